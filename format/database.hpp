@@ -1,0 +1,68 @@
+// Reads a .ufdb file. docs/format.md gives the bytes.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "format/descriptor.hpp"
+#include "format/terrain.hpp"
+#include "format/zone_index.hpp"
+
+namespace underfoot {
+
+/// One row of the page index, as stored.
+struct PageEntry {
+  uint64_t key;       ///< PageKey::packed().
+  uint64_t offset;    ///< From the start of the file.
+  uint64_t checksum;  ///< XXH3-64 of the page's bytes, seeded with `key`.
+  uint32_t bytes;
+  uint32_t sheets;
+};
+
+/// An open database. It keeps its descriptor, so replacing the file does not disturb it. Const
+/// calls are thread-safe.
+class Database {
+ public:
+  /// Checks everything but the pages' own bytes. Throws Error, naming the file and the part.
+  explicit Database(const std::filesystem::path& path);
+
+  const std::filesystem::path& path() const { return path_; }
+  const TerrainDescription& terrain() const { return terrain_; }
+  /// 32 hexadecimal digits.
+  const std::string& content_hash() const { return content_hash_; }
+  uint64_t file_bytes() const { return file_bytes_; }
+  /// The lowest and highest post of the terrain, in metres.
+  double lowest() const { return lowest_; }
+  double highest() const { return highest_; }
+  const std::vector<ZoneNode>& zone_index() const { return zone_index_; }
+
+  /// In the order of their keys.
+  const std::vector<PageEntry>& pages() const { return pages_; }
+  /// Null if there is no such page.
+  const PageEntry* find_page(PageKey key) const;
+  /// Throws Error if the page cannot be read, fails its checksum or is malformed.
+  void read_page(const PageEntry& entry, Page& out) const;
+
+  /// The summaries of all pages, in the order of pages(); see format/summary.hpp.
+  std::span<const uint32_t> summaries() const { return summaries_; }
+
+ private:
+  void read_parts();
+  void check_pages(uint64_t first_byte, uint64_t bytes) const;
+  void check_summaries() const;
+
+  std::filesystem::path path_;
+  Descriptor file_;
+  uint64_t file_bytes_ = 0;
+  std::string content_hash_;
+  TerrainDescription terrain_;
+  double lowest_ = 0, highest_ = 0;
+  std::vector<ZoneNode> zone_index_;
+  std::vector<PageEntry> pages_;
+  std::vector<uint32_t> summaries_;
+};
+
+}  // namespace underfoot

@@ -1,0 +1,48 @@
+// Writes a .ufdb file. docs/format.md gives the bytes.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "format/terrain.hpp"
+
+namespace underfoot {
+
+/// A page as it is stored, with what the index and the summaries say about it.
+struct EncodedPage {
+  PageKey key;
+  uint32_t sheets = 0;
+  int32_t lowest = INT32_MAX, highest = INT32_MIN;  ///< Of the posts of cells that are not outside.
+  std::vector<uint8_t> bytes;
+  std::vector<uint32_t> summary;
+};
+
+/// Compresses and summarises a page. Pure and thread-safe: call it from the workers.
+EncodedPage encode_page(const Page& page, SurfaceKind surface);
+
+struct WrittenDatabase {
+  std::string content_hash;
+  uint64_t bytes = 0, pages = 0;
+};
+
+/// Streams pages to a temporary file, which takes the place of `path` in commit(). Until then an
+/// existing file is untouched, and a writer that is destroyed or killed leaves nothing.
+/// Every call throws Error if the disk fails.
+class DatabaseWriter {
+ public:
+  DatabaseWriter(const std::filesystem::path& path, TerrainDescription terrain);
+  ~DatabaseWriter();
+
+  /// Pages must be exactly those of TerrainDescription::page_keys(), in that order.
+  void add(const EncodedPage& page);
+  WrittenDatabase commit();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace underfoot

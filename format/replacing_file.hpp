@@ -1,0 +1,38 @@
+// Output that appears whole or not at all.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <string_view>
+
+#include "format/descriptor.hpp"
+
+namespace underfoot {
+
+/// A file that takes the place of `path` in commit(). It has no name until then where the file
+/// system allows, so that even a killed process leaves nothing. Every call throws Error on failure.
+class ReplacingFile {
+ public:
+  explicit ReplacingFile(const std::filesystem::path& path);
+  ReplacingFile(const ReplacingFile&) = delete;
+  ReplacingFile& operator=(const ReplacingFile&) = delete;
+  ~ReplacingFile();
+
+  void append(const void* data, size_t bytes);
+  void append(std::string_view text) { append(text.data(), text.size()); }
+  void write_at(uint64_t offset, const void* data, size_t bytes);
+  uint64_t size() const { return size_; }
+  /// Flushes to the disk, then renames.
+  void commit();
+
+ private:
+  [[noreturn]] void fail(int code) const;
+
+  std::filesystem::path path_, target_, temporary_;
+  Descriptor file_;
+  bool named_ = false;
+  uint64_t size_ = 0;
+};
+
+}  // namespace underfoot

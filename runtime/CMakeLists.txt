@@ -1,0 +1,15 @@
+underfoot_room(core)
+target_include_directories(underfoot_core PUBLIC include)
+target_compile_definitions(underfoot_core PRIVATE UNDERFOOT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(underfoot_core PUBLIC underfoot_format)
+
+# The C facade is the whole core, with only uf_* left visible.
+add_library(underfoot SHARED $<TARGET_OBJECTS:underfoot_core>)
+add_library(Underfoot::underfoot ALIAS underfoot)
+target_include_directories(underfoot PUBLIC include)
+target_link_libraries(underfoot PRIVATE underfoot_core)
+# Binding every symbol at load keeps the dynamic linker out of the first real-time call.
+target_link_options(underfoot PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map LINKER:-z,now)
+set_target_properties(underfoot PROPERTIES
+  LINKER_LANGUAGE CXX VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

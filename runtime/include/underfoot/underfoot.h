@@ -1,0 +1,265 @@
+/* Underfoot: what is under a vehicle's wheels, in nanoseconds.
+ *
+ * Lengths are metres: x east, y north, z up. A call marked RT makes no system call, allocation or
+ * lock and has no unbounded loop, when the terrain is attached or in UF_MODE_REALTIME.
+ *
+ * Every struct but uf_sample begins with struct_size, which the caller sets to its sizeof. In a
+ * struct that the caller fills, 0 asks for a member's default. */
+#ifndef UNDERFOOT_UNDERFOOT_H
+#define UNDERFOOT_UNDERFOOT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define UF_API __attribute__((visibility("default")))
+
+typedef struct uf_terrain uf_terrain; /* Shared by threads. */
+typedef struct uf_cursor uf_cursor;   /* One per vehicle; used by one thread at a time. */
+typedef int uf_result;                /* UF_OK, else a UF_ERR_* code; see uf_last_error(). */
+
+enum {
+  UF_OK = 0,
+  UF_ERR_ARGUMENT = 1,
+  UF_ERR_IO = 2,          /* The file is missing or cannot be read. */
+  UF_ERR_FORMAT = 3,      /* Not a database, or a damaged one. */
+  UF_ERR_VERSION = 4,     /* A file or server of a version that this library does not know. */
+  UF_ERR_NO_SERVER = 5,   /* Nothing is served under that name. */
+  UF_ERR_MEMORY = 6,      /* The budget or the machine has too little memory. */
+  UF_ERR_NO_CURSOR = 7,   /* Every cursor is in use. */
+  UF_ERR_TIMEOUT = 8,     /* The loader lives, but did not finish in time. */
+  UF_ERR_LOADER_DEAD = 9, /* No loader serves this terrain now. */
+  UF_ERR_PERMISSION = 10, /* The system forbids it. */
+  UF_ERR_BUSY = 11,       /* The name is already served. */
+  UF_ERR_BAD_PAGE = 12,   /* A page that is needed is damaged. */
+  UF_ERR_INTERNAL = 13
+};
+
+/* Status: how far to trust an answer. 0 = exact. */
+enum {
+  UF_COARSE = 1,           /* The page was not resident; see `error`. */
+  UF_OUTSIDE = 2,          /* No terrain: a finite height from the nearest terrain, normal up. */
+  UF_FILLED = 4,           /* The source had a void here, which the compiler filled. */
+  UF_BELOW = 8,            /* z_ref is under every surface: the lowest is returned. */
+  UF_BAD_INPUT = 16,       /* x or y is not finite, or z_ref is NaN: z is NaN. */
+  UF_OVERLAY_UNKNOWN = 32, /* The terrain is right, but the overlay is missing. */
+  UF_DEGRADED = UF_COARSE | UF_OUTSIDE | UF_BAD_INPUT | UF_OVERLAY_UNKNOWN
+};
+
+/* Overlay. */
+enum { UF_FLOODED = 1, UF_BURNED = 2, UF_PATCHED = 4 };
+
+/* The ids of the built-in materials, which never change. A layout's own start at
+ * UF_MATERIAL_FIRST_CUSTOM. */
+enum {
+  UF_MATERIAL_DIRT = 0,
+  UF_MATERIAL_ASPHALT = 1,
+  UF_MATERIAL_CONCRETE = 2,
+  UF_MATERIAL_COBBLE = 3,
+  UF_MATERIAL_GRAVEL = 4,
+  UF_MATERIAL_GRASS = 5,
+  UF_MATERIAL_SHRUB = 6,
+  UF_MATERIAL_FOREST = 7,
+  UF_MATERIAL_SAND = 8,
+  UF_MATERIAL_MUD = 9,
+  UF_MATERIAL_SNOW = 10,
+  UF_MATERIAL_ICE = 11,
+  UF_MATERIAL_ROCK = 12,
+  UF_MATERIAL_WATER = 13,
+  UF_MATERIAL_FIRST_CUSTOM = 64
+};
+
+/* The most surfaces that can lie over one point. */
+enum { UF_MAX_SURFACES = 16 };
+
+typedef struct uf_sample { /* 64 bytes */
+  double z;
+  float nx, ny, nz;  /* Unit normal. */
+  float error;       /* Bound on the height error with UF_COARSE, else 0. */
+  float friction;    /* The material's, after overlays. */
+  float water_depth; /* Above this surface. */
+  uint16_t material; /* See uf_material_get(). */
+  uint8_t layer;     /* How many surfaces lie under this one at this point. */
+  uint8_t overlay;
+  uint32_t status;
+  uint32_t generation; /* Of the overlay: how many events it had seen. */
+  uint32_t reserved[5];
+} uf_sample;
+
+typedef struct uf_samples { /* Arrays of n; a NULL one is not computed. */
+  size_t struct_size;
+  double* z;
+  float *nx, *ny, *nz, *error, *friction, *water_depth;
+  uint16_t* material;
+  uint8_t *layer, *overlay;
+  uint32_t *status, *generation;
+} uf_samples;
+
+/* ---- Terrains ---- */
+
+enum {
+  UF_MODE_BLOCKING = 0, /* A miss loads at once: exact and repeatable, but not real-time. */
+  UF_MODE_REALTIME = 1, /* A thread loads ahead of the cursors. */
+  UF_MODE_ATTACHED = 2  /* A server does. Reported by uf_info; uf_attach() implies it. */
+};
+
+/* uf_attach() reads only `require_locked_memory`: the rest is the server's choice. */
+typedef struct uf_options {
+  size_t struct_size;
+  int mode;                  /* UF_MODE_BLOCKING by default. */
+  uint32_t max_cursors;      /* 256 by default, 4096 at most. */
+  uint64_t memory;           /* Bytes for pages, summaries and cursors; 256 MiB by default. */
+  double horizon_s;          /* How far ahead the loader looks; 3 s by default. */
+  const char* loader_cpus;   /* The loader thread's processors, such as "2,4-5"; any by default. */
+  int loader_priority;       /* Its SCHED_FIFO priority, 1 to 99; ordinary by default. */
+  int require_locked_memory; /* Not 0: fail unless the memory can be locked. */
+} uf_options;
+
+/* Opens a database in this process. `options` may be NULL. *out is NULL on failure. */
+UF_API uf_result uf_open(const char* path, const uf_options* options, uf_terrain** out);
+/* Attaches to `underfoot serve --name NAME`. `options` may be NULL. *out is NULL on failure. */
+UF_API uf_result uf_attach(const char* name, const uf_options* options, uf_terrain** out);
+/* Also destroys the terrain's remaining cursors. NULL is allowed. */
+UF_API void uf_close(uf_terrain* terrain);
+/* The message of this thread's last failed call. Never NULL. */
+UF_API const char* uf_last_error(void);
+/* The library's version, such as "1.2.3". */
+UF_API const char* uf_version(void);
+
+enum { UF_SURFACE_LINEAR = 0, UF_SURFACE_SMOOTH = 1 };
+
+/* Strings live as long as the terrain. */
+typedef struct uf_info {
+  size_t struct_size;
+  const char* crs;          /* "EPSG:n" or WKT; "" in a local frame. */
+  const char* content_hash; /* 32 hexadecimal digits. */
+  double origin[3];         /* The layout's local frame. */
+  double bounds[4];         /* xmin, ymin, xmax, ymax of the posts. */
+  double z_min, z_max;      /* NaN in an endless world. */
+  double base_spacing, finest_spacing;
+  uint64_t pages, posts; /* 0 in an endless world. */
+  uint32_t zones;
+  uint32_t materials; /* Every id is below this; some may be unused. */
+  int surface;        /* UF_SURFACE_* */
+  int mode;           /* UF_MODE_* */
+  int endless;
+} uf_info;
+
+UF_API uf_result uf_info_get(const uf_terrain* terrain, uf_info* out);
+
+typedef struct uf_material {
+  size_t struct_size;
+  const char* name;   /* Lives as long as the terrain. */
+  float friction;     /* Peak, dry. */
+  float friction_wet; /* Peak, wet. */
+  float rolling_resistance;
+  float vegetation; /* Density, 0 to 1. */
+  /* Bekker-Wong and Janosi values; all 0 on a rigid surface. */
+  float soil_n;              /* Sinkage exponent. */
+  float soil_kc;             /* N/m^(n+1). */
+  float soil_kphi;           /* N/m^(n+2). */
+  float soil_cohesion;       /* Pa. */
+  float soil_friction_angle; /* Radians. */
+  float soil_shear_modulus;  /* Metres. */
+} uf_material;
+
+/* RT when it succeeds. UF_ERR_ARGUMENT for an id that the terrain does not have. */
+UF_API uf_result uf_material_get(const uf_terrain* terrain, uint16_t id, uf_material* out);
+UF_API uf_result uf_material_find(const uf_terrain* terrain, const char* name, uint16_t* id);
+
+typedef struct uf_health {
+  size_t struct_size;
+  int loader_alive;        /* A loader holds this terrain, though it may be stalled. */
+  int content_changed;     /* The name now serves another terrain: attach again to get it. */
+  int memory_locked;       /* In this process. */
+  int all_resident;        /* No answer can be coarse. */
+  double loader_silence_s; /* Since the loader last made progress; grows if it is stalled. */
+  double loader_lag_s;     /* How long the loader has had pages waiting; 0 if it has none. */
+  uint64_t memory;         /* Bytes in use, of the budget. */
+  uint64_t slots;          /* A slot holds one sheet of a page. */
+  uint64_t slots_used;     /* By resident pages. */
+  uint64_t pages_resident; /* Now. */
+  uint64_t pages_waiting;  /* Wanted by a cursor, and not resident yet. */
+  uint64_t pages_loaded;   /* Since the terrain was first served; so are the next two. */
+  uint64_t pages_evicted;  /* To make room. */
+  uint64_t pages_late;     /* Loaded only after a cursor had missed them. */
+  uint64_t pages_bad;      /* Unreadable or damaged now; they are answered as UF_COARSE. */
+  uint32_t cursors;        /* In use, by all processes. */
+  uint32_t max_cursors;    /* The most that there can be. */
+  uint32_t loader_starts;  /* 1, and one more for each restart. */
+  int32_t loader_pid;      /* As the loader sees it. */
+} uf_health;
+
+/* Makes system calls: call it beside the real-time loop, not in it. */
+UF_API uf_result uf_health_get(const uf_terrain* terrain, uf_health* out);
+
+/* ---- Cursors ---- */
+
+UF_API uf_result uf_cursor_create(uf_terrain* terrain, uf_cursor** out);
+/* NULL is allowed. */
+UF_API void uf_cursor_destroy(uf_cursor* cursor);
+/* From now on this cursor's points, heights, normals and hints are in a frame with this origin,
+ * turned counter-clockwise by yaw_rad. With a value that is not finite, every answer is
+ * UF_BAD_INPUT until a good frame is set. */
+UF_API void uf_cursor_set_frame(uf_cursor* cursor, double x, double y, double z, double yaw_rad);
+/* RT. A query takes the highest surface at or below z_ref + allowance; 0.5 m by default. A
+ * negative or NaN allowance counts as 0. */
+UF_API void uf_cursor_set_allowance(uf_cursor* cursor, double metres);
+UF_API double uf_cursor_allowance(const uf_cursor* cursor);
+/* RT, optional. Without hints the loader estimates the motion from the queries. */
+UF_API void uf_cursor_hint(uf_cursor* cursor, double x, double y, double vx, double vy);
+/* For a teleport with no stall: ask for a disc, go on querying, and jump when it is ready. The disc
+ * stays resident until the cursor has been in it and left, or asks for another. Both RT. */
+UF_API void uf_cursor_prefetch(uf_cursor* cursor, double x, double y, double radius);
+UF_API int uf_cursor_ready(uf_cursor* cursor);
+/* Asks for a disc and blocks until it is resident. Fails with UF_ERR_TIMEOUT, UF_ERR_MEMORY (the
+ * disc exceeds this cursor's share), UF_ERR_LOADER_DEAD or UF_ERR_BAD_PAGE. */
+UF_API uf_result uf_cursor_wait(uf_cursor* cursor, double x, double y, double radius,
+                                double timeout_s);
+
+typedef struct uf_counters {
+  size_t struct_size;
+  uint64_t queries;   /* Points answered. */
+  uint64_t coarse;    /* Of those, with UF_COARSE. */
+  uint64_t outside;   /* With UF_OUTSIDE. */
+  uint64_t bad_input; /* With UF_BAD_INPUT. */
+} uf_counters;
+
+/* RT when it succeeds. */
+UF_API uf_result uf_cursor_counters(const uf_cursor* cursor, uf_counters* out);
+
+/* Any process's cursor, as an operator sees it. Positions are in the database's coordinates. */
+typedef struct uf_cursor_status {
+  size_t struct_size;
+  int in_use;    /* If 0, the rest is 0 too. */
+  int32_t pid;   /* As its owner sees it. */
+  double x, y;   /* The last query, to within a cell; NaN before the first. */
+  double vx, vy; /* Hinted or estimated, as the loader has it. */
+  uint64_t queries, coarse, outside, bad_input;
+  uint64_t pages_wanted; /* By the look-ahead, within this cursor's share. */
+} uf_cursor_status;
+
+/* `index` is below uf_health's max_cursors. */
+UF_API uf_result uf_cursor_status_get(const uf_terrain* terrain, uint32_t index,
+                                      uf_cursor_status* out);
+
+/* ---- Queries ---- */
+
+/* RT. Returns the status. z_ref = INFINITY asks for the top surface. */
+UF_API uint32_t uf_query(uf_cursor* cursor, double x, double y, double z_ref, uf_sample* out);
+/* RT, vectorised, with the same bits as uf_query(). Returns the statuses ORed. z_ref may be NULL:
+ * the top surface. The output arrays must not overlap the input. */
+UF_API uint32_t uf_query_batch(uf_cursor* cursor, size_t n, const double* x, const double* y,
+                               const double* z_ref, const uf_samples* out);
+/* RT. Writes the surfaces at a point, lowest first, up to `capacity`. Returns how many there are:
+ * 1 to UF_MAX_SURFACES. Where there is no terrain, or the input is bad, the one sample says so. */
+UF_API size_t uf_query_all(uf_cursor* cursor, double x, double y, uf_sample* out, size_t capacity);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

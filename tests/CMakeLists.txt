@@ -1,0 +1,34 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+# Tests spend their time in the product, so they are compiled for speed of building.
+add_compile_options(-O1)
+
+add_subdirectory(support)
+
+# underfoot_tests(ROOM libraries...) makes the program ROOM_tests from the files under tests/ROOM.
+function(underfoot_tests room)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${room}/*.cpp ${room}/*.c)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${room}_tests ${sources})
+  set_target_properties(${room}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(${room}_tests PRIVATE underfoot_test_support GTest::gmock GTest::gtest_main
+                                              rapidcheck ${ARGN})
+  gtest_discover_tests(${room}_tests TEST_PREFIX ${room}. DISCOVERY_MODE PRE_TEST
+                       PROPERTIES TIMEOUT 600)
+endfunction()
+
+underfoot_tests(format underfoot_format)
+underfoot_tests(shm underfoot_shm)
+underfoot_tests(runtime underfoot_core)
+
+if(NOT UNDERFOOT_RUNTIME_ONLY)
+  find_package(GDAL CONFIG REQUIRED)
+  find_package(TBB REQUIRED)
+  find_package(fmt REQUIRED)
+  find_package(embree 3 REQUIRED)
+  underfoot_tests(compiler underfoot_compiler embree)
+endif()

@@ -1,0 +1,45 @@
+#include "tests/support/files.hpp"
+
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+#include <stdexcept>
+
+namespace underfoot::testing {
+
+namespace fs = std::filesystem;
+
+ScratchDir::ScratchDir() {
+  std::string name = fs::temp_directory_path() / "underfoot-test-XXXXXX";
+  if (::mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot make " + name);
+  path_ = name;
+}
+
+ScratchDir::~ScratchDir() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+fs::path ScratchDir::write(const fs::path& name, std::string_view content) const {
+  fs::path file = path_ / name;
+  fs::create_directories(file.parent_path());
+  std::ofstream(file, std::ios::binary) << content;
+  return file;
+}
+
+std::string read_file(const fs::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw std::runtime_error("cannot read " + path.string());
+  std::ostringstream content;
+  content << file.rdbuf();
+  return content.str();
+}
+
+fs::path real_data() {
+  const char* named = std::getenv("UNDERFOOT_REAL_DATA");
+  const fs::path folder =
+      named != nullptr ? fs::path(named) : fs::path(UNDERFOOT_SOURCE_DIR) / "../shared/data";
+  return fs::is_directory(folder) ? fs::canonical(folder) : fs::path();
+}
+
+}  // namespace underfoot::testing

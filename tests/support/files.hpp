@@ -1,0 +1,36 @@
+// Files for tests: scratch folders, and the optional real data.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace underfoot::testing {
+
+/// A new folder that is removed with everything in it.
+class ScratchDir {
+ public:
+  ScratchDir();
+  ScratchDir(const ScratchDir&) = delete;
+  ScratchDir& operator=(const ScratchDir&) = delete;
+  ~ScratchDir();
+
+  const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path operator/(const std::filesystem::path& name) const { return path_ / name; }
+  /// Writes a file in the folder and returns its path.
+  std::filesystem::path write(const std::filesystem::path& name, std::string_view content) const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+std::string read_file(const std::filesystem::path& path);
+
+/// The folder of real files: UNDERFOOT_REAL_DATA, else ../shared/data. Empty if it is missing.
+std::filesystem::path real_data();
+
+}  // namespace underfoot::testing
+
+#define SKIP_WITHOUT_REAL_DATA()                 \
+  if (::underfoot::testing::real_data().empty()) \
+  GTEST_SKIP() << "no real data here; set UNDERFOOT_REAL_DATA to its folder"
