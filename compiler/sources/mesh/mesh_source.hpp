@@ -1,0 +1,22 @@
+// Triangle meshes as sources: the surfaces of a visual model that a vehicle could stand on.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "compiler/layout/layout.hpp"
+#include "compiler/reporter.hpp"
+#include "compiler/sources/source.hpp"
+#include "format/material.hpp"
+
+namespace underfoot {
+
+/// Goes by the extension, ignoring case.
+bool is_mesh_file(const std::filesystem::path& path);
+
+/// The mesh in its own frame, in metres, z up, with its materials: every key of `spec` is applied
+/// but `place`, `z_offset`, `spacing` and `combine`. Throws Error.
+SourcePtr open_mesh(const SourceSpec& spec, const Layout& layout,
+                    const std::vector<Material>& materials, Reporter& reporter);
+
+}  // namespace underfoot
