@@ -21,6 +21,7 @@ struct PageEntry {
   uint32_t bytes;
   uint32_t sheets;
 };
+static_assert(sizeof(PageEntry) == 32);
 
 /// An open database. It keeps its descriptor, so replacing the file does not disturb it. Const
 /// calls are thread-safe.
@@ -34,7 +35,7 @@ class Database {
   /// 32 hexadecimal digits.
   const std::string& content_hash() const { return content_hash_; }
   uint64_t file_bytes() const { return file_bytes_; }
-  /// The lowest and highest post of the terrain, in metres.
+  /// The lowest and highest post of the terrain, in metres; NaN in an endless world.
   double lowest() const { return lowest_; }
   double highest() const { return highest_; }
   const std::vector<ZoneNode>& zone_index() const { return zone_index_; }
@@ -51,7 +52,7 @@ class Database {
 
  private:
   void read_parts();
-  void check_pages(uint64_t first_byte, uint64_t bytes) const;
+  void check_index(uint64_t first_byte, uint64_t bytes) const;
   void check_summaries() const;
 
   std::filesystem::path path_;

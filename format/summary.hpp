@@ -13,10 +13,10 @@ namespace underfoot {
 
 /// A sheet's summary is bilinear on 2^detail x 2^detail patches.
 inline constexpr int kPlainSummaryDetail = 2;
-inline constexpr int kMaxSummaryDetail = 5;
+inline constexpr int kMaxSummaryDetail = kPageShift;
 inline constexpr int kMaskWords = kPageCells * kPageCells / 32;
 
-/// A page's summary is one record of 32-bit words for each sheet:
+/// A page's summary is one plain record of 32-bit words, or a masked record for each sheet:
 ///   word 0     SummaryHead
 ///   words 1-3  the error bound in kHeightUnit, using every post, every 2nd, and every 4th
 ///   then       (2^detail + 1)^2 posts, south to north
@@ -24,7 +24,7 @@ inline constexpr int kMaskWords = kPageCells * kPageCells / 32;
 struct SummaryHead {
   uint16_t cell;  ///< The commonest material; kOutside or kFilled if every cell has the flag.
   uint8_t detail;
-  uint8_t masked;
+  uint8_t masked_sheets;  ///< How many records the page has if they are masked, else 0.
 };
 inline constexpr int kSummaryHeadWords = 4;
 
@@ -38,11 +38,14 @@ struct SheetSummary {
   std::span<const uint32_t> errors, posts, mask;
 };
 
-/// Summarises every sheet. Sheets are masked, and finer where that keeps decks apart, exactly when
-/// there are several.
+/// Several sheets get masked records, as fine as it takes to keep a vehicle on its deck, unless
+/// they only lie side by side with a low step between them.
 std::vector<uint32_t> summarise(const Page& page, SurfaceKind surface);
 
-/// Takes one sheet's record off the front of `words`. Throws Error if it is malformed.
+/// Takes one record off the front of `words`. Throws Error if it is malformed.
 SheetSummary take_sheet_summary(std::span<const uint32_t>& words);
+
+/// Takes all the records of one page off the front of `words`, checks them, and returns them.
+std::span<const uint32_t> take_page_summary(std::span<const uint32_t>& words);
 
 }  // namespace underfoot

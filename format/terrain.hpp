@@ -29,7 +29,7 @@ struct TerrainDescription {
 
   bool endless() const { return !recipe.empty(); }
   /// The rectangle that the zones tile, in cells of the finest level.
-  CellRect extent() const;
+  CellRect extent() const { return extent_of(zones); }
   Box bounds() const { return lattice.box(finest_level, extent()); }
   Box bounds(const Zone& zone) const { return lattice.box(finest_level, zone.rect); }
   /// The cells of its own level that a zone overlaps.

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -25,5 +26,15 @@ struct Zone {
   /// By Side: the zones that share a length of that edge, by increasing x or y along it.
   std::array<std::vector<uint32_t>, 4> neighbours;
 };
+
+/// The smallest rectangle around all the zones.
+inline CellRect extent_of(std::span<const Zone> zones) {
+  CellRect all = zones.empty() ? CellRect{} : zones.front().rect;
+  for (const Zone& zone : zones) {
+    all = {std::min(all.x0, zone.rect.x0), std::min(all.y0, zone.rect.y0),
+           std::max(all.x1, zone.rect.x1), std::max(all.y1, zone.rect.y1)};
+  }
+  return all;
+}
 
 }  // namespace underfoot

@@ -1,0 +1,145 @@
+#include "format/database.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+
+#include "format/page_codec.hpp"
+#include "format/part_reader.hpp"
+#include "format/summary.hpp"
+#include "format/terrain_codec.hpp"
+
+namespace underfoot {
+
+namespace {
+
+/// Runs a decoder, and puts the part's name and the way out around its complaint.
+template <class Decode>
+void in_part(const char* name, Decode&& decode) {
+  try {
+    decode();
+  } catch (const Error& error) {
+    throw Error(error.fault(),
+                std::string("the ") + name + " is damaged: " + error.what() + kRestoreAdvice);
+  }
+}
+
+}  // namespace
+
+Database::Database(const std::filesystem::path& path) : path_(path) {
+  try {
+    // Without O_NONBLOCK, a named pipe would hang here instead of being refused below.
+    file_ = Descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+    struct stat status {};
+    if (!file_ || ::fstat(file_.get(), &status) != 0) {
+      const int code = errno;
+      throw Error(code == EACCES ? Fault::permission : Fault::io,
+                  "cannot be opened: " + errno_text(code) + "; check the path and its permissions");
+    }
+    if (!S_ISREG(status.st_mode)) {
+      throw Error(Fault::io, "is not an ordinary file; name a .ufdb file");
+    }
+    file_bytes_ = status.st_size;
+    read_parts();
+  } catch (const Error& error) {
+    throw Error(error.fault(), path.string() + ": " + error.what());
+  }
+}
+
+void Database::read_parts() {
+  const PartReader parts(file_, file_bytes_);
+  content_hash_ = hex_text(parts.header().content_hash);
+  in_part("lattice", [&] {
+    const HeightRange heights = decode_space(parts.read(kSpacePart), terrain_);
+    const bool known = heights.lowest <= heights.highest;
+    lowest_ = known ? heights.lowest * kHeightUnit : NAN;
+    highest_ = known ? heights.highest * kHeightUnit : NAN;
+  });
+  in_part("zone table", [&] {
+    terrain_.zones = decode_zones(parts.read(kZonesPart), terrain_.finest_level);
+    zone_index_ = build_zone_index(terrain_.zones);
+  });
+  in_part("material table",
+          [&] { terrain_.materials = decode_materials(parts.read(kMaterialsPart)); });
+  if (parts.find(kRecipePart) != nullptr) {
+    in_part("recipe", [&] {
+      terrain_.recipe = parts.read(kRecipePart);
+      require(terrain_.endless() && terrain_.recipe.size() <= kMaxRecipeBytes &&
+                  terrain_.zones.size() == 1 && terrain_.zones[0].level == terrain_.finest_level,
+              "it does not describe one endless zone");
+    });
+  }
+  in_part("page index", [&] {
+    pages_ = parts.read<PageEntry>(kIndexPart);
+    const PartEntry& stored = parts.entry(kPagesPart);
+    check_index(stored.offset, stored.bytes);
+  });
+  in_part("summary table", [&] {
+    summaries_ = parts.read<uint32_t>(kSummariesPart);
+    check_summaries();
+  });
+}
+
+void Database::check_index(uint64_t first_byte, uint64_t bytes) const {
+  uint64_t next_byte = first_byte, last_key = 0;
+  for (const PageEntry& page : pages_) {
+    require(page.key > last_key, "its pages are out of order");
+    require(page.offset == next_byte && page.bytes <= kMaxPageBytes, "a page is misplaced");
+    require(page.sheets >= 1 && page.sheets <= kMaxSheets, "a page's sheets are out of range");
+    last_key = page.key;
+    next_byte += page.bytes;
+  }
+  require(next_byte == first_byte + bytes, "a page is misplaced");
+  if (terrain_.endless()) return require(pages_.empty(), "an endless world has stored pages");
+
+  // Keys are ordered and distinct, so the two ends of a row of pages vouch for all of it.
+  for (const Zone& zone : terrain_.zones) {
+    const CellRect span = terrain_.own_cells(zone).coarsened(kPageShift);
+    for (int32_t j = span.y0; j < span.y1; ++j) {
+      const PageEntry* west = find_page({zone.level, span.x0, j});
+      const PageEntry* east = find_page({zone.level, span.x1 - 1, j});
+      require(west != nullptr && east != nullptr && east - west == span.x1 - 1 - span.x0,
+              "a zone lacks a page");
+    }
+  }
+}
+
+void Database::check_summaries() const {
+  std::span<const uint32_t> rest = summaries_;
+  for (size_t page = 0; page < pages_.size(); ++page) {
+    for (auto records = take_page_summary(rest); !records.empty();) {
+      const uint16_t material = take_sheet_summary(records).head.cell & cell::kMaterialMask;
+      require(material < terrain_.materials.size(), "it names a material that does not exist");
+    }
+  }
+  require(rest.empty(), "it has bytes left over");
+}
+
+const PageEntry* Database::find_page(PageKey key) const {
+  const uint64_t packed = key.packed();
+  const auto found = std::partition_point(pages_.begin(), pages_.end(),
+                                          [&](const PageEntry& page) { return page.key < packed; });
+  return found != pages_.end() && found->key == packed ? &*found : nullptr;
+}
+
+void Database::read_page(const PageEntry& entry, Page& out) const {
+  out.key = PageKey::unpack(entry.key);
+  try {
+    thread_local std::vector<uint8_t> bytes;
+    bytes.resize(entry.bytes);
+    read_exactly(file_, entry.offset, bytes.data(), bytes.size());
+    require(checksum_of(bytes.data(), bytes.size(), entry.key) == entry.checksum,
+            "it fails its checksum");
+    out.sheets.resize(entry.sheets);
+    decompress_sheets(bytes, terrain_.surface, terrain_.materials.size(), out.sheets);
+  } catch (const Error& error) {
+    throw Error(Fault::bad_page, path_.string() + ": " + describe(out.key) + ", at byte " +
+                                     std::to_string(entry.offset) +
+                                     ", is damaged: " + error.what() + kRestoreAdvice);
+  }
+}
+
+}  // namespace underfoot

@@ -1,0 +1,118 @@
+#include "format/database_writer.hpp"
+
+#include "format/database.hpp"
+#include "format/error.hpp"
+#include "format/file_layout.hpp"
+#include "format/page_codec.hpp"
+#include "format/replacing_file.hpp"
+#include "format/summary.hpp"
+#include "format/terrain_codec.hpp"
+
+namespace underfoot {
+
+namespace {
+
+void widen_to_terrain(const Sheet& sheet, EncodedPage& page) {
+  for (int j = 0; j < kPageCells; ++j) {
+    for (int i = 0; i < kPageCells; ++i) {
+      const int first = i;
+      while (i < kPageCells && (sheet.cell(i, j) & (cell::kAbsent | cell::kOutside)) == 0) ++i;
+      for (int post = first; i > first && post <= i; ++post) {
+        const int32_t south = sheet.post(post, j), north = sheet.post(post, j + 1);
+        page.lowest = std::min(page.lowest, std::min(south, north));
+        page.highest = std::max(page.highest, std::max(south, north));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+EncodedPage encode_page(const Page& page, SurfaceKind surface) {
+  if (page.sheets.empty() || page.sheets.size() > kMaxSheets) {
+    throw Error(Fault::internal,
+                describe(page.key) + " has " + std::to_string(page.sheets.size()) + " sheets");
+  }
+  EncodedPage encoded;
+  encoded.key = page.key;
+  encoded.sheets = page.sheets.size();
+  for (const Sheet& sheet : page.sheets) widen_to_terrain(sheet, encoded);
+  encoded.bytes = compress_sheets(page.sheets, surface);
+  encoded.summary = summarise(page, surface);
+  return encoded;
+}
+
+struct DatabaseWriter::State {
+  ReplacingFile file;
+  TerrainDescription terrain;
+  std::vector<PageKey> expected;
+  std::vector<PageEntry> index;
+  std::vector<uint32_t> summaries;
+  std::vector<PartEntry> directory;
+  HeightRange heights;
+
+  State(const std::filesystem::path& path, TerrainDescription&& description)
+      : file(path), terrain(std::move(description)), expected(terrain.page_keys()) {}
+
+  template <class Value>
+  void add_part(PartTag tag, const std::vector<Value>& values) {
+    const size_t bytes = values.size() * sizeof(Value);
+    directory.push_back(
+        {tag, PartEntry::kRequired, file.size(), bytes, checksum_of(values.data(), bytes)});
+    file.append(values.data(), bytes);
+  }
+};
+
+DatabaseWriter::DatabaseWriter(const std::filesystem::path& path, TerrainDescription terrain)
+    : state_(std::make_unique<State>(path, std::move(terrain))) {
+  const FileHeader unfinished{};
+  state_->file.append(&unfinished, sizeof unfinished);
+  state_->index.reserve(state_->expected.size());
+}
+
+DatabaseWriter::~DatabaseWriter() = default;
+
+void DatabaseWriter::add(const EncodedPage& page) {
+  State& s = *state_;
+  if (s.index.size() == s.expected.size() || !(page.key == s.expected[s.index.size()])) {
+    throw Error(Fault::internal, describe(page.key) + " was built out of turn");
+  }
+  const uint64_t key = page.key.packed();
+  s.index.push_back({key, s.file.size(), checksum_of(page.bytes.data(), page.bytes.size(), key),
+                     static_cast<uint32_t>(page.bytes.size()), page.sheets});
+  s.file.append(page.bytes.data(), page.bytes.size());
+  s.summaries.insert(s.summaries.end(), page.summary.begin(), page.summary.end());
+  s.heights = {std::min(s.heights.lowest, page.lowest), std::max(s.heights.highest, page.highest)};
+}
+
+WrittenDatabase DatabaseWriter::commit() {
+  State& s = *state_;
+  if (s.index.size() != s.expected.size()) {
+    throw Error(Fault::internal, describe(s.expected[s.index.size()]) + " was never built");
+  }
+  s.directory.push_back({kPagesPart, PartEntry::kRequired, sizeof(FileHeader),
+                         s.file.size() - sizeof(FileHeader), 0});
+  s.add_part(kSpacePart, encode_space(s.terrain, s.heights));
+  s.add_part(kZonesPart, encode_zones(s.terrain.zones));
+  s.add_part(kMaterialsPart, encode_materials(s.terrain.materials));
+  s.add_part(kIndexPart, s.index);
+  s.add_part(kSummariesPart, s.summaries);
+  if (s.terrain.endless()) s.add_part(kRecipePart, s.terrain.recipe);
+
+  const size_t directory_bytes = s.directory.size() * sizeof(PartEntry);
+  FileHeader header{kMagic,
+                    kFormatVersion,
+                    static_cast<uint32_t>(s.directory.size()),
+                    s.file.size(),
+                    s.file.size() + directory_bytes,
+                    content_hash_of(s.directory.data(), directory_bytes),
+                    0,
+                    0};
+  header.checksum = checksum_of(&header, offsetof(FileHeader, checksum));
+  s.file.append(s.directory.data(), directory_bytes);
+  s.file.write_at(0, &header, sizeof header);
+  s.file.commit();
+  return {hex_text(header.content_hash), header.file_bytes, s.index.size()};
+}
+
+}  // namespace underfoot

@@ -1,0 +1,197 @@
+#include "format/summary.hpp"
+
+#include <bit>
+#include <cmath>
+#include <optional>
+
+#include "format/bytes.hpp"
+#include "format/material.hpp"
+
+namespace underfoot {
+
+namespace {
+
+/// Well inside the default allowance, so that a wheel's own deck is never out of its reach.
+constexpr double kDeckError = 0.2 / kHeightUnit;
+
+struct UsedSheet {
+  const Sheet* sheet;
+  PostMask used;
+};
+
+/// The sheets that one record stands for.
+using Sheets = std::span<const UsedSheet>;
+
+/// The least-squares plane through the used posts within `reach` of a post, at that post.
+std::optional<double> extrapolate(Sheets sheets, int i0, int j0, int reach) {
+  double n = 0, sx = 0, sy = 0, sz = 0, sxx = 0, sxy = 0, syy = 0, sxz = 0, syz = 0;
+  for (const auto& [sheet, used] : sheets) {
+    for (int j = std::max(0, j0 - reach); j <= std::min(kPageCells, j0 + reach); ++j) {
+      for (int i = std::max(0, i0 - reach); i <= std::min(kPageCells, i0 + reach); ++i) {
+        if (used[Sheet::post_index(i, j)] == 0) continue;
+        const double x = i - i0, y = j - j0, z = sheet->post(i, j);
+        n += 1, sx += x, sy += y, sz += z;
+        sxx += x * x, sxy += x * y, syy += y * y, sxz += x * z, syz += y * z;
+      }
+    }
+  }
+  if (n == 0) return std::nullopt;
+  // Posts in one line leave a slope open; the small ridge makes it level.
+  constexpr double kRidge = 1e-6;
+  const double xx = sxx - sx * sx / n + kRidge, yy = syy - sy * sy / n + kRidge;
+  const double xy = sxy - sx * sy / n, xz = sxz - sx * sz / n, yz = syz - sy * sz / n;
+  const double determinant = xx * yy - xy * xy;
+  const double dzdx = (xz * yy - yz * xy) / determinant, dzdy = (yz * xx - xz * xy) / determinant;
+  return (sz - dzdx * sx - dzdy * sy) / n;
+}
+
+std::vector<int32_t> fit_posts(Sheets sheets, int detail) {
+  const int step = kPageCells >> detail;
+  // A plain summary may be thinned at load, so its far posts matter too.
+  const int furthest = detail == kPlainSummaryDetail ? kPageCells : step;
+  std::vector<int32_t> posts;
+  for (int j = 0; j <= kPageCells; j += step) {
+    for (int i = 0; i <= kPageCells; i += step) {
+      std::optional<double> z = extrapolate(sheets, i, j, 0);
+      for (int reach = step; !z && reach <= furthest; reach *= 2) {
+        z = extrapolate(sheets, i, j, reach);
+      }
+      const double limit = kMaxHeight / kHeightUnit;
+      posts.push_back(static_cast<int32_t>(std::clamp(std::round(z.value_or(0)), -limit, limit)));
+    }
+  }
+  return posts;
+}
+
+/// Both kinds of surface reproduce a bilinear patch and are a weighted mean of their posts, so the
+/// furthest post from the patch bounds the error everywhere in it.
+uint32_t error_bound(Sheets sheets, SurfaceKind surface, const std::vector<int32_t>& posts,
+                     int detail, int thinning) {
+  const int apron = apron_of(surface), side = (1 << detail) + 1, skip = 1 << thinning;
+  const int step = (kPageCells >> detail) * skip;
+  double worst = 0;
+  int32_t lowest = INT32_MAX, highest = INT32_MIN;
+  for (int b = 0; b + skip < side; b += skip) {
+    for (int a = 0; a + skip < side; a += skip) {
+      const int i0 = a * step / skip, j0 = b * step / skip;
+      const double z00 = posts[b * side + a], z10 = posts[b * side + a + skip];
+      const double z01 = posts[(b + skip) * side + a], z11 = posts[(b + skip) * side + a + skip];
+      for (const auto& [sheet, used] : sheets) {
+        // A patch with no present cell has nothing to answer for, and its posts may mean nothing.
+        bool present = false;
+        for (int cell = 0; cell < step * step && !present; ++cell) {
+          present = sheet->has(i0 + cell % step, j0 + cell / step);
+        }
+        for (int j = -apron; present && j <= step + apron; ++j) {
+          const double west = z00 + (z01 - z00) * j / step, east = z10 + (z11 - z10) * j / step;
+          const double slope = (east - west) / step;
+          for (int i = -apron; i <= step + apron; ++i) {
+            const int post = Sheet::post_index(i0 + i, j0 + j);
+            if (used[post] == 0) continue;
+            const int32_t z = sheet->posts[post];
+            worst = std::max(worst, std::abs(z - (west + slope * i)));
+            lowest = std::min(lowest, z), highest = std::max(highest, z);
+          }
+        }
+      }
+    }
+  }
+  // Covers the rounding of the exact answer, which interpolates differences in floats.
+  const double arithmetic = 2 + std::max(0.0, double{1} * highest - lowest) / (1 << 20);
+  return static_cast<uint32_t>(std::min(worst + arithmetic, double{UINT32_MAX}));
+}
+
+uint16_t typical_cell(Sheets sheets) {
+  std::array<uint32_t, kMaxMaterials> counts{};
+  uint16_t shared = cell::kOutside | cell::kFilled | cell::kDeck | cell::kUnderground;
+  for (const UsedSheet& one : sheets) {
+    const auto& cells = one.sheet->cells;
+    for (size_t at = 0, end = 0; at < cells.size(); at = end) {
+      while (end < cells.size() && cells[end] == cells[at]) ++end;
+      if ((cells[at] & cell::kAbsent) != 0) continue;
+      shared &= cells[at];
+      if ((cells[at] & cell::kOutside) == 0) counts[cells[at] & cell::kMaterialMask] += end - at;
+    }
+  }
+  return shared | (std::max_element(counts.begin(), counts.end()) - counts.begin());
+}
+
+void append_record(Sheets sheets, SurfaceKind surface, int detail, size_t masked_sheets,
+                   std::vector<uint32_t>& words) {
+  const std::vector<int32_t> posts = fit_posts(sheets, detail);
+  const SummaryHead head{typical_cell(sheets), uint8_t(detail), uint8_t(masked_sheets)};
+  words.push_back(std::bit_cast<uint32_t>(head));
+  for (int thinning = 0; thinning < kSummaryHeadWords - 1; ++thinning) {
+    words.push_back(error_bound(sheets, surface, posts, detail, thinning));
+  }
+  words.insert(words.end(), posts.begin(), posts.end());
+  if (masked_sheets == 0) return;
+  const size_t mask = words.size();
+  words.resize(mask + kMaskWords);
+  const auto& cells = sheets.front().sheet->cells;
+  for (size_t at = 0; at < cells.size(); ++at) {
+    if ((cells[at] & cell::kAbsent) == 0) words[mask + at / 32] |= 1U << at % 32;
+  }
+}
+
+bool keeps_to_the_deck(Sheets sheets, SurfaceKind surface, int detail) {
+  return error_bound(sheets, surface, fit_posts(sheets, detail), detail, 0) <= kDeckError;
+}
+
+bool lie_side_by_side(const std::vector<Sheet>& sheets) {
+  for (size_t at = 0; at < sheets.front().cells.size(); ++at) {
+    const auto present = [at](const Sheet& s) { return (s.cells[at] & cell::kAbsent) == 0; };
+    if (std::count_if(sheets.begin(), sheets.end(), present) > 1) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+std::vector<uint32_t> summarise(const Page& page, SurfaceKind surface) {
+  std::vector<UsedSheet> sheets;
+  sheets.reserve(page.sheets.size());
+  for (const Sheet& sheet : page.sheets) sheets.push_back({&sheet, used_posts(sheet, surface)});
+
+  std::vector<uint32_t> words;
+  if (sheets.size() == 1 ||
+      (lie_side_by_side(page.sheets) && keeps_to_the_deck(sheets, surface, kPlainSummaryDetail))) {
+    append_record(sheets, surface, kPlainSummaryDetail, 0, words);
+    return words;
+  }
+  for (const UsedSheet& sheet : sheets) {
+    int detail = kPlainSummaryDetail;
+    while (detail < kMaxSummaryDetail && !keeps_to_the_deck({&sheet, 1}, surface, detail)) ++detail;
+    append_record({&sheet, 1}, surface, detail, sheets.size(), words);
+  }
+  return words;
+}
+
+SheetSummary take_sheet_summary(std::span<const uint32_t>& words) {
+  require(!words.empty(), "it ends early");
+  const auto head = std::bit_cast<SummaryHead>(words.front());
+  const bool masked = head.masked_sheets != 0;
+  require(head.masked_sheets <= kMaxSheets && head.detail >= kPlainSummaryDetail &&
+              head.detail <= (masked ? kMaxSummaryDetail : kPlainSummaryDetail) &&
+              (head.cell & cell::kAbsent) == 0,
+          "a summary's header is out of range");
+  const size_t posts = summary_posts(head.detail), mask = masked ? kMaskWords : 0;
+  require(words.size() >= kSummaryHeadWords + posts + mask, "it ends early");
+  const SheetSummary summary{head, words.subspan(1, kSummaryHeadWords - 1),
+                             words.subspan(kSummaryHeadWords, posts),
+                             words.subspan(kSummaryHeadWords + posts, mask)};
+  words = words.subspan(kSummaryHeadWords + posts + mask);
+  return summary;
+}
+
+std::span<const uint32_t> take_page_summary(std::span<const uint32_t>& words) {
+  const std::span<const uint32_t> start = words;
+  const int records = take_sheet_summary(words).head.masked_sheets;
+  for (int record = 1; record < records; ++record) {
+    require(take_sheet_summary(words).head.masked_sheets == records,
+            "the summaries of a page disagree on its sheets");
+  }
+  return start.first(start.size() - words.size());
+}
+
+}  // namespace underfoot

@@ -1,0 +1,41 @@
+// Writes a database straight from formulas, so that the runtime is tested without the compiler.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <vector>
+
+#include "format/database_writer.hpp"
+
+namespace underfoot::testing {
+
+/// One sheet. Its posts are `height` at each post, with no rounding beyond the height unit.
+struct AnalyticSheet {
+  std::function<double(double x, double y)> height;
+  /// A cell's material and flags, from its centre. Dirt everywhere if unset.
+  std::function<uint16_t(double x, double y)> cell = {};
+};
+
+struct AnalyticZone {
+  Box box;  ///< On the lattice of the finest zone.
+  int level = 0;
+};
+
+struct AnalyticTerrain {
+  std::vector<AnalyticZone> zones;  ///< They must tile a rectangle. Seams are not treated.
+  std::vector<AnalyticSheet> sheets;
+  Lattice lattice = {};
+  SurfaceKind surface = SurfaceKind::linear;
+  bool rounded = false;  ///< Round heights as the compiler does away from seams.
+};
+
+/// Materials 0 to 13 are named "m0" to "m13", and have this friction.
+constexpr float analytic_friction(int material) {
+  return 0.9F - 0.05F * static_cast<float>(material);
+}
+
+TerrainDescription describe(const AnalyticTerrain& terrain);
+Page analytic_page(const AnalyticTerrain& terrain, PageKey key);
+WrittenDatabase write_database(const std::filesystem::path& path, const AnalyticTerrain& terrain);
+
+}  // namespace underfoot::testing
