@@ -14,6 +14,8 @@ add_subdirectory(format)
 add_subdirectory(runtime)
 if(NOT UNDERFOOT_RUNTIME_ONLY)
   add_subdirectory(compiler)
+  add_subdirectory(cli)
+  add_custom_target(product DEPENDS underfoot underfoot_program)
 endif()
 
 if(UNDERFOOT_TESTS)

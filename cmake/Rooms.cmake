@@ -9,3 +9,9 @@ function(underfoot_room name)
   add_library(underfoot_${name} STATIC ${sources})
   target_include_directories(underfoot_${name} PUBLIC ${PROJECT_SOURCE_DIR})
 endfunction()
+
+# What a room links to call the public API. That is libunderfoot.so, except in a program with the
+# property UNDERFOOT_HOLDS_CORE: it has the core inside it, and must not load a second copy.
+add_library(underfoot_api INTERFACE)
+target_link_libraries(underfoot_api INTERFACE
+  $<IF:$<BOOL:$<TARGET_PROPERTY:UNDERFOOT_HOLDS_CORE>>,underfoot_core,underfoot>)

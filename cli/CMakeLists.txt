@@ -1,0 +1,16 @@
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+underfoot_room(cli EXCLUDE "^(main.cpp|commands/)")
+target_link_libraries(underfoot_cli
+  PUBLIC underfoot_compiler nlohmann_json::nlohmann_json fmt::fmt
+  PRIVATE CLI11::CLI11)
+# Heavy templates that run once: optimising them costs more than it could ever save.
+set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+# A command registers itself, so its object file has to be linked, not searched for in an archive.
+file(GLOB commands CONFIGURE_DEPENDS commands/*.cpp)
+add_executable(underfoot_program main.cpp ${commands})
+set_target_properties(underfoot_program PROPERTIES OUTPUT_NAME underfoot UNDERFOOT_HOLDS_CORE ON)
+target_link_libraries(underfoot_program PRIVATE underfoot_cli)

@@ -1,0 +1,115 @@
+// The `underfoot` program: finds the command, runs it, and turns a failure into one message.
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <new>
+#include <string>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "cli/output.hpp"
+#include "cli/parser.hpp"
+#include "cli/suggestion.hpp"
+#include "format/error.hpp"
+#include "underfoot/underfoot.h"
+
+namespace underfoot::cli {
+namespace {
+
+using Arguments = std::vector<std::string>;
+
+void print_overview() {
+  constexpr std::array kHeadings{std::pair{Topic::build, "Make a terrain"},
+                                 std::pair{Topic::inspect, "Look at one"},
+                                 std::pair{Topic::run, "Run one"}};
+  print("Underfoot tells a vehicle model what is under its wheels.\n\n");
+  print("Usage: underfoot COMMAND [ARGUMENTS]\n");
+  std::sort(commands().begin(), commands().end(),
+            [](const CommandEntry& a, const CommandEntry& b) { return a.name < b.name; });
+  for (const auto& [topic, heading] : kHeadings) {
+    print("\n{}:\n", heading);
+    for (const CommandEntry& entry : commands()) {
+      if (entry.topic == topic) print("  {:<10}{}\n", entry.name, entry.summary);
+    }
+  }
+  print("\n`underfoot COMMAND --help` has its options and an example.\n");
+  print("`underfoot --version` prints the version.\n");
+}
+
+const CommandEntry& find_command(const std::string& name) {
+  std::vector<std::string> names{"help", "--help", "--version"};
+  for (const CommandEntry& entry : commands()) {
+    if (entry.name == name) return entry;
+    names.emplace_back(entry.name);
+  }
+  throw Error(fmt::format("unknown {} '{}'{} (see `underfoot --help`)",
+                          name.starts_with('-') ? "option" : "command", name,
+                          did_you_mean(name, names)));
+}
+
+bool is_help(const std::string& word) {
+  return word == "--help" || word == "-h";
+}
+
+ExitStatus run_command(const CommandEntry& entry, const Arguments& arguments) {
+  const std::string program = fmt::format("underfoot {}", entry.name);
+  const std::unique_ptr<Command> command = entry.make();
+  Syntax syntax;
+  command->declare(syntax);
+  if (std::any_of(arguments.begin(), std::find(arguments.begin(), arguments.end(), "--"),
+                  is_help)) {
+    write_output(help_text(program, std::string(entry.summary), syntax));
+    return ExitStatus::done;
+  }
+  parse_arguments(program, syntax, arguments);
+  return command->run();
+}
+
+ExitStatus dispatch(const Arguments& arguments) {
+  if (arguments.empty()) throw Error("no command is given (see `underfoot --help`)");
+  const std::string& first = arguments.front();
+  if (first == "--version") {
+    print("underfoot {}\n", uf_version());
+  } else if (first != "help" && !is_help(first)) {
+    return run_command(find_command(first), {arguments.begin() + 1, arguments.end()});
+  } else if (arguments.size() > 1) {
+    return run_command(find_command(arguments[1]), {"--help"});
+  } else {
+    print_overview();
+  }
+  return ExitStatus::done;
+}
+
+/// Otherwise a file that a command opens could take the place of a closed stream, and be printed
+/// into. Using the placeholder fails, as using the closed stream would.
+void hold_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0) {
+      ::open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+    }
+  }
+}
+
+ExitStatus run_program(const Arguments& arguments) {
+  hold_closed_streams();
+  try {
+    const ExitStatus status = dispatch(arguments);
+    flush_output();
+    return status;
+  } catch (const std::bad_alloc&) {
+    print_message("error", "out of memory");
+  } catch (const std::exception& error) {
+    print_message("error", error.what());
+  }
+  return ExitStatus::refused;
+}
+
+}  // namespace
+}  // namespace underfoot::cli
+
+int main(int argc, char** argv) {
+  return static_cast<int>(underfoot::cli::run_program({argv + std::min(argc, 1), argv + argc}));
+}
