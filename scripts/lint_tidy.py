@@ -1,0 +1,144 @@
+"""Runs clang-tidy in parallel, skipping each file that passed before with the same inputs.
+
+Run from the project's root, with build/ configured: lint_tidy.py [--jobs N] FILE...
+
+A pass is remembered as the digest of every header that clang-tidy read, in a folder named after
+the file's text, its flags, the configuration and clang-tidy's version. The project's root is left
+out of all of them, so clones share the cache.
+"""
+
+import argparse
+import functools
+import hashlib
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path.cwd()
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "underfoot" / "tidy"
+KEEP_SECONDS = 30 * 24 * 3600
+# -H lists each header on standard error, after a dot for each level of nesting.
+TIDY = ["clang-tidy", "--quiet", "-p", "build", "--extra-arg=-Wno-unknown-warning-option",
+        "--extra-arg=-H"]
+HEADER_LINE = re.compile(r"^\.+ (.*)\n", re.MULTILINE)
+STARTED = time.time()
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+@functools.lru_cache(maxsize=None)
+def file_digest(name: str) -> str:
+    return digest(Path(name).read_bytes()) if os.path.isfile(name) else "missing"
+
+
+@functools.lru_cache(maxsize=None)
+def tidy_version() -> str:
+    text = subprocess.check_output(["clang-tidy", "--version"], text=True)
+    return next(line for line in text.splitlines() if "version" in line)
+
+
+def portable(path: str) -> str:
+    """A path that is the same in every clone."""
+    full = (ROOT / "build" / path).resolve()
+    return str(full.relative_to(ROOT) if full.is_relative_to(ROOT) else full)
+
+
+def compile_commands() -> dict[str, str]:
+    """Each source's command, without what differs between clones or cannot change a finding."""
+    commands: dict[str, str] = {}
+    for entry in json.loads(Path("build/compile_commands.json").read_text()):
+        source = portable(entry["file"])
+        root = entry["directory"].rsplit("/build", 1)[0]
+        command = entry["command"].replace(root, "").replace(" -Werror ", " ")
+        commands[source] = commands.get(source, "") + command
+    return commands
+
+
+def passes_folder(source: str, command: str) -> Path:
+    configurations = [file_digest(str(folder / ".clang-tidy")) for folder in Path(source).parents]
+    key = [tidy_version(), TIDY, configurations, source, file_digest(source), command]
+    return CACHE / digest(json.dumps(key).encode())
+
+
+def passed_before(folder: Path) -> bool:
+    for record in folder.glob("*.json"):
+        if all(file_digest(name) == known for name, known in json.loads(record.read_text())):
+            record.touch()
+            return True
+    return False
+
+
+def remember_pass(folder: Path, source: str, headers: set[str]) -> None:
+    if any(os.path.getmtime(name) >= STARTED for name in headers | {source}):
+        return  # clang-tidy may have read another text than the one that is there now.
+    text = json.dumps([(name, file_digest(name)) for name in sorted(headers)])
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile("w", dir=folder, delete=False) as record:
+        record.write(text)
+    os.replace(record.name, folder / (digest(text.encode()) + ".json"))
+
+
+def forget_old_passes() -> None:
+    for record in CACHE.glob("*/*"):
+        if record.stat().st_mtime < STARTED - KEEP_SECONDS:
+            record.unlink(missing_ok=True)
+            if not any(record.parent.iterdir()):
+                record.parent.rmdir()
+
+
+def tidy(source: str, folder: Path) -> bool:
+    run = subprocess.run(TIDY + [source], capture_output=True, text=True, errors="replace")
+    if run.returncode != 0:
+        print(run.stdout or HEADER_LINE.sub("", run.stderr), end="", flush=True)
+        return False
+    remember_pass(folder, source, {portable(name) for name in HEADER_LINE.findall(run.stderr)})
+    return True
+
+
+def sources_for(files: list[str], built: list[str]) -> list[str]:
+    """The sources among `files`, and for each header one source that includes it."""
+    sources = [name for name in files if name.endswith((".c", ".cpp"))]
+    for header in (name for name in files if name.endswith((".h", ".hpp"))):
+        wanted = f'#include "{header.removeprefix("runtime/include/")}"'
+        user = next((name for name in sources + built if wanted in text_of(name)), None)
+        if user is not None and user not in sources:
+            sources.append(user)
+    return sources
+
+
+@functools.lru_cache(maxsize=None)
+def text_of(name: str) -> str:
+    return Path(name).read_text(errors="replace") if os.path.isfile(name) else ""
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("files", nargs="+")
+    arguments = parser.parse_args()
+
+    commands = compile_commands()
+    sources = sources_for(arguments.files, list(commands))
+    unbuilt = [name for name in sources if name not in commands]
+    for name in unbuilt:
+        print(f"{name}: no target builds this file, so it cannot be checked")
+
+    folders = {name: passes_folder(name, commands[name]) for name in sources if name in commands}
+    stale = [name for name, folder in folders.items() if not passed_before(folder)]
+    print(f"{len(stale)} of {len(folders)} sources to check", file=sys.stderr, flush=True)
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        results = list(pool.map(lambda name: tidy(name, folders[name]), stale))
+    forget_old_passes()
+    return 0 if all(results) and not unbuilt else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
