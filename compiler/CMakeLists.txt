@@ -12,3 +12,6 @@ target_link_libraries(underfoot_compiler
   PUBLIC underfoot_format underfoot_api GDAL::GDAL TBB::tbb fmt::fmt
   PRIVATE assimp::assimp nlohmann_json::nlohmann_json Boost::headers PkgConfig::TOMLPLUSPLUS
           ${TINYOBJLOADER_DOUBLE})
+
+include(${PROJECT_SOURCE_DIR}/cmake/DataFiles.cmake)
+underfoot_embed_data(underfoot_compiler)

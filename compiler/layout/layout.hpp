@@ -66,6 +66,7 @@ struct MaterialSpec {
 struct RiverSpec {
   std::string where;
   std::filesystem::path path;
+  std::optional<std::string> layer, crs;
 };
 
 /// One [[zone]].

@@ -1,6 +1,7 @@
 // A scene: a layout with its files opened, in the database's coordinates.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -20,6 +21,12 @@ class LandCover {
   virtual ~LandCover() = default;
   /// Writes a material id for each point, never kNoMaterial. Depends on x and y alone.
   virtual void sample(std::span<const Point> points, std::span<uint16_t> materials) const = 0;
+  /// Writes the vegetation density, 0 to 1, of each point: that of its class in the legend.
+  /// Negative where the layers say nothing, which leaves it to the material.
+  virtual void sample_vegetation(std::span<const Point> /*points*/,
+                                 std::span<float> densities) const {
+    std::fill(densities.begin(), densities.end(), -1.0F);
+  }
 };
 
 /// One [[source]], opened and placed but not yet combined with the others.

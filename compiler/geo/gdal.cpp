@@ -1,0 +1,203 @@
+#include "compiler/geo/gdal.hpp"
+
+#include <cpl_conv.h>
+#include <cpl_http.h>
+#include <cpl_vsi_virtual.h>
+#include <ogr_srs_api.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <deque>
+#include <mutex>
+
+#include "compiler/geo/text_file.hpp"
+#include "format/error.hpp"
+
+namespace underfoot::gdal {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kOffline = "only local files are read, so download it first";
+constexpr GIntBig kCacheBytes = GIntBig{192} << 20;
+
+/// A VRT can name a remote file too, so the handlers themselves are replaced.
+void close_remote_file_systems() {
+  constexpr std::array kLocal{"/vsimem/", "/vsizip/",     "/vsigzip/",   "/vsitar/",   "/vsi7z/",
+                              "/vsirar/", "/vsisubfile/", "/vsisparse/", "/vsicached?"};
+  // GDAL keeps a pointer to each prefix, and forgets the handlers that are replaced.
+  static auto& replaced = *new std::deque<std::pair<std::string, VSIFilesystemHandler*>>;
+  CPLStringList prefixes(VSIGetFileSystemsPrefixes());
+  prefixes.AddString("/vsicurl?");
+  for (int i = 0; i < prefixes.size(); ++i) {
+    const std::string prefix = prefixes[i];
+    if (std::count(kLocal.begin(), kLocal.end(), prefix) > 0) continue;
+    replaced.emplace_back(prefix, VSIFileManager::GetHandler(prefix.c_str()));
+    VSIFilesystemPluginCallbacksStruct* callbacks = VSIAllocFilesystemPluginCallbacksStruct();
+    callbacks->stat = [](void*, const char*, VSIStatBufL*, int) { return -1; };
+    callbacks->open = [](void*, const char* name, const char*) -> void* {
+      CPLError(CE_Failure, CPLE_OpenFailed, "%s: %s", name, kOffline);
+      return nullptr;
+    };
+    VSIInstallPluginHandler(replaced.back().first.c_str(), callbacks);
+    VSIFreeFilesystemPluginCallbacksStruct(callbacks);
+  }
+}
+
+void stay_offline() {
+  close_remote_file_systems();
+  OSRSetPROJEnableNetwork(FALSE);
+  CPLHTTPSetFetchCallback(
+      [](const char*, CSLConstList, GDALProgressFunc, void*, CPLHTTPFetchWriteFunc, void*, void*) {
+        auto* result = static_cast<CPLHTTPResult*>(CPLCalloc(1, sizeof(CPLHTTPResult)));
+        result->nStatus = 1;
+        result->pszErrBuf = CPLStrdup(kOffline);
+        return result;
+      },
+      nullptr);
+  // These make their own connections.
+  for (const char* name : {"HTTP", "WMS", "WMTS", "WCS", "OGCAPI", "PostGISRaster", "PostgreSQL",
+                           "MySQL", "MSSQLSpatial", "ODBC", "OGR_OGDI", "MongoDBv3", "DODS"}) {
+    if (GDALDriverH driver = GDALGetDriverByName(name)) {
+      GDALDeregisterDriver(driver);
+      GDALDestroyDriver(driver);
+    }
+  }
+}
+
+GDALDriverH driver_named(const std::string& name) {
+  start();
+  GDALDriverH driver = GDALGetDriverByName(name.c_str());
+  if (driver == nullptr) throw Error("this GDAL has no " + name + " driver; install a full one");
+  CPLErrorReset();
+  return driver;
+}
+
+/// The file that holds `path`: itself, or the .zip that it goes through.
+fs::path holder(const fs::path& path) {
+  fs::path part;
+  for (const fs::path& name : path) {
+    part /= name;
+    std::error_code ignored;
+    if (lower_case(name.extension().string()) == ".zip" && fs::is_regular_file(part, ignored))
+      break;
+  }
+  return part;
+}
+
+Dataset try_open(const std::string& name, unsigned kinds) {
+  return Dataset(GDALOpenEx(name.c_str(), kinds | GDAL_OF_READONLY | GDAL_OF_VERBOSE_ERROR, nullptr,
+                            nullptr, nullptr));
+}
+
+/// Opens the only dataset in an archive that has others beside it, such as a .prj or a licence.
+Dataset open_in_zip(const fs::path& zip, unsigned kinds) {
+  const std::string root = "/vsizip/" + fs::absolute(zip).string() + "/";
+  const CPLStringList names(VSIReadDirRecursive(root.c_str()));
+  Dataset only;
+  std::string first;
+  for (int i = 0; i < names.size(); ++i) {
+    const fs::path name = names[i];
+    constexpr std::array kSidecars{".dbf", ".shx", ".ovr", ".msk", ".aux", ".xml", ".txt", ".pdf"};
+    const std::string extension = lower_case(name.extension().string());
+    if (extension.empty() || std::count(kSidecars.begin(), kSidecars.end(), extension) > 0)
+      continue;
+    Dataset dataset = try_open(root + name.string(), kinds);
+    if (!dataset) continue;
+    if (only) {
+      throw Error(zip.string() + ": holds both " + first + " and " + name.string() +
+                  "; name one, as in \"" + (zip.filename() / first).string() + "\"");
+    }
+    only = std::move(dataset);
+    first = name;
+  }
+  return only;
+}
+
+}  // namespace
+
+void start() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    CPLSetErrorHandler(CPLQuietErrorHandler);
+    if (CPLGetConfigOption("GDAL_CACHEMAX", nullptr) == nullptr) GDALSetCacheMax64(kCacheBytes);
+    // Text grids would otherwise pass through floats, or be cut to integers.
+    CPLSetConfigOption("AAIGRID_DATATYPE", "Float64");
+    CPLSetConfigOption("GTIFF_REPORT_COMPD_CS", "YES");
+    CPLSetConfigOption("CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO");
+    GDALAllRegister();
+    stay_offline();
+  });
+}
+
+void fail(const std::string& name, const std::string& what, const std::string& way_out) {
+  std::string cause(trimmed(CPLGetLastErrorMsg()));
+  std::replace(cause.begin(), cause.end(), '\n', ' ');
+  if (cause.ends_with('.')) cause.pop_back();
+  throw Error(Fault::io, name + ": " + what + (cause.empty() ? "" : ": " + cause) +
+                             (way_out.empty() ? "" : "; " + way_out));
+}
+
+void check(CPLErr result, const std::string& name, const std::string& what) {
+  if (result != CE_None) fail(name, what);
+}
+
+Dataset open(const fs::path& path, unsigned kinds) {
+  start();
+  const fs::path file = holder(path);
+  if (::access(file.c_str(), R_OK) != 0) {
+    const std::string cause = errno_text(errno);
+    const bool remote =
+        path.string().find("://") != std::string::npos || path.string().starts_with("/vsi");
+    throw Error(Fault::io, path.string() + ": " + (remote ? kOffline : cause + "; check the path"));
+  }
+  // An absolute path cannot be mistaken for a connection string.
+  const std::string name = fs::absolute(path).string();
+  const std::string extension = lower_case(path.extension().string());
+  CPLErrorReset();
+  Dataset dataset = try_open(file == path ? name : "/vsizip/" + name, kinds);
+  if (!dataset && extension == ".gz") dataset = try_open("/vsigzip/" + name, kinds);
+  if (!dataset && extension == ".zip") dataset = open_in_zip(path, kinds);
+  if (!dataset) {
+    fail(path.string(), kinds == GDAL_OF_RASTER ? "cannot be read as a raster" : "cannot be read",
+         "check that it is whole, and that gdalinfo or ogrinfo opens it");
+  }
+  CPLErrorReset();
+  return dataset;
+}
+
+Dataset create(const std::string& driver, const fs::path& path, int columns, int rows, int bands,
+               GDALDataType type, const std::vector<std::string>& options) {
+  Dataset dataset(GDALCreate(driver_named(driver), path.c_str(), columns, rows, bands, type,
+                             string_list(options).data()));
+  if (!dataset) fail(path.string(), "cannot be created", "check its folder");
+  return dataset;
+}
+
+void finish(Dataset dataset, const fs::path& path) {
+  CPLErrorReset();
+  dataset.reset();
+  if (CPLGetLastErrorType() >= CE_Failure) {
+    fail(path.string(), "cannot be written", "check the free space");
+  }
+}
+
+void write_copy(const std::string& driver, const fs::path& path, GDALDatasetH from,
+                const std::vector<std::string>& options) {
+  Dataset copy(GDALCreateCopy(driver_named(driver), path.c_str(), from, FALSE,
+                              string_list(options).data(), nullptr, nullptr));
+  if (!copy) fail(path.string(), "cannot be written", "check its folder and the free space");
+  finish(std::move(copy), path);
+}
+
+std::vector<char*> string_list(const std::vector<std::string>& strings) {
+  std::vector<char*> list;
+  list.reserve(strings.size() + 1);
+  for (const std::string& text : strings) list.push_back(const_cast<char*>(text.c_str()));
+  list.push_back(nullptr);
+  return list;
+}
+
+}  // namespace underfoot::gdal

@@ -1,0 +1,258 @@
+#include "compiler/geo/points_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "compiler/geo/cells.hpp"
+#include "format/error.hpp"
+
+namespace underfoot {
+namespace {
+
+/// A comma comes after those that can stand beside a decimal comma.
+constexpr std::string_view kDelimiters = "\t;|, ";
+constexpr std::string_view kAxes = "xyz";
+constexpr size_t kMaxTitleRows = 100;
+constexpr size_t kRowsToFindDecimalMark = 1000;
+constexpr size_t kMaxQuotedLines = 100;
+
+struct ColumnName {
+  int axis = -1;
+  int rank = 0;  ///< Of two columns for one axis, the lower rank is the one.
+  bool metric = true;
+};
+
+/// Understands names such as "X", "Easting (m)" and "z_ref".
+ColumnName column_name(std::string_view cell) {
+  std::string name = lower_case(cell);
+  std::replace_if(
+      name.begin(), name.end(),
+      [](char c) { return std::string_view("#()[]_-./").find(c) != std::string_view::npos; }, ' ');
+  std::vector<std::string> words;
+  split_cells(name, ' ', words);
+  ColumnName column;
+  constexpr std::array kUnits{"m", "metres", "meters", "ft", "feet", "km", "cm", "mm", "in", "deg"};
+  if (words.size() > 1 && std::count(kUnits.begin(), kUnits.end(), words.back()) > 0) {
+    column.metric = words.back() == "m" || words.back().starts_with("met");
+    words.pop_back();
+  }
+  name.clear();
+  for (const std::string& word : words) name += word;
+  static const std::array<std::vector<std::string_view>, 3> kNames{{
+      {"x", "easting", "east", "pointx", "posx", "xpos", "xcoord"},
+      {"y", "northing", "north", "pointy", "posy", "ypos", "ycoord"},
+      {"zref", "z", "elevation", "height", "elev", "ele", "altitude", "pointz", "posz", "zpos",
+       "zcoord"},
+  }};
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto found = std::find(kNames[axis].begin(), kNames[axis].end(), name);
+    if (found == kNames[axis].end()) continue;
+    column.axis = axis;
+    column.rank = static_cast<int>(found - kNames[axis].begin());
+  }
+  return column;
+}
+
+bool is_number(const std::string& cell) {
+  return parse_cell_number(cell).has_value();
+}
+
+bool is_comment(std::string_view row) {
+  return trimmed(row).starts_with("# ") || trimmed(row) == "#" ||
+         (trimmed(row).starts_with('#') && row.find_first_of("\t;|,") == std::string_view::npos);
+}
+
+std::string excerpt(const std::string& text) {
+  return text.size() <= 60 ? text : text.substr(0, 60) + "...";
+}
+
+}  // namespace
+
+PointReader::PointReader(const std::filesystem::path& path) : lines_(path) {
+  find_columns();
+}
+
+std::string PointReader::where() const {
+  return fmt::format("{}:{}", lines_.name(), row_.line);
+}
+
+/// Reads a row that is not blank, with the further lines of a quoted cell.
+bool PointReader::read_row(Row& row) {
+  do {
+    if (!lines_.next(row.text)) return false;
+  } while (trimmed(row.text).empty());
+  row.line = lines_.line_number();
+  if (row.text.find('"') == std::string::npos || is_comment(row.text)) return true;
+  std::vector<std::string> cells;
+  for (std::string more; !split_cells(row.text, delimiter_, cells); row.text += '\n' + more) {
+    if (lines_.line_number() - row.line > kMaxQuotedLines || !lines_.next(more)) {
+      throw Error(fmt::format("{}:{}: a quote is never closed; add the closing \"", lines_.name(),
+                              row.line));
+    }
+  }
+  return true;
+}
+
+bool PointReader::next_row() {
+  if (ahead_.empty()) return read_row(row_);
+  row_ = std::move(ahead_.front());
+  ahead_.pop_front();
+  return true;
+}
+
+void PointReader::find_columns() {
+  std::vector<Row> titles;
+  while (titles.size() <= kMaxTitleRows && next_row()) {
+    if (take_as_header()) return;
+    if (is_comment(row_.text)) continue;
+    if (take_as_first_point()) break;
+    titles.push_back(row_);
+  }
+  // With no header, a row that was passed over could be a header we do not know, or a bad point.
+  const bool found = columns_[0] >= 0;
+  if (!found) delimiter_ = ',';
+  for (auto title = titles.rbegin(); title != titles.rend(); ++title) {
+    split_cells(title->text, delimiter_, cells_);
+    const bool like_a_row = cells_.size() == width_ ||
+                            (delimiter_ != ' ' && !cells_.empty() && is_number(cells_.front()));
+    if (cells_.empty() || (found && !like_a_row)) continue;
+    row_ = found ? *title : titles.front();
+    throw Error(fmt::format(
+        "{}: \"{}\" is neither a point nor a header with x and y; give columns x, y and "
+        "optionally z, in metres in the terrain's coordinates",
+        where(), excerpt(row_.text)));
+  }
+}
+
+bool PointReader::take_as_header() {
+  for (const char delimiter : kDelimiters) {
+    split_cells(row_.text, delimiter, cells_);
+    if (delimiter == ' ') {
+      std::erase(cells_, "#");
+      // A sentence can have the words x and y in it.
+      if (cells_.empty() || column_name(cells_.front()).axis < 0) continue;
+    }
+    std::array<std::vector<std::pair<int, int>>, 3> found;
+    for (size_t i = 0; i < cells_.size(); ++i) {
+      const ColumnName name = column_name(cells_[i]);
+      if (name.axis >= 0) found[name.axis].emplace_back(name.rank, i);
+    }
+    if (found[0].empty() || found[1].empty()) continue;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (found[axis].empty()) continue;
+      std::sort(found[axis].begin(), found[axis].end());
+      if (found[axis].size() > 1 && found[axis][0].first == found[axis][1].first) {
+        throw Error(fmt::format("{}: two columns are named {}; rename one", where(), kAxes[axis]));
+      }
+      columns_[axis] = found[axis][0].second;
+      const ColumnName name = column_name(cells_[columns_[axis]]);
+      if (!name.metric) {
+        throw Error(fmt::format("{}: the column \"{}\" is not in metres; convert it", where(),
+                                cells_[columns_[axis]]));
+      }
+    }
+    delimiter_ = delimiter;
+    header_ = cells_;
+    width_ = cells_.size();
+    return true;
+  }
+  return false;
+}
+
+bool PointReader::take_as_first_point() {
+  for (const char delimiter : kDelimiters) {
+    split_cells(row_.text, delimiter, cells_);
+    std::vector<int> numeric;
+    for (size_t i = 0; i < cells_.size(); ++i) {
+      if (is_number(cells_[i])) numeric.push_back(static_cast<int>(i));
+    }
+    if (numeric.size() < 2 || numeric[1] != numeric[0] + 1) continue;
+    if (delimiter == ' ' && numeric.size() < cells_.size()) continue;
+    if (numeric.size() > 3) {
+      throw Error(fmt::format(
+          "{}: the row has {} numbers and the file no header; add a first row that names the "
+          "columns x, y and z",
+          where(), numeric.size()));
+    }
+    // An empty third cell is a z that this row leaves out.
+    const bool z_left_out = numeric.size() == 2 && numeric[1] + 1 == std::ssize(cells_) &&
+                            delimiter != ' ' && row_.text.ends_with(delimiter);
+    if (z_left_out) numeric.push_back(numeric[1] + 1);
+    std::copy(numeric.begin(), numeric.end(), columns_.begin());
+    delimiter_ = delimiter;
+    width_ = cells_.size() + z_left_out;
+    ahead_.push_front(row_);
+    return true;
+  }
+  return false;
+}
+
+/// The decimal mark that this row or one soon after it shows beyond doubt, or 0.
+char PointReader::decimal_mark_ahead() {
+  std::vector<std::string> cells = cells_;
+  for (size_t next = 0; next < kRowsToFindDecimalMark; ++next) {
+    for (const int column : columns_) {
+      if (column < 0 || column >= std::ssize(cells)) continue;
+      const std::optional<CellNumber> number = parse_cell_number(cells[column]);
+      if (number && number->decimal_mark != 0 && !number->ambiguous) return number->decimal_mark;
+    }
+    if (next == ahead_.size()) {
+      Row row;
+      if (!read_row(row)) break;
+      ahead_.push_back(std::move(row));
+    }
+    split_cells(ahead_[next].text, delimiter_, cells);
+  }
+  return 0;
+}
+
+double PointReader::number(int axis) {
+  const int column = columns_[axis];
+  if (column < 0 || column >= std::ssize(cells_) || cells_[column].empty()) {
+    if (axis == 2) return PointRow().z;
+    throw Error(
+        fmt::format("{}: {} is missing; fill it in or delete the row", where(), kAxes[axis]));
+  }
+  const std::string& cell = cells_[column];
+  const std::optional<CellNumber> number = parse_cell_number(cell);
+  if (!number) {
+    throw Error(fmt::format("{}: {} is \"{}\", which is not a number; correct or delete the row",
+                            where(), kAxes[axis], excerpt(cell)));
+  }
+  if (number->decimal_mark == 0) return number->value;
+  if (decimal_mark_ == 0) {
+    // Semicolons go with decimal commas; with other delimiters 1,234 is as likely a thousand.
+    const bool doubtful = number->ambiguous && number->decimal_mark == ',' && delimiter_ != ';';
+    decimal_mark_ = doubtful ? decimal_mark_ahead() : number->decimal_mark;
+  }
+  if (decimal_mark_ == number->decimal_mark) return number->value;
+  throw Error(fmt::format(
+      "{}: {} is \"{}\", where \"{}\" could mark decimals or thousands; write every number with "
+      "a decimal point and no separators",
+      where(), kAxes[axis], excerpt(cell), number->decimal_mark));
+}
+
+bool PointReader::next(PointRow& point) {
+  do {
+    if (columns_[0] < 0 || !next_row()) return false;
+    split_cells(row_.text, delimiter_, cells_);
+  } while (cells_.empty() || is_comment(row_.text) || cells_ == header_);
+  if (cells_.size() > width_ && is_number(cells_[width_])) {
+    throw Error(fmt::format(
+        "{}: the row has {} cells where {} has {}; name every column in a header, and write "
+        "numbers with a decimal point",
+        where(), cells_.size(), header_.empty() ? "the first" : "the header", width_));
+  }
+  point = {number(0), number(1), number(2)};
+  return true;
+}
+
+std::vector<PointRow> read_points(const std::filesystem::path& path) {
+  PointReader reader(path);
+  std::vector<PointRow> points;
+  for (PointRow point; reader.next(point);) points.push_back(point);
+  return points;
+}
+
+}  // namespace underfoot

@@ -1,0 +1,63 @@
+// Point and path files: columns x, y and optionally z, as people and spreadsheets save them.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <filesystem>
+#include <limits>
+#include <string>
+#include <vector>
+
+#include "compiler/geo/text_file.hpp"
+
+namespace underfoot {
+
+/// Values that are nan or inf in the file stay so.
+struct PointRow {
+  double x = 0, y = 0;
+  double z = std::numeric_limits<double>::infinity();  ///< Infinity, the top surface, if not given.
+};
+
+/// Streams a file's points in constant memory. Takes commas, semicolons, tabs, bars or blanks
+/// between cells, decimal commas, quotes, title rows, empty rows, # comments, other columns, and a
+/// header in any case and order, or none. Throws Error with the line for anything it would have to
+/// guess.
+class PointReader {
+ public:
+  /// "-" is standard input. Reads as far as the header or the first point.
+  explicit PointReader(const std::filesystem::path& path);
+
+  /// Returns false at the end of the file.
+  bool next(PointRow& point);
+  bool has_z() const { return columns_[2] >= 0; }
+  /// The file and line of the point last given, to start a message.
+  std::string where() const;
+
+ private:
+  struct Row {
+    std::string text;
+    size_t line = 0;
+  };
+
+  bool read_row(Row& row);
+  bool next_row();
+  void find_columns();
+  bool take_as_header();
+  bool take_as_first_point();
+  char decimal_mark_ahead();
+  double number(int axis);
+
+  LineReader lines_;
+  std::deque<Row> ahead_;
+  Row row_;
+  std::vector<std::string> cells_, header_;
+  std::array<int, 3> columns_{-1, -1, -1};
+  size_t width_ = 0;
+  char delimiter_ = ',';
+  char decimal_mark_ = 0;  ///< 0 until a number has shown it.
+};
+
+/// Every point of a file, which may have none.
+std::vector<PointRow> read_points(const std::filesystem::path& path);
+
+}  // namespace underfoot

@@ -1,0 +1,30 @@
+// What the reader, the writer and the flags of a layout share.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "compiler/layout/layout.hpp"
+#include "compiler/layout/setting.hpp"
+
+namespace underfoot {
+
+struct LengthUnit {
+  std::string name;
+  double metres = 1;
+};
+/// A unit's usual name comes before its others.
+const std::vector<LengthUnit>& length_units();
+
+/// In the order of their enumerations.
+inline const std::vector<std::string> kCombineNames{"replace", "add", "drape", "tunnel"};
+inline const std::vector<std::string> kSurfaceNames{"linear", "smooth"};
+
+/// Paths in `root` are relative to `folder`.
+Layout layout_from(const Setting& root, const std::filesystem::path& file,
+                   const std::filesystem::path& folder);
+/// Sets one of the keys that stand above a layout's first table.
+void set_layout_key(const Setting& setting, Layout& layout);
+
+}  // namespace underfoot

@@ -1,0 +1,177 @@
+// Writes a layout as TOML.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "compiler/layout/layout_file.hpp"
+#include "compiler/layout/layout_keys.hpp"
+
+namespace underfoot {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string toml(const std::string& text) {
+  std::string out = "\"";
+  for (const unsigned char c : text) {
+    if (c < 0x20 || c == 0x7F) {
+      out += fmt::format("\\u{:04X}", c);
+    } else {
+      if (c == '"' || c == '\\') out += '\\';
+      out += static_cast<char>(c);
+    }
+  }
+  return out + '"';
+}
+
+/// The shortest text that reads back with the same bits.
+std::string toml(double number) {
+  const std::string text = fmt::format("{}", number);
+  return text.find_first_of(".en") == std::string::npos ? text + ".0" : text;
+}
+
+std::string toml(int number) {
+  return std::to_string(number);
+}
+
+template <class Items>
+std::string toml_list(const Items& items) {
+  std::string out;
+  for (const auto& item : items) out += (out.empty() ? "" : ", ") + toml(item);
+  return "[" + out + "]";
+}
+
+template <class Pairs>
+std::string toml_table(const Pairs& pairs) {
+  std::string out;
+  for (const auto& [key, value] : pairs) {
+    out += (out.empty() ? "" : ", ") + toml(key) + " = " + toml(value);
+  }
+  return "{ " + out + " }";
+}
+
+std::string toml_unit(double metres) {
+  for (const LengthUnit& unit : length_units()) {
+    if (unit.metres == metres) return toml(unit.name);
+  }
+  return toml(metres);
+}
+
+class Writer {
+ public:
+  explicit Writer(const fs::path& folder)
+      : folder_(fs::weakly_canonical(fs::absolute(folder.empty() ? "." : folder))) {}
+
+  std::string write(const Layout& layout) {
+    const Layout usual;
+    put("crs", layout.crs);
+    put("spacing", layout.spacing);
+    if (layout.origin != usual.origin) line("origin", toml_list(layout.origin));
+    if (layout.surface != usual.surface) {
+      line("surface", toml(kSurfaceNames[static_cast<size_t>(layout.surface)]));
+    }
+    put("tolerance", layout.tolerance);
+    put("min_spacing", layout.min_spacing);
+    if (layout.max_slope != usual.max_slope) line("max_slope", toml(layout.max_slope));
+    if (layout.clearance != usual.clearance) line("clearance", toml(layout.clearance));
+    for (const SourceSpec& source : layout.sources) write(source);
+    for (const LandCoverSpec& cover : layout.landcover) write(cover);
+    for (const MaterialSpec& material : layout.materials) write(material);
+    for (const RiverSpec& river : layout.rivers) write(river);
+    if (layout.hazard_spacing) heading("[hazards]");
+    put("spacing", layout.hazard_spacing);
+    for (const ZoneSpec& zone : layout.zones) write(zone);
+    return std::move(text_);
+  }
+
+ private:
+  void write(const SourceSpec& source) {
+    heading("[[source]]");
+    put_path(source.path);
+    put("crs", source.crs);
+    put("band", source.band);
+    put("nodata", source.nodata);
+    if (source.size) line("size", toml_list(*source.size));
+    if (source.z_range) line("z_range", toml_list(*source.z_range));
+    if (source.units) line("units", toml_unit(*source.units));
+    if (source.z_units) line("z_units", toml_unit(*source.z_units));
+    if (source.z_offset != 0) line("z_offset", toml(source.z_offset));
+    if (source.up) line("up", toml(std::string(1, *source.up)));
+    if (const auto& at = source.place) {
+      line("place", fmt::format("{{ x = {}, y = {}, z = {}, yaw_deg = {} }}", toml(at->x),
+                                toml(at->y), toml(at->z), toml(at->yaw_deg)));
+    }
+    if (source.combine) line("combine", toml(kCombineNames[static_cast<size_t>(*source.combine)]));
+    if (!source.include.empty()) line("include", toml_list(source.include));
+    if (!source.exclude.empty()) line("exclude", toml_list(source.exclude));
+    put("material", source.material);
+    if (!source.materials.empty()) line("materials", toml_table(source.materials));
+    put("max_slope", source.max_slope);
+    put("clearance", source.clearance);
+    put("spacing", source.spacing);
+  }
+
+  void write(const LandCoverSpec& cover) {
+    heading("[[landcover]]");
+    put_path(cover.path);
+    put("crs", cover.crs);
+    put("band", cover.band);
+    put("layer", cover.layer);
+    put("field", cover.field);
+    put("material", cover.material);
+    put("legend", cover.legend);
+    if (!cover.legend && !cover.classes.empty()) line("legend", toml_table(cover.classes));
+  }
+
+  void write(const MaterialSpec& material) {
+    heading("[[material]]");
+    line("name", toml(material.name));
+    put("like", material.like);
+    for (const auto& [key, value] : material.values) line(key, toml(value));
+  }
+
+  void write(const RiverSpec& river) {
+    heading("[[river]]");
+    put_path(river.path);
+    put("layer", river.layer);
+    put("crs", river.crs);
+  }
+
+  void write(const ZoneSpec& zone) {
+    heading("[[zone]]");
+    if (!zone.name.empty()) line("name", toml(zone.name));
+    const Box& box = zone.bounds;
+    line("bounds", toml_list(std::array{box.xmin, box.ymin, box.xmax, box.ymax}));
+    line("spacing", toml(zone.spacing));
+  }
+
+  void heading(const char* name) {
+    text_ += fmt::format("{}{}\n", text_.empty() ? "" : "\n", name);
+  }
+  void line(const std::string& key, const std::string& value) {
+    text_ += key + " = " + value + "\n";
+  }
+  template <class Value>
+  void put(const std::string& key, const std::optional<Value>& value) {
+    if (value) line(key, toml(*value));
+  }
+
+  /// Relative, unless the two share nothing but the root. A link keeps its own name.
+  void put_path(const fs::path& path) {
+    const fs::path whole = fs::weakly_canonical(fs::absolute(path).parent_path()) / path.filename();
+    const bool related = folder_.has_relative_path() &&
+                         *whole.relative_path().begin() == *folder_.relative_path().begin();
+    line("path", toml((related ? whole.lexically_relative(folder_) : whole).string()));
+  }
+
+  fs::path folder_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string layout_text(const Layout& layout, const fs::path& folder) {
+  return Writer(folder).write(layout);
+}
+
+}  // namespace underfoot

@@ -1,0 +1,126 @@
+// TOML text to Settings: the compiler's one use of toml++.
+#include <fmt/core.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "compiler/geo/text_file.hpp"
+#include "compiler/layout/setting.hpp"
+#include "format/error.hpp"
+
+namespace underfoot {
+namespace {
+
+/// The parser limits the nesting of values, but not that of dotted keys.
+constexpr int kMaxDotsInKey = 16;
+
+Setting convert(const toml::node& node, const std::string& key, const std::string& name) {
+  Setting out;
+  out.where = fmt::format("{}:{}", name, node.source().begin.line);
+  out.key = key;
+  if (const toml::table* table = node.as_table()) {
+    out.kind = Setting::Kind::table;
+    std::vector<std::pair<const toml::key*, const toml::node*>> entries;
+    for (const auto& entry : *table) entries.emplace_back(&entry.first, &entry.second);
+    std::sort(entries.begin(), entries.end(), [](const auto& a, const auto& b) {
+      return a.second->source().begin < b.second->source().begin;
+    });
+    for (const auto& [child_key, child] : entries) {
+      out.children.push_back(convert(*child, std::string(child_key->str()), name));
+    }
+  } else if (const toml::array* list = node.as_array()) {
+    out.kind = Setting::Kind::list;
+    for (const toml::node& item : *list) out.children.push_back(convert(item, key, name));
+  } else if (const auto* text = node.as_string()) {
+    out.kind = Setting::Kind::text;
+    out.content = text->get();
+  } else if (node.is_number()) {
+    out.kind = Setting::Kind::number;
+    out.value = node.is_integer() ? static_cast<double>(node.as_integer()->get())
+                                  : node.as_floating_point()->get();
+  }
+  return out;
+}
+
+/// Doubles the lone backslashes of path = "maps\new\terrain.tif", which TOML reads as escapes.
+std::string with_literal_backslashes(std::string_view line) {
+  std::string out;
+  bool in_path = false;
+  for (size_t i = 0; i < line.size(); ++i) {
+    out += line[i];
+    if (line[i] == '"') {
+      const std::string_view before = trimmed(line.substr(0, i));
+      in_path = !in_path && before.ends_with('=') &&
+                trimmed(before.substr(0, before.size() - 1)).ends_with("path");
+    } else if (in_path && line[i] == '\\') {
+      const std::string_view rest = line.substr(i + 1);
+      const bool unicode = rest.size() > 4 && rest[0] == 'u' &&
+                           std::all_of(rest.begin() + 1, rest.begin() + 5,
+                                       [](unsigned char c) { return std::isxdigit(c) != 0; });
+      if (rest.starts_with('\\') || rest.starts_with('"')) {
+        out += line[++i];
+      } else if (!unicode) {
+        out += '\\';
+      }
+    }
+  }
+  return out;
+}
+
+bool has_deep_key(std::string_view line) {
+  int dots = 0;
+  char quote = 0;
+  for (size_t i = 0; i < line.size() && dots <= kMaxDotsInKey; ++i) {
+    const char c = line[i];
+    if (quote != 0) {
+      if (c == quote) quote = 0;
+      if (c == '\\' && quote == '"') ++i;
+    } else if (c == '#') {
+      break;
+    } else if (c == '"' || c == '\'') {
+      quote = c;
+    } else {
+      dots = c == ',' || c == '=' ? 0 : dots + (c == '.');
+    }
+  }
+  return dots > kMaxDotsInKey;
+}
+
+std::string way_out(std::string_view line) {
+  if (line.find("“") != std::string_view::npos || line.find("‘") != std::string_view::npos) {
+    return "use straight quotes";
+  }
+  const size_t equals = line.find('=');
+  if (equals == std::string_view::npos) return "write each line as key = value, or [[table]]";
+  const std::string_view value = trimmed(line.substr(equals + 1));
+  if (value.find_first_of("0123456789.+-") == 0) {
+    return "write numbers as in 0.5, with no unit, and lists as in [1, 2]";
+  }
+  return "give each key once, with text in quotes";
+}
+
+}  // namespace
+
+Setting parse_toml(std::string_view text, const std::string& name) {
+  std::vector<std::string_view> lines;
+  std::string mended;
+  for (size_t start = 0; start < text.size();) {
+    lines.push_back(text.substr(start, text.find('\n', start) - start));
+    start += lines.back().size() + 1;
+    if (has_deep_key(lines.back())) {
+      throw Error(fmt::format("{}:{}: a key has more than {} dots; check that it is the right file",
+                              name, lines.size(), kMaxDotsInKey));
+    }
+    mended += with_literal_backslashes(lines.back()) + '\n';
+  }
+  try {
+    return convert(toml::parse(mended), "", name);
+  } catch (const toml::parse_error& error) {
+    const size_t line = std::clamp<size_t>(error.source().begin.line, 1, lines.size());
+    throw Error(fmt::format("{}:{}: not valid TOML ({}); {}", name, line, error.description(),
+                            way_out(lines[line - 1])));
+  }
+}
+
+}  // namespace underfoot
