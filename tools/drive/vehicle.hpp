@@ -1,0 +1,49 @@
+// A vehicle that follows a path and asks what is under its four wheels. Read this first to write a
+// client: get_ready() is what a model does before its loop, and sense() what it does in each step.
+#pragma once
+
+#include <array>
+
+#include "tools/drive/path.hpp"
+#include "underfoot/underfoot.hpp"
+
+namespace underfoot {
+
+struct Wheel {
+  double x = 0, y = 0;
+  double z_ref = uf::kTop;  ///< The hub's height, which keeps the wheel on its own level.
+  uf_sample ground{};
+};
+
+/// It laps a closed path. At the end of an open one it reverses, so its wheels never pass the end.
+class Vehicle {
+ public:
+  /// `start` is the share of the path that lies behind it. `path` must outlive it.
+  Vehicle(uf::Cursor cursor, const Path& path, double start, double speed, bool hints);
+
+  /// Waits for the terrain around it, and finds its level: the surface nearest to the path's z, or
+  /// the top one. Throws uf::Error if the terrain does not come.
+  void get_ready();
+  /// Moves the wheels to where they are at this time.
+  void move_to(double seconds);
+  /// Real-time.
+  void sense() noexcept;
+
+  /// Front left, front right, rear left, rear right.
+  const std::array<Wheel, 4>& wheels() const { return wheels_; }
+
+ private:
+  void wait_for_terrain();
+  double level_nearest(const Wheel& wheel, double z);
+
+  uf::Cursor cursor_;
+  const Path* path_;
+  double wheelbase_, span_, start_, speed_;
+  bool hints_;
+  double along_ = 0;  ///< Of the rear axle.
+  double x_ = 0, y_ = 0, vx_ = 0, vy_ = 0;
+  double forward_x_ = 1, forward_y_ = 0;
+  std::array<Wheel, 4> wheels_;
+};
+
+}  // namespace underfoot
