@@ -3,11 +3,9 @@
 
 #include <filesystem>
 #include <string>
-#include <utility>
-#include <vector>
 
 #include "cli/syntax.hpp"
-#include "compiler/layout/layout.hpp"
+#include "compiler/layout/layout_file.hpp"
 
 namespace underfoot::cli {
 
@@ -25,10 +23,10 @@ class InputArgument {
   Layout layout() const;
 
  private:
-  void declare_flags(Syntax& syntax);
+  void declare_flag(Syntax& syntax, const InputKey& key);
 
   std::filesystem::path path_;
-  std::vector<std::pair<std::string, std::string>> keys_;
+  InputFlags flags_;
 };
 
 }  // namespace underfoot::cli

@@ -12,7 +12,7 @@
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "cli/parser.hpp"
-#include "cli/suggestion.hpp"
+#include "compiler/layout/suggestion.hpp"
 #include "format/error.hpp"
 #include "underfoot/underfoot.h"
 
@@ -45,9 +45,9 @@ const CommandEntry& find_command(const std::string& name) {
     if (entry.name == name) return entry;
     names.emplace_back(entry.name);
   }
-  throw Error(fmt::format("unknown {} '{}'{} (see `underfoot --help`)",
+  throw Error(fmt::format("unknown {} '{}'; {} (see `underfoot --help`)",
                           name.starts_with('-') ? "option" : "command", name,
-                          did_you_mean(name, names)));
+                          suggestion(name, names)));
 }
 
 bool is_help(const std::string& word) {

@@ -22,6 +22,10 @@ void flush_output() {
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) fail_to_write();
 }
 
+void print_row(std::string_view label, std::string_view value) {
+  print("{:<11}{}\n", label, printable(value));
+}
+
 void print_message(std::string_view kind, std::string_view message) {
   const std::string line = fmt::format("underfoot: {}: {}\n", kind, printable(message));
   std::fwrite(line.data(), 1, line.size(), stderr);

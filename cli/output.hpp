@@ -18,6 +18,9 @@ void print(fmt::format_string<Values...> format, Values&&... values) {
   write_output(fmt::format(format, std::forward<Values>(values)...));
 }
 
+/// One line of a report: a label, and a value that is made printable.
+void print_row(std::string_view label, std::string_view value);
+
 /// Writes "underfoot: KIND: message" to standard error. KIND is error, warning or note.
 void print_message(std::string_view kind, std::string_view message);
 

@@ -10,7 +10,7 @@
 #include <map>
 #include <set>
 
-#include "cli/suggestion.hpp"
+#include "compiler/layout/suggestion.hpp"
 #include "format/error.hpp"
 
 namespace underfoot::cli {
@@ -21,6 +21,10 @@ constexpr size_t kHelpColumn = 28;
 bool starts_as_number(const std::string& word) {
   const char first = word[word.starts_with('-') ? 1 : 0];
   return first == '.' || std::isdigit(first & 0xFF) != 0;
+}
+
+bool is_numbers(const std::string& word) {
+  return starts_as_number(word) && word.find_first_not_of("0123456789.,+-eE") == std::string::npos;
 }
 
 bool is_option(const std::string& word) {
@@ -65,7 +69,7 @@ class Words {
     const std::string& word = arguments[at++];
     const std::string name = word.substr(0, word.find('='));
     const Parameter& parameter = find(name);
-    if (!given_.insert(name).second && !parameter.is_repeatable) {
+    if (!given_.insert(parameter.names).second && !parameter.is_repeatable) {
       throw Error(name + " is given twice");
     }
     options_.push_back(name);
@@ -90,7 +94,7 @@ class Words {
     };
     std::string& value = options_.back();
     while (commas(value) - (value.ends_with(',') ? 1 : 0) < commas(parameter.value_name) &&
-           at < arguments.size() && starts_as_number(arguments[at])) {
+           at < arguments.size() && is_numbers(value) && is_numbers(arguments[at])) {
       value += (value.ends_with(',') ? "" : ",") + arguments[at++];
     }
     return at;
@@ -101,7 +105,7 @@ class Words {
     std::vector<std::string> names;
     names.reserve(known_.size());
     for (const auto& entry : known_) names.push_back(entry.first);
-    throw Error(fmt::format("unknown option '{}'{}", name, did_you_mean(name, names)));
+    throw Error(fmt::format("unknown option '{}'; {}", name, suggestion(name, names)));
   }
 
   std::map<std::string, const Parameter*> known_;
@@ -129,6 +133,7 @@ CLI::Option* add(CLI::App& app, const Parameter& parameter) {
   };
   CLI::Option* option = app.add_option(parameter.names, take, parameter.help);
   option->type_name(parameter.value_name);
+  if (!parameter.heading.empty()) option->group(parameter.heading);
   if (parameter.is_repeatable) option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   return option->required(parameter.is_required);
 }

@@ -58,6 +58,11 @@ Parameter& Parameter::replaced_by(std::string option) {
   return *this;
 }
 
+Parameter& Parameter::under(std::string title) {
+  heading = std::move(title);
+  return *this;
+}
+
 Parameter& Syntax::flag(std::string names, bool& target, std::string help) {
   return action(std::move(names), "", std::move(help),
                 [&target](const std::string& /*text*/) { target = true; });

@@ -21,7 +21,7 @@ struct Parameter {
   std::string help;
   std::vector<Action> actions;  ///< Run in order.
   bool is_required = false, is_repeatable = false;
-  std::string replacement;
+  std::string replacement, heading;
 
   Parameter& required();
   /// An option that may be given many times. Its target is a std::vector.
@@ -32,6 +32,8 @@ struct Parameter {
   Parameter& one_of(std::vector<std::string> words);
   /// This positional is left out when `option` is given, and later ones move up.
   Parameter& replaced_by(std::string option);
+  /// Lists it apart in --help.
+  Parameter& under(std::string title);
 
   bool is_positional() const { return !names.starts_with('-'); }
   bool takes_value() const { return !value_name.empty(); }

@@ -2,33 +2,28 @@
 
 #include <fmt/format.h>
 
-#include <cctype>
 #include <charconv>
 #include <limits>
 #include <string_view>
 
+#include "compiler/geo/text_file.hpp"
 #include "format/error.hpp"
 
 namespace underfoot::cli {
 namespace {
 
-template <class Number>
-std::optional<Number> to_number(std::string_view text) {
-  while (text.starts_with(' ')) text.remove_prefix(1);
-  while (text.ends_with(' ')) text.remove_suffix(1);
-  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  Number number{};
-  const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (problem != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  if (!std::isfinite(static_cast<double>(number))) return std::nullopt;
-  return number;
+std::optional<double> to_number(std::string_view text) {
+  const std::optional<double> number = parse_number(trimmed(text));
+  return number && std::isfinite(*number) ? number : std::nullopt;
 }
 
 template <class Integer>
 Integer to_integer(const std::string& text) {
-  if (const auto number = to_number<Integer>(text)) return *number;
+  Integer number = 0;
+  const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (problem == std::errc() && end == text.data() + text.size()) return number;
   using Limits = std::numeric_limits<Integer>;
-  const auto real = to_number<double>(text);
+  const auto real = to_number(text);
   if (real &&
       (*real < static_cast<double>(Limits::min()) || *real >= static_cast<double>(Limits::max()))) {
     throw Error(fmt::format("{} must be from {} to {}", text, Limits::min(), Limits::max()));
@@ -41,7 +36,7 @@ std::vector<double> to_numbers(const std::string& text, size_t count, std::strin
   bool all_numbers = true;
   for (size_t start = 0; start <= text.size();) {
     const size_t end = std::min(text.find(',', start), text.size());
-    const auto number = to_number<double>(std::string_view(text).substr(start, end - start));
+    const auto number = to_number(std::string_view(text).substr(start, end - start));
     all_numbers = all_numbers && number;
     numbers.push_back(number.value_or(0));
     start = end + 1;
@@ -54,12 +49,12 @@ std::vector<double> to_numbers(const std::string& text, size_t count, std::strin
 }
 
 /// The bytes in one of a unit such as "M", "mb" or "MiB"; 0 if it is no unit.
-double unit_bytes(std::string unit) {
-  for (char& letter : unit) letter = static_cast<char>(std::toupper(letter & 0xFF));
-  if (unit.empty() || unit == "B") return 1;
-  const size_t power = std::string_view("KMGT").find(unit[0]);
+double unit_bytes(const std::string& text) {
+  const std::string unit = lower_case(text);
+  if (unit.empty() || unit == "b") return 1;
+  const size_t power = std::string_view("kmgt").find(unit[0]);
   const std::string rest = unit.substr(1);
-  if (power == std::string_view::npos || !(rest.empty() || rest == "B" || rest == "IB")) return 0;
+  if (power == std::string_view::npos || !(rest.empty() || rest == "b" || rest == "ib")) return 0;
   return std::ldexp(1.0, 10 * static_cast<int>(power + 1));
 }
 
@@ -76,7 +71,7 @@ void parse_value(const std::string& text, std::filesystem::path& out) {
 }
 
 void parse_value(const std::string& text, double& out) {
-  const auto number = to_number<double>(text);
+  const auto number = to_number(text);
   if (!number) throw Error(fmt::format("'{}' is not a number such as 12 or -0.25", text));
   out = *number;
 }
@@ -99,8 +94,8 @@ void parse_value(const std::string& text, uint64_t& out) {
 
 void parse_value(const std::string& text, Size& out) {
   const size_t unit_start = std::min(text.find_first_not_of("0123456789. "), text.size());
-  const double bytes = to_number<double>(text.substr(0, unit_start)).value_or(0) *
-                       unit_bytes(text.substr(unit_start));
+  const double bytes =
+      to_number(text.substr(0, unit_start)).value_or(0) * unit_bytes(text.substr(unit_start));
   if (bytes < 1 || bytes > 0x1p60) {
     throw Error(fmt::format("'{}' is not a size such as 256M or 1.5G", text));
   }

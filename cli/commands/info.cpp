@@ -72,10 +72,6 @@ Json database_json(const Database& database) {
        {"zones", if_bounded(zones_json(terrain))}});
 }
 
-void print_row(std::string_view label, std::string_view value) {
-  print("{:<11}{}\n", label, printable(value));
-}
-
 /// A CRS with no EPSG code is a page of WKT, which opens with its name.
 std::string crs_text(const std::string& crs) {
   if (crs.empty()) return "none (a local frame)";

@@ -1,0 +1,29 @@
+#include "cli/overwrite.hpp"
+
+#include <fnmatch.h>
+
+#include "format/error.hpp"
+
+namespace underfoot::cli {
+
+namespace fs = std::filesystem;
+
+void refuse_to_overwrite(const fs::path& input, const fs::path& output) {
+  std::error_code unknown;
+  if (!fs::exists(output, unknown)) return;
+  // An input may be a pattern of tiles.
+  const fs::path pattern = fs::weakly_canonical(fs::absolute(input), unknown);
+  if (fs::equivalent(input, output, unknown) ||
+      ::fnmatch(pattern.c_str(), fs::canonical(output, unknown).c_str(), FNM_PATHNAME) == 0) {
+    throw Error(output.string() + ": is also an input, and would be lost; name another output");
+  }
+}
+
+void refuse_to_overwrite(const Layout& layout, const fs::path& output) {
+  refuse_to_overwrite(layout.file, output);
+  for (const SourceSpec& source : layout.sources) refuse_to_overwrite(source.path, output);
+  for (const LandCoverSpec& cover : layout.landcover) refuse_to_overwrite(cover.path, output);
+  for (const RiverSpec& river : layout.rivers) refuse_to_overwrite(river.path, output);
+}
+
+}  // namespace underfoot::cli
