@@ -17,6 +17,7 @@ namespace {
 
 /// The most levels below the finest zone that the rim is placed to.
 constexpr int kRimLevels = 10;
+constexpr double kLeastRimStep = 1e-4;
 /// Gaps get about this many cells across the terrain.
 constexpr double kGapCells = 256;
 
@@ -158,6 +159,7 @@ class Planner {
     const int lowest = std::max({unit_level_ - kRimLevels, gap_.level - kMaxLevelSpan, kMinLevel});
     for (int level = unit_level_ - 1; level >= lowest; --level) {
       if (cells_from_origin(level) > kMaxCellsFromOrigin) break;
+      if (lattice_.spacing(level) < kLeastRimStep) break;
       const Box before = scaled(snapped(lattice_, unit_level_, bounds_), unit_level_ - level);
       if (whole_cells(before) != whole_cells(snapped(lattice_, level, bounds_)))
         unit_level_ = level;

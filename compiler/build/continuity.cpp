@@ -1,0 +1,38 @@
+#include "compiler/build/continuity.hpp"
+
+namespace underfoot {
+
+double highest_bridged_step(const Scene& scene, int level) {
+  constexpr double kLeast = 0.05, kMost = 0.25;
+  const double between_levels = std::max(scene.layout.clearance / 4, 0.01);
+  return std::min(std::clamp(scene.lattice.spacing(level), kLeast, kMost), between_levels);
+}
+
+bool is_continuous(const Source& source, Spot a, Spot b, double bridged) {
+  if (mismatch(a, b) <= bridged) return true;
+  if (source.is_height_field({std::min(a.at.x, b.at.x), std::min(a.at.y, b.at.y),
+                              std::max(a.at.x, b.at.x), std::max(a.at.y, b.at.y)})) {
+    return true;
+  }
+  // What still rises by `bridged` in this length is a wall.
+  const double shortest = bridged / 32;
+  Columns columns;
+  for (double length = std::hypot(b.at.x - a.at.x, b.at.y - a.at.y); length > shortest;) {
+    length /= 2;
+    const Point half{(a.at.x + b.at.x) / 2, (a.at.y + b.at.y) / 2};
+    source.sample({&half, 1}, columns);
+    if (columns[0].empty()) return false;
+    const auto detour = [&](const Surface& surface) {
+      return mismatch(a, {half, surface}) + mismatch({half, surface}, b);
+    };
+    const Spot middle{half, *std::min_element(columns[0].begin(), columns[0].end(),
+                                              [&](const Surface& p, const Surface& q) {
+                                                return detour(p) < detour(q);
+                                              })};
+    (mismatch(a, middle) > mismatch(middle, b) ? b : a) = middle;
+    if (mismatch(a, b) <= bridged) return true;
+  }
+  return false;
+}
+
+}  // namespace underfoot
