@@ -10,6 +10,7 @@
 
 #include "compiler/build/page_builder.hpp"
 #include "compiler/layout/zoning.hpp"
+#include "compiler/scan/scanner.hpp"
 #include "format/database_writer.hpp"
 
 namespace underfoot {
@@ -18,10 +19,6 @@ namespace {
 /// Pages go through the pipeline in runs, so that a thread works on neighbours.
 constexpr size_t kLongestRun = 16;
 constexpr size_t kRunsPerThread = 8;
-
-std::vector<ZoneRequest> automatic_requests(const Scene& scene, Reporter&) {
-  return source_zones(scene);
-}
 
 void write_pages(const Scene& scene, const TerrainDescription& plan, DatabaseWriter& writer,
                  Reporter& reporter) {
@@ -69,7 +66,7 @@ CompileResult compile(const Scene& scene, const std::filesystem::path& output,
   tbb::task_arena arena(options.threads > 0 ? options.threads : tbb::task_arena::automatic);
   return arena.execute([&] {
     warn_of_idle_zones(scene, reporter);
-    const TerrainDescription plan = plan_terrain(scene, automatic_requests(scene, reporter));
+    const TerrainDescription plan = plan_terrain(scene, automatic_zones(scene, reporter));
     DatabaseWriter writer(output, plan);
     write_pages(scene, plan, writer, reporter);
     const WrittenDatabase written = writer.commit();
