@@ -15,7 +15,8 @@ namespace underfoot {
 bool is_mesh_file(const std::filesystem::path& path);
 
 /// The mesh in its own frame, in metres, z up, with its materials: every key of `spec` is applied
-/// but `place`, `z_offset`, `spacing` and `combine`. Throws Error.
+/// but `place`, `z_offset`, `spacing` and `combine`. A tunnel has its ceiling as its top surface,
+/// for combine() to drop. Throws Error.
 SourcePtr open_mesh(const SourceSpec& spec, const Layout& layout,
                     const std::vector<Material>& materials, Reporter& reporter);
 

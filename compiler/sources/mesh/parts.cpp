@@ -1,0 +1,102 @@
+#include "compiler/sources/mesh/parts.hpp"
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "compiler/geo/text_file.hpp"
+#include "compiler/sources/materials.hpp"
+#include "compiler/sources/source.hpp"
+#include "compiler/sources/words.hpp"
+#include "format/error.hpp"
+
+namespace underfoot::mesh {
+namespace {
+
+constexpr size_t kNamesShown = 12;
+
+bool matches(const std::string& pattern, const Part& part) {
+  const auto fits = [&](const std::string& name) {
+    return !name.empty() &&
+           (name == pattern || ::fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0);
+  };
+  return fits(part.material) || std::any_of(part.names.begin(), part.names.end(), fits);
+}
+
+/// What a pattern could have matched, material names first.
+std::string names_hint(const std::vector<Part>& parts) {
+  std::set<std::string_view> seen{""};
+  std::vector<std::string> shown;
+  const auto show = [&](std::string_view name) {
+    if (shown.size() <= kNamesShown && seen.insert(name).second) shown.push_back(excerpt(name));
+  };
+  for (const Part& part : parts) show(part.material);
+  for (const Part& part : parts) std::for_each(part.names.begin(), part.names.end(), show);
+  if (shown.empty()) return "the file names nothing";
+  if (shown.size() > kNamesShown) shown.back() = "and more";
+  return fmt::format("the file has {}", fmt::join(shown, ", "));
+}
+
+/// Calls `visit` with the number of each part that `pattern` matches.
+template <class Visit>
+void for_each_match(const std::vector<Part>& parts, const std::string& pattern, const char* key,
+                    const SourceSpec& spec, Reporter& reporter, Visit&& visit) {
+  bool matched = false;
+  for (size_t i = 0; i < parts.size(); ++i) {
+    if (!matches(pattern, parts[i])) continue;
+    matched = true;
+    visit(i);
+  }
+  if (!matched) {
+    reporter.warn(fmt::format("{}: {} pattern {} matches nothing; {}", spec.path.string(), key,
+                              excerpt(pattern), names_hint(parts)));
+  }
+}
+
+}  // namespace
+
+std::vector<bool> choose_parts(const std::vector<Part>& parts, const SourceSpec& spec,
+                               Reporter& reporter) {
+  std::vector<bool> wanted(parts.size(), spec.include.empty());
+  for (const std::string& pattern : spec.include) {
+    for_each_match(parts, pattern, "include", spec, reporter, [&](size_t i) { wanted[i] = true; });
+  }
+  for (const std::string& pattern : spec.exclude) {
+    for_each_match(parts, pattern, "exclude", spec, reporter, [&](size_t i) { wanted[i] = false; });
+  }
+  if (!parts.empty() && std::find(wanted.begin(), wanted.end(), true) == wanted.end()) {
+    throw Error(fmt::format("{}: include and exclude leave nothing of it; {}", spec.path.string(),
+                            names_hint(parts)));
+  }
+  return wanted;
+}
+
+std::vector<uint16_t> choose_materials(const std::vector<Part>& parts, const SourceSpec& spec,
+                                       const std::vector<Material>& materials, Reporter& reporter) {
+  const std::string where = spec.where.empty() ? spec.path.string() : spec.where;
+  std::vector<uint16_t> ids(parts.size(), kNoMaterial);
+  for (const auto& [pattern, name] : spec.materials) {
+    const uint16_t id = find_material(materials, name, where);
+    for_each_match(parts, pattern, "materials", spec, reporter, [&](size_t i) {
+      if (ids[i] == kNoMaterial) ids[i] = id;
+    });
+  }
+  if (spec.material) {
+    std::replace(ids.begin(), ids.end(), kNoMaterial,
+                 find_material(materials, *spec.material, where));
+  }
+  std::map<std::string, uint16_t> by_name;
+  for (size_t id = 0; id < materials.size(); ++id) {
+    if (!materials[id].name.empty()) by_name.emplace(lower_case(materials[id].name), id);
+  }
+  for (size_t i = 0; i < parts.size(); ++i) {
+    const auto named = by_name.find(lower_case(parts[i].material));
+    if (ids[i] == kNoMaterial && named != by_name.end()) ids[i] = named->second;
+  }
+  return ids;
+}
+
+}  // namespace underfoot::mesh
