@@ -11,6 +11,7 @@ include(cmake/Settings.cmake)
 include(cmake/Rooms.cmake)
 
 add_subdirectory(format)
+add_subdirectory(procedural)
 add_subdirectory(runtime)
 if(NOT UNDERFOOT_RUNTIME_ONLY)
   add_subdirectory(compiler)

@@ -28,6 +28,7 @@ function(underfoot_program_tests room)
 endfunction()
 
 underfoot_tests(format underfoot_format)
+underfoot_tests(procedural underfoot_procedural)
 underfoot_tests(shm underfoot_shm)
 underfoot_tests(runtime underfoot_core)
 

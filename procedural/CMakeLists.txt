@@ -1,0 +1,2 @@
+underfoot_room(procedural)
+target_link_libraries(underfoot_procedural PUBLIC underfoot_format)
