@@ -9,7 +9,7 @@ find_library(TINYOBJLOADER_DOUBLE tinyobjloader_double REQUIRED)
 
 underfoot_room(compiler)
 target_link_libraries(underfoot_compiler
-  PUBLIC underfoot_format underfoot_api GDAL::GDAL TBB::tbb fmt::fmt
+  PUBLIC underfoot_format underfoot_procedural underfoot_api GDAL::GDAL TBB::tbb fmt::fmt
   PRIVATE assimp::assimp nlohmann_json::nlohmann_json Boost::headers PkgConfig::TOMLPLUSPLUS
           ${TINYOBJLOADER_DOUBLE})
 

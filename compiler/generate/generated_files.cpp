@@ -1,0 +1,151 @@
+#include "compiler/generate/generated_files.hpp"
+
+#include <cpl_conv.h>
+#include <cpl_vsi.h>
+#include <fmt/core.h>
+
+#include <array>
+#include <fstream>
+#include <iterator>
+#include <type_traits>
+
+#include "compiler/geo/gdal.hpp"
+#include "compiler/layout/layout_file.hpp"
+#include "compiler/sources/materials.hpp"
+#include "format/error.hpp"
+#include "format/replacing_file.hpp"
+#include "procedural/cover.hpp"
+
+namespace underfoot {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kElevation = "elevation.tif";
+constexpr const char* kCover = "landcover.tif";
+constexpr const char* kRivers = "rivers.tif";
+constexpr const char* kLayout = "layout.toml";
+
+struct CoverColour {
+  procedural::Ground ground;
+  GDALColorEntry colour;
+};
+constexpr std::array<CoverColour, 9> kColours{{{procedural::kDirt, {176, 150, 110, 255}},
+                                               {procedural::kGrass, {170, 190, 120, 255}},
+                                               {procedural::kShrub, {135, 165, 100, 255}},
+                                               {procedural::kForest, {85, 135, 85, 255}},
+                                               {procedural::kSand, {225, 210, 160, 255}},
+                                               {procedural::kMud, {120, 100, 70, 255}},
+                                               {procedural::kSnow, {245, 245, 250, 255}},
+                                               {procedural::kRock, {170, 165, 160, 255}},
+                                               {procedural::kWater, {90, 140, 200, 255}}}};
+
+void set_cover_colours(GDALRasterBandH band) {
+  const gdal::Handle<GDALDestroyColorTable> table(GDALCreateColorTable(GPI_RGB));
+  for (const CoverColour& entry : kColours)
+    GDALSetColorEntry(table.get(), entry.ground, &entry.colour);
+  GDALSetRasterColorTable(band, table.get());
+}
+
+/// A file in GDAL's memory, which lives as long as this.
+class MemoryFile {
+ public:
+  MemoryFile() : name_(fmt::format("/vsimem/underfoot-{}.tif", static_cast<void*>(this))) {}
+  MemoryFile(const MemoryFile&) = delete;
+  MemoryFile& operator=(const MemoryFile&) = delete;
+  ~MemoryFile() { VSIUnlink(name_.c_str()); }
+
+  const std::string& name() const { return name_; }
+  void copy_to(ReplacingFile& out) const {
+    vsi_l_offset bytes = 0;
+    const GByte* data = VSIGetMemFileBuffer(name_.c_str(), &bytes, FALSE);
+    out.append(data, bytes);
+  }
+
+ private:
+  std::string name_;
+};
+
+/// Each pixel's centre is a post. `describe` may be null.
+template <class T>
+void write_geotiff(const Grid<T>& grid, double spacing, void (*describe)(GDALRasterBandH),
+                   ReplacingFile& out) {
+  constexpr bool kFloat = std::is_same_v<T, float>;
+  constexpr GDALDataType kType = kFloat ? GDT_Float32 : GDT_Byte;
+  const MemoryFile file;
+  gdal::Dataset dataset = gdal::create(
+      "GTiff", file.name(), grid.width, grid.height, 1, kType,
+      {"TILED=YES", "COMPRESS=DEFLATE", "ZLEVEL=1", kFloat ? "PREDICTOR=3" : "PREDICTOR=1"});
+  std::array<double, 6> transform{-spacing / 2, spacing, 0, (grid.height - 0.5) * spacing, 0,
+                                  -spacing};
+  GDALSetGeoTransform(dataset.get(), transform.data());
+  GDALRasterBandH band = GDALGetRasterBand(dataset.get(), 1);
+  if (describe != nullptr) describe(band);
+  // A negative line stride puts the northern row first.
+  gdal::check(GDALRasterIOEx(band, GF_Write, 0, 0, grid.width, grid.height,
+                             const_cast<T*>(&grid.at(0, grid.height - 1)), grid.width, grid.height,
+                             kType, 0, -static_cast<GSpacing>(sizeof(T)) * grid.width, nullptr),
+              "a generated raster", "cannot be encoded");
+  gdal::finish(std::move(dataset), file.name());
+  file.copy_to(out);
+}
+
+/// The same for every landscape, so one that differs has been edited.
+std::string landscape_layout(const fs::path& folder) {
+  Layout layout;
+  layout.sources.emplace_back().path = folder / kElevation;
+  LandCoverSpec& cover = layout.landcover.emplace_back();
+  cover.path = folder / kCover;
+  for (const CoverColour& entry : kColours) {
+    cover.classes[std::to_string(entry.ground)] = builtin_materials()[entry.ground].name;
+  }
+  layout.rivers.emplace_back().path = folder / kRivers;
+  return layout_text(layout, folder);
+}
+
+void write_layout(const fs::path& folder, Reporter& reporter) {
+  const std::string text = landscape_layout(folder);
+  if (std::ifstream old{folder / kLayout, std::ios::binary};
+      old && fs::is_regular_file(folder / kLayout)) {
+    if (std::string(std::istreambuf_iterator<char>(old), {}) != text) {
+      reporter.warn(fmt::format("{}: has been edited, so it is kept; remove it to get a new one",
+                                (folder / kLayout).string()));
+    }
+    return;
+  }
+  ReplacingFile file(folder / kLayout);
+  file.append(text);
+  file.commit();
+}
+
+}  // namespace
+
+void prepare_landscape_folder(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) {
+    throw Error(Fault::io, fmt::format("{}: cannot be made a folder: {}; name another with -o",
+                                       folder.string(), error.message()));
+  }
+  const ReplacingFile trial(folder / kElevation);
+}
+
+fs::path write_landscape(const Landscape& land, const fs::path& folder, Reporter& reporter) {
+  prepare_landscape_folder(folder);
+  ReplacingFile elevation(folder / kElevation), cover(folder / kCover), rivers(folder / kRivers);
+  write_geotiff(
+      land.heights, land.spacing, [](GDALRasterBandH band) { GDALSetRasterUnitType(band, "m"); },
+      elevation);
+  write_geotiff(land.cover, land.spacing, set_cover_colours, cover);
+  write_geotiff(land.rivers, land.spacing, nullptr, rivers);
+  for (ReplacingFile* file : {&elevation, &cover, &rivers}) file->commit();
+  write_layout(folder, reporter);
+  return folder / kLayout;
+}
+
+WrittenDatabase write_endless_world(const EndlessOptions& options, const fs::path& path) {
+  const procedural::Recipe recipe = procedural::make_recipe(resolved(options));
+  return DatabaseWriter(path, procedural::describe_world(recipe, builtin_materials())).commit();
+}
+
+}  // namespace underfoot

@@ -1,0 +1,25 @@
+// Writes generated terrain: a landscape as GIS files with a layout, and an endless world's recipe.
+#pragma once
+
+#include <filesystem>
+
+#include "compiler/generate/landscape.hpp"
+#include "compiler/generate/options.hpp"
+#include "compiler/reporter.hpp"
+#include "format/database_writer.hpp"
+
+namespace underfoot {
+
+/// Makes `folder` if need be. Throws Error if it cannot be written, so call it before long work.
+void prepare_landscape_folder(const std::filesystem::path& folder);
+
+/// Writes elevation.tif, landcover.tif, rivers.tif and layout.toml, each whole or not at all, and
+/// returns the layout's path. A layout.toml that the user has changed is kept. Throws Error.
+std::filesystem::path write_landscape(const Landscape& land, const std::filesystem::path& folder,
+                                      Reporter& reporter);
+
+/// Throws Error.
+WrittenDatabase write_endless_world(const EndlessOptions& options,
+                                    const std::filesystem::path& path);
+
+}  // namespace underfoot

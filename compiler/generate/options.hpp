@@ -1,0 +1,46 @@
+// What a user chooses about generated terrain, and its limits.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "procedural/world.hpp"
+
+namespace underfoot {
+
+/// Cells along the side of a landscape.
+inline constexpr int kMinLandscapeCells = 16, kMaxLandscapeCells = 8192;
+
+/// Each member is the option of `underfoot generate` with that name. An unset one has a default
+/// that depends on the others.
+struct LandscapeOptions {
+  uint64_t seed = 1;
+  double size = 4096;  ///< Metres along a side; rounded up to whole cells.
+  double spacing = 4;
+  int smoothing = 16;
+  double mountains = 0.85;
+  std::optional<double> relief;  ///< Metres from the water to the summit; replaces `mountains`.
+  double water = 0.2;            ///< A share of the area, as the next two are.
+  std::optional<double> rivers, forest;
+  std::optional<uint64_t> erode;  ///< Drops.
+  double erodibility = 0.5, uplift = 0, climate = 0;
+};
+
+/// The options with every member set. Throws Error, naming the option, for one out of range.
+LandscapeOptions resolved(LandscapeOptions options);
+
+/// Posts along a side, for resolved options.
+int landscape_posts(const LandscapeOptions& options);
+
+struct EndlessOptions {
+  uint64_t seed = 1;
+  double spacing = 1;
+  double relief = procedural::WorldOptions{}.relief;
+  double water = procedural::WorldOptions{}.water;
+  std::optional<double> forest;
+};
+
+/// Throws Error, naming the option, for one out of range.
+procedural::WorldOptions resolved(const EndlessOptions& options);
+
+}  // namespace underfoot
