@@ -41,3 +41,8 @@ if(NOT UNDERFOOT_RUNTIME_ONLY)
   find_package(nlohmann_json REQUIRED)
   underfoot_program_tests(cli underfoot_cli)
 endif()
+
+foreach(script packages lint)
+  add_test(NAME scripts.${script} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/${script}_test.sh)
+  set_tests_properties(scripts.${script} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()

@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# The lint helpers find faults, and the cache of passes never hides one.
+set -euo pipefail
+
+root=$(realpath "$(dirname "$0")/../..")
+if ! command -v clang-tidy >/dev/null || [[ ! -x /usr/bin/python3 ]]; then exit 77; fi
+scratch=$(realpath "$(mktemp -d)")
+trap 'rm -rf "$scratch"' EXIT
+export XDG_CACHE_HOME=$scratch/cache
+
+# clone NAME FLAGS: makes a one-file project, and enters it.
+clone() {
+  mkdir -p "$scratch/$1"/{format,build}
+  cd "$scratch/$1"
+  cp "$root/.clang-tidy" .
+  echo '#include "format/a.hpp"' >format/a.cpp
+  printf '#ifdef BAD\nextern int* bad(int* p = 0);\n#endif\n' >format/a.hpp
+  printf '[{"directory": "%s", "file": "%s", "command": "c++ %s -I%s -c %s"}]' \
+    "$PWD/build" "$PWD/format/a.cpp" "$2" "$PWD" "$PWD/format/a.cpp" >build/compile_commands.json
+}
+
+# expect BEHAVIOUR STATUS TEXT HELPER FILE
+expect() {
+  local status=0 output
+  output=$(/usr/bin/python3 "$root/scripts/$4" "$5" 2>&1) || status=$?
+  [[ $status == "$2" && $output == *"$3"* ]] && return
+  printf 'not so: %s\nexit status %s, output:\n%s\n' "$1" "$status" "$output"
+  exit 1
+}
+
+clone first -DGOOD
+expect "a new file is checked" 0 "1 of 1" lint_tidy.py format/a.cpp
+clone second -DGOOD
+expect "another clone shares the pass" 0 "0 of 1" lint_tidy.py format/a.cpp
+sed -i 's/BAD/GOOD/' format/a.hpp
+expect "a changed header is checked" 1 "use nullptr" lint_tidy.py format/a.cpp
+expect "a failure is not remembered" 1 "use nullptr" lint_tidy.py format/a.hpp
+clone flags -DBAD
+expect "other flags are checked" 1 "use nullptr" lint_tidy.py format/a.cpp
+clone configuration -DGOOD
+echo '# changed' >>.clang-tidy
+expect "another configuration is checked" 0 "1 of 1" lint_tidy.py format/a.cpp
+
+expect "a room may use itself" 0 "" lint_rooms.py format/a.cpp
+for header in '"compiler/reporter.hpp"' '<fmt/core.h>' '<gdal.h>' '"../shm/slots.hpp"'; do
+  echo "#include $header" >format/b.cpp
+  expect "format/ may not use $header" 1 "format/b.cpp:1: " lint_rooms.py format/b.cpp
+done
