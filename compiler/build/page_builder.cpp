@@ -1,14 +1,14 @@
 #include "compiler/build/page_builder.hpp"
 
 #include <algorithm>
-#include <mutex>
-#include <utility>
+#include <optional>
 #include <vector>
 
 #include "compiler/build/limits.hpp"
 #include "compiler/build/outside.hpp"
 #include "compiler/build/seams.hpp"
 #include "compiler/build/sheets.hpp"
+#include "compiler/sources/scratch_pool.hpp"
 
 namespace underfoot {
 namespace {
@@ -139,7 +139,7 @@ class PageJob {
 
 /// What one call of build() works with, and leaves for the next.
 struct Workspace {
-  Seams seams;
+  std::optional<Seams> seams;
   Columns columns;
 };
 
@@ -149,25 +149,11 @@ struct PageBuilder::State {
   State(const Scene& its_scene, const TerrainDescription& its_plan)
       : scene(its_scene), plan(its_plan), index(build_zone_index(plan.zones)), outside(scene) {}
 
-  std::unique_ptr<Workspace> borrow() {
-    const std::lock_guard lock(mutex);
-    if (idle.empty()) return std::make_unique<Workspace>(Workspace{{scene, plan, index}, {}});
-    std::unique_ptr<Workspace> workspace = std::move(idle.back());
-    idle.pop_back();
-    return workspace;
-  }
-  void give_back(std::unique_ptr<Workspace> workspace) {
-    workspace->seams.trim();
-    const std::lock_guard lock(mutex);
-    idle.push_back(std::move(workspace));
-  }
-
   const Scene& scene;
   const TerrainDescription& plan;
   std::vector<ZoneNode> index;
   OutsideHeights outside;
-  std::mutex mutex;
-  std::vector<std::unique_ptr<Workspace>> idle;
+  ScratchPool<Workspace> workspaces;
 };
 
 PageBuilder::PageBuilder(const Scene& scene, const TerrainDescription& plan)
@@ -176,13 +162,14 @@ PageBuilder::PageBuilder(const Scene& scene, const TerrainDescription& plan)
 PageBuilder::~PageBuilder() = default;
 
 Page PageBuilder::build(PageKey key) const {
-  std::unique_ptr<Workspace> workspace = state_->borrow();
+  const auto workspace = state_->workspaces.borrow();
+  if (!workspace->seams) workspace->seams.emplace(state_->scene, state_->plan, state_->index);
+  workspace->seams->trim();
   const Surroundings around(state_->plan, state_->index, key.level, key.cells());
-  PageJob job(state_->scene, key, around, workspace->seams);
+  PageJob job(state_->scene, key, around, *workspace->seams);
   Page page{key, job.plain_sheet(workspace->columns)};
   if (page.sheets.empty()) page.sheets = job.any_sheets(state_->outside);
   check_cell_spans(state_->scene, page);
-  state_->give_back(std::move(workspace));
   return page;
 }
 
