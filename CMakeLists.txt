@@ -12,6 +12,7 @@ include(cmake/Rooms.cmake)
 
 add_subdirectory(format)
 add_subdirectory(procedural)
+add_subdirectory(shm)
 add_subdirectory(runtime)
 if(NOT UNDERFOOT_RUNTIME_ONLY)
   add_subdirectory(compiler)

@@ -212,7 +212,8 @@ UF_API double uf_cursor_allowance(const uf_cursor* cursor);
 /* RT, optional. Without hints the loader estimates the motion from the queries. */
 UF_API void uf_cursor_hint(uf_cursor* cursor, double x, double y, double vx, double vy);
 /* For a teleport with no stall: ask for a disc, go on querying, and jump when it is ready. The disc
- * stays resident until the cursor has been in it and left, or asks for another. Both RT. */
+ * stays resident until the cursor has been in it and left, or asks for another. Asking for the
+ * same one again is harmless. One that exceeds the cursor's share is never ready. Both RT. */
 UF_API void uf_cursor_prefetch(uf_cursor* cursor, double x, double y, double radius);
 UF_API int uf_cursor_ready(uf_cursor* cursor);
 /* Asks for a disc and blocks until it is resident. Fails with UF_ERR_TIMEOUT, UF_ERR_MEMORY (the
@@ -251,7 +252,8 @@ UF_API uf_result uf_cursor_status_get(const uf_terrain* terrain, uint32_t index,
 /* RT. Returns the status. z_ref = INFINITY asks for the top surface. */
 UF_API uint32_t uf_query(uf_cursor* cursor, double x, double y, double z_ref, uf_sample* out);
 /* RT, vectorised, with the same bits as uf_query(). Returns the statuses ORed. z_ref may be NULL:
- * the top surface. The output arrays must not overlap the input. */
+ * the top surface. The output arrays must not overlap the input. If x, y or out is NULL, or
+ * struct_size is not set, it writes nothing and returns UF_BAD_INPUT. */
 UF_API uint32_t uf_query_batch(uf_cursor* cursor, size_t n, const double* x, const double* y,
                                const double* z_ref, const uf_samples* out);
 /* RT. Writes the surfaces at a point, lowest first, up to `capacity`. Returns how many there are:

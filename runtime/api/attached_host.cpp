@@ -1,0 +1,39 @@
+#include "runtime/api/host.hpp"
+#include "shm/attached_segments.hpp"
+
+namespace underfoot {
+
+namespace {
+
+class AttachedHost final : public Host {
+ public:
+  AttachedHost(const char* name, const uf_options& options)
+      : segments_(name), locked_(segments_.lock_memory(options.require_locked_memory != 0)) {}
+
+  const TerrainView& view() const override { return segments_.view(); }
+  std::span<CursorRecord> records() const override { return segments_.records(); }
+  std::string subject() const override { return segments_.names().subject(); }
+  int mode() const override { return UF_MODE_ATTACHED; }
+
+  bool is_loader_alive() const override { return segments_.is_loader_alive(); }
+  bool is_superseded() const override { return segments_.is_superseded(); }
+  /// A fork does not inherit locks.
+  bool is_memory_locked() const override { return locked_ && process_ == ::getpid(); }
+
+  bool try_take(uint32_t record) override { return segments_.try_take(record); }
+  void drop(uint32_t record) override { segments_.drop(record); }
+  bool is_held(uint32_t record) const override { return segments_.is_held(record); }
+
+ private:
+  AttachedSegments segments_;
+  bool locked_;
+  pid_t process_ = ::getpid();
+};
+
+}  // namespace
+
+std::unique_ptr<Host> open_attached(const char* name, const uf_options& options) {
+  return std::make_unique<AttachedHost>(name, options);
+}
+
+}  // namespace underfoot

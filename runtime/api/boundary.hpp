@@ -1,0 +1,60 @@
+// What every call of the C API does at the boundary: errors become codes, and structs may be of an
+// older or newer size.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+
+#include "format/error.hpp"
+#include "underfoot/underfoot.h"
+
+namespace underfoot {
+
+/// Call it in a catch block. Keeps the message for uf_last_error(), and returns the code.
+uf_result record_current_exception() noexcept;
+
+template <class Action>
+uf_result guarded(Action&& action) noexcept {
+  try {
+    action();
+    return UF_OK;
+  } catch (...) {
+    return record_current_exception();
+  }
+}
+
+[[noreturn]] void refuse_null(const char* call, const char* parameter);
+[[noreturn]] void refuse_size(const char* call);
+
+template <class Value>
+Value& required(Value* pointer, const char* call, const char* parameter) {
+  if (pointer == nullptr) refuse_null(call, parameter);
+  return *pointer;
+}
+
+/// No struct will grow to this. A larger size is memory that was never set.
+inline constexpr size_t kLargestStruct = 4096;
+
+inline bool is_struct_size(size_t bytes) noexcept {
+  return bytes > sizeof(size_t) && bytes <= kLargestStruct;
+}
+
+/// The members that the caller's struct has, and 0 for the others.
+template <class Struct>
+Struct read_sized(const Struct& given) noexcept {
+  if (given.struct_size >= sizeof(Struct)) [[likely]]
+    return given;
+  Struct whole{};
+  std::memcpy(&whole, &given, given.struct_size);
+  return whole;
+}
+
+/// Writes the members that the caller's struct has, and leaves its struct_size.
+template <class Struct>
+void write_sized(Struct value, Struct* out, const char* call) {
+  value.struct_size = required(out, call, "out").struct_size;
+  if (!is_struct_size(value.struct_size)) refuse_size(call);
+  std::memcpy(out, &value, std::min(value.struct_size, sizeof value));
+}
+
+}  // namespace underfoot

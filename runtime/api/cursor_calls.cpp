@@ -1,0 +1,143 @@
+// The C API's calls that set a cursor up and talk to the loader.
+#include <chrono>
+#include <cmath>
+#include <thread>
+
+#include "runtime/api/boundary.hpp"
+#include "runtime/api/handles.hpp"
+#include "shm/mapping.hpp"
+
+using namespace underfoot;
+
+namespace {
+
+constexpr std::chrono::microseconds kPollInterval{200};
+/// Finite, so that adding it to a z_ref of minus infinity is no NaN.
+constexpr double kLargestAllowance = 1e300;
+
+void post_disc(const uf_cursor& cursor) noexcept {
+  CursorRecord& record = *cursor.record;
+  record.disc_x.set(cursor.disc_centre.x);
+  record.disc_y.set(cursor.disc_centre.y);
+  record.disc_radius.set(cursor.disc_radius);
+  record.disc_ticket.release(cursor.ticket);
+}
+
+bool is_disc(const uf_cursor& cursor) noexcept {
+  return std::isfinite(cursor.disc_centre.x) && std::isfinite(cursor.disc_centre.y) &&
+         cursor.disc_radius >= 0;
+}
+
+DiscState state_of_disc(const uf_cursor& cursor) noexcept {
+  if (!is_disc(cursor)) return DiscState::loading;
+  if (cursor.ticket == 0 || cursor.demand != nullptr ||
+      cursor.view.header->all_resident.acquire() != 0) {
+    return DiscState::ready;
+  }
+  return cursor.view.reports[cursor.index].state_of(cursor.ticket);
+}
+
+void wait_for_disc(uf_cursor& cursor, double timeout) {
+  const Host& host = *cursor.terrain->host;
+  const double deadline = monotonic_seconds() + timeout;
+  const auto fail = [&](Fault fault, const std::string& cause) {
+    throw Error(fault, host.subject() + cause);
+  };
+  for (;; std::this_thread::sleep_for(kPollInterval)) {
+    // Asked before the state, so that a loader's last answer is never overlooked.
+    const bool alive = host.is_loader_alive();
+    const DiscState state = state_of_disc(cursor);
+    if (state == DiscState::ready) return;
+    if (state == DiscState::too_large) {
+      const SegmentPlan& plan = cursor.view.header->plan;
+      fail(Fault::memory, "the disc does not fit in this cursor's share of " +
+                              size_text(plan.terrain_bytes + plan.cursor_bytes) +
+                              "; ask for a smaller radius, or give the terrain more memory");
+    }
+    if (state == DiscState::damaged) {
+      fail(Fault::bad_page, "a page in the disc is damaged; `underfoot verify` names it");
+    }
+    if (!alive) {
+      fail(Fault::loader_dead, host.is_superseded() ? "now serves another terrain; attach again"
+                                                    : "the loader is not running; start it again");
+    }
+    if (monotonic_seconds() >= deadline) {
+      fail(Fault::timeout,
+           "the disc was not loaded in time; wait longer, or see `underfoot status`");
+    }
+    if (state == DiscState::left_behind) ++cursor.ticket;
+    // The record is open to every client, so the request is repeated in case one overwrote it.
+    post_disc(cursor);
+  }
+}
+
+}  // namespace
+
+uf_result uf_cursor_create(uf_terrain* terrain, uf_cursor** out) {
+  return guarded([&] {
+    required(out, "uf_cursor_create", "out") = nullptr;
+    *out = &required(terrain, "uf_cursor_create", "terrain").create_cursor();
+  });
+}
+
+void uf_cursor_destroy(uf_cursor* cursor) {
+  if (cursor != nullptr) cursor->terrain->destroy_cursor(*cursor);
+}
+
+void uf_cursor_set_frame(uf_cursor* cursor, double x, double y, double z, double yaw_rad) {
+  cursor->set_frame(x, y, z, yaw_rad);
+}
+
+void uf_cursor_set_allowance(uf_cursor* cursor, double metres) {
+  cursor->allowance = metres > 0 ? std::min(metres, kLargestAllowance) : 0;
+}
+
+double uf_cursor_allowance(const uf_cursor* cursor) {
+  return cursor->allowance;
+}
+
+void uf_cursor_hint(uf_cursor* cursor, double x, double y, double vx, double vy) {
+  const Point position = cursor->frame.placed(x, y), velocity = cursor->frame.turned(vx, vy);
+  CursorRecord& record = *cursor->record;
+  record.hint_x.set(position.x);
+  record.hint_y.set(position.y);
+  record.hint_vx.set(velocity.x);
+  record.hint_vy.set(velocity.y);
+  record.hints.release(record.hints.get() + 1);
+}
+
+void uf_cursor_prefetch(uf_cursor* cursor, double x, double y, double radius) {
+  const Point centre = cursor->frame.placed(x, y);
+  // A loop may ask on every tick. A new ticket each time would never be answered in time.
+  const bool same = cursor->ticket != 0 && centre.x == cursor->disc_centre.x &&
+                    centre.y == cursor->disc_centre.y && radius == cursor->disc_radius;
+  if (!same || state_of_disc(*cursor) > DiscState::ready) {
+    cursor->disc_centre = centre;
+    cursor->disc_radius = radius;
+    cursor->ticket = std::max(cursor->ticket, cursor->owner) + 1;
+  }
+  post_disc(*cursor);
+}
+
+int uf_cursor_ready(uf_cursor* cursor) {
+  return state_of_disc(*cursor) == DiscState::ready ? 1 : 0;
+}
+
+uf_result uf_cursor_wait(uf_cursor* cursor, double x, double y, double radius, double timeout_s) {
+  return guarded([&] {
+    uf_cursor_prefetch(&required(cursor, "uf_cursor_wait", "cursor"), x, y, radius);
+    if (!is_disc(*cursor) || !(timeout_s >= 0)) {
+      throw Error("uf_cursor_wait: x and y must be finite, and radius and timeout_s at least 0");
+    }
+    wait_for_disc(*cursor, timeout_s);
+  });
+}
+
+uf_result uf_cursor_counters(const uf_cursor* cursor, uf_counters* out) {
+  return guarded([&] {
+    const CursorRecord& record = *required(cursor, "uf_cursor_counters", "cursor").record;
+    write_sized(uf_counters{0, record.queries.get(), record.coarse.get(), record.outside.get(),
+                            record.bad_input.get()},
+                out, "uf_cursor_counters");
+  });
+}

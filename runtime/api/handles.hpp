@@ -1,0 +1,39 @@
+// The two opaque types of the C API.
+#pragma once
+
+#include <sys/types.h>
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "runtime/api/host.hpp"
+#include "runtime/query/cursor.hpp"
+
+struct uf_cursor : underfoot::Cursor {
+  using Cursor::Cursor;
+
+  uf_terrain* terrain = nullptr;
+  uint32_t index = 0;  ///< Of its record.
+  pid_t process = 0;   ///< That took the record; a forked child leaves it alone.
+
+  /// The last disc asked for, in the database's coordinates; no ticket before the first.
+  underfoot::Point disc_centre;
+  double disc_radius = 0;
+  uint64_t owner = 0, ticket = 0;
+};
+
+struct uf_terrain {
+  explicit uf_terrain(std::unique_ptr<underfoot::Host> opened);
+  ~uf_terrain();
+
+  /// Throws Error when every record is taken.
+  uf_cursor& create_cursor();
+  void destroy_cursor(uf_cursor& cursor);
+
+  const std::unique_ptr<underfoot::Host> host;
+
+ private:
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<uf_cursor>> cursors_;  ///< By record.
+};

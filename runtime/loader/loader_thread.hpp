@@ -1,0 +1,32 @@
+// Runs a loader on a thread of its own.
+#pragma once
+
+#include <sys/types.h>
+
+#include <atomic>
+#include <memory>
+#include <thread>
+
+#include "runtime/loader/loader.hpp"
+#include "runtime/loader/scheduling.hpp"
+
+namespace underfoot {
+
+class LoaderThread {
+ public:
+  /// The thread takes none of the process's signals. Throws Error if the scheduling is refused.
+  LoaderThread(Loader& loader, const Scheduling& scheduling);
+  ~LoaderThread();
+
+  /// False after a failure, and in a forked child, which has no such thread.
+  bool is_running() const;
+
+ private:
+  void run(Loader& loader) noexcept;
+
+  pid_t process_;
+  std::atomic<bool> stopped_{false};
+  std::unique_ptr<std::thread> thread_;
+};
+
+}  // namespace underfoot

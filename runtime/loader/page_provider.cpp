@@ -1,0 +1,40 @@
+#include "runtime/loader/page_provider.hpp"
+
+namespace underfoot {
+
+namespace {
+
+class FileProvider final : public PageProvider {
+ public:
+  explicit FileProvider(const Database& database) : database_(database) {}
+
+  uint32_t sheets(PageKey key) const override {
+    const PageEntry* entry = database_.find_page(key);
+    return entry == nullptr ? 0 : entry->sheets;
+  }
+
+  void fill(PageKey key, Page& out) override {
+    database_.read_page(*database_.find_page(key), out);
+  }
+
+  std::vector<PageKey> all_pages_within(size_t slots) const override {
+    std::vector<PageKey> keys;
+    for (const PageEntry& entry : database_.pages()) {
+      if (entry.sheets > slots) return {};
+      slots -= entry.sheets;
+      keys.push_back(PageKey::unpack(entry.key));
+    }
+    return keys;
+  }
+
+ private:
+  const Database& database_;
+};
+
+}  // namespace
+
+std::unique_ptr<PageProvider> provider_for(const Database& database) {
+  return std::make_unique<FileProvider>(database);
+}
+
+}  // namespace underfoot

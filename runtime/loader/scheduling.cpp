@@ -1,0 +1,80 @@
+#include "runtime/loader/scheduling.hpp"
+
+#include <pthread.h>
+#include <sched.h>
+
+#include <charconv>
+
+#include "format/error.hpp"
+
+namespace underfoot {
+
+namespace {
+
+cpu_set_t parse_cpus(const std::string& list) {
+  cpu_set_t cpus;
+  CPU_ZERO(&cpus);
+  const char* next = list.data();
+  const char* end = next + list.size();
+  const auto refuse = [&] {
+    throw Error("\"" + list + "\" is not a list of processors; write one such as 2 or 2,4-5");
+  };
+  const auto take = [&](char mark) {
+    while (next != end && *next == ' ') ++next;
+    return next != end && *next == mark && ++next != nullptr;
+  };
+  const auto number = [&] {
+    take(' ');
+    unsigned value = 0;
+    const auto parsed = std::from_chars(next, end, value);
+    if (parsed.ec != std::errc() || value >= CPU_SETSIZE) refuse();
+    next = parsed.ptr;
+    return value;
+  };
+  do {
+    const unsigned first = number();
+    const unsigned last = take('-') ? number() : first;
+    if (last < first) refuse();
+    for (unsigned cpu = first; cpu <= last; ++cpu) CPU_SET(cpu, &cpus);
+  } while (take(','));
+  if (next != end) refuse();
+  return cpus;
+}
+
+void pin(const std::string& list) {
+  const cpu_set_t wanted = parse_cpus(list);
+  cpu_set_t given;
+  // The kernel drops processors that it cannot give without a word, so ask what it gave.
+  if (::pthread_setaffinity_np(::pthread_self(), sizeof wanted, &wanted) != 0 ||
+      ::pthread_getaffinity_np(::pthread_self(), sizeof given, &given) != 0 ||
+      !CPU_EQUAL(&wanted, &given)) {
+    throw Error(
+        Fault::permission,
+        "cannot run on processors " + list +
+            ": one is missing, offline or outside this process's cpuset; `lscpu -e` lists them");
+  }
+}
+
+void raise_priority(int priority) {
+  if (priority < 1 || priority > 99) {
+    throw Error("priority " + std::to_string(priority) + " is out of range; use 1 to 99");
+  }
+  sched_param parameters{};
+  parameters.sched_priority = priority;
+  if (const int code = ::pthread_setschedparam(::pthread_self(), SCHED_FIFO, &parameters)) {
+    throw Error(Fault::permission,
+                "cannot have real-time priority " + std::to_string(priority) + ": " +
+                    errno_text(code) +
+                    "; raise the limit (ulimit -r, or LimitRTPRIO= in a systemd unit) or grant "
+                    "CAP_SYS_NICE");
+  }
+}
+
+}  // namespace
+
+void apply_scheduling(const Scheduling& scheduling) {
+  if (!scheduling.cpus.empty()) pin(scheduling.cpus);
+  if (scheduling.priority != 0) raise_priority(scheduling.priority);
+}
+
+}  // namespace underfoot

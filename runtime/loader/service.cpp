@@ -1,0 +1,47 @@
+#include "runtime/loader/service.hpp"
+
+#include "format/error.hpp"
+
+namespace underfoot {
+
+namespace {
+
+std::unique_ptr<PageProvider> make_provider(const Database& database,
+                                            const ServiceOptions& options) {
+  auto provider = provider_for(database);
+  return options.wrap_provider ? options.wrap_provider(std::move(provider)) : std::move(provider);
+}
+
+SegmentPlan checked_plan(const Database& database, const ServiceOptions& options) {
+  check_horizon(options.horizon);
+  return plan_segments(database, options.memory, options.max_cursors);
+}
+
+}  // namespace
+
+Service::Service(const ServiceOptions& options)
+    : database_(options.database),
+      provider_(make_provider(database_, options)),
+      plan_(checked_plan(database_, options)),
+      segments_(options.name, database_, plan_, options.group),
+      memory_locked_(segments_.lock_memory(options.require_locked_memory)),
+      loader_({segments_.view(), segments_.records(),
+               [this](uint32_t record) { return segments_.is_held(record); }, options.horizon,
+               options.warn, monotonic_seconds, options.after_store},
+              *provider_) {
+  const SegmentPlan& kept = header().plan;
+  if (options.warn && (kept.slots != plan_.slots || kept.max_cursors != plan_.max_cursors)) {
+    options.warn("clients are attached, so the earlier server's " + size_text(memory()) + " and " +
+                 std::to_string(kept.max_cursors) +
+                 " cursors stay; to change them, restart when no client is attached");
+  }
+  if (options.warn && segments_.start() == ServedSegments::Start::displaced_clients) {
+    options.warn(
+        "clients are attached to another terrain of this name; they keep it, with no loader, until "
+        "they attach again");
+  }
+  loader_.preload(options.should_stop);
+  mark_complete(segments_.view());
+}
+
+}  // namespace underfoot

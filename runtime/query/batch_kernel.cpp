@@ -1,0 +1,289 @@
+#include "runtime/query/batch_kernel.hpp"
+
+#include <algorithm>
+
+#include "runtime/query/batch_block.hpp"
+#include "runtime/query/sample_arrays.hpp"
+
+// Vectors of a length that is unknown when compiling have no operators and fit in no array.
+#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "runtime/query/batch_kernel.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace underfoot::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr hn::CappedTag<float, kBatchStep> kFloats;
+constexpr hn::CappedTag<int32_t, kBatchStep> kInts;
+constexpr hn::CappedTag<uint32_t, kBatchStep> kWords;
+constexpr hn::CappedTag<double, kBatchStep> kDoubles;
+constexpr hn::CappedTag<uint64_t, kBatchStep> kLongs;
+constexpr hn::Rebind<float, decltype(kDoubles)> kHalfFloats;
+constexpr hn::Rebind<int32_t, decltype(kDoubles)> kHalfInts;
+constexpr hn::Rebind<uint32_t, decltype(kDoubles)> kHalfWords;
+constexpr size_t kLanes = hn::MaxLanes(kFloats), kWideLanes = hn::MaxLanes(kDoubles);
+
+using Floats = hn::Vec<decltype(kFloats)>;
+using Ints = hn::Vec<decltype(kInts)>;
+
+/// Height, as for a point, with z still in two parts.
+struct Heights {
+  Ints base;
+  Floats rise, per_cell_x, per_cell_y;
+};
+
+/// Where a block's heights and normals go: the caller's arrays, or these in place of missing ones.
+struct alignas(64) Results {
+  std::array<double, kBlockPoints> z;
+  std::array<float, kBlockPoints> rise, nx, ny, nz;
+  std::array<int32_t, kBlockPoints> base;
+};
+
+/// Sets the positions, and the page points as if all lay in the window. Returns whether they do.
+template <SurfaceKind kSurface>
+HWY_INLINE bool place_points(const Cursor& cursor, size_t count, const double* x, const double* y,
+                             Block<kSurface>& block) {
+  const Window& window = cursor.window;
+  const auto scale = hn::Set(kDoubles, cursor.scale.cells_per_metre);
+  const int shift = static_cast<int>(window.shift);
+  // Positions in a terrain are positive doubles, which order as their bits do.
+  auto inside = hn::FirstN(kDoubles, kWideLanes);
+  const auto place_axis = [&](const double* from, double origin, uint64_t low, uint64_t size,
+                              uint64_t corner, uint64_t* positions, uint32_t* in_page) HWY_ATTR {
+    const auto start = hn::Set(kDoubles, origin), bias = hn::Set(kDoubles, kPositionBias);
+    const auto first = hn::BitCast(kDoubles, hn::Set(kLongs, low));
+    const auto end = hn::BitCast(kDoubles, hn::Set(kLongs, low + size));
+    const auto page = hn::Set(kLongs, corner);
+    for (size_t at = 0; at < count; at += kWideLanes) {
+      const auto biased = (hn::LoadU(kDoubles, from + at) - start) * scale + bias;
+      inside = hn::And(inside, hn::And(biased >= first, biased < end));
+      const auto position = hn::BitCast(kLongs, biased);
+      hn::Store(position, kLongs, positions + at);
+      hn::Store(hn::TruncateTo(kHalfWords, hn::ShiftRightSame(position - page, shift)), kHalfWords,
+                in_page + at);
+    }
+  };
+  place_axis(x, cursor.scale.origin.x, window.rect.x0, window.rect.width, window.corner.x,
+             block.position_x.data(), block.page_x.data());
+  place_axis(y, cursor.scale.origin.y, window.rect.y0, window.rect.height, window.corner.y,
+             block.position_y.data(), block.page_y.data());
+  return hn::AllTrue(kDoubles, inside);
+}
+
+template <SurfaceKind kSurface>
+HWY_INLINE void index_posts(size_t count, Block<kSurface>& block) {
+  for (size_t at = 0; at < count; at += kLanes) {
+    const auto i = hn::ShiftRight<kFractionBits>(hn::Load(kWords, &block.page_x[at]));
+    const auto j = hn::ShiftRight<kFractionBits>(hn::Load(kWords, &block.page_y[at]));
+    hn::Store(j * hn::Set(kWords, kPageStride) + i + hn::Set(kWords, Sheet::post_index(0, 0)),
+              kWords, &block.post_index[at]);
+  }
+}
+
+HWY_INLINE Floats fractions(const uint32_t* coordinates) {
+  const auto bits = hn::And(hn::Load(kWords, coordinates), hn::Set(kWords, kFractionMask));
+  return hn::ConvertTo(kFloats, hn::BitCast(kInts, bits)) * hn::Set(kFloats, kFractionUnit);
+}
+
+HWY_INLINE Heights interpolate_lanes(const Block<SurfaceKind::linear>& block, size_t at, Floats fx,
+                                     Floats fy) {
+  Ints base, south_east, north_west, north_east;
+  hn::LoadInterleaved2(kInts, &block.rows[0][2 * at], base, south_east);
+  hn::LoadInterleaved2(kInts, &block.rows[1][2 * at], north_west, north_east);
+  const Ints south_rise = south_east - base;
+  const Floats east = hn::ConvertTo(kFloats, south_rise);
+  const Floats north = hn::ConvertTo(kFloats, north_west - base);
+  const Floats twist = hn::ConvertTo(kFloats, north_east - north_west - south_rise);
+  const Floats per_cell_y = north + twist * fx;
+  return {base, east * fx + per_cell_y * fy, east + twist * fy, per_cell_y};
+}
+
+struct FourFloats {
+  Floats v[4];
+};
+
+template <size_t kTerms>
+HWY_INLINE FourFloats polynomials(const std::array<std::array<float, 4>, kTerms>& terms, Floats t) {
+  FourFloats values;
+#pragma GCC unroll 4
+  for (size_t post = 0; post < 4; ++post) {
+    Floats value = hn::Set(kFloats, terms[0][post]);
+#pragma GCC unroll 4
+    for (size_t term = 1; term < kTerms; ++term)
+      value = value * t + hn::Set(kFloats, terms[term][post]);
+    values.v[post] = value;
+  }
+  return values;
+}
+
+HWY_INLINE Floats mix(const FourFloats& a, const FourFloats& b) {
+  return (a.v[0] * b.v[0] + a.v[1] * b.v[1]) + (a.v[2] * b.v[2] + a.v[3] * b.v[3]);
+}
+
+HWY_INLINE Floats sum_of_products(const FourFloats& a, const FourFloats& b) {
+  return (a.v[0] * b.v[0] + a.v[2] * b.v[2]) + (a.v[1] * b.v[1] + a.v[3] * b.v[3]);
+}
+
+HWY_INLINE Heights interpolate_lanes(const Block<SurfaceKind::smooth>& block, size_t at, Floats fx,
+                                     Floats fy) {
+  Ints posts[4][4];
+#pragma GCC unroll 4
+  for (size_t row = 0; row < 4; ++row) {
+    hn::LoadInterleaved4(kInts, &block.rows[row][4 * at], posts[row][0], posts[row][1],
+                         posts[row][2], posts[row][3]);
+  }
+  const Ints base = posts[1][1];
+  const FourFloats north_weights = polynomials(kSplineWeights, fy);
+  const FourFloats north_slopes = polynomials(kSplineSlopes, fy);
+  FourFloats columns, column_slopes;
+#pragma GCC unroll 4
+  for (size_t column = 0; column < 4; ++column) {
+    const FourFloats rises{{hn::ConvertTo(kFloats, posts[0][column] - base),
+                            hn::ConvertTo(kFloats, posts[1][column] - base),
+                            hn::ConvertTo(kFloats, posts[2][column] - base),
+                            hn::ConvertTo(kFloats, posts[3][column] - base)}};
+    columns.v[column] = mix(rises, north_weights);
+    column_slopes.v[column] = mix(rises, north_slopes);
+  }
+  const FourFloats across = polynomials(kSplineWeights, fx);
+  return {base, sum_of_products(columns, across),
+          sum_of_products(columns, polynomials(kSplineSlopes, fx)),
+          sum_of_products(column_slopes, across)};
+}
+
+template <SurfaceKind kSurface>
+HWY_INLINE void interpolate_block(const Block<kSurface>& block, size_t count, const uf_samples& out,
+                                  Results& results) {
+  const bool wants_normal = out.nx != nullptr || out.ny != nullptr || out.nz != nullptr;
+  float* nx = out.nx != nullptr ? out.nx : results.nx.data();
+  float* ny = out.ny != nullptr ? out.ny : results.ny.data();
+  float* nz = out.nz != nullptr ? out.nz : results.nz.data();
+  const Floats zero = hn::Zero(kFloats), one = hn::Set(kFloats, 1);
+  for (size_t at = 0; at < count; at += kLanes) {
+    const Heights heights =
+        interpolate_lanes(block, at, fractions(&block.page_x[at]), fractions(&block.page_y[at]));
+    hn::Store(heights.base, kInts, &results.base[at]);
+    hn::Store(heights.rise, kFloats, &results.rise[at]);
+    if (!wants_normal) continue;
+    const Floats scale = hn::Load(kFloats, &block.slope_scale[at]);
+    const Floats x = zero - heights.per_cell_x * scale, y = zero - heights.per_cell_y * scale;
+    const Floats z = one / hn::Sqrt((x * x + y * y) + one);
+    hn::StoreU(x * z, kFloats, nx + at);
+    hn::StoreU(y * z, kFloats, ny + at);
+    hn::StoreU(z, kFloats, nz + at);
+  }
+}
+
+/// Returns whether every height is within reach of its z_ref.
+HWY_INLINE bool finish_heights(const Results& results, size_t count, const double* z_ref,
+                               double allowance, double* z) {
+  auto in_reach = hn::FirstN(kDoubles, kWideLanes);
+  for (size_t at = 0; at < count; at += kWideLanes) {
+    const auto height = (hn::PromoteTo(kDoubles, hn::Load(kHalfInts, &results.base[at])) +
+                         hn::PromoteTo(kDoubles, hn::Load(kHalfFloats, &results.rise[at]))) *
+                        hn::Set(kDoubles, kHeightUnit);
+    hn::StoreU(height, kDoubles, z + at);
+    if (z_ref == nullptr) continue;
+    in_reach =
+        hn::And(in_reach, height <= hn::LoadU(kDoubles, z_ref + at) + hn::Set(kDoubles, allowance));
+  }
+  return hn::AllTrue(kDoubles, in_reach);
+}
+
+template <SurfaceKind kSurface>
+HWY_INLINE bool are_all_plain(const Block<kSurface>& block, size_t count) {
+  uint64_t flags = 0;
+  for (size_t at = 0; at < count; at += 4) {
+    uint64_t four_cells;
+    std::memcpy(&four_cells, &block.cell[at], sizeof four_cells);
+    flags |= four_cells;
+  }
+  return (flags & uint64_t{kNeedsGeneralPath} * 0x0001000100010001) == 0;
+}
+
+template <SurfaceKind kSurface>
+HWY_INLINE void write_materials(const Block<kSurface>& block, size_t count, const float* friction,
+                                const uf_samples& out) {
+  for (size_t at = 0; out.material != nullptr && at < count; ++at) {
+    out.material[at] = block.cell[at] & cell::kMaterialMask;
+  }
+  for (size_t at = 0; out.friction != nullptr && at < count; ++at) {
+    out.friction[at] = friction[block.cell[at] & cell::kMaterialMask];
+  }
+  if (out.layer != nullptr) std::copy_n(block.layer.begin(), count, out.layer);
+}
+
+template <SurfaceKind kSurface>
+HWY_INLINE uint32_t answer_block(Cursor& cursor, size_t count, const double* x, const double* y,
+                                 const double* z_ref, const uf_samples& out) {
+  Block<kSurface> block;
+  bool fetched = place_points(cursor, count, x, y, block) && cursor.window.head->sheets.get() == 1;
+  if (fetched) {
+    index_posts(count, block);
+    fetched = fetch_from_window(cursor.window, count, block);
+  }
+  if (!fetched) fetch_scattered(cursor, count, z_ref, block);
+
+  Results results;
+  double* z = out.z != nullptr ? out.z : results.z.data();
+  interpolate_block(block, count, out, results);
+  const bool in_reach = finish_heights(results, count, z_ref, cursor.allowance, z);
+  write_materials(block, count, cursor.friction, out);
+  if (in_reach && are_all_plain(block, count)) return 0;
+
+  uint32_t status = 0;
+  for (size_t at = 0; at < count; ++at) {
+    const double reference = z_ref != nullptr ? z_ref[at] : INFINITY;
+    if ((block.cell[at] & kNeedsGeneralPath) == 0 && z[at] <= reference + cursor.allowance)
+      continue;
+    uf_sample sample;
+    status |= query_general(cursor, x[at], y[at], reference, sample);
+    store_sample(out, at, sample);
+  }
+  return status;
+}
+
+template <SurfaceKind kSurface>
+uint32_t answer_batch(Cursor& cursor, size_t n, const double* x, const double* y,
+                      const double* z_ref, const uf_samples& out) noexcept {
+  const auto clear = [n](auto* array) {
+    if (array != nullptr) std::fill_n(array, n, 0);
+  };
+  clear(out.error), clear(out.water_depth), clear(out.overlay), clear(out.status),
+      clear(out.generation);
+  cursor.note_queries(cursor.scale.position(x[n - 1], y[n - 1]), n);
+  uint32_t status = 0;
+  for (size_t first = 0; first < n; first += kBlockPoints) {
+    status |=
+        answer_block<kSurface>(cursor, std::min(kBlockPoints, n - first), x + first, y + first,
+                               z_ref != nullptr ? z_ref + first : nullptr, arrays_from(out, first));
+  }
+  return status;
+}
+
+}  // namespace
+
+BatchKernel kernel_of_target(SurfaceKind surface) {
+  return surface == SurfaceKind::linear ? answer_batch<SurfaceKind::linear>
+                                        : answer_batch<SurfaceKind::smooth>;
+}
+
+}  // namespace underfoot::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace underfoot {
+
+HWY_EXPORT(kernel_of_target);
+
+BatchKernel batch_kernel_for(SurfaceKind surface) {
+  return HWY_DYNAMIC_DISPATCH(kernel_of_target)(surface);
+}
+
+}  // namespace underfoot
+#endif

@@ -1,0 +1,129 @@
+#include "runtime/query/batch_query.hpp"
+
+#include <algorithm>
+#include <new>
+#include <vector>
+
+#include "runtime/query/batch_kernel.hpp"
+#include "runtime/query/locate.hpp"
+#include "runtime/query/sample_arrays.hpp"
+
+namespace underfoot {
+
+namespace {
+
+constexpr size_t kFramedPoints = 128;
+/// Sorting this many points at a time takes 256 MiB.
+constexpr size_t kMostPointsGrouped = 1 << 24;
+
+double reference_at(const double* z_ref, size_t index) noexcept {
+  return z_ref != nullptr ? z_ref[index] : INFINITY;
+}
+
+uint32_t query_one(Cursor& cursor, size_t index, const double* x, const double* y,
+                   const double* z_ref, const uf_samples& out) noexcept {
+  uf_sample sample;
+  cursor.query(cursor, x[index], y[index], reference_at(z_ref, index), sample);
+  store_sample(out, index, sample);
+  return sample.status;
+}
+
+uint32_t query_batch_in_frame(Cursor& cursor, size_t n, const double* x, const double* y,
+                              const double* z_ref, const uf_samples& out) noexcept {
+  const Frame& frame = cursor.frame;
+  std::array<double, kFramedPoints> world_x, world_y, world_z;
+  std::array<float, kFramedPoints> spare_normal;
+  uint32_t status = 0;
+  for (size_t first = 0; first < n; first += kFramedPoints) {
+    const size_t count = std::min(kFramedPoints, n - first);
+    for (size_t at = 0; at < count; ++at) {
+      const Point world = frame.placed(x[first + at], y[first + at]);
+      world_x[at] = world.x, world_y[at] = world.y;
+      world_z[at] = reference_at(z_ref, first + at) + frame.z;
+    }
+    uf_samples part = arrays_from(out, first);
+    // Turning either component of a normal takes both.
+    if (part.nx == nullptr && part.ny != nullptr) part.nx = spare_normal.data();
+    if (part.ny == nullptr && part.nx != nullptr) part.ny = spare_normal.data();
+    status |=
+        query_batch_unframed(cursor, count, world_x.data(), world_y.data(), world_z.data(), part);
+    for (size_t at = 0; at < count; ++at) {
+      if (!std::isfinite(world_x[at]) || !std::isfinite(world_y[at]) || std::isnan(world_z[at]))
+        continue;
+      if (part.z != nullptr) part.z[at] -= frame.z;
+      if (part.nx != nullptr) frame.turn_back(part.nx[at], part.ny[at]);
+    }
+  }
+  return status;
+}
+
+uint32_t query_in_order(Cursor& cursor, size_t n, const double* x, const double* y,
+                        const double* z_ref, const uf_samples& out) noexcept {
+  return cursor.framed ? query_batch_in_frame(cursor, n, x, y, z_ref, out)
+                       : query_batch_unframed(cursor, n, x, y, z_ref, out);
+}
+
+/// Blocking mode: takes the points page by page if they could push each other's pages out.
+uint32_t query_grouped(Cursor& cursor, size_t n, const double* x, const double* y,
+                       const double* z_ref, const uf_samples& out) {
+  const auto page_of = [&](size_t index) {
+    const Point world =
+        cursor.framed ? cursor.frame.placed(x[index], y[index]) : Point{x[index], y[index]};
+    const Point cells = cursor.scale.cells(world.x, world.y);
+    const CellRect& extent = cursor.view.header->extent;
+    const Position p =
+        PositionScale::position({std::clamp<double>(cells.x, extent.x0, extent.x1 - 0.5),
+                                 std::clamp<double>(cells.y, extent.y0, extent.y1 - 0.5)});
+    const RecentZone* zone = zone_at(cursor, p);
+    return zone != nullptr ? page_key_at(*zone, p) : kNoKey;
+  };
+  std::vector<std::pair<uint64_t, size_t>> order(n);
+  size_t changes = 0;
+  for (size_t index = 0; index < n; ++index) {
+    order[index] = {page_of(index), index};
+    changes += index > 0 && order[index].first != order[index - 1].first ? 1 : 0;
+  }
+  if (changes < cursor.slots.slots / kMaxSheets) return query_in_order(cursor, n, x, y, z_ref, out);
+  std::sort(order.begin(), order.end());
+  uint32_t status = 0;
+  for (const auto& [page, index] : order) status |= query_one(cursor, index, x, y, z_ref, out);
+  return status;
+}
+
+bool may_thrash(const Cursor& cursor, size_t n) noexcept {
+  const TerrainHeader& header = *cursor.view.header;
+  return cursor.demand != nullptr && header.plan.holds_everything == 0 && n > cursor.slots.slots;
+}
+
+}  // namespace
+
+uint32_t query_batch_unframed(Cursor& cursor, size_t n, const double* x, const double* y,
+                              const double* z_ref, const uf_samples& out) noexcept {
+  const size_t whole = n - n % kBatchStep;
+  uint32_t status = whole > 0 ? cursor.batch_kernel(cursor, whole, x, y, z_ref, out) : 0;
+  for (size_t index = whole; index < n; ++index) {
+    uf_sample sample;
+    status |= cursor.query_unframed(cursor, x[index], y[index], reference_at(z_ref, index), sample);
+    store_sample(out, index, sample);
+  }
+  return status;
+}
+
+uint32_t query_batch(Cursor& cursor, size_t n, const double* x, const double* y,
+                     const double* z_ref, const uf_samples& out) noexcept {
+  if (!may_thrash(cursor, n)) return query_in_order(cursor, n, x, y, z_ref, out);
+  uint32_t status = 0;
+  for (size_t first = 0; first < n; first += kMostPointsGrouped) {
+    const size_t count = std::min(kMostPointsGrouped, n - first);
+    const double* references = z_ref != nullptr ? z_ref + first : nullptr;
+    const uf_samples part = arrays_from(out, first);
+    try {
+      status |= query_grouped(cursor, count, x + first, y + first, references, part);
+    } catch (const std::bad_alloc&) {
+      status |= query_in_order(cursor, count, x + first, y + first, references, part);
+    }
+  }
+  return status;
+}
+
+}  // namespace underfoot

@@ -1,0 +1,16 @@
+// Queries at many points.
+#pragma once
+
+#include "runtime/query/cursor.hpp"
+
+namespace underfoot {
+
+/// uf_query_batch().
+uint32_t query_batch(Cursor& cursor, size_t n, const double* x, const double* y,
+                     const double* z_ref, const uf_samples& out) noexcept;
+
+/// The same in the database's coordinates, whatever the cursor's frame.
+uint32_t query_batch_unframed(Cursor& cursor, size_t n, const double* x, const double* y,
+                              const double* z_ref, const uf_samples& out) noexcept;
+
+}  // namespace underfoot

@@ -1,0 +1,12 @@
+// The surfaces at a point whose page is not resident.
+#pragma once
+
+#include "runtime/query/column.hpp"
+
+namespace underfoot {
+
+/// Inserts at least one surface, each with its error bound. The cursor's window has the key, corner
+/// and level of the page at `p`.
+void read_coarse_column(const Cursor& cursor, Position p, Column& out) noexcept;
+
+}  // namespace underfoot

@@ -1,0 +1,103 @@
+#include "runtime/query/column.hpp"
+
+#include "runtime/loader/demand_loader.hpp"
+#include "runtime/query/coarse_column.hpp"
+#include "runtime/query/locate.hpp"
+
+namespace underfoot {
+
+namespace {
+
+/// A point this near the terrain is on it, so that a rim typed with six decimals is not outside.
+constexpr double kRimMetres = 1e-6;
+
+template <SurfaceKind kSurface>
+void read_sheets(const Cursor& cursor, PagePoint at, Column& out) noexcept {
+  for_each_sheet(cursor.slots, cursor.window.slot, [&](const int32_t* posts, CellSource cells) {
+    const uint16_t code = read_racing(cells.at(at.cell()));
+    if ((code & cell::kAbsent) != 0) return;
+    out.insert(
+        {interpolate<kSurface>(posts + at.post(), fraction_of(at.x), fraction_of(at.y)), code, 0});
+  });
+}
+
+bool read_resident(Cursor& cursor, Position p, Column& out) noexcept {
+  const Window& window = cursor.window;
+  if (!(window.rect.holds(p) && window.is_current()) &&
+      !move_window(cursor, *zone_at(cursor, p), p)) {
+    return false;
+  }
+  out.count = 0;
+  if (cursor.surface == SurfaceKind::linear) {
+    read_sheets<SurfaceKind::linear>(cursor, window.point(p), out);
+  } else {
+    read_sheets<SurfaceKind::smooth>(cursor, window.point(p), out);
+  }
+  return window.is_current();
+}
+
+/// `p` lies in the terrain's rectangle.
+void read_at(Cursor& cursor, Position p, Column& out) noexcept {
+  bool resident = read_resident(cursor, p, out);
+  while (!resident && load_on_demand(cursor)) resident = read_resident(cursor, p, out);
+  out.status = 0;
+  if (!resident || out.count == 0) {
+    out.count = 0;
+    out.status = UF_COARSE;
+    read_coarse_column(cursor, p, out);
+    cursor.record->missed_page.set(cursor.window.key);
+  }
+  out.slope_scale = cursor.window.slope_scale;
+  if ((out.surfaces[0].cell & cell::kOutside) != 0) out.status |= UF_OUTSIDE;
+}
+
+/// The coordinate, or the nearest in the next cell if that is within `tolerance`.
+uint64_t across_edge(uint64_t at, uint64_t tolerance) noexcept {
+  if ((at & kFractionMask) < tolerance) return (at & ~kFractionMask) - 1;
+  if ((~at & kFractionMask) < tolerance) return (at | kFractionMask) + 1;
+  return at;
+}
+
+/// A cell with no terrain shares its edges with up to three that may have some.
+void prefer_terrain_across_edges(Cursor& cursor, Position p, Column& out) noexcept {
+  const double tolerance = kRimMetres * cursor.scale.cells_per_metre * (1 << kFractionBits);
+  const auto units = static_cast<uint64_t>(std::clamp(tolerance, 2.0, kFractionMask / 4.0));
+  const Position other{across_edge(p.x, units), across_edge(p.y, units)};
+  for (const Position next : {Position{other.x, p.y}, Position{p.x, other.y}, other}) {
+    if ((next.x == p.x && next.y == p.y) || !cursor.extent.holds(next)) continue;
+    Column beside;
+    read_at(cursor, next, beside);
+    if ((beside.status & UF_OUTSIDE) == 0) {
+      std::copy_n(beside.surfaces.begin(), beside.count, out.surfaces.begin());
+      out.count = beside.count, out.status = beside.status, out.slope_scale = beside.slope_scale;
+      return;
+    }
+  }
+}
+
+}  // namespace
+
+bool load_on_demand(Cursor& cursor) noexcept {
+  return cursor.demand != nullptr && cursor.demand->load(cursor.window.key);
+}
+
+void read_column(Cursor& cursor, double x, double y, Column& out) noexcept {
+  const CellRect& extent = cursor.view.header->extent;
+  const Point asked = cursor.scale.cells(x, y);
+  const Point nearest{std::clamp<double>(asked.x, extent.x0, extent.x1),
+                      std::clamp<double>(asked.y, extent.y0, extent.y1)};
+  Position p = PositionScale::position(nearest);
+  p = {std::min(p.x, position_of_cell(extent.x1) - 1),
+       std::min(p.y, position_of_cell(extent.y1) - 1)};
+  read_at(cursor, p, out);
+
+  const double beyond = std::max(std::abs(asked.x - nearest.x), std::abs(asked.y - nearest.y));
+  // Within one step of a position, the fast paths take the point as inside, so this must too.
+  if (beyond > std::max(kRimMetres * cursor.scale.cells_per_metre, double{kFractionUnit})) {
+    out.status |= UF_OUTSIDE;
+  } else if ((out.status & UF_OUTSIDE) != 0) {
+    prefer_terrain_across_edges(cursor, p, out);
+  }
+}
+
+}  // namespace underfoot

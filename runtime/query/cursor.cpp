@@ -1,0 +1,31 @@
+#include "runtime/query/cursor.hpp"
+
+#include <cmath>
+
+#include "runtime/query/batch_kernel.hpp"
+#include "runtime/query/point_query.hpp"
+
+namespace underfoot {
+
+Cursor::Cursor(const TerrainView& view, CursorRecord& record, DemandLoader* demand)
+    : query(point_query_for(view.header->surface)),
+      scale(PositionScale::of(view.header->lattice, view.header->finest_level)),
+      record(&record),
+      friction(view.friction.data()),
+      slots(view.slots),
+      query_unframed(query),
+      batch_kernel(batch_kernel_for(view.header->surface)),
+      surface(view.header->surface),
+      extent(PositionRect::of(view.header->extent)),
+      finest_spacing(view.header->lattice.spacing(view.header->finest_level)),
+      view(view),
+      demand(demand) {}
+
+void Cursor::set_frame(double x, double y, double z, double yaw) noexcept {
+  // A bad height spoils x too, so that every answer is flagged.
+  frame = {std::isfinite(z) ? x : NAN, y, z, std::cos(yaw), std::sin(yaw)};
+  framed = !(x == 0 && y == 0 && z == 0 && yaw == 0);
+  query = framed ? query_in_frame : query_unframed;
+}
+
+}  // namespace underfoot

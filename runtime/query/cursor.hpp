@@ -1,0 +1,114 @@
+// A cursor's private state. It only makes queries faster: no answer depends on earlier ones.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "runtime/query/interpolation.hpp"
+#include "shm/cursor_record.hpp"
+#include "shm/segment_layout.hpp"
+#include "underfoot/underfoot.h"
+
+namespace underfoot {
+
+class DemandLoader;
+struct Cursor;
+
+inline constexpr int kRecentZones = 8;
+inline constexpr double kDefaultAllowance = 0.5;
+
+/// The cells of one sheet: all of them, or one that stands for all.
+struct CellSource {
+  const uint16_t* cells = nullptr;
+  uint32_t mask = 0;
+
+  UF_INLINE const uint16_t* at(uint32_t cell) const noexcept { return cells + (cell & mask); }
+};
+
+/// The part of one zone that lies in one page, and the slot that held the page.
+struct Window {
+  PositionRect rect;  ///< Empty if the page was not resident.
+  Position corner;    ///< Of the page.
+  const SlotHead* head = nullptr;
+  uint64_t sequence = 0;
+  const int32_t* posts = nullptr;
+  CellSource cells;    ///< Every cell reads as absent unless the page has exactly one sheet.
+  uint32_t shift = 0;  ///< Levels above the finest.
+  float slope_scale = 0;
+  uint32_t slot = 0;
+  uint64_t key = kNoKey;
+
+  UF_INLINE PagePoint point(Position p) const noexcept {
+    return {static_cast<uint32_t>((p.x - corner.x) >> shift),
+            static_cast<uint32_t>((p.y - corner.y) >> shift)};
+  }
+  UF_INLINE bool is_current() const noexcept { return is_unchanged(*head, sequence); }
+};
+
+struct RecentZone {
+  PositionRect rect;
+  uint64_t level_key = 0;  ///< The key of page (0, 0) of its level.
+  uint64_t page_mask = 0;  ///< The bits of a position that lie inside one of its pages.
+  uint32_t id = 0, shift = 0;
+  float slope_scale = 0;
+};
+
+/// From a cursor's own coordinates to the database's.
+struct Frame {
+  double x = 0, y = 0, z = 0, cos = 1, sin = 0;
+
+  Point turned(double local_x, double local_y) const noexcept {
+    return {cos * local_x - sin * local_y, sin * local_x + cos * local_y};
+  }
+  Point placed(double local_x, double local_y) const noexcept {
+    const Point offset = turned(local_x, local_y);
+    return {x + offset.x, y + offset.y};
+  }
+  void turn_back(float& nx, float& ny) const noexcept {
+    const double world_x = nx, world_y = ny;
+    nx = static_cast<float>(cos * world_x + sin * world_y + 0.0);
+    ny = static_cast<float>(cos * world_y - sin * world_x + 0.0);
+  }
+};
+
+using QueryFunction = uint32_t (*)(Cursor&, double x, double y, double z_ref, uf_sample&) noexcept;
+/// Answers a whole number of kBatchStep points, in the database's coordinates.
+using BatchKernel = uint32_t (*)(Cursor&, size_t n, const double* x, const double* y,
+                                 const double* z_ref, const uf_samples& out) noexcept;
+
+struct alignas(64) Cursor {
+  /// `demand` is set in blocking mode only.
+  Cursor(const TerrainView& view, CursorRecord& record, DemandLoader* demand);
+
+  void set_frame(double x, double y, double z, double yaw) noexcept;
+  /// Tells the loader where the cursor is.
+  UF_INLINE void note_queries(Position last, uint64_t count) const noexcept {
+    record->query_x.set(last.x);
+    record->query_y.set(last.y);
+    record->queries.add(count);
+  }
+
+  // An ordinary query reads only the members down to the window.
+  QueryFunction query;  ///< In the cursor's frame.
+  PositionScale scale;
+  double allowance = kDefaultAllowance;
+  CursorRecord* record;
+  const float* friction;
+  Window window;
+
+  SlotTable slots;
+  std::array<RecentZone, kRecentZones> recent_zones;
+  uint32_t last_zone = 0, oldest_zone = 0;  ///< Places in recent_zones.
+
+  QueryFunction query_unframed;
+  BatchKernel batch_kernel;
+  SurfaceKind surface;
+  bool framed = false;
+  Frame frame;
+  PositionRect extent;
+  double finest_spacing;
+  TerrainView view;
+  DemandLoader* demand;
+};
+
+}  // namespace underfoot

@@ -1,0 +1,113 @@
+// From a position to its zone, its page and the slot that holds the page.
+#pragma once
+
+#include <algorithm>
+
+#include "runtime/query/cursor.hpp"
+
+namespace underfoot {
+
+/// Looks in the last zone's adjacency lists, then in the index, and remembers the zone in place of
+/// the oldest. `p` lies in the terrain.
+const RecentZone& enter_zone(Cursor& cursor, Position p) noexcept;
+
+/// Null beyond the terrain.
+UF_INLINE const RecentZone* zone_at(Cursor& cursor, Position p) noexcept {
+  const RecentZone& last = cursor.recent_zones[cursor.last_zone];
+  if (last.rect.holds(p)) [[likely]]
+    return &last;
+  for (uint32_t place = 0; place < kRecentZones; ++place) {
+    if (cursor.recent_zones[place].rect.holds(p)) {
+      cursor.last_zone = place;
+      return &cursor.recent_zones[place];
+    }
+  }
+  return cursor.extent.holds(p) ? &enter_zone(cursor, p) : nullptr;
+}
+
+UF_INLINE uint64_t page_key_at(const RecentZone& zone, Position p) noexcept {
+  const auto index = [&](uint64_t at) {
+    return uint64_t(int64_t{cell_of(at, zone.shift + kPageShift)});
+  };
+  return zone.level_key + (index(p.y) << 28) + index(p.x);
+}
+
+UF_INLINE Position page_corner_at(const RecentZone& zone, Position p) noexcept {
+  return {p.x - ((p.x - kPositionZero) & zone.page_mask),
+          p.y - ((p.y - kPositionZero) & zone.page_mask)};
+}
+
+UF_INLINE CellSource cells_of_slot(const SlotTable& slots, uint32_t slot) noexcept {
+  const uint16_t* uniform = &slots.heads[slot].cell;
+  const bool varied = read_racing(uniform) == SlotHead::kVaried;
+  return {varied ? slots.sheets[slot].cells.data() : uniform,
+          varied ? kPageCells * kPageCells - 1U : 0U};
+}
+
+/// Moves the window to the page of `zone` at `p`. False if that is not resident; the window is then
+/// empty, but has the page's key, corner and level.
+UF_INLINE bool move_window(Cursor& cursor, const RecentZone& zone, Position p) noexcept {
+  static constexpr uint16_t kNotPlain = cell::kAbsent;
+  Window& window = cursor.window;
+  const uint64_t key = page_key_at(zone, p);
+  const Position corner = page_corner_at(zone, p);
+  window.key = key;
+  window.corner = corner;
+  window.shift = zone.shift;
+  window.slope_scale = zone.slope_scale;
+  const FoundPage found = cursor.slots.find(key);
+  if (!found) [[unlikely]] {
+    window.rect.width = 0;
+    return false;
+  }
+  const uint64_t x0 = std::max(corner.x, zone.rect.x0), y0 = std::max(corner.y, zone.rect.y0);
+  window.rect = {x0, std::min(corner.x + zone.page_mask + 1, zone.rect.x0 + zone.rect.width) - x0,
+                 y0, std::min(corner.y + zone.page_mask + 1, zone.rect.y0 + zone.rect.height) - y0};
+  window.head = &cursor.slots.heads[found.slot];
+  window.sequence = found.sequence;
+  window.posts = cursor.slots.sheets[found.slot].posts.data();
+  window.slot = found.slot;
+  window.cells = window.head->sheets.get() == 1 ? cells_of_slot(cursor.slots, found.slot)
+                                                : CellSource{&kNotPlain, 0};
+  return true;
+}
+
+/// Calls visit(posts, cells) for each sheet of the page in `slot`, kMaxSheets times at most. What
+/// it reads counts only if that slot is unchanged afterwards.
+template <class Visit>
+UF_INLINE void for_each_sheet(const SlotTable& slots, uint32_t slot, Visit&& visit) noexcept {
+  for (int sheet = 0; sheet < kMaxSheets && slot < slots.slots; ++sheet) {
+    visit(slots.sheets[slot].posts.data(), cells_of_slot(slots, slot));
+    slot = slots.heads[slot].next.get();
+  }
+}
+
+/// The surface that a query takes from a page with several sheets.
+struct ChosenSheet {
+  Height height{-INFINITY, 0, 0};
+  const int32_t* posts = nullptr;
+  uint16_t cell = cell::kAbsent;  ///< Stays so if no surface is at or below the limit.
+  uint32_t layer = 0;
+};
+
+template <SurfaceKind kSurface>
+UF_INLINE ChosenSheet choose_sheet(const SlotTable& slots, uint32_t slot, PagePoint at,
+                                   double limit) noexcept {
+  const float fx = fraction_of(at.x), fy = fraction_of(at.y);
+  const uint32_t post = at.post(), cell_index = at.cell();
+  ChosenSheet chosen;
+  uint32_t in_reach = 0;
+  for_each_sheet(
+      slots, slot, [&](const int32_t* posts, CellSource cells) __attribute__((always_inline)) {
+        const uint16_t code = read_racing(cells.at(cell_index));
+        if ((code & cell::kAbsent) != 0) return;
+        const Height height = interpolate<kSurface>(posts + post, fx, fy);
+        if (!(height.z <= limit)) return;
+        ++in_reach;
+        if (height.z >= chosen.height.z) chosen = {height, posts, code, 0};
+      });
+  chosen.layer = in_reach - 1;
+  return chosen;
+}
+
+}  // namespace underfoot

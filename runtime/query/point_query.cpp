@@ -1,0 +1,180 @@
+#include "runtime/query/point_query.hpp"
+
+#include <limits>
+
+#include "runtime/query/column.hpp"
+#include "runtime/query/locate.hpp"
+
+namespace underfoot {
+
+namespace {
+
+static_assert(sizeof(uf_sample) == 64 && UF_MAX_SURFACES == kMaxSheets);
+
+UF_INLINE void write_sample(const Cursor& cursor, double z, Normal normal, uint16_t cell,
+                            uint32_t layer, uf_sample& out) noexcept {
+  const uint16_t material = cell & cell::kMaterialMask;
+  const float friction = cursor.friction[material];
+  out = {z, normal.x, normal.y, normal.z, 0, friction, 0, material, uint8_t(layer), 0, 0, 0, {}};
+}
+
+/// Answers from the window if its page has one sheet and nothing about the point needs a flag.
+template <SurfaceKind kSurface>
+UF_INLINE bool try_plain(Cursor& cursor, Position p, double z_ref, uf_sample& out) noexcept {
+  const Window& window = cursor.window;
+  const PagePoint at = window.point(p);
+  const uint16_t cell = read_racing(window.cells.at(at.cell()));
+  if ((cell & kNeedsGeneralPath) != 0) [[unlikely]]
+    return false;
+  const Height height =
+      interpolate<kSurface>(window.posts + at.post(), fraction_of(at.x), fraction_of(at.y));
+  if (!window.is_current() || !(height.z <= z_ref + cursor.allowance)) [[unlikely]]
+    return false;
+  write_sample(cursor, height.z, normal_of(height, window.slope_scale), cell, 0, out);
+  return true;
+}
+
+/// For a point in the window that try_plain() declined.
+template <SurfaceKind kSurface>
+__attribute__((noinline)) uint32_t query_layered(Cursor& cursor, double x, double y, double z_ref,
+                                                 uf_sample& out, Position p) noexcept {
+  const Window& window = cursor.window;
+  const ChosenSheet chosen =
+      choose_sheet<kSurface>(cursor.slots, window.slot, window.point(p), z_ref + cursor.allowance);
+  if ((chosen.cell & kNeedsGeneralPath) != 0 || !window.is_current()) [[unlikely]] {
+    return query_general(cursor, x, y, z_ref, out);
+  }
+  write_sample(cursor, chosen.height.z, normal_of(chosen.height, window.slope_scale), chosen.cell,
+               chosen.layer, out);
+  return 0;
+}
+
+template <SurfaceKind kSurface>
+__attribute__((noinline)) uint32_t query_elsewhere(Cursor& cursor, double x, double y, double z_ref,
+                                                   uf_sample& out, Position p) noexcept {
+  const RecentZone* zone = zone_at(cursor, p);
+  if (zone == nullptr || !move_window(cursor, *zone, p)) [[unlikely]] {
+    return query_general(cursor, x, y, z_ref, out);
+  }
+  if (try_plain<kSurface>(cursor, p, z_ref, out)) [[likely]]
+    return 0;
+  return query_layered<kSurface>(cursor, x, y, z_ref, out, p);
+}
+
+template <SurfaceKind kSurface>
+uint32_t query_point(Cursor& cursor, double x, double y, double z_ref, uf_sample& out) noexcept {
+  const Position p = cursor.scale.position(x, y);
+  cursor.note_queries(p, 1);
+  if (!cursor.window.rect.holds(p)) [[unlikely]] {
+    return query_elsewhere<kSurface>(cursor, x, y, z_ref, out, p);
+  }
+  if (try_plain<kSurface>(cursor, p, z_ref, out)) [[likely]]
+    return 0;
+  return query_layered<kSurface>(cursor, x, y, z_ref, out, p);
+}
+
+uint32_t refuse_input(Cursor& cursor, uf_sample& out) noexcept {
+  cursor.record->bad_input.add(1);
+  out = {};
+  out.z = std::numeric_limits<double>::quiet_NaN();
+  out.nz = 1;
+  return out.status = UF_BAD_INPUT;
+}
+
+void count_status(Cursor& cursor, uint32_t status) noexcept {
+  if ((status & UF_COARSE) != 0) cursor.record->coarse.add(1);
+  if ((status & UF_OUTSIDE) != 0) cursor.record->outside.add(1);
+}
+
+void write_surface(const Cursor& cursor, const Column& column, uint32_t layer,
+                   uf_sample& out) noexcept {
+  const ColumnSurface& surface = column.surfaces[layer];
+  const bool outside = (column.status & UF_OUTSIDE) != 0;
+  write_sample(cursor, surface.height.z,
+               outside ? Normal{0, 0, 1} : normal_of(surface.height, column.slope_scale),
+               surface.cell, layer, out);
+  out.error = surface.error;
+  out.status = column.status;
+  if (!outside && (surface.cell & cell::kFilled) != 0) out.status |= UF_FILLED;
+}
+
+/// Where coarse surfaces lie near the limit or each other, the exact answer may be any of several.
+float error_over_candidates(const Column& column, double limit, double z) noexcept {
+  double surely_in_reach = -INFINITY, lowest_at_most = INFINITY;
+  for (uint32_t s = 0; s < column.count; ++s) {
+    const double height = column.surfaces[s].height.z, error = column.surfaces[s].error;
+    if (height + error <= limit) surely_in_reach = std::max(surely_in_reach, height - error);
+    lowest_at_most = std::min(lowest_at_most, height + error);
+  }
+  double worst = 0;
+  for (uint32_t s = 0; s < column.count; ++s) {
+    const double height = column.surfaces[s].height.z, error = column.surfaces[s].error;
+    const bool may_be_highest_in_reach =
+        height - error <= limit && height + error >= surely_in_reach;
+    const bool may_be_fallback = surely_in_reach == -INFINITY && height - error <= lowest_at_most;
+    if (may_be_highest_in_reach || may_be_fallback) {
+      worst = std::max(worst, std::abs(height - z) + error);
+    }
+  }
+  return rounded_up(worst);
+}
+
+void to_frame(const Frame& frame, uf_sample& sample) noexcept {
+  if ((sample.status & UF_BAD_INPUT) != 0) return;
+  sample.z -= frame.z;
+  frame.turn_back(sample.nx, sample.ny);
+}
+
+}  // namespace
+
+QueryFunction point_query_for(SurfaceKind surface) {
+  return surface == SurfaceKind::linear ? query_point<SurfaceKind::linear>
+                                        : query_point<SurfaceKind::smooth>;
+}
+
+uint32_t query_in_frame(Cursor& cursor, double x, double y, double z_ref, uf_sample& out) noexcept {
+  const Point world = cursor.frame.placed(x, y);
+  cursor.query_unframed(cursor, world.x, world.y, z_ref + cursor.frame.z, out);
+  to_frame(cursor.frame, out);
+  return out.status;
+}
+
+uint32_t query_general(Cursor& cursor, double x, double y, double z_ref, uf_sample& out) noexcept {
+  if (!std::isfinite(x) || !std::isfinite(y) || std::isnan(z_ref)) return refuse_input(cursor, out);
+  Column column;
+  read_column(cursor, x, y, column);
+  count_status(cursor, column.status);
+
+  // A coarse surface gets the benefit of its error, so that a wheel's own deck is always in reach.
+  const double limit = z_ref + cursor.allowance;
+  uint32_t in_reach = column.count;
+  while (in_reach > 0 &&
+         column.surfaces[in_reach - 1].height.z - column.surfaces[in_reach - 1].error > limit) {
+    --in_reach;
+  }
+  write_surface(cursor, column, std::max(in_reach, 1U) - 1, out);
+  if (in_reach == 0 && (column.status & UF_OUTSIDE) == 0) out.status |= UF_BELOW;
+  if ((column.status & UF_COARSE) != 0) out.error = error_over_candidates(column, limit, out.z);
+  return out.status;
+}
+
+size_t query_all(Cursor& cursor, double x, double y, uf_sample* out, size_t capacity) noexcept {
+  const Point world = cursor.framed ? cursor.frame.placed(x, y) : Point{x, y};
+  cursor.note_queries(cursor.scale.position(world.x, world.y), 1);
+  if (!std::isfinite(world.x) || !std::isfinite(world.y)) {
+    uf_sample unwanted;
+    refuse_input(cursor, capacity > 0 ? *out : unwanted);
+    return 1;
+  }
+  Column column;
+  read_column(cursor, world.x, world.y, column);
+  count_status(cursor, column.status);
+  const uint32_t count = (column.status & UF_OUTSIDE) != 0 ? 1 : column.count;
+  for (uint32_t layer = 0; layer < count && layer < capacity; ++layer) {
+    write_surface(cursor, column, layer, out[layer]);
+    if (cursor.framed) to_frame(cursor.frame, out[layer]);
+  }
+  return count;
+}
+
+}  // namespace underfoot

@@ -1,0 +1,125 @@
+#include "shm/attached_segments.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <chrono>
+#include <thread>
+
+#include "format/error.hpp"
+
+namespace underfoot {
+
+namespace {
+
+/// Covers the moment in which a loader replaces the segments, or someone removes them.
+constexpr double kPatienceSeconds = 0.5;
+
+[[noreturn]] void refuse_absent(const SegmentNames& names) {
+  throw Error(Fault::no_server, names.subject() + "is not running: there is no /dev/shm/" +
+                                    names.terrain + "; start `underfoot serve FILE --name " +
+                                    names.server +
+                                    "`, and share /dev/shm with it if it is in another container");
+}
+
+}  // namespace
+
+AttachedSegments::AttachedSegments(const std::string& name) : names_(name) {
+  try {
+    enter();
+    open_taker();
+  } catch (...) {
+    leave();
+    throw;
+  }
+}
+
+AttachedSegments::~AttachedSegments() {
+  leave();
+}
+
+void AttachedSegments::enter() {
+  const double deadline = monotonic_seconds() + kPatienceSeconds;
+  while (!try_enter()) {
+    presence_.reset();
+    if (monotonic_seconds() > deadline) {
+      throw Error(Fault::no_server,
+                  names_.subject() + "is still starting; attach after it prints `ready`");
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+}
+
+bool AttachedSegments::try_enter() {
+  presence_ = SegmentFile::open(names_.terrain, SegmentFile::kReadOnly);
+  if (!presence_) refuse_absent(names_);
+  if (!try_lock_byte(presence_->fd(), kClientByte, LockKind::shared)) return false;
+  if (!is_loader_alive() && !is_locked_elsewhere(presence_->fd(), kClientByte)) {
+    refuse_absent(names_);
+  }
+  uint64_t magic = 0;
+  if (::pread(presence_->fd(), &magic, sizeof magic, 0) != sizeof magic || magic == 0) return false;
+
+  const auto terrain_file = SegmentFile::open(names_.terrain, SegmentFile::kReadOnly);
+  cursor_file_ = SegmentFile::open(names_.cursors, SegmentFile::kReadWrite);
+  if (!terrain_file || !cursor_file_ || !presence_->is_named()) return false;
+  terrain_ = terrain_file->map();
+  check_header();
+  cursors_ = cursor_file_->map();
+  view_ = TerrainView(terrain_.data());
+  return true;
+}
+
+void AttachedSegments::check_header() const {
+  const auto* header = static_cast<const TerrainHeader*>(terrain_.data());
+  const bool ours = header->identity.magic.acquire() == kSegmentMagic;
+  if (ours && header->identity.version != kSegmentVersion) {
+    throw Error(Fault::version, names_.subject() + "has segment version " +
+                                    std::to_string(header->identity.version) +
+                                    ", and this library has version " +
+                                    std::to_string(kSegmentVersion) +
+                                    "; use the libunderfoot of the server's release");
+  }
+  if (!ours || terrain_.size() < sizeof(TerrainHeader) ||
+      header->plan.terrain_bytes != terrain_.size() ||
+      header->plan.cursor_bytes != static_cast<uint64_t>(cursor_file_->status().st_size)) {
+    throw Error(Fault::format,
+                names_.subject() + "its segments in /dev/shm are damaged; restart it");
+  }
+}
+
+void AttachedSegments::open_taker() {
+  // By descriptor and not by name, which may have passed to another terrain.
+  const std::string path = "/proc/self/fd/" + std::to_string(cursor_file_->fd());
+  Descriptor taker(::open(path.c_str(), O_RDWR | O_CLOEXEC));
+  if (!taker) {
+    const int code = errno;
+    const auto named = SegmentFile::open(names_.cursors, SegmentFile::kReadWrite);
+    if (named && cursor_file_->is_named())
+      taker = Descriptor(::fcntl(named->fd(), F_DUPFD_CLOEXEC, 0));
+    if (!taker) {
+      throw Error(Fault::io, names_.subject() + "cannot open its cursor segment again: " +
+                                 errno_text(code) + "; attach again");
+    }
+  }
+  takers_.push_back(std::move(taker));
+  taker_process_ = ::getpid();
+}
+
+bool AttachedSegments::try_take(uint32_t record) {
+  if (taker_process_ != ::getpid()) {
+    open_taker();
+    terrain_.prefault();
+    cursors_.prefault();
+  }
+  return try_lock_byte(takers_.back().get(), record, LockKind::exclusive);
+}
+
+void AttachedSegments::leave() noexcept {
+  // Closing, unlike unlocking, leaves the lock with a parent or child that shares it.
+  presence_.reset();
+  remove_if_unused(names_);
+}
+
+}  // namespace underfoot

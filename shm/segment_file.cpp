@@ -1,0 +1,134 @@
+#include "shm/segment_file.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+
+#include <boost/interprocess/mapped_region.hpp>
+#include <boost/interprocess/shared_memory_object.hpp>
+#include <cerrno>
+
+#include "format/error.hpp"
+
+namespace underfoot {
+
+namespace ipc = boost::interprocess;
+
+namespace {
+
+constexpr size_t kLongestName = 200;
+
+struct flock byte_lock(int type, uint32_t byte) {
+  struct flock lock {};
+  lock.l_type = static_cast<short>(type);
+  lock.l_whence = SEEK_SET;
+  lock.l_start = byte;
+  lock.l_len = 1;
+  return lock;
+}
+
+}  // namespace
+
+SegmentNames::SegmentNames(const std::string& name)
+    : server(name),
+      terrain("underfoot." + name + ".terrain"),
+      cursors("underfoot." + name + ".cursors") {
+  if (name.empty() || name.size() > kLongestName || name.find('/') != std::string::npos) {
+    throw Error(subject() + "not a valid name; use 1 to " + std::to_string(kLongestName) +
+                " bytes with no '/'");
+  }
+}
+
+bool try_lock_byte(int fd, uint32_t byte, LockKind kind) {
+  struct flock lock = byte_lock(kind == LockKind::shared ? F_RDLCK : F_WRLCK, byte);
+  if (::fcntl(fd, F_OFD_SETLK, &lock) == 0) return true;
+  if (errno == EAGAIN || errno == EACCES) return false;
+  throw Error(Fault::io, "cannot lock shared memory: " + errno_text(errno) +
+                             "; /dev/shm must support open file description locks");
+}
+
+void unlock_byte(int fd, uint32_t byte) {
+  struct flock lock = byte_lock(F_UNLCK, byte);
+  ::fcntl(fd, F_OFD_SETLK, &lock);
+}
+
+bool is_locked_elsewhere(int fd, uint32_t byte) {
+  struct flock lock = byte_lock(F_WRLCK, byte);
+  return ::fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+std::optional<SegmentFile> SegmentFile::open(const std::string& name, Access access) {
+  using Object = ipc::shared_memory_object;
+  SegmentFile file;
+  try {
+    file.object_ =
+        access == kCreate
+            ? std::make_shared<Object>(ipc::open_or_create, name.c_str(), ipc::read_write,
+                                       ipc::permissions(0600))
+            : std::make_shared<Object>(ipc::open_only, name.c_str(),
+                                       access == kReadOnly ? ipc::read_only : ipc::read_write);
+  } catch (const ipc::interprocess_exception& error) {
+    const int code = error.get_native_error();
+    if (code == ENOENT && access != kCreate) return std::nullopt;
+    const bool denied = code == EACCES || code == EPERM;
+    throw Error(denied ? Fault::permission : Fault::io,
+                "/dev/shm/" + name + ": cannot be opened: " + errno_text(code) +
+                    (!denied             ? "; check that /dev/shm is mounted and has room"
+                     : access == kCreate ? "; another user has this name, so choose another"
+                                         : "; run as the server's user, or serve with --group"));
+  }
+  return file;
+}
+
+void SegmentFile::remove(const std::string& name) {
+  ipc::shared_memory_object::remove(name.c_str());
+}
+
+int SegmentFile::fd() const {
+  return object_->get_mapping_handle().handle;
+}
+
+struct stat SegmentFile::status() const {
+  struct stat status {};
+  ::fstat(fd(), &status);
+  return status;
+}
+
+int SegmentFile::allocate(uint64_t bytes) const {
+  int code = EINTR;
+  while (code == EINTR) code = ::posix_fallocate(fd(), 0, static_cast<off_t>(bytes));
+  return code;
+}
+
+Mapping SegmentFile::map() const {
+  try {
+    const auto region = std::make_shared<ipc::mapped_region>(*object_, object_->get_mode(), 0, 0,
+                                                             nullptr, MAP_POPULATE);
+    return {std::shared_ptr<void>(region, region->get_address()), region->get_size()};
+  } catch (const ipc::interprocess_exception& error) {
+    throw Error(Fault::memory,
+                std::string("/dev/shm/") + object_->get_name() +
+                    ": cannot be mapped: " + error.what() +
+                    "; raise this process's address-space limit, or serve with less");
+  }
+}
+
+void remove_if_unused(const SegmentNames& names) noexcept {
+  try {
+    const auto terrain = SegmentFile::open(names.terrain, SegmentFile::kReadWrite);
+    // The clients' byte comes first, so that no client mistakes this for a living loader.
+    if (terrain && !is_locked_elsewhere(terrain->fd(), kLoaderByte) &&
+        try_lock_byte(terrain->fd(), kClientByte, LockKind::exclusive) &&
+        try_lock_byte(terrain->fd(), kLoaderByte, LockKind::exclusive) && terrain->is_named()) {
+      remove_segments(names);
+    }
+  } catch (const std::exception&) {
+    // A client from the group may not remove them. The owner's next server will.
+  }
+}
+
+void remove_segments(const SegmentNames& names) {
+  SegmentFile::remove(names.cursors);
+  SegmentFile::remove(names.terrain);
+}
+
+}  // namespace underfoot

@@ -1,0 +1,148 @@
+#include "shm/served_segments.hpp"
+
+#include <grp.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <charconv>
+#include <chrono>
+#include <thread>
+#include <vector>
+
+#include "format/error.hpp"
+#include "shm/terrain_image.hpp"
+
+namespace underfoot {
+
+namespace {
+
+/// Long enough for a killed loader to be torn down, or for a client that is leaving to tidy up.
+constexpr double kPatienceSeconds = 0.5;
+
+std::optional<gid_t> find_group(const std::string& name) {
+  if (name.empty()) return std::nullopt;
+  group entry{}, *found = nullptr;
+  std::vector<char> text(1 << 20);
+  ::getgrnam_r(name.c_str(), &entry, text.data(), text.size(), &found);
+  if (found != nullptr) return found->gr_gid;
+  gid_t number = 0;
+  const auto [end, failed] = std::from_chars(name.data(), name.data() + name.size(), number);
+  if (failed == std::errc() && end == name.data() + name.size()) return number;
+  throw Error("there is no group \"" + name + "\"; `id` lists yours");
+}
+
+}  // namespace
+
+ServedSegments::ServedSegments(const std::string& name, const Database& database,
+                               const SegmentPlan& plan, const std::string& group)
+    : names_(name) {
+  const std::optional<gid_t> guests = find_group(group);
+  take_name();
+  try {
+    while (terrain_file_->status().st_size > 0) {
+      // Holding the clients' byte keeps a new one out until the old segments are gone.
+      const bool has_clients =
+          !try_lock_byte(terrain_file_->fd(), kClientByte, LockKind::exclusive);
+      if (has_clients && adopt(database)) {
+        start_ = Start::adopted;
+        break;
+      }
+      if (has_clients) start_ = Start::displaced_clients;
+      remove_segments(names_);
+      take_name();
+    }
+    if (start_ != Start::adopted) create(database, plan);
+    admit(guests);
+  } catch (...) {
+    leave();
+    throw;
+  }
+}
+
+ServedSegments::~ServedSegments() {
+  leave();
+}
+
+void ServedSegments::take_name() {
+  const double deadline = monotonic_seconds() + kPatienceSeconds;
+  for (;;) {
+    terrain_file_ = SegmentFile::open(names_.terrain, SegmentFile::kCreate);
+    if (terrain_file_->status().st_uid != ::geteuid()) {
+      throw Error(Fault::permission,
+                  names_.subject() + "another user has this name; choose another");
+    }
+    if (try_lock_byte(terrain_file_->fd(), kLoaderByte, LockKind::exclusive)) {
+      if (terrain_file_->is_named()) return;
+    } else if (monotonic_seconds() > deadline) {
+      throw Error(
+          Fault::busy,
+          names_.subject() + "is already being served; stop that server, or choose another name");
+    } else {
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
+  }
+}
+
+bool ServedSegments::adopt(const Database& database) {
+  const auto cursor_file = SegmentFile::open(names_.cursors, SegmentFile::kReadWrite);
+  const Mapping terrain = SegmentFile::open(names_.terrain, SegmentFile::kReadWrite).value().map();
+  const auto* header = static_cast<const TerrainHeader*>(terrain.data());
+  if (!cursor_file || terrain.size() < sizeof(TerrainHeader) ||
+      header->identity.magic.acquire() != kSegmentMagic ||
+      header->identity.version != kSegmentVersion ||
+      header->content_hash.data() != database.content_hash() ||
+      header->plan.terrain_bytes != terrain.size() ||
+      header->plan.cursor_bytes != static_cast<uint64_t>(cursor_file->status().st_size)) {
+    return false;
+  }
+  terrain_ = terrain;
+  cursor_file_ = cursor_file;
+  cursors_ = cursor_file_->map();
+  view_ = TerrainView(terrain_.data());
+  return true;
+}
+
+void ServedSegments::create(const Database& database, const SegmentPlan& plan) {
+  SegmentFile::remove(names_.cursors);
+  cursor_file_ = SegmentFile::open(names_.cursors, SegmentFile::kCreate);
+  if (cursor_file_->status().st_uid != ::geteuid()) {
+    throw Error(Fault::permission, names_.subject() + "another user has this name; choose another");
+  }
+  // Asking first spares the machine from filling /dev/shm only to empty it again.
+  const uint64_t wanted = plan.terrain_bytes + plan.cursor_bytes;
+  struct statvfs room {};
+  const bool limited = ::fstatvfs(terrain_file_->fd(), &room) == 0 && room.f_blocks != 0;
+  const uint64_t free_bytes = uint64_t{room.f_bavail} * room.f_frsize;
+  int code = limited && wanted > free_bytes ? ENOSPC : terrain_file_->allocate(plan.terrain_bytes);
+  if (code == 0) code = cursor_file_->allocate(plan.cursor_bytes);
+  if (code != 0) {
+    throw Error(Fault::memory,
+                names_.subject() + "cannot have " + size_text(wanted) + " of shared memory: " +
+                    (code == ENOSPC ? "/dev/shm has " + size_text(free_bytes) + " free"
+                                    : errno_text(code)) +
+                    "; lower --memory, or enlarge /dev/shm (--shm-size in Docker)");
+  }
+  terrain_ = SegmentFile::open(names_.terrain, SegmentFile::kReadWrite).value().map();
+  cursors_ = cursor_file_->map();
+  view_ = write_terrain_image(database, plan, terrain_.data());
+}
+
+void ServedSegments::admit(std::optional<gid_t> group) const {
+  const auto keep_owner = static_cast<uid_t>(-1);
+  if (group && (::fchown(terrain_file_->fd(), keep_owner, *group) != 0 ||
+                ::fchown(cursor_file_->fd(), keep_owner, *group) != 0)) {
+    throw Error(Fault::permission, names_.subject() + "cannot let group " + std::to_string(*group) +
+                                       " in: " + errno_text(errno) +
+                                       "; the server's user must be a member of it");
+  }
+  ::fchmod(terrain_file_->fd(), group ? 0640 : 0600);
+  ::fchmod(cursor_file_->fd(), group ? 0660 : 0600);
+}
+
+void ServedSegments::leave() noexcept {
+  terrain_file_.reset();
+  remove_if_unused(names_);
+}
+
+}  // namespace underfoot

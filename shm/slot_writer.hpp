@@ -1,0 +1,42 @@
+// The loader's half of the slot protocol. docs/architecture.md gives the argument.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "shm/slots.hpp"
+
+namespace underfoot {
+
+/// The only writer of a slot table. It may die between any two stores: readers stay right, and the
+/// next writer's constructor repairs what it left.
+class SlotWriter {
+ public:
+  /// Takes over the table, new or abandoned, and keeps its whole pages. `after_store` runs after
+  /// each store of the protocol, so that a test can stop the writer there.
+  explicit SlotWriter(const SlotTable& table, std::function<void()> after_store = {});
+
+  const SlotTable& table() const { return table_; }
+  size_t free_slots() const { return free_.size(); }
+  size_t pages() const { return pages_; }
+
+  /// Makes a page that is not resident visible. Needs a free slot for each sheet. Returns its first
+  /// slot.
+  uint32_t publish(const Page& page);
+  /// Withdraws the page whose first slot this is, and frees its slots.
+  void evict(uint32_t slot);
+
+ private:
+  void open(SlotHead& head);
+  void close(SlotHead& head);
+  void fill(uint32_t slot, const Sheet& sheet, uint32_t next, size_t sheets);
+  void enter_in_table(uint64_t key, uint32_t slot);
+  void stored() const;
+
+  SlotTable table_;
+  std::function<void()> after_store_;
+  std::vector<uint32_t> free_;
+  size_t pages_ = 0;
+};
+
+}  // namespace underfoot

@@ -1,0 +1,207 @@
+#include "shm/terrain_image.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "format/error.hpp"
+#include "shm/cursor_record.hpp"
+
+namespace underfoot {
+
+namespace {
+
+/// Four pages meet under a vehicle, and each may have the most sheets.
+constexpr uint64_t kLeastSlots = 4 * kMaxSheets;
+constexpr uint64_t kMostSlots = 1 << 26;
+constexpr uint64_t kSystemPage = 4096;
+
+uint64_t round_up(uint64_t bytes, uint64_t unit) {
+  return (bytes + unit - 1) / unit * unit;
+}
+
+/// Masked summaries are never thinned, because they keep a vehicle on its deck.
+int thinning_of(const SummaryHead& head, int thinning) {
+  return head.masked_sheets == 0 ? thinning : 0;
+}
+
+uint64_t count_summary_words(const Database& database, int thinning) {
+  uint64_t words = 0;
+  for (auto rest = database.summaries(); !rest.empty();) {
+    const SheetSummary summary = take_sheet_summary(rest);
+    words += kResidentSummaryHeadWords + summary.mask.size() +
+             summary_posts(summary.head.detail - thinning_of(summary.head, thinning));
+  }
+  return words;
+}
+
+/// Sizes the regions that the budget does not decide.
+SegmentPlan plan_constants(const Database& database, uint32_t max_cursors, int thinning) {
+  const TerrainDescription& terrain = database.terrain();
+  uint64_t neighbours = 0, text = terrain.crs.size() + 1;
+  for (const Zone& zone : terrain.zones) {
+    for (const auto& list : zone.neighbours) neighbours += list.size();
+  }
+  for (const Material& material : terrain.materials) text += material.name.size() + 1;
+  const uint64_t summary_words = count_summary_words(database, thinning);
+  if (summary_words > UINT32_MAX) {
+    throw Error(Fault::memory, database.path().string() +
+                                   ": its summaries exceed 16 GiB; compile it at a wider spacing");
+  }
+
+  SegmentPlan plan;
+  plan.max_cursors = max_cursors;
+  plan.summary_thinning = thinning;
+  plan.cursor_bytes = round_up(max_cursors * sizeof(CursorRecord), kSystemPage);
+  plan.regions[kZoneRegion].bytes = terrain.zones.size() * sizeof(ZoneRecord);
+  plan.regions[kNeighbourRegion].bytes = neighbours * sizeof(uint32_t);
+  plan.regions[kZoneNodeRegion].bytes = database.zone_index().size() * sizeof(ZoneNode);
+  plan.regions[kSummaryKeyRegion].bytes = database.pages().size() * sizeof(uint64_t);
+  plan.regions[kSummaryStartRegion].bytes = database.pages().size() * sizeof(uint32_t);
+  plan.regions[kSummaryWordRegion].bytes = summary_words * sizeof(uint32_t);
+  plan.regions[kMaterialRegion].bytes = terrain.materials.size() * sizeof(MaterialRecord);
+  plan.regions[kFrictionRegion].bytes = kMaxMaterials * sizeof(float);
+  plan.regions[kTextRegion].bytes = text;
+  plan.regions[kRecipeRegion].bytes = terrain.recipe.size();
+  plan.regions[kCursorReportRegion].bytes = max_cursors * sizeof(CursorReport);
+  return plan;
+}
+
+SegmentPlan with_slots(SegmentPlan plan, uint64_t slots) {
+  plan.slots = static_cast<uint32_t>(slots);
+  plan.table_bits = std::bit_width(8 * slots - 1);
+  plan.regions[kSlotEntryRegion].bytes =
+      ((uint64_t{1} << plan.table_bits) + kMaxProbes) * sizeof(uint32_t);
+  plan.regions[kSlotHeadRegion].bytes = slots * sizeof(SlotHead);
+  plan.regions[kSlotSheetRegion].bytes = slots * sizeof(SlotSheet);
+  uint64_t end = sizeof(TerrainHeader);
+  for (Region& region : plan.regions) {
+    region.offset = round_up(end, 128);
+    end = region.offset + region.bytes;
+  }
+  plan.terrain_bytes = round_up(end, kSystemPage);
+  return plan;
+}
+
+uint64_t total_bytes(const SegmentPlan& plan) {
+  return plan.terrain_bytes + plan.cursor_bytes;
+}
+
+void write_zones(const Database& database, const TerrainView& view) {
+  uint32_t next = 0;
+  ZoneRecord* record = view.zones.data();
+  for (const Zone& zone : database.terrain().zones) {
+    record->rect = zone.rect;
+    record->level = zone.level;
+    for (const Side side : {kTop, kBottom, kLeft, kRight}) {
+      record->lists[side] = next;
+      for (const uint32_t id : zone.neighbours[side]) view.neighbours[next++] = id;
+    }
+    (record++)->lists.back() = next;
+  }
+  std::copy(database.zone_index().begin(), database.zone_index().end(), view.zone_nodes.begin());
+}
+
+uint32_t* write_summary(const SheetSummary& summary, int thinning, uint32_t* out) {
+  SummaryHead head = summary.head;
+  const int side = (1 << head.detail) + 1;
+  head.detail -= thinning;
+  *out++ = std::bit_cast<uint32_t>(head);
+  *out++ = summary.errors[thinning];
+  for (int j = 0; j < side; j += 1 << thinning) {
+    for (int i = 0; i < side; i += 1 << thinning) *out++ = summary.posts[j * side + i];
+  }
+  return std::copy(summary.mask.begin(), summary.mask.end(), out);
+}
+
+void write_summaries(const Database& database, int thinning, const TerrainView& view) {
+  auto rest = database.summaries();
+  uint32_t* out = view.summary_words.data();
+  for (size_t page = 0; page < database.pages().size(); ++page) {
+    view.summary_keys[page] = database.pages()[page].key;
+    view.summary_starts[page] = static_cast<uint32_t>(out - view.summary_words.data());
+    for (auto records = take_page_summary(rest); !records.empty();) {
+      const SheetSummary summary = take_sheet_summary(records);
+      out = write_summary(summary, thinning_of(summary.head, thinning), out);
+    }
+  }
+}
+
+void write_text_and_materials(const TerrainDescription& terrain, const TerrainView& view) {
+  uint32_t end = 0;
+  const auto add_text = [&](const std::string& text) {
+    std::copy(text.begin(), text.end(), &view.text[end]);
+    return std::exchange(end, end + text.size() + 1);
+  };
+  add_text(terrain.crs);
+  for (size_t id = 0; id < terrain.materials.size(); ++id) {
+    const Material& m = terrain.materials[id];
+    view.materials[id] = {add_text(m.name),     m.friction,   m.friction_wet,
+                          m.rolling_resistance, m.vegetation, m.soil};
+    view.friction[id] = m.friction;
+  }
+}
+
+}  // namespace
+
+SegmentPlan plan_segments(const Database& database, uint64_t memory, uint32_t max_cursors) {
+  if (max_cursors < 1 || max_cursors > kMostCursors) {
+    throw Error("cannot have " + std::to_string(max_cursors) + " cursors; ask for 1 to " +
+                std::to_string(kMostCursors));
+  }
+  uint64_t most = database.terrain().endless() ? kMostSlots : 0;
+  for (const PageEntry& page : database.pages()) most = std::min(most + page.sheets, kMostSlots);
+  const uint64_t everything = most;
+  uint64_t fits = std::min(most, kLeastSlots);
+
+  SegmentPlan plan;
+  for (int thinning = 0; thinning <= kPlainSummaryDetail; ++thinning) {
+    plan = plan_constants(database, max_cursors, thinning);
+    const uint64_t summaries = plan.regions[kSummaryWordRegion].bytes +
+                               plan.regions[kSummaryKeyRegion].bytes +
+                               plan.regions[kSummaryStartRegion].bytes;
+    if (summaries <= memory / 4 && total_bytes(with_slots(plan, fits)) <= memory) break;
+  }
+  const uint64_t least = total_bytes(with_slots(plan, fits));
+  if (least > memory) {
+    const std::string enough = std::to_string(round_up(least, 1 << 20) >> 20) + "M";
+    throw Error(Fault::memory, database.path().string() + ": " + size_text(memory) +
+                                   " of memory is too little: the minimum is " + size_text(least) +
+                                   "; give it at least " + enough);
+  }
+  while (fits < most) {
+    const uint64_t middle = (fits + most + 1) / 2;
+    if (total_bytes(with_slots(plan, middle)) <= memory) {
+      fits = middle;
+    } else {
+      most = middle - 1;
+    }
+  }
+  plan.holds_everything = fits == everything && everything < kMostSlots ? 1 : 0;
+  return with_slots(plan, fits);
+}
+
+TerrainView write_terrain_image(const Database& database, const SegmentPlan& plan, void* segment) {
+  const TerrainDescription& terrain = database.terrain();
+  auto* header = new (segment) TerrainHeader{};
+  header->identity.version = kSegmentVersion;
+  database.content_hash().copy(header->content_hash.data(), header->content_hash.size() - 1);
+  header->plan = plan;
+  header->lattice = terrain.lattice;
+  header->extent = terrain.extent();
+  header->finest_level = terrain.finest_level;
+  header->surface = terrain.surface;
+  header->frame_origin = terrain.frame_origin;
+  header->lowest = database.lowest();
+  header->highest = database.highest();
+  header->pages = database.pages().size();
+  header->posts = terrain.endless() ? 0 : terrain.count_posts();
+
+  const TerrainView view(segment);
+  write_zones(database, view);
+  write_summaries(database, static_cast<int>(plan.summary_thinning), view);
+  write_text_and_materials(terrain, view);
+  std::copy(terrain.recipe.begin(), terrain.recipe.end(), view.recipe.begin());
+  return view;
+}
+
+}  // namespace underfoot

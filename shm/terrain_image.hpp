@@ -1,0 +1,28 @@
+// Lays a database out in a terrain segment, within a memory budget.
+#pragma once
+
+#include <cstdint>
+
+#include "format/database.hpp"
+#include "shm/segment_layout.hpp"
+
+namespace underfoot {
+
+inline constexpr uint64_t kDefaultMemory = uint64_t{256} << 20;
+inline constexpr uint32_t kDefaultMaxCursors = 256;
+inline constexpr uint32_t kMostCursors = 4096;
+
+/// Both segments together take at most `memory`, and no more than the whole database needs.
+/// Summaries are thinned until they take a quarter of it at most. Throws Error, naming the minimum,
+/// if that leaves too few slots.
+SegmentPlan plan_segments(const Database& database, uint64_t memory, uint32_t max_cursors);
+
+/// Writes everything constant into zeroed memory of the planned size. The segment is not complete
+/// until mark_complete().
+TerrainView write_terrain_image(const Database& database, const SegmentPlan& plan, void* segment);
+
+inline void mark_complete(const TerrainView& view) {
+  view.header->identity.magic.release(kSegmentMagic);
+}
+
+}  // namespace underfoot
