@@ -13,4 +13,6 @@ set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O0)
 file(GLOB commands CONFIGURE_DEPENDS commands/*.cpp)
 add_executable(underfoot_program main.cpp ${commands})
 set_target_properties(underfoot_program PROPERTIES OUTPUT_NAME underfoot UNDERFOOT_HOLDS_CORE ON)
-target_link_libraries(underfoot_program PRIVATE underfoot_cli underfoot_tools)
+target_link_libraries(underfoot_program PRIVATE underfoot_cli underfoot_server underfoot_tools)
+# As in the library: `drive` must not meet the dynamic linker in its first tick.
+target_link_options(underfoot_program PRIVATE LINKER:-z,now)

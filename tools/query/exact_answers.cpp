@@ -60,6 +60,11 @@ class Tour {
       }
     }
     if (!visits.empty()) visit_all(visits);
+    if (answers_.coarse > 0 && answers_.cause.empty()) {
+      answers_.cause = info_.mode == UF_MODE_BLOCKING
+                           ? "a page is damaged or unreadable; `underfoot verify` names it"
+                           : "pages were evicted as they came; give the terrain more memory";
+    }
     return std::move(answers_);
   }
 
@@ -114,10 +119,7 @@ class Tour {
     for (int retry = 0; coarse && loaded && waits_ && retry < kRetries && load(spot); ++retry) {
       coarse = ask(visit.index);
     }
-    if (!coarse) return;
-    ++answers_.coarse;
-    // In blocking mode only a wait says what is wrong with the page.
-    if (answers_.cause.empty()) load(spot);
+    if (coarse) ++answers_.coarse;
   }
 
   /// Returns whether the answer is coarse.

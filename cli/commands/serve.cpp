@@ -1,0 +1,62 @@
+// underfoot serve: a database in shared memory, for other processes.
+
+#include "cli/command.hpp"
+#include "cli/output.hpp"
+#include "cli/stop_signal.hpp"
+#include "format/error.hpp"
+#include "server/server.hpp"
+
+namespace underfoot::cli {
+namespace {
+
+void print_ready(const std::string& name, const Service& service) {
+  print("ready: serving {} as {} from {} of {} memory, {}{}\n",
+        printable(service.database().path().string()), printable(name), size_text(service.memory()),
+        service.memory_locked() ? "locked" : "unlocked",
+        service.all_resident() ? "all resident" : "loading ahead of the vehicles",
+        service.adopted() ? ", with the last server's clients" : "");
+  flush_output();
+}
+
+class Serve : public Command {
+  void declare(Syntax& syntax) override {
+    ServiceOptions& service = options_.service;
+    syntax.describe(
+        "Prints a line that begins `ready` when clients can attach, and runs until SIGINT or\n"
+        "SIGTERM. Clients outlive it, and a new server of the same terrain takes them over.");
+    syntax.positional("FILE", service.database, "A compiled terrain (.ufdb)").required();
+    syntax.option("--name", "NAME", service.name, "What clients attach to").required();
+    syntax.option("--memory", "SIZE", memory_, "The most shared memory to use (default 256M)");
+    syntax.option("--cursors", "N", service.max_cursors, "The most vehicles at once (default 256)")
+        .between(1, kMostCursors);
+    syntax.option("--horizon", "S", service.horizon, "How far ahead to load (default 3 seconds)")
+        .between(0.1, 60);
+    syntax.option("--priority", "N", options_.scheduling.priority, "Run as SCHED_FIFO, 1 to 99")
+        .between(1, 99);
+    syntax.option("--cpus", "LIST", options_.scheduling.cpus, "Run on these, such as 2,4-5");
+    syntax.option("--group", "GROUP", service.group, "Let this group's users attach too");
+    syntax.flag("--lock-memory", service.require_locked_memory,
+                "Refuse to start unless the memory can be locked");
+    syntax.example("underfoot serve site.ufdb --name site --memory 512M");
+  }
+
+  ExitStatus run() override {
+    const std::atomic<bool>& stop = catch_stop_signals();
+    options_.service.memory = memory_.bytes;
+    options_.service.warn = [](const std::string& message) { print_message("warning", message); };
+    const auto ready = [this](const Service& service) {
+      print_ready(options_.service.name, service);
+    };
+    serve(options_, ready, stop);
+    return ExitStatus::done;
+  }
+
+  ServerOptions options_;
+  Size memory_{kDefaultMemory};
+};
+
+const Registration<Serve> kServe(Topic::run, "serve",
+                                 "Offer a terrain to other processes in shared memory");
+
+}  // namespace
+}  // namespace underfoot::cli

@@ -1,0 +1,175 @@
+// underfoot status: how a server and its clients are doing.
+
+#include <cmath>
+
+#include "cli/command.hpp"
+#include "cli/json.hpp"
+#include "cli/output.hpp"
+#include "format/error.hpp"
+#include "underfoot/underfoot.hpp"
+
+namespace underfoot::cli {
+namespace {
+
+/// A healthy loader makes a round many times a second, even when it has nothing to load.
+constexpr double kStalledSeconds = 1;
+
+struct CursorRow {
+  uint32_t index;
+  uf_cursor_status status;
+};
+
+struct Snapshot {
+  std::string name;
+  uf_info info;
+  uf_health health;
+  std::vector<CursorRow> cursors;
+
+  bool stalled() const {
+    return health.loader_alive != 0 && health.loader_silence_s > kStalledSeconds;
+  }
+  const char* loader_state() const {
+    return health.loader_alive == 0 ? "dead" : stalled() ? "stalled" : "running";
+  }
+};
+
+Snapshot look_at(const uf::Terrain& terrain, const std::string& name) {
+  Snapshot now{name, terrain.info(), terrain.health(), {}};
+  for (uint32_t index = 0; index < now.health.max_cursors; ++index) {
+    const uf_cursor_status status = terrain.cursor_status(index);
+    if (status.in_use != 0) now.cursors.push_back({index, status});
+  }
+  return now;
+}
+
+Json cursors_json(const std::vector<CursorRow>& cursors) {
+  Json list = Json::array();
+  for (const auto& [index, cursor] : cursors) {
+    list.push(Json::object({{"index", index},
+                            {"pid", cursor.pid},
+                            {"x", cursor.x},
+                            {"y", cursor.y},
+                            {"vx", cursor.vx},
+                            {"vy", cursor.vy},
+                            {"queries", cursor.queries},
+                            {"coarse", cursor.coarse},
+                            {"outside", cursor.outside},
+                            {"bad_input", cursor.bad_input},
+                            {"pages_wanted", cursor.pages_wanted}}));
+  }
+  return list;
+}
+
+Json snapshot_json(const Snapshot& now) {
+  const uf_health& health = now.health;
+  return Json::object({{"name", now.name},
+                       {"content_hash", now.info.content_hash},
+                       {"content_changed", health.content_changed != 0},
+                       {"loader", now.loader_state()},
+                       {"loader_alive", health.loader_alive != 0},
+                       {"loader_pid", health.loader_pid},
+                       {"loader_starts", health.loader_starts},
+                       {"loader_silence_s", health.loader_silence_s},
+                       {"loader_lag_s", health.loader_lag_s},
+                       {"memory", health.memory},
+                       {"memory_locked", health.memory_locked != 0},
+                       {"slots", health.slots},
+                       {"slots_used", health.slots_used},
+                       {"all_resident", health.all_resident != 0},
+                       {"pages", now.info.endless != 0 ? Json() : Json(now.info.pages)},
+                       {"pages_resident", health.pages_resident},
+                       {"pages_waiting", health.pages_waiting},
+                       {"pages_loaded", health.pages_loaded},
+                       {"pages_evicted", health.pages_evicted},
+                       {"pages_late", health.pages_late},
+                       {"pages_bad", health.pages_bad},
+                       {"max_cursors", health.max_cursors},
+                       {"cursors", cursors_json(now.cursors)}});
+}
+
+void print_loader(const Snapshot& now) {
+  const uf_health& health = now.health;
+  if (health.loader_alive == 0) {
+    print_row("loader", fmt::format("DEAD: process {} has gone, last active {:.1f} s ago",
+                                    health.loader_pid, health.loader_silence_s));
+    print_row("", "clients go on with what is resident; start `underfoot serve` again to mend it");
+  } else if (now.stalled()) {
+    print_row("loader", fmt::format("STALLED: process {} has done nothing for {:.1f} s",
+                                    health.loader_pid, health.loader_silence_s));
+    print_row("",
+              "clients go on with what is resident; it may be stopped, or waiting for its disk");
+  } else {
+    print_row("loader", fmt::format("running as process {}, lag {:.3f} s, {}", health.loader_pid,
+                                    health.loader_lag_s, counted(health.loader_starts, "start")));
+  }
+}
+
+void print_cursors(const Snapshot& now) {
+  print_row("cursors", fmt::format("{} of {}", now.cursors.size(), now.health.max_cursors));
+  if (now.cursors.empty()) return;
+  constexpr const char* kColumns =
+      "{:>6} {:>8} {:>11} {:>11} {:>6} {:>12} {:>8} {:>8} {:>9} {:>6}\n";
+  print("\n");
+  print(kColumns, "cursor", "process", "x", "y", "m/s", "queries", "coarse", "outside", "bad_input",
+        "pages");
+  const auto number = [](double value) {
+    return std::isfinite(value) ? fmt::format("{:.1f}", value) : "-";
+  };
+  for (const auto& [index, cursor] : now.cursors) {
+    print(kColumns, index, cursor.pid, number(cursor.x), number(cursor.y),
+          number(std::hypot(cursor.vx, cursor.vy)), cursor.queries, cursor.coarse, cursor.outside,
+          cursor.bad_input, cursor.pages_wanted);
+  }
+}
+
+void print_snapshot(const Snapshot& now) {
+  const uf_health& health = now.health;
+  print_row("terrain", fmt::format("{}, content {}", now.name, now.info.content_hash));
+  if (health.content_changed != 0) print_row("", "CHANGED: the name now serves another terrain");
+  print_loader(now);
+  print_row("memory",
+            fmt::format("{}, {} of {} slots used, {}", size_text(health.memory), health.slots_used,
+                        health.slots,
+                        health.memory_locked != 0 ? "locked" : "not locked (see ulimit -l)"));
+  print_row("pages", fmt::format("{}{} resident, {} waiting", health.pages_resident,
+                                 now.info.endless != 0 ? "" : fmt::format(" of {}", now.info.pages),
+                                 health.pages_waiting));
+  print_row("", fmt::format("{} loaded, {} evicted, {} late, {} bad", health.pages_loaded,
+                            health.pages_evicted, health.pages_late, health.pages_bad));
+  if (health.pages_bad > 0) {
+    print_row("", "DAMAGED: bad pages are answered as coarse; run `underfoot verify` on the file");
+  }
+  print_cursors(now);
+}
+
+class Status : public Command {
+  void declare(Syntax& syntax) override {
+    syntax.describe("Takes no cursor, and works while the loader is dead or stalled.");
+    syntax.positional("NAME", name_, "As given to `underfoot serve --name`").required();
+    syntax.flag("--json", json_, "Print one JSON object");
+    syntax.flag("--strict", strict_, "Exit with 1 if the loader is not running or a page is bad");
+    syntax.example("underfoot status site");
+  }
+
+  ExitStatus run() override {
+    const uf::Terrain terrain = uf::Terrain::attach(name_);
+    const Snapshot now = look_at(terrain, name_);
+    if (json_) {
+      print_json(snapshot_json(now));
+    } else {
+      print_snapshot(now);
+    }
+    const bool healthy =
+        now.health.loader_alive != 0 && !now.stalled() && now.health.pages_bad == 0;
+    return strict_ && !healthy ? ExitStatus::check_failed : ExitStatus::done;
+  }
+
+  std::string name_;
+  bool json_ = false, strict_ = false;
+};
+
+const Registration<Status> kStatus(Topic::run, "status",
+                                   "Show a server's loader, its pages and its cursors");
+
+}  // namespace
+}  // namespace underfoot::cli

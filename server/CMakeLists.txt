@@ -1,0 +1,2 @@
+underfoot_room(server)
+target_link_libraries(underfoot_server PUBLIC underfoot_core)

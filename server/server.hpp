@@ -1,0 +1,23 @@
+// The process behind `underfoot serve`.
+#pragma once
+
+#include <atomic>
+#include <functional>
+
+#include "runtime/loader/scheduling.hpp"
+#include "runtime/loader/service.hpp"
+
+namespace underfoot {
+
+struct ServerOptions {
+  ServiceOptions service;
+  Scheduling scheduling;
+};
+
+/// Serves on the calling thread until `stop` is set, which may be before it is ready. Calls `ready`
+/// once clients can attach. Throws Error. However it ends, it leaves the segments only to clients
+/// that are still attached.
+void serve(ServerOptions options, const std::function<void(const Service&)>& ready,
+           const std::atomic<bool>& stop);
+
+}  // namespace underfoot
