@@ -21,7 +21,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kOffline = "only local files are read, so download it first";
-constexpr GIntBig kCacheBytes = GIntBig{192} << 20;
+constexpr GIntBig kCacheBytes = GIntBig{128} << 20;
 
 /// A VRT can name a remote file too, so the handlers themselves are replaced.
 void close_remote_file_systems() {
@@ -125,6 +125,8 @@ void start() {
     if (CPLGetConfigOption("GDAL_CACHEMAX", nullptr) == nullptr) GDALSetCacheMax64(kCacheBytes);
     // Text grids would otherwise pass through floats, or be cut to integers.
     CPLSetConfigOption("AAIGRID_DATATYPE", "Float64");
+    // Each thread opens a VRT for itself, and must not share the tiles with another.
+    CPLSetConfigOption("VRT_SHARED_SOURCE", "0");
     CPLSetConfigOption("GTIFF_REPORT_COMPD_CS", "YES");
     CPLSetConfigOption("CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO");
     GDALAllRegister();

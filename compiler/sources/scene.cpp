@@ -1,1 +1,116 @@
 #include "compiler/sources/scene.hpp"
+
+#include <fmt/core.h>
+
+#include <numbers>
+
+#include "compiler/sources/landcover/land_cover.hpp"
+#include "compiler/sources/materials.hpp"
+#include "compiler/sources/misplaced.hpp"
+#include "compiler/sources/placed.hpp"
+#include "compiler/sources/source_kind.hpp"
+#include "compiler/sources/stack.hpp"
+#include "format/error.hpp"
+
+namespace underfoot {
+namespace {
+
+Crs named_crs(const Layout& layout) {
+  if (!layout.crs) return {};
+  Crs crs = Crs::parse(*layout.crs, layout.file);
+  if (!crs.metric()) {
+    throw Error(fmt::format(
+        "{}: crs is \"{}\", but the database's must be projected and in metres; name such a one, "
+        "or leave it out. To say what a raster is in, give crs in its [[source]] (--source-crs)",
+        layout.file.string(), crs.name()));
+  }
+  return crs;
+}
+
+Placement placement_of(const SourceSpec& spec) {
+  Placement placement = spec.place.value_or(Placement{});
+  placement.z += spec.z_offset;
+  return placement;
+}
+
+/// The lattice of a placed grid still goes through its posts, unless it is turned aslant.
+Lattice placed_lattice(const Lattice& own, const Placement& at, const Box& bounds) {
+  if (std::fmod(at.yaw_deg, 90) != 0) {
+    return {{std::floor(bounds.xmin), std::floor(bounds.ymin)}, own.base_spacing};
+  }
+  const double c = std::round(std::cos(at.yaw_deg * std::numbers::pi / 180));
+  const double s = std::round(std::sin(at.yaw_deg * std::numbers::pi / 180));
+  const Point p = own.origin;
+  return {{c * p.x - s * p.y + at.x, s * p.x + c * p.y + at.y}, own.base_spacing};
+}
+
+/// For a scene with no grid of heights: in step with the first source's own origin and resolution.
+Lattice round_lattice(const Scene& scene) {
+  const SourceSpec& spec = scene.layout.sources.front();
+  const SceneSource& first = scene.sources.front();
+  const double own = first.details.empty() ? 0 : first.details.front().spacing;
+  const Box box = first.source->bounds();
+  if (own == 0) return {{std::floor(box.xmin), std::floor(box.ymin)}, 1};
+  const Placement at = placement_of(spec);
+  return {{at.x + std::floor((box.xmin - at.x) / own) * own,
+           at.y + std::floor((box.ymin - at.y) / own) * own},
+          own};
+}
+
+SceneSource placed_source(const SourceSpec& spec, SourcePtr own, std::optional<double> spacing) {
+  SceneSource source{spec.path.filename(), place(std::move(own), placement_of(spec)), {}};
+  source.details = source.source->details();
+  for (Detail& detail : source.details) detail.spacing = spacing.value_or(detail.spacing);
+  return source;
+}
+
+/// Heights are not converted between datums, because the grids for that are rarely installed.
+void compare_datums(const SourceSpec& spec, const std::string& datum, std::string& first,
+                    Reporter& reporter) {
+  if (first.empty()) first = datum;
+  if (datum.empty() || datum == first || placement_of(spec).z != 0) return;
+  reporter.warn(fmt::format(
+      "{}: its heights are above {}, and an earlier source's above {}; they are not converted, so "
+      "set z_offset to the difference",
+      spec.path.string(), datum, first));
+}
+
+}  // namespace
+
+Scene open_scene(const Layout& layout, Reporter& reporter) {
+  if (layout.sources.empty()) {
+    throw Error(layout.file.string() + ": has no source; add [[source]] and path = \"dem.tif\"");
+  }
+  Scene scene;
+  scene.layout = layout;
+  scene.materials = material_table(layout.materials);
+  Opening opening{layout, scene.materials, reporter, named_crs(layout)};
+  std::optional<Lattice> lattice;
+  std::string datum;
+  for (const SourceSpec& spec : layout.sources) {
+    const SourceKind& kind = kind_of(spec);
+    const Combine how = spec.combine.value_or(kind.combine);
+    const bool first = scene.sources.empty();
+    if (first && how == Combine::drape) {
+      throw Error(spec.where + ": the first source has nothing to drape on; list the ground first");
+    }
+    OpenedSource opened = kind.open(spec, opening);
+    const std::optional<double> spacing = first && !spec.spacing ? layout.spacing : spec.spacing;
+    const SourcePtr source =
+        scene.sources.emplace_back(placed_source(spec, std::move(opened.source), spacing)).source;
+    if (!lattice && opened.lattice) {
+      lattice = placed_lattice(*opened.lattice, placement_of(spec), source->bounds());
+    }
+    compare_datums(spec, opened.vertical_datum, datum, reporter);
+    if (!first) warn_if_misplaced(spec, *source, *scene.surfaces, how, reporter);
+    scene.surfaces =
+        combine(scene.surfaces, source, how, spec.clearance.value_or(layout.clearance));
+  }
+  scene.lattice = lattice ? *lattice : round_lattice(scene);
+  scene.lattice.base_spacing = layout.spacing.value_or(scene.lattice.base_spacing);
+  scene.crs = opening.crs.text();
+  scene.land_cover = open_land_cover(scene.surfaces->bounds(), opening);
+  return scene;
+}
+
+}  // namespace underfoot

@@ -2,19 +2,39 @@
 
 #include <algorithm>
 
+#include "compiler/sources/crg/crg_source.hpp"
+#include "compiler/sources/mesh/mesh_source.hpp"
+#include "compiler/sources/raster/open_raster.hpp"
+
 namespace underfoot {
 namespace {
 
 const std::vector<std::string> kCommonKeys{"path",    "place",    "combine",  "material",
                                            "spacing", "z_offset", "clearance"};
 
+template <auto Open>
+OpenedSource open_in_own_frame(const SourceSpec& spec, Opening& opening) {
+  return {Open(spec, opening.layout, opening.materials, opening.reporter), {}, {}};
+}
+
 /// The first that matches is the one.
 const std::vector<SourceKind>& kinds() {
   static const std::vector<SourceKind> kKinds{
+      {"mesh",
+       {"units", "z_units", "up", "include", "exclude", "materials", "max_slope"},
+       Combine::add,
+       [](const SourceSpec& spec) { return is_mesh_file(spec.path); },
+       open_in_own_frame<open_mesh>},
+      {"road",
+       {},
+       Combine::replace,
+       [](const SourceSpec& spec) { return is_road_file(spec.path); },
+       open_in_own_frame<open_road>},
       {"raster",
        {"crs", "units", "z_units", "nodata", "band", "size", "z_range"},
        Combine::replace,
-       [](const SourceSpec&) { return true; }},
+       [](const SourceSpec&) { return true; },
+       open_raster},
   };
   return kKinds;
 }

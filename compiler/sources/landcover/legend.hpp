@@ -1,14 +1,12 @@
-// Legends: what the classes of a land cover layer stand for. The built-in ones are in
-// data/legends/.
+// Legends: what the classes of land cover stand for. The built-in ones are in data/legends/.
 #pragma once
 
 #include <cstdint>
-#include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "compiler/layout/layout.hpp"
+#include "compiler/reporter.hpp"
 #include "compiler/sources/source.hpp"
 #include "format/material.hpp"
 
@@ -18,24 +16,18 @@ namespace underfoot {
 struct Cover {
   uint16_t material = kNoMaterial;  ///< kNoMaterial leaves it to earlier layers.
   float vegetation = -1;            ///< Density; a negative one leaves it to earlier layers.
+
+  void lay_over(Cover& earlier) const {
+    if (material != kNoMaterial) earlier.material = material;
+    if (vegetation >= 0) earlier.vegetation = vegetation;
+  }
 };
 
-class Legend {
- public:
-  /// From the layer's `legend` or `material`; with neither, classes are the names of materials.
-  /// `highest_code` in the data tells the two LANDFIRE legends apart. Throws Error.
-  Legend(const LandCoverSpec& spec, const std::vector<Material>& materials, double highest_code);
-
-  /// Names match in any case, and numbers however they are written. Empty for an unknown class.
-  std::optional<Cover> find(const std::string& name) const;
-  /// Of the built-in legend in use, else empty.
-  const std::string& name() const { return name_; }
-
- private:
-  std::string name_;
-  std::map<std::string, Cover> classes_;
-  std::optional<Cover> everywhere_;
-};
+/// The meaning of each of the `classes` that occur in a layer, by its `legend` or `material`; with
+/// neither, classes are the names of materials. Names match in any case, and numbers however they
+/// are written. Warns once of unknown classes. Throws Error if the legend is plainly the wrong one.
+std::vector<Cover> covers_of(const std::vector<std::string>& classes, const LandCoverSpec& spec,
+                             const std::vector<Material>& materials, Reporter& reporter);
 
 /// The values that `legend` can have as text.
 std::vector<std::string> legend_names();

@@ -1,0 +1,186 @@
+#include "compiler/geo/crs.hpp"
+
+#include <cpl_conv.h>
+#include <fmt/core.h>
+#include <ogr_spatialref.h>
+
+#include <array>
+#include <limits>
+
+#include "format/error.hpp"
+
+namespace underfoot {
+namespace {
+
+std::string wkt_of(OGRSpatialReferenceH srs) {
+  constexpr std::array<const char*, 2> kOptions{"FORMAT=WKT2_2018", nullptr};
+  char* text = nullptr;
+  OSRExportToWktEx(srs, &text, kOptions.data());
+  const gdal::Handle<VSIFree> owner(text);
+  return text != nullptr ? text : "";
+}
+
+std::string epsg_code(OGRSpatialReferenceH srs) {
+  const char* authority = OSRGetAuthorityName(srs, nullptr);
+  const char* code = OSRGetAuthorityCode(srs, nullptr);
+  if (authority == nullptr || code == nullptr || std::string(authority) != "EPSG") return "";
+  return std::string("EPSG:") + code;
+}
+
+}  // namespace
+
+Crs::Crs(OGRSpatialReferenceH srs) {
+  if (srs == nullptr || (OSRIsProjected(srs) == 0 && OSRIsGeographic(srs) == 0)) return;
+  const Handle flat(OSRClone(srs));
+  if (OSRIsCompound(srs) != 0) {
+    const char* datum = OSRGetAttrValue(srs, "VERT_DATUM", 0);
+    if (datum != nullptr && std::string(datum) != "unknown") vertical_datum_ = datum;
+    vertical_unit_ = OSRGetTargetLinearUnits(srs, "VERT_CS", nullptr);
+    OGRSpatialReference::FromHandle(flat.get())->StripVertical();
+  } else if (OSRGetAxesCount(srs) == 3) {
+    vertical_datum_ = "the ellipsoid";
+    OSRDemoteTo2D(flat.get(), nullptr);
+  }
+  wkt_ = wkt_of(flat.get());
+  const char* name = OSRGetName(flat.get());
+  name_ = name != nullptr ? name : "unknown";
+  geographic_ = OSRIsGeographic(flat.get()) != 0;
+  unit_ = geographic_
+              ? OSRGetAngularUnits(flat.get(), nullptr) * OSRGetSemiMajor(flat.get(), nullptr)
+              : OSRGetLinearUnits(flat.get(), nullptr);
+}
+
+Crs Crs::parse(const std::string& text, const std::string& where) {
+  gdal::start();
+  const Handle srs(OSRNewSpatialReference(nullptr));
+  const OGRErr result = OGRSpatialReference::FromHandle(srs.get())->SetFromUserInput(
+      text.c_str(), OGRSpatialReference::SET_FROM_USER_INPUT_LIMITATIONS_get());
+  Crs crs(result == OGRERR_NONE ? srs.get() : nullptr);
+  if (crs.empty()) {
+    throw Error(fmt::format(
+        "{}: crs \"{}\" is no known map or geographic CRS; write it as \"EPSG:26911\", as WKT or "
+        "as a PROJ string",
+        where, text.substr(0, 80)));
+  }
+  return crs;
+}
+
+Crs::Handle Crs::handle() const {
+  Handle srs(OSRNewSpatialReference(wkt_.c_str()));
+  OSRSetAxisMappingStrategy(srs.get(), OAMS_TRADITIONAL_GIS_ORDER);
+  return srs;
+}
+
+bool Crs::same_as(const Crs& other) const {
+  if (wkt_ == other.wkt_) return true;
+  return !empty() && !other.empty() && OSRIsSame(handle().get(), other.handle().get()) != 0;
+}
+
+std::string Crs::text() const {
+  if (empty()) return "";
+  const Handle srs = handle();
+  std::string code = epsg_code(srs.get());
+  if (!code.empty()) return code;
+  // PROJ gives 70 or more to a CRS that differs in nothing but its name.
+  int count = 0;
+  int* confidence = nullptr;
+  OGRSpatialReferenceH* matches = OSRFindMatches(srs.get(), nullptr, &count, &confidence);
+  for (int i = 0; i < count && code.empty(); ++i) {
+    if (confidence[i] >= 70 && Crs(matches[i]).unit_ == unit_) code = epsg_code(matches[i]);
+  }
+  OSRFreeSRSArray(matches);
+  VSIFree(confidence);
+  return code.empty() ? wkt_ : code;
+}
+
+Crs Crs::in_metres() const {
+  if (metric()) return *this;
+  const Handle srs = handle();
+  OSRSetLinearUnitsAndUpdateParameters(srs.get(), SRS_UL_METER, 1);
+  OSRSetProjCS(srs.get(), (name_.substr(0, name_.rfind(" (ft")) + " in metres").c_str());
+  return Crs(srs.get());
+}
+
+Crs Crs::geographic_base() const {
+  const Handle base(OSRCloneGeogCS(handle().get()));
+  return Crs(base.get());
+}
+
+Crs Crs::utm_around(Point p) const {
+  const Crs base = geographic_base();
+  const Point at = Transform(*this, base, name_)(p);
+  const bool north = at.y >= 0;
+  const Handle srs = base.handle();
+  if (at.y > 84 || at.y < -80) {
+    OSRSetPS(srs.get(), north ? 90 : -90, 0, 0.994, 2e6, 2e6);
+    OSRSetProjCS(srs.get(), (base.name_ + (north ? " / UPS North" : " / UPS South")).c_str());
+  } else {
+    const double zone = std::floor((longitude_near(at.x, 0) + 180) / 6) + 1;
+    const int number = zone >= 1 && zone <= 60 ? static_cast<int>(zone) : 60;
+    OSRSetUTM(srs.get(), number, north);
+    OSRSetProjCS(srs.get(),
+                 fmt::format("{} / UTM zone {}{}", base.name_, number, north ? 'N' : 'S').c_str());
+  }
+  return Crs(srs.get());
+}
+
+double Crs::distortion_at(Point p) const {
+  constexpr double kStep = 100;
+  std::array<Point, 3> at{p, {p.x + kStep / unit_, p.y}, {p.x, p.y + kStep / unit_}};
+  const Crs base = geographic_base();
+  Transform(*this, base, name_).apply(at);
+  const double radius = OSRGetSemiMajor(base.handle().get(), nullptr);
+  const double radians = base.unit_ / radius;
+  double worst = 0;
+  for (const Point& to : {at[1], at[2]}) {
+    const double across = 2 * std::sin((to.x - at[0].x) * radians / 2);
+    const double along = (to.y - at[0].y) * radians;
+    const double narrowing = std::cos(to.y * radians) * std::cos(at[0].y * radians);
+    const double ground = radius * std::sqrt(along * along + across * across * narrowing);
+    if (ground > 0) worst = std::max(worst, std::abs(kStep / ground - 1));
+  }
+  return worst;
+}
+
+Transform::Transform(const Crs& from, const Crs& to, const std::string& where) {
+  if (from.empty() || to.empty() || from.same_as(to)) {
+    scale_ = 1;
+    return;
+  }
+  if (!from.geographic() && !to.geographic() && from.unit() != to.unit() &&
+      from.in_metres().same_as(to.in_metres())) {
+    scale_ = from.unit() / to.unit();
+    return;
+  }
+  transform_.reset(OCTNewCoordinateTransformation(from.handle().get(), to.handle().get()));
+  if (!transform_) {
+    throw Error(fmt::format(
+        "{}: there is no transformation between \"{}\" and \"{}\"; set crs to one on the same "
+        "planet",
+        where, from.name(), to.name()));
+  }
+}
+
+void Transform::apply(std::span<Point> points) const {
+  if (scale_ != 0) {
+    for (Point& p : points) p = {p.x * scale_, p.y * scale_};
+    return;
+  }
+  std::vector<double> x(points.size()), y(points.size());
+  std::vector<int> done(points.size());
+  for (size_t i = 0; i < points.size(); ++i) {
+    x[i] = points[i].x;
+    y[i] = points[i].y;
+  }
+  {
+    const std::lock_guard lock(mutex_);
+    OCTTransformEx(transform_.get(), static_cast<int>(points.size()), x.data(), y.data(), nullptr,
+                   done.data());
+  }
+  constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+  for (size_t i = 0; i < points.size(); ++i) {
+    points[i] = done[i] != 0 && std::isfinite(x[i] + y[i]) ? Point{x[i], y[i]} : Point{kNan, kNan};
+  }
+}
+
+}  // namespace underfoot

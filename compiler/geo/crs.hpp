@@ -1,0 +1,85 @@
+// Coordinate reference systems, and exact transforms between them. x is always east or longitude.
+#pragma once
+
+#include <ogr_srs_api.h>
+
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "compiler/geo/gdal.hpp"
+#include "format/lattice.hpp"
+
+namespace underfoot {
+
+/// A horizontal CRS with what is known of its heights, or none. A plain value.
+class Crs {
+ public:
+  using Handle = gdal::Handle<OSRRelease>;
+
+  Crs() = default;
+  /// Copies `srs`. A null or local one gives none.
+  explicit Crs(OGRSpatialReferenceH srs);
+  /// From "EPSG:n", WKT or a PROJ string. Throws Error, which begins with `where`.
+  static Crs parse(const std::string& text, const std::string& where);
+
+  bool empty() const { return wkt_.empty(); }
+  bool geographic() const { return geographic_; }
+  bool metric() const { return !geographic_ && unit_ == 1; }
+  /// Metres in one unit of x or y; along the equator if they are angles.
+  double unit() const { return unit_; }
+  const std::string& name() const { return name_; }
+  /// The vertical datum's name and metres in its unit; empty and 0 if the CRS does not say.
+  const std::string& vertical_datum() const { return vertical_datum_; }
+  double vertical_unit() const { return vertical_unit_; }
+
+  bool same_as(const Crs& other) const;
+  /// "EPSG:n" where one fits, else WKT.
+  std::string text() const;
+  /// This projected CRS, counted in metres.
+  Crs in_metres() const;
+  /// The UTM zone, or near a pole the polar projection, that holds `p`, on the same datum.
+  Crs utm_around(Point p) const;
+  /// The greatest share by which a short length at `p` differs from that on the ground.
+  double distortion_at(Point p) const;
+  /// A new GDAL object for it, which is not empty.
+  Handle handle() const;
+
+ private:
+  Crs geographic_base() const;
+
+  std::string wkt_, name_, vertical_datum_;
+  bool geographic_ = false;
+  double unit_ = 1, vertical_unit_ = 0;
+};
+
+/// Converts points exactly, at about a microsecond each. Thread-safe. If either CRS is empty it
+/// changes nothing.
+class Transform {
+ public:
+  /// Throws Error, which begins with `where`, if there is no way from one to the other.
+  Transform(const Crs& from, const Crs& to, const std::string& where);
+
+  /// Not 0 if the transform only multiplies x and y by this.
+  double scale() const { return scale_; }
+  /// A point that cannot be converted becomes NaN.
+  void apply(std::span<Point> points) const;
+  Point operator()(Point p) const {
+    apply({&p, 1});
+    return p;
+  }
+
+ private:
+  double scale_ = 0;
+  mutable std::mutex mutex_;
+  gdal::Handle<OCTDestroyCoordinateTransformation> transform_;
+};
+
+/// The longitude that is the same meridian as `degrees` and within 180 of `near`.
+inline double longitude_near(double degrees, double near) {
+  return degrees - 360 * std::round((degrees - near) / 360);
+}
+
+}  // namespace underfoot

@@ -1,0 +1,153 @@
+// Land cover from polygons. Points are taken to the polygons' own CRS, where edges are straight.
+#include <fmt/core.h>
+#include <ogr_api.h>
+
+#include <map>
+
+#include "compiler/geo/grid_map.hpp"
+#include "compiler/layout/suggestion.hpp"
+#include "compiler/sources/landcover/land_cover.hpp"
+#include "compiler/sources/landcover/polygon_set.hpp"
+#include "format/error.hpp"
+
+namespace underfoot {
+namespace {
+
+class PolygonCover final : public CoverLayer {
+ public:
+  PolygonCover(const std::vector<Rings>& polygons, std::vector<Cover> covers, const Box& area,
+               std::unique_ptr<GridMap> map)
+      : polygons_(polygons), covers_(std::move(covers)), area_(area), map_(std::move(map)) {}
+
+  void paint(std::span<const Point> points, std::span<Cover> covers) const override {
+    for (size_t i = 0; i < points.size(); ++i) {
+      if (!area_.contains(points[i])) continue;
+      const std::optional<size_t> found = polygons_.find(map_->to_grid(points[i]).at);
+      if (found) covers_[*found].lay_over(covers[i]);
+    }
+  }
+
+ private:
+  PolygonSet polygons_;
+  std::vector<Cover> covers_;
+  Box area_;
+  std::unique_ptr<GridMap> map_;
+};
+
+OGRLayerH layer_of(GDALDatasetH dataset, const LandCoverSpec& spec) {
+  std::vector<std::string> names;
+  for (int i = 0; i < GDALDatasetGetLayerCount(dataset); ++i) {
+    OGRLayerH layer = GDALDatasetGetLayer(dataset, i);
+    if (spec.layer == OGR_L_GetName(layer)) return layer;
+    if (OGR_L_GetGeomType(layer) != wkbNone) names.emplace_back(OGR_L_GetName(layer));
+  }
+  if (names.empty()) throw Error(spec.path.string() + ": has no polygons; check the file");
+  if (!spec.layer && names.size() == 1) return GDALDatasetGetLayerByName(dataset, names[0].c_str());
+  throw Error(fmt::format("{}: {} needs layer to name one of its layers; {}", spec.where,
+                          spec.path.string(), suggestion(spec.layer.value_or(""), names)));
+}
+
+/// The place of the field that gives the class, or -1 if one material serves for all.
+int field_of(OGRLayerH layer, const LandCoverSpec& spec) {
+  if (spec.material) return -1;
+  OGRFeatureDefnH fields = OGR_L_GetLayerDefn(layer);
+  const int field = spec.field ? OGR_FD_GetFieldIndex(fields, spec.field->c_str()) : -1;
+  if (field >= 0) return field;
+  std::vector<std::string> names(OGR_FD_GetFieldCount(fields));
+  for (size_t i = 0; i < names.size(); ++i) {
+    names[i] = OGR_Fld_GetNameRef(OGR_FD_GetFieldDefn(fields, static_cast<int>(i)));
+  }
+  throw Error(
+      fmt::format("{}: {} needs one material, or field to name one of its fields; {}", spec.where,
+                  spec.path.string(),
+                  names.empty() ? "it has none" : suggestion(spec.field.value_or(""), names)));
+}
+
+/// Returns false if the geometry has no area, as a line has none.
+bool add_polygons(OGRGeometryH geometry, std::vector<Rings>& polygons) {
+  const int parts = OGR_G_GetGeometryCount(geometry);
+  if (wkbFlatten(OGR_G_GetGeometryType(geometry)) != wkbPolygon) {
+    bool any = false;
+    for (int i = 0; i < parts; ++i)
+      any |= add_polygons(OGR_G_GetGeometryRef(geometry, i), polygons);
+    return any;
+  }
+  Rings& rings = polygons.emplace_back(parts);
+  for (int i = 0; i < parts; ++i) {
+    OGRGeometryH ring = OGR_G_GetGeometryRef(geometry, i);
+    for (int k = 0; k < OGR_G_GetPointCount(ring); ++k) {
+      const Point p{OGR_G_GetX(ring, k), OGR_G_GetY(ring, k)};
+      if (std::isfinite(p.x + p.y)) rings[i].push_back(p);
+    }
+  }
+  return true;
+}
+
+struct Features {
+  std::vector<Rings> polygons;
+  std::vector<std::string> classes;  ///< Of each polygon.
+  size_t without_area = 0;
+};
+
+Features read_features(OGRLayerH layer, int field, const std::string& name) {
+  Features read;
+  CPLErrorReset();
+  while (const gdal::Handle<OGR_F_Destroy> feature{OGR_L_GetNextFeature(layer)}) {
+    OGRGeometryH geometry = OGR_F_GetGeometryRef(feature.get());
+    const std::string value = field < 0 ? "all" : OGR_F_GetFieldAsString(feature.get(), field);
+    if (geometry == nullptr || value.empty()) continue;
+    const gdal::Handle<OGR_G_DestroyGeometry> straight(
+        OGR_G_GetLinearGeometry(geometry, 0.5, nullptr));
+    if (!straight || !add_polygons(straight.get(), read.polygons)) ++read.without_area;
+    read.classes.resize(read.polygons.size(), value);
+  }
+  if (CPLGetLastErrorType() >= CE_Failure) gdal::fail(name, "is damaged", "check that it is whole");
+  return read;
+}
+
+}  // namespace
+
+CoverLayerPtr open_polygon_cover(const LandCoverSpec& spec, const Box& area,
+                                 const Opening& opening) {
+  const std::string name = spec.path;
+  if (spec.band) {
+    throw Error(fmt::format("{}: {} has polygons, not bands; leave band out", spec.where, name));
+  }
+  const gdal::Dataset dataset = gdal::open(spec.path, GDAL_OF_VECTOR);
+  OGRLayerH layer = layer_of(dataset.get(), spec);
+  const int field = field_of(layer, spec);
+  Crs own(OGR_L_GetSpatialRef(layer));
+  OGREnvelope extent;
+  const bool has_extent = OGR_L_GetExtent(layer, &extent, TRUE) == OGRERR_NONE;
+  // GeoJSON counts as degrees unless it says otherwise, but is often written in map coordinates.
+  const bool past_the_poles = has_extent && (extent.MinY < -91 || extent.MaxY > 91);
+  if (own.geographic() && (past_the_poles || (opening.crs.empty() && name.ends_with("json"))))
+    own = {};
+  const Point centre = has_extent ? Point{(extent.MinX + extent.MaxX) / 2, 0} : Point{};
+  auto map =
+      std::make_unique<GridMap>(Affine{}, cover_crs(spec, own, opening), opening.crs, centre, name);
+  const Box window = map->to_grid_exactly(area);
+  if (window.xmin > window.xmax) return nullptr;
+  OGR_L_SetSpatialFilterRect(layer, window.xmin, window.ymin, window.xmax, window.ymax);
+
+  Features read = read_features(layer, field, name);
+  if (read.without_area > 0) {
+    opening.reporter.warn(fmt::format(
+        "{}: {} of its features are lines or points, which cover nothing; buffer them to polygons",
+        name, read.without_area));
+  }
+  const std::vector<Cover> all = covers_of(read.classes, spec, opening.materials, opening.reporter);
+  // A polygon of an unknown class must not hide one under it.
+  std::vector<Rings> polygons;
+  std::vector<Cover> covers;
+  for (size_t i = 0; i < all.size(); ++i) {
+    if (all[i].material == kNoMaterial && all[i].vegetation < 0) continue;
+    polygons.push_back(std::move(read.polygons[i]));
+    covers.push_back(all[i]);
+  }
+  if (all.empty()) return nullptr;
+  map->cover(area);
+  return std::make_unique<PolygonCover>(polygons, std::move(covers), area, std::move(map));
+}
+
+}  // namespace underfoot

@@ -1,0 +1,135 @@
+// Land cover from a raster of class codes. A point takes the code of the pixel that it is in.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "compiler/sources/landcover/land_cover.hpp"
+#include "compiler/sources/raster/block_store.hpp"
+#include "compiler/sources/scratch_pool.hpp"
+#include "format/error.hpp"
+
+namespace underfoot {
+namespace {
+
+constexpr size_t kMaxClasses = 4096;
+/// In pixels. A point on the edge of two pixels gets the same one whatever the rounding.
+constexpr double kEdge = 1e-7;
+
+class RasterCover final : public CoverLayer {
+ public:
+  RasterCover(std::unique_ptr<BlockStore> store, const CellRect& window, const Box& area,
+              std::unique_ptr<GridMap> map, std::vector<double> codes, std::vector<Cover> covers)
+      : store_(std::move(store)),
+        corner_{window.x0 - 0.5 - kEdge, window.y0 - 0.5 - kEdge},
+        area_(area),
+        map_(std::move(map)),
+        codes_(std::move(codes)),
+        covers_(std::move(covers)) {}
+
+  void paint(std::span<const Point> points, std::span<Cover> covers) const override {
+    const auto reader = readers_.borrow();
+    size_t found = 0;
+    for (size_t i = 0; i < points.size(); ++i) {
+      if (!area_.contains(points[i])) continue;
+      const Point at = map_->to_grid(points[i]).at;
+      const double u = at.x - corner_.x, v = at.y - corner_.y;
+      if (!(u >= 0 && u < store_->columns() && v >= 0 && v < store_->rows())) continue;
+      const double code = reader->value(*store_, static_cast<int>(u), static_cast<int>(v));
+      if (std::isnan(code)) continue;
+      if (codes_[found] != code) {
+        found = std::lower_bound(codes_.begin(), codes_.end(), code) - codes_.begin();
+      }
+      covers_[found].lay_over(covers[i]);
+    }
+  }
+
+ private:
+  std::unique_ptr<BlockStore> store_;
+  Point corner_;
+  Box area_;
+  std::unique_ptr<GridMap> map_;
+  std::vector<double> codes_;  ///< All that occur, in order.
+  std::vector<Cover> covers_;
+  mutable ScratchPool<BlockStore::Reader> readers_;
+};
+
+Mosaic describe(const LandCoverSpec& spec, const Opening& opening) {
+  const std::string name = spec.path;
+  if (spec.field || spec.layer) {
+    throw Error(fmt::format("{}: {} is a raster, which has no field or layer; leave it out",
+                            spec.where, name));
+  }
+  if (!spec.legend && spec.classes.empty() && !spec.material) {
+    throw Error(fmt::format(
+        "{}: {} has no legend, and legends give the same codes different meanings; set legend to "
+        "nlcd, worldcover, landfire-evc, or a table such as {{ 1 = \"asphalt\" }}",
+        spec.where, name));
+  }
+  std::vector<RasterFile> files;
+  for (const std::filesystem::path& path : expand_tiles(spec.path)) {
+    RasterFile& file = files.emplace_back(describe_raster(path, spec.band.value_or(1)));
+    if (!file.grid) {
+      throw Error(path.string() + ": has no georeference; give it one, such as a world file");
+    }
+    if (file.in_colour && !file.has_palette && !spec.band) {
+      throw Error(path.string() +
+                  ": is a colour picture, not class codes; set band if one holds them");
+    }
+    file.crs = cover_crs(spec, file.crs, opening);
+    // With one material the raster is a mask.
+    if (spec.material) file.voids.push_back(0);
+  }
+  return {std::move(files), Mosaic::Resampling::nearest, name};
+}
+
+std::vector<double> codes_in(const Block& block) {
+  std::vector<double> codes;
+  double last = kVoid;
+  for (const double code : block) {
+    if (code == last || std::isnan(code)) continue;
+    last = code;
+    const auto place = std::lower_bound(codes.begin(), codes.end(), code);
+    if (place == codes.end() || *place != code) codes.insert(place, code);
+  }
+  return codes;
+}
+
+}  // namespace
+
+CoverLayerPtr open_raster_cover(const LandCoverSpec& spec, const Box& area,
+                                const Opening& opening) {
+  const Mosaic mosaic = describe(spec, opening);
+  auto map = std::make_unique<GridMap>(mosaic.grid(), mosaic.crs(), opening.crs, mosaic.centre(),
+                                       mosaic.name());
+  const CellRect window = pixels_around(map->to_grid_exactly(area), 1).clipped(mosaic.extent());
+  std::set<double> codes;
+  LoadedRaster loaded;
+  if (!window.empty()) {
+    check_raster_size(window, mosaic.name());
+    std::mutex mutex;
+    const auto inspect = [&](int, int, const Block& block) {
+      const std::vector<double> found = codes_in(block);
+      const std::lock_guard lock(mutex);
+      codes.insert(found.begin(), found.end());
+      if (codes.size() > kMaxClasses) {
+        throw Error(
+            fmt::format("{}: has more than {} different values, so they are not classes; "
+                        "check the file and band, and resample it by nearest neighbour",
+                        mosaic.name(), kMaxClasses));
+      }
+      return !found.empty();
+    };
+    loaded = load_raster(mosaic, window, inspect, opening.reporter);
+  }
+
+  std::vector<std::string> classes;
+  for (const double code : codes) classes.push_back(fmt::format("{}", code));
+  std::vector<Cover> covers = covers_of(classes, spec, opening.materials, opening.reporter);
+  if (codes.empty()) return nullptr;
+  map->cover(area);
+  return std::make_unique<RasterCover>(std::move(loaded.store), window, area, std::move(map),
+                                       std::vector(codes.begin(), codes.end()), std::move(covers));
+}
+
+}  // namespace underfoot

@@ -1,0 +1,12 @@
+// Elevation rasters as sources: any that GDAL reads, or a pattern that matches tiles.
+#pragma once
+
+#include "compiler/sources/source_kind.hpp"
+
+namespace underfoot {
+
+/// Reads the raster once through. Applies every key of `spec` but `place`, `z_offset`, `spacing`
+/// and `combine`. Throws Error.
+OpenedSource open_raster(const SourceSpec& spec, Opening& opening);
+
+}  // namespace underfoot

@@ -1,0 +1,55 @@
+// One band of one raster file: what it says about itself, and its values.
+#pragma once
+
+#include <filesystem>
+#include <limits>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "compiler/geo/crs.hpp"
+#include "compiler/geo/gdal.hpp"
+#include "compiler/geo/grid_map.hpp"
+
+namespace underfoot {
+
+inline constexpr double kVoid = std::numeric_limits<double>::quiet_NaN();
+
+/// Its user may change `crs`, `grid` and the rules for values before reading it.
+struct RasterFile {
+  std::filesystem::path path;
+  int columns = 0, rows = 0, bands = 0, band = 1;
+  GDALDataType type = GDT_Unknown;
+  Crs crs;
+  std::optional<Affine> grid;  ///< From column and row to the pixel's centre in `crs`.
+  std::string unit;            ///< Of the values, as the file spells it.
+  double white = 1;            ///< The value of white, if it is an image.
+  std::vector<double> greys;   ///< The palette, if it has only greys.
+  bool in_colour = false;      ///< Has a palette or bands that are not grey.
+  bool has_palette = false, has_mask = false;
+  int block_columns = 0, block_rows = 0;
+  bool seekable = false;  ///< Any part can be read without reading what comes before.
+
+  // The rules for values. Voids are matched before scaling.
+  double scale = 1, offset = 0;
+  std::vector<double> voids;
+  std::vector<double> likely_voids;  ///< Also voids, but the user is to be told of them.
+  bool as_greys = false;
+
+  /// `value` as this band would hold it.
+  double stored(double value) const;
+};
+
+/// The files that `pattern` matches, in order; itself if it is a file or has no wildcard.
+std::vector<std::filesystem::path> expand_tiles(const std::filesystem::path& pattern);
+
+/// Throws Error.
+RasterFile describe_raster(const std::filesystem::path& path, int band);
+
+/// Reads `window` row by row, scaled, with NaN for voids. Adds the likely voids that it meets to
+/// `met`. Throws Error.
+void read_raster(const RasterFile& file, GDALDatasetH dataset, const CellRect& window,
+                 std::vector<double>& values, std::set<double>& met);
+
+}  // namespace underfoot
