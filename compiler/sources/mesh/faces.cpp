@@ -148,9 +148,10 @@ void Faces::add_landmarks(const Box& box, size_t limit, std::vector<Point>& out)
   }
   if (creases == 0 || limit == 0) return;
 
-  // A crease gets its ends and its middle, however short it is. Long ones share what is left.
+  // A crease gets its ends and its middle, however short it is. Long ones share some more, but
+  // stay well under the limit, which callers take as a sign of thinning.
   const size_t stride = (3 * creases + limit - 1) / limit;
-  const double spare = stride > 1 ? 0 : static_cast<double>(limit - 3 * creases);
+  const double spare = static_cast<double>(limit) / 8 - 3 * static_cast<double>(creases);
   const double step = std::max(length / std::max(spare, 1.0), (box.width() + box.height()) / 256);
   size_t count = 0;
   for (const uint32_t id : near) {

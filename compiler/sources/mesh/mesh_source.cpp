@@ -152,7 +152,7 @@ void report_areas(const AreaReport& areas, const std::string& file, double max_s
                   double clearance, Reporter& reporter) {
   std::vector<std::string> lost;
   const auto add = [&](double area, const std::string& why) {
-    if (area > 0) lost.push_back(fmt::format("{:.{}f} m2 {}", area, area < 10 ? 2 : 0, why));
+    if (area > 0) lost.push_back(fmt::format("{:.{}f} m2 {}", area, area < 9.5 ? 2 : 0, why));
   };
   add(areas.steep, fmt::format("steeper than max_slope ({:g} degrees)", max_slope));
   add(areas.covered, fmt::format("with less than clearance ({:g} m) above", clearance));
