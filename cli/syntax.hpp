@@ -43,12 +43,13 @@ struct Parameter {
 class Syntax {
  public:
   template <class Target>
-  Parameter& positional(std::string name, Target& target, std::string help) {
-    return option(std::move(name), "", target, std::move(help));
+  Parameter& positional(const std::string& name, Target& target, const std::string& help) {
+    return option(name, "", target, help);
   }
   template <class Target>
-  Parameter& option(std::string names, std::string value_name, Target& target, std::string help) {
-    return action(std::move(names), std::move(value_name), std::move(help),
+  Parameter& option(const std::string& names, const std::string& value_name, Target& target,
+                    const std::string& help) {
+    return action(names, value_name, help,
                   [&target](const std::string& text) { parse_value(text, target); });
   }
   /// Sets `target` to true.

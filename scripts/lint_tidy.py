@@ -27,6 +27,7 @@ KEEP_SECONDS = 30 * 24 * 3600
 TIDY = ["clang-tidy", "--quiet", "-p", "build", "--extra-arg=-Wno-unknown-warning-option",
         "--extra-arg=-H"]
 HEADER_LINE = re.compile(r"^\.+ (.*)\n", re.MULTILINE)
+FINDING_START = re.compile(r"^(?=.*:\d+:\d+: (?:error|warning): )", re.MULTILINE)
 STARTED = time.time()
 
 
@@ -94,13 +95,14 @@ def forget_old_passes() -> None:
                 record.parent.rmdir()
 
 
-def tidy(source: str, folder: Path) -> bool:
+def tidy(source: str, folder: Path) -> list[str]:
+    """Returns the findings."""
     run = subprocess.run(TIDY + [source], capture_output=True, text=True, errors="replace")
     if run.returncode != 0:
-        print(run.stdout or HEADER_LINE.sub("", run.stderr), end="", flush=True)
-        return False
+        findings = [text for text in FINDING_START.split(run.stdout) if text]
+        return findings or [f"{source}: clang-tidy failed\n" + HEADER_LINE.sub("", run.stderr)]
     remember_pass(folder, source, {portable(name) for name in HEADER_LINE.findall(run.stderr)})
-    return True
+    return []
 
 
 def sources_for(files: list[str], built: list[str]) -> list[str]:
@@ -134,10 +136,13 @@ def main() -> int:
     folders = {name: passes_folder(name, commands[name]) for name in sources if name in commands}
     stale = [name for name, folder in folders.items() if not passed_before(folder)]
     print(f"{len(stale)} of {len(folders)} sources to check", file=sys.stderr, flush=True)
+    shown: set[str] = set()  # Every source that includes a header repeats its findings.
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        results = list(pool.map(lambda name: tidy(name, folders[name]), stale))
+        for findings in pool.map(lambda name: tidy(name, folders[name]), stale):
+            print("".join(text for text in findings if text not in shown), end="", flush=True)
+            shown.update(findings)
     forget_old_passes()
-    return 0 if all(results) and not unbuilt else 1
+    return 1 if shown or unbuilt else 0
 
 
 if __name__ == "__main__":
