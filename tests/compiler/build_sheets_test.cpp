@@ -1,0 +1,243 @@
+// Compiled decks, ramps, walls and rough ground, as the runtime sees them.
+#include <gmock/gmock.h>
+
+#include <numbers>
+#include <random>
+
+#include "tests/compiler/analytic_scene.hpp"
+#include "tests/compiler/compiled_scene.hpp"
+#include "tests/support/errors.hpp"
+
+namespace underfoot::testing {
+namespace {
+
+using ::testing::HasSubstr;
+
+constexpr double kTurn = 2 * std::numbers::pi;
+
+double ground(double x, double y) {
+  return 0.01 * x - 0.02 * y;
+}
+
+/// Coordinates along and across a road that lies askew to the lattice.
+Point on_road(Point p) {
+  return {0.8 * p.x + 0.6 * p.y, 0.8 * p.y - 0.6 * p.x};
+}
+
+/// 8 m wide. Climbs at 20 % from the ground at -40, is level from -15, and ends in the air at 30.
+double flyover(double x, double y) {
+  const Point p = on_road({x, y});
+  if (std::abs(p.y) > 4 || p.x < -40 || p.x > 30) return kNoSurface;
+  return ground(x, y) + std::min(5.0, 0.2 * (p.x + 40));
+}
+
+/// The worst step between the surfaces nearest to `height`, at the crossings that `where` accepts.
+Worst worst_step(CompiledScene& compiled, const HeightFunction& height,
+                 const std::function<bool(Point)>& where) {
+  Worst step;
+  for (const Crossing& crossing : compiled.crossings(200)) {
+    const Point p = crossing.before;
+    if (!where(p)) continue;
+    const double z = compiled.nearest(p, height(p.x, p.y)).z;
+    step.add(compiled.nearest(crossing.after, z).z - z, p);
+  }
+  return step;
+}
+
+/// Drives a wheel that feeds its height back. Returns how far it ever is from `height`, and jumps.
+std::pair<Worst, Worst> drive(CompiledScene& compiled, const std::function<Point(double)>& path,
+                              const std::function<double(double)>& height, int steps) {
+  Worst error, jump;
+  double z = compiled.at(path(0), height(0)).z;
+  for (int k = 1; k <= steps; ++k) {
+    const double t = 1.0 * k / steps, next = compiled.at(path(t), z).z;
+    error.add(next - height(t), path(t));
+    jump.add(next - z, path(t));
+    z = next;
+  }
+  return {error, jump};
+}
+
+class Sheets : public ::testing::TestWithParam<SurfaceKind> {
+ protected:
+  Scene scene_of(Box box, double spacing, std::vector<AnalyticLayer> layers) const {
+    Scene scene = analytic_scene({layered(box, spacing, std::move(layers))});
+    scene.layout.surface = GetParam();
+    return scene;
+  }
+  Scene flyover_scene(double spacing) const {
+    return scene_of({-48, -40, 48, 40}, spacing, {{ground}, {flyover, 2, cell::kDeck}});
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(Build, Sheets, ::testing::Values(SurfaceKind::linear, SurfaceKind::smooth),
+                         [](const auto& kind) { return kind.index == 0 ? "linear" : "smooth"; });
+
+TEST_P(Sheets, ADeckEndsWithinACellAndIsNeverInterpolatedToTheGround) {
+  CompiledScene compiled(flyover_scene(0.5));
+  Worst error;
+  for_each_point({-48, -40, 48, 40}, 401, [&](Point p) {
+    const Point road = on_road(p);
+    if (road.x < -13) return;
+    const std::vector<uf_sample> all = compiled.all_at(p);
+    const double beyond = std::max(std::abs(road.y) - 4, road.x - 30);
+    if (std::abs(beyond) > 0.36) {
+      ASSERT_EQ(all.size(), beyond < 0 ? 2U : 1U) << p.x << ", " << p.y;
+    }
+    for (size_t layer = 0; layer < all.size(); ++layer) {
+      error.add(all[layer].z - ground(p.x, p.y) - 5.0 * layer, p);
+      ASSERT_EQ(all[layer].material, 2 * layer);
+    }
+  });
+  EXPECT_WORST(error, kRounding);
+  EXPECT_EQ(compiled.most_sheets(), 2U);
+}
+
+TEST_P(Sheets, ARampIsContinuousFromTheGroundOntoTheDeckAtAnySpacing) {
+  for (const double spacing : {0.125, 0.5, 2.0}) {
+    SCOPED_TRACE(spacing);
+    CompiledScene compiled(flyover_scene(spacing));
+    for (const double side : {-1.9, 0.3, 3.9 - spacing}) {
+      const auto path = [&](double t) {
+        const double along = -45 + 70 * t;
+        return Point{0.8 * along - 0.6 * side, 0.6 * along + 0.8 * side};
+      };
+      const auto height = [&](double t) {
+        return ground(path(t).x, path(t).y) + std::clamp(0.2 * (70 * t - 5), 0.0, 5.0);
+      };
+      const auto [error, jump] = drive(compiled, path, height, 70000);
+      EXPECT_WORST(error, 0.15 + 0.25 * spacing);
+      EXPECT_WORST(jump, 2e-3);
+    }
+  }
+}
+
+TEST_P(Sheets, DeckAndGroundAreEachContinuousAcrossRandomSeams) {
+  const auto wavy = [](const HeightFunction& height) {
+    return [=](double x, double y) { return height(x, y) + 0.3 * std::sin(x) * std::cos(1.3 * y); };
+  };
+  for (unsigned seed = 0; seed < 6; ++seed) {
+    SCOPED_TRACE(seed);
+    Scene scene = scene_of({-48, -40, 48, 40}, 2, {{wavy(ground)}, {wavy(flyover)}});
+    std::mt19937 random(seed);
+    for (int k = 0; k < 8; ++k) {
+      const double spacing = std::ldexp(1.0, k == 0 ? -9 : -static_cast<int>(random() % 7));
+      const double along = -42 + random() % 7000 / 100.0, size = std::min(40 * spacing, 9.0);
+      const Point p{0.8 * along, 0.6 * along};
+      add_zone(scene, "zone", Box{p.x, p.y, p.x, p.y}.grown(size), spacing);
+    }
+    CompiledScene compiled(scene);
+    const Worst deck = worst_step(compiled, wavy(flyover), [](Point p) {
+      return std::abs(on_road(p).y) < 2.5 && on_road(p).x > -40 && on_road(p).x < 28.5;
+    });
+    const Worst below = worst_step(compiled, wavy(ground), [](Point p) {
+      return std::abs(on_road(p).y) > 5.5 || on_road(p).x < -40 || on_road(p).x > -33;
+    });
+    EXPECT_WORST(deck, kSeamStep);
+    EXPECT_WORST(below, kSeamStep);
+  }
+}
+
+TEST_P(Sheets, ABridgeInAFineZoneDoesNotSpreadOverTheCoarseCellsAroundIt) {
+  const Box span{5, 22, 75, 26};
+  const auto bridge = [=](double x, double y) { return span.contains({x, y}) ? 6 : kNoSurface; };
+  Scene scene = scene_of({0, 0, 80, 48}, 16, {{ground}, {bridge}});
+  add_zone(scene, "bridge", span, 0.25);
+  CompiledScene compiled(scene);
+  for_each_point({0, 0, 80, 48}, 157, [&](Point p) {
+    const std::vector<uf_sample> all = compiled.all_at(p);
+    ASSERT_EQ(all.size(), span.contains(p) ? 2U : 1U) << p.x << ", " << p.y;
+    ASSERT_NEAR(all[0].z, ground(p.x, p.y), kRounding);
+    ASSERT_TRUE(all.size() == 1 || std::abs(all[1].z - 6) < kRounding);
+  });
+}
+
+TEST_P(Sheets, AWheelClimbsAHelixThatPassesOverItselfWithinAPage) {
+  std::vector<AnalyticLayer> layers{{[](double, double) { return 0.0; }}};
+  for (int turn = 0; turn < 3; ++turn) {
+    layers.push_back({[turn](double x, double y) {
+      const double radius = std::hypot(x - 16, y - 16), angle = std::atan2(16 - y, 16 - x);
+      return radius < 6 || radius > 12 ? kNoSurface : 3 * (turn + 0.5 + angle / kTurn);
+    }});
+  }
+  CompiledScene compiled(scene_of({0, 0, 32, 32}, 0.5, layers));
+  const auto path = [](double t) {
+    const double angle = kTurn * (3 * t - 0.05);
+    return Point{16 + 9 * std::cos(angle), 16 + 9 * std::sin(angle)};
+  };
+  const auto [error, jump] = drive(
+      compiled, path, [](double t) { return std::max(0.0, 9 * t - 0.15); }, 170000);
+  EXPECT_WORST(error, 0.01);
+  EXPECT_WORST(jump, kSeamStep);
+  // A smooth turn reads posts past its ends, so it overlaps itself sooner.
+  EXPECT_LE(compiled.most_sheets(), 4U + apron_of(GetParam()));
+}
+
+TEST_P(Sheets, AWallStaysSheerAndBendsNeitherSide) {
+  const auto terrace = [](double x, double y) { return ground(x, y) + (y > 3 + 0.1 * x ? 1 : 0); };
+  CompiledScene compiled(scene_of({0, 0, 40, 10}, 0.25, {{terrace}}));
+  Worst height, tilt;
+  for_each_point({0, 0, 40, 10}, 307, [&](Point p) {
+    const uf_sample sample = compiled.at(p);
+    height.add(std::remainder(sample.z - ground(p.x, p.y), 1.0), p);
+    tilt.add(sample.ny - 0.02, p);
+  });
+  EXPECT_WORST(height, kRounding);
+  EXPECT_WORST(tilt, 2e-3);
+}
+
+TEST_P(Sheets, RoughGroundAndCreasesAreNotTorn) {
+  const HeightFunction cobbles = [](double x, double y) {
+    return 0.04 * std::abs(std::sin(25 * x) * std::sin(31 * y));
+  };
+  const HeightFunction half_round = [](double x, double y) {
+    const double across = std::remainder(x + 0.3 * y, 0.7);
+    return std::sqrt(std::max(0.001, 0.15 * 0.15 - across * across));
+  };
+  const HeightFunction crags = [](double x, double y) {
+    return 2 * std::abs(std::sin(0.8 * x + std::sin(y))) + 3 * std::abs(std::cos(0.5 * y));
+  };
+  for (const HeightFunction& height : {cobbles, half_round, crags}) {
+    for (const double spacing : {0.015625, 0.125, 1.0, 16.0}) {
+      SCOPED_TRACE(spacing);
+      Scene scene = scene_of({0, 0, 70 * spacing, 70 * spacing}, spacing, {{height}});
+      add_zone(scene, "fine", {20 * spacing, 20 * spacing, 25 * spacing, 25 * spacing},
+               spacing / 8);
+      CompiledScene compiled(scene);
+      EXPECT_EQ(compiled.most_sheets(), 1U);
+      const Worst step = worst_step(compiled, height, [](Point) { return true; });
+      EXPECT_WORST(step, kSeamStep);
+    }
+  }
+}
+
+TEST_P(Sheets, ATunnelAndADeckKeepTheirFlags) {
+  const auto strip = [](double z) {
+    return [z](double x, double) { return x > 4 && x < 8 ? z : kNoSurface; };
+  };
+  CompiledScene compiled(
+      scene_of({0, 0, 16, 16}, 1,
+               {{strip(-9), 1, cell::kUnderground}, {ground}, {strip(9), 2, cell::kDeck}}));
+  Page page;
+  compiled.database().read_page(compiled.database().pages().at(0), page);
+  std::vector<uint16_t> cells;
+  cells.reserve(page.sheets.size());
+  for (const Sheet& sheet : page.sheets) cells.push_back(sheet.cell(5, 5));
+  EXPECT_THAT(cells, ::testing::UnorderedElementsAre(1 | cell::kUnderground, 0, 2 | cell::kDeck));
+}
+
+TEST_P(Sheets, HoldsSixteenSurfacesAndRefusesSeventeen) {
+  std::vector<AnalyticLayer> floors;
+  floors.reserve(kMaxSheets + 1);
+  for (int k = 0; k < kMaxSheets; ++k) floors.push_back({[k](double, double) { return 3.0 * k; }});
+  EXPECT_EQ(CompiledScene(scene_of({0, 0, 8, 8}, 1, floors)).all_at({4, 4}).size(), 16U);
+
+  floors.push_back({[](double x, double y) { return x > 5 && y > 6 ? 99 : kNoSurface; }});
+  EXPECT_THAT(error_of([&] {
+                CompiledScene(scene_of({0, 0, 8, 8}, 1, floors));
+              }),
+              HasSubstr("site.toml: at (5.500, 6.500): more than 16 surfaces"));
+}
+
+}  // namespace
+}  // namespace underfoot::testing
