@@ -1,0 +1,61 @@
+// underfoot compile: sources to a database.
+
+#include "compiler/build/compile.hpp"
+
+#include "cli/command.hpp"
+#include "cli/input_argument.hpp"
+#include "cli/json.hpp"
+#include "cli/output.hpp"
+#include "cli/overwrite.hpp"
+#include "cli/terminal_reporter.hpp"
+#include "format/error.hpp"
+
+namespace underfoot::cli {
+namespace {
+
+class Compile : public Command {
+  void declare(Syntax& syntax) override {
+    syntax.option("-o,--output", "OUT.ufdb", output_, "The database to write").required();
+    syntax.option("--threads", "N", options_.threads, "Default: one for each core")
+        .between(1, 1024);
+    syntax.flag("--json", json_, "Print the result as one JSON object");
+    input_.declare(syntax);
+    syntax.example("underfoot compile dem.tif -o site.ufdb --landcover nlcd.tif --legend nlcd");
+    syntax.example("underfoot compile layout.toml -o site.ufdb");
+  }
+
+  ExitStatus run() override {
+    const CompileResult result = compile_input();
+    if (json_) {
+      print_json(Json::object({{"output", output_.string()},
+                               {"content_hash", result.content_hash},
+                               {"bytes", result.bytes},
+                               {"zones", result.zones},
+                               {"pages", result.pages},
+                               {"posts", result.posts}}));
+    } else {
+      print("{}: {}, {}, {}, {}, content {}\n", printable(output_.string()),
+            counted(result.zones, "zone"), counted(result.pages, "page"),
+            counted(result.posts, "post"), size_text(result.bytes), result.content_hash);
+    }
+    return ExitStatus::done;
+  }
+
+  CompileResult compile_input() const {
+    const Layout layout = input_.layout();
+    refuse_to_overwrite(layout, output_);
+    TerminalReporter reporter;
+    return compile(open_scene(layout, reporter), output_, options_, reporter);
+  }
+
+  InputArgument input_;
+  std::filesystem::path output_;
+  CompileOptions options_;
+  bool json_ = false;
+};
+
+const Registration<Compile> kCompile(Topic::build, "compile",
+                                     "Compile elevation, meshes and land cover to a database");
+
+}  // namespace
+}  // namespace underfoot::cli
