@@ -61,6 +61,12 @@ Recipe decode_recipe(std::span<const uint8_t> bytes, const std::string& file) {
   return recipe;
 }
 
+Recipe trusted_recipe(std::span<const uint8_t> bytes) noexcept {
+  StoredRecipe stored{};
+  std::memcpy(&stored, bytes.data(), sizeof stored);
+  return stored.recipe;
+}
+
 TerrainDescription describe_world(const Recipe& recipe, std::vector<Material> materials) {
   TerrainDescription terrain;
   terrain.lattice.base_spacing = recipe.spacing();

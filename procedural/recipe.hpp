@@ -36,6 +36,9 @@ std::vector<uint8_t> encode_recipe(const Recipe& recipe);
 /// Throws Error, starting with `file`, for a version or a value that this library does not know.
 Recipe decode_recipe(std::span<const uint8_t> bytes, const std::string& file);
 
+/// For bytes that decode_recipe() has accepted. Real-time.
+Recipe trusted_recipe(std::span<const uint8_t> bytes) noexcept;
+
 /// A world's one zone and its recipe. `materials` are the built-in ones.
 TerrainDescription describe_world(const Recipe& recipe, std::vector<Material> materials);
 

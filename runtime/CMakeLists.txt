@@ -3,7 +3,7 @@ find_package(hwy REQUIRED)
 underfoot_room(core)
 target_include_directories(underfoot_core PUBLIC include)
 target_compile_definitions(underfoot_core PRIVATE UNDERFOOT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(underfoot_core PUBLIC underfoot_shm PRIVATE hwy::hwy Threads::Threads)
+target_link_libraries(underfoot_core PUBLIC underfoot_shm underfoot_procedural PRIVATE hwy::hwy Threads::Threads)
 
 # The C facade is the whole core, with only uf_* left visible.
 add_library(underfoot SHARED $<TARGET_OBJECTS:underfoot_core>)

@@ -1,5 +1,7 @@
 #include "runtime/loader/page_provider.hpp"
 
+#include "runtime/loader/world_provider.hpp"
+
 namespace underfoot {
 
 namespace {
@@ -34,6 +36,7 @@ class FileProvider final : public PageProvider {
 }  // namespace
 
 std::unique_ptr<PageProvider> provider_for(const Database& database) {
+  if (database.terrain().endless()) return world_provider(database);
   return std::make_unique<FileProvider>(database);
 }
 

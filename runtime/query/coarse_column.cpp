@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "runtime/query/coarse_world.hpp"
+
 namespace underfoot {
 
 namespace {
@@ -31,6 +33,9 @@ ColumnSurface evaluate_summary(const uint32_t* record, PagePoint at) noexcept {
 void read_coarse_column(const Cursor& cursor, Position p, Column& out) noexcept {
   const TerrainView& view = cursor.view;
   const PagePoint at = cursor.window.point(p);
+  if (!view.recipe.empty()) {
+    return out.insert(coarse_world_surface(view.recipe, PageKey::unpack(cursor.window.key), at));
+  }
   // The database was checked to have a page, and so a summary, for every part of every zone.
   const auto key =
       std::lower_bound(view.summary_keys.begin(), view.summary_keys.end(), cursor.window.key);
