@@ -20,6 +20,14 @@ struct Placement {
 
 enum class Combine { replace, add, drape, tunnel };
 
+/// A [[source]] that is a test course.
+struct CourseSpec {
+  std::string kind;                ///< Such as "iso8608".
+  std::optional<char> road_class;  ///< 'A' to 'H'.
+  std::optional<int> seed;
+  std::map<std::string, double> dimensions;  ///< Those that were given, by key.
+};
+
 /// One [[source]]. An unset member was not given.
 struct SourceSpec {
   std::string where;           ///< Starts a message about it, such as "site.toml:12".
@@ -43,6 +51,9 @@ struct SourceSpec {
   std::vector<std::string> include, exclude;
   std::vector<std::pair<std::string, std::string>> materials;  ///< Pattern and material, in order.
   std::optional<double> max_slope, clearance;                  ///< Default to the layout's.
+
+  std::optional<CourseSpec> course;  ///< In place of a path.
+  std::optional<Box> bounds;         ///< The window of an endless world.
 };
 
 /// One [[landcover]].

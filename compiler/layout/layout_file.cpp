@@ -6,6 +6,7 @@
 
 #include "compiler/geo/text_file.hpp"
 #include "compiler/layout/layout_keys.hpp"
+#include "compiler/sources/course/course_spec.hpp"
 #include "compiler/sources/landcover/legend.hpp"
 #include "compiler/sources/materials.hpp"
 #include "compiler/sources/source_kind.hpp"
@@ -91,6 +92,15 @@ std::array<double, 2> read_z_range(const Setting& setting) {
   return {v[0], v[1]};
 }
 
+Box read_bounds(const Setting& setting) {
+  const std::vector<double> v = setting.numbers(4, 4, "[xmin, ymin, xmax, ymax]");
+  for (const Setting& item : setting.items()) item.number_in(-kMaxCoordinate, kMaxCoordinate);
+  if (v[2] <= v[0] || v[3] <= v[1]) {
+    setting.fail("enclose nothing; give them as [xmin, ymin, xmax, ymax]");
+  }
+  return {v[0], v[1], v[2], v[3]};
+}
+
 void set_source_key(const Setting& s, SourceSpec& source) {
   if (s.key == "place") source.place = read_place(s);
   if (s.key == "combine") source.combine = static_cast<Combine>(s.choice(kCombineNames));
@@ -109,6 +119,7 @@ void set_source_key(const Setting& s, SourceSpec& source) {
   if (s.key == "exclude") source.exclude = read_patterns(s);
   if (s.key == "max_slope") source.max_slope = s.number_in(0, 90);
   if (s.key == "clearance") source.clearance = s.positive();
+  if (s.key == "bounds") source.bounds = read_bounds(s);
   if (s.key == "materials") {
     for (const Setting& entry : s.entries()) source.materials.emplace_back(entry.key, entry.text());
   }
@@ -118,12 +129,16 @@ SourceSpec read_source(const Setting& table, const fs::path& folder) {
   table.allow_only(source_keys());
   SourceSpec source;
   source.where = table.where;
-  source.path = read_path(table.require("path"), folder);
+  if (table.find("course") != nullptr) {
+    source.course = read_course(table);
+  } else {
+    source.path = read_path(table.require("path"), folder);
+  }
   const SourceKind& kind = kind_of(source);
   for (const Setting& setting : table.children) {
     if (!kind.takes(setting.key)) {
-      setting.fail(fmt::format("does not apply to {}, which is a {}; leave it out",
-                               source.path.filename().string(), kind.name));
+      setting.fail(fmt::format("does not apply to {}, which is a {}; leave it out", name_of(source),
+                               kind.name));
     }
     set_source_key(setting, source);
   }
@@ -174,13 +189,7 @@ ZoneSpec read_zone(const Setting& table) {
   ZoneSpec zone;
   zone.where = table.where;
   if (const Setting* name = table.find("name")) zone.name = name->text();
-  const Setting& bounds = table.require("bounds");
-  const std::vector<double> v = bounds.numbers(4, 4, "[xmin, ymin, xmax, ymax]");
-  for (const Setting& item : bounds.items()) item.number_in(-kMaxCoordinate, kMaxCoordinate);
-  zone.bounds = {v[0], v[1], v[2], v[3]};
-  if (zone.bounds.width() <= 0 || zone.bounds.height() <= 0) {
-    bounds.fail("enclose nothing; give them as [xmin, ymin, xmax, ymax]");
-  }
+  zone.bounds = read_bounds(table.require("bounds"));
   zone.spacing = read_spacing(table.require("spacing"));
   return zone;
 }

@@ -87,7 +87,10 @@ class Writer {
  private:
   void write(const SourceSpec& source) {
     heading("[[source]]");
-    put_path(source.path);
+    source.course ? write(*source.course) : put_path(source.path);
+    if (const auto& box = source.bounds) {
+      line("bounds", toml_list(std::array{box->xmin, box->ymin, box->xmax, box->ymax}));
+    }
     put("crs", source.crs);
     put("band", source.band);
     put("nodata", source.nodata);
@@ -109,6 +112,13 @@ class Writer {
     put("max_slope", source.max_slope);
     put("clearance", source.clearance);
     put("spacing", source.spacing);
+  }
+
+  void write(const CourseSpec& course) {
+    line("course", toml(course.kind));
+    if (course.road_class) line("class", toml(std::string(1, *course.road_class)));
+    put("seed", course.seed);
+    for (const auto& [key, value] : course.dimensions) line(key, toml(value));
   }
 
   void write(const LandCoverSpec& cover) {

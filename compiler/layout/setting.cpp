@@ -64,7 +64,10 @@ std::string Setting::text() const {
 }
 
 size_t Setting::choice(const std::vector<std::string>& words) const {
-  const auto found = std::find(words.begin(), words.end(), lower_case(trimmed(text())));
+  const std::string given = lower_case(trimmed(text()));
+  const auto found = std::find_if(words.begin(), words.end(), [&](const std::string& word) {
+    return lower_case(word) == given;
+  });
   if (found == words.end()) {
     fail(fmt::format("cannot be \"{}\"; {}", content, suggestion(content, words)));
   }

@@ -34,6 +34,7 @@ std::vector<double> heights_above(const Source& source, const Source& earlier) {
 
 void warn_if_misplaced(const SourceSpec& spec, const Source& source, const Source& earlier,
                        Combine how, Reporter& reporter) {
+  const std::string name = spec.course ? spec.where + ": the course" : spec.path.string();
   const Box own = source.bounds(), others = earlier.bounds();
   if (!own.touches(others)) {
     const double gap = std::hypot(std::max({0.0, own.xmin - others.xmax, others.xmin - own.xmax}),
@@ -42,7 +43,7 @@ void warn_if_misplaced(const SourceSpec& spec, const Source& source, const Sourc
     reporter.warn(fmt::format(
         "{}: lies at ({:.0f}, {:.0f}), {:.0f} m from the sources before it at ({:.0f}, {:.0f}); "
         "check its place, crs and units",
-        spec.path.string(), own.xmin, own.ymin, gap, others.xmin, others.ymin));
+        name, own.xmin, own.ymin, gap, others.xmin, others.ymin));
     return;
   }
   if (how == Combine::drape || how == Combine::tunnel) return;
@@ -53,7 +54,7 @@ void warn_if_misplaced(const SourceSpec& spec, const Source& source, const Sourc
   reporter.warn(fmt::format(
       "{}: lies about {:.1f} m {} the sources before it, and meets them nowhere; if that is not "
       "meant, set z_offset, z_units or combine = \"drape\"",
-      spec.path.string(), std::abs(typical), typical > 0 ? "above" : "below"));
+      name, std::abs(typical), typical > 0 ? "above" : "below"));
 }
 
 }  // namespace underfoot

@@ -58,7 +58,7 @@ Lattice round_lattice(const Scene& scene) {
 }
 
 SceneSource placed_source(const SourceSpec& spec, SourcePtr own, std::optional<double> spacing) {
-  SceneSource source{spec.path.filename(), place(std::move(own), placement_of(spec)), {}};
+  SceneSource source{name_of(spec), place(std::move(own), placement_of(spec)), {}};
   source.details = source.source->details();
   for (Detail& detail : source.details) detail.spacing = spacing.value_or(detail.spacing);
   return source;
@@ -91,7 +91,7 @@ Scene open_scene(const Layout& layout, Reporter& reporter) {
     const SourceKind& kind = kind_of(spec);
     const Combine how = spec.combine.value_or(kind.combine);
     const bool first = scene.sources.empty();
-    if (first && how == Combine::drape) {
+    if (first && how == Combine::drape && !spec.course) {
       throw Error(spec.where + ": the first source has nothing to drape on; list the ground first");
     }
     OpenedSource opened = kind.open(spec, opening);

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "compiler/sources/course/course_source.hpp"
+#include "compiler/sources/course/course_spec.hpp"
 #include "compiler/sources/crg/crg_source.hpp"
 #include "compiler/sources/mesh/mesh_source.hpp"
 #include "compiler/sources/raster/open_raster.hpp"
+#include "compiler/sources/world_source.hpp"
 
 namespace underfoot {
 namespace {
@@ -20,6 +23,13 @@ OpenedSource open_in_own_frame(const SourceSpec& spec, Opening& opening) {
 /// The first that matches is the one.
 const std::vector<SourceKind>& kinds() {
   static const std::vector<SourceKind> kKinds{
+      {"course", course_keys(), Combine::drape,
+       [](const SourceSpec& spec) { return spec.course.has_value(); }, open_course},
+      {"world",
+       {"bounds"},
+       Combine::replace,
+       [](const SourceSpec& spec) { return is_world_file(spec.path); },
+       open_world},
       {"mesh",
        {"units", "z_units", "up", "include", "exclude", "materials", "max_slope"},
        Combine::add,
@@ -52,6 +62,10 @@ bool SourceKind::takes(const std::string& key) const {
 const SourceKind& kind_of(const SourceSpec& spec) {
   return *std::find_if(kinds().begin(), kinds().end(),
                        [&](const SourceKind& kind) { return kind.matches(spec); });
+}
+
+std::string name_of(const SourceSpec& spec) {
+  return spec.course ? spec.course->kind : spec.path.filename().string();
 }
 
 const std::vector<std::string>& source_keys() {

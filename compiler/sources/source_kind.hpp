@@ -42,6 +42,9 @@ struct SourceKind {
 /// Opens no file. Whatever is nothing else is a raster.
 const SourceKind& kind_of(const SourceSpec& spec);
 
+/// Its file's name without the folder, or the kind of course that it is.
+std::string name_of(const SourceSpec& spec);
+
 /// Every key that some kind takes.
 const std::vector<std::string>& source_keys();
 
