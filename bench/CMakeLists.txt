@@ -1,0 +1,16 @@
+find_package(benchmark REQUIRED)
+find_package(fmt REQUIRED)
+find_package(embree REQUIRED)
+find_package(Bullet REQUIRED)
+
+add_subdirectory(support)
+
+# Each file here is a program. It reaches Underfoot through libunderfoot.so, as a user's does.
+file(GLOB programs CONFIGURE_DEPENDS *.cpp)
+foreach(source ${programs})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(bench_${name} ${source})
+  target_link_libraries(bench_${name} PRIVATE underfoot_bench_support underfoot_compiler)
+  target_link_options(bench_${name} PRIVATE LINKER:--as-needed)
+  add_dependencies(bench_${name} underfoot_program)
+endforeach()

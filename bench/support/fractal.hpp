@@ -1,0 +1,35 @@
+// The benchmarks' terrain: seeded fractal hills with posts 1 m apart, the first at the origin.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <vector>
+
+#include "tests/support/program.hpp"
+
+namespace underfoot::bench {
+
+/// Row `j` from the south. A smaller terrain is the south-west corner of a larger one.
+void fractal_row(int j, std::span<float> heights);
+
+struct HeightGrid {
+  int side = 0;
+  std::vector<float> heights;  ///< Rows run south to north.
+
+  float at(int i, int j) const { return heights[static_cast<size_t>(j) * side + i]; }
+};
+
+HeightGrid fractal_grid(int side);
+
+/// Writes `side` x `side` posts as a raw raster with a header beside it, and returns its path.
+std::filesystem::path write_fractal(const std::filesystem::path& folder, int side);
+
+struct CompileCost {
+  double seconds = 0, peak_bytes = 0;
+};
+
+/// Runs `underfoot compile`, and throws if it fails.
+CompileCost compile(const std::filesystem::path& input, const std::filesystem::path& output,
+                    const testing::Words& options = {});
+
+}  // namespace underfoot::bench

@@ -1,0 +1,64 @@
+// What Underfoot is measured against. Each gives a height and a unit normal.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "bench/support/fractal.hpp"
+
+namespace underfoot::bench {
+
+struct Ground {
+  double z;  ///< NaN for a miss.
+  float nx, ny, nz;
+};
+
+/// The floor: bilinear interpolation in a raw array, behind a call, with no check of any kind.
+void raw_array_query(const HeightGrid& grid, double x, double y, Ground& out);
+
+/// A ray starts this far above z_ref, as Underfoot's allowance does, and is this short.
+inline constexpr float kRayStart = 0.5F, kRayLength = 2;
+
+struct RayHit {
+  float distance;  ///< NaN for a miss.
+  float nx, ny, nz;
+};
+
+class Embree {
+ public:
+  /// Triangles, in a hierarchy of the highest quality.
+  Embree(const std::vector<std::array<float, 3>>& vertices,
+         const std::vector<std::array<uint32_t, 3>>& triangles);
+  enum Kind { kTriangles, kGrid };
+  Embree(const HeightGrid& grid, Kind kind);
+  ~Embree();
+
+  /// `direction` has unit length. The normal points up.
+  RayHit cast(const std::array<float, 3>& origin, const std::array<float, 3>& direction,
+              float length) const;
+  void query(double x, double y, double z_ref, Ground& out) const;
+
+ private:
+  struct Scene;
+  std::unique_ptr<Scene> scene_;
+};
+
+/// A height-field shape over the grid, which must outlive it.
+class Bullet {
+ public:
+  explicit Bullet(const HeightGrid& grid);
+  ~Bullet();
+
+  /// btCollisionWorld::rayTest(), as Bullet's own vehicle calls it.
+  void query(double x, double y, double z_ref, Ground& out) const;
+  /// The shape's own ray walk, with no world, broad phase or transform.
+  void query_shape(double x, double y, double z_ref, Ground& out) const;
+
+ private:
+  struct World;
+  std::unique_ptr<World> world_;
+};
+
+}  // namespace underfoot::bench
