@@ -1,0 +1,203 @@
+// Real-time calls make no system call, allocation or page fault, while a loader recycles the slots.
+#include <gtest/gtest.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include <csignal>
+#include <cstdlib>
+
+#include "runtime/loader/service.hpp"
+#include "tests/runtime/mixed_terrain.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/program.hpp"
+#include "underfoot/underfoot.hpp"
+
+#if defined(__SANITIZE_ADDRESS__) || defined(UNDERFOOT_THREAD_SANITIZER)
+#define UNDERFOOT_SANITIZED 1
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define UNDERFOOT_SANITIZED 1
+#endif
+#endif
+
+// A sanitizer's own allocator, faults and system calls would be what these tests measure.
+#ifndef UNDERFOOT_SANITIZED
+
+namespace {
+thread_local uint64_t allocations = 0;
+}
+
+extern "C" {
+void* __libc_malloc(size_t bytes);
+void* __libc_calloc(size_t count, size_t bytes);
+void* __libc_realloc(void* memory, size_t bytes);
+void* __libc_memalign(size_t alignment, size_t bytes);
+
+#pragma GCC visibility push(default)
+void* malloc(size_t bytes) noexcept {
+  return ++allocations, __libc_malloc(bytes);
+}
+void* calloc(size_t count, size_t bytes) noexcept {
+  return ++allocations, __libc_calloc(count, bytes);
+}
+void* realloc(void* memory, size_t bytes) noexcept {
+  return ++allocations, __libc_realloc(memory, bytes);
+}
+void* aligned_alloc(size_t alignment, size_t bytes) noexcept {
+  return ++allocations, __libc_memalign(alignment, bytes);
+}
+#pragma GCC visibility pop
+}
+
+namespace underfoot::testing {
+namespace {
+
+/// In memory that the child shares with the test.
+struct Tally {
+  uint64_t queries, exact, coarse, allocations, faults;
+};
+
+/// From here on, any call but the two that end the measurement kills the process.
+bool forbid_system_calls() {
+  std::array<sock_filter, 5> rules{{
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_getrusage, 2, 0),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_exit_group, 1, 0),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+  }};
+  const sock_fprog program{rules.size(), rules.data()};
+  return ::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+         ::prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0;
+}
+
+uint64_t page_faults() {
+  rusage usage{};
+  ::getrusage(RUSAGE_THREAD, &usage);
+  return usage.ru_minflt + usage.ru_majflt;
+}
+
+/// Makes every real-time call around one point.
+void tick(const uf::Terrain& terrain, uf::Cursor& cursor, const Points& points, size_t at,
+          Tally& tally) {
+  constexpr size_t kBatch = 70;
+  const double x = points.x[at], y = points.y[at], z_ref = points.z_ref[at];
+  const uf_sample sample = cursor.query(x, y, z_ref);
+  tally.queries += 1;
+  tally.exact += sample.status == 0 ? 1 : 0;
+  tally.coarse += (sample.status & UF_COARSE) != 0 ? 1 : 0;
+  if (at % 64 != 0 || at + kBatch > points.size()) return;
+
+  cursor.hint(x, y, 20, -5);
+  cursor.prefetch(x, y, 3);
+  cursor.ready();
+  cursor.set_allowance(0.4);
+  cursor.counters();
+  terrain.material(sample.material);
+  std::array<uf_sample, UF_MAX_SURFACES> all;
+  cursor.query_all(x, y, all.data(), all.size());
+  std::array<double, kBatch> z;
+  std::array<float, kBatch> nx, friction;
+  std::array<uint32_t, kBatch> status;
+  auto out = uf::sized<uf_samples>();
+  out.z = z.data(), out.nx = nx.data(), out.friction = friction.data(), out.status = status.data();
+  cursor.query_batch(kBatch, &points.x[at], &points.y[at], &points.z_ref[at], out);
+}
+
+class RealTime : public ::testing::TestWithParam<SurfaceKind> {
+ protected:
+  static constexpr uint64_t kMemory = 2 << 20;
+  static constexpr int kNoSeccomp = 77;
+
+  void SetUp() override {
+    write_database(path, mixed_terrain(GetParam()));
+    tally = static_cast<Tally*>(
+        ::mmap(nullptr, sizeof(Tally), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+  }
+  void TearDown() override { ::munmap(tally, sizeof(Tally)); }
+
+  /// Runs a client in a child under the filter, with `misdeed` in its loop, while this process
+  /// serves. Returns its wait status.
+  int run_client(bool attached, void (*misdeed)() = nullptr) {
+    const std::string name = unique_server_name();
+    Service service({path, name, kMemory});
+    const pid_t child = ::fork();
+    if (child == 0) {
+      auto options = uf::sized<uf_options>();
+      options.mode = UF_MODE_REALTIME, options.memory = kMemory;
+      client(attached ? uf::Terrain::attach(name) : uf::Terrain::open(path, options), misdeed);
+    }
+    int status = 0;
+    while (::waitpid(child, &status, WNOHANG) == 0)
+      ::usleep(static_cast<useconds_t>(service.step() * 1e6));
+    return status;
+  }
+
+  [[noreturn]] void client(const uf::Terrain& terrain, void (*misdeed)()) const {
+    const Points points = mixed_points(50000, 2);
+    uf::Cursor plain = terrain.cursor(), framed = terrain.cursor();
+    framed.set_frame(1, 2, 3, 1e-7);
+    plain.wait(kMixedCorner.x + 200, kMixedCorner.y + 40, 10, 100);
+    *tally = {};
+    page_faults();
+    if (!forbid_system_calls()) ::_exit(kNoSeccomp);
+
+    const uint64_t faults = page_faults(), allocated = allocations;
+    for (int lap = 0; lap < 20; ++lap) {
+      for (size_t at = 0; at < points.size(); ++at)
+        tick(terrain, lap % 4 == 3 ? framed : plain, points, at, *tally);
+      if (misdeed != nullptr) misdeed();
+    }
+    tally->faults = page_faults() - faults;
+    tally->allocations = allocations - allocated;
+    ::_exit(0);
+  }
+
+  ScratchDir dir;
+  std::string path = dir / "mixed.ufdb";
+  Tally* tally = nullptr;
+};
+
+TEST_P(RealTime, a_million_hits_and_misses_make_no_system_call_allocation_or_fault) {
+  for (const bool attached : {true, false}) {
+    SCOPED_TRACE(attached ? "attached" : "embedded");
+    const int status = run_client(attached);
+    if (WIFEXITED(status) && WEXITSTATUS(status) == kNoSeccomp) GTEST_SKIP() << "no seccomp here";
+    ASSERT_EQ(status, 0);
+    EXPECT_EQ(tally->queries, 1'000'000U);
+    EXPECT_GT(tally->exact, 1000U);
+    EXPECT_GT(tally->coarse, 1000U);
+    EXPECT_EQ(tally->allocations, 0U);
+    EXPECT_EQ(tally->faults, 0U);
+  }
+}
+
+TEST_P(RealTime, the_watch_notices_a_system_call_an_allocation_and_a_fault) {
+  const int status = run_client(true, [] { ::getppid(); });
+  if (WIFEXITED(status) && WEXITSTATUS(status) == kNoSeccomp) GTEST_SKIP() << "no seccomp here";
+  EXPECT_TRUE(WIFSIGNALED(status) && WTERMSIG(status) == SIGSYS);
+
+  ASSERT_EQ(run_client(true,
+                       [] {
+                         static volatile char untouched[1 << 20];
+                         untouched[1 << 19] = untouched[0];
+                         char* volatile memory = new char;
+                         delete memory;
+                       }),
+            0);
+  EXPECT_EQ(tally->allocations, 20U);
+  EXPECT_GT(tally->faults, 0U);
+}
+
+INSTANTIATE_TEST_SUITE_P(, RealTime, ::testing::Values(SurfaceKind::linear, SurfaceKind::smooth),
+                         [](const auto& test) { return test.index == 0 ? "linear" : "smooth"; });
+
+}  // namespace
+}  // namespace underfoot::testing
+
+#endif
