@@ -3,6 +3,7 @@
 #include <cpl_conv.h>
 #include <cpl_http.h>
 #include <cpl_vsi_virtual.h>
+#include <gdal_priv.h>
 #include <ogr_srs_api.h>
 #include <unistd.h>
 
@@ -46,8 +47,20 @@ void close_remote_file_systems() {
   }
 }
 
+/// The netCDF library has a web client of its own.
+void close_remote_netcdf() {
+  GDALDriver* driver = GetGDALDriverManager()->GetDriverByName("netCDF");
+  if (driver == nullptr || driver->pfnOpen == nullptr) return;
+  static const auto kOpen = driver->pfnOpen;
+  driver->pfnOpen = [](GDALOpenInfo* info) -> GDALDataset* {
+    const bool remote = std::string_view(info->pszFilename).find("://") != std::string_view::npos;
+    return remote ? nullptr : kOpen(info);
+  };
+}
+
 void stay_offline() {
   close_remote_file_systems();
+  close_remote_netcdf();
   OSRSetPROJEnableNetwork(FALSE);
   CPLHTTPSetFetchCallback(
       [](const char*, CSLConstList, GDALProgressFunc, void*, CPLHTTPFetchWriteFunc, void*, void*) {
@@ -94,7 +107,7 @@ Dataset try_open(const std::string& name, unsigned kinds) {
 
 /// Opens the only dataset in an archive that has others beside it, such as a .prj or a licence.
 Dataset open_in_zip(const fs::path& zip, unsigned kinds) {
-  const std::string root = "/vsizip/" + fs::absolute(zip).string() + "/";
+  const std::string root = "/vsizip/" + fs::absolute(zip).string();
   const CPLStringList names(VSIReadDirRecursive(root.c_str()));
   Dataset only;
   std::string first;
@@ -104,7 +117,7 @@ Dataset open_in_zip(const fs::path& zip, unsigned kinds) {
     const std::string extension = lower_case(name.extension().string());
     if (extension.empty() || std::count(kSidecars.begin(), kSidecars.end(), extension) > 0)
       continue;
-    Dataset dataset = try_open(root + name.string(), kinds);
+    Dataset dataset = try_open(root + "/" + name.string(), kinds);
     if (!dataset) continue;
     if (only) {
       throw Error(zip.string() + ": holds both " + first + " and " + name.string() +

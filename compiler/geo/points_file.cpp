@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "compiler/geo/cells.hpp"
+#include "compiler/sources/words.hpp"
 #include "format/error.hpp"
 
 namespace underfoot {
@@ -63,10 +64,6 @@ bool is_comment(std::string_view row) {
          (trimmed(row).starts_with('#') && row.find_first_of("\t;|,") == std::string_view::npos);
 }
 
-std::string excerpt(const std::string& text) {
-  return text.size() <= 60 ? text : text.substr(0, 60) + "...";
-}
-
 }  // namespace
 
 PointReader::PointReader(const std::filesystem::path& path) : lines_(path) {
@@ -119,7 +116,7 @@ void PointReader::find_columns() {
     if (cells_.empty() || (found && !like_a_row)) continue;
     row_ = found ? *title : titles.front();
     throw Error(fmt::format(
-        "{}: \"{}\" is neither a point nor a header with x and y; give columns x, y and "
+        "{}: {} is neither a point nor a header with x and y; give columns x, y and "
         "optionally z, in metres in the terrain's coordinates",
         where(), excerpt(row_.text)));
   }
@@ -217,7 +214,7 @@ double PointReader::number(int axis) {
   const std::string& cell = cells_[column];
   const std::optional<CellNumber> number = parse_cell_number(cell);
   if (!number) {
-    throw Error(fmt::format("{}: {} is \"{}\", which is not a number; correct or delete the row",
+    throw Error(fmt::format("{}: {} is {}, which is not a number; correct or delete the row",
                             where(), kAxes[axis], excerpt(cell)));
   }
   if (number->decimal_mark == 0) return number->value;
@@ -228,7 +225,7 @@ double PointReader::number(int axis) {
   }
   if (decimal_mark_ == number->decimal_mark) return number->value;
   throw Error(fmt::format(
-      "{}: {} is \"{}\", where \"{}\" could mark decimals or thousands; write every number with "
+      "{}: {} is {}, where \"{}\" could mark decimals or thousands; write every number with "
       "a decimal point and no separators",
       where(), kAxes[axis], excerpt(cell), number->decimal_mark));
 }

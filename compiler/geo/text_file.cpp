@@ -75,26 +75,22 @@ std::string all_lines(LineReader& reader, size_t max_bytes) {
 
 LineReader::LineReader(const std::filesystem::path& path)
     : name_(path == "-" ? "standard input" : path.string()) {
-  file_ = path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (file_ < 0) throw Error(Fault::io, name_ + ": " + errno_text(errno) + "; check the path");
+  file_ = Descriptor(path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file_) throw Error(Fault::io, name_ + ": " + errno_text(errno) + "; check the path");
 }
 
 LineReader::LineReader(std::string name, std::string_view bytes)
     : name_(std::move(name)), raw_(bytes) {}
 
-LineReader::~LineReader() {
-  if (file_ >= 0) ::close(file_);
-}
-
 bool LineReader::read_more() {
-  if (file_ < 0) return false;
+  if (!file_) return false;
   std::array<char, 65536> buffer;
   ssize_t got = 0;
   do {
-    got = ::read(file_, buffer.data(), buffer.size());
+    got = ::read(file_.get(), buffer.data(), buffer.size());
   } while (got < 0 && errno == EINTR);
   if (got < 0) throw Error(Fault::io, name_ + ": " + errno_text(errno) + "; check the path");
-  if (got == 0) ::close(std::exchange(file_, -1));
+  if (got == 0) file_ = Descriptor();
   raw_.append(buffer.data(), got);
   return got > 0;
 }

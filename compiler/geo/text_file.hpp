@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "format/descriptor.hpp"
+
 namespace underfoot {
 
 inline constexpr size_t kMaxLineBytes = size_t{16} << 20;
@@ -19,9 +21,6 @@ class LineReader {
   explicit LineReader(const std::filesystem::path& path);
   /// Reads `bytes`, which messages call `name`.
   LineReader(std::string name, std::string_view bytes);
-  LineReader(const LineReader&) = delete;
-  LineReader& operator=(const LineReader&) = delete;
-  ~LineReader();
 
   /// Gives the next line without its ending, or returns false at the end of the file.
   bool next(std::string& line);
@@ -37,7 +36,7 @@ class LineReader {
   bool decode_more();
 
   std::string name_;
-  int file_ = -1;
+  Descriptor file_;
   Encoding encoding_ = Encoding::unknown;
   std::string raw_, text_;
   size_t position_ = 0, line_number_ = 0;

@@ -1,0 +1,429 @@
+// Whole scenes: lattice, land cover, materials, and the real files against GDAL.
+#include <fmt/core.h>
+#include <ogr_api.h>
+#include <underfoot/underfoot.h>
+
+#include <random>
+
+#include "compiler/sources/landcover/legend.hpp"
+#include "compiler/sources/landcover/polygon_set.hpp"
+#include "compiler/sources/materials.hpp"
+#include "format/page.hpp"
+#include "tests/compiler/input_files.hpp"
+
+namespace underfoot::testing {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::Contains;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+
+class SceneTest : public InputTest {
+ protected:
+  SceneTest() {
+    TestRaster{101, 101, {499999.5, 1, 0, 5000100.5, 0, -1}, "EPSG:32632+5703"}.write(
+        folder / "dem.tif", [](double, double) { return 10; });
+  }
+
+  std::string material(Point p) const {
+    uint16_t id = 0;
+    scene.land_cover->sample({&p, 1}, {&id, 1});
+    return scene.materials.at(id).name;
+  }
+  float vegetation(Point p) const {
+    float density = 0;
+    scene.land_cover->sample_vegetation({&p, 1}, {&density, 1});
+    return density;
+  }
+  /// From the south-west corner of dem.tif.
+  static Point on_dem(double x, double y) { return {500000 + x, 5000000 + y}; }
+
+  /// Stripes 25 m wide from west to east, with 255 for no data.
+  void write_stripes(const std::string& name, std::array<double, 4> codes) const {
+    TestRaster{4, 1, {500000, 25, 0, 5000100, 0, -100}, "EPSG:32632", GDT_Int16, 255}.write(
+        folder / name, [&](double x, double) { return codes[static_cast<int>(x - 500000) / 25]; });
+  }
+};
+
+TEST_F(SceneTest, spacing_keys_set_the_base_and_each_sources_detail) {
+  open(
+      "spacing = 4\n[[source]]\npath = 'dem.tif'\n[[source]]\npath = 'dem.tif'\n"
+      "[[source]]\npath = 'dem.tif'\nspacing = 0.5");
+  EXPECT_EQ(scene.lattice.base_spacing, 4);
+  EXPECT_EQ(scene.lattice.origin.y, 5000000);
+  EXPECT_EQ(scene.sources[0].details[0].spacing, 4);
+  EXPECT_EQ(scene.sources[1].details[0].spacing, 1);
+  EXPECT_EQ(scene.sources[2].details[0].spacing, 0.5);
+  EXPECT_THAT(warnings, IsEmpty());
+}
+
+TEST_F(SceneTest, the_lattice_follows_a_placed_raster) {
+  TestRaster{}.write(folder / "patch.tif", [](double x, double) { return 2 + 0.1 * x; });
+  open_source("patch.tif", "place = { x = 100.25, y = 50, yaw_deg = 90 }\nz_offset = 1");
+  EXPECT_NEAR(z(99, 54), 3.4, 1e-12);
+  EXPECT_TRUE(outside(4, 1));
+  EXPECT_EQ(scene.lattice.origin.x, 100.25);
+}
+
+TEST_F(SceneTest, a_mesh_alone_gets_a_round_lattice_and_is_added_to_a_raster) {
+  folder.write("deck.obj", "v 0 0 0\nv 9 0 0\nv 9 9 0\nv 0 9 0\nf 1 2 3 4\n");
+  const std::string deck = "[[source]]\npath = 'deck.obj'\nup = 'z'\n";
+  const std::string place = "place = { x = 500010.3, y = 5000010.7, z = 15 }";
+  open(deck + place);
+  EXPECT_TRUE(scene.lattice.origin.x == 500010 && scene.lattice.base_spacing == 1);
+  EXPECT_EQ(scene.crs, "");
+
+  open_source("dem.tif", deck + place);
+  EXPECT_EQ(at(on_dem(15, 15)).z, 15);
+  EXPECT_EQ(at(on_dem(15, 15)).flags, cell::kDeck);
+  EXPECT_THAT(warnings, IsEmpty());
+  open_source("dem.tif", deck);
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("check its place")));
+  open_source("dem.tif", deck + place + "\nz_offset = -500");
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("495.0 m below")));
+}
+
+TEST_F(SceneTest, another_vertical_datum_is_warned_of) {
+  TestRaster{9, 9, {500010, 1, 0, 5000050, 0, -1}, "EPSG:32632+3855"}.write(
+      folder / "b.tif", [](double, double) { return 10.5; });
+  open_source("dem.tif", "[[source]]\npath = 'b.tif'");
+  EXPECT_THAT(warnings, ElementsAre(AllOf(HasSubstr("EGM2008"), HasSubstr("z_offset"))));
+  open_source("dem.tif", "[[source]]\npath = 'b.tif'\nz_offset = -0.5");
+  EXPECT_THAT(warnings, IsEmpty());
+}
+
+TEST_F(SceneTest, needs_ground) {
+  EXPECT_THAT(error_of([&] { open(""); }), HasSubstr("has no source"));
+  EXPECT_THAT(refusal("dem.tif", "combine = 'drape'"), HasSubstr("nothing to drape on"));
+}
+
+TEST_F(SceneTest, later_land_cover_wins_except_where_it_says_nothing) {
+  write_stripes("first.tif", {42, 11, 71, 255});
+  write_stripes("second.tif", {1, 255, 9, 255});
+  open_source("dem.tif",
+              "[[landcover]]\npath = 'first.tif'\nlegend = 'nlcd'\n"
+              "[[landcover]]\npath = 'second.tif'\nlegend = { 1 = 'ice' }");
+  EXPECT_EQ(material(on_dem(24.999, 50)), "ice");
+  EXPECT_EQ(material(on_dem(25.001, 50)), "water");
+  EXPECT_EQ(material(on_dem(60, 50)), "grass");
+  EXPECT_EQ(material(on_dem(90, 50)), "dirt");
+  EXPECT_EQ(material(on_dem(-1e6, 50)), "dirt");
+  EXPECT_EQ(vegetation(on_dem(10, 50)), 0);
+  EXPECT_EQ(vegetation(on_dem(60, 50)), 0.15F);
+  EXPECT_LT(vegetation(on_dem(90, 50)), 0);
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("class 9,")));
+}
+
+TEST_F(SceneTest, canopy_cover_changes_the_density_alone) {
+  write_stripes("first.tif", {42, 42, 42, 42});
+  write_stripes("canopy.tif", {30, 255, 0, 0});
+  open_source("dem.tif",
+              "[[landcover]]\npath = 'first.tif'\nlegend = 'nlcd'\n"
+              "[[landcover]]\npath = 'canopy.tif'\nlegend = 'canopy-cover'");
+  EXPECT_EQ(material(on_dem(10, 50)), "forest");
+  EXPECT_FLOAT_EQ(vegetation(on_dem(10, 50)), 0.3F);
+  EXPECT_FLOAT_EQ(vegetation(on_dem(30, 50)), 0.9F);
+}
+
+TEST_F(SceneTest, the_two_landfire_legends_are_told_apart_by_their_codes) {
+  const std::string layer = "[[landcover]]\npath = 'evc.tif'\nlegend = 'landfire-evc'";
+  write_stripes("evc.tif", {115, 101, 25, 11});
+  open_source("dem.tif", layer);
+  EXPECT_EQ(material(on_dem(10, 50)), "shrub");
+  EXPECT_FLOAT_EQ(vegetation(on_dem(10, 50)), 0.6F * 0.55F);
+  write_stripes("evc.tif", {115, 140, 25, 11});
+  open_source("dem.tif", layer);
+  EXPECT_EQ(material(on_dem(10, 50)), "forest");
+  EXPECT_FLOAT_EQ(vegetation(on_dem(10, 50)), 0.15F);
+}
+
+TEST_F(SceneTest, land_cover_that_cannot_be_right_is_reported) {
+  write_stripes("a.tif", {1, 2, 3, 4});
+  const std::string layer = "[[landcover]]\npath = 'a.tif'\n";
+  EXPECT_THAT(refusal("dem.tif", layer), HasSubstr("has no legend"));
+  EXPECT_THAT(refusal("dem.tif", layer + "legend = 'worldcover'"), HasSubstr("the right legend"));
+  EXPECT_THAT(refusal("dem.tif", layer + "legend = { 1 = 'ashpalt' }"),
+              HasSubstr("did you mean \"asphalt\""));
+  open_source("dem.tif", layer + "material = 'ice'\ncrs = 'EPSG:32633'");
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("nothing over the terrain")));
+}
+
+TEST_F(SceneTest, polygons_have_exact_edges_and_holes_in_any_crs) {
+  for (const char* crs : {"EPSG:32632", "EPSG:4326"}) {
+    const GdalTransform to_file("EPSG:32632", crs);
+    const auto ring = [&](double low, double high) {
+      std::string text;
+      for (const Point p : {Point{low, low}, {high, low}, {high, high}, {low, high}, {low, low}}) {
+        const Point q = to_file(on_dem(p.x, p.y));
+        text += fmt::format("{}[{},{}]", text.empty() ? "" : ",", q.x, q.y);
+      }
+      return "[" + text + "]";
+    };
+    const auto feature = [](const char* surface, const std::string& rings) {
+      return fmt::format(R"({{"type":"Feature","properties":{{"SURFACE":"{}"}},)"
+                         R"("geometry":{{"type":"Polygon","coordinates":[{}]}}}})",
+                         surface, rings);
+    };
+    folder.write("a.geojson", R"({"type":"FeatureCollection","features":[)" +
+                                  feature("Asphalt", ring(10, 50) + "," + ring(20, 30)) + "," +
+                                  feature("ice", ring(45, 60)) + "," +
+                                  feature("lava", ring(11, 13)) + "]}");
+    const std::string layer = "[[landcover]]\npath = 'a.geojson'\n";
+    open_source("dem.tif", layer + "field = 'SURFACE'");
+    EXPECT_EQ(material(on_dem(9.999, 15)), "dirt");
+    EXPECT_EQ(material(on_dem(10.001, 15)), "asphalt");
+    EXPECT_EQ(material(on_dem(25, 20.001)), "dirt");
+    EXPECT_EQ(material(on_dem(47, 47)), "ice");
+    EXPECT_EQ(material(on_dem(12, 12)), "asphalt");
+    EXPECT_THAT(warnings, ElementsAre(HasSubstr("lava")));
+    open_source("dem.tif", layer + "material = 'mud'");
+    EXPECT_EQ(material(on_dem(47, 47)), "mud");
+    open_source("dem.tif", layer + "field = 'SURFACE'\nlegend = { ice = 'snow' }");
+    EXPECT_EQ(material(on_dem(47, 47)), "snow");
+    EXPECT_THAT(refusal("dem.tif", layer + "field = 'SURFAC'"),
+                HasSubstr("did you mean \"SURFACE\""));
+  }
+}
+
+TEST(PolygonSet, finds_the_last_polygon_that_winds_around_a_point) {
+  std::mt19937 random(3);
+  std::uniform_real_distribution<double> unit(0, 1);
+  std::vector<Rings> stars(60, Rings(1));
+  for (Rings& star : stars) {
+    const Point middle{100 * unit(random), 100 * unit(random)};
+    for (double angle = 0; angle < 6.28; angle += 0.1) {
+      const double radius = 15 * unit(random);
+      star[0].push_back({middle.x + radius * std::cos(angle), middle.y + radius * std::sin(angle)});
+    }
+  }
+  const PolygonSet set(stars);
+  for (int n = 0; n < 500; ++n) {
+    const Point p{120 * unit(random) - 10, 120 * unit(random) - 10};
+    std::optional<size_t> expected;
+    for (size_t k = 0; k < stars.size(); ++k) {
+      double turn = 0;
+      Point a = stars[k][0].back();
+      for (const Point b : stars[k][0]) {
+        turn += std::remainder(std::atan2(b.y - p.y, b.x - p.x) - std::atan2(a.y - p.y, a.x - p.x),
+                               2 * M_PI);
+        a = b;
+      }
+      if (turn > 3) expected = k;
+    }
+    ASSERT_EQ(set.find(p), expected);
+  }
+  EXPECT_EQ(PolygonSet({}).find({0, 0}), std::nullopt);
+}
+
+TEST(Materials, have_the_ids_of_the_c_api) {
+  const std::vector<std::pair<const char*, int>> ids{
+      {"dirt", UF_MATERIAL_DIRT},         {"asphalt", UF_MATERIAL_ASPHALT},
+      {"concrete", UF_MATERIAL_CONCRETE}, {"cobble", UF_MATERIAL_COBBLE},
+      {"gravel", UF_MATERIAL_GRAVEL},     {"grass", UF_MATERIAL_GRASS},
+      {"shrub", UF_MATERIAL_SHRUB},       {"forest", UF_MATERIAL_FOREST},
+      {"sand", UF_MATERIAL_SAND},         {"mud", UF_MATERIAL_MUD},
+      {"snow", UF_MATERIAL_SNOW},         {"ice", UF_MATERIAL_ICE},
+      {"rock", UF_MATERIAL_ROCK},         {"water", UF_MATERIAL_WATER}};
+  for (const auto& [name, id] : ids) EXPECT_EQ(find_material(builtin_materials(), name, ""), id);
+  const Material& forest = builtin_materials()[UF_MATERIAL_FOREST];
+  EXPECT_GE(forest.vegetation, 0.8F);
+  EXPECT_NEAR(forest.soil.friction_angle, 0.50615, 1e-5);
+}
+
+TEST(Materials, are_changed_and_added_by_a_layout) {
+  const auto table = [](const std::string& text) {
+    return material_table(parse_layout(text, "a.toml").materials);
+  };
+  const std::vector<Material> materials = table(
+      "[[material]]\nname = 'Cobble'\nfriction = 0.35\n"
+      "[[material]]\nname = 'dune'\nlike = 'sand'\nvegetation = 0.5");
+  EXPECT_EQ(materials[UF_MATERIAL_COBBLE].name, "cobble");
+  EXPECT_FLOAT_EQ(materials[UF_MATERIAL_COBBLE].friction_wet, 0.2F);
+  ASSERT_EQ(materials.size(), UF_MATERIAL_FIRST_CUSTOM + 1);
+  EXPECT_EQ(materials.back().soil.kc, 990);
+  EXPECT_EQ(materials.back().vegetation, 0.5F);
+  EXPECT_THAT(error_of([&] { table("[[material]]\nname = 'x'"); }), HasSubstr("has no friction"));
+}
+
+TEST(Legends, all_load) {
+  Reporter silent;
+  for (const std::string& name : legend_names()) {
+    LandCoverSpec spec;
+    spec.legend = name;
+    EXPECT_GT(covers_of({"95"}, spec, builtin_materials(), silent)[0].vegetation, 0.2F) << name;
+  }
+}
+
+/// A raster as GDAL alone reads it.
+struct Oracle {
+  explicit Oracle(const std::filesystem::path& path) {
+    const gdal::Dataset dataset = gdal::open(path, GDAL_OF_RASTER);
+    raster.columns = GDALGetRasterXSize(dataset.get());
+    raster.rows = GDALGetRasterYSize(dataset.get());
+    raster.crs = GDALGetProjectionRef(dataset.get());
+    GDALGetGeoTransform(dataset.get(), raster.transform.data());
+    values.resize(static_cast<size_t>(raster.columns) * raster.rows);
+    gdal::check(
+        GDALRasterIO(GDALGetRasterBand(dataset.get(), 1), GF_Read, 0, 0, raster.columns,
+                     raster.rows, values.data(), raster.columns, raster.rows, GDT_Float64, 0, 0),
+        path, "cannot be read");
+  }
+  double operator()(int column, int row) const { return values[row * raster.columns + column]; }
+
+  TestRaster raster;
+  std::vector<double> values;
+};
+
+using RealRasters = SceneTest;
+
+TEST_F(RealRasters, give_the_bilinear_surface_through_their_pixels) {
+  SKIP_WITHOUT_REAL_DATA();
+  struct Case {
+    std::string path, crs;
+    bool reprojected = false;
+    size_t warnings = 0;
+    double void_up_to = -9999;
+  };
+  const std::vector<Case> cases{{"site/sagehen/dem.img", "EPSG:26911"},
+                                {"site/nc_wake/elev_ned_30m.tif", "EPSG:32119"},
+                                {"site/bitterroot/example_lcp.tif", "EPSG:32611"},
+                                {"site/fort_bragg/elevation_2016.tif", "EPSG:3358"},
+                                {"dem/palouse_hires.tif", "EPSG:26911"},
+                                {"dem/geog.tif", "EPSG:32612", true, 1, 0},
+                                {"dem/some_nodata.tif", "EPSG:32612"},
+                                {"dem/mackay_skinny_x.tif", "EPSG:32612"},
+                                {"dem/no_srs.tif", ""},
+                                {"dem/big_butte_small.tif", "EPSG:32612"},
+                                {"dem/denali.tif", "EPSG:32605"},
+                                {"dem/N44W072.hgt", "EPSG:32619", true},
+                                {"dem/dem_squared.tif", "EPSG:269", true},
+                                {"dem/dem_unfinished.tif", "EPSG:32728", true, 1},
+                                {"dem/dem_moon.tif", "PROJCRS[\"Moon2000_npole\""},
+                                {"dem/west_bijou_gully.asc", "", false, 0, 0},
+                                {"dem/DEM-kootenai_37x50_1x1.asc", ""}};
+  for (const Case& c : cases) {
+    SCOPED_TRACE(c.path);
+    open_source(real_data() / c.path);
+    EXPECT_THAT(scene.crs, ::testing::StartsWith(c.crs));
+    EXPECT_EQ(scene.crs.empty(), c.crs.empty());
+    EXPECT_THAT(warnings, ::testing::SizeIs(c.warnings));
+    const Oracle oracle(real_data() / c.path);
+    std::optional<GdalTransform> to_database;
+    if (c.reprojected) to_database.emplace(oracle.raster.crs, scene.crs);
+    std::mt19937 random(5);
+    int compared = 0;
+    for (int n = 0; n < 2000; ++n) {
+      const int i = static_cast<int>(random() % (oracle.raster.columns - 1));
+      const int j = static_cast<int>(random() % (oracle.raster.rows - 1));
+      const double a = oracle(i, j), b = oracle(i + 1, j), d = oracle(i, j + 1),
+                   e = oracle(i + 1, j + 1);
+      Point p = oracle.raster.centre(i + 0.25, j + 0.625);
+      if (to_database) p = (*to_database)(p);
+      if (std::min({a, b, d, e}) <= c.void_up_to) {
+        ASSERT_TRUE(outside(p.x, p.y) || at(p).flags == cell::kFilled);
+        continue;
+      }
+      ++compared;
+      ASSERT_NEAR(at(p).z, std::lerp(std::lerp(a, b, 0.25), std::lerp(d, e, 0.25), 0.625),
+                  c.reprojected ? 1e-4 : 1e-8);
+      if (c.reprojected) continue;
+      const Point post = oracle.raster.centre(i, j);
+      const Lattice& lattice = scene.lattice;
+      ASSERT_EQ(at(lattice.post(0, std::round((post.x - lattice.origin.x) / lattice.base_spacing),
+                                std::round((post.y - lattice.origin.y) / lattice.base_spacing)))
+                    .z,
+                a);
+    }
+    EXPECT_GT(compared, 400);
+  }
+}
+
+TEST_F(RealRasters, with_quirks_are_trimmed_scaled_or_refused) {
+  SKIP_WITHOUT_REAL_DATA();
+  open_source(real_data() / "site/sagehen/dem.img");
+  EXPECT_EQ(scene.surfaces->bounds().width(), 7430);
+  EXPECT_EQ(scene.surfaces->bounds().height(), 6880);
+  EXPECT_NEAR(z(217995, 4370055), 2077.3813, 1e-4);
+  EXPECT_THAT(refusal(real_data() / "dem/nodata.tif"), HasSubstr("every pixel is a void"));
+  EXPECT_THAT(error_of([&] {
+                open("crs = 32632\n[[source]]\npath = '" +
+                     (real_data() / "dem/dem_moon.tif").string() + "'");
+              }),
+              HasSubstr("same planet"));
+  for (const char* name : {"dem/heightmap_bowl.png", "dem/bump64.bmp", "dem/terrain3.bmp"}) {
+    const Oracle oracle(real_data() / name);
+    const int last = oracle.raster.columns - 1;
+    open_source(real_data() / name, fmt::format("size = {}\nz_range = [0, 25.5]", 2 * last));
+    EXPECT_NEAR(z(2 * 30, 2 * (last - 20)), oracle(30, 20) / 10, 1e-9) << name;
+  }
+}
+
+TEST_F(RealRasters, land_cover_gives_the_class_of_the_pixel_that_a_point_is_in) {
+  SKIP_WITHOUT_REAL_DATA();
+  struct Case {
+    std::string dem, cover, legend;
+    std::map<double, std::string> expected;
+  };
+  const std::vector<Case> cases{
+      {"sagehen/dem.img",
+       "sagehen/us_140evc_utm.img",
+       "'landfire-evc'",
+       {{25, "asphalt"}, {104, "forest"}, {105, "forest"}, {113, "shrub"}, {114, "shrub"}}},
+      {"fort_bragg/elevation_2016.tif",
+       "fort_bragg/landcover.tif",
+       "'nlcd'",
+       {{31, "rock"}, {43, "forest"}, {71, "grass"}}},
+      {"nc_wake/elev_ned_30m.tif",
+       "nc_wake/landuse_r.tif",
+       "{1='asphalt', 2='mud', 3='grass', 4='shrub', 5='forest', 6='water', 7='sand'}",
+       {{1, "asphalt"}, {3, "grass"}, {5, "forest"}, {6, "water"}, {255, "dirt"}}}};
+  for (const Case& c : cases) {
+    const std::filesystem::path site = real_data() / "site";
+    open_source(site / c.dem, fmt::format("[[landcover]]\npath = '{}'\nlegend = {}",
+                                          (site / c.cover).string(), c.legend));
+    EXPECT_THAT(warnings, IsEmpty());
+    const Oracle oracle(site / c.cover);
+    int compared = 0;
+    for (int j = 0; j < oracle.raster.rows; j += 3) {
+      for (int i = 0; i < oracle.raster.columns; i += 3) {
+        const Point p = oracle.raster.centre(i + 0.49, j - 0.49);
+        if (!c.expected.contains(oracle(i, j)) || !scene.surfaces->bounds().contains(p)) continue;
+        ASSERT_EQ(material(p), c.expected.at(oracle(i, j))) << c.cover;
+        ++compared;
+      }
+    }
+    EXPECT_GT(compared, 1000);
+  }
+}
+
+TEST_F(RealRasters, lakes_in_degrees_lie_on_a_state_plane_dem) {
+  SKIP_WITHOUT_REAL_DATA();
+  const std::filesystem::path site = real_data() / "site/nc_wake";
+  const auto layer = [&](const char* name) {
+    return "[[landcover]]\nmaterial = 'water'\npath = '" + (site / name).string() + "'";
+  };
+  open_source(site / "elev_ned_30m.tif", layer("lakes.shp"));
+  const GdalTransform to_degrees(scene.crs, "EPSG:4326");
+  const gdal::Dataset lakes = gdal::open(site / "lakes.shp", GDAL_OF_VECTOR);
+  const gdal::Handle<OGR_G_DestroyGeometry> all(OGR_G_CreateGeometry(wkbMultiPolygon));
+  while (const gdal::Handle<OGR_F_Destroy> lake{
+      OGR_L_GetNextFeature(GDALDatasetGetLayer(lakes.get(), 0))}) {
+    OGR_G_AddGeometry(all.get(), OGR_F_GetGeometryRef(lake.get()));
+  }
+  const gdal::Handle<OGR_G_DestroyGeometry> point(OGR_G_CreateGeometry(wkbPoint));
+  int wet = 0;
+  for (int n = 0; n < 10000; ++n) {
+    const Point p{630100 + 147.0 * (n % 100), 215100 + 1.33 * n}, q = to_degrees(p);
+    OGR_G_SetPoint_2D(point.get(), 0, q.x, q.y);
+    ASSERT_EQ(material(p) == "water", OGR_G_Intersects(all.get(), point.get()) != 0);
+    wet += material(p) == "water";
+  }
+  EXPECT_GT(wet, 20);
+  open_source(site / "elev_ned_30m.tif", layer("streams.shp"));
+  EXPECT_THAT(warnings, Contains(HasSubstr("lines or points")));
+}
+
+}  // namespace
+}  // namespace underfoot::testing

@@ -1,0 +1,249 @@
+// Layouts, flags and point files, as people and their programs write them.
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "compiler/geo/points_file.hpp"
+#include "compiler/layout/layout_file.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/files.hpp"
+
+namespace underfoot::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::Pair;
+
+constexpr const char* kEveryKey = R"(crs = "EPSG:26911"
+spacing = 10.0
+origin = [220000.0, 4368000.1, 1950.0]
+surface = "smooth"
+tolerance = 0.01
+min_spacing = 1e-05
+max_slope = 45.0
+clearance = 2.0
+
+[[source]]
+path = "höhe \"1\".tif"
+crs = "EPSG:4326"
+band = 2
+nodata = nan
+size = [5.0, 6.0]
+z_range = [1.0, -2.0]
+z_units = "us-ft"
+z_offset = -3.5
+
+[[source]]
+path = "../models/interchange.obj"
+units = "inch"
+up = "y"
+place = { x = 1.0, y = 2.0, z = 3.0, yaw_deg = 30.0 }
+combine = "tunnel"
+include = ["a,b", "c"]
+exclude = ["Tree*"]
+material = "cobble"
+materials = { "Road*" = "asphalt", "*" = "grass" }
+max_slope = 30.0
+clearance = 0.5
+spacing = 0.25
+
+[[landcover]]
+path = "nlcd.tif"
+crs = "EPSG:5070"
+band = 3
+legend = "nlcd"
+
+[[landcover]]
+path = "lots.gpkg"
+layer = "lots"
+field = "SURFACE"
+legend = { "1" = "asphalt", "pavé" = "cobble" }
+
+[[material]]
+name = "dune"
+like = "sand"
+friction = 0.62
+
+[[river]]
+path = "streams.gpkg"
+layer = "main"
+crs = "EPSG:4269"
+
+[hazards]
+spacing = 20.0
+
+[[zone]]
+name = "=ford\u000A<b>"
+bounds = [1.0, 2.0, 3.0, 4.0]
+spacing = 0.5
+)";
+
+std::string utf16(std::u16string_view text, bool big_endian) {
+  std::string bytes;
+  for (const char16_t unit : text) {
+    bytes += static_cast<char>(big_endian ? unit >> 8 : unit);
+    bytes += static_cast<char>(big_endian ? unit : unit >> 8);
+  }
+  return bytes;
+}
+
+TEST(LayoutFile, reads_every_key_and_writes_it_back) {
+  const Layout layout = parse_layout(kEveryKey, "/maps/site/a.toml");
+  EXPECT_EQ(layout_text(layout, "/maps/site"), kEveryKey);
+  EXPECT_EQ(layout.origin[1], 4368000.1);
+  EXPECT_EQ(layout.sources[0].path, "/maps/site/höhe \"1\".tif");
+  EXPECT_EQ(layout.sources[1].where, "/maps/site/a.toml:20");
+  EXPECT_EQ(layout.sources[1].units, 0.0254);
+  EXPECT_EQ(layout.sources[1].combine, Combine::tunnel);
+  EXPECT_THAT(layout.sources[1].materials,
+              ElementsAre(Pair("Road*", "asphalt"), Pair("*", "grass")));
+  EXPECT_EQ(layout.zones[0].bounds.xmax, 3);
+  EXPECT_THAT(layout_text(layout, "/maps/other"), HasSubstr("\"../site/nlcd.tif\""));
+  EXPECT_THAT(layout_text(layout, "/elsewhere"), HasSubstr("\"/maps/site/nlcd.tif\""));
+}
+
+TEST(LayoutFile, is_the_same_however_it_was_saved) {
+  const std::u16string wide = u"spacing = 2\r\n[[source]]\r\npath = \"new/té😀.tif\"\r\n";
+  for (const std::string& text :
+       {utf16(u"\uFEFF" + wide, false), utf16(u"\uFEFF" + wide, true), utf16(wide, false),
+        std::string("\xEF\xBB\xBFspacing = 2.0\r[source]\rpath = \"new\\té😀.tif\""),
+        std::string("spacing = '2'\nsource = [{ path = \"new\\\\t\\u00e9😀.tif\" }]"),
+        std::string("spacing = 2 # \xE9\n[[source]]\npath = 'new\\té😀.tif'")}) {
+    const Layout layout = parse_layout(text, "a.toml");
+    EXPECT_EQ(layout.spacing, 2);
+    EXPECT_EQ(layout.sources.at(0).path, "new/té😀.tif");
+  }
+  EXPECT_EQ(
+      parse_layout("[[zone]]\nname='\x80\xE9'\nbounds=[0,0,1,1]\nspacing=1", "a").zones[0].name,
+      "€é");
+}
+
+TEST(LayoutFile, names_the_line_the_cause_and_the_way_out) {
+  std::string deep = "a";
+  for (int i = 0; i < 100000; ++i) deep += ".a";
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"\nspacnig = 1", "a.toml:2: unknown key \"spacnig\"; did you mean \"spacing\"?"},
+      {"[[sources]]", "did you mean \"source\""},
+      {"[[source]]\npath='a.tif'\nz-units='ft'", "a.toml:3: unknown key \"z-units\" in source"},
+      {"[[source]]\npath='a.tif'\nup='z'", "a.toml:3: up does not apply to a.tif"},
+      {"[[source]]\npath='a.obj'\nnodata=0", "which is a mesh"},
+      {"[[source]]\npath='a.tif'\ntolerance=1", "move it above"},
+      {"[[source]]\npath='a.obj'\nunits='inchs'", "did you mean \"inch\""},
+      {"[[source]]\npath='a.obj'\nplace={yaw=3}", "did you mean \"yaw_deg\""},
+      {"[[source]]", "a.toml:1: source has no path"},
+      {"source = 'a.tif'", "start it with [[source]]"},
+      {"spacing = 0", "greater than 0"},
+      {"spacing = nan", "finite"},
+      {"spacing = 0,5", "a.toml:1: not valid TOML"},
+      {"spacing = '1 m'", "with no unit"},
+      {"crs = “EPSG:1”", "straight quotes"},
+      {"origin = [1]", "has 1 number"},
+      {"[[zone]]\nbounds=[0,5,1,1]\nspacing=1", "enclose nothing"},
+      {"[[material]]\nname='a'\nfriction=-1", "from 0 to 5"},
+      {"[[landcover]]\npath='a.tif'\nlegend='ncld'", "did you mean \"nlcd\""},
+      {"[hazards]\nleaf=1", "unknown key \"leaf\""},
+      {"a = " + std::string(100000, '['), "not valid TOML"},
+      {deep + " = 1", "dots"},
+      {std::string("II*\0\x08\0", 6), "not a text file"}};
+  for (const auto& entry : cases) {
+    EXPECT_THAT(error_of([&] { parse_layout(entry.first, "a.toml"); }), HasSubstr(entry.second));
+  }
+}
+
+TEST(Flags, stand_for_the_keys_of_one_source) {
+  const Layout layout = read_input("in/a.obj", {{"units", "inch"},
+                                                {"spacing", "0.25"},
+                                                {"place", "1,-2,3,90"},
+                                                {"exclude", "a,b"},
+                                                {"exclude", "c"},
+                                                {"materials", "Road*=asphalt,*=grass"},
+                                                {"landcover", "b.tif"},
+                                                {"legend", "1=ice"}});
+  const Layout same = parse_layout(
+      "spacing = 0.25\n[[source]]\npath = 'in/a.obj'\nunits = 'inch'\nexclude = ['a', 'b', 'c']\n"
+      "place = { x = 1, y = -2, z = 3, yaw_deg = 90 }\n"
+      "materials = { 'Road*' = 'asphalt', '*' = 'grass' }\n"
+      "[[landcover]]\npath = 'b.tif'\nlegend = { 1 = 'ice' }",
+      "a.toml");
+  EXPECT_EQ(layout_text(layout, "."), layout_text(same, "."));
+  EXPECT_THAT(error_of([] { read_input("a.tif", {{"z_units", "yd"}}); }), HasSubstr("--z-units: "));
+  EXPECT_THAT(error_of([] {
+                read_input("a.tif", {{"legend", "nlcd"}});
+              }),
+              HasSubstr("--landcover"));
+}
+
+TEST(Flags, override_a_layouts_own_keys_but_not_its_sources) {
+  const ScratchDir folder;
+  const auto file =
+      folder.write("a.toml", "spacing = 1\ntolerance = 2\n[[source]]\npath = 'a.tif'");
+  const Layout layout = read_input(file, {{"spacing", "4"}, {"surface", "smooth"}});
+  EXPECT_TRUE(layout.spacing == 4 && layout.tolerance == 2 &&
+              layout.surface == SurfaceKind::smooth);
+  EXPECT_THAT(error_of([&] { read_input(file, {{"nodata", "0"}}); }), HasSubstr("in the layout"));
+}
+
+std::vector<double> numbers_in(const std::string& text) {
+  const ScratchDir folder;
+  std::vector<double> numbers;
+  for (const PointRow& p : read_points(folder.write("p.csv", text))) {
+    numbers.insert(numbers.end(), {p.x, p.y, p.z});
+  }
+  return numbers;
+}
+
+TEST(PointFile, is_the_same_however_it_was_saved) {
+  for (const std::string& text : std::vector<std::string>{
+           "x,y,z\n1234.5,-2,3\n4,5.25,\n", "1234.5,-2,3\n4,5.25", "  1234.5  -2\t3\n\n4 5.25\n",
+           "1234,5 -2 3\n4 5,25\n", "\xEF\xBB\xBFX;Y;Z\r\n1234,5;-2;3\r\n;;\r\n4;5,25;\r\n",
+           "sep=;\nRun 7, 2024\n\nName;Z [m];Northing (m);Easting (m)\na;3;-2;1.234,5\nb;;5,25;4",
+           "\"x\",\"y\",\"z_ref\",\"z\",\"note\"\n\"1,234.5\",\"-2\",3,9,\"a,\"\"b\nc\"\n4,5.25,,"
+           "9,",
+           "# by hand, 12\" apart\n# x y z\n1.2345e3 −2 +3\n# more\n4 5.25",
+           "Wheel path\nstart,1234.5,-2,3\nend,4,5.25,", "x|y|z\r1 234,5|-2|3\rx|y|z\r4|5,25\r",
+           utf16(u"\uFEFFx\ty\tz\r\n1234,5\t-2\t3\r\n4\t5,25\t\r\n", false)}) {
+    EXPECT_THAT(numbers_in(text), ElementsAre(1234.5, -2, 3, 4, 5.25, INFINITY)) << text;
+  }
+}
+
+TEST(PointFile, passes_on_values_that_are_not_finite) {
+  EXPECT_THAT(numbers_in("NaN,-inf,Infinity"),
+              ElementsAre(::testing::IsNan(), -INFINITY, INFINITY));
+  EXPECT_THAT(numbers_in("x,y\n"), ElementsAre());
+}
+
+TEST(PointFile, refuses_what_it_would_have_to_guess) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"x,y\n1,2\n3,abc", "p.csv:3: y is 'abc'"},
+      {"x,y\n1,\n", "p.csv:2: y is missing"},
+      {"1,abc\n3,4", "p.csv:1:"},
+      {"lat,lon\n47.1,8.2", "neither a point nor a header"},
+      {"x (ft),y (ft)\n1,2", "not in metres"},
+      {"x,y,x\n1,2,3", "two columns are named x"},
+      {"1,5,2,5", "no header"},
+      {"x,y\n1,5,2,5", "4 cells"},
+      {"1,2\n1,2,3", "3 cells"},
+      {"x\ty\n1,234\t5,678", "decimals or thousands"},
+      {"x;y\n1,5;220.000", "decimals or thousands"},
+      {"x,y\n\"1,2\n3,4", "never closed"}};
+  for (const auto& entry : cases) {
+    EXPECT_THAT(error_of([&] { numbers_in(entry.first); }), HasSubstr(entry.second));
+  }
+  EXPECT_THAT(numbers_in("x\ty\n1,234\t5\n0,5\t6"),
+              ElementsAre(1.234, 5, INFINITY, 0.5, 6, INFINITY));
+}
+
+TEST(PointFile, is_read_across_the_ends_of_its_buffers) {
+  std::u16string text = u"\uFEFFx,y,note\r\n";
+  std::vector<double> expected;
+  for (int i = 0; i < 40000; ++i) {
+    for (const char digit : std::to_string(i)) text += static_cast<char16_t>(digit);
+    text += u",1,😀\r\n";
+    expected.insert(expected.end(), {1.0 * i, 1, INFINITY});
+  }
+  EXPECT_TRUE(numbers_in(utf16(text, true)) == expected);
+}
+
+}  // namespace
+}  // namespace underfoot::testing
