@@ -5,6 +5,7 @@
 
 #include <random>
 
+#include "compiler/build/compile.hpp"
 #include "compiler/sources/landcover/legend.hpp"
 #include "compiler/sources/landcover/polygon_set.hpp"
 #include "compiler/sources/materials.hpp"
@@ -423,6 +424,80 @@ TEST_F(RealRasters, lakes_in_degrees_lie_on_a_state_plane_dem) {
   EXPECT_GT(wet, 20);
   open_source(site / "elev_ned_30m.tif", layer("streams.shp"));
   EXPECT_THAT(warnings, Contains(HasSubstr("lines or points")));
+}
+
+/// Takes a scene all the way to the C API.
+class Compiled : public SceneTest {
+ protected:
+  void compile_and_open() {
+    compile(scene, folder / "a.ufdb", {}, *this);
+    cursor_.reset();
+    uf_terrain* terrain = nullptr;
+    ASSERT_EQ(uf_open((folder / "a.ufdb").c_str(), nullptr, &terrain), UF_OK) << uf_last_error();
+    terrain_.reset(terrain);
+    uf_cursor* cursor = nullptr;
+    ASSERT_EQ(uf_cursor_create(terrain, &cursor), UF_OK);
+    cursor_.reset(cursor);
+  }
+  uf_sample query(double x, double y) const {
+    uf_sample sample;
+    uf_query(cursor_.get(), x, y, INFINITY, &sample);
+    return sample;
+  }
+
+ private:
+  std::unique_ptr<uf_terrain, decltype(&uf_close)> terrain_{nullptr, uf_close};
+  std::unique_ptr<uf_cursor, decltype(&uf_cursor_destroy)> cursor_{nullptr, uf_cursor_destroy};
+};
+
+TEST_F(Compiled, raster_keeps_its_posts_its_rim_and_its_filled_void) {
+  TestRaster{6, 5, {1000, 10, 0, 5400045, 0, -10}, "EPSG:32632", GDT_Float32, -9999}.write(
+      folder / "a.tif", [](double x, double y) {
+        return x == 1015 && y == 5400030 ? -9999 : (x - 1005) / 10 + (y - 5400000) / 10;
+      });
+  open_source("a.tif");
+  ASSERT_NO_FATAL_FAILURE(compile_and_open());
+  EXPECT_NEAR(query(1030, 5400000.1).z, 2.51, 1e-4);
+  EXPECT_NEAR(query(1030, 5400000.2).z, 2.52, 1e-4);
+  EXPECT_NEAR(query(1055, 5400040).z, 9, 1e-4);
+  EXPECT_EQ(query(1055, 5400040).status, 0);
+  EXPECT_EQ(query(1056, 5400020).status, UF_OUTSIDE);
+  EXPECT_NEAR(query(1016, 5400031).z, 4.2, 1e-3);
+  EXPECT_EQ(query(1016, 5400031).status, UF_FILLED);
+}
+
+TEST_F(Compiled, real_sites_give_their_heights_normals_and_materials) {
+  SKIP_WITHOUT_REAL_DATA();
+  const std::vector<std::array<std::string, 3>> sites{
+      {"site/sagehen/dem.img", "site/sagehen/us_140evc_utm.img", "landfire-evc"},
+      {"site/fort_bragg/elevation_2016.tif", "site/fort_bragg/landcover.tif", "nlcd"},
+      {"dem/big_butte_small.tif", "", ""},
+      {"dem/west_bijou_gully.asc", "", ""}};
+  for (const auto& site : sites) {
+    SCOPED_TRACE(site[0]);
+    open_source(real_data() / site[0],
+                site[1].empty() ? ""
+                                : fmt::format("[[landcover]]\npath = '{}'\nlegend = '{}'",
+                                              (real_data() / site[1]).string(), site[2]));
+    ASSERT_NO_FATAL_FAILURE(compile_and_open());
+    const Box box = scene.surfaces->bounds();
+    const double step = scene.lattice.base_spacing;
+    std::mt19937 random(2);
+    for (int n = 0; n < 5000; ++n) {
+      const double i = random() % std::lround(box.width() / step);
+      const double j = random() % std::lround(box.height() / step);
+      const Point p = scene.lattice.post(0, i + 0.3, j + 0.9);
+      const uf_sample sample = query(p.x, p.y);
+      const Surface expected = at(p);
+      ASSERT_EQ(sample.status == UF_OUTSIDE, std::isnan(expected.z)) << i << " " << j;
+      if (std::isnan(expected.z)) continue;
+      ASSERT_NEAR(sample.z, expected.z, 1e-3);
+      ASSERT_NEAR(-sample.nx / sample.nz, expected.dzdx, 1e-3);
+      ASSERT_NEAR(-sample.ny / sample.nz, expected.dzdy, 1e-3);
+      ASSERT_EQ(scene.materials[sample.material].name,
+                material(scene.lattice.post(0, i + 0.5, j + 0.5)));
+    }
+  }
 }
 
 }  // namespace
