@@ -1,6 +1,13 @@
 #include "compiler/build/continuity.hpp"
 
 namespace underfoot {
+namespace {
+
+/// The change of slope that a hole may hide. A ragged rim then does not tear the ground beside it,
+/// while the hole that a face too steep to stand on leaves is still a step.
+constexpr double kSharpestHiddenCrease = 0.5;
+
+}  // namespace
 
 double highest_bridged_step(const Scene& scene, int level) {
   constexpr double kLeast = 0.05, kMost = 0.25;
@@ -17,11 +24,11 @@ bool is_continuous(const Source& source, Spot a, Spot b, double bridged) {
   // What still rises by `bridged` in this length is a wall.
   const double shortest = bridged / 32;
   Columns columns;
-  for (double length = std::hypot(b.at.x - a.at.x, b.at.y - a.at.y); length > shortest;) {
-    length /= 2;
+  for (double length = std::hypot(b.at.x - a.at.x, b.at.y - a.at.y); length > shortest;
+       length /= 2) {
     const Point half{(a.at.x + b.at.x) / 2, (a.at.y + b.at.y) / 2};
     source.sample({&half, 1}, columns);
-    if (columns[0].empty()) return false;
+    if (columns[0].empty()) return mismatch(a, b) <= kSharpestHiddenCrease * length;
     const auto detour = [&](const Surface& surface) {
       return mismatch(a, {half, surface}) + mismatch({half, surface}, b);
     };

@@ -24,7 +24,7 @@ inline double mismatch(const Spot& a, const Spot& b) {
 /// A step up to this high becomes a slope across one cell of the level. A higher one stays sheer.
 double highest_bridged_step(const Scene& scene, int level);
 
-/// True unless `source` has a hole, or a step above `bridged`, between the spots. In doubt it
+/// True unless `source` has a step above `bridged` between the spots. In doubt it
 /// samples between them: a crease or a bump shrinks as the stretch does, and a step does not.
 bool is_continuous(const Source& source, Spot a, Spot b, double bridged);
 

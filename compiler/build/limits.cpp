@@ -22,7 +22,8 @@ constexpr const char* kHeightAdvice = "check the source's `nodata`, `z_units` an
 
 void refuse_surfaces(const Scene& scene, Point place) {
   refuse(scene, place,
-         fmt::format("more than {} surfaces overlap; leave some out with `exclude`, or raise "
+         fmt::format("more than {} surfaces overlap or meet at a post; leave some out with "
+                     "`exclude`, or raise "
                      "`clearance`",
                      kMaxSheets));
 }

@@ -211,6 +211,27 @@ TEST_P(Sheets, RoughGroundAndCreasesAreNotTorn) {
   }
 }
 
+TEST_P(Sheets, ARaggedRimDoesNotTearTheGroundBesideIt) {
+  const HeightFunction hills = [](double x, double y) {
+    const bool known = y > 900 + 0.03 * x + 40 * std::sin(x / 23);
+    return known ? 30 * std::sin(x / 200) * std::cos(y / 170) : kNoSurface;
+  };
+  CompiledScene compiled(scene_of({0, 0, 25000, 4000}, 128, {{hills}}));
+  const Worst step = worst_step(
+      compiled, [](double, double) { return 0.0; },
+      [&](Point p) { return compiled.at(p).status != UF_OUTSIDE; });
+  EXPECT_WORST(step, kSeamStep);
+  // On a smooth surface, two spits of land may each want their own height between them.
+  EXPECT_LE(compiled.most_sheets(), 1U + apron_of(GetParam()));
+}
+
+TEST_P(Sheets, TheHoleThatASteepFaceLeavesIsAStep) {
+  const auto cliff = [](double x, double) { return x < 4.1 ? 0 : x > 4.7 ? 2 : kNoSurface; };
+  CompiledScene compiled(scene_of({0, 0, 8, 8}, 1, {{cliff}}));
+  EXPECT_NEAR(compiled.at({4.05, 4}).z, 0, kRounding);
+  EXPECT_NEAR(compiled.at({5.01, 4}).z, 2, kRounding);
+}
+
 TEST_P(Sheets, ATunnelAndADeckKeepTheirFlags) {
   const auto strip = [](double z) {
     return [z](double x, double) { return x > 4 && x < 8 ? z : kNoSurface; };
