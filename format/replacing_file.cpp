@@ -80,6 +80,10 @@ void ReplacingFile::write_at(uint64_t offset, const void* data, size_t bytes) {
   size_ = std::max(size_, offset);
 }
 
+fs::path ReplacingFile::path_while_open() const {
+  return named_ ? temporary_ : fs::path(proc_path(file_));
+}
+
 void ReplacingFile::commit() {
   if (::fdatasync(file_.get()) != 0) fail(errno);
   if (!named_) {

@@ -23,6 +23,8 @@ class ReplacingFile {
   void append(std::string_view text) { append(text.data(), text.size()); }
   void write_at(uint64_t offset, const void* data, size_t bytes);
   uint64_t size() const { return size_; }
+  /// A path that opens the unfinished file, for a library that writes by name.
+  std::filesystem::path path_while_open() const;
   /// Flushes to the disk, then renames.
   void commit();
 

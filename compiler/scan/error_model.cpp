@@ -4,7 +4,8 @@
 #include <cmath>
 
 #include "compiler/scan/landmarks.hpp"
-#include "compiler/scan/refinement.hpp"
+#include "compiler/scan/snapping.hpp"
+#include "compiler/scan/spline.hpp"
 #include "format/page.hpp"
 
 namespace underfoot {
@@ -14,12 +15,6 @@ namespace {
 /// an edge that runs along the lattice needs no refining.
 constexpr double kSliver = 0.004;
 constexpr double kNudge = 0.0002;
-
-std::array<double, 4> spline_weights(double t) {
-  const double s = 1 - t;
-  return {s * s * s / 6, (3 * t * t * (t - 2) + 4) / 6, (3 * s * s * (s - 2) + 4) / 6,
-          t * t * t / 6};
-}
 
 bool same_materials(std::span<const Surface> a, std::span<const Surface> b) {
   return std::equal(a.begin(), a.end(), b.begin(), b.end(),

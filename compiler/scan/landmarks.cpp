@@ -7,7 +7,7 @@ namespace underfoot {
 void visit_landmarks(const Source& source, const Box& box, double resolution,
                      const std::function<bool(const Box&)>& wanted,
                      const std::function<void(std::span<Point>)>& visit) {
-  constexpr size_t kLimit = 4096;
+  constexpr size_t kLimit = 1 << 15;
   constexpr double kSmallestSide = 16;
   if (!wanted(box)) return;
   std::vector<Point> points;

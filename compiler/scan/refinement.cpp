@@ -89,16 +89,10 @@ std::vector<Refinement> refinements_of(const Scene& scene) {
   return all;
 }
 
-CellRect cells_over(const Lattice& lattice, int level, const Box& box) {
-  const double spacing = lattice.spacing(level);
-  const auto index = [](double cells) {
-    return static_cast<int32_t>(std::clamp(cells, -0x1p29, 0x1p29));
-  };
-  const auto low = [&](double offset) { return index(std::floor(offset / spacing + kSlack)); };
-  const auto high = [&](double offset) { return index(std::ceil(offset / spacing - kSlack)); };
-  const int32_t x0 = low(box.xmin - lattice.origin.x), y0 = low(box.ymin - lattice.origin.y);
-  return {x0, y0, std::max(x0 + 1, high(box.xmax - lattice.origin.x)),
-          std::max(y0 + 1, high(box.ymax - lattice.origin.y))};
+double step_gap(const Scene& scene, std::span<const Refinement> refinements) {
+  int level = kMaxLevel;
+  for (const Refinement& limits : refinements) level = std::min(level, limits.for_step);
+  return 4 * scene.lattice.spacing(level);
 }
 
 }  // namespace underfoot

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "compiler/sources/scene.hpp"
@@ -26,7 +27,7 @@ struct Refinement {
 /// One for each of scene.sources.
 std::vector<Refinement> refinements_of(const Scene& scene);
 
-/// The cells of `level` that overlap `box` by more than a rounding error; at least one.
-CellRect cells_over(const Lattice& lattice, int level, const Box& box);
+/// Places of one kind of step that lie closer than this are reported as one.
+double step_gap(const Scene& scene, std::span<const Refinement> refinements);
 
 }  // namespace underfoot

@@ -5,18 +5,10 @@
 
 #include "compiler/layout/zone_request.hpp"
 #include "compiler/reporter.hpp"
-#include "compiler/scan/steps.hpp"
+#include "compiler/scan/subdivision.hpp"
 #include "compiler/sources/scene.hpp"
 
 namespace underfoot {
-
-struct Scan {
-  double tolerance = 0;
-  /// They overlap, and the finer wins. The layout's own zones are not among them.
-  std::vector<ZoneRequest> zones;
-  /// Where refinement stopped short of the tolerance, outside the layout's own zones.
-  std::vector<StepCluster> steps;
-};
 
 /// With a tolerance in the layout, scans every source. Without one, scans those that have no
 /// spacing (meshes) at kMeshTolerance, and requests the others' details as they are. Runs in the

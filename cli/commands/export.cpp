@@ -1,0 +1,72 @@
+// underfoot export: the compiled surface, for GIS and for the visual system.
+
+#include "compiler/export/export.hpp"
+
+#include "cli/command.hpp"
+#include "cli/json.hpp"
+#include "cli/output.hpp"
+#include "cli/terminal_reporter.hpp"
+
+namespace underfoot::cli {
+namespace {
+
+class Export : public Command {
+  void declare(Syntax& syntax) override {
+    syntax.describe(
+        "The extension of OUT chooses the format:\n"
+        "  .tif        the top surface as a GeoTIFF whose pixel centres are posts\n"
+        "  .png        shaded relief with the zones drawn on it\n"
+        "  .obj, .glb  every level as a mesh with no cracks");
+    syntax.positional("FILE", file_, "A compiled terrain (.ufdb)").required();
+    syntax.option("-o,--output", "OUT", output_, "The file to write").required();
+    syntax.option("--bounds", "XMIN,YMIN,XMAX,YMAX", options_.bounds,
+                  "Only this part; an endless world needs it");
+    syntax
+        .option("--spacing", "M", options_.spacing,
+                "The size of a pixel or a mesh cell (default: from the zones)")
+        .positive();
+    syntax.flag("--json", json_, "Print one JSON object");
+    syntax.example("underfoot export site.ufdb -o site.png");
+    syntax.example("underfoot export site.ufdb -o ford.glb --bounds 0,0,200,100");
+  }
+
+  ExitStatus run() override {
+    TerminalReporter reporter;
+    const ExportResult result = export_terrain(file_, output_, options_, reporter);
+    reporter.wipe();
+    if (json_) {
+      print_json(result_json(result));
+    } else if (result.triangles > 0) {
+      print("{}: {} vertices, {}\n", printable(output_.string()), result.vertices,
+            counted(result.triangles, "triangle"));
+    } else {
+      print("{}: {} x {} pixels of {:.6g} m\n", printable(output_.string()), result.columns,
+            result.rows, result.spacing);
+    }
+    return ExitStatus::done;
+  }
+
+  Json result_json(const ExportResult& result) const {
+    Json json = Json::object({{"output", output_.string()},
+                              {"bounds", result.bounds},
+                              {"spacing", result.spacing > 0 ? Json(result.spacing) : Json()}});
+    if (result.triangles > 0) {
+      json.set("vertices", result.vertices);
+      json.set("triangles", result.triangles);
+    } else {
+      json.set("columns", result.columns);
+      json.set("rows", result.rows);
+    }
+    return json;
+  }
+
+  std::filesystem::path file_, output_;
+  ExportOptions options_;
+  bool json_ = false;
+};
+
+const Registration<Export> kExport(Topic::inspect, "export",
+                                   "Write a terrain as GeoTIFF, PNG, OBJ or GLB");
+
+}  // namespace
+}  // namespace underfoot::cli

@@ -1,0 +1,35 @@
+// Every level of a terrain as one triangle mesh with no cracks.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "compiler/export/open_terrain.hpp"
+#include "compiler/reporter.hpp"
+
+namespace underfoot {
+
+inline constexpr uint64_t kMaxMeshCells = uint64_t{1} << 24;
+
+struct SurfaceMesh {
+  struct Vertex {
+    double x, y, z;
+    std::array<float, 3> normal;
+  };
+  /// Counter-clockwise from above.
+  using Triangle = std::array<uint32_t, 3>;
+
+  std::vector<Vertex> vertices;
+  std::map<uint16_t, std::vector<Triangle>> triangles;  ///< By material.
+};
+
+/// Two triangles for each surface of each cell in `box`: the zones' own cells, or those of `level`
+/// if it is given. A cell beside a finer zone is a fan that shares all of that zone's vertices.
+/// Throws Error if a page is damaged, or at once if there are more than kMaxMeshCells cells.
+SurfaceMesh build_surface_mesh(const OpenTerrain& terrain, const Box& box, std::optional<int> level,
+                               Reporter& reporter);
+
+}  // namespace underfoot

@@ -1,0 +1,53 @@
+// Measures a database against the sources that it should have been compiled from.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "compiler/export/open_terrain.hpp"
+#include "compiler/scan/steps.hpp"
+#include "compiler/sources/scene.hpp"
+#include "compiler/verify/check.hpp"
+#include "compiler/verify/error_map.hpp"
+
+namespace underfoot {
+
+struct WorstPlace {
+  Point at;
+  double error = 0, source_z = 0, database_z = 0;
+  uint32_t zone = 0;
+};
+
+/// Of the height errors away from steps. Where there are several levels, the worst one counts.
+struct ErrorStatistics {
+  uint64_t samples = 0, over_tolerance = 0;
+  double max = 0;
+  double area = 0, squares = 0;  ///< Sums over the samples that are spread evenly.
+
+  /// By area, so that fine zones count for no more than they cover.
+  double rms() const { return area > 0 ? std::sqrt(squares / area) : 0; }
+  void merge(const ErrorStatistics& other);
+};
+
+struct Correlation {
+  double tolerance = 0;
+  ErrorStatistics errors;
+  double p99 = 0;                      ///< By area, and at most 2 % too high.
+  std::vector<WorstPlace> worst;       ///< Up to ten that lie apart, the worst first.
+  std::vector<ErrorStatistics> zones;  ///< By id.
+  Check levels;                        ///< A missing or extra level away from steps.
+  double step_area = 0;                ///< Over the tolerance, but excused by a step.
+  std::vector<StepCluster> steps;
+  ErrorMap map;
+
+  bool passed() const { return errors.over_tolerance == 0 && levels.passed(); }
+};
+
+/// Samples every cell at a post, its centre and a scattered point, and the sources at all their
+/// landmarks. The map has up to `map_side` pixels along its longer side, and a cell that is larger
+/// than a pixel is sampled in each. The result does not depend on the threads.
+Correlation correlate(const OpenTerrain& terrain, const Scene& scene, double tolerance,
+                      int map_side, Reporter& reporter);
+
+}  // namespace underfoot

@@ -1,0 +1,28 @@
+// Where a database is furthest from its sources, as a raster.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "compiler/export/open_terrain.hpp"
+#include "compiler/export/raster_grid.hpp"
+#include "compiler/reporter.hpp"
+
+namespace underfoot {
+
+/// The largest error found in each pixel. NaN where none was sampled.
+struct ErrorMap {
+  /// The error of a place that has a missing or an extra level.
+  static constexpr float kWrongLevels = 9999;
+
+  RasterGrid grid;
+  std::vector<float> errors;    ///< Away from steps.
+  std::vector<float> at_steps;  ///< What steps excuse.
+};
+
+/// Writes a GeoTIFF with those two bands, or a PNG of them over the relief, as the extension says.
+/// Throws Error.
+void write_error_map(const std::filesystem::path& path, const ErrorMap& map, double tolerance,
+                     const OpenTerrain& terrain, Reporter& reporter);
+
+}  // namespace underfoot

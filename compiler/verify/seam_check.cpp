@@ -1,0 +1,170 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "compiler/scan/steps.hpp"
+#include "compiler/verify/in_order.hpp"
+#include "compiler/verify/pieces.hpp"
+#include "compiler/verify/structure.hpp"
+
+namespace underfoot {
+namespace {
+
+/// The compiler bridges every step that is lower.
+constexpr double kLeastSheerStep = 0.01;
+
+size_t nearest_to(const Levels& levels, double z) {
+  size_t nearest = 0;
+  for (size_t k = 1; k < levels.count; ++k) {
+    if (std::abs(levels[k].z - z) < std::abs(levels[nearest].z - z)) nearest = k;
+  }
+  return nearest;
+}
+
+/// Walks the borders of one piece.
+class BorderWalk {
+ public:
+  BorderWalk(const OpenTerrain& terrain, const Source* truth, const Piece& piece)
+      : terrain_(terrain),
+        description_(terrain.description()),
+        truth_(truth),
+        piece_(piece),
+        spacing_(description_.lattice.spacing(piece.square.level)),
+        hair_(hair_of(description_.lattice.spacing(description_.finest_level))),
+        cursor_(terrain.cursor()) {}
+
+  SeamCheck run() {
+    const Box box = piece_.box(description_), all = description_.bounds();
+    const CellRect cells = piece_.cells(description_);
+    const Lattice& lattice = description_.lattice;
+    for (int32_t i = cells.x0; i < cells.x1; ++i) {
+      const double from = std::max(box.xmin, lattice.post(piece_.square.level, i, 0).x);
+      const double to = std::min(box.xmax, lattice.post(piece_.square.level, i + 1, 0).x);
+      if (box.ymin > all.ymin) cross({from, box.ymin}, {to, box.ymin}, {0, -1});
+      if (box.ymax < all.ymax) cross({from, box.ymax}, {to, box.ymax}, {0, 1});
+    }
+    for (int32_t j = cells.y0; j < cells.y1; ++j) {
+      const double from = std::max(box.ymin, lattice.post(piece_.square.level, 0, j).y);
+      const double to = std::min(box.ymax, lattice.post(piece_.square.level, 0, j + 1).y);
+      if (box.xmin > all.xmin) cross({box.xmin, from}, {box.xmin, to}, {-1, 0});
+      if (box.xmax < all.xmax) cross({box.xmax, from}, {box.xmax, to}, {1, 0});
+    }
+    return found_;
+  }
+
+ private:
+  struct Gap {
+    double size = 0;
+    Point at;
+  };
+
+  /// Checks one side of one cell, unless the piece beyond it does: the finer, or else the one to
+  /// the south or west.
+  void cross(Point from, Point to, Point outward) {
+    const auto along = [&](double t) {
+      return Point{from.x + (to.x - from.x) * t, from.y + (to.y - from.y) * t};
+    };
+    const auto beyond = [&](Point p) {
+      return Point{p.x + outward.x * hair_, p.y + outward.y * hair_};
+    };
+    const double end = std::min(0.25, 16 * hair_ / (to.x - from.x + to.y - from.y));
+    const int own = piece_.square.level;
+    std::array<Gap, kMaxSheets> gaps{};
+    int coarsest = own;
+    bool looked = false;
+    for (const double t : {end, 0.5, 1 - end}) {
+      const Point p = along(t);
+      const int other = description_.zones[terrain_.zone_at(beyond(p))].level;
+      if (other < own || (other == own && outward.x + outward.y < 0)) continue;
+      looked = true;
+      coarsest = std::max(coarsest, other);
+      measure(p, outward, gaps);
+    }
+    if (!looked) return;
+    ++found_.borders.examined;
+    for (const Gap& gap : gaps) {
+      if (gap.size >= kLeastSheerStep && is_sheer_step(gap.at, beyond(gap.at), coarsest)) {
+        ++found_.sheer_steps;
+        continue;
+      }
+      found_.largest_gap = std::max(found_.largest_gap, gap.size);
+      if (gap.size <= kSeamTolerance) continue;
+      found_.borders.fail(fmt::format("zone {}: a surface jumps by {:.3f} mm at ({:.3f}, {:.3f})",
+                                      piece_.zone, gap.size * 1000, gap.at.x, gap.at.y));
+    }
+  }
+
+  /// Pairs surfaces that are each other's nearest. One that is left over ends at the border.
+  void measure(Point p, Point outward, std::array<Gap, kMaxSheets>& gaps) {
+    const Point hair{outward.x * hair_, outward.y * hair_};
+    inside_.read(cursor_, {p.x - hair.x, p.y - hair.y});
+    outside_.read(cursor_, {p.x + hair.x, p.y + hair.y});
+    if (inside_.damaged || outside_.damaged || outside_.count == 0) return;
+    const auto rise = [&](const uf_sample& s) { return -(s.nx * hair.x + s.ny * hair.y) / s.nz; };
+    for (size_t k = 0; k < inside_.count; ++k) {
+      const uf_sample& other = outside_[nearest_to(outside_, inside_[k].z)];
+      if (nearest_to(inside_, other.z) != k) continue;
+      const double gap = std::abs(other.z - rise(other) - inside_[k].z - rise(inside_[k]));
+      if (!(gap <= gaps[k].size)) gaps[k] = {gap, p};
+    }
+  }
+
+  bool has_several_sheets(Point p) const {
+    const int level = description_.zones[terrain_.zone_at(p)].level;
+    const double side = description_.lattice.spacing(level + kPageShift);
+    const Point origin = description_.lattice.origin;
+    const PageEntry* page = terrain_.database().find_page(
+        {level, static_cast<int32_t>(std::floor((p.x - origin.x) / side)),
+         static_cast<int32_t>(std::floor((p.y - origin.y) / side))});
+    return page != nullptr && page->sheets > 1;
+  }
+
+  bool is_sheer_step(Point p, Point beyond, int coarsest) const {
+    if (truth_ != nullptr) {
+      const double reach =
+          (1 + apron_of(description_.surface)) * description_.lattice.spacing(coarsest);
+      StepFinder finder(*truth_, kLeastSheerStep / 2);
+      const Box here{p.x, p.y, p.x, p.y};
+      return finder.find(p, here.grown(spacing_)) || finder.find(p, here.grown(reach));
+    }
+    // Zones reach some cells past a step, so it does not run along a seam between plain pages.
+    return coarsest == piece_.square.level || has_several_sheets(beyond) ||
+           terrain_.database().find_page(piece_.square)->sheets > 1;
+  }
+
+  const OpenTerrain& terrain_;
+  const TerrainDescription& description_;
+  const Source* truth_;
+  Piece piece_;
+  double spacing_, hair_;
+  uf::Cursor cursor_;
+  Levels inside_{}, outside_{};
+  SeamCheck found_;
+};
+
+/// An endless world is checked on the pages around its origin.
+std::vector<Piece> pieces_to_walk(const TerrainDescription& terrain) {
+  if (!terrain.endless()) return pieces_of(terrain);
+  std::vector<Piece> pieces(16);
+  for (int k = 0; k < 16; ++k) pieces[k].square = {terrain.finest_level, k % 4 - 2, k / 4 - 2};
+  return pieces;
+}
+
+}  // namespace
+
+SeamCheck check_seams(const OpenTerrain& terrain, const Source* truth, Reporter& reporter) {
+  const std::vector<Piece> pieces = pieces_to_walk(terrain.description());
+  SeamCheck all;
+  merge_in_order(
+      pieces.size(), reporter, "checking seams",
+      [&](size_t k) { return BorderWalk(terrain, truth, pieces[k]).run(); },
+      [&](const SeamCheck& one) {
+        all.borders.merge(one.borders);
+        all.largest_gap = std::max(all.largest_gap, one.largest_gap);
+        all.sheer_steps += one.sheer_steps;
+      });
+  return all;
+}
+
+}  // namespace underfoot

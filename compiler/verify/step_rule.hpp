@@ -1,0 +1,39 @@
+// Decides whether a true step in the sources excuses an answer that is over the tolerance.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "compiler/export/open_terrain.hpp"
+#include "compiler/scan/refinement.hpp"
+#include "compiler/scan/steps.hpp"
+
+namespace underfoot {
+
+/// However coarse a database is, a step excuses nothing further away than this, or than the
+/// spacing that the sources' steps are meant to be drawn at.
+inline constexpr double kFurthestExcuse = 0.5;
+
+/// An answer is excused only if the sources are discontinuous among the posts that it was made
+/// from, and its levels and heights lie between those on the two sides. One for each thread.
+class StepRule {
+ public:
+  /// The arguments must outlive the rule.
+  StepRule(const Scene& scene, std::span<const Refinement> refinements,
+           const TerrainDescription& terrain, double tolerance);
+
+  /// The step that excuses `answer`, which a zone of `level` gave at `p`.
+  std::optional<Step> excuse(Point p, int level, const Levels& answer);
+
+ private:
+  Box surroundings(Point p, int level, double step_spacing) const;
+  std::optional<Step> excuse_within(Point p, const Box& around, const Levels& answer);
+
+  const Scene& scene_;
+  std::span<const Refinement> refinements_;
+  const TerrainDescription& terrain_;
+  double tolerance_;
+  StepFinder finder_;
+};
+
+}  // namespace underfoot

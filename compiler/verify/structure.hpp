@@ -1,0 +1,35 @@
+// The checks that need nothing but the database. None shares code with what wrote it.
+#pragma once
+
+#include "compiler/export/open_terrain.hpp"
+#include "compiler/reporter.hpp"
+#include "compiler/sources/source.hpp"
+#include "compiler/verify/check.hpp"
+
+namespace underfoot {
+
+struct PageChecks {
+  Check checksums;  ///< Each page is whole and well formed.
+  Check coverage;   ///< Each cell of each zone is in a sheet, and no page is left over.
+  Check summaries;  ///< Each summary lies within its own error bounds of its page.
+};
+PageChecks check_pages(const Database& database, Reporter& reporter);
+
+/// Compares each zone's four lists with a search of all zones.
+Check check_adjacency(const TerrainDescription& terrain);
+
+/// The most that a surface may jump at a seam or a page border.
+inline constexpr double kSeamTolerance = 1e-4;
+
+struct SeamCheck {
+  Check borders;
+  double largest_gap = 0;    ///< Apart from sheer steps.
+  uint64_t sheer_steps = 0;  ///< Sides of cells where a kerb or a wall lies on the border.
+};
+
+/// Queries every level on both sides of every seam and page border. A jump of a centimetre or more
+/// is a sheer step if `truth` has a step there. If `truth` is null, it is taken for one wherever
+/// the compiler could have made one.
+SeamCheck check_seams(const OpenTerrain& terrain, const Source* truth, Reporter& reporter);
+
+}  // namespace underfoot

@@ -1,0 +1,89 @@
+#include "compiler/verify/verify.hpp"
+
+#include <algorithm>
+#include <array>
+#include <fstream>
+
+#include "compiler/export/raster_files.hpp"
+#include "compiler/scan/refinement.hpp"
+#include "format/error.hpp"
+#include "format/file_layout.hpp"
+
+namespace underfoot {
+namespace {
+
+/// Most of the signature is enough, for the damage may lie in it.
+bool was_a_database(const std::filesystem::path& path) {
+  std::array<char, kMagic.size()> start{};
+  std::ifstream(path, std::ios::binary).read(start.data(), start.size());
+  size_t same = 0;
+  for (size_t k = 0; k < start.size(); ++k) same += start[k] == kMagic[k] ? 1 : 0;
+  return same + 1 >= kMagic.size() || std::equal(start.begin(), start.begin() + 4, kMagic.begin());
+}
+
+void check_maps(const VerifyOptions& options) {
+  for (const std::filesystem::path& path : options.error_maps) {
+    if (options.against == nullptr) {
+      throw Error(path.string() + ": an error map needs the sources; give --against INPUT");
+    }
+    if (format_of(path) != ".tif" && format_of(path) != ".png") {
+      throw Error(path.string() + ": the extension chooses the map's format; use .tif or .png");
+    }
+    const auto is_overwritten = [&](const auto& input) {
+      std::error_code missing;
+      return std::filesystem::equivalent(input.path, path, missing);
+    };
+    const Layout& layout = options.against->layout;
+    if (std::any_of(layout.sources.begin(), layout.sources.end(), is_overwritten) ||
+        std::any_of(layout.landcover.begin(), layout.landcover.end(), is_overwritten)) {
+      throw Error(path.string() + ": is one of the sources; name another file for the map");
+    }
+  }
+}
+
+}  // namespace
+
+bool Verification::passed() const {
+  return damage.empty() && pages.checksums.passed() && pages.coverage.passed() &&
+         pages.summaries.passed() && adjacency.passed() && seams.borders.passed() &&
+         (!correlation || correlation->passed());
+}
+
+Verification verify(const std::filesystem::path& database, const VerifyOptions& options,
+                    Reporter& reporter) {
+  check_maps(options);
+  Verification result;
+  std::optional<OpenTerrain> terrain;
+  try {
+    terrain.emplace(database);
+  } catch (const Error& error) {
+    if (error.fault() != Fault::format || !was_a_database(database)) throw;
+    result.damage = error.what();
+    return result;
+  }
+  const Scene* scene = options.against;
+  if (scene != nullptr && terrain->description().endless()) {
+    throw Error(database.string() + ": an endless world has no sources; leave out --against");
+  }
+  result.terrain = terrain->description();
+  result.content_hash = terrain->database().content_hash();
+  result.pages = check_pages(terrain->database(), reporter);
+  result.adjacency = check_adjacency(result.terrain);
+  result.seams =
+      check_seams(*terrain, scene != nullptr ? scene->surfaces.get() : nullptr, reporter);
+  if (scene == nullptr) return result;
+
+  const double tolerance =
+      options.tolerance.value_or(scene->layout.tolerance.value_or(kMeshTolerance));
+  result.correlation = correlate(*terrain, *scene, tolerance, options.map_side, reporter);
+  for (const std::filesystem::path& path : options.error_maps) {
+    if (result.pages.checksums.passed()) {
+      write_error_map(path, result.correlation->map, tolerance, *terrain, reporter);
+    } else {
+      reporter.warn(path.string() + ": is not written, because pages are damaged");
+    }
+  }
+  return result;
+}
+
+}  // namespace underfoot

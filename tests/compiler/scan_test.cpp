@@ -1,0 +1,373 @@
+// The scanner, judged by the databases that its zones compile to.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <tbb/task_arena.h>
+
+#include <random>
+#include <set>
+
+#include "compiler/build/compile.hpp"
+#include "compiler/export/open_terrain.hpp"
+#include "compiler/layout/layout_file.hpp"
+#include "compiler/scan/cover.hpp"
+#include "compiler/scan/recommendation.hpp"
+#include "compiler/scan/zone_survey.hpp"
+#include "compiler/verify/verify.hpp"
+#include "tests/compiler/analytic_scene.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/files.hpp"
+
+namespace underfoot::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+
+struct Warnings : Reporter {
+  void warn(const std::string& message) override { text += message + "\n"; }
+  std::string text;
+};
+
+Scene mesh_like(Box box, std::vector<AnalyticLayer> layers) {
+  return analytic_scene({layered(box, 0, std::move(layers))});
+}
+
+/// Flat in the west, with waves that grow towards the east.
+double half_rough(double x, double y) {
+  const double rough = std::clamp((x - 80) / 20, 0.0, 1.0);
+  return 0.02 * x + 0.4 * rough * std::sin(x / 1.3) * std::cos(y / 1.7);
+}
+
+class Scanner : public ::testing::Test {
+ protected:
+  CompileResult build(const Scene& scene) {
+    CompileResult result = compile(scene, file_, {}, reporter_);
+    terrain_.emplace(file_);
+    return result;
+  }
+  double spacing_at(Point p) const {
+    const TerrainDescription& terrain = terrain_->description();
+    return terrain.lattice.spacing(terrain.zones[terrain_->zone_at(p)].level);
+  }
+  /// Of the top surface, at seeded points where `height` is a number.
+  double worst_error(const Box& box, const HeightFunction& height) const {
+    std::mt19937 random(7);
+    std::uniform_real_distribution<double> x(box.xmin, box.xmax), y(box.ymin, box.ymax);
+    uf::Cursor cursor = terrain_->cursor();
+    double worst = 0;
+    for (int k = 0; k < 200000; ++k) {
+      const Point p{x(random), y(random)};
+      const double z = height(p.x, p.y);
+      if (std::isnan(z)) continue;
+      const uf_sample sample = cursor.query(p.x, p.y);
+      worst = std::max(worst, sample.status == 0 ? std::abs(sample.z - z) : INFINITY);
+    }
+    return worst;
+  }
+  Scene open(const std::filesystem::path& path, const InputFlags& flags) {
+    return open_scene(read_input(path, flags), reporter_);
+  }
+  Verification verified(const Scene& scene) {
+    return verify(file_, {&scene, {}, {}, 256}, reporter_);
+  }
+
+  ScratchDir dir_;
+  std::filesystem::path file_ = dir_ / "site.ufdb";
+  Warnings reporter_;
+  std::optional<OpenTerrain> terrain_;
+};
+
+TEST(Cover, CoversEveryCellAndWastesLessThanOneRectangleWould) {
+  std::mt19937 random(3);
+  for (int round = 0; round < 20; ++round) {
+    std::vector<CellRect> cells;
+    for (int32_t x = -300, y = -200; x < 300; ++x, y += static_cast<int>(random() % 3)) {
+      cells.push_back({x, y, x + 1, y + 1});
+    }
+    const std::vector<CellRect> rects = cover_with_finer_cells(CellSet(cells));
+    for (const CellRect& cell : cells) {
+      EXPECT_TRUE(std::any_of(rects.begin(), rects.end(), [&](const CellRect& r) {
+        return r.contains(2 * cell.x0, 2 * cell.y0) && r.contains(2 * cell.x0 + 1, 2 * cell.y0 + 1);
+      }));
+    }
+    int64_t area = 0;
+    for (const CellRect& rect : rects) area += rect.area();
+    EXPECT_LT(area, 1200 * 1200 / 15);
+    EXPECT_LT(rects.size(), 60U);
+  }
+}
+
+TEST(Cover, AStraightLineIsOneRectangle) {
+  const std::vector<CellRect> line{{-500, 5, 700, 6}};
+  EXPECT_THAT(cover_with_finer_cells(CellSet(line)), ElementsAre(CellRect{-1000, 8, 1400, 16}));
+}
+
+TEST(CellSets, AgreeWithPlainSets) {
+  using Plain = std::set<std::pair<int, int>>;
+  const auto plain = [](const CellSet& cells) {
+    Plain all;
+    for (const CellPatch& patch : cells.patches()) {
+      for_each_bit(patch.mask,
+                   [&](int bit) { all.emplace(patch.cell(bit).x0, patch.cell(bit).y0); });
+    }
+    return all;
+  };
+  std::mt19937 random(5);
+  const auto any_rect = [&] {
+    const int x = static_cast<int>(random() % 40) - 25, y = static_cast<int>(random() % 40) - 25;
+    return CellRect{x, y, x + static_cast<int>(random() % 20), y + static_cast<int>(random() % 20)};
+  };
+  for (int round = 0; round < 100; ++round) {
+    const std::vector<CellRect> some{any_rect(), any_rect(), any_rect()}, hole{any_rect()};
+    const auto in = [&](int i, int j) {
+      return some[0].contains(i, j) || some[1].contains(i, j) || some[2].contains(i, j);
+    };
+    Plain without, clipped, parents;
+    for (int j = -30; j < 40; ++j) {
+      for (int i = -30; i < 40; ++i) {
+        if (in(i, j)) (hole[0].contains(i, j) ? clipped : without).emplace(i, j);
+        if (in(2 * i, 2 * j) && in(2 * i + 1, 2 * j) && in(2 * i, 2 * j + 1) &&
+            in(2 * i + 1, 2 * j + 1)) {
+          parents.emplace(i, j);
+        }
+      }
+    }
+    EXPECT_EQ(plain(CellSet(some).without(CellSet(hole))), without);
+    EXPECT_EQ(plain(CellSet(some).clipped(hole[0])), clipped);
+    EXPECT_EQ(plain(CellSet(some).whole_parents()), parents);
+  }
+}
+
+TEST_F(Scanner, WithoutAToleranceASourceKeepsItsOwnSpacing) {
+  const auto zones =
+      automatic_zones(analytic_scene({height_field({0, 0, 128, 64}, 2, half_rough)}), reporter_);
+  ASSERT_EQ(zones.size(), 1U);
+  EXPECT_EQ(zones[0].name, "source0");
+  EXPECT_EQ(zones[0].level, 1);
+}
+
+TEST_F(Scanner, HoldsTheToleranceFinerWhereRoughAndCoarserWhereFlat) {
+  for (const SurfaceKind surface : {SurfaceKind::linear, SurfaceKind::smooth}) {
+    const Box box{0, 0, 128, 64};
+    Scene scene = mesh_like(box, {{half_rough}});
+    scene.layout.tolerance = 0.02;
+    scene.layout.surface = surface;
+    build(scene);
+    const double worst = worst_error(box, half_rough);
+    EXPECT_LE(worst, 0.02);
+    EXPECT_GT(worst, 0.004) << "it is far finer than it needs to be";
+    EXPECT_GE(spacing_at({10, 30}), 4);
+    EXPECT_LE(spacing_at({120, 30}), 0.5);
+    EXPECT_TRUE(verified(scene).passed());
+  }
+  EXPECT_THAT(reporter_.text, IsEmpty());
+}
+
+TEST_F(Scanner, ASharpCreaseIsNoStepAndIsRefinedUntilItHolds) {
+  const auto ridge = [](double x, double y) { return -1.2 * std::abs(0.8 * x + 0.6 * y - 5.03); };
+  const Scene scene = mesh_like({0, 0, 8, 8}, {{ridge}});
+  EXPECT_THAT(scan_scene(scene, reporter_).steps, IsEmpty());
+  build(scene);
+  EXPECT_LE(worst_error({0, 0, 8, 8}, ridge), 0.01);
+}
+
+TEST_F(Scanner, SaysWhereMinSpacingKeepsItFromTheTolerance) {
+  Scene scene = mesh_like({0, 0, 8, 8}, {{[](double x, double) { return -std::abs(x - 5.25); }}});
+  scene.layout.min_spacing = 0.5;
+  const Scan scan = scan_scene(scene, reporter_);
+  ASSERT_EQ(scan.steps.size(), 1U);
+  EXPECT_EQ(scan.steps[0].highest.kind, StepKind::rough);
+  EXPECT_NEAR(scan.steps[0].highest.height, 0.25, 1e-6);
+  EXPECT_THAT(reporter_.text, HasSubstr("min_spacing"));
+  EXPECT_THAT(reporter_.text, HasSubstr("(5.250, "));
+}
+
+TEST_F(Scanner, AKerbStopsAtMinSpacingAndIsReportedOnce) {
+  const auto kerb = [](double x, double y) { return y > 0.3 * x + 7.1 ? 0.15 : 0.0; };
+  Scene scene = mesh_like({0, 0, 64, 64}, {{kerb}});
+  scene.layout.min_spacing = 0.25;
+  const Scan scan = scan_scene(scene, reporter_);
+  EXPECT_EQ(scan.zones.back().level, -2);
+  ASSERT_EQ(scan.steps.size(), 1U);
+  const auto& [step, bounds, area] = scan.steps[0];
+  EXPECT_EQ(step.kind, StepKind::jump);
+  EXPECT_NEAR(step.height, 0.15, 1e-6);
+  EXPECT_NEAR(step.at.y, 0.3 * step.at.x + 7.1, 0.002);
+  EXPECT_GT(bounds.width(), 63);
+
+  EXPECT_LT(build(scene).posts, 257 * 257 / 5);
+  EXPECT_LE(worst_error({0, 0, 64, 64},
+                        [&](double x, double y) {
+                          return std::abs(y - 0.3 * x - 7.1) < 0.4 ? kNoSurface : kerb(x, y);
+                        }),
+            0.01);
+  EXPECT_TRUE(verified(scene).passed());
+}
+
+TEST_F(Scanner, KeepsADeckAndARimToWithinOneFineCell) {
+  const auto from_middle = [](double x, double y) { return std::hypot(x - 20, y - 20); };
+  const auto ground = [&](double x, double y) { return from_middle(x, y) < 19 ? 0 : kNoSurface; };
+  const auto deck = [&](double x, double y) { return from_middle(x, y) < 7 ? 5 : kNoSurface; };
+  const Scene scene = mesh_like({0, 0, 40, 40}, {{ground}, {deck}});
+  const Scan scan = scan_scene(scene, reporter_);
+  ASSERT_EQ(scan.steps.size(), 2U);
+  EXPECT_EQ(scan.steps[0].highest.kind, StepKind::edge);
+  EXPECT_EQ(scan.steps[0].highest.height, 5);
+  EXPECT_EQ(scan.steps[1].highest.kind, StepKind::rim);
+
+  build(scene);
+  uf::Cursor cursor = terrain_->cursor();
+  Levels levels{};
+  for (double angle = 0; angle < 6.28; angle += 0.003) {
+    for (const auto& [radius, count] : {std::pair{6.9, 2U}, {7.1, 1U}, {18.9, 1U}, {19.2, 0U}}) {
+      levels.read(cursor, {20 + radius * std::cos(angle), 20 + radius * std::sin(angle)});
+      ASSERT_EQ(levels.count, count) << radius << " m out at " << angle;
+    }
+  }
+}
+
+TEST_F(Scanner, KeepsTheEdgeBetweenTwoMaterialsOnFlatGround) {
+  const auto side = [](double sign) {
+    return [sign](double x, double y) { return sign * (x - 0.2 * y - 21.3) > 0 ? 0 : kNoSurface; };
+  };
+  build(mesh_like({0, 0, 64, 64}, {{side(-1), 1}, {side(1), 5}}));
+  uf::Cursor cursor = terrain_->cursor();
+  for (double y = 0.1; y < 64; y += 0.1) {
+    ASSERT_EQ(cursor.query(21.3 + 0.2 * y - 0.2, y).material, 1) << y;
+    ASSERT_EQ(cursor.query(21.3 + 0.2 * y + 0.2, y).material, 5) << y;
+  }
+  EXPECT_GE(spacing_at({60, 5}), 2);
+}
+
+TEST_F(Scanner, FindsASmallBumpAmongVeryLargeTriangles) {
+  const auto obj = dir_.write("bump.obj",
+                              "v 0 0 0\nv 500 0 0\nv 500 500 0\nv 0 500 0\n"
+                              "v 301.3 77.1 0\nv 301.7 77.1 0\nv 301.7 77.5 0\nv 301.3 77.5 0\n"
+                              "v 301.5 77.3 0.1\nf 1 2 6 5\nf 2 3 7 6\nf 3 4 8 7\nf 4 1 5 8\n"
+                              "f 5 6 9\nf 6 7 9\nf 7 8 9\nf 8 5 9\n");
+  EXPECT_LT(build(open(obj, {{"up", "z"}})).posts, 20000U);
+  EXPECT_LE(worst_error({301, 77, 302, 78},
+                        [](double x, double y) {
+                          return std::max(
+                              0.0, 0.1 - 0.5 * std::max(std::abs(x - 301.5), std::abs(y - 77.3)));
+                        }),
+            0.01);
+}
+
+TEST_F(Scanner, NeverGoesFinerThanARastersPixelsAndFindsOneThatStandsOut) {
+  std::string grid = "ncols 301\nnrows 301\nxllcenter 0\nyllcenter 0\ncellsize 2\n";
+  for (int k = 0; k < 301 * 301; ++k) grid += k == 301 * 77 + 123 ? "7.3\n" : "7\n";
+  const auto path = dir_.write("dem.asc", grid);
+  for (const std::string surface : {"smooth", "linear"}) {
+    reporter_.text.clear();
+    const Scene scene =
+        open(path, {{"tolerance", "0.01"}, {"min_spacing", "0.1"}, {"surface", surface}});
+    EXPECT_LT(build(scene).posts, 301 * 301 / 4);
+    EXPECT_EQ(spacing_at({246, 446}), 2);
+    EXPECT_EQ(reporter_.text.find("stay over the tolerance") != std::string::npos,
+              surface == "smooth");
+  }
+  EXPECT_NEAR(terrain_->cursor().query(246, 446).z, 7.3, 0.001);
+  EXPECT_EQ(terrain_->cursor().query(600, 0).status, 0U);
+}
+
+TEST_F(Scanner, AMeshOnACoarseDemIsZonedAndTheDemIsLeftAlone) {
+  const auto hills = [](double x, double y) { return std::sin(x / 9) + std::cos(y / 7); };
+  const auto pad = [](double x, double y) { return x + y < 130 ? 4 + 0.01 * x : kNoSurface; };
+  const Scene scene = analytic_scene(
+      {height_field({0, 0, 256, 256}, 8, hills), layered({40, 40, 90, 90}, 0, {{pad}})}, 8);
+  build(scene);
+  EXPECT_EQ(spacing_at({200, 200}), 8);
+  EXPECT_EQ(spacing_at({65, 65}), 0.125);
+  EXPECT_LE(worst_error({40.2, 40.2, 64.8, 64.8}, pad), 0.01);
+}
+
+TEST_F(Scanner, TheRecommendedLayoutCompilesToTheSameContentAndTheUsersZonesWin) {
+  for (const SurfaceKind surface : {SurfaceKind::linear, SurfaceKind::smooth}) {
+    Scene scene = mesh_like({0, 0, 128, 64}, {{half_rough}});
+    scene.layout.tolerance = 0.02;
+    scene.layout.surface = surface;
+    add_zone(scene, "coarse", {101, 21, 111, 33}, 2);
+    add_zone(scene, "fine", {10, 10, 14, 14}, 0.125);
+    add_zone(scene, "same", {100, 50, 110, 60}, 0.5);
+    const std::string direct = build(scene).content_hash;
+    EXPECT_EQ(spacing_at({105, 27}), 2);
+    EXPECT_EQ(spacing_at({12, 12}), 0.125);
+
+    scene.layout = recommended_layout(scene, scan_scene(scene, reporter_));
+    EXPECT_GT(scene.layout.zones.size(), 4U);
+    EXPECT_EQ(build(scene).content_hash, direct);
+  }
+}
+
+TEST_F(Scanner, GivesTheSameZonesOnAnyNumberOfThreads) {
+  const Scene scene = mesh_like({0, 0, 128, 64}, {{half_rough}});
+  const auto text_on = [&](int threads) {
+    return tbb::task_arena(threads).execute(
+        [&] { return layout_text(recommended_layout(scene, scan_scene(scene, reporter_)), "."); });
+  };
+  EXPECT_EQ(text_on(1), text_on(2));
+}
+
+TEST_F(Scanner, PredictsTheSizeOfTheFile) {
+  Scene scene = analytic_scene({height_field({0, 0, 200, 160}, 0.125, half_rough)});
+  add_zone(scene, "west", {0, 0, 50, 160}, 0.25);
+  const Forecast forecast = forecast_database(scene, automatic_zones(scene, reporter_));
+  const CompileResult result = build(scene);
+  ASSERT_GT(result.pages, 256U) << "every page was built, so nothing was predicted";
+  EXPECT_EQ(forecast.posts, result.posts);
+  EXPECT_EQ(forecast.pages, result.pages);
+  EXPECT_NEAR(1.0 * forecast.bytes / result.bytes, 1, 0.05);
+}
+
+TEST_F(Scanner, SurveysAZoneAtEachSpacing) {
+  // Bilinear cells of width h lie up to c h^2 / 4 from the parabola c x^2.
+  Scene scene = mesh_like({0, 0, 128, 128}, {{[](double x, double) { return 0.01 * x * x; }, 2}});
+  scene.layout.tolerance = 0.005;
+  const ZoneSurvey survey = survey_zone(scene, {"", "dip", {16, 16, 80, 80}, 4});
+  EXPECT_THAT(survey.sources, ElementsAre("source0"));
+  EXPECT_NEAR(survey.lowest.value_or(0), 2.56, 1e-9);
+  EXPECT_NEAR(survey.highest.value_or(0), 64, 1e-9);
+  ASSERT_EQ(survey.materials.size(), 1U);
+  EXPECT_EQ(survey.materials[0].name, "material2");
+  ASSERT_EQ(survey.errors.size(), 3U);
+  for (const SpacingError& error : survey.errors) {
+    EXPECT_NEAR(error.max_error, 0.0025 * error.spacing * error.spacing, 1e-6);
+    EXPECT_EQ(error.over_tolerance, error.spacing > 1 ? 1 : 0);
+  }
+  EXPECT_EQ(survey.advice.zones.back().level, 0);
+  EXPECT_FALSE(survey_zone(scene, {"", "astray", {500, 500, 600, 600}, 1}).lowest);
+}
+
+TEST(ZoneFiles, HaveSafeAndDistinctNames) {
+  std::vector<ZoneSpec> zones;
+  for (const char* name :
+       {"ford", "Ford", "../../etc/passwd", "", "-rf *", "ford-2", "Brücke", ".."}) {
+    zones.push_back({"", name, {}, 1});
+  }
+  EXPECT_THAT(zone_file_names(zones), ElementsAre("ford", "Ford-2", "etc_passwd", "zone-4", "rf",
+                                                  "ford-2-6", "Brücke", "zone-8"));
+  EXPECT_LE(zone_file_names({{"", std::string(5000, 'x'), {}, 1}})[0].size(), 100U);
+}
+
+TEST_F(Scanner, HoldsFiveCentimetresOnRealLidar) {
+  SKIP_WITHOUT_REAL_DATA();
+  const Scene scene =
+      open(real_data() / "site/fort_bragg/elevation_2016.tif", {{"tolerance", "0.05"}});
+  build(scene);
+  EXPECT_TRUE(verified(scene).passed());
+}
+
+TEST_F(Scanner, HoldsOneCentimetreOnARealInterchange) {
+  SKIP_WITHOUT_REAL_DATA();
+  const Scene scene = open(real_data() / "mesh/cloverleaf.obj", {{"units", "inch"}, {"up", "z"}});
+  build(scene);
+  const Verification result = verified(scene);
+  EXPECT_TRUE(result.passed());
+  ASSERT_TRUE(result.correlation);
+  EXPECT_LT(result.correlation->step_area, 0.01 * result.correlation->errors.area);
+}
+
+}  // namespace
+}  // namespace underfoot::testing
