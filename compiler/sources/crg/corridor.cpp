@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/sources/cracks.hpp"
 #include "compiler/sources/plan/footprint.hpp"
 #include "format/page.hpp"
 
@@ -35,6 +36,71 @@ Corridor::Corridor(ReferenceLine line, double right, double left)
   }
   index_ = HullIndex(
       pieces_.size(), [this](uint32_t id) { return hulls_[id]; }, 2 * kRimTolerance);
+}
+
+// Each step is a chain of divisions and loads. In loops of their own, those of several points
+// overlap.
+[[gnu::flatten]] void Corridor::locate(std::span<const Point> points,
+                                       std::vector<Station>& stations) const {
+  const std::vector<Node>& nodes = line_.nodes;
+  stations.clear();
+  for (uint32_t i = 0; i < points.size(); ++i) {
+    for (const uint32_t id : index_.at(points[i])) {
+      if (nodes[pieces_[id].first].ahead(points[i]) < -kRimTolerance) continue;
+      if (nodes[pieces_[id].last].ahead(points[i]) > kRimTolerance) continue;
+      Station& station = stations.emplace_back();
+      station.point = i;
+      station.segment = id;  // Its piece, until the next loop.
+    }
+  }
+  for (Station& station : stations) {
+    const Point p = points[station.point];
+    const Piece piece = pieces_[station.segment];
+    const uint32_t guess = estimate_segment(p, piece);
+    const bool right = nodes[guess].ahead(p) >= 0 && nodes[guess + 1].ahead(p) < 0;
+    station.segment = right ? guess : search_segment(p, piece);
+  }
+  for (Station& station : stations) measure(points[station.point], station);
+  std::erase_if(stations, [&](const Station& station) {
+    return station.v < right_ - kRimTolerance || station.v > left_ + kRimTolerance;
+  });
+}
+
+// Starting from the piece's ends every time is what keeps the answer free of history.
+uint32_t Corridor::estimate_segment(Point p, Piece piece) const {
+  const Node* nodes = &line_.nodes[piece.first];
+  const auto count = static_cast<int32_t>(piece.last - piece.first);
+  const auto within = [&](double place) {
+    return static_cast<int32_t>(std::min(std::max(0.0, place), count - 1.0));
+  };
+  const double past_first = nodes[0].ahead(p);
+  const double per_metre = count / (past_first - nodes[count].ahead(p));
+  const int32_t rough = within(past_first * per_metre);
+  return piece.first + within(rough + nodes[rough].ahead(p) * per_metre);
+}
+
+uint32_t Corridor::search_segment(Point p, Piece piece) const {
+  while (piece.last - piece.first > 1) {
+    const uint32_t middle = (piece.first + piece.last) / 2;
+    (line_.nodes[middle].ahead(p) >= 0 ? piece.first : piece.last) = middle;
+  }
+  return piece.first;
+}
+
+void Corridor::measure(Point p, Station& station) const {
+  const Node &from = line_.nodes[station.segment], &to = line_.nodes[station.segment + 1];
+  const Point chord = to.at - from.at;
+  const double from_weight = dot(chord, to.along), to_weight = dot(chord, from.along);
+  const double behind = std::max(0.0, from.ahead(p)) * from_weight;
+  const double before = std::max(0.0, -to.ahead(p)) * to_weight;
+  // The two rows meet where a bend is tighter than the road is wide.
+  const double per_sum = behind + before > 0 ? 1 / (behind + before) : 0;
+  const double t = behind * per_sum;
+  station.t = t;
+  station.v = cross(chord, p - from.at) * from.per_length;
+  station.t_gradient =
+      (from.along * (from_weight * (1 - t)) + to.along * (to_weight * t)) * per_sum;
+  station.v_gradient = left_of(chord) * from.per_length;
 }
 
 Hull Corridor::hull_of(Piece piece) const {
@@ -83,15 +149,14 @@ bool Corridor::covers_once(const Box& box) const {
   if (turned > 0.5) return false;
   // Between two corners that are on the road, its inner edge may still bulge into the box.
   const double bulge = turned * std::hypot(box.width(), box.height());
-  const auto is_well_inside = [&](Point corner) {
-    bool inside = false;
-    for_each_pass(corner, [&](const Station& station) {
-      inside = station.v >= right_ + bulge && station.v <= left_ - bulge;
-    });
-    return inside;
-  };
-  const Hull hull = Hull::of(box);
-  return std::all_of(hull.corners.begin(), hull.corners.end(), is_well_inside);
+  std::vector<Station> stations;
+  locate(Hull::of(box).corners, stations);
+  unsigned corners_inside = 0;
+  for (const Station& station : stations) {
+    if (station.v >= right_ + bulge && station.v <= left_ - bulge)
+      corners_inside |= 1U << station.point;
+  }
+  return corners_inside == 0b1111;
 }
 
 void Corridor::add_posts(const Box& box, const std::vector<double>& sections, size_t limit,

@@ -74,7 +74,7 @@ void move_by_point(const RoadFile& road, const Keys& modifiers, const Grid& grid
   const double segment = std::max(0.0, std::min(segments - 1, std::floor(row + 1e-9)));
 
   Station station;
-  station.segment = static_cast<size_t>(segment);
+  station.segment = static_cast<uint32_t>(segment);
   station.t = std::clamp(row - segment, 0.0, 1.0);
   station.v = std::isnan(v) ? right : std::clamp(v, right, left);
   Grid::Cache cache;

@@ -1,6 +1,7 @@
 #include "compiler/sources/crg/road.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "compiler/sources/scratch_pool.hpp"
 #include "format/page.hpp"
@@ -17,6 +18,7 @@ Sections::Sections(std::vector<double> v) : v_(std::move(v)), narrowest_(v_[1] -
 }
 
 Sections::Lane Sections::lane_of(double v) const {
+  v = std::min(std::max(v_.front(), v), v_.back());
   const auto found = even_ ? static_cast<ptrdiff_t>((v - v_[0]) * per_width_[0])
                            : std::upper_bound(v_.begin(), v_.end(), v) - v_.begin() - 1;
   const size_t section = std::min(static_cast<size_t>(found), v_.size() - 2);
@@ -61,23 +63,12 @@ class Road final : public Source {
         std::min(corridor_.line().increment, std::max(across, kFinestByWidth)));
   }
 
-  // Inlining the whole of the evaluation nearly halves its time.
-  [[gnu::flatten]] void sample(std::span<const Point> points, Columns& out) const override {
+  void sample(std::span<const Point> points, Columns& out) const override {
+    constexpr size_t kBatch = 256;
     out.clear();
-    const auto cache = caches_.borrow();
-    std::vector<Surface> passes;
-    for (const Point& p : points) {
-      passes.clear();
-      corridor_.for_each_pass(p, [&](const Station& station) {
-        const Surface surface = surface_at(station, *cache);
-        if (!std::isnan(surface.z)) passes.push_back(surface);
-      });
-      if (passes.size() == 1) {
-        out.add(passes.front());
-      } else if (!passes.empty()) {
-        add_levels(passes, out);
-      }
-      out.close_column();
+    const auto scratch = scratch_.borrow();
+    for (size_t first = 0; first < points.size(); first += kBatch) {
+      add_columns(points.subspan(first, std::min(kBatch, points.size() - first)), *scratch, out);
     }
   }
 
@@ -90,6 +81,29 @@ class Road final : public Source {
   }
 
  private:
+  struct Scratch {
+    Grid::Cache cache;
+    std::vector<Station> stations;
+    std::vector<Surface> surfaces, passes;
+  };
+
+  [[gnu::flatten]] void add_columns(std::span<const Point> points, Scratch& s, Columns& out) const {
+    corridor_.locate(points, s.stations);
+    const size_t count = s.stations.size();
+    s.surfaces.resize(count);
+    for (size_t k = 0; k < count; ++k) s.surfaces[k] = surface_at(s.stations[k], s.cache);
+    for (size_t i = 0, end = 0; i < points.size(); ++i) {
+      const size_t first = end;
+      while (end < count && s.stations[end].point == i) ++end;
+      if (end - first > 1) {
+        add_levels({s.surfaces.data() + first, end - first}, s.passes, out);
+      } else if (end > first && !std::isnan(s.surfaces[first].z)) {
+        out.add(s.surfaces[first]);
+      }
+      out.close_column();
+    }
+  }
+
   Surface surface_at(const Station& station, Grid::Cache& cache) const {
     Height height = height_at(grid_, sections_, corridor_.line(), station, cache);
     if (rules_.fade_in > 0 || rules_.fade_out > 0) fade_ends(station, height);
@@ -115,7 +129,10 @@ class Road final : public Source {
     }
   }
 
-  [[gnu::noinline]] void add_levels(std::vector<Surface>& passes, Columns& out) const {
+  [[gnu::noinline]] void add_levels(std::span<const Surface> all, std::vector<Surface>& passes,
+                                    Columns& out) const {
+    passes.assign(all.begin(), all.end());
+    std::erase_if(passes, [](const Surface& pass) { return std::isnan(pass.z); });
     std::stable_sort(passes.begin(), passes.end(),
                      [](const Surface& a, const Surface& b) { return a.z < b.z; });
     uint16_t flags = 0;
@@ -131,7 +148,7 @@ class Road final : public Source {
   Sections sections_;
   Corridor corridor_;
   RoadRules rules_;
-  mutable ScratchPool<Grid::Cache> caches_;
+  mutable ScratchPool<Scratch> scratch_;
 };
 
 }  // namespace

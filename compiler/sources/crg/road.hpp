@@ -22,7 +22,7 @@ class Sections {
     size_t section;  ///< On its right.
     double share, per_width;
   };
-  /// `v` lies between the first section and the last.
+  /// Beyond the outer sections, as on them.
   Lane lane_of(double v) const;
 
  private:
