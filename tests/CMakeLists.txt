@@ -41,6 +41,8 @@ if(NOT UNDERFOOT_RUNTIME_ONLY)
   underfoot_tests(compiler underfoot_compiler embree)
   find_package(nlohmann_json REQUIRED)
   underfoot_program_tests(cli underfoot_cli)
+  underfoot_program_tests(server Underfoot::underfoot GDAL::GDAL nlohmann_json::nlohmann_json)
+  underfoot_program_tests(tools underfoot_tools)
 endif()
 
 foreach(script packages lint)

@@ -152,7 +152,8 @@ Words listed_commands() {
 
 TEST(Program, EveryCommandHasHelpWithAnExample) {
   const Words names = listed_commands();
-  EXPECT_THAT(names, IsSupersetOf({"info"}));
+  EXPECT_THAT(names,
+              IsSupersetOf({"compile", "info", "serve", "status", "query", "drive", "demo"}));
   for (const std::string& name : names) {
     const testing::Finished help = run_underfoot({name, "--help"});
     EXPECT_EQ(help.status, 0);

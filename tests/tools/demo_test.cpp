@@ -1,0 +1,71 @@
+// `underfoot demo`: its story, and that it leaves nothing however it ends.
+
+#include <gmock/gmock.h>
+
+#include <csignal>
+
+#include "tests/support/files.hpp"
+#include "tests/support/program.hpp"
+
+namespace underfoot::testing {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::ContainsRegex;
+using ::testing::EndsWith;
+using ::testing::HasSubstr;
+
+class Demo : public ::testing::Test {
+ protected:
+  ProcessOptions as_a_job() const {
+    return {.environment = {"TMPDIR=" + temporary_.path().string()}, .own_group = true};
+  }
+
+  static pid_t await_loader(Process& demo) {
+    const std::string prefix = "   the loader is process ";
+    return std::stoi(demo.await_line(prefix).substr(prefix.size()));
+  }
+
+  void expect_nothing_left(const Process& demo, pid_t loader) const {
+    EXPECT_TRUE(std::filesystem::is_empty(temporary_.path()));
+    EXPECT_EQ(segments_of("demo-" + std::to_string(demo.pid())), Words{});
+    EXPECT_FALSE(std::filesystem::exists("/proc/" + std::to_string(loader)));
+  }
+
+  ScratchDir temporary_;
+};
+
+TEST_F(Demo, TellsTheWholeStoryAndKeepsFilesThatTheOtherCommandsTake) {
+  const ScratchDir kept;
+  Process demo(underfoot_command({"demo", "--keep", kept.path()}), as_a_job());
+  const pid_t loader = await_loader(demo);
+  EXPECT_NE(segments_of("demo-" + std::to_string(demo.pid())), Words{});
+  const Finished run = demo.finish();
+  EXPECT_EQ(run.status, 0);
+  EXPECT_EQ(run.err, "");
+  EXPECT_THAT(run.out, AllOf(ContainsRegex("a tick took [1-9][0-9]* ns"), HasSubstr("SIGKILL"),
+                             ContainsRegex("[1-9][0-9]* flagged as coarse"),
+                             HasSubstr("attached\n   2000 answers, all exact\n")));
+  expect_nothing_left(demo, loader);
+
+  const Words drive{"drive",   "demo.ufdb", "--path",    "path.csv",
+                    "--speed", "99",        "--unpaced", "--strict"};
+  EXPECT_EQ(run_underfoot(drive, {.folder = kept.path()}).status, 0);
+  EXPECT_THAT(refusal_of({"demo", "--keep", kept.path()}), HasSubstr("is not empty"));
+}
+
+TEST_F(Demo, CtrlCLeavesNothingWhetherItsLoaderLivesOrNot) {
+  for (const char* moment : {"4. ", "5. "}) {
+    Process demo(underfoot_command({"demo"}), as_a_job());
+    const pid_t loader = await_loader(demo);
+    demo.await_line(moment);
+    ::kill(-demo.pid(), SIGINT);
+    const Finished run = demo.finish();
+    EXPECT_EQ(run.status, 0);
+    EXPECT_THAT(run.out, EndsWith("Stopped.\n"));
+    expect_nothing_left(demo, loader);
+  }
+}
+
+}  // namespace
+}  // namespace underfoot::testing
