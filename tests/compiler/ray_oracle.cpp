@@ -2,13 +2,13 @@
 
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
-#include <embree3/rtcore.h>
 
 #include <algorithm>
 #include <assimp/Importer.hpp>
 #include <numbers>
 #include <stdexcept>
 
+#include "tests/support/embree.hpp"
 #include "tests/support/files.hpp"
 
 namespace underfoot::testing {
@@ -25,7 +25,7 @@ constexpr float kSky = 100;
 
 /// Rejects every hit, so that one ray meets all the faces on its way.
 struct Collector {
-  RTCIntersectContext context;
+  RayContext context;
   std::vector<unsigned>* faces;
 
   static void collect(const RTCFilterFunctionNArguments* hit) {
@@ -93,7 +93,7 @@ struct RayOracle::Scene {
   std::vector<Crossing> crossings(Point p) const {
     std::vector<unsigned> faces;
     Collector collector{{}, &faces};
-    rtcInitIntersectContext(&collector.context);
+    init_ray_context(collector.context);
     RTCRayHit ray{};
     ray.ray = {static_cast<float>(p.x),
                static_cast<float>(p.y),
@@ -108,7 +108,7 @@ struct RayOracle::Scene {
                0,
                0};
     ray.hit.geomID = RTC_INVALID_GEOMETRY_ID;
-    rtcIntersect1(scene, &collector.context, &ray);
+    intersect(scene, collector.context, ray);
 
     std::vector<Crossing> all;
     for (const unsigned face : faces) {
