@@ -198,8 +198,7 @@ TEST(PointFile, is_the_same_however_it_was_saved) {
            "x,y,z\n1234.5,-2,3\n4,5.25,\n", "1234.5,-2,3\n4,5.25", "  1234.5  -2\t3\n\n4 5.25\n",
            "1234,5 -2 3\n4 5,25\n", "\xEF\xBB\xBFX;Y;Z\r\n1234,5;-2;3\r\n;;\r\n4;5,25;\r\n",
            "sep=;\nRun 7, 2024\n\nName;Z [m];Northing (m);Easting (m)\na;3;-2;1.234,5\nb;;5,25;4",
-           "\"x\",\"y\",\"z_ref\",\"z\",\"note\"\n\"1,234.5\",\"-2\",3,9,\"a,\"\"b\nc\"\n4,5.25,,"
-           "9,",
+           "\"x\",y,z_ref,z,note\n\"1,234.5\",\"-2\",3,9,\"a,\"\"b\nc\"\n4,5.25,,9,",
            "# by hand, 12\" apart\n# x y z\n1.2345e3 −2 +3\n# more\n4 5.25",
            "Wheel path\nstart,1234.5,-2,3\nend,4,5.25,", "x|y|z\r1 234,5|-2|3\rx|y|z\r4|5,25\r",
            utf16(u"\uFEFFx\ty\tz\r\n1234,5\t-2\t3\r\n4\t5,25\t\r\n", false)}) {

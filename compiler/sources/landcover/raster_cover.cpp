@@ -124,6 +124,7 @@ CoverLayerPtr open_raster_cover(const LandCoverSpec& spec, const Box& area,
   }
 
   std::vector<std::string> classes;
+  classes.reserve(codes.size());
   for (const double code : codes) classes.push_back(fmt::format("{}", code));
   std::vector<Cover> covers = covers_of(classes, spec, opening.materials, opening.reporter);
   if (codes.empty()) return nullptr;
