@@ -260,6 +260,81 @@ UF_API uint32_t uf_query_batch(uf_cursor* cursor, size_t n, const double* x, con
  * 1 to UF_MAX_SURFACES. Where there is no terrain, or the input is bad, the one sample says so. */
 UF_API size_t uf_query_all(uf_cursor* cursor, double x, double y, uf_sample* out, size_t capacity);
 
+/* ---- Wheels and rays ---- */
+
+enum {
+  UF_CONTACT_SINGLE_POINT = 0, /* The nearest ground in the wheel's plane, by a local search. */
+  UF_CONTACT_FOUR_POINT = 1,   /* A plane through points ahead, behind, left and right. */
+  UF_CONTACT_ENVELOPING = 2    /* A circle against 101 points along the wheel, and two across. */
+};
+
+typedef struct uf_wheel {
+  size_t struct_size;
+  double hub[3];
+  double axle[3]; /* Of any length but 0, towards either side. */
+  double radius;  /* Unloaded; 0.001 to 1000. */
+  double width;   /* Of the tread, up to 1000; 0 is a thin disc. */
+  int model;      /* UF_CONTACT_* */
+} uf_wheel;
+
+typedef struct uf_contact {
+  size_t struct_size;
+  double point[3];    /* In the wheel's plane. */
+  double normal[3];   /* Unit, out of the ground. */
+  double penetration; /* The radius less the distance from hub to point; negative when airborne. */
+  float error;        /* The largest bound on a height that was used, with UF_COARSE; else 0. */
+  float friction;     /* This and the next five are uf_sample's, where the wheel touches. */
+  float water_depth;
+  uint16_t material;
+  uint8_t layer;
+  uint8_t overlay;
+  uint32_t generation;
+  uint32_t status; /* Of every point that was used, ORed. */
+} uf_contact;
+
+/* RT. Returns the status. The wheel's ground is the highest surface at or below its lowest point
+ * plus the allowance, a limit that is kept between its hub and its top. With UF_BAD_INPUT, point
+ * and penetration are NaN; if `out` is NULL or has no struct_size, nothing is written. */
+UF_API uint32_t uf_wheel_contact(uf_cursor* cursor, const uf_wheel* wheel, uf_contact* out);
+
+/* A status of rays only: `max_cells` ran out before a hit or the end, so this is not a miss. Cast
+ * the same ray again, with `start` set to the `distance` that it reached. */
+enum { UF_UNFINISHED = 256 };
+
+enum { UF_RAY_LEAST_CELLS = 8, UF_RAY_DEFAULT_CELLS = 4096 };
+
+typedef struct uf_ray {
+  size_t struct_size;
+  double origin[3];
+  double direction[3]; /* Of any length but 0. */
+  double length;       /* Metres from the origin to the end; above 0, and may be INFINITY. */
+  double start;        /* Metres from the origin to where the search begins; 0 to `length`. */
+  uint32_t max_cells;  /* Bounds the work: UF_RAY_DEFAULT_CELLS, and UF_RAY_LEAST_CELLS at least. */
+} uf_ray;
+
+typedef struct uf_ray_hit {
+  size_t struct_size;
+  int hit;         /* If 0, point is NaN, normal is up, and the surface's members are 0. */
+  int from_below;  /* The ray met the underside of a surface, or the back of a wall. */
+  int wall;        /* It met the face of a step between two cells: the normal is horizontal. */
+  double distance; /* From the origin: to the hit, or as far as the ray was searched. */
+  double point[3];
+  double normal[3]; /* Unit, out of the ground, even from below. */
+  float error;      /* The largest bound on a height along the ray, with UF_COARSE; else 0. */
+  float friction;   /* This and the next five are uf_sample's, of the surface that was hit. */
+  float water_depth;
+  uint16_t material;
+  uint8_t layer;
+  uint8_t overlay;
+  uint32_t generation;
+  uint32_t status; /* A miss has UF_OUTSIDE if the ray passed where there is no terrain. */
+} uf_ray_hit;
+
+/* RT. Finds the first surface of any level along the ray, and returns the status. With UF_BAD_INPUT
+ * there is no hit and distance is NaN; if `out` is NULL or has no struct_size, nothing is written.
+ */
+UF_API uint32_t uf_ray_cast(uf_cursor* cursor, const uf_ray* ray, uf_ray_hit* out);
+
 #ifdef __cplusplus
 }
 #endif

@@ -50,6 +50,16 @@ class Cursor {
   size_t query_all(double x, double y, uf_sample* out, size_t capacity) noexcept {
     return uf_query_all(get(), x, y, out, capacity);
   }
+  uf_contact wheel_contact(const uf_wheel& wheel) noexcept {
+    auto contact = sized<uf_contact>();
+    uf_wheel_contact(get(), &wheel, &contact);
+    return contact;
+  }
+  uf_ray_hit ray_cast(const uf_ray& ray) noexcept {
+    auto hit = sized<uf_ray_hit>();
+    uf_ray_cast(get(), &ray, &hit);
+    return hit;
+  }
 
   void set_frame(double x, double y, double z, double yaw_rad) noexcept {
     uf_cursor_set_frame(get(), x, y, z, yaw_rad);

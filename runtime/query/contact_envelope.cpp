@@ -1,0 +1,223 @@
+// The enveloping model: a circle against the ground's profile in the wheel's plane.
+#include <array>
+#include <cstring>
+
+#include "runtime/query/batch_kernel.hpp"
+#include "runtime/query/batch_query.hpp"
+#include "runtime/query/contact_models.hpp"
+
+namespace underfoot {
+
+namespace {
+
+using four::Floats;
+
+constexpr size_t kSegments = 100, kMiddle = kSegments / 2;
+constexpr size_t kLeft = kSegments + 1, kRight = kSegments + 2;
+/// Repeating a point to fill the last vector is faster than asking for the odd ones singly.
+constexpr size_t kPoints = (kRight + kBatchStep) / kBatchStep * kBatchStep;
+/// The profile is in radii.
+constexpr float kPitch = 2.0F / kSegments;
+/// A wheel that barely touches, or does not, takes its normal as if it were pressed in this far.
+constexpr float kLeastPress = 0.01F;
+
+template <class Value>
+using Each = std::array<Value, kPoints>;
+
+constexpr double square_root(double value) {
+  double root = 1;
+  for (int step = 0; step < 64; ++step) root = (root + value / root) / 2;
+  return root;
+}
+
+/// The lower half of the unit circle. The ground is sampled under it, which keeps the samples in a
+/// cambered wheel's plane wherever they can touch.
+struct Rim {
+  Each<double> ahead{}, up{};
+  Each<float> profile_ahead{};
+};
+constexpr Rim kRim = [] {
+  Rim rim;
+  for (size_t at = 0; at < kPoints; ++at) {
+    const double ahead = at <= kSegments ? (static_cast<double>(at) - kMiddle) / kMiddle : 0;
+    rim.ahead[at] = ahead;
+    rim.up[at] = -square_root(1 - ahead * ahead);
+    rim.profile_ahead[at] = static_cast<float>(ahead);
+  }
+  return rim;
+}();
+
+/// The ground under one circle of the wheel.
+struct Profile {
+  Vector centre;
+  alignas(64) Each<double> x, y, z;  ///< In the database's coordinates.
+  alignas(64) Each<float> up;        ///< From the centre, in radii.
+  double slope_y;
+};
+
+/// The mean of two slopes that are alike, and the gentler of two that are not (van Albada's
+/// limiter), so that an edge under one shoulder does not tip the wheel.
+double limited_slope(double a, double b) noexcept {
+  const double squares = a * a + b * b;
+  return squares > 0 ? a * b * (a + b) / squares : 0;
+}
+
+/// `offset` is along the axle, to the left.
+void read_profile(Wheel& wheel, double offset, Profile& out) noexcept {
+  out.centre = {0, offset * wheel.spoke_z, -offset * wheel.spoke_y};
+  const Point centre = wheel.place(0, out.centre.y);
+  const Point along{wheel.radius * wheel.forward.x, wheel.radius * wheel.forward.y};
+  const Point lean{-along.y * wheel.spoke_y, along.x * wheel.spoke_y};
+  for (size_t at = 0; at < kPoints; ++at) {
+    out.x[at] = centre.x + (kRim.ahead[at] * along.x + kRim.up[at] * lean.x);
+    out.y[at] = centre.y + (kRim.ahead[at] * along.y + kRim.up[at] * lean.y);
+  }
+  const Point left{-wheel.half_width * wheel.forward.y, wheel.half_width * wheel.forward.x};
+  out.x[kLeft] += left.x, out.y[kLeft] += left.y;
+  out.x[kRight] -= left.x, out.y[kRight] -= left.y;
+
+  alignas(64) Each<double> z_ref;
+  z_ref.fill(wheel.z_limit);
+  alignas(64) Each<float> error;
+  uf_samples arrays{};
+  arrays.z = out.z.data(), arrays.error = error.data();
+  const uint32_t status =
+      query_batch_unframed(wheel.cursor, kPoints, out.x.data(), out.y.data(), z_ref.data(), arrays);
+  wheel.status |= status;
+  if ((status & UF_COARSE) != 0) {
+    wheel.error = std::max(wheel.error, *std::max_element(error.begin(), error.end()));
+  }
+
+  out.slope_y = limited_slope((out.z[kLeft] - out.z[kMiddle]) / wheel.half_width,
+                              (out.z[kMiddle] - out.z[kRight]) / wheel.half_width);
+  // Each sample slides along the slope across the wheel, into its plane.
+  const double per_rise = 1 / wheel.rise(out.slope_y), per_metre = per_rise / wheel.radius;
+  const double centre_z = wheel.hub.z + out.centre.z,
+               slide = out.slope_y * wheel.spoke_y * per_rise;
+  for (size_t at = 0; at < kPoints; ++at) {
+    out.up[at] = static_cast<float>((out.z[at] - centre_z) * per_metre - kRim.up[at] * slide);
+  }
+}
+
+Floats load(const float* from) noexcept {
+  Floats lanes;
+  std::memcpy(&lanes, from, sizeof lanes);
+  return lanes;
+}
+Floats least(Floats a, Floats b) noexcept {
+  return a < b ? a : b;
+}
+Floats most(Floats a, Floats b) noexcept {
+  return a > b ? a : b;
+}
+Floats roots(Floats v) noexcept {
+  return Floats{std::sqrt(v[0]), std::sqrt(v[1]), std::sqrt(v[2]), std::sqrt(v[3])};
+}
+
+/// Four segments of the profile. Along each, a parameter runs from 0 to 1.
+struct Segments {
+  Floats ahead, up, climb, per_squared_length;
+  Floats foot;  ///< The parameter at which the segment's line is nearest to the centre.
+
+  UF_INLINE Segments(const Profile& profile, size_t first) noexcept
+      : ahead(load(&kRim.profile_ahead[first])),
+        up(load(&profile.up[first])),
+        climb(load(&profile.up[first + 1]) - up),
+        per_squared_length(1 / (kPitch * kPitch + climb * climb)),
+        foot(-(ahead * kPitch + up * climb) * per_squared_length) {}
+
+  static Floats within(Floats parameter) noexcept {
+    return least(most(parameter, Floats{}), Floats{} + 1);
+  }
+  Floats squared_distance(Floats parameter) const noexcept {
+    const Floats x = ahead + parameter * kPitch, y = up + parameter * climb;
+    return x * x + y * y;
+  }
+};
+
+struct Nearest {
+  float ahead, up, distance;
+  size_t sample;  ///< The end of its segment that is nearer to the centre.
+};
+
+Nearest find_nearest(const Profile& profile) noexcept {
+  Floats best = Floats{} + INFINITY;
+  four::Ints best_first{};
+  for (int32_t first = 0; first < int32_t{kSegments}; first += 4) {
+    const Segments segments(profile, first);
+    const Floats squared = segments.squared_distance(Segments::within(segments.foot));
+    best_first = squared < best ? four::Ints{} + first : best_first;
+    best = least(squared, best);
+  }
+  size_t lane = 0;
+  for (size_t other = 1; other < 4; ++other) lane = best[other] < best[lane] ? other : lane;
+  const Segments segments(profile, best_first[lane]);
+  const float at = Segments::within(segments.foot)[lane];
+  return {segments.ahead[lane] + at * kPitch, segments.up[lane] + at * segments.climb[lane],
+          std::sqrt(best[lane]), best_first[lane] + lane + (at > 0.5F ? 1 : 0)};
+}
+
+/// The direction from the centroid of the ground inside a circle to its centre, as (ahead, up). By
+/// the divergence theorem that is the sum of the segments' normals, each weighted by the integral
+/// along it of how far the squared distance falls short of the circle's.
+Point pressing_direction(const Profile& profile, float circle) noexcept {
+  Floats ahead{}, up{};
+  for (size_t first = 0; first < kSegments; first += 4) {
+    const Segments segments(profile, first);
+    const Floats depth = most(circle * circle - segments.squared_distance(segments.foot), Floats{});
+    const Floats half_chord = roots(depth * segments.per_squared_length);
+    const Floats from = Segments::within(segments.foot - half_chord);
+    const Floats to = Segments::within(segments.foot + half_chord);
+    const Floats a = from - segments.foot, b = to - segments.foot;
+    const Floats squared_length = kPitch * kPitch + segments.climb * segments.climb;
+    const Floats weight =
+        (to - from) * (depth - (a * a + a * b + b * b) * squared_length * (1.0F / 3));
+    ahead -= weight * segments.climb;
+    up += weight;
+  }
+  return {four::sum(ahead), four::sum(up) * kPitch};
+}
+
+Touch touch_profile(Wheel& wheel, const Profile& profile) noexcept {
+  const Nearest nearest = find_nearest(profile);
+  Point press = pressing_direction(profile, std::max(1.0F, nearest.distance + kLeastPress));
+  // Far above the ground, floats cannot tell the circle from the nearest point.
+  if (!(press.y > 0)) press = {0, 1};
+  const Vector spoke = Vector{press.x, press.y, 0}.unit();
+
+  Touch touch;
+  touch.distance = nearest.distance * wheel.radius;
+  touch.point = nearest.distance < 1
+                    ? wheel.in_plane(-spoke.x * touch.distance, -spoke.y * touch.distance)
+                    : wheel.in_plane(nearest.ahead * wheel.radius, nearest.up * wheel.radius);
+  touch.normal =
+      Vector{spoke.x * wheel.rise(profile.slope_y), -spoke.y * profile.slope_y, spoke.y}.unit();
+  wheel.query(kRim.ahead[nearest.sample] * wheel.radius,
+              profile.centre.y + kRim.up[nearest.sample] * wheel.radius * wheel.spoke_y,
+              touch.sample);
+  return touch;
+}
+
+/// The side, 1 for left and -1 for right, whose shoulder is still on a deck that the middle of the
+/// tread has left; else 0.
+int carrying_shoulder(const Wheel& wheel, const Profile& profile) noexcept {
+  const double ledge = profile.z[kMiddle] + std::max(wheel.radius, 2 * wheel.half_width);
+  const auto carries = [&](double z) { return z > ledge && z < wheel.hub.z; };
+  return carries(profile.z[kLeft]) ? 1 : carries(profile.z[kRight]) ? -1 : 0;
+}
+
+}  // namespace
+
+Touch touch_enveloping(Wheel& wheel) noexcept {
+  Profile profile;
+  read_profile(wheel, 0, profile);
+  if (profile.up[kMiddle] >= 0) return touch_single_point(wheel);
+  const Touch middle = touch_profile(wheel, profile);
+  const int side = carrying_shoulder(wheel, profile);
+  if (side == 0) return middle;
+  read_profile(wheel, side * wheel.half_width, profile);
+  const Touch shoulder = touch_profile(wheel, profile);
+  return shoulder.distance < middle.distance ? shoulder : middle;
+}
+
+}  // namespace underfoot

@@ -1,0 +1,127 @@
+// How high a ray is above each surface of one cell, as a polynomial over its stretch in the cell.
+#pragma once
+
+#include "runtime/query/coarse_column.hpp"
+#include "runtime/query/ray_roots.hpp"
+#include "runtime/query/ray_walk.hpp"
+
+namespace underfoot {
+
+template <SurfaceKind kSurface>
+struct Gaps {
+  using Gap = Polynomial<kSurface == SurfaceKind::linear ? 2 : 6>;
+
+  std::array<Gap, kMaxSheets> of;  ///< In metres, in no order.
+  uint32_t count = 0;              ///< 0 where there is no terrain.
+  bool coarse = false;
+  float error = 0;
+};
+
+/// A coordinate inside a cell, from 0 to 1, as a line over the ray's stretch.
+using Fraction = Polynomial<1>;
+
+/// The weights of the four posts along an axis, over the ray's stretch.
+inline std::array<Polynomial<3>, 4> spline_weights(const Fraction& fraction) noexcept {
+  const auto [t, dt] = fraction;
+  const double s = 1 - t, dt2 = dt * dt, dt3 = dt2 * dt;
+  constexpr double kSixth = 1.0 / 6;
+  return {
+      {{s * s * s * kSixth, -s * s / 2 * dt, s / 2 * dt2, -dt3 * kSixth},
+       {(t / 2 - 1) * t * t + 4 * kSixth, (1.5 * t - 2) * t * dt, (1.5 * t - 1) * dt2, dt3 / 2},
+       {(s / 2 - 1) * s * s + 4 * kSixth, (2 - 1.5 * s) * s * dt, (1.5 * s - 1) * dt2, -dt3 / 2},
+       {t * t * t * kSixth, t * t / 2 * dt, t / 2 * dt2, dt3 * kSixth}}};
+}
+
+/// The surface above `base`, in kHeightUnit. `post` is the cell's south-west corner.
+template <SurfaceKind kSurface>
+UF_INLINE auto surface_along(const int32_t* post, int32_t base, const Fraction& x,
+                             const Fraction& y) noexcept {
+  const auto rise = [&](int i, int j) {
+    return static_cast<double>(read_racing(post + j * kPageStride + i)) - base;
+  };
+  if constexpr (kSurface == SurfaceKind::linear) {
+    const double east = rise(1, 0), north = rise(0, 1), twist = rise(1, 1) - east - north;
+    return Polynomial<2>{east * x[0] + (north + twist * x[0]) * y[0],
+                         (east + twist * y[0]) * x[1] + (north + twist * x[0]) * y[1],
+                         twist * x[1] * y[1]};
+  } else {
+    const auto across = spline_weights(x), along = spline_weights(y);
+    Polynomial<6> surface{};
+#pragma GCC unroll 4
+    for (int j = 0; j < 4; ++j) {
+      const std::array row{rise(-1, j - 1), rise(0, j - 1), rise(1, j - 1), rise(2, j - 1)};
+#pragma GCC unroll 4
+      for (int a = 0; a < 4; ++a) {
+        const double term = (row[0] * across[0][a] + row[1] * across[1][a]) +
+                            (row[2] * across[2][a] + row[3] * across[3][a]);
+#pragma GCC unroll 4
+        for (int b = 0; b < 4; ++b) surface[a + b] += term * along[j][b];
+      }
+    }
+    return surface;
+  }
+}
+
+/// False if the page is not resident, or changed meanwhile.
+template <SurfaceKind kSurface>
+UF_INLINE bool read_resident_gaps(Cursor& cursor, const RayLine& line, const RayCell& cell,
+                                  Gaps<kSurface>& out) noexcept {
+  const Window& window = cursor.window;
+  const Position p = cell.corner();
+  if (!(window.rect.holds(p) && window.is_current()) && !move_window(cursor, *cell.zone, p)) {
+    return false;
+  }
+  const PagePoint at = window.point(p);
+  const int32_t size = 1 << window.shift;
+  const double per_size = 1.0 / size;
+  const Vector start = line.at(cell.stretch.from);
+  const Vector travel = line.step * (cell.stretch.to - cell.stretch.from);
+  const Fraction x{(start.x - (cell.rect.x0 & -size)) * per_size, travel.x * per_size};
+  const Fraction y{(start.y - (cell.rect.y0 & -size)) * per_size, travel.y * per_size};
+  out.count = 0;
+  for_each_sheet(cursor.slots, window.slot, [&](const int32_t* posts, CellSource cells) {
+    if ((read_racing(cells.at(at.cell())) & (cell::kAbsent | cell::kOutside)) != 0) return;
+    const int32_t base = read_racing(posts + at.post());
+    auto& gap = out.of[out.count++] = surface_along<kSurface>(posts + at.post(), base, x, y);
+    for (double& term : gap) term *= -kHeightUnit;
+    gap[0] += start.z - base * kHeightUnit;
+    gap[1] += travel.z;
+  });
+  return window.is_current();
+}
+
+/// Takes each coarse surface as its tangent plane half way along the stretch. The window has the
+/// key of the cell's page.
+template <SurfaceKind kSurface>
+void read_coarse_gaps(Cursor& cursor, const RayLine& line, const RayCell& cell,
+                      Gaps<kSurface>& out) noexcept {
+  const double length = cell.stretch.to - cell.stretch.from;
+  const Vector middle = line.at(cell.stretch.from + length / 2), travel = line.step * length;
+  Column column;
+  read_coarse_column(cursor, PositionScale::position(cell.inside(middle)), column);
+  cursor.record->missed_page.set(cursor.window.key);
+  const double per_cell = kHeightUnit / (1 << cursor.window.shift);
+  out.count = 0;
+  for (uint32_t s = 0; s < column.count; ++s) {
+    const ColumnSurface& surface = column.surfaces[s];
+    if ((surface.cell & cell::kOutside) != 0) continue;
+    const Height& height = surface.height;
+    const double change =
+        travel.z - (height.per_cell_x * travel.x + height.per_cell_y * travel.y) * per_cell;
+    out.of[out.count++] = {middle.z - height.z - change / 2, change};
+    out.error = std::max(out.error, surface.error);
+  }
+}
+
+/// In blocking mode this loads the page.
+template <SurfaceKind kSurface>
+UF_INLINE void read_gaps(Cursor& cursor, const RayLine& line, const RayCell& cell,
+                         Gaps<kSurface>& out) noexcept {
+  out.error = 0;
+  do {
+    out.coarse = !read_resident_gaps(cursor, line, cell, out);
+  } while (out.coarse && load_on_demand(cursor));
+  if (out.coarse) read_coarse_gaps(cursor, line, cell, out);
+}
+
+}  // namespace underfoot

@@ -1,0 +1,26 @@
+// The first zero of a polynomial between 0 and 1, in a bounded number of steps.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+
+namespace underfoot {
+
+/// Lowest power first.
+template <size_t kDegree>
+using Polynomial = std::array<double, kDegree + 1>;
+
+template <size_t kTerms>
+double value_at(const std::array<double, kTerms>& polynomial, double at) noexcept {
+  double value = polynomial[kTerms - 1];
+  for (size_t term = kTerms - 1; term > 0; --term) value = value * at + polynomial[term - 1];
+  return value;
+}
+
+/// The value at 0 must be positive.
+std::optional<double> first_root(const Polynomial<2>& polynomial) noexcept;
+/// The same. It may also stop where the value comes within 10^-11 of its range of zero.
+std::optional<double> first_root(const Polynomial<6>& polynomial) noexcept;
+
+}  // namespace underfoot

@@ -1,0 +1,293 @@
+#include <gtest/gtest.h>
+
+#include "tests/runtime/tyre_site.hpp"
+
+namespace underfoot::testing {
+namespace {
+
+constexpr std::array kModels{UF_CONTACT_SINGLE_POINT, UF_CONTACT_FOUR_POINT, UF_CONTACT_ENVELOPING};
+constexpr double kRadius = 0.3;
+
+/// 8 m square about the origin; level -7 has cells of 8 mm.
+AnalyticTerrain yard(std::vector<AnalyticSheet> sheets, int level = 0) {
+  return {{{{-4, -4, 4, 4}, level}}, std::move(sheets)};
+}
+
+/// A strip along x with cells of 2 mm.
+AnalyticTerrain track(AnalyticSheet sheet) {
+  return {{{{-1, -0.25, 1, 0.25}, -9}}, {std::move(sheet)}};
+}
+
+AnalyticSheet level_sheet(double z) {
+  return {[z](double, double) { return z; }};
+}
+
+uf_wheel wheel_at(Vector hub, int model, Vector axle = {0, 1, 0}, double radius = kRadius) {
+  return {sizeof(uf_wheel), {hub.x, hub.y, hub.z}, {axle.x, axle.y, axle.z}, radius, 0.2, model};
+}
+
+Vector axle_of(double heading, double camber) {
+  return {-std::sin(heading) * std::cos(camber), std::cos(heading) * std::cos(camber),
+          std::sin(camber)};
+}
+
+double dot(const Vector& a, const Vector& b) {
+  return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+/// The nearest ground in the wheel's plane: bisects along each of 1401 spokes.
+double nearest_by_brute_force(uf::Cursor& cursor, Vector hub, Vector axle) {
+  const Vector forward = Vector{axle.y, -axle.x, 0}.unit();
+  const Vector down = (axle * axle.z + Vector{0, 0, -1}).unit();
+  double nearest = 2 * kRadius;
+  for (int spoke = -700; spoke <= 700; ++spoke) {
+    const Vector along = forward * std::sin(spoke * 0.002) + down * std::cos(spoke * 0.002);
+    const auto is_buried = [&](double distance) {
+      const Vector point = hub + along * distance;
+      return point.z <= cursor.query(point.x, point.y).z;
+    };
+    if (!is_buried(nearest)) continue;
+    for (double low = 0; nearest - low > 1e-7;) {
+      const double middle = (low + nearest) / 2;
+      (is_buried(middle) ? nearest : low) = middle;
+    }
+  }
+  return nearest;
+}
+
+TEST(WheelContact, IsTheNearestPointOfASlopeAndNotTheOneBelowTheHub) {
+  TyreSite site(yard({{[](double x, double) { return 0.2 * x; }}}));
+  for (const int model : kModels) {
+    SCOPED_TRACE(model);
+    const uf_contact contact =
+        site.cursor.wheel_contact(wheel_at({0, 0, 0.5}, model, {0, 1, 0}, 0.5));
+    EXPECT_LT(distance_between(contact.point, {0.09615, 0, 0.01923}), 2e-5);
+    EXPECT_LT(distance_between(contact.normal, {-0.19612, 0, 0.98058}), 2e-5);
+    EXPECT_NEAR(contact.penetration, 0.00971, 1e-5);
+    EXPECT_EQ(contact.friction, analytic_friction(0));
+    EXPECT_EQ(contact.status, 0U);
+    EXPECT_EQ(contact.error, 0);
+  }
+}
+
+TEST(WheelContact, IsExactOnBankedPlanesWithAnyHeadingAndCamberOnTheGroundOrInTheAir) {
+  Dice dice;
+  for (const auto& [slope_x, slope_y] : {Point{0, 0}, Point{0.25, -0.5}, Point{-0.75, 0.125}}) {
+    const auto plane = [a = slope_x, b = slope_y](double x, double y) { return a * x + b * y; };
+    TyreSite site(yard({{plane}}));
+    const Vector normal = Vector{-slope_x, -slope_y, 1}.unit();
+    for (int trial = 0; trial < 300; ++trial) {
+      const Vector axle = axle_of(dice(-4, 4), dice(-0.3, 0.3));
+      const double x = dice(-2, 2), y = dice(-2, 2), distance = dice(0.24, 0.4);
+      const Vector point{x, y, plane(x, y)};
+      const Vector hub = point + (normal + axle * -dot(normal, axle)).unit() * distance;
+      const uf_wheel wheel = wheel_at(hub, trial % 3, axle * dice(-9, 9));
+      const uf_contact contact = site.cursor.wheel_contact(wheel);
+      SCOPED_TRACE(trial % 3);
+      ASSERT_NEAR(contact.penetration, kRadius - distance, 1e-5);
+      ASSERT_LT(distance_between(contact.point, point), 2e-4);
+      ASSERT_LT(distance_between(contact.normal, normal), 2e-5);
+    }
+  }
+}
+
+TEST(WheelContact, AgreesWithBruteForceOnRollingGround) {
+  for (const SurfaceKind surface : {SurfaceKind::linear, SurfaceKind::smooth}) {
+    auto terrain =
+        yard({{[](double x, double y) { return 0.08 * std::sin(4 * x) * std::cos(3 * y); }}}, -6);
+    terrain.surface = surface;
+    TyreSite site(terrain);
+    Dice dice;
+    for (int trial = 0; trial < 200; ++trial) {
+      const double x = dice(-3, 3), y = dice(-3, 3);
+      const Vector hub{x, y, site.cursor.query(x, y).z + dice(0.27, 0.31)};
+      const Vector axle = axle_of(dice(-4, 4), dice(-0.2, 0.2));
+      const double expected = kRadius - nearest_by_brute_force(site.cursor, hub, axle);
+      const auto penetration = [&](int model) {
+        return site.cursor.wheel_contact(wheel_at(hub, model, axle)).penetration;
+      };
+      ASSERT_NEAR(penetration(UF_CONTACT_SINGLE_POINT), expected, 3e-5);
+      ASSERT_NEAR(penetration(UF_CONTACT_ENVELOPING), expected, 5e-4);
+      ASSERT_NEAR(penetration(UF_CONTACT_FOUR_POINT), expected, 1e-2);
+    }
+  }
+}
+
+TEST(WheelContact, ClimbsAStepBeforeTheHubReachesItOnlyIfItEnvelops) {
+  TyreSite site(track({[](double x, double) { return x >= 0 ? 0.125 : 0; },
+                       [](double x, double) -> uint16_t { return x > -0.01 ? 2 : 1; }}));
+  for (int step = 0; step < 50; ++step) {
+    const Vector hub{-0.23 + step * 0.001, 0, kRadius};
+    const Vector to_hub = hub + Vector{0, 0, -0.125};
+    const uf_contact contact = site.cursor.wheel_contact(wheel_at(hub, UF_CONTACT_ENVELOPING));
+    // The corner lies between two samples, which are a fiftieth of the radius apart.
+    ASSERT_NEAR(contact.penetration, kRadius - std::hypot(to_hub.x, to_hub.z), kRadius / 50);
+    ASSERT_LT(distance_between(contact.normal, to_hub.unit()), 0.05);
+    ASSERT_EQ(contact.material, 2);
+    ASSERT_EQ(site.cursor.wheel_contact(wheel_at(hub, UF_CONTACT_SINGLE_POINT)).penetration, 0);
+  }
+}
+
+TEST(WheelContact, RollsOverAHalfRoundAtTheSumOfTheRadii) {
+  TyreSite site(track({[](double x, double) { return std::sqrt(std::max(0.0, 0.01 - x * x)); }}));
+  for (int step = -70; step <= 70; ++step) {
+    const Vector spoke{std::sin(step * 0.01), 0, std::cos(step * 0.01)};
+    for (const int model : {UF_CONTACT_ENVELOPING, UF_CONTACT_SINGLE_POINT}) {
+      if (model == UF_CONTACT_SINGLE_POINT && std::abs(spoke.x) * 0.395 > 0.09) continue;
+      const uf_contact contact = site.cursor.wheel_contact(wheel_at(spoke * 0.395, model));
+      ASSERT_NEAR(contact.penetration, 0.005, 2e-4) << model << " at " << step;
+      ASSERT_LT(distance_between(contact.normal, spoke), 0.02) << model << " at " << step;
+    }
+  }
+}
+
+TEST(WheelContact, BridgesANarrowSlotWithANormalThatTurnsSmoothly) {
+  TyreSite site(track({[](double x, double) { return std::abs(x) < 0.04 ? -0.25 : 0; },
+                       [](double x, double) -> uint16_t { return std::abs(x) < 0.035 ? 9 : 1; }}));
+  const auto at = [&](double x) {
+    return site.cursor.wheel_contact(wheel_at({x, 0, 0.28}, UF_CONTACT_ENVELOPING));
+  };
+  EXPECT_NEAR(at(0).penetration, kRadius - std::hypot(0.04, 0.28), 1e-3);
+  EXPECT_LT(distance_between(at(0).normal, {0, 0, 1}), 1e-4);
+  for (int step = -200; step < 200; ++step) {
+    const uf_contact here = at(step * 0.001), next = at((step + 1) * 0.001);
+    ASSERT_GT(here.penetration, 0.015);
+    ASSERT_EQ(here.material, 1);
+    ASSERT_NEAR(here.normal[0], next.normal[0], 0.03) << step;
+  }
+}
+
+TEST(WheelContact, KeepsToItsOwnLevelUnderALowDeck) {
+  TyreSite site(yard({level_sheet(0), level_sheet(1)}));
+  for (const int model : kModels) {
+    for (const double allowance : {0.0, 0.5, 1e9}) {
+      site.cursor.set_allowance(allowance);
+      for (const int layer : {0, 1}) {
+        const uf_contact contact =
+            site.cursor.wheel_contact(wheel_at({0, 0, layer + 0.44}, model, {0, 1, 0}, 0.45));
+        EXPECT_NEAR(contact.penetration, 0.01, 1e-6);
+        EXPECT_EQ(contact.layer, layer);
+      }
+      EXPECT_EQ(site.cursor.allowance(), allowance);
+    }
+    // Here the hub's height plus the default allowance would reach the deck.
+    site.cursor.set_allowance(0.5);
+    EXPECT_EQ(site.cursor.wheel_contact(wheel_at({0, 0, 0.6}, model, {0, 1, 0}, 0.6)).layer, 0);
+  }
+}
+
+TEST(WheelContact, StaysLevelWithAShoulderOverADecksEdge) {
+  const auto southern_half = [](double, double y) -> uint16_t { return y < 0 ? 2 : cell::kAbsent; };
+  TyreSite site(yard({level_sheet(0), {level_sheet(5).height, southern_half}}));
+  for (const int model : kModels) {
+    for (const double y : {-0.05, 0.05, 0.15}) {
+      for (const double side : {-1.0, 1.0}) {
+        const bool carried = y < (model == UF_CONTACT_SINGLE_POINT ? 0 : 0.1);
+        const uf_contact contact =
+            site.cursor.wheel_contact(wheel_at({0, y, 5.28}, model, {0, side, 0}));
+        SCOPED_TRACE(std::to_string(model) + " at " + std::to_string(y));
+        EXPECT_NEAR(contact.penetration, carried ? 0.02 : -4.98, 1e-5);
+        EXPECT_LT(distance_between(contact.normal, {0, 0, 1}), 1e-6);
+        EXPECT_EQ(contact.material, carried ? 2 : 0);
+      }
+    }
+  }
+}
+
+TEST(WheelContact, IsPushedBackByAWallHigherThanItself) {
+  TyreSite site(track({[](double x, double) { return x >= 0 ? 2 : 0; }}));
+  const uf_contact contact =
+      site.cursor.wheel_contact(wheel_at({-0.28, 0, 0.31}, UF_CONTACT_ENVELOPING));
+  EXPECT_NEAR(contact.penetration, 0.02, kRadius / 50);
+  EXPECT_LT(distance_between(contact.normal, {-1, 0, 0}), 0.01);
+}
+
+TEST(WheelContact, StaysFiniteWhenBuriedOnItsSideOrFarUp) {
+  TyreSite site(yard({level_sheet(0)}));
+  for (const int model : kModels) {
+    const uf_contact buried = site.cursor.wheel_contact(wheel_at({0, 0, -1}, model));
+    EXPECT_NEAR(buried.penetration, 1.3, 1e-9);
+    EXPECT_EQ(buried.status, UF_BELOW);
+    for (const uf_wheel& wheel :
+         {wheel_at({0, 0, 1}, model, {0, 0, 1}), wheel_at({0, 0, 1e8}, model)}) {
+      const uf_contact contact = site.cursor.wheel_contact(wheel);
+      EXPECT_LT(contact.penetration, 0);
+      EXPECT_TRUE(std::isfinite(distance_between(contact.point, {}) + contact.penetration));
+      EXPECT_LT(distance_between(contact.normal, {0, 0, 1}), 1e-6);
+    }
+  }
+}
+
+TEST(WheelContact, HonoursTheCursorsFrameAtMapCoordinates) {
+  TyreSite site({{{{500000, 5400000, 500008, 5400008}, 0}},
+                 {{[](double, double y) { return 2000 + 0.2 * (y - 5400004); }}},
+                 {{500000, 5400000}, 1}});
+  site.cursor.set_frame(500004, 5400004, 2000, M_PI / 2);
+  for (const int model : kModels) {
+    const uf_contact contact =
+        site.cursor.wheel_contact(wheel_at({0, 1, 0.5}, model, {0, 1, 0}, 0.5));
+    EXPECT_LT(distance_between(contact.point, {0.09615, 1, 0.01923}), 2e-5);
+    EXPECT_LT(distance_between(contact.normal, {-0.19612, 0, 0.98058}), 2e-5);
+  }
+}
+
+TEST(WheelContact, CarriesTheStatusOfEveryPointThatItUsed) {
+  const auto filled_west = [](double x, double) -> uint16_t { return x < 0 ? cell::kFilled : 0; };
+  TyreSite site(yard({{level_sheet(0).height, filled_west}}));
+  const auto status = [&](double x, int model) {
+    return site.cursor.wheel_contact(wheel_at({x, 0, 0.29}, model)).status;
+  };
+  EXPECT_EQ(status(0.2, UF_CONTACT_ENVELOPING), UF_FILLED);
+  EXPECT_EQ(status(0.2, UF_CONTACT_FOUR_POINT), 0U);
+  EXPECT_EQ(status(3.95, UF_CONTACT_FOUR_POINT), UF_OUTSIDE);
+  EXPECT_EQ(status(3.95, UF_CONTACT_SINGLE_POINT), 0U);
+}
+
+TEST(WheelContact, IsWithinItsErrorWhereThePageIsNotResident) {
+  TyreSite site(wide_hills());
+  const Service service(site.starved_service());
+  uf::Cursor starved = uf::Terrain::attach(site.starved_service().name).cursor();
+  Dice dice;
+  for (int trial = 0; trial < 300; ++trial) {
+    const double x = dice(1, 1000), y = dice(1, 1000);
+    const uf_wheel wheel = wheel_at({x, y, site.cursor.query(x, y).z + 0.29}, trial % 3);
+    const uf_contact coarse = starved.wheel_contact(wheel);
+    ASSERT_EQ(coarse.status & UF_DEGRADED, UF_COARSE);
+    ASSERT_NEAR(coarse.penetration, site.cursor.wheel_contact(wheel).penetration, coarse.error);
+  }
+}
+
+TEST(WheelContact, RefusesBadInput) {
+  TyreSite site(yard({level_sheet(0)}));
+  const uf_wheel good = wheel_at({0, 0, 1}, 0);
+  std::vector bad{wheel_at({NAN, 0, 1}, 0),
+                  wheel_at({0, 0, INFINITY}, 1),
+                  wheel_at({0, 0, 1}, 3),
+                  wheel_at({0, 0, 1}, -1),
+                  wheel_at({0, 0, 1}, 2, {0, 0, 0}),
+                  wheel_at({0, 0, 1}, 2, {1, NAN, 0}),
+                  wheel_at({0, 0, 1}, 2, {0, 1, 0}, 0),
+                  wheel_at({0, 0, 1}, 2, {0, 1, 0}, NAN)};
+  bad.emplace_back(good).width = -1;
+  bad.emplace_back(good).struct_size = 0;
+  for (const uf_wheel& wheel : bad) {
+    const uf_contact contact = site.cursor.wheel_contact(wheel);
+    EXPECT_EQ(contact.status, UF_BAD_INPUT);
+    EXPECT_TRUE(std::isnan(contact.penetration) && std::isnan(contact.point[2]));
+  }
+  EXPECT_EQ(site.cursor.counters().bad_input, bad.size());
+
+  uf_contact out{};
+  EXPECT_EQ(uf_wheel_contact(site.cursor.get(), &good, &out), UF_BAD_INPUT);
+  EXPECT_EQ(uf_wheel_contact(site.cursor.get(), &good, nullptr), UF_BAD_INPUT);
+  out.struct_size = offsetof(uf_contact, penetration);
+  EXPECT_EQ(uf_wheel_contact(site.cursor.get(), nullptr, &out), UF_BAD_INPUT);
+  EXPECT_EQ(uf_wheel_contact(site.cursor.get(), &good, &out), 0U);
+  EXPECT_EQ(out.normal[2], 1);
+  EXPECT_EQ(out.penetration, 0) << "written past struct_size";
+  site.cursor.set_frame(0, 0, 0, NAN);
+  EXPECT_EQ(site.cursor.wheel_contact(good).status, UF_BAD_INPUT);
+}
+
+}  // namespace
+}  // namespace underfoot::testing
