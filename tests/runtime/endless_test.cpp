@@ -146,6 +146,20 @@ TEST_P(Endless, AnUnknownRecipeIsRefusedWhenOpened) {
   }
 }
 
+TEST_P(Endless, RaysHitExactlyOrWithinTheirError) {
+  for (const int mode : {UF_MODE_BLOCKING, UF_MODE_REALTIME}) {
+    uf::Cursor cursor = open(mode).cursor();
+    for (int k = 0; k < 50; ++k) {
+      const Point p = anywhere();
+      const uf_ray_hit hit =
+          cursor.ray_cast({sizeof(uf_ray), {p.x, p.y, 500}, {0.1, -0.05, -1}, INFINITY, 0, 0});
+      ASSERT_EQ(hit.hit, 1);
+      ASSERT_EQ(hit.status & ~(mode == UF_MODE_REALTIME ? UF_COARSE : 0), 0U);
+      ASSERT_NEAR(hit.point[2], truth(hit.point[0], hit.point[1]).first, hit.error + 1e-6);
+    }
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(SpacingLevels, Endless, ::testing::Values(-2, 0));
 
 }  // namespace

@@ -107,6 +107,10 @@ void tick(const uf::Terrain& terrain, uf::Cursor& cursor, const Points& points, 
   auto out = uf::sized<uf_samples>();
   out.z = z.data(), out.nx = nx.data(), out.friction = friction.data(), out.status = status.data();
   cursor.query_batch(kBatch, &points.x[at], &points.y[at], &points.z_ref[at], out);
+  for (const int model : {UF_CONTACT_SINGLE_POINT, UF_CONTACT_FOUR_POINT, UF_CONTACT_ENVELOPING}) {
+    cursor.wheel_contact({sizeof(uf_wheel), {x, y, sample.z + 0.29}, {1, 2, 0.1}, 0.3, 0.2, model});
+  }
+  cursor.ray_cast({sizeof(uf_ray), {x, y, sample.z + 1}, {2, 1, -0.5}, 30, 0, 64});
 }
 
 class RealTime : public ::testing::TestWithParam<SurfaceKind> {
