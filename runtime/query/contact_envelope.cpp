@@ -140,12 +140,16 @@ struct Nearest {
   size_t sample;  ///< The end of its segment that is nearer to the centre.
 };
 
-Nearest find_nearest(const Profile& profile) noexcept {
+/// From the centre to each segment.
+using SquaredDistances = std::array<Floats, kSegments / 4>;
+
+Nearest find_nearest(const Profile& profile, SquaredDistances& all) noexcept {
   Floats best = Floats{} + INFINITY;
   four::Ints best_first{};
   for (int32_t first = 0; first < int32_t{kSegments}; first += 4) {
     const Segments segments(profile, first);
     const Floats squared = segments.squared_distance(Segments::within(segments.foot));
+    all[first / 4] = squared;
     best_first = squared < best ? four::Ints{} + first : best_first;
     best = least(squared, best);
   }
@@ -160,9 +164,12 @@ Nearest find_nearest(const Profile& profile) noexcept {
 /// The direction from the centroid of the ground inside a circle to its centre, as (ahead, up). By
 /// the divergence theorem that is the sum of the segments' normals, each weighted by the integral
 /// along it of how far the squared distance falls short of the circle's.
-Point pressing_direction(const Profile& profile, float circle) noexcept {
+Point pressing_direction(const Profile& profile, const SquaredDistances& all,
+                         float circle) noexcept {
   Floats ahead{}, up{};
   for (size_t first = 0; first < kSegments; first += 4) {
+    const auto inside = std::bit_cast<std::array<uint64_t, 2>>(all[first / 4] < circle * circle);
+    if ((inside[0] | inside[1]) == 0) continue;
     const Segments segments(profile, first);
     const Floats depth = most(circle * circle - segments.squared_distance(segments.foot), Floats{});
     const Floats half_chord = roots(depth * segments.per_squared_length);
@@ -179,8 +186,9 @@ Point pressing_direction(const Profile& profile, float circle) noexcept {
 }
 
 Touch touch_profile(Wheel& wheel, const Profile& profile) noexcept {
-  const Nearest nearest = find_nearest(profile);
-  Point press = pressing_direction(profile, std::max(1.0F, nearest.distance + kLeastPress));
+  SquaredDistances all;
+  const Nearest nearest = find_nearest(profile, all);
+  Point press = pressing_direction(profile, all, std::max(1.0F, nearest.distance + kLeastPress));
   // Far above the ground, floats cannot tell the circle from the nearest point.
   if (!(press.y > 0)) press = {0, 1};
   const Vector spoke = Vector{press.x, press.y, 0}.unit();
