@@ -3,9 +3,11 @@
 #include <gmock/gmock.h>
 
 #include <numbers>
+#include <sstream>
 
 #include "compiler/build/compile.hpp"
 #include "compiler/layout/layout_file.hpp"
+#include "compiler/verify/verify.hpp"
 #include "tests/compiler/probes.hpp"
 #include "tests/compiler/ray_oracle.hpp"
 #include "tests/support/files.hpp"
@@ -189,6 +191,33 @@ TEST_F(CompiledLevels, ADrapedRoadKeepsItsCobblesAndLeavesTheGroundAlone) {
     ASSERT_EQ(ground.material, terrain->find_material("cobble"));
     ASSERT_NEAR(cursor.query(x + 1.3, y).z, slope(x + 1.3, y), kRounding) << i;
   }
+}
+
+TEST_F(CompiledLevels, RealRoadsAreWithinTheErrorThatVerifyReports) {
+  SKIP_WITHOUT_REAL_DATA();
+  std::string table = read_file(real_data() / "crg/expected.csv");
+  std::replace(table.begin(), table.end(), ',', ' ');
+  std::istringstream rows(table.substr(table.find('\n')));
+  std::optional<uf::Cursor> cursor;
+  std::string file, current;
+  double reported = 0;
+  size_t count = 0;
+  for (double x = 0, y = 0, z = 0; rows >> file >> x >> y >> z; ++count) {
+    if (std::exchange(current, file) != file) {
+      cursor =
+          compiled(source(real_data() / (file.starts_with("hand") ? "crg/crg-txt" : "crg") / file));
+      VerifyOptions options;
+      options.against = &scene;
+      options.map_side = 64;
+      Reporter silent;
+      const Correlation found = verify(dir / "site.ufdb", options, silent).correlation.value();
+      EXPECT_TRUE(found.levels.passed()) << file;
+      reported = found.errors.max;
+      EXPECT_LT(reported, 0.03) << file;
+    }
+    EXPECT_NEAR(cursor->query(x, y).z, z, reported + 1e-6) << file << " " << x << " " << y;
+  }
+  EXPECT_EQ(count, 96U);
 }
 
 /// Over and under the cloverleaf's overpass, and up the garage from its lowest deck to its highest.

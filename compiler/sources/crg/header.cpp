@@ -12,10 +12,6 @@
 namespace underfoot::crg {
 namespace {
 
-[[noreturn]] void fail(const std::string& where, const std::string& problem) {
-  throw Error(Fault::format, where + ": " + problem);
-}
-
 std::string upper_case(std::string text) {
   for (char& c : text) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
   return text;
@@ -105,6 +101,10 @@ void sort_sections(Channels& channels, const std::string& file) {
 }
 
 }  // namespace
+
+void fail(const std::string& where, const std::string& problem) {
+  throw Error(Fault::format, where + ": " + problem);
+}
 
 void Keys::add(std::string_view line, const std::string& where) {
   const size_t equals = line.find('=');

@@ -13,6 +13,9 @@ namespace underfoot::crg {
 inline constexpr size_t kMaxHeaderBytes = size_t{8} << 20;
 inline constexpr size_t kMaxSections = 100'000;
 
+/// Throws the Error of a malformed file.
+[[noreturn]] void fail(const std::string& where, const std::string& problem);
+
 /// The `KEY = value` lines of one section. Keys are in lower case.
 class Keys {
  public:

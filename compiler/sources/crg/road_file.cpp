@@ -20,10 +20,6 @@ constexpr size_t kRecordBytes = 80;
 constexpr const char* kIncrementKey = "reference_line_increment";
 constexpr const char* kEndKey = "reference_line_end_u";
 
-[[noreturn]] void fail(const std::string& where, const std::string& problem) {
-  throw Error(Fault::format, where + ": " + problem);
-}
-
 /// Checks what every kind of data needs of its header.
 RoadFile start_road(Header header, const std::string& name) {
   if (!header.data_offset) fail(name, "it has no data: no $$$$ line; the file may be cut short");
