@@ -1,0 +1,134 @@
+// `underfoot generate`, and the other commands on what it makes, as a user runs them.
+
+#include <gmock/gmock.h>
+
+#include "compiler/geo/gdal.hpp"
+#include "format/database.hpp"
+#include "format/database_writer.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/program.hpp"
+
+namespace underfoot::testing {
+namespace {
+
+namespace fs = std::filesystem;
+using ::testing::HasSubstr;
+
+class GenerateCommand : public ::testing::Test {
+ protected:
+  Finished run(const Words& words) const {
+    Finished finished = run_underfoot(words, {.folder = folder_.path()});
+    EXPECT_EQ(finished.status, 0) << finished.err;
+    return finished;
+  }
+  std::string refusal(const Words& words) const {
+    return refusal_of(words, {.folder = folder_.path()});
+  }
+
+  /// The pixel that holds a point, as GDAL has it.
+  double pixel(const fs::path& file, double x, double y) const {
+    const gdal::Dataset dataset = gdal::open(folder_ / file, GDAL_OF_RASTER);
+    std::array<double, 6> t{};
+    EXPECT_EQ(GDALGetGeoTransform(dataset.get(), t.data()), CE_None);
+    double value = 0;
+    EXPECT_EQ(GDALRasterIO(GDALGetRasterBand(dataset.get(), 1), GF_Read,
+                           static_cast<int>((x - t[0]) / t[1]), static_cast<int>((y - t[3]) / t[5]),
+                           1, 1, &value, 1, 1, GDT_Float64, 0, 0),
+              CE_None);
+    return value;
+  }
+
+  ScratchDir folder_;
+};
+
+TEST_F(GenerateCommand, WritesALayoutThatCompilesAsItIs) {
+  run({"generate", "-o", "new/hills", "--size", "400", "--spacing", "5", "--relief", "30"});
+  EXPECT_EQ(run({"compile", "new/hills/layout.toml", "-o", "hills.ufdb"}).err, "");
+  run({"verify", "hills.ufdb", "--against", "new/hills/layout.toml"});
+  std::string points = "x,y\n";
+  for (int k = 0; k <= 80; ++k) {
+    points += std::to_string(5 * k) + "," + std::to_string(5 * (k * 37 % 81)) + "\n";
+  }
+  folder_.write("points.csv", points);
+  const std::vector<Words> rows =
+      csv_rows(run({"query", "hills.ufdb", "--points", "points.csv"}).out);
+  ASSERT_EQ(rows.size(), 82U);
+  int wet = 0;
+  for (size_t k = 1; k < rows.size(); ++k) {
+    const double x = std::stod(rows[k][0]), y = std::stod(rows[k][1]);
+    EXPECT_NEAR(std::stod(rows[k][2]), pixel("new/hills/elevation.tif", x, y), 0.001);
+    EXPECT_EQ(rows[k].back(), "ok");
+    wet += rows[k][6] == "water" ? 1 : 0;
+  }
+  EXPECT_GT(wet, 5);
+  EXPECT_LT(wet, 40);
+}
+
+TEST_F(GenerateCommand, GivesTheSameBytesForAnyThreadCount) {
+  run({"generate", "-o", "one", "--size", "512", "--threads", "1"});
+  run({"generate", "-o", "many", "--size", "512", "--threads", "8"});
+  run({"generate", "-o", "other", "--size", "512", "--seed", "2"});
+  for (const char* name : {"elevation.tif", "landcover.tif", "rivers.tif", "layout.toml"}) {
+    EXPECT_TRUE(read_file(folder_ / "one" / name) == read_file(folder_ / "many" / name)) << name;
+  }
+  EXPECT_FALSE(read_file(folder_ / "one/elevation.tif") ==
+               read_file(folder_ / "other/elevation.tif"));
+}
+
+TEST_F(GenerateCommand, KeepsALayoutThatWasEdited) {
+  run({"generate", "-o", ".", "--size", "128"});
+  EXPECT_EQ(run({"generate", "-o", ".", "--size", "128", "--seed", "2"}).err, "");
+  const std::string edited = read_file(folder_ / "layout.toml") + "# mine\n";
+  folder_.write("layout.toml", edited);
+  EXPECT_THAT(run({"generate", "-o", ".", "--size", "128"}).err, HasSubstr("is kept"));
+  EXPECT_EQ(read_file(folder_ / "layout.toml"), edited);
+}
+
+TEST_F(GenerateCommand, RefusesBadOptionsAndWritesNothing) {
+  EXPECT_THAT(refusal({"generate", "-o", "a", "--water", "1.5"}), HasSubstr("--water: 1.5"));
+  EXPECT_THAT(refusal({"generate", "-o", "a", "--erode", "-5"}), HasSubstr("--erode"));
+  EXPECT_THAT(refusal({"generate", "-o", "a", "--spacing", "0.01"}), HasSubstr("409600 x 409600"));
+  EXPECT_THAT(refusal({"generate", "-o", "a", "--relief", "9", "--mountains", "1"}),
+              HasSubstr("give one"));
+  EXPECT_THAT(refusal({"generate", "-o", "a.ufdb"}), HasSubstr("--endless"));
+  EXPECT_THAT(refusal({"generate", "--endless", "-o", "a", "--size", "9"}),
+              HasSubstr("--size: does not apply"));
+  EXPECT_THAT(refusal({"generate", "--endless", "-o", "a", "--spacing", "3"}),
+              HasSubstr("0.25, 0.5, 1 or 2"));
+  EXPECT_TRUE(fs::is_empty(folder_.path()));
+  folder_.write("file", "mine");
+  EXPECT_THAT(refusal({"generate", "-o", "file"}), HasSubstr("cannot be made a folder"));
+}
+
+TEST_F(GenerateCommand, AnEndlessWorldIsSmallAndServesQueriesVerifiesAndExports) {
+  run({"generate", "--endless", "-o", "world.ufdb", "--seed", "7"});
+  run({"generate", "--endless", "-o", "again.ufdb", "--seed", "7"});
+  EXPECT_EQ(read_file(folder_ / "world.ufdb"), read_file(folder_ / "again.ufdb"));
+  EXPECT_LT(fs::file_size(folder_ / "world.ufdb"), 4096U);
+  EXPECT_THAT(run({"info", "world.ufdb", "--json"}).out, HasSubstr("\"bounds\":null"));
+  run({"verify", "world.ufdb"});
+
+  const std::string answer = run({"query", "world.ufdb", "-10000020", "10000030"}).out;
+  EXPECT_EQ(csv_rows(answer).at(1).back(), "ok");
+  const Served server(folder_ / "world.ufdb", {"--memory", "8M"});
+  EXPECT_EQ(run({"query", "--attach", server.name(), "-10000020", "10000030"}).out, answer);
+
+  run({"export", "world.ufdb", "-o", "window.tif", "--bounds",
+       "-10000100,10000000,-10000000,10000100"});
+  EXPECT_NEAR(pixel("window.tif", -10000020, 10000030), std::stod(csv_rows(answer).at(1)[2]), 1e-4);
+  EXPECT_THAT(refusal({"export", "world.ufdb", "-o", "all.tif"}), HasSubstr("--bounds"));
+}
+
+TEST_F(GenerateCommand, AWorldOfAnUnknownVersionIsNotTakenForSound) {
+  run({"generate", "--endless", "-o", "world.ufdb"});
+  TerrainDescription newer = Database(folder_ / "world.ufdb").terrain();
+  newer.recipe[0] = 9;
+  DatabaseWriter(folder_ / "world.ufdb", newer).commit();
+  EXPECT_THAT(refusal({"query", "world.ufdb", "0", "0"}), HasSubstr("version 9"));
+  const Finished verified = run_underfoot({"verify", folder_ / "world.ufdb"});
+  EXPECT_NE(verified.status, 0);
+  EXPECT_THAT(verified.out + verified.err, HasSubstr("version 9"));
+}
+
+}  // namespace
+}  // namespace underfoot::testing
