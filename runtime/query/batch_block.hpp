@@ -94,7 +94,8 @@ UF_INLINE void fetch_scattered(Cursor& cursor, size_t count, const double* z_ref
               found.sequence};
     if (source.head->sheets.get() != 1) [[unlikely]] {
       const double limit = z_ref != nullptr ? z_ref[point] + cursor.allowance : INFINITY;
-      const ChosenSheet chosen = choose_sheet<kSurface>(slots, found.slot, at, limit);
+      const ChosenSheet chosen = choose_sheet<kSurface>(
+          slots, found.slot, at, four::fractions(four::Longs{at.x, at.y}), limit);
       if (chosen.posts != nullptr) source.post = chosen.posts + at.post();
       block.layer[point] = chosen.layer;
       block.cell[point] = chosen.cell;

@@ -95,12 +95,12 @@ HWY_INLINE Heights interpolate_lanes(const Block<SurfaceKind::linear>& block, si
   Ints base, south_east, north_west, north_east;
   hn::LoadInterleaved2(kInts, &block.rows[0][2 * at], base, south_east);
   hn::LoadInterleaved2(kInts, &block.rows[1][2 * at], north_west, north_east);
-  const Ints south_rise = south_east - base;
-  const Floats east = hn::ConvertTo(kFloats, south_rise);
-  const Floats north = hn::ConvertTo(kFloats, north_west - base);
-  const Floats twist = hn::ConvertTo(kFloats, north_east - north_west - south_rise);
-  const Floats per_cell_y = north + twist * fx;
-  return {base, east * fx + per_cell_y * fy, east + twist * fy, per_cell_y};
+  const Floats south = hn::ConvertTo(kFloats, south_east - base);
+  const Floats west = hn::ConvertTo(kFloats, north_west - base);
+  const Floats north = hn::ConvertTo(kFloats, north_east - north_west);
+  const Floats east = hn::ConvertTo(kFloats, north_east - south_east);
+  const Floats per_cell_y = west + (east - west) * fx;
+  return {base, south * fx + per_cell_y * fy, south + (north - south) * fy, per_cell_y};
 }
 
 struct FourFloats {
@@ -172,10 +172,10 @@ HWY_INLINE void interpolate_block(const Block<kSurface>& block, size_t count, co
     if (!wants_normal) continue;
     const Floats scale = hn::Load(kFloats, &block.slope_scale[at]);
     const Floats x = zero - heights.per_cell_x * scale, y = zero - heights.per_cell_y * scale;
-    const Floats z = one / hn::Sqrt((x * x + y * y) + one);
-    hn::StoreU(x * z, kFloats, nx + at);
-    hn::StoreU(y * z, kFloats, ny + at);
-    hn::StoreU(z, kFloats, nz + at);
+    const Floats length = hn::Sqrt((x * x + one) + y * y);
+    hn::StoreU(x / length, kFloats, nx + at);
+    hn::StoreU(y / length, kFloats, ny + at);
+    hn::StoreU(one / length, kFloats, nz + at);
   }
 }
 
@@ -222,7 +222,7 @@ template <SurfaceKind kSurface>
 HWY_INLINE uint32_t answer_block(Cursor& cursor, size_t count, const double* x, const double* y,
                                  const double* z_ref, const uf_samples& out) {
   Block<kSurface> block;
-  bool fetched = place_points(cursor, count, x, y, block) && cursor.window.head->sheets.get() == 1;
+  bool fetched = place_points(cursor, count, x, y, block) && cursor.window.cells.cells != nullptr;
   if (fetched) {
     index_posts(count, block);
     fetched = fetch_from_window(cursor.window, count, block);

@@ -32,7 +32,7 @@ struct Window {
   const SlotHead* head = nullptr;
   uint64_t sequence = 0;
   const int32_t* posts = nullptr;
-  CellSource cells;    ///< Every cell reads as absent unless the page has exactly one sheet.
+  CellSource cells;    ///< Null unless the page has exactly one sheet.
   uint32_t shift = 0;  ///< Levels above the finest.
   float slope_scale = 0;
   uint32_t slot = 0;
@@ -83,9 +83,10 @@ struct alignas(64) Cursor {
   void set_frame(double x, double y, double z, double yaw) noexcept;
   /// Tells the loader where the cursor is.
   UF_INLINE void note_queries(Position last, uint64_t count) const noexcept {
-    record->query_x.set(last.x);
-    record->query_y.set(last.y);
-    record->queries.add(count);
+    CursorRecord& shared = *record;
+    shared.query_x.set(last.x);
+    shared.query_y.set(last.y);
+    shared.queries.add(count);
   }
 
   // An ordinary query reads only the members down to the window.
@@ -97,6 +98,8 @@ struct alignas(64) Cursor {
   Window window;
 
   SlotTable slots;
+  uint64_t visited_page = kNoKey;  ///< The last that was answered without the window.
+  uint32_t visits = 0;             ///< To that page, in a row.
   std::array<RecentZone, kRecentZones> recent_zones;
   uint32_t last_zone = 0, oldest_zone = 0;  ///< Places in recent_zones.
 

@@ -37,11 +37,6 @@ struct Height {
   float per_cell_x, per_cell_y;  ///< The gradient, in kHeightUnit a cell.
 };
 
-/// Wraps, because posts that are being rewritten may hold anything.
-UF_INLINE int32_t difference(int32_t a, int32_t b) noexcept {
-  return static_cast<int32_t>(static_cast<uint32_t>(a) - static_cast<uint32_t>(b));
-}
-
 /// Floats carry only differences from one post, so precision does not depend on altitude.
 UF_INLINE double above_post(int32_t post, float rise) noexcept {
   return (static_cast<double>(post) + static_cast<double>(rise)) * kHeightUnit;
@@ -61,78 +56,127 @@ inline constexpr std::array<std::array<float, 4>, 3> kSplineSlopes{{
     {-0.5F, 0.0F, 0.5F, 0.0F},
 }};
 
+/// The short vectors that every processor has. One point is answered in these, because moving
+/// values between integer and floating-point registers is what its time would otherwise go on.
 namespace four {
 
 using Floats = float __attribute__((vector_size(16)));
 using Ints = int32_t __attribute__((vector_size(16)));
 using Words = uint32_t __attribute__((vector_size(16)));
+using Doubles = double __attribute__((vector_size(16)));
+using Longs = uint64_t __attribute__((vector_size(16)));
 
 UF_INLINE Floats of(const std::array<float, 4>& values) noexcept {
   return Floats{values[0], values[1], values[2], values[3]};
 }
 
-UF_INLINE Floats weights(float t) noexcept {
+template <int kLane>
+UF_INLINE Floats lane(Floats v) noexcept {
+  return __builtin_shufflevector(v, v, kLane, kLane, kLane, kLane);
+}
+
+/// Words wrap, because posts that are being rewritten may hold anything.
+UF_INLINE Floats to_floats(Words v) noexcept {
+  return __builtin_convertvector(std::bit_cast<Ints>(v), Floats);
+}
+
+UF_INLINE Floats weights(Floats t) noexcept {
   return ((of(kSplineWeights[0]) * t + of(kSplineWeights[1])) * t + of(kSplineWeights[2])) * t +
          of(kSplineWeights[3]);
 }
 
-UF_INLINE Floats slopes(float t) noexcept {
+UF_INLINE Floats slopes(Floats t) noexcept {
   return (of(kSplineSlopes[0]) * t + of(kSplineSlopes[1])) * t + of(kSplineSlopes[2]);
 }
 
-UF_INLINE Floats rises(const int32_t* row, int32_t base) noexcept {
+UF_INLINE Words four_posts(const int32_t* row) noexcept {
   std::array<int32_t, 4> posts;
   copy_racing(posts.data(), row, posts.size());
-  const Words rise = std::bit_cast<Words>(posts) - static_cast<uint32_t>(base);
-  return __builtin_convertvector(std::bit_cast<Ints>(rise), Floats);
+  return std::bit_cast<Words>(posts);
+}
+
+UF_INLINE uint64_t two_posts(const int32_t* row) noexcept {
+  std::array<int32_t, 2> posts;
+  copy_racing(posts.data(), row, posts.size());
+  return std::bit_cast<uint64_t>(posts);
 }
 
 UF_INLINE Floats mix(const std::array<Floats, 4>& rows, Floats by) noexcept {
-  return (rows[0] * by[0] + rows[1] * by[1]) + (rows[2] * by[2] + rows[3] * by[3]);
+  return (rows[0] * lane<0>(by) + rows[1] * lane<1>(by)) +
+         (rows[2] * lane<2>(by) + rows[3] * lane<3>(by));
 }
 
-UF_INLINE float sum(Floats v) noexcept {
-  const Floats halves = v + __builtin_shufflevector(v, v, 2, 3, 2, 3);
-  return halves[0] + halves[1];
+/// The sum of a's lanes and the sum of b's, in the first two lanes.
+UF_INLINE Floats sums(Floats a, Floats b) noexcept {
+  const Floats halves =
+      __builtin_shufflevector(a, b, 0, 4, 1, 5) + __builtin_shufflevector(a, b, 2, 6, 3, 7);
+  return halves + __builtin_shufflevector(halves, halves, 2, 3, 2, 3);
+}
+
+/// The fractions of a cell in the order y, x, y, x, from a PagePoint's coordinates.
+UF_INLINE Floats fractions(Longs point) noexcept {
+  const auto words = std::bit_cast<Words>(point);
+  return to_floats(__builtin_shufflevector(words, words, 2, 0, 2, 0) & uint32_t{kFractionMask}) *
+         kFractionUnit;
+}
+
+/// A Height with its gradient in the first two lanes.
+struct Slope {
+  double z;
+  Floats per_cell;
+};
+
+/// `post` is the cell's south-west corner.
+template <SurfaceKind kSurface>
+UF_INLINE Slope interpolate(const int32_t* post, Floats yx) noexcept {
+  if constexpr (kSurface == SurfaceKind::linear) {
+    const auto corners =
+        std::bit_cast<Words>(Longs{two_posts(post), two_posts(post + kPageStride)});
+    // The rises along the south, west, north and east edges.
+    const Floats edges = to_floats(__builtin_shufflevector(corners, corners, 1, 2, 3, 3) -
+                                   __builtin_shufflevector(corners, corners, 0, 0, 2, 1));
+    const Floats per_cell =
+        edges + (__builtin_shufflevector(edges, edges, 2, 3, 2, 3) - edges) * yx;
+    const float rise = edges[0] * yx[1] + per_cell[1] * yx[0];
+    return {above_post(static_cast<int32_t>(corners[0]), rise), per_cell};
+  } else {
+    const Words own_row = four_posts(post - 1);
+    const Words base = __builtin_shufflevector(own_row, own_row, 1, 1, 1, 1);
+    const std::array rows{to_floats(four_posts(post - kPageStride - 1) - base),
+                          to_floats(own_row - base),
+                          to_floats(four_posts(post + kPageStride - 1) - base),
+                          to_floats(four_posts(post + 2 * kPageStride - 1) - base)};
+    const Floats fx = lane<1>(yx), fy = lane<0>(yx);
+    const Floats columns = mix(rows, weights(fy)), across = weights(fx), heights = columns * across;
+    return {above_post(static_cast<int32_t>(base[0]), sums(heights, heights)[0]),
+            sums(columns * slopes(fx), mix(rows, slopes(fy)) * across)};
+  }
+}
+
+/// The unit normal, and 0 in the last lane. `slope_scale` is kHeightUnit over the spacing.
+UF_INLINE Floats normal(Floats per_cell, float slope_scale) noexcept {
+  // Subtracting from zero, unlike negating, gives level ground +0.
+  const Floats slope = Floats{} - per_cell * slope_scale, squares = slope * slope;
+  return __builtin_shufflevector(slope, Floats{1, 0, 0, 0}, 0, 1, 4, 5) /
+         std::sqrt((squares[0] + 1.0F) + squares[1]);
 }
 
 }  // namespace four
 
-/// `post` is the cell's south-west corner.
 template <SurfaceKind kSurface>
 UF_INLINE Height interpolate(const int32_t* post, float fx, float fy) noexcept {
-  const int32_t base = read_racing(post);
-  if constexpr (kSurface == SurfaceKind::linear) {
-    const int32_t north_west = read_racing(post + kPageStride);
-    const int32_t south_rise = difference(read_racing(post + 1), base);
-    const int32_t north_rise = difference(read_racing(post + kPageStride + 1), north_west);
-    const auto east = static_cast<float>(south_rise);
-    const auto north = static_cast<float>(difference(north_west, base));
-    const auto twist = static_cast<float>(difference(north_rise, south_rise));
-    const float per_cell_y = north + twist * fx;
-    return {above_post(base, east * fx + per_cell_y * fy), east + twist * fy, per_cell_y};
-  } else {
-    const std::array rows{four::rises(post - kPageStride - 1, base), four::rises(post - 1, base),
-                          four::rises(post + kPageStride - 1, base),
-                          four::rises(post + 2 * kPageStride - 1, base)};
-    const four::Floats columns = four::mix(rows, four::weights(fy));
-    const four::Floats across = four::weights(fx);
-    return {above_post(base, four::sum(columns * across)), four::sum(columns * four::slopes(fx)),
-            four::sum(four::mix(rows, four::slopes(fy)) * across)};
-  }
+  const four::Slope slope = four::interpolate<kSurface>(post, four::Floats{fy, fx, fy, fx});
+  return {slope.z, slope.per_cell[0], slope.per_cell[1]};
 }
 
 struct Normal {
   float x, y, z;
 };
 
-/// `slope_scale` is kHeightUnit over the spacing.
 UF_INLINE Normal normal_of(const Height& height, float slope_scale) noexcept {
-  // Subtracting from zero, unlike negating, gives level ground +0.
-  const float x = 0.0F - height.per_cell_x * slope_scale,
-              y = 0.0F - height.per_cell_y * slope_scale;
-  const float z = 1.0F / std::sqrt((x * x + y * y) + 1.0F);
-  return {x * z, y * z, z};
+  const four::Floats unit =
+      four::normal(four::Floats{height.per_cell_x, height.per_cell_y, 0, 0}, slope_scale);
+  return {unit[0], unit[1], unit[2]};
 }
 
 }  // namespace underfoot

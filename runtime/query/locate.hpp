@@ -11,8 +11,8 @@ namespace underfoot {
 /// the oldest. `p` lies in the terrain.
 const RecentZone& enter_zone(Cursor& cursor, Position p) noexcept;
 
-/// Null beyond the terrain.
-UF_INLINE const RecentZone* zone_at(Cursor& cursor, Position p) noexcept {
+/// Null if it is in none of them.
+UF_INLINE const RecentZone* recent_zone_at(Cursor& cursor, Position p) noexcept {
   const RecentZone& last = cursor.recent_zones[cursor.last_zone];
   if (last.rect.holds(p)) [[likely]]
     return &last;
@@ -22,6 +22,13 @@ UF_INLINE const RecentZone* zone_at(Cursor& cursor, Position p) noexcept {
       return &cursor.recent_zones[place];
     }
   }
+  return nullptr;
+}
+
+/// Null beyond the terrain.
+UF_INLINE const RecentZone* zone_at(Cursor& cursor, Position p) noexcept {
+  if (const RecentZone* recent = recent_zone_at(cursor, p)) [[likely]]
+    return recent;
   return cursor.extent.holds(p) ? &enter_zone(cursor, p) : nullptr;
 }
 
@@ -47,7 +54,6 @@ UF_INLINE CellSource cells_of_slot(const SlotTable& slots, uint32_t slot) noexce
 /// Moves the window to the page of `zone` at `p`. False if that is not resident; the window is then
 /// empty, but has the page's key, corner and level.
 UF_INLINE bool move_window(Cursor& cursor, const RecentZone& zone, Position p) noexcept {
-  static constexpr uint16_t kNotPlain = cell::kAbsent;
   Window& window = cursor.window;
   const uint64_t key = page_key_at(zone, p);
   const Position corner = page_corner_at(zone, p);
@@ -67,8 +73,8 @@ UF_INLINE bool move_window(Cursor& cursor, const RecentZone& zone, Position p) n
   window.sequence = found.sequence;
   window.posts = cursor.slots.sheets[found.slot].posts.data();
   window.slot = found.slot;
-  window.cells = window.head->sheets.get() == 1 ? cells_of_slot(cursor.slots, found.slot)
-                                                : CellSource{&kNotPlain, 0};
+  window.cells =
+      window.head->sheets.get() == 1 ? cells_of_slot(cursor.slots, found.slot) : CellSource{};
   return true;
 }
 
@@ -84,7 +90,7 @@ UF_INLINE void for_each_sheet(const SlotTable& slots, uint32_t slot, Visit&& vis
 
 /// The surface that a query takes from a page with several sheets.
 struct ChosenSheet {
-  Height height{-INFINITY, 0, 0};
+  four::Slope slope{-INFINITY, {}};
   const int32_t* posts = nullptr;
   uint16_t cell = cell::kAbsent;  ///< Stays so if no surface is at or below the limit.
   uint32_t layer = 0;
@@ -92,8 +98,7 @@ struct ChosenSheet {
 
 template <SurfaceKind kSurface>
 UF_INLINE ChosenSheet choose_sheet(const SlotTable& slots, uint32_t slot, PagePoint at,
-                                   double limit) noexcept {
-  const float fx = fraction_of(at.x), fy = fraction_of(at.y);
+                                   four::Floats fractions, double limit) noexcept {
   const uint32_t post = at.post(), cell_index = at.cell();
   ChosenSheet chosen;
   uint32_t in_reach = 0;
@@ -101,10 +106,10 @@ UF_INLINE ChosenSheet choose_sheet(const SlotTable& slots, uint32_t slot, PagePo
       slots, slot, [&](const int32_t* posts, CellSource cells) __attribute__((always_inline)) {
         const uint16_t code = read_racing(cells.at(cell_index));
         if ((code & cell::kAbsent) != 0) return;
-        const Height height = interpolate<kSurface>(posts + post, fx, fy);
-        if (!(height.z <= limit)) return;
+        const four::Slope slope = four::interpolate<kSurface>(posts + post, fractions);
+        if (!(slope.z <= limit)) return;
         ++in_reach;
-        if (height.z >= chosen.height.z) chosen = {height, posts, code, 0};
+        if (slope.z >= chosen.slope.z) chosen = {slope, posts, code, 0};
       });
   chosen.layer = in_reach - 1;
   return chosen;

@@ -1,6 +1,9 @@
 #include "runtime/query/point_query.hpp"
 
+#include <cstddef>
+#include <cstring>
 #include <limits>
+#include <utility>
 
 #include "runtime/query/column.hpp"
 #include "runtime/query/locate.hpp"
@@ -11,66 +14,132 @@ namespace {
 
 static_assert(sizeof(uf_sample) == 64 && UF_MAX_SURFACES == kMaxSheets);
 
-UF_INLINE void write_sample(const Cursor& cursor, double z, Normal normal, uint16_t cell,
+/// Wheels that take turns in several pages would only throw each other out of the window.
+constexpr uint32_t kVisitsToMoveWindow = 3;
+
+/// `normal` has 0, the error, in its last lane.
+UF_INLINE void write_sample(const Cursor& cursor, double z, four::Floats normal, uint32_t cell,
                             uint32_t layer, uf_sample& out) noexcept {
-  const uint16_t material = cell & cell::kMaterialMask;
-  const float friction = cursor.friction[material];
-  out = {z, normal.x, normal.y, normal.z, 0, friction, 0, material, uint8_t(layer), 0, 0, 0, {}};
+  static_assert(offsetof(uf_sample, nx) == 8 && offsetof(uf_sample, friction) == 24 &&
+                offsetof(uf_sample, material) == 32 && offsetof(uf_sample, layer) == 34);
+  const uint32_t material = cell & cell::kMaterialMask;
+  const uint64_t friction_and_depth = std::bit_cast<uint32_t>(cursor.friction[material]);
+  const uint64_t material_to_status = material | layer << 16;
+  auto* bytes = reinterpret_cast<char*>(&out);
+  out.z = z;
+  std::memcpy(bytes + 8, &normal, 16);
+  std::memcpy(bytes + 24, &friction_and_depth, 8);
+  std::memcpy(bytes + 32, &material_to_status, 8);
+  std::memset(bytes + 40, 0, 24);
 }
 
-/// Answers from the window if its page has one sheet and nothing about the point needs a flag.
+UF_INLINE four::Longs lanes_of(Position p) noexcept {
+  return four::Longs{p.x, p.y};
+}
+
+UF_INLINE PagePoint page_point_of(four::Longs lanes) noexcept {
+  return {static_cast<uint32_t>(lanes[0]), static_cast<uint32_t>(lanes[1])};
+}
+
+/// What it takes to answer from a page.
+struct Visit {
+  const SlotHead& head;
+  const uint64_t& sequence;
+  const float& slope_scale;
+};
+
+/// Answers from a page's only sheet if nothing about the point needs a flag.
 template <SurfaceKind kSurface>
-UF_INLINE bool try_plain(Cursor& cursor, Position p, double z_ref, uf_sample& out) noexcept {
-  const Window& window = cursor.window;
-  const PagePoint at = window.point(p);
-  const uint16_t cell = read_racing(window.cells.at(at.cell()));
-  if ((cell & kNeedsGeneralPath) != 0) [[unlikely]]
+UF_INLINE bool try_plain(const Cursor& cursor, const Visit& visit, const int32_t* posts,
+                         CellSource cells, four::Longs in_page, double z_ref,
+                         uf_sample& out) noexcept {
+  const PagePoint at = page_point_of(in_page);
+  const uint32_t cell = read_racing(cells.at(at.cell()));
+  const four::Slope slope =
+      four::interpolate<kSurface>(posts + at.post(), four::fractions(in_page));
+  if ((cell & kNeedsGeneralPath) != 0 || !is_unchanged(visit.head, visit.sequence) ||
+      !(slope.z <= z_ref + cursor.allowance)) [[unlikely]] {
     return false;
-  const Height height =
-      interpolate<kSurface>(window.posts + at.post(), fraction_of(at.x), fraction_of(at.y));
-  if (!window.is_current() || !(height.z <= z_ref + cursor.allowance)) [[unlikely]]
-    return false;
-  write_sample(cursor, height.z, normal_of(height, window.slope_scale), cell, 0, out);
+  }
+  write_sample(cursor, slope.z, four::normal(slope.per_cell, visit.slope_scale), cell, 0, out);
   return true;
 }
 
 /// For a point in the window that try_plain() declined.
 template <SurfaceKind kSurface>
 __attribute__((noinline)) uint32_t query_layered(Cursor& cursor, double x, double y, double z_ref,
-                                                 uf_sample& out, Position p) noexcept {
+                                                 uf_sample& out, four::Longs in_page) noexcept {
   const Window& window = cursor.window;
   const ChosenSheet chosen =
-      choose_sheet<kSurface>(cursor.slots, window.slot, window.point(p), z_ref + cursor.allowance);
+      choose_sheet<kSurface>(cursor.slots, window.slot, page_point_of(in_page),
+                             four::fractions(in_page), z_ref + cursor.allowance);
   if ((chosen.cell & kNeedsGeneralPath) != 0 || !window.is_current()) [[unlikely]] {
     return query_general(cursor, x, y, z_ref, out);
   }
-  write_sample(cursor, chosen.height.z, normal_of(chosen.height, window.slope_scale), chosen.cell,
-               chosen.layer, out);
+  write_sample(cursor, chosen.slope.z, four::normal(chosen.slope.per_cell, window.slope_scale),
+               chosen.cell, chosen.layer, out);
   return 0;
 }
 
+/// Moves the window to the point first.
+template <SurfaceKind kSurface>
+__attribute__((noinline)) uint32_t query_arriving(Cursor& cursor, double x, double y, double z_ref,
+                                                  uf_sample& out) noexcept {
+  const Position p = cursor.scale.position(x, y);
+  const RecentZone* zone = zone_at(cursor, p);
+  if (zone == nullptr || !move_window(cursor, *zone, p))
+    return query_general(cursor, x, y, z_ref, out);
+  const PagePoint at = cursor.window.point(p);
+  return query_layered<kSurface>(cursor, x, y, z_ref, out, four::Longs{at.x, at.y});
+}
+
+/// For a point beyond the window: answers from a plain page of a recent zone, and leaves the
+/// window.
 template <SurfaceKind kSurface>
 __attribute__((noinline)) uint32_t query_elsewhere(Cursor& cursor, double x, double y, double z_ref,
-                                                   uf_sample& out, Position p) noexcept {
-  const RecentZone* zone = zone_at(cursor, p);
-  if (zone == nullptr || !move_window(cursor, *zone, p)) [[unlikely]] {
-    return query_general(cursor, x, y, z_ref, out);
+                                                   uf_sample& out, uint64_t position_x,
+                                                   uint64_t position_y) noexcept {
+  const Position p{position_x, position_y};
+  const RecentZone* zone = recent_zone_at(cursor, p);
+  if (zone == nullptr) [[unlikely]]
+    return query_arriving<kSurface>(cursor, x, y, z_ref, out);
+  const uint64_t key = page_key_at(*zone, p);
+  cursor.visits = std::exchange(cursor.visited_page, key) == key ? cursor.visits + 1 : 1;
+  const FoundPage found = cursor.slots.find(key);
+  if (found && cursor.visits < kVisitsToMoveWindow) [[likely]] {
+    const SlotHead& head = cursor.slots.heads[found.slot];
+    const four::Longs in_page = ((lanes_of(p) - kPositionZero) & zone->page_mask) >> zone->shift;
+    if (head.sheets.get() == 1 &&
+        try_plain<kSurface>(cursor, {head, found.sequence, zone->slope_scale},
+                            cursor.slots.sheets[found.slot].posts.data(),
+                            cells_of_slot(cursor.slots, found.slot), in_page, z_ref, out))
+        [[likely]] {
+      return 0;
+    }
   }
-  if (try_plain<kSurface>(cursor, p, z_ref, out)) [[likely]]
-    return 0;
-  return query_layered<kSurface>(cursor, x, y, z_ref, out, p);
+  return query_arriving<kSurface>(cursor, x, y, z_ref, out);
 }
 
 template <SurfaceKind kSurface>
 uint32_t query_point(Cursor& cursor, double x, double y, double z_ref, uf_sample& out) noexcept {
-  const Position p = cursor.scale.position(x, y);
+  const PositionScale& scale = cursor.scale;
+  const auto position = std::bit_cast<four::Longs>(
+      (four::Doubles{x, y} - four::Doubles{scale.origin.x, scale.origin.y}) *
+          scale.cells_per_metre +
+      kPositionBias);
+  const Position p{position[0], position[1]};
   cursor.note_queries(p, 1);
-  if (!cursor.window.rect.holds(p)) [[unlikely]] {
-    return query_elsewhere<kSurface>(cursor, x, y, z_ref, out, p);
+  const Window& window = cursor.window;
+  if (!window.rect.holds(p)) [[unlikely]] {
+    return query_elsewhere<kSurface>(cursor, x, y, z_ref, out, p.x, p.y);
   }
-  if (try_plain<kSurface>(cursor, p, z_ref, out)) [[likely]]
+  const four::Longs in_page = (position - lanes_of(window.corner)) >> window.shift;
+  if (window.cells.cells != nullptr &&
+      try_plain<kSurface>(cursor, {*window.head, window.sequence, window.slope_scale}, window.posts,
+                          window.cells, in_page, z_ref, out)) [[likely]] {
     return 0;
-  return query_layered<kSurface>(cursor, x, y, z_ref, out, p);
+  }
+  return query_layered<kSurface>(cursor, x, y, z_ref, out, in_page);
 }
 
 uint32_t refuse_input(Cursor& cursor, uf_sample& out) noexcept {
@@ -90,8 +159,8 @@ void write_surface(const Cursor& cursor, const Column& column, uint32_t layer,
                    uf_sample& out) noexcept {
   const ColumnSurface& surface = column.surfaces[layer];
   const bool outside = (column.status & UF_OUTSIDE) != 0;
-  write_sample(cursor, surface.height.z,
-               outside ? Normal{0, 0, 1} : normal_of(surface.height, column.slope_scale),
+  const Normal normal = outside ? Normal{0, 0, 1} : normal_of(surface.height, column.slope_scale);
+  write_sample(cursor, surface.height.z, four::Floats{normal.x, normal.y, normal.z, 0},
                surface.cell, layer, out);
   out.error = surface.error;
   out.status = column.status;
