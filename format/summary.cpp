@@ -134,8 +134,23 @@ void append_record(Sheets sheets, SurfaceKind surface, int detail, size_t masked
   }
 }
 
-bool keeps_to_the_deck(Sheets sheets, SurfaceKind surface, int detail) {
-  return error_bound(sheets, surface, fit_posts(sheets, detail), detail, 0) <= kDeckError;
+bool holds(Sheets sheets, SurfaceKind surface, int detail, double error) {
+  return error_bound(sheets, surface, fit_posts(sheets, detail), detail, 0) <= error;
+}
+
+/// A wheel cannot fall through the lowest surface, so that need only stay well clear of the next.
+double tolerated_error(const Sheet& sheet, const std::vector<Sheet>& all) {
+  double headroom = INFINITY;
+  for (const Sheet& other : all) {
+    for (int at = 0; &other != &sheet && at < kPageCells * kPageCells; ++at) {
+      const int i = at % kPageCells, j = at / kPageCells;
+      for (int corner = 0; corner < 4 && sheet.has(i, j) && other.has(i, j); ++corner) {
+        const int post = Sheet::post_index(i + corner % 2, j + corner / 2);
+        headroom = std::min(headroom, double{1} * other.posts[post] - sheet.posts[post]);
+      }
+    }
+  }
+  return std::max(kDeckError, headroom / 5);
 }
 
 bool lie_side_by_side(const std::vector<Sheet>& sheets) {
@@ -155,13 +170,14 @@ std::vector<uint32_t> summarise(const Page& page, SurfaceKind surface) {
 
   std::vector<uint32_t> words;
   if (sheets.size() == 1 ||
-      (lie_side_by_side(page.sheets) && keeps_to_the_deck(sheets, surface, kPlainSummaryDetail))) {
+      (lie_side_by_side(page.sheets) && holds(sheets, surface, kPlainSummaryDetail, kDeckError))) {
     append_record(sheets, surface, kPlainSummaryDetail, 0, words);
     return words;
   }
   for (const UsedSheet& sheet : sheets) {
+    const double error = tolerated_error(*sheet.sheet, page.sheets);
     int detail = kPlainSummaryDetail;
-    while (detail < kMaxSummaryDetail && !keeps_to_the_deck({&sheet, 1}, surface, detail)) ++detail;
+    while (detail < kMaxSummaryDetail && !holds({&sheet, 1}, surface, detail, error)) ++detail;
     append_record({&sheet, 1}, surface, detail, sheets.size(), words);
   }
   return words;

@@ -218,7 +218,7 @@ TEST_P(SameBits, or_on_the_same_deck_when_nothing_is_resident) {
         uf_sample coarse;
         ASSERT_EQ(uf_query(cursor, x, y, decks[layer].z, &coarse), unsigned{UF_COARSE});
         ASSERT_EQ(coarse.layer, layer);
-        ASSERT_NEAR(coarse.z, decks[layer].z, 0.2);
+        ASSERT_NEAR(coarse.z, decks[layer].z, layer == 0 ? (decks[1].z - decks[0].z) / 5 : 0.2);
       }
     }
   }
