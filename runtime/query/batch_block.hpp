@@ -84,8 +84,7 @@ UF_INLINE void fetch_scattered(Cursor& cursor, size_t count, const double* z_ref
       block.slope_scale[point] = 0;
       continue;
     }
-    const PagePoint at{uint32_t(((p.x - kPositionZero) & zone->page_mask) >> zone->shift),
-                       uint32_t(((p.y - kPositionZero) & zone->page_mask) >> zone->shift)};
+    const PagePoint at = page_point_at(*zone, p);
     block.page_x[point] = at.x;
     block.page_y[point] = at.y;
     block.slope_scale[point] = zone->slope_scale;
@@ -94,8 +93,7 @@ UF_INLINE void fetch_scattered(Cursor& cursor, size_t count, const double* z_ref
               found.sequence};
     if (source.head->sheets.get() != 1) [[unlikely]] {
       const double limit = z_ref != nullptr ? z_ref[point] + cursor.allowance : INFINITY;
-      const ChosenSheet chosen = choose_sheet<kSurface>(
-          slots, found.slot, at, four::fractions(four::Longs{at.x, at.y}), limit);
+      const ChosenSheet chosen = choose_sheet<kSurface>(slots, found.slot, at, limit);
       if (chosen.posts != nullptr) source.post = chosen.posts + at.post();
       block.layer[point] = chosen.layer;
       block.cell[point] = chosen.cell;

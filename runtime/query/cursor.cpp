@@ -9,17 +9,21 @@ namespace underfoot {
 
 Cursor::Cursor(const TerrainView& view, CursorRecord& record, DemandLoader* demand)
     : query(point_query_for(view.header->surface)),
-      scale(PositionScale::of(view.header->lattice, view.header->finest_level)),
       record(&record),
       friction(view.friction.data()),
       slots(view.slots),
+      scale(PositionScale::of(view.header->lattice, view.header->finest_level)),
       query_unframed(query),
       batch_kernel(batch_kernel_for(view.header->surface)),
       surface(view.header->surface),
       extent(PositionRect::of(view.header->extent)),
       finest_spacing(view.header->lattice.spacing(view.header->finest_level)),
       view(view),
-      demand(demand) {}
+      demand(demand) {
+  origin = four::Doubles{scale.origin.x, scale.origin.y};
+  cells_per_metre = four::Doubles{scale.cells_per_metre, scale.cells_per_metre};
+  bias = four::Doubles{kPositionBias, kPositionBias};
+}
 
 void Cursor::set_frame(double x, double y, double z, double yaw) noexcept {
   // A bad height spoils x too, so that every answer is flagged.

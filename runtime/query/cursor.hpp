@@ -91,8 +91,8 @@ struct alignas(64) Cursor {
 
   // An ordinary query reads only the members down to the window.
   QueryFunction query;  ///< In the cursor's frame.
-  PositionScale scale;
   double allowance = kDefaultAllowance;
+  four::Doubles origin, cells_per_metre, bias;  ///< `scale`, for both axes at once.
   CursorRecord* record;
   const float* friction;
   Window window;
@@ -103,6 +103,7 @@ struct alignas(64) Cursor {
   std::array<RecentZone, kRecentZones> recent_zones;
   uint32_t last_zone = 0, oldest_zone = 0;  ///< Places in recent_zones.
 
+  PositionScale scale;
   QueryFunction query_unframed;
   BatchKernel batch_kernel;
   SurfaceKind surface;

@@ -44,6 +44,11 @@ UF_INLINE Position page_corner_at(const RecentZone& zone, Position p) noexcept {
           p.y - ((p.y - kPositionZero) & zone.page_mask)};
 }
 
+UF_INLINE PagePoint page_point_at(const RecentZone& zone, Position p) noexcept {
+  return {static_cast<uint32_t>(((p.x - kPositionZero) & zone.page_mask) >> zone.shift),
+          static_cast<uint32_t>(((p.y - kPositionZero) & zone.page_mask) >> zone.shift)};
+}
+
 UF_INLINE CellSource cells_of_slot(const SlotTable& slots, uint32_t slot) noexcept {
   const uint16_t* uniform = &slots.heads[slot].cell;
   const bool varied = read_racing(uniform) == SlotHead::kVaried;
@@ -98,7 +103,8 @@ struct ChosenSheet {
 
 template <SurfaceKind kSurface>
 UF_INLINE ChosenSheet choose_sheet(const SlotTable& slots, uint32_t slot, PagePoint at,
-                                   four::Floats fractions, double limit) noexcept {
+                                   double limit) noexcept {
+  const four::Floats fractions = four::fractions(four::Longs{at.x, at.y});
   const uint32_t post = at.post(), cell_index = at.cell();
   ChosenSheet chosen;
   uint32_t in_reach = 0;

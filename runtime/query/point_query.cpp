@@ -37,10 +37,6 @@ UF_INLINE four::Longs lanes_of(Position p) noexcept {
   return four::Longs{p.x, p.y};
 }
 
-UF_INLINE PagePoint page_point_of(four::Longs lanes) noexcept {
-  return {static_cast<uint32_t>(lanes[0]), static_cast<uint32_t>(lanes[1])};
-}
-
 /// What it takes to answer from a page.
 struct Visit {
   const SlotHead& head;
@@ -48,12 +44,12 @@ struct Visit {
   const float& slope_scale;
 };
 
-/// Answers from a page's only sheet if nothing about the point needs a flag.
+/// Answers from a page's only sheet if nothing about the point needs a flag. `in_page` is `at`
+/// again, worked out in a vector.
 template <SurfaceKind kSurface>
 UF_INLINE bool try_plain(const Cursor& cursor, const Visit& visit, const int32_t* posts,
-                         CellSource cells, four::Longs in_page, double z_ref,
+                         CellSource cells, PagePoint at, four::Longs in_page, double z_ref,
                          uf_sample& out) noexcept {
-  const PagePoint at = page_point_of(in_page);
   const uint32_t cell = read_racing(cells.at(at.cell()));
   const four::Slope slope =
       four::interpolate<kSurface>(posts + at.post(), four::fractions(in_page));
@@ -68,11 +64,11 @@ UF_INLINE bool try_plain(const Cursor& cursor, const Visit& visit, const int32_t
 /// For a point in the window that try_plain() declined.
 template <SurfaceKind kSurface>
 __attribute__((noinline)) uint32_t query_layered(Cursor& cursor, double x, double y, double z_ref,
-                                                 uf_sample& out, four::Longs in_page) noexcept {
+                                                 uf_sample& out, uint32_t page_x,
+                                                 uint32_t page_y) noexcept {
   const Window& window = cursor.window;
   const ChosenSheet chosen =
-      choose_sheet<kSurface>(cursor.slots, window.slot, page_point_of(in_page),
-                             four::fractions(in_page), z_ref + cursor.allowance);
+      choose_sheet<kSurface>(cursor.slots, window.slot, {page_x, page_y}, z_ref + cursor.allowance);
   if ((chosen.cell & kNeedsGeneralPath) != 0 || !window.is_current()) [[unlikely]] {
     return query_general(cursor, x, y, z_ref, out);
   }
@@ -90,7 +86,7 @@ __attribute__((noinline)) uint32_t query_arriving(Cursor& cursor, double x, doub
   if (zone == nullptr || !move_window(cursor, *zone, p))
     return query_general(cursor, x, y, z_ref, out);
   const PagePoint at = cursor.window.point(p);
-  return query_layered<kSurface>(cursor, x, y, z_ref, out, four::Longs{at.x, at.y});
+  return query_layered<kSurface>(cursor, x, y, z_ref, out, at.x, at.y);
 }
 
 /// For a point beyond the window: answers from a plain page of a recent zone, and leaves the
@@ -108,12 +104,12 @@ __attribute__((noinline)) uint32_t query_elsewhere(Cursor& cursor, double x, dou
   const FoundPage found = cursor.slots.find(key);
   if (found && cursor.visits < kVisitsToMoveWindow) [[likely]] {
     const SlotHead& head = cursor.slots.heads[found.slot];
-    const four::Longs in_page = ((lanes_of(p) - kPositionZero) & zone->page_mask) >> zone->shift;
+    const PagePoint at = page_point_at(*zone, p);
     if (head.sheets.get() == 1 &&
         try_plain<kSurface>(cursor, {head, found.sequence, zone->slope_scale},
                             cursor.slots.sheets[found.slot].posts.data(),
-                            cells_of_slot(cursor.slots, found.slot), in_page, z_ref, out))
-        [[likely]] {
+                            cells_of_slot(cursor.slots, found.slot), at, four::Longs{at.x, at.y},
+                            z_ref, out)) [[likely]] {
       return 0;
     }
   }
@@ -122,24 +118,22 @@ __attribute__((noinline)) uint32_t query_elsewhere(Cursor& cursor, double x, dou
 
 template <SurfaceKind kSurface>
 uint32_t query_point(Cursor& cursor, double x, double y, double z_ref, uf_sample& out) noexcept {
-  const PositionScale& scale = cursor.scale;
   const auto position = std::bit_cast<four::Longs>(
-      (four::Doubles{x, y} - four::Doubles{scale.origin.x, scale.origin.y}) *
-          scale.cells_per_metre +
-      kPositionBias);
+      (four::Doubles{x, y} - cursor.origin) * cursor.cells_per_metre + cursor.bias);
   const Position p{position[0], position[1]};
   cursor.note_queries(p, 1);
   const Window& window = cursor.window;
   if (!window.rect.holds(p)) [[unlikely]] {
     return query_elsewhere<kSurface>(cursor, x, y, z_ref, out, p.x, p.y);
   }
-  const four::Longs in_page = (position - lanes_of(window.corner)) >> window.shift;
+  const PagePoint at = window.point(p);
   if (window.cells.cells != nullptr &&
       try_plain<kSurface>(cursor, {*window.head, window.sequence, window.slope_scale}, window.posts,
-                          window.cells, in_page, z_ref, out)) [[likely]] {
+                          window.cells, at, (position - lanes_of(window.corner)) >> window.shift,
+                          z_ref, out)) [[likely]] {
     return 0;
   }
-  return query_layered<kSurface>(cursor, x, y, z_ref, out, in_page);
+  return query_layered<kSurface>(cursor, x, y, z_ref, out, at.x, at.y);
 }
 
 uint32_t refuse_input(Cursor& cursor, uf_sample& out) noexcept {

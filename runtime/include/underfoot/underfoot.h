@@ -15,7 +15,15 @@
 extern "C" {
 #endif
 
+/* Calling without the linker's stub saves a jump, and a lazy binding in the first real-time call.
+ */
+#if defined(__GNUC__) && __GNUC__ >= 6 && !defined(__clang__)
+#define UF_API __attribute__((visibility("default"), noplt))
+#elif defined(__GNUC__)
 #define UF_API __attribute__((visibility("default")))
+#else
+#define UF_API
+#endif
 
 typedef struct uf_terrain uf_terrain; /* Shared by threads. */
 typedef struct uf_cursor uf_cursor;   /* One per vehicle; used by one thread at a time. */
