@@ -1,5 +1,6 @@
 #include "bench/support/fractal.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -74,6 +75,13 @@ std::filesystem::path write_fractal(const std::filesystem::path& folder, int sid
   }
   if (!file.flush()) throw std::runtime_error("cannot write " + path.string());
   return path;
+}
+
+void drop_from_page_cache(const std::filesystem::path& path) {
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (::posix_fadvise(file.get(), 0, 0, POSIX_FADV_DONTNEED) != 0) {
+    throw std::runtime_error("cannot drop " + path.string() + " from the page cache");
+  }
 }
 
 CompileCost compile(const std::filesystem::path& input, const std::filesystem::path& output,

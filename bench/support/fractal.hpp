@@ -24,6 +24,9 @@ HeightGrid fractal_grid(int side);
 /// Writes `side` x `side` posts as a raw raster with a header beside it, and returns its path.
 std::filesystem::path write_fractal(const std::filesystem::path& folder, int side);
 
+/// So that the next reads come from the disk.
+void drop_from_page_cache(const std::filesystem::path& path);
+
 struct CompileCost {
   double seconds = 0, peak_bytes = 0;
 };

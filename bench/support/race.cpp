@@ -115,12 +115,17 @@ int run_main(const std::function<void()>& body) {
   }
 }
 
-double number_option(int argc, char** argv, const std::string& name, double otherwise) {
+std::optional<std::string> text_option(int argc, char** argv, const std::string& name) {
   const std::string prefix = "--" + name + "=";
   for (int at = 1; at < argc; ++at) {
-    if (std::string_view(argv[at]).starts_with(prefix)) return std::stod(argv[at] + prefix.size());
+    if (std::string_view(argv[at]).starts_with(prefix)) return argv[at] + prefix.size();
   }
-  return otherwise;
+  return std::nullopt;
+}
+
+double number_option(int argc, char** argv, const std::string& name, double otherwise) {
+  const auto text = text_option(argc, argv, name);
+  return text ? std::stod(*text) : otherwise;
 }
 
 }  // namespace underfoot::bench

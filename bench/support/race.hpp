@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 
 #include "bench/support/workload.hpp"
@@ -49,7 +50,8 @@ void report_at_least(const std::string& what, double figure, double target);
 /// Runs a benchmark's body. A failure becomes a message and exit status 1.
 int run_main(const std::function<void()>& body);
 
-/// The number after `--name=` among the arguments, or `otherwise`.
+/// What follows `--name=` among the arguments.
+std::optional<std::string> text_option(int argc, char** argv, const std::string& name);
 double number_option(int argc, char** argv, const std::string& name, double otherwise);
 
 }  // namespace underfoot::bench
