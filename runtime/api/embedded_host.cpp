@@ -34,6 +34,13 @@ class EmbeddedHost final : public Host {
     }
   }
 
+  ~EmbeddedHost() override {
+    if (!thread_ || process_ == ::getpid()) return;
+    // The fork may have caught the loader's thread between two stores, so its heap is not sound.
+    [[maybe_unused]] const Loader* abandoned_loader = loader_.release();
+    [[maybe_unused]] const PageProvider* abandoned_provider = provider_.release();
+  }
+
   const TerrainView& view() const override { return view_; }
   std::span<CursorRecord> records() const override {
     return {static_cast<CursorRecord*>(cursors_.data()), held_.size()};
@@ -53,7 +60,7 @@ class EmbeddedHost final : public Host {
   void start_loader(const uf_options& options) {
     const double horizon = options.horizon_s != 0 ? options.horizon_s : kDefaultHorizon;
     check_horizon(horizon);
-    loader_.emplace(
+    loader_ = std::make_unique<Loader>(
         LoaderSetup{view_, records(), [this](uint32_t r) { return held_[r].load(); }, horizon},
         *provider_);
     loader_->preload();
@@ -71,7 +78,7 @@ class EmbeddedHost final : public Host {
   TerrainView view_;
   std::vector<std::atomic<bool>> held_;
   std::optional<DemandLoader> demand_;
-  std::optional<Loader> loader_;
+  std::unique_ptr<Loader> loader_;
   std::optional<LoaderThread> thread_;
 };
 

@@ -4,11 +4,11 @@
 #include <sys/types.h>
 
 #include <memory>
-#include <mutex>
 #include <vector>
 
 #include "runtime/api/host.hpp"
 #include "runtime/query/cursor.hpp"
+#include "shm/fork_safe_mutex.hpp"
 
 struct uf_cursor : underfoot::Cursor {
   using Cursor::Cursor;
@@ -34,6 +34,6 @@ struct uf_terrain {
   const std::unique_ptr<underfoot::Host> host;
 
  private:
-  std::mutex mutex_;
+  underfoot::ForkSafeMutex mutex_;
   std::vector<std::unique_ptr<uf_cursor>> cursors_;  ///< By record.
 };

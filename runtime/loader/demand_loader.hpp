@@ -1,9 +1,8 @@
 // The loader of blocking mode: it loads a page when a query misses it.
 #pragma once
 
-#include <mutex>
-
 #include "runtime/loader/page_store.hpp"
+#include "shm/fork_safe_mutex.hpp"
 
 namespace underfoot {
 
@@ -16,7 +15,7 @@ class DemandLoader {
   bool load(uint64_t key) noexcept;
 
  private:
-  std::mutex mutex_;
+  ForkSafeMutex mutex_;
   PageStore store_;
   uint32_t next_victim_ = 0;
 };

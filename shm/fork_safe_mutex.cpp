@@ -1,0 +1,46 @@
+#include "shm/fork_safe_mutex.hpp"
+
+#include <pthread.h>
+
+#include <vector>
+
+namespace underfoot {
+
+namespace {
+
+struct Registry {
+  std::mutex mutex;
+  std::vector<ForkSafeMutex*> members;
+};
+
+/// Never destroyed, because a program may close its terrains from a static's destructor.
+Registry& registry() {
+  static auto* const kRegistry = new Registry;
+  return *kRegistry;
+}
+
+void lock_all() {
+  registry().mutex.lock();
+  for (ForkSafeMutex* member : registry().members) member->lock();
+}
+
+void unlock_all() {
+  for (ForkSafeMutex* member : registry().members) member->unlock();
+  registry().mutex.unlock();
+}
+
+[[maybe_unused]] const int kInstalled = ::pthread_atfork(lock_all, unlock_all, unlock_all);
+
+}  // namespace
+
+ForkSafeMutex::ForkSafeMutex() {
+  const std::lock_guard lock(registry().mutex);
+  registry().members.push_back(this);
+}
+
+ForkSafeMutex::~ForkSafeMutex() {
+  const std::lock_guard lock(registry().mutex);
+  std::erase(registry().members, this);
+}
+
+}  // namespace underfoot
