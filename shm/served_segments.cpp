@@ -32,6 +32,23 @@ std::optional<gid_t> find_group(const std::string& name) {
   throw Error("there is no group \"" + name + "\"; `id` lists yours");
 }
 
+[[noreturn]] void refuse_memory(const SegmentNames& names, const SegmentPlan& plan,
+                                const std::string& cause) {
+  throw Error(Fault::memory, names.subject() + "cannot have " +
+                                 size_text(plan.terrain_bytes + plan.cursor_bytes) +
+                                 " of shared memory: " + cause +
+                                 "; lower --memory, or enlarge /dev/shm (--shm-size in Docker)");
+}
+
+void check_room(const SegmentNames& names, const SegmentFile& beside, const SegmentPlan& plan) {
+  struct statvfs room {};
+  if (::fstatvfs(beside.fd(), &room) != 0 || room.f_blocks == 0) return;
+  const uint64_t free_bytes = uint64_t{room.f_bavail} * room.f_frsize;
+  if (plan.terrain_bytes + plan.cursor_bytes > free_bytes) {
+    refuse_memory(names, plan, "/dev/shm has " + size_text(free_bytes) + " free");
+  }
+}
+
 }  // namespace
 
 ServedSegments::ServedSegments(const std::string& name, const Database& database,
@@ -48,7 +65,11 @@ ServedSegments::ServedSegments(const std::string& name, const Database& database
         start_ = Start::adopted;
         break;
       }
-      if (has_clients) start_ = Start::displaced_clients;
+      if (has_clients) {
+        // Their memory stays in use, and once it has lost its name no loader can return to it.
+        check_room(names_, *terrain_file_, plan);
+        start_ = Start::displaced_clients;
+      }
       remove_segments(names_);
       take_name();
     }
@@ -110,19 +131,10 @@ void ServedSegments::create(const Database& database, const SegmentPlan& plan) {
     throw Error(Fault::permission, names_.subject() + "another user has this name; choose another");
   }
   // Asking first spares the machine from filling /dev/shm only to empty it again.
-  const uint64_t wanted = plan.terrain_bytes + plan.cursor_bytes;
-  struct statvfs room {};
-  const bool limited = ::fstatvfs(terrain_file_->fd(), &room) == 0 && room.f_blocks != 0;
-  const uint64_t free_bytes = uint64_t{room.f_bavail} * room.f_frsize;
-  int code = limited && wanted > free_bytes ? ENOSPC : terrain_file_->allocate(plan.terrain_bytes);
+  check_room(names_, *terrain_file_, plan);
+  int code = terrain_file_->allocate(plan.terrain_bytes);
   if (code == 0) code = cursor_file_->allocate(plan.cursor_bytes);
-  if (code != 0) {
-    throw Error(Fault::memory,
-                names_.subject() + "cannot have " + size_text(wanted) + " of shared memory: " +
-                    (code == ENOSPC ? "/dev/shm has " + size_text(free_bytes) + " free"
-                                    : errno_text(code)) +
-                    "; lower --memory, or enlarge /dev/shm (--shm-size in Docker)");
-  }
+  if (code != 0) refuse_memory(names_, plan, errno_text(code));
   terrain_ = SegmentFile::open(names_.terrain, SegmentFile::kReadWrite).value().map();
   cursors_ = cursor_file_->map();
   view_ = write_terrain_image(database, plan, terrain_.data());
