@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <csignal>
 #include <new>
 #include <string>
 #include <vector>
@@ -95,6 +96,8 @@ void hold_closed_streams() {
 
 ExitStatus run_program(const Arguments& arguments) {
   hold_closed_streams();
+  // A write past `ulimit -f` then fails with a message, as one to a full disk does.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     const ExitStatus status = dispatch(arguments);
     flush_output();
