@@ -4,6 +4,7 @@ project(Underfoot VERSION 0.1.0 LANGUAGES C CXX)
 option(UNDERFOOT_RUNTIME_ONLY "Build libunderfoot alone, without GDAL, TBB or the tools" OFF)
 option(UNDERFOOT_TESTS "Build the tests" OFF)
 option(UNDERFOOT_BENCHMARKS "Build the benchmarks, which need the tests' helpers" OFF)
+option(UNDERFOOT_FUZZERS "Link the fuzz targets with libFuzzer; needs Clang and the tests" OFF)
 option(UNDERFOOT_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 set(UNDERFOOT_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 

@@ -83,3 +83,11 @@ configure() {
 build_targets() {
   ninja -C build -j "$(job_count)" "$@" >&2
 }
+
+# Runs a command whose programs were built with sanitizers. Clang 14's cannot start under the wide
+# address randomisation of newer kernels, so that is turned off where the system allows it.
+sanitized() {
+  local fixed=(setarch --addr-no-randomize)
+  "${fixed[@]}" true 2>/dev/null || fixed=()
+  UBSAN_OPTIONS=print_stacktrace=1 TSAN_OPTIONS=halt_on_error=1 "${fixed[@]}" "$@"
+}

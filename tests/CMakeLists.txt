@@ -6,6 +6,11 @@ include(GoogleTest)
 add_compile_options(-O1)
 
 add_subdirectory(support)
+if(UNDERFOOT_SANITIZE)
+  # Optimising instrumented test macros takes several times as long as running them.
+  add_compile_options(-O0)
+  add_compile_definitions(UNDERFOOT_SANITIZED)
+endif()
 
 # underfoot_tests(ROOM libraries...) makes the program ROOM_tests from the files under tests/ROOM.
 function(underfoot_tests room)
@@ -43,6 +48,10 @@ if(NOT UNDERFOOT_RUNTIME_ONLY)
   underfoot_program_tests(cli underfoot_cli)
   underfoot_program_tests(server Underfoot::underfoot GDAL::GDAL nlohmann_json::nlohmann_json)
   underfoot_program_tests(tools underfoot_tools)
+  underfoot_program_tests(faults underfoot_core)
+  # The site's formula runs millions of times.
+  set_source_files_properties(faults/site.cpp PROPERTIES COMPILE_OPTIONS -O2)
+  add_subdirectory(fuzz)
 endif()
 
 foreach(script packages lint)
@@ -51,3 +60,10 @@ foreach(script packages lint)
 endforeach()
 
 set_source_files_properties(runtime/c_client.c PROPERTIES COMPILE_OPTIONS "-std=c99;-pedantic")
+
+file(GLOB models CONFIGURE_DEPENDS model/*.pml)
+foreach(model ${models})
+  get_filename_component(name ${model} NAME_WE)
+  add_test(NAME model.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/model/check.sh ${model})
+  set_tests_properties(model.${name} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()

@@ -1,0 +1,59 @@
+# Each NAME_fuzzer.cpp is a libFuzzer target. An ordinary build links it with a main() that only
+# replays files, so the seeds, and the findings among them, are tests everywhere.
+
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+set(seeds ${CMAKE_CURRENT_BINARY_DIR}/seeds)
+add_library(fuzz_support STATIC memory_file.cpp loose_database.cpp)
+target_link_libraries(fuzz_support PUBLIC underfoot_format PRIVATE PkgConfig::ZSTD)
+target_compile_options(fuzz_support PRIVATE -O1)
+if(NOT UNDERFOOT_FUZZERS)
+  add_library(fuzz_replay STATIC replay_main.cpp)
+  target_link_libraries(fuzz_replay PRIVATE fuzz_support)
+endif()
+
+function(underfoot_fuzzer name library)
+  add_executable(${name}_fuzzer ${name}_fuzzer.cpp)
+  set_target_properties(${name}_fuzzer PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(${name}_fuzzer PRIVATE fuzz_support ${library})
+  if(UNDERFOOT_FUZZERS)
+    target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
+  else()
+    target_link_libraries(${name}_fuzzer PRIVATE fuzz_replay)
+  endif()
+  file(GLOB kept LIST_DIRECTORIES true CONFIGURE_DEPENDS seeds/${name})
+  add_test(NAME fuzz.${name} COMMAND ${name}_fuzzer -runs=0 ${kept} ${ARGN})
+endfunction()
+
+underfoot_fuzzer(database underfoot_core ${seeds}/database)
+underfoot_fuzzer(layout underfoot_compiler)
+underfoot_fuzzer(points underfoot_compiler)
+underfoot_fuzzer(road underfoot_compiler)
+
+add_executable(database_seeds database_seeds.cpp)
+set_target_properties(database_seeds PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(database_seeds PRIVATE fuzz_support underfoot_test_support)
+add_custom_command(TARGET database_seeds POST_BUILD COMMAND database_seeds ${seeds}/database)
+add_dependencies(database_fuzzer database_seeds)
+
+# The fuzzers share their build with the sanitized tests, so only the readers pay for coverage, and
+# only those that parse have their comparisons traced.
+function(underfoot_trace room options)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/${room}/)
+  file(GLOB sources ${ARGN})
+  set_property(SOURCE ${sources} DIRECTORY ${PROJECT_SOURCE_DIR}/${room} APPEND
+               PROPERTY COMPILE_OPTIONS ${options})
+endfunction()
+
+if(UNDERFOOT_FUZZERS)
+  set(parses -fsanitize=fuzzer-no-link)
+  set(computes -fsanitize-coverage=inline-8bit-counters,pc-table)
+  underfoot_trace(format ${parses} database.cpp part_reader.cpp terrain_codec.cpp)
+  underfoot_trace(format ${computes} page_codec.cpp summary.cpp zone_index.cpp)
+  underfoot_trace(shm ${computes} terrain_image.cpp)
+  underfoot_trace(runtime ${computes} query/*column.cpp query/locate.cpp query/point_query.cpp)
+  underfoot_trace(compiler ${parses} geo/cells.cpp geo/points_file.cpp geo/text_file.cpp
+                  layout/layout_*.cpp layout/setting*.cpp sources/crg/header.cpp sources/crg/road*.cpp)
+  underfoot_trace(compiler ${computes} sources/crg/c*.cpp sources/crg/grid.cpp
+                  sources/crg/reference_line.cpp)
+endif()

@@ -1,0 +1,64 @@
+// A file whose checksums are right is refused, or gives finite answers in both modes of uf_open.
+
+#include <array>
+#include <cmath>
+
+#include "tests/fuzz/fuzzer.hpp"
+#include "tests/fuzz/loose_database.hpp"
+#include "underfoot/underfoot.hpp"
+
+using namespace underfoot::testing;
+
+namespace {
+
+constexpr size_t kSide = 8, kPoints = kSide * kSide;
+
+void query_widely(const uf::Terrain& terrain) {
+  const uf_info info = terrain.info();
+  uf::Cursor cursor = terrain.cursor();
+  // The grid has points on the rim, and a ring beyond it.
+  const auto across = [&](int axis, size_t step) {
+    const double low = info.bounds[axis], high = info.bounds[axis + 2];
+    return low + (high - low) * (static_cast<double>(step) - 1) / (kSide - 3);
+  };
+  std::array<double, kPoints> x, y, z_ref, z;
+  for (size_t at = 0; at < kPoints; ++at) {
+    x[at] = across(0, at % kSide);
+    y[at] = across(1, at / kSide);
+    z_ref[at] = at % 3 == 0 ? uf::kTop : static_cast<double>(at % 5) - 1;
+  }
+  auto out = uf::sized<uf_samples>();
+  out.z = z.data();
+  cursor.query_batch(kPoints, x.data(), y.data(), z_ref.data(), out);
+  for (size_t at = 0; at < kPoints; ++at) {
+    const uf_sample sample = cursor.query(x[at], y[at], z_ref[at]);
+    insist(std::isfinite(sample.z) && std::isfinite(sample.friction), "an answer is finite");
+    insist(sample.material < info.materials, "an answer's material exists");
+    insist(info.endless != 0 || sample.z == z[at], "a batch agrees with single queries");
+    std::array<uf_sample, UF_MAX_SURFACES> all;
+    const size_t surfaces = cursor.query_all(x[at], y[at], all.data(), all.size());
+    insist(surfaces >= 1 && surfaces <= all.size(), "a point has 1 to 16 surfaces");
+  }
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  const MemoryFile file(framed(text_of(data, size)));
+  auto options = uf::sized<uf_options>();
+  options.max_cursors = 1;
+  options.memory = 4 << 20;
+  for (const int mode : {UF_MODE_BLOCKING, UF_MODE_REALTIME}) {
+    // Stopping a loader thread takes milliseconds, so only one input in eight gets one.
+    if (mode == UF_MODE_REALTIME && std::hash<std::string_view>()(text_of(data, size)) % 8 != 0)
+      break;
+    options.mode = mode;
+    try {
+      query_widely(uf::Terrain::open(file.path(), options));
+    } catch (const uf::Error& error) {
+      insist(error.code() != UF_ERR_INTERNAL, "a refusal is foreseen");
+      insist(std::string_view(error.what()).starts_with(file.path()), "a refusal names the file");
+    }
+  }
+  return 0;
+}

@@ -1,0 +1,129 @@
+#include "tests/fuzz/loose_database.hpp"
+
+#include <zstd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+#include "format/database.hpp"
+#include "format/file_layout.hpp"
+#include "format/page_codec.hpp"
+
+namespace underfoot::testing {
+
+namespace {
+
+constexpr std::array kPlainParts{kSpacePart, kZonesPart, kMaterialsPart, kSummariesPart,
+                                 kRecipePart};
+enum Kind : uint8_t {
+  kPage = kPlainParts.size(),
+  kIndexDamage,
+  kDirectoryDamage,
+  kHeaderDamage,
+  kKinds
+};
+
+template <class Value>
+std::string bytes_of(const Value& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+std::string_view take_bytes(std::string_view& rest, size_t count) {
+  const std::string_view bytes = rest.substr(0, count);
+  rest.remove_prefix(bytes.size());
+  return bytes;
+}
+
+/// Missing bytes read as 0.
+template <class Value>
+Value take(std::string_view& rest) {
+  Value value{};
+  take_bytes(rest, sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
+  return value;
+}
+
+std::string chunk(size_t kind, std::string_view bytes) {
+  return (bytes_of(uint8_t(kind)) + bytes_of(uint16_t(bytes.size()))).append(bytes);
+}
+
+std::string loose_page(std::string_view file, const PageEntry& page) {
+  std::string plain(kMaxPageBytes, 0);
+  plain.resize(ZSTD_decompress(plain.data(), plain.size(), &file[page.offset], page.bytes));
+  return chunk(kPage, bytes_of(page.key) + bytes_of(uint8_t(page.sheets)) + plain);
+}
+
+/// Appends the page to the file, and returns its row of the index.
+PageEntry append_page(std::string_view loose, std::string& file) {
+  const auto key = take<uint64_t>(loose);
+  const auto sheets = take<uint8_t>(loose);
+  std::string packed(ZSTD_compressBound(loose.size()), 0);
+  packed.resize(ZSTD_compress(packed.data(), packed.size(), loose.data(), loose.size(), -5));
+  file += packed;
+  return {key, file.size() - packed.size(), checksum_of(packed.data(), packed.size(), key),
+          uint32_t(packed.size()), sheets};
+}
+
+std::string damaged(std::string bytes, std::string_view damage) {
+  for (size_t at = 0; at < std::min(bytes.size(), damage.size()); ++at) bytes[at] ^= damage[at];
+  return bytes;
+}
+
+}  // namespace
+
+std::string loosened(std::string_view file) {
+  std::string_view start = file;
+  std::string_view directory = file.substr(take<FileHeader>(start).directory_offset);
+  std::string loose;
+  while (!directory.empty()) {
+    const auto part = take<PartEntry>(directory);
+    std::string_view bytes = file.substr(part.offset, part.bytes);
+    const auto* plain = std::find(kPlainParts.begin(), kPlainParts.end(), part.tag);
+    if (plain != kPlainParts.end()) loose += chunk(plain - kPlainParts.begin(), bytes);
+    while (part.tag == kIndexPart && !bytes.empty()) {
+      loose += loose_page(file, take<PageEntry>(bytes));
+    }
+  }
+  for (const Kind kind : {kIndexDamage, kDirectoryDamage, kHeaderDamage}) {
+    loose += chunk(kind, std::string(sizeof(FileHeader), 0));
+  }
+  return loose;
+}
+
+std::string framed(std::string_view loose) {
+  std::string file(sizeof(FileHeader), 0), index, directory;
+  std::array<std::string_view, kKinds> chunks;
+  while (!loose.empty()) {
+    const int kind = take<uint8_t>(loose) % kKinds;
+    const auto length = take<uint16_t>(loose);
+    chunks[kind] = take_bytes(loose, length);
+    if (kind == kPage) index += bytes_of(append_page(chunks[kind], file));
+  }
+  directory += bytes_of(PartEntry{kPagesPart, PartEntry::kRequired, sizeof(FileHeader),
+                                  file.size() - sizeof(FileHeader), 0});
+  const auto add_part = [&](PartTag tag, std::string_view bytes) {
+    directory += bytes_of(PartEntry{tag, PartEntry::kRequired, file.size(), bytes.size(),
+                                    checksum_of(bytes.data(), bytes.size())});
+    file += bytes;
+  };
+  add_part(kIndexPart, damaged(index, chunks[kIndexDamage]));
+  for (size_t kind = 0; kind < kPlainParts.size(); ++kind) {
+    if (chunks[kind].data() != nullptr) add_part(kPlainParts[kind], chunks[kind]);
+  }
+  directory = damaged(directory, chunks[kDirectoryDamage]);
+
+  const FileHeader sound{kMagic,
+                         kFormatVersion,
+                         uint32_t(directory.size() / sizeof(PartEntry)),
+                         file.size(),
+                         file.size() + directory.size(),
+                         content_hash_of(directory.data(), directory.size()),
+                         0,
+                         0};
+  std::string header =
+      damaged(bytes_of(sound), chunks[kHeaderDamage]).substr(0, offsetof(FileHeader, checksum));
+  header += bytes_of(checksum_of(header.data(), header.size()));
+  return file.replace(0, header.size(), header) + directory;
+}
+
+}  // namespace underfoot::testing
