@@ -62,17 +62,27 @@ TEST_F(ClientFault, one_killed_in_mid_query_gives_its_cursors_back_and_delays_no
 TEST_F(ClientFault, the_pages_that_a_killed_one_held_go_to_the_living) {
   const Served server = serve();
   auto& holding = shared_with_children<std::atomic<bool>>();
-  // Each disc takes about 60 of the 95 slots.
-  constexpr double kRadius = 200;
+  // Each disc takes over half of the slots.
+  const auto sheets_within = [&](double radius) {
+    size_t sheets = 0;
+    for (const Point at : site.page_centres()) {
+      const Box page = Box{at.x, at.y, at.x, at.y}.grown(Site::kPageMetres / 2);
+      if (distance_to(page, {256, 200}) <= radius) sheets += site.surfaces(at).size();
+    }
+    return sheets;
+  };
+  const uint64_t slots = attach().health().slots;
+  double radius = 100;
+  while (sheets_within(radius) <= slots / 2 + 2) radius += 5;
   Child hoarder([&] {
     uf::Cursor cursor = attach().cursor();
-    cursor.wait(256, 200, kRadius, kLongEnough);
+    cursor.wait(256, 200, radius, kLongEnough);
     holding = true;
     ::pause();
   });
   await("the first disc", [&] { return holding.load(); });
   uf::Cursor cursor = attach().cursor();
-  const auto wait = [&] { cursor.wait(768, 200, kRadius + 10, kLongEnough); };
+  const auto wait = [&] { cursor.wait(768, 200, radius + 20, kLongEnough); };
   EXPECT_EQ(refusal_from(wait).code, UF_ERR_MEMORY);
 
   hoarder.stop(SIGKILL);

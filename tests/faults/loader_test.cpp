@@ -51,7 +51,9 @@ class LoaderFault : public FaultTest {
     LoaderProcess loader(short_sighted());
     uf::Terrain terrain = attach();
     uf::Cursor cursor = terrain.cursor();
-    for (const double x : {160, 480, 800}) cursor.wait(x, 512, 100, kLongEnough);
+    for (int disc = 0; terrain.health().pages_evicted == 0; ++disc) {
+      cursor.wait(96 + 192 * (disc % 4), disc < 4 ? 640 : 384, 90, kLongEnough);
+    }
     EXPECT_EQ(loader.process().stop(SIGKILL), kKilled);
     return terrain;
   }

@@ -15,7 +15,7 @@ namespace underfoot::testing {
 /// quarter from the south has one deck on each page, and the third has two.
 struct Site {
   static constexpr double kPageMetres = 64;
-  /// Holds about 95 of the 448 sheets of the usual site.
+  /// Holds a quarter to a third of the 448 sheets of the usual site.
   static constexpr uint64_t kLittleMemory = 4 << 20;
 
   int pages_across = 16;
