@@ -1,7 +1,5 @@
 // underfoot generate: a landscape as GIS files, or a world with no edge.
 
-#include <tbb/task_arena.h>
-
 #include <algorithm>
 
 #include "cli/command.hpp"
@@ -57,8 +55,7 @@ class Generate : public Command {
     if (endless_) {
       write_world();
     } else {
-      const int cores = tbb::this_task_arena::max_concurrency();
-      tbb::task_arena(std::min(threads_.value_or(cores), cores)).execute([&] { write_folder(); });
+      write_folder();
     }
     return ExitStatus::done;
   }
@@ -92,7 +89,7 @@ class Generate : public Command {
     const LandscapeOptions options = resolved(land_);
     prepare_landscape_folder(output_);
     TerminalReporter reporter;
-    const Landscape land = generate_landscape(options, reporter);
+    const Landscape land = generate_landscape(options, reporter, threads_);
     const std::filesystem::path layout = write_landscape(land, output_, reporter);
     reporter.wipe();
     print("{}: {} x {} posts at {} m, heights 0 to {:.1f} m\n", printable(layout.string()),
@@ -104,7 +101,7 @@ class Generate : public Command {
   bool endless_ = false;
   LandscapeOptions land_;
   std::optional<double> spacing_;
-  std::optional<int> threads_;
+  int threads_ = 0;
   std::vector<std::string> finite_given_;
 };
 

@@ -1,5 +1,7 @@
 #include "compiler/generate/landscape.hpp"
 
+#include <tbb/task_arena.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -78,16 +80,19 @@ Landscape finish_landscape(const LandscapeOptions& given, const Erosion& erosion
   return land;
 }
 
-Landscape generate_landscape(const LandscapeOptions& options, Reporter& reporter) {
+Landscape generate_landscape(const LandscapeOptions& options, Reporter& reporter, int threads) {
   constexpr uint64_t kDropsBetweenReports = 16384;
-  reporter.progress("peaks", 0, 1);
-  Erosion erosion = begin_landscape(options);
-  while (!erosion.done()) {
-    erosion.step(kDropsBetweenReports);
-    reporter.progress("erosion", erosion.fallen(), erosion.total());
-  }
-  reporter.progress("rivers", 0, 1);
-  return finish_landscape(options, erosion);
+  const int cores = tbb::this_task_arena::max_concurrency();
+  return tbb::task_arena(threads > 0 ? std::min(threads, cores) : cores).execute([&] {
+    reporter.progress("peaks", 0, 1);
+    Erosion erosion = begin_landscape(options);
+    while (!erosion.done()) {
+      erosion.step(kDropsBetweenReports);
+      reporter.progress("erosion", erosion.fallen(), erosion.total());
+    }
+    reporter.progress("rivers", 0, 1);
+    return finish_landscape(options, erosion);
+  });
 }
 
 }  // namespace underfoot

@@ -21,8 +21,8 @@ struct Landscape {
 };
 
 /// The same options give the same bits on any machine and with any number of threads. Throws Error
-/// for options out of range.
-Landscape generate_landscape(const LandscapeOptions& options, Reporter& reporter);
+/// for options out of range. `threads` 0 is every core.
+Landscape generate_landscape(const LandscapeOptions& options, Reporter& reporter, int threads = 0);
 
 /// generate_landscape() in parts, for a caller that shows the erosion: begin, step() the result as
 /// far as is wanted, and finish with the same options.

@@ -1,6 +1,5 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <tbb/task_arena.h>
 
 #include <bit>
 #include <cmath>
@@ -33,8 +32,8 @@ Landscape generate(const LandscapeOptions& options) {
 }
 
 template <class T>
-int64_t sum_of(const Grid<T>& grid) {
-  return std::accumulate(grid.values.begin(), grid.values.end(), int64_t{0});
+auto sum_of(const Grid<T>& grid) {
+  return std::accumulate(grid.values.begin(), grid.values.end(), T{} + int64_t{0});
 }
 
 double share_of(const Grid<uint8_t>& grid, uint8_t value) {
@@ -209,8 +208,8 @@ TEST(Erosion, CarvesBranchingValleysInASmoothDome) {
 }
 
 TEST(Landscape, HasTheSameBitsWithAnyThreadsAndAnyLibrary) {
-  Landscape alone;
-  tbb::task_arena(1).execute([&] { alone = generate(small()); });
+  Reporter quiet;
+  const Landscape alone = generate_landscape(small(), quiet, 1);
   EXPECT_TRUE(generate(small()) == alone);
   EXPECT_FALSE(generate(small([](auto& o) { o.seed = 2; })) == alone);
   uint64_t hash = 0;
