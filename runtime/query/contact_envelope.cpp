@@ -182,7 +182,8 @@ Point pressing_direction(const Profile& profile, const SquaredDistances& all,
     ahead -= weight * segments.climb;
     up += weight;
   }
-  return {four::sum(ahead), four::sum(up) * kPitch};
+  const four::Floats totals = four::sums(ahead, up);
+  return {totals[0], totals[1] * kPitch};
 }
 
 Touch touch_profile(Wheel& wheel, const Profile& profile) noexcept {
