@@ -11,11 +11,6 @@
 namespace underfoot {
 namespace {
 
-/// A surface that reaches less far than this into a cell, or stops so far short, does not count:
-/// an edge that runs along the lattice needs no refining.
-constexpr double kSliver = 0.004;
-constexpr double kNudge = 0.0002;
-
 bool same_materials(std::span<const Surface> a, std::span<const Surface> b) {
   return std::equal(a.begin(), a.end(), b.begin(), b.end(),
                     [](const Surface& p, const Surface& q) { return p.material == q.material; });

@@ -14,6 +14,8 @@ void visit_landmarks(const Source& source, const Box& box, double resolution,
                      const std::function<bool(const Box&)>& wanted,
                      const std::function<void(std::span<Point>)>& visit);
 
+inline constexpr double kNudge = 0.0002;
+
 /// Moves each point by a hair, in turn towards each diagonal. A landmark on the very edge of a face
 /// tells of one side only, and a groove has none but such landmarks.
 void nudge_off_edges(std::span<Point> points, double by);

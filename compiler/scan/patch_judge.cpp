@@ -59,7 +59,8 @@ uint64_t PatchJudge::cells_to_refine(int level, const CellPatch& patch, StepMap&
   for_each_bit(suspects.mask, [&](int bit) {
     if (!limits[bit]) return;
     if ((errors[bit].mixes_materials && level > limits[bit]->for_material) ||
-        (is_wrong(bit) && refine_or_report(level, errors[bit], *limits[bit], steps))) {
+        (is_wrong(bit) &&
+         refine_or_report(level, patch.cell(bit), errors[bit], *limits[bit], steps))) {
       finer |= uint64_t{1} << bit;
     }
   });
@@ -111,15 +112,18 @@ PatchJudge::Limits PatchJudge::limits_of(int level, const CellPatch& suspects,
   return limits;
 }
 
-bool PatchJudge::refine_or_report(int level, const CellError& error, const Refinement& limits,
-                                  StepMap& steps) {
+bool PatchJudge::refine_or_report(int level, const CellRect& cell, const CellError& error,
+                                  const Refinement& limits, StepMap& steps) {
   if (level > limits.for_step) return true;
   const double spacing = scene_.lattice.spacing(level);
   std::optional<Step> step = error.edge;
-  if (!step) {
-    step = finder_.find(
-        error.at, support_of(scene_.lattice, scene_.layout.surface, limits.for_step, error.at));
-  }
+  const Point centre = scene_.lattice.post(level, cell.x0 + 0.5, cell.y0 + 0.5);
+  const auto step_within = [&](int cell_level) {
+    return finder_.find(error.at,
+                        support_of(scene_.lattice, scene_.layout.surface, cell_level, centre));
+  };
+  if (!step) step = step_within(level);
+  if (!step && level < limits.for_step) step = step_within(limits.for_step);
   if (step) {
     // A finer zone that happens to lie over a step finds it a second time.
     if (level == limits.for_step) steps.add(*step, spacing * spacing);

@@ -34,8 +34,8 @@ class PatchJudge {
 
   bool is_exact(int level) const;
   Limits limits_of(int level, const CellPatch& suspects, std::span<const CellError, 64> errors);
-  bool refine_or_report(int level, const CellError& error, const Refinement& limits,
-                        StepMap& steps);
+  bool refine_or_report(int level, const CellRect& cell, const CellError& error,
+                        const Refinement& limits, StepMap& steps);
 
   const Scene& scene_;
   std::span<const Refinement> refinements_;

@@ -7,7 +7,7 @@ namespace underfoot {
 namespace {
 
 /// A raster off the lattice is resampled no finer than its pixel divided by this.
-constexpr double kMostPostsPerPixel = 16;
+constexpr double kMostPostsPerPixel = 64;
 /// In cells: what a coordinate may lose on its way through a file.
 constexpr double kSlack = 1e-5;
 
@@ -56,9 +56,9 @@ Refinement refinement_of(const Scene& scene, const SceneSource& source) {
   if (const auto wanted = scene.layout.min_spacing) {
     limits.for_error = limits.for_step = limits.for_material = lattice.level_for(*wanted);
   } else {
-    // A crease between drivable slopes is off by less than the width of its cell.
+    // A crease between slopes of 75 degrees is off by under twice the width of its cell.
     const double tolerance = scene.layout.tolerance.value_or(kMeshTolerance);
-    const double enough = std::max(tolerance, pixel / kMostPostsPerPixel);
+    const double enough = std::max(tolerance / 2, pixel / kMostPostsPerPixel);
     limits.for_step = lattice.level_for(std::max(pixel, kDefaultStepSpacing));
     limits.for_material = lattice.level_for(std::max(pixel, 2 * kDefaultStepSpacing));
     limits.for_error = std::min(limits.for_step, lattice.level_for(enough));

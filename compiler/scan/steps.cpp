@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "compiler/scan/landmarks.hpp"
 #include "format/page.hpp"
 
 namespace underfoot {
@@ -58,6 +59,19 @@ Box support_of(const Lattice& lattice, SurfaceKind surface, int level, Point p) 
 }
 
 std::optional<Step> StepFinder::find(Point from, const Box& around) {
+  lay_grid(from, around);
+  return search();
+}
+
+std::optional<Step> StepFinder::find_narrow(Point from, const Box& around) {
+  lay_grid(from, around);
+  const size_t first = points_.size();
+  source_.add_landmarks(around, 256, points_);
+  nudge_off_edges(std::span(points_).subspan(first), kNudge);
+  return search();
+}
+
+void StepFinder::lay_grid(Point from, const Box& around) {
   points_.assign({from, {(around.xmin + around.xmax) / 2, (around.ymin + around.ymax) / 2}});
   for (int j = 0; j <= 3; ++j) {
     for (int i = 0; i <= 3; ++i) {
@@ -65,17 +79,21 @@ std::optional<Step> StepFinder::find(Point from, const Box& around) {
                          std::lerp(around.ymin, around.ymax, j / 3.0)});
     }
   }
-  source_.sample(points_, seen_);
+}
 
-  std::array<std::pair<double, size_t>, 17> suspects;
+/// From the first of the points to each of the others.
+std::optional<Step> StepFinder::search() {
+  const Point from = points_[0];
+  source_.sample(points_, seen_);
+  suspects_.clear();
   for (size_t k = 1; k < points_.size(); ++k) {
     if (seen_[k].size() != seen_[0].size()) return edge_between(seen_[0], seen_[k], from);
-    suspects[k - 1] = {mismatch(seen_[0], seen_[k], from, points_[k]), k};
+    suspects_.emplace_back(mismatch(seen_[0], seen_[k], from, points_[k]), k);
   }
-  constexpr size_t kTries = 3;
-  std::partial_sort(suspects.begin(), suspects.begin() + kTries, suspects.end(), std::greater{});
-  for (size_t k = 0; k < kTries && suspects[k].first >= least_height_; ++k) {
-    if (const auto step = close_in(from, points_[suspects[k].second])) return step;
+  const size_t tries = 3 + suspects_.size() / 16;
+  std::sort(suspects_.begin(), suspects_.end(), std::greater{});
+  for (size_t k = 0; k < tries && suspects_[k].first >= least_height_; ++k) {
+    if (const auto step = close_in(from, points_[suspects_[k].second])) return step;
   }
   return std::nullopt;
 }

@@ -12,6 +12,10 @@
 
 namespace underfoot {
 
+/// A surface that reaches less far than this into a cell, or stops so far short, does not count:
+/// an edge that runs along the lattice needs no refining.
+inline constexpr double kSliver = 0.004;
+
 enum class StepKind {
   jump,   ///< A surface changes height at once, as at a kerb.
   edge,   ///< One of several surfaces ends, as a deck does.
@@ -43,15 +47,20 @@ class StepFinder {
 
   /// A step that parts `from` from some of `around`. A steep slope or a crease is not one.
   std::optional<Step> find(Point from, const Box& around);
-  /// The columns that the last find() saw over `around`.
+  /// The same, and slower: it also looks at the source's landmarks, for a step too narrow to hit.
+  std::optional<Step> find_narrow(Point from, const Box& around);
+  /// The columns that the last search saw over `around`.
   const Columns& seen() const { return seen_; }
 
  private:
+  void lay_grid(Point from, const Box& around);
+  std::optional<Step> search();
   std::optional<Step> close_in(Point a, Point b);
 
   const Source& source_;
   double least_height_;
   std::vector<Point> points_;
+  std::vector<std::pair<double, size_t>> suspects_;
   Columns seen_, along_;
 };
 

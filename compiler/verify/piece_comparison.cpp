@@ -93,7 +93,7 @@ class PieceComparison {
   void sample_landmarks() {
     const Box inner = area_.box.grown(-hair_);
     const auto visit = [&](std::span<Point> points) {
-      nudge_off_edges(points, std::min(whole_.tolerance / 100, 0.0002));
+      nudge_off_edges(points, std::min(whole_.tolerance / 100, kNudge));
       for (Point& p : points) {
         p = {std::clamp(p.x, inner.xmin, inner.xmax), std::clamp(p.y, inner.ymin, inner.ymax)};
       }

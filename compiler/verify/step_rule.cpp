@@ -9,6 +9,9 @@
 namespace underfoot {
 namespace {
 
+/// The compiler draws a step up to this height as a slope.
+constexpr double kHighestKerb = 0.25;
+
 bool lies_between(const Columns& sides, const Levels& answer, double tolerance, double width) {
   size_t fewest = SIZE_MAX, most = 0;
   for (size_t c = 0; c < sides.size(); ++c) {
@@ -19,12 +22,15 @@ bool lies_between(const Columns& sides, const Levels& answer, double tolerance, 
   for (size_t k = 0; k < answer.count; ++k) {
     bool has_lower = false, has_higher = false;
     for (size_t c = 0; c < sides.size(); ++c) {
-      if (k >= sides[c].size()) continue;
-      // A surface is carried on at its own slope to the end of its last cell.
-      const Surface& side = sides[c][k];
-      const double slack = tolerance + (std::abs(side.dzdx) + std::abs(side.dzdy)) * width;
-      has_lower |= side.z - slack <= answer[k].z;
-      has_higher |= side.z + slack >= answer[k].z;
+      for (size_t layer = 0; layer < sides[c].size(); ++layer) {
+        // A surface is carried on at its own slope to the end of its last cell.
+        const Surface& side = sides[c][layer];
+        const double slack = tolerance + (std::abs(side.dzdx) + std::abs(side.dzdy)) * width;
+        // Where a level ends below it, a surface has another number on the other side.
+        if (layer != k && std::abs(side.z - answer[k].z) > kHighestKerb + slack) continue;
+        has_lower |= side.z - slack <= answer[k].z;
+        has_higher |= side.z + slack >= answer[k].z;
+      }
     }
     if (!has_lower || !has_higher) return false;
   }
@@ -60,6 +66,9 @@ std::optional<Step> StepRule::excuse(Point p, int level, const Levels& answer) {
   if (step_level > level) {
     if (auto step = excuse_within(p, surroundings(p, step_level, finest), answer)) return step;
   }
+  if (auto step = excuse_within(p, Box{p.x, p.y, p.x, p.y}.grown(2 * kSliver), answer)) return step;
+  const Box widest = surroundings(p, std::max(level, step_level), finest);
+  if (auto step = if_between(finder_.find_narrow(p, widest), widest, answer)) return step;
   // A coarse source's own rim may be as coarse as it is, though a fine source lies near.
   for (size_t s = 0; s < scene_.sources.size(); ++s) {
     if (step_spacing(s) <= finest || !is_near(s)) continue;
@@ -77,7 +86,11 @@ Box StepRule::surroundings(Point p, int level, double step_spacing) const {
 }
 
 std::optional<Step> StepRule::excuse_within(Point p, const Box& around, const Levels& answer) {
-  const std::optional<Step> step = finder_.find(p, around);
+  return if_between(finder_.find(p, around), around, answer);
+}
+
+std::optional<Step> StepRule::if_between(std::optional<Step> step, const Box& around,
+                                         const Levels& answer) const {
   const double width = std::max(around.width(), around.height());
   if (!step || !lies_between(finder_.seen(), answer, tolerance_, width)) return std::nullopt;
   return step;

@@ -28,6 +28,8 @@ class StepRule {
  private:
   Box surroundings(Point p, int level, double step_spacing) const;
   std::optional<Step> excuse_within(Point p, const Box& around, const Levels& answer);
+  std::optional<Step> if_between(std::optional<Step> step, const Box& around,
+                                 const Levels& answer) const;
 
   const Scene& scene_;
   std::span<const Refinement> refinements_;

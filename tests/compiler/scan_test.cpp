@@ -359,6 +359,21 @@ TEST_F(Scanner, HoldsFiveCentimetresOnRealLidar) {
   EXPECT_TRUE(verified(scene).passed());
 }
 
+TEST_F(Scanner, EdgesAHairFromTheLatticeNeedNoZonesAndVerifyAgrees) {
+  const auto deck = [](double x, double) { return x > 7.998 && x < 16.001 ? 5 : kNoSurface; };
+  const Scene scene = mesh_like({-0.001, 0, 32, 32}, {{[](double, double) { return 0; }}, {deck}});
+  build(scene);
+  EXPECT_GE(spacing_at({8, 16}), 1);
+  EXPECT_TRUE(verified(scene).passed());
+}
+
+TEST_F(Scanner, HoldsOneCentimetreInARealGarage) {
+  SKIP_WITHOUT_REAL_DATA();
+  const Scene scene = open(real_data() / "mesh/parking_garage.dae", {});
+  build(scene);
+  EXPECT_TRUE(verified(scene).passed());
+}
+
 TEST_F(Scanner, HoldsOneCentimetreOnARealInterchange) {
   SKIP_WITHOUT_REAL_DATA();
   const Scene scene = open(real_data() / "mesh/cloverleaf.obj", {{"units", "inch"}, {"up", "z"}});
