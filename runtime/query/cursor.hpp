@@ -53,6 +53,12 @@ struct RecentZone {
   float slope_scale = 0;
 };
 
+/// The last query in a page beyond the window; see wheel_tracks.hpp.
+struct WheelTrack {
+  uint32_t slot = kNoSlot;
+  PagePoint at{};
+};
+
 /// From a cursor's own coordinates to the database's.
 struct Frame {
   double x = 0, y = 0, z = 0, cos = 1, sin = 0;
@@ -101,7 +107,11 @@ struct alignas(64) Cursor {
   uint64_t visited_page = kNoKey;  ///< The last that was answered without the window.
   uint32_t visits = 0;             ///< To that page, in a row.
   std::array<RecentZone, kRecentZones> recent_zones;
-  uint32_t last_zone = 0, oldest_zone = 0;  ///< Places in recent_zones.
+  uint32_t zone_history =
+      0;  ///< The last four places used in recent_zones, the latest in the low byte.
+  uint32_t oldest_zone = 0;
+
+  std::array<WheelTrack, 32> tracks;
 
   PositionScale scale;
   QueryFunction query_unframed;

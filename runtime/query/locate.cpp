@@ -27,14 +27,15 @@ const RecentZone& enter_zone(Cursor& cursor, Position p) noexcept {
   const TerrainView& view = cursor.view;
   const int32_t i = cell_of(p.x), j = cell_of(p.y);
   const auto neighbour =
-      find_neighbour(view, view.zones[cursor.recent_zones[cursor.last_zone].id], i, j);
+      find_neighbour(view, view.zones[cursor.recent_zones[cursor.zone_history & 0xFF].id], i, j);
   const uint32_t id = neighbour ? *neighbour : find_zone(view.zone_nodes.data(), i, j);
 
   const ZoneRecord& zone = view.zones[id];
   const auto shift = static_cast<uint32_t>(zone.level - view.header->finest_level);
-  cursor.last_zone = cursor.oldest_zone;
-  cursor.oldest_zone = (cursor.oldest_zone + 1) % kRecentZones;
-  return cursor.recent_zones[cursor.last_zone] = {
+  const uint32_t place = cursor.oldest_zone;
+  cursor.oldest_zone = (place + 1) % kRecentZones;
+  cursor.zone_history = cursor.zone_history << 8 | place;
+  return cursor.recent_zones[place] = {
              PositionRect::of(zone.rect),
              PageKey{zone.level, 0, 0}.packed(),
              (uint64_t{1} << (kFractionBits + kPageShift + shift)) - 1,

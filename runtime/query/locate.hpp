@@ -13,16 +13,15 @@ const RecentZone& enter_zone(Cursor& cursor, Position p) noexcept;
 
 /// Null if it is in none of them.
 UF_INLINE const RecentZone* recent_zone_at(Cursor& cursor, Position p) noexcept {
-  const RecentZone& last = cursor.recent_zones[cursor.last_zone];
-  if (last.rect.holds(p)) [[likely]]
-    return &last;
-  for (uint32_t place = 0; place < kRecentZones; ++place) {
-    if (cursor.recent_zones[place].rect.holds(p)) {
-      cursor.last_zone = place;
-      return &cursor.recent_zones[place];
+  // The query four back was most likely for the same wheel.
+  uint32_t place = cursor.zone_history >> 24;
+  if (!cursor.recent_zones[place].rect.holds(p)) [[unlikely]] {
+    for (place = 0; !cursor.recent_zones[place].rect.holds(p);) {
+      if (++place == kRecentZones) return nullptr;
     }
   }
-  return nullptr;
+  cursor.zone_history = cursor.zone_history << 8 | place;
+  return &cursor.recent_zones[place];
 }
 
 /// Null beyond the terrain.

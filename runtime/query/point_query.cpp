@@ -7,6 +7,7 @@
 
 #include "runtime/query/column.hpp"
 #include "runtime/query/locate.hpp"
+#include "runtime/query/wheel_tracks.hpp"
 
 namespace underfoot {
 
@@ -110,6 +111,7 @@ __attribute__((noinline)) uint32_t query_elsewhere(Cursor& cursor, double x, dou
                             cursor.slots.sheets[found.slot].posts.data(),
                             cells_of_slot(cursor.slots, found.slot), at, four::Longs{at.x, at.y},
                             z_ref, out)) [[likely]] {
+      fetch_ahead(cursor, *zone, found.slot, p, at);
       return 0;
     }
   }
