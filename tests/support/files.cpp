@@ -35,10 +35,13 @@ std::string read_file(const fs::path& path) {
   return content.str();
 }
 
+fs::path source_path(const fs::path& path) {
+  return fs::path(UNDERFOOT_SOURCE_DIR) / path;
+}
+
 fs::path real_data() {
   const char* named = std::getenv("UNDERFOOT_REAL_DATA");
-  const fs::path folder =
-      named != nullptr ? fs::path(named) : fs::path(UNDERFOOT_SOURCE_DIR) / "../shared/data";
+  const fs::path folder = named != nullptr ? fs::path(named) : source_path("../shared/data");
   return fs::is_directory(folder) ? fs::canonical(folder) : fs::path();
 }
 

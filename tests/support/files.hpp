@@ -26,6 +26,9 @@ class ScratchDir {
 
 std::string read_file(const std::filesystem::path& path);
 
+/// A file of the project, by its path from the root.
+std::filesystem::path source_path(const std::filesystem::path& path);
+
 /// The folder of real files: UNDERFOOT_REAL_DATA, else ../shared/data. Empty if it is missing.
 std::filesystem::path real_data();
 
