@@ -2,6 +2,8 @@
 // interpolate. Plain loads beat gather instructions at this.
 #pragma once
 
+#include <utility>
+
 #include "runtime/query/locate.hpp"
 #include "runtime/query/point_query.hpp"
 
@@ -25,6 +27,9 @@ struct alignas(64) Block {
   Each<uint16_t> cell;
   Each<uint8_t> layer;
 
+  UF_INLINE PagePoint page_point(size_t point) const noexcept {
+    return {page_x[point], page_y[point]};
+  }
   UF_INLINE void copy_posts(size_t point, const int32_t* south_west) noexcept {
     const int32_t* first = south_west - apron_of(kSurface) * (kPageStride + 1);
     for (size_t row = 0; row < kSide; ++row) {
@@ -33,35 +38,25 @@ struct alignas(64) Block {
   }
 };
 
-/// For points that all lie in the window, on a page of one sheet, with page_x, page_y and
-/// post_index set. False if the page changed.
+/// For points that all lie in one page, with page_x, page_y and post_index set.
 template <SurfaceKind kSurface>
-UF_INLINE bool fetch_from_window(const Window& window, size_t count,
-                                 Block<kSurface>& block) noexcept {
-  const int32_t* posts = window.posts;
+UF_INLINE void fetch_from_sheet(const int32_t* posts, CellSource cells, size_t count,
+                                Block<kSurface>& block) noexcept {
 #pragma GCC unroll 8
   for (size_t point = 0; point < count; ++point) {
     block.copy_posts(point, posts + block.post_index[point]);
   }
-  const CellSource cells = window.cells;
-  if (cells.mask == 0) {
-    block.cell.fill(read_racing(cells.cells));
-  } else {
-    for (size_t point = 0; point < count; ++point) {
-      block.cell[point] =
-          read_racing(cells.cells + PagePoint{block.page_x[point], block.page_y[point]}.cell());
-    }
+  if (cells.mask == 0) return block.cell.fill(read_racing(cells.cells));
+  for (size_t point = 0; point < count; ++point) {
+    block.cell[point] = read_racing(cells.at(block.page_point(point).cell()));
   }
-  block.layer.fill(0);
-  block.slope_scale.fill(window.slope_scale);
-  return window.is_current();
 }
 
 /// For points anywhere, with their positions set. It finds and prefetches them all before it reads
 /// any, so that cache misses overlap. A point that it cannot serve gets an absent cell.
 template <SurfaceKind kSurface>
-UF_INLINE void fetch_scattered(Cursor& cursor, size_t count, const double* z_ref,
-                               Block<kSurface>& block) noexcept {
+__attribute__((noinline)) void fetch_scattered(Cursor& cursor, size_t count, const double* z_ref,
+                                               Block<kSurface>& block) noexcept {
   struct Source {
     const int32_t* post;
     const uint16_t* cell;
@@ -71,14 +66,17 @@ UF_INLINE void fetch_scattered(Cursor& cursor, size_t count, const double* z_ref
   static constexpr uint16_t kUnserved = cell::kAbsent;
   std::array<Source, kBlockPoints> sources;
   const SlotTable slots = cursor.slots;
+  uint64_t key = kNoKey;
+  FoundPage found;
 
   for (size_t point = 0; point < count; ++point) {
     const Position p{block.position_x[point], block.position_y[point]};
     const RecentZone* zone = zone_at(cursor, p);
-    const FoundPage found = zone != nullptr ? slots.find(page_key_at(*zone, p)) : FoundPage{};
+    const uint64_t own_key = zone != nullptr ? page_key_at(*zone, p) : kNoKey;
+    if (std::exchange(key, own_key) != own_key && zone != nullptr) found = slots.find(key);
     Source& source = sources[point];
     block.layer[point] = 0;
-    if (!found) [[unlikely]] {
+    if (zone == nullptr || !found) [[unlikely]] {
       source = {slots.sheets->posts.data() + Sheet::post_index(0, 0), &kUnserved, slots.heads, 0};
       block.page_x[point] = block.page_y[point] = 0;
       block.slope_scale[point] = 0;

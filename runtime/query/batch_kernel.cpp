@@ -206,6 +206,81 @@ HWY_INLINE bool are_all_plain(const Block<kSurface>& block, size_t count) {
   return (flags & uint64_t{kNeedsGeneralPath} * 0x0001000100010001) == 0;
 }
 
+/// For each point of a block, the highest sheet so far that is within its reach.
+struct alignas(64) Contest {
+  std::array<double, kBlockPoints> height, sheet, sheets_in_reach;
+
+  /// A height of NaN is no surface.
+  HWY_INLINE void enter(double entrant, const double* z, size_t count, const double* z_ref,
+                        double allowance) {
+    for (size_t at = 0; at < count; at += kWideLanes) {
+      const auto own = hn::Load(kDoubles, z + at), best = hn::Load(kDoubles, &height[at]);
+      const auto limit = z_ref != nullptr
+                             ? hn::LoadU(kDoubles, z_ref + at) + hn::Set(kDoubles, allowance)
+                             : hn::Set(kDoubles, INFINITY);
+      const auto in_reach = own <= limit, wins = hn::And(in_reach, own >= best);
+      hn::Store(hn::IfThenElse(wins, own, best), kDoubles, &height[at]);
+      hn::Store(hn::IfThenElse(wins, hn::Set(kDoubles, entrant), hn::Load(kDoubles, &sheet[at])),
+                kDoubles, &sheet[at]);
+      hn::Store(hn::Load(kDoubles, &sheets_in_reach[at]) +
+                    hn::IfThenElseZero(in_reach, hn::Set(kDoubles, 1)),
+                kDoubles, &sheets_in_reach[at]);
+    }
+  }
+};
+
+/// choose_sheet() for points that all lie in the window: finds every sheet's heights, then fetches
+/// each point from the sheet that it takes.
+template <SurfaceKind kSurface>
+HWY_NOINLINE void fetch_from_layers(const Cursor& cursor, size_t count, const double* z_ref,
+                                    Block<kSurface>& block, Results& results) {
+  std::array<const int32_t*, kMaxSheets> posts{};
+  std::array<CellSource, kMaxSheets> cells;
+  int sheets = 0;
+  for_each_sheet(cursor.slots, cursor.window.slot,
+                 [&](const int32_t* own_posts, CellSource own_cells) {
+                   posts[sheets] = own_posts;
+                   cells[sheets++] = own_cells;
+                 });
+  Contest contest;
+  contest.height.fill(-INFINITY), contest.sheet.fill(0), contest.sheets_in_reach.fill(0);
+  for (int sheet = 0; sheet < sheets; ++sheet) {
+    fetch_from_sheet(posts[sheet], cells[sheet], count, block);
+    interpolate_block(block, count, uf_samples{}, results);
+    if (!are_all_plain(block, count)) {
+      for (size_t at = 0; at < count; ++at) {
+        if ((block.cell[at] & cell::kAbsent) != 0) results.rise[at] = NAN;
+      }
+    }
+    finish_heights(results, count, nullptr, 0, results.z.data());
+    contest.enter(sheet, results.z.data(), count, z_ref, cursor.allowance);
+  }
+  for (size_t at = 0; at < count; ++at) {
+    const auto sheet = static_cast<int>(contest.sheet[at]),
+               in_reach = static_cast<int>(contest.sheets_in_reach[at]);
+    block.copy_posts(at, posts[sheet] + block.post_index[at]);
+    block.cell[at] =
+        in_reach > 0 ? read_racing(cells[sheet].at(block.page_point(at).cell())) : cell::kAbsent;
+    block.layer[at] = static_cast<uint8_t>(in_reach - 1);
+  }
+}
+
+/// For points that all lie in the window. False if its page changed.
+template <SurfaceKind kSurface>
+HWY_INLINE bool fetch_from_window(const Cursor& cursor, size_t count, const double* z_ref,
+                                  Block<kSurface>& block, Results& results) {
+  const Window& window = cursor.window;
+  index_posts(count, block);
+  if (window.cells.cells != nullptr) {
+    fetch_from_sheet(window.posts, window.cells, count, block);
+    block.layer.fill(0);
+  } else {
+    fetch_from_layers(cursor, count, z_ref, block, results);
+  }
+  block.slope_scale.fill(window.slope_scale);
+  return window.is_current();
+}
+
 template <SurfaceKind kSurface>
 HWY_INLINE void write_materials(const Block<kSurface>& block, size_t count, const float* friction,
                                 const uf_samples& out) {
@@ -222,14 +297,11 @@ template <SurfaceKind kSurface>
 HWY_INLINE uint32_t answer_block(Cursor& cursor, size_t count, const double* x, const double* y,
                                  const double* z_ref, const uf_samples& out) {
   Block<kSurface> block;
-  bool fetched = place_points(cursor, count, x, y, block) && cursor.window.cells.cells != nullptr;
-  if (fetched) {
-    index_posts(count, block);
-    fetched = fetch_from_window(cursor.window, count, block);
-  }
-  if (!fetched) fetch_scattered(cursor, count, z_ref, block);
-
   Results results;
+  if (!place_points(cursor, count, x, y, block) ||
+      !fetch_from_window(cursor, count, z_ref, block, results)) {
+    fetch_scattered(cursor, count, z_ref, block);
+  }
   double* z = out.z != nullptr ? out.z : results.z.data();
   interpolate_block(block, count, out, results);
   const bool in_reach = finish_heights(results, count, z_ref, cursor.allowance, z);
