@@ -57,10 +57,18 @@ std::string toml_unit(double metres) {
   return toml(metres);
 }
 
+/// Absolute, and with links followed if the system can follow them: a name may be too long, or lie
+/// in a folder that is closed to this user.
+fs::path resolved(const fs::path& folder) {
+  std::error_code failed;
+  fs::path real = fs::weakly_canonical(fs::absolute(folder), failed);
+  if (failed) return fs::absolute(folder).lexically_normal();
+  return real;
+}
+
 class Writer {
  public:
-  explicit Writer(const fs::path& folder)
-      : folder_(fs::weakly_canonical(fs::absolute(folder.empty() ? "." : folder))) {}
+  explicit Writer(const fs::path& folder) : folder_(resolved(folder.empty() ? "." : folder)) {}
 
   std::string write(const Layout& layout) {
     const Layout usual;
@@ -168,8 +176,8 @@ class Writer {
 
   /// Relative, unless the two share nothing but the root. A link keeps its own name.
   void put_path(const fs::path& path) {
-    const fs::path whole = fs::weakly_canonical(fs::absolute(path).parent_path()) / path.filename();
-    const bool related = folder_.has_relative_path() &&
+    const fs::path whole = resolved(fs::absolute(path).parent_path()) / path.filename();
+    const bool related = folder_.has_relative_path() && whole.has_relative_path() &&
                          *whole.relative_path().begin() == *folder_.relative_path().begin();
     line("path", toml((related ? whole.lexically_relative(folder_) : whole).string()));
   }
