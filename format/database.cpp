@@ -53,7 +53,7 @@ void Database::read_parts() {
   const PartReader parts(file_, file_bytes_);
   content_hash_ = hex_text(parts.header().content_hash);
   in_part("lattice", [&] {
-    const HeightRange heights = decode_space(parts.read(kSpacePart), terrain_);
+    const StoredHeights heights = decode_space(parts.read(kSpacePart), terrain_);
     const bool known = heights.lowest <= heights.highest;
     lowest_ = known ? heights.lowest * kHeightUnit : NAN;
     highest_ = known ? heights.highest * kHeightUnit : NAN;

@@ -49,7 +49,7 @@ struct DatabaseWriter::State {
   std::vector<PageEntry> index;
   std::vector<uint32_t> summaries;
   std::vector<PartEntry> directory;
-  HeightRange heights;
+  StoredHeights heights;
 
   State(const std::filesystem::path& path, TerrainDescription&& description)
       : file(path), terrain(std::move(description)), expected(terrain.page_keys()) {}

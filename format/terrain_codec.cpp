@@ -48,7 +48,7 @@ void check_neighbours(const std::vector<Zone>& zones, const Zone& zone, Side sid
 
 }  // namespace
 
-std::vector<uint8_t> encode_space(const TerrainDescription& terrain, HeightRange heights) {
+std::vector<uint8_t> encode_space(const TerrainDescription& terrain, StoredHeights heights) {
   ByteWriter out;
   out.put(terrain.lattice.origin);
   out.put(terrain.lattice.base_spacing);
@@ -60,14 +60,14 @@ std::vector<uint8_t> encode_space(const TerrainDescription& terrain, HeightRange
   return out.take();
 }
 
-HeightRange decode_space(std::span<const uint8_t> bytes, TerrainDescription& terrain) {
+StoredHeights decode_space(std::span<const uint8_t> bytes, TerrainDescription& terrain) {
   ByteReader in(bytes);
   terrain.lattice.origin = in.get<Point>();
   terrain.lattice.base_spacing = in.get<double>();
   terrain.frame_origin = in.get<std::array<double, 3>>();
   terrain.finest_level = in.get<int32_t>();
   terrain.surface = in.get<SurfaceKind>();
-  const auto heights = in.get<HeightRange>();
+  const auto heights = in.get<StoredHeights>();
   terrain.crs = in.get_text();
   in.expect_end();
 

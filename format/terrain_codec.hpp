@@ -11,12 +11,12 @@
 namespace underfoot {
 
 /// The lowest and highest post, in kHeightUnit. Lowest exceeds highest if there is none.
-struct HeightRange {
+struct StoredHeights {
   int32_t lowest = INT32_MAX, highest = INT32_MIN;
 };
 
-std::vector<uint8_t> encode_space(const TerrainDescription& terrain, HeightRange heights);
-HeightRange decode_space(std::span<const uint8_t> bytes, TerrainDescription& terrain);
+std::vector<uint8_t> encode_space(const TerrainDescription& terrain, StoredHeights heights);
+StoredHeights decode_space(std::span<const uint8_t> bytes, TerrainDescription& terrain);
 
 std::vector<uint8_t> encode_zones(const std::vector<Zone>& zones);
 std::vector<Zone> decode_zones(std::span<const uint8_t> bytes, int finest_level);

@@ -21,8 +21,8 @@ uint32_t sort_key(float height) {
 template <class T>
 class Flood {
  public:
-  explicit Flood(const Grid<T>& heights) : heights_(heights) {
-    result_.ways = Grid<uint8_t>(heights.width, heights.height, kUnseen);
+  explicit Flood(const Plot<T>& heights) : heights_(heights) {
+    result_.ways = Plot<uint8_t>(heights.width, heights.height, kUnseen);
     result_.order.reserve(heights.size());
     found_.reserve(heights.size());
   }
@@ -95,7 +95,7 @@ class Flood {
     result_.order.push_back(cell);
   }
 
-  const Grid<T>& heights_;
+  const Plot<T>& heights_;
   Drainage result_;
   std::vector<uint32_t> found_;
   std::priority_queue<uint64_t, std::vector<uint64_t>, std::greater<>> waiting_;
@@ -104,21 +104,21 @@ class Flood {
 }  // namespace
 
 template <class T>
-Drainage drain(const Grid<T>& heights, T sea_level, Rim rim) {
+Drainage drain(const Plot<T>& heights, T sea_level, Rim rim) {
   return Flood<T>(heights).run(sea_level, rim);
 }
 
-template Drainage drain(const Grid<float>&, float, Rim);
-template Drainage drain(const Grid<int32_t>&, int32_t, Rim);
+template Drainage drain(const Plot<float>&, float, Rim);
+template Drainage drain(const Plot<int32_t>&, int32_t, Rim);
 
-void fill_depressions(Grid<float>& heights, const Drainage& drainage) {
+void fill_depressions(Plot<float>& heights, const Drainage& drainage) {
   for (const uint32_t cell : drainage.order) {
     heights[cell] = std::max(heights[cell], heights[drainage.receiver(cell)]);
   }
 }
 
-Grid<uint32_t> accumulate_flow(const Drainage& drainage) {
-  Grid<uint32_t> flow(drainage.ways.width, drainage.ways.height, 1);
+Plot<uint32_t> accumulate_flow(const Drainage& drainage) {
+  Plot<uint32_t> flow(drainage.ways.width, drainage.ways.height, 1);
   for (auto cell = drainage.order.rbegin(); cell != drainage.order.rend(); ++cell) {
     if (drainage.ways[*cell] != kOutlet) flow[drainage.receiver(*cell)] += flow[*cell];
   }

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "compiler/generate/grid.hpp"
+#include "compiler/generate/plot.hpp"
 
 namespace underfoot {
 
@@ -16,7 +16,7 @@ inline constexpr uint8_t kOutlet = 8;
 
 /// A forest in which every cell drains to an outlet.
 struct Drainage {
-  Grid<uint8_t> ways;           ///< To the neighbour that each cell drains to, or kOutlet.
+  Plot<uint8_t> ways;           ///< To the neighbour that each cell drains to, or kOutlet.
   std::vector<uint32_t> order;  ///< Every cell, each after the one that it drains to.
 
   /// An outlet is its own receiver.
@@ -33,12 +33,12 @@ enum class Rim { open, closed };
 /// open rim that have no way down; a closed rim needs one of the others.
 /// T is float or int32_t. Takes about 9 bytes and 0.1 microseconds a cell.
 template <class T>
-Drainage drain(const Grid<T>& heights, T sea_level, Rim rim = Rim::open);
+Drainage drain(const Plot<T>& heights, T sea_level, Rim rim = Rim::open);
 
 /// Raises each depression to the height of its lowest pass.
-void fill_depressions(Grid<float>& heights, const Drainage& drainage);
+void fill_depressions(Plot<float>& heights, const Drainage& drainage);
 
 /// How many cells drain through each, itself included.
-Grid<uint32_t> accumulate_flow(const Drainage& drainage);
+Plot<uint32_t> accumulate_flow(const Drainage& drainage);
 
 }  // namespace underfoot

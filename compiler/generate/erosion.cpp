@@ -32,7 +32,7 @@ int32_t as_talus(double rise) {
   return static_cast<int32_t>(std::clamp(rise, 1.0, kMaxErodedHeight / kHeightUnit / 2));
 }
 
-double mean_rise(const Grid<int32_t>& heights, int32_t base_level) {
+double mean_rise(const Plot<int32_t>& heights, int32_t base_level) {
   int64_t sum = 0, count = 0;
   for (int j = 1; j < heights.height; ++j) {
     for (int i = 1; i < heights.width; ++i) {
@@ -63,7 +63,7 @@ int choose_way(const std::array<const int32_t*, 3>& rows, const std::array<int, 
 
 }  // namespace
 
-Erosion::Erosion(Grid<int32_t> heights, int32_t base_level, const ErosionOptions& options,
+Erosion::Erosion(Plot<int32_t> heights, int32_t base_level, const ErosionOptions& options,
                  uint64_t key)
     : heights_(std::move(heights)),
       passes_(heights_.width, heights_.height),
@@ -182,7 +182,7 @@ void Erosion::slump() {
 }
 
 void Erosion::creep() {
-  const Grid<int32_t> before = heights_;
+  const Plot<int32_t> before = heights_;
   const int width = before.width, height = before.height;
   for (int j = 0; j < height; ++j) {
     const int32_t* south = &before.at(0, wrapped(j - 1, height));

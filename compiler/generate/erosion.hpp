@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "compiler/generate/grid.hpp"
+#include "compiler/generate/plot.hpp"
 #include "procedural/random.hpp"
 
 namespace underfoot {
@@ -31,14 +31,14 @@ class Erosion {
  public:
   /// Heights are in kHeightUnit, and at least 3 x 3. A drop ends where it reaches `base_level`,
   /// and what it still carries when it ends is washed away.
-  Erosion(Grid<int32_t> heights, int32_t base_level, const ErosionOptions& options, uint64_t key);
+  Erosion(Plot<int32_t> heights, int32_t base_level, const ErosionOptions& options, uint64_t key);
 
   /// Lets up to `drops` more fall.
   void step(uint64_t drops);
   bool done() const { return fallen_ == options_.drops; }
   uint64_t fallen() const { return fallen_; }
   uint64_t total() const { return options_.drops; }
-  const Grid<int32_t>& heights() const { return heights_; }
+  const Plot<int32_t>& heights() const { return heights_; }
   const MassBalance& mass() const { return mass_; }
 
  private:
@@ -52,8 +52,8 @@ class Erosion {
   void creep();
   void lift(double share_of_run);
 
-  Grid<int32_t> heights_;
-  Grid<uint16_t> passes_;  ///< Recent drops through each cell, which stand for its discharge.
+  Plot<int32_t> heights_;
+  Plot<uint16_t> passes_;  ///< Recent drops through each cell, which stand for its discharge.
   int32_t base_level_, talus_;
   ErosionOptions options_;
   procedural::Random random_;

@@ -68,7 +68,7 @@ class MemoryFile {
 
 /// Each pixel's centre is a post. `describe` may be null.
 template <class T>
-void write_geotiff(const Grid<T>& grid, double spacing, void (*describe)(GDALRasterBandH),
+void write_geotiff(const Plot<T>& grid, double spacing, void (*describe)(GDALRasterBandH),
                    ReplacingFile& out) {
   constexpr bool kFloat = std::is_same_v<T, float>;
   constexpr GDALDataType kType = kFloat ? GDT_Float32 : GDT_Byte;

@@ -19,7 +19,7 @@ constexpr float kSodden = 2.6F;
 constexpr float kShrubMargin = 0.3F, kBarren = -2.2F;
 
 float slope_at(const Landscape& land, int i, int j) {
-  const Grid<float>& z = land.heights;
+  const Plot<float>& z = land.heights;
   const int west = std::max(i - 1, 0), east = std::min(i + 1, z.width - 1);
   const int south = std::max(j - 1, 0), north = std::min(j + 1, z.height - 1);
   const double dx = double{z.at(east, j) - z.at(west, j)} / (east - west);
@@ -27,24 +27,24 @@ float slope_at(const Landscape& land, int i, int j) {
   return static_cast<float>(std::sqrt(dx * dx + dy * dy) / land.spacing);
 }
 
-bool touches(const Grid<uint8_t>& mask, int i, int j) {
+bool touches(const Plot<uint8_t>& mask, int i, int j) {
   return (i > 0 && mask.at(i - 1, j) != 0) || (i + 1 < mask.width && mask.at(i + 1, j) != 0) ||
          (j > 0 && mask.at(i, j - 1) != 0) || (j + 1 < mask.height && mask.at(i, j + 1) != 0);
 }
 
 /// The fourth root of the flow, averaged over the neighbourhood.
-Grid<float> wetness(const Grid<uint32_t>& flow) {
-  Grid<float> wet(flow.width, flow.height);
+Plot<float> wetness(const Plot<uint32_t>& flow) {
+  Plot<float> wet(flow.width, flow.height);
   for (uint32_t k = 0; k < wet.size(); ++k)
     wet[k] = std::sqrt(std::sqrt(static_cast<float>(flow[k])));
   average(wet, 5, 2);
   return wet;
 }
 
-Grid<float> fertility(const Landscape& land, const Grid<float>& wet, uint64_t key) {
+Plot<float> fertility(const Landscape& land, const Plot<float>& wet, uint64_t key) {
   const int posts = land.heights.width;
-  Grid<float> fertile = autoregressive_field(posts, std::min(24.0, posts / 12.0), key);
-  const Grid<float> fringes = autoregressive_field(posts, 3, key + 1);
+  Plot<float> fertile = autoregressive_field(posts, std::min(24.0, posts / 12.0), key);
+  const Plot<float> fringes = autoregressive_field(posts, 3, key + 1);
   const float summit =
       std::max(1e-3F, *std::max_element(land.heights.values.begin(), land.heights.values.end()));
   for (int j = 0; j < posts; ++j) {
@@ -63,10 +63,10 @@ Grid<float> fertility(const Landscape& land, const Grid<float>& wet, uint64_t ke
 
 }  // namespace
 
-Grid<uint8_t> choose_land_cover(const Landscape& land, const Grid<uint8_t>& lakes,
-                                const Grid<uint32_t>& flow, size_t forest_posts, uint64_t key) {
-  const Grid<float> wet = wetness(flow);
-  Grid<float> fertile = fertility(land, wet, key);
+Plot<uint8_t> choose_land_cover(const Landscape& land, const Plot<uint8_t>& lakes,
+                                const Plot<uint32_t>& flow, size_t forest_posts, uint64_t key) {
+  const Plot<float> wet = wetness(flow);
+  Plot<float> fertile = fertility(land, wet, key);
   for (uint32_t k = 0; k < fertile.size(); ++k) {
     if (lakes[k] != 0 || land.rivers[k] != 0) fertile[k] = -INFINITY;
   }
@@ -84,7 +84,7 @@ Grid<uint8_t> choose_land_cover(const Landscape& land, const Grid<uint8_t>& lake
     if (here >= tree_line - kShrubMargin) return procedural::kShrub;
     return here > kBarren ? procedural::kGrass : procedural::kDirt;
   };
-  Grid<uint8_t> cover(lakes.width, lakes.height);
+  Plot<uint8_t> cover(lakes.width, lakes.height);
   for (int j = 0; j < cover.height; ++j) {
     for (int i = 0; i < cover.width; ++i) cover.at(i, j) = ground_at(i, j);
   }

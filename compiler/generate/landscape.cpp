@@ -22,12 +22,12 @@ constexpr double kLowWaterShare = 0.8;
 /// Drops need somewhere to end, even in a landscape with no lakes.
 constexpr double kLeastLowGround = 0.01;
 
-size_t posts_in(const Grid<float>& grid, double share) {
+size_t posts_in(const Plot<float>& grid, double share) {
   return static_cast<size_t>(std::llround(share * grid.size()));
 }
 
 /// Makes the heights run from 0 to `summit`, whatever erosion and the lakes have taken.
-void stretch(Grid<float>& heights, double summit) {
+void stretch(Plot<float>& heights, double summit) {
   const auto [lowest, highest] = std::minmax_element(heights.values.begin(), heights.values.end());
   const double floor = *lowest, scale = *highest > floor ? summit / (*highest - floor) : 0;
   for (float& height : heights.values) height = static_cast<float>((height - floor) * scale);
@@ -38,14 +38,14 @@ void stretch(Grid<float>& heights, double summit) {
 Erosion begin_landscape(const LandscapeOptions& given) {
   const LandscapeOptions options = resolved(given);
   const int posts = landscape_posts(options);
-  const Grid<float> peaks =
+  const Plot<float> peaks =
       make_peaks(posts, options.smoothing, procedural::derive_key(options.seed, kPeaks));
   const double low_ground = std::max(kLeastLowGround, kLowWaterShare * options.water);
   const double base = ranked(peaks.values, posts_in(peaks, low_ground));
   const double summit = *std::max_element(peaks.values.begin(), peaks.values.end());
   const double scale = options.relief.value_or(0) / (summit - base);
 
-  Grid<int32_t> heights(posts, posts);
+  Plot<int32_t> heights(posts, posts);
   for (uint32_t k = 0; k < heights.size(); ++k) {
     heights[k] = to_height_units(std::max((peaks[k] - base) * scale, -kMaxErodedHeight));
   }
@@ -59,8 +59,8 @@ Landscape finish_landscape(const LandscapeOptions& given, const Erosion& erosion
   const LandscapeOptions options = resolved(given);
   Landscape land;
   land.spacing = options.spacing;
-  Grid<float>& heights = land.heights;
-  heights = Grid<float>(erosion.heights().width, erosion.heights().height);
+  Plot<float>& heights = land.heights;
+  heights = Plot<float>(erosion.heights().width, erosion.heights().height);
   for (uint32_t k = 0; k < heights.size(); ++k) {
     heights[k] = static_cast<float>(erosion.heights()[k] * kHeightUnit);
   }
@@ -68,10 +68,10 @@ Landscape finish_landscape(const LandscapeOptions& given, const Erosion& erosion
   const size_t low_water = posts_in(heights, kLowWaterShare * options.water);
   const Drainage drainage =
       drain(heights, low_water > 0 ? ranked(heights.values, low_water - 1) : -INFINITY);
-  const Grid<uint8_t> lakes = settle_lakes(heights, drainage, posts_in(heights, options.water));
+  const Plot<uint8_t> lakes = settle_lakes(heights, drainage, posts_in(heights, options.water));
   stretch(heights, options.relief.value_or(0) + options.uplift);
 
-  const Grid<uint32_t> flow = accumulate_flow(drainage);
+  const Plot<uint32_t> flow = accumulate_flow(drainage);
   land.rivers =
       find_rivers(heights, drainage, flow, lakes, posts_in(heights, options.rivers.value_or(0)),
                   procedural::derive_key(options.seed, kRivers));

@@ -21,9 +21,9 @@ struct Basin {
 };
 
 /// Gives each post that filling raised the number of its basin. A pass has its basin's number too.
-Grid<uint32_t> label_basins(const Grid<float>& before, const Grid<float>& filled,
+Plot<uint32_t> label_basins(const Plot<float>& before, const Plot<float>& filled,
                             const Drainage& drainage, std::vector<Basin>& basins) {
-  Grid<uint32_t> labels(before.width, before.height, kNoBasin);
+  Plot<uint32_t> labels(before.width, before.height, kNoBasin);
   for (const uint32_t post : drainage.order) {
     if (filled[post] == before[post]) continue;
     uint32_t& below = labels[drainage.receiver(post)];
@@ -56,7 +56,7 @@ size_t choose_lakes(std::vector<Basin>& basins, size_t most_posts) {
   return posts;
 }
 
-float mean_fall(const Grid<float>& heights, const Drainage& drainage) {
+float mean_fall(const Plot<float>& heights, const Drainage& drainage) {
   double sum = 0;
   for (uint32_t post = 0; post < heights.size(); ++post) {
     sum += heights[post] - heights[drainage.receiver(post)];
@@ -65,9 +65,9 @@ float mean_fall(const Grid<float>& heights, const Drainage& drainage) {
 }
 
 /// Where a stream crosses a corner, the lower post beside it joins it.
-Grid<float> joined_at_corners(const Grid<float>& strength, const Grid<float>& heights,
+Plot<float> joined_at_corners(const Plot<float>& strength, const Plot<float>& heights,
                               const Drainage& drainage) {
-  Grid<float> joined = strength;
+  Plot<float> joined = strength;
   for (uint32_t post = 0; post < strength.size(); ++post) {
     const uint8_t way = drainage.ways[post];
     if (way < 4 || way == kOutlet) continue;
@@ -80,14 +80,14 @@ Grid<float> joined_at_corners(const Grid<float>& strength, const Grid<float>& he
 
 }  // namespace
 
-Grid<uint8_t> settle_lakes(Grid<float>& heights, const Drainage& drainage, size_t posts) {
-  const Grid<float> before = heights;
+Plot<uint8_t> settle_lakes(Plot<float>& heights, const Drainage& drainage, size_t posts) {
+  const Plot<float> before = heights;
   fill_depressions(heights, drainage);
   std::vector<Basin> basins;
-  const Grid<uint32_t> labels = label_basins(before, heights, drainage, basins);
+  const Plot<uint32_t> labels = label_basins(before, heights, drainage, basins);
   size_t left = posts - choose_lakes(basins, posts / 6);
 
-  Grid<uint8_t> lakes(heights.width, heights.height);
+  Plot<uint8_t> lakes(heights.width, heights.height);
   for (uint32_t post = 0; post < lakes.size(); ++post) {
     lakes[post] = heights[post] > before[post] && basins[labels[post]].is_lake ? 1 : 0;
   }
@@ -101,14 +101,14 @@ Grid<uint8_t> settle_lakes(Grid<float>& heights, const Drainage& drainage, size_
   return lakes;
 }
 
-Grid<uint8_t> find_rivers(const Grid<float>& heights, const Drainage& drainage,
-                          const Grid<uint32_t>& flow, const Grid<uint8_t>& lakes, size_t posts,
+Plot<uint8_t> find_rivers(const Plot<float>& heights, const Drainage& drainage,
+                          const Plot<uint32_t>& flow, const Plot<uint8_t>& lakes, size_t posts,
                           uint64_t key) {
-  Grid<uint8_t> rivers(heights.width, heights.height);
+  Plot<uint8_t> rivers(heights.width, heights.height);
   if (posts == 0) return rivers;
   // Strength never falls downstream, so whatever is above a threshold reaches a mouth.
   const float usual_fall = mean_fall(heights, drainage);
-  Grid<float> strength(heights.width, heights.height);
+  Plot<float> strength(heights.width, heights.height);
   for (const uint32_t post : drainage.order) {
     if (lakes[post] != 0 && drainage.ways[post] == kOutlet) continue;
     const uint32_t below = drainage.receiver(post);

@@ -18,7 +18,7 @@ bool is_wheel(const uf_wheel& wheel) noexcept {
          wheel.model <= UF_CONTACT_ENVELOPING;
 }
 
-Touch touch_by_model(Wheel& wheel, int model) noexcept {
+Touch touch_by_model(PlacedWheel& wheel, int model) noexcept {
   const WithoutAllowance exact_limit(wheel.cursor);
   if (model == UF_CONTACT_ENVELOPING) return touch_enveloping(wheel);
   return model == UF_CONTACT_FOUR_POINT ? touch_four_points(wheel) : touch_single_point(wheel);
@@ -38,14 +38,14 @@ uf_contact wheel_contact(Cursor& cursor, const uf_wheel& given) noexcept {
   const Point forward =
       level > kUprightAxle ? Point{axle->y / level, -axle->x / level} : Point{1, 0};
   const double to_top = given.radius * level;
-  Wheel wheel{.cursor = cursor,
-              .hub = *hub,
-              .forward = cursor.frame.turned(forward.x, forward.y),
-              .z_limit = hub->z + std::clamp(cursor.allowance - to_top, 0.0, to_top),
-              .spoke_y = -axle->z,
-              .spoke_z = level,
-              .radius = given.radius,
-              .half_width = std::max(given.width / 2, kLeastHalfWidth * given.radius)};
+  PlacedWheel wheel{.cursor = cursor,
+                    .hub = *hub,
+                    .forward = cursor.frame.turned(forward.x, forward.y),
+                    .z_limit = hub->z + std::clamp(cursor.allowance - to_top, 0.0, to_top),
+                    .spoke_y = -axle->z,
+                    .spoke_z = level,
+                    .radius = given.radius,
+                    .half_width = std::max(given.width / 2, kLeastHalfWidth * given.radius)};
   const Touch touch = touch_by_model(wheel, given.model);
 
   const auto to_frame = [&](const Vector& v) {

@@ -63,7 +63,7 @@ double limited_slope(double a, double b) noexcept {
 }
 
 /// `offset` is along the axle, to the left.
-void read_profile(Wheel& wheel, double offset, Profile& out) noexcept {
+void read_profile(PlacedWheel& wheel, double offset, Profile& out) noexcept {
   out.centre = {0, offset * wheel.spoke_z, -offset * wheel.spoke_y};
   const Point centre = wheel.place(0, out.centre.y);
   const Point along{wheel.radius * wheel.forward.x, wheel.radius * wheel.forward.y};
@@ -186,7 +186,7 @@ Point pressing_direction(const Profile& profile, const SquaredDistances& all,
   return {totals[0], totals[1] * kPitch};
 }
 
-Touch touch_profile(Wheel& wheel, const Profile& profile) noexcept {
+Touch touch_profile(PlacedWheel& wheel, const Profile& profile) noexcept {
   SquaredDistances all;
   const Nearest nearest = find_nearest(profile, all);
   Point press = pressing_direction(profile, all, std::max(1.0F, nearest.distance + kLeastPress));
@@ -209,7 +209,7 @@ Touch touch_profile(Wheel& wheel, const Profile& profile) noexcept {
 
 /// The side, 1 for left and -1 for right, whose shoulder is still on a deck that the middle of the
 /// tread has left; else 0.
-int carrying_shoulder(const Wheel& wheel, const Profile& profile) noexcept {
+int carrying_shoulder(const PlacedWheel& wheel, const Profile& profile) noexcept {
   const double ledge = profile.z[kMiddle] + std::max(wheel.radius, 2 * wheel.half_width);
   const auto carries = [&](double z) { return z > ledge && z < wheel.hub.z; };
   return carries(profile.z[kLeft]) ? 1 : carries(profile.z[kRight]) ? -1 : 0;
@@ -217,7 +217,7 @@ int carrying_shoulder(const Wheel& wheel, const Profile& profile) noexcept {
 
 }  // namespace
 
-Touch touch_enveloping(Wheel& wheel) noexcept {
+Touch touch_enveloping(PlacedWheel& wheel) noexcept {
   Profile profile;
   read_profile(wheel, 0, profile);
   if (profile.up[kMiddle] >= 0) return touch_single_point(wheel);

@@ -19,7 +19,7 @@ struct Tangent {
 };
 
 /// A wheel on a terrain. It gathers the status and the error of every point that it asks for.
-struct Wheel {
+struct PlacedWheel {
   /// Lower values of rise() count as this, so that a wheel on its side gets a finite answer.
   static constexpr double kLeastRise = 0.1;
 
@@ -59,8 +59,8 @@ struct Touch {
   uf_sample sample;
 };
 
-Touch touch_single_point(Wheel& wheel) noexcept;
-Touch touch_four_points(Wheel& wheel) noexcept;
-Touch touch_enveloping(Wheel& wheel) noexcept;
+Touch touch_single_point(PlacedWheel& wheel) noexcept;
+Touch touch_four_points(PlacedWheel& wheel) noexcept;
+Touch touch_enveloping(PlacedWheel& wheel) noexcept;
 
 }  // namespace underfoot

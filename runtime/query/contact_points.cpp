@@ -17,7 +17,7 @@ constexpr double kHalfPatch = 0.25;
 struct Trace {
   double ahead, up, slope;
 
-  static Trace of(const Wheel& wheel, const Tangent& ground) noexcept {
+  static Trace of(const PlacedWheel& wheel, const Tangent& ground) noexcept {
     const double per_rise = 1 / wheel.rise(ground.slope_y), ahead = ground.point.x;
     return {ahead, ground.height_at(ahead, 0) * per_rise, ground.slope_x * per_rise};
   }
@@ -28,7 +28,7 @@ struct Trace {
 };
 
 /// Sets all but the sample.
-void touch_plane(const Wheel& wheel, const Tangent& ground, Touch& out) noexcept {
+void touch_plane(const PlacedWheel& wheel, const Tangent& ground, Touch& out) noexcept {
   const Trace trace = Trace::of(wheel, ground);
   const double ahead = std::clamp(trace.ahead + trace.step(), -wheel.radius, wheel.radius);
   const Trace nearest = trace.moved(ahead - trace.ahead);
@@ -45,7 +45,7 @@ struct Probe {
 
 /// The ground in the wheel's plane, expected at `up`. A cambered wheel's plane is not vertical, so
 /// where to ask depends on the answer: this asks twice at most.
-Probe probe(Wheel& wheel, double ahead, double up) noexcept {
+Probe probe(PlacedWheel& wheel, double ahead, double up) noexcept {
   const auto across = [&](double at) { return std::clamp(at, -wheel.radius, 0.0) * wheel.spoke_y; };
   const auto ask = [&](double y) {
     Probe found;
@@ -79,7 +79,7 @@ struct Bound {
 
 }  // namespace
 
-Touch touch_single_point(Wheel& wheel) noexcept {
+Touch touch_single_point(PlacedWheel& wheel) noexcept {
   Probe best = probe(wheel, 0, -wheel.radius);
   if (best.trace.up >= 0) {
     Touch buried{{}, {}, 0, best.sample};
@@ -104,7 +104,7 @@ Touch touch_single_point(Wheel& wheel) noexcept {
           std::sqrt(best.trace.squared_distance()), best.sample};
 }
 
-Touch touch_four_points(Wheel& wheel) noexcept {
+Touch touch_four_points(PlacedWheel& wheel) noexcept {
   const double dx = kHalfPatch * wheel.radius, dy = wheel.half_width;
   const double y = -wheel.radius * wheel.spoke_y;
   std::array<uf_sample, 4> samples;

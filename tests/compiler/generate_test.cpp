@@ -32,11 +32,11 @@ Landscape generate(const LandscapeOptions& options) {
 }
 
 template <class T>
-auto sum_of(const Grid<T>& grid) {
+auto sum_of(const Plot<T>& grid) {
   return std::accumulate(grid.values.begin(), grid.values.end(), T{} + int64_t{0});
 }
 
-double share_of(const Grid<uint8_t>& grid, uint8_t value) {
+double share_of(const Plot<uint8_t>& grid, uint8_t value) {
   return static_cast<double>(std::count(grid.values.begin(), grid.values.end(), value)) /
          grid.size();
 }
@@ -45,20 +45,20 @@ float summit_of(const Landscape& land) {
   return ranked(land.heights.values, land.heights.size());
 }
 
-Grid<float> random_terraces(int width, int height, uint64_t seed) {
-  Grid<float> grid(width, height);
+Plot<float> random_terraces(int width, int height, uint64_t seed) {
+  Plot<float> grid(width, height);
   procedural::Random random(seed);
   for (float& value : grid.values) value = static_cast<float>(random.between(-6, 6));
   return grid;
 }
 
 /// Lowers a flood until it rests.
-Grid<float> filled_slowly(const Grid<float>& ground) {
-  Grid<float> water = ground;
+Plot<float> filled_slowly(const Plot<float>& ground) {
+  Plot<float> water = ground;
   for (int j = 1; j + 1 < ground.height; ++j) {
     for (int i = 1; i + 1 < ground.width; ++i) water.at(i, j) = INFINITY;
   }
-  for (Grid<float> last; last != water;) {
+  for (Plot<float> last; last != water;) {
     last = water;
     for (int j = 1; j + 1 < ground.height; ++j) {
       for (int i = 1; i + 1 < ground.width; ++i) {
@@ -74,17 +74,17 @@ Grid<float> filled_slowly(const Grid<float>& ground) {
 
 TEST(Drainage, FillsAsAFallingFloodDoes) {
   for (uint64_t seed = 0; seed < 30; ++seed) {
-    Grid<float> ground = random_terraces(1 + static_cast<int>(seed), 17, seed);
-    const Grid<float> expected = filled_slowly(ground);
+    Plot<float> ground = random_terraces(1 + static_cast<int>(seed), 17, seed);
+    const Plot<float> expected = filled_slowly(ground);
     fill_depressions(ground, drain(ground, -INFINITY));
     ASSERT_EQ(ground.values, expected.values) << seed;
   }
 }
 
 TEST(Drainage, FlowCountsEveryCellUpstream) {
-  const Grid<float> ground = random_terraces(31, 23, 1);
+  const Plot<float> ground = random_terraces(31, 23, 1);
   const Drainage drainage = drain(ground, -6.0F);
-  Grid<uint32_t> walked(31, 23);
+  Plot<uint32_t> walked(31, 23);
   for (uint32_t start = 0; start < ground.size(); ++start) {
     uint32_t cell = start;
     for (; drainage.ways[cell] != kOutlet; cell = drainage.receiver(cell)) ++walked[cell];
@@ -96,7 +96,7 @@ TEST(Drainage, FlowCountsEveryCellUpstream) {
 }
 
 TEST(Drainage, WaterRunsStraightDownAPlaneAndIntoAVoid) {
-  Grid<float> plane(9, 9);
+  Plot<float> plane(9, 9);
   for (uint32_t k = 0; k < plane.size(); ++k) plane[k] = static_cast<float>(k % 9);
   EXPECT_EQ(accumulate_flow(drain(plane, -INFINITY)).at(0, 4), 9U);
   plane.at(4, 4) = NAN;
@@ -107,7 +107,7 @@ TEST(Drainage, WaterRunsStraightDownAPlaneAndIntoAVoid) {
 }
 
 TEST(Fields, AveragingWrapsAsATorusAndKeepsTheSum) {
-  Grid<float> spike(20, 20);
+  Plot<float> spike(20, 20);
   spike.at(0, 0) = 256;
   average(spike, 4, 2);
   EXPECT_EQ(spike.at(0, 0), 16);
@@ -120,7 +120,7 @@ TEST(Fields, AveragingWrapsAsATorusAndKeepsTheSum) {
 
 TEST(Fields, CorrelationIsTheSameInEveryDirectionAndAcrossTheRim) {
   constexpr int kPosts = 400;
-  const Grid<float> field = autoregressive_field(kPosts, 2.5, 1);
+  const Plot<float> field = autoregressive_field(kPosts, 2.5, 1);
   const auto correlation = [&](int east, int north, int columns) {
     double sum = 0;
     for (int j = 0; j < kPosts; ++j) {
@@ -177,10 +177,10 @@ TEST(Erosion, WearsMoreInAWetClimateAndOnSoftGround) {
 }
 
 /// The junctions in a smooth dome's drainage at which two streams meet in a hollow.
-int valley_junctions(const Grid<int32_t>& z) {
+int valley_junctions(const Plot<int32_t>& z) {
   const Drainage drainage = drain(z, 0);
-  const Grid<uint32_t> flow = accumulate_flow(drainage);
-  Grid<uint8_t> streams(z.width, z.height);
+  const Plot<uint32_t> flow = accumulate_flow(drainage);
+  Plot<uint8_t> streams(z.width, z.height);
   for (uint32_t k = 0; k < z.size(); ++k) {
     if (flow[k] >= 20 && drainage.ways[k] != kOutlet) ++streams[drainage.receiver(k)];
   }
@@ -196,7 +196,7 @@ int valley_junctions(const Grid<int32_t>& z) {
 }
 
 TEST(Erosion, CarvesBranchingValleysInASmoothDome) {
-  Grid<int32_t> dome(201, 201);
+  Plot<int32_t> dome(201, 201);
   for (int j = 0; j < 201; ++j) {
     for (int i = 0; i < 201; ++i)
       dome.at(i, j) = 400 * (9500 - (i - 100) * (i - 100) - (j - 100) * (j - 100));
@@ -240,7 +240,7 @@ TEST(Landscape, GivesTheSharesThatAreAskedFor) {
 TEST(Landscape, LakesAreLevelAndNoWaterIsTrapped) {
   for (const uint64_t drops : {0, 40000}) {
     const Landscape land = generate(small([&](auto& o) { o.erode = drops; }));
-    const Grid<float>& z = land.heights;
+    const Plot<float>& z = land.heights;
     const auto lake = [&](int i, int j) {
       return land.cover.at(i, j) == procedural::kWater && land.rivers.at(i, j) == 0;
     };
@@ -250,7 +250,7 @@ TEST(Landscape, LakesAreLevelAndNoWaterIsTrapped) {
         ASSERT_TRUE(!lake(i, j) || !lake(i, j - 1) || z.at(i, j) == z.at(i, j - 1));
       }
     }
-    Grid<float> filled = z;
+    Plot<float> filled = z;
     fill_depressions(filled, drain(z, 0.0F));
     EXPECT_TRUE(filled == z);
   }
@@ -259,7 +259,7 @@ TEST(Landscape, LakesAreLevelAndNoWaterIsTrapped) {
 TEST(Landscape, EveryRiverReachesALakeOrTheRimThroughEdges) {
   for (const double share : {0.01, 0.3}) {
     const Landscape land = generate(small([&](auto& o) { o.rivers = share; }));
-    Grid<uint8_t> left = land.rivers;
+    Plot<uint8_t> left = land.rivers;
     const int last = left.width - 1;
     std::vector<std::array<int, 2>> open;
     for (int j = 0; j <= last; ++j) {
@@ -297,7 +297,7 @@ TEST(Landscape, ReliefAndMountainsSetTheHeight) {
 
 TEST(Landscape, IsMostlyDrivableByDefault) {
   const Landscape land = generate(small());
-  const Grid<float>& z = land.heights;
+  const Plot<float>& z = land.heights;
   int steep = 0;
   for (int j = 1; j < z.height; ++j) {
     for (int i = 1; i < z.width; ++i) {

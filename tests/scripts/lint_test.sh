@@ -19,10 +19,10 @@ clone() {
     "$PWD/build" "$PWD/format/a.cpp" "$2" "$PWD" "$PWD/format/a.cpp" >build/compile_commands.json
 }
 
-# expect BEHAVIOUR STATUS TEXT HELPER FILE
+# expect BEHAVIOUR STATUS TEXT HELPER FILE...
 expect() {
   local status=0 output
-  output=$(/usr/bin/python3 "$root/scripts/$4" "$5" 2>&1) || status=$?
+  output=$(/usr/bin/python3 "$root/scripts/$4" "${@:5}" 2>&1) || status=$?
   [[ $status == "$2" && $output == *"$3"* ]] && return
   printf 'not so: %s\nexit status %s, output:\n%s\n' "$1" "$status" "$output"
   exit 1
@@ -46,3 +46,8 @@ for header in '"compiler/reporter.hpp"' '<fmt/core.h>' '<gdal.h>' '"../shm/slots
   echo "#include $header" >format/b.cpp
   expect "format/ may not use $header" 1 "format/b.cpp:1: " lint_rooms.py format/b.cpp
 done
+
+printf 'namespace a {\nstruct Twin {\n};\n}  // namespace a\n' | tee format/{c,d}.hpp >/dev/null
+sed 's/namespace a {/namespace {/' format/c.hpp | tee format/{e,f}.cpp >/dev/null
+expect "twin types are found" 1 "a::Twin is also defined" lint_names.py format/{c,d}.hpp
+expect "private types may share a name" 0 "" lint_names.py format/c.hpp format/{e,f}.cpp

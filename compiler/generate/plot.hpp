@@ -10,12 +10,12 @@ namespace underfoot {
 
 /// Rows run from south to north. It has fewer than 2^32 values.
 template <class T>
-struct Grid {
+struct Plot {
   int width = 0, height = 0;
   std::vector<T> values;
 
-  Grid() = default;
-  Grid(int columns, int rows, T fill = {})
+  Plot() = default;
+  Plot(int columns, int rows, T fill = {})
       : width(columns), height(rows), values(static_cast<size_t>(columns) * rows, fill) {}
 
   uint32_t size() const { return static_cast<uint32_t>(values.size()); }
@@ -24,7 +24,7 @@ struct Grid {
   const T& at(int i, int j) const { return values[index(i, j)]; }
   T& operator[](size_t k) { return values[k]; }
   const T& operator[](size_t k) const { return values[k]; }
-  bool operator==(const Grid&) const = default;
+  bool operator==(const Plot&) const = default;
 };
 
 /// The value that has `rank` of the others before it in ascending order; the greatest if there are
