@@ -11,19 +11,12 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "procedural/recipe.hpp"
 #include "runtime/loader/service.hpp"
 #include "tests/runtime/mixed_terrain.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/program.hpp"
 #include "underfoot/underfoot.hpp"
-
-#if defined(__SANITIZE_ADDRESS__) || defined(UNDERFOOT_THREAD_SANITIZER)
-#define UNDERFOOT_SANITIZED 1
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define UNDERFOOT_SANITIZED 1
-#endif
-#endif
 
 // A sanitizer's own allocator, faults and system calls would be what these tests measure.
 #ifndef UNDERFOOT_SANITIZED
@@ -162,23 +155,34 @@ class RealTime : public ::testing::TestWithParam<SurfaceKind> {
     ::_exit(0);
   }
 
+  void expect_clean_runs() {
+    for (const bool attached : {true, false}) {
+      SCOPED_TRACE(attached ? "attached" : "embedded");
+      const int status = run_client(attached);
+      if (WIFEXITED(status) && WEXITSTATUS(status) == kNoSeccomp) GTEST_SKIP() << "no seccomp here";
+      ASSERT_EQ(status, 0);
+      EXPECT_EQ(tally->queries, 1'000'000U);
+      EXPECT_GT(tally->exact, 1000U);
+      EXPECT_GT(tally->coarse, 1000U);
+      EXPECT_EQ(tally->allocations, 0U);
+      EXPECT_EQ(tally->faults, 0U);
+    }
+  }
+
   ScratchDir dir;
   std::string path = dir / "mixed.ufdb";
   Tally* tally = nullptr;
 };
 
 TEST_P(RealTime, a_million_hits_and_misses_make_no_system_call_allocation_or_fault) {
-  for (const bool attached : {true, false}) {
-    SCOPED_TRACE(attached ? "attached" : "embedded");
-    const int status = run_client(attached);
-    if (WIFEXITED(status) && WEXITSTATUS(status) == kNoSeccomp) GTEST_SKIP() << "no seccomp here";
-    ASSERT_EQ(status, 0);
-    EXPECT_EQ(tally->queries, 1'000'000U);
-    EXPECT_GT(tally->exact, 1000U);
-    EXPECT_GT(tally->coarse, 1000U);
-    EXPECT_EQ(tally->allocations, 0U);
-    EXPECT_EQ(tally->faults, 0U);
-  }
+  expect_clean_runs();
+}
+
+TEST_P(RealTime, nor_do_they_in_an_endless_world) {
+  const auto materials = describe(mixed_terrain(GetParam())).materials;
+  DatabaseWriter(path, procedural::describe_world({1, 0, to_height_units(200), 0, 0}, materials))
+      .commit();
+  expect_clean_runs();
 }
 
 TEST_P(RealTime, the_watch_notices_a_system_call_an_allocation_and_a_fault) {
