@@ -1,17 +1,21 @@
 #include "compiler/build/continuity.hpp"
 
+#include <array>
+
 namespace underfoot {
 namespace {
 
 /// The change of slope that a hole may hide. A ragged rim then does not tear the ground beside it,
 /// while the hole that a face too steep to stand on leaves is still a step.
 constexpr double kSharpestHiddenCrease = 0.5;
+/// Nothing lower counts as a step.
+constexpr double kLeastStep = 0.01;
 
 }  // namespace
 
 double highest_bridged_step(const Scene& scene, int level) {
   constexpr double kLeast = 0.05, kMost = 0.25;
-  const double between_levels = std::max(scene.layout.clearance / 4, 0.01);
+  const double between_levels = std::max(scene.layout.clearance / 4, kLeastStep);
   return std::min(std::clamp(scene.lattice.spacing(level), kLeast, kMost), between_levels);
 }
 
@@ -40,6 +44,27 @@ bool is_continuous(const Source& source, Spot a, Spot b, double bridged) {
     if (mismatch(a, b) <= bridged) return true;
   }
   return false;
+}
+
+bool is_unbroken(const Source& source, Spot a, const Spot& b) {
+  constexpr int kPieces = 16;
+  std::array<Point, kPieces - 1> stops;
+  for (size_t k = 0; k < stops.size(); ++k) {
+    const double t = static_cast<double>(k + 1) / kPieces;
+    stops[k] = {std::lerp(a.at.x, b.at.x, t), std::lerp(a.at.y, b.at.y, t)};
+  }
+  Columns columns;
+  source.sample(stops, columns);
+  for (size_t k = 0; k < stops.size(); ++k) {
+    if (columns[k].empty()) return false;
+    const auto nearer = [&](const Surface& p, const Surface& q) {
+      return mismatch(a, {stops[k], p}) < mismatch(a, {stops[k], q});
+    };
+    const Spot next{stops[k], *std::min_element(columns[k].begin(), columns[k].end(), nearer)};
+    if (!is_continuous(source, a, next, kLeastStep)) return false;
+    a = next;
+  }
+  return is_continuous(source, a, b, kLeastStep);
 }
 
 }  // namespace underfoot

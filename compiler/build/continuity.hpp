@@ -24,8 +24,12 @@ inline double mismatch(const Spot& a, const Spot& b) {
 /// A step up to this high becomes a slope across one cell of the level. A higher one stays sheer.
 double highest_bridged_step(const Scene& scene, int level);
 
-/// True unless `source` has a step above `bridged` between the spots. In doubt it
-/// samples between them: a crease or a bump shrinks as the stretch does, and a step does not.
+/// True unless `source` has a step above `bridged` between the spots, which must lie on it. In
+/// doubt it samples between them: a crease or a bump shrinks as the stretch does, and a step does
+/// not.
 bool is_continuous(const Source& source, Spot a, Spot b, double bridged);
+
+/// A slower and stricter test, which finds even a step that every level would bridge.
+bool is_unbroken(const Source& source, Spot a, const Spot& b);
 
 }  // namespace underfoot

@@ -22,10 +22,18 @@ constexpr const char* kHeightAdvice = "check the source's `nodata`, `z_units` an
 
 void refuse_surfaces(const Scene& scene, Point place) {
   refuse(scene, place,
-         fmt::format("more than {} surfaces overlap or meet at a post; leave some out with "
-                     "`exclude`, or raise "
-                     "`clearance`",
-                     kMaxSheets));
+         fmt::format(
+             "more than {} surfaces overlap; leave some out with `exclude`, or raise `clearance`",
+             kMaxSheets));
+}
+
+void refuse_sheets(const Scene& scene, Point place, double left_over) {
+  refuse(scene, place,
+         fmt::format("more than {} surfaces overlap or meet at a step, counting the top of each "
+                     "parapet and kerb, and the one at a height of {:.2f} m does not fit; leave "
+                     "such tops out with `exclude`, or raise `clearance` until they lack it and "
+                     "the floors do not",
+                     kMaxSheets, left_over));
 }
 
 void refuse_height(const Scene& scene, Point place, double height) {

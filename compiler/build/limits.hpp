@@ -10,6 +10,8 @@
 namespace underfoot {
 
 [[noreturn]] void refuse_surfaces(const Scene& scene, Point place);
+/// For a page that needs too many sheets. `left_over` is a surface that fits none of them.
+[[noreturn]] void refuse_sheets(const Scene& scene, Point place, double left_over);
 [[noreturn]] void refuse_height(const Scene& scene, Point place, double height);
 
 inline void check_height(const Scene& scene, Point place, double height) {

@@ -1,5 +1,6 @@
 #include "compiler/build/links.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace underfoot {
@@ -23,6 +24,15 @@ std::array<int, 2> likely_layers(const Spot& spot, const Column& column) {
   return {by_gradient, by_height};
 }
 
+/// Whether `source` has the surface of `spot`, rather than lying under or over it.
+bool lies_on(const Source& source, const Spot& spot, double bridged) {
+  Columns columns;
+  source.sample({&spot.at, 1}, columns);
+  return std::any_of(columns[0].begin(), columns[0].end(), [&](const Surface& surface) {
+    return std::abs(surface.z - spot.surface.z) <= bridged;
+  });
+}
+
 /// For each layer of `a`, the layers of `b` that it continues into. There can be two, as where a
 /// ramp leaves the ground.
 std::array<Layers, kMaxSheets> match(const Column& a, const Column& b, double bridged) {
@@ -33,6 +43,7 @@ std::array<Layers, kMaxSheets> match(const Column& a, const Column& b, double br
     const auto bit = static_cast<Layers>(1U << q);
     if ((tried[p] & bit) != 0) return false;
     tried[p] |= bit;
+    if (b.site.source != a.site.source && !lies_on(*b.site.source, a[p], bridged)) return false;
     if (!is_continuous(*b.site.source, a[p], b[q], bridged)) return false;
     joined[p] |= bit;
     reached |= bit;
@@ -79,6 +90,7 @@ LinkedCells link_cells(const Survey& survey, const Mask& cells, double bridged) 
     bool regular = true;
     for (int corner = 0; corner < 4; ++corner) {
       const Column post{survey.posts, survey.posts.grid(i + corner % 2, j + corner / 2)};
+      regular &= post.site.source == here.site.source;
       regular &= link(here, post, bridged,
                       [&](int layer) -> Layers& { return links[layer].corners[corner]; });
     }

@@ -21,7 +21,8 @@ struct Links {
 
 struct LinkedCells {
   std::vector<Links> links;  ///< By place in Survey::cells.surfaces.
-  /// Cells with terrain whose every layer continues into that layer, and no other, all around.
+  /// Cells with terrain whose every layer continues into that layer, and no other, all around, and
+  /// whose corners are samples of the whole scene.
   Mask regular;
 };
 

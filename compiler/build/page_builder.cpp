@@ -51,7 +51,7 @@ class PageJob {
 
     std::vector<Sheet> sheets(1);
     sheets[0].clear();
-    set_plain_posts(posts, places, columns.all(), sheets[0]);
+    if (!set_plain_posts(posts, places, columns.all(), sheets[0])) return {};
     set_plain_cells(columns.all()[0], sheets[0]);
     return sheets;
   }
@@ -73,20 +73,29 @@ class PageJob {
     });
 
     std::vector<Sheet> sheets = pack_sheets(patch, facets);
-    if (sheets.size() > kMaxSheets) {
-      const CellRect crowded = present_cells(sheets.back());
-      refuse_surfaces(scene_, scene_.lattice.post(key_.level, corner_.x0 + crowded.x0,
-                                                  corner_.y0 + crowded.y0));
-    }
+    if (sheets.size() > kMaxSheets) refuse_left_over(patch, sheets.back());
     if (!outside.empty()) outside_heights.fill(key_, patch, sheets[0]);
     for (const PageFacet& empty : outside) sheets[0].cell(empty.i, empty.j) = empty.cell;
     return sheets;
   }
 
  private:
-  void set_plain_posts(const Mask& posts, const std::vector<Point>& places,
+  /// Names a cell of the sheet that is one too many.
+  [[noreturn]] void refuse_left_over(const Patch& patch, const Sheet& sheet) const {
+    const CellRect cells = present_cells(sheet);
+    int i = cells.x0;
+    while (!sheet.has(i, cells.y0)) ++i;
+    refuse_sheets(scene_, patch.cells.grid(corner_.x0 + i, corner_.y0 + cells.y0).at,
+                  sheet.post(i, cells.y0) * kHeightUnit);
+  }
+
+  /// Returns false if a post needs several heights.
+  bool set_plain_posts(const Mask& posts, const std::vector<Point>& places,
                        std::span<const Surface> surfaces, Sheet& sheet) {
     const Grid<Tie> ties = around_.ties(posts.rect());
+    const Grid<int8_t> levels =
+        around_.coarser_levels(widened(posts.rect(), 1 + around_.apron(), around_.apron()));
+    bool single = true;
     const Rounding rounding(scene_.lattice.spacing(key_.level));
     size_t next = 0;
     for_each_in(posts, [&](int32_t i, int32_t j) {
@@ -96,9 +105,12 @@ class PageJob {
       int32_t& post = sheet.post(i - corner_.x0, j - corner_.y0);
       post = rounding.units(z);
       if (ties(i, j).level == Tie::kFree) return;
-      const auto tied = seams_.blend(key_.level, {i, j, z, {places[k], surfaces[k]}}, ties(i, j));
+      const auto tied =
+          seams_.tied_height(key_.level, {i, j, z, {places[k], surfaces[k]}}, ties(i, j), levels);
       if (tied) post = to_height_units(*tied);
+      single = single && tied;
     });
+    return single;
   }
 
   void set_plain_cells(const Surface& surface, Sheet& sheet) const {

@@ -37,7 +37,7 @@ class NodeMaker {
 
   Patch run(const Mask& posts) {
     for_each_in(posts, [&](int32_t i, int32_t j) {
-      const CellRect window = widened(only(i, j), 1 + patch_.apron, patch_.apron);
+      const CellRect window = readers_of(i, j, patch_.apron);
       bool regular = true;
       for_each_in(window, [&](int32_t x, int32_t y) { regular &= linked_.regular(x, y) != 0; });
       regular ? add_regular_nodes(i, j, window) : add_nodes(i, j, window);
@@ -119,11 +119,14 @@ class NodeMaker {
       const int x = i - reader.i, y = j - reader.j;
       if (reader.group != group || !CellRect{0, 0, 2, 2}.contains(x, y)) continue;
       for_each_layer(linked_.links[reader.facet].corners[2 * y + x], [&](int layer) {
-        const Spot own = survey_.posts.spot(survey_.posts.grid(i, j), layer);
+        const Site& post = survey_.posts.grid(i, j);
+        const Spot own = survey_.posts.spot(post, layer);
         const double miss = mismatch(spot_of(reader), own);
         if (best && miss >= least) return;
         least = miss;
-        best = Node{i, j, own.surface.z, own};
+        // A post that was taken from under another source is no sample of the scene.
+        const bool covered = post.source != survey_.cells.grid(reader.i, reader.j).source;
+        best = Node{i, j, own.surface.z, covered ? spot_of(reader) : own};
       });
     }
     return best;

@@ -12,7 +12,7 @@ namespace underfoot {
 struct Node {
   int32_t i = 0, j = 0;
   double z = 0;
-  Spot anchor;  ///< A true sample of its surface, at the post or near it.
+  Spot anchor;  ///< A sample of the scene on its surface, at the post or near it.
 };
 
 /// A *facet* is one surface of one cell, named by its place in `cells.surfaces`.

@@ -39,9 +39,10 @@ class Seams {
   /// make_patch(), with every node at its final height.
   Patch settled_patch(const Surroundings& around, const Mask& wanted);
 
-  /// The height of a node of `level` whose tie is not free: the coarser surface's at a seam, and
-  /// more and more its own further in. Nothing if its surface does not continue in that zone.
-  std::optional<double> blend(int level, const Node& node, Tie tie);
+  /// The final height of a node whose tie is not free. Nothing if a step in a coarser zone needs it
+  /// to have several. `levels` are the coarser_levels() of the cells that read it.
+  std::optional<double> tied_height(int level, const Node& node, Tie tie,
+                                    const Grid<int8_t>& levels);
 
   /// Keeps memory bounded. Call it between pages.
   void trim();
@@ -53,11 +54,33 @@ class Seams {
     const Site* site;
     uint32_t facet;
     double z;
+
+    Spot spot() const { return {site->at, patch->cells.surfaces[facet]}; }
+  };
+
+  /// A cell of a coarser zone that reads the node in hand, and each of its facets.
+  struct Neighbour {
+    int level;
+    int32_t i, j;
+    std::vector<Candidate> facets;
   };
 
   const Patch& block_at(int level, int32_t i, int32_t j);
-  std::vector<Candidate> candidates(int level, const Node& node, int coarser);
+  void add_candidates(int level, const Node& node, int coarser, int32_t i, int32_t j,
+                      std::vector<Candidate>& found);
+  std::optional<double> continuation(const Node& node, std::vector<Candidate> found,
+                                     int coarser) const;
   bool continues_in(const Node& node, const Candidate& candidate, int coarser) const;
+
+  std::vector<Neighbour> neighbours(int level, const Node& node, const Grid<int8_t>& levels);
+  /// The heights that the neighbours need of a node, nearest to its own first. There are several
+  /// where a step of theirs ends at the seam, or two of their surfaces lie close.
+  std::vector<double> needed_heights(const Node& node, std::span<const Neighbour> around) const;
+  /// Gives the facets that read such a node a copy each, at the height of their own surface in the
+  /// neighbours. So the step opens where the source has it, even if this level would bridge it.
+  void split(Patch& patch, uint32_t node, int level, const Grid<int8_t>& levels);
+  /// For a tied node that no coarser zone reads: that zone's height, and further in its own.
+  std::optional<double> feathered(int level, const Node& node, Tie tie);
 
   const Scene& scene_;
   const TerrainDescription& plan_;

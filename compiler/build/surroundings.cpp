@@ -140,4 +140,15 @@ Grid<Tie> Surroundings::ties(const CellRect& posts) const {
   return ties;
 }
 
+Grid<int8_t> Surroundings::coarser_levels(const CellRect& cells) const {
+  Grid<int8_t> levels(cells, Tie::kFree);
+  for (const Showing& zone : zones_) {
+    if (zone.level == level_) continue;
+    for_each_in(zone.cells.clipped(cells), [&](int32_t i, int32_t j) {
+      levels(i, j) = std::min(levels(i, j), static_cast<int8_t>(zone.level));
+    });
+  }
+  return levels;
+}
+
 }  // namespace underfoot

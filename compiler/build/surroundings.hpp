@@ -29,6 +29,11 @@ struct Tie {
   int8_t distance = kFree;  ///< In cells, to the nearest post that a cell in such a zone reads.
 };
 
+/// The cells that read post (i, j).
+inline CellRect readers_of(int32_t i, int32_t j, int apron) {
+  return widened(only(i, j), 1 + apron, apron);
+}
+
 /// Every answer is a function of the cell or post alone, whichever window it is asked through.
 class Surroundings {
  public:
@@ -46,6 +51,8 @@ class Surroundings {
   bool shows(Point point) const;
   Mask shown_posts(const CellRect& posts) const;
   Grid<Tie> ties(const CellRect& posts) const;
+  /// The level of the coarser zone that each cell overlaps, or Tie::kFree.
+  Grid<int8_t> coarser_levels(const CellRect& cells) const;
 
  private:
   /// A zone of this level or a coarser one.

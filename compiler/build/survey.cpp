@@ -58,10 +58,9 @@ class Surveyor {
   /// The shown cells that read a post.
   template <class Visit>
   void for_each_reader(int32_t i, int32_t j, Visit&& visit) const {
-    for_each_in(widened(only(i, j), 1 + around_.apron(), around_.apron()),
-                [&](int32_t x, int32_t y) {
-                  if (probes_(x, y).shown != Shown::none) visit(x, y);
-                });
+    for_each_in(readers_of(i, j, around_.apron()), [&](int32_t x, int32_t y) {
+      if (probes_(x, y).shown != Shown::none) visit(x, y);
+    });
   }
 
   /// For each of `cells`, the last source that alone gives its column, or null.

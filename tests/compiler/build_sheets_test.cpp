@@ -4,6 +4,7 @@
 #include <numbers>
 #include <random>
 
+#include "compiler/sources/stack.hpp"
 #include "tests/compiler/analytic_scene.hpp"
 #include "tests/compiler/compiled_scene.hpp"
 #include "tests/support/errors.hpp"
@@ -11,6 +12,7 @@
 namespace underfoot::testing {
 namespace {
 
+using ::testing::AllOf;
 using ::testing::HasSubstr;
 
 constexpr double kTurn = 2 * std::numbers::pi;
@@ -31,6 +33,11 @@ double flyover(double x, double y) {
   return ground(x, y) + std::min(5.0, 0.2 * (p.x + 40));
 }
 
+/// Adds detail that no two levels sample alike.
+HeightFunction wavy(const HeightFunction& height) {
+  return [=](double x, double y) { return height(x, y) + 0.3 * std::sin(x) * std::cos(1.3 * y); };
+}
+
 /// The worst step between the surfaces nearest to `height`, at the crossings that `where` accepts.
 Worst worst_step(CompiledScene& compiled, const HeightFunction& height,
                  const std::function<bool(Point)>& where) {
@@ -40,6 +47,20 @@ Worst worst_step(CompiledScene& compiled, const HeightFunction& height,
     if (!where(p)) continue;
     const double z = compiled.nearest(p, height(p.x, p.y)).z;
     step.add(compiled.nearest(crossing.after, z).z - z, p);
+  }
+  return step;
+}
+
+/// The worst step, at any crossing, between surfaces of one material.
+Worst worst_shared_step(CompiledScene& compiled) {
+  Worst step;
+  for (const Crossing& crossing : compiled.crossings(24)) {
+    const std::vector<uf_sample> after = compiled.all_at(crossing.after);
+    for (const uf_sample& a : compiled.all_at(crossing.before)) {
+      for (const uf_sample& b : after) {
+        if (a.material == b.material) step.add(a.z - b.z, crossing.before);
+      }
+    }
   }
   return step;
 }
@@ -113,12 +134,10 @@ TEST_P(Sheets, ARampIsContinuousFromTheGroundOntoTheDeckAtAnySpacing) {
 }
 
 TEST_P(Sheets, DeckAndGroundAreEachContinuousAcrossRandomSeams) {
-  const auto wavy = [](const HeightFunction& height) {
-    return [=](double x, double y) { return height(x, y) + 0.3 * std::sin(x) * std::cos(1.3 * y); };
-  };
-  for (unsigned seed = 0; seed < 6; ++seed) {
+  // In most, a seam crosses the ramp's side where one zone bridges it and the other does not.
+  for (const unsigned seed : {0, 1, 4, 8, 23, 25, 31, 45, 55, 56, 64, 65}) {
     SCOPED_TRACE(seed);
-    Scene scene = scene_of({-48, -40, 48, 40}, 2, {{wavy(ground)}, {wavy(flyover)}});
+    Scene scene = scene_of({-48, -40, 48, 40}, 2, {{wavy(ground)}, {wavy(flyover), 2}});
     std::mt19937 random(seed);
     for (int k = 0; k < 8; ++k) {
       const double spacing = std::ldexp(1.0, k == 0 ? -9 : -static_cast<int>(random() % 7));
@@ -134,7 +153,64 @@ TEST_P(Sheets, DeckAndGroundAreEachContinuousAcrossRandomSeams) {
       return std::abs(on_road(p).y) > 5.5 || on_road(p).x < -40 || on_road(p).x > -33;
     });
     EXPECT_WORST(deck, kSeamStep);
+    const Worst shared = worst_shared_step(compiled);
     EXPECT_WORST(below, kSeamStep);
+    EXPECT_WORST(shared, kSeamStep);
+  }
+}
+
+TEST_P(Sheets, WhereAnEdgeCrossesASeamNoSurfaceThatBothSidesHaveSteps) {
+  const HeightFunction deck = [](double x, double y) {
+    const Point p = on_road({x, y});
+    return std::abs(p.y - 3 * std::sin(p.x / 5)) > 3 ? kNoSurface : ground(x, y) + 5;
+  };
+  const HeightFunction terrace = [](double x, double y) {
+    const Point p = on_road({x, y});
+    return p.y > 3 * std::sin(p.x / 5) ? kNoSurface : ground(x, y) + 0.9;
+  };
+  for (const HeightFunction& top : {deck, terrace}) {
+    for (unsigned seed = 6; seed < 12; ++seed) {
+      SCOPED_TRACE(seed);
+      Scene scene = scene_of({-48, -40, 48, 40}, 2, {{wavy(ground)}, {wavy(top), 2}});
+      std::mt19937 random(seed);
+      for (int k = 0; k < 8; ++k) {
+        const double spacing = std::ldexp(1.0, k == 0 ? -9 : -static_cast<int>(random() % 7));
+        const double along = -42 + random() % 7000 / 100.0, side = random() % 1000 / 100.0 - 5;
+        const Point p{0.8 * along - 0.6 * side, 0.6 * along + 0.8 * side};
+        add_zone(scene, "zone", Box{p.x, p.y, p.x, p.y}.grown(std::min(12 * spacing, 4.0)),
+                 spacing);
+      }
+      CompiledScene compiled(scene);
+      const Worst shared = worst_shared_step(compiled);
+      EXPECT_WORST(shared, kSeamStep);
+    }
+  }
+}
+
+TEST_P(Sheets, ARaisedDemIsNeverBlendedWithTheOneUnderItWhateverZonesCutIt) {
+  const auto raised = [](double x, double y) { return ground(x, y) + 5; };
+  for (unsigned seed = 0; seed < 24; ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937 random(seed);
+    const auto box_near_the_middle = [&] {
+      const auto reach = [&] { return 3 + random() % 4000 / 100.0; };
+      return Box{-reach(), -reach(), reach(), reach()};
+    };
+    const Box all{-100, -100, 100, 100}, patch = box_near_the_middle();
+    const SourcePtr low = height_field(all, 10, ground);
+    const SourcePtr high = height_field(patch, 0.625 * (1 << seed % 3), raised);
+    Scene scene = analytic_scene({low, high}, 10);
+    scene.surfaces = combine(low, high, Combine::replace, 1);
+    scene.layout.surface = GetParam();
+    const Box other = box_near_the_middle();
+    add_zone(scene, "coarse", {other.xmax - 3, 2 * other.ymin, 100, 2 * other.ymax},
+             5 << seed / 3 % 4);
+    CompiledScene compiled(scene);
+    Worst error;
+    for_each_point(patch.grown(30), 97, [&](Point p) {
+      error.add(std::remainder(compiled.at(p).z - ground(p.x, p.y), 5.0), p);
+    });
+    EXPECT_WORST(error, 4 * kRounding);
   }
 }
 
@@ -258,6 +334,21 @@ TEST_P(Sheets, HoldsSixteenSurfacesAndRefusesSeventeen) {
                 CompiledScene(scene_of({0, 0, 8, 8}, 1, floors));
               }),
               HasSubstr("site.toml: at (5.500, 6.500): more than 16 surfaces"));
+}
+
+TEST_P(Sheets, HoldsEightFloorsWithParapetsAndNamesTheNinth) {
+  const auto garage = [&](int floors) {
+    std::vector<AnalyticLayer> layers;
+    layers.reserve(floors);
+    for (int k = 0; k < floors; ++k) {
+      layers.push_back({[k](double x, double) { return 3.0 * k + (x > 5.9 ? 1 : 0); }});
+    }
+    return scene_of({0, 0, 8, 8}, 1, layers);
+  };
+  EXPECT_EQ(CompiledScene(garage(8)).most_sheets(), 16U);
+  EXPECT_THAT(error_of([&] { CompiledScene{garage(9)}; }),
+              AllOf(HasSubstr("site.toml: at (0.500, 0.500)"), HasSubstr("a height of 24.00 m"),
+                    HasSubstr("parapet"), HasSubstr("`exclude`")));
 }
 
 }  // namespace
