@@ -1,6 +1,7 @@
 #include "compiler/build/continuity.hpp"
 
 #include <array>
+#include <optional>
 
 namespace underfoot {
 namespace {
@@ -10,6 +11,17 @@ namespace {
 constexpr double kSharpestHiddenCrease = 0.5;
 /// Nothing lower counts as a step.
 constexpr double kLeastStep = 0.01;
+
+/// Samples halfway from `a` to `b`, or else at a corner of their box, which leads around the notch
+/// between two sources. Returns the place, unless none has a surface.
+std::optional<Point> stop_between(const Source& source, Point a, Point b, Columns& columns) {
+  for (const Point stop : {Point{(a.x + b.x) / 2, (a.y + b.y) / 2}, {a.x, b.y}, {b.x, a.y}}) {
+    source.sample({&stop, 1}, columns);
+    if (!columns[0].empty()) return stop;
+    if (a.x == b.x || a.y == b.y) break;
+  }
+  return std::nullopt;
+}
 
 }  // namespace
 
@@ -28,18 +40,17 @@ bool is_continuous(const Source& source, Spot a, Spot b, double bridged) {
   // What still rises by `bridged` in this length is a wall.
   const double shortest = bridged / 32;
   Columns columns;
-  for (double length = std::hypot(b.at.x - a.at.x, b.at.y - a.at.y); length > shortest;
-       length /= 2) {
-    const Point half{(a.at.x + b.at.x) / 2, (a.at.y + b.at.y) / 2};
-    source.sample({&half, 1}, columns);
-    if (columns[0].empty()) return mismatch(a, b) <= kSharpestHiddenCrease * length;
+  const auto distance = [&] { return std::hypot(b.at.x - a.at.x, b.at.y - a.at.y); };
+  for (double length = distance(); length > shortest; length = distance()) {
+    const std::optional<Point> stop = stop_between(source, a.at, b.at, columns);
+    if (!stop) return mismatch(a, b) <= kSharpestHiddenCrease * length;
     const auto detour = [&](const Surface& surface) {
-      return mismatch(a, {half, surface}) + mismatch({half, surface}, b);
+      return mismatch(a, {*stop, surface}) + mismatch({*stop, surface}, b);
     };
-    const Spot middle{half, *std::min_element(columns[0].begin(), columns[0].end(),
-                                              [&](const Surface& p, const Surface& q) {
-                                                return detour(p) < detour(q);
-                                              })};
+    const Spot middle{*stop, *std::min_element(columns[0].begin(), columns[0].end(),
+                                               [&](const Surface& p, const Surface& q) {
+                                                 return detour(p) < detour(q);
+                                               })};
     (mismatch(a, middle) > mismatch(middle, b) ? b : a) = middle;
     if (mismatch(a, b) <= bridged) return true;
   }

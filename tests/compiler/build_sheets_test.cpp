@@ -214,6 +214,24 @@ TEST_P(Sheets, ARaisedDemIsNeverBlendedWithTheOneUnderItWhateverZonesCutIt) {
   }
 }
 
+TEST_P(Sheets, AStepStaysSheerInTheNotchWhereOneDemOverhangsAnother) {
+  const auto raised = [](double x, double y) { return ground(x, y) + 0.9; };
+  for (int k = 0; k < 16; ++k) {
+    SCOPED_TRACE(k);
+    const Box low{0, 0, 60, 60}, high{-20, 11.3 + 0.61 * k, 1.1 + 1.7 * k, 48.2 - 0.53 * k};
+    Scene scene =
+        analytic_scene({height_field(low, 10, ground), height_field(high, 10, raised)}, 10);
+    scene.layout.surface = GetParam();
+    scene.lattice.origin = {0.6 * k, 0};
+    CompiledScene compiled(scene);
+    Worst error;
+    for_each_point(low, 61, [&](Point p) {
+      error.add(std::remainder(compiled.at(p).z - ground(p.x, p.y), 0.9), p);
+    });
+    EXPECT_WORST(error, 4 * kRounding);
+  }
+}
+
 TEST_P(Sheets, ABridgeInAFineZoneDoesNotSpreadOverTheCoarseCellsAroundIt) {
   const Box span{5, 22, 75, 26};
   const auto bridge = [=](double x, double y) { return span.contains({x, y}) ? 6 : kNoSurface; };
