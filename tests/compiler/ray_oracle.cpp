@@ -64,7 +64,10 @@ std::vector<Crossing> standing(const std::vector<Crossing>& all) {
   for (const Crossing& own : all) {
     const auto spoils = [&](const Crossing& other) {
       const double above = other.z - own.z;
-      return (above > 1e-3 && above < 1) || (!own.up && other.up && above > -1e-3);
+      const auto top = std::find_if(all.begin(), all.end(),
+                                    [&](const Crossing& c) { return c.up && c.z >= other.z; });
+      const bool gentle = !other.steep() && (top == all.end() || !top->steep());
+      return (above > 1e-3 && above < 1 && gentle) || (!own.up && other.up && above > -1e-3);
     };
     if (own.steep() || std::any_of(all.begin(), all.end(), spoils)) continue;
     if (!levels.empty() && own.z - levels.back().z <= 1e-3) levels.pop_back();

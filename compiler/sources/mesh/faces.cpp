@@ -10,6 +10,9 @@ namespace {
 
 /// The cosine of the angle beyond which two lips are on opposite sides of a point.
 constexpr double kOpposite = -0.5;
+/// A kerb's face that is steeper than this (75 degrees) is a step at half its height. As a slope,
+/// the finest cells that the scanner makes would not hold its creases.
+constexpr double kSheerGradient = 3.732;
 
 void insert_by_height(std::vector<Hit>& hits, const Hit& hit) {
   hits.push_back(hit);
@@ -75,7 +78,7 @@ void Faces::find_hits(Point p, std::vector<Hit>& hits) const {
   for (const uint32_t id : face_index_.at(p)) {
     const Face& face = faces_[id];
     if (double z = 0; find_height(face, p, z)) {
-      insert_by_height(hits, {z, &face, !face.steep || is_kerb(p, z)});
+      insert_by_height(hits, face.steep ? steep_hit(face, p, z) : Hit{z, &face, true});
     }
   }
   if (const auto rims = rim_index_.at(p); !rims.empty()) close_cracks(p, rims, hits);
@@ -98,6 +101,10 @@ std::optional<Faces::Lip> Faces::lip_of(uint32_t rim, Point p, double reach) con
   return Lip{&face, a.z + t * edge.z, distance, {away.x * per_metre, away.y * per_metre}};
 }
 
+Hit Faces::Lip::carried_on() const {
+  return {z + (face->dzdx * direction.x + face->dzdy * direction.y) * distance, face, true};
+}
+
 void Faces::close_cracks(Point p, std::span<const uint32_t> rims, std::vector<Hit>& hits) const {
   thread_local std::vector<Lip> lips;
   lips.clear();
@@ -117,13 +124,12 @@ void Faces::close_cracks(Point p, std::span<const uint32_t> rims, std::vector<Hi
     const bool on_rim = lip.distance <= kRimTolerance;
     if (is_filled(hits, *lip.face, lip.z, on_rim ? kRimTolerance : kCrackStep)) continue;
     if (!on_rim && std::none_of(lips.begin(), lips.end(), faces_it)) continue;
-    const double rise = lip.face->dzdx * lip.direction.x + lip.face->dzdy * lip.direction.y;
-    insert_by_height(hits, {lip.z + rise * lip.distance, lip.face, true});
+    insert_by_height(hits, lip.carried_on());
   }
 }
 
 // Without its face, a sloping kerb would be a slot that a wheel drops through.
-bool Faces::is_kerb(Point p, double z) const {
+Hit Faces::steep_hit(const Face& face, Point p, double z) const {
   std::optional<Lip> below, above;
   rim_index_.any_in(Box{p.x, p.y, p.x, p.y}.grown(kKerbWidth), [&](uint32_t rim) {
     const auto lip = lip_of(rim, p, kKerbWidth);
@@ -133,7 +139,11 @@ bool Faces::is_kerb(Point p, double z) const {
     }
     return false;
   });
-  return below && above && above->z - below->z <= kCrackStep + kRimTolerance;
+  if (!below || !above || above->z - below->z > kCrackStep + kRimTolerance) {
+    return {z, &face, false};
+  }
+  if (std::hypot(face.dzdx, face.dzdy) <= kSheerGradient) return {z, &face, true};
+  return (z - below->z < above->z - z ? below : above)->carried_on();
 }
 
 void Faces::add_landmarks(const Box& box, size_t limit, std::vector<Point>& out) const {

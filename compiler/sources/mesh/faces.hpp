@@ -36,12 +36,16 @@ class Faces {
     const Face* face;
     double z, distance;
     Point direction;
+
+    /// Its face's plane at that point.
+    Hit carried_on() const;
   };
 
   /// Empty if `p` is further than `reach` from the rim, or on its inner side.
   std::optional<Lip> lip_of(uint32_t rim, Point p, double reach) const;
   void close_cracks(Point p, std::span<const uint32_t> rims, std::vector<Hit>& hits) const;
-  bool is_kerb(Point p, double z) const;
+  /// What meeting a steep face at `z` counts as: gentle if it is a kerb's.
+  Hit steep_hit(const Face& face, Point p, double z) const;
 
   std::vector<Face> faces_;
   std::vector<Rim> rims_;

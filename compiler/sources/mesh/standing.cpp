@@ -69,8 +69,20 @@ Verdict StandingRules::judge(std::span<const Hit> hits, size_t i) const {
       return Verdict::underside;
     }
   }
-  return top || hits[i + 1].z - hit.z >= clearance - kRimTolerance ? Verdict::floor
-                                                                   : Verdict::covered;
+  return is_covered(hits, i) ? Verdict::covered : Verdict::floor;
+}
+
+// Nothing would take the place of a floor that a steep face covered, so the foot of a barrier would
+// be a hole in the road. In a tunnel, that is how far the bore is opened.
+bool StandingRules::is_covered(std::span<const Hit> hits, size_t i) const {
+  const auto up = [&](const Hit& hit) { return looks_up(hit); };
+  for (auto above = hits.begin() + static_cast<ptrdiff_t>(i) + 1; above != hits.end(); ++above) {
+    if (above->z - hits[i].z >= clearance - kRimTolerance) break;
+    if (tunnel) return true;
+    const auto top = std::find_if(above, hits.end(), up);
+    if (above->gentle && (top == hits.end() || top->gentle)) return true;
+  }
+  return false;
 }
 
 bool is_inside_out(const Faces& faces, bool tunnel) {

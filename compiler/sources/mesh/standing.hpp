@@ -23,6 +23,9 @@ struct StandingRules {
 
   /// Of hit `i` of a merged column.
   Verdict judge(std::span<const Hit> hits, size_t i) const;
+
+  /// Whether hit `i` has less than `clearance` free under something with a gentle top.
+  bool is_covered(std::span<const Hit> hits, size_t i) const;
 };
 
 /// Areas in plan, in square metres.
