@@ -11,6 +11,8 @@
 namespace underfoot {
 namespace {
 
+constexpr double kLeastKerb = 0.004;
+
 template <class Visit>
 void for_each_layer(Layers layers, Visit&& visit) {
   for (unsigned left = layers; left != 0; left &= left - 1) visit(std::countr_zero(left));
@@ -142,8 +144,11 @@ class NodeMaker {
     for (int corner = 0; corner < 4; ++corner) {
       const Site& post = survey_.posts.grid(reader.i + corner % 2, reader.j + corner / 2);
       for_each_layer(linked_.links[reader.facet].corners[corner], [&](int layer) {
+        const Spot reached = survey_.posts.spot(post, layer);
+        // A kerb that is drawn as a slope must not be carried on as one.
+        if (!is_continuous(*post.source, spot, reached, kLeastKerb)) return;
         const double dx = post.at.x - spot.at.x, dy = post.at.y - spot.at.y;
-        const double dz = survey_.posts.spot(post, layer).surface.z - spot.surface.z;
+        const double dz = reached.surface.z - spot.surface.z;
         xx += dx * dx;
         xy += dx * dy;
         yy += dy * dy;
@@ -162,7 +167,12 @@ class NodeMaker {
     Node node{i, j, 0, {}};
     int nearest = std::numeric_limits<int>::max(), count = 0;
     for (const Reader& reader : readers_) {
-      const int distance = std::abs(2 * (reader.i - i) + 1) + std::abs(2 * (reader.j - j) + 1);
+      // A cell that the rim cuts may have been sampled in its far corner.
+      const Point at = spot_of(reader).at;
+      const double half_cells = 2 * (std::abs(at.x - post.x) + std::abs(at.y - post.y)) / spacing_;
+      const int distance =
+          std::max(std::abs(2 * (reader.i - i) + 1) + std::abs(2 * (reader.j - j) + 1),
+                   static_cast<int>(half_cells));
       if (reader.group != group || distance > nearest) continue;
       if (distance < nearest) {
         nearest = distance;
