@@ -8,6 +8,7 @@
 #include "cli/output.hpp"
 #include "cli/overwrite.hpp"
 #include "cli/terminal_reporter.hpp"
+#include "compiler/verify/mesh_check.hpp"
 #include "format/error.hpp"
 
 namespace underfoot::cli {
@@ -45,7 +46,10 @@ class Compile : public Command {
     const Layout layout = input_.layout();
     refuse_to_overwrite(layout, output_);
     TerminalReporter reporter;
-    return compile(open_scene(layout, reporter), output_, options_, reporter);
+    const Scene scene = open_scene(layout, reporter);
+    CompileResult result = compile(scene, output_, options_, reporter);
+    warn_where_meshes_stray(scene, output_, options_.threads, reporter);
+    return result;
   }
 
   InputArgument input_;

@@ -66,9 +66,18 @@ std::optional<Step> StepFinder::find(Point from, const Box& around) {
 std::optional<Step> StepFinder::find_narrow(Point from, const Box& around) {
   lay_grid(from, around);
   const size_t first = points_.size();
-  source_.add_landmarks(around, 256, points_);
+  std::vector<Point> landmarks;
+  source_.add_landmarks(around, 256, landmarks);
+  for (const Point landmark : landmarks) points_.insert(points_.end(), 4, landmark);
   nudge_off_edges(std::span(points_).subspan(first), kNudge);
-  return search();
+  if (const auto step = search()) return step;
+  // Seen from afar, a low step hides behind the creases near it.
+  for (size_t a = first; a + 1 < points_.size(); ++a) {
+    if ((a - first) % 4 == 3) continue;
+    if (mismatch(seen_[a], seen_[a + 1], points_[a], points_[a + 1]) < least_height_) continue;
+    if (const auto step = close_in(points_[a], points_[a + 1])) return step;
+  }
+  return std::nullopt;
 }
 
 void StepFinder::lay_grid(Point from, const Box& around) {

@@ -86,7 +86,8 @@ void ErrorStatistics::merge(const ErrorStatistics& other) {
 }
 
 Correlation correlate(const OpenTerrain& terrain, const Scene& scene, double tolerance,
-                      int map_side, Reporter& reporter) {
+                      int map_side, Reporter& reporter,
+                      const std::function<bool(const Zone&, const Box&)>& wanted) {
   const TerrainDescription& description = terrain.description();
   const int map_level = level_across(description.lattice, description.bounds(), map_side);
   Correlation all;
@@ -99,6 +100,9 @@ Correlation correlate(const OpenTerrain& terrain, const Scene& scene, double tol
     areas.push_back({piece.box(description), piece.square.level, piece.zone});
   }
   add_ground_beyond(terrain, scene, areas);
+  std::erase_if(areas, [&](const SampledArea& area) {
+    return wanted && !wanted(description.zones[area.zone], area.box);
+  });
 
   const std::vector<Refinement> refinements = refinements_of(scene);
   const Comparison comparison{terrain, scene, refinements, tolerance, all.map.grid};

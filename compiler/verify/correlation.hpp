@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -46,8 +47,10 @@ struct Correlation {
 
 /// Samples every cell at a post, its centre and a scattered point, and the sources at all their
 /// landmarks. The map has up to `map_side` pixels along its longer side, and a cell that is larger
-/// than a pixel is sampled in each. The result does not depend on the threads.
+/// than a pixel is sampled in each. The result does not depend on the threads. `wanted`, if given,
+/// chooses the parts of zones to sample.
 Correlation correlate(const OpenTerrain& terrain, const Scene& scene, double tolerance,
-                      int map_side, Reporter& reporter);
+                      int map_side, Reporter& reporter,
+                      const std::function<bool(const Zone&, const Box&)>& wanted = {});
 
 }  // namespace underfoot

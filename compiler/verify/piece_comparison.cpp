@@ -32,7 +32,7 @@ class PieceComparison {
         zone_level_(whole.terrain.description().zones[area.zone].level),
         hair_(16 * hair_of(std::min(area.box.width(), area.box.height()) / 64)),
         cursor_(whole.terrain.cursor()),
-        rule_(whole.scene, whole.refinements, whole.terrain.description(), whole.tolerance),
+        rule_(whole.scene, whole.refinements, whole.terrain, whole.tolerance),
         first_pixel_(pixel_of({area.box.xmin, area.box.ymax})),
         last_pixel_(pixel_of({area.box.xmax, area.box.ymin})),
         pixel_columns_(last_pixel_.first - first_pixel_.first + 1),

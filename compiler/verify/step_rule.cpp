@@ -1,7 +1,9 @@
 #include "compiler/verify/step_rule.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <vector>
 
 #include "compiler/scan/patch_judge.hpp"
 #include "compiler/sources/plan/hull.hpp"
@@ -12,19 +14,20 @@ namespace {
 /// The compiler draws a step up to this height as a slope.
 constexpr double kHighestKerb = 0.25;
 
-bool lies_between(const Columns& sides, const Levels& answer, double tolerance, double width) {
-  size_t fewest = SIZE_MAX, most = 0;
-  for (size_t c = 0; c < sides.size(); ++c) {
-    fewest = std::min(fewest, sides[c].size());
-    most = std::max(most, sides[c].size());
-  }
-  if (answer.count < fewest || answer.count > most) return false;
+using Sides = std::vector<std::span<const Surface>>;
+
+bool count_lies_between(const Sides& sides, size_t count) {
+  return std::any_of(sides.begin(), sides.end(), [&](auto side) { return side.size() <= count; }) &&
+         std::any_of(sides.begin(), sides.end(), [&](auto side) { return side.size() >= count; });
+}
+
+bool heights_lie_between(const Sides& sides, const Levels& answer, double tolerance, double width) {
   for (size_t k = 0; k < answer.count; ++k) {
     bool has_lower = false, has_higher = false;
-    for (size_t c = 0; c < sides.size(); ++c) {
-      for (size_t layer = 0; layer < sides[c].size(); ++layer) {
+    for (const auto column : sides) {
+      for (size_t layer = 0; layer < column.size(); ++layer) {
         // A surface is carried on at its own slope to the end of its last cell.
-        const Surface& side = sides[c][layer];
+        const Surface& side = column[layer];
         const double slack = tolerance + (std::abs(side.dzdx) + std::abs(side.dzdy)) * width;
         // Where a level ends below it, a surface has another number on the other side.
         if (layer != k && std::abs(side.z - answer[k].z) > kHighestKerb + slack) continue;
@@ -37,13 +40,27 @@ bool lies_between(const Columns& sides, const Levels& answer, double tolerance, 
   return true;
 }
 
+/// Where steps meet, a post takes its height from the cells that share it: from their centres, or
+/// from just inside a corner where a centre has no terrain.
+std::vector<Point> places_around_posts(const Box& posts) {
+  constexpr std::array kShares{-0.5, -1.0 / 32, 1.0 / 32, 0.5, 31.0 / 32, 33.0 / 32, 1.5};
+  std::vector<Point> places;
+  for (const double v : kShares) {
+    for (const double u : kShares) {
+      places.push_back({posts.xmin + u * posts.width(), posts.ymin + v * posts.height()});
+    }
+  }
+  return places;
+}
+
 }  // namespace
 
 StepRule::StepRule(const Scene& scene, std::span<const Refinement> refinements,
-                   const TerrainDescription& terrain, double tolerance)
+                   const OpenTerrain& terrain, double tolerance)
     : scene_(scene),
       refinements_(refinements),
-      terrain_(terrain),
+      zones_(terrain),
+      terrain_(terrain.description()),
       tolerance_(tolerance),
       finder_(*scene.surfaces, least_step(tolerance) / 2) {}
 
@@ -69,12 +86,32 @@ std::optional<Step> StepRule::excuse(Point p, int level, const Levels& answer) {
   if (auto step = excuse_within(p, Box{p.x, p.y, p.x, p.y}.grown(2 * kSliver), answer)) return step;
   const Box widest = surroundings(p, std::max(level, step_level), finest);
   if (auto step = if_between(finder_.find_narrow(p, widest), widest, answer)) return step;
+  if (auto step = excuse_across_border(p, level, finest, answer)) return step;
   // A coarse source's own rim may be as coarse as it is, though a fine source lies near.
   for (size_t s = 0; s < scene_.sources.size(); ++s) {
     if (step_spacing(s) <= finest || !is_near(s)) continue;
     const Box around = surroundings(p, level, step_spacing(s));
     if (!StepFinder(*scene_.sources[s].source, tolerance_).find(p, around)) continue;
     if (auto step = excuse_within(p, around, answer)) return step;
+  }
+  return std::nullopt;
+}
+
+// A post on a seam has the coarser cell's height, and a query on a border may get either cell.
+std::optional<Step> StepRule::excuse_across_border(Point p, int level, double step_spacing,
+                                                   const Levels& answer) {
+  const int step_level = terrain_.lattice.level_for(step_spacing);
+  const double hair = hair_of(terrain_.lattice.spacing(level));
+  const Box own = surroundings(p, level, step_spacing), beyond = own.grown(hair);
+  for (const double y : {beyond.ymin, p.y, beyond.ymax}) {
+    for (const double x : {beyond.xmin, p.x, beyond.xmax}) {
+      const int other = terrain_.zones[zones_.zone_at({x, y})].level;
+      const bool on_seam = level < other && other <= step_level;
+      const double away = std::hypot(x - p.x, y - p.y);
+      if (!on_seam && (away == 0 || away > 2 * hair)) continue;
+      const Box around = own.joined(surroundings({x, y}, other, step_spacing));
+      if (auto step = if_between(finder_.find_narrow(p, around), around, answer)) return step;
+    }
   }
   return std::nullopt;
 }
@@ -91,9 +128,19 @@ std::optional<Step> StepRule::excuse_within(Point p, const Box& around, const Le
 
 std::optional<Step> StepRule::if_between(std::optional<Step> step, const Box& around,
                                          const Levels& answer) const {
+  if (!step) return std::nullopt;
   const double width = std::max(around.width(), around.height());
-  if (!step || !lies_between(finder_.seen(), answer, tolerance_, width)) return std::nullopt;
-  return step;
+  Sides sides;
+  for (size_t k = 0; k < finder_.seen().size(); ++k) sides.push_back(finder_.seen()[k]);
+  if (!count_lies_between(sides, answer.count)) return std::nullopt;
+  // Past the rim there is no true height, and the answer says so.
+  if (sides.front().empty() && (answer[0].status & UF_FILLED) != 0) return step;
+  if (heights_lie_between(sides, answer, tolerance_, width)) return step;
+
+  Columns beside;
+  scene_.surfaces->sample(places_around_posts(around), beside);
+  for (size_t k = 0; k < beside.size(); ++k) sides.push_back(beside[k]);
+  return heights_lie_between(sides, answer, tolerance_, width) ? step : std::nullopt;
 }
 
 }  // namespace underfoot

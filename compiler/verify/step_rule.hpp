@@ -19,8 +19,8 @@ inline constexpr double kFurthestExcuse = 0.5;
 class StepRule {
  public:
   /// The arguments must outlive the rule.
-  StepRule(const Scene& scene, std::span<const Refinement> refinements,
-           const TerrainDescription& terrain, double tolerance);
+  StepRule(const Scene& scene, std::span<const Refinement> refinements, const OpenTerrain& terrain,
+           double tolerance);
 
   /// The step that excuses `answer`, which a zone of `level` gave at `p`.
   std::optional<Step> excuse(Point p, int level, const Levels& answer);
@@ -28,11 +28,14 @@ class StepRule {
  private:
   Box surroundings(Point p, int level, double step_spacing) const;
   std::optional<Step> excuse_within(Point p, const Box& around, const Levels& answer);
+  std::optional<Step> excuse_across_border(Point p, int level, double step_spacing,
+                                           const Levels& answer);
   std::optional<Step> if_between(std::optional<Step> step, const Box& around,
                                  const Levels& answer) const;
 
   const Scene& scene_;
   std::span<const Refinement> refinements_;
+  const OpenTerrain& zones_;
   const TerrainDescription& terrain_;
   double tolerance_;
   StepFinder finder_;
