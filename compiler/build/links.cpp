@@ -79,6 +79,25 @@ bool link(const Column& a, const Column& b, double bridged, Slot slot) {
   return regular;
 }
 
+/// The straight path between the probes of cut cells can leave a deck at a bend of its edge. Joins
+/// the surfaces of `a` and of `b`, to its east or north, that are left over and share a corner.
+void link_through_corners(const Site& a, const Site& b, bool east, std::vector<Links>& links) {
+  if (a.shown != Shown::part && b.shown != Shown::part) return;
+  const auto side = east ? &Links::east : &Links::north;
+  const int across = east ? 1 : 2, along = 3 - across;
+  Layers reached = 0;
+  for (int p = 0; p < a.count; ++p) reached |= links[a.first + p].*side;
+  for (int p = 0; p < a.count; ++p) {
+    Links& from = links[a.first + p];
+    for (int q = 0; q < b.count && from.*side == 0; ++q) {
+      const Links& to = links[b.first + q];
+      const int shared =
+          (from.corners[across] & to.corners[0]) | (from.corners[3] & to.corners[along]);
+      if (shared != 0 && (reached >> q & 1) == 0) from.*side = static_cast<Layers>(1U << q);
+    }
+  }
+}
+
 }  // namespace
 
 LinkedCells link_cells(const Survey& survey, const Mask& cells, double bridged) {
@@ -102,6 +121,14 @@ LinkedCells link_cells(const Survey& survey, const Mask& cells, double bridged) 
     link_cell(i + 1, j, &Links::east);
     link_cell(i, j + 1, &Links::north);
     out.regular(i, j) = regular ? 1 : 0;
+  });
+  for_each_in(cells, [&](int32_t i, int32_t j) {
+    if (out.regular(i, j) != 0) return;
+    for (const bool east : {true, false}) {
+      const int32_t x = east ? i + 1 : i, y = east ? j : j + 1;
+      if (!cells.rect().contains(x, y) || cells(x, y) == 0) continue;
+      link_through_corners(survey.cells.grid(i, j), survey.cells.grid(x, y), east, out.links);
+    }
   });
   return out;
 }

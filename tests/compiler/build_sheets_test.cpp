@@ -169,7 +169,7 @@ TEST_P(Sheets, WhereAnEdgeCrossesASeamNoSurfaceThatBothSidesHaveSteps) {
     return p.y > 3 * std::sin(p.x / 5) ? kNoSurface : ground(x, y) + 0.9;
   };
   for (const HeightFunction& top : {deck, terrace}) {
-    for (unsigned seed = 6; seed < 12; ++seed) {
+    for (const unsigned seed : {7, 8, 9, 10, 11, 87}) {
       SCOPED_TRACE(seed);
       Scene scene = scene_of({-48, -40, 48, 40}, 2, {{wavy(ground)}, {wavy(top), 2}});
       std::mt19937 random(seed);
