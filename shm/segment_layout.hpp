@@ -103,6 +103,7 @@ struct alignas(128) LoaderReport {
   Shared<uint64_t> pages_loaded, pages_evicted, pages_late, pages_bad;
   Shared<uint32_t> starts;
   Shared<int32_t> pid;
+  Shared<uint32_t> memory_locked;
 };
 
 struct TerrainHeader {

@@ -72,7 +72,7 @@ Json snapshot_json(const Snapshot& now) {
                        {"loader_silence_s", health.loader_silence_s},
                        {"loader_lag_s", health.loader_lag_s},
                        {"memory", health.memory},
-                       {"memory_locked", health.memory_locked != 0},
+                       {"memory_locked", health.loader_memory_locked != 0},
                        {"slots", health.slots},
                        {"slots_used", health.slots_used},
                        {"all_resident", health.all_resident != 0},
@@ -127,10 +127,10 @@ void print_snapshot(const Snapshot& now) {
   print_row("terrain", fmt::format("{}, content {}", now.name, now.info.content_hash));
   if (health.content_changed != 0) print_row("", "CHANGED: the name now serves another terrain");
   print_loader(now);
-  print_row("memory",
-            fmt::format("{}, {} of {} slots used, {}", size_text(health.memory), health.slots_used,
-                        health.slots,
-                        health.memory_locked != 0 ? "locked" : "not locked (see ulimit -l)"));
+  print_row("memory", fmt::format("{}, {} of {} slots used, {}", size_text(health.memory),
+                                  health.slots_used, health.slots,
+                                  health.loader_memory_locked != 0 ? "locked"
+                                                                   : "not locked (see ulimit -l)"));
   print_row("pages", fmt::format("{}{} resident, {} waiting", health.pages_resident,
                                  now.info.endless != 0 ? "" : fmt::format(" of {}", now.info.pages),
                                  health.pages_waiting));

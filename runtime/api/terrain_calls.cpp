@@ -28,6 +28,11 @@ const Host& host_of(const uf_terrain* terrain, const char* call) {
   return *required(terrain, call, "terrain").host;
 }
 
+bool is_locked_by_loader(const Host& host) {
+  if (host.mode() != UF_MODE_ATTACHED) return host.is_memory_locked();
+  return host.is_loader_alive() && host.view().header->loader.memory_locked.get() != 0;
+}
+
 }  // namespace
 
 uf_result uf_open(const char* path, const uf_options* options, uf_terrain** out) {
@@ -134,7 +139,8 @@ uf_result uf_health_get(const uf_terrain* terrain, uf_health* out) {
                           .cursors = cursors,
                           .max_cursors = header.plan.max_cursors,
                           .loader_starts = blocking ? 1 : loader.starts.get(),
-                          .loader_pid = blocking ? ::getpid() : loader.pid.get()},
+                          .loader_pid = blocking ? ::getpid() : loader.pid.get(),
+                          .loader_memory_locked = is_locked_by_loader(host) ? 1 : 0},
                 out, "uf_health_get");
   });
 }

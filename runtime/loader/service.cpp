@@ -40,6 +40,7 @@ Service::Service(const ServiceOptions& options)
         "clients are attached to another terrain of this name; they keep it, with no loader, until "
         "they attach again");
   }
+  segments_.view().header->loader.memory_locked.set(memory_locked_ ? 1 : 0);
   loader_.preload(options.should_stop);
   mark_complete(segments_.view());
 }

@@ -179,6 +179,7 @@ TEST_F(HostFault, memory_that_cannot_be_locked_is_reported_or_refused_as_asked) 
     const Served server = serve();
     EXPECT_THAT(server.ready_line(), HasSubstr("unlocked"));
     EXPECT_FALSE(attach().health().memory_locked);
+    EXPECT_FALSE(attach().health().loader_memory_locked);
     auto options = uf::sized<uf_options>();
     options.require_locked_memory = 1;
     EXPECT_THAT(refusal_from([&] { uf::Terrain::attach(name, options); }).message, way_out);
@@ -192,11 +193,15 @@ TEST_F(HostFault, health_says_locked_when_the_kernel_does) {
 #ifdef UNDERFOOT_SANITIZED
   GTEST_SKIP() << "sanitizers make mlock() do nothing and succeed";
 #endif
-  const Served server = serve();
+  Served server = serve();
   const uf::Terrain terrain = attach();
-  const std::string status = read_file("/proc/self/status");
-  const uint64_t locked = std::stoull(status.substr(status.find("VmLck:") + 6)) << 10;
-  EXPECT_EQ(terrain.health().memory_locked != 0, locked >= terrain.health().memory);
+  const uf_health health = terrain.health();
+  const auto is_locked_in = [&](pid_t process) {
+    const std::string status = read_file("/proc/" + std::to_string(process) + "/status");
+    return std::stoull(status.substr(status.find("VmLck:") + 6)) << 10 >= health.memory;
+  };
+  EXPECT_EQ(health.memory_locked != 0, is_locked_in(::getpid()));
+  EXPECT_EQ(health.loader_memory_locked != 0, is_locked_in(server.process().pid()));
 }
 
 }  // namespace

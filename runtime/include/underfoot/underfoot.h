@@ -180,25 +180,26 @@ UF_API uf_result uf_material_find(const uf_terrain* terrain, const char* name, u
 
 typedef struct uf_health {
   size_t struct_size;
-  int loader_alive;        /* A loader holds this terrain, though it may be stalled. */
-  int content_changed;     /* The name now serves another terrain: attach again to get it. */
-  int memory_locked;       /* In this process. */
-  int all_resident;        /* No answer can be coarse. */
-  double loader_silence_s; /* Since the loader last made progress; grows if it is stalled. */
-  double loader_lag_s;     /* How long the loader has had pages waiting; 0 if it has none. */
-  uint64_t memory;         /* Bytes in use, of the budget. */
-  uint64_t slots;          /* A slot holds one sheet of a page. */
-  uint64_t slots_used;     /* By resident pages. */
-  uint64_t pages_resident; /* Now. */
-  uint64_t pages_waiting;  /* Wanted by a cursor, and not resident yet. */
-  uint64_t pages_loaded;   /* Since the terrain was first served; so are the next two. */
-  uint64_t pages_evicted;  /* To make room. */
-  uint64_t pages_late;     /* Loaded only after a cursor had missed them. */
-  uint64_t pages_bad;      /* Unreadable or damaged now; they are answered as UF_COARSE. */
-  uint32_t cursors;        /* In use, by all processes. */
-  uint32_t max_cursors;    /* The most that there can be. */
-  uint32_t loader_starts;  /* 1, and one more for each restart. */
-  int32_t loader_pid;      /* As the loader sees it. */
+  int loader_alive;         /* A loader holds this terrain, though it may be stalled. */
+  int content_changed;      /* The name now serves another terrain: attach again to get it. */
+  int memory_locked;        /* In this process. */
+  int all_resident;         /* No answer can be coarse. */
+  double loader_silence_s;  /* Since the loader last made progress; grows if it is stalled. */
+  double loader_lag_s;      /* How long the loader has had pages waiting; 0 if it has none. */
+  uint64_t memory;          /* Bytes in use, of the budget. */
+  uint64_t slots;           /* A slot holds one sheet of a page. */
+  uint64_t slots_used;      /* By resident pages. */
+  uint64_t pages_resident;  /* Now. */
+  uint64_t pages_waiting;   /* Wanted by a cursor, and not resident yet. */
+  uint64_t pages_loaded;    /* Since the terrain was first served; so are the next two. */
+  uint64_t pages_evicted;   /* To make room. */
+  uint64_t pages_late;      /* Loaded only after a cursor had missed them. */
+  uint64_t pages_bad;       /* Unreadable or damaged now; they are answered as UF_COARSE. */
+  uint32_t cursors;         /* In use, by all processes. */
+  uint32_t max_cursors;     /* The most that there can be. */
+  uint32_t loader_starts;   /* 1, and one more for each restart. */
+  int32_t loader_pid;       /* As the loader sees it. */
+  int loader_memory_locked; /* In the loader's process, which keeps it out of swap for all. */
 } uf_health;
 
 /* Makes system calls: call it beside the real-time loop, not in it. */
