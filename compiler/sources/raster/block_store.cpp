@@ -42,6 +42,13 @@ bool narrowed(const Block& block, FloatBlock& floats) {
   return !lossy;
 }
 
+/// Floats lie together, and doubles after them, so that the disk sees long runs. Interleaved, they
+/// would leave a hole after every block.
+off_t place_in_file(size_t index, bool narrow, size_t blocks) {
+  return static_cast<off_t>(narrow ? index * sizeof(FloatBlock)
+                                   : blocks * sizeof(FloatBlock) + index * sizeof(Block));
+}
+
 /// Whole blocks of ours and, where they line up, of the file's, so that each is decoded once.
 std::pair<int, int> chunk_size(const Mosaic& mosaic) {
   const RasterFile& file = mosaic.first();
@@ -124,12 +131,11 @@ void BlockStore::write(int bx, int by, const Block& block) {
     }
     return;
   }
-  // Each block has room for doubles. What floats leave of it is a hole in the file.
   FloatBlock floats;
   const bool narrow = narrowed(block, floats);
   const size_t bytes = narrow ? sizeof(floats) : sizeof(block);
   const ssize_t done = ::pwrite(file_.get(), narrow ? static_cast<const void*>(&floats) : &block,
-                                bytes, static_cast<off_t>(at * sizeof(Block)));
+                                bytes, place_in_file(at, narrow, forms_.size()));
   if (done != static_cast<ssize_t>(bytes)) fail(done < 0 ? errno : ENOSPC);
   forms_[at] = narrow ? Form::floats : Form::doubles;
 }
@@ -139,7 +145,7 @@ void BlockStore::load(size_t index, Block& block) const {
   const bool narrow = forms_[index] == Form::floats;
   const size_t bytes = narrow ? sizeof(floats) : sizeof(block);
   const ssize_t done = ::pread(file_.get(), narrow ? static_cast<void*>(&floats) : &block, bytes,
-                               static_cast<off_t>(index * sizeof(Block)));
+                               place_in_file(index, narrow, forms_.size()));
   if (done != static_cast<ssize_t>(bytes)) fail(done < 0 ? errno : EIO);
   if (narrow) std::copy(floats.begin(), floats.end(), block.begin());
 }
