@@ -6,7 +6,9 @@
 
 #include <cerrno>
 #include <chrono>
+#include <cmath>
 #include <cstdint>
+#include <cstring>
 
 #include "format/error.hpp"
 
@@ -24,20 +26,20 @@ __attribute__((no_sanitize("address", "thread"))) void touch(uintptr_t start, si
   }
 }
 
-int touch_if_ours(dl_phdr_info* object, size_t /*size*/, void* our_code) {
+int touch_if_it_holds(dl_phdr_info* object, size_t /*size*/, void* code) {
   const auto* first = object->dlpi_phdr;
   const auto* end = first + object->dlpi_phnum;
-  const uintptr_t address = reinterpret_cast<uintptr_t>(our_code) - object->dlpi_addr;
-  bool ours = false;
+  const uintptr_t address = reinterpret_cast<uintptr_t>(code) - object->dlpi_addr;
+  bool holds = false;
   for (const auto* part = first; part != end; ++part) {
-    ours |= part->p_type == PT_LOAD && address - part->p_vaddr < part->p_memsz;
+    holds |= part->p_type == PT_LOAD && address - part->p_vaddr < part->p_memsz;
   }
-  for (const auto* part = first; ours && part != end; ++part) {
+  for (const auto* part = first; holds && part != end; ++part) {
     if (part->p_type == PT_LOAD && (part->p_flags & PF_R) != 0) {
       touch(object->dlpi_addr + part->p_vaddr, part->p_filesz);
     }
   }
-  return ours ? 1 : 0;
+  return holds ? 1 : 0;
 }
 
 }  // namespace
@@ -76,7 +78,12 @@ bool lock_segments(const Mapping& terrain, const Mapping& cursors, bool required
 }
 
 __attribute__((noinline)) void prefault_code_and_stack() {
-  ::dl_iterate_phdr(touch_if_ours, reinterpret_cast<void*>(&prefault_code_and_stack));
+  // Queries also call the C library and the maths library.
+  double (*const scaling)(double, int) = ::ldexp;
+  for (void* code : {reinterpret_cast<void*>(&prefault_code_and_stack),
+                     reinterpret_cast<void*>(&::memcpy), reinterpret_cast<void*>(scaling)}) {
+    ::dl_iterate_phdr(touch_if_it_holds, code);
+  }
   [[maybe_unused]] volatile char stack[kStackBytes];
   for (size_t at = 0; at < kStackBytes; at += kPageStep / 2) stack[at] = 0;
 }
