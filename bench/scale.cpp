@@ -21,8 +21,8 @@ std::filesystem::path compile_square(const std::filesystem::path& folder, int si
   const CompileCost cost = compile(raster, database);
   std::filesystem::remove(raster);
   const double posts = double{1} * side * side;
-  fmt::print("{0} x {0}: {1:.1f} s, {2:.1f} ns a post, {3:.2f} bytes a post\n", side, cost.seconds,
-             cost.seconds / posts * 1e9,
+  fmt::print("{0} x {0}: {1:.1f} s; {2:.1f} s of CPU, or {3:.1f} ns a post; {4:.2f} bytes a post\n",
+             side, cost.seconds, cost.cpu_seconds, cost.cpu_seconds / posts * 1e9,
              static_cast<double>(std::filesystem::file_size(database)) / posts);
   report_at_most("  peak memory, MB", cost.peak_bytes / 1e6, 1000);
   return database;

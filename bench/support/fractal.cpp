@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <chrono>
@@ -25,6 +26,13 @@ float noise(uint64_t octave, uint64_t i, uint64_t j) {
 float eased(int step, int steps) {
   const float t = static_cast<float>(step) / static_cast<float>(steps);
   return t * t * (3 - 2 * t);
+}
+
+double cpu_seconds_of_children() {
+  rusage usage{};
+  ::getrusage(RUSAGE_CHILDREN, &usage);
+  return static_cast<double>(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+         static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
 }
 
 }  // namespace
@@ -88,11 +96,12 @@ CompileCost compile(const std::filesystem::path& input, const std::filesystem::p
                     const testing::Words& options) {
   testing::Words arguments{"compile", input, "-o", output};
   arguments.insert(arguments.end(), options.begin(), options.end());
+  const double cpu_before = cpu_seconds_of_children();
   const auto start = std::chrono::steady_clock::now();
   const testing::Finished run = testing::run_underfoot(arguments);
   if (run.status != 0) throw std::runtime_error(run.err);
   return {std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
-          static_cast<double>(run.peak_bytes)};
+          static_cast<double>(run.peak_bytes), cpu_seconds_of_children() - cpu_before};
 }
 
 }  // namespace underfoot::bench

@@ -28,7 +28,7 @@ std::filesystem::path write_fractal(const std::filesystem::path& folder, int sid
 void drop_from_page_cache(const std::filesystem::path& path);
 
 struct CompileCost {
-  double seconds = 0, peak_bytes = 0;
+  double seconds = 0, peak_bytes = 0, cpu_seconds = 0;
 };
 
 /// Runs `underfoot compile`, and throws if it fails.
