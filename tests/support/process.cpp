@@ -4,7 +4,6 @@
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include <array>
@@ -147,9 +146,7 @@ Finished Process::finish() {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(kPatienceSeconds);
   while (!status_) {
     int raw = 0;
-    rusage usage{};
-    if (checked(::wait4(pid_, &raw, WNOHANG, &usage), "wait4") == pid_) {
-      peak_bytes_ = static_cast<size_t>(usage.ru_maxrss) * 1024;
+    if (checked(::waitpid(pid_, &raw, WNOHANG), "waitpid") == pid_) {
       status_ = WIFEXITED(raw) ? WEXITSTATUS(raw) : 128 + WTERMSIG(raw);
     } else if (std::chrono::steady_clock::now() > deadline) {
       throw std::runtime_error("a process does not end: " + errors());
@@ -157,7 +154,7 @@ Finished Process::finish() {
       std::this_thread::sleep_for(std::chrono::microseconds(500));
     }
   }
-  return {*status_, std::exchange(unread_, {}), errors(), peak_bytes_};
+  return {*status_, std::exchange(unread_, {}), errors()};
 }
 
 Finished Process::stop(int number) {

@@ -25,7 +25,6 @@ struct Finished {
   int status = 0;   ///< Its exit status, or 128 + the signal that ended it.
   std::string out;  ///< The standard output that read_line() had not taken.
   std::string err;
-  size_t peak_bytes = 0;  ///< The most memory that it had resident.
 };
 
 /// A running program. It is killed and reaped when this object goes, and killed if the thread that
@@ -61,7 +60,6 @@ class Process {
 
   pid_t pid_ = -1;
   std::optional<int> status_;
-  size_t peak_bytes_ = 0;
   Descriptor out_, err_;
   std::string unread_;
 };
