@@ -5,6 +5,12 @@ target_include_directories(underfoot_core PUBLIC include)
 target_compile_definitions(underfoot_core PRIVATE UNDERFOOT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(underfoot_core PUBLIC underfoot_shm underfoot_procedural PRIVATE hwy::hwy Threads::Threads)
 
+if(UNDERFOOT_SANITIZE)
+  # Instrumenting the vector code takes half a minute for each instruction set, so these have one.
+  set_source_files_properties(query/batch_kernel.cpp PROPERTIES
+    COMPILE_DEFINITIONS HWY_COMPILE_ONLY_STATIC)
+endif()
+
 # The C facade is the whole core, with only uf_* left visible.
 add_library(underfoot SHARED $<TARGET_OBJECTS:underfoot_core>)
 add_library(Underfoot::underfoot ALIAS underfoot)

@@ -9,7 +9,7 @@ add_subdirectory(support)
 if(UNDERFOOT_SANITIZE)
   # Optimising instrumented test macros takes several times as long as running them.
   add_compile_options(-O0)
-  add_compile_definitions(UNDERFOOT_SANITIZED)
+  add_compile_definitions(UNDERFOOT_SANITIZED HWY_COMPILE_ONLY_STATIC)
 endif()
 
 # underfoot_tests(ROOM libraries...) makes the program ROOM_tests from the files under tests/ROOM.
