@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "compiler/build/links.hpp"
+#include "format/page.hpp"
 
 namespace underfoot {
 namespace {
@@ -167,12 +168,11 @@ class NodeMaker {
     Node node{i, j, 0, {}};
     int nearest = std::numeric_limits<int>::max(), count = 0;
     for (const Reader& reader : readers_) {
-      // A cell that the rim cuts may have been sampled in its far corner.
-      const Point at = spot_of(reader).at;
-      const double half_cells = 2 * (std::abs(at.x - post.x) + std::abs(at.y - post.y)) / spacing_;
+      // A cell that is mostly made up must not bend a true one. Distances are even, so it only
+      // loses a tie.
+      const bool made_up = (survey_.cells.surfaces[reader.facet].flags & cell::kFilled) != 0;
       const int distance =
-          std::max(std::abs(2 * (reader.i - i) + 1) + std::abs(2 * (reader.j - j) + 1),
-                   static_cast<int>(half_cells));
+          std::abs(2 * (reader.i - i) + 1) + std::abs(2 * (reader.j - j) + 1) + (made_up ? 1 : 0);
       if (reader.group != group || distance > nearest) continue;
       if (distance < nearest) {
         nearest = distance;

@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <numbers>
+
 #include "compiler/layout/layout_file.hpp"
 #include "compiler/scan/steps.hpp"
 #include "compiler/verify/mesh_check.hpp"
@@ -93,10 +95,24 @@ TEST_F(Street, ALowStepBesideADecksEdgeIsNotCarriedOnAsASlope) {
 TEST_F(Street, ACellThatIsMadeUpPastTheRimDoesNotBendTheGround) {
   TestMesh mesh;
   mesh.plane({0, 0, 1, 1}, 0).plane({2.01, 0.4, 3, 1}, 0);
-  mesh.polygon(
-      {{1.98, 0.3, 0.05}, {3, 0.3, 0.05}, {3, 0.4, 0}, {2.01, 0.4, 0}, {1.98, 0.39, 0.005}});
-  CompiledScene compiled(scene_of(mesh));
-  EXPECT_NEAR(compiled.at({2.011, 0.501}).z, 0, 0.005);
+  mesh.polygon({{1.9, 0.3, 0.05}, {3, 0.3, 0.05}, {3, 0.4, 0}, {2.01, 0.4, 0}});
+  CompiledScene compiled(scene_of(mesh, "min_spacing = 0.125"));
+  EXPECT_NEAR(compiled.at({2.011, 0.501}).z, 0, 0.01);
+}
+
+TEST_F(Street, AHalfRoundObstacleKeepsItsShapeDownToItsFeet) {
+  for (const int facets : {8, 20}) {
+    std::vector<Point> profile{{0, 0}};
+    for (int k = 0; k <= facets; ++k) {
+      const double angle = k * std::numbers::pi / facets;
+      profile.push_back({2 - 0.1 * std::cos(angle), 0.1 * std::sin(angle)});
+    }
+    profile.push_back({4, 0});
+    CompiledScene compiled(scene_of(TestMesh().sweep(profile, 0, 1)));
+    for_each_point({-0.09, 0.2, 0.09, 0.8}, 18, [&](Point p) {
+      EXPECT_NEAR(compiled.at({2 + p.x, p.y}).z, std::sqrt(0.01 - p.x * p.x), 0.012) << p.x;
+    });
+  }
 }
 
 TEST_F(Street, VerifyAcceptsACornerWhereThreeHeightsMeet) {

@@ -10,9 +10,9 @@ namespace {
 
 /// The cosine of the angle beyond which two lips are on opposite sides of a point.
 constexpr double kOpposite = -0.5;
-/// A kerb's face that is steeper than this (75 degrees) is a step at half its height. As a slope,
+/// A kerb's face that is steeper than this (80 degrees) is a step at half its height. As a slope,
 /// the finest cells that the scanner makes would not hold its creases.
-constexpr double kSheerGradient = 3.732;
+constexpr double kSheerGradient = 5.67;
 
 void insert_by_height(std::vector<Hit>& hits, const Hit& hit) {
   hits.push_back(hit);
@@ -142,7 +142,10 @@ Hit Faces::steep_hit(const Face& face, Point p, double z) const {
   if (!below || !above || above->z - below->z > kCrackStep + kRimTolerance) {
     return {z, &face, false};
   }
-  if (std::hypot(face.dzdx, face.dzdy) <= kSheerGradient) return {z, &face, true};
+  // A facet of a rounded profile keeps its shape.
+  const auto [low, high] = std::minmax({face.corners[0].z, face.corners[1].z, face.corners[2].z});
+  const bool is_whole_kerb = high - low >= 0.9 * (above->z - below->z);
+  if (!is_whole_kerb || std::hypot(face.dzdx, face.dzdy) <= kSheerGradient) return {z, &face, true};
   return (z - below->z < above->z - z ? below : above)->carried_on();
 }
 
