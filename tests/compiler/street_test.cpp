@@ -122,6 +122,14 @@ TEST_F(Street, VerifyAcceptsACornerWhereThreeHeightsMeet) {
   EXPECT_TRUE(verifies(CompiledScene(scene), scene));
 }
 
+TEST_F(Street, AStepBesideASeamReachesOneFineCellAcrossIt) {
+  const Scene scene = scene_of(TestMesh().plane(kRoad, 0).sweep({{1.5, 0.365}, {1.95, 0.14}}, 0, 1),
+                               "[[zone]]\nname = 'a'\nbounds = [2.25, 0, 3, 1]\nspacing = 0.0625");
+  CompiledScene compiled(scene);
+  EXPECT_NEAR(compiled.at({2.063, 0.5}).z, 0, kRounding);
+  EXPECT_TRUE(verifies(compiled, scene));
+}
+
 TEST_F(Street, ALowStepIsFoundBehindACrease) {
   TestMesh mesh;
   mesh.sweep({{0, 0}, {2.03, 0}, {2.06, 0.05}, {2.09, 0}, {4, 0}}, 0, 1);
