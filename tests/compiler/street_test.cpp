@@ -100,6 +100,12 @@ TEST_F(Street, ACellThatIsMadeUpPastTheRimDoesNotBendTheGround) {
   EXPECT_NEAR(compiled.at({2.011, 0.501}).z, 0, 0.01);
 }
 
+TEST_F(Street, AFaceOverARoadThatRunsOnIsNoKerbWhateverEndsNearIt) {
+  TestMesh mesh;
+  mesh.plane(kRoad, 0).plane({1.9, 0, 1.98, 1}, 0).sweep({{2, 0}, {2.06, 0.15}, {3, 0.15}}, 0, 1);
+  EXPECT_EQ(heights_at(scene_of(mesh).surfaces, 2.03, 0.5), Heights{0});
+}
+
 TEST_F(Street, AHalfRoundObstacleKeepsItsShapeDownToItsFeet) {
   for (const int facets : {8, 20}) {
     std::vector<Point> profile{{0, 0}};

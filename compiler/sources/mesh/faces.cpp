@@ -13,6 +13,7 @@ constexpr double kOpposite = -0.5;
 /// A kerb's face that is steeper than this (80 degrees) is a step at half its height. As a slope,
 /// the finest cells that the scanner makes would not hold its creases.
 constexpr double kSheerGradient = 5.67;
+constexpr double kSameFloor = 0.005;
 
 void insert_by_height(std::vector<Hit>& hits, const Hit& hit) {
   hits.push_back(hit);
@@ -139,6 +140,16 @@ Hit Faces::steep_hit(const Face& face, Point p, double z) const {
     }
     return false;
   });
+  // The lower lip is then not the floor's end, but that of something that stands on it.
+  const auto runs_on = [&](uint32_t id) {
+    double floor = 0;
+    return !faces_[id].steep && find_height(faces_[id], p, floor) && floor <= z &&
+           floor >= below->carried_on().z - kSameFloor;
+  };
+  if (const auto near = face_index_.at(p);
+      below && std::any_of(near.begin(), near.end(), runs_on)) {
+    return {z, &face, false};
+  }
   if (!below || !above || above->z - below->z > kCrackStep + kRimTolerance) {
     return {z, &face, false};
   }
