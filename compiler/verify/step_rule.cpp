@@ -43,7 +43,8 @@ bool heights_lie_between(const Sides& sides, const Levels& answer, double tolera
 /// Where steps meet, a post takes its height from the cells that share it: from their centres, or
 /// from just inside a corner where a centre has no terrain.
 std::vector<Point> places_around_posts(const Box& posts) {
-  constexpr std::array kShares{-0.5, -1.0 / 32, 1.0 / 32, 0.5, 31.0 / 32, 33.0 / 32, 1.5};
+  constexpr double kIn = 1.0 / 32;
+  constexpr std::array kShares{kIn - 1, -0.5, -kIn, kIn, 0.5, 1 - kIn, 1 + kIn, 1.5, 2 - kIn};
   std::vector<Point> places;
   for (const double v : kShares) {
     for (const double u : kShares) {
