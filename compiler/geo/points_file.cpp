@@ -115,10 +115,10 @@ void PointReader::find_columns() {
                             (delimiter_ != ' ' && !cells_.empty() && is_number(cells_.front()));
     if (cells_.empty() || (found && !like_a_row)) continue;
     row_ = found ? *title : titles.front();
-    throw Error(fmt::format(
-        "{}: {} is neither a point nor a header with x and y; give columns x, y and "
-        "optionally z, in metres in the terrain's coordinates",
-        where(), excerpt(row_.text)));
+    throw Error(
+        fmt::format("{}: {} is neither a point nor a header with x and y; give columns x, y and "
+                    "optionally z, in metres in the terrain's coordinates",
+                    where(), excerpt(row_.text)));
   }
 }
 

@@ -75,7 +75,8 @@ std::string all_lines(LineReader& reader, size_t max_bytes) {
 
 LineReader::LineReader(const std::filesystem::path& path)
     : name_(path == "-" ? "standard input" : path.string()) {
-  file_ = Descriptor(path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  file_ =
+      Descriptor(path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file_) throw Error(Fault::io, name_ + ": " + errno_text(errno) + "; check the path");
 }
 

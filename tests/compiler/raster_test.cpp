@@ -369,8 +369,8 @@ TEST_F(Raster, never_comes_from_the_network) {
   const std::string url = fmt::format("http://127.0.0.1:{}/a.tif", ntohs(address.sin_port));
 
   for (const std::string& name :
-       {url, "/vsicurl/" + url, "/vsicurl_streaming/" + url, "/vsicurl?url=" + url, "NETCDF:\"" + url + "\":z",
-        "/vsizip//vsicurl/" + url + ".zip/a.tif"}) {
+       {url, "/vsicurl/" + url, "/vsicurl_streaming/" + url, "/vsicurl?url=" + url,
+        "NETCDF:\"" + url + "\":z", "/vsizip//vsicurl/" + url + ".zip/a.tif"}) {
     EXPECT_THAT(refusal(name), HasSubstr("download it"));
     folder.write("a.vrt", vrt_of(name));
     EXPECT_THAT(refusal("a.vrt"), HasSubstr("cannot be read")) << name;
