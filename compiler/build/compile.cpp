@@ -22,36 +22,41 @@ constexpr size_t kRunsPerThread = 8;
 
 void write_pages(const Scene& scene, const TerrainDescription& plan, DatabaseWriter& writer,
                  Reporter& reporter) {
-  using Keys = std::span<const PageKey>;
-  using Run = std::vector<EncodedPage>;
+  struct Run {
+    std::span<const PageKey> keys;
+    std::vector<EncodedPage> pages;
+  };
   const PageBuilder builder(scene, plan);
   const std::vector<PageKey> keys = plan.page_keys();
   const size_t in_flight = kRunsPerThread * tbb::this_task_arena::max_concurrency();
   const size_t run_length = std::clamp<size_t>(keys.size() / in_flight, 1, kLongestRun);
   size_t started = 0, written = 0;
+  // The runs live here, because TBB does not free the tokens of a pipeline that throws.
+  std::vector<Run> runs(in_flight);
 
-  const auto take = [&](tbb::flow_control& flow) {
-    const Keys run = Keys(keys).subspan(started, std::min(run_length, keys.size() - started));
-    if (run.empty()) flow.stop();
-    started += run.size();
+  const auto take = [&](tbb::flow_control& flow) -> Run* {
+    if (started == keys.size()) return flow.stop(), nullptr;
+    Run& run = runs[started / run_length % in_flight];
+    run.keys = std::span(keys).subspan(started, std::min(run_length, keys.size() - started));
+    started += run.keys.size();
+    return &run;
+  };
+  const auto build = [&](Run* run) {
+    run->pages.clear();
+    for (const PageKey key : run->keys)
+      run->pages.push_back(encode_page(builder.build(key), plan.surface));
     return run;
   };
-  const auto build = [&](Keys run) {
-    Run pages;
-    pages.reserve(run.size());
-    for (const PageKey key : run) pages.push_back(encode_page(builder.build(key), plan.surface));
-    return pages;
-  };
-  const auto write = [&](const Run& pages) {
-    for (const EncodedPage& page : pages) writer.add(page);
-    written += pages.size();
+  const auto write = [&](const Run* run) {
+    for (const EncodedPage& page : run->pages) writer.add(page);
+    written += run->pages.size();
     reporter.progress("Building pages", written, keys.size());
   };
   reporter.progress("Building pages", 0, keys.size());
-  tbb::parallel_pipeline(in_flight,
-                         tbb::make_filter<void, Keys>(tbb::filter_mode::serial_in_order, take) &
-                             tbb::make_filter<Keys, Run>(tbb::filter_mode::parallel, build) &
-                             tbb::make_filter<Run, void>(tbb::filter_mode::serial_in_order, write));
+  tbb::parallel_pipeline(
+      in_flight, tbb::make_filter<void, Run*>(tbb::filter_mode::serial_in_order, take) &
+                     tbb::make_filter<Run*, Run*>(tbb::filter_mode::parallel, build) &
+                     tbb::make_filter<Run*, void>(tbb::filter_mode::serial_in_order, write));
 }
 
 }  // namespace
