@@ -25,6 +25,9 @@ constexpr const char* kElevation = "elevation.tif";
 constexpr const char* kCover = "landcover.tif";
 constexpr const char* kRivers = "rivers.tif";
 constexpr const char* kLayout = "layout.toml";
+/// Marks the rasters that may be written over.
+constexpr const char* kMakerTag = "TIFFTAG_SOFTWARE";
+constexpr const char* kMaker = "underfoot generate";
 
 struct CoverColour {
   procedural::Ground ground;
@@ -79,6 +82,7 @@ void write_geotiff(const Plot<T>& grid, double spacing, void (*describe)(GDALRas
   std::array<double, 6> transform{-spacing / 2, spacing, 0, (grid.height - 0.5) * spacing, 0,
                                   -spacing};
   GDALSetGeoTransform(dataset.get(), transform.data());
+  GDALSetMetadataItem(dataset.get(), kMakerTag, kMaker, nullptr);
   GDALRasterBandH band = GDALGetRasterBand(dataset.get(), 1);
   if (describe != nullptr) describe(band);
   // A negative line stride puts the northern row first.
@@ -118,6 +122,16 @@ void write_layout(const fs::path& folder, Reporter& reporter) {
   file.commit();
 }
 
+bool was_generated(const fs::path& raster) {
+  try {
+    const gdal::Dataset dataset = gdal::open(raster, GDAL_OF_RASTER);
+    const char* maker = GDALGetMetadataItem(dataset.get(), kMakerTag, nullptr);
+    return maker != nullptr && std::string(maker) == kMaker;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 void prepare_landscape_folder(const fs::path& folder) {
@@ -128,6 +142,13 @@ void prepare_landscape_folder(const fs::path& folder) {
                                        folder.string(), error.message()));
   }
   const ReplacingFile trial(folder / kElevation);
+  for (const char* name : {kElevation, kCover, kRivers}) {
+    if (!fs::exists(folder / name) || was_generated(folder / name)) continue;
+    throw Error(
+        fmt::format("{}: was not made by `generate`, and would be lost; move it, or name another "
+                    "folder with -o",
+                    (folder / name).string()));
+  }
 }
 
 fs::path write_landscape(const Landscape& land, const fs::path& folder, Reporter& reporter) {

@@ -48,7 +48,7 @@ void check_extent(const LandscapeOptions& options) {
     throw Error(fmt::format(
         "--size: {0} m at --spacing {1} makes {2} x {2} cells, and a side may have {3} to {4}; {5}",
         options.size, options.spacing, cells, kMinLandscapeCells, kMaxLandscapeCells,
-        cells < kMinLandscapeCells ? "use a finer spacing"
+        cells < kMinLandscapeCells ? "use a larger size, or a finer spacing"
                                    : "use a coarser spacing, or --endless"));
   }
   check_range("smoothing", options.smoothing, 1, std::min(cells, 1024.0), " cells");

@@ -84,6 +84,14 @@ TEST_F(GenerateCommand, KeepsALayoutThatWasEdited) {
   EXPECT_EQ(read_file(folder_ / "layout.toml"), edited);
 }
 
+TEST_F(GenerateCommand, KeepsARasterThatItDidNotMake) {
+  run({"generate", "--endless", "-o", "world.ufdb"});
+  run({"export", "world.ufdb", "-o", "elevation.tif", "--bounds", "0,0,8,8"});
+  const std::string mine = read_file(folder_ / "elevation.tif");
+  EXPECT_THAT(refusal({"generate", "-o", ".", "--size", "128"}), HasSubstr("would be lost"));
+  EXPECT_TRUE(read_file(folder_ / "elevation.tif") == mine);
+}
+
 TEST_F(GenerateCommand, RefusesBadOptionsAndWritesNothing) {
   EXPECT_THAT(refusal({"generate", "-o", "a", "--water", "1.5"}), HasSubstr("--water: 1.5"));
   EXPECT_THAT(refusal({"generate", "-o", "a", "--erode", "-5"}), HasSubstr("--erode"));
