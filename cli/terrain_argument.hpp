@@ -27,6 +27,10 @@ class TerrainArgument {
   uf::Terrain open(const uf_options& options = uf::sized<uf_options>()) const {
     if (attached()) return uf::Terrain::attach(server_);
     if (file_.empty()) throw Error("no terrain is named; give FILE.ufdb or --attach NAME");
+    if (std::error_code ignored;
+        !file_.has_extension() && !std::filesystem::exists(file_, ignored)) {
+      throw Error(file_.string() + ": no such file; name a .ufdb file, or a server with --attach");
+    }
     return uf::Terrain::open(file_, options);
   }
 

@@ -11,7 +11,9 @@
 namespace underfoot {
 namespace {
 
-constexpr const char* kHeightAdvice = "check the source's `nodata`, `z_units` and `z_offset`";
+constexpr const char* kHeightAdvice =
+    "check the source's `nodata`, `z_units` and `z_offset`, and that `spacing` is less than its "
+    "size";
 
 [[noreturn]] void refuse(const Scene& scene, Point place, const std::string& cause) {
   throw Error(fmt::format("{}: at ({:.3f}, {:.3f}): {}", scene.layout.file.string(), place.x,

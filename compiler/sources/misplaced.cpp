@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "compiler/sources/plan/hull.hpp"
 
@@ -30,6 +31,21 @@ std::vector<double> heights_above(const Source& source, const Source& earlier) {
   return heights;
 }
 
+/// A draped source's heights are counted from the ground, so ones far from 0 are probably absolute.
+void warn_if_lifted(const std::string& name, const Source& source, Reporter& reporter) {
+  std::vector<Point> points;
+  source.add_landmarks(source.bounds(), kProbes, points);
+  Columns columns;
+  source.sample(points, columns);
+  double nearest = INFINITY;
+  for (const Surface& surface : columns.all()) nearest = std::min(nearest, std::abs(surface.z));
+  if (std::isinf(nearest) || nearest <= kMostStep) return;
+  reporter.warn(fmt::format(
+      "{}: is draped, so its heights are added to the ground's, and it stays {:.1f} m or more from "
+      "it; if they are absolute, set combine = \"replace\", or take the z out of `place`",
+      name, nearest));
+}
+
 }  // namespace
 
 void warn_if_misplaced(const SourceSpec& spec, const Source& source, const Source& earlier,
@@ -46,7 +62,8 @@ void warn_if_misplaced(const SourceSpec& spec, const Source& source, const Sourc
         name, own.xmin, own.ymin, gap, others.xmin, others.ymin));
     return;
   }
-  if (how == Combine::drape || how == Combine::tunnel) return;
+  if (how == Combine::tunnel) return;
+  if (how == Combine::drape) return warn_if_lifted(name, source, reporter);
   const std::vector<double> heights = heights_above(source, earlier);
   const double most = how == Combine::replace ? kMostStep : kMostHeadroom;
   if (heights.empty() || (heights.front() <= most && heights.back() >= -most)) return;

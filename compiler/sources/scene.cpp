@@ -64,6 +64,29 @@ SceneSource placed_source(const SourceSpec& spec, SourcePtr own, std::optional<d
   return source;
 }
 
+/// `source` is not placed yet, and has the spacing that it came with.
+void warn_of_lossy_spacing(const SourceSpec& spec, const Source& source, double spacing,
+                           Reporter& reporter) {
+  constexpr double kLeastCellsAlong = 8;
+  const std::vector<Detail> details = source.details();
+  const Box box = source.bounds();
+  if (details.empty()) return;
+  if (details.front().spacing == 0) {
+    reporter.warn(
+        fmt::format("{}: has a spacing of {:g} m, so it is not scanned, and a bump or kerb "
+                    "narrower than that can "
+                    "vanish; leave `spacing` out, or give a `tolerance`",
+                    name_of(spec), spacing));
+  } else if (spacing > details.front().spacing &&
+             kLeastCellsAlong * spacing > std::max(box.width(), box.height())) {
+    reporter.warn(
+        fmt::format("{}: spans only {:g} x {:g} m, so at a spacing of {:g} m many of its posts lie "
+                    "past its rim, and "
+                    "their heights are extrapolated; use a finer spacing",
+                    name_of(spec), box.width(), box.height(), spacing));
+  }
+}
+
 /// Heights are not converted between datums, because the grids for that are rarely installed.
 void compare_datums(const SourceSpec& spec, const std::string& datum, std::string& first,
                     Reporter& reporter) {
@@ -96,6 +119,8 @@ Scene open_scene(const Layout& layout, Reporter& reporter) {
     }
     OpenedSource opened = kind.open(spec, opening);
     const std::optional<double> spacing = first && !spec.spacing ? layout.spacing : spec.spacing;
+    if (spacing && !layout.tolerance)
+      warn_of_lossy_spacing(spec, *opened.source, *spacing, reporter);
     const SourcePtr source =
         scene.sources.emplace_back(placed_source(spec, std::move(opened.source), spacing)).source;
     if (!lattice && opened.lattice) {

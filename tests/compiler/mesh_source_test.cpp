@@ -248,6 +248,7 @@ TEST_F(MeshSource, PatternsChoosePartsAndMaterials) {
   EXPECT_EQ(material_at(source, 1.5, 0.5), "grass");
   EXPECT_EQ(material_at(source, 2.5, 0.5), "none");
   EXPECT_THAT(said.warnings, AllOf(HasSubstr("'Lamp*' matches nothing"), HasSubstr("'Road_01'")));
+  EXPECT_THAT(said.notes, HasSubstr("'paint' take the land cover's material"));
 
   spec.material = "sand";
   spec.include = {"yard"};

@@ -84,6 +84,19 @@ TEST_F(SceneTest, a_mesh_alone_gets_a_round_lattice_and_is_added_to_a_raster) {
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("check its place")));
   open_source("dem.tif", deck + place + "\nz_offset = -500");
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("495.0 m below")));
+  open_source("dem.tif", deck + place + "\ncombine = 'drape'");
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("15.0 m or more")));
+}
+
+TEST_F(SceneTest, a_spacing_that_can_lose_the_sources_shape_is_warned_of) {
+  folder.write("deck.obj", "v 0 0 0\nv 9 0 0\nv 9 9 0\nv 0 9 0\nf 1 2 3 4\n");
+  const std::string deck = "[[source]]\npath = 'deck.obj'\nup = 'z'\n";
+  open("spacing = 0.4\n" + deck);
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("is not scanned")));
+  open("spacing = 0.4\ntolerance = 0.01\n" + deck);
+  EXPECT_THAT(warnings, IsEmpty());
+  open("spacing = 60\n[[source]]\npath = 'dem.tif'");
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("100 x 100 m")));
 }
 
 TEST_F(SceneTest, another_vertical_datum_is_warned_of) {

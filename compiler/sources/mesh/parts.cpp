@@ -26,6 +26,11 @@ bool matches(const std::string& pattern, const Part& part) {
   return fits(part.material) || std::any_of(part.names.begin(), part.names.end(), fits);
 }
 
+/// Exporters and Assimp make up a "default" material for faces that have none.
+bool is_named_by_hand(const std::string& material) {
+  return !material.empty() && !lower_case(material).starts_with("default");
+}
+
 /// What a pattern could have matched, material names first.
 std::string names_hint(const std::vector<Part>& parts) {
   std::set<std::string_view> seen{""};
@@ -92,9 +97,19 @@ std::vector<uint16_t> choose_materials(const std::vector<Part>& parts, const Sou
   for (size_t id = 0; id < materials.size(); ++id) {
     if (!materials[id].name.empty()) by_name.emplace(lower_case(materials[id].name), id);
   }
+  std::set<std::string> unknown;
   for (size_t i = 0; i < parts.size(); ++i) {
     const auto named = by_name.find(lower_case(parts[i].material));
     if (ids[i] == kNoMaterial && named != by_name.end()) ids[i] = named->second;
+    if (ids[i] == kNoMaterial && is_named_by_hand(parts[i].material) &&
+        unknown.size() < kNamesShown) {
+      unknown.insert(excerpt(parts[i].material));
+    }
+  }
+  if (!unknown.empty()) {
+    reporter.note(fmt::format(
+        "{}: faces of {} take the land cover's material, or dirt; `materials` maps them",
+        spec.path.string(), fmt::join(unknown, ", ")));
   }
   return ids;
 }
