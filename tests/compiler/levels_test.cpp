@@ -152,6 +152,7 @@ TEST_F(CompiledLevels, AWheelClimbsAGarageAndComesDown) {
 TEST_F(CompiledLevels, AWheelClimbsAThreeTurnHelixAndComesDown) {
   const Helix helix;
   std::vector<Vertex> way;
+  way.reserve(helix.turns * helix.segments + 1);
   for (int i = 0; i < helix.turns * helix.segments; ++i) {
     way.push_back(helix.centre(static_cast<double>(i) / helix.segments));
   }

@@ -122,7 +122,7 @@ TEST_F(Serve, SaysWhatToChangeWhenTheSystemForbidsPriorityOrLocking) {
     return end.err;
   };
   EXPECT_THAT(refusal_when_limited({"--priority", "10"}), HasSubstr("CAP_SYS_NICE"));
-#ifndef __SANITIZE_ADDRESS__  // Sanitizers turn mlock into nothing.
+#ifndef UNDERFOOT_SANITIZED  // Sanitizers turn mlock into nothing.
   EXPECT_THAT(refusal_when_limited({"--lock-memory"}), HasSubstr("ulimit -l"));
 #endif
 }
