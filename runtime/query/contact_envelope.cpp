@@ -1,5 +1,4 @@
 // The enveloping model: a circle against the ground's profile in the wheel's plane.
-#include <algorithm>
 #include <array>
 #include <cstring>
 
@@ -144,32 +143,10 @@ struct Nearest {
 /// From the centre to each segment.
 using SquaredDistances = std::array<Floats, kSegments / 4>;
 
-/// The segments from `first`, a multiple of 4, up to `end`.
-struct Stretch {
-  int32_t first, end;
-};
-
-/// Leaves out the ends of the profile where even its highest point would lie beyond every circle
-/// that is asked about. On ordinary ground that is most of it.
-Stretch stretch_in_reach(const Profile& profile) noexcept {
-  Floats even = load(&profile.up[kSegments - 3]), odd = even;
-  for (size_t first = 0; first + 8 <= kSegments; first += 8) {
-    even = most(even, load(&profile.up[first]));
-    odd = most(odd, load(&profile.up[first + 4]));
-  }
-  const Floats highest = most(most(even, odd), load(&profile.up[kSegments - 4]));
-  const float depth = -std::min(0.0F, std::max({highest[0], highest[1], highest[2], highest[3]}));
-  const float circle = 1.001F * std::max(1.0F, kLeastPress + std::abs(profile.up[kMiddle]));
-  const float reach = std::sqrt((circle - depth) * (circle + depth));
-  const int32_t half = reach < 1 ? static_cast<int32_t>(reach / kPitch) + 1 : int32_t{kMiddle};
-  return {std::max(0, int32_t{kMiddle} - half) / 4 * 4,
-          std::min(int32_t{kSegments}, int32_t{kMiddle} + half)};
-}
-
-Nearest find_nearest(const Profile& profile, Stretch stretch, SquaredDistances& all) noexcept {
+Nearest find_nearest(const Profile& profile, SquaredDistances& all) noexcept {
   Floats best = Floats{} + INFINITY;
   four::Ints best_first{};
-  for (int32_t first = stretch.first; first < stretch.end; first += 4) {
+  for (int32_t first = 0; first < int32_t{kSegments}; first += 4) {
     const Segments segments(profile, first);
     const Floats squared = segments.squared_distance(Segments::within(segments.foot));
     all[first / 4] = squared;
@@ -187,10 +164,10 @@ Nearest find_nearest(const Profile& profile, Stretch stretch, SquaredDistances& 
 /// The direction from the centroid of the ground inside a circle to its centre, as (ahead, up). By
 /// the divergence theorem that is the sum of the segments' normals, each weighted by the integral
 /// along it of how far the squared distance falls short of the circle's.
-Point pressing_direction(const Profile& profile, Stretch stretch, const SquaredDistances& all,
+Point pressing_direction(const Profile& profile, const SquaredDistances& all,
                          float circle) noexcept {
   Floats ahead{}, up{};
-  for (int32_t first = stretch.first; first < stretch.end; first += 4) {
+  for (size_t first = 0; first < kSegments; first += 4) {
     const auto inside = std::bit_cast<std::array<uint64_t, 2>>(all[first / 4] < circle * circle);
     if ((inside[0] | inside[1]) == 0) continue;
     const Segments segments(profile, first);
@@ -211,10 +188,8 @@ Point pressing_direction(const Profile& profile, Stretch stretch, const SquaredD
 
 Touch touch_profile(PlacedWheel& wheel, const Profile& profile) noexcept {
   SquaredDistances all;
-  const Stretch stretch = stretch_in_reach(profile);
-  const Nearest nearest = find_nearest(profile, stretch, all);
-  Point press =
-      pressing_direction(profile, stretch, all, std::max(1.0F, nearest.distance + kLeastPress));
+  const Nearest nearest = find_nearest(profile, all);
+  Point press = pressing_direction(profile, all, std::max(1.0F, nearest.distance + kLeastPress));
   // Far above the ground, floats cannot tell the circle from the nearest point.
   if (!(press.y > 0)) press = {0, 1};
   const Vector spoke = Vector{press.x, press.y, 0}.unit();
