@@ -18,12 +18,11 @@ namespace {
 
 /// Runs a decoder, and puts the part's name and the way out around its complaint.
 template <class Decode>
-void in_part(const char* name, Decode&& decode) {
+void in_part(const std::string& name, Decode&& decode) {
   try {
     decode();
   } catch (const Error& error) {
-    throw Error(error.fault(),
-                std::string("the ") + name + " is damaged: " + error.what() + kRestoreAdvice);
+    throw Error(error.fault(), "the " + name + " is damaged: " + error.what() + kRestoreAdvice);
   }
 }
 
@@ -49,8 +48,29 @@ Database::Database(const std::filesystem::path& path) : path_(path) {
   }
 }
 
+uint64_t Database::part_bytes(PartTag tag) const {
+  const auto part = std::ranges::find(parts_, tag, &PartEntry::tag);
+  return part == parts_.end() ? 0 : part->bytes;
+}
+
+std::vector<uint8_t> Database::read_part(PartTag tag, const std::string& name) const {
+  const auto part = std::ranges::find(parts_, tag, &PartEntry::tag);
+  std::vector<uint8_t> bytes;
+  if (part != parts_.end()) decoding(name, [&] { bytes = read_checked(file_, *part); });
+  return bytes;
+}
+
+void Database::decoding(const std::string& name, const std::function<void()>& decode) const {
+  try {
+    in_part(name, decode);
+  } catch (const Error& error) {
+    throw Error(error.fault(), path_.string() + ": " + error.what());
+  }
+}
+
 void Database::read_parts() {
   const PartReader parts(file_, file_bytes_);
+  parts_ = parts.directory();
   content_hash_ = hex_text(parts.header().content_hash);
   in_part("lattice", [&] {
     const StoredHeights heights = decode_space(parts.read(kSpacePart), terrain_);

@@ -3,11 +3,13 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "format/descriptor.hpp"
+#include "format/file_layout.hpp"
 #include "format/terrain.hpp"
 #include "format/zone_index.hpp"
 
@@ -50,6 +52,14 @@ class Database {
   /// The summaries of all pages, in the order of pages(); see format/summary.hpp.
   std::span<const uint32_t> summaries() const { return summaries_; }
 
+  /// 0 if the file has no such part.
+  uint64_t part_bytes(PartTag tag) const;
+  /// An optional part, which is read only when it is needed; empty if the file has none. Throws
+  /// Error if it fails its checksum, calling it `name`.
+  std::vector<uint8_t> read_part(PartTag tag, const std::string& name) const;
+  /// Runs a decoder of such a part. Puts the file, `name` and the way out around its Error.
+  void decoding(const std::string& name, const std::function<void()>& decode) const;
+
  private:
   void read_parts();
   void check_index(uint64_t first_byte, uint64_t bytes) const;
@@ -64,6 +74,7 @@ class Database {
   std::vector<ZoneNode> zone_index_;
   std::vector<PageEntry> pages_;
   std::vector<uint32_t> summaries_;
+  std::vector<PartEntry> parts_;
 };
 
 }  // namespace underfoot

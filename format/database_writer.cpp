@@ -54,6 +54,15 @@ struct DatabaseWriter::State {
   State(const std::filesystem::path& path, TerrainDescription&& description)
       : file(path), terrain(std::move(description)), expected(terrain.page_keys()) {}
 
+  void end_pages() {
+    if (!directory.empty()) return;
+    if (index.size() != expected.size()) {
+      throw Error(Fault::internal, describe(expected[index.size()]) + " was never built");
+    }
+    directory.push_back({kPagesPart, PartEntry::kRequired, sizeof(FileHeader),
+                         file.size() - sizeof(FileHeader), 0});
+  }
+
   template <class Value>
   void add_part(PartTag tag, const std::vector<Value>& values) {
     const size_t bytes = values.size() * sizeof(Value);
@@ -85,13 +94,17 @@ void DatabaseWriter::add(const EncodedPage& page) {
   s.heights = {std::min(s.heights.lowest, page.lowest), std::max(s.heights.highest, page.highest)};
 }
 
+void DatabaseWriter::add_optional_part(PartTag tag, std::span<const uint8_t> bytes) {
+  State& s = *state_;
+  s.end_pages();
+  s.directory.push_back(
+      {tag, 0, s.file.size(), bytes.size(), checksum_of(bytes.data(), bytes.size())});
+  s.file.append(bytes.data(), bytes.size());
+}
+
 WrittenDatabase DatabaseWriter::commit() {
   State& s = *state_;
-  if (s.index.size() != s.expected.size()) {
-    throw Error(Fault::internal, describe(s.expected[s.index.size()]) + " was never built");
-  }
-  s.directory.push_back({kPagesPart, PartEntry::kRequired, sizeof(FileHeader),
-                         s.file.size() - sizeof(FileHeader), 0});
+  s.end_pages();
   s.add_part(kSpacePart, encode_space(s.terrain, s.heights));
   s.add_part(kZonesPart, encode_zones(s.terrain.zones));
   s.add_part(kMaterialsPart, encode_materials(s.terrain.materials));

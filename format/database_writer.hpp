@@ -4,9 +4,11 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "format/file_layout.hpp"
 #include "format/terrain.hpp"
 
 namespace underfoot {
@@ -38,6 +40,8 @@ class DatabaseWriter {
 
   /// Pages must be exactly those of TerrainDescription::page_keys(), in that order.
   void add(const EncodedPage& page);
+  /// A part that a reader may skip. Call it after the last page.
+  void add_optional_part(PartTag tag, std::span<const uint8_t> bytes);
   WrittenDatabase commit();
 
  private:

@@ -21,6 +21,8 @@ enum class Fault {
   busy = 11,
   bad_page = 12,
   internal = 13,
+  no_route = 14,
+  limit = 15,
 };
 
 /// The message is complete as it stands: "file: place: cause; way out".

@@ -14,12 +14,23 @@ namespace underfoot {
 /// Reads exactly `bytes`. Throws Error with the cause alone.
 void read_exactly(const Descriptor& file, uint64_t offset, void* data, size_t bytes);
 
+/// Reads a whole part, and checks it. Throws Error with the cause alone.
+template <class Value = uint8_t>
+std::vector<Value> read_checked(const Descriptor& file, const PartEntry& part) {
+  require(part.bytes % sizeof(Value) == 0, "it has bytes left over");
+  std::vector<Value> values(part.bytes / sizeof(Value));
+  read_exactly(file, part.offset, values.data(), part.bytes);
+  require(checksum_of(values.data(), part.bytes) == part.checksum, "it fails its checksum");
+  return values;
+}
+
 class PartReader {
  public:
   /// Checks the header and the directory. Throws Error with the cause and the way out.
   PartReader(const Descriptor& file, uint64_t file_bytes);
 
   const FileHeader& header() const { return header_; }
+  const std::vector<PartEntry>& directory() const { return directory_; }
   /// Null if the file has no such part.
   const PartEntry* find(PartTag tag) const;
 
@@ -28,12 +39,7 @@ class PartReader {
 
   template <class Value = uint8_t>
   std::vector<Value> read(PartTag tag) const {
-    const PartEntry& part = entry(tag);
-    require(part.bytes % sizeof(Value) == 0, "it has bytes left over");
-    std::vector<Value> values(part.bytes / sizeof(Value));
-    read_exactly(file_, part.offset, values.data(), part.bytes);
-    require(checksum_of(values.data(), part.bytes) == part.checksum, "it fails its checksum");
-    return values;
+    return read_checked<Value>(file_, entry(tag));
   }
 
  private:

@@ -25,7 +25,7 @@ LIBRARIES = {
     "CLI11": r"CLI/",
     "Cyclone DDS": r"dds/",
     "cpp-httplib": r"httplib",
-    "a test library": r"(gtest/|gmock/|rapidcheck|benchmark/|embree)",
+    "a test library": r"(gtest/|gmock/|benchmark/|embree)",
     "Bullet": r"(bullet/|Bullet|LinearMath/|btBullet)",
     "the public API": r"underfoot/",
     "another part of Boost": r"boost/",

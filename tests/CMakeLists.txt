@@ -1,5 +1,4 @@
 find_package(GTest REQUIRED)
-find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
 # Tests spend their time in the product, so they are compiled for speed of building.
@@ -21,7 +20,7 @@ function(underfoot_tests room)
   add_executable(${room}_tests ${sources})
   set_target_properties(${room}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(${room}_tests PRIVATE underfoot_test_support GTest::gmock GTest::gtest_main
-                                              rapidcheck ${ARGN})
+                                              ${ARGN})
   gtest_discover_tests(${room}_tests TEST_PREFIX ${room}. DISCOVERY_MODE PRE_TEST
                        PROPERTIES TIMEOUT 600)
 endfunction()

@@ -43,7 +43,9 @@ enum {
   UF_ERR_PERMISSION = 10, /* The system forbids it. */
   UF_ERR_BUSY = 11,       /* The name is already served. */
   UF_ERR_BAD_PAGE = 12,   /* A page that is needed is damaged. */
-  UF_ERR_INTERNAL = 13
+  UF_ERR_INTERNAL = 13,
+  UF_ERR_NO_ROUTE = 14, /* The request is sound, but no way leads there. */
+  UF_ERR_LIMIT = 15     /* An event would pass a stated cap. */
 };
 
 /* Status: how far to trust an answer. 0 = exact. */
@@ -343,6 +345,113 @@ typedef struct uf_ray_hit {
  * there is no hit and distance is NaN; if `out` is NULL or has no struct_size, nothing is written.
  */
 UF_API uint32_t uf_ray_cast(uf_cursor* cursor, const uf_ray* ray, uf_ray_hit* out);
+
+/* ---- Events ----
+ *
+ * None of these calls is RT. They may be made from any thread, while others query. Coordinates and
+ * heights are the database's, whatever frame a cursor has. */
+
+enum {
+  UF_EVENT_FLOOD = 1,   /* level or stage; optionally at (else from the rivers) and id. */
+  UF_EVENT_FIRE = 2,    /* at; optionally min_density, radius and fraction. */
+  UF_EVENT_PATCH = 3,   /* bounds, or at and radius; friction or material; optionally z_range. */
+  UF_EVENT_WEATHER = 4, /* wetness. */
+  UF_EVENT_BARRIER = 5, /* line and crest. */
+  UF_EVENT_RETREAT = 6, /* Drains the flood with this id, or every flood. */
+  UF_EVENT_UNDO = 7,    /* Takes back the last event that still stands. */
+  UF_EVENT_RESET = 8    /* Takes back all of them. */
+};
+
+/* Which numbers of a uf_event are given, since 0 is a good height or coordinate. */
+enum {
+  UF_GIVEN_AT = 1,
+  UF_GIVEN_LEVEL = 2,
+  UF_GIVEN_STAGE = 4,
+  UF_GIVEN_MIN_DENSITY = 8,
+  UF_GIVEN_RADIUS = 16,
+  UF_GIVEN_FRACTION = 32,
+  UF_GIVEN_BOUNDS = 64,
+  UF_GIVEN_FRICTION = 128,
+  UF_GIVEN_Z_RANGE = 256,
+  UF_GIVEN_WETNESS = 512,
+  UF_GIVEN_CREST = 1024
+};
+
+typedef struct uf_event {
+  size_t struct_size;
+  int kind;       /* UF_EVENT_* */
+  uint32_t given; /* UF_GIVEN_*, ORed. */
+  const char* id; /* Names a flood; the same one again changes its height. May be NULL. */
+  double at[2];
+  double level;         /* An absolute height of the water. */
+  double stage;         /* Its height above the river that each place drains to. */
+  double min_density;   /* Of vegetation that burns, 0 to 1. */
+  double radius;        /* Of a fire or a round patch. */
+  double fraction;      /* Of the reachable vegetation that burns, nearest first. */
+  double bounds[4];     /* xmin, ymin, xmax, ymax. */
+  double z_range[2];    /* A patch lies only on surfaces between these heights; else on all. */
+  double friction;      /* Of a patch, in any weather. */
+  const char* material; /* Of a patch, or NULL. */
+  double wetness;       /* 0 to 1: from each material's dry friction to its wet one. */
+  double crest;         /* The height of a barrier's top. */
+  const double* line;   /* x and y of each of a barrier's points. */
+  size_t line_points;
+} uf_event;
+
+typedef struct uf_hazards {
+  size_t struct_size;
+  uint32_t generation;                       /* Events so far, with each undo and reset. */
+  uint32_t floods, fires, patches, barriers; /* That stand now. */
+  float wetness;
+  double flooded_area, burned_area; /* Square metres, in whole leaves. */
+  double leaf_spacing;              /* 0 if the database has no hazard tree. */
+  int has_rivers;
+  char state_hash[36]; /* 32 hexadecimal digits: equal states have equal ones. */
+} uf_hazards;
+
+/* Returns once every cursor's next query will see the event. An event that fails changes nothing.
+ * An attached terrain asks its server. `after` may be NULL. */
+UF_API uf_result uf_event_apply(uf_terrain* terrain, const uf_event* event, uf_hazards* after);
+UF_API uf_result uf_hazards_get(uf_terrain* terrain, uf_hazards* out);
+/* RT. The generation that a query would have now. */
+UF_API uint32_t uf_generation(const uf_terrain* terrain);
+/* The event that made a generation, from 1 to the present one. Its strings and line live until this
+ * thread's next uf_event_get(). `time_s`, which may be NULL, gets its time in the run. */
+UF_API uf_result uf_event_get(uf_terrain* terrain, uint32_t generation, uf_event* out,
+                              double* time_s);
+
+/* Embedded terrains only. Reads a scenario or a journal, and applies none of it yet. */
+UF_API uf_result uf_events_load(uf_terrain* terrain, const char* path);
+/* Applies the loaded events whose time is at most `time_s`; INFINITY applies them all. */
+UF_API uf_result uf_events_advance(uf_terrain* terrain, double time_s);
+/* Applies loaded events until the terrain has this generation, as a trace's row names it. */
+UF_API uf_result uf_events_advance_to_generation(uf_terrain* terrain, uint32_t generation);
+
+/* ---- Routes ---- */
+
+typedef struct uf_route_request {
+  size_t struct_size;
+  double from[2], to[2];
+  double max_slope_deg; /* 30 by default. */
+  double ford;          /* The deepest water that may be crossed; none by default. */
+  int has_from_z;       /* Not 0: start on the surface that a query with z_ref = from_z takes. */
+  int has_to_z;         /* Likewise. By default each end is on the top surface. */
+  double from_z, to_z;
+} uf_route_request;
+
+typedef struct uf_route { /* The library's; later releases may add members. */
+  size_t struct_size;
+  size_t points;
+  const double *x, *y, *z;
+  double length;       /* In plan. */
+  uint32_t generation; /* That it was planned in. */
+} uf_route;
+
+/* Not RT. Fails with UF_ERR_NO_ROUTE if no way leads there. *out is NULL on failure. */
+UF_API uf_result uf_route_find(uf_terrain* terrain, const uf_route_request* request,
+                               uf_route** out);
+/* NULL is allowed. */
+UF_API void uf_route_free(uf_route* route);
 
 #ifdef __cplusplus
 }

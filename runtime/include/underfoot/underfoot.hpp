@@ -99,6 +99,8 @@ class Cursor {
   std::unique_ptr<uf_cursor, Destroy> cursor_;
 };
 
+using Route = std::unique_ptr<uf_route, void (*)(uf_route*)>;
+
 /// Copies share one terrain, which closes with its last copy or cursor. Shared by threads.
 class Terrain {
  public:
@@ -142,6 +144,28 @@ class Terrain {
     auto status = sized<uf_cursor_status>();
     check(uf_cursor_status_get(get(), index, &status));
     return status;
+  }
+
+  uf_hazards apply(const uf_event& event) const {
+    auto after = sized<uf_hazards>();
+    check(uf_event_apply(get(), &event, &after));
+    return after;
+  }
+  uf_hazards hazards() const {
+    auto hazards = sized<uf_hazards>();
+    check(uf_hazards_get(get(), &hazards));
+    return hazards;
+  }
+  uint32_t generation() const noexcept { return uf_generation(get()); }
+  void load_events(const std::string& path) const { check(uf_events_load(get(), path.c_str())); }
+  void advance(double time_s) const { check(uf_events_advance(get(), time_s)); }
+  void advance_to_generation(uint32_t generation) const {
+    check(uf_events_advance_to_generation(get(), generation));
+  }
+  Route route(const uf_route_request& request) const {
+    uf_route* route = nullptr;
+    check(uf_route_find(get(), &request, &route));
+    return {route, uf_route_free};
   }
 
   uf_terrain* get() const noexcept { return terrain_.get(); }

@@ -1,0 +1,36 @@
+// An event, as the command line, scenarios, journals and the C API all describe it.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "format/lattice.hpp"
+
+namespace underfoot {
+
+/// The values are those of UF_EVENT_*.
+enum class EventKind { flood = 1, fire, patch, weather, barrier, retreat, undo, reset };
+
+/// The members mean what uf_event's do.
+struct Event {
+  EventKind kind = EventKind::reset;
+  std::string id = {};
+  std::optional<Point> at = {};
+  std::optional<double> level = {}, stage = {};
+  std::optional<double> min_density = {}, radius = {}, fraction = {};
+  std::optional<Box> bounds = {};
+  std::optional<std::array<double, 2>> z_range = {};
+  std::optional<double> friction = {};
+  std::string material = {};
+  std::optional<double> wetness = {};
+  std::optional<double> crest = {};
+  std::vector<Point> line = {};
+};
+
+/// Throws Error unless the event has the members of its kind and no others, each finite and in its
+/// range. It needs no terrain.
+void check_event_form(const Event& event);
+
+}  // namespace underfoot

@@ -1,0 +1,54 @@
+// The state of floods, fires, patches, weather and barriers: a pure function of a database and a
+// list of events.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "runtime/events/event.hpp"
+#include "shm/overlay.hpp"
+
+namespace underfoot {
+
+class Database;
+class HazardTree;
+
+struct HazardTotals {
+  uint32_t generation = 0;
+  uint32_t floods = 0, fires = 0, patches = 0, barriers = 0;
+  float wetness = 0;
+  uint64_t flooded_leaves = 0, burned_leaves = 0;
+};
+
+/// Used by one thread at a time. What it returns by view is good until the next event.
+class Hazards {
+ public:
+  /// The database must outlive it. Cheap: the tree is read when it is first needed.
+  explicit Hazards(const Database& database);
+  ~Hazards();
+
+  /// Calls `commit` once the new state is known to fit the overlay. If the event is refused or
+  /// `commit` throws, the exception passes on and nothing has changed.
+  void apply(const Event& event, const std::function<void()>& commit = {});
+
+  uint32_t generation() const;
+  HazardTotals totals() const;
+  /// For publish_overlay().
+  OverlayContent overlay() const;
+  /// The leaves that a barrier crosses.
+  LeafSetView barred() const;
+  /// 32 hexadecimal digits, of the state alone: not of the generation or of the way to it.
+  std::string state_hash() const;
+
+  const Database& database() const;
+  /// Throws Error if the database has none.
+  const HazardTree& tree();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace underfoot
