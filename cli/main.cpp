@@ -13,8 +13,8 @@
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "cli/parser.hpp"
-#include "compiler/layout/suggestion.hpp"
 #include "format/error.hpp"
+#include "format/text/suggestion.hpp"
 #include "underfoot/underfoot.h"
 
 namespace underfoot::cli {

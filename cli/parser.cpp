@@ -10,8 +10,8 @@
 #include <map>
 #include <set>
 
-#include "compiler/layout/suggestion.hpp"
 #include "format/error.hpp"
+#include "format/text/suggestion.hpp"
 
 namespace underfoot::cli {
 namespace {

@@ -4,13 +4,12 @@ find_package(assimp REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Boost REQUIRED)
-pkg_check_modules(TOMLPLUSPLUS REQUIRED IMPORTED_TARGET tomlplusplus)
 find_library(TINYOBJLOADER_DOUBLE tinyobjloader_double REQUIRED)
 
 underfoot_room(compiler)
 target_link_libraries(underfoot_compiler
   PUBLIC underfoot_format underfoot_procedural underfoot_api GDAL::GDAL TBB::tbb fmt::fmt
-  PRIVATE assimp::assimp nlohmann_json::nlohmann_json Boost::headers PkgConfig::TOMLPLUSPLUS
+  PRIVATE assimp::assimp nlohmann_json::nlohmann_json Boost::headers
           ${TINYOBJLOADER_DOUBLE})
 
 include(${PROJECT_SOURCE_DIR}/cmake/DataFiles.cmake)

@@ -35,12 +35,12 @@ API = "the public API"
 TEXT = {"fmt", "nlohmann"}
 # format/ holds the vocabulary (points, errors) of every room that is not a pure client.
 ROOMS = {
-    "format": {"zstd", "xxHash"},
+    "format": {"zstd", "xxHash", "toml++"},
     "procedural": {"format"},
     "shm": {"format", "Boost.Interprocess"},
-    "runtime": {"format", "procedural", "shm", API, "Highway", "toml++"},
+    "runtime": {"format", "procedural", "shm", API, "Highway"},
     "server": {"format", "runtime", API, "Cyclone DDS"} | TEXT,
-    "compiler": {"format", "procedural", API, "GDAL", "TBB", "Assimp", "tinyobjloader", "toml++",
+    "compiler": {"format", "procedural", API, "GDAL", "TBB", "Assimp", "tinyobjloader",
                  "Boost.Geometry"} | TEXT,
     "layout-tool": {"format", "compiler", API, "cpp-httplib"} | TEXT,
     "tools": {"format", "compiler", API} | TEXT,

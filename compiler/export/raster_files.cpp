@@ -9,9 +9,9 @@
 #include <cmath>
 
 #include "compiler/geo/gdal.hpp"
-#include "compiler/geo/text_file.hpp"
 #include "format/error.hpp"
 #include "format/replacing_file.hpp"
+#include "format/text/text_file.hpp"
 
 namespace underfoot {
 namespace {

@@ -13,8 +13,8 @@
 #include <deque>
 #include <mutex>
 
-#include "compiler/geo/text_file.hpp"
 #include "format/error.hpp"
+#include "format/text/text_file.hpp"
 
 namespace underfoot::gdal {
 namespace {

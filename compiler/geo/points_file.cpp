@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "compiler/geo/cells.hpp"
 #include "compiler/sources/words.hpp"
 #include "format/error.hpp"
+#include "format/text/cells.hpp"
 
 namespace underfoot {
 namespace {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/geo/text_file.hpp"
+#include "format/text/text_file.hpp"
 
 namespace underfoot {
 

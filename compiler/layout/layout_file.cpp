@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
-#include "compiler/geo/text_file.hpp"
 #include "compiler/layout/layout_keys.hpp"
 #include "compiler/sources/course/course_spec.hpp"
 #include "compiler/sources/landcover/legend.hpp"
 #include "compiler/sources/materials.hpp"
 #include "compiler/sources/source_kind.hpp"
 #include "format/error.hpp"
+#include "format/text/text_file.hpp"
 
 namespace underfoot {
 namespace {

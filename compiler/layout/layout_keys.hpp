@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "compiler/layout/layout.hpp"
-#include "compiler/layout/setting.hpp"
+#include "format/text/setting.hpp"
 
 namespace underfoot {
 

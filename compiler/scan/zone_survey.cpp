@@ -8,12 +8,12 @@
 #include <numbers>
 #include <set>
 
-#include "compiler/geo/text_file.hpp"
 #include "compiler/scan/error_model.hpp"
 #include "compiler/scan/landmarks.hpp"
 #include "compiler/scan/refinement.hpp"
 #include "compiler/scan/snapping.hpp"
 #include "compiler/sources/plan/hull.hpp"
+#include "format/text/text_file.hpp"
 
 namespace underfoot {
 namespace {

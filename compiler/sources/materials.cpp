@@ -8,10 +8,10 @@
 #include <numbers>
 
 #include "compiler/data_files.hpp"
-#include "compiler/geo/text_file.hpp"
-#include "compiler/layout/setting.hpp"
-#include "compiler/layout/suggestion.hpp"
 #include "format/error.hpp"
+#include "format/text/setting.hpp"
+#include "format/text/suggestion.hpp"
+#include "format/text/text_file.hpp"
 
 namespace underfoot {
 namespace {

@@ -48,12 +48,12 @@ endfunction()
 if(UNDERFOOT_FUZZERS)
   set(parses -fsanitize=fuzzer-no-link)
   set(computes -fsanitize-coverage=inline-8bit-counters,pc-table)
-  underfoot_trace(format ${parses} database.cpp part_reader.cpp terrain_codec.cpp)
+  underfoot_trace(format ${parses} database.cpp part_reader.cpp terrain_codec.cpp text/*.cpp)
   underfoot_trace(format ${computes} page_codec.cpp summary.cpp zone_index.cpp)
   underfoot_trace(shm ${computes} terrain_image.cpp)
   underfoot_trace(runtime ${computes} query/*column.cpp query/locate.cpp query/point_query.cpp)
-  underfoot_trace(compiler ${parses} geo/cells.cpp geo/points_file.cpp geo/text_file.cpp
-                  layout/layout_*.cpp layout/setting*.cpp sources/crg/header.cpp sources/crg/road*.cpp)
+  underfoot_trace(compiler ${parses} geo/points_file.cpp layout/layout_*.cpp
+                  sources/crg/header.cpp sources/crg/road*.cpp)
   underfoot_trace(compiler ${computes} sources/crg/c*.cpp sources/crg/grid.cpp
                   sources/crg/reference_line.cpp)
 endif()

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "compiler/layout/setting.hpp"
 #include "format/error.hpp"
+#include "format/text/setting.hpp"
 
 namespace underfoot {
 namespace {

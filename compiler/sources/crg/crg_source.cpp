@@ -3,10 +3,10 @@
 
 #include <fmt/format.h>
 
-#include "compiler/geo/text_file.hpp"
 #include "compiler/sources/crg/road.hpp"
 #include "compiler/sources/materials.hpp"
 #include "format/error.hpp"
+#include "format/text/text_file.hpp"
 
 namespace underfoot {
 namespace crg {

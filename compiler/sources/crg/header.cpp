@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compiler/geo/text_file.hpp"
 #include "compiler/sources/words.hpp"
 #include "format/error.hpp"
+#include "format/text/text_file.hpp"
 
 namespace underfoot::crg {
 namespace {

@@ -7,9 +7,9 @@
 #include <cstdlib>
 #include <limits>
 
-#include "compiler/geo/text_file.hpp"
 #include "compiler/sources/words.hpp"
 #include "format/error.hpp"
+#include "format/text/text_file.hpp"
 
 namespace underfoot::crg {
 namespace {

@@ -7,10 +7,10 @@
 #include <set>
 
 #include "compiler/data_files.hpp"
-#include "compiler/geo/text_file.hpp"
-#include "compiler/layout/setting.hpp"
 #include "compiler/sources/materials.hpp"
 #include "format/error.hpp"
+#include "format/text/setting.hpp"
+#include "format/text/text_file.hpp"
 
 namespace underfoot {
 namespace {

@@ -5,10 +5,10 @@
 #include <map>
 
 #include "compiler/geo/grid_map.hpp"
-#include "compiler/layout/suggestion.hpp"
 #include "compiler/sources/landcover/land_cover.hpp"
 #include "compiler/sources/landcover/polygon_set.hpp"
 #include "format/error.hpp"
+#include "format/text/suggestion.hpp"
 
 namespace underfoot {
 namespace {

@@ -7,10 +7,10 @@
 #include <algorithm>
 #include <assimp/Importer.hpp>
 
-#include "compiler/geo/text_file.hpp"
 #include "compiler/sources/input_file.hpp"
 #include "compiler/sources/mesh/model.hpp"
 #include "format/error.hpp"
+#include "format/text/text_file.hpp"
 
 namespace underfoot::mesh {
 namespace {

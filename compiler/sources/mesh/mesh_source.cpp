@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <numbers>
 
-#include "compiler/geo/text_file.hpp"
 #include "compiler/sources/cracks.hpp"
 #include "compiler/sources/mesh/frame.hpp"
 #include "compiler/sources/mesh/parts.hpp"
@@ -13,6 +12,7 @@
 #include "compiler/sources/plan/footprint.hpp"
 #include "format/error.hpp"
 #include "format/page.hpp"
+#include "format/text/text_file.hpp"
 
 namespace underfoot {
 namespace mesh {

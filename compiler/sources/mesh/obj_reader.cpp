@@ -8,10 +8,10 @@
 #include <istream>
 #include <utility>
 
-#include "compiler/geo/text_file.hpp"
 #include "compiler/sources/mesh/model.hpp"
 #include "compiler/sources/words.hpp"
 #include "format/error.hpp"
+#include "format/text/text_file.hpp"
 
 namespace underfoot::mesh {
 namespace {

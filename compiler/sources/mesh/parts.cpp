@@ -7,11 +7,11 @@
 #include <map>
 #include <set>
 
-#include "compiler/geo/text_file.hpp"
 #include "compiler/sources/materials.hpp"
 #include "compiler/sources/source.hpp"
 #include "compiler/sources/words.hpp"
 #include "format/error.hpp"
+#include "format/text/text_file.hpp"
 
 namespace underfoot::mesh {
 namespace {

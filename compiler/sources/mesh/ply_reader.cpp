@@ -5,11 +5,11 @@
 #include <bit>
 #include <cstring>
 
-#include "compiler/geo/text_file.hpp"
 #include "compiler/sources/input_file.hpp"
 #include "compiler/sources/mesh/model.hpp"
 #include "compiler/sources/words.hpp"
 #include "format/error.hpp"
+#include "format/text/text_file.hpp"
 
 namespace underfoot::mesh {
 namespace {

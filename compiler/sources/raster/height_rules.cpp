@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "compiler/geo/text_file.hpp"
 #include "compiler/layout/layout_keys.hpp"
 #include "format/error.hpp"
+#include "format/text/text_file.hpp"
 
 namespace underfoot {
 namespace {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <array>
 
-#include "compiler/geo/text_file.hpp"
 #include "format/error.hpp"
+#include "format/text/text_file.hpp"
 
 namespace underfoot {
 namespace {

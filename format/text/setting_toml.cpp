@@ -1,13 +1,12 @@
-// TOML text to Settings: the compiler's one use of toml++.
-#include <fmt/core.h>
+// TOML text to Settings: the project's one use of toml++.
 #include <toml++/toml.h>
 
 #include <algorithm>
 #include <cctype>
 
-#include "compiler/geo/text_file.hpp"
-#include "compiler/layout/setting.hpp"
 #include "format/error.hpp"
+#include "format/text/setting.hpp"
+#include "format/text/text_file.hpp"
 
 namespace underfoot {
 namespace {
@@ -15,9 +14,13 @@ namespace {
 /// The parser limits the nesting of values, but not that of dotted keys.
 constexpr int kMaxDotsInKey = 16;
 
+std::string place(const std::string& name, size_t line) {
+  return name + ":" + std::to_string(line);
+}
+
 Setting convert(const toml::node& node, const std::string& key, const std::string& name) {
   Setting out;
-  out.where = fmt::format("{}:{}", name, node.source().begin.line);
+  out.where = place(name, node.source().begin.line);
   out.key = key;
   if (const toml::table* table = node.as_table()) {
     out.kind = Setting::Kind::table;
@@ -109,8 +112,8 @@ Setting parse_toml(std::string_view text, const std::string& name) {
     lines.push_back(text.substr(start, text.find('\n', start) - start));
     start += lines.back().size() + 1;
     if (has_deep_key(lines.back())) {
-      throw Error(fmt::format("{}:{}: a key has more than {} dots; check that it is the right file",
-                              name, lines.size(), kMaxDotsInKey));
+      throw Error(place(name, lines.size()) + ": a key has more than " +
+                  std::to_string(kMaxDotsInKey) + " dots; check that it is the right file");
     }
     mended += with_literal_backslashes(lines.back()) + '\n';
   }
@@ -118,8 +121,8 @@ Setting parse_toml(std::string_view text, const std::string& name) {
     return convert(toml::parse(mended), "", name);
   } catch (const toml::parse_error& error) {
     const size_t line = std::clamp<size_t>(error.source().begin.line, 1, lines.size());
-    throw Error(fmt::format("{}:{}: not valid TOML ({}); {}", name, line, error.description(),
-                            way_out(lines[line - 1])));
+    throw Error(place(name, line) + ": not valid TOML (" + std::string(error.description()) +
+                "); " + way_out(lines[line - 1]));
   }
 }
 

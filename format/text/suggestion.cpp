@@ -1,8 +1,8 @@
-#include "compiler/layout/suggestion.hpp"
+#include "format/text/suggestion.hpp"
 
 #include <algorithm>
 
-#include "compiler/geo/text_file.hpp"
+#include "format/text/text_file.hpp"
 
 namespace underfoot {
 namespace {

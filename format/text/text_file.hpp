@@ -54,5 +54,7 @@ std::string_view trimmed(std::string_view text);
 std::string lower_case(std::string_view text);
 /// The whole of `text` as a number with a decimal point, in any locale. Takes nan and inf too.
 std::optional<double> parse_number(std::string_view text);
+/// The fewest digits that parse_number() reads back as the same bits.
+std::string exact_text(double value);
 
 }  // namespace underfoot

@@ -1,14 +1,12 @@
-#include "compiler/layout/setting.hpp"
-
-#include <fmt/core.h>
+#include "format/text/setting.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "compiler/geo/cells.hpp"
-#include "compiler/geo/text_file.hpp"
-#include "compiler/layout/suggestion.hpp"
 #include "format/error.hpp"
+#include "format/text/cells.hpp"
+#include "format/text/suggestion.hpp"
+#include "format/text/text_file.hpp"
 
 namespace underfoot {
 
@@ -17,7 +15,7 @@ Setting text_setting(std::string where, std::string key, std::string content) {
 }
 
 void Setting::fail(const std::string& problem) const {
-  throw Error(fmt::format("{}: {} {}", where, key, problem));
+  throw Error(where + ": " + key + " " + problem);
 }
 
 double Setting::any_number() const {
@@ -25,34 +23,35 @@ double Setting::any_number() const {
   if (kind != Kind::text) fail("is not a number; write one such as 0.5");
   const std::optional<double> parsed = parse_number(content);
   if (!parsed) {
-    fail(fmt::format("is \"{}\", not a number; write one such as 0.5, with no unit", content));
+    fail("is \"" + content + "\", not a number; write one such as 0.5, with no unit");
   }
   return *parsed;
 }
 
 double Setting::number() const {
   const double read = any_number();
-  if (!std::isfinite(read)) fail(fmt::format("is {}; give a finite number", read));
+  if (!std::isfinite(read)) fail("is " + exact_text(read) + "; give a finite number");
   return read;
 }
 
 double Setting::positive() const {
   const double read = number();
-  if (read <= 0) fail(fmt::format("is {}; give a number greater than 0", read));
+  if (read <= 0) fail("is " + exact_text(read) + "; give a number greater than 0");
   return read;
 }
 
 double Setting::number_in(double low, double high) const {
   const double read = number();
   if (read < low || read > high) {
-    fail(fmt::format("is {}; give a number from {} to {}", read, low, high));
+    fail("is " + exact_text(read) + "; give a number from " + exact_text(low) + " to " +
+         exact_text(high));
   }
   return read;
 }
 
 int Setting::integer_in(int low, int high) const {
   const double read = number_in(low, high);
-  if (read != std::floor(read)) fail(fmt::format("is {}; give a whole number", read));
+  if (read != std::floor(read)) fail("is " + exact_text(read) + "; give a whole number");
   return static_cast<int>(read);
 }
 
@@ -69,7 +68,7 @@ size_t Setting::choice(const std::vector<std::string>& words) const {
     return lower_case(word) == given;
   });
   if (found == words.end()) {
-    fail(fmt::format("cannot be \"{}\"; {}", content, suggestion(content, words)));
+    fail("cannot be \"" + content + "\"; " + suggestion(content, words));
   }
   return found - words.begin();
 }
@@ -107,7 +106,8 @@ std::vector<double> Setting::numbers(size_t least, size_t most, std::string_view
   std::vector<double> out;
   for (const Setting& item : items()) out.push_back(item.number());
   if (out.size() < least || out.size() > most) {
-    fail(fmt::format("has {} number{}; give {}", out.size(), out.size() == 1 ? "" : "s", form));
+    fail("has " + std::to_string(out.size()) + (out.size() == 1 ? " number" : " numbers") +
+         "; give " + std::string(form));
   }
   return out;
 }
@@ -120,16 +120,18 @@ const Setting* Setting::find(std::string_view name) const {
 
 const Setting& Setting::require(std::string_view name) const {
   const Setting* found = find(name);
-  if (found == nullptr) fail(fmt::format("has no {0}; add {0} = ...", name));
+  if (found == nullptr) {
+    fail("has no " + std::string(name) + "; add " + std::string(name) + " = ...");
+  }
   return *found;
 }
 
 void Setting::allow_only(const std::vector<std::string>& known) const {
-  if (kind != Kind::table) fail(fmt::format("is not a table; start it with [[{}]]", key));
+  if (kind != Kind::table) fail("is not a table; start it with [[" + key + "]]");
   for (const Setting& child : children) {
     if (std::find(known.begin(), known.end(), child.key) != known.end()) continue;
-    throw Error(fmt::format("{}: unknown key \"{}\"{}; {}", child.where, child.key,
-                            key.empty() ? "" : " in " + key, suggestion(child.key, known)));
+    throw Error(child.where + ": unknown key \"" + child.key + "\"" +
+                (key.empty() ? "" : " in " + key) + "; " + suggestion(child.key, known));
   }
 }
 

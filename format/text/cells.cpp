@@ -1,8 +1,8 @@
-#include "compiler/geo/cells.hpp"
+#include "format/text/cells.hpp"
 
 #include <algorithm>
 
-#include "compiler/geo/text_file.hpp"
+#include "format/text/text_file.hpp"
 
 namespace underfoot {
 namespace {

@@ -1,4 +1,4 @@
-#include "compiler/geo/text_file.hpp"
+#include "format/text/text_file.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -7,6 +7,7 @@
 #include <array>
 #include <cerrno>
 #include <charconv>
+#include <cmath>
 #include <cstdint>
 #include <utility>
 
@@ -194,6 +195,13 @@ std::optional<double> parse_number(std::string_view text) {
   const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (fault != std::errc() || end != text.data() + text.size()) return std::nullopt;
   return negated ? -value : value;
+}
+
+std::string exact_text(double value) {
+  const bool plain = value == 0 || (std::abs(value) >= 1e-4 && std::abs(value) < 1e16);
+  std::array<char, 32> text;
+  const auto form = plain ? std::chars_format::fixed : std::chars_format::scientific;
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value, form).ptr};
 }
 
 }  // namespace underfoot
