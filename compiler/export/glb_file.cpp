@@ -16,7 +16,7 @@ using Vector = std::array<double, 3>;
 // Numbers that the glTF 2.0 specification gives.
 constexpr int kFloat = 5126, kUnsignedInt = 5125;
 constexpr int kVertexBuffer = 34962, kIndexBuffer = 34963;
-constexpr uint32_t kMagic = 0x46546C67, kJsonChunk = 0x4E4F534A, kBinaryChunk = 0x004E4942;
+constexpr uint32_t kGlbMagic = 0x46546C67, kJsonChunk = 0x4E4F534A, kBinaryChunk = 0x004E4942;
 
 struct StoredVertex {
   std::array<float, 3> position, normal;
@@ -134,7 +134,7 @@ void write_glb(const std::filesystem::path& path, const SurfaceMesh& mesh,
   const auto append_words = [&](std::initializer_list<uint32_t> words) {
     file.append(words.begin(), words.size() * sizeof(uint32_t));
   };
-  append_words({kMagic, 2, static_cast<uint32_t>(total)});
+  append_words({kGlbMagic, 2, static_cast<uint32_t>(total)});
   append_words({static_cast<uint32_t>(text.size()), kJsonChunk});
   file.append(text);
   append_words({static_cast<uint32_t>(binary), kBinaryChunk});
