@@ -1,0 +1,307 @@
+#include "format/hazard_tree.hpp"
+
+#include <bit>
+
+#include "format/database.hpp"
+#include "format/error.hpp"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+namespace underfoot {
+namespace {
+
+constexpr uint32_t kLeavesPerBlock = 64;
+
+const Leaf& leaf_of(const LeafTile& leaves, uint32_t block, uint32_t bit) {
+  return leaves[((block & 0x38) | bit >> 3) * kLeafTileSide + ((block & 7) << 3 | (bit & 7))];
+}
+
+int32_t field_of(const Leaf& leaf, LeafField field) {
+  switch (field) {
+    case LeafField::low:
+      return leaf.low;
+    case LeafField::high:
+      return leaf.high;
+    case LeafField::high_above_river:
+      return leaf.high - leaf.river_level;
+    case LeafField::vegetation:
+      return leaf.vegetation;
+    default:
+      return leaf.slope;
+  }
+}
+
+template <class Word>
+void store_block(const std::array<uint32_t, kLeavesPerBlock>& offsets, void* out) {
+  std::array<Word, kLeavesPerBlock> words;
+  std::copy(offsets.begin(), offsets.end(), words.begin());
+  std::memcpy(out, words.data(), sizeof words);
+}
+
+/// The mask of a block's 64 words that are at most `most`.
+template <class Word>
+uint64_t at_most(const uint8_t* bytes, uint32_t most) {
+  uint64_t mask = 0;
+#ifdef __SSE2__
+  if constexpr (sizeof(Word) < 4) {
+    const auto* vectors = reinterpret_cast<const __m128i*>(bytes);
+    const __m128i zero = _mm_setzero_si128();
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; ++i) {
+      __m128i in;
+      if constexpr (sizeof(Word) == 1) {
+        in =
+            _mm_cmpeq_epi8(_mm_subs_epu8(vectors[i], _mm_set1_epi8(static_cast<char>(most))), zero);
+      } else {
+        const __m128i top = _mm_set1_epi16(static_cast<int16_t>(most));
+        in = _mm_packs_epi16(_mm_cmpeq_epi16(_mm_subs_epu16(vectors[2 * i], top), zero),
+                             _mm_cmpeq_epi16(_mm_subs_epu16(vectors[2 * i + 1], top), zero));
+      }
+      mask |= static_cast<uint64_t>(_mm_movemask_epi8(in)) << 16 * i;
+    }
+    return mask;
+  }
+#endif
+  for (uint32_t bit = 0; bit < kLeavesPerBlock; ++bit) {
+    Word word = 0;
+    std::memcpy(&word, bytes + bit * sizeof word, sizeof word);
+    mask |= static_cast<uint64_t>(word <= most) << bit;
+  }
+  return mask;
+}
+
+}  // namespace
+
+HazardNode HazardNode::of(const Leaf& leaf) {
+  if ((leaf.flags & Leaf::kGround) == 0) return {};
+  return {leaf.low,
+          leaf.high,
+          leaf.low - leaf.river_level,
+          leaf.high - leaf.river_level,
+          leaf.vegetation,
+          leaf.vegetation,
+          leaf.slope,
+          leaf.slope,
+          leaf.flags,
+          leaf.flags};
+}
+
+HazardNode HazardNode::joined(const HazardNode& other) const {
+  return {std::min(low, other.low),
+          std::max(high, other.high),
+          std::min(low_above_river, other.low_above_river),
+          std::max(high_above_river, other.high_above_river),
+          std::min(least_vegetation, other.least_vegetation),
+          std::max(most_vegetation, other.most_vegetation),
+          std::min(least_slope, other.least_slope),
+          std::max(most_slope, other.most_slope),
+          static_cast<uint8_t>(any | other.any),
+          static_cast<uint8_t>(all & other.all)};
+}
+
+HazardTree::HazardTree(const Database& database) : grid_(read_hazard_head(database).grid) {
+  if (grid_.empty()) {
+    throw Error(database.path().string() +
+                ": it has no hazard tree, which floods, fires, barriers and routes need; " +
+                (database.terrain().endless() ? "generate a bounded terrain instead"
+                                              : "compile it again with hazards on"));
+  }
+  reserve();
+  read_leaf_tiles(database, [this](uint32_t, const LeafTile& leaves) { add_tile(leaves); });
+  add_levels();
+}
+
+HazardTree::HazardTree(const LeafGrid& grid, const LeafTileSource& source) : grid_(grid) {
+  reserve();
+  std::vector<LeafTile> leaves(1);
+  for (uint32_t tile = 0; tile < grid_.tiles(); ++tile) {
+    leaves[0].fill({});
+    source(tile, leaves[0]);
+    add_tile(leaves[0]);
+  }
+  add_levels();
+}
+
+void HazardTree::reserve() {
+  // Lines that are never written cost no memory, and growing would hold two copies.
+  constexpr size_t kUsualLinesPerBlock = 9;
+  tiles_.reserve(grid_.tiles());
+  lines_.reserve(size_t{grid_.tiles()} * kBlocksPerTile * kUsualLinesPerBlock);
+}
+
+void HazardTree::add_tile(const LeafTile& leaves) {
+  Tile& tile = tiles_.emplace_back();
+  tile.first_line = lines_.size();
+  for (uint32_t block = 0; block < kBlocksPerTile; ++block) {
+    uint64_t ground = 0, rivers = 0;
+    int32_t least = INT32_MAX;
+    for (uint32_t bit = 0; bit < kLeavesPerBlock; ++bit) {
+      const Leaf& leaf = leaf_of(leaves, block, bit);
+      if ((leaf.flags & Leaf::kGround) == 0) continue;
+      ground |= uint64_t{1} << bit;
+      rivers |= static_cast<uint64_t>((leaf.flags & Leaf::kRiver) != 0) << bit;
+      least = std::min(least, leaf.low - leaf.river_level);
+    }
+    tile.ground[block] = ground;
+    tile.rivers[block] = rivers;
+    tile.low_above_river[block] = least;
+    river_leaves_ += std::popcount(rivers);
+  }
+  for (size_t field = 0; field < kLeafFields; ++field) {
+    for (uint32_t block = 0; block < kBlocksPerTile; ++block) {
+      add_block(leaves, block, static_cast<LeafField>(field));
+    }
+  }
+}
+
+void HazardTree::add_block(const LeafTile& leaves, uint32_t block, LeafField field) {
+  Tile& tile = tiles_.back();
+  Plane& plane = tile.planes[static_cast<size_t>(field)];
+  const uint64_t ground = tile.ground[block];
+  plane.least[block] = INT32_MAX;
+  plane.most[block] = INT32_MIN;
+  if (ground == 0) return;
+
+  // A leaf without ground borrows a value, so that it widens no range.
+  std::array<int32_t, kLeavesPerBlock> values;
+  const int32_t borrowed = field_of(leaf_of(leaves, block, std::countr_zero(ground)), field);
+  int32_t least = borrowed, most = borrowed;
+  for (uint32_t bit = 0; bit < kLeavesPerBlock; ++bit) {
+    values[bit] =
+        (ground >> bit & 1) != 0 ? field_of(leaf_of(leaves, block, bit), field) : borrowed;
+    least = std::min(least, values[bit]);
+    most = std::max(most, values[bit]);
+  }
+  plane.least[block] = least;
+  plane.most[block] = most;
+  const uint32_t width = bytes_for(most - least);
+  if (width == 0) return;
+
+  std::array<uint32_t, kLeavesPerBlock> offsets;
+  for (uint32_t bit = 0; bit < kLeavesPerBlock; ++bit) offsets[bit] = values[bit] - least;
+  std::array<Line, 4> stored;
+  (width == 1   ? store_block<uint8_t>
+   : width == 2 ? store_block<uint16_t>
+                : store_block<uint32_t>)(offsets, stored.data());
+
+  // Where a block drains to one place, its heights above the river are its heights.
+  const Plane& high = tile.planes[static_cast<size_t>(LeafField::high)];
+  if (field == LeafField::high_above_river &&
+      high.most[block] - high.least[block] == most - least &&
+      std::memcmp(stored.data(), &lines_[tile.first_line + high.line[block]],
+                  width * sizeof(Line)) == 0) {
+    plane.line[block] = high.line[block];
+    return;
+  }
+  plane.line[block] = static_cast<uint16_t>(lines_.size() - tile.first_line);
+  lines_.insert(lines_.end(), stored.begin(), stored.begin() + width);
+}
+
+void HazardTree::add_levels() {
+  for (int level = kFirstStoredLevel; levels_.empty() || levels_.back().nodes.size() > 1; ++level) {
+    Level made{((grid_.columns() - 1) >> level) + 1, ((grid_.rows() - 1) >> level) + 1, {}};
+    made.nodes.reserve(size_t{made.columns} * made.rows);
+    for (uint32_t y = 0; y < made.rows; ++y) {
+      for (uint32_t x = 0; x < made.columns; ++x) {
+        made.nodes.push_back(joined_children(level, x, y));
+      }
+    }
+    levels_.push_back(std::move(made));
+  }
+}
+
+uint64_t HazardTree::memory_bytes() const {
+  uint64_t bytes = tiles_.size() * sizeof(Tile) + lines_.size() * sizeof(Line);
+  for (const Level& level : levels_) bytes += level.nodes.size() * sizeof(HazardNode);
+  return bytes;
+}
+
+HazardNode HazardTree::node(int level, uint32_t x, uint32_t y) const {
+  if (x > (grid_.columns() - 1) >> level || y > (grid_.rows() - 1) >> level) return {};
+  if (level >= kFirstStoredLevel) {
+    const Level& stored = levels_[level - kFirstStoredLevel];
+    return stored.nodes[size_t{y} * stored.columns + x];
+  }
+  if (level == kLeafBlockShift) return block_node(x, y);
+  return level == 0 ? HazardNode::of(leaf({x, y})) : joined_children(level, x, y);
+}
+
+HazardNode HazardTree::joined_children(int level, uint32_t x, uint32_t y) const {
+  return node(level - 1, 2 * x, 2 * y)
+      .joined(node(level - 1, 2 * x + 1, 2 * y))
+      .joined(node(level - 1, 2 * x, 2 * y + 1))
+      .joined(node(level - 1, 2 * x + 1, 2 * y + 1));
+}
+
+HazardNode HazardTree::block_node(uint32_t x, uint32_t y) const {
+  const LeafIndex first{x << kLeafBlockShift, y << kLeafBlockShift};
+  const uint32_t tile = grid_.tile_of(first), block = first.block_in_tile();
+  const uint64_t ground = tiles_[tile].ground[block], rivers = tiles_[tile].rivers[block];
+  if (ground == 0) return {};
+  const auto least = [&](LeafField field) { return plane(field, tile).least[block]; };
+  const auto most = [&](LeafField field) { return plane(field, tile).most[block]; };
+  return {
+      least(LeafField::low),
+      most(LeafField::high),
+      tiles_[tile].low_above_river[block],
+      most(LeafField::high_above_river),
+      static_cast<uint8_t>(least(LeafField::vegetation)),
+      static_cast<uint8_t>(most(LeafField::vegetation)),
+      static_cast<uint8_t>(least(LeafField::slope)),
+      static_cast<uint8_t>(most(LeafField::slope)),
+      static_cast<uint8_t>(Leaf::kGround | (rivers != 0 ? Leaf::kRiver : 0)),
+      static_cast<uint8_t>((~ground == 0 ? Leaf::kGround : 0) | (~rivers == 0 ? Leaf::kRiver : 0))};
+}
+
+Leaf HazardTree::leaf(LeafIndex index) const {
+  const uint32_t tile = grid_.tile_of(index), block = index.block_in_tile();
+  const uint32_t bit = index.bit_in_block();
+  if ((tiles_[tile].ground[block] >> bit & 1) == 0) return {};
+  const auto get = [&](LeafField field) { return value(field, tile, block, bit); };
+  const bool river = (tiles_[tile].rivers[block] >> bit & 1) != 0;
+  return {get(LeafField::low),
+          get(LeafField::high),
+          get(LeafField::high) - get(LeafField::high_above_river),
+          static_cast<uint8_t>(get(LeafField::vegetation)),
+          static_cast<uint8_t>(get(LeafField::slope)),
+          static_cast<uint8_t>(Leaf::kGround | (river ? Leaf::kRiver : 0))};
+}
+
+uint64_t HazardTree::compare(const Plane& plane, int32_t limit, uint32_t tile,
+                             uint32_t block) const {
+  const uint32_t width = bytes_for(plane.most[block] - plane.least[block]);
+  const uint32_t most = limit - 1 - plane.least[block];
+  const uint8_t* bytes = values(plane, tile, block);
+  if (width == 2) return at_most<uint16_t>(bytes, most);
+  return width == 1 ? at_most<uint8_t>(bytes, most) : at_most<uint32_t>(bytes, most);
+}
+
+uint64_t HazardTree::below(LeafField field, int32_t limit, uint32_t tile, uint32_t block) const {
+  const Plane& of = plane(field, tile);
+  if (of.least[block] >= limit) return 0;
+  const uint64_t ground = tiles_[tile].ground[block];
+  return of.most[block] < limit ? ground : ground & compare(of, limit, tile, block);
+}
+
+void HazardTree::below(LeafField field, int32_t limit, uint32_t tile, Masks& out) const {
+  for (uint32_t block = 0; block < kBlocksPerTile; ++block) {
+    out[block] = below(field, limit, tile, block);
+  }
+}
+
+uint64_t HazardTree::low_above_river_below(int32_t limit, uint32_t tile, uint32_t block,
+                                           uint64_t among) const {
+  if (tiles_[tile].low_above_river[block] >= limit) return 0;
+  uint64_t mask = 0;
+  for (among &= tiles_[tile].ground[block]; among != 0; among &= among - 1) {
+    const uint32_t bit = std::countr_zero(among);
+    const auto get = [&](LeafField field) { return value(field, tile, block, bit); };
+    const int32_t relief = get(LeafField::high) - get(LeafField::low);
+    mask |= static_cast<uint64_t>(get(LeafField::high_above_river) - relief < limit) << bit;
+  }
+  return mask;
+}
+
+}  // namespace underfoot
