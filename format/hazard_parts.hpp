@@ -5,12 +5,17 @@
 #include <functional>
 #include <vector>
 
+#include "format/file_layout.hpp"
 #include "format/hazard_leaves.hpp"
 
 namespace underfoot {
 
 class Database;
 class DatabaseWriter;
+
+inline constexpr PartTag kHazardHeadPart{'H', 'A', 'Z', 'H'};
+inline constexpr PartTag kLeavesPart{'H', 'A', 'Z', 'L'};
+inline constexpr PartTag kRiverLevelsPart{'H', 'A', 'Z', 'R'};
 
 struct HazardHead {
   LeafGrid grid;  ///< Empty if the database has no hazard tree.
@@ -22,8 +27,13 @@ struct HazardHead {
 using LeafTileSource = std::function<void(uint32_t tile, LeafTile& out)>;
 using LeafTileSink = std::function<void(uint32_t tile, const LeafTile& leaves)>;
 
-/// Call it after the last page.
-void write_hazard_parts(DatabaseWriter& writer, const LeafGrid& grid, const LeafTileSource& source);
+/// Calls `work` once for each number below `count`, in any order and on any threads.
+using ForEachTile = std::function<void(uint32_t count, const std::function<void(uint32_t)>& work)>;
+
+/// Call it after the last page. The bytes do not depend on `for_each`; without it, one thread
+/// works. `source` gets a tile of empty leaves. Returns the bytes that the parts add to the file.
+uint64_t write_hazard_parts(DatabaseWriter& writer, const LeafGrid& grid,
+                            const LeafTileSource& source, const ForEachTile& for_each = {});
 
 /// All three validate what they read, and throw Error. The first is cheap.
 HazardHead read_hazard_head(const Database& database);

@@ -1,17 +1,13 @@
 #include "format/page_codec.hpp"
 
-#include <zstd.h>
-
 #include <bit>
-#include <memory>
 
 #include "format/bytes.hpp"
+#include "format/packing.hpp"
 
 namespace underfoot {
 
 namespace {
-
-constexpr int kCompressionLevel = 1;
 
 struct SheetHead {
   uint8_t x0, y0, x1, y1;  ///< The window: the rectangle around the present cells.
@@ -29,26 +25,6 @@ CellRect posts_of(const SheetHead& head, SurfaceKind surface) {
   const int apron = apron_of(surface);
   return {head.x0 - apron, head.y0 - apron, head.x1 + 1 + apron, head.y1 + 1 + apron};
 }
-
-uint32_t zigzag(uint32_t value) {
-  return value << 1 ^ (0 - (value >> 31));
-}
-
-uint32_t unzigzag(uint32_t code) {
-  return code >> 1 ^ (0 - (code & 1));
-}
-
-/// Bytes to compress, and the places where their statistics change.
-struct Plain {
-  std::vector<uint8_t> bytes;
-  std::vector<size_t> block_ends;
-
-  uint8_t* grow(size_t count) {
-    bytes.resize(bytes.size() + count);
-    return bytes.data() + bytes.size() - count;
-  }
-  void end_block() { block_ends.push_back(bytes.size()); }
-};
 
 uint16_t stored_cell(const Sheet& sheet, int i, int j) {
   return sheet.has(i, j) ? sheet.cell(i, j) : cell::kAbsent;
@@ -104,16 +80,10 @@ void append_sheet(const Sheet& sheet, SurfaceKind surface, Plain& plain) {
   const PostMask used = used_posts(sheet, surface);
   SheetHead head = head_of(sheet, used);
   const std::vector<uint32_t> residuals = residuals_of(sheet, used, head, posts_of(head, surface));
-  uint32_t bits = 0;
-  for (const uint32_t residual : residuals) bits |= residual;
-  head.planes = (std::bit_width(bits) + 7) / 8;
+  head.planes = planes_for(residuals);
 
   std::memcpy(plain.grow(sizeof head), &head, sizeof head);
-  for (int plane = 0; plane < head.planes; ++plane) {
-    uint8_t* out = plain.grow(residuals.size());
-    for (const uint32_t residual : residuals) *out++ = residual >> (8 * plane);
-    plain.end_block();
-  }
+  plain.add_planes(residuals, head.planes);
   if (head.cell != SheetHead::kVaried) return;
   for (int plane = 0; plane < 2; ++plane) {
     uint8_t* out = plain.grow(size_t(head.x1 - head.x0) * (head.y1 - head.y0));
@@ -122,31 +92,6 @@ void append_sheet(const Sheet& sheet, SurfaceKind surface, Plain& plain) {
     }
   }
   plain.end_block();
-}
-
-/// Ends a zstd block at each plane, so that each gets an entropy table of its own.
-std::vector<uint8_t> compress(Plain& plain) {
-  thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
-                                                                                  ZSTD_freeCCtx);
-  if (!context) throw std::bad_alloc();
-  if (plain.block_ends.empty() || plain.block_ends.back() != plain.bytes.size()) plain.end_block();
-  ZSTD_CCtx_reset(context.get(), ZSTD_reset_session_and_parameters);
-  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, kCompressionLevel);
-  // Short matches in noise cost more than the literals that they replace.
-  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_minMatch, 7);
-  ZSTD_CCtx_setPledgedSrcSize(context.get(), plain.bytes.size());
-
-  std::vector<uint8_t> packed(ZSTD_compressBound(plain.bytes.size()) + 8 * plain.block_ends.size());
-  ZSTD_outBuffer out{packed.data(), packed.size(), 0};
-  ZSTD_inBuffer in{plain.bytes.data(), 0, 0};
-  for (const size_t end : plain.block_ends) {
-    in.size = end;
-    const auto directive = end == plain.bytes.size() ? ZSTD_e_end : ZSTD_e_flush;
-    if (ZSTD_compressStream2(context.get(), &out, &in, directive) != 0) {
-      throw Error(Fault::internal, "zstd could not compress a page");
-    }
-  }
-  return {packed.begin(), packed.begin() + static_cast<ptrdiff_t>(out.pos)};
 }
 
 void read_posts(ByteReader& in, const SheetHead& head, const CellRect& posts, Sheet& sheet) {
@@ -196,20 +141,12 @@ void read_cells(ByteReader& in, const SheetHead& head, size_t materials, Sheet& 
 std::vector<uint8_t> compress_sheets(std::span<const Sheet> sheets, SurfaceKind surface) {
   Plain plain;
   for (const Sheet& sheet : sheets) append_sheet(sheet, surface, plain);
-  return compress(plain);
+  return pack(plain);
 }
 
 void decompress_sheets(std::span<const uint8_t> bytes, SurfaceKind surface, size_t materials,
                        std::span<Sheet> sheets) {
-  thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(),
-                                                                                  ZSTD_freeDCtx);
-  thread_local std::vector<uint8_t> plain(kMaxPageBytes);
-  if (!context) throw std::bad_alloc();
-  const size_t size =
-      ZSTD_decompressDCtx(context.get(), plain.data(), plain.size(), bytes.data(), bytes.size());
-  require(ZSTD_isError(size) == 0, "it cannot be decompressed");
-
-  ByteReader in({plain.data(), size});
+  ByteReader in(unpack(bytes, kMaxPageBytes));
   for (Sheet& sheet : sheets) {
     const auto head = in.get<SheetHead>();
     require(head.x0 <= head.x1 && head.y0 <= head.y1 && head.x1 <= kPageCells &&
