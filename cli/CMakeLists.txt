@@ -11,8 +11,12 @@ set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # A command registers itself, so its object file has to be linked, not searched for in an archive.
 file(GLOB commands CONFIGURE_DEPENDS commands/*.cpp)
+if(NOT UNDERFOOT_LAYOUT_TOOL)
+  list(FILTER commands EXCLUDE REGEX "/layout.cpp$")
+endif()
 add_executable(underfoot_program main.cpp ${commands})
 set_target_properties(underfoot_program PROPERTIES OUTPUT_NAME underfoot UNDERFOOT_HOLDS_CORE ON)
-target_link_libraries(underfoot_program PRIVATE underfoot_cli underfoot_server underfoot_tools)
+target_link_libraries(underfoot_program PRIVATE underfoot_cli underfoot_server underfoot_tools
+                                                $<TARGET_NAME_IF_EXISTS:underfoot_layout_tool>)
 # As in the library: `drive` must not meet the dynamic linker in its first tick.
 target_link_options(underfoot_program PRIVATE LINKER:-z,now)

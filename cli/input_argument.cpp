@@ -17,6 +17,11 @@ void InputArgument::declare(Syntax& syntax) {
   for (const InputKey& key : input_keys()) declare_flag(syntax, key);
 }
 
+void InputArgument::declare_optional(Syntax& syntax, const std::string& help) {
+  syntax.positional("INPUT", path_, help);
+  for (const InputKey& key : input_keys()) declare_flag(syntax, key);
+}
+
 void InputArgument::declare_as_option(Syntax& syntax, const std::string& name,
                                       const std::string& help) {
   syntax.option(name, "INPUT", path_, help);

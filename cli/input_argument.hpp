@@ -14,11 +14,14 @@ class InputArgument {
   /// Declares the required positional INPUT, and the flags, --spacing, --tolerance, --surface and
   /// --crs among them.
   void declare(Syntax& syntax);
+  /// The same, for an INPUT that may be left out.
+  void declare_optional(Syntax& syntax, const std::string& help);
   /// Declares INPUT as an option, such as "--against", and the flags apart from --tolerance.
   void declare_as_option(Syntax& syntax, const std::string& name, const std::string& help);
 
   bool given() const { return !path_.empty(); }
   const std::filesystem::path& path() const { return path_; }
+  const InputFlags& flags() const { return flags_; }
   /// Reads INPUT and applies the flags. Throws Error.
   Layout layout() const;
 

@@ -18,6 +18,8 @@ missing_packages() {
   while read -r group packages; do
     [[ -n $group && " $* " == *" $group "* ]] || continue
     for package in $packages; do
+      # A Node from elsewhere serves as well, and Debian's npm would conflict with it.
+      if [[ $package == nodejs || $package == npm ]] && command -v npm >/dev/null; then continue; fi
       # shellcheck disable=SC2016 # dpkg-query expands the field.
       [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) == installed* ]] ||
         echo "$package"

@@ -1,12 +1,12 @@
-#include "cli/json.hpp"
+#include "compiler/json.hpp"
+
+#include <fmt/core.h>
 
 #include <array>
 #include <charconv>
 #include <nlohmann/json.hpp>
 
-#include "cli/output.hpp"
-
-namespace underfoot::cli {
+namespace underfoot {
 namespace {
 
 using Value = nlohmann::ordered_json;
@@ -63,8 +63,4 @@ std::string Json::text() const {
   return value_->dump(-1, ' ', false, Value::error_handler_t::replace);
 }
 
-void print_json(const Json& value) {
-  write_output(value.text() + "\n");
-}
-
-}  // namespace underfoot::cli
+}  // namespace underfoot

@@ -1,0 +1,32 @@
+#include "layout-tool/server/tool.hpp"
+
+#include <chrono>
+#include <thread>
+
+#include "layout-tool/server/http_server.hpp"
+#include "layout-tool/server/page.hpp"
+#include "layout-tool/server/session.hpp"
+
+namespace underfoot::tool {
+
+Routes all_routes(Session& session) {
+  Routes routes;
+  for (const PageFile& file : page_files()) {
+    routes.get(file.path,
+               [file](const Request&) { return Response(file.type, std::string(file.bytes)); });
+  }
+  add_job_routes(routes, session.jobs());
+  return routes;
+}
+
+void run_tool(const ToolOptions& options, const std::function<void(const std::string&)>& ready,
+              const std::atomic<bool>& stop) {
+  Session session(options.input, options.flags);
+  const Routes routes = all_routes(session);
+  const HttpServer server(routes, options.port);
+  ready(server.url());
+  while (!stop) std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  session.jobs().stop();
+}
+
+}  // namespace underfoot::tool

@@ -1,0 +1,35 @@
+// Calls to the server. Paths are relative, so they carry the token that the page's address has.
+
+export type Query = Record<string, string | number | readonly number[]>;
+
+async function call(path: string, init: RequestInit): Promise<Response> {
+  const headers = { "X-Underfoot-Page": "1", "Content-Type": "application/json" };
+  const response = await fetch(path, { ...init, headers }).catch(() => {
+    throw new Error("The layout tool does not answer; it may have been stopped.");
+  });
+  if (!response.ok || response.headers.has("X-Underfoot-Error")) {
+    throw new Error(await response.text());
+  }
+  return response;
+}
+
+function withQuery(path: string, query: Query): string {
+  const pairs = Object.entries(query).map(([name, value]) => [name, String(value)]);
+  return pairs.length > 0 ? `${path}?${new URLSearchParams(pairs)}` : path;
+}
+
+export async function get<T>(path: string, query: Query = {}): Promise<T> {
+  return (await call(withQuery(path, query), {})).json();
+}
+
+export async function getBytes(path: string, query: Query = {}): Promise<ArrayBuffer> {
+  return (await call(withQuery(path, query), {})).arrayBuffer();
+}
+
+export async function post<T>(path: string, body: object = {}): Promise<T> {
+  return (await call(path, { method: "POST", body: JSON.stringify(body) })).json();
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

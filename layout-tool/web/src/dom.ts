@@ -1,0 +1,152 @@
+// Builds elements. A string always becomes text, never markup.
+
+export type Child = Node | string | number | false | null | undefined;
+type Tags = HTMLElementTagNameMap;
+export type Props<Tag extends keyof Tags> = Partial<
+  Omit<Tags[Tag], "innerHTML" | "outerHTML" | "style">
+>;
+
+/** Replaces the children of `parent`. */
+export function fill(parent: Element, ...children: Child[]): void {
+  const shown = children.filter((child) => child !== false && child !== null && child !== undefined);
+  parent.replaceChildren(...shown.map((child) => (child instanceof Node ? child : String(child))));
+}
+
+export function el<Tag extends keyof Tags>(
+  tag: Tag,
+  props: Props<Tag> = {},
+  ...children: Child[]
+): Tags[Tag] {
+  const element = Object.assign(document.createElement(tag), props);
+  if (children.length > 0) fill(element, ...children);
+  return element;
+}
+
+export function button(
+  label: Child,
+  onClick: () => unknown,
+  props: Props<"button"> = {},
+): HTMLButtonElement {
+  return el("button", { type: "button", onclick: () => void onClick(), ...props }, label);
+}
+
+export function section(title: string, ...children: Child[]): HTMLElement {
+  return el("section", { ariaLabel: title }, el("h2", {}, title), ...children);
+}
+
+/** A control with its label at the left. */
+export function field(label: string, ...controls: Child[]): HTMLElement {
+  return el("label", { className: "field" }, el("span", {}, label), ...controls);
+}
+
+export function row(...children: Child[]): HTMLElement {
+  return el("div", { className: "row" }, ...children);
+}
+
+export function facts(pairs: readonly (readonly [string, Child])[]): HTMLElement {
+  const entries = pairs.flatMap(([name, value]) => [el("dt", {}, name), el("dd", {}, value)]);
+  return el("dl", { className: "facts" }, ...entries);
+}
+
+/** An option is a value, or a value and its label. */
+export function select(
+  options: readonly (string | readonly [string, string])[],
+  value: string,
+  onChange: (value: string) => unknown,
+): HTMLSelectElement {
+  const pairs = options.map((option) => (typeof option === "string" ? [option, option] : option));
+  const box = el("select", {}, ...pairs.map(([key, label]) => el("option", { value: key }, label)));
+  box.value = value;
+  box.onchange = () => void onChange(box.value);
+  return box;
+}
+
+/** Calls `onChange` with finite numbers only; anything else puts the last one back. */
+export function numberInput(
+  value: number,
+  onChange: (value: number) => unknown,
+  props: Props<"input"> = {},
+): HTMLInputElement {
+  const input = el("input", { type: "number", step: "any", value: String(value), ...props });
+  input.onchange = () => {
+    if (Number.isFinite(input.valueAsNumber)) onChange((value = input.valueAsNumber));
+    else input.value = String(value);
+  };
+  return input;
+}
+
+export function checkbox(
+  label: Child,
+  checked: boolean,
+  onChange: (checked: boolean) => unknown,
+): HTMLElement {
+  const input = el("input", { type: "checkbox", checked });
+  input.onchange = () => void onChange(input.checked);
+  return el("label", { className: "check" }, input, label);
+}
+
+/** A question in front of the page. Gives the answer chosen, or undefined for Escape. */
+export function ask<Answer extends string>(
+  title: string,
+  body: Child,
+  answers: readonly Answer[],
+): Promise<Answer | undefined> {
+  const dialog = el("dialog", { ariaLabel: title });
+  const buttons = answers.map((answer, k) =>
+    button(answer, () => dialog.close(answer), { className: k === 0 ? "primary" : "" }),
+  );
+  fill(dialog, el("h2", {}, title), el("div", { className: "body" }, body), row(...buttons));
+  document.body.append(dialog);
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.onclose = () => {
+      dialog.remove();
+      resolve(answers.find((answer) => answer === dialog.returnValue));
+    };
+  });
+}
+
+export interface Tool<Id extends string> {
+  id: Id;
+  label: string;
+  /** One lower-case letter. */
+  key?: string;
+}
+
+/** Tools of which one is in hand. The first is, to begin with. */
+export class ToolBar<Id extends string> {
+  readonly element = el("div", { className: "toolbar", role: "toolbar" });
+  current: Id;
+  private readonly buttons = new Map<Id, HTMLButtonElement>();
+
+  constructor(
+    private readonly tools: readonly Tool<Id>[],
+    private readonly onChange: (id: Id) => void,
+  ) {
+    for (const { id, label, key } of tools) {
+      const title = key ? `${label} (${key.toUpperCase()})` : label;
+      this.buttons.set(id, button(label, () => this.choose(id), { title }));
+    }
+    this.element.append(...this.buttons.values());
+    this.current = tools[0].id;
+    this.mark();
+  }
+
+  choose(id: Id): void {
+    this.current = id;
+    this.mark();
+    this.onChange(id);
+  }
+
+  /** Returns whether the key chose a tool. */
+  key(event: KeyboardEvent): boolean {
+    if (event.ctrlKey || event.metaKey || event.altKey) return false;
+    const tool = this.tools.find(({ key }) => key === event.key.toLowerCase());
+    if (tool) this.choose(tool.id);
+    return tool !== undefined;
+  }
+
+  private mark(): void {
+    for (const [id, each] of this.buttons) each.ariaPressed = String(id === this.current);
+  }
+}

@@ -1,0 +1,70 @@
+// Follows work that the server does in the background.
+
+import { get, messageOf, post } from "./api";
+import { button, el, fill, row } from "./dom";
+
+export interface JobStatus<Result> {
+  state: "running" | "done" | "failed" | "cancelled";
+  stage?: string;
+  done?: number;
+  total?: number;
+  notes?: string[];
+  warnings?: string[];
+  error?: string;
+  result?: Result;
+}
+
+/** Starts a job and gives its last status. A request that is refused counts as a failure. */
+export async function runJob<Result>(
+  path: string,
+  body: object = {},
+  onRunning?: (status: JobStatus<Result>, id: number) => void,
+): Promise<JobStatus<Result>> {
+  try {
+    const { job: id } = await post<{ job: number }>(path, body);
+    for (let status: JobStatus<Result> = { state: "running" }; ; ) {
+      onRunning?.(status, id);
+      status = await get<JobStatus<Result>>("api/job", { id });
+      if (status.state !== "running") return status;
+    }
+  } catch (error) {
+    return { state: "failed", error: messageOf(error) };
+  }
+}
+
+/** A progress bar with Cancel, and afterwards the job's error and warnings. */
+export class JobView {
+  readonly element = el("div", { className: "job" });
+  /** That of the last run to end. */
+  status: JobStatus<unknown> | undefined;
+  private runs = 0;
+
+  /** Gives the result, or undefined if the job failed, was cancelled, or was run again. */
+  async run<Result>(path: string, body: object = {}): Promise<Result | undefined> {
+    const run = ++this.runs;
+    const bar = el("progress");
+    const stage = el("div", { className: "muted" });
+    const cancel = button("Cancel", () => undefined, { disabled: true });
+    fill(this.element, row(bar, cancel), stage);
+    const status = await runJob<Result>(path, body, ({ stage: name, done, total }, id) => {
+      cancel.disabled = false;
+      cancel.onclick = () => void post("api/cancel", { id }).catch(() => undefined);
+      stage.textContent = name || "Starting";
+      if (total) bar.value = (done ?? 0) / total;
+      else bar.removeAttribute("value");
+    });
+    if (run !== this.runs) return undefined;
+    this.status = status;
+    fill(
+      this.element,
+      status.state === "cancelled" && el("p", { className: "muted" }, "Cancelled."),
+      status.state === "failed" && el("p", { className: "error", role: "alert" }, status.error),
+      ...(status.warnings ?? []).map((text) => el("p", { className: "warning" }, text)),
+    );
+    return status.state === "done" ? status.result : undefined;
+  }
+
+  clear(): void {
+    fill(this.element);
+  }
+}
