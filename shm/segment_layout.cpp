@@ -11,6 +11,10 @@ std::span<Value> region(TerrainHeader* header, RegionName name) {
           place.bytes / sizeof(Value)};
 }
 
+OverlayBuffer overlay_in(TerrainHeader* header, RegionName name) {
+  return OverlayBuffer::at(region<OverlayHead>(header, name).data(), header->leaves);
+}
+
 }  // namespace
 
 TerrainView::TerrainView(void* segment)
@@ -25,6 +29,8 @@ TerrainView::TerrainView(void* segment)
       friction(region<float>(header, kFrictionRegion)),
       text(region<char>(header, kTextRegion)),
       recipe(region<uint8_t>(header, kRecipeRegion)),
+      river_levels(region<uint32_t>(header, kRiverLevelRegion)),
+      overlays{overlay_in(header, kEvenOverlayRegion), overlay_in(header, kOddOverlayRegion)},
       reports(region<CursorReport>(header, kCursorReportRegion)),
       slots{region<Shared<uint32_t>>(header, kSlotEntryRegion).data(),
             region<SlotHead>(header, kSlotHeadRegion).data(),

@@ -1,5 +1,5 @@
-// The layout of the terrain segment. Only the loader writes it, and everything but the slots and
-// the reports is constant once it is complete.
+// The layout of the terrain segment. Only the loader writes it, and everything but the slots, the
+// overlay and the reports is constant once it is complete.
 #pragma once
 
 #include <array>
@@ -11,13 +11,14 @@
 #include "format/material.hpp"
 #include "format/summary.hpp"
 #include "format/zone_index.hpp"
+#include "shm/overlay_buffer.hpp"
 #include "shm/slots.hpp"
 
 namespace underfoot {
 
 inline constexpr uint64_t kSegmentMagic = 0x544E454D47455346;
 /// Goes up with any change to either segment. A client of another version is refused.
-inline constexpr uint32_t kSegmentVersion = 1;
+inline constexpr uint32_t kSegmentVersion = 2;
 
 /// The same in every version, so that any two can name each other.
 struct SegmentIdentity {
@@ -42,6 +43,9 @@ enum RegionName : size_t {
   kFrictionRegion,
   kTextRegion,
   kRecipeRegion,
+  kRiverLevelRegion,
+  kEvenOverlayRegion,
+  kOddOverlayRegion,
   kCursorReportRegion,
   kSlotEntryRegion,
   kSlotHeadRegion,
@@ -117,7 +121,9 @@ struct TerrainHeader {
   std::array<double, 3> frame_origin;
   double lowest, highest;
   uint64_t pages, posts;
+  LeafGrid leaves;
   Shared<uint32_t> all_resident;  ///< Released after the last page of the database.
+  Shared<uint64_t> overlay;       ///< The published OverlayStamp.
   LoaderReport loader;
 };
 
@@ -131,9 +137,12 @@ struct TerrainView {
   std::span<uint32_t> summary_starts;  ///< For each key, its first word.
   std::span<uint32_t> summary_words;
   std::span<MaterialRecord> materials;
-  std::span<float> friction;  ///< kMaxMaterials of them, so that any cell's id is a safe index.
-  std::span<char> text;       ///< Strings that end in NUL. The first is the CRS.
+  /// kMaxMaterials dry values, so that any cell's id is a safe index, and then as many wet ones.
+  std::span<float> friction;
+  std::span<char> text;  ///< Strings that end in NUL. The first is the CRS.
   std::span<uint8_t> recipe;
+  std::span<uint32_t> river_levels;
+  std::array<OverlayBuffer, 2> overlays;
   std::span<CursorReport> reports;
   SlotTable slots;
 

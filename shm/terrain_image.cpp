@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "format/error.hpp"
+#include "format/hazard_parts.hpp"
 #include "shm/cursor_record.hpp"
 
 namespace underfoot {
@@ -59,9 +60,13 @@ SegmentPlan plan_constants(const Database& database, uint32_t max_cursors, int t
   plan.regions[kSummaryStartRegion].bytes = database.pages().size() * sizeof(uint32_t);
   plan.regions[kSummaryWordRegion].bytes = summary_words * sizeof(uint32_t);
   plan.regions[kMaterialRegion].bytes = terrain.materials.size() * sizeof(MaterialRecord);
-  plan.regions[kFrictionRegion].bytes = kMaxMaterials * sizeof(float);
+  plan.regions[kFrictionRegion].bytes = sizeof(float) * 2 * kMaxMaterials;
   plan.regions[kTextRegion].bytes = text;
   plan.regions[kRecipeRegion].bytes = terrain.recipe.size();
+  const HazardHead hazards = read_hazard_head(database);
+  plan.regions[kRiverLevelRegion].bytes = hazards.river_level_words * sizeof(uint32_t);
+  plan.regions[kEvenOverlayRegion].bytes = OverlayBuffer::bytes_for(hazards.grid);
+  plan.regions[kOddOverlayRegion].bytes = OverlayBuffer::bytes_for(hazards.grid);
   plan.regions[kCursorReportRegion].bytes = max_cursors * sizeof(CursorReport);
   return plan;
 }
@@ -138,6 +143,7 @@ void write_text_and_materials(const TerrainDescription& terrain, const TerrainVi
     view.materials[id] = {add_text(m.name),     m.friction,   m.friction_wet,
                           m.rolling_resistance, m.vegetation, m.soil};
     view.friction[id] = m.friction;
+    view.friction[kMaxMaterials + id] = m.friction_wet;
   }
 }
 
@@ -164,9 +170,15 @@ SegmentPlan plan_segments(const Database& database, uint64_t memory, uint32_t ma
   const uint64_t least = total_bytes(with_slots(plan, fits));
   if (least > memory) {
     const std::string enough = std::to_string(round_up(least, 1 << 20) >> 20) + "M";
+    const uint64_t hazards =
+        plan.regions[kRiverLevelRegion].bytes + 2 * plan.regions[kEvenOverlayRegion].bytes;
+    const std::string or_else =
+        hazards < 1 << 20 ? ""
+                          : ", or compile with --no-hazards, since floods and fires take " +
+                                size_text(hazards) + " of that";
     throw Error(Fault::memory, database.path().string() + ": " + size_text(memory) +
                                    " of memory is too little: the minimum is " + size_text(least) +
-                                   "; give it at least " + enough);
+                                   "; give it at least " + enough + or_else);
   }
   while (fits < most) {
     const uint64_t middle = (fits + most + 1) / 2;
@@ -195,12 +207,14 @@ TerrainView write_terrain_image(const Database& database, const SegmentPlan& pla
   header->highest = database.highest();
   header->pages = database.pages().size();
   header->posts = terrain.endless() ? 0 : terrain.count_posts();
+  header->leaves = read_hazard_head(database).grid;
 
   const TerrainView view(segment);
   write_zones(database, view);
   write_summaries(database, static_cast<int>(plan.summary_thinning), view);
   write_text_and_materials(terrain, view);
   std::copy(terrain.recipe.begin(), terrain.recipe.end(), view.recipe.begin());
+  std::ranges::copy(read_river_levels(database), view.river_levels.begin());
   return view;
 }
 

@@ -145,6 +145,27 @@ uf_result uf_health_get(const uf_terrain* terrain, uf_health* out) {
   });
 }
 
+uf_result uf_resident_pages(const uf_terrain* terrain, uf_page* out, size_t capacity,
+                            size_t* count) {
+  return guarded([&] {
+    const TerrainView& view = host_of(terrain, "uf_resident_pages").view();
+    const Lattice& lattice = view.header->lattice;
+    if (capacity > 0) required(out, "uf_resident_pages", "out");
+    size_t& found = required(count, "uf_resident_pages", "count") = 0;
+    for (const SlotHead& head : std::span(view.slots.heads, view.slots.slots)) {
+      const uint64_t packed = head.key.get();
+      if (packed == kNoKey || found++ >= capacity) continue;
+      const PageKey key = PageKey::unpack(packed);
+      const Box box = lattice.box(key.level, key.cells());
+      out[found - 1] = {{box.xmin, box.ymin, box.xmax, box.ymax}, lattice.spacing(key.level)};
+    }
+  });
+}
+
+uint32_t uf_generation(const uf_terrain* terrain) {
+  return OverlayStamp{terrain->host->view().header->overlay.acquire()}.generation();
+}
+
 uf_result uf_cursor_status_get(const uf_terrain* terrain, uint32_t index, uf_cursor_status* out) {
   return guarded([&] {
     const Host& host = host_of(terrain, "uf_cursor_status_get");

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/query/batch_block.hpp"
+#include "runtime/query/overlay_query.hpp"
 #include "runtime/query/sample_arrays.hpp"
 
 // Vectors of a length that is unknown when compiling have no operators and fit in no array.
@@ -306,9 +307,16 @@ HWY_INLINE uint32_t answer_block(Cursor& cursor, size_t count, const double* x, 
   interpolate_block(block, count, out, results);
   const bool in_reach = finish_heights(results, count, z_ref, cursor.allowance, z);
   write_materials(block, count, cursor.friction, out);
-  if (in_reach && are_all_plain(block, count)) return 0;
-
+  const OverlayStamp stamp = cursor.overlay_stamp();
+  if (out.generation != nullptr) std::fill_n(out.generation, count, stamp.generation());
   uint32_t status = 0;
+  if (stamp.active() && wants_overlay(out)) {
+    status = add_overlay(
+        cursor, stamp, count,
+        {x, y, z, block.position_x.data(), block.position_y.data(), block.cell.data()}, out);
+  }
+  if (in_reach && are_all_plain(block, count)) return status;
+
   for (size_t at = 0; at < count; ++at) {
     const double reference = z_ref != nullptr ? z_ref[at] : INFINITY;
     if ((block.cell[at] & kNeedsGeneralPath) == 0 && z[at] <= reference + cursor.allowance)
@@ -326,8 +334,7 @@ uint32_t answer_batch(Cursor& cursor, size_t n, const double* x, const double* y
   const auto clear = [n](auto* array) {
     if (array != nullptr) std::fill_n(array, n, 0);
   };
-  clear(out.error), clear(out.water_depth), clear(out.overlay), clear(out.status),
-      clear(out.generation);
+  clear(out.error), clear(out.water_depth), clear(out.overlay), clear(out.status);
   cursor.note_queries(cursor.scale.position(x[n - 1], y[n - 1]), n);
   uint32_t status = 0;
   for (size_t first = 0; first < n; first += kBlockPoints) {

@@ -48,6 +48,7 @@ void read_at(Cursor& cursor, Position p, Column& out) noexcept {
     cursor.record->missed_page.set(cursor.window.key);
   }
   out.slope_scale = cursor.window.slope_scale;
+  out.position = p;
   if ((out.surfaces[0].cell & cell::kOutside) != 0) out.status |= UF_OUTSIDE;
 }
 
@@ -70,6 +71,7 @@ void prefer_terrain_across_edges(Cursor& cursor, Position p, Column& out) noexce
     if ((beside.status & UF_OUTSIDE) == 0) {
       std::copy_n(beside.surfaces.begin(), beside.count, out.surfaces.begin());
       out.count = beside.count, out.status = beside.status, out.slope_scale = beside.slope_scale;
+      out.position = next;
       return;
     }
   }

@@ -23,6 +23,7 @@ struct Column {
   uint32_t count = 0;
   uint32_t status = 0;  ///< UF_COARSE and UF_OUTSIDE.
   float slope_scale = 0;
+  Position position;  ///< Where it was read, which on the rim is just inside.
 
   /// Keeps the order. Of surfaces at one height, the later lies above.
   void insert(const ColumnSurface& surface) noexcept {

@@ -11,6 +11,7 @@ Cursor::Cursor(const TerrainView& view, CursorRecord& record, DemandLoader* dema
     : query(point_query_for(view.header->surface)),
       record(&record),
       friction(view.friction.data()),
+      published_overlay(&view.header->overlay),
       slots(view.slots),
       scale(PositionScale::of(view.header->lattice, view.header->finest_level)),
       query_unframed(query),
@@ -23,6 +24,18 @@ Cursor::Cursor(const TerrainView& view, CursorRecord& record, DemandLoader* dema
   origin = four::Doubles{scale.origin.x, scale.origin.y};
   cells_per_metre = four::Doubles{scale.cells_per_metre, scale.cells_per_metre};
   bias = four::Doubles{kPositionBias, kPositionBias};
+
+  // Without a tree there are still patches, for which any small cells will do.
+  const TerrainHeader& header = *view.header;
+  const bool has_tree = !header.leaves.empty();
+  const int above_finest =
+      has_tree ? header.leaves.level - header.finest_level
+               : std::clamp(header.lattice.level_for(kPatchStripMetres) - header.finest_level, 0,
+                            kMaxLevelSpan);
+  const CellRect leaves = has_tree ? header.leaves.cells : header.extent.coarsened(above_finest);
+  overlay.shift = kFractionBits + above_finest;
+  overlay.corner = {position_of_cell(int64_t{leaves.x0} << above_finest),
+                    position_of_cell(int64_t{leaves.y0} << above_finest)};
 }
 
 void Cursor::set_frame(double x, double y, double z, double yaw) noexcept {

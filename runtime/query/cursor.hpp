@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "runtime/query/interpolation.hpp"
+#include "runtime/query/overlay_cache.hpp"
 #include "shm/cursor_record.hpp"
 #include "shm/segment_layout.hpp"
 #include "underfoot/underfoot.h"
@@ -94,6 +95,7 @@ struct alignas(64) Cursor {
     shared.query_y.set(last.y);
     shared.queries.add(count);
   }
+  UF_INLINE OverlayStamp overlay_stamp() const noexcept { return {published_overlay->acquire()}; }
 
   // An ordinary query reads only the members down to the window.
   QueryFunction query;  ///< In the cursor's frame.
@@ -101,6 +103,7 @@ struct alignas(64) Cursor {
   four::Doubles origin, cells_per_metre, bias;  ///< `scale`, for both axes at once.
   CursorRecord* record;
   const float* friction;
+  const Shared<uint64_t>* published_overlay;
   Window window;
 
   SlotTable slots;
@@ -112,6 +115,7 @@ struct alignas(64) Cursor {
   uint32_t oldest_zone = 0;
 
   std::array<WheelTrack, 32> tracks;
+  OverlayCache overlay;
 
   PositionScale scale;
   QueryFunction query_unframed;

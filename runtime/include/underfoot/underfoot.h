@@ -207,6 +207,16 @@ typedef struct uf_health {
 /* Makes system calls: call it beside the real-time loop, not in it. */
 UF_API uf_result uf_health_get(const uf_terrain* terrain, uf_health* out);
 
+typedef struct uf_page {
+  double bounds[4]; /* xmin, ymin, xmax, ymax. */
+  double spacing;
+} uf_page;
+
+/* For displays: writes the pages that are resident now, up to `capacity`, and sets *count to how
+ * many there are. That is never more than uf_health's slots. */
+UF_API uf_result uf_resident_pages(const uf_terrain* terrain, uf_page* out, size_t capacity,
+                                   size_t* count);
+
 /* ---- Cursors ---- */
 
 UF_API uf_result uf_cursor_create(uf_terrain* terrain, uf_cursor** out);

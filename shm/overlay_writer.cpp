@@ -1,0 +1,128 @@
+#include "shm/overlay_writer.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include "format/error.hpp"
+#include "shm/segment_layout.hpp"
+
+namespace underfoot {
+
+namespace {
+
+size_t count_mixed(const LeafSetView& set) {
+  return std::ranges::count_if(set.tiles, [](uint32_t word) { return word < LeafSetView::kAll; });
+}
+
+bool has_leaves(const LeafSetView& set) {
+  return std::ranges::any_of(set.tiles, [](uint32_t word) { return word != LeafSetView::kNone; });
+}
+
+/// Returns the first mixed tile of the buffer that is still free.
+uint32_t write_layer(const OverlayBuffer& buffer, uint32_t layer, const LeafSetView& set,
+                     uint32_t free) {
+  uint32_t* words = buffer.layers + size_t{layer} * buffer.tiles;
+  for (uint32_t tile = 0; tile < buffer.tiles; ++tile) {
+    uint32_t word = set.tiles.empty() ? LeafSetView::kNone : set.tiles[tile];
+    if (word < LeafSetView::kAll) {
+      copy_racing(buffer.masks + size_t{free} * kBlocksPerTile, set.masks[word].data(),
+                  kBlocksPerTile);
+      word = free++;
+    }
+    copy_racing(words + tile, &word, 1);
+  }
+  return free;
+}
+
+using Strips = std::array<OverlayHead::Strip, kPatchStrips>;
+
+void write_strips(std::span<const SurfacePatch> patches, double Box::*low, double Box::*high,
+                  Strips& out) {
+  Strips strips{};
+  for (size_t patch = 0; patch < patches.size(); ++patch) {
+    const Box& box = patches[patch].bounds;
+    const bool wraps = box.*high - box.*low >= (kPatchStrips - 2) * kPatchStripMetres;
+    const uint32_t first = patch_strip(box.*low);
+    const uint32_t more =
+        wraps ? kPatchStrips - 1 : (patch_strip(box.*high) - first) % kPatchStrips;
+    for (uint32_t step = 0; step <= more; ++step) {
+      strips[(first + step) % kPatchStrips][patch / 64] |= uint64_t{1} << patch % 64;
+    }
+  }
+  for (uint32_t strip = 0; strip < kPatchStrips; ++strip) {
+    copy_racing(out[strip].data(), strips[strip].data(), strips[strip].size());
+  }
+}
+
+void write_patches(std::span<const SurfacePatch> patches, OverlayHead& head) {
+  head.patches.set(patches.size());
+  if (patches.empty()) return;
+  for (size_t patch = 0; patch < patches.size(); ++patch) {
+    const auto words =
+        std::bit_cast<std::array<uint64_t, OverlayHead::kPatchWords>>(patches[patch]);
+    copy_racing(&head.patch_words[patch * words.size()], words.data(), words.size());
+  }
+  write_strips(patches, &Box::xmin, &Box::xmax, head.x_strips);
+  write_strips(patches, &Box::ymin, &Box::ymax, head.y_strips);
+}
+
+void write_floods_and_burn(const OverlayContent& content, bool has_burn,
+                           const OverlayBuffer& buffer) {
+  OverlayHead& head = *buffer.head;
+  uint32_t free = has_burn ? write_layer(buffer, 0, content.burned, 0) : 0, stage_floods = 0;
+  for (uint32_t flood = 0; flood < content.floods.size(); ++flood) {
+    free = write_layer(buffer, flood + 1, content.floods[flood].wet, free);
+    head.flood_heights[flood].set(content.floods[flood].height);
+    stage_floods |= uint32_t{content.floods[flood].is_stage} << flood;
+  }
+  head.has_burn.set(has_burn ? 1 : 0);
+  head.floods.set(content.floods.size());
+  head.stage_floods.set(stage_floods);
+}
+
+void check_count(size_t count, size_t most, const std::string& what, const std::string& way_out) {
+  if (count <= most) return;
+  throw Error(Fault::limit, "this would make " + std::to_string(count) + " " + what +
+                                ", and the most is " + std::to_string(most) + "; " + way_out);
+}
+
+}  // namespace
+
+void check_overlay_fits(const LeafGrid& grid, const OverlayContent& content) {
+  check_count(content.floods.size(), kMaxFloods, "floods", "reuse an id, or let one retreat");
+  check_count(content.patches.size(), kMaxPatches, "patches", "undo some, or reset");
+  size_t mixed = count_mixed(content.burned);
+  for (const FloodView& flood : content.floods) mixed += count_mixed(flood.wet);
+  check_count(mixed, max_mixed_tiles(grid), "partly flooded or burned tiles of 64 x 64 leaves",
+              "let a flood retreat, or compile with a wider [hazards] spacing");
+}
+
+void publish_overlay(const TerrainView& view, const OverlayContent& content, uint32_t generation,
+                     const std::function<void()>& after_store) {
+  const auto stored = [&] {
+    if (after_store) after_store();
+  };
+  const bool has_burn = has_leaves(content.burned);
+  const bool active =
+      has_burn || !content.floods.empty() || !content.patches.empty() || content.wetness != 0;
+  Shared<uint64_t>& published = view.header->overlay;
+  const auto stamp =
+      OverlayStamp::of(active, OverlayStamp{published.get()}.serial() + 1, generation);
+  if (active) {
+    const OverlayBuffer& buffer = view.overlays[stamp.buffer()];
+    buffer.head->stamp.set(0);
+    std::atomic_thread_fence(std::memory_order_release);
+    stored();
+    write_floods_and_burn(content, has_burn, buffer);
+    stored();
+    write_patches(content.patches, *buffer.head);
+    buffer.head->wetness.set(content.wetness);
+    stored();
+    buffer.head->stamp.set(stamp.bits);
+    stored();
+  }
+  published.release(stamp.bits);
+  stored();
+}
+
+}  // namespace underfoot
