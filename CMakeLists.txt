@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
-project(Underfoot VERSION 0.1.0 LANGUAGES C CXX)
+project(Underfoot VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Real-time terrain queries for vehicle simulation")
 
 option(UNDERFOOT_RUNTIME_ONLY "Build libunderfoot alone, without GDAL, TBB or the tools" OFF)
 option(UNDERFOOT_LAYOUT_TOOL "Build `underfoot layout`, which needs Node and npm" ON)
@@ -25,6 +26,11 @@ if(NOT UNDERFOOT_RUNTIME_ONLY)
   endif()
   add_subdirectory(cli)
   add_custom_target(product DEPENDS underfoot underfoot_program)
+endif()
+
+include(cmake/Install.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Packages.cmake)
 endif()
 
 if(UNDERFOOT_TESTS)

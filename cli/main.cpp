@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
+#include "cli/completion.hpp"
 #include "cli/output.hpp"
 #include "cli/parser.hpp"
 #include "format/error.hpp"
@@ -74,6 +75,10 @@ ExitStatus dispatch(const Arguments& arguments) {
   const std::string& first = arguments.front();
   if (first == "--version") {
     print("underfoot {}\n", uf_version());
+  } else if (first == "__complete") {
+    for (const std::string& word : completions({arguments.begin() + 1, arguments.end()})) {
+      print("{}\n", word);
+    }
   } else if (first != "help" && !is_help(first)) {
     return run_command(find_command(first), {arguments.begin() + 1, arguments.end()});
   } else if (arguments.size() > 1) {

@@ -45,6 +45,7 @@ Parameter& Parameter::between(double low, double high) {
 }
 
 Parameter& Parameter::one_of(std::vector<std::string> words) {
+  choices = words;
   actions.insert(actions.begin(), [words = std::move(words)](const std::string& text) {
     if (std::find(words.begin(), words.end(), text) == words.end()) {
       throw Error(fmt::format("'{}' is not known; use one of {}", text, fmt::join(words, ", ")));

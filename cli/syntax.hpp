@@ -22,6 +22,7 @@ struct Parameter {
   std::vector<Action> actions;  ///< Run in order.
   bool is_required = false, is_repeatable = false;
   std::string replacement, heading;
+  std::vector<std::string> choices;  ///< From one_of(), for the shell's completion.
 
   Parameter& required();
   /// An option that may be given many times. Its target is a std::vector.

@@ -12,7 +12,15 @@ if(PROJECT_IS_TOP_LEVEL)
   if(UNDERFOOT_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
     set(CMAKE_CXX_COMPILER_LAUNCHER ${UNDERFOOT_CCACHE})
   endif()
+elseif(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND NOT CMAKE_CXX_FLAGS MATCHES "-O")
+  # A project that chooses no build type would get queries that are many times slower.
+  string(APPEND CMAKE_CXX_FLAGS " -O2 -DNDEBUG")
 endif()
+
+# An installed program finds the library from its own place, so the whole tree can be moved.
+include(GNUInstallDirs)
+file(RELATIVE_PATH UNDERFOOT_BIN_TO_LIB ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+list(APPEND CMAKE_INSTALL_RPATH $ORIGIN/${UNDERFOOT_BIN_TO_LIB})
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -14,7 +14,7 @@ endif()
 # The C facade is the whole core, with only uf_* left visible.
 add_library(underfoot SHARED $<TARGET_OBJECTS:underfoot_core>)
 add_library(Underfoot::underfoot ALIAS underfoot)
-target_include_directories(underfoot PUBLIC include)
+target_include_directories(underfoot PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(underfoot PRIVATE underfoot_core)
 # Binding every symbol at load keeps the dynamic linker out of the first real-time call.
 target_link_options(underfoot PRIVATE

@@ -2,6 +2,8 @@
 # What the scripts share. Sourcing it moves to the project's root.
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 2
+# ccache then ignores where the checkout is, so the tests that build a copy of it compile nothing.
+export CCACHE_BASEDIR=$PWD
 
 say() {
   echo "${0##*/}: $*" >&2

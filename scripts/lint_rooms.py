@@ -25,6 +25,7 @@ LIBRARIES = {
     "CLI11": r"CLI/",
     "Cyclone DDS": r"dds/",
     "cpp-httplib": r"httplib",
+    "minizip": r"minizip/",
     "a test library": r"(gtest/|gmock/|benchmark/|embree)",
     "Bullet": r"(bullet/|Bullet|LinearMath/|btBullet)",
     "the public API": r"underfoot/",
@@ -44,9 +45,9 @@ ROOMS = {
                  "Boost.Geometry"} | TEXT,
     "layout-tool": {"format", "compiler", API, "cpp-httplib"} | TEXT,
     "tools": {"format", "compiler", API} | TEXT,
-    "adapters": {API, "Bullet"},
+    "adapters": {API, "minizip", "Bullet"},
     "cli": {"format", "procedural", "shm", "runtime", "server", "compiler", "layout-tool", "tools",
-            API, "CLI11"} | TEXT,
+            "adapters", API, "CLI11"} | TEXT,
 }
 UNRESTRICTED = {"tests", "bench"}
 
