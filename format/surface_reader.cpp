@@ -1,0 +1,93 @@
+#include "format/surface_reader.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace underfoot {
+namespace {
+
+constexpr size_t kMostKeptPages = 96;
+/// As in a query, a rim that is typed with six decimals is not outside.
+constexpr double kRimMetres = 1e-6;
+
+/// For posts -1 to 2 of a cell.
+std::array<double, 4> spline_weights(double t) {
+  const double s = 1 - t;
+  return {s * s * s / 6, (3 * t * t * t - 6 * t * t + 4) / 6, (3 * s * s * s - 6 * s * s + 4) / 6,
+          t * t * t / 6};
+}
+
+double height_in_cell(const Sheet& sheet, SurfaceKind surface, int i, int j, Point fraction) {
+  if (surface == SurfaceKind::linear) {
+    const auto along_row = [&](int row) {
+      return sheet.post(i, row) * (1 - fraction.x) + sheet.post(i + 1, row) * fraction.x;
+    };
+    return (along_row(j) * (1 - fraction.y) + along_row(j + 1) * fraction.y) * kHeightUnit;
+  }
+  const auto across = spline_weights(fraction.x), up = spline_weights(fraction.y);
+  double sum = 0;
+  for (int y = 0; y < 4; ++y) {
+    for (int x = 0; x < 4; ++x) sum += across[x] * up[y] * sheet.post(i + x - 1, j + y - 1);
+  }
+  return sum * kHeightUnit;
+}
+
+}  // namespace
+
+SurfaceReader::SurfaceReader(const TerrainDescription& terrain,
+                             std::span<const ZoneNode> zone_index, PageSource source)
+    : terrain_(terrain),
+      zone_index_(zone_index),
+      source_(std::move(source)),
+      extent_(terrain.extent()),
+      cells_per_metre_(1 / terrain.lattice.spacing(terrain.finest_level)) {}
+
+const Page& SurfaceReader::page(PageKey key) {
+  if (last_ != nullptr && last_->key == key) return *last_;
+  auto found = pages_.find(key.packed());
+  if (found == pages_.end()) {
+    Page read;
+    source_(key, read);
+    if (pages_.size() == kMostKeptPages) pages_.clear();
+    found = pages_.emplace(key.packed(), std::move(read)).first;
+  }
+  last_ = &found->second;
+  return *last_;
+}
+
+std::span<const StoredSurface> SurfaceReader::at(Point p) {
+  column_.clear();
+  const Point origin = terrain_.lattice.origin;
+  const Point fine{(p.x - origin.x) * cells_per_metre_, (p.y - origin.y) * cells_per_metre_};
+  const Box cells{double(extent_.x0), double(extent_.y0), double(extent_.x1), double(extent_.y1)};
+  if (!cells.grown(kRimMetres * cells_per_metre_).contains(fine)) return {};
+  const int32_t x = std::clamp(int32_t(std::floor(fine.x)), extent_.x0, extent_.x1 - 1);
+  const int32_t y = std::clamp(int32_t(std::floor(fine.y)), extent_.y0, extent_.y1 - 1);
+
+  level_ = terrain_.zones[find_zone(zone_index_.data(), x, y)].level;
+  const int shift = level_ - terrain_.finest_level;
+  const double side = int64_t{1} << shift;
+  const Point fraction{fine.x / side - (x >> shift), fine.y / side - (y >> shift)};
+  const int i = x >> shift & (kPageCells - 1), j = y >> shift & (kPageCells - 1);
+  for (const Sheet& sheet :
+       page({level_, x >> shift >> kPageShift, y >> shift >> kPageShift}).sheets) {
+    const uint16_t code = sheet.cell(i, j);
+    if ((code & (cell::kAbsent | cell::kOutside)) != 0) continue;
+    const StoredSurface surface{height_in_cell(sheet, terrain_.surface, i, j, fraction), code};
+    column_.insert(std::ranges::upper_bound(column_, surface.z, {}, &StoredSurface::z), surface);
+  }
+  return column_;
+}
+
+const StoredSurface* ground_of(std::span<const StoredSurface> column) {
+  const auto found = std::ranges::find_if(column, &StoredSurface::is_ground);
+  return found == column.end() ? nullptr : &*found;
+}
+
+const StoredSurface* nearest_to(std::span<const StoredSurface> column, double z) {
+  const auto gap = [z](const StoredSurface& surface) { return std::abs(surface.z - z); };
+  return column.empty() ? nullptr : &*std::ranges::min_element(column, {}, gap);
+}
+
+}  // namespace underfoot
