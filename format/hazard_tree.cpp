@@ -134,6 +134,7 @@ void HazardTree::reserve() {
 void HazardTree::add_tile(const LeafTile& leaves) {
   Tile& tile = tiles_.emplace_back();
   tile.first_line = lines_.size();
+  tile.highest_river_bed = INT32_MIN;
   for (uint32_t block = 0; block < kBlocksPerTile; ++block) {
     uint64_t ground = 0, rivers = 0;
     int32_t least = INT32_MAX;
@@ -141,8 +142,10 @@ void HazardTree::add_tile(const LeafTile& leaves) {
       const Leaf& leaf = leaf_of(leaves, block, bit);
       if ((leaf.flags & Leaf::kGround) == 0) continue;
       ground |= uint64_t{1} << bit;
-      rivers |= static_cast<uint64_t>((leaf.flags & Leaf::kRiver) != 0) << bit;
       least = std::min(least, leaf.low - leaf.river_level);
+      if ((leaf.flags & Leaf::kRiver) == 0) continue;
+      rivers |= uint64_t{1} << bit;
+      tile.highest_river_bed = std::max(tile.highest_river_bed, leaf.low - leaf.river_level);
     }
     tile.ground[block] = ground;
     tile.rivers[block] = rivers;

@@ -62,6 +62,8 @@ class HazardTree {
 
   const Masks& ground(uint32_t tile) const { return tiles_[tile].ground; }
   const Masks& rivers(uint32_t tile) const { return tiles_[tile].rivers; }
+  /// The most that the lowest ground of one of the tile's river leaves lies above its river level.
+  int32_t highest_river_bed(uint32_t tile) const { return tiles_[tile].highest_river_bed; }
   /// The ground leaves whose value is less than `limit`.
   uint64_t below(LeafField field, int32_t limit, uint32_t tile, uint32_t block) const;
   void below(LeafField field, int32_t limit, uint32_t tile, Masks& out) const;
@@ -85,6 +87,7 @@ class HazardTree {
     Masks ground, rivers;
     std::array<Plane, kLeafFields> planes;
     std::array<int32_t, kBlocksPerTile> low_above_river;  ///< Each block's least.
+    int32_t highest_river_bed;
     size_t first_line;
   };
   struct Level {

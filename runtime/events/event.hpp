@@ -13,6 +13,12 @@ namespace underfoot {
 /// The values are those of UF_EVENT_*.
 enum class EventKind { flood = 1, fire, patch, weather, barrier, retreat, undo, reset };
 
+/// Forest and shrub burn at this density; grass and pavement do not.
+inline constexpr double kDefaultMinDensity = 0.2;
+inline constexpr size_t kMaxBarrierPoints = 4096;
+/// Of a flood's id and of a material's name.
+inline constexpr size_t kMaxEventNameBytes = 63;
+
 /// The members mean what uf_event's do.
 struct Event {
   EventKind kind = EventKind::reset;

@@ -15,6 +15,9 @@ namespace underfoot {
 class Database;
 class HazardTree;
 
+/// Events that stand, and so can be undone.
+inline constexpr size_t kMaxStandingEvents = 1000000;
+
 struct HazardTotals {
   uint32_t generation = 0;
   uint32_t floods = 0, fires = 0, patches = 0, barriers = 0;

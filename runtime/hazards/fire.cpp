@@ -1,0 +1,164 @@
+#include "runtime/hazards/fire.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <tuple>
+
+namespace underfoot {
+namespace {
+
+void open_to_fire(const HazardTree& tree, int32_t least_vegetation, const Firebreaks& breaks,
+                  uint32_t tile, TileOpening& out) {
+  const uint32_t columns = tree.grid().tile_columns();
+  const HazardNode node = tree.node(kLeafTileShift, tile % columns, tile / columns);
+  if (node.most_vegetation < least_vegetation) return;
+  const auto is_clear = [&](const LeafSet* set) { return set->cover(tile) == TileCover::none; };
+  if (node.least_vegetation >= least_vegetation && node.all == Leaf::kGround &&
+      node.any == Leaf::kGround && std::ranges::all_of(breaks.sets, is_clear)) {
+    out.cover = TileCover::all;
+    return;
+  }
+  TileMasks fuel;
+  tree.below(LeafField::vegetation, least_vegetation, tile, fuel);
+  const TileMasks &ground = tree.ground(tile), &rivers = tree.rivers(tile);
+  for (uint32_t at = 0; at < kBlocksPerTile; ++at) fuel[at] = ground[at] & ~(fuel[at] | rivers[at]);
+  for (const LeafSet* set : breaks.sets) remove_leaves(*set, tile, fuel);
+  out.cover = TileCover::some;
+  swap_blocks_and_rows(fuel.data(), out.open.data());
+}
+
+LeafFill::Opener opener_of(const LeafSet& rows) {
+  return [&rows](uint32_t tile, TileOpening& out) {
+    out.cover = rows.cover(tile);
+    if (out.cover == TileCover::some) out.open = rows.masks(tile);
+  };
+}
+
+}  // namespace
+
+const LeafSet& FireSpread::burn(const Fire& fire, const Firebreaks& breaks) {
+  const auto fuel = [&](uint32_t tile, TileOpening& out) {
+    open_to_fire(tree_, fire.least_vegetation, breaks, tile, out);
+  };
+  if (fire.circle && !fire.fraction) {
+    spread(fire.leaf, fuel, fire.circle, within_radius_);
+    return within_radius_;
+  }
+
+  const ReachKey key{fire.leaf, fire.least_vegetation, breaks.version};
+  if (reach_key_ != key) {
+    reach_key_.reset();
+    spread(fire.leaf, fuel, {}, reach_);
+    reach_key_ = key;
+  }
+  const LeafSet* burned = &reach_;
+  if (fire.fraction) {
+    const uint64_t share = std::llround(*fire.fraction * static_cast<double>(reach_.count()));
+    const uint64_t leaves = *fire.fraction > 0 ? std::max<uint64_t>(share, 1) : 0;
+    if (leaves < reach_.count()) {
+      burn_nearest(fire.leaf, leaves);
+      burned = &nearest_;
+    }
+  }
+  if (!fire.circle) return *burned;
+  spread(fire.leaf, opener_of(*burned), fire.circle, within_radius_);
+  return within_radius_;
+}
+
+void FireSpread::spread(LeafIndex from, LeafFill::Opener fuel,
+                        const std::optional<LeafCircle>& circle, LeafSet& out) {
+  fill_.begin(std::move(fuel), false, circle);
+  fill_.seed(from);
+  fill_.run();
+  fill_.store(out);
+}
+
+/// The fire fills a circle that widens a leaf at a time. What the next circle would add falls into
+/// connected pieces, which burn nearest first. The piece that is too large burns in part, as a fire
+/// lit at its gate. docs/hazards.md has the rule in full.
+void FireSpread::burn_nearest(LeafIndex from, uint64_t leaves) {
+  nearest_.clear(tree_.grid().tiles());
+  std::vector<LeafCircle> circles;
+  const auto unburned = [&](uint32_t tile, TileOpening& out) { open_unburned(circles, tile, out); };
+  while (leaves > 0) {
+    fill_.begin(unburned, true, LeafCircle::about(from, 0));
+    const LeafCircle next = LeafCircle::about(from, fill_widest_circle(from, leaves) + 1);
+    std::vector<LeafIndex> gates = fill_.gates(next);
+    std::ranges::sort(gates, {}, [&](LeafIndex gate) {
+      return std::tuple(next.squared_distance(gate), gate.y, gate.x);
+    });
+    leaves -= keep_fill();
+
+    circles.push_back(next);
+    fill_.begin(unburned, true);
+    for (const LeafIndex gate : gates) {
+      fill_.mark();
+      fill_.seed(gate);
+      if (fill_.run(leaves)) continue;
+      fill_.go_back_to_mark();
+      from = gate;
+      break;
+    }
+    leaves -= keep_fill();
+  }
+}
+
+/// Returns the greatest radius at which the fill has at most `leaves`, and leaves it there. With no
+/// circle it must have more.
+int64_t FireSpread::fill_widest_circle(LeafIndex from, uint64_t leaves) {
+  fill_.seed(from);
+  fill_.run();
+  int64_t fits = 0, too_wide = INT64_MAX;
+  for (int64_t least_step = 1; fits + 1 < too_wide; least_step *= 2) {
+    int64_t radius = fits + (too_wide - fits) / 2;
+    if (too_wide == INT64_MAX) {
+      // Guess that the fire stays as dense as it is.
+      const double density = fits == 0 ? std::numbers::pi
+                                       : static_cast<double>(fill_.count()) / (1.0 * fits * fits);
+      const int64_t guess = std::llround(std::sqrt(static_cast<double>(leaves) / density));
+      radius = fits == 0 ? guess : std::min(guess, 2 * fits);
+      radius = std::max(radius, fits + least_step);
+    }
+    fill_.mark();
+    fill_.widen(LeafCircle::about(from, radius));
+    if (fill_.run(leaves)) {
+      fits = radius;
+    } else {
+      fill_.go_back_to_mark();
+      too_wide = radius;
+    }
+  }
+  return fits;
+}
+
+void FireSpread::open_unburned(const std::vector<LeafCircle>& circles, uint32_t tile,
+                               TileOpening& out) const {
+  if (reach_.cover(tile) == TileCover::none) return;
+  const LeafIndex first = first_leaf_of(tree_.grid(), tile);
+  bool whole = reach_.cover(tile) == TileCover::all && nearest_.cover(tile) == TileCover::none;
+  out.open = reach_.masks(tile);
+  remove_leaves(nearest_, tile, out.open);
+  for (const LeafCircle& circle : circles) {
+    const TileCover within = circle.cover(first);
+    if (within == TileCover::none) return;
+    if (within == TileCover::all) continue;
+    circle.clip(first, out.open);
+    whole = false;
+  }
+  out.cover = whole ? TileCover::all : TileCover::some;
+}
+
+/// Adds the fill to nearest_, and returns its count.
+uint64_t FireSpread::keep_fill() {
+  for (const uint32_t tile : fill_.tiles()) {
+    if (fill_.cover(tile) == TileCover::all) nearest_.put_all(tile);
+    if (fill_.cover(tile) != TileCover::some) continue;
+    TileMasks rows;
+    std::copy_n(fill_.rows(tile), rows.size(), rows.begin());
+    add_leaves(rows, nearest_.expand(tile));
+  }
+  return fill_.count();
+}
+
+}  // namespace underfoot

@@ -1,0 +1,42 @@
+// Which leaves a flood covers.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "format/hazard_tree.hpp"
+#include "runtime/hazards/leaf_fill.hpp"
+
+namespace underfoot {
+
+struct Barrier {
+  double crest = 0;
+  std::vector<LeafIndex> leaves;
+  ContentHash hash{};  ///< Of the two above.
+};
+using Barriers = std::vector<std::shared_ptr<const Barrier>>;
+
+struct FloodSource {
+  std::string id;
+  std::optional<LeafIndex> leaf;  ///< Unset for the rivers.
+  bool is_stage = false;
+  double height = 0;
+
+  /// The height of its water over a leaf, as a query computes it.
+  double water_over(const Leaf& over) const {
+    return is_stage ? height + over.river_level * kLeafHeightUnit : height;
+  }
+};
+
+/// Adds the leaves of every barrier to `out`, in blocks; or, given a flood, those that hold it back.
+void add_barrier_leaves(const HazardTree& tree, const Barriers& barriers, const FloodSource* flood,
+                        LeafSet& out);
+
+/// Replaces `flooded`, in rows, and `wet`, in blocks, which has the shore too. `held` is in blocks.
+void fill_flood(const HazardTree& tree, const FloodSource& flood, const LeafSet& held,
+                LeafFill& fill, LeafSet& flooded, LeafSet& wet);
+
+}  // namespace underfoot

@@ -1,0 +1,65 @@
+// A set of leaves, tile by tile, and the bit work on one tile.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "format/file_layout.hpp"
+#include "shm/overlay.hpp"
+
+namespace underfoot {
+
+enum class TileCover : uint8_t { none, some, all };
+
+/// A tile's bits lie either in blocks, as the tree and the overlay have them, or in 64 rows from
+/// the south with the west in bit 0, as fills do. This turns each into the other.
+void swap_blocks_and_rows(const uint64_t* from, uint64_t* to);
+uint32_t count_leaves(const uint64_t* words);
+
+/// A tile that is wholly in or out is collapsed to its entry in the dictionary of tiles. Whether
+/// the others are in blocks or in rows is for the owner to say.
+class LeafSet {
+ public:
+  /// Keeps its memory.
+  void clear(uint32_t tiles);
+
+  TileCover cover(uint32_t tile) const {
+    const uint32_t word = tiles_.empty() ? LeafSetView::kNone : tiles_[tile];
+    if (word == LeafSetView::kNone) return TileCover::none;
+    return word == LeafSetView::kAll ? TileCover::all : TileCover::some;
+  }
+  /// Of any tile, collapsed or not.
+  const TileMasks& masks(uint32_t tile) const;
+  LeafSetView view() const { return {tiles_, masks_}; }
+
+  /// The tile must have no leaves yet. Sets that are filled by these two, in the order of the
+  /// tiles, have equal bytes if they have equal leaves.
+  void put(uint32_t tile, const TileMasks& masks);
+  void put_all(uint32_t tile) { tiles_[tile] = LeafSetView::kAll; }
+  /// Gives the tile masks of its own, which do not collapse again.
+  TileMasks& expand(uint32_t tile);
+
+  /// These two remember their answer until clear(), so ask only when the set is complete.
+  uint64_t count() const;
+  ContentHash hash() const;
+
+ private:
+  std::vector<uint32_t> tiles_;
+  std::vector<TileMasks> masks_;
+  mutable std::optional<uint64_t> count_;
+  mutable std::optional<ContentHash> hash_;
+};
+
+/// Takes the tile's leaves of `set` out of `masks`.
+inline void remove_leaves(const LeafSet& set, uint32_t tile, TileMasks& masks) {
+  if (set.cover(tile) == TileCover::none) return;
+  const TileMasks removed = set.masks(tile);
+  for (size_t at = 0; at < masks.size(); ++at) masks[at] &= ~removed[at];
+}
+
+inline void add_leaves(const TileMasks& added, TileMasks& masks) {
+  const TileMasks copy = added;
+  for (size_t at = 0; at < masks.size(); ++at) masks[at] |= copy[at];
+}
+
+}  // namespace underfoot

@@ -1,0 +1,30 @@
+// Places an event of good form on a terrain. Each of these throws Error if it does not fit there.
+#pragma once
+
+#include "format/terrain.hpp"
+#include "runtime/events/event.hpp"
+#include "runtime/hazards/fire.hpp"
+#include "runtime/hazards/flood.hpp"
+
+namespace underfoot {
+
+/// All barriers together cross at most this many leaves.
+inline constexpr size_t kMaxBarrierLeaves = 1 << 20;
+inline constexpr size_t kMaxBarriers = 1024;
+
+FloodSource place_flood(const TerrainDescription& terrain, const HazardTree& tree,
+                        const Event& event);
+/// Says why a flood from a point covers nothing.
+[[noreturn]] void refuse_dry_flood(const HazardTree& tree, const FloodSource& flood,
+                                   const Event& event);
+
+Fire place_fire(const TerrainDescription& terrain, const HazardTree& tree, const Event& event);
+/// Unless the fire's own leaf can burn.
+void check_catches_fire(const HazardTree& tree, const Fire& fire, const Firebreaks& breaks,
+                        const Event& event);
+
+Barrier place_barrier(const TerrainDescription& terrain, const LeafGrid& grid,
+                      const Barriers& others, const Event& event);
+SurfacePatch place_patch(const TerrainDescription& terrain, const Event& event);
+
+}  // namespace underfoot

@@ -1,0 +1,83 @@
+#include "runtime/hazards/tile_fill.hpp"
+
+#include <bit>
+
+namespace underfoot {
+namespace {
+
+constexpr uint64_t kEastBit = uint64_t{1} << 63;
+
+/// The runs of `open` that hold a leaf of `seeds`, which are all open.
+uint64_t runs_with(uint64_t open, uint64_t seeds) {
+  // A carry runs east through the open bits. Westward, the reach doubles at each step.
+  const uint64_t eastward = open & ~(open + seeds);
+#pragma GCC unroll 6
+  for (int reach = 1; reach < 64; reach *= 2) {
+    seeds |= seeds >> reach & open;
+    open &= open >> reach;
+  }
+  return eastward | seeds;
+}
+
+}  // namespace
+
+TileEdges TileEdges::of(const uint64_t* rows) {
+  TileEdges edges{0, 0, rows[0], rows[kLeafTileSide - 1]};
+#pragma GCC unroll 8
+  for (int row = kLeafTileSide - 1; row >= 0; --row) {
+    edges.west = 2 * edges.west + (rows[row] & 1);
+    edges.east = 2 * edges.east + (rows[row] >> 63);
+  }
+  return edges;
+}
+
+uint64_t TileFill::enter(const TileEdges& leaves) {
+  uint64_t* rows = reached();
+  rows[0] |= leaves.south;
+  rows[kLeafTileSide - 1] |= leaves.north;
+  for (uint64_t left = leaves.west; left != 0; left &= left - 1) rows[std::countr_zero(left)] |= 1;
+  for (uint64_t left = leaves.east; left != 0; left &= left - 1) {
+    rows[std::countr_zero(left)] |= kEastBit;
+  }
+  return leaves.west | leaves.east | (leaves.south != 0 ? 1 : 0) | (leaves.north != 0 ? kEastBit : 0);
+}
+
+uint64_t TileFill::unsettled_rows() const {
+  uint64_t rows = 0;
+  for (int at = kFirst + kLeafTileSide - 1; at >= kFirst; --at) {
+    const uint64_t row = reached_[at];
+    const uint64_t beside = row << 1 | row >> 1 | reached_[at - 1] | reached_[at + 1];
+    rows = 2 * rows + ((beside & open_[at] & ~row) != 0 ? 1 : 0);
+  }
+  return rows;
+}
+
+/// Goes north or south from each of `rows` for as long as it gains. Returns the rows that it has
+/// unsettled behind it.
+template <int kStep>
+uint64_t TileFill::sweep(uint64_t rows) {
+  const uint64_t* opened = open();
+  uint64_t* filled = reached();
+  uint64_t ahead_of_unsettled = 0;
+  while (rows != 0) {
+    int y = kStep > 0 ? std::countr_zero(rows) : 63 - std::countl_zero(rows);
+    uint64_t behind = filled[y - kStep];
+    do {
+      const uint64_t row = runs_with(opened[y], (behind | filled[y] | filled[y + kStep]) & opened[y]);
+      filled[y] = row;
+      ahead_of_unsettled |= static_cast<uint64_t>((row & opened[y - kStep] & ~behind) != 0) << y;
+      rows &= ~(uint64_t{1} << y);
+      behind = row;
+      y += kStep;
+    } while ((behind & opened[y] & ~filled[y]) != 0);
+  }
+  return kStep > 0 ? ahead_of_unsettled >> 1 : ahead_of_unsettled << 1;
+}
+
+void TileFill::settle(uint64_t rows) {
+  // A fill that comes in at the north alone is best swept from there.
+  if (std::countr_zero(rows) > std::countl_zero(rows)) rows = sweep<-1>(rows);
+  while (rows != 0) rows = sweep<-1>(sweep<1>(rows));
+}
+
+}  // namespace underfoot
