@@ -62,6 +62,7 @@ class HazardTree {
 
   const Masks& ground(uint32_t tile) const { return tiles_[tile].ground; }
   const Masks& rivers(uint32_t tile) const { return tiles_[tile].rivers; }
+  const Masks& waters(uint32_t tile) const { return tiles_[tile].waters; }
   /// The most that the lowest ground of one of the tile's river leaves lies above its river level.
   int32_t highest_river_bed(uint32_t tile) const { return tiles_[tile].highest_river_bed; }
   /// The ground leaves whose value is less than `limit`.
@@ -84,7 +85,7 @@ class HazardTree {
     std::array<uint16_t, kBlocksPerTile> line;  ///< Counted from the tile's first.
   };
   struct Tile {
-    Masks ground, rivers;
+    Masks ground, rivers, waters;
     std::array<Plane, kLeafFields> planes;
     std::array<int32_t, kBlocksPerTile> low_above_river;  ///< Each block's least.
     int32_t highest_river_bed;

@@ -57,21 +57,20 @@ class FormCheck {
 
   void check_members() const {
     const Event& e = event_;
-    const std::pair<std::string_view, bool> members[] = {
-        {"id", !e.id.empty()},
-        {"at", e.at.has_value()},
-        {"level", e.level.has_value()},
-        {"stage", e.stage.has_value()},
-        {"min_density", e.min_density.has_value()},
-        {"radius", e.radius.has_value()},
-        {"fraction", e.fraction.has_value()},
-        {"bounds", e.bounds.has_value()},
-        {"z_range", e.z_range.has_value()},
-        {"friction", e.friction.has_value()},
-        {"material", !e.material.empty()},
-        {"wetness", e.wetness.has_value()},
-        {"crest", e.crest.has_value()},
-        {"line", !e.line.empty()}};
+    const std::pair<std::string_view, bool> members[] = {{"id", !e.id.empty()},
+                                                         {"at", e.at.has_value()},
+                                                         {"level", e.level.has_value()},
+                                                         {"stage", e.stage.has_value()},
+                                                         {"min_density", e.min_density.has_value()},
+                                                         {"radius", e.radius.has_value()},
+                                                         {"fraction", e.fraction.has_value()},
+                                                         {"bounds", e.bounds.has_value()},
+                                                         {"z_range", e.z_range.has_value()},
+                                                         {"friction", e.friction.has_value()},
+                                                         {"material", !e.material.empty()},
+                                                         {"wetness", e.wetness.has_value()},
+                                                         {"crest", e.crest.has_value()},
+                                                         {"line", !e.line.empty()}};
     for (const auto& [name, given] : members) {
       if (!given || std::ranges::count(form_.members, name) > 0) continue;
       std::string known;
@@ -157,8 +156,9 @@ class FormCheck {
     require(text.size() <= kMaxEventNameBytes, name + " is too long; give one of at most " +
                                                    std::to_string(kMaxEventNameBytes) + " bytes");
     const auto is_control = [](unsigned char byte) { return byte < ' ' || byte == 0x7F; };
-    require(std::ranges::none_of(text, is_control) && trimmed(decode_text(text, name)) == trimmed(text),
-            name + " is not one line of UTF-8 text; use letters and digits");
+    require(
+        std::ranges::none_of(text, is_control) && trimmed(decode_text(text, name)) == trimmed(text),
+        name + " is not one line of UTF-8 text; use letters and digits");
   }
 
   const Event& event_;
@@ -167,6 +167,8 @@ class FormCheck {
 
 }  // namespace
 
-void check_event_form(const Event& event) { FormCheck(event).run(); }
+void check_event_form(const Event& event) {
+  FormCheck(event).run();
+}
 
 }  // namespace underfoot

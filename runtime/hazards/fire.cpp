@@ -114,8 +114,8 @@ int64_t FireSpread::fill_widest_circle(LeafIndex from, uint64_t leaves) {
     int64_t radius = fits + (too_wide - fits) / 2;
     if (too_wide == INT64_MAX) {
       // Guess that the fire stays as dense as it is.
-      const double density = fits == 0 ? std::numbers::pi
-                                       : static_cast<double>(fill_.count()) / (1.0 * fits * fits);
+      const double density =
+          fits == 0 ? std::numbers::pi : static_cast<double>(fill_.count()) / (1.0 * fits * fits);
       const int64_t guess = std::llround(std::sqrt(static_cast<double>(leaves) / density));
       radius = fits == 0 ? guess : std::min(guess, 2 * fits);
       radius = std::max(radius, fits + least_step);

@@ -47,7 +47,9 @@ void open_to_water(const HazardTree& tree, const FloodSource& flood, const LeafS
   swap_blocks_and_rows(open.data(), out.open.data());
 }
 
-uint64_t widened(uint64_t line) { return line | line << 1 | line >> 1; }
+uint64_t widened(uint64_t line) {
+  return line | line << 1 | line >> 1;
+}
 
 /// The reached leaves of a tile and all that touch a reached one, in rows. False if there are none.
 bool with_shore(const LeafFill& fill, uint32_t tile, TileMasks& out) {
@@ -59,7 +61,8 @@ bool with_shore(const LeafFill& fill, uint32_t tile, TileMasks& out) {
   if (fill.cover(tile) == TileCover::some) {
     const uint64_t* rows = fill.rows(tile);
     TileMasks tall;
-    for (int y = 0; y < int{kLeafTileSide}; ++y) tall[y] = widened(rows[y - 1] | rows[y] | rows[y + 1]);
+    for (int y = 0; y < int{kLeafTileSide}; ++y)
+      tall[y] = widened(rows[y - 1] | rows[y] | rows[y + 1]);
     out = tall;
   } else if ((west | east | outside.south | outside.north) != 0) {
     out.fill(0);

@@ -31,7 +31,8 @@ struct FloodSource {
   }
 };
 
-/// Adds the leaves of every barrier to `out`, in blocks; or, given a flood, those that hold it back.
+/// Adds the leaves of every barrier to `out`, in blocks; or, given a flood, those that hold it
+/// back.
 void add_barrier_leaves(const HazardTree& tree, const Barriers& barriers, const FloodSource* flood,
                         LeafSet& out);
 

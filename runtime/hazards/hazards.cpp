@@ -41,7 +41,8 @@ struct FillEngine {
   void drop_spare_sets() {
     constexpr int kSparesKept = 4;
     int spares = 0;
-    std::erase_if(sets, [&](const auto& set) { return set.use_count() == 1 && ++spares > kSparesKept; });
+    std::erase_if(sets,
+                  [&](const auto& set) { return set.use_count() == 1 && ++spares > kSparesKept; });
   }
 
   HazardTree tree;
@@ -85,8 +86,9 @@ struct Hazards::State {
   void flood(const Event& event, StandingHazards& next) {
     const HazardTree& tree = engine().tree;
     FloodSource source = place_flood(database.terrain(), tree, event);
-    const auto same = std::ranges::find_if(
-        next.floods, [&](const StandingFlood& flood) { return is_same_flood(*flood.source, source); });
+    const auto same = std::ranges::find_if(next.floods, [&](const StandingFlood& flood) {
+      return is_same_flood(*flood.source, source);
+    });
     const bool is_new = same == next.floods.end();
     if (!is_new && !source.leaf) source.leaf = same->source->leaf;
     if (tree.river_leaves() == 0 && (source.is_stage || !source.leaf)) {
@@ -102,7 +104,9 @@ struct Hazards::State {
   }
 
   static void retreat(const std::string& id, StandingHazards& next) {
-    const auto drains = [&](const StandingFlood& flood) { return id.empty() || flood.source->id == id; };
+    const auto drains = [&](const StandingFlood& flood) {
+      return id.empty() || flood.source->id == id;
+    };
     if (std::erase_if(next.floods, drains) > 0 || id.empty()) return;
     std::vector<std::string> ids;
     for (const StandingFlood& flood : next.floods) {
@@ -234,13 +238,16 @@ void Hazards::apply(const Event& event, const std::function<void()>& commit) {
   }
   UndoStep step{event.kind, state.now.wetness};
   StandingHazards next = state.after(event, step);
-  check_overlay_fits(state.made_engine ? state.made_engine->tree.grid() : LeafGrid{}, next.overlay());
+  check_overlay_fits(state.made_engine ? state.made_engine->tree.grid() : LeafGrid{},
+                     next.overlay());
   if (state.steps.size() == state.steps.capacity()) state.steps.reserve(2 * state.steps.size() + 1);
   if (commit) commit();
   state.accept(std::move(next), std::move(step));
 }
 
-uint32_t Hazards::generation() const { return state_->generation; }
+uint32_t Hazards::generation() const {
+  return state_->generation;
+}
 
 HazardTotals Hazards::totals() const {
   HazardTotals totals = state_->now.totals();
@@ -248,10 +255,20 @@ HazardTotals Hazards::totals() const {
   return totals;
 }
 
-OverlayContent Hazards::overlay() const { return state_->now.overlay(); }
-LeafSetView Hazards::barred() const { return state_->now.barred->view(); }
-std::string Hazards::state_hash() const { return state_->now.hash(); }
-const Database& Hazards::database() const { return state_->database; }
-const HazardTree& Hazards::tree() { return state_->engine().tree; }
+OverlayContent Hazards::overlay() const {
+  return state_->now.overlay();
+}
+LeafSetView Hazards::barred() const {
+  return state_->now.barred->view();
+}
+std::string Hazards::state_hash() const {
+  return state_->now.hash();
+}
+const Database& Hazards::database() const {
+  return state_->database;
+}
+const HazardTree& Hazards::tree() {
+  return state_->engine().tree;
+}
 
 }  // namespace underfoot

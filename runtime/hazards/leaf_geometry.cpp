@@ -12,7 +12,9 @@ constexpr int64_t kOneLeaf = 1 << LeafCircle::kShift;
 /// Farther than any two leaves of a grid lie apart.
 constexpr double kWidestRadius = 1 << 21;
 
-int64_t centre_of(uint32_t leaf) { return leaf * kOneLeaf + kOneLeaf / 2; }
+int64_t centre_of(uint32_t leaf) {
+  return leaf * kOneLeaf + kOneLeaf / 2;
+}
 
 int64_t whole_root(int64_t square) {
   const auto root = static_cast<int64_t>(std::sqrt(static_cast<double>(square)));

@@ -51,7 +51,8 @@ struct LeafCircle {
 };
 
 inline LeafIndex first_leaf_of(const LeafGrid& grid, uint32_t tile) {
-  return {tile % grid.tile_columns() << kLeafTileShift, tile / grid.tile_columns() << kLeafTileShift};
+  return {tile % grid.tile_columns() << kLeafTileShift, tile / grid.tile_columns()
+                                                            << kLeafTileShift};
 }
 
 }  // namespace underfoot

@@ -14,7 +14,9 @@ std::string text_of(Point point) {
   return "(" + exact_text(point.x) + ", " + exact_text(point.y) + ")";
 }
 
-std::string hundredths(double value) { return exact_text(std::round(value * 100) / 100); }
+std::string hundredths(double value) {
+  return exact_text(std::round(value * 100) / 100);
+}
 
 [[noreturn]] void refuse_outside(const TerrainDescription& terrain, const std::string& what) {
   const Box bounds = terrain.bounds();
@@ -49,8 +51,8 @@ uint32_t material_named(const std::vector<Material>& materials, const std::strin
 FloodSource place_flood(const TerrainDescription& terrain, const HazardTree& tree,
                         const Event& event) {
   // Adding 0 turns -0 into 0, so that equal states have equal hashes.
-  FloodSource flood{event.id, {}, event.stage.has_value(),
-                    event.stage.value_or(event.level.value_or(0)) + 0.0};
+  FloodSource flood{
+      event.id, {}, event.stage.has_value(), event.stage.value_or(event.level.value_or(0)) + 0.0};
   if (event.at) flood.leaf = ground_leaf_at(terrain, tree, "flood", *event.at);
   return flood;
 }
@@ -94,13 +96,15 @@ void check_catches_fire(const HazardTree& tree, const Fire& fire, const Firebrea
     throw Error(start + ", where the ground is bare; choose a point with vegetation");
   }
   if (leaf.vegetation < fire.least_vegetation) {
-    throw Error(start + ", where the vegetation's density is " + hundredths(leaf.vegetation / 255.0) +
-                " and fire needs " + exact_text(event.min_density.value_or(kDefaultMinDensity)) +
+    throw Error(start + ", where the vegetation's density is " +
+                hundredths(leaf.vegetation / 255.0) + " and fire needs " +
+                exact_text(event.min_density.value_or(kDefaultMinDensity)) +
                 "; choose another point, or lower min_density");
   }
   for (const LeafSet* set : breaks.sets) {
     if (!set->view().holds(tree.grid().tile_of(fire.leaf), fire.leaf)) continue;
-    throw Error(start + ", which is in a flood, on its shore or on a barrier; choose another point");
+    throw Error(start +
+                ", which is in a flood, on its shore or on a barrier; choose another point");
   }
 }
 
@@ -112,7 +116,8 @@ Barrier place_barrier(const TerrainDescription& terrain, const LeafGrid& grid,
   }
   size_t room = kMaxBarrierLeaves;
   for (const auto& other : others) room -= other->leaves.size();
-  Barrier barrier{event.crest.value_or(0) + 0.0, LeafScale(terrain, grid).leaves_on(event.line, room)};
+  Barrier barrier{event.crest.value_or(0) + 0.0,
+                  LeafScale(terrain, grid).leaves_on(event.line, room)};
   if (barrier.leaves.empty()) refuse_outside(terrain, "barrier: its line");
   if (barrier.leaves.size() > room) {
     throw Error(Fault::limit, "barrier: barriers may cross " + std::to_string(kMaxBarrierLeaves) +

@@ -12,7 +12,8 @@ uint64_t count_flooded(const std::vector<StandingFlood>& floods) {
   for (uint32_t tile = 0; tile < floods[0].flooded->view().tiles.size(); ++tile) {
     TileMasks rows{};
     for (const StandingFlood& flood : floods) {
-      if (flood.flooded->cover(tile) != TileCover::none) add_leaves(flood.flooded->masks(tile), rows);
+      if (flood.flooded->cover(tile) != TileCover::none)
+        add_leaves(flood.flooded->masks(tile), rows);
     }
     count += count_leaves(rows.data());
   }
@@ -59,13 +60,14 @@ HazardTotals StandingHazards::totals() const {
 
 std::string StandingHazards::hash() const {
   std::vector<ContentHash> of_floods(floods.size()), of_barriers(barriers.size());
-  std::ranges::transform(floods, of_floods.begin(), [](const auto& flood) { return hash_of(flood); });
+  std::ranges::transform(floods, of_floods.begin(),
+                         [](const auto& flood) { return hash_of(flood); });
   std::ranges::transform(barriers, of_barriers.begin(), &Barrier::hash);
   std::vector<double> numbers{wetness};
   for (const SurfacePatch& p : patches) {
-    for (const double number : {p.bounds.xmin, p.bounds.ymin, p.bounds.xmax, p.bounds.ymax,
-                                p.centre.x, p.centre.y, p.radius, p.z_low, p.z_high,
-                                double{p.friction}, static_cast<double>(p.material)}) {
+    for (const double number :
+         {p.bounds.xmin, p.bounds.ymin, p.bounds.xmax, p.bounds.ymax, p.centre.x, p.centre.y,
+          p.radius, p.z_low, p.z_high, double{p.friction}, static_cast<double>(p.material)}) {
       numbers.push_back(number + 0.0);
     }
   }

@@ -39,7 +39,8 @@ uint64_t TileFill::enter(const TileEdges& leaves) {
   for (uint64_t left = leaves.east; left != 0; left &= left - 1) {
     rows[std::countr_zero(left)] |= kEastBit;
   }
-  return leaves.west | leaves.east | (leaves.south != 0 ? 1 : 0) | (leaves.north != 0 ? kEastBit : 0);
+  return leaves.west | leaves.east | (leaves.south != 0 ? 1 : 0) |
+         (leaves.north != 0 ? kEastBit : 0);
 }
 
 uint64_t TileFill::unsettled_rows() const {
@@ -63,7 +64,8 @@ uint64_t TileFill::sweep(uint64_t rows) {
     int y = kStep > 0 ? std::countr_zero(rows) : 63 - std::countl_zero(rows);
     uint64_t behind = filled[y - kStep];
     do {
-      const uint64_t row = runs_with(opened[y], (behind | filled[y] | filled[y + kStep]) & opened[y]);
+      const uint64_t row =
+          runs_with(opened[y], (behind | filled[y] | filled[y + kStep]) & opened[y]);
       filled[y] = row;
       ahead_of_unsettled |= static_cast<uint64_t>((row & opened[y - kStep] & ~behind) != 0) << y;
       rows &= ~(uint64_t{1} << y);
