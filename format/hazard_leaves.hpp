@@ -51,6 +51,7 @@ struct LeafGrid {
 struct Leaf {
   static constexpr uint8_t kGround = 1;  ///< It has terrain. Without this the rest is 0.
   static constexpr uint8_t kRiver = 2;
+  static constexpr uint8_t kWater = 4;  ///< Most of its ground has the material `water`.
 
   int32_t low = 0, high = 0;  ///< Of the outdoor ground in it, rounded outward.
   int32_t river_level = 0;    ///< Of the river that it drains to; 0 where there are no rivers.

@@ -33,6 +33,10 @@ int32_t field_of(const Leaf& leaf, LeafField field) {
   }
 }
 
+uint8_t flags_of(bool ground, bool river, bool water) {
+  return (ground ? Leaf::kGround : 0) | (river ? Leaf::kRiver : 0) | (water ? Leaf::kWater : 0);
+}
+
 template <class Word>
 void store_block(const std::array<uint32_t, kLeavesPerBlock>& offsets, void* out) {
   std::array<Word, kLeavesPerBlock> words;
@@ -136,19 +140,21 @@ void HazardTree::add_tile(const LeafTile& leaves) {
   tile.first_line = lines_.size();
   tile.highest_river_bed = INT32_MIN;
   for (uint32_t block = 0; block < kBlocksPerTile; ++block) {
-    uint64_t ground = 0, rivers = 0;
+    uint64_t ground = 0, rivers = 0, waters = 0;
     int32_t least = INT32_MAX;
     for (uint32_t bit = 0; bit < kLeavesPerBlock; ++bit) {
       const Leaf& leaf = leaf_of(leaves, block, bit);
       if ((leaf.flags & Leaf::kGround) == 0) continue;
       ground |= uint64_t{1} << bit;
       least = std::min(least, leaf.low - leaf.river_level);
+      if ((leaf.flags & Leaf::kWater) != 0) waters |= uint64_t{1} << bit;
       if ((leaf.flags & Leaf::kRiver) == 0) continue;
       rivers |= uint64_t{1} << bit;
       tile.highest_river_bed = std::max(tile.highest_river_bed, leaf.low - leaf.river_level);
     }
     tile.ground[block] = ground;
     tile.rivers[block] = rivers;
+    tile.waters[block] = waters;
     tile.low_above_river[block] = least;
     river_leaves_ += std::popcount(rivers);
   }
@@ -203,7 +209,8 @@ void HazardTree::add_block(const LeafTile& leaves, uint32_t block, LeafField fie
 }
 
 void HazardTree::add_levels() {
-  for (int level = kFirstStoredLevel; levels_.empty() || levels_.back().nodes.size() > 1; ++level) {
+  for (int level = kFirstStoredLevel; level <= kLeafTileShift || levels_.back().nodes.size() > 1;
+       ++level) {
     Level made{((grid_.columns() - 1) >> level) + 1, ((grid_.rows() - 1) >> level) + 1, {}};
     made.nodes.reserve(size_t{made.columns} * made.rows);
     for (uint32_t y = 0; y < made.rows; ++y) {
@@ -242,20 +249,20 @@ HazardNode HazardTree::block_node(uint32_t x, uint32_t y) const {
   const LeafIndex first{x << kLeafBlockShift, y << kLeafBlockShift};
   const uint32_t tile = grid_.tile_of(first), block = first.block_in_tile();
   const uint64_t ground = tiles_[tile].ground[block], rivers = tiles_[tile].rivers[block];
+  const uint64_t waters = tiles_[tile].waters[block];
   if (ground == 0) return {};
   const auto least = [&](LeafField field) { return plane(field, tile).least[block]; };
   const auto most = [&](LeafField field) { return plane(field, tile).most[block]; };
-  return {
-      least(LeafField::low),
-      most(LeafField::high),
-      tiles_[tile].low_above_river[block],
-      most(LeafField::high_above_river),
-      static_cast<uint8_t>(least(LeafField::vegetation)),
-      static_cast<uint8_t>(most(LeafField::vegetation)),
-      static_cast<uint8_t>(least(LeafField::slope)),
-      static_cast<uint8_t>(most(LeafField::slope)),
-      static_cast<uint8_t>(Leaf::kGround | (rivers != 0 ? Leaf::kRiver : 0)),
-      static_cast<uint8_t>((~ground == 0 ? Leaf::kGround : 0) | (~rivers == 0 ? Leaf::kRiver : 0))};
+  return {least(LeafField::low),
+          most(LeafField::high),
+          tiles_[tile].low_above_river[block],
+          most(LeafField::high_above_river),
+          static_cast<uint8_t>(least(LeafField::vegetation)),
+          static_cast<uint8_t>(most(LeafField::vegetation)),
+          static_cast<uint8_t>(least(LeafField::slope)),
+          static_cast<uint8_t>(most(LeafField::slope)),
+          flags_of(true, rivers != 0, waters != 0),
+          flags_of(~ground == 0, ~rivers == 0, ~waters == 0)};
 }
 
 Leaf HazardTree::leaf(LeafIndex index) const {
@@ -264,12 +271,13 @@ Leaf HazardTree::leaf(LeafIndex index) const {
   if ((tiles_[tile].ground[block] >> bit & 1) == 0) return {};
   const auto get = [&](LeafField field) { return value(field, tile, block, bit); };
   const bool river = (tiles_[tile].rivers[block] >> bit & 1) != 0;
+  const bool water = (tiles_[tile].waters[block] >> bit & 1) != 0;
   return {get(LeafField::low),
           get(LeafField::high),
           get(LeafField::high) - get(LeafField::high_above_river),
           static_cast<uint8_t>(get(LeafField::vegetation)),
           static_cast<uint8_t>(get(LeafField::slope)),
-          static_cast<uint8_t>(Leaf::kGround | (river ? Leaf::kRiver : 0))};
+          flags_of(true, river, water)};
 }
 
 uint64_t HazardTree::compare(const Plane& plane, int32_t limit, uint32_t tile,

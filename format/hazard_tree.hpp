@@ -48,7 +48,7 @@ class HazardTree {
   uint64_t river_leaves() const { return river_leaves_; }
   uint64_t memory_bytes() const;
 
-  /// A node of level k is 2^k leaves wide. This level has one node.
+  /// A node of level k is 2^k leaves wide. This level, a tile's or higher, has one node.
   int top_level() const { return kFirstStoredLevel + static_cast<int>(levels_.size()) - 1; }
   /// x and y count nodes of that level; beyond the grid there is no ground. From a block's level up
   /// it is looked up, and below that made from the leaves.

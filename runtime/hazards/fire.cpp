@@ -21,8 +21,11 @@ void open_to_fire(const HazardTree& tree, int32_t least_vegetation, const Firebr
   }
   TileMasks fuel;
   tree.below(LeafField::vegetation, least_vegetation, tile, fuel);
-  const TileMasks &ground = tree.ground(tile), &rivers = tree.rivers(tile);
-  for (uint32_t at = 0; at < kBlocksPerTile; ++at) fuel[at] = ground[at] & ~(fuel[at] | rivers[at]);
+  const TileMasks &ground = tree.ground(tile), &rivers = tree.rivers(tile),
+                  &waters = tree.waters(tile);
+  for (uint32_t at = 0; at < kBlocksPerTile; ++at) {
+    fuel[at] = ground[at] & ~(fuel[at] | rivers[at] | waters[at]);
+  }
   for (const LeafSet* set : breaks.sets) remove_leaves(*set, tile, fuel);
   out.cover = TileCover::some;
   swap_blocks_and_rows(fuel.data(), out.open.data());

@@ -12,10 +12,14 @@
 
 namespace underfoot {
 
+inline uint64_t leaf_order(LeafIndex leaf) {
+  return uint64_t{leaf.y} << 32 | leaf.x;
+}
+
 struct Barrier {
   double crest = 0;
-  std::vector<LeafIndex> leaves;
-  ContentHash hash{};  ///< Of the two above.
+  std::vector<LeafIndex> leaves;  ///< By leaf_order().
+  ContentHash hash{};             ///< Of the two above.
 };
 using Barriers = std::vector<std::shared_ptr<const Barrier>>;
 

@@ -123,7 +123,7 @@ struct Hazards::State {
     Firebreaks breaks{{now.barred.get()}, firebreaks_version};
     for (const StandingFlood& flood : now.floods) breaks.sets.push_back(flood.wet.get());
     // A spreading fire whose start is put out ends there, and its later events do no harm.
-    step.fire_place = uint64_t{fire.leaf.y} << 32 | fire.leaf.x;
+    step.fire_place = leaf_order(fire.leaf);
     if (!lightings.contains(step.fire_place) || lightings[step.fire_place] == 0) {
       check_catches_fire(with.tree, fire, breaks, event);
       lightings[step.fire_place] = 0;
@@ -261,6 +261,16 @@ OverlayContent Hazards::overlay() const {
 LeafSetView Hazards::barred() const {
   return state_->now.barred->view();
 }
+double Hazards::barrier_crest(LeafIndex leaf) const {
+  double crest = -INFINITY;
+  for (const auto& barrier : state_->now.barriers) {
+    if (std::ranges::binary_search(barrier->leaves, leaf_order(leaf), {}, leaf_order)) {
+      crest = std::max(crest, barrier->crest);
+    }
+  }
+  return crest;
+}
+
 std::string Hazards::state_hash() const {
   return state_->now.hash();
 }

@@ -42,6 +42,8 @@ class Hazards {
   OverlayContent overlay() const;
   /// The leaves that a barrier crosses.
   LeafSetView barred() const;
+  /// Of the highest barrier that crosses the leaf; -INFINITY if none does.
+  double barrier_crest(LeafIndex leaf) const;
   /// 32 hexadecimal digits, of the state alone: not of the generation or of the way to it.
   std::string state_hash() const;
 

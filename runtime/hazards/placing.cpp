@@ -89,8 +89,8 @@ void check_catches_fire(const HazardTree& tree, const Fire& fire, const Firebrea
                         const Event& event) {
   const Leaf leaf = tree.leaf(fire.leaf);
   const std::string start = "fire: nothing can burn at " + text_of(event.at.value_or(Point{}));
-  if ((leaf.flags & Leaf::kRiver) != 0) {
-    throw Error(start + ", which is in a river; choose a point on its bank");
+  if ((leaf.flags & (Leaf::kRiver | Leaf::kWater)) != 0) {
+    throw Error(start + ", which is in a river or a lake; choose a point on its bank");
   }
   if (leaf.vegetation == 0) {
     throw Error(start + ", where the ground is bare; choose a point with vegetation");
@@ -123,6 +123,8 @@ Barrier place_barrier(const TerrainDescription& terrain, const LeafGrid& grid,
     throw Error(Fault::limit, "barrier: barriers may cross " + std::to_string(kMaxBarrierLeaves) +
                                   " leaves in all, and this would be more; shorten it, or reset");
   }
+  std::ranges::sort(barrier.leaves, {}, leaf_order);
+  barrier.leaves.erase(std::ranges::unique(barrier.leaves).begin(), barrier.leaves.end());
   const std::array parts{
       content_hash_of(&barrier.crest, sizeof barrier.crest),
       content_hash_of(barrier.leaves.data(), barrier.leaves.size() * sizeof(LeafIndex))};
