@@ -43,7 +43,7 @@ ROOMS = {
     "server": {"format", "runtime", API, "Cyclone DDS"} | TEXT,
     "compiler": {"format", "procedural", API, "GDAL", "TBB", "Assimp", "tinyobjloader",
                  "Boost.Geometry"} | TEXT,
-    "layout-tool": {"format", "compiler", API, "cpp-httplib"} | TEXT,
+    "layout-tool": {"format", "compiler", "tools", API, "cpp-httplib"} | TEXT,
     "tools": {"format", "compiler", API} | TEXT,
     "adapters": {API, "minizip", "Bullet"},
     "cli": {"format", "procedural", "shm", "runtime", "server", "compiler", "layout-tool", "tools",

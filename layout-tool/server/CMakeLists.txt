@@ -1,7 +1,7 @@
 underfoot_room(layout_tool)
 target_link_libraries(underfoot_layout_tool
   PUBLIC underfoot_compiler
-  PRIVATE PkgConfig::HTTPLIB nlohmann_json::nlohmann_json)
+  PRIVATE underfoot_tools PkgConfig::HTTPLIB nlohmann_json::nlohmann_json)
 
 # The assembler copies the page into the program.
 add_dependencies(underfoot_layout_tool layout_page)

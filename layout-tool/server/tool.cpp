@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "layout-tool/server/http_server.hpp"
+#include "layout-tool/server/inspect/inspect_routes.hpp"
 #include "layout-tool/server/page.hpp"
 #include "layout-tool/server/session.hpp"
 
@@ -16,6 +17,8 @@ Routes all_routes(Session& session) {
                [file](const Request&) { return Response(file.type, std::string(file.bytes)); });
   }
   add_job_routes(routes, session.jobs());
+  add_inspect_routes(routes, session, [] { return nullptr; });
+  add_generator_routes(routes, session);
   return routes;
 }
 

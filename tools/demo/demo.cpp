@@ -13,9 +13,9 @@
 #include "compiler/layout/layout_file.hpp"
 #include "format/error.hpp"
 #include "format/replacing_file.hpp"
-#include "tools/demo/server_process.hpp"
 #include "tools/demo/terrain.hpp"
 #include "tools/drive/drive.hpp"
+#include "tools/process/child_process.hpp"
 
 namespace underfoot {
 namespace {
@@ -133,6 +133,9 @@ class Demo {
   void start_server() {
     server_.emplace(std::vector<std::string>{options_.program, "serve", database(), "--name", name_,
                                              "--memory", kMemory});
+    if (!server_->await_ready()) {
+      throw Error(Fault::io, "the demo's server did not start: " + server_->last_words());
+    }
   }
 
   void drive_and_measure(const uf::Terrain& terrain, Drive& drive) {
@@ -178,7 +181,7 @@ class Demo {
   const std::atomic<bool>& stop_;
   const Workspace workspace_;
   const std::string name_ = fmt::format("demo-{}", ::getpid());
-  std::optional<ServerProcess> server_;
+  std::optional<ChildProcess> server_;
   int step_ = 0;
 };
 

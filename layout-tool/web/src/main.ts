@@ -2,6 +2,10 @@ import "ol/ol.css";
 import "./style.css";
 
 import { App } from "./app";
+import { GenerateMode } from "./inspect/generate_mode";
+import { InspectMode } from "./inspect/inspect_mode";
+import { Scenery } from "./inspect/scenery";
 
 const app = new App();
-app.start([]);
+const scenery = new Scenery(app);
+app.start([new InspectMode(app, scenery), new GenerateMode(app)]);

@@ -1,0 +1,19 @@
+// Places in a request.
+#pragma once
+
+#include "format/lattice.hpp"
+#include "format/text/setting.hpp"
+
+namespace underfoot::tool {
+
+inline Point point_of(const Setting& setting) {
+  const std::vector<double> numbers = setting.numbers(2, 2, "[x, y]");
+  return {numbers[0], numbers[1]};
+}
+
+inline Box box_of(const Setting& setting) {
+  const std::vector<double> numbers = setting.numbers(4, 4, "[xmin, ymin, xmax, ymax]");
+  return {numbers[0], numbers[1], numbers[2], numbers[3]};
+}
+
+}  // namespace underfoot::tool

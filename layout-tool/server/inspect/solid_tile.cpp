@@ -1,0 +1,251 @@
+#include "layout-tool/server/inspect/solid_tile.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+
+#include "compiler/export/relief.hpp"
+#include "compiler/export/surface_mesh.hpp"
+#include "compiler/sources/plan/hull.hpp"
+#include "layout-tool/server/inspect/packing.hpp"
+
+namespace underfoot::tool {
+namespace {
+
+static_assert(sizeof(SolidTile::Vertex) == 20);
+
+/// A database has no thickness for a deck, so this is only drawn.
+constexpr double kDeckThickness = 0.6;
+/// The block under the lowest post, as a share of the terrain's longer side.
+constexpr double kPlinth = 0.008;
+constexpr uint32_t kNone = UINT32_MAX;
+
+uint64_t pair_of(uint32_t first, uint32_t second) {
+  return uint64_t{first} << 32 | second;
+}
+
+class Builder {
+ public:
+  Builder(const OpenTerrain& terrain, PageKey key)
+      : terrain_(terrain),
+        description_(terrain.description()),
+        key_(key),
+        spacing_(description_.lattice.spacing(key.level)),
+        square_(description_.lattice.box(key.level, key.cells())),
+        box_(overlap_of(square_, description_.bounds())),
+        cursor_(terrain.cursor()) {}
+
+  SolidTile build() {
+    if (box_.width() < hair_of(spacing_) || box_.height() < hair_of(spacing_)) return {};
+    Reporter quiet;
+    mesh_ = build_surface_mesh(terrain_, box_, key_.level, quiet);
+    for (const SurfaceMesh::Vertex& vertex : mesh_.vertices) lowest_ = std::min(lowest_, vertex.z);
+    for (const auto& [material, triangles] : mesh_.triangles) {
+      for (const SurfaceMesh::Triangle& triangle : triangles) add_face(triangle, material);
+    }
+    add_walls();
+    if (terrain_.handle().generation() > 0) add_water();
+    add_zones();
+    return std::move(tile_);
+  }
+
+ private:
+  struct Face {
+    SurfaceMesh::Triangle corners;
+    SolidTile::Vertex look;  ///< All but its place and normal.
+    double headroom;         ///< Down to the surface under it; infinite if there is none.
+  };
+
+  SolidTile::Place place(double x, double y, double z) const {
+    return {static_cast<float>(x - square_.xmin), static_cast<float>(y - square_.ymin),
+            static_cast<float>(z - terrain_.database().lowest())};
+  }
+
+  /// Reads the column at `p`, and returns which of its surfaces is nearest to `z`.
+  size_t read_nearest(Point p, double z) {
+    const Box inner = box_.grown(-hair_of(spacing_));
+    levels_.read(cursor_, {std::min(std::max(p.x, inner.xmin), inner.xmax),
+                           std::min(std::max(p.y, inner.ymin), inner.ymax)});
+    size_t k = 0;
+    while (k + 1 < levels_.count && z > (levels_[k].z + levels_[k + 1].z) / 2) ++k;
+    return k;
+  }
+
+  SolidTile::Vertex vertex_at(uint32_t corner, SolidTile::Vertex look) const {
+    const SurfaceMesh::Vertex& source = mesh_.vertices[corner];
+    look.at = place(source.x, source.y, source.z);
+    for (int axis = 0; axis < 3; ++axis) {
+      look.normal[axis] = static_cast<int8_t>(std::lround(127 * source.normal[axis]));
+    }
+    return look;
+  }
+
+  void add_face(const SurfaceMesh::Triangle& corners, uint16_t material) {
+    // Both triangles of a cell have the middle of their box in common, and so get one look.
+    const auto &a = mesh_.vertices[corners[0]], &c = mesh_.vertices[corners[2]];
+    const auto& b = mesh_.vertices[corners[1]];
+    const Point middle{(std::min({a.x, b.x, c.x}) + std::max({a.x, b.x, c.x})) / 2,
+                       (std::min({a.y, b.y, c.y}) + std::max({a.y, b.y, c.y})) / 2};
+    const size_t k = read_nearest(middle, (a.z + b.z + c.z) / 3);
+    const Colour colour = material_colour(material);
+    const int flags = ((levels_[k].overlay & UF_BURNED) != 0 ? SolidTile::kBurned : 0) |
+                      ((levels_[k].overlay & UF_PATCHED) != 0 ? SolidTile::kPatched : 0) |
+                      (k + 1 < levels_.count ? SolidTile::kCovered : 0);
+    const auto level = static_cast<int8_t>(description_.zones[terrain_.zone_at(middle)].level);
+    const SolidTile::Vertex look{
+        {}, {}, static_cast<uint8_t>(flags), {colour.r, colour.g, colour.b}, level};
+    faces_.push_back({corners, look, k > 0 ? levels_[k].z - levels_[k - 1].z : INFINITY});
+
+    // Faces share a vertex only if they look alike, so that materials are never blended.
+    const uint32_t kind = uint32_t{material} << 16 | flags << 8 | (level - kMinLevel);
+    for (const uint32_t corner : corners) {
+      const auto [entry, is_new] =
+          shared_.try_emplace(pair_of(corner, kind), tile_.vertices.size());
+      if (is_new) tile_.vertices.push_back(vertex_at(corner, look));
+      tile_.triangles.push_back(entry->second);
+    }
+  }
+
+  /// Under each edge that no other face runs back along.
+  void add_walls() {
+    std::vector<uint64_t> edges;
+    edges.reserve(3 * faces_.size());
+    for (const Face& face : faces_) {
+      for (int n = 0; n < 3; ++n) {
+        edges.push_back(pair_of(face.corners[n], face.corners[(n + 1) % 3]));
+      }
+    }
+    std::sort(edges.begin(), edges.end());
+    for (const Face& face : faces_) {
+      for (int n = 0; n < 3; ++n) {
+        const uint32_t from = face.corners[n], to = face.corners[(n + 1) % 3];
+        if (!std::binary_search(edges.begin(), edges.end(), pair_of(to, from))) {
+          add_wall(face, from, to);
+        }
+      }
+    }
+  }
+
+  void add_wall(const Face& face, uint32_t from, uint32_t to) {
+    const auto &a = mesh_.vertices[from], &b = mesh_.vertices[to];
+    const double length = std::hypot(b.x - a.x, b.y - a.y);
+    const Point out{(b.y - a.y) / length, (a.x - b.x) / length};
+    const Point beyond{(a.x + b.x + out.x * spacing_) / 2, (a.y + b.y + out.y * spacing_) / 2};
+    levels_.read(cursor_, beyond);
+    const bool rim = levels_.count == 0;
+    const Box all = description_.bounds();
+    const double floor =
+        rim ? terrain_.database().lowest() - kPlinth * std::max(all.width(), all.height())
+            : lowest_ - 2 * spacing_;
+
+    // At the tile's border it only hides the crack beside a tile of another size.
+    const bool seam = !rim && !square_.contains(beyond);
+    const auto first = static_cast<uint32_t>(tile_.vertices.size());
+    for (const uint32_t corner : {from, to}) {
+      SolidTile::Vertex vertex = vertex_at(corner, face.look);
+      if (!seam) {
+        vertex.flags = SolidTile::kWall;
+        vertex.normal = {static_cast<int8_t>(127 * out.x), static_cast<int8_t>(127 * out.y), 0};
+      }
+      tile_.vertices.push_back(vertex);
+      const double bottom = std::isinf(face.headroom) ? floor
+                                                      : mesh_.vertices[corner].z -
+                                                            std::min(kDeckThickness, face.headroom);
+      vertex.at[2] = place(0, 0, bottom)[2];
+      tile_.vertices.push_back(vertex);
+    }
+    for (const uint32_t k : {0, 1, 3, 0, 3, 2}) tile_.triangles.push_back(first + k);
+  }
+
+  void add_water() {
+    std::vector<float> depths;
+    depths.reserve(mesh_.vertices.size());
+    for (const SurfaceMesh::Vertex& vertex : mesh_.vertices) {
+      depths.push_back(levels_[read_nearest({vertex.x, vertex.y}, vertex.z)].water_depth);
+    }
+    std::vector<uint32_t> indices(depths.size(), kNone);
+    for (const Face& face : faces_) {
+      const uint32_t deepest =
+          std::ranges::max(face.corners, {}, [&](auto k) { return depths[k]; });
+      if (depths[deepest] <= 0) continue;
+      const double level = mesh_.vertices[deepest].z + depths[deepest];
+      for (const uint32_t corner : face.corners) {
+        if (indices[corner] == kNone) {
+          // Level water runs into a bank, which draws the shore, but never over lower dry ground.
+          const SurfaceMesh::Vertex& ground = mesh_.vertices[corner];
+          const double z =
+              depths[corner] > 0 ? ground.z + depths[corner] : std::min(level, ground.z);
+          indices[corner] = static_cast<uint32_t>(tile_.water.size());
+          tile_.water.push_back({place(ground.x, ground.y, z), depths[corner]});
+        }
+        tile_.water_triangles.push_back(indices[corner]);
+      }
+    }
+  }
+
+  void add_zones() {
+    const Box inner = box_.grown(-hair_of(spacing_));
+    for (const Zone& zone : description_.zones) {
+      const Box box = description_.bounds(zone);
+      if (!box.touches(inner)) continue;
+      tile_.finest_level = std::min(tile_.finest_level, zone.level);
+      if (std::max(box.width(), box.height()) < 2 * spacing_) continue;
+      add_outline({box.xmin, box.ymin, box.xmax, box.ymin});
+      add_outline({box.xmin, box.ymax, box.xmax, box.ymax});
+      add_outline({box.xmin, box.ymin, box.xmin, box.ymax});
+      add_outline({box.xmax, box.ymin, box.xmax, box.ymax});
+    }
+    tile_.layered = std::ranges::any_of(terrain_.database().pages(), [&](const PageEntry& page) {
+      if (page.sheets == 1) return false;
+      const PageKey key = PageKey::unpack(page.key);
+      return description_.lattice.box(key.level, key.cells()).touches(inner);
+    });
+  }
+
+  /// Drapes the part of a zone's side that is in this tile over the top surface.
+  void add_outline(const Box& side) {
+    if (!side.touches(box_)) return;
+    const Box part = overlap_of(side, box_);
+    const int steps = static_cast<int>(std::ceil((part.width() + part.height()) / spacing_));
+    SolidTile::Place last{0, 0, NAN};
+    for (int step = 0; steps > 0 && step <= steps; ++step) {
+      const Point p{part.xmin + part.width() * step / steps,
+                    part.ymin + part.height() * step / steps};
+      const size_t top = read_nearest(p, INFINITY);
+      const SolidTile::Place next = place(p.x, p.y, levels_.count > 0 ? levels_[top].z : NAN);
+      if (std::abs(next[2] - last[2]) < 2 * spacing_) {
+        tile_.outlines.insert(tile_.outlines.end(), {last, next});
+      }
+      last = next;
+    }
+  }
+
+  const OpenTerrain& terrain_;
+  const TerrainDescription& description_;
+  PageKey key_;
+  double spacing_, lowest_ = INFINITY;
+  Box square_, box_;  ///< The tile, and the part of it that the terrain covers.
+  uf::Cursor cursor_;
+  Levels levels_{};
+  SurfaceMesh mesh_;
+  std::vector<Face> faces_;
+  std::unordered_map<uint64_t, uint32_t> shared_;
+  SolidTile tile_;
+};
+
+}  // namespace
+
+std::string SolidTile::bytes() const {
+  std::vector<int32_t> header{finest_level, layered ? 1 : 0};
+  for (const size_t size :
+       {vertices.size(), triangles.size(), water.size(), water_triangles.size(), outlines.size()}) {
+    header.push_back(static_cast<int32_t>(size));
+  }
+  return packed(header, vertices, triangles, water, water_triangles, outlines);
+}
+
+SolidTile build_solid_tile(const OpenTerrain& terrain, PageKey key) {
+  return Builder(terrain, key).build();
+}
+
+}  // namespace underfoot::tool

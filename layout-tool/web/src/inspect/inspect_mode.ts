@@ -1,0 +1,110 @@
+// Inspect: the compiled terrain's zones, surfaces and profiles, on the map or in 3D.
+
+import type { App, Mode } from "../app";
+import { el, facts, fill, section, ToolBar } from "../dom";
+import { bytes, count } from "../format";
+import { spacingLegend } from "./colours";
+import type { CompiledTerrain } from "./compiled";
+import { Probe } from "./probe";
+import { Profile } from "./profile";
+import type { Actor, Scenery } from "./scenery";
+import type { Pen, Place } from "./sketch";
+import type { Mark } from "./solid_view";
+
+export class InspectMode implements Mode, Actor {
+  readonly id = "inspect";
+  readonly title = "Inspect";
+  readonly panel: HTMLElement;
+  readonly tools: HTMLElement;
+
+  private readonly summary = el("div");
+  private readonly probe: Probe;
+  private readonly profile: Profile;
+  private readonly toolBar = new ToolBar(
+    [
+      { id: "probe", label: "Probe", key: "q" },
+      { id: "profile", label: "Profile", key: "p" },
+    ],
+    () => this.scenery.dropLine(),
+  );
+
+  constructor(
+    private readonly app: App,
+    private readonly scenery: Scenery,
+  ) {
+    this.probe = new Probe(app, scenery);
+    this.profile = new Profile(app, scenery);
+    this.tools = this.toolBar.element;
+    this.panel = el("div", {}, scenery.compiled.prompt(), this.summary, this.probe.element);
+    scenery.compiled.terrain.watch((terrain) => this.showTerrain(terrain));
+    scenery.compiled.events.watch(() => this.refresh());
+  }
+
+  enter(): void {
+    this.scenery.enter(this);
+    this.profile.dock();
+    this.refresh();
+  }
+
+  leave(): void {
+    this.scenery.leave();
+  }
+
+  key(event: KeyboardEvent): boolean {
+    if (this.scenery.key(event) || this.toolBar.key(event)) return true;
+    if (event.key !== "Escape") return false;
+    this.probe.moveTo(undefined);
+    this.profile.setLine(undefined);
+    return true;
+  }
+
+  paint(pen: Pen): void {
+    const terrain = this.scenery.compiled.terrain.value;
+    if (!terrain) return;
+    pen.tiling(terrain.tiling, terrain.colours, 0.06, 0.7);
+    this.probe.paint(pen);
+    this.profile.paint(pen);
+  }
+
+  marks(): Mark[] {
+    return [...this.profile.marks(), ...this.probe.marks()];
+  }
+
+  hint(): string {
+    if (!this.scenery.compiled.terrain.value) return "";
+    if (this.toolBar.current === "probe") return "Click for the surfaces and the zone at a point.";
+    return this.scenery.lineStart
+      ? "Click the end of the profile, or press Esc."
+      : "Click the start of a profile.";
+  }
+
+  click(place: Place): void {
+    if (!this.scenery.compiled.terrain.value) return;
+    if (this.toolBar.current === "probe") return this.probe.moveTo(place);
+    const line = this.scenery.lineTo(place);
+    if (line) this.profile.setLine(line);
+  }
+
+  private refresh(): void {
+    if (this.app.modeId !== this.id) return;
+    this.probe.refresh();
+    this.profile.refresh();
+  }
+
+  private showTerrain(terrain: CompiledTerrain | null): void {
+    this.tools.hidden = this.probe.element.hidden = terrain === null;
+    if (!terrain) {
+      this.probe.moveTo(undefined);
+      this.profile.setLine(undefined);
+    }
+    const about = (of: CompiledTerrain): HTMLElement =>
+      facts([
+        ["File", `${this.app.session.value.compiled?.file}, ${bytes(of.bytes)}`],
+        ["Holds", `${count(of.zones, "zone")}, ${count(of.pages, "page")}`],
+        ["Heights", `${of.lowest.toFixed(2)} to ${of.highest.toFixed(2)} m`],
+        ["Spacings", spacingLegend(of.colours)],
+      ]);
+    fill(this.summary, terrain && section("Database", about(terrain)));
+    this.refresh();
+  }
+}

@@ -1,0 +1,123 @@
+// The stage as Inspect and Run use it: the map or the 3D view, what is drawn on it, and its clicks.
+
+import type Layer from "ol/layer/Layer";
+
+import type { App } from "../app";
+import { ToolBar } from "../dom";
+import { Compiled } from "./compiled";
+import { type Pen, type Place, sketchLayer } from "./sketch";
+import { type Mark, SolidView } from "./solid_view";
+import { ORBIT_HINT } from "./viewport";
+
+import "./inspect.css";
+
+/** What a mode puts on the stage. */
+export interface Actor {
+  paint(pen: Pen): void;
+  marks(): Mark[];
+  /** What a click does now. */
+  hint(): string;
+  click(place: Place): void;
+}
+
+export class Scenery {
+  readonly compiled: Compiled;
+  readonly views = new ToolBar(
+    [
+      { id: "map", label: "Map", key: "2" },
+      { id: "solid", label: "3D", key: "3" },
+    ],
+    () => this.showView(),
+  );
+  /** The first end of a line whose second is awaited. */
+  lineStart: Place | undefined;
+
+  private readonly solid: SolidView;
+  private readonly layer: Layer = sketchLayer((pen) => this.paint(pen));
+  private actor: Actor | undefined;
+  private pointer: Place | undefined;
+
+  constructor(private readonly app: App) {
+    this.compiled = new Compiled(app);
+    this.solid = new SolidView(app, this.compiled);
+    this.solid.onClick = (place) => this.actor?.click(place);
+    app.map.on("click", ({ coordinate }) => this.actor?.click(coordinate));
+    app.map.on("pointermove", ({ coordinate }) => {
+      this.pointer = coordinate;
+      if (this.lineStart) this.layer.changed();
+    });
+    this.compiled.terrain.watch((terrain) => {
+      this.views.element.hidden = terrain === null;
+      if (terrain) this.update();
+      else this.views.choose("map");
+    });
+  }
+
+  get showsMap(): boolean {
+    return this.actor !== undefined && this.views.current === "map";
+  }
+
+  enter(actor: Actor): void {
+    this.actor = actor;
+    this.compiled.need();
+    this.app.map.addLayer(this.layer);
+    this.app.stage.querySelector(".tools")?.prepend(this.views.element);
+    this.showView();
+  }
+
+  leave(): void {
+    this.actor = this.lineStart = undefined;
+    this.app.map.removeLayer(this.layer);
+    this.solid.close();
+  }
+
+  /** Call it when the actor would paint, mark or hint something else. */
+  update(): void {
+    if (!this.actor) return;
+    if (this.showsMap) this.layer.changed();
+    else this.solid.setMarks(this.actor.marks());
+    this.app.hint(`${this.actor.hint()} ${this.showsMap ? "" : ORBIT_HINT}`);
+  }
+
+  /** Takes a click as one end of a line, and gives the line at the second. */
+  lineTo(place: Place): [Place, Place] | undefined {
+    const start = this.lineStart;
+    if (start && start[0] === place[0] && start[1] === place[1]) return undefined;
+    this.lineStart = start ? undefined : place;
+    this.pointer = place;
+    this.update();
+    return start && [start, place];
+  }
+
+  dropLine(): void {
+    this.lineStart = undefined;
+    this.update();
+  }
+
+  /** Returns whether the key was used. */
+  key(event: KeyboardEvent): boolean {
+    if (event.key !== "Escape" || !this.lineStart) {
+      return !this.views.element.hidden && this.views.key(event);
+    }
+    this.dropLine();
+    return true;
+  }
+
+  private paint(pen: Pen): void {
+    this.actor?.paint(pen);
+    if (!this.lineStart || !this.pointer) return;
+    pen.line([this.lineStart, this.pointer], { stroke: "#1e2629", width: 1.5, dashes: [5, 4] });
+    pen.pin(this.lineStart, "#1e2629");
+  }
+
+  private showView(): void {
+    try {
+      if (this.actor && this.views.current === "solid") this.solid.open();
+      else this.solid.close();
+    } catch (error) {
+      this.app.report(error);
+      this.views.choose("map");
+    }
+    this.update();
+  }
+}

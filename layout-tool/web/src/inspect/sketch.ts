@@ -1,0 +1,144 @@
+// A layer of the map that is painted afresh for each frame. It keeps no features, so it takes tens
+// of thousands of rectangles that change many times a second.
+
+import Layer from "ol/layer/Layer";
+import type { FrameState } from "ol/Map";
+
+import { el } from "../dom";
+import { css, type Rgb } from "./colours";
+import { TILING_STRIDE } from "./compiled";
+
+/** x and y in metres, and perhaps z. */
+export type Place = readonly number[];
+
+export interface Ink {
+  fill?: string;
+  stroke?: string;
+  width?: number;
+  dashes?: number[];
+}
+
+/** Takes places in the database's coordinates, and widths in pixels. */
+export class Pen {
+  constructor(
+    private readonly context: CanvasRenderingContext2D,
+    private readonly extent: readonly number[],
+    /** Metres to a pixel. */
+    readonly resolution: number,
+  ) {}
+
+  box(bounds: ArrayLike<number>, ink: Ink): void {
+    this.context.beginPath();
+    this.traceBox(bounds, 0);
+    this.apply(ink);
+  }
+
+  /** Rectangles in the colour of their spacing. `fill` and `stroke` are opacities. */
+  tiling(
+    boxes: Float64Array,
+    colours: ReadonlyMap<number, Rgb>,
+    fill: number,
+    stroke: number,
+  ): void {
+    for (const [spacing, colour] of [...colours].reverse()) {
+      this.context.beginPath();
+      for (let k = 0; k < boxes.length; k += TILING_STRIDE) {
+        if (boxes[k + 4] === spacing) this.traceBox(boxes, k);
+      }
+      this.apply({ fill: css(colour, fill), stroke: css(colour, stroke) });
+    }
+  }
+
+  /** With a white casing, so that it shows on any ground. */
+  line(places: readonly Place[], ink: Ink): void {
+    this.context.beginPath();
+    for (const place of places) this.context.lineTo(...this.pixel(place));
+    this.apply({ stroke: "rgb(255 255 255 / 0.85)", width: (ink.width ?? 1) + 2.5 });
+    this.apply(ink);
+  }
+
+  disc(place: Place, pixels: number, ink: Ink): void {
+    this.context.beginPath();
+    this.context.arc(...this.pixel(place), pixels, 0, 2 * Math.PI);
+    this.apply(ink);
+  }
+
+  /** A dot, with up to two letters in it. */
+  pin(place: Place, colour: string, letters = ""): void {
+    this.disc(place, letters ? 9 : 5, { fill: colour, stroke: "#fff", width: 2 });
+    this.text(place, letters, "#fff");
+  }
+
+  text(place: Place, text: string, colour: string): void {
+    Object.assign(this.context, { textAlign: "center", textBaseline: "middle", fillStyle: colour });
+    this.context.font = "600 11px system-ui, sans-serif";
+    this.context.fillText(text, ...this.pixel(place));
+  }
+
+  /** `heading` is counter-clockwise from east. */
+  arrow(place: Place, heading: number, ink: Ink): void {
+    this.context.save();
+    this.context.translate(...this.pixel(place));
+    this.context.rotate(-heading);
+    this.context.beginPath();
+    for (const [x, y] of [
+      [11, 0],
+      [-8, 7],
+      [-4, 0],
+      [-8, -7],
+    ])
+      this.context.lineTo(x, y);
+    this.context.closePath();
+    this.context.restore();
+    this.apply(ink);
+  }
+
+  picture(image: CanvasImageSource, [xmin, ymin, xmax, ymax]: readonly number[]): void {
+    const [width, height] = [(xmax - xmin) / this.resolution, (ymax - ymin) / this.resolution];
+    this.context.drawImage(image, ...this.pixel([xmin, ymax]), width, height);
+  }
+
+  private pixel([x, y]: Place): [number, number] {
+    return [(x - this.extent[0]) / this.resolution, (this.extent[3] - y) / this.resolution];
+  }
+
+  /** Cut to the view, because a canvas misplaces what is millions of pixels away. */
+  private traceBox(numbers: ArrayLike<number>, first: number): void {
+    const margin = 4 * this.resolution;
+    const xmin = Math.max(numbers[first], this.extent[0] - margin);
+    const ymin = Math.max(numbers[first + 1], this.extent[1] - margin);
+    const xmax = Math.min(numbers[first + 2], this.extent[2] + margin);
+    const ymax = Math.min(numbers[first + 3], this.extent[3] + margin);
+    if (xmin > xmax || ymin > ymax) return;
+    const [width, height] = [(xmax - xmin) / this.resolution, (ymax - ymin) / this.resolution];
+    this.context.rect(...this.pixel([xmin, ymax]), width, height);
+  }
+
+  private apply({ fill, stroke, width = 1, dashes = [] }: Ink): void {
+    if (fill) {
+      this.context.fillStyle = fill;
+      this.context.fill();
+    }
+    if (!stroke) return;
+    Object.assign(this.context, { strokeStyle: stroke, lineWidth: width, lineJoin: "round" });
+    this.context.setLineDash(dashes);
+    this.context.stroke();
+  }
+}
+
+/** Call the layer's `changed` to have `paint` called again. */
+export function sketchLayer(paint: (pen: Pen) => void): Layer {
+  const canvas = el("canvas", { className: "sketch" });
+  const render = ({ size, pixelRatio, extent, viewState }: FrameState): HTMLElement => {
+    const [width, height] = size.map((side) => Math.round(side * pixelRatio));
+    if (canvas.width !== width || canvas.height !== height)
+      Object.assign(canvas, { width, height });
+    const context = canvas.getContext("2d");
+    if (!context || !extent) return canvas;
+    context.setTransform(pixelRatio, 0, 0, pixelRatio, 0, 0);
+    context.clearRect(0, 0, size[0], size[1]);
+    paint(new Pen(context, extent, viewState.resolution));
+    return canvas;
+  };
+  return new Layer({ render, zIndex: 20 });
+}

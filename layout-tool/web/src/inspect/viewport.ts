@@ -1,0 +1,145 @@
+// A 3D canvas with an orbiting camera, z up. It draws only when something has changed.
+
+import {
+  ColorManagement,
+  LinearSRGBColorSpace,
+  type Object3D,
+  PerspectiveCamera,
+  Raycaster,
+  Scene,
+  Vector2,
+  Vector3,
+  WebGLRenderer,
+} from "three";
+import { OrbitControls } from "three/addons/controls/OrbitControls.js";
+
+import { el } from "../dom";
+
+// Light is worked into the colours beforehand, as on the map.
+ColorManagement.enabled = false;
+
+const SETTLE_MILLISECONDS = 200;
+const CLICK_PIXELS = 4;
+/** From the target towards the camera, to begin with. */
+const VANTAGE = new Vector3(0.3, -0.8, 0.52).normalize();
+
+export const ORBIT_HINT = "Drag to orbit, right-drag to pan, scroll to zoom.";
+
+export class Viewport {
+  readonly element = el("div", { className: "viewport" });
+  readonly scene = new Scene();
+  readonly camera = new PerspectiveCamera(40);
+  /** There is no graphics card, so every triangle and pixel counts. */
+  readonly software: boolean;
+  /** The user is turning or zooming the view. */
+  moving = false;
+  /** How far the scene reaches. */
+  span = 1;
+  /** What can be clicked and orbited around. */
+  ground: () => Object3D[] = () => [];
+  beforeDraw: () => void = () => undefined;
+  onClick: (place: Vector3) => void = () => undefined;
+
+  private readonly renderer: WebGLRenderer;
+  private readonly controls: OrbitControls;
+  private requested = false;
+  private settling: ReturnType<typeof setTimeout> | undefined;
+
+  /** Throws if the browser has no WebGL. */
+  constructor() {
+    const canvas = el("canvas");
+    const context = canvas.getContext("webgl2", { antialias: true });
+    if (!context) throw new Error("This browser has no WebGL 2, which the 3D view needs.");
+    const debug = context.getExtension("WEBGL_debug_renderer_info");
+    const name = String(context.getParameter(debug?.UNMASKED_RENDERER_WEBGL ?? context.RENDERER));
+    this.software = /swiftshader|llvmpipe|software/i.test(name);
+    this.renderer = new WebGLRenderer({ canvas, context, alpha: true });
+    this.renderer.outputColorSpace = LinearSRGBColorSpace;
+    this.element.append(canvas);
+
+    this.camera.up.set(0, 0, 1);
+    this.controls = new OrbitControls(this.camera, canvas);
+    Object.assign(this.controls, { zoomToCursor: true, screenSpacePanning: false, zoomSpeed: 2 });
+    Object.assign(this.controls, { maxPolarAngle: 0.495 * Math.PI, minDistance: 0.2 });
+    this.controls.addEventListener("change", () => this.onMove());
+    new ResizeObserver(() => this.draw()).observe(this.element);
+
+    let pressed = new Vector2();
+    canvas.addEventListener("pointerdown", (event) => (pressed = new Vector2(event.x, event.y)));
+    canvas.addEventListener("click", (event) => {
+      if (pressed.distanceTo(new Vector2(event.x, event.y)) > CLICK_PIXELS) return;
+      const [across, down] = [
+        event.offsetX / canvas.clientWidth,
+        event.offsetY / canvas.clientHeight,
+      ];
+      const place = this.groundAt(new Vector2(2 * across - 1, 1 - 2 * down));
+      if (place) this.onClick(place);
+    });
+  }
+
+  /** Shows a piece of ground that is `width` wide. */
+  look(target: Vector3, width: number): void {
+    this.controls.target.copy(target);
+    this.controls.maxDistance = 6 * this.span;
+    this.camera.position.copy(target).addScaledVector(VANTAGE, 1.9 * width);
+    this.controls.update();
+    this.moving = false;
+    this.draw();
+  }
+
+  /** Keeps the camera on its target when the scene's heights are multiplied. */
+  stretch(factor: number): void {
+    const rise = this.controls.target.z * (factor - 1);
+    this.controls.target.z += rise;
+    this.camera.position.z += rise;
+  }
+
+  /** Asks for one frame. */
+  draw(): void {
+    if (this.requested) return;
+    this.requested = true;
+    requestAnimationFrame(() => {
+      this.requested = false;
+      if (this.element.clientHeight > 0) this.render();
+    });
+  }
+
+  private onMove(): void {
+    this.moving = true;
+    clearTimeout(this.settling);
+    this.settling = setTimeout(() => {
+      // Orbit and zoom go by the target, so it is kept on the ground in the middle of the view.
+      const middle = this.groundAt(new Vector2());
+      if (middle) this.controls.target.copy(middle);
+      if (this.moving) this.draw();
+      this.moving = false;
+    }, SETTLE_MILLISECONDS);
+    this.draw();
+  }
+
+  private groundAt(onScreen: Vector2): Vector3 | undefined {
+    const caster = new Raycaster();
+    this.camera.updateMatrixWorld();
+    caster.setFromCamera(onScreen, this.camera);
+    return caster.intersectObjects(this.ground(), false).at(0)?.point;
+  }
+
+  private render(): void {
+    const { clientWidth: width, clientHeight: height } = this.element;
+    const ratio = this.software && this.moving ? 0.5 : Math.min(devicePixelRatio, 2);
+    const canvas = this.renderer.domElement;
+    if (
+      canvas.width !== Math.floor(width * ratio) ||
+      canvas.height !== Math.floor(height * ratio)
+    ) {
+      this.renderer.setDrawingBufferSize(width, height, ratio);
+    }
+    const distance = this.controls.getDistance();
+    Object.assign(this.camera, { near: distance / 40, far: distance + 3 * this.span });
+    this.camera.aspect = width / height;
+    this.camera.updateProjectionMatrix();
+    this.camera.updateMatrixWorld();
+    this.beforeDraw();
+    this.renderer.render(this.scene, this.camera);
+  }
+}
