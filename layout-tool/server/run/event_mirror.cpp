@@ -1,0 +1,75 @@
+#include "layout-tool/server/run/event_mirror.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "format/error.hpp"
+#include "layout-tool/server/run/event_json.hpp"
+
+namespace underfoot::tool {
+
+Json EventMirror::catch_up(const std::optional<std::filesystem::path>& file) {
+  const std::lock_guard lock(catching_up_);
+  // A server that has restarted may have other events under the same generations.
+  const uint32_t starts = served_.health().loader_starts;
+  const uf_hazards totals = served_.hazards();
+  if (starts != loader_starts_ || totals.generation < events_.size() || (file && !terrain())) {
+    start_over(file);
+    loader_starts_ = starts;
+  }
+  while (events_.size() < totals.generation) fetch(static_cast<uint32_t>(events_.size() + 1));
+
+  const auto copy = terrain();
+  if (copy && std::strcmp(copy->handle().hazards().state_hash, totals.state_hash) != 0) {
+    start_over({});
+    throw Error(
+        "the server's water and burns differ from those worked out here, so none are "
+        "drawn; serve with this release of underfoot");
+  }
+  Json events = Json::array();
+  for (size_t k = 0; k < events_.size(); ++k) {
+    Json event = events_[k];
+    event.set("stands", std::ranges::binary_search(standing_, k));
+    events.push(std::move(event));
+  }
+  return Json::object({{"events", events},
+                       {"mirrored", copy != nullptr},
+                       {"flooded_area", totals.flooded_area},
+                       {"burned_area", totals.burned_area},
+                       {"wetness", totals.wetness},
+                       {"has_rivers", totals.has_rivers != 0}});
+}
+
+std::shared_ptr<const OpenTerrain> EventMirror::terrain() const {
+  const std::lock_guard lock(copy_mutex_);
+  return copy_;
+}
+
+void EventMirror::start_over(const std::optional<std::filesystem::path>& file) {
+  auto copy = file ? std::make_shared<const OpenTerrain>(*file) : nullptr;
+  if (copy && copy->database().content_hash() != served_.info().content_hash) copy = nullptr;
+  events_.clear();
+  standing_.clear();
+  const std::lock_guard lock(copy_mutex_);
+  copy_ = std::move(copy);
+}
+
+void EventMirror::fetch(uint32_t generation) {
+  auto event = uf::sized<uf_event>();
+  double time = 0;
+  uf::check(uf_event_get(served_.get(), generation, &event, &time));
+  Json described = describe_event(event);
+  described.set("time", time);
+  if (const auto copy = terrain()) copy->handle().apply(event);
+
+  if (event.kind == UF_EVENT_RESET) {
+    standing_.clear();
+  } else if (event.kind != UF_EVENT_UNDO) {
+    standing_.push_back(events_.size());
+  } else if (!standing_.empty()) {
+    standing_.pop_back();
+  }
+  events_.push_back(std::move(described));
+}
+
+}  // namespace underfoot::tool

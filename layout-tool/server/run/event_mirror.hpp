@@ -1,0 +1,41 @@
+// A server's events, repeated in a private copy of its terrain. Drawing water and planning routes
+// read that copy, so they ask nothing of the loader and never count as a vehicle's late answers.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "compiler/export/open_terrain.hpp"
+#include "compiler/json.hpp"
+
+namespace underfoot::tool {
+
+/// Thread-safe.
+class EventMirror {
+ public:
+  explicit EventMirror(uf::Terrain served) : served_(std::move(served)) {}
+
+  /// Fetches the server's new events, and returns all of them with the totals. `file` has the
+  /// served content, if it is given. Throws if the server does not answer.
+  Json catch_up(const std::optional<std::filesystem::path>& file);
+  /// Null until catch_up() has been given the file.
+  std::shared_ptr<const OpenTerrain> terrain() const;
+
+ private:
+  void start_over(const std::optional<std::filesystem::path>& file);
+  void fetch(uint32_t generation);
+
+  uf::Terrain served_;
+  std::mutex catching_up_;  ///< Guards all but copy_.
+  uint32_t loader_starts_ = 0;
+  std::vector<Json> events_;
+  std::vector<size_t> standing_;  ///< The events that no undo or reset has taken back.
+
+  mutable std::mutex copy_mutex_;
+  std::shared_ptr<const OpenTerrain> copy_;
+};
+
+}  // namespace underfoot::tool

@@ -1,0 +1,63 @@
+// The run that the page watches: a server, which may be the tool's own, and the tool's own drive.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "compiler/json.hpp"
+#include "layout-tool/server/run/event_mirror.hpp"
+#include "tools/process/child_process.hpp"
+
+namespace underfoot::tool {
+
+struct Attachment {
+  Attachment(std::string served_name, int attachment_number);
+
+  std::string name;
+  int number;  ///< Tells this attachment from earlier ones of that name.
+  uf::Terrain served;
+  EventMirror mirror;
+};
+
+/// Thread-safe. Its processes end with it. Calls throw Error or uf::Error.
+class Run {
+ public:
+  /// `program` is the `underfoot` that serves and drives.
+  explicit Run(std::filesystem::path program) : program_(std::move(program)) {}
+
+  /// Leaves the tool's own server running only if it has this name.
+  void attach(const std::string& name);
+  /// Starts a server and attaches to it. `memory` is as `serve --memory` takes it.
+  void serve(const std::filesystem::path& database, const std::string& name,
+             const std::string& memory);
+  /// Detaches, and ends the tool's own processes.
+  void leave();
+
+  /// Starts vehicles on a path, given as CSV, in place of those that it started before.
+  void drive(const std::string& path, double speed, int vehicles);
+  void stop_driving();
+
+  /// Null if there is none.
+  std::shared_ptr<Attachment> attachment() const;
+  /// Throws Error if there is none.
+  std::shared_ptr<Attachment> attached() const;
+  /// The loader, the vehicles and the tool's processes; null if it is not attached. Reads shared
+  /// memory only, so it is quick whatever the server is doing.
+  Json state();
+
+ private:
+  void set_attachment(std::shared_ptr<Attachment> attachment);
+
+  std::filesystem::path program_;
+  std::mutex processes_;  ///< Guards the next four, and is taken first.
+  int attachments_ = 0;
+  std::string server_name_;
+  std::optional<ChildProcess> server_, drive_;
+  mutable std::mutex attachment_mutex_;
+  std::shared_ptr<Attachment> attachment_;
+};
+
+}  // namespace underfoot::tool

@@ -1,0 +1,184 @@
+// The instructor's panel: the sliders, the settings of the tool in hand, and the list of events.
+
+import { messageOf } from "../api";
+import type { App } from "../app";
+import { button, el, facts, field, fill, numberInput, row, section, select } from "../dom";
+import { metres, rounded } from "../format";
+import type { Place } from "../inspect/sketch";
+import type { Hazards, RunEvent, RunLink } from "./run_link";
+
+export type EventTool = "flood" | "fire" | "patch" | "barrier";
+
+/** The flood that the stage slider moves. */
+const RIVERS = "rivers";
+const SLIDER_METRES = 10;
+const MOST_LISTED = 200;
+
+function area(squareMetres: number): string {
+  if (squareMetres >= 1e6) return `${rounded(squareMetres / 1e6)} km²`;
+  return squareMetres >= 1e4 ? `${rounded(squareMetres / 1e4)} ha` : `${rounded(squareMetres)} m²`;
+}
+
+function describe(event: RunEvent): string {
+  const { kind, id, level, stage, radius, material, friction, wetness, crest } = event;
+  const details = [
+    stage !== undefined && `stage ${metres(stage)}`,
+    level !== undefined && `level ${level.toFixed(2)} m`,
+    material,
+    friction !== undefined && `friction ${rounded(friction)}`,
+    radius !== undefined && `within ${metres(radius)}`,
+    wetness !== undefined && `wetness ${rounded(wetness)}`,
+    crest !== undefined && `crest ${crest.toFixed(2)} m`,
+  ].filter(Boolean);
+  const title = `${kind[0].toUpperCase()}${kind.slice(1)}${id ? ` “${id}”` : ""}`;
+  return details.length > 0 ? `${title}: ${details.join(", ")}` : title;
+}
+
+function clock(seconds: number): string {
+  return `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
+}
+
+export function withUnit(label: string, input: HTMLElement, unit: string): HTMLElement {
+  return field(label, input, el("span", { className: "muted unit", ariaHidden: "true" }, unit));
+}
+
+/** A slider and a number that show one value. Letting go makes one event, so one undo reverts it. */
+class Slider {
+  readonly element: HTMLElement;
+  private readonly range = el("input", { type: "range", min: "0", step: "0.05", value: "0" });
+  private readonly number: HTMLInputElement;
+
+  constructor(
+    label: string,
+    private readonly most: number,
+    onChange: (value: number) => void,
+  ) {
+    this.number = numberInput(0, onChange, { className: "unit", ariaLabel: `${label}, typed` });
+    this.number.style.flex = "0 0 52px";
+    this.range.ariaLabel = label;
+    this.range.oninput = () => (this.number.value = this.range.value);
+    this.range.onchange = () => onChange(this.range.valueAsNumber);
+    this.element = field(label, this.range, this.number);
+  }
+
+  show(value: number, enabled = true): void {
+    this.range.max = String(Math.max(this.most, value));
+    this.range.value = this.number.value = String(Number(value.toFixed(3)));
+    this.range.disabled = this.number.disabled = !enabled;
+  }
+}
+
+export class EventPanel {
+  readonly settings = el("div");
+  readonly sliders: HTMLElement;
+  readonly list: HTMLElement;
+
+  private readonly values = { depth: 2, reach: 500, density: 0.3, size: 25, height: 3 };
+  private material = "ice";
+  private readonly stage = new Slider("River stage, m", SLIDER_METRES, (stage) => {
+    if (stage !== 0) void this.apply({ kind: "flood", id: RIVERS, stage });
+    else if (this.riverStage() !== undefined) void this.apply({ kind: "retreat", id: RIVERS });
+  });
+  private readonly wetness = new Slider("Wetness", 1, (wetness) => {
+    void this.apply({ kind: "weather", wetness });
+  });
+  private readonly undo = button("Undo", () => this.takeBack(), { title: "Ctrl+Z" });
+  private readonly drain = button("Drain floods", () => this.apply({ kind: "retreat" }));
+  private readonly reset = button("Reset", () => this.apply({ kind: "reset" }));
+  private readonly totals = el("div");
+  private readonly refusal = el("p", { className: "error", role: "alert", hidden: true });
+  private readonly rows = el("div", { className: "scroll" });
+  private sent: Promise<void> = Promise.resolve();
+
+  constructor(
+    private readonly app: App,
+    private readonly link: RunLink,
+  ) {
+    const { stage, wetness } = this;
+    this.sliders = section("Conditions", stage.element, wetness.element, this.totals, this.refusal);
+    this.list = section("Events", row(this.undo, this.drain, this.reset), this.rows);
+    link.hazards.watch((hazards) => this.show(hazards));
+  }
+
+  showSettings(tool: EventTool | undefined): void {
+    const number = (label: string, key: keyof typeof this.values, unit: string): HTMLElement =>
+      withUnit(
+        label,
+        numberInput(this.values[key], (value) => (this.values[key] = value)),
+        unit,
+      );
+    const names = (this.app.terrain.value?.materials ?? []).map(({ name }) => name).filter(Boolean);
+    const materials = select(names.length > 0 ? names : [this.material], this.material, (name) => {
+      this.material = name;
+    });
+    const sections = {
+      flood: () => section("Flood from a point", number("Depth there", "depth", "m")),
+      fire: () =>
+        section("Fire", number("Radius", "reach", "m"), number("Least fuel", "density", "0 to 1")),
+      patch: () =>
+        section("Patch", withUnit("Material", materials, ""), number("Radius", "size", "m")),
+      barrier: () => section("Barrier", number("Height", "height", "m")),
+    };
+    fill(this.settings, tool && sections[tool]());
+  }
+
+  /** A barrier takes two places, and the others one. */
+  place(tool: EventTool, [at, end]: Place[]): void {
+    const { depth, reach, density, size, height } = this.values;
+    const id = `pool-${(this.link.state.value?.generation ?? 0) + 1}`;
+    const members = {
+      flood: () => ({ at, id, above: depth }),
+      fire: () => ({ at, radius: reach, min_density: density }),
+      patch: () => ({ at, radius: size, material: this.material }),
+      barrier: () => ({ line: [...at, ...end], above: height }),
+    };
+    void this.apply({ kind: tool, ...members[tool]() });
+  }
+
+  takeBack(): void {
+    if (!this.undo.disabled) void this.apply({ kind: "undo" });
+  }
+
+  /** Events go one after the other, in the order in which they were asked for. */
+  private apply(event: RunEvent): Promise<void> {
+    return (this.sent = this.sent.then(async () => {
+      this.refusal.hidden = true;
+      try {
+        await this.link.change("event", event);
+      } catch (error) {
+        fill(this.refusal, messageOf(error));
+        this.refusal.hidden = false;
+        this.show(this.link.hazards.value);
+      }
+    }));
+  }
+
+  private riverStage(): number | undefined {
+    let stage: number | undefined;
+    for (const { stands, kind, id, stage: given } of this.link.hazards.value?.events ?? []) {
+      if (stands && kind === "flood" && id === RIVERS) stage = given;
+      if (stands && kind === "retreat" && (id ?? RIVERS) === RIVERS) stage = undefined;
+    }
+    return stage;
+  }
+
+  private show(hazards: Hazards | null): void {
+    const { events = [], flooded_area: flooded = 0, burned_area: burned = 0 } = hazards ?? {};
+    this.stage.show(this.riverStage() ?? 0, hazards?.has_rivers === true);
+    this.wetness.show(hazards?.wetness ?? 0);
+    this.undo.disabled = this.reset.disabled = !events.some(({ stands }) => stands);
+    this.drain.disabled = flooded === 0;
+    const dry = "This terrain has no rivers; use the Flood tool.";
+    fill(
+      this.totals,
+      hazards?.has_rivers === false && el("p", { className: "muted" }, dry),
+      facts([["Affected", `${area(flooded)} flooded, ${area(burned)} burned`]]),
+    );
+    const rows = events.slice(-MOST_LISTED).map((event) => {
+      const undone = !event.stands && event.kind !== "undo" && event.kind !== "reset";
+      const time = el("td", { className: "muted" }, clock(event.time));
+      return el("tr", {}, time, el("td", { className: undone ? "undone" : "" }, describe(event)));
+    });
+    fill(this.rows, rows.length > 0 && el("table", { className: "list" }, ...rows.reverse()));
+  }
+}

@@ -1,0 +1,130 @@
+// Run: a served terrain with its vehicles, and the instructor's panel.
+
+import type { App, Mode } from "../app";
+import { el, ToolBar } from "../dom";
+import type { Actor, Scenery } from "../inspect/scenery";
+import type { Pen, Place } from "../inspect/sketch";
+import type { Mark } from "../inspect/solid_view";
+import { EventPanel } from "./event_panel";
+import { RoutePanel } from "./route_panel";
+import { RunLink, type RunState } from "./run_link";
+import { RunPicture } from "./run_picture";
+import { ServerPanel } from "./server_panel";
+
+import "./run.css";
+
+/** What a click does, and what a second one does if the tool takes two. */
+const HINTS = {
+  watch: ["Squares are resident pages, and red dots are where answers were late."],
+  flood: ["Click where the water rises."],
+  fire: ["Click where the fire starts."],
+  patch: ["Click the middle of the patch."],
+  barrier: ["Click one end of the barrier.", "Click its other end, or press Esc."],
+  route: ["Click the start of the route.", "Click its goal, or press Esc."],
+};
+
+export class RunMode implements Mode, Actor {
+  readonly id = "run";
+  readonly title = "Run";
+  readonly panel: HTMLElement;
+  readonly tools: HTMLElement;
+
+  private readonly link: RunLink;
+  private readonly picture: RunPicture;
+  private readonly server: ServerPanel;
+  private readonly events: EventPanel;
+  private readonly route: RoutePanel;
+  private readonly controls: HTMLFieldSetElement;
+  private readonly toolBar = new ToolBar<keyof typeof HINTS>(
+    [
+      { id: "watch", label: "Watch", key: "w" },
+      { id: "flood", label: "Flood", key: "l" },
+      { id: "fire", label: "Fire", key: "f" },
+      { id: "patch", label: "Patch", key: "p" },
+      { id: "barrier", label: "Barrier", key: "b" },
+      { id: "route", label: "Route", key: "r" },
+    ],
+    (tool) => {
+      this.events.showSettings(tool === "watch" || tool === "route" ? undefined : tool);
+      this.scenery.dropLine();
+    },
+  );
+
+  constructor(
+    private readonly app: App,
+    private readonly scenery: Scenery,
+  ) {
+    this.link = new RunLink(scenery.compiled);
+    this.picture = new RunPicture(app, scenery, this.link);
+    this.server = new ServerPanel(app, this.link);
+    this.events = new EventPanel(app, this.link);
+    this.route = new RoutePanel(scenery, this.link);
+    const { settings, sliders, list } = this.events;
+    this.controls = el("fieldset", {}, settings, sliders, this.route.element, list);
+    const prompt = el("div", {}, scenery.compiled.prompt());
+    this.panel = el("div", { className: "run" }, prompt, this.server.element, this.controls);
+    this.tools = this.toolBar.element;
+    this.link.state.watch((state) => {
+      prompt.hidden = state !== null;
+      this.show(state);
+    });
+    app.map.on("pointerdrag", () => (this.server.followed = undefined));
+  }
+
+  enter(): void {
+    this.scenery.enter(this);
+    this.link.watch(true);
+    this.picture.refreshWater();
+  }
+
+  leave(): void {
+    this.scenery.leave();
+    this.link.watch(false);
+  }
+
+  key(event: KeyboardEvent): boolean {
+    if (this.scenery.key(event)) return true;
+    if (this.controls.disabled) return false;
+    if (event.key === "Escape") this.toolBar.choose("watch");
+    else if (event.key === "z" && (event.ctrlKey || event.metaKey)) this.events.takeBack();
+    else return this.toolBar.key(event);
+    return true;
+  }
+
+  paint(pen: Pen): void {
+    if (!this.link.state.value) return;
+    this.picture.paint(pen);
+    this.route.paint(pen);
+    this.picture.paintVehicles(pen);
+  }
+
+  marks(): Mark[] {
+    return [...this.route.marks(), ...this.picture.marks()];
+  }
+
+  hint(): string {
+    return this.link.state.value ? HINTS[this.toolBar.current][this.scenery.lineStart ? 1 : 0] : "";
+  }
+
+  click(place: Place): void {
+    const tool = this.toolBar.current;
+    if (tool === "watch") return;
+    if (HINTS[tool].length === 1 && tool !== "route") return this.events.place(tool, [place]);
+    const line = this.scenery.lineTo(place);
+    if (!line) return;
+    if (tool === "route") this.route.setEnds(line);
+    else this.events.place(tool, line);
+  }
+
+  private show(state: RunState | null): void {
+    const down = state === null || state.loader === "dead" || state.loader === "replaced";
+    this.controls.hidden = state === null;
+    this.controls.disabled = this.tools.hidden = down;
+    if (down && this.toolBar.current !== "watch") this.toolBar.choose("watch");
+
+    const { x, y } = state?.vehicles.find(({ index }) => index === this.server.followed) ?? {};
+    const view = this.app.map.getView();
+    const free = this.app.modeId === this.id && !view.getAnimating();
+    if (free && typeof x === "number" && typeof y === "number") view.setCenter([x, y]);
+  }
+}

@@ -1,0 +1,139 @@
+// What a run puts on the map: pages, water and burns, events, vehicles and their late answers.
+
+import { getBytes } from "../api";
+import type { App } from "../app";
+import { type Rgb, spacingColours } from "../inspect/colours";
+import { spacingsOf } from "../inspect/compiled";
+import { latest } from "../inspect/latest";
+import type { Scenery } from "../inspect/scenery";
+import type { Pen, Place } from "../inspect/sketch";
+import type { Mark } from "../inspect/solid_view";
+import type { RunEvent, RunLink, RunState, Vehicle } from "./run_link";
+
+const MOST_PIXELS = 1280;
+const MOST_LATE_PLACES = 1000;
+const [VEHICLE, LATE, BARRIER] = ["#14212b", "#e11d1d", "#5b3a1a"];
+const PATCH = { fill: "rgb(150 90 220 / 0.55)", stroke: "#6a35b5", width: 1.5 };
+
+function placesOf(line: readonly number[]): Place[] {
+  return line.flatMap((x, k) => (k % 2 === 0 ? [[x, line[k + 1]]] : []));
+}
+
+export class RunPicture {
+  private pages = new Float64Array();
+  private pageColours = new Map<number, Rgb>();
+  private pagesKey = "";
+  private water: { image: ImageBitmap; bounds: number[] } | undefined;
+  private latePlaces: Place[] = [];
+  private before: RunState | null = null;
+
+  /** Fetches the water and burns for what the map shows now. */
+  readonly refreshWater = latest(
+    async () => {
+      const {
+        mirrored,
+        flooded_area: flooded,
+        burned_area: burned,
+      } = this.link.hazards.value ?? {};
+      if (!mirrored || (!flooded && !burned)) this.water = undefined;
+      else if (this.app.modeId === "run") this.water = await this.fetchWater();
+      this.scenery.update();
+    },
+    (error) => this.report(error),
+  );
+
+  private readonly refreshPages = latest(
+    async () => {
+      this.pages = new Float64Array(await getBytes("api/run/pages"));
+      const spacings = this.scenery.compiled.terrain.value?.colours.keys() ?? [];
+      this.pageColours = spacingColours([...spacings, ...new Set(spacingsOf(this.pages))]);
+      this.scenery.update();
+    },
+    (error) => this.report(error),
+  );
+
+  constructor(
+    private readonly app: App,
+    private readonly scenery: Scenery,
+    private readonly link: RunLink,
+  ) {
+    link.state.watch((state) => this.follow(state));
+    link.hazards.watch(this.refreshWater);
+    app.map.on("moveend", this.refreshWater);
+  }
+
+  paint(pen: Pen): void {
+    const state = this.link.state.value;
+    if (!state) return;
+    if (state.all_resident) pen.tiling(this.pages, this.pageColours, 0, 0.2);
+    else pen.tiling(this.pages, this.pageColours, 0.14, 0.6);
+    if (this.water) pen.picture(this.water.image, this.water.bounds);
+    for (const { kind, at, radius = 0, bounds, line } of this.standing()) {
+      if (line) pen.line(placesOf(line), { stroke: BARRIER, width: 4 });
+      else if (bounds) pen.box(bounds, PATCH);
+      else if (at && kind === "patch") pen.disc(at, Math.max(radius / pen.resolution, 3), PATCH);
+      else if (at && kind === "fire") pen.pin(at, "#f26a1b");
+    }
+  }
+
+  paintVehicles(pen: Pen): void {
+    for (const place of this.latePlaces) pen.disc(place, 3, { fill: LATE });
+    for (const { x, y, vx, vy } of this.link.state.value?.vehicles ?? []) {
+      if (x === null || y === null) continue;
+      if (vx === 0 && vy === 0) pen.pin([x, y], VEHICLE);
+      else pen.arrow([x, y], Math.atan2(vy, vx), { fill: VEHICLE, stroke: "#fff", width: 1.5 });
+    }
+  }
+
+  marks(): Mark[] {
+    const barriers = this.standing().map(({ line = [], crest = 0 }): Mark => {
+      const places = placesOf(line).map((place) => [...place, crest]);
+      return { shape: "line", colour: BARRIER, places };
+    });
+    const places = (this.link.state.value?.vehicles ?? []).flatMap(({ x, y, z }) =>
+      x === null || y === null || z === null ? [] : [[x, y, z]],
+    );
+    return [...barriers, { shape: "dots", colour: VEHICLE, places }];
+  }
+
+  private standing(): RunEvent[] {
+    return this.link.hazards.value?.events.filter(({ stands }) => stands) ?? [];
+  }
+
+  private follow(state: RunState | null): void {
+    if (state?.attachment !== this.before?.attachment) this.latePlaces = [];
+    const earlier = new Map(
+      this.before?.vehicles.map((each): [number, Vehicle] => [each.index, each]),
+    );
+    for (const { index, late, x, y } of state?.vehicles ?? []) {
+      const grew = late > (earlier.get(index)?.late ?? late);
+      if (grew && x !== null && y !== null) this.latePlaces.push([x, y]);
+    }
+    this.latePlaces = this.latePlaces.slice(-MOST_LATE_PLACES);
+    const moved = JSON.stringify(state?.vehicles) !== JSON.stringify(this.before?.vehicles);
+    this.before = state;
+
+    const key = String([state?.attachment, state?.pages_loaded, state?.pages_resident]);
+    if (state && key !== this.pagesKey && this.app.modeId === "run") {
+      this.pagesKey = key;
+      this.refreshPages();
+    }
+    if (moved && this.app.modeId === "run") this.scenery.update();
+  }
+
+  private async fetchWater(): Promise<typeof this.water> {
+    const size = this.app.map.getSize() ?? [1, 1];
+    const bounds = this.app.map.getView().calculateExtent(size);
+    const scale = Math.min(1, MOST_PIXELS / Math.max(...size));
+    const [columns, rows] = size.map((side) => Math.max(1, Math.round(side * scale)));
+    const pixels = new Uint8ClampedArray(
+      await getBytes("api/run/hazards", { bounds, columns, rows }),
+    );
+    return { image: await createImageBitmap(new ImageData(pixels, columns, rows)), bounds };
+  }
+
+  /** A request that crossed a detachment is no failure. */
+  private report(error: unknown): void {
+    if (!String(error).includes("no server is attached")) this.app.report(error);
+  }
+}
