@@ -28,6 +28,8 @@ LIBRARIES = {
     "minizip": r"minizip/",
     "a test library": r"(gtest/|gmock/|benchmark/|embree)",
     "Bullet": r"(bullet/|Bullet|LinearMath/|btBullet)",
+    "Chrono": r"chrono(_[a-z]+)?/",
+    "OpenSceneGraph": r"osg[A-Za-z]*/",
     "the public API": r"underfoot/",
     "another part of Boost": r"boost/",
 }
@@ -45,7 +47,7 @@ ROOMS = {
                  "Boost.Geometry"} | TEXT,
     "layout-tool": {"format", "compiler", "tools", API, "cpp-httplib"} | TEXT,
     "tools": {"format", "compiler", API} | TEXT,
-    "adapters": {API, "minizip", "Bullet"},
+    "adapters": {API, "minizip", "Bullet", "Chrono"},
     "cli": {"format", "procedural", "shm", "runtime", "server", "compiler", "layout-tool", "tools",
             "adapters", API, "CLI11"} | TEXT,
 }
@@ -70,6 +72,8 @@ def problems(file: Path) -> Iterator[str]:
         yield f"{file}: {room} is not a room; add it to scripts/lint_rooms.py"
         return
     allowed = {API} if file.parts[:2] == ("runtime", "include") else ROOMS[room] | {room}
+    if file.parts[:3] == ("compiler", "sources", "openflight"):  # A program of its own.
+        allowed = allowed | {"OpenSceneGraph"}
     for number, line in enumerate(file.read_text(errors="replace").splitlines(), start=1):
         include = INCLUDE.match(line)
         if not include:

@@ -28,6 +28,8 @@ TIDY = ["clang-tidy", "--quiet", "-p", "build", "--extra-arg=-Wno-unknown-warnin
         "--extra-arg=-H"]
 HEADER_LINE = re.compile(r"^\.+ (.*)\n", re.MULTILINE)
 FINDING_START = re.compile(r"^(?=.*:\d+:\d+: (?:error|warning): )", re.MULTILINE)
+# Built only where CMake finds a library that no package has.
+OPTIONAL = {"adapters/chrono/example/hmmwv.cpp"}
 STARTED = time.time()
 
 
@@ -129,7 +131,7 @@ def main() -> int:
 
     commands = compile_commands()
     sources = sources_for(arguments.files, list(commands))
-    unbuilt = [name for name in sources if name not in commands]
+    unbuilt = [name for name in sources if name not in commands and name not in OPTIONAL]
     for name in unbuilt:
         print(f"{name}: no target builds this file, so it cannot be checked")
 

@@ -29,6 +29,7 @@ Reader reader_for(const std::filesystem::path& path) {
   const std::string extension = lower_case(path.extension().string());
   if (extension == ".obj") return read_obj;
   if (extension == ".ply") return read_ply;
+  if (extension == ".flt") return read_openflight;
   for (const char* other : {".stl", ".gltf", ".glb", ".dae", ".fbx"}) {
     if (extension == other) return read_with_assimp;
   }
@@ -63,9 +64,11 @@ std::vector<Face> read_faces(const SourceSpec& spec, double max_slope,
   const Reader read = reader_for(spec.path);
   if (read == nullptr) {
     throw Error(file +
-                ": not a kind of mesh that is read; export OBJ, PLY, STL, glTF, COLLADA or FBX");
+                ": not a kind of mesh that is read; export OBJ, PLY, STL, glTF, COLLADA, FBX or "
+                "OpenFlight");
   }
   Model model = read(spec.path);
+  for (const std::string& warning : model.warnings) reporter.warn(warning);
   const std::vector<uint16_t> material = choose_materials(model.parts, spec, materials, reporter);
   const std::vector<Triangle> triangles =
       triangulate(model, choose_parts(model.parts, spec, reporter), file);

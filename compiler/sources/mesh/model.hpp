@@ -30,6 +30,8 @@ inline Vec3 cross(const Vec3& a, const Vec3& b) {
 struct Part {
   std::vector<std::string> names;  ///< Of its object, groups or nodes.
   std::string material;
+  std::string code = {};     ///< Its surface material code, as a name.
+  std::string missing = {};  ///< If its polygons are in a file that was not found, the message.
 };
 
 struct Polygon {
@@ -48,6 +50,7 @@ struct Model {
   std::optional<char> up;       ///< 'x', 'y' or 'z', if the file says.
   bool up_is_negative = false;
   double largest_float = 0;  ///< The largest coordinate that was held in 32 bits.
+  std::vector<std::string> warnings;
 
   /// Makes a polygon, in the last part, of the corners added since the last one.
   void close_polygon() {
@@ -59,6 +62,7 @@ struct Model {
 /// Each throws Error.
 Model read_obj(const std::filesystem::path& path);
 Model read_ply(const std::filesystem::path& path);
+Model read_openflight(const std::filesystem::path& path);
 /// STL, glTF, COLLADA and FBX.
 Model read_with_assimp(const std::filesystem::path& path);
 

@@ -23,7 +23,8 @@ bool matches(const std::string& pattern, const Part& part) {
     return !name.empty() &&
            (name == pattern || ::fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0);
   };
-  return fits(part.material) || std::any_of(part.names.begin(), part.names.end(), fits);
+  return fits(part.material) || fits(part.code) ||
+         std::any_of(part.names.begin(), part.names.end(), fits);
 }
 
 /// Exporters and Assimp make up a "default" material for faces that have none.
@@ -39,6 +40,7 @@ std::string names_hint(const std::vector<Part>& parts) {
     if (shown.size() <= kNamesShown && seen.insert(name).second) shown.push_back(excerpt(name));
   };
   for (const Part& part : parts) show(part.material);
+  for (const Part& part : parts) show(part.code);
   for (const Part& part : parts) std::for_each(part.names.begin(), part.names.end(), show);
   if (shown.empty()) return "the file names nothing";
   if (shown.size() > kNamesShown) shown.back() = "and more";
@@ -61,6 +63,34 @@ void for_each_match(const std::vector<Part>& parts, const std::string& pattern, 
   }
 }
 
+/// A file that is missing may be a tree or a tile of ground, and only the user knows which.
+void check_missing(const std::vector<Part>& parts, const std::vector<bool>& wanted,
+                   const SourceSpec& spec, Reporter& reporter) {
+  std::set<std::string> needed, told;
+  const Part* first = nullptr;
+  for (size_t i = 0; i < parts.size(); ++i) {
+    const Part& part = parts[i];
+    const auto excludes = [&](const std::string& pattern) { return matches(pattern, part); };
+    if (part.missing.empty() || std::any_of(spec.exclude.begin(), spec.exclude.end(), excludes)) {
+      continue;
+    }
+    if (wanted[i]) {
+      if (first == nullptr) first = &part;
+      needed.insert(excerpt(part.names.empty() ? "" : part.names.back()));
+    } else if (told.size() < kNamesShown && told.insert(part.missing).second) {
+      reporter.warn(part.missing + "; supply it if it has anything that `include` should match");
+    }
+  }
+  if (first == nullptr) return;
+  std::vector<std::string> shown(needed.begin(), needed.end());
+  if (shown.size() > kNamesShown) {
+    shown.resize(kNamesShown);
+    shown.push_back(fmt::format("and {} more", needed.size() - kNamesShown));
+  }
+  throw Error(Fault::io, fmt::format("{}; supply what is missing, or `exclude` it: {}",
+                                     first->missing, fmt::join(shown, ", ")));
+}
+
 }  // namespace
 
 std::vector<bool> choose_parts(const std::vector<Part>& parts, const SourceSpec& spec,
@@ -76,6 +106,7 @@ std::vector<bool> choose_parts(const std::vector<Part>& parts, const SourceSpec&
     throw Error(fmt::format("{}: include and exclude leave nothing of it; {}", spec.path.string(),
                             names_hint(parts)));
   }
+  check_missing(parts, wanted, spec, reporter);
   return wanted;
 }
 
@@ -104,6 +135,9 @@ std::vector<uint16_t> choose_materials(const std::vector<Part>& parts, const Sou
     if (ids[i] == kNoMaterial && is_named_by_hand(parts[i].material) &&
         unknown.size() < kNamesShown) {
       unknown.insert(excerpt(parts[i].material));
+    }
+    if (ids[i] == kNoMaterial && !parts[i].code.empty() && unknown.size() < kNamesShown) {
+      unknown.insert(excerpt(parts[i].code));
     }
   }
   if (!unknown.empty()) {

@@ -12,7 +12,7 @@
 namespace underfoot::mesh {
 
 /// For each part, whether `include` and `exclude` leave it in. Warns of a pattern that matches
-/// nothing, and throws Error if they leave no part.
+/// nothing, and throws Error if they leave no part, or one that is missing.
 std::vector<bool> choose_parts(const std::vector<Part>& parts, const SourceSpec& spec,
                                Reporter& reporter);
 

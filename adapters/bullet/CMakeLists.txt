@@ -1,0 +1,1 @@
+underfoot_header_adapter(bullet)
