@@ -1,0 +1,140 @@
+#include "bench/support/scanline.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+namespace underfoot::bench {
+namespace {
+
+template <class Visit>
+void for_each_leaf(const LeafGrid& grid, Visit visit) {
+  for (uint32_t y = 0; y < grid.rows(); ++y) {
+    for (uint32_t x = 0; x < grid.columns(); ++x) visit(LeafIndex{x, y});
+  }
+}
+
+}  // namespace
+
+ScanlinePeer::ScanlinePeer(const HazardTree& tree, uint8_t least_vegetation)
+    : grid_(tree.grid()),
+      pitch_(static_cast<int32_t>(grid_.columns() + 2)),
+      flood_height_(size_t{grid_.rows() + 2} * pitch_, INT16_MAX),
+      fuel_(flood_height_.size()),
+      marks_(flood_height_.size()) {
+  for_each_leaf(grid_, [&](LeafIndex index) {
+    const Leaf leaf = tree.leaf(index);
+    if (leaf.flags == 0) return;
+    const bool river = (leaf.flags & Leaf::kRiver) != 0;
+    const int32_t here = at(index), height = (river ? leaf.low : leaf.high) - leaf.river_level;
+    flood_height_[here] = static_cast<int16_t>(std::clamp(height, INT16_MIN, INT16_MAX));
+    fuel_[here] = leaf.flags == Leaf::kGround && leaf.vegetation >= least_vegetation ? 1 : 0;
+    if (!river) return;
+    if (river_spans_.empty() || river_spans_.back().last + 1 != here) {
+      river_spans_.push_back({here, here, 0});
+    }
+    river_spans_.back().last = here;
+  });
+}
+
+void ScanlinePeer::clear() { std::memset(marks_.data(), 0, marks_.size()); }
+
+/// It looks back at the row it came from only where a run overhangs its parent.
+template <class IsOpen>
+uint64_t ScanlinePeer::fill(int32_t start, uint8_t mark, IsOpen is_open) {
+  uint8_t* const marks = marks_.data();
+  const auto fills = [=](int32_t leaf) { return is_open(leaf) && marks[leaf] != mark; };
+  uint64_t count = 0;
+  // A run is filled whole, so one test of its mark serves for all of it.
+  const auto fill_run = [&](int32_t leaf) {
+    int32_t first = leaf, last = leaf;
+    while (is_open(first - 1)) --first;
+    while (is_open(last + 1)) ++last;
+    std::memset(marks + first, mark, last - first + 1);
+    count += last - first + 1;
+    return std::pair(first, last);
+  };
+  mark_ = mark;
+  if (!fills(start)) return 0;
+  const auto [west, east] = fill_run(start);
+  for (const int32_t step : {-pitch_, pitch_}) stack_.push_back({west + step, east + step, step});
+  while (!stack_.empty()) {
+    const Span span = stack_.back();
+    stack_.pop_back();
+    for (int32_t leaf = span.first; leaf <= span.last; ++leaf) {
+      if (!fills(leaf)) continue;
+      const auto [first, last] = fill_run(leaf);
+      const int32_t step = span.step;
+      stack_.push_back({first + step, last + step, step});
+      if (first < span.first - 1) stack_.push_back({first - step, span.first - 2 - step, -step});
+      if (last > span.last + 1) stack_.push_back({span.last + 2 - step, last - step, -step});
+      leaf = last + 1;
+    }
+  }
+  return count;
+}
+
+void ScanlinePeer::flood(double stage) {
+  const int16_t* heights = flood_height_.data();
+  const int32_t limit = leaf_height_limit(stage);
+  for (const Span& river : river_spans_) {
+    for (int32_t leaf = river.first; leaf <= river.last; ++leaf) {
+      if (marks_[leaf] != 0) break;
+      fill(leaf, 1, [=](int32_t at) { return heights[at] < limit; });
+    }
+  }
+}
+
+uint64_t ScanlinePeer::burn(LeafIndex start) {
+  return fill(at(start), 1, [fuel = fuel_.data()](int32_t leaf) { return fuel[leaf] != 0; });
+}
+
+void ScanlinePeer::fence_in(const LeafSetView& leaves) {
+  fenced_fuel_ = fuel_;
+  for_each_leaf(grid_, [&](LeafIndex leaf) {
+    if (!leaves.holds(grid_.tile_of(leaf), leaf)) fenced_fuel_[at(leaf)] = 0;
+  });
+}
+
+void ScanlinePeer::burn_again_inside_fence(LeafIndex start) {
+  fill(at(start), 2, [fuel = fenced_fuel_.data()](int32_t leaf) { return fuel[leaf] != 0; });
+}
+
+LeafIndex ScanlinePeer::middle_of_largest_wood() {
+  clear();
+  LeafIndex best;
+  uint64_t most = 0;
+  for_each_leaf(grid_, [&](LeafIndex leaf) {
+    if (const uint64_t count = burn(leaf); count > most) most = count, best = leaf;
+  });
+  clear();
+  burn(best);
+  Point sum;
+  for_each_leaf(grid_, [&](LeafIndex leaf) {
+    if (marks_[at(leaf)] != 0) sum.x += leaf.x, sum.y += leaf.y;
+  });
+  const auto off_middle = [&](LeafIndex leaf) {
+    return std::hypot(leaf.x - sum.x / static_cast<double>(most), leaf.y - sum.y / static_cast<double>(most));
+  };
+  for_each_leaf(grid_, [&](LeafIndex leaf) {
+    if (marks_[at(leaf)] != 0 && off_middle(leaf) < off_middle(best)) best = leaf;
+  });
+  return best;
+}
+
+uint64_t ScanlinePeer::count() const { return std::ranges::count(marks_, mark_); }
+
+bool ScanlinePeer::equals(const LeafSetView& leaves, bool with_shore) const {
+  bool same = true;
+  const int reach = with_shore ? 1 : 0;
+  for_each_leaf(grid_, [&](LeafIndex leaf) {
+    bool marked = false;
+    for (int y = -reach; y <= reach; ++y) {
+      for (int x = -reach; x <= reach; ++x) marked |= marks_[at(leaf) + y * pitch_ + x] == mark_;
+    }
+    same &= marked == leaves.holds(grid_.tile_of(leaf), leaf);
+  });
+  return same;
+}
+
+}  // namespace underfoot::bench
