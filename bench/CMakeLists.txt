@@ -14,3 +14,6 @@ foreach(source ${programs})
   target_link_options(bench_${name} PRIVATE LINKER:--as-needed)
   add_dependencies(bench_${name} underfoot_program)
 endforeach()
+
+# This one times the hazard engine itself, which libunderfoot.so hides.
+target_link_libraries(bench_hazards PRIVATE underfoot_core)

@@ -37,10 +37,11 @@ void require(bool holds, const std::string& otherwise) {
 }
 
 std::filesystem::path database_of(const Landscape& land, const std::filesystem::path& cache) {
-  const auto folder = cache / fmt::format("{}-{}-{}", land.km2, land.river_percent, land.forest_percent);
+  const auto folder =
+      cache / fmt::format("{}-{}-{}", land.km2, land.river_percent, land.forest_percent);
   std::filesystem::path database = folder.string() + ".ufdb";
   const auto run = [](const testing::Words& arguments) {
-    const testing::Finished done = testing::run_underfoot(arguments, {.timeout = std::chrono::minutes(20)});
+    const testing::Finished done = testing::run_underfoot(arguments);
     require(done.status == 0, done.err);
   };
   if (exists(database)) return database;
@@ -57,14 +58,15 @@ std::filesystem::path database_of(const Landscape& land, const std::filesystem::
 double milliseconds_of(const std::function<void()>& work) {
   const auto start = std::chrono::steady_clock::now();
   work();
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+      .count();
 }
 
 class Contest {
  public:
   Contest(const std::filesystem::path& path, int runs)
       : database_(path),
-        host_(open_embedded(path.c_str(), {.struct_size = sizeof(uf_options)})),
+        host_(open_embedded(path.c_str(), uf_options{})),
         hazards_(database_),
         load_ms_(milliseconds_of([&] { hazards_.tree(); })),
         peer_(hazards_.tree(), static_cast<uint8_t>(std::lround(kDefaultMinDensity * 255))),
@@ -74,7 +76,8 @@ class Contest {
   std::map<std::string, double> run() {
     fmt::print("  the tree: {:.0f} ms to read, {:.1f} bytes a leaf\n", load_ms_,
                static_cast<double>(hazards_.tree().memory_bytes()) / leaves());
-    fmt::print("  {:22} {:>9} {:>9} {:>9} {:>7}\n", "", "of leaves", "ours, ms", "scanline", "ratio");
+    fmt::print("  {:22} {:>9} {:>9} {:>9} {:>7}\n", "", "of leaves", "ours, ms", "scanline",
+               "ratio");
     for (const double stage : {2.5, 5.0}) {
       race("flood", fmt::format("to {} m", stage), {}, flood(stage), [&] { peer_.flood(stage); });
       check_flood();
@@ -91,7 +94,9 @@ class Contest {
   }
 
  private:
-  static Event flood(double stage) { return {.kind = EventKind::flood, .id = "rivers", .stage = stage}; }
+  static Event flood(double stage) {
+    return {.kind = EventKind::flood, .id = "rivers", .stage = stage};
+  }
 
   double leaves() { return static_cast<double>(hazards_.tree().grid().cells.area()); }
 
@@ -177,7 +182,8 @@ void run(int argc, char** argv) {
           number_option(argc, argv, "rivers", land.river_percent) != land.river_percent) {
         continue;
       }
-      fmt::print("{} km2, rivers {} %, forest {} %\n", km2, land.river_percent, land.forest_percent);
+      fmt::print("{} km2, rivers {} %, forest {} %\n", km2, land.river_percent,
+                 land.forest_percent);
       for (const auto& [kind, ratio] : Contest(database_of(land, cache), runs).run()) {
         if (km2 != 1024) continue;
         double& least = least_ratios.try_emplace(kind, ratio).first->second;

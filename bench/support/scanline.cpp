@@ -30,14 +30,14 @@ ScanlinePeer::ScanlinePeer(const HazardTree& tree, uint8_t least_vegetation)
     flood_height_[here] = static_cast<int16_t>(std::clamp(height, INT16_MIN, INT16_MAX));
     fuel_[here] = leaf.flags == Leaf::kGround && leaf.vegetation >= least_vegetation ? 1 : 0;
     if (!river) return;
-    if (river_spans_.empty() || river_spans_.back().last + 1 != here) {
-      river_spans_.push_back({here, here, 0});
-    }
-    river_spans_.back().last = here;
+    if (rivers_.empty() || rivers_.back().last + 1 != here) rivers_.push_back({here, here, height});
+    rivers_.back() = {rivers_.back().first, here, std::max(rivers_.back().highest, height)};
   });
 }
 
-void ScanlinePeer::clear() { std::memset(marks_.data(), 0, marks_.size()); }
+void ScanlinePeer::clear() {
+  std::memset(marks_.data(), 0, marks_.size());
+}
 
 /// It looks back at the row it came from only where a run overhangs its parent.
 template <class IsOpen>
@@ -77,10 +77,10 @@ uint64_t ScanlinePeer::fill(int32_t start, uint8_t mark, IsOpen is_open) {
 void ScanlinePeer::flood(double stage) {
   const int16_t* heights = flood_height_.data();
   const int32_t limit = leaf_height_limit(stage);
-  for (const Span& river : river_spans_) {
-    for (int32_t leaf = river.first; leaf <= river.last; ++leaf) {
-      if (marks_[leaf] != 0) break;
-      fill(leaf, 1, [=](int32_t at) { return heights[at] < limit; });
+  for (const RiverRun& river : rivers_) {
+    const int32_t last = river.highest < limit ? river.first : river.last;
+    for (int32_t leaf = river.first; leaf <= last; ++leaf) {
+      if (marks_[leaf] == 0) fill(leaf, 1, [=](int32_t at) { return heights[at] < limit; });
     }
   }
 }
@@ -114,7 +114,8 @@ LeafIndex ScanlinePeer::middle_of_largest_wood() {
     if (marks_[at(leaf)] != 0) sum.x += leaf.x, sum.y += leaf.y;
   });
   const auto off_middle = [&](LeafIndex leaf) {
-    return std::hypot(leaf.x - sum.x / static_cast<double>(most), leaf.y - sum.y / static_cast<double>(most));
+    return std::hypot(leaf.x - sum.x / static_cast<double>(most),
+                      leaf.y - sum.y / static_cast<double>(most));
   };
   for_each_leaf(grid_, [&](LeafIndex leaf) {
     if (marks_[at(leaf)] != 0 && off_middle(leaf) < off_middle(best)) best = leaf;
@@ -122,7 +123,9 @@ LeafIndex ScanlinePeer::middle_of_largest_wood() {
   return best;
 }
 
-uint64_t ScanlinePeer::count() const { return std::ranges::count(marks_, mark_); }
+uint64_t ScanlinePeer::count() const {
+  return std::ranges::count(marks_, mark_);
+}
 
 bool ScanlinePeer::equals(const LeafSetView& leaves, bool with_shore) const {
   bool same = true;

@@ -34,7 +34,13 @@ class ScanlinePeer {
     int32_t first, last, step;
   };
 
-  int32_t at(LeafIndex leaf) const { return static_cast<int32_t>((leaf.y + 1) * pitch_ + leaf.x + 1); }
+  struct RiverRun {
+    int32_t first, last, highest;
+  };
+
+  int32_t at(LeafIndex leaf) const {
+    return static_cast<int32_t>((leaf.y + 1) * pitch_ + leaf.x + 1);
+  }
   template <class IsOpen>
   uint64_t fill(int32_t start, uint8_t mark, IsOpen is_open);
 
@@ -42,7 +48,8 @@ class ScanlinePeer {
   int32_t pitch_;
   std::vector<int16_t> flood_height_;  ///< Above its river: a river's lowest, another's highest.
   std::vector<uint8_t> fuel_, fenced_fuel_, marks_;
-  std::vector<Span> river_spans_, stack_;
+  std::vector<RiverRun> rivers_;
+  std::vector<Span> stack_;
   uint8_t mark_ = 1;  ///< Of the last fill.
 };
 

@@ -8,7 +8,7 @@
 namespace underfoot {
 
 /// The leaves that one fire added to the burn, for undo. No two fires add the same leaf, so all of
-/// these together take at most 4 bytes for each burned leaf, however many fires there were.
+/// these together take at most 8 bytes for each burned leaf, however many fires there were.
 class BurnGain {
  public:
   /// Replaces `after`. `fire` is in rows, and the others in blocks.
