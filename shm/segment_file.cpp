@@ -8,6 +8,7 @@
 #include <cerrno>
 
 #include "format/error.hpp"
+#include "format/file_layout.hpp"
 
 namespace underfoot {
 
@@ -16,6 +17,11 @@ namespace ipc = boost::interprocess;
 namespace {
 
 constexpr size_t kLongestName = 200;
+
+/// The whole path of a socket must fit 107 bytes.
+std::string short_form(const std::string& name) {
+  return name.size() <= 80 ? name : hex_text(content_hash_of(name.data(), name.size()));
+}
 
 struct flock byte_lock(int type, uint32_t byte) {
   struct flock lock {};
@@ -31,7 +37,8 @@ struct flock byte_lock(int type, uint32_t byte) {
 SegmentNames::SegmentNames(const std::string& name)
     : server(name),
       terrain("underfoot." + name + ".terrain"),
-      cursors("underfoot." + name + ".cursors") {
+      cursors("underfoot." + name + ".cursors"),
+      control("underfoot." + short_form(name) + ".control") {
   if (name.empty() || name.size() > kLongestName || name.find('/') != std::string::npos) {
     throw Error(subject() + "not a valid name; use 1 to " + std::to_string(kLongestName) +
                 " bytes with no '/'");
@@ -127,6 +134,7 @@ void remove_if_unused(const SegmentNames& names) noexcept {
 }
 
 void remove_segments(const SegmentNames& names) {
+  SegmentFile::remove(names.control);
   SegmentFile::remove(names.cursors);
   SegmentFile::remove(names.terrain);
 }

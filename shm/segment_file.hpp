@@ -31,6 +31,7 @@ struct SegmentNames {
   std::string subject() const { return "server \"" + server + "\": "; }
 
   std::string server, terrain, cursors;
+  std::string control;  ///< The socket beside them.
 };
 
 enum class LockKind { shared, exclusive };
@@ -65,8 +66,8 @@ class SegmentFile {
   std::shared_ptr<boost::interprocess::shared_memory_object> object_;
 };
 
-/// Removes both objects unless a loader or a client has them. Everyone who leaves calls this after
-/// dropping their own lock, so the last one succeeds.
+/// Removes both objects and the socket unless a loader or a client has them. Everyone who leaves
+/// calls this after dropping their own lock, so the last one succeeds.
 void remove_if_unused(const SegmentNames& names) noexcept;
 
 /// The caller holds the loader's byte. The cursors go first, so that a client who finds its terrain

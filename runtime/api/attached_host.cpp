@@ -1,4 +1,5 @@
 #include "runtime/api/host.hpp"
+#include "runtime/control/client.hpp"
 #include "shm/attached_segments.hpp"
 
 namespace underfoot {
@@ -14,6 +15,16 @@ class AttachedHost final : public Host {
   std::span<CursorRecord> records() const override { return segments_.records(); }
   std::string subject() const override { return segments_.names().subject(); }
   int mode() const override { return UF_MODE_ATTACHED; }
+
+  Ask asker() override {
+    if (is_superseded()) {
+      throw Error(Fault::loader_dead, subject() + "now serves another terrain; attach again");
+    }
+    if (!is_loader_alive()) {
+      throw Error(Fault::loader_dead, subject() + "has gone; start `underfoot serve` again");
+    }
+    return server_asker(segments_.names().server, view().header->content_hash.data());
+  }
 
   bool is_loader_alive() const override { return segments_.is_loader_alive(); }
   bool is_superseded() const override { return segments_.is_superseded(); }

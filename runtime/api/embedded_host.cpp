@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "format/error.hpp"
+#include "runtime/api/embedded_events.hpp"
 #include "runtime/api/host.hpp"
 #include "runtime/loader/demand_loader.hpp"
 #include "runtime/loader/loader_thread.hpp"
@@ -49,6 +50,9 @@ class EmbeddedHost final : public Host {
   int mode() const override { return mode_; }
   DemandLoader* demand_loader() override { return demand_ ? &*demand_ : nullptr; }
 
+  Ask asker() override { return std::bind_front(&EmbeddedEvents::answer, &events_); }
+  EmbeddedEvents* embedded_events() override { return &events_; }
+
   bool is_loader_alive() const override { return !thread_ || thread_->is_running(); }
   bool is_memory_locked() const override { return locked_ && process_ == ::getpid(); }
 
@@ -76,6 +80,7 @@ class EmbeddedHost final : public Host {
   Mapping terrain_, cursors_;
   bool locked_ = false;
   TerrainView view_;
+  EmbeddedEvents events_{database_, view_};
   std::vector<std::atomic<bool>> held_;
   std::optional<DemandLoader> demand_;
   std::unique_ptr<Loader> loader_;

@@ -1,9 +1,12 @@
 // What stands behind an open terrain: a server, or a loader in this process.
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "shm/cursor_record.hpp"
 #include "shm/segment_layout.hpp"
@@ -12,6 +15,8 @@
 namespace underfoot {
 
 class DemandLoader;
+class EmbeddedEvents;
+enum class RequestKind : uint16_t;
 
 class Host {
  public:
@@ -25,6 +30,11 @@ class Host {
   virtual int mode() const = 0;
   /// Null unless the mode is blocking.
   virtual DemandLoader* demand_loader() { return nullptr; }
+
+  /// An Ask (runtime/control/requests.hpp) that reaches this terrain's events. Any thread may call.
+  virtual std::function<std::vector<uint8_t>(RequestKind, const std::vector<uint8_t>&)> asker() = 0;
+  /// Null if it is attached.
+  virtual EmbeddedEvents* embedded_events() { return nullptr; }
 
   virtual bool is_loader_alive() const = 0;
   virtual bool is_superseded() const { return false; }

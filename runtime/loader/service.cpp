@@ -19,11 +19,11 @@ SegmentPlan checked_plan(const Database& database, const ServiceOptions& options
 
 }  // namespace
 
-Service::Service(const ServiceOptions& options)
-    : database_(options.database),
-      provider_(make_provider(database_, options)),
-      plan_(checked_plan(database_, options)),
-      segments_(options.name, database_, plan_, options.group),
+Service::Service(const ServiceOptions& options, std::shared_ptr<const Database> opened)
+    : database_(opened ? std::move(opened) : std::make_shared<Database>(options.database)),
+      provider_(make_provider(*database_, options)),
+      plan_(checked_plan(*database_, options)),
+      segments_(options.name, *database_, plan_, options.group, options.require_locked_memory),
       memory_locked_(segments_.lock_memory(options.require_locked_memory)),
       loader_({segments_.view(), segments_.records(),
                [this](uint32_t record) { return segments_.is_held(record); }, options.horizon,
@@ -42,6 +42,7 @@ Service::Service(const ServiceOptions& options)
   }
   segments_.view().header->loader.memory_locked.set(memory_locked_ ? 1 : 0);
   loader_.preload(options.should_stop);
+  if (options.before_clients) options.before_clients(*this);
   mark_complete(segments_.view());
 }
 

@@ -13,6 +13,8 @@
 
 namespace underfoot {
 
+class Service;
+
 struct ServiceOptions {
   std::filesystem::path database;
   std::string name;
@@ -24,6 +26,8 @@ struct ServiceOptions {
   Warn warn = {};
   /// Asked now and then while a database that fits is loaded whole; true cuts that short.
   std::function<bool()> should_stop = {};
+  /// Called last, while no new client can attach yet.
+  std::function<void(const Service&)> before_clients = {};
 
   /// For tests of faults: wraps the provider, and runs after each store of the slot protocol.
   std::function<std::unique_ptr<PageProvider>(std::unique_ptr<PageProvider>)> wrap_provider = {};
@@ -33,12 +37,17 @@ struct ServiceOptions {
 class Service {
  public:
   /// Clients can attach once this returns. Throws Error, and then leaves no new segment.
-  explicit Service(const ServiceOptions& options);
+  /// `opened` is the database, if the caller has it open already.
+  explicit Service(const ServiceOptions& options, std::shared_ptr<const Database> opened = {});
 
   /// One round of loading. Returns the seconds to sleep before the next.
   double step() { return loader_.step(); }
 
-  const Database& database() const { return database_; }
+  const Database& database() const { return *database_; }
+  const SegmentNames& names() const { return segments_.names(); }
+  const TerrainView& view() const { return segments_.view(); }
+  /// Of the overlay that clients have.
+  uint32_t generation() const { return OverlayStamp{header().overlay.get()}.generation(); }
   const TerrainHeader& header() const { return *segments_.view().header; }
   /// The shared memory in use, which a restart under attached clients does not change.
   uint64_t memory() const { return header().plan.terrain_bytes + header().plan.cursor_bytes; }
@@ -48,7 +57,7 @@ class Service {
   bool adopted() const { return segments_.start() == ServedSegments::Start::adopted; }
 
  private:
-  Database database_;
+  std::shared_ptr<const Database> database_;
   std::unique_ptr<PageProvider> provider_;
   SegmentPlan plan_;
   ServedSegments segments_;

@@ -1,0 +1,70 @@
+#include "runtime/api/embedded_events.hpp"
+
+#include <cmath>
+
+#include "runtime/events/event_file.hpp"
+
+namespace underfoot {
+
+EventDesk& EmbeddedEvents::desk() {
+  return desk_ ? *desk_ : desk_.emplace(database_);
+}
+
+Bytes EmbeddedEvents::answer(RequestKind kind, const Bytes& question) {
+  const std::lock_guard lock(mutex_);
+  return answer_request(desk(), kind, question, [this](Event event) {
+    desk().apply({std::move(event), time_});
+    desk().publish(view_);
+  });
+}
+
+void EmbeddedEvents::load(const std::filesystem::path& path) {
+  EventFile file = read_event_file(path, database_);
+  const std::lock_guard lock(mutex_);
+  if (file.is_journal && desk().generation() > 0) {
+    throw Error(path.string() + ": a journal replays from the start, and this terrain has had " +
+                "events; open the terrain again");
+  }
+  file_ = path.string();
+  cues_ = std::move(file.cues);
+  next_ = 0;
+}
+
+void EmbeddedEvents::advance_to_time(double time) {
+  if (std::isnan(time)) throw Error("uf_events_advance: the time is NaN");
+  const std::lock_guard lock(mutex_);
+  if (std::isfinite(time)) time_ = std::max(time_, time);
+  play_while([time](const Cue& cue) { return cue.timed.time <= time; });
+}
+
+void EmbeddedEvents::advance_to_generation(uint32_t generation) {
+  const std::lock_guard lock(mutex_);
+  const uint32_t now = desk().generation();
+  if (generation < now) {
+    throw Error("generation " + std::to_string(generation) + " has passed, as this is " +
+                std::to_string(now) + "; open the terrain again to go back");
+  }
+  if (const size_t last = now + (cues_.size() - next_); generation > last) {
+    throw Error((file_.empty() ? "no events are loaded: the run" : file_ + ": the run") +
+                " ends at generation " + std::to_string(last) + ", before " +
+                std::to_string(generation) + "; give the journal of the whole run");
+  }
+  play_while([&](const Cue&) { return desk().generation() < generation; });
+}
+
+/// A refused event is reported once, and then left behind.
+void EmbeddedEvents::play_while(const std::function<bool(const Cue&)>& is_due) {
+  const uint32_t before = desk().generation();
+  const auto publish = [&] {
+    if (desk().generation() != before) desk().publish(view_);
+  };
+  try {
+    while (next_ < cues_.size() && is_due(cues_[next_])) desk().play(cues_[next_++]);
+  } catch (...) {
+    publish();
+    throw;
+  }
+  publish();
+}
+
+}  // namespace underfoot

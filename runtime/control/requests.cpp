@@ -1,0 +1,81 @@
+#include "runtime/control/requests.hpp"
+
+#include <algorithm>
+
+namespace underfoot {
+namespace {
+
+/// Few enough to fit a reply, however large each is.
+constexpr uint32_t kMostEventsInReply = 60;
+
+void put_status(ByteWriter& out, const HazardStatus& status) {
+  out.put(status.totals);
+  out.put(status.leaf_spacing);
+  out.put<uint8_t>(status.has_rivers ? 1 : 0);
+  out.put_text(status.state_hash);
+}
+
+HazardStatus status_from(const Bytes& answer) {
+  ByteReader in(answer);
+  return {in.get<HazardTotals>(), in.get<double>(), in.get<uint8_t>() != 0, in.get_text()};
+}
+
+void put_events(ByteWriter& out, const EventDesk& desk, uint32_t generation, uint32_t most) {
+  if (generation == 0 || generation > desk.generation()) {
+    throw Error("no event made generation " + std::to_string(generation) + "; the present one is " +
+                std::to_string(desk.generation()));
+  }
+  const uint32_t count = std::min({most, kMostEventsInReply, desk.generation() - generation + 1});
+  out.put(count);
+  for (uint32_t i = 0; i < count; ++i) put_timed_event(out, desk.log()[generation - 1 + i]);
+}
+
+}  // namespace
+
+HazardStatus ask_to_apply(const Ask& ask, const Event& event) {
+  check_event_form(event);
+  ByteWriter question;
+  put_event(question, event);
+  return status_from(ask(RequestKind::apply, question.take()));
+}
+
+HazardStatus ask_for_hazards(const Ask& ask) {
+  return status_from(ask(RequestKind::hazards, {}));
+}
+
+std::vector<TimedEvent> ask_for_events(const Ask& ask, uint32_t generation, uint32_t most) {
+  ByteWriter question;
+  question.put(generation);
+  question.put(most);
+  const Bytes answer = ask(RequestKind::events, question.take());
+  ByteReader in(answer);
+  std::vector<TimedEvent> events(in.get_count(sizeof(double)));
+  require(!events.empty(), "the server's answer is empty");
+  for (TimedEvent& timed : events) timed = get_timed_event(in);
+  return events;
+}
+
+Bytes answer_request(EventDesk& desk, RequestKind kind, std::span<const uint8_t> question,
+                     const std::function<void(Event)>& carry_out) {
+  ByteReader in(question);
+  ByteWriter out;
+  switch (kind) {
+    case RequestKind::apply:
+      carry_out(get_event(in));
+      put_status(out, desk.status());
+      break;
+    case RequestKind::hazards:
+      put_status(out, desk.status());
+      break;
+    case RequestKind::events: {
+      const auto generation = in.get<uint32_t>();
+      put_events(out, desk, generation, in.get<uint32_t>());
+      break;
+    }
+    default:
+      throw Error(Fault::version, "does not know that request; run a newer release");
+  }
+  return out.take();
+}
+
+}  // namespace underfoot

@@ -1,0 +1,35 @@
+// What can be asked of an EventDesk, as bytes. A server and an embedded terrain answer alike.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "runtime/events/desk.hpp"
+
+namespace underfoot {
+
+enum class RequestKind : uint16_t {
+  apply = 1,
+  hazards = 2,
+  events = 3,
+  server_report = 4,  ///< Only a server knows it.
+};
+
+// ---- The side that asks. Each throws the Error that the other side threw. ----
+
+using Ask = std::function<Bytes(RequestKind kind, const Bytes& question)>;
+
+HazardStatus ask_to_apply(const Ask& ask, const Event& event);
+HazardStatus ask_for_hazards(const Ask& ask);
+/// The events from this generation on: at least one, and at most `most`.
+std::vector<TimedEvent> ask_for_events(const Ask& ask, uint32_t generation, uint32_t most);
+
+// ---- The side that answers. ----
+
+/// `carry_out` gives an event its time, applies it to the desk and publishes it. Throws Error.
+Bytes answer_request(EventDesk& desk, RequestKind kind, std::span<const uint8_t> question,
+                     const std::function<void(Event)>& carry_out);
+
+}  // namespace underfoot

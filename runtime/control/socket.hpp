@@ -1,0 +1,47 @@
+// The control socket, which lies beside a server's segments, and the frames that cross it.
+//
+// A connection carries one request. The server answers with an empty kBegun frame, and acts only if
+// that could be sent; then it sends the result. So a client that gives up, and has not been sent
+// kBegun by then, knows that nothing has changed.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "format/descriptor.hpp"
+#include "runtime/events/timed_event.hpp"
+#include "shm/segment_file.hpp"
+
+namespace underfoot {
+
+inline constexpr uint32_t kControlMagic = 0x54434655;
+inline constexpr uint16_t kControlVersion = 1;
+inline constexpr uint32_t kMaxRequestBytes = 1 << 20;
+inline constexpr uint32_t kMaxReplyBytes = 64 << 20;
+
+/// The same in every version. A request's body is the client's content hash as a text (empty for
+/// any), then the question. A reply's is the answer, or a Fault's message.
+struct FrameHead {
+  static constexpr uint16_t kDone = 0, kBegun = UINT16_MAX;
+
+  uint32_t magic = kControlMagic;
+  uint16_t version = kControlVersion;
+  uint16_t code = 0;  ///< A RequestKind; in a reply, one of the above or a Fault.
+  uint32_t bytes = 0;
+};
+
+Bytes frame_of(uint16_t code, std::span<const uint8_t> body);
+
+/// For the holder of the name. Lets in whoever may write the cursor segment. Neither it nor the
+/// next blocks. Throws Error.
+Descriptor listen_for_requests(const SegmentNames& names);
+/// Empty while too many others are waiting. Throws Error if nobody listens, or may not be asked.
+Descriptor connect_to_server(const SegmentNames& names);
+
+enum class Transfer { done, would_block, closed };
+
+/// Each goes on from `at` to the end, as far as it can without blocking. There is no SIGPIPE.
+Transfer send_some(const Descriptor& socket, std::span<const uint8_t> bytes, size_t& at);
+Transfer receive_some(const Descriptor& socket, std::span<uint8_t> bytes, size_t& at);
+
+}  // namespace underfoot

@@ -1,0 +1,67 @@
+// The events of one run, and the state that they have led to.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "format/hazard_parts.hpp"
+#include "runtime/events/timed_event.hpp"
+#include "runtime/hazards/hazards.hpp"
+
+namespace underfoot {
+
+struct TerrainView;
+
+inline constexpr uint32_t kMaxEventsInRun = 1'000'000;
+
+struct HazardStatus {
+  HazardTotals totals;
+  double leaf_spacing = 0;  ///< 0 if the database has no hazard tree.
+  bool has_rivers = false;
+  std::string state_hash;
+
+  double area_of(uint64_t leaves) const {
+    return static_cast<double>(leaves) * leaf_spacing * leaf_spacing;
+  }
+};
+
+/// Used by one thread at a time.
+class EventDesk {
+ public:
+  using Commit = std::function<void(const TimedEvent&)>;
+
+  /// The database must outlive it.
+  explicit EventDesk(const Database& database);
+  ~EventDesk();
+
+  /// As Hazards::apply(). A time before the last event's counts as that. Queries see nothing of it
+  /// before publish().
+  void apply(TimedEvent timed, const Commit& commit = {});
+  /// The same, with the cue's place before any message.
+  void play(const Cue& cue, const Commit& commit = {});
+  /// Throws what play() would, and changes nothing.
+  void rehearse(const Cue& cue);
+  void publish(const TerrainView& view) const;
+  /// Goes back to generation 0.
+  void start_over();
+
+  /// Event n made generation n + 1.
+  const std::vector<TimedEvent>& log() const { return log_; }
+  uint32_t generation() const { return static_cast<uint32_t>(log_.size()); }
+  double last_time() const { return log_.empty() ? 0 : log_.back().time; }
+  HazardStatus status();
+  /// Another object after start_over().
+  Hazards& hazards() { return *hazards_; }
+  const Database& database() const { return database_; }
+
+ private:
+  const Database& database_;
+  std::unique_ptr<Hazards> hazards_;
+  std::optional<HazardHead> head_;
+  std::vector<TimedEvent> log_;
+};
+
+}  // namespace underfoot
