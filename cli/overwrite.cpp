@@ -10,7 +10,7 @@ namespace fs = std::filesystem;
 
 void refuse_to_overwrite(const fs::path& input, const fs::path& output) {
   std::error_code unknown;
-  if (!fs::exists(output, unknown)) return;
+  if (input.empty() || !fs::exists(output, unknown)) return;
   // An input may be a pattern of tiles.
   const fs::path pattern = fs::weakly_canonical(fs::absolute(input), unknown);
   if (fs::equivalent(input, output, unknown) ||

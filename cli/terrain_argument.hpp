@@ -1,7 +1,9 @@
-// TERRAIN on a command line: FILE.ufdb, or --attach NAME.
+// TERRAIN on a command line: FILE.ufdb [--events FILE [--time T]], or --attach NAME.
 #pragma once
 
+#include <cmath>
 #include <filesystem>
+#include <optional>
 #include <string>
 
 #include "cli/syntax.hpp"
@@ -17,25 +19,39 @@ class TerrainArgument {
     syntax.positional("FILE", file_, "A compiled terrain (.ufdb), unless --attach is given")
         .replaced_by("--attach");
     syntax.option("--attach", "NAME", server_, "Use the terrain that `underfoot serve` offers");
+    syntax.option("--events", "FILE", events_, "Apply a scenario or a journal to FILE first");
+    syntax.option("--time", "T", time_, "Only its events up to this many seconds").between(0, 1e12);
   }
 
   bool attached() const { return !server_.empty(); }
   /// The file's or the server's, for messages.
   std::string name() const { return attached() ? server_ : file_.string(); }
+  /// Empty if there is none.
+  const std::filesystem::path& events() const { return events_; }
 
   /// `options` apply to a file. Throws Error or uf::Error.
   uf::Terrain open(const uf_options& options = uf::sized<uf_options>()) const {
+    if (time_ && events_.empty()) throw Error("--time picks a moment of a file; add --events FILE");
+    if (attached() && !events_.empty()) {
+      throw Error("--events: an attached terrain has its server's; give it to `underfoot serve`");
+    }
     if (attached()) return uf::Terrain::attach(server_);
     if (file_.empty()) throw Error("no terrain is named; give FILE.ufdb or --attach NAME");
     if (std::error_code ignored;
         !file_.has_extension() && !std::filesystem::exists(file_, ignored)) {
       throw Error(file_.string() + ": no such file; name a .ufdb file, or a server with --attach");
     }
-    return uf::Terrain::open(file_, options);
+    uf::Terrain terrain = uf::Terrain::open(file_, options);
+    if (!events_.empty()) {
+      terrain.load_events(events_);
+      terrain.advance(time_.value_or(INFINITY));
+    }
+    return terrain;
   }
 
  private:
-  std::filesystem::path file_;
+  std::filesystem::path file_, events_;
+  std::optional<double> time_;
   std::string server_;
 };
 

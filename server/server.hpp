@@ -6,12 +6,14 @@
 
 #include "runtime/loader/scheduling.hpp"
 #include "runtime/loader/service.hpp"
+#include "server/served_run.hpp"
 
 namespace underfoot {
 
 struct ServerOptions {
   ServiceOptions service;
   Scheduling scheduling;
+  RunOptions run = {};
 };
 
 /// Serves on the calling thread until `stop` is set, which may be before it is ready. Calls `ready`

@@ -1,6 +1,7 @@
 #include "shm/served_segments.hpp"
 
 #include <grp.h>
+#include <sys/mman.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -49,10 +50,17 @@ void check_room(const SegmentNames& names, const SegmentFile& beside, const Segm
   }
 }
 
+void give_to_group(const SegmentNames& names, int fd, gid_t group) {
+  if (::fchown(fd, static_cast<uid_t>(-1), group) == 0) return;
+  throw Error(Fault::permission, names.subject() + "cannot let group " + std::to_string(group) +
+                                     " in: " + errno_text(errno) +
+                                     "; the server's user must be a member of it");
+}
+
 }  // namespace
 
 ServedSegments::ServedSegments(const std::string& name, const Database& database,
-                               const SegmentPlan& plan, const std::string& group)
+                               const SegmentPlan& plan, const std::string& group, bool will_lock)
     : names_(name) {
   const std::optional<gid_t> guests = find_group(group);
   take_name();
@@ -68,6 +76,12 @@ ServedSegments::ServedSegments(const std::string& name, const Database& database
       if (has_clients) {
         // Their memory stays in use, and once it has lost its name no loader can return to it.
         check_room(names_, *terrain_file_, plan);
+        if (guests)
+          give_to_group(names_, Descriptor(::memfd_create("trial", MFD_CLOEXEC)).get(), *guests);
+        if (will_lock) {
+          lock_segments(Mapping::anonymous(plan.terrain_bytes, false),
+                        Mapping::anonymous(plan.cursor_bytes, false), true);
+        }
         start_ = Start::displaced_clients;
       }
       remove_segments(names_);
@@ -141,12 +155,9 @@ void ServedSegments::create(const Database& database, const SegmentPlan& plan) {
 }
 
 void ServedSegments::admit(std::optional<gid_t> group) const {
-  const auto keep_owner = static_cast<uid_t>(-1);
-  if (group && (::fchown(terrain_file_->fd(), keep_owner, *group) != 0 ||
-                ::fchown(cursor_file_->fd(), keep_owner, *group) != 0)) {
-    throw Error(Fault::permission, names_.subject() + "cannot let group " + std::to_string(*group) +
-                                       " in: " + errno_text(errno) +
-                                       "; the server's user must be a member of it");
+  if (group) {
+    give_to_group(names_, terrain_file_->fd(), *group);
+    give_to_group(names_, cursor_file_->fd(), *group);
   }
   ::fchmod(terrain_file_->fd(), group ? 0640 : 0600);
   ::fchmod(cursor_file_->fd(), group ? 0660 : 0600);

@@ -17,9 +17,10 @@ class ServedSegments {
   /// Adopts the segments of this name if clients are attached to the same content, whatever their
   /// plan. Otherwise makes new ones, which clients can use after mark_complete(); clients of other
   /// content keep the old. `group`, if not empty, may attach too. Throws Error and leaves nothing
-  /// new, as when another loader has the name or the memory cannot be had.
+  /// new, as when another loader has the name or the memory cannot be had. It displaces no
+  /// client if the group cannot be let in, or the caller `will_lock` the memory and could not.
   ServedSegments(const std::string& name, const Database& database, const SegmentPlan& plan,
-                 const std::string& group);
+                 const std::string& group, bool will_lock = false);
   ServedSegments(const ServedSegments&) = delete;
   ServedSegments& operator=(const ServedSegments&) = delete;
   /// Removes the segments, or leaves that to the last client.
@@ -28,6 +29,7 @@ class ServedSegments {
   enum class Start { fresh, adopted, displaced_clients };
   Start start() const { return start_; }
 
+  const SegmentNames& names() const { return names_; }
   const TerrainView& view() const { return view_; }
   std::span<CursorRecord> records() const {
     return {static_cast<CursorRecord*>(cursors_.data()), view_.header->plan.max_cursors};

@@ -9,46 +9,11 @@
 #include "cli/sample_csv.hpp"
 #include "cli/stop_signal.hpp"
 #include "cli/terrain_argument.hpp"
+#include "cli/trace.hpp"
 #include "format/error.hpp"
-#include "format/replacing_file.hpp"
 
 namespace underfoot::cli {
 namespace {
-
-/// A row for each wheel at each tick.
-class Trace {
- public:
-  Trace(const std::filesystem::path& path, const uf::Terrain& terrain)
-      : file_(path), csv_(terrain), rows_("time,vehicle,wheel,") {
-    rows_ += SampleCsv::kHeader;
-  }
-
-  void add(double seconds, std::span<const Vehicle> vehicles) {
-    constexpr std::array kWheels{"front_left", "front_right", "rear_left", "rear_right"};
-    for (size_t vehicle = 0; vehicle < vehicles.size(); ++vehicle) {
-      for (size_t i = 0; i < kWheels.size(); ++i) {
-        const Wheel& wheel = vehicles[vehicle].wheels()[i];
-        rows_ += fmt::format("{:.6f},{},{},", seconds, vehicle, kWheels[i]);
-        csv_.append(wheel.x, wheel.y, wheel.ground, rows_);
-      }
-    }
-    if (rows_.size() < kWriteBytes) return;
-    file_.append(rows_);
-    rows_.clear();
-  }
-
-  void commit() {
-    file_.append(rows_);
-    file_.commit();
-  }
-
- private:
-  static constexpr size_t kWriteBytes = size_t{32} << 10;
-
-  ReplacingFile file_;
-  SampleCsv csv_;
-  std::string rows_;
-};
 
 Json report_json(const DriveOptions& options, Pace pace, const DriveReport& report) {
   Json statuses = Json::object();
@@ -151,6 +116,7 @@ class DriveCommand : public Command {
     if (!trace_.empty()) {
       refuse_to_overwrite(path_, trace_);
       if (!terrain_.attached()) refuse_to_overwrite(terrain_.name(), trace_);
+      refuse_to_overwrite(terrain_.events(), trace_);
       trace.emplace(trace_, terrain);
     }
     Drive drive(terrain, path, options_);

@@ -4,6 +4,7 @@
 #include "cli/output.hpp"
 #include "cli/stop_signal.hpp"
 #include "format/error.hpp"
+#include "format/text/setting.hpp"
 #include "server/server.hpp"
 
 namespace underfoot::cli {
@@ -37,11 +38,44 @@ class Serve : public Command {
     syntax.option("--group", "GROUP", service.group, "Let this group's users attach too");
     syntax.flag("--lock-memory", service.require_locked_memory,
                 "Refuse to start unless the memory can be locked");
+    syntax.option("--journal", "FILE", options_.run.journal,
+                  "Keep every event in it, and restore those that it holds");
+    syntax.option("--events", "FILE", options_.run.scenario,
+                  "Play a scenario, or another run's journal, on the clock");
+    declare_peers(syntax);
     syntax.example("underfoot serve site.ufdb --name site --memory 512M");
+    syntax.example("underfoot serve site.ufdb --name site --events drill.toml --journal run.ufj");
+  }
+
+  void declare_peers(Syntax& syntax) {
+    constexpr const char* kHeading = "Several hosts";
+    PeerOptions& peers = options_.run.peers;
+    const auto take_followers = [&peers](const std::string& list) {
+      const std::vector<Setting> hosts = text_setting("", "the list", list).items();
+      if (hosts.empty()) throw Error("name the hosts that may follow");
+      for (const Setting& host : hosts) parse_value(host.content, peers.followers);
+    };
+    syntax
+        .action("--lead", "HOSTS", "Send events to followers on these, such as 10.0.0.2,10.0.0.3",
+                take_followers)
+        .repeatable()
+        .under(kHeading);
+    syntax.option("--follow", "HOST", peers.leader, "Take all events from the leader there")
+        .under(kHeading);
+    syntax.option("--port", "N", port_, "The leader's UDP port (default 7640)")
+        .between(1, 65535)
+        .under(kHeading);
+    syntax.option("--dds-config", "FILE", peers.dds_config, "Cyclone DDS settings, as for security")
+        .under(kHeading);
   }
 
   ExitStatus run() override {
     const std::atomic<bool>& stop = catch_stop_signals();
+    PeerOptions& peers = options_.run.peers;
+    if ((port_ || !peers.dds_config.empty()) && peers.leader.empty() && peers.followers.empty()) {
+      throw Error("--port and --dds-config are for several hosts; add --lead or --follow");
+    }
+    peers.port = port_.value_or(kDefaultLeaderPort);
     options_.service.memory = memory_.bytes;
     options_.service.warn = [](const std::string& message) { print_message("warning", message); };
     const auto ready = [this](const Service& service) {
@@ -53,6 +87,7 @@ class Serve : public Command {
 
   ServerOptions options_;
   Size memory_{kDefaultMemory};
+  std::optional<int> port_;
 };
 
 const Registration<Serve> kServe(Topic::run, "serve",

@@ -3,9 +3,12 @@
 #include <cmath>
 
 #include "cli/command.hpp"
+#include "cli/event_report.hpp"
 #include "cli/json.hpp"
 #include "cli/output.hpp"
 #include "format/error.hpp"
+#include "runtime/control/client.hpp"
+#include "server/server_report.hpp"
 #include "underfoot/underfoot.hpp"
 
 namespace underfoot::cli {
@@ -13,6 +16,8 @@ namespace {
 
 /// A healthy loader makes a round many times a second, even when it has nothing to load.
 constexpr double kStalledSeconds = 1;
+/// A leader speaks twice a second.
+constexpr double kCutOffSeconds = 2;
 
 struct CursorRow {
   uint32_t index;
@@ -24,7 +29,16 @@ struct Snapshot {
   uf_info info;
   uf_health health;
   std::vector<CursorRow> cursors;
+  uint32_t generation;
+  /// These two need a server that answers.
+  std::optional<ServerReport> report = {};
+  std::optional<HazardStatus> hazards = {};
 
+  bool is_adrift() const {
+    if (!report || report->numbers.role != Role::follower) return false;
+    const double silence = report->numbers.leader_silence;
+    return !report->problem.empty() || silence < 0 || silence > kCutOffSeconds;
+  }
   bool stalled() const {
     return health.loader_alive != 0 && health.loader_silence_s > kStalledSeconds;
   }
@@ -34,12 +48,38 @@ struct Snapshot {
 };
 
 Snapshot look_at(const uf::Terrain& terrain, const std::string& name) {
-  Snapshot now{name, terrain.info(), terrain.health(), {}};
+  Snapshot now{name, terrain.info(), terrain.health(), {}, terrain.generation()};
   for (uint32_t index = 0; index < now.health.max_cursors; ++index) {
     const uf_cursor_status status = terrain.cursor_status(index);
     if (status.in_use != 0) now.cursors.push_back({index, status});
   }
+  if (now.health.loader_alive == 0) return now;
+  try {
+    const Ask ask = server_asker(name, now.info.content_hash, {kStalledSeconds, kStalledSeconds});
+    now.report = ask_for_report(ask);
+    now.hazards = ask_for_hazards(ask);
+    now.generation = now.hazards->totals.generation;
+  } catch (const Error&) {
+    // The report shows that they are missing.
+  }
   return now;
+}
+
+Json run_json(const ServerReport& report) {
+  const ServerReport::Numbers& numbers = report.numbers;
+  const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
+  constexpr std::array kRoles{"alone", "leader", "follower"};
+  return Json::object(
+      {{"time", numbers.time},
+       {"journal", or_null(report.journal)},
+       {"scenario", or_null(report.scenario)},
+       {"steps", numbers.steps},
+       {"steps_played", numbers.steps_played},
+       {"role", kRoles.at(static_cast<size_t>(numbers.role))},
+       {"followers", numbers.followers},
+       {"leader", or_null(report.leader)},
+       {"leader_silence_s", numbers.leader_silence < 0 ? Json() : Json(numbers.leader_silence)},
+       {"problem", or_null(report.problem)}});
 }
 
 Json cursors_json(const std::vector<CursorRow>& cursors) {
@@ -83,6 +123,9 @@ Json snapshot_json(const Snapshot& now) {
                        {"pages_evicted", health.pages_evicted},
                        {"pages_late", health.pages_late},
                        {"pages_bad", health.pages_bad},
+                       {"generation", now.generation},
+                       {"hazards", now.hazards ? hazards_json(*now.hazards) : Json()},
+                       {"run", now.report ? run_json(*now.report) : Json()},
                        {"max_cursors", health.max_cursors},
                        {"cursors", cursors_json(now.cursors)}});
 }
@@ -102,6 +145,30 @@ void print_loader(const Snapshot& now) {
     print_row("loader", fmt::format("running as process {}, lag {:.3f} s, {}", health.loader_pid,
                                     health.loader_lag_s, counted(health.loader_starts, "start")));
   }
+}
+
+void print_run(const Snapshot& now) {
+  print_row("events", fmt::format("generation {}: {}", now.generation,
+                                  now.hazards ? hazards_text(*now.hazards)
+                                              : "the server cannot say what stands"));
+  if (now.hazards) print_row("", "state " + now.hazards->state_hash);
+  if (!now.report) return;
+  const ServerReport& report = *now.report;
+  const ServerReport::Numbers& numbers = report.numbers;
+  if (!report.journal.empty()) print_row("journal", report.journal);
+  if (!report.scenario.empty()) {
+    print_row("scenario",
+              fmt::format("{} at {:.1f} s, {} of {} played", report.scenario, numbers.time,
+                          numbers.steps_played, counted(numbers.steps, "step")));
+  }
+  if (numbers.role == Role::leader) print_row("leads", counted(numbers.followers, "follower"));
+  if (numbers.role != Role::follower) return;
+  print_row("follows", !report.problem.empty() ? "REFUSED: " + report.problem
+                       : !now.is_adrift()      ? report.leader
+                       : numbers.leader_silence < 0
+                           ? "CUT OFF: nothing has come from " + report.leader
+                           : fmt::format("CUT OFF: {} has been silent for {:.1f} s", report.leader,
+                                         numbers.leader_silence));
 }
 
 void print_cursors(const Snapshot& now) {
@@ -139,6 +206,7 @@ void print_snapshot(const Snapshot& now) {
   if (health.pages_bad > 0) {
     print_row("", "DAMAGED: bad pages are answered as coarse; run `underfoot verify` on the file");
   }
+  print_run(now);
   print_cursors(now);
 }
 
@@ -147,7 +215,8 @@ class Status : public Command {
     syntax.describe("Takes no cursor, and works while the loader is dead or stalled.");
     syntax.positional("NAME", name_, "As given to `underfoot serve --name`").required();
     syntax.flag("--json", json_, "Print one JSON object");
-    syntax.flag("--strict", strict_, "Exit with 1 if the loader is not running or a page is bad");
+    syntax.flag("--strict", strict_,
+                "Exit with 1 for a stopped loader, a bad page or a lost leader");
     syntax.example("underfoot status site");
   }
 
@@ -159,8 +228,8 @@ class Status : public Command {
     } else {
       print_snapshot(now);
     }
-    const bool healthy =
-        now.health.loader_alive != 0 && !now.stalled() && now.health.pages_bad == 0;
+    const bool healthy = now.health.loader_alive != 0 && !now.stalled() &&
+                         now.health.pages_bad == 0 && !now.is_adrift();
     return strict_ && !healthy ? ExitStatus::check_failed : ExitStatus::done;
   }
 
@@ -169,7 +238,7 @@ class Status : public Command {
 };
 
 const Registration<Status> kStatus(Topic::run, "status",
-                                   "Show a server's loader, its pages and its cursors");
+                                   "Show a server's loader, pages, events and cursors");
 
 }  // namespace
 }  // namespace underfoot::cli

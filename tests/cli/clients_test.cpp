@@ -178,8 +178,12 @@ TEST_F(DriveCommand, ReportsEveryTickAndTracesEveryWheel) {
   EXPECT_LE(report["latency_ns"]["p50"], report["latency_ns"]["p99.9"]);
   EXPECT_LE(report["latency_ns"]["p99.9"], report["latency_ns"]["max"]);
 
-  EXPECT_THAT(read_file(trace), StartsWith(std::string("time,vehicle,wheel,") + kHeader +
-                                           "0.000000,0,front_left,-497.2,-2.2,"));
+  EXPECT_THAT(
+      read_file(trace),
+      StartsWith(
+          "time,vehicle,wheel,x,y,z,nx,ny,nz,material,friction,layer,water_depth,overlay,status,"
+          "generation,z_ref,exact_z,exact_nx,exact_ny,exact_nz,exact_water_depth\n"
+          "0.000000,0,front_left,-497.2,-2.2,"));
   const std::vector<Words> rows = csv_rows(read_file(trace));
   ASSERT_EQ(rows.size(), 1601);
   for (size_t i = 1; i < rows.size(); ++i) {

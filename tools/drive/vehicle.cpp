@@ -40,6 +40,7 @@ void Vehicle::get_ready() {
 void Vehicle::sense() noexcept {
   if (hints_) cursor_.hint(x_, y_, vx_, vy_);
   for (Wheel& wheel : wheels_) {
+    wheel.asked_z_ref = wheel.z_ref;
     uf_query(cursor_.get(), wheel.x, wheel.y, wheel.z_ref, &wheel.ground);
     if ((wheel.ground.status & UF_BAD_INPUT) == 0) wheel.z_ref = wheel.ground.z + kHubHeight;
   }

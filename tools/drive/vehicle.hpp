@@ -13,6 +13,7 @@ struct Wheel {
   double x = 0, y = 0;
   double z_ref = uf::kTop;  ///< The hub's height, which keeps the wheel on its own level.
   uf_sample ground{};
+  double asked_z_ref = uf::kTop;  ///< That `ground` is the answer to.
 };
 
 /// It laps a closed path. At the end of an open one it reverses, so its wheels never pass the end.

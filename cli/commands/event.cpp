@@ -1,0 +1,120 @@
+// underfoot event: changes a served terrain, or lists the changes so far.
+
+#include "cli/command.hpp"
+#include "cli/event_report.hpp"
+#include "cli/output.hpp"
+#include "format/text/setting.hpp"
+#include "format/text/suggestion.hpp"
+#include "runtime/control/client.hpp"
+#include "runtime/events/event_members.hpp"
+
+namespace underfoot::cli {
+namespace {
+
+std::vector<double> numbers_in(const std::string& text) {
+  std::vector<double> numbers;
+  for (const Setting& item : text_setting("", "the list", text).items()) {
+    parse_value(item.content, numbers);
+  }
+  return numbers;
+}
+
+class EventCommand : public Command {
+  void declare(Syntax& syntax) override {
+    syntax.describe(
+        "Returns once every vehicle's next query sees it. A refused event changes nothing.\n\n"
+        "  flood    (--level Z | --stage H) [--at X,Y] [--id ID]\n"
+        "  fire     --at X,Y [--min-density D] [--radius M] [--fraction F]\n"
+        "  patch    (--bounds BOX | --at X,Y --radius M) (--friction F | --material NAME)\n"
+        "  weather  --wetness W\n"
+        "  barrier  --line X,Y,X,Y,... --crest Z\n"
+        "  retreat  [--id ID]   drains one flood, or all\n"
+        "  undo                 takes back the last event that still stands\n"
+        "  reset                takes back all of them\n"
+        "  list                 prints the events so far");
+    syntax.positional("NAME", name_, "As given to `underfoot serve --name`").required();
+    syntax.positional("KIND", kind_, "One of the above").required();
+    syntax.option("--level", "Z", event_.level, "The water's absolute height");
+    syntax.option("--stage", "H", event_.stage, "Its height above the river");
+    syntax.option("--at", "X,Y", event_.at, "Where it starts; a flood's default is the rivers");
+    syntax.option("--id", "ID", event_.id, "Names a flood; the same again changes its height");
+    syntax.option("--min-density", "D", event_.min_density, "Of vegetation that burns, 0 to 1");
+    syntax.option("--radius", "M", event_.radius, "Of a fire or a round patch");
+    syntax.option("--fraction", "F", event_.fraction, "Of the reachable vegetation, nearest first");
+    syntax.option("--bounds", "XMIN,YMIN,XMAX,YMAX", event_.bounds, "Of a rectangular patch");
+    syntax.option("--friction", "F", event_.friction, "Of a patch, in any weather");
+    syntax.option("--material", "NAME", event_.material, "Of a patch, such as ice");
+    syntax.action("--z-range", "LOW,HIGH", "A patch lies only on surfaces between these",
+                  [this](const std::string& text) { take_z_range(text); });
+    syntax.option("--wetness", "W", event_.wetness, "From 0, dry, to 1");
+    syntax.action("--line", "X,Y,X,Y,...", "A barrier's points",
+                  [this](const std::string& text) { take_line(text); });
+    syntax.option("--crest", "Z", event_.crest, "The height of a barrier's top");
+    syntax.flag("--json", json_, "Print one JSON object");
+    syntax.example("underfoot event site flood --stage 2.5 --id storm");
+    syntax.example("underfoot event site patch --at 120,-40 --radius 6 --material ice");
+  }
+
+  void take_z_range(const std::string& text) {
+    const std::vector<double> numbers = numbers_in(text);
+    if (numbers.size() != 2) throw Error(fmt::format("'{}' is not LOW,HIGH", text));
+    event_.z_range = {numbers[0], numbers[1]};
+  }
+
+  void take_line(const std::string& text) {
+    const std::vector<double> numbers = numbers_in(text);
+    if (numbers.size() % 2 != 0) throw Error("the last x has no y; write X,Y,X,Y,...");
+    for (size_t i = 0; i < numbers.size(); i += 2)
+      event_.line.push_back({numbers[i], numbers[i + 1]});
+  }
+
+  ExitStatus run() override {
+    std::vector<std::string> kinds = event_kind_names();
+    kinds.emplace_back("list");
+    const size_t place = std::find(kinds.begin(), kinds.end(), kind_) - kinds.begin();
+    if (place == kinds.size()) {
+      throw Error(fmt::format("unknown event '{}'; {} (see `underfoot event --help`)", kind_,
+                              suggestion(kind_, kinds)));
+    }
+    if (kind_ == "list") {
+      if (!is_same_event(event_, Event{})) throw Error("list takes no option but --json");
+      list(server_asker(name_));
+      return ExitStatus::done;
+    }
+    event_.kind = event_kind_at(place);
+    const HazardStatus after = ask_to_apply(server_asker(name_), event_);
+    if (json_) {
+      print_json(hazards_json(after));
+    } else {
+      print("generation {}: {}\n", after.totals.generation, hazards_text(after));
+    }
+    return ExitStatus::done;
+  }
+
+  void list(const Ask& ask) const {
+    const uint32_t last = ask_for_hazards(ask).totals.generation;
+    Json events = Json::array();
+    if (!json_) print("{:>10} {:>10}  {}\n", "generation", "time", "event");
+    for (uint32_t listed = 0; listed < last;) {
+      for (const TimedEvent& timed : ask_for_events(ask, listed + 1, last - listed)) {
+        ++listed;
+        if (json_) {
+          events.push(event_json(listed, timed));
+        } else {
+          print("{:>10} {:>10.3f}  {}\n", listed, timed.time, printable(event_text(timed.event)));
+        }
+      }
+    }
+    if (json_) print_json(Json::object({{"events", events}}));
+  }
+
+  std::string name_, kind_;
+  Event event_;
+  bool json_ = false;
+};
+
+const Registration<EventCommand> kEvent(Topic::run, "event",
+                                        "Flood, burn or wet a served terrain, or take that back");
+
+}  // namespace
+}  // namespace underfoot::cli
