@@ -4,6 +4,7 @@
 #include "format/error.hpp"
 #include "format/file_layout.hpp"
 #include "format/page_codec.hpp"
+#include "format/part_reader.hpp"
 #include "format/replacing_file.hpp"
 #include "format/summary.hpp"
 #include "format/terrain_codec.hpp"
@@ -92,6 +93,19 @@ void DatabaseWriter::add(const EncodedPage& page) {
   s.file.append(page.bytes.data(), page.bytes.size());
   s.summaries.insert(s.summaries.end(), page.summary.begin(), page.summary.end());
   s.heights = {std::min(s.heights.lowest, page.lowest), std::max(s.heights.highest, page.highest)};
+}
+
+void DatabaseWriter::read_page(PageKey key, Page& out) const {
+  const State& s = *state_;
+  const auto entry = std::ranges::lower_bound(s.index, key.packed(), {}, &PageEntry::key);
+  if (entry == s.index.end() || entry->key != key.packed()) {
+    throw Error(Fault::internal, describe(key) + " was never built");
+  }
+  std::vector<uint8_t> bytes(entry->bytes);
+  read_exactly(s.file.descriptor(), entry->offset, bytes.data(), bytes.size());
+  out.key = key;
+  out.sheets.resize(entry->sheets);
+  decompress_sheets(bytes, s.terrain.surface, s.terrain.materials.size(), out.sheets);
 }
 
 void DatabaseWriter::add_optional_part(PartTag tag, std::span<const uint8_t> bytes) {

@@ -40,6 +40,8 @@ class DatabaseWriter {
 
   /// Pages must be exactly those of TerrainDescription::page_keys(), in that order.
   void add(const EncodedPage& page);
+  /// Reads a page back. Call it after the last page, from any number of threads.
+  void read_page(PageKey key, Page& out) const;
   /// A part that a reader may skip. Call it after the last page.
   void add_optional_part(PartTag tag, std::span<const uint8_t> bytes);
   WrittenDatabase commit();

@@ -56,7 +56,7 @@ struct Leaf {
   int32_t low = 0, high = 0;  ///< Of the outdoor ground in it, rounded outward.
   int32_t river_level = 0;    ///< Of the river that it drains to; 0 where there are no rivers.
   uint8_t vegetation = 0;     ///< Density, in 255ths.
-  uint8_t slope = 0;          ///< The steepest, rounded up.
+  uint8_t slope = 0;          ///< The steepest, rounded up; 90 degrees at a wall or a gap.
   uint8_t flags = 0;
 
   bool operator==(const Leaf&) const = default;

@@ -152,7 +152,8 @@ void decompress_leaves(std::span<const uint8_t> bytes, LeafTile& leaves) {
     const int32_t low = lows[k], high = highs[k];
     const uint32_t values = lows[k] | highs[k] | slopes[k] | vegetation[k] | flags[k];
     faults |= uint32_t{!is_height(low)} | uint32_t{!is_height(high)} | uint32_t{low > high} |
-              uint32_t{slopes[k] > kSteepestLeaf} | (flags[k] & ~(Leaf::kGround | Leaf::kRiver)) |
+              uint32_t{slopes[k] > kSteepestLeaf} |
+              (flags[k] & ~(Leaf::kGround | Leaf::kRiver | Leaf::kWater)) |
               (values & ((flags[k] & Leaf::kGround) - 1U));
   }
   require(faults == 0, "a leaf is out of range");

@@ -52,9 +52,9 @@ ReplacingFile::ReplacingFile(const fs::path& path) : path_(path), target_(path) 
   const fs::path folder = folder_of(target_);
   temporary_ = folder / (".underfoot-" + std::to_string(::getpid()) + "-" +
                          std::to_string(files_made++) + ".part");
-  file_ = Descriptor(::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
+  file_ = Descriptor(::open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666));
   if (!file_ || ::access(proc_path(file_).c_str(), F_OK) != 0) {
-    file_ = Descriptor(::open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666));
+    file_ = Descriptor(::open(temporary_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666));
     if (!file_) fail(errno);
     named_ = true;
   }

@@ -22,6 +22,8 @@ class ReplacingFile {
   void append(const void* data, size_t bytes);
   void append(std::string_view text) { append(text.data(), text.size()); }
   void write_at(uint64_t offset, const void* data, size_t bytes);
+  /// For reading back what was written.
+  const Descriptor& descriptor() const { return file_; }
   uint64_t size() const { return size_; }
   /// A path that opens the unfinished file, for a library that writes by name.
   std::filesystem::path path_while_open() const;

@@ -19,6 +19,8 @@ class Compile : public Command {
     syntax.option("-o,--output", "OUT.ufdb", output_, "The database to write").required();
     syntax.option("--threads", "N", options_.threads, "Default: one for each core")
         .between(1, 1024);
+    syntax.flag("--no-hazards", no_hazards_,
+                "Leave out the hazard tree, which floods, fires and routes need");
     syntax.flag("--json", json_, "Print the result as one JSON object");
     input_.declare(syntax);
     syntax.example("underfoot compile dem.tif -o site.ufdb --landcover nlcd.tif --legend nlcd");
@@ -33,7 +35,9 @@ class Compile : public Command {
                                {"bytes", result.bytes},
                                {"zones", result.zones},
                                {"pages", result.pages},
-                               {"posts", result.posts}}));
+                               {"posts", result.posts},
+                               {"hazard_bytes", result.hazard_bytes},
+                               {"hazard_seconds", result.hazard_seconds}}));
     } else {
       print("{}: {}, {}, {}, {}, content {}\n", printable(output_.string()),
             counted(result.zones, "zone"), counted(result.pages, "page"),
@@ -43,11 +47,16 @@ class Compile : public Command {
   }
 
   CompileResult compile_input() const {
-    const Layout layout = input_.layout();
+    Layout layout = input_.layout();
+    if (no_hazards_) layout.hazards = false;
     refuse_to_overwrite(layout, output_);
     TerminalReporter reporter;
     const Scene scene = open_scene(layout, reporter);
     CompileResult result = compile(scene, output_, options_, reporter);
+    if (result.hazard_bytes > 0 && !json_) {
+      reporter.note(fmt::format("the hazard tree adds {} and {:.2f} s; --no-hazards leaves it out",
+                                size_text(result.hazard_bytes), result.hazard_seconds));
+    }
     warn_where_meshes_stray(scene, output_, options_.threads, reporter);
     return result;
   }
@@ -55,7 +64,7 @@ class Compile : public Command {
   InputArgument input_;
   std::filesystem::path output_;
   CompileOptions options_;
-  bool json_ = false;
+  bool json_ = false, no_hazards_ = false;
 };
 
 const Registration<Compile> kCompile(Topic::build, "compile",

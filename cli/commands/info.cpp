@@ -10,6 +10,7 @@
 #include "cli/output.hpp"
 #include "format/database.hpp"
 #include "format/error.hpp"
+#include "format/hazard_parts.hpp"
 
 namespace underfoot::cli {
 namespace {
@@ -52,6 +53,36 @@ Json materials_json(const TerrainDescription& terrain) {
   return list;
 }
 
+uint64_t hazard_bytes(const Database& database) {
+  uint64_t bytes = 0;
+  for (const PartTag tag : {kHazardHeadPart, kLeavesPart, kRiverLevelsPart}) {
+    if (database.part_bytes(tag) > 0) bytes += database.part_bytes(tag) + sizeof(PartEntry);
+  }
+  return bytes;
+}
+
+Json hazards_json(const Database& database) {
+  const HazardHead head = read_hazard_head(database);
+  if (head.grid.empty()) return {};
+  const Lattice& lattice = database.terrain().lattice;
+  return Json::object({{"spacing", lattice.spacing(head.grid.level)},
+                       {"bounds", lattice.box(head.grid.level, head.grid.cells)},
+                       {"columns", head.grid.columns()},
+                       {"rows", head.grid.rows()},
+                       {"river_leaves", head.river_leaves},
+                       {"bytes", hazard_bytes(database)}});
+}
+
+std::string hazards_text(const Database& database) {
+  const HazardHead head = read_hazard_head(database);
+  if (head.grid.empty()) return "no tree, so no floods, fires or routes";
+  const double share = 100.0 * head.river_leaves / head.grid.cells.area();
+  return fmt::format("{} x {} leaves of {:.6g} m, {}, {}", head.grid.columns(), head.grid.rows(),
+                     database.terrain().lattice.spacing(head.grid.level),
+                     share > 0 ? fmt::format("{:.3g} % of them river", share) : "no rivers",
+                     size_text(hazard_bytes(database)));
+}
+
 Json database_json(const Database& database) {
   const TerrainDescription& terrain = database.terrain();
   const auto if_bounded = [&](Json value) { return terrain.endless() ? Json() : std::move(value); };
@@ -68,6 +99,7 @@ Json database_json(const Database& database) {
        {"bytes", database.file_bytes()},
        {"pages", if_bounded(database.pages().size())},
        {"posts", if_bounded(terrain.count_posts())},
+       {"hazards", hazards_json(database)},
        {"materials", materials_json(terrain)},
        {"zones", if_bounded(zones_json(terrain))}});
 }
@@ -144,6 +176,7 @@ void print_database(const Database& database) {
   print_row("size", fmt::format("{}, {}, {}", counted(terrain.zones.size(), "zone"),
                                 counted(database.pages().size(), "page"),
                                 counted(terrain.count_posts(), "post")));
+  print_row("hazards", hazards_text(database));
   print_zones(terrain);
 }
 

@@ -69,6 +69,8 @@ Json verification_json(const Verification& result) {
        {"summaries", check_json(result.pages.summaries)},
        {"adjacency", check_json(result.adjacency)},
        {"seams", std::move(seams)},
+       {"optional_parts", check_json(result.optional_parts)},
+       {"hazards", check_json(result.hazards)},
        {"against",
         result.correlation ? correlation_json(*result.correlation, result.terrain) : Json()}});
 }
@@ -142,14 +144,19 @@ void print_verification(const Verification& result) {
                         result.correlation ? "" : ", which only --against can confirm");
   }
   print_check("seams", result.seams.borders, "cell side", more);
+  if (result.optional_parts.examined > 0) {
+    print_check("parts", result.optional_parts, "optional part");
+  }
+  if (result.hazards.examined > 0) print_check("hazards", result.hazards, "leaf cell");
   if (result.correlation) print_correlation(*result.correlation, result.terrain);
 }
 
 class Verify : public Command {
   void declare(Syntax& syntax) override {
     syntax.describe(
-        "Checks checksums, coverage, summaries, adjacency and seams, and with --against the\n"
-        "error against the sources. Exits 1 if a check fails, so it can gate a build.");
+        "Checks checksums, coverage, summaries, adjacency, seams and the hazard tree, and with\n"
+        "--against the error against the sources. Exits 1 if a check fails, so it can gate a "
+        "build.");
     syntax.positional("FILE", file_, "A compiled terrain (.ufdb)").required();
     input_.declare_as_option(syntax, "--against", "The layout or source that it was compiled from");
     syntax

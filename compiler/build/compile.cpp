@@ -5,10 +5,12 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <chrono>
 #include <optional>
 #include <vector>
 
 #include "compiler/build/page_builder.hpp"
+#include "compiler/hazards/hazard_builder.hpp"
 #include "compiler/layout/zoning.hpp"
 #include "compiler/scan/scanner.hpp"
 #include "format/database_writer.hpp"
@@ -73,10 +75,23 @@ CompileResult compile(const Scene& scene, const std::filesystem::path& output,
     warn_of_idle_zones(scene, reporter);
     const TerrainDescription plan = plan_terrain(scene, automatic_zones(scene, reporter));
     DatabaseWriter writer(output, plan);
+    CompileResult result;
+    std::optional<HazardBuilder> hazards;
+    const auto for_hazards = [&](auto&& work) {
+      if (!scene.layout.hazards) return;
+      const auto start = std::chrono::steady_clock::now();
+      work();
+      result.hazard_seconds +=
+          std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    };
+    for_hazards([&] { hazards.emplace(scene, plan, reporter); });
     write_pages(scene, plan, writer, reporter);
+    for_hazards([&] { result.hazard_bytes = hazards->write(writer); });
     const WrittenDatabase written = writer.commit();
-    return CompileResult{written.content_hash, written.bytes, plan.zones.size(), written.pages,
-                         plan.count_posts()};
+    result.content_hash = written.content_hash;
+    result.bytes = written.bytes, result.pages = written.pages;
+    result.zones = plan.zones.size(), result.posts = plan.count_posts();
+    return result;
   });
 }
 

@@ -17,6 +17,9 @@ struct CompileOptions {
 struct CompileResult {
   std::string content_hash;
   uint64_t bytes = 0, zones = 0, pages = 0, posts = 0;
+  /// What the hazard tree adds; all 0 if the layout turns it off.
+  uint64_t hazard_bytes = 0;
+  double hazard_seconds = 0;
 };
 
 /// Throws Error, and then leaves no partial file, and an existing `output` as it was.

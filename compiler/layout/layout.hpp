@@ -101,7 +101,11 @@ struct Layout {
   std::vector<MaterialSpec> materials;
   std::vector<RiverSpec> rivers;
   std::vector<ZoneSpec> zones;
-  std::optional<double> hazard_spacing;
+
+  // [hazards]
+  bool hazards = true;   ///< Its key is `enabled`.
+  bool drainage = true;  ///< Without a [[river]], rivers come from drainage.
+  std::optional<double> hazard_spacing, catchment_km2;
 };
 
 }  // namespace underfoot

@@ -194,6 +194,14 @@ ZoneSpec read_zone(const Setting& table) {
   return zone;
 }
 
+void read_hazards(const Setting& table, Layout& layout) {
+  table.allow_only({"enabled", "spacing", "drainage", "catchment_km2"});
+  if (const Setting* enabled = table.find("enabled")) layout.hazards = enabled->boolean();
+  if (const Setting* leaf = table.find("spacing")) layout.hazard_spacing = read_spacing(*leaf);
+  if (const Setting* drainage = table.find("drainage")) layout.drainage = drainage->boolean();
+  if (const Setting* area = table.find("catchment_km2")) layout.catchment_km2 = area->positive();
+}
+
 /// A key that is added at the end of a file falls into the last table.
 void refuse_stray_plain_keys(const Setting& table, const std::vector<std::string>& own) {
   for (const Setting& setting : table.children) {
@@ -214,10 +222,7 @@ void add_table(const Setting& table, const fs::path& folder, Layout& layout) {
   if (table.key == "material") layout.materials.push_back(read_material(table));
   if (table.key == "river") layout.rivers.push_back(read_river(table, folder));
   if (table.key == "zone") layout.zones.push_back(read_zone(table));
-  if (table.key == "hazards") {
-    table.allow_only({"spacing"});
-    if (const Setting* leaf = table.find("spacing")) layout.hazard_spacing = read_spacing(*leaf);
-  }
+  if (table.key == "hazards") read_hazards(table, layout);
 }
 
 }  // namespace
@@ -250,6 +255,7 @@ void set_layout_key(const Setting& s, Layout& layout) {
   if (s.key == "min_spacing") layout.min_spacing = read_spacing(s);
   if (s.key == "max_slope") layout.max_slope = s.number_in(0, 90);
   if (s.key == "clearance") layout.clearance = s.positive();
+  if (s.key == "hazard_spacing") layout.hazard_spacing = read_spacing(s);
   if (s.key == "origin") {
     const std::vector<double> v = s.numbers(2, 3, "[x, y, z]");
     layout.origin = {v[0], v[1], v.size() > 2 ? v[2] : 0};

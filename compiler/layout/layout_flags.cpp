@@ -49,7 +49,12 @@ Layout single_source(const std::filesystem::path& path, const std::vector<Settin
   Setting source = table_setting(path, "source");
   Setting cover = table_setting("--landcover", "landcover");
   add_to(source, text_setting(path, "path", path));
+  Setting river = table_setting("--river", "river");
   for (Setting flag : flags) {
+    if (flag.key == "river") {
+      add_to(river, text_setting(flag.where, "path", flag.content));
+      continue;
+    }
     const bool for_cover = flag.key == "landcover" || flag.key == "legend" || flag.key == "field";
     if (flag.key == "landcover") flag.key = "path";
     if (flag.key == "source_crs") flag.key = "crs";
@@ -62,6 +67,7 @@ Layout single_source(const std::filesystem::path& path, const std::vector<Settin
       cover.children[0].fail("needs land cover; add --landcover FILE");
     root.children.push_back(std::move(cover));
   }
+  if (!river.children.empty()) root.children.push_back(std::move(river));
   return layout_from(root, path, "");
 }
 
@@ -77,6 +83,7 @@ const std::vector<InputKey>& input_keys() {
       {"origin", "X,Y,Z", "The local frame that adapters use", true},
       {"max_slope", "DEG", "The steepest mesh face that is kept; default 60", true},
       {"clearance", "M", "The free height that a surface needs above it; default 1", true},
+      {"hazard_spacing", "M", "The side of the hazard tree's leaves; default the spacing", true},
       {"source_crs", "CRS", "The CRS that the raster is in, if it names none or a wrong one"},
       {"units", "UNIT", "m, cm, mm, ft, us-ft or inch, for a mesh or a raster with no CRS"},
       {"z_units", "UNIT", "The unit of the heights"},
@@ -94,6 +101,7 @@ const std::vector<InputKey>& input_keys() {
       {"landcover", "FILE", "A raster of classes, or polygons, that gives the materials"},
       {"legend", "LEGEND", "nlcd, worldcover, landfire-evc, or CODE=NAME,... for --landcover"},
       {"field", "NAME", "The field of the --landcover polygons that gives their class"},
+      {"river", "FILE", "Lines, polygons or a mask of the rivers; default from drainage"},
   };
   return kKeys;
 }

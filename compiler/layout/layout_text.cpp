@@ -86,8 +86,7 @@ class Writer {
     for (const LandCoverSpec& cover : layout.landcover) write(cover);
     for (const MaterialSpec& material : layout.materials) write(material);
     for (const RiverSpec& river : layout.rivers) write(river);
-    if (layout.hazard_spacing) heading("[hazards]");
-    put("spacing", layout.hazard_spacing);
+    write_hazards(layout);
     for (const ZoneSpec& zone : layout.zones) write(zone);
     return std::move(text_);
   }
@@ -146,6 +145,16 @@ class Writer {
     line("name", toml(material.name));
     put("like", material.like);
     for (const auto& [key, value] : material.values) line(key, toml(value));
+  }
+
+  void write_hazards(const Layout& layout) {
+    if (layout.hazards && layout.drainage && !layout.hazard_spacing && !layout.catchment_km2)
+      return;
+    heading("[hazards]");
+    if (!layout.hazards) line("enabled", "false");
+    put("spacing", layout.hazard_spacing);
+    if (!layout.drainage) line("drainage", "false");
+    put("catchment_km2", layout.catchment_km2);
   }
 
   void write(const RiverSpec& river) {

@@ -15,6 +15,11 @@ struct PageChecks {
 };
 PageChecks check_pages(const Database& database, Reporter& reporter);
 
+/// Each part that a reader may skip, known or not, passes its checksum.
+Check check_optional_parts(const Database& database);
+/// The hazard tree is well formed, and each leaf spans the ground of the pages.
+Check check_hazards(const Database& database, Reporter& reporter);
+
 /// Compares each zone's four lists with a search of all zones.
 Check check_adjacency(const TerrainDescription& terrain);
 

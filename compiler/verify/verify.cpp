@@ -35,7 +35,8 @@ void check_maps(const VerifyOptions& options) {
     };
     const Layout& layout = options.against->layout;
     if (std::any_of(layout.sources.begin(), layout.sources.end(), is_overwritten) ||
-        std::any_of(layout.landcover.begin(), layout.landcover.end(), is_overwritten)) {
+        std::any_of(layout.landcover.begin(), layout.landcover.end(), is_overwritten) ||
+        std::any_of(layout.rivers.begin(), layout.rivers.end(), is_overwritten)) {
       throw Error(path.string() + ": is one of the sources; name another file for the map");
     }
   }
@@ -46,7 +47,7 @@ void check_maps(const VerifyOptions& options) {
 bool Verification::passed() const {
   return damage.empty() && pages.checksums.passed() && pages.coverage.passed() &&
          pages.summaries.passed() && adjacency.passed() && seams.borders.passed() &&
-         (!correlation || correlation->passed());
+         optional_parts.passed() && hazards.passed() && (!correlation || correlation->passed());
 }
 
 Verification verify(const std::filesystem::path& database, const VerifyOptions& options,
@@ -71,6 +72,8 @@ Verification verify(const std::filesystem::path& database, const VerifyOptions& 
   result.adjacency = check_adjacency(result.terrain);
   result.seams =
       check_seams(*terrain, scene != nullptr ? scene->surfaces.get() : nullptr, reporter);
+  result.optional_parts = check_optional_parts(terrain->database());
+  result.hazards = check_hazards(terrain->database(), reporter);
   if (scene == nullptr) return result;
 
   const double tolerance =

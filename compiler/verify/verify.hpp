@@ -27,6 +27,7 @@ struct Verification {
   PageChecks pages;
   Check adjacency;
   SeamCheck seams;
+  Check optional_parts, hazards;
   std::optional<Correlation> correlation;
 
   bool passed() const;

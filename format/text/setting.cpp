@@ -55,6 +55,12 @@ int Setting::integer_in(int low, int high) const {
   return static_cast<int>(read);
 }
 
+bool Setting::boolean() const {
+  const std::string word = lower_case(trimmed(content));
+  if (word != "true" && word != "false") fail("is neither true nor false; write one of them");
+  return word == "true";
+}
+
 std::string Setting::text() const {
   if (kind != Kind::text) fail("is not text; put it in quotes");
   if (trimmed(content).empty()) fail("is empty; give it a value or leave it out");

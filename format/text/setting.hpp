@@ -28,6 +28,7 @@ struct Setting {
   double positive() const;
   double number_in(double low, double high) const;
   int integer_in(int low, int high) const;
+  bool boolean() const;
   std::string text() const;  ///< Not empty.
   /// The place of the text in `words`, whatever its case.
   size_t choice(const std::vector<std::string>& words) const;

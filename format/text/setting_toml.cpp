@@ -38,6 +38,8 @@ Setting convert(const toml::node& node, const std::string& key, const std::strin
   } else if (const auto* text = node.as_string()) {
     out.kind = Setting::Kind::text;
     out.content = text->get();
+  } else if (const auto* truth = node.as_boolean()) {
+    out.content = truth->get() ? "true" : "false";
   } else if (node.is_number()) {
     out.kind = Setting::Kind::number;
     out.value = node.is_integer() ? static_cast<double>(node.as_integer()->get())

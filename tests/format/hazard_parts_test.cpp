@@ -117,7 +117,7 @@ TEST_F(HazardParts, TheyAreOptionalAndSoAreRivers) {
 TEST_F(HazardParts, AnImpossibleGridOrLeafIsRefused) {
   const Leaf good = at({20, 20});
   for (const Leaf bad : {Leaf{5, 4, 0, 0, 0, 1}, Leaf{0, 1 << 26, 0, 0, 0, 1},
-                         Leaf{0, 0, 0, 0, 181, 1}, Leaf{0, 0, 0, 0, 0, 5}}) {
+                         Leaf{0, 0, 0, 0, 181, 1}, Leaf{0, 0, 0, 0, 0, 9}}) {
     at({20, 20}) = bad;
     EXPECT_THAT(error_reading(written()),
                 AllOf(HasSubstr("site.ufdb: the table of hazard leaves is damaged"),

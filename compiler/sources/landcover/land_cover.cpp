@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "compiler/sources/landcover/vector_layer.hpp"
 #include "compiler/sources/materials.hpp"
-#include "compiler/sources/raster/raster_file.hpp"
 #include "format/error.hpp"
 
 namespace underfoot {
@@ -36,13 +36,6 @@ class Layers final : public LandCover {
   std::vector<CoverLayerPtr> layers_;
 };
 
-bool has_polygons(const LandCoverSpec& spec) {
-  const std::vector<std::filesystem::path> paths = expand_tiles(spec.path);
-  const gdal::Dataset dataset = gdal::open(paths.front(), GDAL_OF_RASTER | GDAL_OF_VECTOR);
-  if (GDALDatasetGetLayerCount(dataset.get()) == 0) return false;
-  return GDALGetRasterCount(dataset.get()) == 0 || spec.field || spec.layer;
-}
-
 }  // namespace
 
 Crs cover_crs(const LandCoverSpec& spec, const Crs& own, const Opening& opening) {
@@ -59,7 +52,7 @@ std::shared_ptr<const LandCover> open_land_cover(const Box& bounds, const Openin
   const Box area = bounds.grown(std::max(bounds.width(), bounds.height()) / 32 + 1);
   std::vector<CoverLayerPtr> layers;
   for (const LandCoverSpec& spec : opening.layout.landcover) {
-    CoverLayerPtr layer = has_polygons(spec) ? open_polygon_cover(spec, area, opening)
+    CoverLayerPtr layer = has_features(spec) ? open_polygon_cover(spec, area, opening)
                                              : open_raster_cover(spec, area, opening);
     if (layer) {
       layers.push_back(std::move(layer));

@@ -7,6 +7,7 @@
 #include "compiler/geo/grid_map.hpp"
 #include "compiler/sources/landcover/land_cover.hpp"
 #include "compiler/sources/landcover/polygon_set.hpp"
+#include "compiler/sources/landcover/vector_layer.hpp"
 #include "format/error.hpp"
 #include "format/text/suggestion.hpp"
 
@@ -33,19 +34,6 @@ class PolygonCover final : public CoverLayer {
   Box area_;
   std::unique_ptr<GridMap> map_;
 };
-
-OGRLayerH layer_of(GDALDatasetH dataset, const LandCoverSpec& spec) {
-  std::vector<std::string> names;
-  for (int i = 0; i < GDALDatasetGetLayerCount(dataset); ++i) {
-    OGRLayerH layer = GDALDatasetGetLayer(dataset, i);
-    if (spec.layer == OGR_L_GetName(layer)) return layer;
-    if (OGR_L_GetGeomType(layer) != wkbNone) names.emplace_back(OGR_L_GetName(layer));
-  }
-  if (names.empty()) throw Error(spec.path.string() + ": has no polygons; check the file");
-  if (!spec.layer && names.size() == 1) return GDALDatasetGetLayerByName(dataset, names[0].c_str());
-  throw Error(fmt::format("{}: {} needs layer to name one of its layers; {}", spec.where,
-                          spec.path.string(), suggestion(spec.layer.value_or(""), names)));
-}
 
 /// The place of the field that gives the class, or -1 if one material serves for all.
 int field_of(OGRLayerH layer, const LandCoverSpec& spec) {
@@ -89,19 +77,14 @@ struct Features {
   size_t without_area = 0;
 };
 
-Features read_features(OGRLayerH layer, int field, const std::string& name) {
+Features read_features(const VectorLayer& layer, int field) {
   Features read;
-  CPLErrorReset();
-  while (const gdal::Handle<OGR_F_Destroy> feature{OGR_L_GetNextFeature(layer)}) {
-    OGRGeometryH geometry = OGR_F_GetGeometryRef(feature.get());
-    const std::string value = field < 0 ? "all" : OGR_F_GetFieldAsString(feature.get(), field);
-    if (geometry == nullptr || value.empty()) continue;
-    const gdal::Handle<OGR_G_DestroyGeometry> straight(
-        OGR_G_GetLinearGeometry(geometry, 0.5, nullptr));
-    if (!straight || !add_polygons(straight.get(), read.polygons)) ++read.without_area;
+  layer.for_each([&](OGRFeatureH feature, OGRGeometryH geometry) {
+    const std::string value = field < 0 ? "all" : OGR_F_GetFieldAsString(feature, field);
+    if (value.empty()) return;
+    if (!add_polygons(geometry, read.polygons)) ++read.without_area;
     read.classes.resize(read.polygons.size(), value);
-  }
-  if (CPLGetLastErrorType() >= CE_Failure) gdal::fail(name, "is damaged", "check that it is whole");
+  });
   return read;
 }
 
@@ -113,24 +96,8 @@ CoverLayerPtr open_polygon_cover(const LandCoverSpec& spec, const Box& area,
   if (spec.band) {
     throw Error(fmt::format("{}: {} has polygons, not bands; leave band out", spec.where, name));
   }
-  const gdal::Dataset dataset = gdal::open(spec.path, GDAL_OF_VECTOR);
-  OGRLayerH layer = layer_of(dataset.get(), spec);
-  const int field = field_of(layer, spec);
-  Crs own(OGR_L_GetSpatialRef(layer));
-  OGREnvelope extent;
-  const bool has_extent = OGR_L_GetExtent(layer, &extent, TRUE) == OGRERR_NONE;
-  // GeoJSON counts as degrees unless it says otherwise, but is often written in map coordinates.
-  const bool past_the_poles = has_extent && (extent.MinY < -91 || extent.MaxY > 91);
-  if (own.geographic() && (past_the_poles || (opening.crs.empty() && name.ends_with("json"))))
-    own = {};
-  const Point centre = has_extent ? Point{(extent.MinX + extent.MaxX) / 2, 0} : Point{};
-  auto map =
-      std::make_unique<GridMap>(Affine{}, cover_crs(spec, own, opening), opening.crs, centre, name);
-  const Box window = map->to_grid_exactly(area);
-  if (window.xmin > window.xmax) return nullptr;
-  OGR_L_SetSpatialFilterRect(layer, window.xmin, window.ymin, window.xmax, window.ymax);
-
-  Features read = read_features(layer, field, name);
+  VectorLayer layer(spec, area, opening);
+  Features read = read_features(layer, field_of(layer.handle, spec));
   if (read.without_area > 0) {
     opening.reporter.warn(fmt::format(
         "{}: {} of its features are lines or points, which cover nothing; buffer them to polygons",
@@ -146,8 +113,8 @@ CoverLayerPtr open_polygon_cover(const LandCoverSpec& spec, const Box& area,
     covers.push_back(all[i]);
   }
   if (all.empty()) return nullptr;
-  map->cover(area);
-  return std::make_unique<PolygonCover>(polygons, std::move(covers), area, std::move(map));
+  layer.map->cover(area);
+  return std::make_unique<PolygonCover>(polygons, std::move(covers), area, std::move(layer.map));
 }
 
 }  // namespace underfoot
