@@ -23,6 +23,33 @@ std::string short_form(const std::string& name) {
   return name.size() <= 80 ? name : hex_text(content_hash_of(name.data(), name.size()));
 }
 
+constexpr size_t kHugePage = 2 << 20;
+/// The processor's TLB reaches over a smaller segment as it is.
+constexpr size_t kLeastForHugePages = 8 << 20;
+/// MADV_COLLAPSE, of Linux 6.1. An older kernel refuses it, and the pages stay small.
+constexpr int kCollapseAdvice = 25;
+
+int reserve(int fd, uint64_t offset, uint64_t bytes) {
+  int code = EINTR;
+  while (code == EINTR) {
+    code = ::posix_fallocate(fd, static_cast<off_t>(offset), static_cast<off_t>(bytes));
+  }
+  return code;
+}
+
+/// Address space to map over, which begins where a huge page may. Null if there is none.
+void* aligned_place(size_t bytes) {
+  const size_t page = ipc::mapped_region::get_page_size();
+  bytes = (bytes + page - 1) / page * page;
+  void* room = ::mmap(nullptr, bytes + kHugePage, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (room == MAP_FAILED) return nullptr;
+  const size_t before = -reinterpret_cast<uintptr_t>(room) % kHugePage;
+  char* place = static_cast<char*>(room) + before;
+  if (before > 0) ::munmap(room, before);
+  ::munmap(place + bytes, kHugePage - before);
+  return place;
+}
+
 struct flock byte_lock(int type, uint32_t byte) {
   struct flock lock {};
   lock.l_type = static_cast<short>(type);
@@ -101,17 +128,29 @@ struct stat SegmentFile::status() const {
 }
 
 int SegmentFile::allocate(uint64_t bytes) const {
-  int code = EINTR;
-  while (code == EINTR) code = ::posix_fallocate(fd(), 0, static_cast<off_t>(bytes));
-  return code;
+  if (bytes >= kLeastForHugePages && reserve(fd(), bytes - 1, 1) == 0) {
+    // The kernel makes a huge page only around a small one, and copies what it finds there.
+    for (uint64_t at = 0; at < bytes; at += kHugePage) reserve(fd(), at, 1);
+    if (void* place = aligned_place(bytes)) {
+      if (::mmap(place, bytes, PROT_READ, MAP_SHARED | MAP_FIXED, fd(), 0) == place) {
+        ::madvise(place, bytes / kHugePage * kHugePage, kCollapseAdvice);
+      }
+      ::munmap(place, bytes);
+    }
+  }
+  return reserve(fd(), 0, bytes);
 }
 
 Mapping SegmentFile::map() const {
+  const auto bytes = static_cast<size_t>(status().st_size);
+  void* place = bytes >= kLeastForHugePages ? aligned_place(bytes) : nullptr;
   try {
-    const auto region = std::make_shared<ipc::mapped_region>(*object_, object_->get_mode(), 0, 0,
-                                                             nullptr, MAP_POPULATE);
+    const auto region =
+        std::make_shared<ipc::mapped_region>(*object_, object_->get_mode(), 0, bytes, place,
+                                             MAP_POPULATE | (place != nullptr ? MAP_FIXED : 0));
     return {std::shared_ptr<void>(region, region->get_address()), region->get_size()};
   } catch (const ipc::interprocess_exception& error) {
+    if (place != nullptr) ::munmap(place, bytes);
     throw Error(Fault::memory,
                 std::string("/dev/shm/") + object_->get_name() +
                     ": cannot be mapped: " + error.what() +

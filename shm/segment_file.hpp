@@ -57,7 +57,7 @@ class SegmentFile {
   bool is_named() const { return status().st_nlink > 0; }
 
   /// Reserves every byte now, so that a full /dev/shm is an error here and no SIGBUS later.
-  /// Returns an errno value, or 0.
+  /// Takes huge pages where the kernel has them. Returns an errno value, or 0.
   int allocate(uint64_t bytes) const;
   /// Maps all of it, prefaulted. Throws Error.
   Mapping map() const;
