@@ -7,7 +7,7 @@ target_link_libraries(underfoot_core PUBLIC underfoot_shm underfoot_procedural P
 
 if(UNDERFOOT_SANITIZE)
   # Instrumenting the vector code takes half a minute for each instruction set, so these have one.
-  set_source_files_properties(query/batch_kernel.cpp PROPERTIES
+  set_source_files_properties(query/batch_kernel.cpp query/point_kernel.cpp PROPERTIES
     COMPILE_DEFINITIONS HWY_COMPILE_ONLY_STATIC)
 endif()
 

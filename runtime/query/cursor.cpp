@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "runtime/query/batch_kernel.hpp"
+#include "runtime/query/point_kernel.hpp"
 #include "runtime/query/point_query.hpp"
 
 namespace underfoot {

@@ -16,6 +16,7 @@ class DemandLoader;
 struct Cursor;
 
 inline constexpr int kRecentZones = 8;
+inline constexpr uint32_t kWheelTracks = 32;
 inline constexpr double kDefaultAllowance = 0.5;
 
 /// The cells of one sheet: all of them, or one that stands for all.
@@ -26,8 +27,25 @@ struct CellSource {
   UF_INLINE const uint16_t* at(uint32_t cell) const noexcept { return cells + (cell & mask); }
 };
 
+/// A window again if its page has one sheet, in the form that takes the fewest instructions.
+struct PlainWindow {
+  four::Longs lifts{};  ///< As in RecentZone.
+  four::Floats slope_scales{};
+  Position first, end;  ///< `end` is 0 if the page has several sheets, or was not resident.
+  uint64_t cell_shift = 0;
+  /// Cells are counted from position 0, far outside the page, so these two wrap.
+  uintptr_t post_origin = 0;
+  uint32_t first_cell = 0;
+
+  UF_INLINE bool holds(Position p) const noexcept {
+    return __builtin_expect(p.x >= first.x, 1) && __builtin_expect(p.x < end.x, 1) &&
+           __builtin_expect(p.y >= first.y, 1) && __builtin_expect(p.y < end.y, 1);
+  }
+};
+
 /// The part of one zone that lies in one page, and the slot that held the page.
 struct Window {
+  PlainWindow plain;
   PositionRect rect;  ///< Empty if the page was not resident.
   Position corner;    ///< Of the page.
   const SlotHead* head = nullptr;
@@ -48,16 +66,16 @@ struct Window {
 
 struct RecentZone {
   PositionRect rect;
+  four::Longs
+      lifts{};  ///< Shifts a position's fraction of a cell to the top, for four::fractions().
   uint64_t level_key = 0;  ///< The key of page (0, 0) of its level.
-  uint64_t page_mask = 0;  ///< The bits of a position that lie inside one of its pages.
-  uint32_t id = 0, shift = 0;
+  uint32_t id : 24 = 0;
+  uint32_t shift : 8 = 0;  ///< Levels above the finest.
   float slope_scale = 0;
-};
 
-/// The last query in a page beyond the window; see wheel_tracks.hpp.
-struct WheelTrack {
-  uint32_t slot = kNoSlot;
-  PagePoint at{};
+  UF_INLINE uint32_t page_shift() const noexcept { return shift + kFractionBits + kPageShift; }
+  /// The bits of a position that lie inside one of its pages.
+  UF_INLINE uint64_t page_mask() const noexcept { return (uint64_t{1} << page_shift()) - 1; }
 };
 
 /// From a cursor's own coordinates to the database's.
@@ -88,12 +106,14 @@ struct alignas(64) Cursor {
   Cursor(const TerrainView& view, CursorRecord& record, DemandLoader* demand);
 
   void set_frame(double x, double y, double z, double yaw) noexcept;
-  /// Tells the loader where the cursor is.
-  UF_INLINE void note_queries(Position last, uint64_t count) const noexcept {
+  /// Tells the loader where the cursor is. Returns how many queries it has had, on trust.
+  UF_INLINE uint64_t note_queries(Position last, uint64_t count) const noexcept {
     CursorRecord& shared = *record;
     shared.query_x.set(last.x);
     shared.query_y.set(last.y);
-    shared.queries.add(count);
+    const uint64_t queries = shared.queries.get() + count;
+    shared.queries.set(queries);
+    return queries;
   }
   UF_INLINE OverlayStamp overlay_stamp() const noexcept { return {published_overlay->acquire()}; }
 
@@ -104,17 +124,20 @@ struct alignas(64) Cursor {
   CursorRecord* record;
   const float* friction;
   const Shared<uint64_t>* published_overlay;
+  std::array<uintptr_t, 4> recent_posts{};  ///< Of the last queries in the window.
   Window window;
 
   SlotTable slots;
-  uint64_t visited_page = kNoKey;  ///< The last that was answered without the window.
-  uint32_t visits = 0;             ///< To that page, in a row.
+  uint32_t visited_slot = kNoSlot;  ///< Of the last wheel that was answered without the window.
+  uint32_t visits = 0;              ///< To that page, in a row.
   std::array<RecentZone, kRecentZones> recent_zones;
   uint32_t zone_history =
       0;  ///< The last four places used in recent_zones, the latest in the low byte.
   uint32_t oldest_zone = 0;
 
-  std::array<WheelTrack, 32> tracks;
+  /// The last query in some pages beyond the window; see wheel_tracks.hpp.
+  std::array<uint32_t, kWheelTracks> tracked_slots{};
+  std::array<Position, kWheelTracks> tracks;
   OverlayCache overlay;
 
   PositionScale scale;

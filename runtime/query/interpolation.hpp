@@ -6,6 +6,10 @@
 #include <cmath>
 #include <cstdint>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include "format/page.hpp"
 #include "shm/position.hpp"
 #include "shm/shared_value.hpp"
@@ -26,6 +30,7 @@ struct PagePoint {
   }
 };
 
+inline constexpr uint32_t kPagePointMask = (1U << (kFractionBits + kPageShift)) - 1;
 inline constexpr float kFractionUnit = 1.0F / (1 << kFractionBits);
 
 UF_INLINE float fraction_of(uint32_t coordinate) noexcept {
@@ -38,8 +43,8 @@ struct Height {
 };
 
 /// Floats carry only differences from one post, so precision does not depend on altitude.
-UF_INLINE double above_post(int32_t post, float rise) noexcept {
-  return (static_cast<double>(post) + static_cast<double>(rise)) * kHeightUnit;
+UF_INLINE double above_post(double post, float rise) noexcept {
+  return (post + static_cast<double>(rise)) * kHeightUnit;
 }
 
 /// Cubic polynomials in the fraction, highest power first, for the four posts along an axis.
@@ -80,6 +85,15 @@ UF_INLINE Floats to_floats(Words v) noexcept {
   return __builtin_convertvector(std::bit_cast<Ints>(v), Floats);
 }
 
+UF_INLINE double first_as_double(Words v) noexcept {
+#ifdef __SSE2__
+  // The compiler would go through an integer register.
+  return _mm_cvtsd_f64(_mm_cvtepi32_pd(reinterpret_cast<__m128i>(v)));
+#else
+  return static_cast<int32_t>(v[0]);
+#endif
+}
+
 UF_INLINE Floats weights(Floats t) noexcept {
   return ((of(kSplineWeights[0]) * t + of(kSplineWeights[1])) * t + of(kSplineWeights[2])) * t +
          of(kSplineWeights[3]);
@@ -95,10 +109,11 @@ UF_INLINE Words four_posts(const int32_t* row) noexcept {
   return std::bit_cast<Words>(posts);
 }
 
-UF_INLINE uint64_t two_posts(const int32_t* row) noexcept {
+/// As a double, so that the compiler loads them straight into a vector register.
+UF_INLINE double two_posts(const int32_t* row) noexcept {
   std::array<int32_t, 2> posts;
   copy_racing(posts.data(), row, posts.size());
-  return std::bit_cast<uint64_t>(posts);
+  return std::bit_cast<double>(posts);
 }
 
 UF_INLINE Floats mix(const std::array<Floats, 4>& rows, Floats by) noexcept {
@@ -113,10 +128,10 @@ UF_INLINE Floats sums(Floats a, Floats b) noexcept {
   return halves + __builtin_shufflevector(halves, halves, 2, 3, 2, 3);
 }
 
-/// The fractions of a cell in the order y, x, y, x, from a PagePoint's coordinates.
+/// The fractions of a cell in the order y, x, y, x, from coordinates whose top bits they are.
 UF_INLINE Floats fractions(Longs point) noexcept {
   const auto words = std::bit_cast<Words>(point);
-  return to_floats(__builtin_shufflevector(words, words, 2, 0, 2, 0) & uint32_t{kFractionMask}) *
+  return to_floats(__builtin_shufflevector(words, words, 3, 1, 3, 1) >> (32 - kFractionBits)) *
          kFractionUnit;
 }
 
@@ -131,14 +146,14 @@ template <SurfaceKind kSurface>
 UF_INLINE Slope interpolate(const int32_t* post, Floats yx) noexcept {
   if constexpr (kSurface == SurfaceKind::linear) {
     const auto corners =
-        std::bit_cast<Words>(Longs{two_posts(post), two_posts(post + kPageStride)});
+        std::bit_cast<Words>(Doubles{two_posts(post), two_posts(post + kPageStride)});
     // The rises along the south, west, north and east edges.
     const Floats edges = to_floats(__builtin_shufflevector(corners, corners, 1, 2, 3, 3) -
                                    __builtin_shufflevector(corners, corners, 0, 0, 2, 1));
     const Floats per_cell =
         edges + (__builtin_shufflevector(edges, edges, 2, 3, 2, 3) - edges) * yx;
-    const float rise = edges[0] * yx[1] + per_cell[1] * yx[0];
-    return {above_post(static_cast<int32_t>(corners[0]), rise), per_cell};
+    const Floats rises = __builtin_shufflevector(per_cell, edges, 1, 1, 4, 4) * yx;
+    return {above_post(first_as_double(corners), rises[3] + rises[0]), per_cell};
   } else {
     const Words own_row = four_posts(post - 1);
     const Words base = __builtin_shufflevector(own_row, own_row, 1, 1, 1, 1);
@@ -148,17 +163,21 @@ UF_INLINE Slope interpolate(const int32_t* post, Floats yx) noexcept {
                           to_floats(four_posts(post + 2 * kPageStride - 1) - base)};
     const Floats fx = lane<1>(yx), fy = lane<0>(yx);
     const Floats columns = mix(rows, weights(fy)), across = weights(fx), heights = columns * across;
-    return {above_post(static_cast<int32_t>(base[0]), sums(heights, heights)[0]),
+    return {above_post(first_as_double(base), sums(heights, heights)[0]),
             sums(columns * slopes(fx), mix(rows, slopes(fy)) * across)};
   }
 }
 
-/// The unit normal, and 0 in the last lane. `slope_scale` is kHeightUnit over the spacing.
-UF_INLINE Floats normal(Floats per_cell, float slope_scale) noexcept {
+UF_INLINE Floats in_plan(float value) noexcept {
+  return Floats{value, value, 0, 0};
+}
+
+/// The unit normal, and 0 in the last lane. `slope_scales` is kHeightUnit over the spacing,
+/// in_plan().
+UF_INLINE Floats normal(Floats per_cell, Floats slope_scales) noexcept {
+  const Floats slope = per_cell * slope_scales, squares = slope * slope;
   // Subtracting from zero, unlike negating, gives level ground +0.
-  const Floats slope = Floats{} - per_cell * slope_scale, squares = slope * slope;
-  return __builtin_shufflevector(slope, Floats{1, 0, 0, 0}, 0, 1, 4, 5) /
-         std::sqrt((squares[0] + 1.0F) + squares[1]);
+  return (Floats{0, 0, 1, 0} - slope) / std::sqrt((squares[0] + 1.0F) + squares[1]);
 }
 
 }  // namespace four
@@ -174,8 +193,8 @@ struct Normal {
 };
 
 UF_INLINE Normal normal_of(const Height& height, float slope_scale) noexcept {
-  const four::Floats unit =
-      four::normal(four::Floats{height.per_cell_x, height.per_cell_y, 0, 0}, slope_scale);
+  const four::Floats unit = four::normal(four::Floats{height.per_cell_x, height.per_cell_y, 0, 0},
+                                         four::in_plan(slope_scale));
   return {unit[0], unit[1], unit[2]};
 }
 

@@ -33,19 +33,19 @@ UF_INLINE const RecentZone* zone_at(Cursor& cursor, Position p) noexcept {
 
 UF_INLINE uint64_t page_key_at(const RecentZone& zone, Position p) noexcept {
   const auto index = [&](uint64_t at) {
-    return uint64_t(int64_t{cell_of(at, zone.shift + kPageShift)});
+    return uint64_t(int64_t(at - kPositionZero) >> zone.page_shift());
   };
   return zone.level_key + (index(p.y) << 28) + index(p.x);
 }
 
 UF_INLINE Position page_corner_at(const RecentZone& zone, Position p) noexcept {
-  return {p.x - ((p.x - kPositionZero) & zone.page_mask),
-          p.y - ((p.y - kPositionZero) & zone.page_mask)};
+  return {p.x - ((p.x - kPositionZero) & zone.page_mask()),
+          p.y - ((p.y - kPositionZero) & zone.page_mask())};
 }
 
 UF_INLINE PagePoint page_point_at(const RecentZone& zone, Position p) noexcept {
-  return {static_cast<uint32_t>(((p.x - kPositionZero) & zone.page_mask) >> zone.shift),
-          static_cast<uint32_t>(((p.y - kPositionZero) & zone.page_mask) >> zone.shift)};
+  return {static_cast<uint32_t>((p.x - kPositionZero) >> zone.shift) & kPagePointMask,
+          static_cast<uint32_t>((p.y - kPositionZero) >> zone.shift) & kPagePointMask};
 }
 
 UF_INLINE CellSource cells_of_slot(const SlotTable& slots, uint32_t slot) noexcept {
@@ -64,6 +64,7 @@ UF_INLINE bool move_window(Cursor& cursor, const RecentZone& zone, Position p) n
   window.key = key;
   window.corner = corner;
   window.shift = zone.shift;
+  window.plain.end = {};
   window.slope_scale = zone.slope_scale;
   const FoundPage found = cursor.slots.find(key);
   if (!found) [[unlikely]] {
@@ -71,14 +72,27 @@ UF_INLINE bool move_window(Cursor& cursor, const RecentZone& zone, Position p) n
     return false;
   }
   const uint64_t x0 = std::max(corner.x, zone.rect.x0), y0 = std::max(corner.y, zone.rect.y0);
-  window.rect = {x0, std::min(corner.x + zone.page_mask + 1, zone.rect.x0 + zone.rect.width) - x0,
-                 y0, std::min(corner.y + zone.page_mask + 1, zone.rect.y0 + zone.rect.height) - y0};
+  window.rect = {x0, std::min(corner.x + zone.page_mask() + 1, zone.rect.x0 + zone.rect.width) - x0,
+                 y0,
+                 std::min(corner.y + zone.page_mask() + 1, zone.rect.y0 + zone.rect.height) - y0};
   window.head = &cursor.slots.heads[found.slot];
   window.sequence = found.sequence;
   window.posts = cursor.slots.sheets[found.slot].posts.data();
   window.slot = found.slot;
   window.cells =
       window.head->sheets.get() == 1 ? cells_of_slot(cursor.slots, found.slot) : CellSource{};
+  if (window.cells.cells == nullptr) return true;
+
+  const uint64_t cell_shift = zone.shift + kFractionBits;
+  const uint64_t i = corner.x >> cell_shift, j = corner.y >> cell_shift;
+  window.plain = {zone.lifts,
+                  four::in_plan(zone.slope_scale),
+                  {x0, y0},
+                  {x0 + window.rect.width, y0 + window.rect.height},
+                  cell_shift,
+                  reinterpret_cast<uintptr_t>(window.posts + Sheet::post_index(0, 0)) -
+                      (j * kPageStride + i) * sizeof(int32_t),
+                  static_cast<uint32_t>(j * kPageCells + i)};
   return true;
 }
 
@@ -103,7 +117,7 @@ struct ChosenSheet {
 template <SurfaceKind kSurface>
 UF_INLINE ChosenSheet choose_sheet(const SlotTable& slots, uint32_t slot, PagePoint at,
                                    double limit) noexcept {
-  const four::Floats fractions = four::fractions(four::Longs{at.x, at.y});
+  const four::Floats fractions = four::fractions(four::Longs{at.x, at.y} << (64 - kFractionBits));
   const uint32_t post = at.post(), cell_index = at.cell();
   ChosenSheet chosen;
   uint32_t in_reach = 0;

@@ -117,6 +117,16 @@ Conditions look_up_conditions(Cursor& cursor, Position p, Point at, double z,
   return without_events(cursor, cell, UF_OVERLAY_UNKNOWN, 0);
 }
 
+uint32_t add_conditions(Cursor& cursor, double x, double y, uf_sample& out, uint64_t position_x,
+                        uint64_t position_y, uint32_t cell) noexcept {
+  const Conditions conditions =
+      look_up_conditions(cursor, {position_x, position_y}, {x, y}, out.z, cell);
+  out.friction = conditions.friction, out.water_depth = conditions.water_depth;
+  out.material = conditions.material, out.overlay = conditions.overlay;
+  out.generation = conditions.generation;
+  return out.status |= conditions.status;
+}
+
 uint32_t add_overlay(Cursor& cursor, OverlayStamp stamp, size_t count, const AnsweredPoints& points,
                      const uf_samples& out) noexcept {
   uint32_t status = 0;

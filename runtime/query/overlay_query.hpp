@@ -11,12 +11,6 @@ struct Conditions {
   uint16_t material;
   uint8_t overlay;
   uint32_t status, generation;
-
-  UF_INLINE void store(uf_sample& out) const noexcept {
-    out.friction = friction, out.water_depth = water_depth;
-    out.material = material, out.overlay = overlay;
-    out.status |= status, out.generation = generation;
-  }
 };
 
 UF_INLINE uint64_t leaf_key(const OverlayCache& cache, Position p) noexcept {
@@ -55,6 +49,10 @@ UF_INLINE const KnownLeaf* known_leaf(const Cursor& cursor, OverlayStamp stamp,
 /// is where `at` lies in the terrain.
 Conditions look_up_conditions(Cursor& cursor, Position p, Point at, double z,
                               uint32_t cell) noexcept;
+
+/// Stores them in the terrain's answer, and returns its status.
+uint32_t add_conditions(Cursor& cursor, double x, double y, uf_sample& out, uint64_t position_x,
+                        uint64_t position_y, uint32_t cell) noexcept;
 
 /// The points of a batch, as the terrain answered them.
 struct AnsweredPoints {

@@ -1,12 +1,12 @@
-// Queries at one point.
+// Queries at one point: the general path, and what the short ones share with it.
 #pragma once
+
+#include <cstddef>
+#include <cstring>
 
 #include "runtime/query/cursor.hpp"
 
 namespace underfoot {
-
-/// The query in the database's coordinates.
-QueryFunction point_query_for(SurfaceKind surface);
 
 uint32_t query_in_frame(Cursor& cursor, double x, double y, double z_ref, uf_sample& out) noexcept;
 
@@ -18,5 +18,23 @@ size_t query_all(Cursor& cursor, double x, double y, uf_sample* out, size_t capa
 
 /// The cells that the short paths leave to the general one.
 inline constexpr uint16_t kNeedsGeneralPath = cell::kAbsent | cell::kOutside | cell::kFilled;
+
+/// `normal` has 0, the error, in its last lane.
+UF_INLINE void write_sample(const Cursor& cursor, double z, four::Floats normal, uint32_t cell,
+                            uint32_t layer, uint64_t generation, uf_sample& out) noexcept {
+  static_assert(offsetof(uf_sample, nx) == 8 && offsetof(uf_sample, friction) == 24 &&
+                offsetof(uf_sample, material) == 32 && offsetof(uf_sample, layer) == 34 &&
+                offsetof(uf_sample, generation) == 40);
+  const uint32_t material = cell & cell::kMaterialMask;
+  const uint64_t friction_and_depth = std::bit_cast<uint32_t>(cursor.friction[material]);
+  const uint64_t material_to_status = material | layer << 16;
+  auto* bytes = reinterpret_cast<char*>(&out);
+  out.z = z;
+  std::memcpy(bytes + 8, &normal, 16);
+  std::memcpy(bytes + 24, &friction_and_depth, 8);
+  std::memcpy(bytes + 32, &material_to_status, 8);
+  std::memcpy(bytes + 40, &generation, 8);
+  std::memset(bytes + 48, 0, 16);
+}
 
 }  // namespace underfoot

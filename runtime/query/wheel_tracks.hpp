@@ -10,36 +10,32 @@ namespace underfoot {
 
 /// Far enough for main memory to answer, even in a loop that is not paced.
 inline constexpr int kStepsAhead = 6;
+/// Wheels that take turns in several pages would only throw each other out of the window.
+inline constexpr uint32_t kVisitsToMoveWindow = 3;
 
-UF_INLINE void prefetch_cell(const int32_t* posts, PagePoint at) noexcept {
-  __builtin_prefetch(posts + at.post());
-  __builtin_prefetch(posts + at.post() + kPageStride);
+/// Two queries in one page are taken for two steps of one wheel. Notes this one.
+UF_INLINE bool was_here_lately(Cursor& cursor, uint32_t slot) noexcept {
+  return std::exchange(cursor.tracked_slots[slot % kWheelTracks], slot) == slot;
 }
 
-__attribute__((noinline)) inline void prefetch_in_next_page(const SlotTable& slots,
-                                                            const RecentZone& zone,
-                                                            Position ahead) noexcept {
-  // The next zone is most likely of the same level, and a wrong guess costs only the prefetch.
-  if (const FoundPage next = slots.find(page_key_at(zone, ahead))) {
-    prefetch_cell(slots.sheets[next.slot].posts.data(), page_point_at(zone, ahead));
+/// For a query beyond the window, of which was_here_lately() is true.
+UF_INLINE void follow_wheel(Cursor& cursor, const RecentZone& zone, uint32_t slot,
+                            Position p) noexcept {
+  cursor.visits = std::exchange(cursor.visited_slot, slot) == slot ? cursor.visits + 1 : 1;
+  if (cursor.visits >= kVisitsToMoveWindow) [[unlikely]] {
+    move_window(cursor, zone, p);
+    return;
   }
-}
-
-/// Two queries in one page are taken for two steps of one wheel.
-UF_INLINE void fetch_ahead(Cursor& cursor, const RecentZone& zone, uint32_t slot, Position p,
-                           PagePoint at) noexcept {
-  WheelTrack& track = cursor.tracks[slot % cursor.tracks.size()];
-  const WheelTrack last = std::exchange(track, {slot, at});
-  if (last.slot != slot) return;
-  const int64_t dx = (int64_t{at.x} - last.at.x) * kStepsAhead,
-                dy = (int64_t{at.y} - last.at.y) * kStepsAhead;
-  const uint64_t x = at.x + dx, y = at.y + dy;
-  if ((x | y) >> (kFractionBits + kPageShift) == 0) {
-    prefetch_cell(cursor.slots.sheets[slot].posts.data(), {uint32_t(x), uint32_t(y)});
-  } else {
-    prefetch_in_next_page(cursor.slots, zone,
-                          {p.x + (uint64_t(dx) << zone.shift), p.y + (uint64_t(dy) << zone.shift)});
+  const Position last = std::exchange(cursor.tracks[slot % kWheelTracks], p);
+  const Position ahead{p.x + (p.x - last.x) * kStepsAhead, p.y + (p.y - last.y) * kStepsAhead};
+  if (((ahead.x ^ p.x) | (ahead.y ^ p.y)) >> zone.page_shift() != 0) {
+    // The next zone is most likely of the same level, and a wrong guess costs only the prefetch.
+    slot = cursor.slots.first_probe(page_key_at(zone, ahead))->get();
+    if (slot >= cursor.slots.slots) return;
   }
+  const int32_t* post = cursor.slots.sheets[slot].posts.data() + page_point_at(zone, ahead).post();
+  __builtin_prefetch(post);
+  __builtin_prefetch(post + kPageStride);
 }
 
 }  // namespace underfoot

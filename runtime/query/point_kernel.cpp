@@ -1,0 +1,188 @@
+// A processor overlaps as many queries as its window of instructions holds, so their count decides
+// the time. Whatever is rare is therefore a tail call, which saves no registers.
+#include "runtime/query/point_kernel.hpp"
+
+#include "runtime/query/locate.hpp"
+#include "runtime/query/overlay_query.hpp"
+#include "runtime/query/point_query.hpp"
+#include "runtime/query/wheel_tracks.hpp"
+
+// The vectors are short. What a newer set brings is three operands and shifts by any register.
+#define HWY_DISABLED_TARGETS                                                          \
+  (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | \
+   HWY_SVE2_128 | HWY_RVV)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "runtime/query/point_kernel.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace underfoot::HWY_NAMESPACE {
+namespace {
+
+/// `out` is the terrain's answer, with the generation of an active overlay.
+HWY_NOINLINE uint32_t add_overlay_to(Cursor& cursor, double x, double y, uf_sample& out,
+                                     uint64_t position_x, uint64_t position_y, uint32_t cell,
+                                     OverlayStamp stamp) noexcept {
+  const KnownLeaf* leaf = known_leaf(cursor, stamp, {position_x, position_y});
+  if (leaf == nullptr) [[unlikely]]
+    return add_conditions(cursor, x, y, out, position_x, position_y, cell);
+  const Conditions conditions = conditions_in(cursor, *leaf, stamp, out.z, cell);
+  out.friction = conditions.friction, out.water_depth = conditions.water_depth;
+  out.overlay = conditions.overlay;
+  return 0;
+}
+
+/// Writes an answer that needs no flag of the terrain's, and returns its status.
+UF_INLINE uint32_t answer(Cursor& cursor, double x, double y, Position p, const four::Slope& slope,
+                          const four::Floats& slope_scales, uint32_t cell, uint32_t layer,
+                          uf_sample& out) noexcept {
+  const four::Floats normal = four::normal(slope.per_cell, slope_scales);
+  const OverlayStamp stamp = cursor.overlay_stamp();
+  write_sample(cursor, slope.z, normal, cell, layer, stamp.generation(), out);
+  if (!stamp.active()) [[likely]]
+    return 0;
+  return add_overlay_to(cursor, x, y, out, p.x, p.y, cell, stamp);
+}
+
+/// For a point in the window, on any page.
+template <SurfaceKind kSurface>
+HWY_NOINLINE uint32_t query_layered(Cursor& cursor, double x, double y, double z_ref,
+                                    uf_sample& out, uint64_t position_x,
+                                    uint64_t position_y) noexcept {
+  const Position p{position_x, position_y};
+  const Window& window = cursor.window;
+  const ChosenSheet chosen =
+      choose_sheet<kSurface>(cursor.slots, window.slot, window.point(p), z_ref + cursor.allowance);
+  if ((chosen.cell & kNeedsGeneralPath) != 0 || !window.is_current()) [[unlikely]] {
+    return query_general(cursor, x, y, z_ref, out);
+  }
+  return answer(cursor, x, y, p, chosen.slope, four::in_plan(window.slope_scale), chosen.cell,
+                chosen.layer, out);
+}
+
+/// Moves the window to the point first.
+template <SurfaceKind kSurface>
+HWY_NOINLINE uint32_t query_arriving(Cursor& cursor, double x, double y, double z_ref,
+                                     uf_sample& out, uint64_t position_x,
+                                     uint64_t position_y) noexcept {
+  const Position p{position_x, position_y};
+  const RecentZone* zone = zone_at(cursor, p);
+  if (zone == nullptr || !move_window(cursor, *zone, p)) {
+    return query_general(cursor, x, y, z_ref, out);
+  }
+  return query_layered<kSurface>(cursor, x, y, z_ref, out, p.x, p.y);
+}
+
+UF_INLINE four::Longs position_of(const Cursor& cursor, double x, double y) noexcept {
+  return std::bit_cast<four::Longs>((four::Doubles{x, y} - cursor.origin) * cursor.cells_per_metre +
+                                    cursor.bias);
+}
+
+/// Returns `status`, so that it can be a tail call.
+HWY_NOINLINE uint32_t follow(Cursor& cursor, const RecentZone& zone, uint32_t slot,
+                             uint64_t position_x, uint64_t position_y, uint32_t status) noexcept {
+  follow_wheel(cursor, zone, slot, {position_x, position_y});
+  return status;
+}
+
+/// For a point beyond the window: answers from a plain page of a recent zone, and leaves the
+/// window. `stamp` is active only if kOverlay.
+template <SurfaceKind kSurface, bool kOverlay>
+HWY_NOINLINE uint32_t query_elsewhere(Cursor& cursor, double x, double y, double z_ref,
+                                      uf_sample& out, uint64_t position_x, uint64_t position_y,
+                                      four::Longs position, OverlayStamp stamp) noexcept {
+  const Position p{position_x, position_y};
+  const RecentZone* zone = recent_zone_at(cursor, p);
+  const SlotTable& slots = cursor.slots;
+  const FoundPage found = zone != nullptr ? slots.find(page_key_at(*zone, p)) : FoundPage{};
+  if (found) [[likely]] {
+    const SlotHead& head = slots.heads[found.slot];
+    const PagePoint at = page_point_at(*zone, p);
+    const four::Slope slope =
+        four::interpolate<kSurface>(slots.sheets[found.slot].posts.data() + at.post(),
+                                    four::fractions(position << zone->lifts));
+    uint32_t cell = read_racing(&head.cell);
+    if (cell == SlotHead::kVaried) cell = read_racing(&slots.sheets[found.slot].cells[at.cell()]);
+    if (slope.z <= z_ref + cursor.allowance && head.sheets.get() == 1 &&
+        (cell & kNeedsGeneralPath) == 0 && is_unchanged(head, found.sequence)) [[likely]] {
+      write_sample(cursor, slope.z, four::normal(slope.per_cell, four::in_plan(zone->slope_scale)),
+                   cell, 0, stamp.generation(), out);
+      const uint32_t status =
+          kOverlay ? add_overlay_to(cursor, x, y, out, p.x, p.y, cell, stamp) : 0;
+      if (!was_here_lately(cursor, found.slot)) return status;
+      return follow(cursor, *zone, found.slot, p.x, p.y, status);
+    }
+  }
+  return query_arriving<kSurface>(cursor, x, y, z_ref, out, p.x, p.y);
+}
+
+/// Returns `post`. The query four back was most likely for the same wheel, in the same cell. Taking
+/// the value from there lets the processor read the posts while it still works the position out.
+UF_INLINE const int32_t* as_predicted(Cursor& cursor, uint64_t turn, uintptr_t post) noexcept {
+  uintptr_t& earlier = cursor.recent_posts[turn % cursor.recent_posts.size()];
+  if (earlier != post) [[unlikely]]
+    earlier = post;
+  // After a plain read the compiler, knowing that they are equal, would use `post`.
+  return reinterpret_cast<const int32_t*>(read_racing(&earlier));
+}
+
+/// For a point that is not in the plain window.
+template <SurfaceKind kSurface>
+UF_INLINE uint32_t query_aside(Cursor& cursor, double x, double y, double z_ref, uf_sample& out,
+                               Position p, four::Longs position) noexcept {
+  if (cursor.window.cells.cells == nullptr && cursor.window.rect.holds(p)) {
+    return query_layered<kSurface>(cursor, x, y, z_ref, out, p.x, p.y);
+  }
+  const OverlayStamp stamp = cursor.overlay_stamp();
+  return stamp.active()
+             ? query_elsewhere<kSurface, true>(cursor, x, y, z_ref, out, p.x, p.y, position, stamp)
+             : query_elsewhere<kSurface, false>(cursor, x, y, z_ref, out, p.x, p.y, position,
+                                                stamp);
+}
+
+template <SurfaceKind kSurface>
+uint32_t query_point(Cursor& cursor, double x, double y, double z_ref, uf_sample& out) noexcept {
+  const four::Longs position = position_of(cursor, x, y);
+  const Position p{position[0], position[1]};
+  const uint64_t turn = cursor.note_queries(p, 1);
+  const Window& window = cursor.window;
+  const PlainWindow& plain = window.plain;
+  if (!plain.holds(p)) {
+    return query_aside<kSurface>(cursor, x, y, z_ref, out, p, position);
+  }
+  const uint64_t i = p.x >> plain.cell_shift, j = p.y >> plain.cell_shift;
+  const uint64_t index = j * kPageCells + i;
+  const uint32_t cell = read_racing(window.cells.at(index - plain.first_cell));
+  const uintptr_t post =
+      plain.post_origin + (index + j * (kPageStride - kPageCells)) * sizeof(int32_t);
+  const four::Slope slope = four::interpolate<kSurface>(as_predicted(cursor, turn, post),
+                                                        four::fractions(position << plain.lifts));
+  if ((cell & kNeedsGeneralPath) != 0 || !window.is_current() ||
+      !(slope.z <= z_ref + cursor.allowance)) [[unlikely]] {
+    return query_general(cursor, x, y, z_ref, out);
+  }
+  return answer(cursor, x, y, p, slope, plain.slope_scales, cell, 0, out);
+}
+
+}  // namespace
+
+QueryFunction point_query_of_target(SurfaceKind surface) {
+  return surface == SurfaceKind::linear ? query_point<SurfaceKind::linear>
+                                        : query_point<SurfaceKind::smooth>;
+}
+
+}  // namespace underfoot::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace underfoot {
+
+HWY_EXPORT(point_query_of_target);
+
+QueryFunction point_query_for(SurfaceKind surface) {
+  return HWY_DYNAMIC_DISPATCH(point_query_of_target)(surface);
+}
+
+}  // namespace underfoot
+#endif
