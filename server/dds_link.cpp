@@ -65,8 +65,11 @@ std::string configuration(const PeerOptions& options, const Peers& peers) {
   // With the usual marks, a follower that has stalled would make the leader wait.
   const std::string marks = element("WhcHigh", "1 GiB") + element("WhcHighInit", "1 GiB") +
                             element("WhcAdaptive", "false");
-  const std::string own = element("General", general) + element("Discovery", discovery) +
-                          element("Internal", element("Watermarks", marks));
+  // Several receiving threads are stopped by packets from this host, which may not be admitted.
+  const std::string internal =
+      element("Watermarks", marks) + element("MultipleReceiveThreads", "false");
+  const std::string own =
+      element("General", general) + element("Discovery", discovery) + element("Internal", internal);
   if (options.dds_config.empty()) return own;
   return std::string(trimmed(read_text_file(options.dds_config, kMaxConfigBytes))) + "," + own;
 }

@@ -73,6 +73,8 @@ std::string Peers::first_address() const {
 }
 
 void Peers::admit_only_these(int socket) const {
+  // Older kernels refuse this to ordinary users, and the filter is enough without it.
+  if (own_address_.starts_with("127.")) ::setsockopt(socket, SOL_SOCKET, SO_BINDTODEVICE, "lo", 3);
   constexpr auto kSourceAddress = static_cast<uint32_t>(SKF_NET_OFF + 12);
   std::vector<sock_filter> filter{{BPF_LD | BPF_W | BPF_ABS, 0, 0, kSourceAddress}};
   for (const in_addr address : addresses_) {

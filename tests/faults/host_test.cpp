@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "tests/faults/fault_test.hpp"
+#include "tests/support/analytic_database.hpp"
 #include "tests/support/errors.hpp"
 
 namespace underfoot::testing {
@@ -121,6 +122,7 @@ TEST_F(HostFault, a_group_is_let_in_and_may_not_write_the_terrain) {
     driver.await_loading();
     EXPECT_EQ(driver.finish(), 0);
     EXPECT_NE(::access(segment("terrain").c_str(), W_OK), 0);
+    EXPECT_EQ(attach().hazards().generation, 0);
   });
   EXPECT_EQ(member.finish(), 0);
   Child stranger([&] {
@@ -144,6 +146,32 @@ TEST_F(HostFault, a_group_that_is_unknown_or_not_the_users_is_refused) {
   });
   EXPECT_PASSES_OR_SKIP(guest, "a change of user");
   EXPECT_THAT(segments_of(name), IsEmpty());
+}
+
+TEST_F(HostFault, a_new_terrain_that_is_refused_leaves_old_clients_their_name) {
+  fs::permissions(scratch.path(), fs::perms(0777));
+  fs::permissions(file, fs::perms(0644));
+  Child guest([&] {
+    give_up_real_time_rights();
+    become_user(kGuest, kStrangers);
+    need(::access(file.c_str(), R_OK) == 0);
+    std::optional<Service> first(service());
+    const uf::Terrain terrain = attach();
+    first.reset();
+    ServiceOptions other = service();
+    other.database = scratch / "other.ufdb";
+    write_database(other.database, {{{{0, 0, 64, 64}, 0}}, {{[](double, double) { return 1; }}}});
+    other.group = std::to_string(kCrew);
+    EXPECT_THAT(error_of([&] { const Service refused(other); }), HasSubstr("must be a member"));
+#ifndef UNDERFOOT_SANITIZED
+    other.group.clear();
+    other.require_locked_memory = true;
+    EXPECT_THAT(error_of([&] { const Service refused(other); }), HasSubstr("cannot lock"));
+#endif
+    EXPECT_FALSE(terrain.health().content_changed);
+    EXPECT_TRUE(Service(service()).adopted());
+  });
+  EXPECT_PASSES_OR_SKIP(guest, "a change of user");
 }
 
 TEST_F(HostFault, forbidden_priority_and_processors_are_refused_with_the_way_out) {

@@ -1,0 +1,421 @@
+// Events on real servers: the command, the socket, journals, scenarios, replay and several hosts.
+
+#include <gmock/gmock.h>
+#include <netinet/in.h>
+#include <sched.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <sys/wait.h>
+
+#include <csignal>
+#include <fstream>
+#include <list>
+#include <thread>
+
+#include "tests/server/valley.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/program.hpp"
+
+namespace underfoot::testing {
+namespace {
+
+namespace fs = std::filesystem;
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::StartsWith;
+
+bool eventually(const std::function<bool()>& holds) {
+  for (int attempt = 0; attempt < 12000; ++attempt) {
+    if (holds()) return true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  return false;
+}
+
+uf::Terrain attach(const Served& server) {
+  return uf::Terrain::attach(server.name());
+}
+
+std::string status_of(const Served& server) {
+  return run_underfoot({"status", server.name()}).out;
+}
+
+/// Returns once every thread of it has stopped.
+void suspend(Served& server) {
+  server.process().signal(SIGSTOP);
+  siginfo_t info{};
+  ::waitid(P_PID, server.process().pid(), &info, WSTOPPED);
+}
+
+class Events : public ::testing::Test {
+ protected:
+  std::string refusal(Words options) const {
+    options.insert(options.begin(), {"serve", file_, "--name", unique_server_name()});
+    return refusal_of(options);
+  }
+
+  ScratchDir folder_;
+  std::string file_ = write_valley(folder_ / "a.ufdb");
+  std::string journal_ = folder_ / "run.ufj";
+};
+
+TEST_F(Events, EveryKindIsTypedListedAndTakenBack) {
+  const Served server(file_);
+  const std::vector<Words> typed{
+      {"flood", "--id", "a", "--at", "100,-1", "--level", "2"},
+      {"flood", "--stage", "1.25"},
+      {"fire", "--at", "100,100", "--min-density", "0.5", "--radius", "30"},
+      {"patch", "--bounds", "10,-50,20,-40", "--friction", "0.2", "--z-range", "-1,9"},
+      {"patch", "--at", "50,-60", "--radius", "3", "--material", "m11"},
+      {"weather", "--wetness", "0.5"},
+      {"barrier", "--line", "300,-100,300,100", "--crest", "9"},
+      {"retreat", "--id", "a"},
+      {"undo"}};
+  for (Words words : typed) {
+    words.insert(words.begin(), {"event", server.name()});
+    const Finished run = run_underfoot(words);
+    ASSERT_THAT(run.out, StartsWith("generation ")) << run.err;
+  }
+  uf::Cursor cursor = attach(server).cursor();
+  EXPECT_EQ(cursor.query(100, 0).water_depth, 2);
+  EXPECT_EQ(cursor.query(400, 0).water_depth, 1.25);
+  EXPECT_EQ(cursor.query(100, 110).overlay, UF_BURNED);
+  EXPECT_EQ(cursor.query(15, -45).friction, 0.2F);
+  EXPECT_EQ(cursor.query(50, -60).material, 11);
+
+  const std::string list = run_underfoot({"event", server.name(), "list"}).out;
+  for (const Words& words : typed) {
+    std::string line;
+    for (const std::string& word : words) line += " " + word;
+    EXPECT_THAT(list, HasSubstr(line + "\n"));
+  }
+  EXPECT_THAT(status_of(server),
+              AllOf(HasSubstr("generation 9: 2 floods"), HasSubstr("2 patches")));
+  EXPECT_THAT(refusal_of({"event", server.name(), "flod"}), HasSubstr("did you mean \"flood\""));
+  EXPECT_THAT(refusal_of({"event", server.name(), "fire", "--at", "-9,0"}), HasSubstr("outside"));
+  EXPECT_THAT(run_underfoot({"event", server.name(), "reset", "--json"}).out,
+              StartsWith("{\"generation\":10,\"floods\":0,"));
+  EXPECT_THAT(refusal_of({"event", unique_server_name(), "undo"}), HasSubstr("is not running"));
+}
+
+TEST_F(Events, AServerWithTheLongestNameTakesThem) {
+  const std::string name = unique_server_name();
+  const Served server(file_, {}, name + std::string(200 - name.size(), 'n'));
+  EXPECT_EQ(attach(server).apply(flood_to(1)).generation, 1);
+}
+
+TEST_F(Events, TheirThreadLacksThePagingThreadsPriority) {
+  Process server(
+      underfoot_command({"serve", file_, "--name", unique_server_name(), "--priority", "1"}));
+  if (!server.read_line()) GTEST_SKIP() << "this system allows no real-time priority";
+  int ordinary = 0;
+  for (const auto& task :
+       fs::directory_iterator("/proc/" + std::to_string(server.pid()) + "/task")) {
+    const pid_t thread = std::stoi(task.path().filename());
+    EXPECT_EQ(::sched_getscheduler(thread), thread == server.pid() ? SCHED_FIFO : SCHED_OTHER);
+    ordinary += thread != server.pid() ? 1 : 0;
+  }
+  EXPECT_GE(ordinary, 1);
+  EXPECT_EQ(server.stop(SIGTERM).status, 0);
+}
+
+/// A client that has sent these bytes, and reads nothing.
+Descriptor raw_client(const Served& server, std::string_view bytes) {
+  sockaddr_un address{AF_UNIX, {}};
+  ("/dev/shm/underfoot." + server.name() + ".control").copy(address.sun_path, 107);
+  Descriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  EXPECT_EQ(::connect(socket.get(), reinterpret_cast<sockaddr*>(&address), sizeof address), 0);
+  ::send(socket.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
+  return socket;
+}
+
+TEST_F(Events, SilentAndConfusedClientsHoldNobodyUp) {
+  using namespace std::string_view_literals;
+  const Served server(file_);
+  std::list<Descriptor> silent;
+  for (int i = 0; i < 20; ++i) silent.push_back(raw_client(server, i % 2 == 0 ? "" : "UFCT"));
+  raw_client(server, "UFCT\1\0\2\0\4\0\0\0\0\0\0\0"sv);
+  for (const auto& [request, reason] : {std::pair{"UFCT\2\0\2\0\0\0\0\0"sv, "version"},
+                                        {"UFCT\1\0\1\0\0\0\0\x7F"sv, "too large"},
+                                        {"UFCT\1\0\1\0\4\0\0\0\0\0\0\0"sv, "ends early"},
+                                        {"UFCT\1\0\2\0\5\0\0\0\1\0\0\0x"sv, "another terrain"}}) {
+    std::string reply(200, '\0');
+    ::recv(raw_client(server, request).get(), reply.data(), reply.size(), MSG_WAITALL);
+    EXPECT_THAT(reply, HasSubstr(reason));
+  }
+  EXPECT_EQ(attach(server).apply(flood_to(1)).generation, 1);
+}
+
+TEST_F(Events, OneThatTimesOutOnAStalledServerIsNeverApplied) {
+  Served server(file_);
+  const uf::Terrain terrain = attach(server);
+  const uf_event event = flood_to(3);
+  suspend(server);
+  EXPECT_EQ(uf_event_apply(terrain.get(), &event, nullptr), UF_ERR_TIMEOUT);
+  EXPECT_THAT(uf_last_error(), HasSubstr("is not applied"));
+  server.process().signal(SIGCONT);
+  EXPECT_EQ(terrain.hazards().generation, 0);
+}
+
+TEST_F(Events, AClientOfADeadServerOrOfReplacedContentIsRefused) {
+  Served first(file_);
+  const uf::Terrain terrain = attach(first);
+  const uf_event event = flood_to(3);
+  EXPECT_EQ(uf_events_load(terrain.get(), "s.toml"), UF_ERR_ARGUMENT);
+  first.process().stop(SIGKILL);
+  EXPECT_EQ(uf_event_apply(terrain.get(), &event, nullptr), UF_ERR_LOADER_DEAD);
+  const Served second(write_valley(folder_ / "b.ufdb", 256), {}, first.name());
+  EXPECT_EQ(uf_event_apply(terrain.get(), &event, nullptr), UF_ERR_LOADER_DEAD);
+  EXPECT_THAT(uf_last_error(), HasSubstr("attach again"));
+  EXPECT_EQ(attach(second).generation(), 0);
+}
+
+/// Queries without a pause, and keeps the lowest depth that it was given.
+class Watcher {
+ public:
+  explicit Watcher(const uf::Terrain& terrain)
+      : thread_([this, cursor = terrain.cursor()](const std::stop_token& stop) mutable {
+          while (!stop.stop_requested()) {
+            const uf_sample sample = cursor.query(100, 0);
+            if (sample.status == 0)
+              lowest_depth_ = std::min(lowest_depth_.load(), sample.water_depth);
+            std::this_thread::yield();
+          }
+        }) {}
+  float lowest_depth() const { return lowest_depth_; }
+
+ private:
+  std::atomic<float> lowest_depth_{INFINITY};
+  std::jthread thread_;
+};
+
+TEST_F(Events, AJournalCarriesClientsOverAKillAndWithoutOneTheyAreReset) {
+  Served first(file_, {"--journal", journal_});
+  const uf::Terrain terrain = attach(first);
+  for (int level = 1; level <= 50; ++level) terrain.apply(flood_to(level / 10.0));
+  const uf_hazards before = terrain.hazards();
+  EXPECT_THAT(refusal({"--journal", journal_}), HasSubstr("another server has this journal"));
+  {
+    const Watcher watcher(terrain);
+    first.process().stop(SIGKILL);
+    std::ofstream(journal_, std::ios::app) << "torn";
+    Served second(file_, {"--journal", journal_}, first.name());
+    EXPECT_THAT(second.process().errors(), HasSubstr("dropped 4 bytes"));
+    EXPECT_STREQ(terrain.hazards().state_hash, before.state_hash);
+    EXPECT_EQ(terrain.apply(flood_to(6)).generation, 51);
+    EXPECT_EQ(watcher.lowest_depth(), 5);
+  }
+  EXPECT_EQ(csv_rows(run_underfoot({"query", file_, "--events", journal_, "100", "0"}).out)[1][9],
+            "6.000000");
+  Served third(file_, {}, first.name());
+  EXPECT_THAT(third.process().errors(), HasSubstr("go back from generation 51 to 0"));
+  EXPECT_EQ(depth_in(terrain), 0);
+}
+
+TEST_F(Events, AJournalThatIsDamagedOrAnothersIsRefusedAndKept) {
+  {
+    const Served server(file_, {"--journal", journal_});
+    for (const double level : {1, 2}) attach(server).apply(flood_to(level));
+  }
+  std::string bytes = read_file(journal_);
+  const std::string other = write_valley(folder_ / "b.ufdb", 256);
+  EXPECT_THAT(refusal_of({"serve", other, "--name", unique_server_name(), "--journal", journal_}),
+              HasSubstr("another database"));
+  EXPECT_THAT(refusal_of({"query", other, "--events", journal_, "1", "1"}),
+              HasSubstr("another database"));
+  EXPECT_EQ(read_file(journal_), bytes);
+
+  bytes[bytes.size() - 12] ^= 1;
+  folder_.write("run.ufj", bytes);
+  EXPECT_THAT(refusal({"--journal", journal_}), HasSubstr("the events before it (1)"));
+  EXPECT_EQ(read_file(journal_), bytes);
+  EXPECT_THAT(refusal({"--journal", folder_.write("notes", "mine")}), HasSubstr("not a journal"));
+  EXPECT_EQ(read_file(folder_ / "notes"), "mine");
+  EXPECT_THAT(refusal({"--journal", folder_ / "new.ufj", "--memory", "1K"}), HasSubstr("memory"));
+  EXPECT_FALSE(fs::exists(folder_ / "new.ufj"));
+}
+
+TEST_F(Events, AFailedWriteOfTheJournalChangesNothing) {
+  Served server(file_, {"--journal", journal_});
+  const uf::Terrain terrain = attach(server);
+  terrain.apply(flood_to(1));
+  const std::string bytes = read_file(journal_);
+  rlimit usual{};
+  ::getrlimit(RLIMIT_FSIZE, &usual);
+  const rlimit tight{bytes.size() + 10, usual.rlim_max};
+  ASSERT_EQ(::prlimit(server.process().pid(), RLIMIT_FSIZE, &tight, nullptr), 0);
+  const uf_event event = flood_to(2);
+  EXPECT_EQ(uf_event_apply(terrain.get(), &event, nullptr), UF_ERR_IO);
+  EXPECT_EQ(depth_in(terrain), 1);
+  EXPECT_EQ(read_file(journal_), bytes);
+  ::prlimit(server.process().pid(), RLIMIT_FSIZE, &usual, nullptr);
+  EXPECT_EQ(terrain.apply(event).generation, 2);
+}
+
+TEST_F(Events, AScenarioResumesWithNoRepeatAndNoGap) {
+  const std::string rise = "[[event]]\nkind='flood'\nstage=5\nfrom=1\nduration=1\nstep=0.025\n";
+  const Words options{"--journal", journal_, "--events", folder_.write("s.toml", rise)};
+  Served first(file_, options);
+  const uf::Terrain terrain = attach(first);
+  EXPECT_GE(depth_in(terrain), 1);
+  ASSERT_TRUE(eventually([&] { return terrain.generation() >= 5; }));
+  first.process().stop(SIGKILL);
+  {
+    const Served second(file_, options, first.name());
+    ASSERT_TRUE(eventually([&] { return depth_in(terrain) == 5; }));
+    ASSERT_EQ(terrain.generation(), 41);
+    for (uint32_t step = 0; step <= 40; ++step) {
+      auto event = uf::sized<uf_event>();
+      double time = -1;
+      uf_event_get(terrain.get(), step + 1, &event, &time);
+      EXPECT_NEAR(event.stage, 1 + step / 10.0, 1e-12);
+      EXPECT_EQ(time, step / 40.0);
+    }
+  }
+  EXPECT_EQ(
+      csv_rows(run_underfoot({"query", file_, "--events", journal_, "--time", "0.5", "100", "0"})
+                   .out)[1][9],
+      "3.000000");
+  folder_.write("s.toml", "[[event]]\nkind='reset'\n");
+  EXPECT_THAT(refusal(options), HasSubstr("another scenario"));
+  folder_.write("s.toml", rise + "[[event]]\nkind='fire'\nat=[-900,0]\ntime=3600\n");
+  EXPECT_THAT(refusal({"--events", folder_ / "s.toml"}), HasSubstr("s.toml:7: fire"));
+}
+
+TEST_F(Events, ALiveTraceReplaysBitForBit) {
+  const std::string trace = folder_ / "trace.csv";
+  {
+    const Served server(file_, {"--journal", journal_});
+    const uf::Terrain terrain = attach(server);
+    Process drive(underfoot_command({"drive", "--attach", server.name(), "--path",
+                                     folder_.write("p.csv", "5,-20\n45,21\n"), "--speed", "90",
+                                     "--duration", "200", "--trace", trace}));
+    for (const double level : {0.1, 0.7, 1.3, 2.9}) {
+      terrain.apply(flood_to(level));
+      const uint64_t asked = terrain.cursor_status(0).queries;
+      ASSERT_TRUE(eventually([&] { return terrain.cursor_status(0).queries > asked + 200; }));
+    }
+    ASSERT_EQ(drive.stop(SIGINT).status, 0);
+  }
+  const Words replay{"replay", file_, "--trace", trace, "--journal", journal_};
+  const Finished agreed = run_underfoot(replay);
+  EXPECT_EQ(agreed.status, 0) << agreed.err;
+  EXPECT_THAT(agreed.out, AllOf(StartsWith("agrees"), HasSubstr("up to generation 4")));
+  EXPECT_THAT(refusal_of({"replay", file_, "--trace", trace}), HasSubstr("ends at generation 0"));
+
+  std::string rows = read_file(trace);
+  rows.insert(rows.size() - 1, "1");
+  folder_.write("trace.csv", rows);
+  const Finished differed = run_underfoot(replay);
+  EXPECT_EQ(differed.status, 1);
+  EXPECT_THAT(differed.out, AllOf(StartsWith("DIFFERS in 1 "), HasSubstr("exact_water_depth")));
+}
+
+class Hosts : public Events {
+ protected:
+  /// One that the system has just called free.
+  static std::string free_port() {
+    const Descriptor socket(::socket(AF_INET, SOCK_DGRAM, 0));
+    sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
+    socklen_t length = sizeof address;
+    EXPECT_EQ(::bind(socket.get(), reinterpret_cast<sockaddr*>(&address), length), 0);
+    ::getsockname(socket.get(), reinterpret_cast<sockaddr*>(&address), &length);
+    return std::to_string(ntohs(address.sin_port));
+  }
+
+  static void expect_catches_up(const uf::Terrain& follower, const uf::Terrain& leader) {
+    const uf_hazards wanted = leader.hazards();
+    EXPECT_TRUE(eventually([&] {
+      return follower.generation() == wanted.generation && depth_in(follower) == depth_in(leader);
+    }));
+    EXPECT_STREQ(follower.hazards().state_hash, wanted.state_hash);
+  }
+
+  std::string port_ = free_port();
+  Words leads_{"--lead", "127.0.0.1", "--port", port_};
+  Words follows_{"--follow", "127.0.0.1", "--port", port_};
+};
+
+TEST_F(Hosts, FollowersThatJoinLateRestartOrAreCutOffCatchUp) {
+  const Served leader(file_, leads_);
+  Served early(file_, follows_);
+  const uf::Terrain led = attach(leader), first = attach(early);
+  for (int i = 1; i <= 300; ++i) led.apply(flood_to(i / 100.0));
+  Served late(file_, follows_);
+  const uf::Terrain second = attach(late);
+  expect_catches_up(first, led);
+  expect_catches_up(second, led);
+  EXPECT_THAT(refusal_of({"event", late.name(), "undo"}),
+              HasSubstr("follows the leader at host 127.0.0.1"));
+
+  suspend(early);
+  for (int i = 1; i <= 2000; ++i) led.apply(flood_to(3 + i / 1000.0));
+  const Watcher watcher(second);
+  late.process().stop(SIGKILL);
+  const Served again(file_, follows_, late.name());
+  expect_catches_up(second, led);
+  EXPECT_GE(watcher.lowest_depth(), 3);
+
+  ASSERT_TRUE(
+      eventually([&] { return status_of(leader).find("1 follower\n") != std::string::npos; }));
+  led.apply(flood_to(8));
+  early.process().signal(SIGCONT);
+  expect_catches_up(first, led);
+}
+
+TEST_F(Hosts, FollowersGoWithALeaderThatRestartsWithOrWithoutItsJournal) {
+  Words journaled = leads_;
+  journaled.insert(journaled.end(), {"--journal", journal_});
+  Served first(file_, journaled), follower(file_, follows_);
+  const uf::Terrain led = attach(first), following = attach(follower);
+  for (const double level : {1, 2, 3}) led.apply(flood_to(level));
+  expect_catches_up(following, led);
+  EXPECT_THAT(refusal(leads_), HasSubstr("no other leader"));
+  {
+    const Watcher watcher(following);
+    first.process().stop(SIGKILL);
+    Served second(file_, journaled, first.name());
+    led.apply(flood_to(4));
+    expect_catches_up(following, led);
+    EXPECT_EQ(watcher.lowest_depth(), 3);
+    second.process().stop(SIGKILL);
+  }
+  {
+    suspend(follower);
+    const Served third(file_, leads_, first.name());
+    for (const double level : {9, 8, 7, 6}) led.apply(flood_to(level));
+    follower.process().signal(SIGCONT);
+    expect_catches_up(following, led);
+  }
+  const Served stranger(write_valley(folder_ / "b.ufdb", 256), leads_);
+  ASSERT_TRUE(eventually([&] { return status_of(follower).find("REFUSED") != std::string::npos; }));
+  EXPECT_EQ(run_underfoot({"status", follower.name(), "--strict"}).status, 1);
+  EXPECT_EQ(depth_in(following), 6);
+  const Finished refused = run_underfoot(
+      {"serve", file_, "--name", unique_server_name(), "--follow", "127.0.0.1", "--port", port_});
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.err, HasSubstr("it has another database"));
+}
+
+TEST_F(Hosts, AHostThatIsNotNamedIsNotHeard) {
+  const Served leader(file_, {"--lead", "127.0.0.2", "--port", port_});
+  attach(leader).apply(flood_to(1));
+  Served follower(file_, follows_);
+  EXPECT_THAT(follower.process().errors(), HasSubstr("has not answered"));
+  EXPECT_EQ(attach(follower).generation(), 0);
+  EXPECT_THAT(status_of(follower), HasSubstr("CUT OFF"));
+  EXPECT_THAT(status_of(leader), HasSubstr("0 followers"));
+}
+
+TEST_F(Hosts, OptionsThatCannotWorkAreRefused) {
+  EXPECT_THAT(refusal({"--port", port_}), HasSubstr("add --lead or --follow"));
+  EXPECT_THAT(refusal({"--follow", "127.0.0.1:" + port_}), HasSubstr("with --port"));
+  EXPECT_THAT(refusal({"--follow", "127.0.0.1", "--port", port_, "--journal", journal_}),
+              HasSubstr("to the leader"));
+  EXPECT_THAT(refusal({"--follow", "127.0.0.1", "--lead", "127.0.0.1", "--port", port_}),
+              HasSubstr("cannot both"));
+}
+
+}  // namespace
+}  // namespace underfoot::testing
