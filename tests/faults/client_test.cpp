@@ -194,7 +194,7 @@ TEST_F(ClientFault, one_of_another_segment_version_is_refused_naming_both) {
   EXPECT_EQ(refusal.code, UF_ERR_VERSION);
   EXPECT_THAT(refusal.message, names_both);
   EXPECT_THAT(refusal_of({"status", name}), names_both);
-  EXPECT_EQ(segments_of(name).size(), 2);
+  EXPECT_EQ(segments_of(name).size(), 3);
 }
 
 TEST_F(ClientFault, a_loader_does_not_adopt_the_segments_of_another_version) {

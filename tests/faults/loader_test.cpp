@@ -170,7 +170,7 @@ TEST_F(LoaderFault, stopped_or_killed_and_started_again_it_takes_over_a_driving_
   EXPECT_LE(health.memory, Site::kLittleMemory);
 
   EXPECT_EQ(third.process().stop(SIGTERM).status, 0);
-  EXPECT_EQ(segments_of(name).size(), 2);
+  EXPECT_EQ(segments_of(name).size(), 3);
   EXPECT_EQ(driver.finish(), 0);
   EXPECT_THAT(segments_of(name), IsEmpty());
 }
@@ -244,7 +244,7 @@ TEST_F(LoaderFault, restarted_with_other_content_it_leaves_old_clients_the_old_t
   // The old terrain's last client must not take the new one's segments with it.
   EXPECT_EQ(old_driver.finish(), 0);
   old_terrain.reset();
-  EXPECT_EQ(segments_of(name).size(), 2);
+  EXPECT_EQ(segments_of(name).size(), 3);
   EXPECT_EQ(driver.finish(), 0);
 }
 
