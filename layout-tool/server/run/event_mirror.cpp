@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 
 #include "format/error.hpp"
 #include "layout-tool/server/run/event_json.hpp"
@@ -26,13 +27,8 @@ Json EventMirror::catch_up(const std::optional<std::filesystem::path>& file) {
         "the server's water and burns differ from those worked out here, so none are "
         "drawn; serve with this release of underfoot");
   }
-  Json events = Json::array();
-  for (size_t k = 0; k < events_.size(); ++k) {
-    Json event = events_[k];
-    event.set("stands", std::ranges::binary_search(standing_, k));
-    events.push(std::move(event));
-  }
-  return Json::object({{"events", events},
+  return Json::object({{"events", listed()},
+                       {"standing", uint64_t{standing_.size()}},
                        {"mirrored", copy != nullptr},
                        {"flooded_area", totals.flooded_area},
                        {"burned_area", totals.burned_area},
@@ -43,6 +39,26 @@ Json EventMirror::catch_up(const std::optional<std::filesystem::path>& file) {
 std::shared_ptr<const OpenTerrain> EventMirror::terrain() const {
   const std::lock_guard lock(copy_mutex_);
   return copy_;
+}
+
+Json EventMirror::listed() const {
+  constexpr size_t kLatest = 200;
+  std::set<size_t> wanted;
+  for (size_t k = events_.size(); k > 0 && wanted.size() < kLatest; --k) wanted.insert(k - 1);
+  // A scenario raises a flood in hundreds of steps, of which only the last matters.
+  std::set<std::string> floods;
+  for (auto k = standing_.rbegin(); k != standing_.rend(); ++k) {
+    const Entry& event = events_[*k];
+    if (event.kind == UF_EVENT_WEATHER || event.kind == UF_EVENT_FIRE) continue;
+    if (event.kind != UF_EVENT_FLOOD || floods.insert(event.id).second) wanted.insert(*k);
+  }
+  Json list = Json::array();
+  for (const size_t k : wanted) {
+    Json event = events_[k].described;
+    event.set("stands", std::ranges::binary_search(standing_, k));
+    list.push(std::move(event));
+  }
+  return list;
 }
 
 void EventMirror::start_over(const std::optional<std::filesystem::path>& file) {
@@ -69,7 +85,7 @@ void EventMirror::fetch(uint32_t generation) {
   } else if (!standing_.empty()) {
     standing_.pop_back();
   }
-  events_.push_back(std::move(described));
+  events_.push_back({event.kind, event.id != nullptr ? event.id : "", std::move(described)});
 }
 
 }  // namespace underfoot::tool

@@ -18,20 +18,28 @@ class EventMirror {
  public:
   explicit EventMirror(uf::Terrain served) : served_(std::move(served)) {}
 
-  /// Fetches the server's new events, and returns all of them with the totals. `file` has the
-  /// served content, if it is given. Throws if the server does not answer.
+  /// Fetches the server's new events, and returns the totals, the latest events, and the
+  /// earlier ones that the map still needs. `file` has the served content, if it is given. Throws
+  /// if the server does not answer.
   Json catch_up(const std::optional<std::filesystem::path>& file);
   /// Null until catch_up() has been given the file.
   std::shared_ptr<const OpenTerrain> terrain() const;
 
  private:
+  struct Entry {
+    int kind;
+    std::string id;
+    Json described;
+  };
+
+  Json listed() const;
   void start_over(const std::optional<std::filesystem::path>& file);
   void fetch(uint32_t generation);
 
   uf::Terrain served_;
   std::mutex catching_up_;  ///< Guards all but copy_.
   uint32_t loader_starts_ = 0;
-  std::vector<Json> events_;
+  std::vector<Entry> events_;
   std::vector<size_t> standing_;  ///< The events that no undo or reset has taken back.
 
   mutable std::mutex copy_mutex_;

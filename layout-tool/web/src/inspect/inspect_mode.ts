@@ -61,7 +61,7 @@ export class InspectMode implements Mode, Actor {
   paint(pen: Pen): void {
     const terrain = this.scenery.compiled.terrain.value;
     if (!terrain) return;
-    pen.tiling(terrain.tiling, terrain.colours, 0.06, 0.7);
+    pen.tiling(terrain.tiling, terrain.colours, 0.05, this.probe.hasZone ? 0.3 : 0.7);
     this.probe.paint(pen);
     this.profile.paint(pen);
   }

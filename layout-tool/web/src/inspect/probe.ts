@@ -92,6 +92,10 @@ export class Probe {
     private readonly scenery: Scenery,
   ) {}
 
+  get hasZone(): boolean {
+    return this.zone !== null;
+  }
+
   moveTo(at: Place | undefined): void {
     this.at = at;
     this.refresh();

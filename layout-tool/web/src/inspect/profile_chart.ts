@@ -120,11 +120,11 @@ export function drawProfile(
   shade("rgb(176 164 148 / 0.28)", data.compiled, () => bottom);
   shade("rgb(42 127 220 / 0.35)", data.water, (k) => y(data.compiled[k][0]));
   for (const [kind, lineWidth] of [
-    ["source", 3.5],
+    ["source", 5.5],
     ["compiled", 1.5],
   ] as const) {
     Object.assign(context, { strokeStyle: COLOURS[kind], lineWidth, lineJoin: "round" });
-    Object.assign(context, { lineCap: "round", globalAlpha: kind === "source" ? 0.55 : 1 });
+    Object.assign(context, { lineCap: "round", globalAlpha: kind === "source" ? 0.4 : 1 });
     context.beginPath();
     for (const run of levelsOf(data[kind], (span[1] - span[0]) / last)) {
       context.moveTo(x(run[0][0]), y(run[0][1]));

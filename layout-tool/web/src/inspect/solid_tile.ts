@@ -52,7 +52,7 @@ const GROUND = new MeshBasicMaterial({
   polygonOffsetUnits: 2,
 });
 const WATER = new MeshBasicMaterial({ vertexColors: true, transparent: true, opacity: 0.82 });
-const OUTLINE = new LineBasicMaterial({ color: 0x2a1a5e });
+const OUTLINE = new LineBasicMaterial({ color: 0x2a1a5e, transparent: true, opacity: 0.3 });
 
 /** The first three of every `stride` floats. */
 function places(floats: Float32Array, stride: number): BufferAttribute {
@@ -142,7 +142,8 @@ export class SolidTile extends Group {
       const z = signed[at + NORMAL + 2];
       const length = Math.sqrt(x * x + y * y + z * z);
       const sun = flags & COVERED ? 0 : Math.max(0, x * SUN[0] + y * SUN[1] + z * SUN[2]) / length;
-      const light = 0.42 + (0.1 * z) / length + 0.74 * sun;
+      // A slanting wall is a staircase of cells, which full sunlight would stripe.
+      const light = flags & WALL ? 0.68 + 0.15 * sun : 0.42 + (0.1 * z) / length + 0.74 * sun;
       const colour = unlit(k, at, flags);
       for (let channel = 0; channel < 3; ++channel) lit[3 * k + channel] = colour[channel] * light;
     }

@@ -1,6 +1,6 @@
 // The compiled terrain in 3D, in place of the map.
 
-import { BufferGeometry, Group, type Mesh, Points, PointsMaterial, Vector3 } from "three";
+import { BufferGeometry, CanvasTexture, Group, type Mesh, Points, PointsMaterial, Vector3 } from "three";
 import { Line2 } from "three/addons/lines/Line2.js";
 import { LineGeometry } from "three/addons/lines/LineGeometry.js";
 import { LineMaterial } from "three/addons/lines/LineMaterial.js";
@@ -10,7 +10,7 @@ import { checkbox, el, field, fill, select } from "../dom";
 import { spacingLegend } from "./colours";
 import type { Compiled, CompiledTerrain } from "./compiled";
 import { latest } from "./latest";
-import type { Place } from "./sketch";
+import { Pen, type Place } from "./sketch";
 import type { Look } from "./solid_tile";
 import { TileTree } from "./tile_tree";
 import { Viewport } from "./viewport";
@@ -22,6 +22,13 @@ export interface Mark {
   shape: "dots" | "line";
   colour: string;
   places: readonly Place[];
+}
+
+function dot(colour: string): CanvasTexture {
+  const canvas = el("canvas", { width: 32, height: 32 });
+  const context = canvas.getContext("2d");
+  if (context) new Pen(context, [0, 0, 32, 32], 1).disc([16, 16], 13, { fill: colour, stroke: "#fff", width: 5 });
+  return new CanvasTexture(canvas);
 }
 
 export class SolidView {
@@ -76,12 +83,12 @@ export class SolidView {
   }
 
   private addMark({ shape, colour, places }: Mark, { lowest }: CompiledTerrain): void {
-    const style = { color: colour, depthTest: false, transparent: true };
+    const onTop = { depthTest: false, transparent: true };
     const material =
       this.materials.get(shape + colour) ??
       (shape === "line"
-        ? new LineMaterial({ ...style, linewidth: 3 })
-        : new PointsMaterial({ ...style, size: 11, sizeAttenuation: false }));
+        ? new LineMaterial({ ...onTop, color: colour, linewidth: 3 })
+        : new PointsMaterial({ ...onTop, map: dot(colour), size: 14, sizeAttenuation: false }));
     this.materials.set(shape + colour, material);
     // Floats could not hold map coordinates.
     const [x0, y0] = places[0];

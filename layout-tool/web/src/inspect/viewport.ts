@@ -81,7 +81,7 @@ export class Viewport {
   look(target: Vector3, width: number): void {
     this.controls.target.copy(target);
     this.controls.maxDistance = 6 * this.span;
-    this.camera.position.copy(target).addScaledVector(VANTAGE, 1.9 * width);
+    this.camera.position.copy(target).addScaledVector(VANTAGE, 1.75 * width);
     this.controls.update();
     this.moving = false;
     this.draw();

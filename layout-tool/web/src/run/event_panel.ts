@@ -12,7 +12,6 @@ export type EventTool = "flood" | "fire" | "patch" | "barrier";
 /** The flood that the stage slider moves. */
 const RIVERS = "rivers";
 const SLIDER_METRES = 10;
-const MOST_LISTED = 200;
 
 function area(squareMetres: number): string {
   if (squareMetres >= 1e6) return `${rounded(squareMetres / 1e6)} km²`;
@@ -166,7 +165,7 @@ export class EventPanel {
     const { events = [], flooded_area: flooded = 0, burned_area: burned = 0 } = hazards ?? {};
     this.stage.show(this.riverStage() ?? 0, hazards?.has_rivers === true);
     this.wetness.show(hazards?.wetness ?? 0);
-    this.undo.disabled = this.reset.disabled = !events.some(({ stands }) => stands);
+    this.undo.disabled = this.reset.disabled = !hazards?.standing;
     this.drain.disabled = flooded === 0;
     const dry = "This terrain has no rivers; use the Flood tool.";
     fill(
@@ -174,7 +173,7 @@ export class EventPanel {
       hazards?.has_rivers === false && el("p", { className: "muted" }, dry),
       facts([["Affected", `${area(flooded)} flooded, ${area(burned)} burned`]]),
     );
-    const rows = events.slice(-MOST_LISTED).map((event) => {
+    const rows = events.map((event) => {
       const undone = !event.stands && event.kind !== "undo" && event.kind !== "reset";
       const time = el("td", { className: "muted" }, clock(event.time));
       return el("tr", {}, time, el("td", { className: undone ? "undone" : "" }, describe(event)));

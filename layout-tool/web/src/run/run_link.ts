@@ -63,7 +63,10 @@ export interface RunEvent {
 }
 
 export interface Hazards {
+  /** The latest, and the earlier ones that are still drawn. */
   events: (RunEvent & { time: number; stands: boolean })[];
+  /** How many could be taken back. */
+  standing: number;
   /** The tool has the served database, so it can draw water and burns and plan routes. */
   mirrored: boolean;
   flooded_area: number;
@@ -73,6 +76,7 @@ export interface Hazards {
 }
 
 const [WATCHED_MILLISECONDS, UNWATCHED_MILLISECONDS] = [125, 1000];
+const RETRY_MILLISECONDS = 2000;
 
 export class RunLink {
   /** Null while it is not attached. */
@@ -102,7 +106,10 @@ export class RunLink {
       this.trouble.value = "";
       ++this.compiled.events.value;
     },
-    (error) => (this.trouble.value = messageOf(error)),
+    (error) => {
+      this.trouble.value = messageOf(error);
+      setTimeout(() => (this.caughtUp = "later"), RETRY_MILLISECONDS);
+    },
   );
 
   constructor(private readonly compiled: Compiled) {
