@@ -6,11 +6,14 @@
 #include "cli/json.hpp"
 #include "cli/output.hpp"
 #include "cli/overwrite.hpp"
+#include "cli/points_argument.hpp"
 #include "cli/sample_csv.hpp"
 #include "cli/stop_signal.hpp"
+#include "cli/terminal_reporter.hpp"
 #include "cli/terrain_argument.hpp"
 #include "cli/trace.hpp"
 #include "format/error.hpp"
+#include "tools/drive/navigator.hpp"
 
 namespace underfoot::cli {
 namespace {
@@ -62,14 +65,28 @@ void print_report(const DriveOptions& options, Pace pace, const DriveReport& rep
   }
 }
 
+void add_routes(const Navigator& navigator, Json& json) {
+  json.set("replans", navigator.replans());
+  json.set("arrived", navigator.arrived());
+  json.set("stranded", navigator.stranded());
+}
+
+void print_routes(const Navigator& navigator) {
+  print_row("routes", fmt::format("planned again {}; {} arrived, {} stranded",
+                                  counted(navigator.replans(), "time"), navigator.arrived(),
+                                  navigator.stranded()));
+}
+
 class DriveCommand : public Command {
   void declare(Syntax& syntax) override {
     syntax.describe(
         "Each vehicle queries four wheels a tick. It laps a closed path, and reverses at the\n"
-        "ends of an open one. Ctrl-C ends the drive and prints its report.");
+        "ends of an open one. With --from and --to, or --replan, it goes one way, and finds a new\n"
+        "route after each event. Ctrl-C ends the drive and prints its report.");
     terrain_.declare(syntax);
-    syntax.option("--path", "FILE", path_, "Columns x, y, and optionally z to pick the level")
-        .required();
+    syntax.option("--path", "FILE", path_, "CSV x, y and optionally z, GeoJSON or GPX");
+    syntax.flag("--replan", replan_, "After each event, find a route to the path's end");
+    route_.declare(syntax, false);
     syntax.option("--speed", "M_PER_S", options_.speed, "Of every vehicle")
         .required()
         .between(0, 10000);
@@ -83,20 +100,70 @@ class DriveCommand : public Command {
     syntax.flag("--strict", strict_, "Exit with 1 if any answer is degraded");
     syntax.option("--trace", "FILE", trace_, "Write every wheel's every answer as CSV");
     syntax.flag("--json", json_, "Print the report as one JSON object");
+    declare_point_file(syntax, coordinates_);
     syntax.example("underfoot drive --attach site --path lap.csv --speed 25 --vehicles 4 --strict");
+    syntax.example("underfoot drive --attach site --from 100,200 --to 1900,1700 --speed 15");
   }
 
   ExitStatus run() override {
     if (options_.speed == 0 && !duration_) throw Error("--speed 0 never arrives; add --duration S");
+    check_way();
     options_.hints = !no_hints_;
+    options_.one_way = replan_ || route_.has_to();
     const Pace pace = unpaced_ ? Pace::unpaced : Pace::real_time;
-    const DriveReport report = drive(open_terrain(), pace);
+    const uf::Terrain terrain = open_terrain();
+    std::optional<Navigator> navigator;
+    const std::optional<Path> path = first_path(terrain, pace, navigator);
+    if (!path) return ExitStatus::check_failed;
+
+    const DriveReport report = drive(terrain, *path, pace, navigator ? &*navigator : nullptr);
     if (json_) {
-      print_json(report_json(options_, pace, report));
+      Json json = report_json(options_, pace, report);
+      if (navigator) add_routes(*navigator, json);
+      print_json(json);
     } else {
       print_report(options_, pace, report);
+      if (navigator) print_routes(*navigator);
+    }
+    if (navigator && navigator->stranded() > 0) {
+      print_message("error", navigator->why_stranded());
+      return ExitStatus::check_failed;
     }
     return strict_ && report.degraded > 0 ? ExitStatus::check_failed : ExitStatus::done;
+  }
+
+  void check_way() const {
+    if (route_.has_from() != route_.has_to() || route_.has_to() == !path_.empty()) {
+      throw Error(
+          "give either --path FILE, or both --from and --to (see `underfoot drive --help`)");
+    }
+    if (route_.has_limits() && !route_.has_to() && !replan_) {
+      throw Error("--max-slope and --ford limit a route; add --replan, or give --from and --to");
+    }
+  }
+
+  /// Empty if there is no route. Makes the navigator if the drive needs one.
+  std::optional<Path> first_path(const uf::Terrain& terrain, Pace pace,
+                                 std::optional<Navigator>& navigator) const {
+    const TerrainFrame frame = frame_of(terrain);
+    uf_route_request request = route_.request(coordinates_, frame);
+    if (route_.has_to()) {
+      const uf::Route route = find_route(terrain, request);
+      if (!route) return std::nullopt;
+      if (route->length == 0) throw Error("--from and --to are one point; move one of them");
+      navigator.emplace(terrain, request, route->generation, options_.vehicles, pace);
+      return path_of(*route);
+    }
+    TerminalReporter reporter;
+    Path path(read_terrain_path(path_, coordinates_, frame, reporter), path_.string());
+    if (!replan_) return path;
+    if (path.closed())
+      throw Error(path_.string() + ": a lap has no end to plan for; leave out --replan");
+    const PointRow goal = path.at(path.length());
+    request.to[0] = goal.x, request.to[1] = goal.y;
+    request.has_to_z = 1, request.to_z = goal.z;
+    navigator.emplace(terrain, request, uf_generation(terrain.get()), options_.vehicles, pace);
+    return path;
   }
 
   uf::Terrain open_terrain() const {
@@ -110,8 +177,8 @@ class DriveCommand : public Command {
     return terrain_.open(options);
   }
 
-  DriveReport drive(const uf::Terrain& terrain, Pace pace) const {
-    const Path path(read_points(path_), path_.string());
+  DriveReport drive(const uf::Terrain& terrain, const Path& path, Pace pace,
+                    Navigator* navigator) const {
     std::optional<Trace> trace;
     if (!trace_.empty()) {
       refuse_to_overwrite(path_, trace_);
@@ -120,21 +187,30 @@ class DriveCommand : public Command {
       trace.emplace(trace_, terrain);
     }
     Drive drive(terrain, path, options_);
+    const auto steer = [&](double seconds, std::span<Vehicle> vehicles) {
+      navigator->steer(seconds, vehicles);
+      // Within a duration, a stranded vehicle waits for the next event.
+      return navigator->arrived() + (duration_ ? 0 : navigator->stranded()) < vehicles.size();
+    };
     const DriveReport report = drive.run(
-        duration_ ? *duration_ : path.length() / options_.speed, pace, catch_stop_signals(),
+        duration_.value_or(navigator != nullptr ? INFINITY : path.length() / options_.speed), pace,
+        catch_stop_signals(),
         [&trace](double seconds, std::span<const Vehicle> vehicles) {
           if (trace) trace->add(seconds, vehicles);
-        });
+        },
+        navigator != nullptr ? steer : Drive::Steering());
     if (trace) trace->commit();
     return report;
   }
 
   TerrainArgument terrain_;
+  RouteArgument route_;
+  PointOptions coordinates_;
   std::filesystem::path path_, trace_;
   DriveOptions options_;
   std::optional<double> duration_;
   std::optional<Size> memory_;
-  bool unpaced_ = false, no_hints_ = false, strict_ = false, json_ = false;
+  bool replan_ = false, unpaced_ = false, no_hints_ = false, strict_ = false, json_ = false;
 };
 
 const Registration<DriveCommand> kDrive(Topic::run, "drive",

@@ -14,14 +14,22 @@ namespace {
 /// A comma comes after those that can stand beside a decimal comma.
 constexpr std::string_view kDelimiters = "\t;|, ";
 constexpr std::string_view kAxes = "xyz";
+/// What a header can name: x, y, z, and then these.
+constexpr int kLongitude = 3, kLatitude = 4, kNamedAxes = 5;
 constexpr size_t kMaxTitleRows = 100;
 constexpr size_t kRowsToFindDecimalMark = 1000;
 constexpr size_t kMaxQuotedLines = 100;
 
 struct ColumnName {
   int axis = -1;
-  int rank = 0;  ///< Of two columns for one axis, the lower rank is the one.
-  bool metric = true;
+  int rank = 0;      ///< Of two columns for one axis, the lower rank is the one.
+  std::string unit;  ///< Empty if it names none.
+
+  bool has_usable_unit() const {
+    return unit.empty() ||
+           (axis < kLongitude ? unit == "m" || unit.starts_with("met")
+                              : unit.starts_with("deg") || unit == "°" || unit == "dd");
+  }
 };
 
 /// Understands names such as "X", "Easting (m)" and "z_ref".
@@ -33,20 +41,23 @@ ColumnName column_name(std::string_view cell) {
   std::vector<std::string> words;
   split_cells(name, ' ', words);
   ColumnName column;
-  constexpr std::array kUnits{"m", "metres", "meters", "ft", "feet", "km", "cm", "mm", "in", "deg"};
+  constexpr std::array kUnits{"m",  "metres", "meters", "ft",      "feet", "km", "cm",
+                              "mm", "in",     "deg",    "degrees", "dd",   "°",  "rad"};
   if (words.size() > 1 && std::count(kUnits.begin(), kUnits.end(), words.back()) > 0) {
-    column.metric = words.back() == "m" || words.back().starts_with("met");
+    column.unit = words.back();
     words.pop_back();
   }
   name.clear();
   for (const std::string& word : words) name += word;
-  static const std::array<std::vector<std::string_view>, 3> kNames{{
+  static const std::array<std::vector<std::string_view>, kNamedAxes> kNames{{
       {"x", "easting", "east", "pointx", "posx", "xpos", "xcoord"},
       {"y", "northing", "north", "pointy", "posy", "ypos", "ycoord"},
-      {"zref", "z", "elevation", "height", "elev", "ele", "altitude", "pointz", "posz", "zpos",
-       "zcoord"},
+      {"zref", "z", "elevation", "height", "elev", "ele", "altitude", "alt", "pointz", "posz",
+       "zpos", "zcoord"},
+      {"longitude", "lon", "long", "lng", "gpslongitude", "gpslon"},
+      {"latitude", "lat", "gpslatitude", "gpslat"},
   }};
-  for (int axis = 0; axis < 3; ++axis) {
+  for (int axis = 0; axis < kNamedAxes; ++axis) {
     const auto found = std::find(kNames[axis].begin(), kNames[axis].end(), name);
     if (found == kNames[axis].end()) continue;
     column.axis = axis;
@@ -66,7 +77,8 @@ bool is_comment(std::string_view row) {
 
 }  // namespace
 
-PointReader::PointReader(const std::filesystem::path& path) : lines_(path) {
+PointReader::PointReader(const std::filesystem::path& path, bool prefer_degrees)
+    : lines_(path), prefer_degrees_(prefer_degrees) {
   find_columns();
 }
 
@@ -117,7 +129,7 @@ void PointReader::find_columns() {
     row_ = found ? *title : titles.front();
     throw Error(
         fmt::format("{}: {} is neither a point nor a header with x and y; give columns x, y and "
-                    "optionally z, in metres in the terrain's coordinates",
+                    "optionally z, in metres in the terrain's coordinates, or lat and lon",
                     where(), excerpt(row_.text)));
   }
 }
@@ -130,12 +142,16 @@ bool PointReader::take_as_header() {
       // A sentence can have the words x and y in it.
       if (cells_.empty() || column_name(cells_.front()).axis < 0) continue;
     }
-    std::array<std::vector<std::pair<int, int>>, 3> found;
+    std::array<std::vector<std::pair<int, int>>, kNamedAxes> found;
     for (size_t i = 0; i < cells_.size(); ++i) {
       const ColumnName name = column_name(cells_[i]);
       if (name.axis >= 0) found[name.axis].emplace_back(name.rank, i);
     }
-    if (found[0].empty() || found[1].empty()) continue;
+    const bool has_metres = !found[0].empty() && !found[1].empty();
+    in_degrees_ =
+        !found[kLongitude].empty() && !found[kLatitude].empty() && (prefer_degrees_ || !has_metres);
+    if (!has_metres && !in_degrees_) continue;
+    if (in_degrees_) found[0] = found[kLongitude], found[1] = found[kLatitude];
     for (int axis = 0; axis < 3; ++axis) {
       if (found[axis].empty()) continue;
       std::sort(found[axis].begin(), found[axis].end());
@@ -144,9 +160,10 @@ bool PointReader::take_as_header() {
       }
       columns_[axis] = found[axis][0].second;
       const ColumnName name = column_name(cells_[columns_[axis]]);
-      if (!name.metric) {
-        throw Error(fmt::format("{}: the column \"{}\" is not in metres; convert it", where(),
-                                cells_[columns_[axis]]));
+      if (!name.has_usable_unit()) {
+        throw Error(fmt::format("{}: the column \"{}\" is not in {}; convert it", where(),
+                                cells_[columns_[axis]],
+                                name.axis < kLongitude ? "metres" : "degrees"));
       }
     }
     delimiter_ = delimiter;
@@ -235,6 +252,12 @@ bool PointReader::next(PointRow& point) {
     if (columns_[0] < 0 || !next_row()) return false;
     split_cells(row_.text, delimiter_, cells_);
   } while (cells_.empty() || is_comment(row_.text) || cells_ == header_);
+  if (header_.empty() && width_ == 2 && cells_.size() == 9) {
+    throw Error(
+        where() +
+        ": two counts and then rows of nine numbers are a Bezier curve, as Chrono writes it, "
+        "not a list of points; sample the curve, and save columns x and y");
+  }
   if (cells_.size() > width_ && is_number(cells_[width_])) {
     throw Error(fmt::format(
         "{}: the row has {} cells where {} has {}; name every column in a header, and write "
@@ -247,6 +270,9 @@ bool PointReader::next(PointRow& point) {
 
 std::vector<PointRow> read_points(const std::filesystem::path& path) {
   PointReader reader(path);
+  if (reader.in_degrees()) {
+    throw Error(reader.where() + ": latitude and longitude cannot be used here; give x and y");
+  }
   std::vector<PointRow> points;
   for (PointRow point; reader.next(point);) points.push_back(point);
   return points;

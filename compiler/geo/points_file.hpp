@@ -24,12 +24,16 @@ struct PointRow {
 /// guess.
 class PointReader {
  public:
-  /// "-" is standard input. Reads as far as the header or the first point.
-  explicit PointReader(const std::filesystem::path& path);
+  /// "-" is standard input. Reads as far as the header or the first point. Columns of latitude and
+  /// longitude count if there are no x and y, or if they are preferred.
+  explicit PointReader(const std::filesystem::path& path, bool prefer_degrees = false);
 
   /// Returns false at the end of the file.
   bool next(PointRow& point);
   bool has_z() const { return columns_[2] >= 0; }
+  bool has_header() const { return !header_.empty(); }
+  /// x is the header's longitude, and y its latitude.
+  bool in_degrees() const { return in_degrees_; }
   /// The file and line of the point last given, to start a message.
   std::string where() const;
 
@@ -53,11 +57,12 @@ class PointReader {
   std::vector<std::string> cells_, header_;
   std::array<int, 3> columns_{-1, -1, -1};
   size_t width_ = 0;
+  bool prefer_degrees_, in_degrees_ = false;
   char delimiter_ = ',';
   char decimal_mark_ = 0;  ///< 0 until a number has shown it.
 };
 
-/// Every point of a file, which may have none.
+/// Every point of a file, which may have none. Refuses latitude and longitude.
 std::vector<PointRow> read_points(const std::filesystem::path& path);
 
 }  // namespace underfoot

@@ -30,6 +30,15 @@ void put_events(ByteWriter& out, const EventDesk& desk, uint32_t generation, uin
   for (uint32_t i = 0; i < count; ++i) put_timed_event(out, desk.log()[generation - 1 + i]);
 }
 
+void put_route(ByteWriter& out, const Route& route) {
+  out.put(route.length);
+  out.put(route.generation);
+  out.put(static_cast<uint32_t>(route.x.size()));
+  for (const auto* values : {&route.x, &route.y, &route.z}) {
+    out.put_bytes(values->data(), values->size() * sizeof(double));
+  }
+}
+
 }  // namespace
 
 HazardStatus ask_to_apply(const Ask& ask, const Event& event) {
@@ -55,6 +64,24 @@ std::vector<TimedEvent> ask_for_events(const Ask& ask, uint32_t generation, uint
   return events;
 }
 
+Route ask_for_route(const Ask& ask, const RouteRequest& request) {
+  ByteWriter question;
+  question.put(request);
+  const Bytes answer = ask(RequestKind::route, question.take());
+  ByteReader in(answer);
+  Route route;
+  route.length = in.get<double>();
+  route.generation = in.get<uint32_t>();
+  const size_t points = in.get_count(3 * sizeof(double));
+  require(points >= 2, "the server's answer is empty");
+  for (auto* values : {&route.x, &route.y, &route.z}) {
+    values->resize(points);
+    std::memcpy(values->data(), in.get_bytes(points * sizeof(double)).data(),
+                points * sizeof(double));
+  }
+  return route;
+}
+
 Bytes answer_request(EventDesk& desk, RequestKind kind, std::span<const uint8_t> question,
                      const std::function<void(Event)>& carry_out) {
   ByteReader in(question);
@@ -72,6 +99,9 @@ Bytes answer_request(EventDesk& desk, RequestKind kind, std::span<const uint8_t>
       put_events(out, desk, generation, in.get<uint32_t>());
       break;
     }
+    case RequestKind::route:
+      put_route(out, desk.router().find(in.get<RouteRequest>()));
+      break;
     default:
       throw Error(Fault::version, "does not know that request; run a newer release");
   }

@@ -15,6 +15,7 @@ enum class RequestKind : uint16_t {
   hazards = 2,
   events = 3,
   server_report = 4,  ///< Only a server knows it.
+  route = 5,
 };
 
 // ---- The side that asks. Each throws the Error that the other side threw. ----
@@ -25,6 +26,7 @@ HazardStatus ask_to_apply(const Ask& ask, const Event& event);
 HazardStatus ask_for_hazards(const Ask& ask);
 /// The events from this generation on: at least one, and at most `most`.
 std::vector<TimedEvent> ask_for_events(const Ask& ask, uint32_t generation, uint32_t most);
+Route ask_for_route(const Ask& ask, const RouteRequest& request);
 
 // ---- The side that answers. ----
 

@@ -51,6 +51,7 @@ void EventDesk::publish(const TerrainView& view) const {
 }
 
 void EventDesk::start_over() {
+  router_.reset();
   hazards_ = std::make_unique<Hazards>(database_);
   log_.clear();
 }

@@ -10,6 +10,7 @@
 #include "format/hazard_parts.hpp"
 #include "runtime/events/timed_event.hpp"
 #include "runtime/hazards/hazards.hpp"
+#include "runtime/route/router.hpp"
 
 namespace underfoot {
 
@@ -55,11 +56,13 @@ class EventDesk {
   HazardStatus status();
   /// Another object after start_over().
   Hazards& hazards() { return *hazards_; }
+  Router& router() { return router_ ? *router_ : router_.emplace(*hazards_); }
   const Database& database() const { return database_; }
 
  private:
   const Database& database_;
   std::unique_ptr<Hazards> hazards_;
+  std::optional<Router> router_;
   std::optional<HazardHead> head_;
   std::vector<TimedEvent> log_;
 };

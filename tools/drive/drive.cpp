@@ -47,7 +47,8 @@ Drive::Drive(const uf::Terrain& terrain, Path path, const DriveOptions& options)
   vehicles_.reserve(options.vehicles);
   for (uint32_t i = 0; i < options.vehicles; ++i) {
     const double start = static_cast<double>(i) / options.vehicles;
-    vehicles_.emplace_back(terrain.cursor(), path_, start, options.speed, options.hints);
+    vehicles_.emplace_back(terrain.cursor(), path_, start, options.speed, options.hints,
+                           options.one_way);
   }
   get_ready();
 }
@@ -57,7 +58,7 @@ void Drive::get_ready() {
 }
 
 DriveReport Drive::run(double seconds, Pace pace, const std::atomic<bool>& stop,
-                       const Observer& observer) {
+                       const Observer& observer, const Steering& steering) {
   // By default the kernel may wake a thread 50 microseconds late, to group timers.
   if (pace == Pace::real_time) ::prctl(PR_SET_TIMERSLACK, 1);
   const double ticks = std::max(1.0, std::round(seconds * rate_));
@@ -68,6 +69,7 @@ DriveReport Drive::run(double seconds, Pace pace, const std::atomic<bool>& stop,
   const int64_t start_ns = now_ns();
   for (; static_cast<double>(report.ticks) < ticks && !stop; ++report.ticks, ++tick_) {
     const double time = static_cast<double>(tick_) / rate_;
+    if (steering && !steering(time, vehicles_)) break;
     for (Vehicle& vehicle : vehicles_) vehicle.move_to(time);
     if (pace == Pace::real_time) {
       const int64_t due_ns = start_ns + std::llround(static_cast<double>(report.ticks) * period_ns);
@@ -83,7 +85,7 @@ DriveReport Drive::run(double seconds, Pace pace, const std::atomic<bool>& stop,
     if (observer) observer(time, vehicles_);
   }
   report.latency = latencies->summary();
-  report.interrupted = static_cast<double>(report.ticks) < ticks;
+  report.interrupted = stop && static_cast<double>(report.ticks) < ticks;
   return report;
 }
 

@@ -20,6 +20,7 @@ struct DriveOptions {
   double rate = 1000;  ///< Ticks a second.
   uint32_t vehicles = 1;
   bool hints = true;
+  bool one_way = false;  ///< Vehicles stop at the path's end.
 };
 
 enum class Pace {
@@ -44,6 +45,8 @@ class Drive {
  public:
   /// Called after each tick, outside its timed section.
   using Observer = std::function<void(double seconds, std::span<const Vehicle> vehicles)>;
+  /// Called before each tick, outside its timed section. The run ends when it returns false.
+  using Steering = std::function<bool(double seconds, std::span<Vehicle> vehicles)>;
 
   /// Spreads the vehicles evenly along the path, and waits for the terrain under them. Throws
   /// uf::Error if there are too few cursors or the terrain does not come.
@@ -53,7 +56,7 @@ class Drive {
 
   /// Goes on from where the last run ended, for at least one tick, or until `stop` is set.
   DriveReport run(double seconds, Pace pace, const std::atomic<bool>& stop,
-                  const Observer& observer = {});
+                  const Observer& observer = {}, const Steering& steering = {});
   /// Waits for the terrain under the vehicles again, as the constructor does.
   void get_ready();
 

@@ -18,15 +18,33 @@ constexpr double kWaitSeconds = 30;
 
 }  // namespace
 
-Vehicle::Vehicle(uf::Cursor cursor, const Path& path, double start, double speed, bool hints)
-    : cursor_(std::move(cursor)),
-      path_(&path),
-      wheelbase_(std::min(kWheelbase, path.length() / 4)),
-      span_(path.closed() ? path.length() : path.length() - wheelbase_),
-      start_(start * span_),
-      speed_(speed),
-      hints_(hints) {
+Vehicle::Vehicle(uf::Cursor cursor, const Path& path, double start, double speed, bool hints,
+                 bool one_way)
+    : cursor_(std::move(cursor)), speed_(speed), hints_(hints), one_way_(one_way) {
+  take_path(path);
+  start_ = start * span_;
   move_to(0);
+}
+
+void Vehicle::take_path(const Path& path) {
+  path_ = &path;
+  wheelbase_ = std::min(kWheelbase, path.length() / 4);
+  span_ = path.closed() ? path.length() : path.length() - wheelbase_;
+}
+
+void Vehicle::follow(const Path& path, double seconds) {
+  take_path(path);
+  start_ = -speed_ * seconds;
+  halted_ = false;
+  move_to(seconds);
+  for (size_t i = 0; i < wheels_.size(); ++i) {
+    wheels_[i].z_ref = path.at(i < 2 ? wheelbase_ : 0).z + kHubHeight;
+  }
+}
+
+PointRow Vehicle::rear_axle() const {
+  const PointRow rear = path_->at(along_);
+  return {rear.x, rear.y, std::max(wheels_[2].z_ref, wheels_[3].z_ref) - kHubHeight};
 }
 
 void Vehicle::get_ready() {
@@ -47,9 +65,12 @@ void Vehicle::sense() noexcept {
 }
 
 void Vehicle::move_to(double seconds) {
-  along_ = start_ + speed_ * seconds;
+  if (!halted_) along_ = start_ + speed_ * seconds;
   double velocity = speed_;
-  if (!path_->closed()) {
+  if (halted_ || has_arrived()) {
+    along_ = std::min(along_, span_);
+    velocity = 0;
+  } else if (!path_->closed()) {
     along_ = std::fmod(along_, 2 * span_);
     if (along_ > span_) {
       along_ = 2 * span_ - along_;

@@ -1,0 +1,93 @@
+// underfoot route: a way between two points.
+
+#include "cli/command.hpp"
+#include "cli/json.hpp"
+#include "cli/output.hpp"
+#include "cli/overwrite.hpp"
+#include "cli/points_argument.hpp"
+#include "cli/terrain_argument.hpp"
+#include "format/replacing_file.hpp"
+
+namespace underfoot::cli {
+namespace {
+
+/// To so many parts of a unit, with no sign on a zero.
+double rounded(double value, double parts) {
+  return std::round(value * parts) / parts + 0.0;
+}
+
+std::string csv_of(const uf_route& route) {
+  std::string text = "x,y,z\n";
+  for (size_t i = 0; i < route.points; ++i) {
+    text += fmt::format("{:.4f},{:.4f},{:.4f}\n", rounded(route.x[i], 1e4),
+                        rounded(route.y[i], 1e4), rounded(route.z[i], 1e4));
+  }
+  return text;
+}
+
+std::string geojson_of(const uf_route& route, const TerrainFrame& terrain) {
+  std::vector<Point> plan(route.points);
+  for (size_t i = 0; i < route.points; ++i) plan[i] = {route.x[i], route.y[i]};
+  const bool in_degrees = !terrain.crs.empty();
+  if (in_degrees) to_longitude_latitude(plan, terrain);
+  const double parts = in_degrees ? 1e9 : 1e4;
+  Json line = Json::array();
+  for (size_t i = 0; i < route.points; ++i) {
+    line.push(Json::array_of(std::array{rounded(plan[i].x, parts), rounded(plan[i].y, parts),
+                                        rounded(route.z[i], 1e4)}));
+  }
+  const Json properties =
+      Json::object({{"length", rounded(route.length, 1e3)}, {"generation", route.generation}});
+  const Json geometry = Json::object({{"type", "LineString"}, {"coordinates", line}});
+  return Json::object({{"type", "Feature"}, {"properties", properties}, {"geometry", geometry}})
+             .text() +
+         '\n';
+}
+
+class RouteCommand : public Command {
+  void declare(Syntax& syntax) override {
+    syntax.describe(
+        "Prints CSV x,y,z that `drive` accepts. Slope, flood water, fire, barriers and lakes\n"
+        "count; bridges and tunnels carry it. Exits with 1, and says why, if there is none.");
+    terrain_.declare(syntax);
+    route_.declare(syntax, true);
+    syntax.flag("--geojson", geojson_, "GeoJSON instead: longitude, latitude if there is a CRS");
+    syntax.option("-o,--output", "FILE", output_, "Write it there; .geojson implies --geojson");
+    declare_coordinates(syntax, coordinates_);
+    syntax.example("underfoot route site.ufdb --from 100,200 --to 1900,1700 -o way.csv");
+    syntax.example("underfoot route --attach site --from 100,200 --to 1900,1700 --ford 0.5");
+  }
+
+  ExitStatus run() override {
+    if (!output_.empty() && !terrain_.attached()) refuse_to_overwrite(terrain_.name(), output_);
+    const uf::Terrain terrain = terrain_.open();
+    const TerrainFrame frame = frame_of(terrain);
+    const uf::Route route = find_route(terrain, route_.request(coordinates_, frame));
+    if (!route) return ExitStatus::check_failed;
+
+    const std::string extension = lower_case(output_.extension().string());
+    const bool geojson = geojson_ || extension == ".geojson" || extension == ".json";
+    const std::string text = geojson ? geojson_of(*route, frame) : csv_of(*route);
+    if (output_.empty()) {
+      write_output(text);
+      return ExitStatus::done;
+    }
+    ReplacingFile file(output_);
+    file.append(text);
+    file.commit();
+    print("{}: {:.1f} m, {}, generation {}\n", printable(output_.string()), route->length,
+          counted(route->points, "point"), route->generation);
+    return ExitStatus::done;
+  }
+
+  TerrainArgument terrain_;
+  RouteArgument route_;
+  PointOptions coordinates_;
+  std::filesystem::path output_;
+  bool geojson_ = false;
+};
+
+const Registration<RouteCommand> kRoute(Topic::run, "route", "Find a way between two points");
+
+}  // namespace
+}  // namespace underfoot::cli

@@ -1,0 +1,149 @@
+#include "runtime/route/ends.hpp"
+
+#include <numbers>
+
+#include "format/hazard_tree.hpp"
+#include "format/text/text_file.hpp"
+#include "underfoot/underfoot.h"
+
+namespace underfoot {
+namespace {
+
+/// A cursor's, by default.
+constexpr double kAllowance = 0.5;
+/// An end may be nearer to an edge than any node is. In metres, in plan and in height.
+constexpr double kNodeReach = 1.5, kSameLevel = 0.75;
+
+Footing footing_on(const StoredSurface& surface, Point at) {
+  Footing footing{at, surface.z};
+  if ((surface.cell & cell::kDeck) != 0) footing.flags |= DeckNode::kDeck;
+  if ((surface.cell & cell::kUnderground) != 0) footing.flags |= DeckNode::kUnderground;
+  if ((surface.cell & cell::kMaterialMask) == UF_MATERIAL_WATER) footing.flags |= DeckNode::kWater;
+  return footing;
+}
+
+/// Of the ground, in degrees, over a metre or what there is of it.
+double slope_at(const Footing& footing, SurfaceReader& surfaces) {
+  const auto gradient = [&](double x, double y) {
+    double rise = 0, run = 0;
+    for (const double side : {-0.5, 0.5}) {
+      const auto* ground =
+          ground_of(surfaces.at({footing.at.x + side * x, footing.at.y + side * y}));
+      if (ground == nullptr) continue;
+      rise += side > 0 ? ground->z - footing.z : footing.z - ground->z;
+      run += 0.5;
+    }
+    return run > 0 ? rise / run : 0;
+  };
+  return std::atan(std::hypot(gradient(1, 0), gradient(0, 1))) * 180 / std::numbers::pi;
+}
+
+/// A leaf is judged by its worst place, so a point in one that is not walkable may still have a
+/// good way out. This follows the real ground along it.
+bool has_way(const Footing& from, Point to, const Passage& passage, SurfaceReader& surfaces) {
+  constexpr double kMostSamples = 4096;
+  const double length = std::hypot(to.x - from.at.x, to.y - from.at.y);
+  const int steps = int(std::clamp(std::ceil(length / kDeckSampleSpacing), 8.0, kMostSamples));
+  const double most_step = kMostStep * std::max(1.0, length / steps / kDeckSampleSpacing);
+  double last_z = from.z;
+  for (int step = 0; step <= steps; ++step) {
+    const double share = static_cast<double>(step) / steps;
+    const Point at{std::lerp(from.at.x, to.x, share), std::lerp(from.at.y, to.y, share)};
+    const StoredSurface* ground = ground_of(surfaces.at(at));
+    if (ground == nullptr || std::abs(ground->z - last_z) > most_step) return false;
+    const Footing footing = footing_on(*ground, at);
+    if (passage.at(footing) != Hindrance::none ||
+        slope_at(footing, surfaces) > passage.limits().max_slope_deg) {
+      return false;
+    }
+    last_z = footing.z;
+  }
+  return true;
+}
+
+NodeId nearest_node(const Footing& footing, const Passage& passage) {
+  const RouteMap& map = passage.map();
+  NodeId nearest = kNoNode;
+  double least = INFINITY;
+  for (const NodeId id : map.nodes_near(footing.at, kNodeReach)) {
+    const Point at = map.point(id);
+    const double distance = std::hypot(at.x - footing.at.x, at.y - footing.at.y);
+    if (distance >= least || std::abs(map.node(id).z * kLeafHeightUnit - footing.z) > kSameLevel) {
+      continue;
+    }
+    nearest = id, least = distance;
+  }
+  return nearest;
+}
+
+std::string rounded(double value) {
+  return exact_text(std::round(value * 100) / 100);
+}
+
+}  // namespace
+
+std::optional<Footing> footing_at(SurfaceReader& surfaces, Point at, double z_ref) {
+  const std::span<const StoredSurface> column = surfaces.at(at);
+  if (column.empty()) return std::nullopt;
+  const auto above = std::ranges::upper_bound(column, z_ref + kAllowance, {}, &StoredSurface::z);
+  return footing_on(above == column.begin() ? *above : above[-1], at);
+}
+
+Terminal terminal_at(const Footing& footing, Walkable& walkable, SurfaceReader& surfaces) {
+  const Passage& passage = walkable.passage();
+  const LeafSpace& space = passage.map().space();
+  const LeafIndex leaf = space.leaf_at(footing.at);
+  if (footing.is_ground() && walkable.has(leaf)) return {footing.at, {{leaf}}};
+
+  Terminal terminal{footing.at, {}};
+  if (passage.at(footing) != Hindrance::none) return terminal;
+  const NodeId node = nearest_node(footing, passage);
+  if (node != kNoNode && passage.allows(node)) return {footing.at, {{{}, node}}};
+  if (!footing.is_ground()) return terminal;
+  for (const Heading way : kHeadings) {
+    const LeafIndex next = moved(leaf, way.x, way.y);
+    if (walkable.has(next) && has_way(footing, space.centre(next), passage, surfaces)) {
+      terminal.places.push_back({next});
+    }
+  }
+  return terminal;
+}
+
+std::string why_forbidden(const Footing& footing, const Passage& passage) {
+  const RouteMap& map = passage.map();
+  const LeafIndex leaf = map.space().leaf_at(footing.at);
+  const std::string over_slope = " degrees, above the limit of " +
+                                 rounded(passage.limits().max_slope_deg) +
+                                 "; move it, or allow more";
+  Hindrance hindrance = passage.at(footing);
+  const bool at_point = hindrance != Hindrance::none;
+  if (!at_point && !footing.is_ground()) {
+    const NodeId node = nearest_node(footing, passage);
+    if (node != kNoNode && map.node(node).slope * kLeafSlopeUnit > passage.limits().max_slope_deg) {
+      return "is on a slope of " + rounded(map.node(node).slope * kLeafSlopeUnit) + over_slope;
+    }
+    return "is on a deck or in a tunnel, at height " + rounded(footing.z) +
+           ", that has no room for a vehicle there; move it, or give the height of another surface";
+  }
+  if (!at_point) hindrance = passage.in_leaf(leaf);
+  const double depth = at_point ? passage.water_in(leaf) - footing.z : passage.deepest_in(leaf);
+  switch (hindrance) {
+    case Hindrance::barrier:
+      return "is on a barrier; move it to one side";
+    case Hindrance::flood:
+      return (at_point ? "is in " : "is beside ") + rounded(depth) +
+             " m of flood water, and the fording depth is " + rounded(passage.limits().ford) +
+             " m; move it, or ford deeper";
+    case Hindrance::fire:
+      return "is on burned ground; move it";
+    case Hindrance::open_water:
+      return "is in or beside a lake or a wide river; move it ashore";
+    case Hindrance::slope:
+      return "is on a slope of " + rounded(map.tree().leaf(leaf).slope * kLeafSlopeUnit) +
+             over_slope;
+    default:
+      return "is at a step, under a low ceiling or at the terrain's rim; move it to open ground";
+  }
+}
+
+}  // namespace underfoot

@@ -1,0 +1,137 @@
+#include "runtime/route/passage.hpp"
+
+#include "format/hazard_tree.hpp"
+#include "runtime/hazards/hazards.hpp"
+
+namespace underfoot {
+namespace {
+
+/// The slope of a leaf that has a sheer step or is partly outside.
+constexpr double kSheer = 90 / kLeafSlopeUnit;
+
+uint32_t word_of(const LeafSetView& set, uint32_t tile) {
+  return set.tiles.empty() ? LeafSetView::kNone : set.tiles[tile];
+}
+
+void remove(const LeafSetView& set, uint32_t tile, TileMasks& open) {
+  const uint32_t word = word_of(set, tile);
+  if (word == LeafSetView::kNone) return;
+  if (word == LeafSetView::kAll) return open.fill(0);
+  for (uint32_t block = 0; block < kBlocksPerTile; ++block) open[block] &= ~set.masks[word][block];
+}
+
+}  // namespace
+
+Passage::Passage(const RouteMap& map, const Hazards& hazards, const Limits& limits)
+    : map_(map),
+      hazards_(hazards),
+      limits_(limits),
+      too_steep_(int32_t(std::min(std::floor(limits.max_slope_deg / kLeafSlopeUnit) + 1, kSheer))),
+      overlay_(hazards.overlay()),
+      barred_(limits.through_barriers ? LeafSetView{} : hazards.barred()) {
+  if (limits.through_fire) overlay_.burned = {};
+}
+
+void Passage::remove_deep_water(const FloodView& flood, uint32_t tile, TileMasks& open) const {
+  const uint32_t word = word_of(flood.wet, tile);
+  if (word == LeafSetView::kNone) return;
+  const HazardTree& tree = map_.tree();
+  const int32_t limit = leaf_height_limit(flood.height - limits_.ford);
+  for (uint32_t block = 0; block < kBlocksPerTile; ++block) {
+    const uint64_t wet =
+        word == LeafSetView::kAll ? open[block] : open[block] & flood.wet.masks[word][block];
+    if (wet == 0) continue;
+    if (!flood.is_stage) {
+      open[block] &= ~(wet & tree.below(LeafField::low, limit, tile, block));
+      continue;
+    }
+    const uint64_t drowned = wet & tree.below(LeafField::high_above_river, limit, tile, block);
+    open[block] &= ~(drowned | tree.low_above_river_below(limit, tile, block, wet & ~drowned));
+  }
+}
+
+TileRows Passage::walkable(uint32_t tile) const {
+  TileMasks open;
+  map_.tree().below(LeafField::slope, too_steep_, tile, open);
+  remove(overlay_.burned, tile, open);
+  remove(barred_, tile, open);
+  for (const FloodView& flood : overlay_.floods) remove_deep_water(flood, tile, open);
+  TileRows rows = rows_of(open);
+  if (const RouteMap::Marks* marks = map_.marks(tile)) {
+    for (uint32_t y = 0; y < kLeafTileSide; ++y) {
+      rows[y] &= ~(marks->closed[y] | (limits_.through_open_water ? 0 : marks->open_water[y]));
+    }
+  }
+  return rows;
+}
+
+double Passage::water_in(LeafIndex leaf) const {
+  const uint32_t tile = map_.space().grid().tile_of(leaf);
+  double water = -INFINITY;
+  for (const FloodView& flood : overlay_.floods) {
+    if (!flood.wet.holds(tile, leaf)) continue;
+    const double base = flood.is_stage ? map_.tree().leaf(leaf).river_level * kLeafHeightUnit : 0;
+    water = std::max(water, base + flood.height);
+  }
+  return water;
+}
+
+double Passage::deepest_in(LeafIndex leaf) const {
+  return water_in(leaf) - map_.tree().value(LeafField::low, leaf) * kLeafHeightUnit;
+}
+
+Hindrance Passage::at(LeafIndex leaf, double z, uint8_t flags) const {
+  if ((flags & DeckNode::kUnderground) != 0) return Hindrance::none;
+  const uint32_t tile = map_.space().grid().tile_of(leaf);
+  const bool on_deck = (flags & DeckNode::kDeck) != 0;
+  if (barred_.holds(tile, leaf) && (!on_deck || hazards_.barrier_crest(leaf) >= z)) {
+    return Hindrance::barrier;
+  }
+  if (water_in(leaf) - z > limits_.ford) return Hindrance::flood;
+  if (on_deck) return Hindrance::none;
+  if (overlay_.burned.holds(tile, leaf)) return Hindrance::fire;
+  const bool afloat = (flags & DeckNode::kWater) != 0 && !limits_.through_open_water &&
+                      map_.is_marked(&RouteMap::Marks::open_water, leaf);
+  return afloat ? Hindrance::open_water : Hindrance::none;
+}
+
+Hindrance Passage::in_leaf(LeafIndex index) const {
+  const Leaf leaf = map_.tree().leaf(index);
+  if ((leaf.flags & Leaf::kGround) == 0) return Hindrance::outside;
+  const Hindrance at_lowest = at(index, leaf.low * kLeafHeightUnit, DeckNode::kWater);
+  if (at_lowest != Hindrance::none) return at_lowest;
+  if (leaf.slope >= kSheer || map_.is_marked(&RouteMap::Marks::closed, index)) {
+    return Hindrance::step;
+  }
+  return leaf.slope >= too_steep_ ? Hindrance::slope : Hindrance::none;
+}
+
+bool Passage::allows(NodeId id) const {
+  const DeckNode& node = map_.node(id);
+  if (node.slope >= too_steep_) return false;
+  // The nodes' squares cover the plane, so no leaf can be slipped past between two of them.
+  const Point p = map_.point(id);
+  constexpr double kHalf = kDeckSpacing / 2;
+  const LeafIndex low = map_.space().leaf_at({p.x - kHalf, p.y - kHalf});
+  const LeafIndex high = map_.space().leaf_at({p.x + kHalf, p.y + kHalf});
+  for (uint32_t y = low.y; y <= high.y; ++y) {
+    for (uint32_t x = low.x; x <= high.x; ++x) {
+      if (at({x, y}, node.z * kLeafHeightUnit, node.flags) != Hindrance::none) return false;
+    }
+  }
+  return true;
+}
+
+NodeId Passage::step(NodeId from, Heading way) const {
+  if (way.x == 0 || way.y == 0) {
+    const NodeId next = map_.beside(from, way);
+    return next != kNoNode && allows(next) ? next : kNoNode;
+  }
+  const Heading across{way.x, 0}, up{0, way.y};
+  const NodeId by_x = step(from, across), by_y = step(from, up);
+  if (by_x == kNoNode || by_y == kNoNode) return kNoNode;
+  const NodeId next = step(by_x, up);
+  return next == map_.beside(by_y, across) ? next : kNoNode;
+}
+
+}  // namespace underfoot

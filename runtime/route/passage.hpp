@@ -1,0 +1,66 @@
+// Where a vehicle may go, given its limits and the events so far. Every such rule is here.
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/route/route_map.hpp"
+#include "shm/overlay.hpp"
+
+namespace underfoot {
+
+class Hazards;
+
+enum class Hindrance { none, outside, barrier, flood, fire, open_water, slope, step };
+
+struct Limits {
+  double max_slope_deg = 0, ford = 0;
+  bool through_fire = false, through_barriers = false, through_open_water = false;
+};
+
+/// One surface at one point.
+struct Footing {
+  Point at;
+  double z = 0;
+  uint8_t flags = 0;  ///< DeckNode's kDeck, kUnderground and kWater.
+
+  bool is_ground() const { return (flags & (DeckNode::kDeck | DeckNode::kUnderground)) == 0; }
+};
+
+/// Good until the next event.
+class Passage {
+ public:
+  Passage(const RouteMap& map, const Hazards& hazards, const Limits& limits);
+
+  const RouteMap& map() const { return map_; }
+  const Limits& limits() const { return limits_; }
+
+  /// The leaves of a tile that have no hindrance anywhere in them.
+  TileRows walkable(uint32_t tile) const;
+  /// The same rule for one leaf of the grid.
+  Hindrance in_leaf(LeafIndex leaf) const;
+  /// All but the slope, which one point does not show.
+  Hindrance at(const Footing& footing) const {
+    return at(map_.space().leaf_at(footing.at), footing.z, footing.flags);
+  }
+  bool allows(NodeId id) const;
+  /// The node one step away, if it is allowed and the step cuts no corner; else kNoNode.
+  NodeId step(NodeId from, Heading way) const;
+
+  /// The height of the water in a leaf; -infinity if it is dry.
+  double water_in(LeafIndex leaf) const;
+  /// Over its lowest ground; not above 0 if it is dry.
+  double deepest_in(LeafIndex leaf) const;
+
+ private:
+  Hindrance at(LeafIndex leaf, double z, uint8_t flags) const;
+  void remove_deep_water(const FloodView& flood, uint32_t tile, TileMasks& open) const;
+
+  const RouteMap& map_;
+  const Hazards& hazards_;
+  Limits limits_;
+  int32_t too_steep_;  ///< In kLeafSlopeUnit.
+  OverlayContent overlay_;
+  LeafSetView barred_;
+};
+
+}  // namespace underfoot

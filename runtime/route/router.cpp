@@ -1,0 +1,185 @@
+#include "runtime/route/router.hpp"
+
+#include <optional>
+
+#include "format/database.hpp"
+#include "format/error.hpp"
+#include "format/hazard_tree.hpp"
+#include "format/text/text_file.hpp"
+#include "runtime/hazards/hazards.hpp"
+#include "runtime/route/ends.hpp"
+#include "runtime/route/shaping.hpp"
+
+namespace underfoot {
+namespace {
+
+/// A vehicle in water this much deeper than it can ford, in metres, is going nowhere.
+constexpr double kDrowned = 1;
+/// Its way out may dip this much below where it stands.
+constexpr double kEscapeDip = 0.25;
+
+void check_request(const RouteRequest& request) {
+  for (const double value : {request.from.x, request.from.y, request.to.x, request.to.y}) {
+    if (!std::isfinite(value)) throw Error("route: the ends' x and y must be finite");
+  }
+  if (std::isnan(request.from_z) || std::isnan(request.to_z)) {
+    throw Error("route: an end's height is not a number; leave it out for the top surface");
+  }
+  if (!(request.max_slope_deg > 0 && request.max_slope_deg <= 90)) {
+    throw Error("route: the slope limit is " + exact_text(request.max_slope_deg) +
+                "; give degrees, above 0 and at most 90");
+  }
+  if (!(request.ford >= 0)) {
+    throw Error("route: the fording depth is " + exact_text(request.ford) +
+                "; give metres, 0 or more");
+  }
+}
+
+std::string text_of(Point p) {
+  return exact_text(std::round(p.x * 1000) / 1000) + "," +
+         exact_text(std::round(p.y * 1000) / 1000);
+}
+
+/// One request's work.
+class Planner {
+ public:
+  Planner(const RouteMap& map, const Hazards& hazards, const RouteRequest& request)
+      : map_(map),
+        hazards_(hazards),
+        database_(hazards.database()),
+        surfaces_(database_.terrain(), database_.zone_index(),
+                  [this](PageKey key, Page& out) {
+                    database_.read_page(*database_.find_page(key), out);
+                  }),
+        limits_{request.max_slope_deg, request.ford},
+        from_(end_at(request.from, request.from_z, "start")),
+        to_(end_at(request.to, request.to_z, "goal")) {}
+
+  Route plan() {
+    Walkable ground(map_, hazards_, limits_);
+    const std::vector<Place> way = find_way(ground);
+    if (way.empty()) {
+      throw Error(Fault::no_route, "no route from " + text_of(from_.at) + " to " + text_of(to_.at) +
+                                       ": " + why_none(ground));
+    }
+    return shape_route(from_, way, to_, ground, surfaces_);
+  }
+
+ private:
+  Footing end_at(Point at, double z_ref, const std::string& name) {
+    if (const std::optional<Footing> footing = footing_at(surfaces_, at, z_ref)) return *footing;
+    const Box bounds = database_.terrain().bounds();
+    throw Error("route: there is no terrain at the " + name + ", " + text_of(at) +
+                "; give a point in the database's coordinates, which run from " +
+                text_of({bounds.xmin, bounds.ymin}) + " to " + text_of({bounds.xmax, bounds.ymax}));
+  }
+
+  /// The limits under which a vehicle leaves the water or fire that it finds itself in, if any.
+  std::optional<Limits> escape_limits(const Passage& passage) const {
+    const Hindrance hindrance = passage.at(from_);
+    if (hindrance != Hindrance::flood && hindrance != Hindrance::fire) return std::nullopt;
+    Limits looser = passage.limits();
+    const LeafIndex leaf = map_.space().leaf_at(from_.at);
+    if (hindrance == Hindrance::flood) {
+      const double depth = passage.water_in(leaf) - from_.z;
+      if (depth > looser.ford + kDrowned) return std::nullopt;
+      const double around = from_.is_ground() ? passage.deepest_in(leaf) : depth;
+      looser.ford = std::min(around, looser.ford + kDrowned) + kEscapeDip;
+    }
+    looser.through_fire |= Passage(map_, hazards_, looser).at(from_) == Hindrance::fire;
+    return looser;
+  }
+
+  std::vector<Place> find_way(Walkable& ground) {
+    std::optional<Walkable> escape;
+    if (const auto looser = escape_limits(ground.passage()))
+      escape.emplace(map_, hazards_, *looser);
+    const Terminal start = terminal_at(from_, escape ? *escape : ground, surfaces_);
+    const Terminal goal = terminal_at(to_, ground, surfaces_);
+    if (start.places.empty() || goal.places.empty()) return {};
+    return search(ground, escape ? &*escape : nullptr, start, goal);
+  }
+
+  bool has_way(const Limits& limits) {
+    Walkable ground(map_, hazards_, limits);
+    return !find_way(ground).empty();
+  }
+
+  /// Lifts the limits one at a time, and then together, to see which are in the way.
+  std::string why_none(Walkable& ground) {
+    if (terminal_at(to_, ground, surfaces_).places.empty()) {
+      return "the goal " + why_forbidden(to_, ground.passage());
+    }
+    if (terminal_at(from_, ground, surfaces_).places.empty()) {
+      const bool tried_escape = escape_limits(ground.passage()).has_value();
+      return (tried_escape ? "no way out within " + exact_text(kLongestEscape) +
+                                 " m leads there, and the start "
+                           : "the start ") +
+             why_forbidden(from_, ground.passage());
+    }
+    struct Suspect {
+      bool exists;
+      void (*lift)(Limits&);
+      std::string name, way_out;
+    };
+    const HazardTotals totals = hazards_.totals();
+    const std::array<Suspect, 5> suspects{{
+        {totals.floods > 0, [](Limits& limits) { limits.ford = INFINITY; },
+         "flood water deeper than " + exact_text(limits_.ford) + " m",
+         "ford deeper, or wait for it to fall"},
+        {totals.barriers > 0, [](Limits& limits) { limits.through_barriers = true; }, "a barrier",
+         "take it back, or choose another goal"},
+        {totals.fires > 0, [](Limits& limits) { limits.through_fire = true; }, "burned ground",
+         "choose another goal"},
+        {true, [](Limits& limits) { limits.max_slope_deg = 90; },
+         "ground steeper than " + exact_text(limits_.max_slope_deg) + " degrees",
+         "allow a steeper slope"},
+        {map_.has_open_water(), [](Limits& limits) { limits.through_open_water = true; },
+         "a lake or a wide river", "it needs a bridge"},
+    }};
+    Limits none = limits_;
+    std::string names;
+    for (const Suspect& suspect : suspects) {
+      if (!suspect.exists) continue;
+      Limits lifted = limits_;
+      suspect.lift(lifted);
+      if (has_way(lifted)) return suspect.name + " is in the way; " + suspect.way_out;
+      suspect.lift(none);
+      names += (names.empty() ? "" : ", ") + suspect.name;
+    }
+    if (has_way(none)) return "several of these are in the way: " + names + "; loosen the limits";
+    return "steps or gaps in the terrain part them, or they are on levels that nothing joins; "
+           "check "
+           "the ends' heights, " +
+           exact_text(std::round(from_.z * 100) / 100) + " and " +
+           exact_text(std::round(to_.z * 100) / 100);
+  }
+
+  const RouteMap& map_;
+  const Hazards& hazards_;
+  const Database& database_;
+  SurfaceReader surfaces_;
+  Limits limits_;
+  Footing from_, to_;
+};
+
+}  // namespace
+
+Router::Router(Hazards& hazards) : hazards_(hazards) {}
+
+Router::~Router() = default;
+
+Route Router::find(const RouteRequest& request) {
+  check_request(request);
+  if (!map_) {
+    const HazardTree& tree = hazards_.tree();
+    const Database& database = hazards_.database();
+    map_ = std::make_unique<RouteMap>(database.terrain().lattice, tree,
+                                      read_deck_network(database, tree.grid()));
+  }
+  Route route = Planner(*map_, hazards_, request).plan();
+  route.generation = hazards_.generation();
+  return route;
+}
+
+}  // namespace underfoot

@@ -1,0 +1,29 @@
+// Routes over the walkable nodes of the hazard tree, and over decks and through tunnels.
+#pragma once
+
+#include <memory>
+
+#include "runtime/route/route.hpp"
+
+namespace underfoot {
+
+class Hazards;
+class RouteMap;
+
+/// Used by one thread at a time, and never during an event. It keeps nothing that depends on the
+/// events or on a request, so a route is a pure function of those and the database.
+class Router {
+ public:
+  /// `hazards` must outlive it. Cheap: the decks are read for the first route.
+  explicit Router(Hazards& hazards);
+  ~Router();
+
+  /// Throws Error: with Fault::no_route and the reason if the request is sound but has no answer.
+  Route find(const RouteRequest& request);
+
+ private:
+  Hazards& hazards_;
+  std::unique_ptr<const RouteMap> map_;
+};
+
+}  // namespace underfoot
