@@ -9,6 +9,7 @@
 #include "cli/json.hpp"
 #include "cli/output.hpp"
 #include "format/database.hpp"
+#include "format/deck_network.hpp"
 #include "format/error.hpp"
 #include "format/hazard_parts.hpp"
 
@@ -55,7 +56,7 @@ Json materials_json(const TerrainDescription& terrain) {
 
 uint64_t hazard_bytes(const Database& database) {
   uint64_t bytes = 0;
-  for (const PartTag tag : {kHazardHeadPart, kLeavesPart, kRiverLevelsPart}) {
+  for (const PartTag tag : {kHazardHeadPart, kLeavesPart, kRiverLevelsPart, kDeckPart}) {
     if (database.part_bytes(tag) > 0) bytes += database.part_bytes(tag) + sizeof(PartEntry);
   }
   return bytes;

@@ -22,8 +22,9 @@ namespace {
 constexpr size_t kLongestRun = 16;
 constexpr size_t kRunsPerThread = 8;
 
-void write_pages(const Scene& scene, const TerrainDescription& plan, DatabaseWriter& writer,
-                 Reporter& reporter) {
+/// Returns the pages that have several sheets.
+std::vector<PageKey> write_pages(const Scene& scene, const TerrainDescription& plan,
+                                 DatabaseWriter& writer, Reporter& reporter) {
   struct Run {
     std::span<const PageKey> keys;
     std::vector<EncodedPage> pages;
@@ -33,6 +34,7 @@ void write_pages(const Scene& scene, const TerrainDescription& plan, DatabaseWri
   const size_t in_flight = kRunsPerThread * tbb::this_task_arena::max_concurrency();
   const size_t run_length = std::clamp<size_t>(keys.size() / in_flight, 1, kLongestRun);
   size_t started = 0, written = 0;
+  std::vector<PageKey> layered;
   // The runs live here, because TBB does not free the tokens of a pipeline that throws.
   std::vector<Run> runs(in_flight);
 
@@ -50,7 +52,10 @@ void write_pages(const Scene& scene, const TerrainDescription& plan, DatabaseWri
     return run;
   };
   const auto write = [&](const Run* run) {
-    for (const EncodedPage& page : run->pages) writer.add(page);
+    for (const EncodedPage& page : run->pages) {
+      writer.add(page);
+      if (page.sheets > 1) layered.push_back(page.key);
+    }
     written += run->pages.size();
     reporter.progress("Building pages", written, keys.size());
   };
@@ -59,6 +64,7 @@ void write_pages(const Scene& scene, const TerrainDescription& plan, DatabaseWri
       in_flight, tbb::make_filter<void, Run*>(tbb::filter_mode::serial_in_order, take) &
                      tbb::make_filter<Run*, Run*>(tbb::filter_mode::parallel, build) &
                      tbb::make_filter<Run*, void>(tbb::filter_mode::serial_in_order, write));
+  return layered;
 }
 
 }  // namespace
@@ -85,8 +91,11 @@ CompileResult compile(const Scene& scene, const std::filesystem::path& output,
           std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     };
     for_hazards([&] { hazards.emplace(scene, plan, reporter); });
-    write_pages(scene, plan, writer, reporter);
-    for_hazards([&] { result.hazard_bytes = hazards->write(writer); });
+    const std::vector<PageKey> layered = write_pages(scene, plan, writer, reporter);
+    for_hazards([&] {
+      result.hazard_bytes = hazards->write(writer);
+      result.hazard_bytes += hazards->write_decks(writer, layered);
+    });
     const WrittenDatabase written = writer.commit();
     result.content_hash = written.content_hash;
     result.bytes = written.bytes, result.pages = written.pages;

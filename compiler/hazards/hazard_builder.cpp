@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "compiler/hazards/decks.hpp"
 #include "compiler/hazards/leaf_survey.hpp"
 #include "compiler/hazards/rivers.hpp"
 #include "format/hazard_parts.hpp"
@@ -84,6 +85,17 @@ std::optional<uint32_t> HazardBuilder::catchment(uint64_t ground_leaves) const {
   const double leaves = layout.catchment_km2 ? *layout.catchment_km2 * 1e6 / leaf_area : usual;
   if (leaves > ground_leaves) return {};
   return static_cast<uint32_t>(std::ceil(leaves));
+}
+
+uint64_t HazardBuilder::write_decks(DatabaseWriter& writer,
+                                    std::span<const PageKey> layered) const {
+  const DeckNetwork network = build_deck_network(
+      plan_, grid_, layered, [&](PageKey key, Page& out) { writer.read_page(key, out); },
+      reporter_);
+  if (network == DeckNetwork{}) return 0;
+  const std::vector<uint8_t> bytes = encode_deck_network(network);
+  writer.add_optional_part(kDeckPart, bytes);
+  return bytes.size() + sizeof(PartEntry);
 }
 
 uint64_t HazardBuilder::write(DatabaseWriter& writer) {

@@ -20,6 +20,8 @@ class HazardBuilder {
 
   /// Call it once, after the last page. Returns the bytes that it adds.
   uint64_t write(DatabaseWriter& writer);
+  /// The same, for the network of decks. `layered` are the pages that have several sheets.
+  uint64_t write_decks(DatabaseWriter& writer, std::span<const PageKey> layered) const;
 
  private:
   /// In leaves; none if the rivers do not come from drainage.

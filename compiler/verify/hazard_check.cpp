@@ -3,6 +3,7 @@
 
 #include "compiler/verify/in_order.hpp"
 #include "compiler/verify/structure.hpp"
+#include "format/deck_network.hpp"
 #include "format/hazard_parts.hpp"
 #include "format/part_reader.hpp"
 #include "format/surface_reader.hpp"
@@ -84,6 +85,7 @@ Check check_hazards(const Database& database, Reporter& reporter) {
   try {
     const LeafGrid grid = read_hazard_head(database).grid;
     read_river_levels(database);
+    read_deck_network(database, grid);
     std::vector<LeafTile> batch;
     read_leaf_tiles(database, [&](uint32_t tile, const LeafTile& leaves) {
       batch.push_back(leaves);

@@ -100,10 +100,8 @@ Hindrance Passage::in_leaf(LeafIndex index) const {
   if ((leaf.flags & Leaf::kGround) == 0) return Hindrance::outside;
   const Hindrance at_lowest = at(index, leaf.low * kLeafHeightUnit, DeckNode::kWater);
   if (at_lowest != Hindrance::none) return at_lowest;
-  if (leaf.slope >= kSheer || map_.is_marked(&RouteMap::Marks::closed, index)) {
-    return Hindrance::step;
-  }
-  return leaf.slope >= too_steep_ ? Hindrance::slope : Hindrance::none;
+  if (leaf.slope >= too_steep_) return leaf.slope >= kSheer ? Hindrance::step : Hindrance::slope;
+  return map_.is_marked(&RouteMap::Marks::closed, index) ? Hindrance::step : Hindrance::none;
 }
 
 bool Passage::allows(NodeId id) const {

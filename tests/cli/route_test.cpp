@@ -125,7 +125,7 @@ TEST_F(Paths, of_the_manual_work) {
   const Finished run =
       run_process({"/bin/bash", "-c", script, underfoot_command({})[0], folder_->path()});
   EXPECT_EQ(run.status, 0) << run.err;
-  EXPECT_THAT(run.out, AllOf(HasSubstr("\n500471.6"), HasSubstr("way.geojson: 971.")));
+  EXPECT_THAT(run.out, AllOf(HasSubstr("\n500471.59"), HasSubstr("way.geojson: 971.")));
 }
 
 TEST_F(Paths, come_from_route_alike_on_a_file_and_a_server) {

@@ -147,7 +147,7 @@ TEST_F(Routes, agree_with_a_plain_search_of_the_leaves) {
     std::mt19937 random(seed);
     std::vector<Leaf> leaves(kColumns * kRows);
     const double wave = 5.0 + seed % 4 * 6;
-    const uint32_t rocks = std::array{0, 3, 15, 33}[seed / 3];
+    const uint32_t rocks = std::array{0, 3, 15, 37}[seed / 3];
     for (int i = 0; i < kColumns * kRows; ++i) {
       const int x = i % kColumns, y = i / kColumns;
       const double hills = std::sin(x / wave + seed) * std::cos(y / wave + std::sin(x / 9.0));
