@@ -10,12 +10,6 @@
 namespace underfoot::cli {
 namespace {
 
-/// Runs before the constructors of GDAL's libraries, which take most of the time to reach main().
-void catch_signals_early(int argc, char** argv, char** /*environment*/) {
-  if (argc > 1 && std::string_view(argv[1]) == "serve") catch_stop_signals();
-}
-[[gnu::used, gnu::section(".preinit_array")]] auto* const kCatchSignalsEarly = &catch_signals_early;
-
 void print_ready(const std::string& name, const Service& service) {
   print("ready: serving {} as {} from {} of {} memory, {}{}\n",
         printable(service.database().path().string()), printable(name), size_text(service.memory()),
