@@ -47,7 +47,7 @@ if(NOT UNDERFOOT_RUNTIME_ONLY)
   underfoot_program_tests(cli underfoot_cli)
   underfoot_program_tests(server Underfoot::underfoot GDAL::GDAL nlohmann_json::nlohmann_json)
   underfoot_program_tests(tools underfoot_tools)
-  underfoot_program_tests(faults underfoot_core)
+  underfoot_program_tests(faults underfoot_server)
   # The site's formula runs millions of times.
   set_source_files_properties(faults/site.cpp PROPERTIES COMPILE_OPTIONS -O2)
   if(TARGET underfoot_openflight)

@@ -1,7 +1,6 @@
 // Events on real servers: the command, the socket, journals, scenarios, replay and several hosts.
 
 #include <gmock/gmock.h>
-#include <netinet/in.h>
 #include <sched.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -314,16 +313,6 @@ TEST_F(Events, ALiveTraceReplaysBitForBit) {
 
 class Hosts : public Events {
  protected:
-  /// One that the system has just called free.
-  static std::string free_port() {
-    const Descriptor socket(::socket(AF_INET, SOCK_DGRAM, 0));
-    sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
-    socklen_t length = sizeof address;
-    EXPECT_EQ(::bind(socket.get(), reinterpret_cast<sockaddr*>(&address), length), 0);
-    ::getsockname(socket.get(), reinterpret_cast<sockaddr*>(&address), &length);
-    return std::to_string(ntohs(address.sin_port));
-  }
-
   static void expect_catches_up(const uf::Terrain& follower, const uf::Terrain& leader) {
     const uf_hazards wanted = leader.hazards();
     EXPECT_TRUE(eventually([&] {
@@ -332,7 +321,7 @@ class Hosts : public Events {
     EXPECT_STREQ(follower.hazards().state_hash, wanted.state_hash);
   }
 
-  std::string port_ = free_port();
+  std::string port_ = std::to_string(free_udp_port());
   Words leads_{"--lead", "127.0.0.1", "--port", port_};
   Words follows_{"--follow", "127.0.0.1", "--port", port_};
 };

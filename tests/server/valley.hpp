@@ -1,8 +1,13 @@
 // A small terrain for tests of events: a river along y = 0, and forest north of y = 64.
 #pragma once
 
+#include <netinet/in.h>
+#include <sys/socket.h>
+
 #include <cmath>
 
+#include "format/descriptor.hpp"
+#include "format/error.hpp"
 #include "tests/runtime/hazard_site.hpp"
 #include "underfoot/underfoot.hpp"
 
@@ -33,6 +38,19 @@ inline uf_event flood_to(double level) {
 /// Of the water in the river.
 inline float depth_in(const uf::Terrain& terrain) {
   return terrain.cursor().query(100, 0).water_depth;
+}
+
+/// One on loopback that the system has just called free.
+inline int free_udp_port() {
+  const Descriptor socket(::socket(AF_INET, SOCK_DGRAM, 0));
+  sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
+  socklen_t length = sizeof address;
+  auto* general = reinterpret_cast<sockaddr*>(&address);
+  if (::bind(socket.get(), general, length) != 0 ||
+      ::getsockname(socket.get(), general, &length) != 0) {
+    throw Error("no UDP port is free");
+  }
+  return ntohs(address.sin_port);
 }
 
 }  // namespace underfoot::testing
