@@ -1,1 +1,10 @@
 underfoot_header_adapter(bullet)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT UNDERFOOT_RUNTIME_ONLY)
+  pkg_check_modules(BULLET QUIET IMPORTED_TARGET GLOBAL bullet)
+endif()
+if(TARGET PkgConfig::BULLET)
+  add_executable(bullet_drive example/drive.cpp)
+  target_include_directories(bullet_drive PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(bullet_drive PRIVATE Underfoot::bullet PkgConfig::BULLET)
+endif()

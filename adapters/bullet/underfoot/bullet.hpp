@@ -61,6 +61,7 @@ class BulletRaycaster : public btVehicleRaycaster {
   /// it. A hit at that start makes the spring push back, where a miss would let the car fall.
   void lift_if_sunk(const uf_ray& ray) noexcept {
     const uf_sample ground = cursor_.query(ray.origin[0], ray.origin[1], ray.origin[2]);
+    hit_.status |= ground.status & UF_OUTSIDE;
     if (ground.status & UF_OUTSIDE || !(ground.z >= ray.origin[2])) return;
     hit_ = sized<uf_ray_hit>();
     hit_.hit = 1;

@@ -196,7 +196,7 @@ std::filesystem::path find_external(std::string reference,
   for (size_t start = 0; start < reference.size(); ++start) {
     if (absolute ? start == 0 || reference[start - 1] != '/' : start > 0) continue;
     for (const std::filesystem::path& folder : folders) {
-      const std::filesystem::path exact = folder / reference.substr(start);
+      std::filesystem::path exact = folder / reference.substr(start);
       if (std::filesystem::is_regular_file(exact, ignored)) return exact;
       const std::string found =
           osgDB::findFileInDirectory(reference.substr(start), folder, osgDB::CASE_INSENSITIVE);
