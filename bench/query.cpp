@@ -1,6 +1,7 @@
 // uf_query and uf_query_batch, attached to a real server, beside Embree, Bullet and a raw array on
 // the same terrain. --side=N changes its size.
 #include <fmt/format.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <cmath>
@@ -53,17 +54,43 @@ void report(const Race& race, const std::string& load) {
   const double peer = std::min({time("Embree, triangles"), time("Embree, grid"),
                                 time("Bullet, rayTest"), time("Bullet, shape alone")});
   const double query = time("uf_query"), batch = time("uf_query_batch");
-  if (load == "DRIVE") {
-    report_at_most("DRIVE: uf_query / raw array", query / time("raw array"), 2);
-    report_at_least("DRIVE: fastest peer / uf_query", peer / query, 8);
-    report_at_least("DRIVE: fastest peer / uf_query_batch", peer / batch, 25);
-    report_at_most("DRIVE: smooth / linear, uf_query", time("uf_query, smooth") / query, 2.5);
-    report_at_most("DRIVE: smooth / linear, uf_query_batch", time("uf_query_batch, smooth") / batch,
-                   2.5);
-  } else {
-    fmt::print(
-        "RANDOM: uf_query / raw array {:.2f}; fastest peer / uf_query {:.2f}, / batch {:.2f}\n",
-        query / time("raw array"), peer / query, peer / batch);
+  const bool drive = load == "DRIVE";
+  report_at_most(load + ": uf_query / raw array", query / time("raw array"), drive ? 1.4 : 1.8);
+  fmt::print("{}: uf_query / raw array on huge pages {:.2f}\n", load,
+             query / time("raw array, huge pages"));
+  report_at_least(load + ": fastest peer / uf_query_batch", peer / batch, drive ? 35 : 8);
+  if (!drive) {
+    fmt::print("RANDOM: fastest peer / uf_query {:.2f}; flooded / dry {:.2f}\n", peer / query,
+               time("uf_query, flooded") / query);
+    return;
+  }
+  report_at_least("DRIVE: fastest peer / uf_query", peer / query, 12);
+  report_at_most("DRIVE: flooded / dry, uf_query", time("uf_query, flooded") / query, 1.5);
+  report_at_most("DRIVE: smooth / linear, uf_query", time("uf_query, smooth") / query, 2.5);
+  report_at_most("DRIVE: smooth / linear, uf_query_batch", time("uf_query_batch, smooth") / batch,
+                 2.5);
+}
+
+/// As the server asks for its segment.
+HeightGrid on_huge_pages(const HeightGrid& grid) {
+  HeightGrid copy{grid.side, {}};
+  copy.heights.reserve(grid.heights.size());
+  auto* first = reinterpret_cast<char*>(copy.heights.data());
+  ::madvise(first - reinterpret_cast<uintptr_t>(first) % 4096, grid.heights.size() * sizeof(float),
+            MADV_HUGEPAGE);
+  copy.heights.assign(grid.heights.begin(), grid.heights.end());
+  return copy;
+}
+
+/// By stage, which costs a query more than by level, and so high that every point is under it.
+void flood_everything(const uf::Terrain& terrain, const Workload& points) {
+  auto flood = uf::sized<uf_event>();
+  flood.kind = UF_EVENT_FLOOD, flood.given = UF_GIVEN_STAGE, flood.stage = 300;
+  terrain.apply(flood);
+  uf::Cursor cursor = terrain.cursor();
+  for (size_t at = 0; at < points.size(); at += 17) {
+    if (cursor.query(points.x[at], points.y[at]).overlay != UF_FLOODED)
+      throw std::runtime_error("a point is dry");
   }
 }
 
@@ -73,18 +100,21 @@ void run(int argc, char** argv) {
   const testing::ScratchDir folder;
   const auto raster = write_fractal(folder.path(), side);
   compile(raster, folder / "linear.ufdb");
-  compile(raster, folder / "smooth.ufdb", {"--surface", "smooth"});
+  compile(raster, folder / "smooth.ufdb", {"--surface", "smooth", "--no-hazards"});
   const testing::Served linear_server(folder / "linear.ufdb"),
-      smooth_server(folder / "smooth.ufdb");
+      flooded_server(folder / "linear.ufdb"), smooth_server(folder / "smooth.ufdb");
   uf::Cursor linear = uf::Terrain::attach(linear_server.name()).cursor();
   const uf::Cursor smooth = uf::Terrain::attach(smooth_server.name()).cursor();
 
-  const HeightGrid grid = fractal_grid(side);
+  const HeightGrid grid = fractal_grid(side), huge_grid = on_huge_pages(grid);
   const Embree triangles(grid, Embree::kTriangles), embree_grid(grid, Embree::kGrid);
   const Bullet bullet(grid);
 
   std::map<std::string, Workload> loads{{"DRIVE", drive_workload(side - 1)},
                                         {"RANDOM", random_workload(side - 1)}};
+  const uf::Terrain flooded_terrain = uf::Terrain::attach(flooded_server.name());
+  flood_everything(flooded_terrain, loads["DRIVE"]);
+  const uf::Cursor flooded = flooded_terrain.cursor();
   Ground out{};
   for (auto& named : loads) {
     const std::string load = named.first + "/";
@@ -98,6 +128,8 @@ void run(int argc, char** argv) {
     };
     add_peer("raw array",
              [&](double x, double y, double, Ground& g) { raw_array_query(grid, x, y, g); });
+    add_peer("raw array, huge pages",
+             [&](double x, double y, double, Ground& g) { raw_array_query(huge_grid, x, y, g); });
     add_peer("Embree, triangles",
              [&](double x, double y, double z, Ground& g) { triangles.query(x, y, z, g); });
     add_peer("Embree, grid",
@@ -111,11 +143,12 @@ void run(int argc, char** argv) {
     check_batch(grid, points, linear);
     race.add_queries(load + "uf_query", points, linear);
     race.add_batches(load + "uf_query_batch", points, linear);
+    race.add_queries(load + "uf_query, flooded", points, flooded);
     race.add_queries(load + "uf_query, smooth", points, smooth);
     race.add_batches(load + "uf_query_batch, smooth", points, smooth);
   }
   race.run();
-  if (linear.counters().coarse + smooth.counters().coarse != 0)
+  if (linear.counters().coarse + smooth.counters().coarse + flooded.counters().coarse != 0)
     throw std::runtime_error("an answer was coarse");
   for (const auto& named : loads) report(race, named.first);
 }

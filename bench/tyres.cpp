@@ -5,6 +5,7 @@
 #include <cmath>
 #include <ctime>
 
+#include "bench/support/fleet.hpp"
 #include "bench/support/peers.hpp"
 #include "bench/support/race.hpp"
 #include "tests/support/analytic_database.hpp"
@@ -17,7 +18,6 @@ namespace {
 
 constexpr int kCells = 2048, kVehicles = 20, kWheels = 4, kEnvelopePoints = 103;
 constexpr double kRadius = 0.36, kWidth = 0.22, kCamber = 0.02, kSpeed = 20;
-constexpr long kSecond = 1'000'000'000, kTick = kSecond / 1000;
 
 struct Variant {
   const char* name;
@@ -81,21 +81,18 @@ uf_wheel wheel_of(const Workload& hubs, size_t at, int model) {
 double thread_seconds() {
   timespec now{};
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / kSecond;
+  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
 }
 
 /// The percentage of one core that the loop takes, its sleeping and waking included.
 double paced_share(size_t ticks, const std::function<void(size_t tick)>& work) {
-  timespec due{};
-  clock_gettime(CLOCK_MONOTONIC, &due);
+  Metronome metronome;
   const double start = thread_seconds();
   for (size_t tick = 0; tick < ticks; ++tick) {
-    due.tv_sec += (due.tv_nsec + kTick) / kSecond;
-    due.tv_nsec = (due.tv_nsec + kTick) % kSecond;
-    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, nullptr);
+    metronome.wait();
     work(tick);
   }
-  return 100 * (thread_seconds() - start) / (static_cast<double>(ticks) * kTick / kSecond);
+  return 100 * (thread_seconds() - start) / (static_cast<double>(ticks) / 1000);
 }
 
 void run_real_load(const Site& site, const std::string& name, size_t ticks) {

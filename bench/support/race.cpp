@@ -50,7 +50,9 @@ Race::Race(int argc, char** argv) {
 void Race::add_chunks(const std::string& name, const Workload& points,
                       std::function<void(size_t)> answer_chunk) {
   // The place carries over between repetitions, so that a short one does not find a warm cache.
-  const auto first = std::make_shared<size_t>(0);
+  // Each starts elsewhere, so that none finds another's.
+  static size_t contenders = 0;
+  const auto first = std::make_shared<size_t>(contenders++ * 311 * kChunk % points.size());
   benchmark::RegisterBenchmark(
       name.c_str(), [&points, first, answer = std::move(answer_chunk)](benchmark::State& state) {
         for ([[maybe_unused]] const auto iteration : state) {

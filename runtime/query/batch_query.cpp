@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <new>
+#include <numeric>
+#include <unordered_map>
 #include <vector>
 
 #include "runtime/query/batch_kernel.hpp"
@@ -13,8 +15,9 @@ namespace underfoot {
 namespace {
 
 constexpr size_t kFramedPoints = 128;
-/// Sorting this many points at a time takes 256 MiB.
+/// Grouping this many points at a time takes 128 MiB.
 constexpr size_t kMostPointsGrouped = 1 << 24;
+constexpr size_t kPointsAhead = 8;
 
 double reference_at(const double* z_ref, size_t index) noexcept {
   return z_ref != nullptr ? z_ref[index] : INFINITY;
@@ -77,16 +80,29 @@ uint32_t query_grouped(Cursor& cursor, size_t n, const double* x, const double* 
     const RecentZone* zone = zone_at(cursor, p);
     return zone != nullptr ? page_key_at(*zone, p) : kNoKey;
   };
-  std::vector<std::pair<uint64_t, size_t>> order(n);
+  std::unordered_map<uint64_t, uint32_t> group_of_page;
+  std::vector<uint32_t> groups(n), starts;
   size_t changes = 0;
   for (size_t index = 0; index < n; ++index) {
-    order[index] = {page_of(index), index};
-    changes += index > 0 && order[index].first != order[index - 1].first ? 1 : 0;
+    const uint32_t group = group_of_page.try_emplace(page_of(index), starts.size()).first->second;
+    if (group == starts.size()) starts.push_back(0);
+    ++starts[groups[index] = group];
+    changes += index > 0 && group != groups[index - 1] ? 1 : 0;
   }
   if (changes < cursor.slots.slots / kMaxSheets) return query_in_order(cursor, n, x, y, z_ref, out);
-  std::sort(order.begin(), order.end());
+  std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
+  std::vector<uint32_t> order(n);
+  for (uint32_t index = 0; index < n; ++index) order[starts[groups[index]]++] = index;
+
   uint32_t status = 0;
-  for (const auto& [page, index] : order) status |= query_one(cursor, index, x, y, z_ref, out);
+  for (size_t at = 0; at < n; ++at) {
+    const uint32_t later = order[std::min(at + kPointsAhead, n - 1)];
+    const auto prefetch = [later](const auto* array, auto... /*member*/) {
+      if (array != nullptr) __builtin_prefetch(array + later);
+    };
+    prefetch(x), prefetch(y), prefetch(z_ref), for_each_array(out, prefetch);
+    status |= query_one(cursor, order[at], x, y, z_ref, out);
+  }
   return status;
 }
 

@@ -1,4 +1,5 @@
-// Real-time calls make no system call, allocation or page fault, while a loader recycles the slots.
+// Real-time calls make no system call, allocation or page fault, while a loader recycles the slots
+// and publishes overlays.
 #include <gtest/gtest.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -13,6 +14,7 @@
 
 #include "procedural/recipe.hpp"
 #include "runtime/loader/service.hpp"
+#include "shm/overlay_writer.hpp"
 #include "tests/runtime/mixed_terrain.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/program.hpp"
@@ -52,7 +54,7 @@ namespace {
 
 /// In memory that the child shares with the test.
 struct Tally {
-  uint64_t queries, exact, coarse, allocations, faults;
+  uint64_t queries, exact, coarse, patched, allocations, faults;
 };
 
 /// From here on, any call but the two that end the measurement kills the process.
@@ -84,6 +86,7 @@ void tick(const uf::Terrain& terrain, uf::Cursor& cursor, const Points& points, 
   tally.queries += 1;
   tally.exact += sample.status == 0 ? 1 : 0;
   tally.coarse += (sample.status & UF_COARSE) != 0 ? 1 : 0;
+  tally.patched += sample.overlay == UF_PATCHED ? 1 : 0;
   if (at % 64 != 0 || at + kBatch > points.size()) return;
 
   cursor.hint(x, y, 20, -5);
@@ -129,9 +132,13 @@ class RealTime : public ::testing::TestWithParam<SurfaceKind> {
       options.mode = UF_MODE_REALTIME, options.memory = kMemory;
       client(attached ? uf::Terrain::attach(name) : uf::Terrain::open(path, options), misdeed);
     }
+    const SurfacePatch patch{
+        Box{kMixedCorner.x, kMixedCorner.y, kMixedCorner.x, kMixedCorner.y}.grown(150), {}};
     int status = 0;
-    while (::waitpid(child, &status, WNOHANG) == 0)
+    for (uint32_t generation = 1; ::waitpid(child, &status, WNOHANG) == 0; ++generation) {
+      publish_overlay(service.view(), {{}, {}, {&patch, 1}, 0.5F}, generation);
       ::usleep(static_cast<useconds_t>(service.step() * 1e6));
+    }
     return status;
   }
 
@@ -164,6 +171,7 @@ class RealTime : public ::testing::TestWithParam<SurfaceKind> {
       EXPECT_EQ(tally->queries, 1'000'000U);
       EXPECT_GT(tally->exact, 1000U);
       EXPECT_GT(tally->coarse, 1000U);
+      EXPECT_EQ(tally->patched > 1000, attached);
       EXPECT_EQ(tally->allocations, 0U);
       EXPECT_EQ(tally->faults, 0U);
     }
