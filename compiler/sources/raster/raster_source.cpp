@@ -13,6 +13,7 @@ namespace {
 /// nanometre at a UTM northing, and headers round the pixel size.
 constexpr double kSnap = 2e-7;
 constexpr int kLast = kBlockSide - 1;
+constexpr Surface kBlank;
 
 /// A place along one axis: the cell, and how far through it.
 struct Along {
@@ -115,11 +116,13 @@ class RasterSource final : public Source {
     return {cell, part <= snap_ ? 0 : part};
   }
 
-  Corners corners(int i, int j, BlockStore::Reader& reader) const {
-    if ((i & kLast) == kLast || (j & kLast) == kLast) {
-      return {reader.value(store_, i, j), reader.value(store_, i + 1, j),
-              reader.value(store_, i, j + 1), reader.value(store_, i + 1, j + 1)};
-    }
+  Corners corners_across_blocks(int i, int j, BlockStore::Reader& reader) const {
+    return {reader.value(store_, i, j), reader.value(store_, i + 1, j),
+            reader.value(store_, i, j + 1), reader.value(store_, i + 1, j + 1)};
+  }
+
+  [[gnu::always_inline]] Corners corners(int i, int j, BlockStore::Reader& reader) const {
+    if ((i & kLast) == kLast || (j & kLast) == kLast) return corners_across_blocks(i, j, reader);
     const double* z = &reader.block(store_, i >> kBlockShift,
                                     j >> kBlockShift)[(j & kLast) * kBlockSide + (i & kLast)];
     return {z[0], z[1], z[kBlockSide], z[kBlockSide + 1]};
@@ -154,9 +157,14 @@ class RasterSource final : public Source {
     const double rise_near = z[1] - z[0], rise_far = z[3] - z[2];
     const double near = z[0] + u.part * rise_near, far = z[2] + u.part * rise_far;
     const double per_u = rise_near + v.part * (rise_far - rise_near), per_v = far - near;
-    out.add({near + v.part * per_v, static_cast<float>(per_u * at.per_x.x + per_v * at.per_x.y),
-             static_cast<float>(per_u * at.per_y.x + per_v * at.per_y.y), material_,
-             heights_.filled > 0 && is_filled(u, v) ? cell::kFilled : uint16_t{0}});
+    // Copying a whole Surface that was just stored in parts stalls the processor.
+    out.add(kBlank);
+    Surface& surface = out.all().back();
+    surface.material = material_;
+    surface.z = near + v.part * per_v;
+    surface.dzdx = static_cast<float>(per_u * at.per_x.x + per_v * at.per_x.y);
+    surface.dzdy = static_cast<float>(per_u * at.per_y.x + per_v * at.per_y.y);
+    if (heights_.filled > 0 && is_filled(u, v)) surface.flags = cell::kFilled;
   }
 
   CellRect valid_part(int bx, int by) const {
