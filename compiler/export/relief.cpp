@@ -39,8 +39,9 @@ Point gradient_at(const RasterGrid& grid, std::span<const float> heights, int co
           slope_between(z(column, row + 1), here, z(column, row - 1), grid.spacing)};
 }
 
-/// Brings the steeper tenth of the ground to a slope that reads well.
-double exaggeration(const RasterGrid& grid, std::span<const float> heights) {
+}  // namespace
+
+double steep_slope(const RasterGrid& grid, std::span<const float> heights) {
   std::vector<double> slopes;
   const size_t stride = grid.pixels() / 50000 * 2 + 1;
   for (size_t k = 0; k < grid.pixels(); k += stride) {
@@ -49,18 +50,20 @@ double exaggeration(const RasterGrid& grid, std::span<const float> heights) {
                                 static_cast<int>(k / grid.columns));
     slopes.push_back(std::hypot(g.x, g.y));
   }
-  if (slopes.empty()) return 1;
+  if (slopes.empty()) return 0;
   const auto steep = slopes.begin() + static_cast<ptrdiff_t>(slopes.size() * 9 / 10);
   std::nth_element(slopes.begin(), steep, slopes.end());
-  return std::clamp(0.55 / std::max(*steep, 1e-3), 1.0, 8.0);
+  return *steep;
 }
 
-}  // namespace
-
 std::vector<float> hillshade(const RasterGrid& grid, std::span<const float> heights) {
+  return hillshade(grid, heights, steep_slope(grid, heights));
+}
+
+std::vector<float> hillshade(const RasterGrid& grid, std::span<const float> heights, double steep) {
   // The light stands 45 degrees high.
   constexpr double kSideways = 0.5, kUp = 0.70710678;
-  const double scale = exaggeration(grid, heights);
+  const double scale = std::clamp(0.55 / std::max(steep, 1e-3), 1.0, 8.0);
   std::vector<float> shades(grid.pixels());
   tbb::parallel_for(0, grid.rows, [&](int row) {
     for (int column = 0; column < grid.columns; ++column) {
@@ -77,6 +80,10 @@ std::vector<float> hillshade(const RasterGrid& grid, std::span<const float> heig
 Colour lit(Colour colour, float shade) {
   constexpr Colour kShadow{24, 30, 54}, kSun{255, 252, 236};
   return shade < 0 ? mix(colour, kShadow, -0.8 * shade) : mix(colour, kSun, 0.35 * shade);
+}
+
+Colour height_tint(double share) {
+  return ramp(kHeightTints, share);
 }
 
 Colour material_colour(uint16_t id) {
@@ -126,8 +133,7 @@ Image shaded_relief(const OpenTerrain& terrain, const RasterGrid& grid) {
   Image image(grid.columns, grid.rows);
   tbb::parallel_for(size_t{0}, heights.size(), [&](size_t k) {
     if (std::isnan(heights[k])) return;
-    const Colour tint =
-        ramp(kHeightTints, (heights[k] - lowest) / std::max(highest - lowest, 1.0F));
+    const Colour tint = height_tint((heights[k] - lowest) / std::max(highest - lowest, 1.0F));
     image.pixels[k] =
         lit(several ? mix(material_colour(materials[k]), tint, 0.1) : tint, shades[k]);
   });

@@ -12,8 +12,14 @@ namespace underfoot {
 /// How each pixel is lit from the north-west: 0 on level ground, to -1 in shade and 1 facing the
 /// light. Gentle terrain is exaggerated until it shows. `heights` may hold NaN.
 std::vector<float> hillshade(const RasterGrid& grid, std::span<const float> heights);
+/// The slope that the steepest tenth of the ground exceeds.
+double steep_slope(const RasterGrid& grid, std::span<const float> heights);
+/// For a part of a terrain whose steep_slope() is `steep`.
+std::vector<float> hillshade(const RasterGrid& grid, std::span<const float> heights, double steep);
 Colour lit(Colour colour, float shade);
 
+/// From 0, the lowest ground, to 1, the highest.
+Colour height_tint(double share);
 /// A colour that suggests a built-in material, or a muted one for each custom id.
 Colour material_colour(uint16_t id);
 

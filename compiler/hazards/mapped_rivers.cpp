@@ -217,11 +217,7 @@ void mark_mapped_rivers(const Scene& scene, const LeafGrid& grid, Relief& relief
                         scene.crs.empty() ? Crs() : Crs::parse(scene.crs, scene.layout.file)};
   Canvas canvas(scene.lattice, grid, relief);
   for (const RiverSpec& river : scene.layout.rivers) {
-    // A river is read as land cover of one material is.
-    LandCoverSpec spec;
-    spec.where = river.where, spec.path = river.path, spec.layer = river.layer,
-    spec.crs = river.crs;
-    spec.material = scene.materials.front().name;
+    const LandCoverSpec spec = river_as_cover(river, scene);
     if ((has_features(spec) ? draw_features : draw_mask)(spec, opening, canvas)) continue;
     reporter.warn(river.path.string() + ": has no river over the terrain; check its crs");
   }

@@ -280,11 +280,15 @@ Layout layout_from(const Setting& root, const fs::path& file, const fs::path& fo
   return layout;
 }
 
-Layout parse_layout(std::string_view text, const fs::path& path) {
+void check_layout_size(std::string_view text, const fs::path& path) {
   if (text.size() > kMaxLayoutBytes) {
     throw Error(fmt::format("{}: is larger than the limit of {}; use fewer zones", path.string(),
                             size_text(kMaxLayoutBytes)));
   }
+}
+
+Layout parse_layout(std::string_view text, const fs::path& path) {
+  check_layout_size(text, path);
   return layout_from(parse_toml(decode_text(text, path), path), path, path.parent_path());
 }
 

@@ -21,6 +21,8 @@ const std::vector<LengthUnit>& length_units();
 inline const std::vector<std::string> kCombineNames{"replace", "add", "drape", "tunnel"};
 inline const std::vector<std::string> kSurfaceNames{"linear", "smooth"};
 
+/// Throws Error if `text`, of the layout at `path`, is over kMaxLayoutBytes.
+void check_layout_size(std::string_view text, const std::filesystem::path& path);
 /// Paths in `root` are relative to `folder`.
 Layout layout_from(const Setting& root, const std::filesystem::path& file,
                    const std::filesystem::path& folder);

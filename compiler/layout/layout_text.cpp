@@ -5,29 +5,16 @@
 
 #include "compiler/layout/layout_file.hpp"
 #include "compiler/layout/layout_keys.hpp"
+#include "compiler/layout/toml_text.hpp"
 
 namespace underfoot {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::string toml(const std::string& text) {
-  std::string out = "\"";
-  for (const unsigned char c : text) {
-    if (c < 0x20 || c == 0x7F) {
-      out += fmt::format("\\u{:04X}", c);
-    } else {
-      if (c == '"' || c == '\\') out += '\\';
-      out += static_cast<char>(c);
-    }
-  }
-  return out + '"';
-}
-
-/// The shortest text that reads back with the same bits.
-std::string toml(double number) {
-  const std::string text = fmt::format("{}", number);
-  return text.find_first_of(".en") == std::string::npos ? text + ".0" : text;
+template <class Value>
+std::string toml(const Value& value) {
+  return toml_text(value);
 }
 
 std::string toml(int number) {
@@ -196,6 +183,24 @@ class Writer {
 };
 
 }  // namespace
+
+std::string toml_text(const std::string& text) {
+  std::string out = "\"";
+  for (const unsigned char c : text) {
+    if (c < 0x20 || c == 0x7F) {
+      out += fmt::format("\\u{:04X}", c);
+    } else {
+      if (c == '"' || c == '\\') out += '\\';
+      out += static_cast<char>(c);
+    }
+  }
+  return out + '"';
+}
+
+std::string toml_text(double number) {
+  const std::string text = fmt::format("{}", number);
+  return text.find_first_of(".en") == std::string::npos ? text + ".0" : text;
+}
 
 std::string layout_text(const Layout& layout, const fs::path& folder) {
   return Writer(folder).write(layout);

@@ -6,13 +6,15 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "compiler/sources/read_guard.hpp"
 #include "format/error.hpp"
 
 namespace underfoot {
 
 // Without O_NONBLOCK, opening a pipe would wait for its writer.
 InputFile::InputFile(const std::filesystem::path& path)
-    : name_(path.string()), file_(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+    : name_(path.string()),
+      file_(::open(ReadGuard::checked(path).c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
   struct stat status {};
   if (!file_ || ::fstat(file_.get(), &status) != 0) fail(errno_text(errno) + "; check the path");
   if (!S_ISREG(status.st_mode)) fail("it is not a regular file; check the path");

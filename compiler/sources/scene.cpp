@@ -8,7 +8,7 @@
 #include "compiler/sources/materials.hpp"
 #include "compiler/sources/misplaced.hpp"
 #include "compiler/sources/placed.hpp"
-#include "compiler/sources/source_kind.hpp"
+#include "compiler/sources/scene_opener.hpp"
 #include "compiler/sources/stack.hpp"
 #include "format/error.hpp"
 
@@ -100,7 +100,21 @@ void compare_datums(const SourceSpec& spec, const std::string& datum, std::strin
 
 }  // namespace
 
+OpenedSource SceneOpener::open_source(const SourceSpec& spec, Opening& opening) {
+  return kind_of(spec).open(spec, opening);
+}
+
+std::shared_ptr<const LandCover> SceneOpener::open_cover(const Box& bounds,
+                                                         const Opening& opening) {
+  return open_land_cover(bounds, opening);
+}
+
 Scene open_scene(const Layout& layout, Reporter& reporter) {
+  SceneOpener plain;
+  return open_scene(layout, reporter, plain);
+}
+
+Scene open_scene(const Layout& layout, Reporter& reporter, SceneOpener& opener) {
   if (layout.sources.empty()) {
     throw Error(layout.file.string() + ": has no source; add [[source]] and path = \"dem.tif\"");
   }
@@ -117,7 +131,7 @@ Scene open_scene(const Layout& layout, Reporter& reporter) {
     if (first && how == Combine::drape && !spec.course) {
       throw Error(spec.where + ": the first source has nothing to drape on; list the ground first");
     }
-    OpenedSource opened = kind.open(spec, opening);
+    OpenedSource opened = opener.open_source(spec, opening);
     const std::optional<double> spacing = first && !spec.spacing ? layout.spacing : spec.spacing;
     if (spacing && !layout.tolerance)
       warn_of_lossy_spacing(spec, *opened.source, *spacing, reporter);
@@ -134,7 +148,7 @@ Scene open_scene(const Layout& layout, Reporter& reporter) {
   scene.lattice = lattice ? *lattice : round_lattice(scene);
   scene.lattice.base_spacing = layout.spacing.value_or(scene.lattice.base_spacing);
   scene.crs = opening.crs.text();
-  scene.land_cover = open_land_cover(scene.surfaces->bounds(), opening);
+  scene.land_cover = opener.open_cover(scene.surfaces->bounds(), opening);
   return scene;
 }
 

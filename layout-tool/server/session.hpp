@@ -7,9 +7,10 @@
 #include <optional>
 #include <string>
 
-#include "compiler/layout/layout_file.hpp"
-#include "compiler/sources/scene.hpp"
+#include "compiler/build/compile.hpp"
+#include "layout-tool/server/draft.hpp"
 #include "layout-tool/server/jobs.hpp"
+#include "layout-tool/server/scene_cache.hpp"
 
 namespace underfoot::tool {
 
@@ -26,29 +27,55 @@ class Session {
   /// `input` is a layout, a source that `flags` describe, or a folder to start in with nothing.
   explicit Session(const std::filesystem::path& input, const InputFlags& flags = {});
 
+  const Fence& fence() const { return fence_; }
   /// Absolute. Nothing beyond it is written, or read unless the first layout named it.
-  const std::filesystem::path& folder() const { return folder_; }
+  const std::filesystem::path& folder() const { return fence_.folder(); }
   /// The path of `name`, which need not exist, if it lies in the folder.
   std::filesystem::path inside(const std::string& name) const;
+  /// The reverse.
+  std::string name_of(const std::filesystem::path& path) const;
 
-  /// Turns to another layout or source in the folder.
+  /// Turns to another layout or source in the folder, or reads the present one again.
   void open(const std::filesystem::path& input);
+  /// {folder, file, revision, has_file, saved, changed_on_disk, error, compiled}; and if
+  /// `in_full`, {lines, kinds} too.
+  Json state(bool in_full) const;
+  /// Null if no layout is open.
+  std::shared_ptr<const Revision> revision() const;
+
+  // These take the number of the revision that the page has, and refuse if that is an old one.
+  void edit(int number, const Setting& document);
+  /// As Draft::save(), or Draft::save_apart() if `apart`.
+  std::optional<std::string> save(int number, const std::string& accepted, bool apart);
+  std::shared_ptr<const Revision> revision(int number) const;
+
   /// As it has been edited.
   Layout layout() const;
   /// That of layout(). Waits while its files are read; they stay open until their keys change.
   std::shared_ptr<const Scene> scene(Reporter& reporter);
+  SceneCache& scenes() { return scenes_; }
+
+  /// As `underfoot compile` does, to a database beside the layout.
+  CompileResult compile(const std::shared_ptr<const Revision>& revision, Reporter& reporter);
   std::optional<Compiled> compiled() const;
   Jobs& jobs() { return jobs_; }
 
  private:
-  void start_with(Layout layout);
+  void start_with(Draft draft);
+  Draft& draft_at(int number);
+  std::shared_ptr<const Revision> open_revision() const;
 
-  std::filesystem::path folder_;
+  Fence fence_;
+  SceneCache scenes_{fence_};
+  std::filesystem::path first_input_;
+
   mutable std::mutex mutex_;
-  std::mutex opening_;
-  Layout layout_;
-  std::shared_ptr<const Scene> scene_;
+  std::optional<Draft> draft_;
+  std::shared_ptr<const Revision> revision_;
+  int number_ = 0;
+  std::shared_ptr<const Scene> scene_;  ///< Of `revision_`, or null.
   std::optional<Compiled> compiled_;
+  std::optional<std::string> compiled_text_;
   Jobs jobs_;
 };
 

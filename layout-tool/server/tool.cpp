@@ -3,6 +3,7 @@
 #include <chrono>
 #include <thread>
 
+#include "layout-tool/server/edit/edit_routes.hpp"
 #include "layout-tool/server/http_server.hpp"
 #include "layout-tool/server/inspect/inspect_routes.hpp"
 #include "layout-tool/server/page.hpp"
@@ -19,6 +20,10 @@ Routes all_routes(Session& session) {
   add_job_routes(routes, session.jobs());
   add_inspect_routes(routes, session, [] { return nullptr; });
   add_generator_routes(routes, session);
+  add_layout_routes(routes, session);
+  add_map_routes(routes, session);
+  add_scan_routes(routes, session);
+  add_build_routes(routes, session);
   return routes;
 }
 

@@ -8,12 +8,21 @@
 #include <string>
 
 #include "compiler/geo/grid_map.hpp"
+#include "compiler/sources/scene.hpp"
 #include "compiler/sources/source_kind.hpp"
 
 namespace underfoot {
 
 /// Whether the file is to be read as features, and not as a raster. Throws Error.
 bool has_features(const LandCoverSpec& spec);
+
+/// A river is read as land cover of one material is.
+inline LandCoverSpec river_as_cover(const RiverSpec& river, const Scene& scene) {
+  LandCoverSpec spec;
+  spec.where = river.where, spec.path = river.path, spec.layer = river.layer, spec.crs = river.crs;
+  spec.material = scene.materials.front().name;
+  return spec;
+}
 
 struct VectorLayer {
   /// Throws Error.

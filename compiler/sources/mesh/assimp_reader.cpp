@@ -1,5 +1,6 @@
 // STL, glTF, COLLADA and FBX. Assimp holds coordinates in floats; transforms are applied in
 // doubles.
+#include <assimp/DefaultIOSystem.h>
 #include <assimp/config.h>
 #include <assimp/scene.h>
 #include <fmt/format.h>
@@ -9,6 +10,7 @@
 
 #include "compiler/sources/input_file.hpp"
 #include "compiler/sources/mesh/model.hpp"
+#include "compiler/sources/read_guard.hpp"
 #include "format/error.hpp"
 #include "format/text/text_file.hpp"
 
@@ -41,6 +43,13 @@ void read_fbx_frame(const aiMetadata& settings, Model& model) {
   settings.Get("UnitScaleFactor", centimetres);
   model.units = centimetres / 100;
 }
+
+/// A model may keep its vertices in other files.
+class GuardedFiles : public Assimp::DefaultIOSystem {
+  Assimp::IOStream* Open(const char* name, const char* mode) override {
+    return DefaultIOSystem::Open(ReadGuard::checked(name).c_str(), mode);
+  }
+};
 
 class Flattener {
  public:
@@ -115,6 +124,7 @@ class Flattener {
 Model read_with_assimp(const std::filesystem::path& path) {
   const InputFile readable(path);  // Says why not, which Assimp does not.
   Assimp::Importer importer;
+  importer.SetIOHandler(new GuardedFiles);
   importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
   importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, true);
   const aiScene* scene = importer.ReadFile(path.string(), 0);

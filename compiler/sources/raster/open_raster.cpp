@@ -111,11 +111,15 @@ Lattice lattice_of(const GridMap& map, const Affine& grid, const Box& bounds, do
 }  // namespace
 
 OpenedSource open_raster(const SourceSpec& spec, Opening& opening) {
+  return open_height_files(describe_height_files(spec, opening.reporter), spec, opening);
+}
+
+OpenedSource open_height_files(std::vector<RasterFile> files, const SourceSpec& spec,
+                               Opening& opening) {
   Reporter& reporter = opening.reporter;
   const std::string name = spec.path;
   const uint16_t material =
       spec.material ? find_material(opening.materials, *spec.material, spec.where) : kNoMaterial;
-  std::vector<RasterFile> files = describe_height_files(spec, reporter);
   const Mosaic mosaic(files, Mosaic::Resampling::bilinear, name);
   if (mosaic.misfits() > 0) {
     reporter.note(fmt::format("{}: {} of {} tiles are resampled to the grid of {}", name,

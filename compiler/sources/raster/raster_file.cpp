@@ -66,11 +66,11 @@ void describe_colours(GDALDatasetH dataset, GDALRasterBandH band, RasterFile& fi
 
 void read_band(const RasterFile& file, GDALRasterBandH band, const CellRect& window, void* out,
                GDALDataType type) {
-  const int columns = window.x1 - window.x0, rows = window.y1 - window.y0;
+  const int columns = window.x1 - window.x0, rows = window.y1 - window.y0, stride = file.stride;
   CPLErrorReset();
   // A VRT whose tile is missing may report that and still succeed.
-  if (GDALRasterIO(band, GF_Read, window.x0, window.y0, columns, rows, out, columns, rows, type, 0,
-                   0) != CE_None ||
+  if (GDALRasterIO(band, GF_Read, window.x0 * stride, window.y0 * stride, columns * stride,
+                   rows * stride, out, columns, rows, type, 0, 0) != CE_None ||
       CPLGetLastErrorType() >= CE_Failure) {
     gdal::fail(file.path, "its pixels cannot be read", "check that it is whole");
   }

@@ -29,6 +29,7 @@ struct RasterFile {
   bool in_colour = false;      ///< Has a palette or bands that are not grey.
   bool has_palette = false, has_mask = false;
   int block_columns = 0, block_rows = 0;
+  int stride = 1;         ///< Each of its pixels stands for this many of the file's, each way.
   bool seekable = false;  ///< Any part can be read without reading what comes before.
 
   // The rules for values. Voids are matched before scaling.

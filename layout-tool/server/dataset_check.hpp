@@ -1,0 +1,41 @@
+// GDAL follows a file to others: sidecars, the tiles of a VRT, the members of an archive. This
+// follows them first.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "layout-tool/server/fence.hpp"
+
+namespace underfoot::tool {
+
+/// Both throw Error: the page may not add `input`.
+[[noreturn]] void refuse_input(const std::filesystem::path& input, const std::string& cause);
+[[noreturn]] void refuse_reference(const std::filesystem::path& input,
+                                   const std::filesystem::path& other);
+
+class DatasetCheck {
+ public:
+  explicit DatasetCheck(const Fence& fence) : fence_(fence) {}
+
+  /// Throws Error unless all that `input`, a file or a pattern, leads to lies within the fence. A
+  /// format whose references are not known is refused.
+  void check(const std::filesystem::path& input);
+
+ private:
+  void check_file(const std::filesystem::path& path, int depth);
+  void check_sidecars(const std::filesystem::path& path, int depth);
+  void check_contents(const std::string& name, bool packed, int depth);
+  void check_mosaic(const std::filesystem::path& path, int depth);
+  [[noreturn]] void refuse(const std::string& cause) const { refuse_input(input_, cause); }
+
+  const Fence& fence_;
+  std::filesystem::path input_;
+  std::set<std::filesystem::path> seen_;
+  std::map<std::filesystem::path, std::multimap<std::string, std::filesystem::path>> listings_;
+};
+
+}  // namespace underfoot::tool

@@ -1,0 +1,136 @@
+#include "layout-tool/server/draft.hpp"
+
+#include <fmt/core.h>
+
+#include <span>
+#include <utility>
+
+#include "compiler/layout/layout_keys.hpp"
+#include "compiler/sources/input_file.hpp"
+#include "format/error.hpp"
+#include "format/replacing_file.hpp"
+#include "format/text/text_file.hpp"
+
+namespace underfoot::tool {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+bool is_taken(const fs::path& path) {
+  std::error_code missing;
+  return fs::exists(fs::symlink_status(path, missing));
+}
+
+std::optional<std::string> bytes_of(const fs::path& path) {
+  if (!is_taken(path)) return std::nullopt;
+  return InputFile(path).read_from(0, kMaxLayoutBytes + 1);
+}
+
+/// "site.toml", or else "site-2.toml" and so on.
+fs::path unused_layout_name(const fs::path& beside) {
+  fs::path path = fs::path(beside).replace_extension(".toml");
+  for (int number = 2; is_taken(path); ++number) {
+    path.replace_filename(fmt::format("{}-{}.toml", beside.stem().string(), number));
+  }
+  return path;
+}
+
+/// With the line ends and the byte order mark of `old`, if that is UTF-8.
+std::string encoded_like(const std::string& text, const std::string& old) {
+  const bool crlf = old.find("\r\n") != std::string::npos;
+  std::string bytes(old.starts_with(kByteOrderMark) ? kByteOrderMark : "");
+  for (const char c : text) {
+    if (c == '\n' && crlf) bytes += '\r';
+    bytes += c;
+  }
+  return bytes;
+}
+
+Json lines_of(const Setting& root) {
+  Json lines = Json::object();
+  for (const Setting& list : root.children) {
+    if (list.kind != Setting::Kind::list && list.kind != Setting::Kind::table) continue;
+    Json numbers = Json::array();
+    for (const Setting& table :
+         list.kind == Setting::Kind::list ? std::span(list.children) : std::span(&list, 1)) {
+      numbers.push(std::stoi(table.where.substr(table.where.rfind(':') + 1)));
+    }
+    lines.set(list.key, std::move(numbers));
+  }
+  return lines;
+}
+
+}  // namespace
+
+const Layout& Revision::valid_layout() const {
+  if (!layout) throw Error(error);
+  return *layout;
+}
+
+Draft::Draft(const fs::path& input, const InputFlags& flags) : file_(input) {
+  if (lower_case(input.extension().string()) == ".toml") {
+    if (!flags.empty()) {
+      throw Error(input.string() +
+                  ": is edited as it stands, so it takes no flags; set those keys in the page");
+    }
+    disk_ = InputFile(input).read_from(0, kMaxLayoutBytes + 1);
+    check_layout_size(*disk_, input);
+    saved_text_ = decode_text(*disk_, input);
+  } else {
+    file_ = unused_layout_name(input);
+    saved_text_ = layout_text(read_input(input, flags), input.parent_path());
+  }
+  const LayoutEditor& editor = editor_.emplace(saved_text_, file_);
+  saved_text_ = editor.text_for(editor.document());
+  first_ = std::make_shared<const Revision>(read(saved_text_, editor.document()));
+}
+
+Revision Draft::revised(const Setting& document) const {
+  return read(editor_.value().text_for(document), document);
+}
+
+Revision Draft::read(std::string text, Setting document) const {
+  Revision revision{std::move(text), std::move(document), Json::object(), {}, {}};
+  try {
+    check_layout_size(revision.text, file_);
+    const Setting root = parse_toml(revision.text, file_);
+    revision.lines = lines_of(root);
+    revision.layout = layout_from(root, file_, file_.parent_path());
+  } catch (const Error& error) {
+    revision.error = error.what();
+  }
+  return revision;
+}
+
+std::optional<std::string> Draft::change_on_disk() const {
+  const std::optional<std::string> now = bytes_of(file_);
+  // Writing a file that has been deleted loses nothing.
+  if (!now || now == disk_) return std::nullopt;
+  return fmt::format("{:x}", std::hash<std::string>{}(*now));
+}
+
+std::optional<std::string> Draft::save(const Revision& revision, const std::string& accepted) {
+  revision.valid_layout();
+  std::string bytes = encoded_like(revision.text, disk_.value_or(""));
+  ReplacingFile out(file_);
+  out.append(bytes);
+  if (auto change = change_on_disk(); change && *change != accepted) return change;
+  out.commit();
+  disk_ = std::move(bytes);
+  saved_text_ = revision.text;
+  return std::nullopt;
+}
+
+void Draft::save_apart(const Revision& revision) {
+  const fs::path old = std::exchange(file_, unused_layout_name(file_));
+  try {
+    if (save(revision, "")) throw Error(file_.string() + ": has just appeared; save again");
+  } catch (...) {
+    file_ = old;
+    throw;
+  }
+}
+
+}  // namespace underfoot::tool

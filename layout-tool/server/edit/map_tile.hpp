@@ -1,0 +1,38 @@
+// The sources as a picture, a tile at a time.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "compiler/export/image.hpp"
+#include "compiler/export/raster_grid.hpp"
+#include "compiler/sources/scene.hpp"
+#include "layout-tool/server/routes.hpp"
+
+namespace underfoot::tool {
+
+inline constexpr int kTilePixels = 256;
+
+/// The tile whose north-west corner and pixel size are the arguments x, y and spacing.
+RasterGrid tile_of(const Request& request);
+
+/// The top surface at each pixel. NaN where there is none.
+struct TopSurface {
+  std::vector<float> heights;  ///< Above `base`, so that they keep their digits.
+  std::vector<uint16_t> materials;
+  double base = 0;
+};
+TopSurface sample_top(const Scene& scene, const RasterGrid& grid);
+
+/// What all tiles of a map have in common.
+struct MapStyle {
+  double lowest = 0, highest = 0;
+  double steep = 0;  ///< As steep_slope() gives it.
+  bool hillshade = true;
+  bool materials = true;  ///< Else it is coloured by height.
+  double interval = 0;    ///< Between contours; 0 for none.
+};
+
+Image draw_tile(const Scene& scene, const RasterGrid& tile, const MapStyle& style);
+
+}  // namespace underfoot::tool

@@ -1,0 +1,230 @@
+#include "layout-tool/server/scene_cache.hpp"
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <set>
+
+#include "compiler/layout/layout_file.hpp"
+#include "compiler/sources/raster/height_rules.hpp"
+#include "compiler/sources/raster/open_raster.hpp"
+#include "compiler/sources/raster/thinning.hpp"
+#include "format/error.hpp"
+
+namespace underfoot::tool {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr double kSketchSeconds = 0.5;
+
+/// Without what the sources do not depend on.
+Layout bare(const Layout& layout) {
+  Layout out = layout;
+  out.zones = {};
+  out.tolerance = out.min_spacing = out.hazard_spacing = std::nullopt;
+  return out;
+}
+
+std::string key_of(const Layout& layout) {
+  return layout_text(layout, "/");
+}
+
+/// The keys that opening any file may depend on.
+Layout common_keys(const Layout& layout) {
+  Layout out;
+  out.crs = layout.crs;
+  out.max_slope = layout.max_slope;
+  out.clearance = layout.clearance;
+  out.materials = layout.materials;
+  return out;
+}
+
+std::string stamp_of(const fs::path& path) {
+  std::error_code missing;
+  return fmt::format("{} {}\n", fs::file_size(path, missing),
+                     fs::last_write_time(path, missing).time_since_epoch().count());
+}
+
+/// Passes progress on, and files each message under the source that is being opened.
+class Recorder : public Reporter {
+ public:
+  explicit Recorder(Reporter& outer) : outer_(outer) {}
+
+  void note(const std::string& text) override { add({false, text}); }
+  void warn(const std::string& text) override { add({true, text}); }
+  void progress(std::string_view stage, uint64_t done, uint64_t total) override {
+    outer_.progress(fmt::format("{}: {}", subject_, stage), done, total);
+  }
+
+  void begin(std::string subject) {
+    subject_ = std::move(subject);
+    messages.emplace_back();
+    progress("opening", 0, 0);
+  }
+
+  std::vector<std::vector<Message>> messages;
+
+ private:
+  void add(Message message) {
+    const std::lock_guard lock(mutex_);
+    messages.back().push_back(std::move(message));
+  }
+
+  Reporter& outer_;
+  std::mutex mutex_;
+  std::string subject_;
+};
+
+}  // namespace
+
+class SceneCache::Opener : public FencedOpener {
+ public:
+  Opener(SceneCache& cache, Reporter& reporter)
+      : FencedOpener(cache.fence_), kept_(cache.kept_), recorder_(reporter) {}
+
+  /// Gives the rasters of these sources from their thinned files.
+  void thin(std::map<std::string, std::vector<RasterFile>> files) { thinned_ = std::move(files); }
+
+  ShownScene open(const Layout& layout) {
+    result_.scene = open_scene(layout, recorder_, *this);
+    result_.messages = std::move(recorder_.messages);
+    result_.is_sketch = !thinned_.empty();
+    std::erase_if(kept_, [this](const auto& entry) { return !used_.contains(entry.first); });
+    return std::move(result_);
+  }
+
+  /// What opening `spec` depends on, but for the database's CRS.
+  static std::string source_key(SourceSpec spec, const Layout& layout) {
+    spec.place.reset();
+    spec.spacing.reset();
+    spec.z_offset = 0;
+    if (spec.combine != Combine::tunnel) spec.combine.reset();
+    Layout own = common_keys(layout);
+    own.sources = {spec};
+    return key_of(own) + stamp_of(spec.path);
+  }
+
+ private:
+  OpenedSource open_source(const SourceSpec& spec, Opening& opening) override {
+    recorder_.begin(name_of(spec));
+    const std::string key = source_key(spec, opening.layout);
+    OpenedSource opened;
+    if (const auto files = thinned_.find(key); files != thinned_.end()) {
+      opened = open_height_files(files->second, spec, opening);
+      recorder_.messages.back().clear();
+    } else {
+      const Kept& kept = keep(key + opening.crs.text(), [&](Kept& fresh) {
+        fresh.source = FencedOpener::open_source(spec, opening);
+        fresh.crs = opening.crs;
+      });
+      opened = kept.source;
+      opening.crs = kept.crs;
+    }
+    result_.own_bounds.push_back(opened.source->bounds());
+    return opened;
+  }
+
+  std::shared_ptr<const LandCover> open_cover(const Box& bounds, const Opening& opening) override {
+    recorder_.begin("land cover");
+    Layout own = common_keys(opening.layout);
+    own.landcover = opening.layout.landcover;
+    std::string key = key_of(own) + opening.crs.text();
+    key += fmt::format("{} {} {} {}", bounds.xmin, bounds.ymin, bounds.xmax, bounds.ymax);
+    for (const LandCoverSpec& spec : own.landcover) key += stamp_of(spec.path);
+    const auto open = [&](Kept& fresh) { fresh.cover = SceneOpener::open_cover(bounds, opening); };
+    return keep(key, open).cover;
+  }
+
+  template <class Open>
+  const Kept& keep(const std::string& key, const Open& open) {
+    used_.insert(key);
+    if (const auto found = kept_.find(key); found != kept_.end()) {
+      recorder_.messages.back() = found->second.messages;
+      return found->second;
+    }
+    Kept fresh;
+    open(fresh);
+    fresh.messages = recorder_.messages.back();
+    return kept_[key] = std::move(fresh);
+  }
+
+  std::map<std::string, Kept>& kept_;
+  std::map<std::string, std::vector<RasterFile>> thinned_;
+  std::set<std::string> used_;
+  Recorder recorder_;
+  ShownScene result_;
+};
+
+std::unique_lock<std::timed_mutex> SceneCache::wait_for_turn(Reporter& reporter) {
+  std::unique_lock lock(opening_, std::defer_lock);
+  while (!lock.try_lock_for(std::chrono::milliseconds(50))) {
+    reporter.progress("Opening the sources", 0, 0);
+  }
+  return lock;
+}
+
+std::shared_ptr<const ShownScene> SceneCache::open(const Layout& layout, Reporter& reporter) {
+  const Layout wanted = bare(layout);
+  std::string key = key_of(wanted);
+  const auto turn = wait_for_turn(reporter);
+  {
+    const std::lock_guard lock(mutex_);
+    if (shown_ && key == shown_key_) return shown_;
+    if (std::exchange(kept_era_, era_) != era_) kept_.clear();
+  }
+  fence_.check(wanted);
+  return show(Opener(*this, reporter).open(wanted), std::move(key), kept_era_);
+}
+
+void SceneCache::sketch(const Layout& layout, Reporter& reporter) {
+  const auto turn = wait_for_turn(reporter);
+  {
+    const std::lock_guard lock(mutex_);
+    if (shown_) return;
+    if (std::exchange(kept_era_, era_) != era_) kept_.clear();
+  }
+  Layout wanted = bare(layout);
+  wanted.landcover.clear();
+  fence_.check(wanted);
+  std::map<std::string, std::vector<RasterFile>> thinned;
+  for (const SourceSpec& spec : wanted.sources) {
+    if (kind_of(spec).name != "raster") continue;
+    Reporter quiet;
+    std::vector<RasterFile> files = describe_height_files(spec, quiet);
+    if (thin_to_fit(files, kSketchSeconds)) thinned[Opener::source_key(spec, wanted)] = files;
+  }
+  if (thinned.empty()) return;
+  Opener opener(*this, reporter);
+  opener.thin(std::move(thinned));
+  try {
+    show(opener.open(wanted), "", kept_era_);
+  } catch (const Error&) {
+    // The few pixels that were read may all be voids. Any other fault will come up again.
+    reporter.progress("Opening the sources", 0, 0);
+  }
+}
+
+std::shared_ptr<const ShownScene> SceneCache::show(ShownScene scene, std::string key, int era) {
+  const std::lock_guard lock(mutex_);
+  scene.version = ++versions_;
+  auto shown = std::make_shared<const ShownScene>(std::move(scene));
+  if (era == era_) {
+    shown_ = shown;
+    shown_key_ = std::move(key);
+  }
+  return shown;
+}
+
+std::shared_ptr<const ShownScene> SceneCache::shown() const {
+  const std::lock_guard lock(mutex_);
+  return shown_;
+}
+
+void SceneCache::forget() {
+  const std::lock_guard lock(mutex_);
+  shown_.reset();
+  ++era_;
+}
+
+}  // namespace underfoot::tool

@@ -1,0 +1,146 @@
+// The map that every mode shows: the sources, their legend, and what lies under the pointer.
+
+import { get } from "../api";
+import type { App } from "../app";
+import { checkbox, el, fill } from "../dom";
+import { metres } from "../format";
+import type { Editor } from "./editor";
+import { type Point, roundNumber } from "./geometry";
+import { Rivers } from "./rivers";
+import type { Scene, Sources } from "./sources";
+import { ServerTiles, tileSpacing } from "./tile_layer";
+
+export interface Height {
+  z: number;
+  material: string;
+  levels: number;
+}
+
+/** Between contours on steep ground. */
+const CONTOUR_PIXELS = 5;
+
+function contourInterval(scene: Scene, spacing: number): number {
+  return roundNumber(Math.max(scene.survey.steep, 0.04) * spacing * CONTOUR_PIXELS);
+}
+
+export class BaseMap {
+  /** Others add their own switches to it. */
+  readonly switches = el("div");
+  readonly card: HTMLElement;
+
+  private readonly shown = { hillshade: true, contours: true, materials: true };
+  private readonly legend = el("div", { className: "legend" });
+  private readonly interval = el("span", { className: "muted" });
+  private readonly position = el("span", { className: "position" });
+  private readonly height = el("span", { className: "height" });
+  private readonly tiles = new ServerTiles(0, {
+    path: "api/map",
+    query: (spacing) => this.query(spacing),
+    pixels: (bytes) => new Uint8ClampedArray(bytes),
+    smooth: true,
+  });
+  private drawn: Scene | null = null;
+  private pointer: Point | undefined;
+  private asking = false;
+
+  constructor(
+    private readonly app: App,
+    editor: Editor,
+    private readonly sources: Sources,
+  ) {
+    const toggle = (key: keyof BaseMap["shown"], label: Node | string): HTMLElement =>
+      checkbox(label, true, (checked) => {
+        this.shown[key] = checked;
+        this.reload();
+      });
+    const rivers = new Rivers(app, editor, sources);
+    fill(
+      this.switches,
+      toggle("hillshade", "Hillshade"),
+      toggle("contours", el("span", {}, "Contours ", this.interval)),
+      toggle("materials", "Materials"),
+      checkbox("Rivers", true, (checked) => rivers.setShown(checked)),
+    );
+    const summary = el("summary", {}, "Layers");
+    this.card = el("details", { className: "card layers", open: true }, summary);
+    this.card.append(this.switches, this.legend);
+    app.stage.append(this.card);
+    const crs = el("span");
+    app.statusEnd.append(this.position, this.height, crs);
+    app.map.addLayer(this.tiles);
+
+    sources.scene.watch((scene) => {
+      const name = scene?.crs.match(/^\w+\["([^"]*)"/)?.[1] ?? scene?.crs;
+      crs.textContent = scene ? name || "local metres" : "";
+      this.card.hidden = !scene;
+      if (scene?.version === this.drawn?.version) return;
+      if (scene && !this.drawn) app.zoomTo(scene.bounds);
+      this.drawn = scene;
+      this.reload();
+    });
+    app.map.on("moveend", () => this.describe());
+    app.map.on("pointermove", ({ coordinate }) => void this.point([coordinate[0], coordinate[1]]));
+    // For whoever measures how soon there is a map.
+    app.map.on("rendercomplete", () => {
+      const state = this.drawn?.sketch ? "sketch" : "complete";
+      app.stage.dataset.map = this.drawn ? state : "none";
+    });
+  }
+
+  /** One material everywhere says less than colours by height do. */
+  private byMaterial(scene: Scene): boolean {
+    return this.shown.materials && scene.survey.materials.length > 1;
+  }
+
+  private query(spacing: number): Record<string, number> {
+    const scene = this.drawn;
+    if (!scene) return {};
+    const { lowest, highest, steep } = scene.survey;
+    return {
+      lowest,
+      highest,
+      steep,
+      hillshade: Number(this.shown.hillshade),
+      materials: Number(this.byMaterial(scene)),
+      interval: this.shown.contours ? contourInterval(scene, spacing) : 0,
+    };
+  }
+
+  private reload(): void {
+    this.tiles.show(this.drawn?.bounds);
+    this.describe();
+  }
+
+  private describe(): void {
+    const scene = this.drawn;
+    if (!scene) return;
+    const spacing = tileSpacing(this.app.map.getView().getResolution() ?? 1);
+    this.interval.textContent = metres(contourInterval(scene, spacing));
+    const entries = scene.survey.materials.map((id) => {
+      const swatch = el("i", { className: "swatch" });
+      swatch.style.background = scene.materials[id].colour;
+      return el("div", {}, swatch, scene.materials[id].name);
+    });
+    const { lowest, highest } = scene.survey;
+    const range = `Heights ${lowest.toFixed(0)} to ${highest.toFixed(0)} m`;
+    fill(this.legend, ...(this.byMaterial(scene) ? entries : [range]));
+  }
+
+  private async point(at: Point): Promise<void> {
+    const resolution = this.app.map.getView().getResolution() ?? 1;
+    const decimals = Math.min(4, Math.max(0, Math.ceil(-Math.log10(resolution))));
+    this.position.textContent = `x ${at[0].toFixed(decimals)}  y ${at[1].toFixed(decimals)}`;
+    this.pointer = at;
+    if (this.asking || !this.drawn) return;
+    this.asking = true;
+    for (let asked: Point | undefined; asked !== this.pointer; ) {
+      const [x, y] = (asked = this.pointer);
+      const found = await get<Height | null>("api/height", { x, y }).catch(() => null);
+      const sketch = this.sources.scene.value?.sketch;
+      const z = sketch ? `about ${found?.z.toFixed(0)}` : found?.z.toFixed(3);
+      const levels = found && found.levels > 1 ? `, top of ${found.levels}` : "";
+      this.height.textContent = found ? `z ${z} m, ${found.material}${levels}` : "no terrain";
+    }
+    this.asking = false;
+  }
+}

@@ -1,0 +1,127 @@
+// The side panel's section on the database: its estimate, compiling it and verifying it.
+
+import type { App } from "../app";
+import { button, el, fill, row, section } from "../dom";
+import { bytes, count, metres } from "../format";
+import { JobView } from "../job";
+import { Signal } from "../signal";
+import type { Editor } from "./editor";
+import { type Point, contains } from "./geometry";
+import type { Mark } from "./overlays";
+import { type Problem, problemView } from "./problems";
+import { type Forecast, type Sources, problemsOf } from "./sources";
+
+interface Verification {
+  passed: boolean;
+  checks: { name: string; failed: number; problems: string[] }[];
+  tolerance: number;
+  samples: number;
+  over_tolerance: number;
+  max: number;
+  rms: number;
+  worst: { at: Point; error: number; zone: string }[];
+}
+
+function sizeOf({ posts, zones, bytes: size }: Forecast, about = ""): string {
+  return `${count(posts, "post")} in ${count(zones, "zone")}, ${about}${bytes(size)}`;
+}
+
+export class BuildPanel {
+  readonly element: HTMLElement;
+  readonly marks = new Signal<readonly Mark[]>([]);
+  private readonly job = new JobView();
+  private readonly outcome = el("div", { className: "outcome" });
+
+  constructor(
+    private readonly app: App,
+    private readonly editor: Editor,
+    sources: Sources,
+  ) {
+    const report = (error: unknown): void => app.report(error);
+    const estimate = el("p", { className: "estimate" });
+    const database = el("span", { className: "grow muted database" });
+    const compile = button("Compile", () => this.compile().catch(report), {
+      className: "primary",
+      title: "Ctrl+Enter",
+    });
+    const verify = button("Verify", () => this.verify().catch(report), {
+      title: "Check the database, and measure it against the sources",
+    });
+    const controls = row(compile, verify, database);
+    this.element = section("Database", estimate, controls, this.job.element, this.outcome);
+    this.element.className = "build";
+
+    sources.estimate.watch(({ forecast, current }) => {
+      const missing = current ? "No estimate" : "Estimating…";
+      estimate.textContent = forecast ? sizeOf(forecast, "about ") : missing;
+      estimate.ariaBusy = String(!current);
+    });
+    editor.state.watch(({ compiled }) => {
+      verify.disabled = !compiled;
+      const name = compiled?.file.split("/").at(-1);
+      database.textContent = compiled ? `${name}${compiled.stale ? ", from before" : ""}` : "";
+      database.title = compiled ? `${compiled.file}, content ${compiled.content_hash}` : "";
+    });
+    editor.layout.watch(() => this.clear());
+  }
+
+  async compile(): Promise<boolean> {
+    const revision = await this.editor.inStep(async (current) => current);
+    const sent = this.editor.sent.value;
+    this.clear();
+    const result = await this.job.run<Forecast>("api/compile", { revision });
+    const problems = problemsOf(this.job.status, sent);
+    if (this.job.status?.state !== "cancelled") this.job.clear();
+    this.editor.setProblems("build", problems);
+    await this.editor.refresh();
+    const failure = problems.find(({ kind }) => kind === "error");
+    if (failure) fill(this.outcome, problemView({ ...failure, text: `Failed: ${failure.text}` }));
+    if (result) fill(this.outcome, el("p", { className: "good" }, `Compiled ${sizeOf(result)}.`));
+    return result !== undefined;
+  }
+
+  private clear(): void {
+    fill(this.outcome);
+    if (this.marks.value.length > 0) this.marks.value = [];
+    this.editor.setProblems("build", []);
+  }
+
+  private async verify(): Promise<void> {
+    this.clear();
+    const result = await this.job.run<Verification>("api/verify");
+    if (!result) return;
+    const { passed, checks, tolerance, max, rms, worst, samples } = result;
+    const errors = `errors reach ${metres(max)}, RMS ${metres(rms)}, against ${metres(tolerance)}`;
+    const over = `${count(result.over_tolerance)} of ${count(samples, "sample")} are over it`;
+    const verdict = passed ? `Verified: ${errors}.` : `Not verified: ${errors}; ${over}.`;
+    const places = worst.map(({ at, error, zone }) => {
+      const show = (): void => this.app.map.getView().animate({ center: at, duration: 250 });
+      return button(metres(error), show, { className: "link", title: `In ${zone}` });
+    });
+    fill(
+      this.outcome,
+      el("p", { className: passed ? "good" : "error" }, verdict),
+      places.length > 0 && el("p", { className: "chips" }, "Worst:", ...places),
+      ...checks
+        .filter(({ failed }) => failed > 0)
+        .map(({ name, failed, problems }) =>
+          problemView({ kind: "error", text: `${name}: ${count(failed)} failed. ${problems[0]}` }),
+        ),
+    );
+    this.marks.value = worst.map(({ at, error }) => ({ at, colour: "#b3261e", label: metres(error) }));
+    this.editor.setProblems("build", this.blame(result));
+  }
+
+  /** The layout's zones that are too coarse. */
+  private blame({ worst, tolerance }: Verification): Problem[] {
+    const problems = new Map<number, Problem>();
+    for (const { at, error } of worst) {
+      const zones = this.editor.layout.value.zone.filter(({ bounds }) => contains(bounds, at));
+      const [zone] = zones.sort((a, b) => a.spacing - b.spacing);
+      if (!zone || problems.has(zone.id)) continue;
+      const text = `It is off by ${metres(error)}, against ${metres(tolerance)}; make it finer`;
+      problems.set(zone.id, { kind: "error", text, list: "zone", id: zone.id });
+    }
+    return [...problems.values()];
+  }
+}

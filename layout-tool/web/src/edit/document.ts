@@ -1,0 +1,52 @@
+// A layout as the page holds it. It is never changed in place, so old ones serve for undo.
+
+import type { Bounds } from "../app";
+
+/** A table of one of the layout's lists. Its id ties it to its text, and so to its comments. */
+export interface Item {
+  readonly id: number;
+  readonly [key: string]: unknown;
+}
+
+export interface Zone extends Item {
+  readonly name?: string;
+  readonly bounds: Bounds;
+  readonly spacing: number;
+}
+
+export interface Place {
+  x: number;
+  y: number;
+  z: number;
+  yaw_deg: number;
+}
+
+export interface Input extends Item {
+  readonly path?: string;
+  readonly place?: Place;
+}
+
+export const INPUT_LISTS = ["source", "landcover", "river"] as const;
+export type InputList = (typeof INPUT_LISTS)[number];
+
+export interface Layout extends Record<InputList, readonly Input[]> {
+  readonly zone: readonly Zone[];
+  readonly [key: string]: unknown;
+}
+
+export const EMPTY_LAYOUT: Layout = { source: [], landcover: [], river: [], zone: [] };
+export const UNPLACED: Place = { x: 0, y: 0, z: 0, yaw_deg: 0 };
+
+export function nameOfInput(input: Input): string {
+  return input.path?.split(/[/\\]/).at(-1) ?? String(input.course);
+}
+
+export function nameOfZone(zone: Zone): string {
+  return zone.name ?? "(unnamed)";
+}
+
+/** A copy with some keys set. A key that is set to undefined is left out when it is sent. */
+export function withKeys(layout: Layout, list: InputList | "zone", id: number, keys: object): Layout {
+  const items = layout[list].map((item) => (item.id === id ? { ...item, ...keys } : item));
+  return { ...layout, [list]: items };
+}

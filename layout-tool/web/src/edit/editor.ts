@@ -1,0 +1,189 @@
+// The layout being edited: its history, what is selected, and keeping the server in step.
+
+import { get, post } from "../api";
+import type { App, SessionState } from "../app";
+import { Signal } from "../signal";
+import { EMPTY_LAYOUT, INPUT_LISTS, type InputList, type Layout, type Zone } from "./document";
+import { type Located, type Problem, locate } from "./problems";
+
+export interface ServerState extends SessionState {
+  folder: string;
+  revision: number;
+  has_file?: boolean;
+  saved?: boolean;
+  changed_on_disk?: boolean;
+  /** Why the layout is not valid. */
+  error?: string;
+}
+
+interface Edited extends ServerState {
+  lines?: Located["lines"];
+  /** Of the sources. */
+  kinds?: string[] | null;
+  document?: Layout;
+}
+
+export interface Selection {
+  zones: ReadonlySet<number>;
+  input?: { list: InputList; id: number };
+  advice?: number;
+}
+
+export const NOTHING: Selection = { zones: new Set() };
+
+const MOST_UNDOS = 500;
+const SEND_DELAY_MILLISECONDS = 120;
+/** Above that of any table in a file. */
+const FIRST_NEW_ID = 10_000_000;
+
+export class Editor {
+  readonly layout = new Signal<Layout>(EMPTY_LAYOUT);
+  readonly selection = new Signal<Selection>(NOTHING);
+  readonly state = new Signal<ServerState>({ folder: "", file: null, revision: 0, compiled: null });
+  /** What the server has. `opened` counts the layouts that have been opened. */
+  readonly sent = new Signal<Located & { opened: number }>({
+    layout: EMPTY_LAYOUT,
+    folder: "",
+    file: "",
+    lines: {},
+    opened: 0,
+  });
+  readonly problems = new Signal<readonly Problem[]>([]);
+  /** The kind of each source, by id. */
+  readonly kinds = new Map<number, string>();
+
+  private past: Layout[] = [];
+  private future: Layout[] = [];
+  private lastGroup: string | undefined;
+  private lastId = FIRST_NEW_ID;
+  private queue: Promise<unknown> = Promise.resolve();
+  private timer = 0;
+  private readonly problemsByOrigin = new Map<string, Problem[]>();
+
+  constructor(private readonly app: App) {
+    this.state.watch(({ file, compiled }) => {
+      const next = { file, compiled };
+      if (JSON.stringify(next) !== JSON.stringify(app.session.value)) app.session.value = next;
+    });
+  }
+
+  get unsaved(): boolean {
+    return this.layout.value !== this.sent.value.layout || this.state.value.saved === false;
+  }
+
+  get canUndo(): boolean {
+    return this.past.length > 0;
+  }
+
+  get canRedo(): boolean {
+    return this.future.length > 0;
+  }
+
+  get selectedZones(): Zone[] {
+    const { zones } = this.selection.value;
+    return zones.size === 0 ? [] : this.layout.value.zone.filter(({ id }) => zones.has(id));
+  }
+
+  newId(): number {
+    return ++this.lastId;
+  }
+
+  selectZones(zones: readonly Zone[]): void {
+    this.selection.value = { zones: new Set(zones.map(({ id }) => id)) };
+  }
+
+  /** Changes in a row that have one `group` are undone together. */
+  change(layout: Layout, group?: string): void {
+    if (group === undefined || group !== this.lastGroup) {
+      this.past = [...this.past.slice(1 - MOST_UNDOS), this.layout.value];
+    }
+    this.future = [];
+    this.show(layout, group);
+  }
+
+  undo(): void {
+    this.travel(this.past, this.future);
+  }
+
+  redo(): void {
+    this.travel(this.future, this.past);
+  }
+
+  /** Takes the server's layout, after opening the file `name` if one is given. */
+  open(name?: string): Promise<void> {
+    return this.inTurn(async () => {
+      const reply = await (name ? post<Edited>("api/open", { name }) : get<Edited>("api/layout"));
+      const layout = reply.document ?? EMPTY_LAYOUT;
+      for (const list of [...INPUT_LISTS, "zone"] as const) {
+        for (const { id } of layout[list]) this.lastId = Math.max(this.lastId, id);
+      }
+      [this.past, this.future, this.lastGroup] = [[], [], undefined];
+      this.problemsByOrigin.clear();
+      this.kinds.clear();
+      this.selection.value = NOTHING;
+      this.layout.value = layout;
+      this.accept(layout, reply, this.sent.value.opened + 1);
+    });
+  }
+
+  /** Runs `work` once the server has every change. No other is sent meanwhile. */
+  inStep<Result>(work: (revision: number) => Promise<Result>): Promise<Result> {
+    return this.inTurn(async () => {
+      const layout = this.layout.value;
+      if (layout !== this.sent.value.layout) {
+        const { revision } = this.state.value;
+        const reply = await post<Edited>("api/edit", { revision, document: layout });
+        this.accept(layout, reply, this.sent.value.opened);
+      }
+      return work(this.state.value.revision);
+    });
+  }
+
+  /** Asks after the file and the database. */
+  refresh(): Promise<void> {
+    return this.inTurn(async () => {
+      const state = await get<ServerState>("api/state");
+      // Another window's revision must not pass for this one's.
+      this.state.value = { ...state, revision: this.state.value.revision };
+    });
+  }
+
+  /** Replaces the problems that came from `origin`. */
+  setProblems(origin: string, problems: Problem[]): void {
+    this.problemsByOrigin.set(origin, problems);
+    const all = [...this.problemsByOrigin.values()].flat();
+    const keyed = all.map((each) => [`${each.list} ${each.id} ${each.text}`, each] as const);
+    this.problems.value = [...new Map(keyed).values()];
+  }
+
+  private show(layout: Layout, group?: string): void {
+    this.lastGroup = group;
+    this.layout.value = layout;
+    clearTimeout(this.timer);
+    const send = (): Promise<void> =>
+      this.inStep(async () => undefined).catch((error) => this.app.report(error));
+    this.timer = window.setTimeout(send, SEND_DELAY_MILLISECONDS);
+  }
+
+  private travel(from: Layout[], to: Layout[]): void {
+    const layout = from.pop();
+    if (!layout) return;
+    to.push(this.layout.value);
+    this.show(layout);
+  }
+
+  private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.queue.then(work);
+    this.queue = result.catch(() => undefined);
+    return result;
+  }
+
+  private accept(layout: Layout, reply: Edited, opened: number): void {
+    reply.kinds?.forEach((kind, k) => this.kinds.set(layout.source[k].id, kind));
+    const { folder, file, lines = {}, error } = reply;
+    const sent = { layout, folder, file: file ?? "", lines, opened };
+    this.state.value = reply;
+    this.setProblems("layout", error ? [locate(sent, "error", error)] : []);
+    this.sent.value = sent;
+  }
+}

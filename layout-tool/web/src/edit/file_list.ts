@@ -1,0 +1,68 @@
+// The files of the layout's folder, to choose from.
+
+import { get } from "../api";
+import { ask, button, el, fill } from "../dom";
+import { bytes } from "../format";
+
+export interface FolderFile {
+  name: string;
+  kind: "layout" | "raster" | "mesh" | "road" | "vector" | "archive";
+  bytes: number;
+}
+
+export const OPENABLE: FolderFile["kind"][] = ["layout", "raster", "mesh", "road", "archive"];
+
+export async function fileList(
+  kinds: readonly FolderFile["kind"][],
+  onChoice: (file: FolderFile) => void,
+): Promise<HTMLElement> {
+  const { files, complete } = await get<{ files: FolderFile[]; complete: boolean }>("api/files");
+  const fitting = kinds.flatMap((kind) => files.filter((file) => file.kind === kind));
+  const list = el("div", { className: "files" });
+  const filter = el("input", { type: "search", placeholder: "Filter", hidden: fitting.length < 12 });
+  const entry = (file: FolderFile): HTMLElement => {
+    const name = el("span", { className: "grow" }, file.name);
+    const about = el("span", { className: "muted" }, `${file.kind}, ${bytes(file.bytes)}`);
+    const choice = button(name, () => onChoice(file), { className: "quiet entry" });
+    choice.append(about);
+    return choice;
+  };
+  const show = (): void => {
+    const wanted = filter.value.toLowerCase();
+    fill(list, ...fitting.filter(({ name }) => name.toLowerCase().includes(wanted)).map(entry));
+  };
+  filter.oninput = show;
+  show();
+  const remark = (text: string): HTMLElement => el("p", { className: "muted" }, text);
+  return el(
+    "div",
+    { className: "stack" },
+    filter,
+    list,
+    fitting.length === 0 && remark("The folder has no such file. Copy one into it."),
+    !complete && remark("The folder has more files than are listed."),
+  );
+}
+
+export async function chooseFile(
+  title: string,
+  kinds: readonly FolderFile["kind"][],
+): Promise<FolderFile | undefined> {
+  let chosen: FolderFile | undefined;
+  const list = await fileList(kinds, (file) => {
+    chosen = file;
+    list.closest("dialog")?.close();
+  });
+  await ask(title, list, ["Cancel"]);
+  return chosen;
+}
+
+/** `name` as the layout `file` must write it. Both are relative to the folder. */
+export function pathFrom(file: string, name: string): string {
+  const [from, to] = [file.split("/").slice(0, -1), name.split("/")];
+  while (from.length > 0 && from[0] === to[0]) {
+    from.shift();
+    to.shift();
+  }
+  return [...from.map(() => ".."), ...to].join("/");
+}

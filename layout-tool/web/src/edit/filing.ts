@@ -1,0 +1,90 @@
+// Opening and saving, in the header, with the questions that keep work from being lost.
+
+import { post } from "../api";
+import type { App } from "../app";
+import { ask, button, el } from "../dom";
+import type { Editor, ServerState } from "./editor";
+import { OPENABLE, chooseFile } from "./file_list";
+
+type Saved = ServerState & { conflict: string | null };
+
+export class Filing {
+  /** Says that the file has changed on disk, while it has. */
+  readonly banner: HTMLElement;
+
+  constructor(
+    private readonly app: App,
+    private readonly editor: Editor,
+  ) {
+    const guarded = (work: () => Promise<unknown>) => (): Promise<unknown> =>
+      work().catch((error) => app.report(error));
+    const name = el("b", { className: "file" });
+    const state = el("span", { className: "muted saving" });
+    const open = button("Open…", guarded(() => this.choose()));
+    const save = button("Save", guarded(() => this.save()), { title: "Ctrl+S" });
+    app.headerEnd.append(name, state, open, save);
+    const reload = guarded(() => this.open(editor.state.value.file ?? ""));
+    this.banner = el("p", { className: "warning banner" }, "The file has changed on disk. ");
+    this.banner.append(button("Reload it", reload, { className: "link" }));
+
+    const update = (): void => {
+      const { file, has_file, changed_on_disk } = editor.state.value;
+      const wanting = editor.unsaved || !has_file;
+      name.textContent = file;
+      state.textContent = file && (editor.unsaved ? "edited" : has_file ? "saved" : "not saved yet");
+      save.disabled = !file;
+      save.className = file && wanting ? "primary" : "";
+      this.banner.hidden = !changed_on_disk;
+      document.title = `${editor.unsaved ? "• " : ""}${file ? `${file} – ` : ""}Underfoot`;
+    };
+    for (const signal of [editor.layout, editor.state, editor.sent]) signal.watch(update);
+
+    addEventListener("beforeunload", (event) => {
+      if (editor.unsaved) event.preventDefault();
+    });
+    addEventListener("focus", guarded(() => editor.refresh()));
+    addEventListener("keydown", (event) => {
+      if (event.key.toLowerCase() !== "s" || !(event.ctrlKey || event.metaKey)) return;
+      event.preventDefault();
+      // This takes in what has been typed in a field.
+      (document.activeElement as HTMLElement | null)?.blur();
+      if (!document.querySelector("dialog")) save.click();
+    });
+  }
+
+  /** Asks first if that would lose work. */
+  async open(name: string): Promise<void> {
+    if (this.editor.unsaved) {
+      const { file } = this.editor.state.value;
+      const answers = ["Save", "Discard", "Cancel"] as const;
+      const answer = await ask("Unsaved changes", `${file} has changes that are not saved.`, answers);
+      if (answer !== "Discard" && !(answer === "Save" && (await this.save()))) return;
+    }
+    await this.editor.open(name);
+    this.app.show("edit");
+  }
+
+  private async choose(): Promise<void> {
+    const file = await chooseFile("Open a layout or a source", OPENABLE);
+    if (file) await this.open(file.name);
+  }
+
+  /** Gives whether it was saved. */
+  private async save(how: object = {}): Promise<boolean> {
+    const { conflict, file } = await this.editor.inStep(async (revision) => {
+      const reply = await post<Saved>("api/save", { revision, ...how });
+      this.editor.state.value = reply;
+      const sent = this.editor.sent.value;
+      if (reply.file !== sent.file) this.editor.sent.value = { ...sent, file: reply.file ?? "" };
+      return reply;
+    });
+    if (conflict === null) return true;
+    const answer = await ask(
+      "The file has changed on disk",
+      `Something else has written ${file} since it was opened here. Overwriting loses that.`,
+      ["Save mine as a copy", "Overwrite", "Cancel"] as const,
+    );
+    if (answer === "Overwrite") return this.save({ overwrite: conflict });
+    return answer === "Save mine as a copy" && this.save({ apart: true });
+  }
+}

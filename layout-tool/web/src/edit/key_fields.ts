@@ -1,0 +1,87 @@
+// The keys of the layout and of its files, as fields. The compiler judges the values.
+
+import type { Form } from "./form";
+
+export type Vocabulary = Record<"materials" | "units" | "legends" | "combine" | "surfaces", string[]>;
+
+interface Key {
+  label: string;
+  /** What leaving it out means. */
+  usual: string;
+  choices?: keyof Vocabulary | string[];
+  holds?: "text" | "list" | "table";
+}
+
+const KEYS: Record<string, Key> = {
+  units: { label: "Units", usual: "the file's", choices: "units" },
+  z_units: { label: "Height units", usual: "the file's", choices: "units" },
+  up: { label: "Up axis", usual: "the file's", choices: ["x", "y", "z"] },
+  combine: { label: "Combine", usual: "as usual", choices: "combine" },
+  material: { label: "Material", usual: "not set", choices: "materials" },
+  materials: { label: "Materials", usual: "Road* = asphalt, …", holds: "table" },
+  exclude: { label: "Exclude", usual: "Tree*, …", holds: "list" },
+  spacing: { label: "Spacing (m)", usual: "its own" },
+  z_offset: { label: "Raise by (m)", usual: "0" },
+  nodata: { label: "No data", usual: "the file's" },
+  band: { label: "Band", usual: "1" },
+  size: { label: "Size (m)", usual: "of an image: width, height", holds: "list" },
+  z_range: { label: "Heights (m)", usual: "of an image: black, white", holds: "list" },
+  bounds: { label: "Bounds", usual: "west, south, east, north", holds: "list" },
+  crs: { label: "CRS", usual: "the file's", holds: "text" },
+  legend: { label: "Legend", usual: "nlcd, or 1 = asphalt, 2 = forest", holds: "table" },
+  field: { label: "Field", usual: "of polygons", holds: "text" },
+  layer: { label: "Layer", usual: "the only one", holds: "text" },
+  surface: { label: "Surface", usual: "as usual", choices: "surfaces" },
+  tolerance: { label: "Tolerance (m)", usual: "none" },
+  min_spacing: { label: "Finest (m)", usual: "the scanner's choice" },
+};
+
+const KEYS_BY_KIND: Record<string, string[] | undefined> = {
+  layout: ["spacing", "surface", "tolerance", "min_spacing", "crs"],
+  raster: ["combine", "spacing", "z_units", "z_offset", "nodata", "band", "crs", "size", "z_range"],
+  mesh: ["units", "up", "combine", "materials", "exclude", "spacing"],
+  road: ["combine", "material", "spacing"],
+  course: ["combine", "material", "spacing"],
+  world: ["bounds", "spacing"],
+  landcover: ["legend", "field", "material", "layer", "crs"],
+  river: ["layer", "crs"],
+};
+
+function textOf(value: unknown): string {
+  if (Array.isArray(value)) return value.join(", ");
+  if (typeof value !== "object" || value === null) return String(value ?? "");
+  return Object.entries(value).map(([key, each]) => `${key} = ${each}`).join(", ");
+}
+
+function valueOf(text: string, { holds, choices }: Key): unknown {
+  const plain = (word: string): string | number => (Number.isFinite(Number(word)) ? +word : word);
+  const items = text.split(",").map((item) => item.trim()).filter((item) => item !== "");
+  if (text === "") return undefined;
+  if (holds === "list") return items.every((item) => plain(item) !== item) ? items.map(plain) : items;
+  if (holds === "table" && items.every((item) => item.includes("="))) {
+    return Object.fromEntries(items.map((item) => item.split(/\s*=\s*(?=[^=]*$)/)));
+  }
+  return holds || choices ? text : plain(text);
+}
+
+export function keyFields(
+  form: Form,
+  kind: string,
+  vocabulary: Vocabulary | undefined,
+  table: () => Readonly<Record<string, unknown>> | undefined,
+  set: (keys: object) => void,
+): HTMLElement[] {
+  return (KEYS_BY_KIND[kind] ?? []).map((name) => {
+    const key = KEYS[name];
+    const binding = {
+      read: () => textOf(table()?.[name]),
+      write: (text: string) => set({ [name]: valueOf(text.trim(), key) }),
+    };
+    const choices = typeof key.choices === "string" ? vocabulary?.[key.choices] : key.choices;
+    const usual = kind === "layout" && /own|file/.test(key.usual) ? "the first source's" : key.usual;
+    if (choices) return form.choice(key.label, binding, choices, usual);
+    const view = form.text(key.label, binding, usual);
+    if (name === "legend") view.title = `Built in: ${vocabulary?.legends.join(", ")}`;
+    return view;
+  });
+}

@@ -1,0 +1,237 @@
+// The side panel's section on scanning, and taking the scanner's advice.
+
+import type { App } from "../app";
+import { button, el, field, fill, row, section, select } from "../dom";
+import { bytes, count, metres, rounded } from "../format";
+import { JobView } from "../job";
+import { Signal } from "../signal";
+import type { Zone } from "./document";
+import { type Editor, NOTHING } from "./editor";
+import { Form, parsePositive } from "./form";
+import { type Point, area, centreOf, contains, overlap, roundNumber } from "./geometry";
+import { HeatMap } from "./heat_map";
+import type { Mark } from "./overlays";
+import { problemView } from "./problems";
+import { type Forecast, type Sources, problemsOf } from "./sources";
+import { adviceColours } from "./zone_drawing";
+
+interface Scan {
+  tolerance: number;
+  /** The coarsest first. They overlap, and the finer wins. */
+  zones: Zone[];
+  steps: { kind: string; at: Point }[];
+  step_count: number;
+  forecast: Forecast;
+}
+
+const SCANNED = "scanned";
+const MESH_TOLERANCE = 0.01;
+
+/** Twice the spacing that has most of the posts: its errors show why they are needed. */
+function tellingSpacing(zones: readonly Zone[]): number {
+  const posts = new Map<number, number>();
+  for (const { spacing, bounds } of zones) {
+    posts.set(spacing, (posts.get(spacing) ?? 0) + area(bounds) / spacing ** 2);
+  }
+  return 2 * [...posts].reduce((most, each) => (each[1] > most[1] ? each : most))[0];
+}
+
+export class ScanPanel {
+  readonly element: HTMLElement;
+  readonly heat = new HeatMap();
+  /** The advice that is neither taken nor rejected. */
+  readonly pending = new Signal<readonly Zone[]>([]);
+  readonly marks = new Signal<readonly Mark[]>([]);
+  /** Of the advice, by spacing. */
+  colours = new Map<number, string>();
+
+  private readonly job = new JobView();
+  private readonly result = el("div", { className: "stack" });
+  private readonly choices = el("div", { className: "stack" });
+  private scan: Scan | undefined;
+  private readonly rejected = new Set<number>();
+  private typedTolerance: number | undefined;
+  private heatOf = "";
+
+  constructor(
+    private readonly app: App,
+    private readonly editor: Editor,
+    private readonly sources: Sources,
+  ) {
+    const form = new Form();
+    const tolerance = form.input("Tolerance to scan for", {
+      read: () => String(this.tolerance),
+      write: (text) => (this.typedTolerance = parsePositive(text)),
+    });
+    const start = button("Scan", () => this.run().catch((error) => app.report(error)));
+    const first = field("Tolerance (m)", tolerance, start);
+    this.element = section("Scan", first, this.result, this.choices, this.job.element);
+
+    let version: number | undefined;
+    sources.scene.watch((scene) => {
+      if (!scene) this.typedTolerance = undefined;
+      if (scene?.version !== version) this.show(undefined);
+      version = scene?.version;
+      start.disabled = !scene;
+      form.update();
+    });
+    editor.layout.watch(() => {
+      this.update();
+      form.update();
+    });
+    editor.selection.watch(() => this.showChoices());
+    sources.estimate.watch(({ current }) => {
+      if (current && this.heatOf === "layout") this.showHeat("layout");
+    });
+  }
+
+  /** Accepts or rejects the selected advice, and goes on to the next. Returns whether it did. */
+  decide(accepted: boolean): boolean {
+    const pending = this.pending.value;
+    const place = pending.findIndex(({ id }) => id === this.editor.selection.value.advice);
+    if (place < 0) return false;
+    const zone = pending[place];
+    if (accepted) {
+      // Alone, it would make coarse what the scanner wants finer within it.
+      const within = ({ spacing, bounds }: Zone): boolean =>
+        spacing < zone.spacing && overlap(bounds, zone.bounds);
+      this.accept([zone, ...pending.filter(within)], false);
+    } else {
+      this.rejected.add(zone.id);
+      this.update();
+    }
+    this.pick(this.pending.value[Math.min(place, this.pending.value.length - 1)]);
+    return true;
+  }
+
+  /** The map turns grey under the heat map, while that is in sight. */
+  fadeMap(inSight: boolean): void {
+    this.app.stage.classList.toggle("heated", inSight && this.heatOf !== "");
+  }
+
+  private get tolerance(): number {
+    const sources = this.sources.scene.value?.sources ?? [];
+    const meshes = sources.length === 0 || sources.some(({ spacing }) => spacing === 0);
+    const usual = meshes ? MESH_TOLERANCE : roundNumber(sources[0].spacing / 20);
+    return this.typedTolerance ?? (Number(this.editor.layout.value.tolerance) || usual);
+  }
+
+  private async run(): Promise<void> {
+    const { tolerance } = this;
+    const revision = await this.editor.inStep(async (current) => current);
+    const before = this.editor.sent.value.layout.source;
+    this.show(undefined);
+    const scan = await this.job.run<Scan>("api/scan", { revision, tolerance });
+    if (scan) {
+      const problems = problemsOf(this.job.status, this.editor.sent.value);
+      fill(this.job.element, ...problems.map(problemView));
+    }
+    if (!scan || before !== this.editor.layout.value.source) return;
+    this.show({ ...scan, zones: scan.zones.map((zone) => ({ ...zone, id: this.editor.newId() })) });
+  }
+
+  private show(scan: Scan | undefined): void {
+    this.scan = scan;
+    this.rejected.clear();
+    this.colours = adviceColours(scan?.zones ?? []);
+    this.marks.value = (scan?.steps ?? []).map(({ at }) => ({ at, colour: "#1e2629" }));
+    this.update();
+    this.showHeat(scan?.zones.length ? String(tellingSpacing(scan.zones)) : "");
+    if (!scan) return fill(this.result);
+
+    const spacings = [...new Set(scan.zones.map(({ spacing }) => spacing))];
+    const offered = [...new Set(spacings.flatMap((spacing) => [2 * spacing, spacing]))];
+    const options: [string, string][] = [
+      ...offered.map((each): [string, string] => [String(each), `if all were ${metres(each)}`]),
+      ["advice", "with the advice"],
+      ["layout", "with the layout as it is"],
+      ["", "none"],
+    ];
+    const key = [...this.colours].map(([spacing, colour]) => {
+      const swatch = el("i", { className: "swatch hollow" });
+      swatch.style.borderColor = colour;
+      return el("span", {}, swatch, metres(spacing));
+    });
+    const steps = `; ${count(scan.step_count, "step")} (dots), which no spacing holds`;
+    const { posts, bytes: size } = scan.forecast;
+    const summary =
+      `${count(scan.zones.length, "zone")} hold ${metres(scan.tolerance)} with ` +
+      `${count(posts, "post")}, about ${bytes(size)}${scan.step_count > 0 ? steps : ""}.`;
+    fill(
+      this.result,
+      el("p", {}, summary),
+      el("div", { className: "chips" }, ...key),
+      field("Error map", select(options, this.heatOf, (of) => this.showHeat(of))),
+      HeatMap.legend(scan.tolerance),
+    );
+    this.element.scrollIntoView({ block: "nearest" });
+  }
+
+  private close(): void {
+    this.show(undefined);
+    this.job.clear();
+  }
+
+  private showHeat(of: string): void {
+    this.heatOf = of;
+    this.fadeMap(this.app.modeId === "edit");
+    this.heat.show(of, this.scan?.tolerance ?? 1, this.sources.scene.value?.bounds);
+  }
+
+  private update(): void {
+    const taken = new Set(this.scan ? this.editor.layout.value.zone.map(({ id }) => id) : []);
+    const open = ({ id }: Zone): boolean => !taken.has(id) && !this.rejected.has(id);
+    this.pending.value = this.scan?.zones.filter(open) ?? [];
+    this.showChoices();
+  }
+
+  private showChoices(): void {
+    const pending = this.pending.value;
+    const close = (): void => this.close();
+    if (!this.scan) return fill(this.choices);
+    if (pending.length === 0) return fill(this.choices, row(button("Close the scan", close)));
+    const place = pending.findIndex(({ id }) => id === this.editor.selection.value.advice);
+    const step = (by: number): void => this.pick(pending.at((place + by) % pending.length));
+    const all = pending.length < this.scan.zones.length ? "the rest" : "all";
+    const chosen = `${count(place + 1)} of ${count(pending.length)}`;
+    fill(
+      this.choices,
+      row(
+        button(`Accept ${all}`, () => this.accept(pending, true), { className: "primary" }),
+        button(`Reject ${all}`, close),
+        place < 0 && button("One by one", () => step(1), { title: "Or click one on the map" }),
+      ),
+      place >= 0 &&
+        row(
+          button("‹", () => step(-1), { ariaLabel: "Previous" }),
+          button("›", () => step(1), { ariaLabel: "Next" }),
+          el("span", { className: "grow" }, `${chosen}: ${rounded(pending[place].spacing)} m`),
+          button("Accept", () => this.decide(true), { title: "With the finer ones in it (A)" }),
+          button("Reject", () => this.decide(false), { title: "R" }),
+        ),
+    );
+  }
+
+  private pick(zone: Zone | undefined): void {
+    this.editor.selection.value = { ...NOTHING, advice: zone?.id };
+    const view = this.app.map.getView();
+    if (zone && !contains(view.calculateExtent() as Zone["bounds"], centreOf(zone.bounds))) {
+      view.animate({ center: centreOf(zone.bounds), duration: 250 });
+    }
+  }
+
+  /** The whole of the advice makes the layout that `underfoot scan` writes. */
+  private accept(zones: readonly Zone[], last: boolean): void {
+    if (!this.scan) return;
+    const layout = this.editor.layout.value;
+    const advised = new Set(this.scan.zones.map(({ id }) => id));
+    const present = new Map([...zones, ...layout.zone].map((zone) => [zone.id, zone]));
+    const taken = this.scan.zones.flatMap(({ id }) => present.get(id) ?? []);
+    const outdated = ({ name }: Zone): boolean => last && name === SCANNED;
+    const others = layout.zone.filter((zone) => !advised.has(zone.id) && !outdated(zone));
+    const whole = taken.length === advised.size;
+    const tolerance = whole ? this.scan.tolerance : layout.tolerance;
+    this.editor.change({ ...layout, tolerance, zone: [...taken, ...others] });
+    if (last) this.close();
+  }
+}

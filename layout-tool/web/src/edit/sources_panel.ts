@@ -1,0 +1,156 @@
+// The side panel's section on the layout's files and keys.
+
+import { get } from "../api";
+import type { App } from "../app";
+import { button, el, fill, row, section } from "../dom";
+import { metres } from "../format";
+import { ADDITIONS, addInput, setOnGround } from "./adding";
+import { INPUT_LISTS, type Input, type InputList, type Place } from "./document";
+import { UNPLACED, nameOfInput, withKeys } from "./document";
+import { type Editor, NOTHING } from "./editor";
+import { isMovable, selectedFootprint } from "./footprints";
+import { Form, parseNumber } from "./form";
+import { around } from "./geometry";
+import { type Vocabulary, keyFields } from "./key_fields";
+import { problemView } from "./problems";
+import type { Sources } from "./sources";
+
+const KIND_NAMES: Record<string, string> = { raster: "DEM", landcover: "land cover" };
+const PLACE_LABELS: [keyof Place, string][] = [
+  ["x", "x"],
+  ["y", "y"],
+  ["z", "z"],
+  ["yaw_deg", "Yaw (°)"],
+];
+
+export class SourcesPanel {
+  readonly element: HTMLElement;
+  private readonly body = el("div");
+  private readonly settings = el("details", { className: "stack" });
+  private readonly general = el("div");
+  private form = new Form();
+  private readonly settingsForm = new Form();
+  private problemViews: { list: InputList; id: number; view: HTMLElement; notes: HTMLElement }[] = [];
+  private vocabulary: Vocabulary | undefined;
+  private shown = "";
+
+  constructor(
+    private readonly app: App,
+    private readonly editor: Editor,
+    private readonly sources: Sources,
+  ) {
+    const report = (error: unknown): void => app.report(error);
+    const adders = ADDITIONS.map((addition) =>
+      button(addition.label, () => addInput(app, editor, sources, addition).catch(report), {
+        className: "link",
+        ariaLabel: `Add ${addition.label}`,
+      }),
+    );
+    const add = el("div", { className: "row adders" }, "Add", ...adders);
+    this.element = section("Sources", this.body, add, this.settings, this.general);
+    get<Vocabulary>("api/vocabulary").then((vocabulary) => {
+      this.vocabulary = vocabulary;
+      const layout = (): Editor["layout"]["value"] => editor.layout.value;
+      const set = (keys: object): void => editor.change({ ...layout(), ...keys });
+      const fields = keyFields(this.settingsForm, "layout", vocabulary, layout, set);
+      fill(this.settings, el("summary", {}, "Layout settings"), ...fields);
+    }, report);
+    for (const signal of [editor.layout, editor.selection, editor.problems, sources.scene]) {
+      signal.watch(() => this.update());
+    }
+  }
+
+  /** Returns whether one was selected. */
+  removeSelected(): boolean {
+    const { input } = this.editor.selection.value;
+    if (!input) return false;
+    const layout = this.editor.layout.value;
+    const kept = layout[input.list].filter(({ id }) => id !== input.id);
+    this.editor.selection.value = NOTHING;
+    this.editor.change({ ...layout, [input.list]: kept });
+    return true;
+  }
+
+  private kindOf(list: InputList, id: number): string {
+    return list === "source" ? (this.editor.kinds.get(id) ?? "") : list;
+  }
+
+  private update(): void {
+    const layout = this.editor.layout.value;
+    const inputs = INPUT_LISTS.flatMap((list) => layout[list].map((input) => ({ list, input })));
+    const shown = JSON.stringify([
+      inputs.map(({ list, input }) => [input.id, input.path, this.kindOf(list, input.id)]),
+      this.editor.selection.value.input,
+    ]);
+    if (shown !== this.shown) {
+      [this.shown, this.form, this.problemViews] = [shown, new Form(), []];
+      fill(this.body, ...inputs.map(({ list, input }) => this.entry(list, input)));
+    }
+    this.form.update();
+    this.settingsForm.update();
+
+    const problems = this.editor.problems.value;
+    for (const { list, id, view, notes } of this.problemViews) {
+      const own = problems.filter((problem) => problem.list === list && problem.id === id);
+      fill(view, ...own.filter(({ kind }) => kind !== "note").map(problemView));
+      fill(notes, ...own.filter(({ kind }) => kind === "note").map(problemView));
+    }
+    const general = problems.filter(({ list, kind }) => !list && kind !== "note");
+    fill(this.general, ...general.map(problemView));
+  }
+
+  private entry(list: InputList, input: Input): HTMLElement {
+    const { id } = input;
+    const selected = this.editor.selection.value.input;
+    const open = selected?.list === list && selected.id === id;
+    const kind = this.kindOf(list, id);
+    const about = this.form.output(() => {
+      const spacing = list === "source" && this.sources.scene.value?.byId.get(id)?.spacing;
+      return `${KIND_NAMES[kind] ?? kind}${spacing ? `, ${metres(spacing)}` : ""}`;
+    });
+    about.className = "muted";
+    const toggle = (): void => {
+      this.editor.selection.value = open ? NOTHING : { ...NOTHING, input: { list, id } };
+    };
+    const name = el("span", { className: "grow" }, nameOfInput(input));
+    const head = button(name, toggle, { className: "quiet entry", title: input.path ?? "" });
+    head.append(about);
+    head.ariaExpanded = String(open);
+    const [view, notes] = [el("div"), el("div")];
+    this.problemViews.push({ list, id, view, notes });
+    const more = open ? [this.details(list, id, kind), notes] : [];
+    return el("div", { className: "input" }, head, view, ...more);
+  }
+
+  private details(list: InputList, id: number, kind: string): HTMLElement {
+    const { editor, sources, form, app } = this;
+    const input = (): Input | undefined => editor.layout.value[list].find((each) => each.id === id);
+    const set = (keys: object): void => editor.change(withKeys(editor.layout.value, list, id, keys));
+    const place = (): Place => input()?.place ?? UNPLACED;
+    const placeFields = PLACE_LABELS.map(([key, label]) =>
+      form.text(label, {
+        read: () => String(place()[key]),
+        write: (text) => set({ place: { ...place(), [key]: parseNumber(text) } }),
+      }),
+    );
+    const show = (): void => {
+      const footprint = selectedFootprint(editor, sources);
+      if (footprint) app.zoomTo(around(footprint.corners), 250);
+    };
+    const ground = (): void => {
+      const footprint = selectedFootprint(editor, sources);
+      if (footprint) setOnGround(editor, footprint).catch((error) => app.report(error));
+    };
+    return el(
+      "div",
+      { className: "stack details" },
+      isMovable(kind) && el("div", { className: "pairs" }, ...placeFields),
+      ...keyFields(form, kind, this.vocabulary, input, set),
+      row(
+        list === "source" && button("Show", show),
+        isMovable(kind) && button("Set on the ground", ground),
+        button("Remove", () => this.removeSelected()),
+      ),
+    );
+  }
+}

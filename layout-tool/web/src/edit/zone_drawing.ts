@@ -1,0 +1,77 @@
+// Draws many zones quickly.
+
+import { metres } from "../format";
+import type { Pen } from "./canvas_layer";
+import type { Zone } from "./document";
+import { type Lattice, overlap } from "./geometry";
+
+/** For one level after another, from fine to coarse. */
+const COLOURS = ["#c2185b", "#e65100", "#7b1fa2", "#1565c0", "#00796b", "#5d4037", "#283593"];
+const MOST_FILLED = 1500;
+const MOST_LABELS = 150;
+
+export function colourOf(spacing: number, lattice: Lattice | undefined): string {
+  const place = (lattice?.levelOf(spacing) ?? 0) + 3;
+  return COLOURS[((place % COLOURS.length) + COLOURS.length) % COLOURS.length];
+}
+
+/** Blues, which the heat map has none of, darker for finer. `zones` has the coarsest first. */
+export function adviceColours(zones: readonly Zone[]): Map<number, string> {
+  const spacings = [...new Set(zones.map(({ spacing }) => spacing))];
+  const colour = (share: number): string => `hsl(${175 + 65 * share} 85% ${46 - 14 * share}%)`;
+  return new Map(spacings.map((spacing, k) => [spacing, colour((k + 1) / spacings.length)]));
+}
+
+export function drawAdvice(pen: Pen, zones: readonly Zone[], colours: Map<number, string>): void {
+  let last = 0;
+  for (const { bounds, spacing } of zones) {
+    if (!overlap(bounds, pen.extent)) continue;
+    if (spacing !== last) pen.context.strokeStyle = colours.get((last = spacing)) ?? "";
+    pen.context.strokeRect(...pen.rect(bounds));
+  }
+}
+
+export function drawZones(pen: Pen, zones: readonly Zone[], lattice: Lattice | undefined): void {
+  const { context } = pen;
+  const bySpacing = new Map<number, Zone[]>();
+  let count = 0;
+  for (const zone of zones) {
+    if (!overlap(zone.bounds, pen.extent)) continue;
+    const others = bySpacing.get(zone.spacing);
+    if (others) others.push(zone);
+    else bySpacing.set(zone.spacing, [zone]);
+    count++;
+  }
+
+  const few = count <= MOST_FILLED;
+  const labelled: Zone[] = [];
+  context.globalAlpha = few ? 1 : 0.7;
+  for (const [spacing, group] of [...bySpacing].sort(([a], [b]) => b - a)) {
+    const colour = colourOf(spacing, lattice);
+    context.strokeStyle = colour;
+    context.fillStyle = `${colour}1f`;
+    for (const zone of group) {
+      const [left, top, width, height] = pen.rect(zone.bounds);
+      const drawn = zone.name !== "scanned";
+      if (few && drawn) context.fillRect(left, top, width, height);
+      context.lineWidth = few && drawn ? 1.6 : 1;
+      context.strokeRect(left, top, Math.max(width, 1), Math.max(height, 1));
+      if (drawn && width > 44 && height > 18) labelled.push(zone);
+    }
+  }
+
+  context.globalAlpha = 1;
+  for (const zone of labelled.length <= MOST_LABELS ? labelled : []) {
+    const [left, top, width, height] = pen.rect(zone.bounds);
+    const spacing = metres(lattice?.effective(zone.spacing) ?? zone.spacing);
+    context.save();
+    context.beginPath();
+    context.rect(left, top, width - 2, height);
+    context.clip();
+    if (zone.name) pen.label(zone.name, left + 5, top + 5);
+    if (!zone.name || height > 32) {
+      pen.label(spacing, left + 5, top + (zone.name ? 19 : 5), colourOf(zone.spacing, lattice));
+    }
+    context.restore();
+  }
+}

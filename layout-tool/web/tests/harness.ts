@@ -1,0 +1,161 @@
+// Runs the real program, and its page in Chromium.
+
+import assert from "node:assert/strict";
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+
+import { type Browser, type Page, chromium } from "playwright-core";
+
+export const PROGRAM = resolve(process.env.UNDERFOOT_PROGRAM ?? "build/bin/underfoot");
+
+/** The one that CHROMIUM names, or else the first on PATH. */
+export function launchBrowser(): Promise<Browser> {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  const names = ["chromium", "chromium-browser", "google-chrome"];
+  const found = names.flatMap((name) => folders.map((folder) => join(folder, name)));
+  const executablePath = process.env.CHROMIUM ?? found.find((path) => existsSync(path));
+  assert.ok(executablePath, "there is no chromium on PATH; install it, or set CHROMIUM");
+  const webgl = ["--use-angle=swiftshader-webgl", "--enable-unsafe-swiftshader"];
+  const quiet = ["--disable-quic", "--disable-sync", "--disable-background-networking"];
+  const args = [...webgl, ...quiet, "--disable-gpu-compositing", "--disable-accelerated-2d-canvas"];
+  return chromium.launch({ executablePath, args });
+}
+
+export interface Server {
+  url: string;
+  process: ChildProcess;
+  /** Gives its exit status. */
+  stop(): Promise<number | null>;
+}
+
+/** Starts `underfoot layout` in `folder`. */
+export async function startServer(folder: string, args: string[]): Promise<Server> {
+  const child = spawn(PROGRAM, ["layout", "--no-browser", ...args], {
+    cwd: folder,
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  const exit = once(child, "exit");
+  const [url] = await Promise.race([once(createInterface(child.stdout), "line"), exit]);
+  assert.equal(typeof url, "string", "underfoot layout ended without an address");
+  const stop = async (): Promise<number | null> => {
+    child.kill("SIGTERM");
+    return (await exit)[0];
+  };
+  return { url, process: child, stop };
+}
+
+/** `faults` gathers console errors, exceptions, and requests to anywhere but the server. */
+export async function openPage(browser: Browser, url: string, faults: string[]): Promise<Page> {
+  const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+  page.setDefaultTimeout(60_000);
+  page.on("console", (message) => void (message.type() === "error" && faults.push(message.text())));
+  page.on("pageerror", (error) => faults.push(String(error.stack)));
+  page.on("request", (request) => {
+    const own = [url, "blob:", "data:"].some((start) => request.url().startsWith(start));
+    if (!own) faults.push(`asked for ${request.url()}`);
+  });
+  await page.goto(url);
+  return page;
+}
+
+/** Waits until the map shows the sources in full. */
+export async function mapDrawn(page: Page): Promise<void> {
+  await page.locator('.stage[data-map="complete"]').waitFor();
+}
+
+export interface Setup {
+  /** By their paths in a new folder. */
+  files?: Record<string, string | Uint8Array>;
+  /** Runs before the tool starts. */
+  prepare?(tool: Pick<Tool, "folder" | "underfoot">): void;
+  /** Of `underfoot layout`. */
+  args?: string[];
+}
+
+export interface Tool {
+  page: Page;
+  folder: string;
+  url: string;
+  /** Runs the program in the folder, and gives its output. Throws unless it exits with 0. */
+  underfoot(...args: string[]): string;
+}
+
+let shared: Promise<Browser> | undefined;
+let idle: NodeJS.Timeout | undefined;
+
+/** Fails if the page logs an error, or the tool does not stop cleanly. */
+export async function withTool(setup: Setup, test: (tool: Tool) => Promise<void>): Promise<void> {
+  clearTimeout(idle);
+  const browser = await (shared ??= launchBrowser());
+  const folder = mkdtempSync(join(tmpdir(), "underfoot-page-"));
+  const underfoot = (...args: string[]): string =>
+    execFileSync(PROGRAM, args, { cwd: folder, encoding: "utf8", stdio: "pipe" });
+  const faults: string[] = [];
+  let server: Server | undefined;
+  try {
+    for (const [name, content] of Object.entries(setup.files ?? {})) {
+      mkdirSync(dirname(join(folder, name)), { recursive: true });
+      writeFileSync(join(folder, name), content);
+    }
+    setup.prepare?.({ folder, underfoot });
+    server = await startServer(folder, setup.args ?? []);
+    const page = await openPage(browser, server.url, faults);
+    await test({ page, folder, url: server.url, underfoot }).catch(async (error) => {
+      const picture = process.env.UNDERFOOT_FAILURE_PICTURE;
+      if (picture) await page.screenshot({ path: picture });
+      console.error(...faults);
+      throw error;
+    });
+    assert.deepEqual(faults, []);
+    await page.close();
+    assert.equal(await server.stop(), 0);
+  } finally {
+    await Promise.all(browser.contexts().map((context) => context.close()));
+    await server?.stop();
+    rmSync(folder, { recursive: true, force: true });
+    // The next test of the file, if there is one, takes the browser over.
+    idle = setTimeout(() => {
+      shared = undefined;
+      void browser.close();
+    }, 200);
+  }
+}
+
+/** An Esri grid of `posts` x `posts` heights, whose south-west post is at the origin. */
+export function asciiGrid(
+  posts: number,
+  spacing: number,
+  height: (x: number, y: number) => number,
+): string {
+  const places = Array.from({ length: posts }, (_, k) => k * spacing);
+  const rows = places.map((y) => places.map((x) => height(x, y).toFixed(4)).join(" ")).reverse();
+  const header = `ncols ${posts}\nnrows ${posts}\nxllcenter 0\nyllcenter 0\ncellsize ${spacing}\n`;
+  return `${header}${rows.join("\n")}\n`;
+}
+
+/** Where on the page a place of the map is, found from the status bar as a user would. */
+export async function pixelOf(page: Page, x: number, y: number): Promise<[number, number]> {
+  const read = async (left: number, top: number): Promise<number[]> => {
+    await page.mouse.move(left, top);
+    return (await page.locator(".position").innerText()).match(/-?[\d.]+/g)?.map(Number) ?? [];
+  };
+  const [[west, north], [east]] = [await read(100, 300), await read(700, 300)];
+  const scale = 600 / (east - west);
+  return [100 + (x - west) * scale, 300 + (north - y) * scale];
+}
+
+export async function clickMap(page: Page, x: number, y: number): Promise<void> {
+  await page.mouse.click(...(await pixelOf(page, x, y)));
+}
+
+export async function dragMap(page: Page, from: number[], to: number[]): Promise<void> {
+  const [start, end] = [await pixelOf(page, from[0], from[1]), await pixelOf(page, to[0], to[1])];
+  await page.mouse.move(...start);
+  await page.mouse.down();
+  await page.mouse.move(...end, { steps: 3 });
+  await page.mouse.up();
+}
