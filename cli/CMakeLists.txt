@@ -17,6 +17,7 @@ endif()
 add_executable(underfoot_program main.cpp ${commands})
 set_target_properties(underfoot_program PROPERTIES OUTPUT_NAME underfoot UNDERFOOT_HOLDS_CORE ON)
 target_link_libraries(underfoot_program PRIVATE underfoot_cli underfoot_server underfoot_tools
+                                                underfoot_fmu_writer
                                                 $<TARGET_NAME_IF_EXISTS:underfoot_layout_tool>)
 # As in the library: `drive` must not meet the dynamic linker in its first tick.
 target_link_options(underfoot_program PRIVATE LINKER:-z,now)

@@ -101,7 +101,15 @@ Candidates candidates(std::span<const std::string> before, const std::string& cu
 
 std::vector<std::string> completions(const std::vector<std::string>& words) {
   if (words.empty()) return {};
-  const std::string& current = words.back();
+  const std::string current = words.back() == "=" ? "" : words.back();
+  if (const size_t sign = current.find('='); current.starts_with("--") && sign != current.npos) {
+    std::vector<std::string> apart = words;
+    apart.back().resize(sign);
+    apart.push_back(current.substr(sign + 1));
+    Candidates values = completions(apart);
+    for (std::string& value : values) value.insert(0, current, 0, sign + 1);
+    return values;
+  }
   Candidates found = candidates(std::span(words).first(words.size() - 1), current);
   std::erase_if(found, [&](const std::string& word) { return !word.starts_with(current); });
   std::sort(found.begin(), found.end());

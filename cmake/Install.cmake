@@ -10,11 +10,11 @@ install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/libunderfoot${PRO
         RENAME copyright COMPONENT runtime)
 
 install(DIRECTORY runtime/include/underfoot TYPE INCLUDE COMPONENT development)
-install(EXPORT UnderfootTargets NAMESPACE Underfoot:: FILE UnderfootConfig.cmake
+install(EXPORT UnderfootTargets NAMESPACE Underfoot::
         DESTINATION ${package_folder} COMPONENT development)
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/UnderfootConfigVersion.cmake
                                  COMPATIBILITY SameMajorVersion)
-install(FILES ${PROJECT_BINARY_DIR}/UnderfootConfigVersion.cmake
+install(FILES cmake/UnderfootConfig.cmake ${PROJECT_BINARY_DIR}/UnderfootConfigVersion.cmake
         DESTINATION ${package_folder} COMPONENT development)
 
 file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})

@@ -89,3 +89,16 @@ foreach(model ${models})
   add_test(NAME model.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/model/check.sh ${model})
   set_tests_properties(model.${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
+
+# These load the library into other programs, which have no sanitizer.
+if(NOT UNDERFOOT_SANITIZE AND NOT UNDERFOOT_RUNTIME_ONLY)
+  file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+       install/test_*.py python/test_*.py fmu/test_*.py)
+  foreach(file ${files})
+    string(REGEX REPLACE "/test_(.*)\\.py" ".\\1" name ${file})
+    add_test(NAME ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+             COMMAND /usr/bin/python3 -m pytest -q -rs -p no:cacheprovider ${file})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT UNDERFOOT_BUILD=${PROJECT_BINARY_DIR}
+                         SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in" TIMEOUT 900)
+  endforeach()
+endif()

@@ -1,0 +1,22 @@
+pkg_check_modules(MINIZIP REQUIRED IMPORTED_TARGET minizip)
+
+add_library(underfoot_fmu_contents STATIC settings.cpp variables.cpp)
+target_include_directories(underfoot_fmu_contents PUBLIC ${PROJECT_SOURCE_DIR})
+
+# The binary of every FMU. The runtime is hidden inside it, so it cannot meet another release's in
+# the importing program, and it finds the other libraries that it needs beside itself.
+add_library(underfoot_fmu MODULE fmi2_calls.cpp model.cpp)
+target_link_libraries(underfoot_fmu PRIVATE underfoot_fmu_contents underfoot_core)
+target_link_options(underfoot_fmu PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,now LINKER:--as-needed)
+set_target_properties(underfoot_fmu PROPERTIES
+  PREFIX "" OUTPUT_NAME fmu BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin/${UNDERFOOT_BIN_TO_LIB}/underfoot)
+install(TARGETS underfoot_fmu DESTINATION ${CMAKE_INSTALL_LIBDIR}/underfoot COMPONENT tools)
+
+add_library(underfoot_fmu_writer STATIC archive.cpp description.cpp libraries.cpp writer.cpp)
+target_link_libraries(underfoot_fmu_writer
+  PUBLIC underfoot_fmu_contents underfoot_api PRIVATE PkgConfig::MINIZIP ${CMAKE_DL_LIBS})
+set_source_files_properties(writer.cpp PROPERTIES
+  COMPILE_DEFINITIONS UNDERFOOT_FMU_FROM_BIN="${UNDERFOOT_BIN_TO_LIB}/underfoot/fmu.so")
+add_dependencies(underfoot_fmu_writer underfoot_fmu)

@@ -1,0 +1,227 @@
+// The 34 functions of FMI 2.0 co-simulation, over TerrainModel.
+#include <cctype>
+#include <cstddef>
+#include <string_view>
+
+#include "adapters/fmu/model.hpp"
+
+namespace {
+
+using underfoot::fmu::FmiVariable;
+using underfoot::fmu::TerrainModel;
+
+enum FmiStatus { kFmiOk = 0, kFmiDiscard = 2, kFmiError = 3 };
+constexpr int kCoSimulation = 1;
+
+struct FmiCallbacks {
+  void (*logger)(void* environment, const char* instance, FmiStatus status, const char* category,
+                 const char* format, ...);
+  void* (*allocate_memory)(size_t count, size_t size);
+  void (*free_memory)(void* memory);
+  void (*step_finished)(void* environment, FmiStatus status);
+  void* environment;
+
+  void log_error(const char* instance, const char* call, const char* message) const {
+    if (logger == nullptr) return;
+    logger(environment, instance, kFmiError, "logStatusError", "%s: %s", call, message);
+  }
+};
+
+struct FmuInstance {
+  std::string name;
+  FmiCallbacks callbacks;
+  TerrainModel model;
+  std::string last_text = {};  ///< What fmi2GetString() points to.
+};
+
+/// Takes file:///path, file://localhost/path, file:/path and, as some importers give, a bare path.
+std::filesystem::path path_of_uri(std::string_view uri) {
+  if (!uri.starts_with("file:")) return uri;
+  uri.remove_prefix(uri.starts_with("file://localhost/") ? 16 : 5);
+  const auto is_hex = [&](size_t at) { return at < uri.size() && std::isxdigit(uri[at] & 0xFF); };
+  std::string path;
+  for (size_t at = 0; at < uri.size(); ++at) {
+    if (uri[at] == '%' && is_hex(at + 1) && is_hex(at + 2)) {
+      path += static_cast<char>(std::stoi(std::string(uri.substr(at + 1, 2)), nullptr, 16));
+      at += 2;
+    } else {
+      path += uri[at];
+    }
+  }
+  return path;
+}
+
+template <class Action>
+FmiStatus attempt(FmuInstance* fmu, const char* call, Action action) noexcept {
+  if (fmu == nullptr) return kFmiError;
+  try {
+    action();
+    return kFmiOk;
+  } catch (const std::exception& error) {
+    fmu->callbacks.log_error(fmu->name.c_str(), call, error.what());
+    return kFmiError;
+  }
+}
+
+FmiStatus unsupported(FmuInstance* fmu, const char* call) noexcept {
+  return attempt(fmu, call, [] { throw std::runtime_error("this FMU does not offer it"); });
+}
+
+/// Visits the variables, each of which must be of the type `Value`, with their places in the call.
+template <class Value, class Visit>
+FmiStatus for_each(FmuInstance* fmu, const char* call, const unsigned* references, size_t count,
+                   Visit visit) noexcept {
+  return attempt(fmu, call, [&] {
+    for (size_t at = 0; at < count; ++at) {
+      const FmiVariable& variable = fmu->model.variable(references[at]);
+      if (!std::holds_alternative<Value>(variable.start)) {
+        throw std::runtime_error(variable.name + " is of another type");
+      }
+      visit(variable, at);
+    }
+  });
+}
+
+template <class Value, class Given>
+FmiStatus get_all(FmuInstance* fmu, const char* call, const unsigned* references, size_t count,
+                  Given* values) noexcept {
+  return for_each<Value>(fmu, call, references, count, [&](const FmiVariable& variable, size_t at) {
+    values[at] = std::get<Value>(fmu->model.get(variable));
+  });
+}
+
+template <class Value, class Given>
+FmiStatus set_all(FmuInstance* fmu, const char* call, const unsigned* references, size_t count,
+                  const Given* values) noexcept {
+  return for_each<Value>(fmu, call, references, count, [&](const FmiVariable& variable, size_t at) {
+    fmu->model.set(variable, static_cast<Value>(values[at]));
+  });
+}
+
+FmuInstance* instance(void* component) {
+  return static_cast<FmuInstance*>(component);
+}
+
+}  // namespace
+
+#define FMI_CALL extern "C" __attribute__((visibility("default")))
+
+FMI_CALL const char* fmi2GetTypesPlatform() {
+  return "default";
+}
+FMI_CALL const char* fmi2GetVersion() {
+  return "2.0";
+}
+
+FMI_CALL void* fmi2Instantiate(const char* name, int type, const char* guid, const char* resources,
+                               const void* functions, int /*visible*/, int /*logging*/) {
+  const auto callbacks =
+      functions != nullptr ? *static_cast<const FmiCallbacks*>(functions) : FmiCallbacks{};
+  if (name == nullptr) name = "";
+  try {
+    if (type != kCoSimulation) throw std::runtime_error("this FMU is for co-simulation only");
+    if (guid == nullptr || resources == nullptr) {
+      throw std::runtime_error("the GUID or the location of the resources is missing");
+    }
+    // The importer may change its working folder before the terrain is opened.
+    return new FmuInstance{name, callbacks,
+                           TerrainModel(std::filesystem::absolute(path_of_uri(resources)), guid)};
+  } catch (const std::exception& error) {
+    callbacks.log_error(name, __func__, error.what());
+    return nullptr;
+  }
+}
+FMI_CALL void fmi2FreeInstance(void* fmu) {
+  delete instance(fmu);
+}
+
+// Errors are all that is logged, and they always are.
+FMI_CALL int fmi2SetDebugLogging(void* fmu, int /*on*/, size_t /*count*/,
+                                 const char* const* /*categories*/) {
+  return attempt(instance(fmu), __func__, [] {});
+}
+FMI_CALL int fmi2SetupExperiment(void* fmu, int /*has_tolerance*/, double /*tolerance*/,
+                                 double start_time, int /*has_stop_time*/, double /*stop_time*/) {
+  return attempt(instance(fmu), __func__, [&] { instance(fmu)->model.set_start_time(start_time); });
+}
+FMI_CALL int fmi2EnterInitializationMode(void* fmu) {
+  return attempt(instance(fmu), __func__, [] {});
+}
+FMI_CALL int fmi2ExitInitializationMode(void* fmu) {
+  return attempt(instance(fmu), __func__, [&] { instance(fmu)->model.start(); });
+}
+FMI_CALL int fmi2DoStep(void* fmu, double time, double step, int /*no_earlier_state*/) {
+  return attempt(instance(fmu), __func__, [&] { instance(fmu)->model.step_to(time + step); });
+}
+FMI_CALL int fmi2Terminate(void* fmu) {
+  return attempt(instance(fmu), __func__, [] {});
+}
+FMI_CALL int fmi2Reset(void* fmu) {
+  return attempt(instance(fmu), __func__, [&] { instance(fmu)->model.reset(); });
+}
+
+FMI_CALL int fmi2GetReal(void* fmu, const unsigned* references, size_t count, double* values) {
+  return get_all<double>(instance(fmu), __func__, references, count, values);
+}
+FMI_CALL int fmi2GetInteger(void* fmu, const unsigned* references, size_t count, int* values) {
+  return get_all<int>(instance(fmu), __func__, references, count, values);
+}
+FMI_CALL int fmi2GetBoolean(void* fmu, const unsigned* references, size_t count, int* values) {
+  return get_all<bool>(instance(fmu), __func__, references, count, values);
+}
+FMI_CALL int fmi2GetString(void* fmu, const unsigned* references, size_t count,
+                           const char** values) {
+  const auto get = [&](const FmiVariable& variable, size_t at) {
+    // There is one variable of this type, so every pointer of a call is to the same text.
+    std::string& text = instance(fmu)->last_text;
+    if (at == 0) text = std::get<std::string>(instance(fmu)->model.get(variable));
+    values[at] = text.c_str();
+  };
+  return for_each<std::string>(instance(fmu), __func__, references, count, get);
+}
+
+FMI_CALL int fmi2SetReal(void* fmu, const unsigned* references, size_t count,
+                         const double* values) {
+  return set_all<double>(instance(fmu), __func__, references, count, values);
+}
+FMI_CALL int fmi2SetInteger(void* fmu, const unsigned* references, size_t count,
+                            const int* values) {
+  return set_all<int>(instance(fmu), __func__, references, count, values);
+}
+FMI_CALL int fmi2SetBoolean(void* fmu, const unsigned* references, size_t count,
+                            const int* values) {
+  return set_all<bool>(instance(fmu), __func__, references, count, values);
+}
+FMI_CALL int fmi2SetString(void* fmu, const unsigned* references, size_t count,
+                           const char* const* values) {
+  return set_all<std::string>(instance(fmu), __func__, references, count, values);
+}
+
+// A step is never pending or discarded, so there is no status to ask for. The standard's answer to
+// that is "discard".
+#define FMI_NO_STATUS(name)                                         \
+  FMI_CALL int name(void* /*fmu*/, int /*kind*/, void* /*value*/) { \
+    return kFmiDiscard;                                             \
+  }
+FMI_NO_STATUS(fmi2GetStatus)
+FMI_NO_STATUS(fmi2GetRealStatus)
+FMI_NO_STATUS(fmi2GetIntegerStatus)
+FMI_NO_STATUS(fmi2GetBooleanStatus)
+FMI_NO_STATUS(fmi2GetStringStatus)
+
+// The description disowns these, but an importer may insist on finding them.
+#define FMI_UNSUPPORTED(name, ...)                          \
+  FMI_CALL int name(void* fmu __VA_OPT__(, ) __VA_ARGS__) { \
+    return unsupported(instance(fmu), #name);               \
+  }
+FMI_UNSUPPORTED(fmi2CancelStep)
+FMI_UNSUPPORTED(fmi2GetFMUstate, void**)
+FMI_UNSUPPORTED(fmi2SetFMUstate, void*)
+FMI_UNSUPPORTED(fmi2FreeFMUstate, void**)
+FMI_UNSUPPORTED(fmi2SerializedFMUstateSize, void*, size_t*)
+FMI_UNSUPPORTED(fmi2SerializeFMUstate, void*, char*, size_t)
+FMI_UNSUPPORTED(fmi2DeSerializeFMUstate, const char*, size_t, void**)
+FMI_UNSUPPORTED(fmi2GetDirectionalDerivative, const unsigned*, size_t, const unsigned*, size_t,
+                const double*, double*)
+FMI_UNSUPPORTED(fmi2SetRealInputDerivatives, const unsigned*, size_t, const int*, const double*)
+FMI_UNSUPPORTED(fmi2GetRealOutputDerivatives, const unsigned*, size_t, const int*, double*)

@@ -1,0 +1,85 @@
+#include "adapters/fmu/writer.hpp"
+
+#include <array>
+#include <cctype>
+#include <cinttypes>
+#include <cstdio>
+
+#include "adapters/fmu/archive.hpp"
+#include "adapters/fmu/description.hpp"
+#include "adapters/fmu/libraries.hpp"
+#include "underfoot/underfoot.hpp"
+
+namespace underfoot::fmu {
+namespace {
+
+/// Leaves room under 4 GiB for the binaries.
+constexpr uint64_t kLargestResources = uint64_t{4000} << 20;
+
+std::string identifier_for(const std::filesystem::path& output) {
+  std::string name = output.stem();
+  for (char& letter : name) {
+    if (std::isalnum(letter & 0xFF) == 0) letter = '_';
+  }
+  return name.empty() || std::isalpha(name[0] & 0xFF) == 0 ? "terrain_" + name : name;
+}
+
+/// Stands for the variables, so that an importer notices when they are no longer those it read.
+std::string guid_for(const FmuSettings& settings, const std::string& identifier) {
+  const std::string description = model_description(settings, identifier, "");
+  const uint64_t first = std::hash<std::string>{}(description),
+                 second = std::hash<std::string>{}(description + identifier);
+  std::array<char, 40> text{};
+  std::snprintf(text.data(), text.size(),
+                "{%08" PRIx64 "-%04" PRIx64 "-%04" PRIx64 "-%04" PRIx64 "-%012" PRIx64 "}",
+                first >> 32, first >> 16 & 0xFFFF, first & 0xFFFF, second >> 48,
+                second << 16 >> 16);
+  return text.data();
+}
+
+/// Finds what would otherwise fail inside someone's simulator. Returns a line on the terrain.
+std::string check_resources(const FmuRequest& request) {
+  const uf::Terrain terrain = uf::Terrain::open(request.database);
+  uint64_t bytes = std::filesystem::file_size(request.database);
+  if (!request.events.empty()) {
+    terrain.load_events(request.events);
+    terrain.advance(std::numeric_limits<double>::infinity());
+    bytes += std::filesystem::file_size(request.events);
+  }
+  if (bytes > kLargestResources) {
+    throw std::runtime_error(request.database.string() +
+                             ": an FMU holds 4000 MiB at most; serve it, and use --attach NAME");
+  }
+  return std::string("The ground under each wheel, from the terrain ") +
+         terrain.info().content_hash;
+}
+
+std::filesystem::path fmu_binary() {
+  const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe");
+  return (program.parent_path() / UNDERFOOT_FMU_FROM_BIN).lexically_normal();
+}
+
+}  // namespace
+
+void write_fmu(const FmuRequest& request, const std::filesystem::path& file) {
+  FmuSettings settings{"", request.wheels, request.server, !request.events.empty()};
+  const std::string identifier = identifier_for(request.output);
+  settings.guid = guid_for(settings, identifier);
+  const std::string summary = settings.attaches()
+                                  ? "The ground under each wheel, from an Underfoot server"
+                                  : check_resources(request);
+  const std::string binaries = "binaries/linux64/", resources = "resources/";
+
+  ZipArchive archive(file, request.output);
+  archive.add_text("modelDescription.xml", model_description(settings, identifier, summary));
+  for (const auto& [name, library] : linked_libraries(fmu_binary())) {
+    archive.add_file(binaries + name, library, true);
+  }
+  archive.add_file(binaries + identifier + ".so", fmu_binary(), true);
+  archive.add_text(resources + kSettingsResource, settings_text(settings));
+  if (settings.has_events) archive.add_file(resources + kEventsResource, request.events, true);
+  if (!settings.attaches()) archive.add_file(resources + kTerrainResource, request.database, false);
+  archive.finish();
+}
+
+}  // namespace underfoot::fmu

@@ -1,0 +1,21 @@
+// Writes an FMU: the description, the binary with its libraries, and the resources.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+namespace underfoot::fmu {
+
+struct FmuRequest {
+  std::filesystem::path output;    ///< Its stem names the model.
+  std::filesystem::path database;  ///< Goes inside, unless there is a server.
+  std::filesystem::path events;    ///< A scenario or journal to go with it, or empty.
+  std::string server;
+  uint32_t wheels = 4;
+};
+
+/// Writes into `file`, which is to become the request's output. Throws std::runtime_error.
+void write_fmu(const FmuRequest& request, const std::filesystem::path& file);
+
+}  // namespace underfoot::fmu

@@ -1,0 +1,206 @@
+"""A terrain: opening it, what it is, its events and its routes."""
+
+import math
+import re
+import weakref
+from ctypes import byref, c_double, c_uint16
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _library as c
+from ._arrays import Doubles, contiguous, doubles, numbers
+from ._cursor import Cursor, Point
+from ._errors import ArgumentError
+from ._library import FilePath, Handle, c_text, c_unsigned
+from ._structs import (Event, FoundRoute, Hazards, Health, Info, Material, Options, RouteRequest,
+                       Struct, c_layout, filled, sized)
+
+_ALLOWANCE = 0.5
+# In the order of UF_EVENT_*, which count from 1, and of the bits of UF_GIVEN_*.
+EVENT_KINDS = ["flood", "fire", "patch", "weather", "barrier", "retreat", "undo", "reset"]
+EVENT_NUMBERS = ["at", "level", "stage", "min_density", "radius", "fraction", "bounds", "friction",
+                 "z_range", "wetness", "crest"]
+_EVENT_SEQUENCES = {"at": 2, "bounds": 4, "z_range": 2}
+
+
+@dataclass(frozen=True, eq=False)
+class Route:
+    """`points` has a row of x, y and z for each. `length` is in plan."""
+
+    points: Doubles
+    length: float
+    generation: int
+
+
+class Terrain(Cursor):
+    """From `open()` or `attach()`. It answers queries itself, in the database's coordinates, which
+    events and routes use too. Threads may share it.
+
+    An event returns once every query will see it, with the state that it leaves.
+    """
+
+    def __init__(self, terrain: Handle) -> None:
+        super().__init__(terrain, (), _ALLOWANCE)
+        self._cursors: list[weakref.ref[Cursor]] = []
+        self.info: Info = self._get(Info, c.uf_info_get)
+
+    def cursor(self, origin: Point = (0, 0, 0), yaw: float = 0,
+               allowance: float = _ALLOWANCE) -> Cursor:
+        """A view for one vehicle, which the loader follows. Its points, heights and normals are in
+        a frame at `origin`, turned counter-clockwise by `yaw` radians."""
+        frame = (*numbers("origin", origin, 3), yaw)
+        if not all(map(math.isfinite, frame)) or not allowance >= 0:
+            raise ArgumentError("origin and yaw must be finite, and allowance at least 0")
+        cursor = Cursor(self._open_terrain(), frame if any(frame) else (), allowance)
+        cursor._idle.append(cursor._new_cursor())
+        self._cursors.append(weakref.ref(cursor, self._cursors.remove))
+        return cursor
+
+    def close(self) -> None:
+        """Closes its cursors too. Calls that other threads have begun still finish."""
+        super().close()
+        for cursor in filter(None, [reference() for reference in self._cursors.copy()]):
+            cursor.close()
+
+    def health(self) -> Health:
+        return self._get(Health, c.uf_health_get)
+
+    def material(self, id_or_name: int | np.integer[Any] | str) -> Material:
+        known = self.material_id(id_or_name) if isinstance(id_or_name, str) else int(id_or_name)
+        return self._get(Material, c.uf_material_get, c_unsigned("a material's id", known, 16))
+
+    def material_id(self, name: str) -> int:
+        found = c_uint16()
+        self._call(c.uf_material_find, c_text(name), byref(found))
+        return found.value
+
+    def flood(self, *, level: float | None = None, stage: float | None = None,
+              at: Point | None = None, id: str | None = None) -> Hazards:
+        """Water up to an absolute `level`, or a `stage` above the rivers; from them, or from `at`.
+        The same `id` again changes that flood's height."""
+        return self._apply("flood", level=level, stage=stage, at=at, id=id)
+
+    def fire(self, at: Point, *, min_density: float | None = None, radius: float | None = None,
+             fraction: float | None = None) -> Hazards:
+        """Burns the vegetation that can be reached from `at`, or the nearest `fraction` of it."""
+        return self._apply("fire", at=at, min_density=min_density, radius=radius, fraction=fraction)
+
+    def patch(self, *, bounds: Point | None = None, at: Point | None = None,
+              radius: float | None = None, friction: float | None = None,
+              material: str | None = None, z_range: Point | None = None) -> Hazards:
+        """Gives a rectangle or a disc a friction or a material."""
+        return self._apply("patch", bounds=bounds, at=at, radius=radius, friction=friction,
+                           material=material, z_range=z_range)
+
+    def weather(self, wetness: float) -> Hazards:
+        """From each material's dry friction, at 0, to its wet one, at 1."""
+        return self._apply("weather", wetness=wetness)
+
+    def barrier(self, line: ArrayLike, crest: float) -> Hazards:
+        """A dam or firebreak along rows of x and y."""
+        points = doubles("line", line)
+        if points.shape[1:] != (2,):
+            raise ArgumentError(f"line must be rows of x and y; its shape is {points.shape}")
+        points = contiguous(points, points.shape)
+        return self._apply("barrier", line=points.ctypes.data, line_points=len(points), crest=crest)
+
+    def retreat(self, id: str | None = None) -> Hazards:
+        """Drains one flood, or all."""
+        return self._apply("retreat", id=id)
+
+    def undo(self) -> Hazards:
+        """Takes back the last event that still stands."""
+        return self._apply("undo")
+
+    def reset(self) -> Hazards:
+        """Takes back every event."""
+        return self._apply("reset")
+
+    def hazards(self) -> Hazards:
+        return self._get(Hazards, c.uf_hazards_get)
+
+    @property
+    def generation(self) -> int:
+        """How many events a query would have seen now."""
+        return int(self._call(c.uf_generation))
+
+    def load_events(self, path: FilePath) -> None:
+        """Reads a scenario or a journal, and applies none of it yet. Not when attached."""
+        self._call(c.uf_events_load, c_text(path))
+
+    def advance(self, time: float = math.inf) -> None:
+        """Applies the loaded events up to this time in seconds; by default all."""
+        self._call(c.uf_events_advance, time)
+
+    def advance_to_generation(self, generation: int) -> None:
+        self._call(c.uf_events_advance_to_generation, c_unsigned("generation", generation, 32))
+
+    def route(self, start: Point, end: Point, *, max_slope: float = 30, ford: float = 0) -> Route:
+        """A way round floods, fires, barriers and slopes over `max_slope` degrees, through water
+        no deeper than `ford`. An end is x and y, and optionally a z that chooses its surface."""
+        if not max_slope > 0:
+            raise ArgumentError(f"max_slope is {max_slope}; it must be more than 0")
+        first, last = numbers("start", start, 2, 3), numbers("end", end, 2, 3)
+        request = sized(RouteRequest, start=first[:2], end=last[:2], max_slope_deg=max_slope,
+                        ford=ford)
+        if len(first) == 3:
+            request.has_from_z, request.from_z = True, first[2]
+        if len(last) == 3:
+            request.has_to_z, request.to_z = True, last[2]
+        terrain = self._open_terrain()
+        owned = Handle(c.uf_route_find, c.uf_route_free, terrain.pointer, byref(request))
+        found = c_layout(FoundRoute).from_address(owned.pointer.value)
+        column = c_double * found.points
+        points = np.column_stack([np.ctypeslib.as_array(column.from_address(address))
+                                  for address in (found.x, found.y, found.z)])
+        return Route(points, found.length, found.generation)
+
+    def _call(self, function: Any, *arguments: Any) -> Any:
+        terrain = self._open_terrain()
+        return function(terrain.pointer, *arguments)
+
+    def _get(self, struct: type[Struct], function: Any, *arguments: Any) -> Struct:
+        terrain = self._open_terrain()
+        return filled(struct, function, terrain.pointer, *arguments)
+
+    def _apply(self, kind: str, **members: Any) -> Hazards:
+        event = sized(Event, kind=EVENT_KINDS.index(kind) + 1)
+        for name, value in members.items():
+            if value is None:
+                continue
+            if name in EVENT_NUMBERS:
+                event.given |= 1 << EVENT_NUMBERS.index(name)
+            if name in _EVENT_SEQUENCES:
+                value = numbers(name, value, _EVENT_SEQUENCES[name])
+            setattr(event, name, c_text(value) if name in ("id", "material") else value)
+        return self._get(Hazards, c.uf_event_apply, byref(event))
+
+
+def open(path: FilePath, *, memory: int | str = "256M", realtime: bool = False,
+         max_cursors: int = 256, horizon: float = 3) -> Terrain:
+    """Opens a database in this process. Every answer is exact, unless `realtime` is set: then a
+    thread loads `horizon` seconds ahead of the cursors, and no query waits for it.
+
+    `memory` is the most to use for terrain: bytes, or a size such as "2G".
+    """
+    options = sized(Options, mode=bool(realtime), memory=c_unsigned("memory", _bytes(memory), 64),
+                    max_cursors=c_unsigned("max_cursors", max_cursors, 32), horizon_s=horizon)
+    return Terrain(Handle(c.uf_open, c.uf_close, c_text(path), byref(options)))
+
+
+def attach(name: str) -> Terrain:
+    """Attaches to `underfoot serve --name NAME`. No query waits: where the server has not loaded a
+    page, the answer's status is COARSE."""
+    return Terrain(Handle(c.uf_attach, c.uf_close, c_text(name), None))
+
+
+def _bytes(size: int | str) -> int:
+    if not isinstance(size, str):
+        return int(size)
+    parts = re.fullmatch(r"(\d+\.?\d*) ?(?:([KMGT])(?:I?B)?)?", size.upper())
+    if parts is None:
+        raise ArgumentError(f"memory: {size!r} is not a size; write bytes, or 512M or 1.5G")
+    return int(float(parts[1]) * 2 ** (10 * " KMGT".index(parts[2] or " ")))

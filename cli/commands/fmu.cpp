@@ -1,0 +1,66 @@
+// underfoot fmu: a terrain as an FMI 2.0 co-simulation unit.
+
+#include "adapters/fmu/settings.hpp"
+#include "adapters/fmu/writer.hpp"
+#include "cli/command.hpp"
+#include "cli/output.hpp"
+#include "format/error.hpp"
+#include "format/replacing_file.hpp"
+#include "shm/segment_file.hpp"
+
+namespace underfoot::cli {
+namespace {
+
+class FmuCommand : public Command {
+  void declare(Syntax& syntax) override {
+    syntax.describe(
+        "Wheel positions go in; height, normal, friction, water depth and status come out, in\n"
+        "the frame of the layout's origin. The FMU runs on Linux, and needs no Underfoot there.");
+    syntax.positional("FILE", request_.database, "A compiled terrain (.ufdb), which goes inside")
+        .replaced_by("--attach");
+    syntax.option("--attach", "NAME", request_.server, "Instead, attach to this server when run");
+    syntax.option("-o,--output", "OUT.fmu", request_.output, "The FMU to write").required();
+    syntax.option("--wheels", "N", request_.wheels, "How many (default 4)")
+        .between(1, fmu::kMostWheels);
+    syntax.option("--events", "FILE", request_.events,
+                  "A scenario or journal, played by the simulation's time");
+    syntax.example("underfoot fmu site.ufdb -o site.fmu --wheels 6");
+    syntax.example("underfoot fmu --attach site -o site.fmu");
+  }
+
+  ExitStatus run() override {
+    check_request();
+    ReplacingFile file(request_.output);
+    fmu::write_fmu(request_, file.path_while_open());
+    file.commit();
+    print("{}: {}, {}, {}\n", printable(request_.output.string()),
+          counted(request_.wheels, "wheel"),
+          request_.server.empty() ? "with the terrain inside" : "attaching to " + request_.server,
+          size_text(std::filesystem::file_size(request_.output)));
+    return ExitStatus::done;
+  }
+
+  void check_request() const {
+    if (request_.output.extension() != ".fmu") {
+      throw Error(request_.output.string() + ": importers want a name that ends in .fmu");
+    }
+    if (request_.server.empty()) {
+      if (request_.database.empty()) {
+        throw Error("no terrain is named; give FILE.ufdb or --attach NAME");
+      }
+      return;
+    }
+    const SegmentNames valid_names(request_.server);
+    if (!request_.events.empty()) {
+      throw Error("--events: a served terrain has its server's events; give them to `serve`");
+    }
+  }
+
+  fmu::FmuRequest request_;
+};
+
+const Registration<FmuCommand> kFmu(Topic::run, "fmu",
+                                    "Write an FMU, for Simulink, CarMaker and the like");
+
+}  // namespace
+}  // namespace underfoot::cli

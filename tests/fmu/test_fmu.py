@@ -1,0 +1,132 @@
+"""`underfoot fmu`, and the FMU through its own functions."""
+
+import math
+import re
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+from harness import (BUILD, DECK_Z, PLANE_NORMAL, PROGRAM, ROOT, Z0, bash, can_hide, refusal_of,
+                     run, served)
+from importer import FmuFailure, Instance
+
+
+@pytest.fixture(scope="module")
+def fmu(site: Path) -> Path:
+    path = site.parent / "2 wheels & more.fmu"
+    run(PROGRAM, "fmu", site, "-o", path, "--wheels", 2)
+    return path
+
+
+@pytest.mark.parametrize("scheme", ["file://", "file:", "file://localhost"])
+def test_each_wheel_gets_its_own_ground(fmu: Path, tmp_path: Path, scheme: str) -> None:
+    with Instance(fmu, tmp_path / "100% straße", scheme) as unit:
+        unit.set({"wheel[1].x": 8, "wheel[1].y": 16, "wheel[2].x": 112, "wheel[2].y": 112})
+        unit.start()
+        assert (unit["wheel[1].height"], unit["wheel[2].height"]) == (2, DECK_Z - Z0)
+        assert [unit[f"wheel[1].n{axis}"] for axis in "xyz"] == pytest.approx(PLANE_NORMAL)
+        unit.set({"wheel[1].x": -50, "wheel[2].z": 22})
+        unit.step(0, 0.001)
+        assert (unit["wheel[1].status"], unit["wheel[2].status"]) == (2, 0)
+        assert unit["wheel[2].height"] == 21
+
+
+def test_parameters_move_the_frame_until_the_run_begins(fmu: Path, tmp_path: Path) -> None:
+    with Instance(fmu, tmp_path / "unit") as unit, Instance(fmu, tmp_path / "unit") as other:
+        assert unit["wheel[1].height"] == 0
+        unit.set({"frame.x": 16, "frame.z": -1, "frame.yaw": math.pi / 2, "wheel[1].x": 32})
+        unit.start()
+        assert (unit["wheel[1].height"], other["wheel[1].height"]) == (pytest.approx(5), 0)
+        with pytest.raises(FmuFailure, match="frame.x is fixed"):
+            unit.set({"frame.x": 0})
+        unit.call("Reset")
+        assert (unit["frame.x"], unit["wheel[1].x"], unit["wheel[1].height"]) == (0, 0, 0)
+
+
+def test_misuse_is_logged(fmu: Path, tmp_path: Path) -> None:
+    with pytest.raises(FmuFailure, match="the GUID {other} is not this FMU's"):
+        Instance(fmu, tmp_path / "unit", guid="{other}")
+    with Instance(fmu, tmp_path / "unit") as unit:
+        for name, value in ("wheel[1].height", 1), ("frame.x", math.nan), ("memory_mib", -1):
+            with pytest.raises(FmuFailure, match=re.escape(name)):
+                unit.set({name: value})
+        with pytest.raises(FmuFailure, match="does not offer"):
+            unit.call("GetFMUstate", None)
+
+
+def test_a_scenario_follows_simulated_time(site: Path, scenario: Path, tmp_path: Path) -> None:
+    run(PROGRAM, "fmu", site, "--events", scenario, "-o", tmp_path / "a.fmu")
+    with Instance(tmp_path / "a.fmu", tmp_path / "unit") as unit:
+        unit.set({"wheel[1].x": 50, "wheel[1].y": 50})
+        unit.start()
+        time, seen = 0.0, []
+        for _ in range(20):
+            unit.step(time, 0.1)
+            time += 0.1
+            seen.append((unit["wheel[1].friction"] == 0.125, unit["wheel[2].water_depth"]))
+        assert seen == [(False, 0)] * 9 + [(True, 0)] * 10 + [(True, 10)]
+        unit.call("Reset")
+        unit.start(1.5)
+        assert unit["wheel[2].water_depth"] == 0
+
+
+def test_it_attaches_by_name_and_waits_if_asked(site: Path, small: str, tmp_path: Path) -> None:
+    run(PROGRAM, "fmu", "--attach", "test-never-served", "-o", tmp_path / "a.fmu", "--wheels", 1)
+    with Instance(tmp_path / "a.fmu", tmp_path / "unit") as unit:
+        assert unit["server"] == b"test-never-served"
+        with pytest.raises(FmuFailure, match="test-never-served"):
+            unit.start()
+    for wait in False, True:
+        with (served(site, "--memory", small) as name,
+              Instance(tmp_path / "a.fmu", tmp_path / "unit") as unit):
+            unit.set({"server": name.encode(), "wait": wait, "wheel[1].x": 8, "wheel[1].y": 16})
+            unit.start()
+            assert (unit["wheel[1].height"], unit["wheel[1].status"]) == (2, 0)
+            run(PROGRAM, "event", name, "patch", "--bounds", "0,0,1e7,1e7", "--friction", 0.25)
+            unit.set({"wheel[1].x": 800, "wheel[1].y": 400})
+            unit.step(0, 0.001)
+            assert (unit["wheel[1].status"], unit["wheel[1].friction"]) == (0 if wait else 1, 0.25)
+
+
+def test_it_holds_every_library_and_shows_only_fmi(fmu: Path, tmp_path: Path) -> None:
+    with Instance(fmu, tmp_path / "unit") as unit:
+        exported = run("nm", "-D", "--defined-only", "--format=just-symbols", unit.binary).split()
+        linked = re.findall(r"(\S+) => (\S+)", run("ldd", unit.binary))
+    assert len(exported) == 34 and all(name.startswith("fmi2") for name in exported)
+    from_system = {name.split(".")[0] for name, path in linked if str(tmp_path) not in path}
+    assert from_system <= {"libc", "libm", "libstdc++", "libgcc_s", "libdl", "librt", "libpthread"}
+
+
+@pytest.mark.skipif(not can_hide(), reason="this system lets no test hide files from itself")
+def test_it_runs_where_underfoot_and_its_libraries_are_not(fmu: Path, tmp_path: Path) -> None:
+    (tmp_path / "importer.py").write_text((Path(__file__).parent / "importer.py").read_text())
+    linked = run("ldd", BUILD / "lib/libunderfoot.so")
+    libraries = re.findall(r"lib(?:hwy|toml|xxh)\S* => (\S+)", linked)
+    assert libraries
+    assert bash(f"""{sys.executable} -c 'if True:
+        import importer, pathlib
+        unit = importer.Instance("{fmu}", pathlib.Path("unit").absolute())
+        unit.set({{"wheel[1].x": 8}})
+        unit.start()
+        print(unit["wheel[1].height"])'
+        """, tmp_path, hidden=[BUILD, ROOT, *map(Path, libraries)]) == "1.0\n"
+
+
+def test_the_same_request_gives_the_same_bytes(site: Path, fmu: Path, tmp_path: Path) -> None:
+    run(PROGRAM, "fmu", site, "-o", tmp_path / fmu.name, "--wheels", 2)
+    assert (tmp_path / fmu.name).read_bytes() == fmu.read_bytes()
+    assert all(entry.extract_version <= 20 for entry in zipfile.ZipFile(fmu).infolist())
+
+
+def test_bad_requests_leave_the_old_file(site: Path, scenario: Path, tmp_path: Path) -> None:
+    out = tmp_path / "old.fmu"
+    out.write_text("old")
+    assert "no terrain is named" in refusal_of("fmu", "-o", out)
+    assert str(scenario) in refusal_of("fmu", scenario, "-o", out)
+    assert "absent.toml" in refusal_of("fmu", site, "--events", "absent.toml", "-o", out)
+    assert "`serve`" in refusal_of("fmu", "--attach", "a", "--events", scenario, "-o", out)
+    assert "a/b" in refusal_of("fmu", "--attach", "a/b", "-o", out)
+    assert "from 1 to 256" in refusal_of("fmu", site, "--wheels", 0, "-o", out)
+    assert "ends in .fmu" in refusal_of("fmu", site, "-o", site)
+    assert out.read_text() == "old"

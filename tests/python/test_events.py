@@ -1,0 +1,85 @@
+"""Events, scenarios and routes from Python, on the site's plane."""
+
+from pathlib import Path
+from typing import Iterator
+
+import numpy as np
+import pytest
+import underfoot
+from harness import DECK_Z, X0, Y0, ground_at, served
+from numpy.testing import assert_allclose
+from underfoot import Overlay
+
+CORNER = (X0 + 5, Y0 + 5)
+
+
+@pytest.fixture(params=["embedded", "attached"])
+def terrain(request: pytest.FixtureRequest, site: Path) -> Iterator[underfoot.Terrain]:
+    if request.param == "embedded":
+        yield underfoot.open(site)
+    else:
+        with served(site) as name, underfoot.attach(name) as attached:
+            yield attached
+
+
+def test_floods_rise_meet_barriers_and_retreat(terrain: underfoot.Terrain) -> None:
+    dry = terrain.hazards()
+    x, y = X0 + np.arange(0, 100, 7.5), Y0 + 10
+    after = terrain.flood(level=110, at=CORNER, id="pond")
+    assert (after.floods, after.generation, terrain.generation) == (1, 1, 1)
+    assert after.flooded_area == pytest.approx(80 * 160 / 2, rel=0.05)
+    depth = np.maximum(0, 110 - ground_at(x, y))
+    assert_allclose(terrain.query(x, y).water_depth, depth, atol=1e-4)
+
+    terrain.retreat("pond")
+    terrain.barrier([(X0 + 40, Y0), (X0 + 40, Y0 + 200)], crest=120)
+    terrain.flood(level=110, at=CORNER)
+    assert terrain.query([X0 + 30, X0 + 50], y).overlay.tolist() == [Overlay.FLOODED, 0]
+    assert terrain.undo().floods == 0
+    assert terrain.reset().state_hash == dry.state_hash
+
+
+def test_patches_weather_and_fire(terrain: underfoot.Terrain) -> None:
+    terrain.patch(bounds=(X0, Y0, X0 + 10, Y0 + 10), friction=0.25)
+    terrain.patch(at=(X0 + 110, Y0 + 110), radius=3, material="ice", z_range=(DECK_Z - 1, 999))
+    terrain.weather(1)
+    assert terrain.query(*CORNER).friction == 0.25
+    deck, ground = (terrain.query(X0 + 110, Y0 + 110, z_ref) for z_ref in (None, 0))
+    assert (deck.material, deck.overlay) == (terrain.material_id("ice"), Overlay.PATCHED)
+    assert ground.friction == pytest.approx(terrain.material("forest").friction_wet)
+    burned = terrain.fire((X0 + 300, Y0 + 300), radius=50, min_density=0.5)
+    assert burned.burned_area == pytest.approx(np.pi * 50**2, rel=0.1)
+    assert terrain.query([X0 + 340, X0 + 360], Y0 + 300).overlay.tolist() == [Overlay.BURNED, 0]
+
+
+def test_a_bad_event_changes_nothing(terrain: underfoot.Terrain) -> None:
+    with pytest.raises(underfoot.ArgumentError, match="wetness"):
+        terrain.weather(2)
+    with pytest.raises(underfoot.ArgumentError, match="at must be 2 numbers"):
+        terrain.flood(level=110, at=[X0])
+    assert terrain.generation == 0
+
+
+def test_a_route_goes_round_a_barrier(terrain: underfoot.Terrain) -> None:
+    start, end = (X0 + 200, Y0 + 50), (X0 + 300, Y0 + 50)
+    assert terrain.route(start, end).length == pytest.approx(100, rel=0.02)
+    terrain.barrier([(X0 + 250, Y0), (X0 + 250, Y0 + 150)], crest=999)
+    route = terrain.route(start, end)
+    x, y, z = route.points.T
+    assert route.length == pytest.approx(2 * np.hypot(50, 100), rel=0.1) and route.generation == 1
+    assert_allclose(route.points[[0, -1], :2], [start, end], rtol=0)
+    assert_allclose(z, ground_at(x, y), atol=1e-3)
+    with pytest.raises(underfoot.NoRouteError):
+        terrain.route(start, (X0 + 110, Y0 + 110, DECK_Z))
+    assert terrain.route(start, (X0 + 110, Y0 + 110, 0)).points[-1, 2] < DECK_Z - 10
+
+
+def test_a_scenario_is_played_by_time_or_generation(site: Path, scenario: Path) -> None:
+    played = underfoot.open(site)
+    played.load_events(scenario)
+    played.advance(0.9)
+    assert played.generation == 0
+    played.advance_to_generation(1)
+    assert (played.query(X0 + 50, Y0 + 50).friction, played.hazards().floods) == (0.125, 0)
+    played.advance()
+    assert played.query(X0 + 8, Y0 + 16).water_depth == 8
