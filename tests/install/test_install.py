@@ -33,12 +33,14 @@ def number_after(word: str, output: str) -> float:
 
 def test_nothing_installed_points_back(home: Path) -> None:
     """So the other tests hold even where the system cannot hide a folder."""
+    back = re.compile(rf"(?:^|[\s\"'=:;[]|-[IL])({re.escape(str(ROOT))}|{re.escape(str(BUILD))})/")
+    assert back.search((BUILD / "CPackConfig.cmake").read_text())
     for path in (home / "underfoot").rglob("*"):
         assert path.resolve().is_relative_to(home) and path.exists(), path
         if path.is_file():
             is_binary = path.read_bytes().startswith(b"\x7fELF")
             text = run("readelf", "-d", path) if is_binary else path.read_text(errors="replace")
-            assert str(ROOT) + "/" not in text and str(BUILD) + "/" not in text, path
+            assert not back.search(text), path
 
 
 def test_the_demo_and_programs_in_c_cpp_and_python_run(home: Path) -> None:
