@@ -18,7 +18,7 @@ namespace {
 std::filesystem::path compile_square(const std::filesystem::path& folder, int side) {
   const auto raster = write_fractal(folder, side);
   std::filesystem::path database = folder / fmt::format("{}.ufdb", side);
-  const CompileCost cost = compile(raster, database);
+  const CompileCost cost = compile(raster, database, {"--no-hazards"});
   std::filesystem::remove(raster);
   const double posts = double{1} * side * side;
   fmt::print("{0} x {0}: {1:.1f} s; {2:.1f} s of CPU, or {3:.1f} ns a post; {4:.2f} bytes a post\n",

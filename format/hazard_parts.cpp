@@ -46,18 +46,24 @@ uint32_t count_rivers(const LeafTile& leaves) {
   return std::ranges::count_if(leaves, [](const Leaf& leaf) { return leaf.flags & Leaf::kRiver; });
 }
 
+EncodedTile encoded(const LeafTile& leaves) {
+  const RiverPalettes palettes(leaves);
+  std::vector<uint32_t> words(kBlocksPerTile);
+  palettes.append_records(0, words);
+  return {compress_leaves(leaves), palettes.compress(), count_rivers(leaves),
+          static_cast<uint32_t>(words.size())};
+}
+
 EncodedTile encode_tile(const LeafGrid& grid, uint32_t tile, const LeafTileSource& source) {
+  // Nearly all tiles around a long road are empty.
+  static const EncodedTile kEmpty = encoded(*std::make_unique<LeafTile>());
   const auto leaves = std::make_unique<LeafTile>();
   source(tile, *leaves);
   for_leaves_beyond(grid, tile, *leaves, [](Leaf& leaf) { leaf = {}; });
-  for (Leaf& leaf : *leaves) {
-    if ((leaf.flags & Leaf::kGround) == 0) leaf = {};
-  }
-  const RiverPalettes palettes(*leaves);
-  std::vector<uint32_t> words(kBlocksPerTile);
-  palettes.append_records(0, words);
-  return {compress_leaves(*leaves), palettes.compress(), count_rivers(*leaves),
-          static_cast<uint32_t>(words.size())};
+  const auto has_ground = [](const Leaf& leaf) { return (leaf.flags & Leaf::kGround) != 0; };
+  if (std::ranges::none_of(*leaves, has_ground)) return kEmpty;
+  std::ranges::replace_if(*leaves, std::not_fn(has_ground), Leaf{});
+  return encoded(*leaves);
 }
 
 /// Writes one member of each tile after its length, and frees it.

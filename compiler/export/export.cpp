@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compiler/export/hazard_maps.hpp"
 #include "compiler/export/mesh_files.hpp"
 #include "compiler/export/raster_files.hpp"
 #include "compiler/export/relief.hpp"
@@ -33,6 +34,8 @@ class Exporter {
         description_(terrain_.description()),
         box_(choose_box()) {}
 
+  const OpenTerrain& terrain() const { return terrain_; }
+
   ExportResult geotiff() {
     const int level = options_.spacing ? asked_level(kMaxTiffPixels) : usual_level();
     const double spacing = description_.lattice.spacing(level);
@@ -49,7 +52,10 @@ class Exporter {
     const WindowFiller heights = [&](int, int, const RasterGrid& window, std::span<float> values) {
       terrain_.read_top(window, values);
     };
-    write_geotiff(output_, grid, description_.crs, {{"height", heights}}, reporter_);
+    write_geotiff(output_, grid, description_.crs,
+                  options_.shows_hazards() ? hazard_bands(terrain_)
+                                           : std::vector<RasterBand>{{"height", heights}},
+                  reporter_);
     return {description_.lattice.box(level, posts), spacing, grid.columns, grid.rows};
   }
 
@@ -66,7 +72,11 @@ class Exporter {
                           pixels(box_.width()),
                           pixels(box_.height())};
     Image image = shaded_relief(terrain_, grid);
-    if (!description_.endless()) draw_zones(image, terrain_, grid);
+    if (options_.shows_hazards()) {
+      draw_hazards(image, terrain_, grid);
+    } else if (!description_.endless()) {
+      draw_zones(image, terrain_, grid);
+    }
     write_png(output_, image);
     return {box_, spacing, grid.columns, grid.rows};
   }
@@ -184,10 +194,17 @@ ExportResult export_terrain(const std::filesystem::path& database,
   if (std::filesystem::equivalent(database, output, missing)) {
     throw Error(output.string() + ": is the terrain itself; name another file to write");
   }
+  const bool is_mesh = format == ".obj" || format == ".glb";
+  if (is_mesh && options.shows_hazards()) {
+    throw Error(output.string() + ": a mesh cannot show floods or fires; use .tif or .png");
+  }
   Exporter exporter(database, output, options, reporter);
-  if (format == ".tif") return exporter.geotiff();
-  if (format == ".png") return exporter.picture();
-  return exporter.mesh(format == ".obj" ? write_obj : write_glb);
+  if (is_mesh) return exporter.mesh(format == ".obj" ? write_obj : write_glb);
+  const uf_hazards hazards =
+      options.shows_hazards() ? apply_events(exporter.terrain(), options) : uf_hazards{};
+  ExportResult result = format == ".tif" ? exporter.geotiff() : exporter.picture();
+  result.flooded_area = hazards.flooded_area, result.burned_area = hazards.burned_area;
+  return result;
 }
 
 }  // namespace underfoot

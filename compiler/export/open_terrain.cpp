@@ -40,7 +40,8 @@ uint32_t OpenTerrain::zone_at(Point p) const {
 }
 
 void OpenTerrain::read_top(const RasterGrid& grid, std::span<float> heights,
-                           std::span<uint16_t> materials) const {
+                           std::span<uint16_t> materials, std::span<float> water_depths,
+                           std::span<uint8_t> overlays) const {
   uf::Cursor reader = cursor();
   std::vector<size_t> wanted(grid.pixels());
   std::iota(wanted.begin(), wanted.end(), 0);
@@ -48,7 +49,11 @@ void OpenTerrain::read_top(const RasterGrid& grid, std::span<float> heights,
   std::vector<double> x(wanted.size()), y(wanted.size()), z(wanted.size());
   std::vector<uint32_t> status(wanted.size());
   std::vector<uint16_t> material(wanted.size());
+  std::vector<float> depth(water_depths.size());
+  std::vector<uint8_t> overlay(overlays.size());
   auto out = uf::sized<uf_samples>();
+  if (!depth.empty()) out.water_depth = depth.data();
+  if (!overlay.empty()) out.overlay = overlay.data();
   out.z = z.data();
   out.status = status.data();
   out.material = material.data();
@@ -74,6 +79,8 @@ void OpenTerrain::read_top(const RasterGrid& grid, std::span<float> heights,
       }
       heights[wanted[k]] = static_cast<float>(z[k]);
       if (!materials.empty()) materials[wanted[k]] = material[k];
+      if (!depth.empty()) water_depths[wanted[k]] = depth[k];
+      if (!overlay.empty()) overlays[wanted[k]] = overlay[k];
     }
     wanted.resize(outside);
   }

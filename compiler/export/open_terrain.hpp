@@ -40,15 +40,18 @@ class OpenTerrain {
   const TerrainDescription& description() const { return database_.terrain(); }
   /// Embedded, so that events applied to it show in the cursors' answers.
   const uf::Terrain& handle() const { return terrain_; }
+  /// For events.
+  const uf::Terrain& runtime() const { return terrain_; }
   /// In blocking mode, for one thread.
   uf::Cursor cursor() const { return terrain_.cursor(); }
   /// The id of the zone at `p`, or of one on the rim.
   uint32_t zone_at(Point p) const;
 
-  /// The top surface at each pixel's centre; NaN where there is no terrain. `materials` may be
-  /// empty. Throws Error if a page is damaged.
+  /// The top surface at each pixel's centre; a height is NaN where there is no terrain, and the
+  /// rest is then left as it is. All but `heights` may be empty. Throws Error if a page is damaged.
   void read_top(const RasterGrid& grid, std::span<float> heights,
-                std::span<uint16_t> materials = {}) const;
+                std::span<uint16_t> materials = {}, std::span<float> water_depths = {},
+                std::span<uint8_t> overlays = {}) const;
   [[noreturn]] void refuse_damage(Point p) const;
 
  private:

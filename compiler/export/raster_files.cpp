@@ -87,25 +87,24 @@ void write_band(GDALRasterBandH band, const WindowFiller& fill, const RasterGrid
 }  // namespace
 
 void write_geotiff(const std::filesystem::path& path, const RasterGrid& grid,
-                   const std::string& crs,
-                   const std::vector<std::pair<std::string, WindowFiller>>& named_bands,
+                   const std::string& crs, const std::vector<RasterBand>& bands,
                    Reporter& reporter) {
   write_through_gdal(path, [&](const std::string& name) {
     gdal::Dataset dataset = gdal::create("GTiff", name, grid.columns, grid.rows,
-                                         static_cast<int>(named_bands.size()), GDT_Float32,
+                                         static_cast<int>(bands.size()), GDT_Float32,
                                          {"TILED=YES", "COMPRESS=DEFLATE", "PREDICTOR=3",
                                           "ZLEVEL=3", "INTERLEAVE=BAND", "BIGTIFF=IF_SAFER"});
     georeference(dataset.get(), grid, crs, name);
     const auto band = [&](size_t k) {
       return GDALGetRasterBand(dataset.get(), static_cast<int>(k) + 1);
     };
-    for (size_t k = 0; k < named_bands.size(); ++k) {
-      GDALSetDescription(band(k), named_bands[k].first.c_str());
+    for (size_t k = 0; k < bands.size(); ++k) {
+      GDALSetDescription(band(k), bands[k].name.c_str());
       GDALSetRasterNoDataValue(band(k), kNoData);
-      GDALSetRasterUnitType(band(k), "m");
+      GDALSetRasterUnitType(band(k), bands[k].unit.c_str());
     }
-    for (size_t k = 0; k < named_bands.size(); ++k) {
-      write_band(band(k), named_bands[k].second, grid, name, reporter);
+    for (size_t k = 0; k < bands.size(); ++k) {
+      write_band(band(k), bands[k].fill, grid, name, reporter);
     }
     gdal::finish(std::move(dataset), name);
   });

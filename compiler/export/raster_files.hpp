@@ -5,6 +5,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "compiler/export/image.hpp"
 #include "compiler/export/raster_grid.hpp"
@@ -19,11 +20,16 @@ inline constexpr float kNoData = -32768;
 using WindowFiller =
     std::function<void(int column, int row, const RasterGrid& window, std::span<float> values)>;
 
-/// Writes Float32 bands in metres, one for each filler, in which NaN becomes kNoData. It holds only
-/// a few tiles at a time, and fills them on several threads. `crs` may be empty.
+struct RasterBand {
+  std::string name;
+  WindowFiller fill;
+  std::string unit = "m";
+};
+
+/// Writes Float32 bands, in which NaN becomes kNoData. It holds only a few tiles at a time, and
+/// fills them on several threads. `crs` may be empty.
 void write_geotiff(const std::filesystem::path& path, const RasterGrid& grid,
-                   const std::string& crs,
-                   const std::vector<std::pair<std::string, WindowFiller>>& named_bands,
+                   const std::string& crs, const std::vector<RasterBand>& bands,
                    Reporter& reporter);
 
 void write_png(const std::filesystem::path& path, const Image& image);

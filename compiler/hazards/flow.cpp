@@ -199,10 +199,30 @@ void Flow::lead_to_rim() {
   }
 }
 
+/// On a valley's floor, water may run beside the river all the way, and would take a level from far
+/// downstream. So each end looks straight up the banks, and draws in what flows across its view.
+void Flow::join_side_streams(uint8_t marks) {
+  const auto is_end = [&](uint32_t place) { return (relief_.marks[place] & marks) != 0; };
+  for (int way = 0; way < 4; ++way) {
+    const uint32_t step = places_.steps[way];
+    places_.in_parallel([&](uint32_t from) {
+      if (!is_end(from)) return;
+      for (uint32_t place = from + step; !is_end(place); from = place, place += step) {
+        if (relief_.depths[place] == 0 || relief_.depths[place] > relief_.depths[from]) return;
+        if (next(place) == from) continue;
+        const int own = (ways_[place] & (kWay | kDrained)) - 1;
+        if ((own != (way ^ 1) && own != (way ^ 3)) || is_end(next(place))) return;
+        set_way(place, kDrained | ((way ^ 2) + 1));
+      }
+    });
+  }
+}
+
 Flow::Ends Flow::end_at(uint8_t marks) {
   places_.in_parallel([&](uint32_t place) {
     if ((relief_.marks[place] & marks) != 0 && ways_[place] != 0) set_way(place, kEnd);
   });
+  join_side_streams(marks);
   const std::vector<Pit> pits = cross_flats();
   Ends ends(relief_.depths, find_basins(pits));
   for (const Pit& pit : pits) ends.pit_depths_.push_back(relief_.depths[pit.place]);

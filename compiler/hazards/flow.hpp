@@ -75,6 +75,7 @@ class Flow {
   }
   template <class Takes>
   bool spread(std::vector<uint32_t>& front, uint8_t flags, Takes&& takes);
+  void join_side_streams(uint8_t marks);
   std::vector<Pit> cross_flats();
   LeafPlot<uint32_t> find_basins(const std::vector<Pit>& pits) const;
   std::vector<Pass> lowest_passes(const LeafPlot<uint32_t>& basins) const;

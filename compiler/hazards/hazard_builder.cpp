@@ -1,10 +1,9 @@
 #include "compiler/hazards/hazard_builder.hpp"
 
-#include <fmt/core.h>
-
 #include <atomic>
 
 #include "compiler/hazards/decks.hpp"
+#include "compiler/hazards/leaf_plan.hpp"
 #include "compiler/hazards/leaf_survey.hpp"
 #include "compiler/hazards/rivers.hpp"
 #include "format/hazard_parts.hpp"
@@ -16,26 +15,6 @@ namespace {
 /// By default a river starts where this share of the ground drains, within these limits in m2.
 constexpr double kCatchmentShare = 0.02, kLeastCatchment = 1000, kMostCatchment = 0.5e6;
 constexpr uint32_t kLeastCatchmentLeaves = 64;
-
-LeafGrid choose_grid(const Layout& layout, const TerrainDescription& plan, Reporter& reporter) {
-  const CellRect extent = plan.extent();
-  const int finest = plan.finest_level;
-  const int wanted = layout.hazard_spacing ? plan.lattice.level_for(*layout.hazard_spacing) : 0;
-  const auto grid_at = [&](int level) { return LeafGrid{level, extent.coarsened(level - finest)}; };
-  LeafGrid grid = grid_at(std::clamp(wanted, finest, finest + kMaxLevelSpan));
-  const bool is_finest = grid.level > wanted;
-  const int fitting = grid.level;
-  while (uint64_t{grid.tile_columns()} * grid.tile_rows() > kMaxLeafTiles) {
-    grid = grid_at(grid.level + 1);
-  }
-  if (layout.hazard_spacing && (is_finest || grid.level > fitting)) {
-    reporter.warn(fmt::format(
-        "{}: the hazard tree's leaves are {:g} m, not {:g} m, because {}", layout.file.string(),
-        plan.lattice.spacing(grid.level), *layout.hazard_spacing,
-        grid.level > fitting ? "it can have at most 2^26 of them" : "no zone is finer"));
-  }
-  return grid;
-}
 
 /// Calls visit(leaf, place) for the leaves of a tile that have ground.
 template <class Visit>

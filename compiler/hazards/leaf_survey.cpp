@@ -262,10 +262,14 @@ void LeafSurvey::measure(const CellRect& leaves, LeafTile& out) const {
 }
 
 void LeafSurvey::measure(uint32_t tile, LeafTile& out) const {
-  const int32_t x = grid_.cells.x0 + int32_t(tile % grid_.tile_columns() * kLeafTileSide);
-  const int32_t y = grid_.cells.y0 + int32_t(tile / grid_.tile_columns() * kLeafTileSide);
+  measure(cells_of_tile(grid_, tile), out);
+}
+
+CellRect cells_of_tile(const LeafGrid& grid, uint32_t tile) {
+  const int32_t x = grid.cells.x0 + int32_t(tile % grid.tile_columns() * kLeafTileSide);
+  const int32_t y = grid.cells.y0 + int32_t(tile / grid.tile_columns() * kLeafTileSide);
   const auto side = static_cast<int32_t>(kLeafTileSide);
-  measure(CellRect{x, y, x + side, y + side}.clipped(grid_.cells), out);
+  return CellRect{x, y, x + side, y + side}.clipped(grid.cells);
 }
 
 }  // namespace underfoot

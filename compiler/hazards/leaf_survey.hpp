@@ -15,6 +15,9 @@ struct PagePart {
   CellRect rect;
 };
 
+/// The leaves of a tile that lie in the grid, as cells of its level.
+CellRect cells_of_tile(const LeafGrid& grid, uint32_t tile);
+
 class LeafSurvey {
  public:
   /// `read_page` is thread-safe. The scene and the terrain must outlive the survey.
@@ -23,6 +26,9 @@ class LeafSurvey {
 
   /// Sets all but the rivers, in a tile of empty leaves. Thread-safe.
   void measure(uint32_t tile, LeafTile& out) const;
+  bool has_more_parts(uint32_t tile, size_t most) const {
+    return parts_in(cells_of_tile(grid_, tile), most).size() > most;
+  }
 
  private:
   class Job;

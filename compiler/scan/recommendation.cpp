@@ -8,6 +8,7 @@
 #include <numbers>
 
 #include "compiler/build/page_builder.hpp"
+#include "compiler/hazards/leaf_plan.hpp"
 #include "compiler/layout/zoning.hpp"
 #include "format/database.hpp"
 #include "format/database_writer.hpp"
@@ -20,9 +21,8 @@ namespace {
 constexpr size_t kSampledPages = 256;
 
 /// With its row of the index and its summary.
-double mean_page_bytes(const Scene& scene, const TerrainDescription& plan,
+double mean_page_bytes(const PageBuilder& builder, const TerrainDescription& plan,
                        const std::vector<PageKey>& keys) {
-  const PageBuilder builder(scene, plan);
   const size_t count = std::min(keys.size(), kSampledPages);
   std::atomic<uint64_t> bytes{0};
   tbb::parallel_for(size_t{0}, count, [&](size_t k) {
@@ -63,8 +63,12 @@ Forecast forecast_database(const Scene& scene, const std::vector<ZoneRequest>& a
   forecast.zones = plan.zones.size();
   forecast.pages = keys.size();
   forecast.posts = plan.count_posts();
-  forecast.bytes = table_bytes(plan) + std::llround(mean_page_bytes(scene, plan, keys) *
-                                                    static_cast<double>(keys.size()));
+  const PageBuilder builder(scene, plan);
+  const double page_bytes = mean_page_bytes(builder, plan, keys);
+  const auto build = [&](PageKey key, Page& out) { out = builder.build(key); };
+  forecast.bytes =
+      table_bytes(plan) + std::llround(page_bytes * static_cast<double>(keys.size()) +
+                                       forecast_hazard_bytes(scene, plan, build, page_bytes));
   for (const Zone& zone : plan.zones) {
     const Box box = plan.bounds(zone);
     ++forecast.levels[zone.level].zones;

@@ -3,10 +3,15 @@
 #include <array>
 #include <cmath>
 
+#include "format/database.hpp"
+#include "format/error.hpp"
+#include "format/hazard_parts.hpp"
+#include "format/river_levels.hpp"
 #include "tests/fuzz/fuzzer.hpp"
 #include "tests/fuzz/loose_database.hpp"
 #include "underfoot/underfoot.hpp"
 
+using namespace underfoot;
 using namespace underfoot::testing;
 
 namespace {
@@ -41,10 +46,37 @@ void query_widely(const uf::Terrain& terrain) {
   }
 }
 
+void read_hazards(const Database& database) {
+  const std::vector<uint32_t> words = read_river_levels(database);
+  read_leaf_tiles(database, [&](uint32_t tile, const LeafTile& leaves) {
+    for (uint32_t k = 0; k < kLeavesPerTile && !words.empty(); ++k) {
+      const int32_t level =
+          river_level_at(words.data(), tile, {k % kLeafTileSide, k / kLeafTileSide});
+      insist(leaves[k].flags == 0 || level == leaves[k].river_level, "river levels agree");
+    }
+  });
+}
+
+/// Either may be refused.
+void flood_and_burn(const uf::Terrain& terrain) {
+  auto flood = uf::sized<uf_event>(), fire = flood;
+  flood.kind = UF_EVENT_FLOOD, flood.given = UF_GIVEN_STAGE, flood.stage = 2;
+  fire.kind = UF_EVENT_FIRE, fire.given = UF_GIVEN_AT, fire.at[0] = fire.at[1] = 7.5;
+  for (const uf_event& event : {fire, flood}) {
+    insist(uf_event_apply(terrain.get(), &event, nullptr) != UF_ERR_INTERNAL,
+           "a refusal is foreseen");
+  }
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const MemoryFile file(framed(text_of(data, size)));
+  try {
+    read_hazards(Database(file.path()));
+  } catch (const Error& error) {
+    insist(std::string_view(error.what()).starts_with(file.path()), "a refusal names the file");
+  }
   auto options = uf::sized<uf_options>();
   options.max_cursors = 1;
   options.memory = 4 << 20;
@@ -54,7 +86,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
       break;
     options.mode = mode;
     try {
-      query_widely(uf::Terrain::open(file.path(), options));
+      const uf::Terrain terrain = uf::Terrain::open(file.path(), options);
+      flood_and_burn(terrain);
+      query_widely(terrain);
     } catch (const uf::Error& error) {
       insist(error.code() != UF_ERR_INTERNAL, "a refusal is foreseen");
       insist(std::string_view(error.what()).starts_with(file.path()), "a refusal names the file");

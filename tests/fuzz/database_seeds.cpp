@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "format/database.hpp"
+#include "format/hazard_parts.hpp"
 #include "tests/fuzz/fuzzer.hpp"
 #include "tests/fuzz/loose_database.hpp"
 #include "tests/support/analytic_database.hpp"
@@ -21,14 +22,32 @@ AnalyticSheet sheet_in(Box box, double height, uint16_t flags) {
           }};
 }
 
-void write_seed(const std::filesystem::path& path, const AnalyticTerrain& terrain) {
+/// A forest that slopes to a river along its west side.
+void fill_leaves(uint32_t /*tile*/, LeafTile& leaves) {
+  for (uint32_t k = 0; k < kLeavesPerTile; ++k) {
+    const int32_t x = k % kLeafTileSide, y = k / kLeafTileSide;
+    leaves[k] = {400 * x + y, 400 * x + 401 + y, y, 200, 44, Leaf::kGround};
+    if (x == 0) leaves[k].flags |= Leaf::kRiver;
+  }
+}
+
+void write_seed(const std::filesystem::path& path, const AnalyticTerrain& terrain,
+                const LeafGrid& grid = {}) {
   const ScratchDir scratch;
-  write_database(scratch / "seed.ufdb", terrain);
+  const TerrainDescription description = describe(terrain);
+  DatabaseWriter writer(scratch / "seed.ufdb", description);
+  for (const PageKey key : description.page_keys()) {
+    writer.add(encode_page(analytic_page(terrain, key), terrain.surface));
+  }
+  if (!grid.empty()) write_hazard_parts(writer, grid, fill_leaves);
+  writer.commit();
   const std::string loose = loosened(read_file(scratch / "seed.ufdb"));
   // A seed that is refused would leave the fuzzer outside the code that it is meant for.
   const Database reframed(MemoryFile(framed(loose)).path());
   Page page;
   for (const PageEntry& entry : reframed.pages()) reframed.read_page(entry, page);
+  read_leaf_tiles(reframed, [](uint32_t, const LeafTile&) {});
+  insist(read_river_levels(reframed).empty() == grid.empty(), "a seed keeps its rivers");
   std::ofstream(path, std::ios::binary) << loose;
 }
 
@@ -43,6 +62,7 @@ int main(int argc, char** argv) {
   const AnalyticSheet deck = sheet_in({1, 1, 5, 5}, 6, cell::kDeck);
   const std::vector<AnalyticZone> zones{{{-4, 0, 0, 8}, 1}, {{0, 0, 8, 4}, 0}, {{0, 4, 8, 8}, 2}};
   write_seed(folder / "plain", {{{{0, 0, 8, 8}, 0}}, {ground}});
+  write_seed(folder / "hazards", {{{all, 0}}, {ground}}, {0, {-4, 0, 8, 8}});
   write_seed(folder / "zones", {zones, {ground}});
   write_seed(folder / "deck", {{{all, 0}}, {ground, deck}});
   write_seed(folder / "smooth", {zones, {ground, deck}, {}, SurfaceKind::smooth});

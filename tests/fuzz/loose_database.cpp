@@ -8,6 +8,7 @@
 
 #include "format/database.hpp"
 #include "format/file_layout.hpp"
+#include "format/hazard_parts.hpp"
 #include "format/page_codec.hpp"
 
 namespace underfoot::testing {
@@ -21,6 +22,9 @@ enum Kind : uint8_t {
   kIndexDamage,
   kDirectoryDamage,
   kHeaderDamage,
+  kHazardHead,
+  kLeafTile,
+  kRiverTile,
   kKinds
 };
 
@@ -47,18 +51,49 @@ std::string chunk(size_t kind, std::string_view bytes) {
   return (bytes_of(uint8_t(kind)) + bytes_of(uint16_t(bytes.size()))).append(bytes);
 }
 
-std::string loose_page(std::string_view file, const PageEntry& page) {
+std::string unpacked(std::string_view frame) {
   std::string plain(kMaxPageBytes, 0);
-  plain.resize(ZSTD_decompress(plain.data(), plain.size(), &file[page.offset], page.bytes));
-  return chunk(kPage, bytes_of(page.key) + bytes_of(uint8_t(page.sheets)) + plain);
+  plain.resize(ZSTD_decompress(plain.data(), plain.size(), frame.data(), frame.size()));
+  return plain;
+}
+
+std::string frame_of(std::string_view plain) {
+  std::string frame(ZSTD_compressBound(plain.size()), 0);
+  frame.resize(ZSTD_compress(frame.data(), frame.size(), plain.data(), plain.size(), -5));
+  return frame;
+}
+
+/// A small terrain's tile is mostly zeros. Here each 0 is followed by how many more there are.
+std::string with_zeros_counted(std::string_view plain) {
+  std::string counted;
+  while (!plain.empty()) {
+    counted += take<char>(plain);
+    if (counted.back() != 0) continue;
+    const size_t more = std::min({plain.find_first_not_of('\0'), plain.size(), size_t{255}});
+    counted += static_cast<char>(take_bytes(plain, more).size());
+  }
+  return counted;
+}
+
+std::string with_zeros_spelled(std::string_view counted) {
+  std::string plain;
+  while (!counted.empty()) {
+    plain += take<char>(counted);
+    if (plain.back() == 0) plain.append(take<uint8_t>(counted), 0);
+  }
+  return plain;
+}
+
+std::string loose_page(std::string_view file, const PageEntry& page) {
+  return chunk(kPage, bytes_of(page.key) + bytes_of(uint8_t(page.sheets)) +
+                          unpacked(file.substr(page.offset, page.bytes)));
 }
 
 /// Appends the page to the file, and returns its row of the index.
 PageEntry append_page(std::string_view loose, std::string& file) {
   const auto key = take<uint64_t>(loose);
   const auto sheets = take<uint8_t>(loose);
-  std::string packed(ZSTD_compressBound(loose.size()), 0);
-  packed.resize(ZSTD_compress(packed.data(), packed.size(), loose.data(), loose.size(), -5));
+  const std::string packed = frame_of(loose);
   file += packed;
   return {key, file.size() - packed.size(), checksum_of(packed.data(), packed.size(), key),
           uint32_t(packed.size()), sheets};
@@ -80,6 +115,12 @@ std::string loosened(std::string_view file) {
     std::string_view bytes = file.substr(part.offset, part.bytes);
     const auto* plain = std::find(kPlainParts.begin(), kPlainParts.end(), part.tag);
     if (plain != kPlainParts.end()) loose += chunk(plain - kPlainParts.begin(), bytes);
+    if (part.tag == kHazardHeadPart) loose += chunk(kHazardHead, bytes);
+    while ((part.tag == kLeavesPart || part.tag == kRiverLevelsPart) && !bytes.empty()) {
+      const auto length = take<uint32_t>(bytes);
+      loose += chunk(part.tag == kLeavesPart ? kLeafTile : kRiverTile,
+                     with_zeros_counted(unpacked(take_bytes(bytes, length))));
+    }
     while (part.tag == kIndexPart && !bytes.empty()) {
       loose += loose_page(file, take<PageEntry>(bytes));
     }
@@ -91,25 +132,33 @@ std::string loosened(std::string_view file) {
 }
 
 std::string framed(std::string_view loose) {
-  std::string file(sizeof(FileHeader), 0), index, directory;
+  std::string file(sizeof(FileHeader), 0), index, directory, leaves, river_levels;
   std::array<std::string_view, kKinds> chunks;
   while (!loose.empty()) {
     const int kind = take<uint8_t>(loose) % kKinds;
     const auto length = take<uint16_t>(loose);
     chunks[kind] = take_bytes(loose, length);
     if (kind == kPage) index += bytes_of(append_page(chunks[kind], file));
+    if (kind == kLeafTile || kind == kRiverTile) {
+      const std::string frame = frame_of(with_zeros_spelled(chunks[kind]));
+      (kind == kLeafTile ? leaves : river_levels) += bytes_of(uint32_t(frame.size())) + frame;
+    }
   }
   directory += bytes_of(PartEntry{kPagesPart, PartEntry::kRequired, sizeof(FileHeader),
                                   file.size() - sizeof(FileHeader), 0});
-  const auto add_part = [&](PartTag tag, std::string_view bytes) {
-    directory += bytes_of(PartEntry{tag, PartEntry::kRequired, file.size(), bytes.size(),
-                                    checksum_of(bytes.data(), bytes.size())});
+  const auto add_part = [&](PartTag tag, std::string_view bytes,
+                            uint32_t flags = PartEntry::kRequired) {
+    directory += bytes_of(
+        PartEntry{tag, flags, file.size(), bytes.size(), checksum_of(bytes.data(), bytes.size())});
     file += bytes;
   };
   add_part(kIndexPart, damaged(index, chunks[kIndexDamage]));
   for (size_t kind = 0; kind < kPlainParts.size(); ++kind) {
     if (chunks[kind].data() != nullptr) add_part(kPlainParts[kind], chunks[kind]);
   }
+  if (!chunks[kHazardHead].empty()) add_part(kHazardHeadPart, chunks[kHazardHead], 0);
+  if (!leaves.empty()) add_part(kLeavesPart, leaves, 0);
+  if (!river_levels.empty()) add_part(kRiverLevelsPart, river_levels, 0);
   directory = damaged(directory, chunks[kDirectoryDamage]);
 
   const FileHeader sound{kMagic,

@@ -1,8 +1,9 @@
 // A database in a form that survives mutation: no offsets, checksums or compression.
 //
 // It is a run of chunks, each a kind (1 byte), a length (2 bytes) and that many bytes. A chunk is a
-// part, or a page (its key, its sheet count and its plain body), or bytes to XOR into the page
-// index, the directory or the header before their checksums are taken.
+// part, or a page (its key, its sheet count and its plain body), or the plain body of a hazard
+// tile, or bytes to XOR into the page index, the directory or the header before their checksums are
+// taken.
 #pragma once
 
 #include <string>
