@@ -1,5 +1,5 @@
 // The compiler beside GDAL: its time beside a DEFLATE COG's, and its file beside a LERC GeoTIFF of
-// the same error. Then how long tiling takes.
+// the same error. Then what the hazard tree adds, and how long tiling takes.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -72,6 +72,21 @@ void compare_size(const testing::ScratchDir& folder, const std::string& name, co
   report_at_most(name + ": size / LERC_ZSTD", ours / peer, 1);
 }
 
+/// The least of three runs, with and without the hazard tree.
+void weigh_tree(const testing::ScratchDir& folder, const std::string& name, const path& input,
+                testing::Words options = {}) {
+  for (const char* tree : {"with", "without"}) {
+    CompileCost best = compile(input, folder / "out.ufdb", options);
+    for (int round = 1; round < 3; ++round) {
+      const CompileCost cost = compile(input, folder / "out.ufdb", options);
+      if (cost.seconds < best.seconds) best = cost;
+    }
+    fmt::print("{} {} the hazard tree: {:.2f} s, {:.0f} MB of memory, a file of {:.2f} MB\n", name,
+               tree, best.seconds, best.peak_bytes / 1e6, bytes_of(folder / "out.ufdb") / 1e6);
+    options.emplace_back("--no-hazards");
+  }
+}
+
 void time_plan(const char* name, const Scene& scene, const std::vector<ZoneRequest>& requests) {
   TerrainDescription plan;
   const double seconds = seconds_of([&] { plan = plan_terrain(scene, requests); });
@@ -108,9 +123,16 @@ void run() {
       translate(write_fractal(folder.path(), 4097), folder / "dem.tif", "GTiff", {"TILED=YES"});
   race_cog(folder, dem);
   compare_size(folder, "4097 x 4097", dem);
+  weigh_tree(folder, "4097 x 4097", dem);
   if (const path data = testing::real_data(); !data.empty()) {
     compare_size(folder, "Sagehen Creek", data / "site/sagehen/dem.img");
     compare_size(folder, "Fort Bragg", data / "site/fort_bragg/elevation_2016.tif");
+    weigh_tree(
+        folder, "Sagehen Creek", data / "site/sagehen/dem.img",
+        {"--landcover", data / "site/sagehen/us_140evc_utm.img", "--legend", "landfire-evc-old"});
+    weigh_tree(folder, "Bitterroot", data / "site/bitterroot/example_lcp.tif", {"--band", "1"});
+    weigh_tree(folder, "Wake County", data / "site/nc_wake/elev_ned_30m.tif",
+               {"--river", data / "site/nc_wake/streams.shp"});
   } else {
     fmt::print("no real data here (UNDERFOOT_REAL_DATA), so only fractal hills are compared\n");
   }
