@@ -199,22 +199,47 @@ void Flow::lead_to_rim() {
   }
 }
 
+/// Whether its water stays on the terrain and stops, at an end or in a pit, within so many steps.
+bool Flow::stops_within(uint32_t place, uint32_t steps) const {
+  for (; next(place) != place; place = next(place)) {
+    if (steps-- == 0) return false;
+  }
+  return (ways_[place] & (kWay | kRim)) != (kNoWay | kRim);
+}
+
+/// Looks from an end straight up its bank, and adds the leaves whose water crosses that view on a
+/// way that is far longer than the one along it.
+void Flow::find_side_streams(uint32_t end, int way, std::vector<uint32_t>& found) const {
+  constexpr uint32_t kDetour = 4;
+  // Only at each doubling of the distance is the way followed.
+  uint32_t distance = 1, vouched = 0;
+  for (uint32_t from = end, place = 0;; from = place, ++distance) {
+    place = from + places_.steps[way];
+    const int own = (ways_[place] & (kWay | kDrained)) - 1;
+    if (relief_.depths[place] > relief_.depths[from]) return;
+    if (own == (way ^ 2)) continue;
+    if (own != (way ^ 1) && own != (way ^ 3)) return;
+    if (distance >= vouched) {
+      if (stops_within(place, kDetour * distance)) return;
+      vouched = 2 * distance;
+    }
+    found.push_back(place);
+  }
+}
+
 /// On a valley's floor, water may run beside the river all the way, and would take a level from far
-/// downstream. So each end looks straight up the banks, and draws in what flows across its view.
-void Flow::join_side_streams(uint8_t marks) {
-  const auto is_end = [&](uint32_t place) { return (relief_.marks[place] & marks) != 0; };
+/// downstream.
+void Flow::join_side_streams() {
   for (int way = 0; way < 4; ++way) {
-    const uint32_t step = places_.steps[way];
-    places_.in_parallel([&](uint32_t from) {
-      if (!is_end(from)) return;
-      for (uint32_t place = from + step; !is_end(place); from = place, place += step) {
-        if (relief_.depths[place] == 0 || relief_.depths[place] > relief_.depths[from]) return;
-        if (next(place) == from) continue;
-        const int own = (ways_[place] & (kWay | kDrained)) - 1;
-        if ((own != (way ^ 1) && own != (way ^ 3)) || is_end(next(place))) return;
-        set_way(place, kDrained | ((way ^ 2) + 1));
-      }
+    std::vector<std::vector<uint32_t>> found(places_.bands());
+    tbb::parallel_for(0U, places_.bands(), [&](uint32_t band) {
+      places_.for_band(band, [&](uint32_t place) {
+        if ((ways_[place] & kWay) == kEnd) find_side_streams(place, way, found[band]);
+      });
     });
+    for (const std::vector<uint32_t>& band : found) {
+      for (const uint32_t place : band) set_way(place, kDrained | ((way ^ 2) + 1));
+    }
   }
 }
 
@@ -222,7 +247,7 @@ Flow::Ends Flow::end_at(uint8_t marks) {
   places_.in_parallel([&](uint32_t place) {
     if ((relief_.marks[place] & marks) != 0 && ways_[place] != 0) set_way(place, kEnd);
   });
-  join_side_streams(marks);
+  join_side_streams();
   const std::vector<Pit> pits = cross_flats();
   Ends ends(relief_.depths, find_basins(pits));
   for (const Pit& pit : pits) ends.pit_depths_.push_back(relief_.depths[pit.place]);

@@ -75,7 +75,9 @@ class Flow {
   }
   template <class Takes>
   bool spread(std::vector<uint32_t>& front, uint8_t flags, Takes&& takes);
-  void join_side_streams(uint8_t marks);
+  bool stops_within(uint32_t place, uint32_t steps) const;
+  void find_side_streams(uint32_t end, int way, std::vector<uint32_t>& found) const;
+  void join_side_streams();
   std::vector<Pit> cross_flats();
   LeafPlot<uint32_t> find_basins(const std::vector<Pit>& pits) const;
   std::vector<Pass> lowest_passes(const LeafPlot<uint32_t>& basins) const;

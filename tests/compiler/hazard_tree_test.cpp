@@ -174,7 +174,7 @@ TEST(HazardRivers, DrainageFindsTheValleyThroughADam) {
   EXPECT_FALSE(tree.is_river(80.5, 50.5));
   EXPECT_GE(tree.river_from(80.5, 40.5), 100U);
   EXPECT_EQ(tree.river_from(80.5, 40.5), tree.river_from(0.5, 40.5));
-  for (const Point p : {Point{30.5, 60.5}, {75.5, 10.5}}) {
+  for (const Point p : {Point{30.5, 60.5}, {85.5, 10.5}}) {
     EXPECT_NEAR(tree.level(p.x, p.y), 0.02 * p.x, 0.04);
   }
 }
@@ -315,6 +315,13 @@ TEST_F(HazardFiles, BothBanksOfASlopingRiverHaveTheLevelBesideThem) {
       EXPECT_NEAR(tree.level(80.5, y), 1.6, 0.045) << y;
     }
   }
+}
+
+TEST_F(HazardFiles, ATributaryDoesNotTakeOverTheValleysSide) {
+  const Tree tree =
+      with_river(valley, "MultiLineString", "[[[0, 40], [120, 40]], [[30.5, 40], [30.5, 70]]]");
+  for (const double y : {45.5, 60.5, 75.5}) EXPECT_NEAR(tree.level(80.5, y), 1.6, 0.03) << y;
+  EXPECT_NEAR(tree.level(31.5, 60.5), valley(30, 60), 0.002);
 }
 
 TEST_F(HazardFiles, AFloorThatTheLineMissesHasItsOwnLevel) {
