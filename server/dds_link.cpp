@@ -68,7 +68,7 @@ std::string configuration(const PeerOptions& options, const Peers& peers) {
   // Several receiving threads are stopped by packets from this host, which may not be admitted.
   const std::string internal =
       element("Watermarks", marks) + element("MultipleReceiveThreads", "false");
-  const std::string own =
+  std::string own =
       element("General", general) + element("Discovery", discovery) + element("Internal", internal);
   if (options.dds_config.empty()) return own;
   return std::string(trimmed(read_text_file(options.dds_config, kMaxConfigBytes))) + "," + own;

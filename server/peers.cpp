@@ -50,6 +50,12 @@ std::string own_address_towards(in_addr peer) {
   return text_of(address.sin_addr);
 }
 
+[[noreturn]] void refuse_apart(const std::string& first, const std::string& second) {
+  throw Error("hosts \"" + first + "\" and \"" + second +
+              "\" are reached by different interfaces; " +
+              "name every host, this one too, by its address on one network");
+}
+
 }  // namespace
 
 Peers::Peers(const std::vector<std::string>& hosts) {
@@ -59,11 +65,7 @@ Peers::Peers(const std::vector<std::string>& hosts) {
   for (const std::string& host : hosts) {
     addresses_.push_back(look_up(host));
     const std::string own = own_address_towards(addresses_.back());
-    if (!own_address_.empty() && own != own_address_) {
-      throw Error("host \"" + host + "\": is reached from " + own + ", and \"" + hosts.front() +
-                  "\" from " + own_address_ +
-                  "; name every host, this one too, by its address on one network");
-    }
+    if (!own_address_.empty() && own != own_address_) refuse_apart(hosts.front(), host);
     own_address_ = own;
   }
 }
