@@ -5,8 +5,8 @@
 
 #include "layout-tool/server/edit/edit_routes.hpp"
 #include "layout-tool/server/http_server.hpp"
-#include "layout-tool/server/inspect/inspect_routes.hpp"
 #include "layout-tool/server/page.hpp"
+#include "layout-tool/server/run/run_routes.hpp"
 #include "layout-tool/server/session.hpp"
 
 namespace underfoot::tool {
@@ -18,7 +18,9 @@ Routes all_routes(Session& session) {
                [file](const Request&) { return Response(file.type, std::string(file.bytes)); });
   }
   add_job_routes(routes, session.jobs());
-  add_inspect_routes(routes, session, [] { return nullptr; });
+  const MirrorSource mirror =
+      add_run_routes(routes, session, std::filesystem::read_symlink("/proc/self/exe"));
+  add_inspect_routes(routes, session, mirror);
   add_generator_routes(routes, session);
   add_layout_routes(routes, session);
   add_map_routes(routes, session);

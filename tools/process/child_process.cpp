@@ -111,7 +111,9 @@ std::string ChildProcess::last_words() const {
   std::string text = tail_of(errors_);
   while (text.ends_with('\n')) text.pop_back();
   if (text.empty()) return fmt::format("it exited with status {}", WEXITSTATUS(status_));
-  return text.substr(text.rfind('\n') + 1);
+  text.erase(0, text.rfind('\n') + 1);
+  constexpr std::string_view kOwnPrefix = "underfoot: error: ";
+  return text.starts_with(kOwnPrefix) ? text.substr(kOwnPrefix.size()) : text;
 }
 
 }  // namespace underfoot

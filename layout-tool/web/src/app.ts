@@ -153,7 +153,7 @@ export class App {
   }
 
   private onKey(event: KeyboardEvent): void {
-    const typing = "input:not([type=checkbox]), select, textarea, dialog *";
+    const typing = "input:not([type=checkbox], [type=range]), select, textarea, dialog *";
     if (event.target instanceof Element && event.target.matches(typing)) return;
     if (this.mode?.key?.(event)) event.preventDefault();
   }

@@ -8,7 +8,7 @@ import type { CompiledTerrain } from "./compiled";
 import { Probe } from "./probe";
 import { Profile } from "./profile";
 import type { Actor, Scenery } from "./scenery";
-import type { Pen, Place } from "./sketch";
+import { type Pen, type Place, sketchLayer } from "./sketch";
 import type { Mark } from "./solid_view";
 
 export class InspectMode implements Mode, Actor {
@@ -18,6 +18,10 @@ export class InspectMode implements Mode, Actor {
   readonly tools: HTMLElement;
 
   private readonly summary = el("div");
+  private readonly zones = sketchLayer(20, (pen) => {
+    const terrain = this.scenery.compiled.terrain.value;
+    if (terrain) pen.tiling(terrain.tiling, terrain.colours, 0.05, 0.85);
+  });
   private readonly probe: Probe;
   private readonly profile: Profile;
   private readonly toolBar = new ToolBar(
@@ -33,6 +37,7 @@ export class InspectMode implements Mode, Actor {
     private readonly scenery: Scenery,
   ) {
     this.probe = new Probe(app, scenery);
+    this.probe.zone.watch((zone) => this.zones.setOpacity(zone ? 0.45 : 1));
     this.profile = new Profile(app, scenery);
     this.tools = this.toolBar.element;
     this.panel = el("div", {}, scenery.compiled.prompt(), this.summary, this.probe.element);
@@ -42,12 +47,14 @@ export class InspectMode implements Mode, Actor {
 
   enter(): void {
     this.scenery.enter(this);
+    this.app.map.addLayer(this.zones);
     this.profile.dock();
     this.refresh();
   }
 
   leave(): void {
     this.scenery.leave();
+    this.app.map.removeLayer(this.zones);
   }
 
   key(event: KeyboardEvent): boolean {
@@ -59,9 +66,6 @@ export class InspectMode implements Mode, Actor {
   }
 
   paint(pen: Pen): void {
-    const terrain = this.scenery.compiled.terrain.value;
-    if (!terrain) return;
-    pen.tiling(terrain.tiling, terrain.colours, 0.05, this.probe.hasZone ? 0.3 : 0.7);
     this.probe.paint(pen);
     this.profile.paint(pen);
   }
@@ -104,6 +108,7 @@ export class InspectMode implements Mode, Actor {
         ["Heights", `${of.lowest.toFixed(2)} to ${of.highest.toFixed(2)} m`],
         ["Spacings", spacingLegend(of.colours)],
       ]);
+    this.zones.redraw();
     fill(this.summary, terrain && section("Database", about(terrain)));
     this.refresh();
   }

@@ -6,6 +6,7 @@ import { get } from "../api";
 import type { App, Bounds } from "../app";
 import { button, el, facts, fill, section } from "../dom";
 import { count, metres } from "../format";
+import { Signal } from "../signal";
 import { css, type Rgb, swatch } from "./colours";
 import { latest } from "./latest";
 import type { Scenery } from "./scenery";
@@ -40,6 +41,11 @@ const SIDES = [
 
 type Zone = Brief & Record<(typeof SIDES)[number]["side"], Brief[]>;
 
+interface Found {
+  surfaces: Surface[];
+  zone: Zone | null;
+}
+
 const INK = "#1e2629";
 const LABEL_PIXELS = 20;
 
@@ -73,15 +79,16 @@ function surfaceRows(surface: Surface): HTMLElement[] {
 
 export class Probe {
   readonly element = el("div");
+  readonly zone = new Signal<Zone | null>(null);
   private at: Place | undefined;
   private surfaces: Surface[] = [];
-  private zone: Zone | null = null;
 
   readonly refresh = latest(
     async () => {
       const at = this.scenery.compiled.terrain.value && this.at;
-      const nothing = { surfaces: [], zone: null };
-      Object.assign(this, at ? await get("api/inspect/probe", { at }) : nothing);
+      const found = at ? await get<Found>("api/inspect/probe", { at }) : undefined;
+      this.surfaces = found?.surfaces ?? [];
+      this.zone.value = found?.zone ?? null;
       this.show();
     },
     (error) => this.app.report(error),
@@ -92,21 +99,17 @@ export class Probe {
     private readonly scenery: Scenery,
   ) {}
 
-  get hasZone(): boolean {
-    return this.zone !== null;
-  }
-
   moveTo(at: Place | undefined): void {
     this.at = at;
     this.refresh();
   }
 
   paint(pen: Pen): void {
-    const { zone } = this;
+    const zone = this.zone.value;
     if (zone) {
       for (const { side, colour } of SIDES) {
         for (const { bounds } of zone[side]) {
-          pen.box(bounds, { fill: css(colour, 0.38), stroke: css(colour), width: 1.5 });
+          pen.box(bounds, { fill: css(colour, 0.28), stroke: css(colour), width: 1.5 });
         }
       }
       pen.box(zone.bounds, { fill: "rgb(255 255 255 / 0.3)", stroke: INK, width: 2.5 });
@@ -125,7 +128,8 @@ export class Probe {
   }
 
   private show(): void {
-    const { at, zone, surfaces } = this;
+    const { at, surfaces } = this;
+    const zone = this.zone.value;
     const heads = ["Height", "Material", "Slope", "Friction"].map((text) => el("th", {}, text));
     const rows = [...surfaces].reverse().flatMap(surfaceRows);
     const found =

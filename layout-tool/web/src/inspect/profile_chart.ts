@@ -12,7 +12,7 @@ export interface ProfileData {
 }
 
 export const COLOURS = { compiled: "#1f6f6b", source: "#e0701a", water: "#2a7fdc" };
-export const MARGIN = { left: 64, right: 16 };
+export const MARGIN = { left: 64, right: 26 };
 const [TOP, STRIP, GAP, AXIS] = [8, 44, 12, 22];
 /** Ground that is steeper between two samples is taken for the end of one level. */
 const STEEPEST = 2;

@@ -1,7 +1,5 @@
 // The stage as Inspect and Run use it: the map or the 3D view, what is drawn on it, and its clicks.
 
-import type Layer from "ol/layer/Layer";
-
 import type { App } from "../app";
 import { ToolBar } from "../dom";
 import { Compiled } from "./compiled";
@@ -33,18 +31,18 @@ export class Scenery {
   lineStart: Place | undefined;
 
   private readonly solid: SolidView;
-  private readonly layer: Layer = sketchLayer((pen) => this.paint(pen));
+  private readonly layer = sketchLayer(21, (pen) => this.paint(pen));
   private actor: Actor | undefined;
   private pointer: Place | undefined;
 
   constructor(private readonly app: App) {
     this.compiled = new Compiled(app);
     this.solid = new SolidView(app, this.compiled);
-    this.solid.onClick = (place) => this.actor?.click(place);
-    app.map.on("click", ({ coordinate }) => this.actor?.click(coordinate));
+    this.solid.onClick = (place) => this.click(place);
+    app.map.on("click", ({ coordinate }) => this.click(coordinate));
     app.map.on("pointermove", ({ coordinate }) => {
       this.pointer = coordinate;
-      if (this.lineStart) this.layer.changed();
+      if (this.lineStart) this.layer.redraw();
     });
     this.compiled.terrain.watch((terrain) => {
       this.views.element.hidden = terrain === null;
@@ -74,7 +72,7 @@ export class Scenery {
   /** Call it when the actor would paint, mark or hint something else. */
   update(): void {
     if (!this.actor) return;
-    if (this.showsMap) this.layer.changed();
+    if (this.showsMap) this.layer.redraw();
     else this.solid.setMarks(this.actor.marks());
     this.app.hint(`${this.actor.hint()} ${this.showsMap ? "" : ORBIT_HINT}`);
   }
@@ -101,6 +99,11 @@ export class Scenery {
     }
     this.dropLine();
     return true;
+  }
+
+  /** To the millimetre, so that events and messages have numbers that can be read. */
+  private click(place: Place): void {
+    this.actor?.click(place.map((value) => Number(value.toFixed(3))));
   }
 
   private paint(pen: Pen): void {

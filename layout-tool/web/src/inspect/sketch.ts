@@ -1,10 +1,6 @@
-// A layer of the map that is painted afresh for each frame. It keeps no features, so it takes tens
-// of thousands of rectangles that change many times a second.
+// Shapes for the map, in the database's coordinates.
 
-import Layer from "ol/layer/Layer";
-import type { FrameState } from "ol/Map";
-
-import { el } from "../dom";
+import { CanvasLayer } from "../edit/canvas_layer";
 import { css, type Rgb } from "./colours";
 import { TILING_STRIDE } from "./compiled";
 
@@ -126,19 +122,9 @@ export class Pen {
   }
 }
 
-/** Call the layer's `changed` to have `paint` called again. */
-export function sketchLayer(paint: (pen: Pen) => void): Layer {
-  const canvas = el("canvas", { className: "sketch" });
-  const render = ({ size, pixelRatio, extent, viewState }: FrameState): HTMLElement => {
-    const [width, height] = size.map((side) => Math.round(side * pixelRatio));
-    if (canvas.width !== width || canvas.height !== height)
-      Object.assign(canvas, { width, height });
-    const context = canvas.getContext("2d");
-    if (!context || !extent) return canvas;
-    context.setTransform(pixelRatio, 0, 0, pixelRatio, 0, 0);
-    context.clearRect(0, 0, size[0], size[1]);
-    paint(new Pen(context, extent, viewState.resolution));
-    return canvas;
-  };
-  return new Layer({ render, zIndex: 20 });
+export function sketchLayer(zIndex: number, paint: (pen: Pen) => void): CanvasLayer {
+  return new CanvasLayer(zIndex, ({ context, extent, resolution }) => {
+    paint(new Pen(context, extent, resolution));
+    return true;
+  });
 }

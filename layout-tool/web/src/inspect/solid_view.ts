@@ -1,6 +1,14 @@
 // The compiled terrain in 3D, in place of the map.
 
-import { BufferGeometry, CanvasTexture, Group, type Mesh, Points, PointsMaterial, Vector3 } from "three";
+import {
+  BufferGeometry,
+  CanvasTexture,
+  Group,
+  type Mesh,
+  Points,
+  PointsMaterial,
+  Vector3,
+} from "three";
 import { Line2 } from "three/addons/lines/Line2.js";
 import { LineGeometry } from "three/addons/lines/LineGeometry.js";
 import { LineMaterial } from "three/addons/lines/LineMaterial.js";
@@ -27,7 +35,12 @@ export interface Mark {
 function dot(colour: string): CanvasTexture {
   const canvas = el("canvas", { width: 32, height: 32 });
   const context = canvas.getContext("2d");
-  if (context) new Pen(context, [0, 0, 32, 32], 1).disc([16, 16], 13, { fill: colour, stroke: "#fff", width: 5 });
+  if (context)
+    new Pen(context, [0, 0, 32, 32], 1).disc([16, 16], 13, {
+      fill: colour,
+      stroke: "#fff",
+      width: 5,
+    });
   return new CanvasTexture(canvas);
 }
 

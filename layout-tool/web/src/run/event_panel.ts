@@ -46,21 +46,29 @@ class Slider {
   readonly element: HTMLElement;
   private readonly range = el("input", { type: "range", min: "0", step: "0.05", value: "0" });
   private readonly number: HTMLInputElement;
+  /** Events from elsewhere must not move it under the hand. */
+  private editing = false;
 
   constructor(
     label: string,
+    unit: string,
     private readonly most: number,
     onChange: (value: number) => void,
   ) {
-    this.number = numberInput(0, onChange, { className: "unit", ariaLabel: `${label}, typed` });
-    this.number.style.flex = "0 0 52px";
+    this.number = numberInput(0, onChange, { ariaLabel: `${label}, typed` });
     this.range.ariaLabel = label;
     this.range.oninput = () => (this.number.value = this.range.value);
     this.range.onchange = () => onChange(this.range.valueAsNumber);
-    this.element = field(label, this.range, this.number);
+    this.element = field(label, this.range, this.number, el("span", {}, unit));
+    this.element.classList.add("slider");
+    this.element.oninput = () => (this.editing = true);
+    for (const done of ["change", "pointerup", "focusout"]) {
+      this.element.addEventListener(done, () => (this.editing = false));
+    }
   }
 
   show(value: number, enabled = true): void {
+    if (this.editing) return;
     this.range.max = String(Math.max(this.most, value));
     this.range.value = this.number.value = String(Number(value.toFixed(3)));
     this.range.disabled = this.number.disabled = !enabled;
@@ -74,11 +82,11 @@ export class EventPanel {
 
   private readonly values = { depth: 2, reach: 500, density: 0.3, size: 25, height: 3 };
   private material = "ice";
-  private readonly stage = new Slider("River stage, m", SLIDER_METRES, (stage) => {
+  private readonly stage = new Slider("River stage", "m", SLIDER_METRES, (stage) => {
     if (stage !== 0) void this.apply({ kind: "flood", id: RIVERS, stage });
     else if (this.riverStage() !== undefined) void this.apply({ kind: "retreat", id: RIVERS });
   });
-  private readonly wetness = new Slider("Wetness", 1, (wetness) => {
+  private readonly wetness = new Slider("Wetness", "", 1, (wetness) => {
     void this.apply({ kind: "weather", wetness });
   });
   private readonly undo = button("Undo", () => this.takeBack(), { title: "Ctrl+Z" });

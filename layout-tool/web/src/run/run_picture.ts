@@ -1,9 +1,11 @@
 // What a run puts on the map: pages, water and burns, events, vehicles and their late answers.
 
+import { getIntersection } from "ol/extent";
+
 import { getBytes } from "../api";
 import type { App } from "../app";
 import { type Rgb, spacingColours } from "../inspect/colours";
-import { spacingsOf } from "../inspect/compiled";
+import { spacingsOf, TILING_STRIDE } from "../inspect/compiled";
 import { latest } from "../inspect/latest";
 import type { Scenery } from "../inspect/scenery";
 import type { Pen, Place } from "../inspect/sketch";
@@ -17,6 +19,13 @@ const PATCH = { fill: "rgb(150 90 220 / 0.55)", stroke: "#6a35b5", width: 1.5 };
 
 function placesOf(line: readonly number[]): Place[] {
   return line.flatMap((x, k) => (k % 2 === 0 ? [[x, line[k + 1]]] : []));
+}
+
+/** A page at the rim reaches past the terrain. */
+function cutTo(tiling: Float64Array, bounds: readonly number[]): void {
+  for (let k = 0; k < tiling.length; k += TILING_STRIDE) {
+    tiling.set(getIntersection([...tiling.subarray(k, k + 4)], [...bounds]), k);
+  }
 }
 
 export class RunPicture {
@@ -45,7 +54,11 @@ export class RunPicture {
   private readonly refreshPages = latest(
     async () => {
       this.pages = new Float64Array(await getBytes("api/run/pages"));
-      const spacings = this.scenery.compiled.terrain.value?.colours.keys() ?? [];
+      const terrain = this.scenery.compiled.terrain.value;
+      if (terrain && terrain.content_hash === this.link.state.value?.content_hash) {
+        cutTo(this.pages, terrain.bounds);
+      }
+      const spacings = terrain?.colours.keys() ?? [];
       this.pageColours = spacingColours([...spacings, ...new Set(spacingsOf(this.pages))]);
       this.scenery.update();
     },
@@ -66,7 +79,7 @@ export class RunPicture {
     const state = this.link.state.value;
     if (!state) return;
     if (state.all_resident) pen.tiling(this.pages, this.pageColours, 0, 0.2);
-    else pen.tiling(this.pages, this.pageColours, 0.14, 0.6);
+    else pen.tiling(this.pages, this.pageColours, 0.22, 0.9);
     if (this.water) pen.picture(this.water.image, this.water.bounds);
     for (const { kind, at, radius = 0, bounds, line } of this.standing()) {
       if (line) pen.line(placesOf(line), { stroke: BARRIER, width: 4 });

@@ -2,13 +2,9 @@
 
 import { messageOf } from "../api";
 import type { App } from "../app";
-import { button, type Child, el, facts, field, fill, row, section, select } from "../dom";
+import { button, type Child, el, facts, field, fill, row, section } from "../dom";
 import { bytes, count } from "../format";
 import type { RunLink, RunState, Vehicle } from "./run_link";
-
-const BUDGETS = [4, 8, 16, 64, 256, 1024, 4096].map(
-  (mebibytes) => [`${mebibytes}M`, bytes(mebibytes * 2 ** 20)] as const,
-);
 
 /** What is wrong with the server, if anything is. */
 function failureOf({ loader, name, server }: RunState): string {
@@ -34,7 +30,10 @@ export class ServerPanel {
   followed: number | undefined;
 
   private readonly name = el("input", { value: "site", spellcheck: false });
-  private readonly memory = select(BUDGETS, "256M", () => undefined);
+  private readonly memory = el("input", {
+    value: "256M",
+    title: "With less than the database needs, pages are loaded ahead of the vehicles",
+  });
   private readonly start = button("Start a server", () => this.act("serve"), {
     className: "primary",
   });

@@ -1,0 +1,119 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+
+import { levelsOf } from "../src/inspect/profile_chart";
+import { clickMap, mapDrawn, withTool } from "./harness";
+import {
+  assertNear,
+  colourShares,
+  DECK,
+  eventually,
+  ground,
+  openTab,
+  press,
+  solidDrawn,
+  VALLEY,
+} from "./valley";
+
+test("a profile joins each level, and never a deck to the ground", () => {
+  const runs = levelsOf([[5], [5], [0, 5], [0.1, 5], [5], [], [7]], 1);
+  assert.deepEqual(
+    runs.map((run) => run.join(" ")),
+    ["0,5 1,5 2,5 3,5 4,5", "2,0 3,0.1", "6,7"],
+  );
+});
+
+test("Inspect shows the surfaces, the adjacency lists, a profile and a solid", () =>
+  withTool(VALLEY, async ({ page, underfoot }) => {
+    await openTab(page, "Inspect");
+    await page.getByLabel("Database").waitFor();
+
+    await clickMap(page, 256, 240);
+    const heights = page.locator("tr.surface td:first-child");
+    await heights.nth(1).waitFor();
+    const [x, y] = (await page.getByLabel("Surfaces").locator("dd").innerText())
+      .split(",")
+      .map(Number);
+    const [top, bottom] = (await heights.allInnerTexts()).map(parseFloat);
+    assert.equal(top, DECK);
+    assertNear(bottom, ground(x, y), 0.002);
+
+    await clickMap(page, 96, 352);
+    const zone = page.getByLabel("Zone", { exact: true });
+    const title = await zone.getByText("<img src=x onerror=alert(1)>").innerText();
+    const listed = JSON.parse(underfoot("info", "site.ufdb", "--json")).zones[parseInt(title)];
+    for (const side of ["Top", "Bottom", "Left", "Right"]) {
+      const shown = await zone.getByLabel(side).getByRole("button").allInnerTexts();
+      assert.notEqual(shown.length, 0);
+      assert.deepEqual(shown.map(Number), listed[side.toLowerCase()]);
+    }
+    await zone.getByLabel("Left").getByRole("button").first().click();
+    await zone.getByText(new RegExp(`^${listed.left[0]}: `)).waitFor();
+
+    await press(page, "Profile");
+    await clickMap(page, 208, 240);
+    await clickMap(page, 300, 240);
+    const readout = page.getByLabel("Profile").getByRole("status");
+    await readout.getByText(/up to 2 levels · largest difference [-+]?[01](\.\d)? mm/).waitFor();
+    await page.getByLabel("Profile").locator("canvas").hover();
+    await readout.getByText(/^At [\d.]+ m: 11\.\d+ m, 14\.500 m/).waitFor();
+    await page.keyboard.press("Escape");
+
+    await press(page, "3D");
+    await solidDrawn(page);
+    const view = page.getByLabel("3D view");
+    const before = await colourShares(view);
+    assert.ok(
+      before.forest > 0.1 && before.asphalt > 0.002 && before.water === 0,
+      JSON.stringify(before),
+    );
+    await view.hover();
+    await page.mouse.wheel(0, -1500);
+    await eventually(async () => {
+      await solidDrawn(page);
+      assert.ok((await colourShares(view)).asphalt > 3 * before.asphalt);
+    });
+    await press(page, "Probe");
+    await view.click();
+    await heights.getByText("14.500 m").waitFor();
+  }));
+
+test("from nothing, a landscape erodes, and is saved as the command would write it", () =>
+  withTool({}, async ({ page, folder, underfoot }) => {
+    // The landscape of the default options is too large for a test.
+    await page.route("**/generator/begin", (route) =>
+      route.request().postData()?.includes("size")
+        ? route.continue()
+        : route.continue({ postData: '{"size": 64}' }),
+    );
+    await page.getByRole("tab", { name: "Generate" }).click();
+    const set = async (label: string, value: string): Promise<void> => {
+      await page.getByRole("spinbutton", { name: label }).fill(value);
+      await page.keyboard.press("Enter");
+    };
+    await set("Size", "512");
+    await set("Lakes", "2");
+    await page.getByText("Lakes: 2 is out of range").waitFor();
+    await set("Lakes", "0.1");
+
+    const status = page.getByRole("status");
+    await status.getByText(/^[1-9].* of 16,641 drops have fallen/).waitFor();
+    await press(page, "Pause");
+    const view = page.getByLabel("Landscape").locator("canvas");
+    const bare = await colourShares(view);
+    assert.ok(bare.water > 0.005 && bare.forest < 0.01, JSON.stringify(bare));
+    await press(page, "Resume");
+    await status.getByText("Finished").waitFor();
+    await eventually(async () => assert.ok((await colourShares(view)).forest > 0.05));
+
+    await press(page, "Save and open");
+    await page.getByRole("tab", { name: "Edit", selected: true }).waitFor();
+    await mapDrawn(page);
+    underfoot("generate", "-o", "typed", "--size", "512", "--water", "0.1");
+    for (const name of ["elevation.tif", "landcover.tif", "rivers.tif"]) {
+      const read = (from: string): Buffer => readFileSync(join(folder, from, name));
+      assert.ok(read("landscape").equals(read("typed")), name);
+    }
+  }));
