@@ -61,10 +61,11 @@ Session::Session(const fs::path& input, const InputFlags& flags) : fence_(folder
     if (flags.empty()) return;
     throw Error(input.string() + ": is a folder; name the source that the flags describe");
   }
-  first_input_ = folder() / input.filename();
-  Draft draft(first_input_, flags);
+  const fs::path path = folder() / input.filename();
+  Draft draft(path, flags);
   const Layout& layout = draft.first()->valid_layout();
   fence_.trust(layout);
+  first_target_ = fs::weakly_canonical(path, missing);
   start_with(std::move(draft));
 }
 
@@ -77,8 +78,14 @@ std::string Session::name_of(const fs::path& path) const {
 }
 
 void Session::open(const fs::path& input) {
-  const fs::path path = folder() / input;
-  start_with(Draft(path == first_input_ ? path : inside(input), {}));
+  const fs::path path = (folder() / input).lexically_normal();
+  check_own(path);
+  start_with(Draft(path, {}));
+}
+
+void Session::check_own(const fs::path& path) const {
+  std::error_code failed;
+  if (fs::weakly_canonical(path, failed) != first_target_ || failed) fence_.inside(path);
 }
 
 void Session::start_with(Draft draft) {
@@ -153,7 +160,7 @@ std::optional<std::string> Session::save(int number, const std::string& accepted
   // A saved layout is trusted when it is next opened.
   fence_.check(revision_->valid_layout());
   if (!apart) {
-    if (draft.file() != first_input_) fence_.inside(draft.file());
+    check_own(draft.file());
     return draft.save(*revision_, accepted);
   }
   draft.save_apart(*revision_);

@@ -62,12 +62,13 @@ class Session {
 
  private:
   void start_with(Draft draft);
+  void check_own(const std::filesystem::path& path) const;
   Draft& draft_at(int number);
   std::shared_ptr<const Revision> open_revision() const;
 
   Fence fence_;
   SceneCache scenes_{fence_};
-  std::filesystem::path first_input_;
+  std::filesystem::path first_target_;  ///< The first input, which may be a link to anywhere.
 
   mutable std::mutex mutex_;
   std::optional<Draft> draft_;

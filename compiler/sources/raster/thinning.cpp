@@ -16,6 +16,15 @@ struct Cost {
   bool has_overviews = false;
 };
 
+/// Raw and chunked formats can be read in part too.
+bool can_skip_pixels(const RasterFile& file) {
+  if (file.seekable) return true;
+  GDALDriverH driver = GDALIdentifyDriver(std::filesystem::absolute(file.path).c_str(), nullptr);
+  const std::string name = driver != nullptr ? GDALGetDriverShortName(driver) : "";
+  return name == "EHdr" || name == "ENVI" || name == "SRTMHGT" || name == "netCDF" ||
+         name == "JP2OpenJPEG" || name == "GPKG";
+}
+
 Cost measure(const RasterFile& file) {
   using Clock = std::chrono::steady_clock;
   constexpr int kTrials = 5;
@@ -63,7 +72,7 @@ bool thin_to_fit(std::vector<RasterFile>& files, double seconds) {
   double pixels = 0;
   int shortest_side = INT_MAX;
   for (const RasterFile& file : files) {
-    if (!file.seekable) return false;
+    if (!can_skip_pixels(file)) return false;
     pixels += 1.0 * file.columns * file.rows;
     shortest_side = std::min({shortest_side, file.columns, file.rows});
   }

@@ -1,0 +1,241 @@
+// Edit, as a user would go through it.
+
+import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+
+import type { Locator, Page } from "playwright-core";
+
+import { asciiGrid, clickMap, dragMap, mapDrawn, pixelOf, withTool } from "./harness";
+
+/** A plane, with a knoll at (190, 70). */
+function ground(x: number, y: number): number {
+  return 50 + 0.05 * x + 0.02 * y + 6 * Math.exp(-((x - 190) ** 2 + (y - 70) ** 2) / 200);
+}
+
+const DEM = asciiGrid(129, 2, ground);
+const LAYOUT = `# Surveyed in May.
+[[source]]
+path = "dem.asc"  # from the county
+
+# The ford floods.
+[[zone]]
+name = "ford"
+bounds = [40, 40, 100, 80]
+spacing = 1  # enough for lorries
+`;
+const SITE = { files: { "dem.asc": DEM, "site.toml": LAYOUT }, args: ["site.toml"] };
+
+function buttonOf(page: Page | Locator, name: string): Locator {
+  return page.getByRole("button", { name, exact: true });
+}
+
+function sectionOf(page: Page, name: string): Locator {
+  return page.getByRole("region", { name, exact: true });
+}
+
+async function type(field: Locator, text: string): Promise<void> {
+  await field.fill(text);
+  await field.press("Enter");
+}
+
+/** The rows of the table, from the top: name, spacing, west, south, east, north. */
+function rowsOf(page: Page): Promise<string[]> {
+  return page.locator(".sheet [role=row]").evaluateAll((rows) =>
+    rows
+      .sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top)
+      .map((row) => [...row.querySelectorAll("input")].map(({ value }) => value).join(" ")),
+  );
+}
+
+async function save(page: Page): Promise<void> {
+  await page.keyboard.press("Control+s");
+  await page.locator(".saving").getByText("saved", { exact: true }).waitFor();
+}
+
+test("a DEM is zoned, scanned, saved, compiled and probed, as the command line would", () =>
+  withTool({ files: { "dem.asc": DEM }, args: ["dem.asc"] }, async ({ page, folder, underfoot }) => {
+    const name = "<img src=x onerror=alert(1)>";
+    page.on("dialog", () => assert.fail("a name was run as script"));
+    await mapDrawn(page);
+    await page.mouse.move(...(await pixelOf(page, 60, 200)));
+    await page.getByText(/^z 5(6\.9|7\.0)\d+ m, dirt$/).waitFor();
+
+    await buttonOf(page, "Draw zone").click();
+    await dragMap(page, [40, 120], [100, 180]);
+    await type(sectionOf(page, "Zone").getByLabel("Name"), name);
+    assert.deepEqual(await rowsOf(page), [`${name} 1 40 120 100 180`]);
+
+    await type(page.getByLabel("Tolerance to scan for"), "0.05");
+    await buttonOf(page, "Scan").click();
+    await page.waitForResponse(/api\/heat/);
+    await buttonOf(page, "Accept all").click();
+    await save(page);
+    await buttonOf(page, "Compile").click();
+    await page.getByText(/^Compiled /).waitFor();
+    await buttonOf(page, "Verify").click();
+    await page.getByText(/^Verified: .* against 5 cm/).waitFor();
+
+    const hashOf = (...args: string[]): string => JSON.parse(underfoot(...args, "--json")).content_hash;
+    const hash = hashOf("info", "dem.ufdb");
+    assert.equal(hashOf("compile", "dem.toml", "-o", "saved.ufdb"), hash);
+    const drawn = `[[zone]]\nname = "${name}"\nbounds = [40, 120, 100, 180]\nspacing = 1\n`;
+    writeFileSync(join(folder, "own.toml"), `[[source]]\npath = "dem.asc"\n${drawn}`);
+    underfoot("scan", "own.toml", "--tolerance", "0.05", "-o", "scanned.toml");
+    assert.equal(hashOf("compile", "scanned.toml", "-o", "scanned.ufdb"), hash);
+
+    await page.getByRole("tab", { name: "Inspect" }).click();
+    await sectionOf(page, "Surfaces").waitFor();
+    await clickMap(page, 70, 150);
+    await sectionOf(page, "Zone").getByText(name).waitFor();
+    const probed = parseFloat(await page.locator(".surface b").innerText());
+    assert.ok(Math.abs(probed - ground(70, 150)) < 0.06, `the probe gave ${probed}`);
+    assert.equal(await page.locator('img[src="x"]').count(), 0);
+  }));
+
+test("zones are moved, resized, split and deleted with snapping, and all of it is undone", () =>
+  withTool(SITE, async ({ page, folder }) => {
+    const has = async (...rows: string[]): Promise<void> => assert.deepEqual(await rowsOf(page), rows);
+    await mapDrawn(page);
+    await clickMap(page, 70, 60);
+    await page.keyboard.press("]");
+    await dragMap(page, [70, 60], [90.2, 99.8]);
+    await has("ford 2 60 80 120 120");
+    await dragMap(page, [120, 120], [140.2, 159.8]);
+    await page.keyboard.press("ArrowLeft");
+    await has("ford 2 58 80 138 160");
+    await page.keyboard.press("s");
+    await clickMap(page, 100.2, 150);
+    await has("ford 2 58 80 100 160", "ford 2 2 100 80 138 160");
+
+    // An edge attracts more than the lattice does.
+    const east = page.locator(".sheet [role=row]").last().getByLabel("East");
+    await type(east, "137.25");
+    await type(east, "12");
+    assert.match(await east.evaluate((input: HTMLInputElement) => input.validationMessage), /less/);
+    await east.press("Escape");
+    await page.keyboard.press("d");
+    await dragMap(page, [139, 20], [200, 40]);
+    await has("ford 2 58 80 100 160", "ford 2 2 100 80 137.25 160", "zone 1 2 137.25 20 200 40");
+    await page.keyboard.press("Delete");
+    await save(page);
+    const saved = (): string => readFileSync(join(folder, "site.toml"), "utf8");
+    const ford = LAYOUT.replace("[40, 40, 100, 80]", "[58.0, 80.0, 100.0, 160.0]");
+    const half = '[[zone]]\nname = "ford 2"\nbounds = [100.0, 80.0, 137.25, 160.0]\nspacing = 2.0\n';
+    assert.equal(saved(), `${ford.replace("spacing = 1 ", "spacing = 2.0 ")}\n${half}`);
+
+    for (let k = 0; k < 8; k++) await page.keyboard.press("Control+z");
+    assert.ok(await buttonOf(page, "Undo").isDisabled());
+    await save(page);
+    assert.equal(saved(), LAYOUT);
+    await buttonOf(page, "Redo").click();
+    await has("ford 2 40 40 100 80");
+  }));
+
+test("advice is taken zone by zone, and errors appear at what caused them", () =>
+  withTool(SITE, async ({ page }) => {
+    await mapDrawn(page);
+    await type(page.getByLabel("Tolerance to scan for"), "0.05");
+    await buttonOf(page, "Scan").click();
+    await buttonOf(page, "One by one").click();
+    await page.keyboard.press("r");
+    await clickMap(page, 190, 70);
+    await sectionOf(page, "Scan").getByText(/^\d+ of \d+: 2 m$/).waitFor();
+    await buttonOf(page, "Accept").click();
+    await buttonOf(page, "Reject the rest").click();
+    const [taken, ...others] = await rowsOf(page);
+    assert.match(taken, /^scanned 2 1\d\d \d\d 2\d\d \d\d+$/);
+    assert.deepEqual(others, ["ford 1 40 40 100 80"]);
+
+    await clickMap(page, 190, 70);
+    const zone = sectionOf(page, "Zone");
+    await type(zone.getByLabel("Spacing", { exact: true }), "16");
+    await page.keyboard.press("Control+Enter");
+    await page.getByText(/^Compiled /).waitFor();
+    await buttonOf(page, "Verify").click();
+    await zone.getByText(/It is off by/).waitFor();
+    await type(zone.getByLabel("Spacing", { exact: true }), "0.0001");
+    await zone.getByRole("alert").getByText(/pages/).waitFor();
+    assert.equal(await page.locator('[data-problem="error"] input').first().inputValue(), "scanned");
+
+    await type(zone.getByLabel("Spacing", { exact: true }), "0.002");
+    await buttonOf(page, "Compile").click();
+    await page.getByText("Building pages").waitFor();
+    await buttonOf(page, "Cancel").click();
+    await page.getByText("Cancelled.").waitFor();
+  }));
+
+const SLAB = "v 0 0 0\nv 40 0 0\nv 40 20 0\nv 0 20 0\nf 1 2 3\nf 1 3 4\n";
+const CREEK = JSON.stringify({ type: "LineString", coordinates: [[0, 0], [200, 200]] });
+const files = { "dem.asc": DEM, "parts/slab.obj": SLAB, "cover.asc": asciiGrid(9, 32, () => 42) };
+
+test("from nothing, a DEM is opened and a mesh and land cover are added and placed", () =>
+  withTool({ files: { ...files, "creek.geojson": CREEK } }, async ({ page, folder }) => {
+    const add = async (kind: string, name: string): Promise<void> => {
+      await buttonOf(page, `Add ${kind}`).click();
+      await page.getByRole("dialog").getByRole("button", { name }).click();
+    };
+    await page.getByRole("button", { name: "dem.asc" }).click();
+    await mapDrawn(page);
+    const sources = sectionOf(page, "Sources");
+    const valueIs = (label: string, value: string): Promise<unknown> =>
+      page.waitForFunction(
+        ([name, wanted]) =>
+          document.querySelector<HTMLInputElement>(`[aria-label="${name}"]`)?.value === wanted,
+        [label, value],
+      );
+
+    await add("Mesh", "slab.obj");
+    await valueIs("x", "108");
+    await dragMap(page, [128, 128], [88, 188]);
+    const perMetre = ((await pixelOf(page, 100, 0))[0] - (await pixelOf(page, 0, 0))[0]) / 100;
+    await dragMap(page, [88, 198 + 26 / perMetre], [10, 188]);
+    await valueIs("Yaw (°)", "90");
+    await type(sources.getByLabel("z", { exact: true }), "80");
+
+    await add("Land cover", "cover.asc");
+    const cover = sources.locator(".input", { hasText: "cover.asc" });
+    await cover.getByRole("alert").getByText(/has no legend/).waitFor();
+    await type(cover.getByLabel("Legend"), "42 = snow");
+    await cover.getByRole("alert").waitFor({ state: "detached" });
+    await page.mouse.move(...(await pixelOf(page, 88, 204)));
+    await page.getByText("z 80.000 m, snow, top of 2").waitFor();
+
+    await add("River", "creek.geojson");
+    await sources.locator(".input", { hasText: "creek" }).getByText(/has no CRS/).waitFor();
+    await buttonOf(sources, "Remove").click();
+    await save(page);
+    const saved = readFileSync(join(folder, "dem.toml"), "utf8");
+    const [x, y] = saved.match(/x = (.*), y = (.*), z = 80.0, yaw_deg = 90.0/)?.slice(1) ?? [];
+    assert.ok(Math.hypot(Number(x) - 98, Number(y) - 168) < 1.5, saved);
+    assert.match(saved, /path = "parts\/slab.obj"[^]*legend = { 42 = "snow" }\n$/);
+  }));
+
+test("neither unsaved work nor a change on disk is lost in silence", () =>
+  withTool(SITE, async ({ page, folder }) => {
+    const read = (name: string): string => readFileSync(join(folder, name), "utf8");
+    await mapDrawn(page);
+    await clickMap(page, 70, 60);
+    await page.keyboard.press("[");
+    await page.locator('.estimate[aria-busy="false"]').waitFor();
+    const warned = page.waitForEvent("dialog").then(async (dialog) => {
+      await dialog.accept();
+      return dialog.type();
+    });
+    await page.reload();
+    assert.equal(await warned, "beforeunload");
+    await mapDrawn(page);
+    assert.deepEqual(await rowsOf(page), ["ford 0.5 40 40 100 80"]);
+
+    await buttonOf(page, "Open…").click();
+    await page.getByRole("dialog").getByRole("button", { name: "dem.asc" }).click();
+    await buttonOf(page.getByRole("dialog", { name: "Unsaved changes" }), "Cancel").click();
+
+    writeFileSync(join(folder, "site.toml"), "# A colleague's.\n");
+    await buttonOf(page, "Save").click();
+    await buttonOf(page, "Save mine as a copy").click();
+    await page.getByText("site-2.toml").waitFor();
+    assert.equal(read("site.toml"), "# A colleague's.\n");
+    assert.equal(read("site-2.toml"), LAYOUT.replace("spacing = 1 ", "spacing = 0.5 "));
+  }));

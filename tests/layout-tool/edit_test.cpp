@@ -1,0 +1,190 @@
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <cstring>
+
+#include "compiler/geo/gdal.hpp"
+#include "tests/layout-tool/site.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/program.hpp"
+#include "tests/support/roads.hpp"
+
+namespace underfoot::testing {
+namespace {
+
+namespace fs = std::filesystem;
+using ::testing::HasSubstr;
+
+const std::string kDem = R"("source": [{"id": 0, "path": "dem.asc"}])";
+const std::string kZoned = kDem + R"(, "zone": [{"bounds": [0, 0, 8, 8], "spacing": 0.5}])";
+const std::string kZoneText = "\n[[zone]]\nbounds = [0.0, 0.0, 8.0, 8.0]\nspacing = 0.5\n";
+
+Setting result_of(EditedSite& site, const std::string& path, const std::string& members = "") {
+  const Setting status = site.finish(site.post(path, members));
+  EXPECT_EQ(status.require("error").content, "");
+  return status.require("result");
+}
+
+double height_at(EditedSite& site, double x, double y) {
+  return site.get("api/height", fmt::format(R"("x": {}, "y": {})", x, y)).require("z").value;
+}
+
+TEST(Saving, keeps_line_ends_the_byte_order_mark_and_the_mode) {
+  const std::string text = "\xEF\xBB\xBF# Süd\r\n[[source]]\r\npath = \"dem.asc\" # old\r\n";
+  EditedSite site(text);
+  const fs::path file = site.folder() / "site.toml";
+  fs::permissions(file, fs::perms::owner_read | fs::perms::owner_write);
+  site.edit(kZoned);
+  EXPECT_EQ(site.post("api/save").require("saved").value, 1);
+  EXPECT_EQ(read_file(file),
+            text + "\r\n[[zone]]\r\nbounds = [0.0, 0.0, 8.0, 8.0]\r\nspacing = 0.5\r\n");
+  EXPECT_EQ(fs::status(file).permissions(), fs::perms::owner_read | fs::perms::owner_write);
+
+  site.edit(kDem);
+  site.post("api/save");
+  EXPECT_EQ(read_file(file), text);
+}
+
+TEST(Saving, overwrites_only_the_change_that_the_user_was_told_of) {
+  EditedSite site;
+  site.edit(kZoned);
+  const fs::path file = site.scratch().write("site/site.toml", "# theirs\n");
+  const std::string first = site.post("api/save").require("conflict").content;
+  site.scratch().write("site/site.toml", "# Theirs\n");
+  const Setting second = site.post("api/save", R"("overwrite": ")" + first + '"');
+  EXPECT_EQ(read_file(file), "# Theirs\n");
+  EXPECT_EQ(second.require("saved").value, 0);
+
+  site.post("api/save", R"("overwrite": ")" + second.require("conflict").content + '"');
+  EXPECT_EQ(read_file(file), "[[source]]\npath = \"dem.asc\"\n" + kZoneText);
+}
+
+TEST(Saving, gives_a_source_a_layout_that_takes_no_other_files_place) {
+  EditedSite site;
+  site.scratch().write("site/dem.toml", "# mine\n");
+  site.start("dem.asc");
+  EXPECT_EQ(site.post("api/save").require("file").content, "dem-2.toml");
+  EXPECT_EQ(read_file(site.folder() / "dem.toml"), "# mine\n");
+  EXPECT_EQ(read_file(site.folder() / "dem-2.toml"), "[[source]]\npath = \"dem.asc\"\n");
+}
+
+TEST(Saving, refuses_a_layout_that_would_not_open_again) {
+  EditedSite site;
+  const Setting state = site.edit(kDem + R"(, "zone": [{"bounds": [0, 0, 8, 8], "spacing": -1}])");
+  EXPECT_THAT(state.require("error").content, HasSubstr("site.toml:6: spacing is -1"));
+  EXPECT_EQ(state.require("lines").require("zone").children.at(0).value, 4);
+  EXPECT_THAT(error_of([&] { site.post("api/save"); }), HasSubstr("spacing is -1"));
+}
+
+TEST(Editing, refuses_a_page_that_has_an_old_revision) {
+  EditedSite site;
+  site.edit(kZoned);
+  for (const char* path : {"api/save", "api/compile", "api/edit"}) {
+    EXPECT_THAT(error_of([&] { site.post(path, R"("revision": 1, "document": {})"); }),
+                HasSubstr("another window"));
+  }
+}
+
+TEST(Editing, moves_a_road_without_reading_the_ground_again_but_compiles_the_files_as_they_are) {
+  EditedSite site;
+  TestRoad road;
+  road.height = [](double u, double) { return 0.01 * u; };
+  road.write(site.folder() / "road.crg");
+  const auto place = [&](double x) {
+    site.edit(fmt::format(R"("source": [{{"id": 0, "path": "dem.asc"}}, {{"path": "road.crg",
+        "combine": "drape", "place": {{"x": {}, "y": 5, "yaw_deg": 90}}}}])",
+                          x));
+    result_of(site, "api/sources");
+  };
+  place(10);
+  EXPECT_NEAR(height_at(site, 10, 9), 102.8 + 0.04, 1e-6);
+
+  // Other heights, with the same size and time.
+  const fs::path dem = site.folder() / "dem.asc";
+  const fs::file_time_type written = fs::last_write_time(dem);
+  std::string text = read_file(dem);
+  site.scratch().write("site/dem.asc", text.replace(text.rfind("100.0"), 5, "150.0"));
+  fs::last_write_time(dem, written);
+  place(20);
+  EXPECT_NEAR(height_at(site, 10, 9), 102.8, 1e-6);
+  EXPECT_NEAR(height_at(site, 20, 9), 103.8 + 0.04, 1e-6);
+  EXPECT_EQ(height_at(site, 0, 0), 100);
+
+  const std::string hash = result_of(site, "api/compile").require("content_hash").content;
+  site.post("api/save");
+  EXPECT_THAT(
+      run_underfoot({"compile", site.folder() / "site.toml", "-o", site.scratch() / "b.ufdb"}).out,
+      HasSubstr(hash));
+}
+
+TEST(Editing, estimates_the_posts_that_compiling_makes) {
+  EditedSite site;
+  site.edit(kZoned);
+  const Setting estimate = result_of(site, "api/estimate"), made = result_of(site, "api/compile");
+  EXPECT_GT(made.require("posts").value, 33 * 33);
+  EXPECT_EQ(estimate.require("posts").value, made.require("posts").value);
+  EXPECT_NEAR(estimate.require("bytes").value / made.require("bytes").value, 1, 0.35);
+  EXPECT_EQ(result_of(site, "api/verify").require("passed").value, 1);
+}
+
+TEST(Editing, cancel_stops_a_compile_and_leaves_the_old_database) {
+  EditedSite site;
+  result_of(site, "api/compile");
+  const std::string before = read_file(site.folder() / "site.ufdb");
+  // Four billion posts: far more than could be built before the test's time ran out.
+  site.edit(kDem + R"(, "zone": [{"bounds": [0, 0, 32, 32], "spacing": 0.0005}])");
+  const Setting started = site.post("api/compile");
+  const std::string id = fmt::format(R"("id": {})", started.require("job").value);
+  for (Setting status = site.get("api/job", id);
+       status.require("stage").content != "Building pages"; status = site.get("api/job", id)) {
+    ASSERT_EQ(status.require("state").content, "running");
+  }
+  site.post("api/cancel", id);
+  EXPECT_EQ(site.finish(started).require("state").content, "cancelled");
+  EXPECT_EQ(read_file(site.folder() / "site.ufdb"), before);
+  EXPECT_EQ(std::distance(fs::directory_iterator(site.folder()), {}), 3);
+}
+
+TEST(Editing, the_heat_map_has_the_error_of_a_bump_in_its_own_cells_alone) {
+  EditedSite site;
+  std::string grid = plane_grid(33);
+  // The post at (1, 1), which a spacing of 2 m passes over.
+  site.scratch().write("site/dem.asc", grid.replace(grid.rfind("\n100.2 100.3") + 7, 5, "100.8"));
+  result_of(site, "api/scan", R"("tolerance": 0.05)");
+  const std::string bytes =
+      site.bytes("api/heat", R"("x": -16, "y": 48, "spacing": 0.25, "of": 2)");
+  const auto error_at = [&](double x, double y) {
+    float error = 0;
+    const size_t pixel =
+        static_cast<size_t>((48 - y) * 4) * 256 + static_cast<size_t>((x + 16) * 4);
+    std::memcpy(&error, &bytes.at(pixel * sizeof(float)), sizeof(float));
+    return error;
+  };
+  EXPECT_NEAR(error_at(0.3, 1.7), 0.5, 1e-4);
+  EXPECT_NEAR(error_at(2.3, 1.7), 0, 1e-4);
+  EXPECT_NEAR(error_at(0.3, 2.3), 0, 1e-4);
+  EXPECT_TRUE(std::isnan(error_at(-1, 1)));
+}
+
+TEST(Editing, a_sketch_of_a_large_raster_lies_where_the_raster_does) {
+  constexpr int kSide = 4200;
+  EditedSite site("[[source]]\npath = \"large.tif\"\n");
+  gdal::Dataset file =
+      gdal::create("GTiff", site.folder() / "large.tif", kSide, kSide, 1, GDT_Int16);
+  std::array<double, 6> transform{999.5, 1, 0, kSide - 0.5, 0, -1};
+  GDALSetGeoTransform(file.get(), transform.data());
+  std::vector<int16_t> ramp(size_t{3} * kSide);
+  for (size_t k = 0; k < ramp.size(); ++k) ramp[k] = static_cast<int16_t>(k - 6000);
+  for (int row = 0; row < kSide; ++row) {
+    ASSERT_EQ(GDALRasterIO(GDALGetRasterBand(file.get(), 1), GF_Write, 0, row, kSide, 1,
+                           &ramp[size_t{2} * row], kSide, 1, GDT_Int16, 0, 0),
+              CE_None);
+  }
+  file.reset();
+  EXPECT_EQ(result_of(site, "api/sketch").require("sketch").value, 1);
+  EXPECT_NEAR(height_at(site, 3000.5, 1700), 2000.5 + 2 * (kSide - 1 - 1700) - 6000, 1e-6);
+}
+
+}  // namespace
+}  // namespace underfoot::testing
