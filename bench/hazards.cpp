@@ -69,14 +69,14 @@ class Contest {
         host_(open_embedded(path.c_str(), uf_options{})),
         hazards_(database_),
         load_ms_(milliseconds_of([&] { hazards_.tree(); })),
-        peer_(hazards_.tree(), static_cast<uint8_t>(std::lround(kDefaultMinDensity * 255))),
+        peer_(hazards_.tree()),
         runs_(runs) {}
 
   /// Returns the least ratio for each kind of event.
   std::map<std::string, double> run() {
     fmt::print("  the tree: {:.0f} ms to read, {:.1f} bytes a leaf\n", load_ms_,
                static_cast<double>(hazards_.tree().memory_bytes()) / leaves());
-    fmt::print("  {:22} {:>9} {:>9} {:>9} {:>7}\n", "", "of leaves", "ours, ms", "scanline",
+    fmt::print("  {:24} {:>9} {:>9} {:>9} {:>7}\n", "", "of leaves", "ours, ms", "scanline",
                "ratio");
     for (const double stage : {2.5, 5.0}) {
       race("flood", fmt::format("to {} m", stage), {}, flood(stage), [&] { peer_.flood(stage); });
@@ -89,7 +89,9 @@ class Contest {
            [&] { peer_.clear(); });
       check_flood();
     }
-    race_fires();
+    race_fires("fire in a wood", kDefaultMinDensity);
+    // Rivers cut the forest into small woods. A fire in all vegetation crosses the map.
+    race_fires("fire in all cover", 0.04);
     return least_ratios_;
   }
 
@@ -120,21 +122,23 @@ class Contest {
     std::ranges::sort(ours), std::ranges::sort(theirs);
     const double our_ms = ours[runs_ / 2], their_ms = theirs[runs_ / 2];
     const HazardTotals totals = hazards_.totals();
-    fmt::print("  {:22} {:7.1f} % {:9.3f} {:9.3f} {:7.1f}\n", kind + " " + name,
+    fmt::print("  {:24} {:7.1f} % {:9.3f} {:9.3f} {:7.1f}\n", kind + " " + name,
                100 * static_cast<double>(totals.flooded_leaves + totals.burned_leaves) / leaves(),
                our_ms, their_ms, their_ms / our_ms);
     double& least = least_ratios_.try_emplace(kind, INFINITY).first->second;
     least = std::min(least, their_ms / our_ms);
   }
 
-  void race_fires() {
+  void race_fires(const std::string& kind, double min_density) {
+    peer_.choose_fuel(hazards_.tree(), static_cast<uint8_t>(std::lround(min_density * 255)));
     const LeafGrid& grid = hazards_.tree().grid();
     const LeafIndex start = peer_.middle_of_largest_wood();
     Event fire{.kind = EventKind::fire,
                .at = database_.terrain().lattice.post(grid.level, grid.cells.x0 + start.x + 0.5,
-                                                      grid.cells.y0 + start.y + 0.5)};
+                                                      grid.cells.y0 + start.y + 0.5),
+               .min_density = min_density};
     uint64_t reach = 0;
-    race("fire", "of all", {}, fire, [&] { reach = peer_.burn(start); });
+    race(kind, "100 %", {}, fire, [&] { reach = peer_.burn(start); });
     check_burn(reach);
 
     // The peer must count what is in reach too, but is told where the burn ends.
@@ -143,7 +147,7 @@ class Contest {
       publish({.kind = EventKind::reset});
       publish(fire);
       peer_.fence_in(hazards_.overlay().burned);
-      race("fire", fmt::format("of {} %", percent), {}, fire,
+      race(kind, fmt::format("{} %", percent), {}, fire,
            [&] { peer_.burn(start), peer_.burn_again_inside_fence(start); });
       check_burn(std::llround(*fire.fraction * static_cast<double>(reach)));
     }

@@ -1,5 +1,7 @@
 #include "format/hazard_tree.hpp"
 
+#include <sys/mman.h>
+
 #include <bit>
 
 #include "format/database.hpp"
@@ -46,7 +48,7 @@ void store_block(const std::array<uint32_t, kLeavesPerBlock>& offsets, void* out
 
 /// The mask of a block's 64 words that are at most `most`.
 template <class Word>
-uint64_t at_most(const uint8_t* bytes, uint32_t most) {
+[[gnu::always_inline]] inline uint64_t at_most(const uint8_t* bytes, uint32_t most) {
   uint64_t mask = 0;
 #ifdef __SSE2__
   if constexpr (sizeof(Word) < 4) {
@@ -54,16 +56,15 @@ uint64_t at_most(const uint8_t* bytes, uint32_t most) {
     const __m128i zero = _mm_setzero_si128();
 #pragma GCC unroll 4
     for (int i = 0; i < 4; ++i) {
-      __m128i in;
+      __m128i excess;
       if constexpr (sizeof(Word) == 1) {
-        in =
-            _mm_cmpeq_epi8(_mm_subs_epu8(vectors[i], _mm_set1_epi8(static_cast<char>(most))), zero);
+        excess = _mm_subs_epu8(vectors[i], _mm_set1_epi8(static_cast<char>(most)));
       } else {
         const __m128i top = _mm_set1_epi16(static_cast<int16_t>(most));
-        in = _mm_packs_epi16(_mm_cmpeq_epi16(_mm_subs_epu16(vectors[2 * i], top), zero),
-                             _mm_cmpeq_epi16(_mm_subs_epu16(vectors[2 * i + 1], top), zero));
+        excess = _mm_packs_epi16(_mm_subs_epu16(vectors[2 * i], top),
+                                 _mm_subs_epu16(vectors[2 * i + 1], top));
       }
-      mask |= static_cast<uint64_t>(_mm_movemask_epi8(in)) << 16 * i;
+      mask |= static_cast<uint64_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(excess, zero))) << 16 * i;
     }
     return mask;
   }
@@ -74,6 +75,43 @@ uint64_t at_most(const uint8_t* bytes, uint32_t most) {
     mask |= static_cast<uint64_t>(word <= most) << bit;
   }
   return mask;
+}
+
+/// The mask of the blocks whose value is less than `limit`.
+uint64_t less_than(const std::array<int32_t, kBlocksPerTile>& values, int32_t limit) {
+  uint64_t mask = 0;
+#ifdef __SSE2__
+  const auto less = [&](size_t at) {
+    return _mm_cmplt_epi32(_mm_loadu_si128(reinterpret_cast<const __m128i*>(&values[at])),
+                           _mm_set1_epi32(limit));
+  };
+  for (size_t at = 0; at < values.size(); at += 16) {
+    const __m128i bytes = _mm_packs_epi16(_mm_packs_epi32(less(at), less(at + 4)),
+                                          _mm_packs_epi32(less(at + 8), less(at + 12)));
+    mask |= static_cast<uint64_t>(_mm_movemask_epi8(bytes)) << at;
+  }
+#else
+  for (size_t at = 0; at < values.size(); ++at)
+    mask |= static_cast<uint64_t>(values[at] < limit) << at;
+#endif
+  return mask;
+}
+
+void prefetch_bytes(const void* first, size_t bytes) {
+  for (size_t at = 0; at < bytes; at += 64) {
+    __builtin_prefetch(static_cast<const char*>(first) + at, 0, 2);
+  }
+}
+
+/// A fill reads a little of every page, which is quicker if the pages are few.
+template <class Item>
+void reserve_in_huge_pages(std::vector<Item>& items, size_t count) {
+  constexpr uintptr_t kHugePage = 2 << 20;
+  items.reserve(count);
+  const auto start = reinterpret_cast<uintptr_t>(items.data());
+  const uintptr_t first = (start + kHugePage - 1) & -kHugePage, end = start + count * sizeof(Item);
+  if (first + kHugePage <= end)
+    madvise(reinterpret_cast<void*>(first), (end - first) & -kHugePage, MADV_HUGEPAGE);
 }
 
 }  // namespace
@@ -131,8 +169,8 @@ HazardTree::HazardTree(const LeafGrid& grid, const LeafTileSource& source) : gri
 void HazardTree::reserve() {
   // Lines that are never written cost no memory, and growing would hold two copies.
   constexpr size_t kUsualLinesPerBlock = 9;
-  tiles_.reserve(grid_.tiles());
-  lines_.reserve(size_t{grid_.tiles()} * kBlocksPerTile * kUsualLinesPerBlock);
+  reserve_in_huge_pages(tiles_, grid_.tiles());
+  reserve_in_huge_pages(lines_, size_t{grid_.tiles()} * kBlocksPerTile * kUsualLinesPerBlock);
 }
 
 void HazardTree::add_tile(const LeafTile& leaves) {
@@ -280,8 +318,8 @@ Leaf HazardTree::leaf(LeafIndex index) const {
           flags_of(true, river, water)};
 }
 
-uint64_t HazardTree::compare(const Plane& plane, int32_t limit, uint32_t tile,
-                             uint32_t block) const {
+[[gnu::always_inline]] inline uint64_t HazardTree::compare(const Plane& plane, int32_t limit,
+                                                           uint32_t tile, uint32_t block) const {
   const uint32_t width = bytes_for(plane.most[block] - plane.least[block]);
   const uint32_t most = limit - 1 - plane.least[block];
   const uint8_t* bytes = values(plane, tile, block);
@@ -297,8 +335,32 @@ uint64_t HazardTree::below(LeafField field, int32_t limit, uint32_t tile, uint32
 }
 
 void HazardTree::below(LeafField field, int32_t limit, uint32_t tile, Masks& out) const {
-  for (uint32_t block = 0; block < kBlocksPerTile; ++block) {
-    out[block] = below(field, limit, tile, block);
+  const Plane& of = plane(field, tile);
+  const Masks& ground = tiles_[tile].ground;
+  const uint64_t whole = less_than(of.most, limit);
+  const uint64_t touched = less_than(of.least, limit);
+  out = ground;
+  for (uint64_t left = ~touched; left != 0; left &= left - 1) out[std::countr_zero(left)] = 0;
+  for (uint64_t left = touched & ~whole; left != 0; left &= left - 1) {
+    const uint32_t block = std::countr_zero(left);
+    out[block] = ground[block] & compare(of, limit, tile, block);
+  }
+}
+
+void HazardTree::prefetch(LeafField field, int32_t limit,
+                          const std::array<uint32_t, 2>& tiles) const {
+  const Tile& later = tiles_[tiles[1]];
+  prefetch_bytes(&plane(field, tiles[1]), sizeof(Plane));
+  prefetch_bytes(&later.ground, sizeof later.ground);
+  prefetch_bytes(&later.rivers, sizeof later.rivers);
+  prefetch_bytes(&later.first_line, sizeof later.first_line);
+  if (field == LeafField::vegetation) prefetch_bytes(&later.waters, sizeof later.waters);
+
+  const Plane& of = plane(field, tiles[0]);
+  const uint64_t mixed = less_than(of.least, limit) & ~less_than(of.most, limit);
+  for (uint64_t left = mixed; left != 0; left &= left - 1) {
+    const uint8_t* bytes = values(of, tiles[0], std::countr_zero(left));
+    prefetch_bytes(bytes, (field == LeafField::vegetation ? 1 : 2) * sizeof(Line));
   }
 }
 

@@ -68,6 +68,8 @@ class HazardTree {
   /// The ground leaves whose value is less than `limit`.
   uint64_t below(LeafField field, int32_t limit, uint32_t tile, uint32_t block) const;
   void below(LeafField field, int32_t limit, uint32_t tile, Masks& out) const;
+  /// Starts to fetch what below() will read of the next tile, and the ranges of the one after it.
+  void prefetch(LeafField field, int32_t limit, const std::array<uint32_t, 2>& tiles) const;
   /// Those of the block's leaves `among` whose lowest ground is less than `limit` above their
   /// river.
   uint64_t low_above_river_below(int32_t limit, uint32_t tile, uint32_t block,
@@ -84,7 +86,7 @@ class HazardTree {
     std::array<int32_t, kBlocksPerTile> least, most;
     std::array<uint16_t, kBlocksPerTile> line;  ///< Counted from the tile's first.
   };
-  struct Tile {
+  struct alignas(64) Tile {
     Masks ground, rivers, waters;
     std::array<Plane, kLeafFields> planes;
     std::array<int32_t, kBlocksPerTile> low_above_river;  ///< Each block's least.

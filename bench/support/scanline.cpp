@@ -16,7 +16,7 @@ void for_each_leaf(const LeafGrid& grid, Visit visit) {
 
 }  // namespace
 
-ScanlinePeer::ScanlinePeer(const HazardTree& tree, uint8_t least_vegetation)
+ScanlinePeer::ScanlinePeer(const HazardTree& tree)
     : grid_(tree.grid()),
       pitch_(static_cast<int32_t>(grid_.columns() + 2)),
       flood_height_(size_t{grid_.rows() + 2} * pitch_, INT16_MAX),
@@ -28,10 +28,17 @@ ScanlinePeer::ScanlinePeer(const HazardTree& tree, uint8_t least_vegetation)
     const bool river = (leaf.flags & Leaf::kRiver) != 0;
     const int32_t here = at(index), height = (river ? leaf.low : leaf.high) - leaf.river_level;
     flood_height_[here] = static_cast<int16_t>(std::clamp(height, INT16_MIN, INT16_MAX));
-    fuel_[here] = leaf.flags == Leaf::kGround && leaf.vegetation >= least_vegetation ? 1 : 0;
+
     if (!river) return;
     if (rivers_.empty() || rivers_.back().last + 1 != here) rivers_.push_back({here, here, height});
     rivers_.back() = {rivers_.back().first, here, std::max(rivers_.back().highest, height)};
+  });
+}
+
+void ScanlinePeer::choose_fuel(const HazardTree& tree, uint8_t least_vegetation) {
+  for_each_leaf(grid_, [&](LeafIndex index) {
+    const Leaf leaf = tree.leaf(index);
+    fuel_[at(index)] = leaf.flags == Leaf::kGround && leaf.vegetation >= least_vegetation ? 1 : 0;
   });
 }
 

@@ -13,7 +13,8 @@ namespace underfoot::bench {
 /// neither finds a shore nor publishes.
 class ScanlinePeer {
  public:
-  ScanlinePeer(const HazardTree& tree, uint8_t least_vegetation);
+  explicit ScanlinePeer(const HazardTree& tree);
+  void choose_fuel(const HazardTree& tree, uint8_t least_vegetation);
 
   void clear();
   /// From the rivers, for a stage of up to 31 m.

@@ -1,5 +1,6 @@
 #include "runtime/hazards/burn_gain.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 
@@ -9,17 +10,36 @@ namespace {
 constexpr int kGainCountBits = 13;
 constexpr uint32_t kWordsOfMasks = sizeof(TileMasks) / sizeof(uint32_t);
 
+bool is_lit(uint32_t word) {
+  return word != LeafSetView::kNone;
+}
+
+TileMasks blocks_of(const LeafSet& rows, uint32_t tile) {
+  TileMasks blocks;
+  swap_blocks_and_rows(rows.masks(tile).data(), blocks.data());
+  return blocks;
+}
+
 }  // namespace
 
 void BurnGain::add(const LeafSet& before, const LeafSet& fire, uint32_t tiles, LeafSet& after) {
   after.clear(tiles);
+  is_first_ = before.count() == 0;
+  const std::span<const uint32_t> lit = fire.view().tiles;
+  if (is_first_) {
+    for (auto word = lit.begin(); (word = std::find_if(word, lit.end(), is_lit)) != lit.end();
+         ++word) {
+      const uint32_t tile = word - lit.begin();
+      after.put(tile, blocks_of(fire, tile));
+    }
+    return;
+  }
   for (uint32_t tile = 0; tile < tiles; ++tile) {
     if (fire.cover(tile) == TileCover::none || before.cover(tile) == TileCover::all) {
       if (before.cover(tile) != TileCover::none) after.put(tile, before.masks(tile));
       continue;
     }
-    TileMasks gained;
-    swap_blocks_and_rows(fire.masks(tile).data(), gained.data());
+    TileMasks gained = blocks_of(fire, tile);
     remove_leaves(before, tile, gained);
     const uint32_t count = count_leaves(gained.data());
     if (count > 0) words_.push_back(tile << kGainCountBits | count);
@@ -41,6 +61,7 @@ void BurnGain::add(const LeafSet& before, const LeafSet& fire, uint32_t tiles, L
 
 void BurnGain::take_back(const LeafSet& after, uint32_t tiles, LeafSet& before) const {
   before.clear(tiles);
+  if (is_first_) return;
   auto word = words_.begin();
   for (uint32_t tile = 0; tile < tiles; ++tile) {
     if (after.cover(tile) == TileCover::none) continue;

@@ -19,6 +19,7 @@ class BurnGain {
   /// For each tile, its number << 13 | how many leaves it gained. Then, unless that is all of them,
   /// their numbers or their masks, whichever are shorter.
   std::vector<uint32_t> words_;
+  bool is_first_ = false;  ///< Nothing had burned before, so it needs no words.
 };
 
 }  // namespace underfoot

@@ -21,6 +21,7 @@ void open_to_fire(const HazardTree& tree, int32_t least_vegetation, const Firebr
   }
   TileMasks fuel;
   tree.below(LeafField::vegetation, least_vegetation, tile, fuel);
+  tree.prefetch(LeafField::vegetation, least_vegetation, out.upcoming);
   const TileMasks &ground = tree.ground(tile), &rivers = tree.rivers(tile),
                   &waters = tree.waters(tile);
   for (uint32_t at = 0; at < kBlocksPerTile; ++at) {
@@ -74,7 +75,8 @@ void FireSpread::spread(LeafIndex from, LeafFill::Opener fuel,
   fill_.begin(std::move(fuel), false, circle);
   fill_.seed(from);
   fill_.run();
-  fill_.store(out);
+  out.clear(tree_.grid().tiles());
+  for (const uint32_t tile : fill_.tiles()) fill_.store(tile, out);
 }
 
 /// The fire fills a circle that widens a leaf at a time. What the next circle would add falls into

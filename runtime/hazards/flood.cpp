@@ -36,7 +36,9 @@ void open_to_water(const HazardTree& tree, const FloodSource& flood, const LeafS
   }
   out.cover = TileCover::some;
   TileMasks open, seeds;
-  tree.below(flood.is_stage ? LeafField::high_above_river : LeafField::high, limit, tile, open);
+  const LeafField field = flood.is_stage ? LeafField::high_above_river : LeafField::high;
+  tree.below(field, limit, tile, open);
+  tree.prefetch(field, limit, out.upcoming);
   if (out.has_seeds) {
     find_seeds(tree, flood.is_stage, limit, tile, open, seeds);
     remove_leaves(held, tile, seeds);
@@ -108,11 +110,11 @@ void fill_flood(const HazardTree& tree, const FloodSource& flood, const LeafSet&
     }
   }
   fill.run();
-  fill.store(flooded);
-
+  flooded.clear(tiles);
   wet.clear(tiles);
   for (uint32_t tile = 0; tile < tiles; ++tile) {
     TileMasks rows, blocks;
+    fill.store(tile, flooded);
     if (fill.cover(tile) == TileCover::all) {
       wet.put_all(tile);
     } else if (with_shore(fill, tile, rows)) {

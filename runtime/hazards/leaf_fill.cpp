@@ -7,6 +7,7 @@ namespace underfoot {
 
 LeafFill::LeafFill(const LeafGrid& grid)
     : grid_(grid),
+      columns_(grid.tile_columns()),
       heads_(grid.tiles()),
       fills_(std::make_unique_for_overwrite<TileFill[]>(grid.tiles())),
       queued_(grid.tiles()) {
@@ -41,7 +42,11 @@ bool LeafFill::ask(uint32_t tile, const std::optional<LeafCircle>& circle) {
   opening_.cover = TileCover::none;
   opening_.has_seeds = false;
   if (within == TileCover::none) return true;
+  for (size_t at = 0; at < opening_.upcoming.size(); ++at) {
+    opening_.upcoming[at] = at < queue_.size() ? queue_[at] : tile;
+  }
   opener_(tile, opening_);
+  fills_[opening_.upcoming[0]].prefetch();
   if (!circle || within == TileCover::all || opening_.cover == TileCover::none) return false;
   if (opening_.cover == TileCover::all) opening_.open.fill(UINT64_MAX);
   opening_.cover = TileCover::some;
@@ -60,14 +65,13 @@ void LeafFill::open(uint32_t tile) {
     head.unsettled = opening_.has_seeds || head.is_reached ? 1 : 0;
   } else if (head.cover == TileCover::some) {
     TileFill& fill = fills_[tile];
-    if (!head.is_reached) fill.clear();
-    std::ranges::copy(opening_.open, fill.open());
-    head.open = TileEdges::of(fill.open());
-    if (opening_.has_seeds) {
-      std::ranges::copy(opening_.seeds, fill.reached());
-      head.unsettled = fill.unsettled_rows() | 1;
-    } else if (head.is_reached) {
+    head.open = TileEdges::of(opening_.open.data());
+    if (head.is_reached) {
+      std::ranges::copy(opening_.open, fill.open());
       head.unsettled = fill.unsettled_rows();
+    } else {
+      fill.begin(opening_.open, opening_.has_seeds ? opening_.seeds : kNoLeaves);
+      head.unsettled = opening_.has_seeds ? UINT64_MAX : 0;
     }
   }
 }
@@ -134,17 +138,25 @@ void LeafFill::visit(uint32_t tile) {
   head.unsettled = 0;
   head.is_reached = true;
 
-  const uint32_t columns = grid_.tile_columns(), column = tile % columns;
+  const uint32_t column = tile % columns_;
   if (column > 0) offer(tile - 1, head.reached.west, &TileEdges::east);
-  if (column + 1 < columns) offer(tile + 1, head.reached.east, &TileEdges::west);
-  if (tile >= columns) offer(tile - columns, head.reached.south, &TileEdges::north);
-  if (tile + columns < heads_.size()) offer(tile + columns, head.reached.north, &TileEdges::south);
+  if (column + 1 < columns_) offer(tile + 1, head.reached.east, &TileEdges::west);
+  if (tile >= columns_) offer(tile - columns_, head.reached.south, &TileEdges::north);
+  if (tile + columns_ < heads_.size())
+    offer(tile + columns_, head.reached.north, &TileEdges::south);
 }
 
 void LeafFill::offer(uint32_t tile, uint64_t leaves, uint64_t TileEdges::*edge) {
   const Head& head = heads_[tile];
   if (head.opened) leaves &= head.open.*edge & ~(head.reached.*edge);
-  if (leaves != 0) enqueue(tile);
+  if (leaves == 0 || queued_[tile] != 0) return;
+  // A tile that was filled a moment ago is still in the cache.
+  if (head.opened && !counts_) {
+    queue_.push_front(tile);
+    queued_[tile] = 1;
+  } else {
+    enqueue(tile);
+  }
 }
 
 void LeafFill::mark() {
@@ -182,37 +194,33 @@ TileCover LeafFill::cover(uint32_t tile) const {
 }
 
 TileEdges LeafFill::edges(uint32_t tile, int east, int north) const {
-  const uint32_t columns = grid_.tile_columns();
-  const uint32_t x = tile % columns + east, y = tile / columns + north;
-  return x < columns && y < grid_.tile_rows() ? heads_[y * columns + x].reached : TileEdges{};
+  const uint32_t x = tile % columns_ + east, y = tile / columns_ + north;
+  return x < columns_ && y < grid_.tile_rows() ? heads_[y * columns_ + x].reached : TileEdges{};
 }
 
 TileEdges LeafFill::beside(uint32_t tile) const {
-  return {edges(tile, -1, 0).east, edges(tile, 1, 0).west, edges(tile, 0, -1).north,
-          edges(tile, 0, 1).south};
+  const uint32_t column = tile % columns_;
+  return {column > 0 ? heads_[tile - 1].reached.east : 0,
+          column + 1 < columns_ ? heads_[tile + 1].reached.west : 0,
+          tile >= columns_ ? heads_[tile - columns_].reached.north : 0,
+          tile + columns_ < heads_.size() ? heads_[tile + columns_].reached.south : 0};
 }
 
-void LeafFill::store(LeafSet& out) const {
-  out.clear(grid_.tiles());
-  for (const uint32_t tile : opened_) {
-    if (cover(tile) == TileCover::all) out.put_all(tile);
-    if (cover(tile) != TileCover::some) continue;
-    TileMasks masks;
-    std::copy_n(rows(tile), masks.size(), masks.begin());
-    out.put(tile, masks);
-  }
+void LeafFill::store(uint32_t tile, LeafSet& out) const {
+  if (cover(tile) == TileCover::all) out.put_all(tile);
+  if (cover(tile) != TileCover::some) return;
+  out.put(tile, fills_[tile].reached_rows());
 }
 
 std::vector<LeafIndex> LeafFill::gates(const LeafCircle& wider) {
   std::vector<LeafIndex> gates;
-  TileFill nothing;
-  nothing.clear();
+
   for (const uint32_t tile : opened_) {
     if (!heads_[tile].clipped) continue;
     ask(tile, wider);
     if (opening_.cover == TileCover::none) continue;
     if (opening_.cover == TileCover::all) opening_.open.fill(UINT64_MAX);
-    const uint64_t* reached = heads_[tile].is_reached ? rows(tile) : nothing.reached();
+    const uint64_t* reached = heads_[tile].is_reached ? rows(tile) : kNoLeaves.data();
     const TileEdges outside = beside(tile);
     const LeafIndex first = first_leaf_of(grid_, tile);
     for (uint32_t y = 0; y < kLeafTileSide; ++y) {

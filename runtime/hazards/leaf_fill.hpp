@@ -14,6 +14,7 @@ namespace underfoot {
 
 /// Where a fill may go in a tile.
 struct TileOpening {
+  std::array<uint32_t, 2> upcoming{};  ///< Given: the tiles that are likely to be asked about next.
   TileCover cover = TileCover::none;
   bool has_seeds = false;  ///< Leaves that are reached from the start.
   TileMasks open, seeds;   ///< In rows, if the cover is `some`. Seeds must be open.
@@ -53,8 +54,8 @@ class LeafFill {
   TileEdges edges(uint32_t tile, int east, int north) const;
   /// For each edge of a tile, the reached leaves just outside it.
   TileEdges beside(uint32_t tile) const;
-  /// Replaces `out` with the reached leaves, in rows.
-  void store(LeafSet& out) const;
+  /// Puts the tile's reached leaves in `out`, in rows.
+  void store(uint32_t tile, LeafSet& out) const;
   /// The leaves beside reached ones that this wider circle would open.
   std::vector<LeafIndex> gates(const LeafCircle& wider);
 
@@ -80,6 +81,7 @@ class LeafFill {
   void empty_queue();
 
   LeafGrid grid_;
+  uint32_t columns_;  ///< Of tiles.
   Opener opener_;
   TileOpening opening_;
   std::optional<LeafCircle> circle_, marked_circle_;

@@ -6,7 +6,6 @@
 namespace underfoot {
 namespace {
 
-constexpr TileMasks kNoLeaves{};
 constexpr TileMasks kAllLeaves = [] {
   TileMasks masks;
   masks.fill(UINT64_MAX);

@@ -9,6 +9,8 @@
 
 namespace underfoot {
 
+inline constexpr TileMasks kNoLeaves{};
+
 enum class TileCover : uint8_t { none, some, all };
 
 /// A tile's bits lie either in blocks, as the tree and the overlay have them, or in 64 rows from

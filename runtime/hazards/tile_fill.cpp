@@ -1,6 +1,7 @@
 #include "runtime/hazards/tile_fill.hpp"
 
 #include <bit>
+#include <cstring>
 
 namespace underfoot {
 namespace {
@@ -22,13 +23,30 @@ uint64_t runs_with(uint64_t open, uint64_t seeds) {
 }  // namespace
 
 TileEdges TileEdges::of(const uint64_t* rows) {
-  TileEdges edges{0, 0, rows[0], rows[kLeafTileSide - 1]};
-#pragma GCC unroll 8
-  for (int row = kLeafTileSide - 1; row >= 0; --row) {
-    edges.west = 2 * edges.west + (rows[row] & 1);
-    edges.east = 2 * edges.east + (rows[row] >> 63);
+  using TwoRows = uint64_t __attribute__((vector_size(16)));
+  TwoRows west{}, east{};
+#pragma GCC unroll 32
+  for (uint32_t row = 0; row < kLeafTileSide; row += 2) {
+    TwoRows two;
+    std::memcpy(&two, rows + row, sizeof two);
+    west |= (two & 1) << row;
+    east |= two >> 63 << row;
   }
-  return edges;
+  return {west[0] | west[1] << 1, east[0] | east[1] << 1, rows[0], rows[kLeafTileSide - 1]};
+}
+
+void TileFill::begin(const TileMasks& open, const TileMasks& reached) {
+  for (const size_t closed : {kFirst - 1U, kFirst + kLeafTileSide})
+    open_[closed] = reached_[closed] = 0;
+  std::ranges::copy(open, &open_[kFirst]);
+  std::ranges::copy(reached, &reached_[kFirst]);
+}
+
+void TileFill::prefetch() const {
+  for (size_t at = 0; at < open_.size(); at += 8) {
+    __builtin_prefetch(&open_[at], 1);
+    __builtin_prefetch(&reached_[at], 1);
+  }
 }
 
 uint64_t TileFill::enter(const TileEdges& leaves) {
@@ -62,16 +80,17 @@ uint64_t TileFill::sweep(uint64_t rows) {
   uint64_t ahead_of_unsettled = 0;
   while (rows != 0) {
     int y = kStep > 0 ? std::countr_zero(rows) : 63 - std::countl_zero(rows);
-    uint64_t behind = filled[y - kStep];
+    uint64_t behind = filled[y - kStep], bit = uint64_t{1} << y;
     do {
       const uint64_t row =
           runs_with(opened[y], (behind | filled[y] | filled[y + kStep]) & opened[y]);
       filled[y] = row;
-      ahead_of_unsettled |= static_cast<uint64_t>((row & opened[y - kStep] & ~behind) != 0) << y;
-      rows &= ~(uint64_t{1} << y);
+      ahead_of_unsettled |= bit & -static_cast<uint64_t>((row & opened[y - kStep] & ~behind) != 0);
+      rows &= ~bit;
+      bit = kStep > 0 ? bit << 1 : bit >> 1;
       behind = row;
       y += kStep;
-    } while ((behind & opened[y] & ~filled[y]) != 0);
+    } while (((behind & opened[y] & ~filled[y]) | (rows & bit)) != 0);
   }
   return kStep > 0 ? ahead_of_unsettled >> 1 : ahead_of_unsettled << 1;
 }

@@ -1,6 +1,7 @@
 // The flood fill inside one tile, 64 leaves at a time.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -17,15 +18,21 @@ struct TileEdges {
   bool any() const { return (west | east | south | north) != 0; }
 };
 
-/// Holds no values until it is cleared.
+/// Holds no values until it has begun.
 class TileFill {
  public:
-  /// No leaf is open or reached.
-  void clear() { open_.fill(0), reached_.fill(0); }
-  /// Both are rows. Reached leaves must be open.
+  /// All of these are rows. Reached leaves must be open.
+  void begin(const TileMasks& open, const TileMasks& reached);
   uint64_t* open() { return &open_[kFirst]; }
   uint64_t* reached() { return &reached_[kFirst]; }
   const uint64_t* reached() const { return &reached_[kFirst]; }
+
+  TileMasks reached_rows() const {
+    TileMasks rows;
+    std::copy_n(reached(), rows.size(), rows.begin());
+    return rows;
+  }
+  void prefetch() const;
 
   /// Reaches these leaves, and returns the mask of their rows.
   uint64_t enter(const TileEdges& leaves);

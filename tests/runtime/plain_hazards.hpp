@@ -170,7 +170,8 @@ class PlainHazards {
     std::ranges::sort(unopened, std::greater{});
     if (depth_ == scratch_.size())
       scratch_.push_back({PlainSet(grid_.size()), PlainSet(grid_.size())});
-    auto& [open, lit] = scratch_[depth_++];
+    PlainSet &open = scratch_[depth_].first, &lit = scratch_[depth_].second;
+    ++depth_;
     lit[start] = 1;
     for (int radius = 1; !unopened.empty(); ++radius) {
       std::vector<int> gates;
