@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/api/handles.hpp"
+#include "runtime/control/requests.hpp"
 #include "runtime/loader/loader.hpp"
 #include "shm/terrain_image.hpp"
 
@@ -67,6 +68,7 @@ class SteppedTerrain {
     }
     std::string subject() const override { return "stepped: "; }
     int mode() const override { return UF_MODE_REALTIME; }
+    Ask asker() override { return {}; }
     bool is_loader_alive() const override { return true; }
     bool is_memory_locked() const override { return false; }
     bool try_take(uint32_t record) override { return held[record] = true; }
