@@ -146,7 +146,7 @@ export class GenerateMode implements Mode {
     const frame = await getBytes("api/generator/frame", { run: progress.run });
     if (edits !== this.edits) return;
     this.progress = progress;
-    this.view?.show(frame, progress.size);
+    this.view?.show(frame, progress.size, progress.finished);
     this.showProgress();
     await pace;
     this.advance();

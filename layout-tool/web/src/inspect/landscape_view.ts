@@ -56,7 +56,8 @@ export class LandscapeView {
   }
 
   /** `size` is a side in metres. */
-  show(frame: ArrayBuffer, size: number): void {
+  show(frame: ArrayBuffer, size: number, finished: boolean): void {
+    this.viewport.provisional = !finished;
     const [posts, pixels] = new Int32Array(frame, 0, 2);
     const heights = new Float32Array(frame, 8, posts * posts);
     if (this.shape !== `${posts} ${size}`) {

@@ -23,7 +23,7 @@ import type { Look } from "./solid_tile";
 import { TileTree } from "./tile_tree";
 import { Viewport } from "./viewport";
 
-const TRIANGLES = { card: 1_500_000, software: 400_000, softwareMoving: 40_000 };
+const TRIANGLES = { card: 1_500_000, software: 400_000, softwareMoving: 25_000 };
 
 /** Dots or a line over the terrain. Its places have heights. */
 export interface Mark {
@@ -92,7 +92,7 @@ export class SolidView {
     for (const old of this.marks.children) (old as Mesh).geometry.dispose();
     this.marks.clear();
     for (const mark of marks) if (mark.places.length > 0) this.addMark(mark, this.tree.terrain);
-    this.viewport.draw();
+    this.viewport.drawSoon();
   }
 
   private addMark({ shape, colour, places }: Mark, { lowest }: CompiledTerrain): void {
@@ -131,6 +131,7 @@ export class SolidView {
       tree.version = this.compiled.events.value;
       tree.choose(viewport.camera, viewport.element.clientHeight, triangles, this.look);
       this.marks.scale.z = this.look.exaggeration;
+      viewport.provisional = !tree.complete;
       viewport.element.ariaBusy = String(!tree.complete || viewport.moving);
       if (!tree.complete) this.load();
     };

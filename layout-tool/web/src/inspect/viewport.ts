@@ -19,11 +19,21 @@ import { el } from "../dom";
 ColorManagement.enabled = false;
 
 const SETTLE_MILLISECONDS = 200;
+const SOFTWARE_REST_MILLISECONDS = 900;
 const CLICK_PIXELS = 4;
 /** From the target towards the camera, to begin with. */
 const VANTAGE = new Vector3(0.3, -0.8, 0.52).normalize();
 
 export const ORBIT_HINT = "Drag to orbit, right-drag to pan, scroll to zoom.";
+
+/** Throws if the browser has no WebGL. */
+function isDrawnInSoftware(): boolean {
+  const context = el("canvas", { width: 1, height: 1 }).getContext("webgl2");
+  if (!context) throw new Error("This browser has no WebGL 2, which the 3D view needs.");
+  const debug = context.getExtension("WEBGL_debug_renderer_info");
+  const name = String(context.getParameter(debug?.UNMASKED_RENDERER_WEBGL ?? context.RENDERER));
+  return /swiftshader|llvmpipe|software/i.test(name);
+}
 
 export class Viewport {
   readonly element = el("div", { className: "viewport" });
@@ -33,6 +43,8 @@ export class Viewport {
   readonly software: boolean;
   /** The user is turning or zooming the view. */
   moving = false;
+  /** The scene is still changing, so a rougher frame will do. */
+  provisional = false;
   /** How far the scene reaches. */
   span = 1;
   /** What can be clicked and orbited around. */
@@ -43,17 +55,15 @@ export class Viewport {
   private readonly renderer: WebGLRenderer;
   private readonly controls: OrbitControls;
   private requested = false;
+  private later: ReturnType<typeof setTimeout> | undefined;
+  private held = false;
   private settling: ReturnType<typeof setTimeout> | undefined;
 
   /** Throws if the browser has no WebGL. */
   constructor() {
     const canvas = el("canvas");
-    const context = canvas.getContext("webgl2", { antialias: true });
-    if (!context) throw new Error("This browser has no WebGL 2, which the 3D view needs.");
-    const debug = context.getExtension("WEBGL_debug_renderer_info");
-    const name = String(context.getParameter(debug?.UNMASKED_RENDERER_WEBGL ?? context.RENDERER));
-    this.software = /swiftshader|llvmpipe|software/i.test(name);
-    this.renderer = new WebGLRenderer({ canvas, context, alpha: true });
+    this.software = isDrawnInSoftware();
+    this.renderer = new WebGLRenderer({ canvas, alpha: true, antialias: !this.software });
     this.renderer.outputColorSpace = LinearSRGBColorSpace;
     this.element.append(canvas);
 
@@ -62,6 +72,11 @@ export class Viewport {
     Object.assign(this.controls, { zoomToCursor: true, screenSpacePanning: false, zoomSpeed: 2 });
     Object.assign(this.controls, { maxPolarAngle: 0.495 * Math.PI, minDistance: 0.2 });
     this.controls.addEventListener("change", () => this.onMove());
+    this.controls.addEventListener("start", () => (this.held = true));
+    this.controls.addEventListener("end", () => {
+      this.held = false;
+      if (this.moving) this.onMove();
+    });
     new ResizeObserver(() => this.draw()).observe(this.element);
 
     let pressed = new Vector2();
@@ -104,10 +119,20 @@ export class Viewport {
     });
   }
 
+  /** For what changes all the time, which software would draw at the cost of the whole page. */
+  drawSoon(): void {
+    if (!this.software) return this.draw();
+    this.later ??= setTimeout(() => {
+      this.later = undefined;
+      this.draw();
+    }, SOFTWARE_REST_MILLISECONDS);
+  }
+
   private onMove(): void {
     this.moving = true;
     clearTimeout(this.settling);
     this.settling = setTimeout(() => {
+      if (this.held) return;
       // Orbit and zoom go by the target, so it is kept on the ground in the middle of the view.
       const middle = this.groundAt(new Vector2());
       if (middle) this.controls.target.copy(middle);
@@ -126,7 +151,15 @@ export class Viewport {
 
   private render(): void {
     const { clientWidth: width, clientHeight: height } = this.element;
-    const ratio = this.software && this.moving ? 0.5 : Math.min(devicePixelRatio, 2);
+    const distance = this.controls.getDistance();
+    Object.assign(this.camera, { near: distance / 40, far: distance + 3 * this.span });
+    this.camera.aspect = width / height;
+    this.camera.updateProjectionMatrix();
+    this.camera.updateMatrixWorld();
+    this.beforeDraw();
+    // In software, edges are smoothed by more pixels, and only once the view is still.
+    const softwareRatio = this.moving ? 0.5 : this.provisional ? 0.8 : 1.5;
+    const ratio = this.software ? softwareRatio : Math.min(devicePixelRatio, 2);
     const canvas = this.renderer.domElement;
     if (
       canvas.width !== Math.floor(width * ratio) ||
@@ -134,12 +167,6 @@ export class Viewport {
     ) {
       this.renderer.setDrawingBufferSize(width, height, ratio);
     }
-    const distance = this.controls.getDistance();
-    Object.assign(this.camera, { near: distance / 40, far: distance + 3 * this.span });
-    this.camera.aspect = width / height;
-    this.camera.updateProjectionMatrix();
-    this.camera.updateMatrixWorld();
-    this.beforeDraw();
     this.renderer.render(this.scene, this.camera);
   }
 }
