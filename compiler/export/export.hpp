@@ -16,9 +16,9 @@ struct ExportOptions {
   /// A PNG's pixel size. For the other formats it is rounded down to a level of the lattice.
   std::optional<double> spacing;
   /// With a scenario or journal, or the name of a server, a raster shows floods and fires.
-  std::filesystem::path events;
-  std::optional<double> time;  ///< Seconds into `events`; by default their end.
-  std::string server;
+  std::filesystem::path events{};
+  std::optional<double> time{};  ///< Seconds into `events`; by default their end.
+  std::string server{};
 
   bool shows_hazards() const { return !events.empty() || !server.empty(); }
 };
