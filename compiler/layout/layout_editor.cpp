@@ -70,6 +70,8 @@ bool same(const Setting& old, const Setting& wanted) {
     return wanted.content == toml_text(old.value) ||
            toml_text(wanted.value) == toml_text(old.value);
   }
+  // So do true and false.
+  if (old.kind == Kind::other) return old.content == wanted.content;
   if (old.kind != wanted.kind || old.value != wanted.value || old.content != wanted.content ||
       old.children.size() != wanted.children.size()) {
     return false;
@@ -90,7 +92,7 @@ std::string key_text(const std::string& key) {
 std::string value_text(const Setting& value, bool is_item = false) {
   if (value.kind == Kind::number) return toml_text(value.value);
   if (value.kind == Kind::text) return toml_text(value.content);
-  if (value.kind == Kind::other) value.fail("has no value");
+  if (value.kind == Kind::other) return value.boolean() ? "true" : "false";
   std::string text;
   for (const Setting& child : value.children) {
     if (is_item && child.key == kId) continue;

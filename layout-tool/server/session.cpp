@@ -79,13 +79,12 @@ std::string Session::name_of(const fs::path& path) const {
 
 void Session::open(const fs::path& input) {
   const fs::path path = (folder() / input).lexically_normal();
-  check_own(path);
-  start_with(Draft(path, {}));
+  start_with(Draft(is_own(path) ? path : fence_.inside(path), {}));
 }
 
-void Session::check_own(const fs::path& path) const {
+bool Session::is_own(const fs::path& path) const {
   std::error_code failed;
-  if (fs::weakly_canonical(path, failed) != first_target_ || failed) fence_.inside(path);
+  return (fs::weakly_canonical(path, failed) == first_target_ && !failed) || fence_.holds(path);
 }
 
 void Session::start_with(Draft draft) {
@@ -109,7 +108,7 @@ Json Session::state(bool in_full) const {
   if (!draft_) return state;
   state.set("has_file", draft_->has_file());
   state.set("saved", draft_->is_saved(*revision_));
-  state.set("changed_on_disk", draft_->change_on_disk().has_value());
+  state.set("changed_on_disk", !is_own(draft_->file()) || draft_->change_on_disk());
   state.set("error", revision_->error);
   if (compiled_) {
     state.set("compiled", Json::object({{"file", name_of(compiled_->path)},
@@ -160,7 +159,7 @@ std::optional<std::string> Session::save(int number, const std::string& accepted
   // A saved layout is trusted when it is next opened.
   fence_.check(revision_->valid_layout());
   if (!apart) {
-    check_own(draft.file());
+    if (!is_own(draft.file())) fence_.inside(draft.file());
     return draft.save(*revision_, accepted);
   }
   draft.save_apart(*revision_);

@@ -62,7 +62,7 @@ class Session {
 
  private:
   void start_with(Draft draft);
-  void check_own(const std::filesystem::path& path) const;
+  bool is_own(const std::filesystem::path& path) const;
   Draft& draft_at(int number);
   std::shared_ptr<const Revision> open_revision() const;
 

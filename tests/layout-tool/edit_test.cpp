@@ -46,6 +46,29 @@ TEST(Saving, keeps_line_ends_the_byte_order_mark_and_the_mode) {
   EXPECT_EQ(read_file(file), text);
 }
 
+TEST(Saving, loses_nothing_on_the_way_through_the_page) {
+  const std::string text = R"(origin = [1e3, 0.1, -0.0]
+[[source]]
+path = "dem.asc"
+nodata = nan
+[[source]]
+course = "iso8608"
+class = "C"
+seed = 3
+[[material]]
+name = "ice"
+friction = 0.123456789012345
+[hazards]
+enabled = false
+)";
+  EditedSite site(text);
+  const std::string reply = site.bytes("api/layout", "");
+  const size_t document = reply.find(R"("document":)");
+  site.post("api/edit", reply.substr(document, reply.size() - document - 1));
+  site.post("api/save");
+  EXPECT_EQ(read_file(site.folder() / "site.toml"), text);
+}
+
 TEST(Saving, overwrites_only_the_change_that_the_user_was_told_of) {
   EditedSite site;
   site.edit(kZoned);

@@ -23,6 +23,8 @@ Json verification_json(const Verification& result) {
   checks.push(check_json("Summaries", result.pages.summaries));
   checks.push(check_json("Adjacency", result.adjacency));
   checks.push(check_json("Seams", result.seams.borders));
+  checks.push(check_json("Optional parts", result.optional_parts));
+  checks.push(check_json("Hazard tree", result.hazards));
   checks.push(check_json("Levels", correlation.levels));
   for (const WorstPlace& place : correlation.worst) {
     if (place.error <= correlation.tolerance) continue;

@@ -19,7 +19,9 @@ constexpr int kDeepestFolder = 4;
 constexpr size_t kMostFiles = 2000, kMostEntries = 50'000;
 
 Json json_of(const Setting& setting) {
-  if (setting.kind == Setting::Kind::text) return setting.content;
+  if (setting.kind == Setting::Kind::text || setting.kind == Setting::Kind::other) {
+    return setting.content;
+  }
   if (setting.kind == Setting::Kind::number) {
     return std::isfinite(setting.value) ? Json(setting.value) : Json(toml_text(setting.value));
   }
@@ -37,7 +39,7 @@ std::string kind_of_file(const fs::path& path) {
       {"layout", {".toml"}},
       {"raster",
        {".tif", ".tiff", ".img", ".asc", ".hgt", ".vrt", ".dem", ".dt0", ".dt1", ".dt2", ".bil",
-        ".flt", ".xyz", ".grd", ".bt", ".jp2", ".png", ".bmp"}},
+        ".xyz", ".grd", ".bt", ".jp2", ".png", ".bmp"}},
       {"vector", {".shp", ".gpkg", ".geojson", ".fgb"}},
       {"archive", {".zip", ".gz"}}};
   SourceSpec spec;

@@ -7,7 +7,7 @@ import { test } from "node:test";
 
 import type { Locator, Page } from "playwright-core";
 
-import { asciiGrid, clickMap, dragMap, mapDrawn, pixelOf, withTool } from "./harness";
+import { asciiGrid, clickMap, dragMap, mapDrawn, pixelOf, until, withTool } from "./harness";
 
 /** A plane, with a knoll at (190, 70). */
 function ground(x: number, y: number): number {
@@ -179,12 +179,8 @@ test("from nothing, a DEM is opened and a mesh and land cover are added and plac
     await page.getByRole("button", { name: "dem.asc" }).click();
     await mapDrawn(page);
     const sources = sectionOf(page, "Sources");
-    const valueIs = (label: string, value: string): Promise<unknown> =>
-      page.waitForFunction(
-        ([name, wanted]) =>
-          document.querySelector<HTMLInputElement>(`[aria-label="${name}"]`)?.value === wanted,
-        [label, value],
-      );
+    const valueIs = (label: string, value: string): Promise<void> =>
+      until(async () => (await sources.getByLabel(label, { exact: true }).inputValue()) === value);
 
     await add("Mesh", "slab.obj");
     await valueIs("x", "108");

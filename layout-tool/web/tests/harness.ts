@@ -7,10 +7,12 @@ import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
+import { setTimeout as pause } from "node:timers/promises";
 
 import { type Browser, type Page, chromium } from "playwright-core";
 
 export const PROGRAM = resolve(process.env.UNDERFOOT_PROGRAM ?? "build/bin/underfoot");
+const PATIENCE_MILLISECONDS = 60_000;
 
 /** The one that CHROMIUM names, or else the first on PATH. */
 export function launchBrowser(): Promise<Browser> {
@@ -51,7 +53,7 @@ export async function startServer(folder: string, args: string[]): Promise<Serve
 /** `faults` gathers console errors, exceptions, and requests to anywhere but the server. */
 export async function openPage(browser: Browser, url: string, faults: string[]): Promise<Page> {
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
-  page.setDefaultTimeout(60_000);
+  page.setDefaultTimeout(PATIENCE_MILLISECONDS);
   page.on("console", (message) => void (message.type() === "error" && faults.push(message.text())));
   page.on("pageerror", (error) => faults.push(String(error.stack)));
   page.on("request", (request) => {
@@ -60,6 +62,15 @@ export async function openPage(browser: Browser, url: string, faults: string[]):
   });
   await page.goto(url);
   return page;
+}
+
+/** Playwright's own waitForFunction needs eval, which the page forbids. */
+export async function until(holds: () => Promise<boolean>): Promise<void> {
+  const deadline = Date.now() + PATIENCE_MILLISECONDS;
+  while (!(await holds())) {
+    assert.ok(Date.now() < deadline, `this never came true: ${holds}`);
+    await pause(20);
+  }
 }
 
 /** Waits until the map shows the sources in full. */

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 
 import type { Page } from "playwright-core";
 
-import { launchBrowser, mapDrawn, openPage, startServer } from "../tests/harness";
+import { launchBrowser, mapDrawn, openPage, startServer, until } from "../tests/harness";
 
 const FRAMES = 240;
 const folder = process.argv[2];
@@ -66,7 +66,7 @@ await visit("0.toml", mapDrawn);
 
 for (const input of ["fractal16384.bil", "tiled.tif"]) {
   await visit(input, async (page, start) => {
-    await page.waitForFunction(hasMap);
+    await until(() => page.evaluate(hasMap));
     const first = since(start);
     await mapDrawn(page);
     console.log(`${input.padEnd(18)} first map ${first}, every pixel read ${since(start)}`);

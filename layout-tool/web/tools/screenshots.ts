@@ -1,0 +1,61 @@
+// screenshots.ts LAYOUT FOLDER: takes the docs' pictures of the page. See scripts/screenshots.
+
+import assert from "node:assert/strict";
+import { basename, dirname, join } from "node:path";
+
+import type { Page } from "playwright-core";
+
+import { launchBrowser, mapDrawn, openPage, startServer } from "../tests/harness";
+
+const [layout, folder] = process.argv.slice(2);
+const QUIET_MILLISECONDS = 1500;
+
+let lastTile = 0;
+
+/** Waits until no more tiles come. */
+async function shoot(page: Page, name: string): Promise<void> {
+  do await page.waitForTimeout(QUIET_MILLISECONDS);
+  while (Date.now() - lastTile < QUIET_MILLISECONDS);
+  await page.screenshot({ path: join(folder, `layout-${name}.jpg`), type: "jpeg", quality: 78 });
+}
+
+function press(page: Page, name: string): Promise<void> {
+  return page.getByRole("button", { name, exact: true }).click();
+}
+
+async function edit(page: Page): Promise<void> {
+  await page.keyboard.press("d");
+  await page.mouse.move(400, 250);
+  await page.mouse.down();
+  await page.mouse.move(510, 330, { steps: 3 });
+  await page.mouse.up();
+  await page.keyboard.press("n");
+  await page.keyboard.type("test ground\n");
+  await page.locator('.estimate[aria-busy="false"]').waitFor();
+  await shoot(page, "edit");
+  for (const key of ["Control+z", "Control+z", "Escape"]) await page.keyboard.press(key);
+}
+
+async function scan(page: Page): Promise<void> {
+  await press(page, "Scan");
+  await page.getByRole("button", { name: "Accept all" }).waitFor();
+  await shoot(page, "scan");
+  await press(page, "Reject all");
+}
+
+const browser = await launchBrowser();
+const server = await startServer(dirname(layout), [basename(layout)]);
+try {
+  const faults: string[] = [];
+  const page = await openPage(browser, server.url, faults);
+  page.setDefaultTimeout(600_000);
+  page.on("requestfinished", (request) => {
+    if (request.url().includes("spacing=")) lastTile = Date.now();
+  });
+  await mapDrawn(page);
+  for (const view of [edit, scan]) await view(page);
+  assert.deepEqual(faults, []);
+} finally {
+  await browser.close();
+  await server.stop();
+}
