@@ -14,6 +14,12 @@
 namespace underfoot::cli {
 namespace {
 
+std::string tree_text(const CompileResult& result) {
+  if (result.hazard_bytes == 0) return "";
+  return fmt::format(" (the hazard tree adds {} and {:.2f} s)", size_text(result.hazard_bytes),
+                     result.hazard_seconds);
+}
+
 class Compile : public Command {
   void declare(Syntax& syntax) override {
     syntax.option("-o,--output", "OUT.ufdb", output_, "The database to write").required();
@@ -41,7 +47,8 @@ class Compile : public Command {
     } else {
       print("{}: {}, {}, {}, {}, content {}\n", printable(output_.string()),
             counted(result.zones, "zone"), counted(result.pages, "page"),
-            counted(result.posts, "post"), size_text(result.bytes), result.content_hash);
+            counted(result.posts, "post"), size_text(result.bytes) + tree_text(result),
+            result.content_hash);
     }
     return ExitStatus::done;
   }
@@ -53,10 +60,6 @@ class Compile : public Command {
     TerminalReporter reporter;
     const Scene scene = open_scene(layout, reporter);
     CompileResult result = compile(scene, output_, options_, reporter);
-    if (result.hazard_bytes > 0 && !json_) {
-      reporter.note(fmt::format("the hazard tree adds {} and {:.2f} s; --no-hazards leaves it out",
-                                size_text(result.hazard_bytes), result.hazard_seconds));
-    }
     warn_where_meshes_stray(scene, output_, options_.threads, reporter);
     return result;
   }
