@@ -104,4 +104,10 @@ void ReplacingFile::fail(int code) const {
               path_.string() + ": cannot be written: " + errno_text(code) + "; " + way_out(code));
 }
 
+void replace_file(const std::filesystem::path& path, std::string_view text) {
+  ReplacingFile file(path);
+  file.append(text);
+  file.commit();
+}
+
 }  // namespace underfoot

@@ -39,4 +39,7 @@ class ReplacingFile {
   uint64_t size_ = 0;
 };
 
+/// The same, for a text that is at hand.
+void replace_file(const std::filesystem::path& path, std::string_view text);
+
 }  // namespace underfoot

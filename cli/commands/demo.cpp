@@ -11,8 +11,10 @@ namespace {
 
 class DemoCommand : public Command {
   void declare(Syntax& syntax) override {
-    syntax.describe("Takes a few seconds, and leaves nothing running or behind.");
-    syntax.option("--keep", "DIR", options_.keep, "Leave its files in this new folder, to try out");
+    syntax.describe(
+        "Takes a few seconds, and leaves its files in a new folder and nothing running.");
+    syntax.option("--keep", "DIR", options_.keep,
+                  "The new folder for its files; by default one in TMPDIR");
     syntax.example("underfoot demo");
   }
 
@@ -30,7 +32,7 @@ class DemoCommand : public Command {
 };
 
 const Registration<DemoCommand> kDemo(Topic::run, "demo",
-                                      "Make a terrain, compile it, serve it and drive on it");
+                                      "Make a valley, serve it, drive on it, flood it and burn it");
 
 }  // namespace
 }  // namespace underfoot::cli

@@ -152,9 +152,7 @@ class ScanCommand : public Command {
     std::vector<std::string> paths = zone_file_names(zones);
     for (size_t k = 0; k < zones.size(); ++k) {
       paths[k] = zones_ / (paths[k] + ".json");
-      ReplacingFile file(paths[k]);
-      file.append(survey_json(scene, zones[k]).text() + "\n");
-      file.commit();
+      replace_file(paths[k], survey_json(scene, zones[k]).text() + "\n");
       reporter.progress("surveying zones", k + 1, zones.size());
     }
     return paths;

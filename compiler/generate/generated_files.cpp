@@ -117,9 +117,7 @@ void write_layout(const fs::path& folder, Reporter& reporter) {
     }
     return;
   }
-  ReplacingFile file(folder / kLayout);
-  file.append(text);
-  file.commit();
+  replace_file(folder / kLayout, text);
 }
 
 bool was_generated(const fs::path& raster) {
@@ -151,7 +149,7 @@ void prepare_landscape_folder(const fs::path& folder) {
   }
 }
 
-fs::path write_landscape(const Landscape& land, const fs::path& folder, Reporter& reporter) {
+void write_landscape_rasters(const Landscape& land, const fs::path& folder) {
   prepare_landscape_folder(folder);
   ReplacingFile elevation(folder / kElevation), cover(folder / kCover), rivers(folder / kRivers);
   write_geotiff(
@@ -160,6 +158,10 @@ fs::path write_landscape(const Landscape& land, const fs::path& folder, Reporter
   write_geotiff(land.cover, land.spacing, set_cover_colours, cover);
   write_geotiff(land.rivers, land.spacing, nullptr, rivers);
   for (ReplacingFile* file : {&elevation, &cover, &rivers}) file->commit();
+}
+
+fs::path write_landscape(const Landscape& land, const fs::path& folder, Reporter& reporter) {
+  write_landscape_rasters(land, folder);
   write_layout(folder, reporter);
   return folder / kLayout;
 }

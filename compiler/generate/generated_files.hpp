@@ -13,8 +13,10 @@ namespace underfoot {
 /// Makes `folder` if need be. Throws Error if it cannot be written, so call it before long work.
 void prepare_landscape_folder(const std::filesystem::path& folder);
 
-/// Writes elevation.tif, landcover.tif, rivers.tif and layout.toml, each whole or not at all, and
-/// returns the layout's path. A layout.toml that the user has changed is kept. Throws Error.
+/// Writes elevation.tif, landcover.tif and rivers.tif, each whole or not at all. Throws Error.
+void write_landscape_rasters(const Landscape& land, const std::filesystem::path& folder);
+
+/// Also writes layout.toml, and returns its path. One that the user has changed is kept.
 std::filesystem::path write_landscape(const Landscape& land, const std::filesystem::path& folder,
                                       Reporter& reporter);
 

@@ -14,6 +14,7 @@ using ::testing::AllOf;
 using ::testing::ContainsRegex;
 using ::testing::EndsWith;
 using ::testing::HasSubstr;
+using ::testing::StartsWith;
 
 class Demo : public ::testing::Test {
  protected:
@@ -43,19 +44,26 @@ TEST_F(Demo, TellsTheWholeStoryAndKeepsFilesThatTheOtherCommandsTake) {
   const Finished run = demo.finish();
   EXPECT_EQ(run.status, 0);
   EXPECT_EQ(run.err, "");
-  EXPECT_THAT(run.out, AllOf(ContainsRegex("a tick took [1-9][0-9]* ns"), HasSubstr("SIGKILL"),
-                             ContainsRegex("[1-9][0-9]* flagged as coarse"),
-                             HasSubstr("attached\n   2000 answers, all exact\n")));
+  EXPECT_THAT(
+      run.out,
+      AllOf(ContainsRegex("a tick took [1-9][0-9]* ns"),
+            ContainsRegex("through the ford\n.*under 3.0. m of water, and the bridge is dry\n"
+                          ".* m long, over the bridge\n.* [1-9][0-9.]* ha burned"),
+            ContainsRegex("SIGKILL.*[1-9][0-9]* flagged as coarse"),
+            HasSubstr("attached\n   2000 answers, all exact\n"),
+            HasSubstr("2 events, so the ford is still under 3.0"),
+            EndsWith(" layout " + (kept / "valley.toml").string() + "\n")));
   expect_nothing_left(demo, loader);
+  EXPECT_THAT(read_file(kept / "valley.png"), StartsWith("\x89PNG"));
 
-  const Words drive{"drive",   "demo.ufdb", "--path",    "path.csv",
-                    "--speed", "99",        "--unpaced", "--strict"};
+  const Words drive{"drive", "valley.ufdb", "--events", "storm.toml", "--from",    "80,330",
+                    "--to",  "860,330",     "--speed",  "99",         "--unpaced", "--strict"};
   EXPECT_EQ(run_underfoot(drive, {.folder = kept.path()}).status, 0);
   EXPECT_THAT(refusal_of({"demo", "--keep", kept.path()}), HasSubstr("is not empty"));
 }
 
 TEST_F(Demo, CtrlCLeavesNothingWhetherItsLoaderLivesOrNot) {
-  for (const char* moment : {"4. ", "5. "}) {
+  for (const char* moment : {"5. ", "8. "}) {
     Process demo(underfoot_command({"demo"}), as_a_job());
     const pid_t loader = await_loader(demo);
     demo.await_line(moment);

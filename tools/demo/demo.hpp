@@ -1,4 +1,4 @@
-// The whole story with no input: make a terrain, compile it, serve it, and drive on it.
+// The whole story with no input: make a valley, serve it, drive on it, flood it and burn it.
 #pragma once
 
 #include <atomic>
@@ -10,7 +10,7 @@ namespace underfoot {
 
 struct DemoOptions {
   std::filesystem::path program;  ///< The `underfoot` program, to run `serve` with.
-  std::filesystem::path keep;     ///< A folder to leave the files in; if empty, none remain.
+  std::filesystem::path keep;     ///< For its files; if empty, a new folder in TMPDIR.
 };
 
 /// Tells the story through `say`, a line at a time, and ends it early once `stop` is set. However
