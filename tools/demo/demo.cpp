@@ -250,7 +250,7 @@ class Demo {
   void burn_the_wood(const uf::Terrain& terrain) {
     heading("Set the forest on fire");
     uf_event fire = event_of(UF_EVENT_FIRE, UF_GIVEN_AT | UF_GIVEN_RADIUS);
-    fire.at[0] = valley::kWood.x, fire.at[1] = valley::kWood.y, fire.radius = 260;
+    fire.at[0] = valley::kWood.x, fire.at[1] = valley::kWood.y, fire.radius = 140;
     uf_hazards after{};
     const double took = seconds_of([&] { after = terrain.apply(fire); });
     detail(fmt::format("{:.1f} ha burned in {:.1f} ms", after.burned_area / 1e4, 1000 * took));

@@ -44,8 +44,7 @@ uint8_t ground_at(Point p, uint8_t of_hills) {
   if (std::abs(p.y - kFord.y) < 9 && across < kChannel + 70) return UF_MATERIAL_GRAVEL;
   if (across < kChannel) return UF_MATERIAL_WATER;
   if (across < kChannel + 0.8 * bank) return bank < 12 ? UF_MATERIAL_ROCK : UF_MATERIAL_SAND;
-  if (std::hypot(p.x - kWood.x, p.y - kWood.y) < 12) return UF_MATERIAL_FOREST;
-  return of_hills;
+  return of_hills == UF_MATERIAL_MUD ? uint8_t{UF_MATERIAL_SHRUB} : of_hills;
 }
 
 Landscape carve_valley() {

@@ -12,7 +12,7 @@ namespace underfoot::valley {
 inline constexpr double kSize = 1024;
 inline constexpr Point kStart{80, 330}, kGoal{860, 330};
 inline constexpr Point kFord{512, 330}, kBridge{512, 700};
-inline constexpr Point kWood{730, 830};
+inline constexpr Point kWood{340, 150};
 
 /// Writes valley.toml, its sources and the scenario storm.toml into an existing folder, and returns
 /// the layout's path. Throws Error.
