@@ -124,7 +124,8 @@ Barrier place_barrier(const TerrainDescription& terrain, const LeafGrid& grid,
                                   " leaves in all, and this would be more; shorten it, or reset");
   }
   std::ranges::sort(barrier.leaves, {}, leaf_order);
-  barrier.leaves.erase(std::ranges::unique(barrier.leaves).begin(), barrier.leaves.end());
+  barrier.leaves.erase(std::unique(barrier.leaves.begin(), barrier.leaves.end()),
+                       barrier.leaves.end());
   const std::array parts{
       content_hash_of(&barrier.crest, sizeof barrier.crest),
       content_hash_of(barrier.leaves.data(), barrier.leaves.size() * sizeof(LeafIndex))};
