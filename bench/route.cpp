@@ -52,8 +52,8 @@ struct Grid {
     return {1, stride, -1, -stride, stride + 1, stride - 1, -stride - 1, -stride + 1};
   }
   Point centre(int leaf) const {
-    const std::div_t place = std::div(leaf, stride);
-    return {(place.rem - 0.5) * kLeaf, (place.quot - 0.5) * kLeaf};
+    const int x = leaf % stride, y = leaf / stride;
+    return {(x - 0.5) * kLeaf, (y - 0.5) * kLeaf};
   }
 };
 
@@ -127,13 +127,13 @@ class AStar {
       const int across = std::abs(x - goal_x), up = std::abs(y - goal_y);
       return kStraight * std::max(across, up) + (kDiagonal - kStraight) * std::min(across, up);
     };
-    const auto reach = [&](int x, int y, int cost) {
+    const auto reach = [&](int x, int y, int cost) __attribute__((always_inline)) {
       costs_[y * stride + x] = cost;
-      buckets_[(cost + left(x, y)) % kBuckets].push_back({uint16_t(x), uint16_t(y), cost});
+      buckets_[uint8_t(cost + left(x, y))].push_back({uint16_t(x), uint16_t(y), cost});
     };
     reach(start % stride, start / stride, 0);
     for (int estimate = left(start % stride, start / stride);; ++estimate) {
-      for (auto& bucket = buckets_[estimate % kBuckets]; !bucket.empty();) {
+      for (auto& bucket = buckets_[uint8_t(estimate)]; !bucket.empty();) {
         const Entry entry = bucket.back();
         bucket.pop_back();
         const int leaf = entry.y * stride + entry.x;

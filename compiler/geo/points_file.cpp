@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "compiler/geo/column_name.hpp"
 #include "compiler/sources/words.hpp"
 #include "format/error.hpp"
 #include "format/text/cells.hpp"
@@ -14,64 +16,16 @@ namespace {
 /// A comma comes after those that can stand beside a decimal comma.
 constexpr std::string_view kDelimiters = "\t;|, ";
 constexpr std::string_view kAxes = "xyz";
-/// What a header can name: x, y, z, and then these.
-constexpr int kLongitude = 3, kLatitude = 4, kNamedAxes = 5;
 constexpr size_t kMaxTitleRows = 100;
 constexpr size_t kRowsToFindDecimalMark = 1000;
 constexpr size_t kMaxQuotedLines = 100;
-
-struct ColumnName {
-  int axis = -1;
-  int rank = 0;      ///< Of two columns for one axis, the lower rank is the one.
-  std::string unit;  ///< Empty if it names none.
-
-  bool has_usable_unit() const {
-    return unit.empty() ||
-           (axis < kLongitude ? unit == "m" || unit.starts_with("met")
-                              : unit.starts_with("deg") || unit == "°" || unit == "dd");
-  }
-};
-
-/// Understands names such as "X", "Easting (m)" and "z_ref".
-ColumnName column_name(std::string_view cell) {
-  std::string name = lower_case(cell);
-  std::replace_if(
-      name.begin(), name.end(),
-      [](char c) { return std::string_view("#()[]_-./").find(c) != std::string_view::npos; }, ' ');
-  std::vector<std::string> words;
-  split_cells(name, ' ', words);
-  ColumnName column;
-  constexpr std::array kUnits{"m",  "metres", "meters", "ft",      "feet", "km", "cm",
-                              "mm", "in",     "deg",    "degrees", "dd",   "°",  "rad"};
-  if (words.size() > 1 && std::count(kUnits.begin(), kUnits.end(), words.back()) > 0) {
-    column.unit = words.back();
-    words.pop_back();
-  }
-  name.clear();
-  for (const std::string& word : words) name += word;
-  static const std::array<std::vector<std::string_view>, kNamedAxes> kNames{{
-      {"x", "easting", "east", "pointx", "posx", "xpos", "xcoord"},
-      {"y", "northing", "north", "pointy", "posy", "ypos", "ycoord"},
-      {"zref", "z", "elevation", "height", "elev", "ele", "altitude", "alt", "pointz", "posz",
-       "zpos", "zcoord"},
-      {"longitude", "lon", "long", "lng", "gpslongitude", "gpslon"},
-      {"latitude", "lat", "gpslatitude", "gpslat"},
-  }};
-  for (int axis = 0; axis < kNamedAxes; ++axis) {
-    const auto found = std::find(kNames[axis].begin(), kNames[axis].end(), name);
-    if (found == kNames[axis].end()) continue;
-    column.axis = axis;
-    column.rank = static_cast<int>(found - kNames[axis].begin());
-  }
-  return column;
-}
 
 bool is_number(const std::string& cell) {
   return parse_cell_number(cell).has_value();
 }
 
 bool is_comment(std::string_view row) {
-  return trimmed(row).starts_with("# ") || trimmed(row) == "#" ||
+  return trimmed(row).starts_with("```") || trimmed(row).starts_with("# ") || trimmed(row) == "#" ||
          (trimmed(row).starts_with('#') && row.find_first_of("\t;|,") == std::string_view::npos);
 }
 
@@ -221,18 +175,48 @@ char PointReader::decimal_mark_ahead() {
   return 0;
 }
 
+std::string_view PointReader::name_of(int axis) const {
+  constexpr std::array kDegrees{"longitude", "latitude"};
+  return in_degrees_ && axis < 2 ? kDegrees[axis] : kAxes.substr(axis, 1);
+}
+
+/// Such a row stands under the header, as loggers write it.
+bool PointReader::is_row_of_units() const {
+  if (header_.empty() || points_ > 0) return false;
+  std::string foreign;
+  for (const int column : columns_) {
+    if (column < 0 || column >= std::ssize(cells_)) continue;
+    if (cells_[column].find_first_not_of("-[]() ") == std::string::npos) continue;
+    const ColumnName name = column_name(header_[column] + " " + cells_[column]);
+    if (name.axis < 0 || name.unit.empty()) return false;
+    if (!name.has_usable_unit()) foreign = header_[column];
+  }
+  if (!foreign.empty()) {
+    throw Error(fmt::format("{}: the column \"{}\" is not in {}; convert it", where(), foreign,
+                            column_name(foreign).axis < kLongitude ? "metres" : "degrees"));
+  }
+  return columns_[0] < std::ssize(cells_) && !cells_[columns_[0]].empty();
+}
+
+/// A spreadsheet's: it says so, and its x is the sum of the others.
+bool PointReader::is_row_of_totals(const PointRow& point) const {
+  if (points_ < 2 || !(std::abs(point.x - sum_of_x_) <= 1e-4 * std::abs(sum_of_x_))) return false;
+  const std::string label = lower_case(cells_.front());
+  return label.find("total") != std::string::npos || label.starts_with("sum");
+}
+
 double PointReader::number(int axis) {
   const int column = columns_[axis];
   if (column < 0 || column >= std::ssize(cells_) || cells_[column].empty()) {
     if (axis == 2) return PointRow().z;
     throw Error(
-        fmt::format("{}: {} is missing; fill it in or delete the row", where(), kAxes[axis]));
+        fmt::format("{}: {} is missing; fill it in or delete the row", where(), name_of(axis)));
   }
   const std::string& cell = cells_[column];
   const std::optional<CellNumber> number = parse_cell_number(cell);
   if (!number) {
     throw Error(fmt::format("{}: {} is {}, which is not a number; correct or delete the row",
-                            where(), kAxes[axis], excerpt(cell)));
+                            where(), name_of(axis), excerpt(cell)));
   }
   if (number->decimal_mark == 0) return number->value;
   if (decimal_mark_ == 0) {
@@ -240,18 +224,31 @@ double PointReader::number(int axis) {
     const bool doubtful = number->ambiguous && number->decimal_mark == ',' && delimiter_ != ';';
     decimal_mark_ = doubtful ? decimal_mark_ahead() : number->decimal_mark;
   }
-  if (decimal_mark_ == number->decimal_mark) return number->value;
+  if (decimal_mark_ == number->decimal_mark) {
+    groups_thousands_ |= cell.find(decimal_mark_ == '.' ? ',' : '.') != std::string::npos;
+    return number->value;
+  }
+  if (groups_thousands_ && number->ambiguous) return std::round(number->value * 1000);
   throw Error(fmt::format(
       "{}: {} is {}, where \"{}\" could mark decimals or thousands; write every number with "
       "a decimal point and no separators",
-      where(), kAxes[axis], excerpt(cell), number->decimal_mark));
+      where(), name_of(axis), excerpt(cell), number->decimal_mark));
 }
 
 bool PointReader::next(PointRow& point) {
   do {
+    if (!read_point(point)) return false;
+  } while (is_row_of_totals(point));
+  ++points_;
+  sum_of_x_ += point.x;
+  return true;
+}
+
+bool PointReader::read_point(PointRow& point) {
+  do {
     if (columns_[0] < 0 || !next_row()) return false;
     split_cells(row_.text, delimiter_, cells_);
-  } while (cells_.empty() || is_comment(row_.text) || cells_ == header_);
+  } while (cells_.empty() || is_comment(row_.text) || cells_ == header_ || is_row_of_units());
   if (header_.empty() && width_ == 2 && cells_.size() == 9) {
     throw Error(
         where() +

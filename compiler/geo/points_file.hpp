@@ -49,6 +49,10 @@ class PointReader {
   bool take_as_header();
   bool take_as_first_point();
   char decimal_mark_ahead();
+  bool read_point(PointRow& point);
+  bool is_row_of_units() const;
+  bool is_row_of_totals(const PointRow& point) const;
+  std::string_view name_of(int axis) const;
   double number(int axis);
 
   LineReader lines_;
@@ -59,7 +63,10 @@ class PointReader {
   size_t width_ = 0;
   bool prefer_degrees_, in_degrees_ = false;
   char delimiter_ = ',';
-  char decimal_mark_ = 0;  ///< 0 until a number has shown it.
+  char decimal_mark_ = 0;          ///< 0 until a number has shown it.
+  bool groups_thousands_ = false;  ///< A number has had both marks.
+  size_t points_ = 0;
+  double sum_of_x_ = 0;
 };
 
 /// Every point of a file, which may have none. Refuses latitude and longitude.

@@ -201,6 +201,8 @@ TEST(PointFile, is_the_same_however_it_was_saved) {
            "\"x\",y,z_ref,z,note\n\"1,234.5\",\"-2\",3,9,\"a,\"\"b\nc\"\n4,5.25,,9,",
            "# by hand, 12\" apart\n# x y z\n1.2345e3 −2 +3\n# more\n4 5.25",
            "Wheel path\nstart,1234.5,-2,3\nend,4,5.25,", "x|y|z\r1 234,5|-2|3\rx|y|z\r4|5,25\r",
+           "```csv\nx,y,z\n[m],m,-\n1234.5,-2,3\n4,5.25,\n```\n",
+           "name,x,y,z\na,1234.5,-2,3\nb,4,5.25,\nTotal,1238.5,3.25,3\n",
            utf16(u"\uFEFFx\ty\tz\r\n1234,5\t-2\t3\r\n4\t5,25\t\r\n", false)}) {
     EXPECT_THAT(numbers_in(text), ElementsAre(1234.5, -2, 3, 4, 5.25, INFINITY)) << text;
   }
@@ -221,6 +223,7 @@ TEST(PointFile, refuses_what_it_would_have_to_guess) {
       {"lat,lon\n47.1,8.2", "latitude and longitude cannot be used"},
       {"2 9\n0 0 0 0 0 0 1 0 0\n9 0 0 8 0 0 9 0 0", "Bezier"},
       {"x (ft),y (ft)\n1,2", "not in metres"},
+      {"x,y\nm,ft\n1,2", "\"y\" is not in metres"},
       {"x,y,x\n1,2,3", "two columns are named x"},
       {"1,5,2,5", "no header"},
       {"x,y\n1,5,2,5", "4 cells"},
@@ -233,6 +236,7 @@ TEST(PointFile, refuses_what_it_would_have_to_guess) {
   }
   EXPECT_THAT(numbers_in("x\ty\n1,234\t5\n0,5\t6"),
               ElementsAre(1.234, 5, INFINITY, 0.5, 6, INFINITY));
+  EXPECT_THAT(numbers_in("x;y\n1.234,5;220.275"), ElementsAre(1234.5, 220275, INFINITY));
 }
 
 TEST(PointFile, is_read_across_the_ends_of_its_buffers) {

@@ -96,8 +96,10 @@ class DeckRoutes : public ::testing::Test {
     };
   }
 
-  Trip drive(const Vertex& from, const Vertex& to) {
-    const uf::Route route = terrain_->route(request_for(from, to));
+  Trip drive(const Vertex& from, const Vertex& to, double max_slope = 0) {
+    uf_route_request request = request_for(from, to);
+    request.max_slope_deg = max_slope;
+    const uf::Route route = terrain_->route(request);
     uf::Cursor cursor = terrain_->cursor();
     for (size_t i = 0; i < route->points; ++i) {
       EXPECT_NEAR(cursor.query(route->x[i], route->y[i], route->z[i]).z, route->z[i], 1e-4);
@@ -149,6 +151,19 @@ TEST_F(DeckRoutes, move_from_the_ford_to_the_bridge_while_that_is_dry_and_open) 
   EXPECT_THAT(refusal(kWest, kEast), HasSubstr("in the way"));
 }
 
+TEST_F(DeckRoutes, cross_a_bridge_of_three_metres_at_any_angle) {
+  for (int degrees = -45; degrees <= 45; degrees += 9) {
+    SCOPED_TRACE(degrees);
+    const double skew = std::tan(degrees * std::numbers::pi / 180);
+    TestMesh mesh;
+    add_road(mesh, 3, [&](double t) {
+      return Vertex{40 * t - 20, (40 * t - 20) * skew + degrees / 7.0, 0};
+    });
+    compile_on_dem([](double x, double) { return std::min(0.0, std::abs(x) - 16); }, mesh);
+    EXPECT_TRUE(drive(kWest, kEast).on_deck);
+  }
+}
+
 TEST_F(DeckRoutes, keep_off_a_deck_that_is_under_water) {
   TestMesh mesh;
   add_road(mesh, 5, [](double t) {
@@ -180,13 +195,22 @@ TEST_F(DeckRoutes, wind_up_a_helix) {
   EXPECT_LT(trip.length, 1.9 * 2 * std::numbers::pi * (helix.inner + helix.outer) / 2);
 }
 
+TEST_F(DeckRoutes, climb_a_garage) {
+  const Garage garage{.levels = 3};
+  garage.mesh().write_obj(folder_ / "garage.obj");
+  compile_layout("[[source]]\npath = 'garage.obj'\nup = 'z'\nspacing = 0.25\n");
+  EXPECT_EQ(drive({15, 5, 0}, {15, 5, 2 * garage.storey}).lowest, 0);
+  EXPECT_NEAR(drive({5, 5, garage.storey}, {25, 5, garage.storey}).length, 20, 0.5);
+}
+
 TEST_F(DeckRoutes, join_the_levels_of_the_real_cloverleaf) {
   SKIP_WITHOUT_REAL_DATA();
-  compile_layout("[[source]]\nunits = 'inch'\nspacing = 0.25\npath = '" +
+  compile_layout("[[source]]\nunits = 'inch'\npath = '" +
                  (real_data() / "mesh/cloverleaf.obj").string() + "'\n");
-  const Trip up = drive({4.73, 5.77, 0}, {4.73, 5.77, 5.4863});
-  EXPECT_TRUE(up.on_deck && up.under_deck && up.length > 60);
-  drive({-4.17, -9.43, 5.4863}, {10.43, 9.57, 0});
+  const Trip up_the_bank = drive({4.73, 5.77, 0}, {4.73, 5.77, 5.4863});
+  EXPECT_TRUE(up_the_bank.on_deck && up_the_bank.under_deck);
+  EXPECT_GT(drive({4.73, 5.77, 0}, {4.73, 5.77, 5.4863}, 10).length, 1.5 * up_the_bank.length);
+  drive({-4.17, -9.43, 5.4863}, {10.43, 9.57, 0}, 10);
   EXPECT_LT(drive({-4.17, -9.43, 0}, {-4.17, 5.77, 0}).highest, 0.3);
 }
 
