@@ -7,7 +7,6 @@
 namespace underfoot {
 namespace {
 
-constexpr size_t kMostKeptPages = 96;
 /// As in a query, a rim that is typed with six decimals is not outside.
 constexpr double kRimMetres = 1e-6;
 
@@ -36,10 +35,12 @@ double height_in_cell(const Sheet& sheet, SurfaceKind surface, int i, int j, Poi
 }  // namespace
 
 SurfaceReader::SurfaceReader(const TerrainDescription& terrain,
-                             std::span<const ZoneNode> zone_index, PageSource source)
+                             std::span<const ZoneNode> zone_index, PageSource source,
+                             size_t most_pages)
     : terrain_(terrain),
       zone_index_(zone_index),
       source_(std::move(source)),
+      most_pages_(most_pages),
       extent_(terrain.extent()),
       cells_per_metre_(1 / terrain.lattice.spacing(terrain.finest_level)) {}
 
@@ -49,7 +50,7 @@ const Page& SurfaceReader::page(PageKey key) {
   if (found == pages_.end()) {
     Page read;
     source_(key, read);
-    if (pages_.size() == kMostKeptPages) pages_.clear();
+    if (pages_.size() == most_pages_) pages_.clear();
     found = pages_.emplace(key.packed(), std::move(read)).first;
   }
   last_ = &found->second;

@@ -24,9 +24,10 @@ class SurfaceReader {
  public:
   using PageSource = std::function<void(PageKey key, Page& out)>;
 
-  /// The terrain, which is not endless, and the index of its zones must outlive it.
+  /// The terrain, which is not endless, and the index of its zones must outlive it. It keeps up to
+  /// `most_pages` decoded.
   SurfaceReader(const TerrainDescription& terrain, std::span<const ZoneNode> zone_index,
-                PageSource source);
+                PageSource source, size_t most_pages = 96);
 
   /// Lowest first, and empty where there is no terrain. Good until the next call. Throws what the
   /// source throws.
@@ -40,6 +41,7 @@ class SurfaceReader {
   const TerrainDescription& terrain_;
   std::span<const ZoneNode> zone_index_;
   PageSource source_;
+  size_t most_pages_;
   CellRect extent_;
   double cells_per_metre_;
   std::unordered_map<uint64_t, Page> pages_;

@@ -17,6 +17,8 @@ namespace {
 constexpr double kDrowned = 1;
 /// Its way out may dip this much below where it stands.
 constexpr double kEscapeDip = 0.25;
+/// A route does not come back to a page, and fresh memory costs as much as decoding.
+constexpr size_t kKeptPages = 4;
 
 void check_request(const RouteRequest& request) {
   for (const double value : {request.from.x, request.from.y, request.to.x, request.to.y}) {
@@ -47,10 +49,10 @@ class Planner {
       : map_(map),
         hazards_(hazards),
         database_(hazards.database()),
-        surfaces_(database_.terrain(), database_.zone_index(),
-                  [this](PageKey key, Page& out) {
-                    database_.read_page(*database_.find_page(key), out);
-                  }),
+        surfaces_(
+            database_.terrain(), database_.zone_index(),
+            [this](PageKey key, Page& out) { database_.read_page(*database_.find_page(key), out); },
+            kKeptPages),
         limits_{request.max_slope_deg, request.ford},
         from_(end_at(request.from, request.from_z, "start")),
         to_(end_at(request.to, request.to_z, "goal")) {}

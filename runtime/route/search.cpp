@@ -15,10 +15,10 @@ namespace {
 constexpr int64_t kStraight = 1 << 16, kDiagonal = 92682;
 /// The estimate counts this much over, in 128ths, which bounds the detour and spares most of the
 /// places that could at best tie.
-constexpr int64_t kGreed = 5;
+constexpr int64_t kGreed = 6;
 constexpr int64_t kEscapeWeight = 10;
 /// A diagonal pauses after this many steps, so that one that leads away is not followed far.
-constexpr uint32_t kLongestDiagonal = 32;
+constexpr uint32_t kLongestDiagonal = 16;
 /// The extra cost of a node with a metre less than full room, which keeps routes off the edges.
 constexpr double kCrowding = 0.3;
 

@@ -28,7 +28,7 @@ struct Terminal {
 inline constexpr double kLongestEscape = 250;
 
 /// The places where the way turns, from one of the start's to one of the goal's; empty if there is
-/// none. Over the leaves it is at most 4 % longer than the shortest in eight directions.
+/// none. Over the leaves it is less than 5 % longer than the shortest in eight directions.
 ///
 /// `escape`, if not null, has looser limits, which hold from the start until the way first reaches
 /// a place that `ground` allows. That part counts tenfold, so that it is short.

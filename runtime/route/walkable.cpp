@@ -30,7 +30,7 @@ void transpose(TileRows& rows) {
 }  // namespace
 
 constinit const Walkable::Tile Walkable::kBlocked{};
-constinit const Walkable::Tile Walkable::kOpen{{full_rows(), full_rows()}, {}};
+constinit const Walkable::Tile Walkable::kOpen{&kNoStops, {full_rows(), full_rows()}};
 
 Walkable::Walkable(const RouteMap& map, const Hazards& hazards, const Limits& limits)
     : passage_(map, hazards, limits),
@@ -45,20 +45,21 @@ const Walkable::Tile& Walkable::prepare(uint32_t index) {
   if (open == TileRows{}) return *(tiles_[index] = &kBlocked);
   if (open == kOpen.open[kRows] && !has_stops) return *(tiles_[index] = &kOpen);
 
-  Tile& tile = mixed_.emplace_back();
-  tile.open = {open, open};
+  Tile& tile = mixed_.emplace_back(Tile{&kNoStops, {open, open}});
   transpose(tile.open[kColumns]);
   if (has_stops) {
-    tile.stops = {marks->with_nodes, marks->with_nodes};
-    transpose(tile.stops[kColumns]);
+    tile.stops = &stops_.emplace_back(BothWays{marks->with_nodes, marks->with_nodes});
+    transpose(stops_.back()[kColumns]);
   }
   return *(tiles_[index] = &tile);
 }
 
 void Walkable::add_stop(LeafIndex leaf) {
   Tile& own = mixed_.emplace_back(tile(leaf.x / 64, leaf.y / 64));
-  own.stops[kRows][leaf.y % 64] |= uint64_t{1} << leaf.x % 64;
-  own.stops[kColumns][leaf.x % 64] |= uint64_t{1} << leaf.y % 64;
+  BothWays& stops = stops_.emplace_back(*own.stops);
+  own.stops = &stops;
+  stops[kRows][leaf.y % 64] |= uint64_t{1} << leaf.x % 64;
+  stops[kColumns][leaf.x % 64] |= uint64_t{1} << leaf.y % 64;
   tiles_[leaf.y / 64 * columns_ + leaf.x / 64] = &own;
 }
 
@@ -77,7 +78,7 @@ uint32_t Walkable::jump(Axis axis, uint32_t index, uint32_t from) {
     const uint64_t right = within > 0 ? open[within - 1] : line(axis, index - 1, word).open;
     const uint64_t corners =
         (left & ~passed(left, last_left)) | (right & ~passed(right, last_right));
-    const uint64_t halts = (~open[within] | corners | of.stops[axis][within]) & ahead;
+    const uint64_t halts = (~open[within] | corners | (*of.stops)[axis][within]) & ahead;
     if (halts != 0) {
       const uint32_t bit = kForward ? std::countr_zero(halts) : 63 - std::countl_zero(halts);
       if ((open[within] >> bit & 1) == 0) return 0;

@@ -46,8 +46,10 @@ class Walkable {
   struct Line {
     uint64_t open = 0, stops = 0;
   };
+  using BothWays = std::array<TileRows, 2>;  ///< By Axis.
   struct Tile {
-    std::array<TileRows, 2> open{}, stops{};  ///< By Axis.
+    const BothWays* stops = &kNoStops;
+    BothWays open{};
   };
 
   const Tile& tile(uint32_t x, uint32_t y) {
@@ -60,12 +62,13 @@ class Walkable {
   }
   Line line(Axis axis, uint32_t index, uint32_t word) {
     const Tile& of = tile(axis, index, word);
-    return {of.open[axis][index % 64], of.stops[axis][index % 64]};
+    return {of.open[axis][index % 64], (*of.stops)[axis][index % 64]};
   }
   const Tile& prepare(uint32_t index);
   template <bool kForward>
   uint32_t jump(Axis axis, uint32_t index, uint32_t from);
 
+  static constexpr BothWays kNoStops{};
   /// Tiles that are all alike collapse to one of these.
   static const Tile kBlocked, kOpen;
 
@@ -73,6 +76,7 @@ class Walkable {
   uint32_t columns_, rows_;  ///< Of tiles.
   std::vector<const Tile*> tiles_;
   std::deque<Tile> mixed_;
+  std::deque<BothWays> stops_;
 };
 
 }  // namespace underfoot

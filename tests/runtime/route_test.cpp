@@ -191,7 +191,7 @@ TEST_F(Routes, agree_with_a_plain_search_of_the_leaves) {
           continue;
         }
         const uf::Route route = terrain_->route(request);
-        EXPECT_LE(route->length, 1.04 * distances[goal]);
+        EXPECT_LE(route->length, 1.05 * distances[goal]);
         EXPECT_TRUE(grid.holds(*route));
         double length = 0;
         for (size_t i = 1; i < route->points; ++i) {
