@@ -10,8 +10,8 @@
 namespace underfoot {
 namespace {
 
-/// From a surface to the top of a deck over it, in metres.
-constexpr double kLeastHeadroom = 2;
+/// From a surface to the top of a deck over it, in metres: 2, whatever the rounding of heights.
+constexpr double kLeastHeadroom = 1.99;
 /// A step between samples, straight and diagonal, in kRoomUnit.
 constexpr int kStraight = 5, kDiagonal = 7;
 /// Samples beyond the square, from which the room of the nodes next to it is known too.
