@@ -28,7 +28,7 @@ async function openRun(page: Page): Promise<void> {
   await page.getByRole("textbox", { name: "Name" }).fill(NAME);
 }
 
-test("the instructor's events reach a vehicle's process, the map, the 3D view and the route", async () => {
+test("the panel's events reach a vehicle, the map, the 3D view and the route", async () => {
   await withTool(VALLEY, async (tool) => {
     const { page, underfoot } = tool;
     await openRun(page);

@@ -5,6 +5,7 @@ import assert from "node:assert/strict";
 import type { Page } from "playwright-core";
 
 import { launchBrowser, mapDrawn, openPage, startServer, until } from "../tests/harness";
+import { openTab, solidDrawn } from "../tests/valley";
 
 const FRAMES = 240;
 const folder = process.argv[2];
@@ -51,6 +52,18 @@ async function pan(frames: number): Promise<number[]> {
   return times.slice(1).map((time, k) => time - times[k]);
 }
 
+/** Runs in the page, with the button down: turns the 3D view, and gives its frames a second. */
+async function orbit(frames: number): Promise<number> {
+  const canvas = document.querySelector(".viewport canvas") as HTMLElement;
+  const start = performance.now();
+  for (let k = 1; k <= frames; k++) {
+    const event = { pointerId: 1, pointerType: "mouse", clientX: 400 + 3 * k, clientY: 400 };
+    canvas.dispatchEvent(new PointerEvent("pointermove", event));
+    await new Promise(requestAnimationFrame);
+  }
+  return (1000 * frames) / (performance.now() - start);
+}
+
 /** Runs in the page: the milliseconds from a key to the second frame after it. */
 async function press(key: string): Promise<number> {
   const start = performance.now();
@@ -94,4 +107,18 @@ for (const zones of [0, 20000]) {
     console.log(`  an edit is drawn in ${shown.toFixed(0)} ms, and estimated in ${since(edited)}`);
   });
 }
+
+await visit("0.toml", async (page) => {
+  await openTab(page, "Inspect");
+  await page.getByRole("button", { name: /^Compile (now|again)/ }).click();
+  await page.getByLabel("Database").waitFor();
+  const opened = performance.now();
+  await page.keyboard.press("3");
+  await solidDrawn(page);
+  const whole = since(opened);
+  await page.mouse.move(400, 400);
+  await page.mouse.down();
+  const rate = await page.evaluate(orbit, FRAMES / 2);
+  console.log(`3D: every tile in ${whole}; orbiting ${rate.toFixed(1)} frames/s`);
+});
 await browser.close();

@@ -6,6 +6,7 @@ import { basename, dirname, join } from "node:path";
 import type { Page } from "playwright-core";
 
 import { launchBrowser, mapDrawn, openPage, startServer } from "../tests/harness";
+import { generate, inspect, run } from "./compiled_views";
 
 const [layout, folder] = process.argv.slice(2);
 const QUIET_MILLISECONDS = 1500;
@@ -54,6 +55,7 @@ try {
   });
   await mapDrawn(page);
   for (const view of [edit, scan]) await view(page);
+  for (const view of [inspect, run, generate]) await view(page, shoot);
   assert.deepEqual(faults, []);
 } finally {
   await browser.close();

@@ -123,6 +123,7 @@ export class GenerateMode implements Mode {
 
   private setPaused(paused: boolean): void {
     this.paused = paused;
+    if (paused) this.view?.rest();
     this.showProgress();
     this.advance();
   }
@@ -146,7 +147,7 @@ export class GenerateMode implements Mode {
     const frame = await getBytes("api/generator/frame", { run: progress.run });
     if (edits !== this.edits) return;
     this.progress = progress;
-    this.view?.show(frame, progress.size, progress.finished);
+    this.view?.show(frame, progress.size, progress.finished || this.paused);
     this.showProgress();
     await pace;
     this.advance();

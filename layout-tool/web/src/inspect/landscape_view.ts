@@ -55,9 +55,15 @@ export class LandscapeView {
     this.viewport.ground = () => [this.top];
   }
 
+  /** No frame will follow for a while. */
+  rest(): void {
+    this.viewport.provisional = false;
+    this.viewport.draw();
+  }
+
   /** `size` is a side in metres. */
-  show(frame: ArrayBuffer, size: number, finished: boolean): void {
-    this.viewport.provisional = !finished;
+  show(frame: ArrayBuffer, size: number, last: boolean): void {
+    this.viewport.provisional = !last;
     const [posts, pixels] = new Int32Array(frame, 0, 2);
     const heights = new Float32Array(frame, 8, posts * posts);
     if (this.shape !== `${posts} ${size}`) {

@@ -34,7 +34,7 @@ const LOW_TO_HIGH: readonly Rgb[] = [
   [184, 154, 128],
   [228, 222, 214],
 ];
-const ASH: Rgb = [62, 42, 36];
+const ASH: Rgb = [74, 50, 42];
 const PATCH: Rgb = [150, 90, 220];
 const EARTH: Rgb = [176, 164, 148];
 const WHITE: Rgb = [255, 255, 255];

@@ -80,7 +80,7 @@ export class EventPanel {
   readonly sliders: HTMLElement;
   readonly list: HTMLElement;
 
-  private readonly values = { depth: 2, reach: 500, density: 0.3, size: 25, height: 3 };
+  private readonly values = { depth: 2, reach: 500, density: 0.1, size: 25, height: 3 };
   private material = "ice";
   private readonly stage = new Slider("River stage", "m", SLIDER_METRES, (stage) => {
     if (stage !== 0) void this.apply({ kind: "flood", id: RIVERS, stage });
@@ -121,7 +121,11 @@ export class EventPanel {
     const sections = {
       flood: () => section("Flood from a point", number("Depth there", "depth", "m")),
       fire: () =>
-        section("Fire", number("Radius", "reach", "m"), number("Least fuel", "density", "0 to 1")),
+        section(
+          "Fire",
+          number("Radius", "reach", "m"),
+          number("Min. density", "density", "0 to 1"),
+        ),
       patch: () =>
         section("Patch", withUnit("Material", materials, ""), number("Radius", "size", "m")),
       barrier: () => section("Barrier", number("Height", "height", "m")),

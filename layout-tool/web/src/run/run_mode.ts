@@ -103,7 +103,9 @@ export class RunMode implements Mode, Actor {
   }
 
   hint(): string {
-    return this.link.state.value ? HINTS[this.toolBar.current][this.scenery.lineStart ? 1 : 0] : "";
+    const tool = this.toolBar.current;
+    if (!this.link.state.value || (tool === "watch" && !this.scenery.showsMap)) return "";
+    return HINTS[tool][this.scenery.lineStart ? 1 : 0];
   }
 
   click(place: Place): void {

@@ -90,7 +90,7 @@ export class RunPicture {
   }
 
   paintVehicles(pen: Pen): void {
-    for (const place of this.latePlaces) pen.disc(place, 3, { fill: LATE });
+    for (const place of this.latePlaces) pen.disc(place, 4, { fill: LATE, stroke: "#fff" });
     for (const { x, y, vx, vy } of this.link.state.value?.vehicles ?? []) {
       if (x === null || y === null) continue;
       if (vx === 0 && vy === 0) pen.pin([x, y], VEHICLE);
