@@ -41,7 +41,7 @@ export function withUnit(label: string, input: HTMLElement, unit: string): HTMLE
   return field(label, input, el("span", { className: "muted unit", ariaHidden: "true" }, unit));
 }
 
-/** A slider and a number that show one value. Letting go makes one event, so one undo reverts it. */
+/** A slider and a number with one value. Letting go makes one event, so one undo reverts it. */
 class Slider {
   readonly element: HTMLElement;
   private readonly range = el("input", { type: "range", min: "0", step: "0.05", value: "0" });

@@ -11,7 +11,7 @@ function failureOf({ loader, name, server }: RunState): string {
   const still = "Vehicles go on with the pages that are resident, and no event can be applied.";
   if (loader === "stalled") return `The server is stalled. ${still}`;
   if (loader === "replaced") {
-    return `“${name}” now serves another database. These vehicles keep the old one, with no loader.`;
+    return `“${name}” now serves another database. Vehicles keep the old one, with no loader.`;
   }
   if (loader === "dead")
     return `The server has gone${server?.end ? `: ${server.end}` : ""}. ${still}`;
