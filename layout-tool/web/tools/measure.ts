@@ -111,9 +111,8 @@ for (const zones of [0, 20000]) {
 await visit("0.toml", async (page) => {
   await openTab(page, "Inspect");
   await page.getByRole("button", { name: /^Compile (now|again)/ }).click();
-  await page.getByLabel("Database").waitFor();
+  await page.getByRole("button", { name: "3D" }).click();
   const opened = performance.now();
-  await page.keyboard.press("3");
   await solidDrawn(page);
   const whole = since(opened);
   await page.mouse.move(400, 400);
