@@ -3,7 +3,6 @@
 // bytes.
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <span>
 #include <tuple>

@@ -1,8 +1,6 @@
 // One square of the network of decks, from samples of every surface in and around it.
 #pragma once
 
-#include <compare>
-
 #include "format/deck_network.hpp"
 #include "format/surface_reader.hpp"
 
@@ -15,7 +13,7 @@ inline constexpr double kDeckSquareSide = kDeckSquareNodes * kDeckSpacing;
 struct DeckSquareKey {
   int32_t i = 0, j = 0;
 
-  auto operator<=>(const DeckSquareKey&) const = default;
+  bool operator<(DeckSquareKey other) const { return j != other.j ? j < other.j : i < other.i; }
 };
 
 struct DeckSquare {

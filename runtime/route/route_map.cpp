@@ -126,9 +126,9 @@ std::vector<NodeId> RouteMap::nodes_near(Point p, double metres) const {
 }
 
 std::span<const RouteMap::GroundNode> RouteMap::ground_nodes(LeafIndex leaf) const {
-  const auto found = std::ranges::equal_range(ground_nodes_, leaf_number(space_.grid(), leaf), {},
-                                              &GroundNode::leaf);
-  return {found.begin(), found.end()};
+  const uint32_t number = leaf_number(space_.grid(), leaf);
+  return {std::ranges::lower_bound(ground_nodes_, number, {}, &GroundNode::leaf),
+          std::ranges::upper_bound(ground_nodes_, number, {}, &GroundNode::leaf)};
 }
 
 }  // namespace underfoot

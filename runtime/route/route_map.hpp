@@ -40,7 +40,6 @@ class RouteMap {
   struct GroundNode {
     uint32_t leaf;  ///< Its leaf_number().
     NodeId id;
-    auto operator<=>(const GroundNode&) const = default;
   };
   std::span<const GroundNode> ground_nodes(LeafIndex leaf) const;
 
@@ -67,7 +66,7 @@ class RouteMap {
   LeafSpace space_;
   std::vector<DeckNode> nodes_;
   std::vector<std::array<NodeId, 4>> links_;  ///< East, north, west, south.
-  std::vector<GroundNode> ground_nodes_;      ///< Ascending.
+  std::vector<GroundNode> ground_nodes_;      ///< By leaf.
   std::vector<uint32_t> mark_of_tile_;        ///< From 1.
   std::vector<Marks> marks_;
   bool has_open_water_ = false;

@@ -64,7 +64,7 @@ class Search {
   struct Queued {
     int64_t estimate;
     uint32_t visit;
-    /// No two differ in neither, so the order does not depend on the library's heap.
+    /// Ties are broken, so the order does not depend on the library's heap.
     bool operator<(const Queued& other) const {
       return estimate != other.estimate ? estimate > other.estimate : visit < other.visit;
     }
@@ -88,6 +88,11 @@ class Search {
                   place.leaf.y * kStraight + kStraight / 2 - goal_y_);
   }
 
+  bool leads_to_goal(const Place& place) const {
+    return std::ranges::any_of(goal_.places,
+                               [&](const Place& last) { return key_of(last) == key_of(place); });
+  }
+
   /// A cheaper way opens a place again: jump points miss routes otherwise.
   void reach(uint32_t key, Heading heading, int64_t further, int64_t left) {
     const int64_t total = so_far_ + further * weight_;
@@ -108,11 +113,7 @@ class Search {
     if (escaping && double(so_far_) > kLongestEscape * kEscapeWeight * cost_per_metre_) return;
     Walkable& walkable = escaping ? *escape_ : ground_;
     const bool is_stop = place.is_node() || walkable.is_stop(place.leaf);
-    if (is_stop && std::ranges::any_of(goal_.places, [&](const Place& last) {
-          return key_of(last) == key_of(place);
-        })) {
-      reach(kGoalKey, {}, left_from(place), 0);
-    }
+    if (is_stop && leads_to_goal(place)) reach(kGoalKey, {}, left_from(place), 0);
     if (place.is_node()) return leave_node(place.node, walkable);
     if (is_stop) enter_nodes(place.leaf, walkable);
     if (!escaping) return jump_on(place.leaf, is_stop ? Heading{} : heading);
@@ -171,7 +172,8 @@ class Search {
             const NodeId next = map_.beside(node.id, way);
             return next != kNoNode && !is_on_leaf(next, walkable);
           });
-      if (!leads_off || !walkable.passage().allows(node.id)) continue;
+      if (!leads_off && !leads_to_goal({{}, node.id})) continue;
+      if (!walkable.passage().allows(node.id)) continue;
       reach({{}, node.id}, {}, cost(map_.space().centre(leaf), map_.point(node.id)));
     }
   }

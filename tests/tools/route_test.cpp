@@ -201,6 +201,17 @@ TEST_F(DeckRoutes, climb_a_garage) {
   compile_layout("[[source]]\npath = 'garage.obj'\nup = 'z'\nspacing = 0.25\n");
   EXPECT_EQ(drive({15, 5, 0}, {15, 5, 2 * garage.storey}).lowest, 0);
   EXPECT_NEAR(drive({5, 5, garage.storey}, {25, 5, garage.storey}).length, 20, 0.5);
+
+  // Across the ramps and their edges, wherever one can leave, one can arrive.
+  int reachable = 0;
+  for (int step = 0; step < 60; ++step) {
+    const Vertex hall{15, 5, 0}, spot{10, 16 + 0.13 * step, 0};
+    if ((terrain_->cursor().query(spot[0], spot[1]).status & UF_OUTSIDE) != 0) continue;
+    const bool can_leave = refusal(spot, hall) == "there is a route";
+    EXPECT_EQ(refusal(hall, spot) == "there is a route", can_leave) << spot[1];
+    reachable += can_leave ? 1 : 0;
+  }
+  EXPECT_GT(reachable, 30);
 }
 
 TEST_F(DeckRoutes, join_the_levels_of_the_real_cloverleaf) {
