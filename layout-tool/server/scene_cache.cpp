@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr double kSketchSeconds = 0.5;
+constexpr double kSketchSeconds = 0.7;
 
 /// Without what the sources do not depend on.
 Layout bare(const Layout& layout) {

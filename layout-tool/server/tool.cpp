@@ -34,6 +34,11 @@ void run_tool(const ToolOptions& options, const std::function<void(const std::st
   Session session(options.input, options.flags);
   const Routes routes = all_routes(session);
   const HttpServer server(routes, options.port);
+  // While the browser loads the page. It will meet any failure again, and show it.
+  session.jobs().start("sketch", [&session](Reporter& reporter) {
+    session.scenes().sketch(session.layout(), reporter);
+    return Json();
+  });
   ready(server.url());
   while (!stop) std::this_thread::sleep_for(std::chrono::milliseconds(50));
   session.jobs().stop();

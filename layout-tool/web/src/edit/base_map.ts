@@ -80,11 +80,12 @@ export class BaseMap {
     });
     app.map.on("moveend", () => this.describe());
     app.map.on("pointermove", ({ coordinate }) => void this.point([coordinate[0], coordinate[1]]));
-    // For whoever measures how soon there is a map.
-    app.map.on("rendercomplete", () => {
-      const state = this.drawn?.sketch ? "sketch" : "complete";
-      app.stage.dataset.map = this.drawn ? state : "none";
+    // For whoever waits until there is a map.
+    let state = "none";
+    app.map.on("postrender", () => {
+      state = this.drawn ? (this.drawn.sketch ? "sketch" : "complete") : "none";
     });
+    app.map.on("rendercomplete", () => (app.stage.dataset.map = state));
   }
 
   /** One material everywhere says less than colours by height do. */
@@ -102,7 +103,7 @@ export class BaseMap {
       steep,
       hillshade: Number(this.shown.hillshade),
       materials: Number(this.byMaterial(scene)),
-      interval: this.shown.contours ? contourInterval(scene, spacing) : 0,
+      interval: this.shown.contours && !scene.sketch ? contourInterval(scene, spacing) : 0,
     };
   }
 
@@ -115,7 +116,7 @@ export class BaseMap {
     const scene = this.drawn;
     if (!scene) return;
     const spacing = tileSpacing(this.app.map.getView().getResolution() ?? 1);
-    this.interval.textContent = metres(contourInterval(scene, spacing));
+    this.interval.textContent = scene.sketch ? "" : metres(contourInterval(scene, spacing));
     const entries = scene.survey.materials.map((id) => {
       const swatch = el("i", { className: "swatch" });
       swatch.style.background = scene.materials[id].colour;

@@ -179,7 +179,8 @@ export class EditMode implements Mode {
     this.app.stage.append(card);
     this.sources.progress.watch((status) => {
       card.hidden = !status;
-      stage.textContent = status?.stage || "Opening the sources";
+      const sketch = this.sources.scene.value?.sketch ? "This is a sketch. " : "";
+      stage.textContent = sketch + (status?.stage || "Opening the sources");
       if (status?.total) bar.value = (status.done ?? 0) / status.total;
       else bar.removeAttribute("value");
     });

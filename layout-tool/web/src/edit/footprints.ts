@@ -68,10 +68,10 @@ export function isMovable(kind: string | undefined): boolean {
   return kind === "mesh" || kind === "road" || kind === "course";
 }
 
-/** Of the sources that have been opened. */
+/** Of the sources that have been read in full. */
 export function footprintsOf(editor: Editor, sources: Sources): Footprint[] {
   return editor.layout.value.source.flatMap((source) => {
-    const own = sources.scene.value?.byId.get(source.id)?.own_bounds;
+    const own = sources.lattice && sources.scene.value?.byId.get(source.id)?.own_bounds;
     return own ? [new Footprint(source, own, isMovable(editor.kinds.get(source.id)))] : [];
   });
 }

@@ -60,7 +60,7 @@ export class ScanPanel {
   ) {
     const form = new Form();
     const tolerance = form.input("Tolerance to scan for", {
-      read: () => String(this.tolerance),
+      read: () => (sources.lattice ? String(this.tolerance) : ""),
       write: (text) => (this.typedTolerance = parsePositive(text)),
     });
     const start = button("Scan", () => this.run().catch((error) => app.report(error)));
@@ -72,7 +72,7 @@ export class ScanPanel {
       if (!scene) this.typedTolerance = undefined;
       if (scene?.version !== version) this.show(undefined);
       version = scene?.version;
-      start.disabled = !scene;
+      start.disabled = !scene?.lattice;
       form.update();
     });
     editor.layout.watch(() => {

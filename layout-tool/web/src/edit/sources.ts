@@ -46,6 +46,8 @@ export function problemsOf(status: JobStatus<unknown> | undefined, where: Locate
   return problems;
 }
 
+const SKETCH_MILLISECONDS = 1000;
+
 export class Sources {
   /** The last that opened. */
   readonly scene = new Signal<Scene | null>(null);
@@ -84,7 +86,13 @@ export class Sources {
       this.openKeys = keys;
       this.usable = false;
       const run = ++this.runs;
-      if (keys && !this.scene.value) await this.open("api/sketch", sent, run);
+      if (keys && !this.scene.value && (await this.open("api/sketch", sent, run))) {
+        // Reading every pixel takes every core, so the sketch is drawn first.
+        await new Promise((resolve) => {
+          this.app.map.once("rendercomplete", resolve);
+          setTimeout(resolve, SKETCH_MILLISECONDS);
+        });
+      }
       const usable = keys !== "" && run === this.runs && (await this.open("api/sources", sent, run));
       if (run !== this.runs) return;
       this.usable = usable;

@@ -105,7 +105,8 @@ export class SourcesPanel {
     const open = selected?.list === list && selected.id === id;
     const kind = this.kindOf(list, id);
     const about = this.form.output(() => {
-      const spacing = list === "source" && this.sources.scene.value?.byId.get(id)?.spacing;
+      const scene = this.sources.scene.value;
+      const spacing = list === "source" && !scene?.sketch && scene?.byId.get(id)?.spacing;
       return `${KIND_NAMES[kind] ?? kind}${spacing ? `, ${metres(spacing)}` : ""}`;
     });
     about.className = "muted";
