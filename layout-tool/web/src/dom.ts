@@ -8,7 +8,9 @@ export type Props<Tag extends keyof Tags> = Partial<
 
 /** Replaces the children of `parent`. */
 export function fill(parent: Element, ...children: Child[]): void {
-  const shown = children.filter((child) => child !== false && child !== null && child !== undefined);
+  const shown = children.filter(
+    (child) => child !== false && child !== null && child !== undefined,
+  );
   parent.replaceChildren(...shown.map((child) => (child instanceof Node ? child : String(child))));
 }
 
@@ -125,7 +127,10 @@ export class ToolBar<Id extends string> {
   ) {
     for (const { id, label, key } of tools) {
       const title = key ? `${label} (${key.toUpperCase()})` : label;
-      this.buttons.set(id, button(label, () => this.choose(id), { title }));
+      this.buttons.set(
+        id,
+        button(label, () => this.choose(id), { title }),
+      );
     }
     this.element.append(...this.buttons.values());
     this.current = tools[0].id;

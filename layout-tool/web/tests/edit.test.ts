@@ -42,11 +42,13 @@ async function type(field: Locator, text: string): Promise<void> {
 
 /** The rows of the table, from the top: name, spacing, west, south, east, north. */
 function rowsOf(page: Page): Promise<string[]> {
-  return page.locator(".sheet [role=row]").evaluateAll((rows) =>
-    rows
-      .sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top)
-      .map((row) => [...row.querySelectorAll("input")].map(({ value }) => value).join(" ")),
-  );
+  return page
+    .locator(".sheet [role=row]")
+    .evaluateAll((rows) =>
+      rows
+        .sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top)
+        .map((row) => [...row.querySelectorAll("input")].map(({ value }) => value).join(" ")),
+    );
 }
 
 async function save(page: Page): Promise<void> {
@@ -55,48 +57,53 @@ async function save(page: Page): Promise<void> {
 }
 
 test("a DEM is zoned, scanned, saved, compiled and probed, as the command line would", () =>
-  withTool({ files: { "dem.asc": DEM }, args: ["dem.asc"] }, async ({ page, folder, underfoot }) => {
-    const name = "<img src=x onerror=alert(1)>";
-    page.on("dialog", () => assert.fail("a name was run as script"));
-    await mapDrawn(page);
-    await page.mouse.move(...(await pixelOf(page, 60, 200)));
-    await page.getByText(/^z 5(6\.9|7\.0)\d+ m, dirt$/).waitFor();
+  withTool(
+    { files: { "dem.asc": DEM }, args: ["dem.asc"] },
+    async ({ page, folder, underfoot }) => {
+      const name = "<img src=x onerror=alert(1)>";
+      page.on("dialog", () => assert.fail("a name was run as script"));
+      await mapDrawn(page);
+      await page.mouse.move(...(await pixelOf(page, 60, 200)));
+      await page.getByText(/^z 5(6\.9|7\.0)\d+ m, dirt$/).waitFor();
 
-    await buttonOf(page, "Draw zone").click();
-    await dragMap(page, [40, 120], [100, 180]);
-    await type(sectionOf(page, "Zone").getByLabel("Name"), name);
-    assert.deepEqual(await rowsOf(page), [`${name} 1 40 120 100 180`]);
+      await buttonOf(page, "Draw zone").click();
+      await dragMap(page, [40, 120], [100, 180]);
+      await type(sectionOf(page, "Zone").getByLabel("Name"), name);
+      assert.deepEqual(await rowsOf(page), [`${name} 1 40 120 100 180`]);
 
-    await type(page.getByLabel("Tolerance to scan for"), "0.05");
-    await buttonOf(page, "Scan").click();
-    await page.waitForResponse(/api\/heat/);
-    await buttonOf(page, "Accept all").click();
-    await save(page);
-    await buttonOf(page, "Compile").click();
-    await page.getByText(/^Compiled /).waitFor();
-    await buttonOf(page, "Verify").click();
-    await page.getByText(/^Verified: .* against 5 cm/).waitFor();
+      await type(page.getByLabel("Tolerance to scan for"), "0.05");
+      await buttonOf(page, "Scan").click();
+      await page.waitForResponse(/api\/heat/);
+      await buttonOf(page, "Accept all").click();
+      await save(page);
+      await buttonOf(page, "Compile").click();
+      await page.getByText(/^Compiled /).waitFor();
+      await buttonOf(page, "Verify").click();
+      await page.getByText(/^Verified: .* against 5 cm/).waitFor();
 
-    const hashOf = (...args: string[]): string => JSON.parse(underfoot(...args, "--json")).content_hash;
-    const hash = hashOf("info", "dem.ufdb");
-    assert.equal(hashOf("compile", "dem.toml", "-o", "saved.ufdb"), hash);
-    const drawn = `[[zone]]\nname = "${name}"\nbounds = [40, 120, 100, 180]\nspacing = 1\n`;
-    writeFileSync(join(folder, "own.toml"), `[[source]]\npath = "dem.asc"\n${drawn}`);
-    underfoot("scan", "own.toml", "--tolerance", "0.05", "-o", "scanned.toml");
-    assert.equal(hashOf("compile", "scanned.toml", "-o", "scanned.ufdb"), hash);
+      const hashOf = (...args: string[]): string =>
+        JSON.parse(underfoot(...args, "--json")).content_hash;
+      const hash = hashOf("info", "dem.ufdb");
+      assert.equal(hashOf("compile", "dem.toml", "-o", "saved.ufdb"), hash);
+      const drawn = `[[zone]]\nname = "${name}"\nbounds = [40, 120, 100, 180]\nspacing = 1\n`;
+      writeFileSync(join(folder, "own.toml"), `[[source]]\npath = "dem.asc"\n${drawn}`);
+      underfoot("scan", "own.toml", "--tolerance", "0.05", "-o", "scanned.toml");
+      assert.equal(hashOf("compile", "scanned.toml", "-o", "scanned.ufdb"), hash);
 
-    await page.getByRole("tab", { name: "Inspect" }).click();
-    await sectionOf(page, "Surfaces").waitFor();
-    await clickMap(page, 70, 150);
-    await sectionOf(page, "Zone").getByText(name).waitFor();
-    const probed = parseFloat(await page.locator(".surface b").innerText());
-    assert.ok(Math.abs(probed - ground(70, 150)) < 0.06, `the probe gave ${probed}`);
-    assert.equal(await page.locator('img[src="x"]').count(), 0);
-  }));
+      await page.getByRole("tab", { name: "Inspect" }).click();
+      await sectionOf(page, "Surfaces").waitFor();
+      await clickMap(page, 70, 150);
+      await sectionOf(page, "Zone").getByText(name).waitFor();
+      const probed = parseFloat(await page.locator(".surface b").innerText());
+      assert.ok(Math.abs(probed - ground(70, 150)) < 0.06, `the probe gave ${probed}`);
+      assert.equal(await page.locator('img[src="x"]').count(), 0);
+    },
+  ));
 
 test("zones are moved, resized, split and deleted with snapping, and all of it is undone", () =>
   withTool(SITE, async ({ page, folder }) => {
-    const has = async (...rows: string[]): Promise<void> => assert.deepEqual(await rowsOf(page), rows);
+    const has = async (...rows: string[]): Promise<void> =>
+      assert.deepEqual(await rowsOf(page), rows);
     await mapDrawn(page);
     await clickMap(page, 70, 60);
     await page.keyboard.press("]");
@@ -122,7 +129,8 @@ test("zones are moved, resized, split and deleted with snapping, and all of it i
     await save(page);
     const saved = (): string => readFileSync(join(folder, "site.toml"), "utf8");
     const ford = LAYOUT.replace("[40, 40, 100, 80]", "[58.0, 80.0, 100.0, 160.0]");
-    const half = '[[zone]]\nname = "ford 2"\nbounds = [100.0, 80.0, 137.25, 160.0]\nspacing = 2.0\n';
+    const bounds = "[100.0, 80.0, 137.25, 160.0]";
+    const half = `[[zone]]\nname = "ford 2"\nbounds = ${bounds}\nspacing = 2.0\n`;
     assert.equal(saved(), `${ford.replace("spacing = 1 ", "spacing = 2.0 ")}\n${half}`);
 
     for (let k = 0; k < 8; k++) await page.keyboard.press("Control+z");
@@ -141,7 +149,9 @@ test("advice is taken zone by zone, and errors appear at what caused them", () =
     await buttonOf(page, "One by one").click();
     await page.keyboard.press("r");
     await clickMap(page, 190, 70);
-    await sectionOf(page, "Scan").getByText(/^\d+ of \d+: 2 m$/).waitFor();
+    await sectionOf(page, "Scan")
+      .getByText(/^\d+ of \d+: 2 m$/)
+      .waitFor();
     await buttonOf(page, "Accept").click();
     await buttonOf(page, "Reject the rest").click();
     const [taken, ...others] = await rowsOf(page);
@@ -157,7 +167,10 @@ test("advice is taken zone by zone, and errors appear at what caused them", () =
     await zone.getByText(/It is off by/).waitFor();
     await type(zone.getByLabel("Spacing", { exact: true }), "0.0001");
     await zone.getByRole("alert").getByText(/pages/).waitFor();
-    assert.equal(await page.locator('[data-problem="error"] input').first().inputValue(), "scanned");
+    assert.equal(
+      await page.locator('[data-problem="error"] input').first().inputValue(),
+      "scanned",
+    );
 
     await type(zone.getByLabel("Spacing", { exact: true }), "0.002");
     await buttonOf(page, "Compile").click();
@@ -167,7 +180,13 @@ test("advice is taken zone by zone, and errors appear at what caused them", () =
   }));
 
 const SLAB = "v 0 0 0\nv 40 0 0\nv 40 20 0\nv 0 20 0\nf 1 2 3\nf 1 3 4\n";
-const CREEK = JSON.stringify({ type: "LineString", coordinates: [[0, 0], [200, 200]] });
+const CREEK = JSON.stringify({
+  type: "LineString",
+  coordinates: [
+    [0, 0],
+    [200, 200],
+  ],
+});
 const files = { "dem.asc": DEM, "parts/slab.obj": SLAB, "cover.asc": asciiGrid(9, 32, () => 42) };
 
 test("from nothing, a DEM is opened and a mesh and land cover are added and placed", () =>
@@ -184,7 +203,8 @@ test("from nothing, a DEM is opened and a mesh and land cover are added and plac
 
     await add("Mesh", "slab.obj");
     await valueIs("x", "108");
-    await dragMap(page, [128, 128], [88, 188]);
+    const south = Number(await sources.getByLabel("y", { exact: true }).inputValue());
+    await dragMap(page, [128, south + 10], [88, 188]);
     const perMetre = ((await pixelOf(page, 100, 0))[0] - (await pixelOf(page, 0, 0))[0]) / 100;
     await dragMap(page, [88, 198 + 26 / perMetre], [10, 188]);
     await valueIs("Yaw (°)", "90");
@@ -192,14 +212,20 @@ test("from nothing, a DEM is opened and a mesh and land cover are added and plac
 
     await add("Land cover", "cover.asc");
     const cover = sources.locator(".input", { hasText: "cover.asc" });
-    await cover.getByRole("alert").getByText(/has no legend/).waitFor();
+    await cover
+      .getByRole("alert")
+      .getByText(/has no legend/)
+      .waitFor();
     await type(cover.getByLabel("Legend"), "42 = snow");
     await cover.getByRole("alert").waitFor({ state: "detached" });
     await page.mouse.move(...(await pixelOf(page, 88, 204)));
     await page.getByText("z 80.000 m, snow, top of 2").waitFor();
 
     await add("River", "creek.geojson");
-    await sources.locator(".input", { hasText: "creek" }).getByText(/has no CRS/).waitFor();
+    await sources
+      .locator(".input", { hasText: "creek" })
+      .getByText(/has no CRS/)
+      .waitFor();
     await buttonOf(sources, "Remove").click();
     await save(page);
     const saved = readFileSync(join(folder, "dem.toml"), "utf8");

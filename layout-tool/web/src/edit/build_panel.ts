@@ -108,7 +108,11 @@ export class BuildPanel {
           problemView({ kind: "error", text: `${name}: ${count(failed)} failed. ${problems[0]}` }),
         ),
     );
-    this.marks.value = worst.map(({ at, error }) => ({ at, colour: "#b3261e", label: metres(error) }));
+    this.marks.value = worst.map(({ at, error }) => ({
+      at,
+      colour: "#b3261e",
+      label: metres(error),
+    }));
     this.editor.setProblems("build", this.blame(result));
   }
 

@@ -46,7 +46,12 @@ export function nameOfZone(zone: Zone): string {
 }
 
 /** A copy with some keys set. A key that is set to undefined is left out when it is sent. */
-export function withKeys(layout: Layout, list: InputList | "zone", id: number, keys: object): Layout {
+export function withKeys(
+  layout: Layout,
+  list: InputList | "zone",
+  id: number,
+  keys: object,
+): Layout {
   const items = layout[list].map((item) => (item.id === id ? { ...item, ...keys } : item));
   return { ...layout, [list]: items };
 }

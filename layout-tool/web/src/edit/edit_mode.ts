@@ -80,7 +80,12 @@ export class EditMode implements Mode {
     this.zonePanel = new ZonePanel(app, editor, sources, commands);
     this.sourcesPanel = new SourcesPanel(app, editor, sources);
     const sections = [this.sourcesPanel.element, this.zonePanel.element, scan.element];
-    fill(this.panel, filing.banner, el("div", { className: "sections" }, ...sections), build.element);
+    fill(
+      this.panel,
+      filing.banner,
+      el("div", { className: "sections" }, ...sections),
+      build.element,
+    );
     new BaseMap(app, editor, sources).switches.append(this.switches);
     this.buildTools();
     this.showProgress();
@@ -158,7 +163,9 @@ export class EditMode implements Mode {
     const { editor, overlays } = this;
     const undo = button("Undo", () => editor.undo(), { title: "Ctrl+Z" });
     const redo = button("Redo", () => editor.redo(), { title: "Ctrl+Shift+Z" });
-    editor.layout.watch(() => ([undo.disabled, redo.disabled] = [!editor.canUndo, !editor.canRedo]));
+    editor.layout.watch(
+      () => ([undo.disabled, redo.disabled] = [!editor.canUndo, !editor.canRedo]),
+    );
     const snap = checkbox("Snap", true, (checked) => (this.gestures.snapping = checked));
     snap.title = "To the lattice, and to the edges of zones and sources";
     const fit = button("Fit", () => this.fit(), { title: "Show the selection, or everything (F)" });

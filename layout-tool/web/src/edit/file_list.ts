@@ -19,7 +19,11 @@ export async function fileList(
   const { files, complete } = await get<{ files: FolderFile[]; complete: boolean }>("api/files");
   const fitting = kinds.flatMap((kind) => files.filter((file) => file.kind === kind));
   const list = el("div", { className: "files" });
-  const filter = el("input", { type: "search", placeholder: "Filter", hidden: fitting.length < 12 });
+  const filter = el("input", {
+    type: "search",
+    placeholder: "Filter",
+    hidden: fitting.length < 12,
+  });
   const entry = (file: FolderFile): HTMLElement => {
     const name = el("span", { className: "grow" }, file.name);
     const about = el("span", { className: "muted" }, `${file.kind}, ${bytes(file.bytes)}`);

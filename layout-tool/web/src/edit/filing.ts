@@ -20,8 +20,15 @@ export class Filing {
       work().catch((error) => app.report(error));
     const name = el("b", { className: "file" });
     const state = el("span", { className: "muted saving" });
-    const open = button("Open…", guarded(() => this.choose()));
-    const save = button("Save", guarded(() => this.save()), { title: "Ctrl+S" });
+    const open = button(
+      "Open…",
+      guarded(() => this.choose()),
+    );
+    const save = button(
+      "Save",
+      guarded(() => this.save()),
+      { title: "Ctrl+S" },
+    );
     app.headerEnd.append(name, state, open, save);
     const reload = guarded(() => this.open(editor.state.value.file ?? ""));
     this.banner = el("p", { className: "warning banner" }, "The file has changed on disk. ");
@@ -31,7 +38,8 @@ export class Filing {
       const { file, has_file, changed_on_disk } = editor.state.value;
       const wanting = editor.unsaved || !has_file;
       name.textContent = file;
-      state.textContent = file && (editor.unsaved ? "edited" : has_file ? "saved" : "not saved yet");
+      state.textContent =
+        file && (editor.unsaved ? "edited" : has_file ? "saved" : "not saved yet");
       save.disabled = !file;
       save.className = file && wanting ? "primary" : "";
       this.banner.hidden = !changed_on_disk;
@@ -42,7 +50,10 @@ export class Filing {
     addEventListener("beforeunload", (event) => {
       if (editor.unsaved) event.preventDefault();
     });
-    addEventListener("focus", guarded(() => editor.refresh()));
+    addEventListener(
+      "focus",
+      guarded(() => editor.refresh()),
+    );
     addEventListener("keydown", (event) => {
       if (event.key.toLowerCase() !== "s" || !(event.ctrlKey || event.metaKey)) return;
       event.preventDefault();
@@ -57,7 +68,11 @@ export class Filing {
     if (this.editor.unsaved) {
       const { file } = this.editor.state.value;
       const answers = ["Save", "Discard", "Cancel"] as const;
-      const answer = await ask("Unsaved changes", `${file} has changes that are not saved.`, answers);
+      const answer = await ask(
+        "Unsaved changes",
+        `${file} has changes that are not saved.`,
+        answers,
+      );
       if (answer !== "Discard" && !(answer === "Save" && (await this.save()))) return;
     }
     await this.editor.open(name);

@@ -22,7 +22,12 @@ export function centreOf(box: Bounds): Point {
 }
 
 export function cornersOf([west, south, east, north]: Bounds): Point[] {
-  return [[west, south], [east, south], [east, north], [west, north]];
+  return [
+    [west, south],
+    [east, south],
+    [east, north],
+    [west, north],
+  ];
 }
 
 export function around(points: readonly Point[]): Bounds {

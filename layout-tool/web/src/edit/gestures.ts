@@ -8,7 +8,16 @@ import { Signal } from "../signal";
 import { type Zone, withKeys } from "./document";
 import { type Editor, NOTHING, type Selection } from "./editor";
 import { type Footprint, footprintsOf, selectedFootprint } from "./footprints";
-import { type Point, area, around, centreOf, contains, overlap, placeAt, shifted } from "./geometry";
+import {
+  type Point,
+  area,
+  around,
+  centreOf,
+  contains,
+  overlap,
+  placeAt,
+  shifted,
+} from "./geometry";
 import { Snapper } from "./snapping";
 import type { Sources } from "./sources";
 import type { ZoneCommands } from "./zone_commands";
@@ -90,7 +99,9 @@ export class Gestures extends Pointer {
     if (event.dragging) return;
     const splitting = this.tool === "split";
     if (splitting) this.preview.value = { cut: this.cutAt(event) };
-    event.map.getViewport().style.cursor = splitting ? "crosshair" : this.dragAt(event)?.cursor ?? "";
+    event.map.getViewport().style.cursor = splitting
+      ? "crosshair"
+      : (this.dragAt(event)?.cursor ?? "");
   }
 
   private get resolution(): number {
@@ -180,7 +191,10 @@ export class Gestures extends Pointer {
         const [west, south, east, north] = bounds.map((edge, k) =>
           sides.includes(k) ? snapper.snap(to[k % 2], k % 2, spacing) : edge,
         );
-        const resized = around([[west, south], [east, north]]);
+        const resized = around([
+          [west, south],
+          [east, north],
+        ]);
         return { zones: [area(resized) > 0 ? { ...zone, bounds: resized } : zone] };
       },
       finish: ({ zones = [] }) => this.commands.update(zones),
@@ -197,7 +211,9 @@ export class Gestures extends Pointer {
           const edges = [held.bounds[axis] + by, held.bounds[axis + 2] + by];
           return by + snapper.shift(edges, axis, held.spacing);
         });
-        return { zones: zones.map((zone) => ({ ...zone, bounds: shifted(zone.bounds, [dx, dy]) })) };
+        return {
+          zones: zones.map((zone) => ({ ...zone, bounds: shifted(zone.bounds, [dx, dy]) })),
+        };
       },
       finish: ({ zones: moved = [] }) => this.commands.update(moved),
     };

@@ -2,7 +2,10 @@
 
 import type { Form } from "./form";
 
-export type Vocabulary = Record<"materials" | "units" | "legends" | "combine" | "surfaces", string[]>;
+export type Vocabulary = Record<
+  "materials" | "units" | "legends" | "combine" | "surfaces",
+  string[]
+>;
 
 interface Key {
   label: string;
@@ -50,14 +53,20 @@ const KEYS_BY_KIND: Record<string, string[] | undefined> = {
 function textOf(value: unknown): string {
   if (Array.isArray(value)) return value.join(", ");
   if (typeof value !== "object" || value === null) return String(value ?? "");
-  return Object.entries(value).map(([key, each]) => `${key} = ${each}`).join(", ");
+  return Object.entries(value)
+    .map(([key, each]) => `${key} = ${each}`)
+    .join(", ");
 }
 
 function valueOf(text: string, { holds, choices }: Key): unknown {
   const plain = (word: string): string | number => (Number.isFinite(Number(word)) ? +word : word);
-  const items = text.split(",").map((item) => item.trim()).filter((item) => item !== "");
+  const items = text
+    .split(",")
+    .map((item) => item.trim())
+    .filter((item) => item !== "");
   if (text === "") return undefined;
-  if (holds === "list") return items.every((item) => plain(item) !== item) ? items.map(plain) : items;
+  if (holds === "list")
+    return items.every((item) => plain(item) !== item) ? items.map(plain) : items;
   if (holds === "table" && items.every((item) => item.includes("="))) {
     return Object.fromEntries(items.map((item) => item.split(/\s*=\s*(?=[^=]*$)/)));
   }
@@ -78,7 +87,8 @@ export function keyFields(
       write: (text: string) => set({ [name]: valueOf(text.trim(), key) }),
     };
     const choices = typeof key.choices === "string" ? vocabulary?.[key.choices] : key.choices;
-    const usual = kind === "layout" && /own|file/.test(key.usual) ? "the first source's" : key.usual;
+    const usual =
+      kind === "layout" && /own|file/.test(key.usual) ? "the first source's" : key.usual;
     if (choices) return form.choice(key.label, binding, choices, usual);
     const view = form.text(key.label, binding, usual);
     if (name === "legend") view.title = `Built in: ${vocabulary?.legends.join(", ")}`;

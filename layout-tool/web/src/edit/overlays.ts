@@ -108,7 +108,10 @@ export class Overlays {
     }
     if (cut) {
       const line = cut.zone.bounds.map((edge, k) => (k % 2 === cut.axis ? cut.at : edge)) as Bounds;
-      pen.trace([[line[0], line[1]], [line[2], line[3]]]);
+      pen.trace([
+        [line[0], line[1]],
+        [line[2], line[3]],
+      ]);
       Object.assign(pen.context, { strokeStyle: ACCENT, lineWidth: 2.5 });
       pen.context.stroke();
     }

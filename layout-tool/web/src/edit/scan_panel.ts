@@ -161,7 +161,10 @@ export class ScanPanel {
       this.result,
       el("p", {}, summary),
       el("div", { className: "chips" }, ...key),
-      field("Error map", select(options, this.heatOf, (of) => this.showHeat(of))),
+      field(
+        "Error map",
+        select(options, this.heatOf, (of) => this.showHeat(of)),
+      ),
       HeatMap.legend(scan.tolerance),
     );
     this.element.scrollIntoView({ block: "nearest" });

@@ -93,7 +93,8 @@ export class Sources {
           setTimeout(resolve, SKETCH_MILLISECONDS);
         });
       }
-      const usable = keys !== "" && run === this.runs && (await this.open("api/sources", sent, run));
+      const usable =
+        keys !== "" && run === this.runs && (await this.open("api/sources", sent, run));
       if (run !== this.runs) return;
       this.usable = usable;
       this.progress.value = null;

@@ -30,7 +30,8 @@ export class SourcesPanel {
   private readonly general = el("div");
   private form = new Form();
   private readonly settingsForm = new Form();
-  private problemViews: { list: InputList; id: number; view: HTMLElement; notes: HTMLElement }[] = [];
+  private problemViews: { list: InputList; id: number; view: HTMLElement; notes: HTMLElement }[] =
+    [];
   private vocabulary: Vocabulary | undefined;
   private shown = "";
 
@@ -126,7 +127,8 @@ export class SourcesPanel {
   private details(list: InputList, id: number, kind: string): HTMLElement {
     const { editor, sources, form, app } = this;
     const input = (): Input | undefined => editor.layout.value[list].find((each) => each.id === id);
-    const set = (keys: object): void => editor.change(withKeys(editor.layout.value, list, id, keys));
+    const set = (keys: object): void =>
+      editor.change(withKeys(editor.layout.value, list, id, keys));
     const place = (): Place => input()?.place ?? UNPLACED;
     const placeFields = PLACE_LABELS.map(([key, label]) =>
       form.text(label, {

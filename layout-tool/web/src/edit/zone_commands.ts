@@ -41,7 +41,10 @@ export class ZoneCommands {
   update(zones: readonly Zone[], group?: string): void {
     const byId = new Map(zones.map((zone) => [zone.id, zone]));
     if (byId.size === 0) return;
-    this.replace(this.editor.layout.value.zone.map((zone) => byId.get(zone.id) ?? zone), group);
+    this.replace(
+      this.editor.layout.value.zone.map((zone) => byId.get(zone.id) ?? zone),
+      group,
+    );
   }
 
   setSpacing(zones: readonly Zone[], spacing: number): void {

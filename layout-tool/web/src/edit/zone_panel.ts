@@ -68,7 +68,11 @@ export class ZonePanel {
         button("Coarser", () => this.commands.stepSpacing(1), { title: "Double the spacing (])" }),
       ),
       selected === 1 && el("div", { className: "pairs" }, ...sides),
-      el("p", { className: "muted" }, form.output(() => this.summary())),
+      el(
+        "p",
+        { className: "muted" },
+        form.output(() => this.summary()),
+      ),
       row(
         selected === 1 && button("Halve", () => this.commands.halve(this.editor.selectedZones[0])),
         button("Duplicate", () => this.commands.duplicate(), { title: "Ctrl+D" }),
@@ -82,7 +86,10 @@ export class ZonePanel {
     const zones = this.editor.selectedZones;
     const { lattice } = this.sources;
     if (!lattice || zones.length === 0) return "";
-    const posts = count(zones.reduce((sum, zone) => sum + lattice.posts(zone), 0), "post");
+    const posts = count(
+      zones.reduce((sum, zone) => sum + lattice.posts(zone), 0),
+      "post",
+    );
     if (zones.length > 1) return `${count(zones.length, "zone")}, ${posts}`;
     const [{ bounds, spacing }] = zones;
     const effective = lattice.effective(spacing);

@@ -103,7 +103,9 @@ export class ZoneTable {
   private list(): void {
     const all = this.editor.layout.value.zone;
     const wanted = this.filter.value.trim().toLowerCase();
-    const zones = all.filter(({ name = "" }) => wanted === "" || name.toLowerCase().includes(wanted));
+    const zones = all.filter(
+      ({ name = "" }) => wanted === "" || name.toLowerCase().includes(wanted),
+    );
     if (this.sorting) {
       const { key, sign } = this.sorting;
       const { compare } = new Intl.Collator(undefined, { numeric: true });
