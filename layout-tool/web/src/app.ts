@@ -149,7 +149,7 @@ export class App {
 
   zoomTo(bounds: readonly number[], duration = 0): void {
     this.map.updateSize();
-    this.map.getView().fit([...bounds], { padding: [56, 40, 40, 40], duration });
+    this.map.getView().fit([...bounds], { padding: [80, 40, 32, 40], duration });
   }
 
   private onKey(event: KeyboardEvent): void {

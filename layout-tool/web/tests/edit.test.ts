@@ -221,11 +221,12 @@ test("from nothing, a DEM is opened and a mesh and land cover are added and plac
     await page.mouse.move(...(await pixelOf(page, 88, 204)));
     await page.getByText("z 80.000 m, snow, top of 2").waitFor();
 
+    const traced = page.waitForResponse(async (reply) => {
+      const text = reply.url().includes("api/job") ? await reply.text() : "";
+      return text.includes('"lines":[[0.0,0.0,200.0,200.0]]');
+    });
     await add("River", "creek.geojson");
-    await sources
-      .locator(".input", { hasText: "creek" })
-      .getByText(/has no CRS/)
-      .waitFor();
+    await traced;
     await buttonOf(sources, "Remove").click();
     await save(page);
     const saved = readFileSync(join(folder, "dem.toml"), "utf8");

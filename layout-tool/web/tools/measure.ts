@@ -29,7 +29,8 @@ async function visit(input: string, work: (page: Page, start: number) => Promise
 /** Runs in the page: whether every tile has come, and the middle of the map has a colour. */
 function hasMap(): boolean {
   const canvas = document.querySelector<HTMLCanvasElement>(".tiles-0 canvas");
-  if (!canvas || !document.querySelector('[data-map="sketch"], [data-map="complete"]')) return false;
+  if (!canvas || !document.querySelector('[data-map="sketch"], [data-map="complete"]'))
+    return false;
   const middle = canvas.getContext("2d")?.getImageData(canvas.width / 2, canvas.height / 2, 1, 1);
   return middle?.data[3] === 255;
 }

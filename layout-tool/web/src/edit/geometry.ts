@@ -101,13 +101,19 @@ export class Lattice {
     return tidy(this.origin[axis] + Math.round((value - this.origin[axis]) / step) * step);
   }
 
-  posts({ bounds, spacing }: Pick<Zone, "bounds" | "spacing">): number {
+  /** The whole cells that the compiler grows a zone to. */
+  grown({ bounds, spacing }: Pick<Zone, "bounds" | "spacing">): Bounds {
     const step = this.effective(spacing);
-    const along = (axis: number): number => {
-      const first = Math.floor((bounds[axis] - this.origin[axis]) / step + 1e-6);
-      const last = Math.ceil((bounds[axis + 2] - this.origin[axis]) / step - 1e-6);
-      return Math.max(1, last - first) + 1;
-    };
-    return along(0) * along(1);
+    return bounds.map((edge, k) => {
+      const cells = (edge - this.origin[k % 2]) / step;
+      const whole = k < 2 ? Math.floor(cells + 1e-6) : Math.ceil(cells - 1e-6);
+      return this.origin[k % 2] + whole * step;
+    }) as Bounds;
+  }
+
+  posts(zone: Pick<Zone, "bounds" | "spacing">): number {
+    const [west, south, east, north] = this.grown(zone);
+    const along = (length: number): number => Math.round(length / this.effective(zone.spacing)) + 1;
+    return along(east - west) * along(north - south);
   }
 }

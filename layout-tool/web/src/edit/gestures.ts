@@ -6,7 +6,7 @@ import Pointer from "ol/interaction/Pointer";
 import type { Bounds } from "../app";
 import { Signal } from "../signal";
 import { type Zone, withKeys } from "./document";
-import { type Editor, NOTHING, type Selection } from "./editor";
+import type { Editor } from "./editor";
 import { type Footprint, footprintsOf, selectedFootprint } from "./footprints";
 import {
   type Point,
@@ -18,6 +18,7 @@ import {
   placeAt,
   shifted,
 } from "./geometry";
+import { pickedAt, smallestAt, toggledAt } from "./picking";
 import { Snapper } from "./snapping";
 import type { Sources } from "./sources";
 import type { ZoneCommands } from "./zone_commands";
@@ -251,11 +252,8 @@ export class Gestures extends Pointer {
   /** The cut runs from the edge that the pointer is nearest. */
   private cutAt(event: MapBrowserEvent): Preview["cut"] {
     const at = pointOf(event);
-    const under = (zones: readonly Zone[]): Zone | undefined =>
-      zones
-        .filter(({ bounds }) => contains(bounds, at))
-        .sort((a, b) => area(a.bounds) - area(b.bounds))[0];
-    const zone = under(this.editor.selectedZones) ?? under(this.editor.layout.value.zone);
+    const { selectedZones, layout } = this.editor;
+    const zone = smallestAt(selectedZones, at) ?? smallestAt(layout.value.zone, at);
     if (!zone) return undefined;
     const { bounds } = zone;
     const offCentre = (axis: number): number =>
@@ -265,39 +263,14 @@ export class Gestures extends Pointer {
     return { zone, axis, at: snapper.snap(at[axis], axis, zone.spacing) };
   }
 
-  /** Takes the smallest thing under the pointer; another click takes the next. */
   private click(event: MapBrowserEvent): void {
     const cut = this.tool === "split" ? this.cutAt(event) : undefined;
     if (cut) this.commands.split(cut.zone, cut.axis, cut.at);
     if (this.tool !== "select") return;
-    const at = pointOf(event);
-    const now = this.editor.selection.value;
-    const found: { size: number; selected: boolean; choice: Selection }[] = [];
-    for (const { id, bounds } of this.editor.layout.value.zone) {
-      if (!contains(bounds, at)) continue;
-      const selected = now.zones.has(id) && now.zones.size === 1;
-      found.push({ size: area(bounds), selected, choice: { zones: new Set([id]) } });
-    }
-    if (event.originalEvent.shiftKey) {
-      const [id] = found.sort((a, b) => a.size - b.size)[0]?.choice.zones ?? [];
-      const zones = new Set(now.zones);
-      if (id !== undefined && !zones.delete(id)) zones.add(id);
-      this.editor.selection.value = { zones };
-      return;
-    }
-    for (const { id, bounds } of this.advice.value) {
-      if (!contains(bounds, at)) continue;
-      const choice = { ...NOTHING, advice: id };
-      found.push({ size: area(bounds), selected: now.advice === id, choice });
-    }
-    for (const footprint of footprintsOf(this.editor, this.sources)) {
-      if (!footprint.movable || !footprint.holds(at, GRIP_REACH_PIXELS * this.resolution)) continue;
-      const input = { list: "source", id: footprint.source.id } as const;
-      const selected = now.input?.list === "source" && now.input.id === input.id;
-      found.push({ size: area(footprint.own), selected, choice: { ...NOTHING, input } });
-    }
-    found.sort((a, b) => a.size - b.size);
-    const next = (found.findIndex(({ selected }) => selected) + 1) % found.length;
-    this.editor.selection.value = found[next]?.choice ?? NOTHING;
+    const { editor, sources, advice } = this;
+    const [at, reach] = [pointOf(event), GRIP_REACH_PIXELS * this.resolution];
+    editor.selection.value = event.originalEvent.shiftKey
+      ? toggledAt(editor, at)
+      : pickedAt(editor, advice.value, footprintsOf(editor, sources), at, reach);
   }
 }

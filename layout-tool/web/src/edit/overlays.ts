@@ -19,6 +19,14 @@ export interface Mark {
   label?: string;
 }
 
+/** The scanner's. */
+export interface Advice {
+  pending: Signal<readonly Zone[]>;
+  colours: Map<number, string>;
+  /** A heat map lies under it. */
+  heated: boolean;
+}
+
 const ACCENT = "#1f6f6b";
 const PROBLEM_COLOURS = { error: "#b3261e", warning: "#e09400", note: "#626e73" };
 const MOST_WITH_HALO = 500;
@@ -44,14 +52,22 @@ function drawGrips(pen: Pen, box: Bounds): void {
   }
 }
 
-function drawMark(pen: Pen, { at, colour, label }: Mark): void {
+/** A label that would lie over an earlier one is left out. */
+function drawMarks(pen: Pen, marks: readonly Mark[]): void {
   const { context } = pen;
-  Object.assign(context, { fillStyle: colour, strokeStyle: "#fff", lineWidth: 1.5 });
-  context.beginPath();
-  context.arc(pen.x(at[0]), pen.y(at[1]), label ? 5 : 3.5, 0, 2 * Math.PI);
-  context.fill();
-  context.stroke();
-  if (label) pen.label(label, pen.x(at[0]) + 8, pen.y(at[1]) - 5, colour);
+  const labelled: Point[] = [];
+  for (const { at, colour, label } of marks) {
+    const [x, y] = [pen.x(at[0]), pen.y(at[1])];
+    Object.assign(context, { fillStyle: colour, strokeStyle: "#fff", lineWidth: 1.5 });
+    context.beginPath();
+    context.arc(x, y, label ? 5 : 3.5, 0, 2 * Math.PI);
+    context.fill();
+    context.stroke();
+    const near = ([left, top]: Point): boolean => Math.abs(left - x) < 64 && Math.abs(top - y) < 16;
+    if (!label || labelled.some(near)) continue;
+    labelled.push([x, y]);
+    pen.label(label, x + 8, y - 5, colour);
+  }
 }
 
 export class Overlays {
@@ -65,7 +81,7 @@ export class Overlays {
     private readonly editor: Editor,
     private readonly sources: Sources,
     private readonly preview: Signal<Preview>,
-    private readonly advice: { pending: Signal<readonly Zone[]>; colours: Map<number, string> },
+    private readonly advice: Advice,
     private readonly marks: readonly Signal<readonly Mark[]>[],
   ) {
     const { layout, selection, problems } = editor;
@@ -79,13 +95,14 @@ export class Overlays {
 
   private drawStill(pen: Pen): boolean {
     const { lattice } = this.sources;
-    drawAdvice(pen, this.advice.pending.value, this.advice.colours);
+    drawAdvice(pen, this.advice.pending.value, this.advice.colours, !this.advice.heated);
     if (this.shown.zones) drawZones(pen, this.editor.layout.value.zone, lattice);
     for (const footprint of this.shown.footprints ? footprintsOf(this.editor, this.sources) : []) {
       footprint.draw(pen, false);
     }
     pen.context.setLineDash([]);
-    for (const mark of this.marks.flatMap(({ value }) => value)) drawMark(pen, mark);
+    const marks = this.marks.flatMap(({ value }) => value);
+    drawMarks(pen, marks);
     return true;
   }
 
@@ -99,6 +116,13 @@ export class Overlays {
     const chosen = this.editor.selection.value.advice;
     const advice = this.advice.pending.value.filter(({ id }) => id === chosen);
     const boxes = [...[...zones, ...advice].map(({ bounds }) => bounds), ...(box ? [box] : [])];
+    const grown = zones.length === 1 && this.sources.lattice?.grown(zones[0]);
+    if (grown) {
+      pen.context.setLineDash([3, 3]);
+      Object.assign(pen.context, { strokeStyle: ACCENT, lineWidth: 1 });
+      pen.context.strokeRect(...pen.rect(grown));
+      pen.context.setLineDash([]);
+    }
     outline(pen, boxes, ACCENT);
     if (zones.length === 1) drawGrips(pen, zones[0].bounds);
     if (this.preview.value.zones?.length === 1) {

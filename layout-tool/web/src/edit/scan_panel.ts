@@ -27,13 +27,18 @@ interface Scan {
 const SCANNED = "scanned";
 const MESH_TOLERANCE = 0.01;
 
-/** Twice the spacing that has most of the posts: its errors show why they are needed. */
-function tellingSpacing(zones: readonly Zone[]): number {
+/**
+ * A spacing whose errors show why most of the posts are needed: twice theirs, or as much more as it
+ * takes for its cells to be seen.
+ */
+function tellingSpacing(zones: readonly Zone[], resolution: number): number {
   const posts = new Map<number, number>();
   for (const { spacing, bounds } of zones) {
     posts.set(spacing, (posts.get(spacing) ?? 0) + area(bounds) / spacing ** 2);
   }
-  return 2 * [...posts].reduce((most, each) => (each[1] > most[1] ? each : most))[0];
+  const [usual] = [...posts].reduce((most, each) => (each[1] > most[1] ? each : most));
+  const visible = [...posts.keys()].filter((spacing) => spacing >= Math.max(usual, resolution));
+  return 2 * (visible.at(-1) ?? zones[0].spacing);
 }
 
 export class ScanPanel {
@@ -106,7 +111,11 @@ export class ScanPanel {
 
   /** The map turns grey under the heat map, while that is in sight. */
   fadeMap(inSight: boolean): void {
-    this.app.stage.classList.toggle("heated", inSight && this.heatOf !== "");
+    this.app.stage.classList.toggle("heated", inSight && this.heated);
+  }
+
+  get heated(): boolean {
+    return this.heatOf !== "";
   }
 
   private get tolerance(): number {
@@ -136,7 +145,8 @@ export class ScanPanel {
     this.colours = adviceColours(scan?.zones ?? []);
     this.marks.value = (scan?.steps ?? []).map(({ at }) => ({ at, colour: "#1e2629" }));
     this.update();
-    this.showHeat(scan?.zones.length ? String(tellingSpacing(scan.zones)) : "");
+    const resolution = this.app.map.getView().getResolution() ?? 0;
+    this.showHeat(scan?.zones.length ? String(tellingSpacing(scan.zones, resolution)) : "");
     if (!scan) return fill(this.result);
 
     const spacings = [...new Set(scan.zones.map(({ spacing }) => spacing))];
@@ -178,6 +188,7 @@ export class ScanPanel {
   private showHeat(of: string): void {
     this.heatOf = of;
     this.fadeMap(this.app.modeId === "edit");
+    this.pending.value = [...this.pending.value];
     this.heat.show(of, this.scan?.tolerance ?? 1, this.sources.scene.value?.bounds);
   }
 

@@ -22,12 +22,27 @@ export function adviceColours(zones: readonly Zone[]): Map<number, string> {
   return new Map(spacings.map((spacing, k) => [spacing, colour((k + 1) / spacings.length)]));
 }
 
-export function drawAdvice(pen: Pen, zones: readonly Zone[], colours: Map<number, string>): void {
-  let last = 0;
-  for (const { bounds, spacing } of zones) {
-    if (!overlap(bounds, pen.extent)) continue;
-    if (spacing !== last) pen.context.strokeStyle = colours.get((last = spacing)) ?? "";
-    pen.context.strokeRect(...pen.rect(bounds));
+export function drawAdvice(
+  pen: Pen,
+  zones: readonly Zone[],
+  colours: Map<number, string>,
+  filled: boolean,
+): void {
+  const { context } = pen;
+  const seen = zones.filter(({ bounds }) => overlap(bounds, pen.extent));
+  for (const [spacing, colour] of colours) {
+    context.strokeStyle = context.fillStyle = colour;
+    for (const zone of seen) {
+      if (zone.spacing !== spacing) continue;
+      const rect = pen.rect(zone.bounds);
+      if (filled) {
+        context.clearRect(...rect);
+        context.globalAlpha = 0.35;
+        context.fillRect(...rect);
+        context.globalAlpha = 1;
+      }
+      context.strokeRect(...rect);
+    }
   }
 }
 
