@@ -46,7 +46,7 @@ ROOMS = {
     "server": {"format", "runtime", API, "Cyclone DDS"} | TEXT,
     "compiler": {"format", "procedural", API, "GDAL", "TBB", "Assimp", "tinyobjloader",
                  "Boost.Geometry", "Boost.DisjointSets"} | TEXT,
-    "layout-tool": {"format", "compiler", "tools", API, "cpp-httplib"} | TEXT,
+    "layout-tool": {"format", "compiler", "tools", API, "cpp-httplib", "GDAL"} | TEXT,
     "tools": {"format", "compiler", API} | TEXT,
     "adapters": {API, "minizip", "Bullet", "Chrono"},
     "cli": {"format", "procedural", "shm", "runtime", "server", "compiler", "layout-tool", "tools",

@@ -1,11 +1,11 @@
 // The map that every mode shows: the sources, their legend, and what lies under the pointer.
 
 import { get } from "../api";
-import type { App } from "../app";
+import type { App, Bounds } from "../app";
 import { checkbox, el, fill } from "../dom";
 import { metres } from "../format";
 import type { Editor } from "./editor";
-import { type Point, roundNumber } from "./geometry";
+import { type Point, area, overlap, roundNumber } from "./geometry";
 import { Rivers } from "./rivers";
 import type { Scene, Sources } from "./sources";
 import { ServerTiles, tileSpacing } from "./tile_layer";
@@ -21,6 +21,11 @@ const CONTOUR_PIXELS = 5;
 
 function contourInterval(scene: Scene, spacing: number): number {
   return roundNumber(Math.max(scene.survey.steep, 0.04) * spacing * CONTOUR_PIXELS);
+}
+
+/** False if the terrain has gone elsewhere or shrunk, as with another DEM or other units. */
+function isSamePlace(before: Bounds, now: Bounds): boolean {
+  return overlap(before, now) && area(now) > area(before) / 50;
 }
 
 export class BaseMap {
@@ -74,7 +79,9 @@ export class BaseMap {
       crs.textContent = scene ? name || "local metres" : "";
       this.card.hidden = !scene;
       if (scene?.version === this.drawn?.version) return;
-      if (scene && !this.drawn) app.zoomTo(scene.bounds);
+      if (scene && !(this.drawn && isSamePlace(this.drawn.bounds, scene.bounds))) {
+        app.zoomTo(scene.bounds);
+      }
       this.drawn = scene;
       this.reload();
     });
