@@ -19,7 +19,7 @@ class TerrainArgument {
     syntax.positional("FILE", file_, "A compiled terrain (.ufdb), unless --attach is given")
         .replaced_by("--attach");
     syntax.option("--attach", "NAME", server_, "Use the terrain that `underfoot serve` offers");
-    syntax.option("--events", "FILE", events_, "Apply a scenario or a journal to FILE first");
+    syntax.option("--events", "FILE", events_, "Apply a scenario or a journal to FILE");
     syntax.option("--time", "T", time_, "Only its events up to this many seconds").between(0, 1e12);
   }
 
@@ -29,8 +29,13 @@ class TerrainArgument {
   /// Empty if there is none.
   const std::filesystem::path& events() const { return events_; }
 
-  /// `options` apply to a file. Throws Error or uf::Error.
-  uf::Terrain open(const uf_options& options = uf::sized<uf_options>()) const {
+  /// Whether there are events, and no --time that picks one moment of them.
+  bool has_timeline() const { return !events_.empty() && !time_; }
+
+  /// `options` apply to a file, whose events are applied up to --time, or else to `default_time`.
+  /// Throws Error or uf::Error.
+  uf::Terrain open(const uf_options& options = uf::sized<uf_options>(),
+                   double default_time = INFINITY) const {
     if (time_ && events_.empty()) throw Error("--time picks a moment of a file; add --events FILE");
     if (attached() && !events_.empty()) {
       throw Error("--events: an attached terrain has its server's; give it to `underfoot serve`");
@@ -44,7 +49,7 @@ class TerrainArgument {
     uf::Terrain terrain = uf::Terrain::open(file_, options);
     if (!events_.empty()) {
       terrain.load_events(events_);
-      terrain.advance(time_.value_or(INFINITY));
+      terrain.advance(time_.value_or(default_time));
     }
     return terrain;
   }

@@ -14,7 +14,12 @@ set_target_properties(underfoot_fmu PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin/${UNDERFOOT_BIN_TO_LIB}/underfoot)
 install(TARGETS underfoot_fmu DESTINATION ${CMAKE_INSTALL_LIBDIR}/underfoot COMPONENT tools)
 
-add_library(underfoot_fmu_writer STATIC archive.cpp description.cpp libraries.cpp writer.cpp)
+file(READ ${PROJECT_SOURCE_DIR}/LICENSE licence)
+file(CONFIGURE OUTPUT own_licence.inc CONTENT [[R"licence(@licence@)licence"]] @ONLY)
+
+add_library(underfoot_fmu_writer STATIC
+  archive.cpp description.cpp libraries.cpp notices.cpp writer.cpp)
+target_include_directories(underfoot_fmu_writer PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(underfoot_fmu_writer
   PUBLIC underfoot_fmu_contents underfoot_api PRIVATE PkgConfig::MINIZIP ${CMAKE_DL_LIBS})
 set_source_files_properties(writer.cpp PROPERTIES

@@ -8,6 +8,7 @@
 #include "adapters/fmu/archive.hpp"
 #include "adapters/fmu/description.hpp"
 #include "adapters/fmu/libraries.hpp"
+#include "adapters/fmu/notices.hpp"
 #include "underfoot/underfoot.hpp"
 
 namespace underfoot::fmu {
@@ -15,6 +16,8 @@ namespace {
 
 /// Leaves room under 4 GiB for the binaries.
 constexpr uint64_t kLargestResources = uint64_t{4000} << 20;
+/// Its code is in the binary itself.
+constexpr const char* kCompiledInLibrary = "libtomlplusplus.so.3";
 
 std::string identifier_for(const std::filesystem::path& output) {
   std::string name = output.stem();
@@ -59,9 +62,25 @@ std::filesystem::path fmu_binary() {
   return (program.parent_path() / UNDERFOOT_FMU_FROM_BIN).lexically_normal();
 }
 
+/// Returns the libraries whose licences were not found.
+std::vector<std::string> add_licences(ZipArchive& archive,
+                                      const std::vector<std::string>& libraries) {
+  const std::string folder = "documentation/licenses/";
+  archive.add_text(folder + "license.txt", own_licence());
+  std::vector<std::string> missing;
+  for (const std::string& library : libraries) {
+    if (const std::optional<std::string> notice = notice_of(library)) {
+      archive.add_text(folder + library.substr(0, library.find('.')) + ".txt", *notice);
+    } else {
+      missing.push_back(library);
+    }
+  }
+  return missing;
+}
+
 }  // namespace
 
-void write_fmu(const FmuRequest& request, const std::filesystem::path& file) {
+std::vector<std::string> write_fmu(const FmuRequest& request, const std::filesystem::path& file) {
   FmuSettings settings{"", request.wheels, request.server, !request.events.empty()};
   const std::string identifier = identifier_for(request.output);
   settings.guid = guid_for(settings, identifier);
@@ -72,14 +91,18 @@ void write_fmu(const FmuRequest& request, const std::filesystem::path& file) {
 
   ZipArchive archive(file, request.output);
   archive.add_text("modelDescription.xml", model_description(settings, identifier, summary));
+  std::vector<std::string> carried{kCompiledInLibrary};
   for (const auto& [name, library] : linked_libraries(fmu_binary())) {
     archive.add_file(binaries + name, library, true);
+    carried.push_back(name);
   }
+  std::vector<std::string> unlicensed = add_licences(archive, carried);
   archive.add_file(binaries + identifier + ".so", fmu_binary(), true);
   archive.add_text(resources + kSettingsResource, settings_text(settings));
   if (settings.has_events) archive.add_file(resources + kEventsResource, request.events, true);
   if (!settings.attaches()) archive.add_file(resources + kTerrainResource, request.database, false);
   archive.finish();
+  return unlicensed;
 }
 
 }  // namespace underfoot::fmu

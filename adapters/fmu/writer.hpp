@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace underfoot::fmu {
 
@@ -15,7 +16,8 @@ struct FmuRequest {
   uint32_t wheels = 4;
 };
 
-/// Writes into `file`, which is to become the request's output. Throws std::runtime_error.
-void write_fmu(const FmuRequest& request, const std::filesystem::path& file);
+/// Writes into `file`, which is to become the request's output. Returns the libraries inside it
+/// whose licences this system does not have. Throws std::runtime_error.
+std::vector<std::string> write_fmu(const FmuRequest& request, const std::filesystem::path& file);
 
 }  // namespace underfoot::fmu

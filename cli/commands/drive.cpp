@@ -82,7 +82,8 @@ class DriveCommand : public Command {
     syntax.describe(
         "Each vehicle queries four wheels a tick. It laps a closed path, and reverses at the\n"
         "ends of an open one. With --from and --to, or --replan, it goes one way, and finds a new\n"
-        "route after each event. Ctrl-C ends the drive and prints its report.");
+        "route after each event. --events happen on the drive's clock, unless --time holds one\n"
+        "moment of them. Ctrl-C ends the drive and prints its report.");
     terrain_.declare(syntax);
     syntax.option("--path", "FILE", path_, "CSV x, y and optionally z, GeoJSON or GPX");
     syntax.flag("--replan", replan_, "After each event, find a route to the path's end");
@@ -111,6 +112,8 @@ class DriveCommand : public Command {
     options_.hints = !no_hints_;
     options_.one_way = replan_ || route_.has_to();
     const Pace pace = unpaced_ ? Pace::unpaced : Pace::real_time;
+    // A trial, so that an event that is refused stops the start and not the drive.
+    const uint32_t events = terrain_.has_timeline() ? terrain_.open().generation() : 0;
     const uf::Terrain terrain = open_terrain();
     std::optional<Navigator> navigator;
     const std::optional<Path> path = first_path(terrain, pace, navigator);
@@ -124,6 +127,12 @@ class DriveCommand : public Command {
     } else {
       print_report(options_, pace, report);
       if (navigator) print_routes(*navigator);
+    }
+    if (terrain.generation() < events) {
+      print_message("note", fmt::format("the drive ended before {} of the {} in {}; drive for "
+                                        "longer, or hold a later moment with --time T",
+                                        events - terrain.generation(), counted(events, "event"),
+                                        terrain_.events().string()));
     }
     if (navigator && navigator->stranded() > 0) {
       print_message("error", navigator->why_stranded());
@@ -174,7 +183,7 @@ class DriveCommand : public Command {
     options.mode = unpaced_ ? UF_MODE_BLOCKING : UF_MODE_REALTIME;
     options.max_cursors = options_.vehicles;
     options.memory = memory_.value_or(Size{}).bytes;
-    return terrain_.open(options);
+    return terrain_.open(options, 0);
   }
 
   DriveReport drive(const uf::Terrain& terrain, const Path& path, Pace pace,
@@ -188,6 +197,8 @@ class DriveCommand : public Command {
     }
     Drive drive(terrain, path, options_);
     const auto steer = [&](double seconds, std::span<Vehicle> vehicles) {
+      if (terrain_.has_timeline()) terrain.advance(seconds);
+      if (navigator == nullptr) return true;
       navigator->steer(seconds, vehicles);
       // Within a duration, a stranded vehicle waits for the next event.
       return navigator->arrived() + (duration_ ? 0 : navigator->stranded()) < vehicles.size();
@@ -198,7 +209,7 @@ class DriveCommand : public Command {
         [&trace](double seconds, std::span<const Vehicle> vehicles) {
           if (trace) trace->add(seconds, vehicles);
         },
-        navigator != nullptr ? steer : Drive::Steering());
+        steer);
     if (trace) trace->commit();
     return report;
   }

@@ -31,7 +31,10 @@ class FmuCommand : public Command {
   ExitStatus run() override {
     check_request();
     ReplacingFile file(request_.output);
-    fmu::write_fmu(request_, file.path_while_open());
+    for (const std::string& library : fmu::write_fmu(request_, file.path_while_open())) {
+      print_message("warning", "found no licence of " + library + " in /usr/share/doc; add it to " +
+                                   "the FMU's documentation/licenses before you pass the FMU on");
+    }
     file.commit();
     print("{}: {}, {}, {}\n", printable(request_.output.string()),
           counted(request_.wheels, "wheel"),

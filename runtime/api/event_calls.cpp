@@ -1,4 +1,7 @@
 // The C API's calls for events.
+#include <algorithm>
+#include <span>
+
 #include "runtime/api/boundary.hpp"
 #include "runtime/api/embedded_events.hpp"
 #include "runtime/api/handles.hpp"
@@ -29,22 +32,23 @@ Event event_from(const uf_event& given) {
                 " is not a UF_EVENT_* value");
   }
   Event event{static_cast<EventKind>(given.kind)};
-  const auto has = [&](uint32_t member) { return (given.given & member) != 0; };
-  if (has(UF_GIVEN_AT)) event.at = Point{given.at[0], given.at[1]};
-  if (has(UF_GIVEN_BOUNDS)) {
+  // A number without its bit would be ignored in silence.
+  const auto has = [&](uint32_t bit, const char* name, std::span<const double> numbers) {
+    if ((given.given & bit) != 0) return true;
+    if (std::ranges::all_of(numbers, [](double number) { return number == 0; })) return false;
+    throw Error(std::string("uf_event_apply: `") + name +
+                "` is set, but not its UF_GIVEN_* bit; add that to `given`");
+  };
+  if (has(UF_GIVEN_AT, "at", given.at)) event.at = Point{given.at[0], given.at[1]};
+  if (has(UF_GIVEN_BOUNDS, "bounds", given.bounds)) {
     event.bounds = Box{given.bounds[0], given.bounds[1], given.bounds[2], given.bounds[3]};
   }
-  if (has(UF_GIVEN_Z_RANGE)) event.z_range = {given.z_range[0], given.z_range[1]};
-  for (const EventNumber& number : kEventNumbers) {
-    if (has(number.given)) {
-      event.*number.member = given.*number.c_member;
-    } else if (given.*number.c_member != 0) {
-      throw Error(std::string("uf_event_apply: `") + number.name +
-                  "` is set, but not its UF_GIVEN_* bit; add that to `given`");
-    }
+  if (has(UF_GIVEN_Z_RANGE, "z_range", given.z_range)) {
+    event.z_range = {given.z_range[0], given.z_range[1]};
   }
-  if (!has(UF_GIVEN_AT) && (given.at[0] != 0 || given.at[1] != 0)) {
-    throw Error("uf_event_apply: `at` is set, but not UF_GIVEN_AT; add that to `given`");
+  for (const EventNumber& number : kEventNumbers) {
+    const double& value = given.*number.c_member;
+    if (has(number.given, number.name, {&value, 1})) event.*number.member = value;
   }
   if (given.given != given_members(event)) {
     throw Error("uf_event_apply: `given` has a bit that is not a UF_GIVEN_* value");

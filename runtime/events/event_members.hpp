@@ -27,6 +27,26 @@ inline std::string name_of(EventKind kind) {
   return event_kind_names().at(static_cast<size_t>(kind) - 1);
 }
 
+/// The members that an event of this kind may have.
+inline std::vector<std::string> members_of(EventKind kind) {
+  switch (kind) {
+    case EventKind::flood:
+      return {"level", "stage", "at", "id"};
+    case EventKind::fire:
+      return {"at", "min_density", "radius", "fraction"};
+    case EventKind::patch:
+      return {"bounds", "at", "radius", "friction", "material", "z_range"};
+    case EventKind::weather:
+      return {"wetness"};
+    case EventKind::barrier:
+      return {"line", "crest"};
+    case EventKind::retreat:
+      return {"id"};
+    default:
+      return {};
+  }
+}
+
 /// A member that is one number.
 struct EventNumber {
   const char* name;

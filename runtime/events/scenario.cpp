@@ -24,22 +24,12 @@ struct Entry {
 };
 
 std::vector<std::string> keys_of(EventKind kind) {
-  switch (kind) {
-    case EventKind::flood:
-      return {"time", "kind", "level", "stage", "at", "id", "duration", "step", "from"};
-    case EventKind::fire:
-      return {"time", "kind", "at", "min_density", "radius", "fraction", "duration", "step"};
-    case EventKind::patch:
-      return {"time", "kind", "bounds", "at", "radius", "friction", "material", "z_range"};
-    case EventKind::weather:
-      return {"time", "kind", "wetness", "duration", "step", "from"};
-    case EventKind::barrier:
-      return {"time", "kind", "line", "crest"};
-    case EventKind::retreat:
-      return {"time", "kind", "id"};
-    default:
-      return {"time", "kind"};
-  }
+  std::vector<std::string> keys = members_of(kind);
+  keys.insert(keys.begin(), {"time", "kind"});
+  const bool has_a_start = kind == EventKind::flood || kind == EventKind::weather;
+  if (has_a_start || kind == EventKind::fire) keys.insert(keys.end(), {"duration", "step"});
+  if (has_a_start) keys.emplace_back("from");
+  return keys;
 }
 
 Point point_of(const Setting& setting) {

@@ -4,7 +4,7 @@
 
 #include "format/error.hpp"
 #include "format/text/text_file.hpp"
-#include "runtime/events/event.hpp"
+#include "runtime/events/event_members.hpp"
 
 namespace underfoot {
 namespace {
@@ -12,37 +12,9 @@ namespace {
 constexpr double kFarthest = 1e12;
 constexpr double kMostFriction = 5;
 
-struct Form {
-  std::string_view name;
-  std::vector<std::string_view> members;
-};
-
-Form form_of(EventKind kind) {
-  switch (kind) {
-    case EventKind::flood:
-      return {"flood", {"level", "stage", "at", "id"}};
-    case EventKind::fire:
-      return {"fire", {"at", "min_density", "radius", "fraction"}};
-    case EventKind::patch:
-      return {"patch", {"bounds", "at", "radius", "friction", "material", "z_range"}};
-    case EventKind::weather:
-      return {"weather", {"wetness"}};
-    case EventKind::barrier:
-      return {"barrier", {"line", "crest"}};
-    case EventKind::retreat:
-      return {"retreat", {"id"}};
-    case EventKind::undo:
-      return {"undo", {}};
-    case EventKind::reset:
-      return {"reset", {}};
-  }
-  throw Error("there is no kind of event " + std::to_string(static_cast<int>(kind)) +
-              "; use one of UF_EVENT_*");
-}
-
 class FormCheck {
  public:
-  explicit FormCheck(const Event& event) : event_(event), form_(form_of(event.kind)) {}
+  explicit FormCheck(const Event& event) : event_(event) {}
 
   void run() const {
     check_members();
@@ -52,7 +24,7 @@ class FormCheck {
 
  private:
   void require(bool holds, const std::string& message) const {
-    if (!holds) throw Error(std::string(form_.name) + ": " + message);
+    if (!holds) throw Error(name_of(event_.kind) + ": " + message);
   }
 
   void check_members() const {
@@ -71,10 +43,11 @@ class FormCheck {
                                                          {"wetness", e.wetness.has_value()},
                                                          {"crest", e.crest.has_value()},
                                                          {"line", !e.line.empty()}};
+    const std::vector<std::string> allowed = members_of(e.kind);
     for (const auto& [name, given] : members) {
-      if (!given || std::ranges::count(form_.members, name) > 0) continue;
+      if (!given || std::ranges::count(allowed, name) > 0) continue;
       std::string known;
-      for (const std::string_view member : form_.members) {
+      for (const std::string& member : allowed) {
         known.append(known.empty() ? "" : ", ").append(member);
       }
       require(false, std::string(name) + " does not belong to this event, which takes " +
@@ -162,12 +135,14 @@ class FormCheck {
   }
 
   const Event& event_;
-  Form form_;
 };
 
 }  // namespace
 
 void check_event_form(const Event& event) {
+  if (const int kind = static_cast<int>(event.kind); !is_event_kind(kind)) {
+    throw Error("there is no kind of event " + std::to_string(kind) + "; use one of UF_EVENT_*");
+  }
   FormCheck(event).run();
 }
 

@@ -44,6 +44,20 @@ def test_parameters_move_the_frame_until_the_run_begins(fmu: Path, tmp_path: Pat
         assert (unit["frame.x"], unit["wheel[1].x"], unit["wheel[1].height"]) == (0, 0, 0)
 
 
+@pytest.mark.skipif(not Path("/usr/share/doc/libzstd1/copyright").exists(),
+                    reason="the system has no Debian copyright files")
+def test_every_library_inside_has_its_licence(fmu: Path) -> None:
+    archive = zipfile.ZipFile(fmu)
+    libraries = re.findall(r"binaries/linux64/(lib\w+)\.so\.", " ".join(archive.namelist()))
+    assert "libzstd" in libraries
+    for library in *libraries, "libtomlplusplus":
+        notice = archive.read(f"documentation/licenses/{library}.txt")
+        assert b"Copyright" in notice
+        for referred in re.findall(rb"/usr/share/common-licenses/\w+-[\d.]*\d", notice):
+            assert Path(referred.decode()).read_bytes() in notice
+    assert archive.read("documentation/licenses/license.txt") == (ROOT / "LICENSE").read_bytes()
+
+
 def test_misuse_is_logged(fmu: Path, tmp_path: Path) -> None:
     with pytest.raises(FmuFailure, match="the GUID {other} is not this FMU's"):
         Instance(fmu, tmp_path / "unit", guid="{other}")

@@ -1,7 +1,7 @@
 """Events, scenarios and routes from Python, on the site's plane."""
 
 from pathlib import Path
-from typing import Iterator
+from typing import Any, Iterator
 
 import numpy as np
 import pytest
@@ -52,6 +52,20 @@ def test_patches_weather_and_fire(terrain: underfoot.Terrain) -> None:
     assert terrain.query([X0 + 340, X0 + 360], Y0 + 300).overlay.tolist() == [Overlay.BURNED, 0]
 
 
+def test_past_events_are_read_back_as_they_were_given(terrain: underfoot.Terrain) -> None:
+    given: list[tuple[str, dict[str, Any]]] = [
+        ("flood", {"level": 110, "at": CORNER, "id": "Weiher ß"}),
+        ("patch", {"bounds": (X0, Y0, X0 + 1, Y0 + 2), "material": "ice", "z_range": (0, 999)}),
+        ("barrier", {"line": [(X0 + 40, Y0), (X0 + 41, Y0 + 200)], "crest": 0}),
+        ("undo", {})]
+    for kind, options in given:
+        getattr(terrain, kind)(**options)
+    past = [terrain.event(generation) for generation in (1, 2, 3, 4)]
+    assert [(event.kind, event.options) for event in past] == given
+    with pytest.raises(underfoot.ArgumentError, match="no event made generation 5"):
+        terrain.event(5)
+
+
 def test_a_bad_event_changes_nothing(terrain: underfoot.Terrain) -> None:
     with pytest.raises(underfoot.ArgumentError, match="wetness"):
         terrain.weather(2)
@@ -82,4 +96,5 @@ def test_a_scenario_is_played_by_time_or_generation(site: Path, scenario: Path) 
     played.advance_to_generation(1)
     assert (played.query(X0 + 50, Y0 + 50).friction, played.hazards().floods) == (0.125, 0)
     played.advance()
+    assert (played.event(2).kind, played.event(2).time) == ("flood", 2)
     assert played.query(X0 + 8, Y0 + 16).water_depth == 8

@@ -180,9 +180,11 @@ TEST_F(EmbeddedEventCalls, AnEventIsSeenAtOnceAndCanBeReadBack) {
 TEST_F(EmbeddedEventCalls, ARefusedEventChangesNothing) {
   uf_event event = flood_to(NAN);
   EXPECT_THAT(refusal(uf_event_apply(terrain_.get(), &event, nullptr)), HasSubstr("finite"));
-  event = flood_to(2);
-  event.at[0] = 5;
-  EXPECT_THAT(refusal(uf_event_apply(terrain_.get(), &event, nullptr)), HasSubstr("UF_GIVEN_AT"));
+  for (double* unflagged : {&event.at[0], &event.bounds[3], &event.z_range[1], &event.radius}) {
+    event = flood_to(2);
+    *unflagged = 5;
+    EXPECT_THAT(refusal(uf_event_apply(terrain_.get(), &event, nullptr)), HasSubstr("UF_GIVEN_"));
+  }
   event = flood_to(2);
   uf_hazards unsized{};
   EXPECT_THAT(refusal(uf_event_apply(terrain_.get(), &event, &unsized)), HasSubstr("struct_size"));

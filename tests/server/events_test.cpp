@@ -7,10 +7,13 @@
 #include <sys/un.h>
 #include <sys/wait.h>
 
+#include <atomic>
 #include <csignal>
 #include <fstream>
 #include <list>
 #include <thread>
+#include <tuple>
+#include <utility>
 
 #include "tests/server/valley.hpp"
 #include "tests/support/files.hpp"
@@ -309,6 +312,93 @@ TEST_F(Events, ALiveTraceReplaysBitForBit) {
   const Finished differed = run_underfoot(replay);
   EXPECT_EQ(differed.status, 1);
   EXPECT_THAT(differed.out, AllOf(StartsWith("DIFFERS in 1 "), HasSubstr("exact_water_depth")));
+}
+
+TEST_F(Events, ADriveOnAFileMeetsEachAtItsTime) {
+  const std::string floods =
+      "[[event]]\nkind='flood'\nlevel=1\n[[event]]\nkind='flood'\nlevel=2\ntime=2\n"
+      "[[event]]\nkind='flood'\nlevel=3\ntime=60\n";
+  const std::string scenario = folder_.write("s.toml", floods), trace = folder_ / "trace.csv";
+  Words drive{"drive", file_, "--events", scenario, "--trace", trace, "--unpaced"};
+  drive.insert(drive.end(), {"--path", folder_.write("p.csv", "5,0\n45,0\n")});
+  drive.insert(drive.end(), {"--speed", "10", "--rate", "1"});
+  const auto depths = [&] {
+    const auto rows = csv_rows(read_file(trace));
+    std::vector<double> each_tick;
+    for (size_t row = 1; row < rows.size(); row += 4) each_tick.push_back(std::stod(rows[row][12]));
+    return each_tick;
+  };
+  // The wheels stand 0.1 m above the river's bed.
+  using ::testing::DoubleNear, ::testing::Pointwise;
+  EXPECT_THAT(run_underfoot(drive).err, HasSubstr("ended before 1 of the 3 events"));
+  EXPECT_THAT(depths(), Pointwise(DoubleNear(1e-3), {0.9, 0.9, 1.9, 1.9}));
+  EXPECT_EQ(run_underfoot({"replay", file_, "--trace", trace, "--events", scenario}).status, 0);
+
+  folder_.write("s.toml", floods + "[[event]]\nkind='fire'\nat=[-900,0]\ntime=3600\n");
+  EXPECT_THAT(refusal_of(drive), HasSubstr("s.toml:12: fire"));
+  drive.insert(drive.end(), {"--time", "60"});
+  EXPECT_EQ(run_underfoot(drive).err, "");
+  EXPECT_THAT(depths(), Pointwise(DoubleNear(1e-3), {2.9, 2.9, 2.9, 2.9}));
+}
+
+TEST_F(Events, AClientQueryingDuringTenThousandNeverSeesAMixedOne) {
+  constexpr uint32_t kEvents = 10'000;
+  const auto event = [](int kind, uint32_t given = 0) {
+    auto made = uf::sized<uf_event>();
+    made.kind = kind, made.given = given;
+    return made;
+  };
+  uf_event fire = event(UF_EVENT_FIRE, UF_GIVEN_AT),
+           rain = event(UF_EVENT_WEATHER, UF_GIVEN_WETNESS),
+           oil = event(UF_EVENT_PATCH, UF_GIVEN_BOUNDS | UF_GIVEN_FRICTION);
+  fire.at[0] = fire.at[1] = 100;
+  rain.wetness = 0.5;
+  oil.bounds[2] = oil.bounds[3] = 128, oil.friction = 0.125;
+  // It ends with nothing standing, so a generation's state follows from its place in the cycle.
+  const std::vector<uf_event> cycle{fire,
+                                    flood_to(12),
+                                    oil,
+                                    flood_to(9),
+                                    event(UF_EVENT_UNDO),
+                                    rain,
+                                    flood_to(3),
+                                    event(UF_EVENT_RETREAT),
+                                    event(UF_EVENT_RESET)};
+  const std::array<double, 3> ys{-70, 10, 70};
+  const auto overlaid = [](const uf_sample& sample) {
+    return std::tuple(sample.water_depth, sample.friction, sample.overlay);
+  };
+  const uf::Terrain at_rest = uf::Terrain::open(file_);
+  std::vector<std::array<uf_sample, 3>> expected(cycle.size());
+  for (size_t place = 0; place < cycle.size(); ++place) {
+    for (size_t i = 0; i < ys.size(); ++i) expected[place][i] = at_rest.cursor().query(100, ys[i]);
+    at_rest.apply(cycle[place]);
+  }
+  ASSERT_EQ(overlaid(expected[3][2]),
+            std::tuple(12 - 70 / 8.0F, 0.125F, UF_FLOODED | UF_BURNED | UF_PATCHED));
+
+  const Served server(file_);
+  const uf::Terrain terrain = attach(server);
+  uf::Cursor cursor = terrain.cursor();
+  std::atomic<bool> done = false;
+  const std::jthread sender([&](const std::stop_token& stop) {
+    for (uint32_t sent = 0; sent < kEvents && !stop.stop_requested(); ++sent) {
+      EXPECT_EQ(uf_event_apply(terrain.get(), &cycle[sent % cycle.size()], nullptr), UF_OK);
+    }
+    done = true;
+  });
+  uint32_t last = 0, seen = 0;
+  for (size_t asked = 0; !done; ++asked) {
+    if (asked % 256 == 0) std::this_thread::yield();
+    const uf_sample sample = cursor.query(100, ys[asked % ys.size()]);
+    if (sample.status == UF_OVERLAY_UNKNOWN) continue;
+    ASSERT_GE(sample.generation, last);
+    ASSERT_EQ(overlaid(sample), overlaid(expected[sample.generation % cycle.size()][asked % 3]))
+        << "generation " << sample.generation;
+    seen += std::exchange(last, sample.generation) != sample.generation ? 1 : 0;
+  }
+  EXPECT_EQ(terrain.generation(), kEvents);
+  EXPECT_GT(seen, cycle.size());
 }
 
 class Hosts : public Events {

@@ -14,7 +14,7 @@ from ._errors import (ArgumentError, CompileError, Error, FileError, NoRouteErro
 from ._library import library_version
 from ._samples import Overlay, Sample, Samples, Status
 from ._structs import Contact, Counters, Hazards, Health, Info, Material, RayHit
-from ._terrain import Route, Terrain, attach, open as open  # noqa: F401
+from ._terrain import PastEvent, Route, Terrain, attach, open as open  # noqa: F401
 
 __version__ = library_version()
 
@@ -22,6 +22,6 @@ __version__ = library_version()
 __all__ = [
     "ArgumentError", "CompileError", "Compiled", "Contact", "Counters", "Cursor", "Error",
     "FileError", "Hazards", "Health", "Info", "Material", "NoRouteError", "NoServerError",
-    "Overlay", "RayHit", "Route", "Sample", "Samples", "Status", "Terrain", "WaitTimeout",
-    "attach",
+    "Overlay", "PastEvent", "RayHit", "Route", "Sample", "Samples", "Status", "Terrain",
+    "WaitTimeout", "attach",
 ]

@@ -62,6 +62,7 @@ uf_ray_cast = _bind("uf_ray_cast", c_uint32, _pointer, _pointer, _pointer)
 uf_event_apply = _bind("uf_event_apply", _check, _pointer, _pointer, _pointer)
 uf_hazards_get = _bind("uf_hazards_get", _check, _pointer, _pointer)
 uf_generation = _bind("uf_generation", c_uint32, _pointer)
+uf_event_get = _bind("uf_event_get", _check, _pointer, c_uint32, _pointer, _pointer)
 uf_events_load = _bind("uf_events_load", _check, _pointer, c_char_p)
 uf_events_advance = _bind("uf_events_advance", _check, _pointer, c_double)
 uf_events_advance_to_generation = _bind("uf_events_advance_to_generation", _check, _pointer,

@@ -35,6 +35,16 @@ class Route:
     generation: int
 
 
+@dataclass(frozen=True)
+class PastEvent:
+    """`getattr(terrain, kind)(**options)` applies it again. `time` is seconds into the run."""
+
+    generation: int
+    time: float
+    kind: str
+    options: dict[str, Any]
+
+
 class Terrain(Cursor):
     """From `open()` or `attach()`. It answers queries itself, in the database's coordinates, which
     events and routes use too. Threads may share it.
@@ -127,6 +137,13 @@ class Terrain(Cursor):
         """How many events a query would have seen now."""
         return int(self._call(c.uf_generation))
 
+    def event(self, generation: int) -> PastEvent:
+        """The one that made a generation, from 1 to the present one."""
+        event, time = sized(Event), c_double()
+        self._call(c.uf_event_get, c_unsigned("generation", generation, 32), byref(event),
+                   byref(time))
+        return PastEvent(generation, time.value, EVENT_KINDS[event.kind - 1], _options_of(event))
+
     def load_events(self, path: FilePath) -> None:
         """Reads a scenario or a journal, and applies none of it yet. Not when attached."""
         self._call(c.uf_events_load, c_text(path))
@@ -195,6 +212,19 @@ def attach(name: str) -> Terrain:
     """Attaches to `underfoot serve --name NAME`. No query waits: where the server has not loaded a
     page, the answer's status is COARSE."""
     return Terrain(Handle(c.uf_attach, c.uf_close, c_text(name), None))
+
+
+def _options_of(event: Any) -> dict[str, Any]:
+    given = [name for bit, name in enumerate(EVENT_NUMBERS) if event.given >> bit & 1]
+    options = {name: getattr(event, name) for name in given}
+    options |= {name: tuple(options[name]) for name in given if name in _EVENT_SEQUENCES}
+    for name in "id", "material":
+        if text := getattr(event, name):
+            options[name] = text.decode()
+    if event.line_points:
+        rows = (c_double * 2 * event.line_points).from_address(event.line)
+        options["line"] = [tuple(row) for row in rows]
+    return options
 
 
 def _bytes(size: int | str) -> int:
