@@ -19,6 +19,19 @@ std::vector<double> numbers_in(const std::string& text) {
   return numbers;
 }
 
+/// Such an event is sound, but its height was most likely meant above the ground.
+void warn_if_under_the_terrain(const Event& event, double lowest) {
+  const auto warn = [&](const char* what, double height, const char* outcome) {
+    if (!(height < lowest)) return;
+    print_message("warning", fmt::format("{} is an absolute height, and {} is under the whole "
+                                         "terrain, which begins at {:.2f}: {}",
+                                         what, height, lowest, outcome));
+  };
+  if (event.level) warn("--level", *event.level, "nothing floods; --stage counts from the rivers");
+  if (event.crest) warn("--crest", *event.crest, "the barrier holds no water");
+  if (event.z_range) warn("each end of --z-range", (*event.z_range)[1], "nothing is patched");
+}
+
 class EventCommand : public Command {
   void declare(Syntax& syntax) override {
     syntax.describe(
@@ -69,6 +82,18 @@ class EventCommand : public Command {
   }
 
   ExitStatus run() override {
+    try {
+      return carry_out();
+    } catch (const Error& error) {
+      // Most commands take a file where this one takes a name.
+      const bool is_served = error.fault() != Fault::no_server && name_.find('/') == name_.npos;
+      if (is_served || !name_.ends_with(".ufdb")) throw;
+      throw Error(name_ + ": is a file, and an event goes to a server; `underfoot serve` it and " +
+                  "give that --name, or give a scenario to another command's --events");
+    }
+  }
+
+  ExitStatus carry_out() {
     std::vector<std::string> kinds = event_kind_names();
     kinds.emplace_back("list");
     const size_t place = std::find(kinds.begin(), kinds.end(), kind_) - kinds.begin();
@@ -83,6 +108,7 @@ class EventCommand : public Command {
     }
     event_.kind = event_kind_at(place);
     const HazardStatus after = ask_to_apply(server_asker(name_), event_);
+    warn_if_under_the_terrain(event_, after.lowest);
     if (json_) {
       print_json(hazards_json(after));
     } else {

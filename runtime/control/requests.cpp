@@ -13,11 +13,13 @@ void put_status(ByteWriter& out, const HazardStatus& status) {
   out.put(status.leaf_spacing);
   out.put<uint8_t>(status.has_rivers ? 1 : 0);
   out.put_text(status.state_hash);
+  out.put(status.lowest);
 }
 
 HazardStatus status_from(const Bytes& answer) {
   ByteReader in(answer);
-  return {in.get<HazardTotals>(), in.get<double>(), in.get<uint8_t>() != 0, in.get_text()};
+  return {in.get<HazardTotals>(), in.get<double>(), in.get<uint8_t>() != 0, in.get_text(),
+          in.get<double>()};
 }
 
 void put_events(ByteWriter& out, const EventDesk& desk, uint32_t generation, uint32_t most) {

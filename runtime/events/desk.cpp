@@ -60,7 +60,7 @@ HazardStatus EventDesk::status() {
   if (!head_) head_ = read_hazard_head(database_);
   const LeafGrid& grid = head_->grid;
   return {hazards_->totals(), grid.empty() ? 0 : database_.terrain().lattice.spacing(grid.level),
-          head_->river_leaves > 0, hazards_->state_hash()};
+          head_->river_leaves > 0, hazards_->state_hash(), database_.lowest()};
 }
 
 }  // namespace underfoot

@@ -23,6 +23,7 @@ struct HazardStatus {
   double leaf_spacing = 0;  ///< 0 if the database has no hazard tree.
   bool has_rivers = false;
   std::string state_hash;
+  double lowest = 0;  ///< Of the terrain's posts; NaN in an endless world.
 
   double area_of(uint64_t leaves) const {
     return static_cast<double>(leaves) * leaf_spacing * leaf_spacing;

@@ -92,9 +92,10 @@ struct Hazards::State {
     const bool is_new = same == next.floods.end();
     if (!is_new && !source.leaf) source.leaf = same->source->leaf;
     if (tree.river_leaves() == 0 && (source.is_stage || !source.leaf)) {
-      throw Error(std::string("flood: the terrain has no rivers to ") +
-                  (source.is_stage ? "measure a stage from" : "flood from") +
-                  "; give level and at, or compile it with rivers");
+      throw Error(
+          std::string("flood: the terrain has no rivers to ") +
+          (source.is_stage ? "measure a stage from" : "flood from") +
+          "; give level and at, or compile it with rivers, from --river FILE or a [[river]]");
     }
     const StandingFlood made = filled(std::make_shared<FloodSource>(source), next.barriers);
     if (is_new && source.id.empty() && source.leaf && made.flooded->count() == 0) {

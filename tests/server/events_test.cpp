@@ -99,6 +99,20 @@ TEST_F(Events, EveryKindIsTypedListedAndTakenBack) {
   EXPECT_THAT(run_underfoot({"event", server.name(), "reset", "--json"}).out,
               StartsWith("{\"generation\":10,\"floods\":0,"));
   EXPECT_THAT(refusal_of({"event", unique_server_name(), "undo"}), HasSubstr("is not running"));
+  EXPECT_THAT(refusal_of({"event", file_, "undo"}), HasSubstr("is a file"));
+}
+
+TEST_F(Events, AHeightUnderTheWholeTerrainGetsAWarning) {
+  const Served server(file_);
+  for (Words words : {Words{"flood", "--level"},
+                      {"barrier", "--line", "9,-9,9,9", "--crest"},
+                      {"patch", "--bounds", "0,0,9,9", "--friction", "1", "--z-range", "-9"}}) {
+    words.insert(words.begin(), {"event", server.name()});
+    words.emplace_back("-1");
+    EXPECT_THAT(run_underfoot(words).err, HasSubstr("-1 is under the whole terrain"));
+    words.back() = "0";
+    EXPECT_EQ(run_underfoot(words).err, "");
+  }
 }
 
 TEST_F(Events, AServerWithTheLongestNameTakesThem) {
