@@ -38,8 +38,15 @@ async function edit(page: Page): Promise<void> {
 }
 
 async function scan(page: Page): Promise<void> {
-  await press(page, "Scan");
-  await page.getByRole("button", { name: "Accept all" }).waitFor();
+  // The tolerance is loosened until there is a subdivision to show.
+  const tolerance = page.getByLabel("Tolerance to scan for");
+  for (let tries = 0; tries < 6; tries++) {
+    await press(page, "Scan");
+    const summary = await page.getByText(/^[\d,]+ zones? hold/).innerText();
+    if (parseInt(summary.replace(",", "")) >= 30 || tries === 5) break;
+    await press(page, "Reject all");
+    await tolerance.fill(String(2 * Number(await tolerance.inputValue())));
+  }
   await shoot(page, "scan");
   await press(page, "Reject all");
 }

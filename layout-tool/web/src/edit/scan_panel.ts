@@ -37,8 +37,9 @@ function tellingSpacing(zones: readonly Zone[], resolution: number): number {
     posts.set(spacing, (posts.get(spacing) ?? 0) + area(bounds) / spacing ** 2);
   }
   const [usual] = [...posts].reduce((most, each) => (each[1] > most[1] ? each : most));
-  const visible = [...posts.keys()].filter((spacing) => spacing >= Math.max(usual, resolution));
-  return 2 * (visible.at(-1) ?? zones[0].spacing);
+  let spacing = 2 * usual;
+  while (spacing < 1.5 * resolution && spacing <= zones[0].spacing) spacing *= 2;
+  return spacing;
 }
 
 export class ScanPanel {
@@ -149,8 +150,9 @@ export class ScanPanel {
     this.showHeat(scan?.zones.length ? String(tellingSpacing(scan.zones, resolution)) : "");
     if (!scan) return fill(this.result);
 
-    const spacings = [...new Set(scan.zones.map(({ spacing }) => spacing))];
-    const offered = [...new Set(spacings.flatMap((spacing) => [2 * spacing, spacing]))];
+    const offered: number[] = [];
+    const finest = scan.zones.at(-1)?.spacing ?? Infinity;
+    for (let each = 2 * scan.zones[0]?.spacing; each >= finest; each /= 2) offered.push(each);
     const options: [string, string][] = [
       ...offered.map((each): [string, string] => [String(each), `if all were ${metres(each)}`]),
       ["advice", "with the advice"],
