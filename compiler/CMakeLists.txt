@@ -2,6 +2,7 @@ find_package(GDAL CONFIG REQUIRED)
 find_package(TBB REQUIRED)
 find_package(assimp REQUIRED)
 find_package(fmt REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc)
 find_package(nlohmann_json REQUIRED)
 find_package(Boost REQUIRED)
 find_library(TINYOBJLOADER_DOUBLE tinyobjloader_double REQUIRED)
@@ -9,7 +10,7 @@ find_library(TINYOBJLOADER_DOUBLE tinyobjloader_double REQUIRED)
 underfoot_room(compiler EXCLUDE "^sources/openflight/")
 target_link_libraries(underfoot_compiler
   PUBLIC underfoot_format underfoot_procedural underfoot_api GDAL::GDAL TBB::tbb fmt::fmt
-  PRIVATE assimp::assimp nlohmann_json::nlohmann_json Boost::headers
+  PRIVATE assimp::assimp nlohmann_json::nlohmann_json Boost::headers ICU::uc
           ${TINYOBJLOADER_DOUBLE})
 
 include(${PROJECT_SOURCE_DIR}/cmake/DataFiles.cmake)

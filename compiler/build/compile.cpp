@@ -1,5 +1,6 @@
 #include "compiler/build/compile.hpp"
 
+#include <fmt/core.h>
 #include <tbb/global_control.h>
 #include <tbb/parallel_pipeline.h>
 #include <tbb/task_arena.h>
@@ -67,6 +68,22 @@ std::vector<PageKey> write_pages(const Scene& scene, const TerrainDescription& p
   return layered;
 }
 
+/// A slip of the finger can stay within the limits, and still take hours.
+void warn_if_huge(const Scene& scene, const TerrainDescription& plan, Reporter& reporter) {
+  constexpr double kManyCells = 4e9;
+  double cells = 0, most = 0, spacing = 0;
+  for (const Zone& zone : plan.zones) {
+    const auto own =
+        static_cast<double>(zone.rect.coarsened(zone.level - plan.finest_level).area());
+    cells += own;
+    if (own > most) most = own, spacing = plan.lattice.spacing(zone.level);
+  }
+  if (cells <= kManyCells) return;
+  reporter.warn(fmt::format(
+      "{}: makes {:.3g} posts, which takes long; if that is not meant, raise the spacing of {:g} m",
+      scene.layout.file.string(), cells, spacing));
+}
+
 }  // namespace
 
 CompileResult compile(const Scene& scene, const std::filesystem::path& output,
@@ -80,6 +97,7 @@ CompileResult compile(const Scene& scene, const std::filesystem::path& output,
   return arena.execute([&] {
     warn_of_idle_zones(scene, reporter);
     const TerrainDescription plan = plan_terrain(scene, automatic_zones(scene, reporter));
+    warn_if_huge(scene, plan, reporter);
     DatabaseWriter writer(output, plan);
     CompileResult result;
     std::optional<HazardBuilder> hazards;

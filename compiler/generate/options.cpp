@@ -41,9 +41,12 @@ double cells_of(const LandscapeOptions& options) {
 }
 
 void check_extent(const LandscapeOptions& options) {
-  check_range("spacing", options.spacing, 0.01, 1000, " m");
   check_range("size", options.size, 0.1, 1e7, " m");
   const double cells = cells_of(options);
+  // A spacing that is far too fine is best explained by the size that it would make.
+  if (!std::isfinite(cells) || cells <= kMaxLandscapeCells) {
+    check_range("spacing", options.spacing, 0.01, 1000, " m");
+  }
   if (cells < kMinLandscapeCells || cells > kMaxLandscapeCells) {
     throw Error(fmt::format(
         "--size: {0} m at --spacing {1} makes {2} x {2} cells, and a side may have {3} to {4}; {5}",

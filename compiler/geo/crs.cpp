@@ -20,6 +20,12 @@ std::string wkt_of(OGRSpatialReferenceH srs) {
   return text != nullptr ? text : "";
 }
 
+Crs::Handle handle_of(const std::string& wkt) {
+  Crs::Handle srs(OSRNewSpatialReference(wkt.c_str()));
+  OSRSetAxisMappingStrategy(srs.get(), OAMS_TRADITIONAL_GIS_ORDER);
+  return srs;
+}
+
 std::string epsg_code(OGRSpatialReferenceH srs) {
   const char* authority = OSRGetAuthorityName(srs, nullptr);
   const char* code = OSRGetAuthorityCode(srs, nullptr);
@@ -36,11 +42,15 @@ Crs::Crs(OGRSpatialReferenceH srs) {
     const char* datum = OSRGetAttrValue(srs, "VERT_DATUM", 0);
     if (datum != nullptr && std::string(datum) != "unknown") vertical_datum_ = datum;
     vertical_unit_ = OSRGetTargetLinearUnits(srs, "VERT_CS", nullptr);
+    OGRAxisOrientation direction = OAO_Up;
+    OSRGetAxis(srs, "VERT_CS", 0, &direction);
+    has_depths_ = direction == OAO_Down;
     OGRSpatialReference::FromHandle(flat.get())->StripVertical();
   } else if (OSRGetAxesCount(srs) == 3) {
     vertical_datum_ = "the ellipsoid";
     OSRDemoteTo2D(flat.get(), nullptr);
   }
+  if (!vertical_datum_.empty()) wkt_with_heights_ = wkt_of(srs);
   wkt_ = wkt_of(flat.get());
   const char* name = OSRGetName(flat.get());
   name_ = name != nullptr ? name : "unknown";
@@ -66,9 +76,18 @@ Crs Crs::parse(const std::string& text, const std::string& where) {
 }
 
 Crs::Handle Crs::handle() const {
-  Handle srs(OSRNewSpatialReference(wkt_.c_str()));
-  OSRSetAxisMappingStrategy(srs.get(), OAMS_TRADITIONAL_GIS_ORDER);
-  return srs;
+  return handle_of(wkt_);
+}
+
+Crs::Handle Crs::handle_with_heights() const {
+  return handle_of(wkt_with_heights_);
+}
+
+void Crs::take_heights_of(const Crs& other) {
+  vertical_datum_ = other.vertical_datum_;
+  vertical_unit_ = other.vertical_unit_;
+  has_depths_ = other.has_depths_;
+  wkt_with_heights_ = other.wkt_with_heights_;
 }
 
 bool Crs::same_as(const Crs& other) const {

@@ -34,6 +34,10 @@ class Crs {
   /// The vertical datum's name and metres in its unit; empty and 0 if the CRS does not say.
   const std::string& vertical_datum() const { return vertical_datum_; }
   double vertical_unit() const { return vertical_unit_; }
+  /// Whether its vertical axis points down.
+  bool has_depths() const { return has_depths_; }
+  /// Makes what it says of heights that which `other` says.
+  void take_heights_of(const Crs& other);
 
   bool same_as(const Crs& other) const;
   /// "EPSG:n" where one fits, else WKT.
@@ -46,12 +50,14 @@ class Crs {
   double distortion_at(Point p) const;
   /// A new GDAL object for it, which is not empty.
   Handle handle() const;
+  /// The CRS in three dimensions that its vertical datum came with, if it has one.
+  Handle handle_with_heights() const;
 
  private:
   Crs geographic_base() const;
 
-  std::string wkt_, name_, vertical_datum_;
-  bool geographic_ = false;
+  std::string wkt_, name_, vertical_datum_, wkt_with_heights_;
+  bool geographic_ = false, has_depths_ = false;
   double unit_ = 1, vertical_unit_ = 0;
 };
 

@@ -13,6 +13,7 @@
 #include <deque>
 #include <mutex>
 
+#include "compiler/geo/archive.hpp"
 #include "format/error.hpp"
 #include "format/text/text_file.hpp"
 
@@ -88,45 +89,67 @@ GDALDriverH driver_named(const std::string& name) {
   return driver;
 }
 
-/// The file that holds `path`: itself, or the .zip that it goes through.
-fs::path holder(const fs::path& path) {
-  fs::path part;
-  for (const fs::path& name : path) {
-    part /= name;
-    std::error_code ignored;
-    if (lower_case(name.extension().string()) == ".zip" && fs::is_regular_file(part, ignored))
-      break;
-  }
-  return part;
-}
-
 Dataset try_open(const std::string& name, unsigned kinds) {
   return Dataset(GDALOpenEx(name.c_str(), kinds | GDAL_OF_READONLY | GDAL_OF_VERBOSE_ERROR, nullptr,
                             nullptr, nullptr));
 }
 
+Dataset open_unpacked(const std::string& name, unsigned kinds) {
+  Dataset dataset = try_open(name, kinds);
+  if (dataset || !lower_case(name).ends_with(".asc")) return dataset;
+  // Notepad puts a byte order mark before the header.
+  const CPLErrorStateBackuper first_error;
+  constexpr std::array<const char*, 2> kOnlyDriver{"AAIGrid", nullptr};
+  return Dataset(
+      GDALOpenEx(("/vsisubfile/3," + name).c_str(), kinds, kOnlyDriver.data(), nullptr, nullptr));
+}
+
 /// Opens the only dataset in an archive that has others beside it, such as a .prj or a licence.
 Dataset open_in_zip(const fs::path& zip, unsigned kinds) {
-  const std::string root = "/vsizip/" + fs::absolute(zip).string();
-  const CPLStringList names(VSIReadDirRecursive(root.c_str()));
-  Dataset only;
-  std::string first;
-  for (int i = 0; i < names.size(); ++i) {
-    const fs::path name = names[i];
-    constexpr std::array kSidecars{".dbf", ".shx", ".ovr", ".msk", ".aux", ".xml", ".txt", ".pdf"};
-    const std::string extension = lower_case(name.extension().string());
-    if (extension.empty() || std::count(kSidecars.begin(), kSidecars.end(), extension) > 0)
-      continue;
-    Dataset dataset = try_open(root + "/" + name.string(), kinds);
+  // Only vector drivers may see the archive itself: a raster's header beside it would have its
+  // packed bytes taken for pixels.
+  Dataset only =
+      (kinds & GDAL_OF_VECTOR) != 0 ? try_open(fs::absolute(zip), GDAL_OF_VECTOR) : nullptr;
+  if (only) return only;
+  fs::path first;
+  for (const std::string& name : zip_members(zip)) {
+    Dataset dataset = open_unpacked(unpacked_name(zip / name), kinds);
     if (!dataset) continue;
     if (only) {
-      throw Error(zip.string() + ": holds both " + first + " and " + name.string() +
-                  "; name one, as in \"" + (zip.filename() / first).string() + "\"");
+      const fs::path one = zip.filename() / first;
+      const fs::path all = one.parent_path() / ("*" + first.extension().string());
+      throw Error(zip.string() + ": holds both " + first.string() + " and " + name +
+                  "; name one, as in \"" + one.string() + "\", or tiles, as in \"" + all.string() +
+                  "\"");
     }
     only = std::move(dataset);
     first = name;
   }
   return only;
+}
+
+/// Says what a file is that GDAL could not open as a raster, if it is a usual mistake.
+void refuse_other_kinds(const fs::path& path) {
+  const std::string name = lower_case(path.string());
+  const auto refuse = [&](const std::string& cause) { throw Error(path.string() + ": " + cause); };
+  if (std::error_code ignored; fs::is_directory(path, ignored)) {
+    refuse("is a folder; name its tiles by a pattern, as in \"" + (path / "*.tif").string() + "\"");
+  }
+  if (name.ends_with(".las") || name.ends_with(".laz")) {
+    refuse("is a point cloud, which is not read; grid its ground points into a GeoTIFF first");
+  }
+  if (name.ends_with(".xodr")) refuse("is OpenDRIVE, which is not read; export a mesh or OpenCRG");
+  for (const char* ending : {".tar", ".tar.gz", ".tgz", ".7z", ".rar"}) {
+    if (name.ends_with(ending)) refuse("is an archive other than .zip or .gz; unpack it first");
+  }
+  const CPLErrorStateBackuper raster_error;
+  if (GDALIdentifyDriverEx(unpacked_name(path).c_str(), GDAL_OF_VECTOR, nullptr, nullptr) !=
+          nullptr &&
+      try_open(unpacked_name(path), GDAL_OF_VECTOR)) {
+    refuse(
+        "holds points, lines or polygons, not a grid of heights; list it as [[landcover]] or "
+        "[[river]] beside a source (--landcover, --river), or as a path for `drive`");
+  }
 }
 
 }  // namespace
@@ -161,23 +184,23 @@ void check(CPLErr result, const std::string& name, const std::string& what) {
 
 Dataset open(const fs::path& path, unsigned kinds) {
   start();
-  const fs::path file = holder(path);
+  const fs::path file = holder_of(path);
   if (::access(file.c_str(), R_OK) != 0) {
     const std::string cause = errno_text(errno);
     const bool remote =
         path.string().find("://") != std::string::npos || path.string().starts_with("/vsi");
     throw Error(Fault::io, path.string() + ": " + (remote ? kOffline : cause + "; check the path"));
   }
-  // An absolute path cannot be mistaken for a connection string.
-  const std::string name = fs::absolute(path).string();
   const std::string extension = lower_case(path.extension().string());
   CPLErrorReset();
-  Dataset dataset = try_open(file == path ? name : "/vsizip/" + name, kinds);
-  if (!dataset && extension == ".gz") dataset = try_open("/vsigzip/" + name, kinds);
-  if (!dataset && extension == ".zip") dataset = open_in_zip(path, kinds);
+  Dataset dataset =
+      extension == ".zip" ? open_in_zip(path, kinds) : open_unpacked(unpacked_name(path), kinds);
+  if (!dataset && extension == ".gz") dataset = try_open(fs::absolute(path), kinds);
   if (!dataset) {
+    if (kinds == GDAL_OF_RASTER) refuse_other_kinds(path);
     fail(path.string(), kinds == GDAL_OF_RASTER ? "cannot be read as a raster" : "cannot be read",
-         "check that it is whole, and that gdalinfo or ogrinfo opens it");
+         extension == ".asc" ? "check its header, and save it as UTF-8"
+                             : "check that it is whole, and that gdalinfo or ogrinfo opens it");
   }
   CPLErrorReset();
   return dataset;

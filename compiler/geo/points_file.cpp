@@ -32,8 +32,15 @@ bool is_comment(std::string_view row) {
 }  // namespace
 
 PointReader::PointReader(const std::filesystem::path& path, bool prefer_degrees)
-    : lines_(path), prefer_degrees_(prefer_degrees) {
+    : PointReader(LineReader(path), prefer_degrees) {}
+
+PointReader::PointReader(LineReader lines, bool prefer_degrees)
+    : lines_(std::move(lines)), prefer_degrees_(prefer_degrees) {
   find_columns();
+}
+
+void PointReader::take_third_column_as_z() {
+  if (!has_z() && header_.size() == 3 && columns_[0] + columns_[1] == 1) columns_[2] = 2;
 }
 
 std::string PointReader::where() const {

@@ -27,6 +27,10 @@ class PointReader {
   /// "-" is standard input. Reads as far as the header or the first point. Columns of latitude and
   /// longitude count if there are no x and y, or if they are preferred.
   explicit PointReader(const std::filesystem::path& path, bool prefer_degrees = false);
+  explicit PointReader(LineReader lines, bool prefer_degrees = false);
+
+  /// For a file that must have heights: a header such as "x, y, value" gives them too.
+  void take_third_column_as_z();
 
   /// Returns false at the end of the file.
   bool next(PointRow& point);

@@ -9,6 +9,7 @@
 #include "compiler/sources/landcover/legend.hpp"
 #include "compiler/sources/materials.hpp"
 #include "compiler/sources/source_kind.hpp"
+#include "compiler/sources/typed_path.hpp"
 #include "format/error.hpp"
 #include "format/text/text_file.hpp"
 
@@ -24,16 +25,17 @@ const std::vector<std::string> kPlainKeys{"crs",       "spacing",     "origin", 
                                           "tolerance", "min_spacing", "max_slope", "clearance"};
 
 fs::path read_path(const Setting& setting, const fs::path& folder) {
-  std::string text = setting.text();
+  const std::string text = setting.text();
   if (text.find("://") != std::string::npos || text.starts_with("/vsi")) {
     setting.fail("is not a local file; download it, and name a .zip or .gz by its own path");
   }
-  std::error_code ignored;
-  if (!fs::exists(folder / text, ignored)) {
-    text = std::string(trimmed(text));
-    std::replace(text.begin(), text.end(), '\\', '/');
+  fs::path path = typed_path(folder, text);
+  const bool has_drive = text.size() > 2 && text[1] == ':' && (text[2] == '\\' || text[2] == '/');
+  if (std::error_code ignored; has_drive && !fs::exists(path, ignored)) {
+    setting.fail(
+        "begins with a Windows drive; copy the file here, and name it from the layout's folder");
   }
-  return folder / text;
+  return path;
 }
 
 std::string read_crs(const Setting& setting) {

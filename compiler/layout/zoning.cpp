@@ -109,11 +109,11 @@ class Planner {
     const Layout& layout = scene_.layout;
     const bool by_user = request.spec != nullptr;
     const bool scanned = !by_user && (layout.tolerance || layout.min_spacing);
-    throw Error(fmt::format("{}: {}'{}': a spacing of {:g} m {}; {} {}",
+    const std::string name = request.name.empty() ? "" : " '" + request.name + "'";
+    throw Error(fmt::format("{}:{}{}: a spacing of {:g} m {}; {} {}",
                             by_user ? request.spec->where : layout.file.string(),
-                            by_user ? "zone " : "", request.name, lattice_.spacing(request.level),
-                            cause, way,
-                            scanned ? "`min_spacing` or `tolerance`" : "its `spacing`"));
+                            by_user ? " zone" : "", name, lattice_.spacing(request.level), cause,
+                            way, scanned ? "`min_spacing` or `tolerance`" : "its `spacing`"));
   }
 
   double cells_from_origin(int level) const {

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "compiler/layout/zoning.hpp"
 #include "compiler/scan/cover.hpp"
@@ -20,6 +21,8 @@ namespace {
 
 /// The most cells that are examined at one level.
 constexpr int64_t kMaxCellsExamined = int64_t{1} << 31;
+/// Past this many patches a level takes a second, so a sample goes ahead of it.
+constexpr size_t kPatchesWorthAForecast = 1024, kPatchesInForecast = 48;
 /// The coarsest level has about this many cells across the scanned sources.
 constexpr double kRootCells = 16;
 
@@ -58,6 +61,7 @@ class Subdivision {
     while (!is_exact(tiers.back().level)) {
       CellSet wrong = judge(tiers.back());
       if (wrong.empty()) break;
+      if (wrong.patches().size() > kPatchesWorthAForecast) forecast(wrong, tiers.back().level);
       const int level = tiers.back().level - 1;
       tiers.push_back({level, cover(wrong, level), std::move(wrong)});
     }
@@ -132,13 +136,44 @@ class Subdivision {
       cells += grown.back().area();
     }
     if (cells > kMaxCellsExamined || tier.rects.size() > kMaxZones / 4) {
-      throw Error(fmt::format(
-          "{}: tolerance: holding {} m would take {} posts in {} zones at a spacing of {:.4g} m, "
-          "or more; give a larger tolerance, or a min_spacing above that spacing",
-          scene_.layout.file.string(), tolerance_, cells, tier.rects.size(),
-          scene_.lattice.spacing(tier.level)));
+      refuse(fmt::format("{} posts in {} zones", cells, tier.rects.size()), tier.level);
     }
     return without_users_zones(CellSet(grown), tier.level);
+  }
+
+  [[noreturn]] void refuse(const std::string& size, int level) const {
+    throw Error(
+        fmt::format("{}: tolerance: holding {} m would take {} at a spacing of {:.4g} m, or more; "
+                    "give a larger "
+                    "tolerance, or a min_spacing above that spacing",
+                    scene_.layout.file.string(), tolerance_, size, scene_.lattice.spacing(level)));
+  }
+
+  /// Follows a sample of the wrong cells down to the finest level, so that a tolerance that would
+  /// pass the limit is refused at once, and not after all the levels before that one.
+  void forecast(CellSet wrong, int level) {
+    if (std::exchange(has_forecast_, true)) return;
+    PatchJudge judge{scene_, refinements_, tolerance_};
+    StepMap steps(step_gap(scene_, refinements_));
+    for (double weight = 1; !wrong.empty() && !is_exact(--level);) {
+      const size_t all = wrong.patches().size(), taken = std::min(all, kPatchesInForecast);
+      weight *= static_cast<double>(all) / static_cast<double>(taken);
+      std::vector<CellRect> finer;
+      for (size_t k = 0; k < taken; ++k) {
+        const CellPatch& patch = wrong.patches()[(2 * k + 1) * all / (2 * taken)];
+        for_each_bit(patch.mask, [&](int bit) {
+          const CellRect cell = patch.cell(bit);
+          finer.push_back({2 * cell.x0, 2 * cell.y0, 2 * cell.x1, 2 * cell.y1});
+        });
+      }
+      std::vector<CellPatch> patches =
+          without_users_zones(CellSet(finer).clipped(extent(level)), level).patches();
+      // Rectangles are made of whole patches.
+      const double cells = weight * static_cast<double>(patches.size()) * kPatchCells * kPatchCells;
+      if (cells > kMaxCellsExamined) refuse(fmt::format("about {:.2g} posts", cells), level);
+      for (CellPatch& patch : patches) patch.mask = judge.cells_to_refine(level, patch, steps);
+      wrong = CellSet(std::move(patches));
+    }
   }
 
   CellRect with_margin(const CellRect& r) const {
@@ -237,6 +272,7 @@ class Subdivision {
   Reporter& reporter_;
   std::vector<Refinement> refinements_;
   StepMap steps_;
+  bool has_forecast_ = false;
 };
 
 }  // namespace

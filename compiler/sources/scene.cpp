@@ -87,17 +87,6 @@ void warn_of_lossy_spacing(const SourceSpec& spec, const Source& source, double 
   }
 }
 
-/// Heights are not converted between datums, because the grids for that are rarely installed.
-void compare_datums(const SourceSpec& spec, const std::string& datum, std::string& first,
-                    Reporter& reporter) {
-  if (first.empty()) first = datum;
-  if (datum.empty() || datum == first || placement_of(spec).z != 0) return;
-  reporter.warn(fmt::format(
-      "{}: its heights are above {}, and an earlier source's above {}; they are not converted, so "
-      "set z_offset to the difference",
-      spec.path.string(), datum, first));
-}
-
 }  // namespace
 
 OpenedSource SceneOpener::open_source(const SourceSpec& spec, Opening& opening) {
@@ -123,7 +112,6 @@ Scene open_scene(const Layout& layout, Reporter& reporter, SceneOpener& opener) 
   scene.materials = material_table(layout.materials);
   Opening opening{layout, scene.materials, reporter, named_crs(layout)};
   std::optional<Lattice> lattice;
-  std::string datum;
   for (const SourceSpec& spec : layout.sources) {
     const SourceKind& kind = kind_of(spec);
     const Combine how = spec.combine.value_or(kind.combine);
@@ -140,7 +128,6 @@ Scene open_scene(const Layout& layout, Reporter& reporter, SceneOpener& opener) 
     if (!lattice && opened.lattice) {
       lattice = placed_lattice(*opened.lattice, placement_of(spec), source->bounds());
     }
-    compare_datums(spec, opened.vertical_datum, datum, reporter);
     if (!first) warn_if_misplaced(spec, *source, *scene.surfaces, how, reporter);
     scene.surfaces =
         combine(scene.surfaces, source, how, spec.clearance.value_or(layout.clearance));

@@ -17,7 +17,7 @@ const std::vector<std::string> kCommonKeys{"path",    "place",    "combine",  "m
 
 template <auto Open>
 OpenedSource open_in_own_frame(const SourceSpec& spec, Opening& opening) {
-  return {Open(spec, opening.layout, opening.materials, opening.reporter), {}, {}};
+  return {Open(spec, opening.layout, opening.materials, opening.reporter), {}};
 }
 
 /// The first that matches is the one.

@@ -18,14 +18,14 @@ struct Opening {
   const Layout& layout;
   const std::vector<Material>& materials;
   Reporter& reporter;
-  Crs crs;  ///< The database's. While it is empty, a georeferenced source sets it.
+  /// The database's. While it is empty, a georeferenced source sets it; so too its vertical datum.
+  Crs crs;
 };
 
 /// A source before it is placed.
 struct OpenedSource {
   SourcePtr source;
   std::optional<Lattice> lattice;  ///< If it is a grid of heights: one that suits its posts.
-  std::string vertical_datum;      ///< Empty if unknown.
 };
 
 struct SourceKind {

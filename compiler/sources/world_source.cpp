@@ -117,7 +117,7 @@ OpenedSource open_world(const SourceSpec& spec, Opening& opening) {
   const uint16_t material =
       spec.material ? find_material(opening.materials, *spec.material, spec.where) : kNoMaterial;
   const Lattice lattice{database.terrain().lattice.post(0, cells.x0, cells.y0), recipe.spacing()};
-  return {std::make_shared<WorldSource>(recipe, cells, material), lattice, {}};
+  return {std::make_shared<WorldSource>(recipe, cells, material), lattice};
 }
 
 }  // namespace underfoot

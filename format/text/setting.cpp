@@ -113,7 +113,7 @@ std::vector<double> Setting::numbers(size_t least, size_t most, std::string_view
   for (const Setting& item : items()) out.push_back(item.number());
   if (out.size() < least || out.size() > most) {
     fail("has " + std::to_string(out.size()) + (out.size() == 1 ? " number" : " numbers") +
-         "; give " + std::string(form));
+         "; give " + std::string(form) + (out.size() > most ? ", with points for decimals" : ""));
   }
   return out;
 }

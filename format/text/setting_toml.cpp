@@ -73,6 +73,32 @@ std::string with_literal_backslashes(std::string_view line) {
   return out;
 }
 
+/// Text that is pasted from a web page or a word processor has no-break spaces.
+std::string with_plain_blanks(std::string line) {
+  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+  char quote = 0;
+  for (size_t i = 0; i < line.size(); ++i) {
+    const char c = line[i];
+    if (quote != 0) {
+      if (c == quote) quote = 0;
+      if (c == '\\' && quote == '"') ++i;
+    } else if (c == '"' || c == '\'') {
+      quote = c;
+    } else if (line.compare(i, kNoBreakSpace.size(), kNoBreakSpace) == 0) {
+      line.replace(i, kNoBreakSpace.size(), "  ");
+    }
+  }
+  return line;
+}
+
+bool has_decimal_comma(std::string_view line) {
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  for (size_t i = 1; i + 1 < line.size(); ++i) {
+    if (line[i] == ',' && is_digit(line[i - 1]) && is_digit(line[i + 1])) return true;
+  }
+  return false;
+}
+
 bool has_deep_key(std::string_view line) {
   int dots = 0;
   char quote = 0;
@@ -93,12 +119,16 @@ bool has_deep_key(std::string_view line) {
 }
 
 std::string way_out(std::string_view line) {
-  if (line.find("“") != std::string_view::npos || line.find("‘") != std::string_view::npos) {
-    return "use straight quotes";
+  for (const char* curly : {"“", "”", "„", "‘", "’", "«", "»"}) {
+    if (line.find(curly) != std::string_view::npos) return "use straight quotes";
   }
   const size_t equals = line.find('=');
   if (equals == std::string_view::npos) return "write each line as key = value, or [[table]]";
   const std::string_view value = trimmed(line.substr(equals + 1));
+  if (has_decimal_comma(value) ||
+      (value.starts_with('[') && value.find(';') != std::string_view::npos)) {
+    return "write decimals with a point, as in 0.5, and lists with commas, as in [1, 2]";
+  }
   if (value.find_first_of("0123456789.+-") == 0) {
     return "write numbers as in 0.5, with no unit, and lists as in [1, 2]";
   }
@@ -117,7 +147,7 @@ Setting parse_toml(std::string_view text, const std::string& name) {
       throw Error(place(name, lines.size()) + ": a key has more than " +
                   std::to_string(kMaxDotsInKey) + " dots; check that it is the right file");
     }
-    mended += with_literal_backslashes(lines.back()) + '\n';
+    mended += with_plain_blanks(with_literal_backslashes(lines.back())) + '\n';
   }
   try {
     return convert(toml::parse(mended), "", name);

@@ -9,6 +9,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstdint>
+#include <memory>
 #include <utility>
 
 #include "format/error.hpp"
@@ -60,6 +61,11 @@ size_t append_utf16(std::string_view raw, bool big_endian, std::string& out) {
   return at;
 }
 
+[[noreturn]] void refuse_unreadable(const std::string& name) {
+  const std::string cause = errno_text(errno);
+  throw Error(Fault::io, name + ": " + cause + "; check the path");
+}
+
 std::string all_lines(LineReader& reader, size_t max_bytes) {
   std::string text, line;
   while (reader.next(line)) {
@@ -76,23 +82,30 @@ std::string all_lines(LineReader& reader, size_t max_bytes) {
 
 LineReader::LineReader(const std::filesystem::path& path)
     : name_(path == "-" ? "standard input" : path.string()) {
-  file_ =
-      Descriptor(path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file_) throw Error(Fault::io, name_ + ": " + errno_text(errno) + "; check the path");
+  const auto file = std::make_shared<Descriptor>(
+      path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!*file) refuse_unreadable(name_);
+  supply_ = [file, name = name_](char* out, size_t most) {
+    ssize_t got = 0;
+    do {
+      got = ::read(file->get(), out, most);
+    } while (got < 0 && errno == EINTR);
+    if (got < 0) refuse_unreadable(name);
+    return static_cast<size_t>(got);
+  };
 }
+
+LineReader::LineReader(std::string name, Supply supply)
+    : name_(std::move(name)), supply_(std::move(supply)) {}
 
 LineReader::LineReader(std::string name, std::string_view bytes)
     : name_(std::move(name)), raw_(bytes) {}
 
 bool LineReader::read_more() {
-  if (!file_) return false;
+  if (!supply_) return false;
   std::array<char, 65536> buffer;
-  ssize_t got = 0;
-  do {
-    got = ::read(file_.get(), buffer.data(), buffer.size());
-  } while (got < 0 && errno == EINTR);
-  if (got < 0) throw Error(Fault::io, name_ + ": " + errno_text(errno) + "; check the path");
-  if (got == 0) file_ = Descriptor();
+  const size_t got = supply_(buffer.data(), buffer.size());
+  if (got == 0) supply_ = nullptr;
   raw_.append(buffer.data(), got);
   return got > 0;
 }

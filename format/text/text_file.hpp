@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,10 +18,14 @@ inline constexpr size_t kMaxLineBytes = size_t{16} << 20;
 /// and Windows-1252; lines end in LF, CRLF or CR. Throws Error.
 class LineReader {
  public:
+  /// Puts up to `most` further bytes at `out` and returns their number, which is 0 at the end.
+  using Supply = std::function<size_t(char* out, size_t most)>;
+
   /// "-" is standard input.
   explicit LineReader(const std::filesystem::path& path);
   /// Reads `bytes`, which messages call `name`.
   LineReader(std::string name, std::string_view bytes);
+  LineReader(std::string name, Supply supply);
 
   /// Gives the next line without its ending, or returns false at the end of the file.
   bool next(std::string& line);
@@ -36,7 +41,7 @@ class LineReader {
   bool decode_more();
 
   std::string name_;
-  Descriptor file_;
+  Supply supply_;  ///< Empty at the end.
   Encoding encoding_ = Encoding::unknown;
   std::string raw_, text_;
   size_t position_ = 0, line_number_ = 0;

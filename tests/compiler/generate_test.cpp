@@ -330,6 +330,8 @@ TEST(Landscape, RefusesOptionsOutOfRangeByName) {
   const auto refusal = [](const std::function<void(LandscapeOptions&)>& change) {
     return error_of([&] { resolved(small(change)); });
   };
+  EXPECT_THAT(refusal([](auto& o) { o.size = 100, o.spacing = 0.0001; }),
+              HasSubstr("1000000 x 1000000 cells"));
   EXPECT_THAT(refusal([](auto& o) { o.water = 20; }), StartsWith("--water: 20 is out of range"));
   EXPECT_THAT(refusal([](auto& o) { o.spacing = 0; }), StartsWith("--spacing"));
   EXPECT_THAT(refusal([](auto& o) { o.spacing = 0.01; }), HasSubstr("76800 x 76800 cells"));

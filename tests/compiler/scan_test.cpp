@@ -139,6 +139,13 @@ TEST(CellSets, AgreeWithPlainSets) {
   }
 }
 
+TEST_F(Scanner, RefusesATinyToleranceFromASampleOfTheWork) {
+  Scene scene = mesh_like({0, 0, 160, 160}, {{half_rough}});
+  scene.layout.tolerance = 1e-9;
+  EXPECT_THAT(error_of([&] { build(scene); }),
+              ::testing::ContainsRegex("would take about .* posts .*give a larger tolerance"));
+}
+
 TEST_F(Scanner, WithoutAToleranceASourceKeepsItsOwnSpacing) {
   const auto zones =
       automatic_zones(analytic_scene({height_field({0, 0, 128, 64}, 2, half_rough)}), reporter_);

@@ -77,7 +77,6 @@ OpenedSource open_course(const SourceSpec& spec, Opening& opening) {
   const uint16_t material =
       spec.material ? find_material(opening.materials, *spec.material, spec.where) : kNoMaterial;
   return {std::make_shared<CourseSource>(shape_of(spec.course.value_or(CourseSpec{})), material),
-          {},
           {}};
 }
 

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <limits>
 
+#include "compiler/sources/typed_path.hpp"
 #include "compiler/sources/words.hpp"
 #include "format/error.hpp"
 #include "format/text/text_file.hpp"
@@ -140,15 +141,14 @@ std::string with_variables(std::string_view text, const std::string& file) {
 }
 
 fs::path find_include(const fs::path& from, std::string_view written) {
-  std::string text = with_variables(decode_text(written, from.string()), from.string());
-  std::replace(text.begin(), text.end(), '\\', '/');
-  const fs::path name(trimmed(text));
-  for (const fs::path& path : {from.parent_path() / name, name}) {
+  const std::string name(
+      trimmed(with_variables(decode_text(written, from.string()), from.string())));
+  for (const fs::path& path : {typed_path(from.parent_path(), name), typed_path({}, name)}) {
     if (std::error_code ignored; fs::exists(path, ignored)) return path;
   }
   throw Error(Fault::io, fmt::format("{}: $ROAD_CRG_FILE includes {}, which does not exist, beside "
                                      "it or from the working directory; correct the path",
-                                     from.string(), name.string()));
+                                     from.string(), name));
 }
 
 void read_data(InputFile file, RoadFile& road) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "compiler/sources/plan/hull.hpp"
 #include "format/error.hpp"
 
 namespace underfoot::mesh {
@@ -64,6 +65,18 @@ char choose_up(const Model& model, const std::vector<Triangle>& triangles, const
   return *up;
 }
 
+/// A model in inches or millimetres that is taken as metres is vast, and takes long to compile.
+void warn_if_vast(const Model& model, const SourceSpec& spec, Reporter& reporter) {
+  constexpr double kVast = 3000;
+  Box box = kNoBox;
+  for (const Vec3& v : model.vertices) box = box.joined({v.x, v.y, v.x, v.y});
+  if (std::max(box.width(), box.height()) <= kVast) return;
+  reporter.warn(fmt::format(
+      "{}: states no unit, and spans {:.0f} x {:.0f} m if it is in metres; set units (--units) to "
+      "\"inch\", \"cm\", \"mm\" or \"ft\" if it is not, or to \"m\" to confirm that",
+      spec.path.string(), box.width(), box.height()));
+}
+
 }  // namespace
 
 void to_metres_z_up(Model& model, const std::vector<Triangle>& triangles, const SourceSpec& spec,
@@ -80,6 +93,7 @@ void to_metres_z_up(Model& model, const std::vector<Triangle>& triangles, const 
     const Vec3 w = up == 'y' ? Vec3{v.x, -v.z, v.y} : up == 'x' ? Vec3{-v.y, -v.z, v.x} : v;
     v = {w.x * units, w.y * units * sign, w.z * z_units * sign};
   }
+  if (!spec.units && !model.units) warn_if_vast(model, spec, reporter);
   if (const double largest = model.largest_float * units; largest >= kCoarseFloats) {
     const double grain = std::ldexp(units, std::ilogb(model.largest_float) - 23);
     reporter.warn(

@@ -25,11 +25,18 @@ constexpr double kMaxCoordinate = 1e9;
 
 using Reader = Model (*)(const std::filesystem::path&);
 
+/// It has the extension of OpenFlight, and a header beside it.
+bool is_esri_float_grid(std::filesystem::path path) {
+  std::error_code ignored;
+  return exists(path.replace_extension(".hdr"), ignored) ||
+         exists(path.replace_extension(".HDR"), ignored);
+}
+
 Reader reader_for(const std::filesystem::path& path) {
   const std::string extension = lower_case(path.extension().string());
   if (extension == ".obj") return read_obj;
   if (extension == ".ply") return read_ply;
-  if (extension == ".flt") return read_openflight;
+  if (extension == ".flt" && !is_esri_float_grid(path)) return read_openflight;
   for (const char* other : {".stl", ".gltf", ".glb", ".dae", ".fbx"}) {
     if (extension == other) return read_with_assimp;
   }

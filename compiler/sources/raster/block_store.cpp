@@ -70,6 +70,20 @@ void copy_block(const std::vector<double>& values, int columns, int rows, int le
 
 }  // namespace
 
+Descriptor open_scratch_file() {
+  std::string path = scratch_folder() + "/underfoot-XXXXXX";
+  Descriptor file(::mkostemp(path.data(), O_CLOEXEC));
+  if (file) ::unlink(path.c_str());
+  return file;
+}
+
+void refuse_scratch_file(const std::string& name, int code, uint64_t bytes) {
+  throw Error(
+      Fault::io,
+      fmt::format("{}: its scratch file in {} failed: {}; set TMPDIR to a folder with {} free",
+                  name, scratch_folder(), errno_text(code), size_text(bytes)));
+}
+
 void check_raster_size(const CellRect& window, const std::string& name) {
   const int columns = window.x1 - window.x0, rows = window.y1 - window.y0;
   if (int64_t{blocks_for(columns)} * blocks_for(rows) > kMaxRasterPixels >> (2 * kBlockShift)) {
@@ -94,11 +108,8 @@ BlockStore::BlockStore(int columns, int rows, int64_t filled_pixels, std::string
     return;
   }
   bytes_in_memory -= bytes;
-  folder_ = scratch_folder();
-  std::string path = folder_ + "/underfoot-XXXXXX";
-  file_ = Descriptor(::mkostemp(path.data(), O_CLOEXEC));
+  file_ = open_scratch_file();
   if (!file_) fail(errno);
-  ::unlink(path.c_str());
 }
 
 BlockStore::~BlockStore() {
@@ -106,10 +117,7 @@ BlockStore::~BlockStore() {
 }
 
 void BlockStore::fail(int code) const {
-  throw Error(Fault::io,
-              fmt::format("{}: its scratch file in {} failed: {}; set TMPDIR to a folder with {} "
-                          "free",
-                          name_, folder_, errno_text(code), size_text(blocks() * sizeof(Block))));
+  refuse_scratch_file(name_, code, blocks() * sizeof(Block));
 }
 
 const Block& BlockStore::void_block() {

@@ -54,13 +54,15 @@ HeightGrid read_heights(const Mosaic& mosaic, double blank, Reporter& reporter) 
                   {extent.x1, extent.y1, 0, 0},
                   {},
                   false,
-                  {}};
+                  {},
+                  std::vector<HeightRange>(static_cast<size_t>(across) * down)};
   std::mutex mutex;
   const auto inspect = [&](int bx, int by, const Block& block) {
     const Survey found = survey(block, blank);
     const size_t posts = block.size() - count_posts(found.voids);
     grid.voids.set(bx, by, found.voids);
     grid.posts[static_cast<size_t>(by) * across + bx] = static_cast<uint16_t>(posts);
+    grid.block_ranges[static_cast<size_t>(by) * across + bx] = found.range;
     const std::lock_guard lock(mutex);
     add_valid_posts(found.voids, bx, by, grid.valid);
     grid.range.add(found.range);

@@ -28,8 +28,9 @@ struct HeightGrid {
   CellRect valid;               ///< The smallest rectangle that holds them all.
   HeightRange range;            ///< Of the heights other than `blank`.
   bool has_blank = false;
-  std::set<double> likely_voids;  ///< Those that occur.
-  int64_t filled = 0;             ///< Posts.
+  std::set<double> likely_voids;          ///< Those that occur.
+  std::vector<HeightRange> block_ranges;  ///< As `range`, of each block.
+  int64_t filled = 0;                     ///< Posts.
 
   /// Fills the voids that do not reach the rim.
   void fill(Reporter& reporter);

@@ -20,7 +20,12 @@ constexpr double kUnlikelyHeight = 9000;
 
 /// Metres in a unit as files spell it, or 0.
 double metres_in(const std::string& spelling) {
-  std::string name = lower_case(trimmed(spelling));
+  std::string name = lower_case(spelling);
+  std::replace_if(
+      name.begin(), name.end(),
+      [](char c) { return c == '.' || c == ',' || c == '(' || c == ')' || c == '[' || c == ']'; },
+      ' ');
+  name = std::string(trimmed(name));
   if (name.find("us") != std::string::npos &&
       (name.find("ft") != std::string::npos || name.find("foot") != std::string::npos ||
        name.find("feet") != std::string::npos)) {
@@ -64,10 +69,16 @@ void settle_grid(const SourceSpec& spec, RasterFile& file) {
              "is an image, so its heights are unknown; set z_range = [black, white] in metres "
              "(--z-range LOW,HIGH), or z_units if its values are heights");
     }
-  } else if (file.crs.empty() && !spec.units && looks_like_degrees(file)) {
+  } else if (file.crs.empty() && !spec.units && (file.says_degrees || looks_like_degrees(file))) {
     refuse(file,
            "has no CRS, and its coordinates look like degrees; give the source crs = "
            "\"EPSG:4326\" (--source-crs), or units = \"m\" if they are metres");
+  }
+  if (file.crs.empty() && !spec.units && std::abs(file.local_unit - 1) > 1e-9) {
+    refuse(file,
+           fmt::format("is on a site's own grid, whose unit is {:g} m; set units (--units) to "
+                       "that, and z_units if its heights are in another",
+                       file.local_unit));
   }
   if (!spec.units) return;
   if (!file.crs.empty()) {
@@ -103,8 +114,9 @@ void settle_values(const SourceSpec& spec, RasterFile& file) {
     file.offset = (*spec.z_range)[0];
     file.scale = ((*spec.z_range)[1] - file.offset) / (file.as_greys ? 255 : file.white);
   }
-  file.scale *= unit;
-  file.offset *= unit;
+  const double upward = file.crs.has_depths() && !spec.z_range ? -unit : unit;
+  file.scale *= upward;
+  file.offset *= upward;
 
   if (spec.nodata && std::isnan(*spec.nodata)) file.voids.clear();
   if (spec.nodata) file.voids.push_back(file.stored(*spec.nodata));
@@ -115,6 +127,29 @@ void settle_values(const SourceSpec& spec, RasterFile& file) {
       file.likely_voids.push_back(marker);
     }
   }
+}
+
+/// Empty if there is no reason to doubt how the file is read.
+std::string doubt_about(const SourceSpec& spec, const RasterFile& file) {
+  if (file.has_bad_prj && !spec.crs) {
+    return "its .prj is no known CRS, so it is ignored; set crs (--source-crs)";
+  }
+  if (spec.z_range) return "";
+  if (file.crs.has_depths() && !spec.crs) {
+    return "its CRS counts depths, so its values are negated; if they are heights already, set crs "
+           "(--source-crs) to the horizontal one alone";
+  }
+  if (spec.z_units) return "";
+  if (!file.unit.empty() && metres_in(file.unit) == 0) {
+    return fmt::format("its unit \"{}\" is no known length, so it is ignored; set z_units",
+                       file.unit);
+  }
+  const bool is_bare_image = file.type == GDT_Byte && file.scale == 1;
+  if (file.unit.empty() && (is_bare_image || file.is_thematic)) {
+    return "looks like classes or an image, but its values are taken as metres; list land cover as "
+           "[[landcover]] (--landcover), or set z_range or z_units";
+  }
+  return "";
 }
 
 }  // namespace
@@ -140,10 +175,10 @@ std::vector<RasterFile> describe_height_files(const SourceSpec& spec, Reporter& 
     reporter.note(fmt::format("{}: heights are read from band 1 of {}; set band for another",
                               spec.path.string(), first.bands));
   }
-  if (!first.unit.empty() && metres_in(first.unit) == 0 && !spec.z_units && !spec.z_range) {
-    reporter.warn(
-        fmt::format("{}: its unit \"{}\" is no known length, so it is ignored; set z_units",
-                    spec.path.string(), first.unit));
+  std::set<std::string> doubts{""};
+  for (const RasterFile& file : files) {
+    const std::string doubt = doubt_about(spec, file);
+    if (doubts.insert(doubt).second) reporter.warn(file.path.string() + ": " + doubt);
   }
   return files;
 }

@@ -31,6 +31,7 @@ std::optional<CellRect> place_on(const Affine& grid, const RasterFile& file) {
 }
 
 GDALDatasetH dataset_of(const RasterFile& file, Mosaic::Reader& reader) {
+  if (file.cells) return nullptr;
   for (const auto& entry : reader.open) {
     if (entry.first == &file) return entry.second.get();
   }
@@ -121,6 +122,13 @@ Mosaic::Mosaic(std::vector<RasterFile> files, Resampling resampling, std::string
     if (tile.map)
       tile.map->cover(flat.to_database(Box{p.x0 - 1.0, p.y0 - 1.0, 1.0 * p.x1, 1.0 * p.y1}));
   }
+}
+
+std::vector<std::pair<const RasterFile*, CellRect>> Mosaic::places() const {
+  std::vector<std::pair<const RasterFile*, CellRect>> all;
+  all.reserve(tiles_.size());
+  for (const Tile& tile : tiles_) all.emplace_back(&tile.file, tile.place);
+  return all;
 }
 
 size_t Mosaic::misfits() const {

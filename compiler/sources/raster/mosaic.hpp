@@ -34,6 +34,8 @@ class Mosaic {
   const CellRect& extent() const { return extent_; }
   Point centre() const { return {(extent_.x1 - 1) / 2.0, (extent_.y1 - 1) / 2.0}; }
   const RasterFile& first() const { return tiles_.back().file; }
+  /// Each tile, and the pixels that it spans.
+  std::vector<std::pair<const RasterFile*, CellRect>> places() const;
   /// The tiles that are resampled.
   size_t misfits() const;
   bool seekable() const;

@@ -5,8 +5,10 @@
 #include <array>
 
 #include "compiler/sources/materials.hpp"
+#include "compiler/sources/raster/datum_shift.hpp"
 #include "compiler/sources/raster/height_rules.hpp"
 #include "compiler/sources/raster/raster_source.hpp"
+#include "compiler/sources/raster/suspicions.hpp"
 #include "format/error.hpp"
 
 namespace underfoot {
@@ -37,12 +39,20 @@ Crs database_crs_for(const Mosaic& mosaic, Reporter& reporter) {
   Crs crs = true_to_scale ? own.in_metres() : own.utm_around(centre);
   reporter.note(
       fmt::format("{}: \"{}\" is not in ground metres, so the database is in \"{}\"; set "
-                  "crs for another",
-                  mosaic.name(), own.name(), crs.name()));
+                  "crs for another{}",
+                  mosaic.name(), own.name(), crs.name(),
+                  true_to_scale ? "" : ", and tolerance to bound the error of resampling"));
   return crs;
 }
 
-HeightGrid read_with_voids(const SourceSpec& spec, std::vector<RasterFile> files,
+/// After the rules for the files' values have changed.
+HeightGrid read_again(const std::vector<RasterFile>& files, const Mosaic& mosaic,
+                      Reporter& reporter) {
+  return read_heights(Mosaic(files, Mosaic::Resampling::bilinear, mosaic.name()),
+                      mosaic.first().offset, reporter);
+}
+
+HeightGrid read_with_voids(const SourceSpec& spec, std::vector<RasterFile>& files,
                            const Mosaic& mosaic, double pixel, Reporter& reporter) {
   const double blank = mosaic.first().offset;
   std::optional<HeightGrid> grid = read_heights(mosaic, blank, reporter);
@@ -52,8 +62,7 @@ HeightGrid read_with_voids(const SourceSpec& spec, std::vector<RasterFile> files
       cliff > std::max(kCliff, pixel)) {
     grid.reset();
     for (RasterFile& file : files) file.likely_voids.push_back(0);
-    grid = read_heights(Mosaic(std::move(files), Mosaic::Resampling::bilinear, mosaic.name()),
-                        blank, reporter);
+    grid = read_again(files, mosaic, reporter);
   }
   for (const double marker : grid->likely_voids) {
     reporter.warn(fmt::format(
@@ -131,8 +140,15 @@ OpenedSource open_height_files(std::vector<RasterFile> files, const SourceSpec& 
       std::make_unique<GridMap>(mosaic.grid(), mosaic.crs(), opening.crs, mosaic.centre(), name);
   const double spacing = pixel_size(*map, mosaic, opening.crs);
 
-  HeightGrid grid = read_with_voids(spec, std::move(files), mosaic, spacing, reporter);
+  HeightGrid grid = read_with_voids(spec, files, mosaic, spacing, reporter);
   check_heights(grid, name);
+  if (may_guess_voids(spec)) warn_of_outliers(grid, mosaic, spacing, reporter);
+  // Only now, because a shift would hide zeros that mark voids.
+  if (shift_datums(files, spec, opening)) {
+    grid.store.reset();
+    grid = read_again(files, mosaic, reporter);
+  }
+  if (files.size() > 1) warn_of_steps_between_tiles(grid, mosaic, spacing, reporter);
   grid.fill(reporter);
   if (grid.filled > 0) {
     reporter.note(
@@ -142,7 +158,6 @@ OpenedSource open_height_files(std::vector<RasterFile> files, const SourceSpec& 
   OpenedSource opened;
   opened.source = make_raster_source(std::move(grid), std::move(map), spacing, material);
   opened.lattice = lattice_of(kept_map, mosaic.grid(), opened.source->bounds(), spacing);
-  opened.vertical_datum = mosaic.crs().vertical_datum();
   const Box box = opened.source->bounds();
   if (opening.layout.crs && !mosaic.crs().empty()) {
     const double off =

@@ -1,11 +1,17 @@
 #include "compiler/sources/raster/raster_file.hpp"
 
 #include <fmt/core.h>
+#include <fnmatch.h>
 #include <glob.h>
 
 #include <algorithm>
 #include <array>
 
+#include "compiler/geo/archive.hpp"
+#include "compiler/sources/raster/block_store.hpp"
+#include "compiler/sources/raster/datum_shift.hpp"
+#include "compiler/sources/raster/sidecars.hpp"
+#include "compiler/sources/raster/text_grids.hpp"
 #include "format/error.hpp"
 #include "format/text/text_file.hpp"
 
@@ -92,16 +98,21 @@ void mark_voids(const RasterFile& file, std::vector<double>& values, std::set<do
   }
 }
 
-}  // namespace
-
-double RasterFile::stored(double value) const {
-  const bool narrows = type == GDT_Float32 && std::abs(value) < kHugeValue;
-  return narrows ? static_cast<float>(value) : value;
+std::vector<fs::path> matches_in_zip(const fs::path& zip, const fs::path& pattern) {
+  const std::string inner = pattern.lexically_relative(zip);
+  if (inner.find_first_of("*?[") == std::string::npos ||
+      gdal::exists(gdal::unpacked_name(pattern))) {
+    return {pattern};
+  }
+  std::vector<fs::path> paths;
+  for (const std::string& name : gdal::zip_members(zip)) {
+    if (::fnmatch(inner.c_str(), name.c_str(), 0) == 0) paths.push_back(zip / name);
+  }
+  return paths;
 }
 
-std::vector<fs::path> expand_tiles(const fs::path& pattern) {
+std::vector<fs::path> matches_on_disk(const fs::path& pattern) {
   std::error_code ignored;
-  if (fs::exists(pattern, ignored)) return {pattern};
   // A folder that exists means itself, whatever is in its name.
   std::string escaped;
   fs::path so_far;
@@ -122,40 +133,30 @@ std::vector<fs::path> expand_tiles(const fs::path& pattern) {
   ::glob(escaped.c_str(), GLOB_NOSORT, nullptr, &found);
   std::vector<fs::path> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
   ::globfree(&found);
-  std::erase_if(paths, [](const fs::path& path) {
-    constexpr std::array kSidecars{".xml", ".ovr", ".aux", ".rrd", ".msk",
-                                   ".prj", ".tfw", ".pgw", ".wld", ".hdr"};
-    return std::count(kSidecars.begin(), kSidecars.end(), lower_case(path.extension().string())) >
-           0;
-  });
-  if (paths.empty()) {
-    throw Error(Fault::io, pattern.string() + ": matches no file; check the pattern");
-  }
-  std::sort(paths.begin(), paths.end());
+  std::erase_if(paths, gdal::is_sidecar);
   return paths;
 }
 
-RasterFile describe_raster(const fs::path& path, int band_number) {
-  const gdal::Dataset owner = gdal::open(path, GDAL_OF_RASTER);
-  GDALDatasetH dataset = owner.get();
-  RasterFile file;
-  file.path = path;
+void check_band(const RasterFile& file) {
+  if (file.band <= file.bands) return;
+  throw Error(fmt::format("{}: has no band {}; set band from 1 to {}", file.path.string(),
+                          file.band, file.bands));
+}
+
+void describe_dataset(GDALDatasetH dataset, RasterFile& file) {
+  const fs::path& path = file.path;
   file.columns = GDALGetRasterXSize(dataset);
   file.rows = GDALGetRasterYSize(dataset);
   file.bands = GDALGetRasterCount(dataset);
-  file.band = band_number;
   if (file.bands == 0) {
     throw Error(path.string() +
                 ": holds several rasters or none; take one out with gdal_translate");
   }
-  if (band_number > file.bands) {
-    throw Error(fmt::format("{}: has no band {}; set band from 1 to {}", path.string(), band_number,
-                            file.bands));
-  }
-  file.crs = Crs(GDALGetSpatialRef(dataset));
+  check_band(file);
+  file.set_crs(GDALGetSpatialRef(dataset));
   file.grid = grid_of(dataset, path);
 
-  GDALRasterBandH band = GDALGetRasterBand(dataset, band_number);
+  GDALRasterBandH band = GDALGetRasterBand(dataset, file.band);
   file.type = GDALGetRasterDataType(band);
   file.unit = GDALGetRasterUnitType(band);
   file.scale = GDALGetRasterScale(band, nullptr);
@@ -165,6 +166,10 @@ RasterFile describe_raster(const fs::path& path, int band_number) {
   if (has_nodata != 0) file.voids.push_back(file.stored(nodata));
   file.has_mask = (GDALGetMaskFlags(band) & (GMF_ALL_VALID | GMF_NODATA)) == 0;
   describe_colours(dataset, band, file);
+  for (const char* key : {"LAYER_TYPE", "RepresentationType"}) {
+    const char* kind = GDALGetMetadataItem(band, key, nullptr);
+    file.is_thematic = file.is_thematic || (kind != nullptr && lower_case(kind) == "thematic");
+  }
 
   GDALGetBlockSize(band, &file.block_columns, &file.block_rows);
   const std::string driver = GDALGetDriverShortName(GDALGetDatasetDriver(dataset));
@@ -173,13 +178,24 @@ RasterFile describe_raster(const fs::path& path, int band_number) {
   const bool maybe_one_strip = file.block_rows == 1 && file.type == GDT_Byte;
   file.seekable = !packed && !maybe_one_strip && file.block_rows <= 1024 &&
                   (driver == "GTiff" || driver == "HFA" || driver == "VRT");
-  return file;
+  if (driver == "AAIGrid") {
+    check_raster_size({0, 0, file.columns, file.rows}, path);
+    check_ascii_grid(GDALGetDescription(dataset), file);
+  }
 }
 
-void read_raster(const RasterFile& file, GDALDatasetH dataset, const CellRect& window,
-                 std::vector<double>& values, std::set<double>& met) {
-  GDALRasterBandH band = GDALGetRasterBand(dataset, file.band);
+void read_pixels(const RasterFile& file, GDALDatasetH dataset, const CellRect& window,
+                 std::vector<double>& values) {
   values.resize(window.area());
+  if (file.cells) {
+    auto out = values.begin();
+    for (size_t row = window.y0; row < static_cast<size_t>(window.y1); ++row) {
+      out = std::copy_n(file.cells.get() + row * file.columns + window.x0, window.x1 - window.x0,
+                        out);
+    }
+    return;
+  }
+  GDALRasterBandH band = GDALGetRasterBand(dataset, file.band);
   read_band(file, band, window, values.data(), GDT_Float64);
   if (file.has_mask) {
     std::vector<uint8_t> mask(values.size());
@@ -189,6 +205,52 @@ void read_raster(const RasterFile& file, GDALDatasetH dataset, const CellRect& w
     }
   }
   if (file.seekable) GDALFlushRasterCache(band);
+}
+
+}  // namespace
+
+void RasterFile::set_crs(OGRSpatialReferenceH srs) {
+  crs = Crs(srs);
+  if (srs != nullptr && OSRIsLocal(srs) != 0) local_unit = OSRGetLinearUnits(srs, nullptr);
+}
+
+double RasterFile::stored(double value) const {
+  const bool narrows = type == GDT_Float32 && std::abs(value) < kHugeValue;
+  return narrows ? static_cast<float>(value) : value;
+}
+
+std::vector<fs::path> expand_tiles(const fs::path& pattern) {
+  if (std::error_code ignored; fs::exists(pattern, ignored)) return {pattern};
+  const fs::path holder = gdal::holder_of(pattern);
+  std::vector<fs::path> paths =
+      holder == pattern ? matches_on_disk(pattern) : matches_in_zip(holder, pattern);
+  if (paths.empty()) {
+    throw Error(Fault::io, pattern.string() + ": matches no file; check the pattern");
+  }
+  std::sort(paths.begin(), paths.end());
+  return paths;
+}
+
+RasterFile describe_raster(const fs::path& path, int band) {
+  RasterFile file;
+  file.path = path;
+  file.band = band;
+  std::string name = gdal::unpacked_name(path);
+  if (is_xyz_file(name, file)) {
+    read_xyz(name, file);
+    check_band(file);
+  } else {
+    const gdal::Dataset dataset = gdal::open(path, GDAL_OF_RASTER);
+    describe_dataset(dataset.get(), file);
+    name = GDALGetDescription(dataset.get());
+  }
+  read_sidecars(name, file);
+  return file;
+}
+
+void read_raster(const RasterFile& file, GDALDatasetH dataset, const CellRect& window,
+                 std::vector<double>& values, std::set<double>& met) {
+  read_pixels(file, dataset, window, values);
   mark_voids(file, values, met);
   if (file.as_greys) {
     const auto count = static_cast<double>(file.greys.size());
@@ -196,6 +258,12 @@ void read_raster(const RasterFile& file, GDALDatasetH dataset, const CellRect& w
   }
   if (file.scale != 1 || file.offset != 0) {
     for (double& value : values) value = value * file.scale + file.offset;
+  }
+  if (!file.shift) return;
+  auto value = values.begin();
+  for (int row = window.y0; row < window.y1; ++row) {
+    for (int column = window.x0; column < window.x1; ++column)
+      *value++ += file.shift->at(column, row);
   }
 }
 

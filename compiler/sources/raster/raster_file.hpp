@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -16,6 +17,8 @@ namespace underfoot {
 
 inline constexpr double kVoid = std::numeric_limits<double>::quiet_NaN();
 
+class DatumShift;
+
 /// Its user may change `crs`, `grid` and the rules for values before reading it.
 struct RasterFile {
   std::filesystem::path path;
@@ -28,6 +31,11 @@ struct RasterFile {
   std::vector<double> greys;   ///< The palette, if it has only greys.
   bool in_colour = false;      ///< Has a palette or bands that are not grey.
   bool has_palette = false, has_mask = false;
+  bool is_thematic = false;   ///< Says that its values are classes.
+  bool has_bad_prj = false;   ///< Has no CRS, but a .prj that could not be understood.
+  bool says_degrees = false;  ///< Its columns are named longitude and latitude.
+  double local_unit = 1;      ///< Metres in a unit of x and y, if its CRS is a site's own.
+  std::shared_ptr<const double> cells;  ///< Row by row, if it is not read through GDAL.
   int block_columns = 0, block_rows = 0;
   int stride = 1;         ///< Each of its pixels stands for this many of the file's, each way.
   bool seekable = false;  ///< Any part can be read without reading what comes before.
@@ -37,19 +45,23 @@ struct RasterFile {
   std::vector<double> voids;
   std::vector<double> likely_voids;  ///< Also voids, but the user is to be told of them.
   bool as_greys = false;
+  std::shared_ptr<const DatumShift> shift;  ///< Added last.
 
+  /// `srs` may be null.
+  void set_crs(OGRSpatialReferenceH srs);
   /// `value` as this band would hold it.
   double stored(double value) const;
 };
 
-/// The files that `pattern` matches, in order; itself if it is a file or has no wildcard.
+/// The files that `pattern` matches, in order; itself if it is a file or has no wildcard. It
+/// may go through a .zip.
 std::vector<std::filesystem::path> expand_tiles(const std::filesystem::path& pattern);
 
 /// Throws Error.
 RasterFile describe_raster(const std::filesystem::path& path, int band);
 
 /// Reads `window` row by row, scaled, with NaN for voids. Adds the likely voids that it meets to
-/// `met`. Throws Error.
+/// `met`. A file with `cells` needs no dataset. Throws Error.
 void read_raster(const RasterFile& file, GDALDatasetH dataset, const CellRect& window,
                  std::vector<double>& values, std::set<double>& met);
 
