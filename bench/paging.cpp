@@ -11,7 +11,7 @@ int main(int argc, char** argv) {
   return run_main([&] {
     const testing::ScratchDir folder;
     const int side = static_cast<int>(number_option(argc, argv, "side", 16385));
-    compile(write_fractal(folder.path(), side), folder / "large.ufdb");
+    compile(write_fractal(folder.path(), side), folder / "large.ufdb", {"--no-hazards"});
     drop_from_page_cache(folder / "large.ufdb");
     const testing::Served server(folder / "large.ufdb", {"--memory", "48M"});
     const FleetPlan plan{.server = server.name(),

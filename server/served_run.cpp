@@ -74,6 +74,7 @@ void ServedRun::await_leader() {
 
 void ServedRun::begin(const Service& service) {
   view_ = &service.view();
+  desk_.fit_to(*view_);
   listener_.emplace(service.names(), desk_.database().content_hash(),
                     std::bind_front(&ServedRun::answer, this));
   start_clock(service.adopted());

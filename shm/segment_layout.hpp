@@ -57,6 +57,8 @@ enum RegionName : size_t {
 struct SegmentPlan {
   std::array<Region, kRegionCount> regions;
   uint64_t terrain_bytes = 0, cursor_bytes = 0;
+  /// Not 0: there is no room for floods and fires, and a budget of this many MiB would have it.
+  uint64_t mebibytes_for_floods = 0;
   uint32_t slots = 0, table_bits = 0, max_cursors = 0;
   uint32_t summary_thinning = 0;  ///< Plain summaries keep every 2^n-th post.
   uint32_t holds_everything = 0;  ///< Not 0: there is a slot for every sheet.

@@ -36,7 +36,8 @@ uint64_t count_summary_words(const Database& database, int thinning) {
 }
 
 /// Sizes the regions that the budget does not decide.
-SegmentPlan plan_constants(const Database& database, uint32_t max_cursors, int thinning) {
+SegmentPlan plan_constants(const Database& database, const HazardHead& hazards,
+                           uint32_t max_cursors, int thinning) {
   const TerrainDescription& terrain = database.terrain();
   uint64_t neighbours = 0, text = terrain.crs.size() + 1;
   for (const Zone& zone : terrain.zones) {
@@ -63,7 +64,6 @@ SegmentPlan plan_constants(const Database& database, uint32_t max_cursors, int t
   plan.regions[kFrictionRegion].bytes = sizeof(float) * 2 * kMaxMaterials;
   plan.regions[kTextRegion].bytes = text;
   plan.regions[kRecipeRegion].bytes = terrain.recipe.size();
-  const HazardHead hazards = read_hazard_head(database);
   plan.regions[kRiverLevelRegion].bytes = hazards.river_level_words * sizeof(uint32_t);
   plan.regions[kEvenOverlayRegion].bytes = OverlayBuffer::bytes_for(hazards.grid);
   plan.regions[kOddOverlayRegion].bytes = OverlayBuffer::bytes_for(hazards.grid);
@@ -89,6 +89,16 @@ SegmentPlan with_slots(SegmentPlan plan, uint64_t slots) {
 
 uint64_t total_bytes(const SegmentPlan& plan) {
   return plan.terrain_bytes + plan.cursor_bytes;
+}
+
+/// Floods and fires may take half of a budget, or whatever the whole database leaves of it.
+uint64_t memory_for_floods(const Database& database, const HazardHead& hazards,
+                           uint32_t max_cursors, uint64_t least_slots, uint64_t all_slots) {
+  const SegmentPlan plan = plan_constants(database, hazards, max_cursors, kPlainSummaryDetail);
+  const uint64_t own =
+      plan.regions[kRiverLevelRegion].bytes + 2 * plan.regions[kEvenOverlayRegion].bytes;
+  return std::clamp(2 * own, total_bytes(with_slots(plan, least_slots)),
+                    total_bytes(with_slots(plan, all_slots)));
 }
 
 void write_zones(const Database& database, const TerrainView& view) {
@@ -159,9 +169,15 @@ SegmentPlan plan_segments(const Database& database, uint64_t memory, uint32_t ma
   const uint64_t everything = most;
   uint64_t fits = std::min(most, kLeastSlots);
 
+  const HazardHead hazards = read_hazard_head(database);
+  const uint64_t for_floods =
+      hazards.grid.empty() ? 0
+                           : memory_for_floods(database, hazards, max_cursors, fits, everything);
+  const bool has_room = memory >= for_floods;
+
   SegmentPlan plan;
   for (int thinning = 0; thinning <= kPlainSummaryDetail; ++thinning) {
-    plan = plan_constants(database, max_cursors, thinning);
+    plan = plan_constants(database, has_room ? hazards : HazardHead{}, max_cursors, thinning);
     const uint64_t summaries = plan.regions[kSummaryWordRegion].bytes +
                                plan.regions[kSummaryKeyRegion].bytes +
                                plan.regions[kSummaryStartRegion].bytes;
@@ -170,15 +186,9 @@ SegmentPlan plan_segments(const Database& database, uint64_t memory, uint32_t ma
   const uint64_t least = total_bytes(with_slots(plan, fits));
   if (least > memory) {
     const std::string enough = std::to_string(round_up(least, 1 << 20) >> 20) + "M";
-    const uint64_t hazards =
-        plan.regions[kRiverLevelRegion].bytes + 2 * plan.regions[kEvenOverlayRegion].bytes;
-    const std::string or_else =
-        hazards < 1 << 20 ? ""
-                          : ", or compile with --no-hazards, since floods and fires take " +
-                                size_text(hazards) + " of that";
     throw Error(Fault::memory, database.path().string() + ": " + size_text(memory) +
                                    " of memory is too little: the minimum is " + size_text(least) +
-                                   "; give it at least " + enough + or_else);
+                                   "; give it at least " + enough);
   }
   while (fits < most) {
     const uint64_t middle = (fits + most + 1) / 2;
@@ -188,8 +198,15 @@ SegmentPlan plan_segments(const Database& database, uint64_t memory, uint32_t ma
       most = middle - 1;
     }
   }
+  plan.mebibytes_for_floods = has_room ? 0 : round_up(for_floods, 1 << 20) >> 20;
   plan.holds_everything = fits == everything && everything < kMostSlots ? 1 : 0;
   return with_slots(plan, fits);
+}
+
+std::string no_room_for_floods(const SegmentPlan& plan) {
+  if (plan.mebibytes_for_floods == 0) return {};
+  return "this memory budget has no room for floods and fires; give it at least " +
+         std::to_string(plan.mebibytes_for_floods) + "M, or compile with a wider [hazards] spacing";
 }
 
 TerrainView write_terrain_image(const Database& database, const SegmentPlan& plan, void* segment) {
@@ -207,14 +224,16 @@ TerrainView write_terrain_image(const Database& database, const SegmentPlan& pla
   header->highest = database.highest();
   header->pages = database.pages().size();
   header->posts = terrain.endless() ? 0 : terrain.count_posts();
-  header->leaves = read_hazard_head(database).grid;
+  if (plan.mebibytes_for_floods == 0) header->leaves = read_hazard_head(database).grid;
 
   const TerrainView view(segment);
   write_zones(database, view);
   write_summaries(database, static_cast<int>(plan.summary_thinning), view);
   write_text_and_materials(terrain, view);
   std::copy(terrain.recipe.begin(), terrain.recipe.end(), view.recipe.begin());
-  std::ranges::copy(read_river_levels(database), view.river_levels.begin());
+  if (!view.river_levels.empty()) {
+    std::ranges::copy(read_river_levels(database), view.river_levels.begin());
+  }
   return view;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include "format/database.hpp"
 #include "shm/segment_layout.hpp"
@@ -16,6 +17,10 @@ inline constexpr uint32_t kMostCursors = 4096;
 /// Summaries are thinned until they take a quarter of it at most. Throws Error, naming the minimum,
 /// if that leaves too few slots.
 SegmentPlan plan_segments(const Database& database, uint64_t memory, uint32_t max_cursors);
+
+/// The cause and the way out, if the plan has left floods and fires out for the pages' sake. Else
+/// empty.
+std::string no_room_for_floods(const SegmentPlan& plan);
 
 /// Writes everything constant into zeroed memory of the planned size. The segment is not complete
 /// until mark_complete().

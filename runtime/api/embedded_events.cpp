@@ -7,7 +7,8 @@
 namespace underfoot {
 
 EventDesk& EmbeddedEvents::desk() {
-  return desk_ ? *desk_ : desk_.emplace(database_);
+  if (!desk_) desk_.emplace(database_).fit_to(view_);
+  return *desk_;
 }
 
 Bytes EmbeddedEvents::answer(RequestKind kind, const Bytes& question) {

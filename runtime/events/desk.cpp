@@ -4,6 +4,7 @@
 
 #include "format/database.hpp"
 #include "shm/overlay_writer.hpp"
+#include "shm/terrain_image.hpp"
 
 namespace underfoot {
 
@@ -12,7 +13,19 @@ EventDesk::EventDesk(const Database& database)
 
 EventDesk::~EventDesk() = default;
 
+void EventDesk::fit_to(const TerrainView& view) {
+  no_room_ = no_room_for_floods(view.header->plan);
+  // Even one that has drained comes back with an undo.
+  for (const TimedEvent& timed : log_) check_room(timed.event);
+}
+
+void EventDesk::check_room(const Event& event) const {
+  if (no_room_.empty() || (event.kind != EventKind::flood && event.kind != EventKind::fire)) return;
+  throw Error(Fault::memory, database_.path().string() + ": " + no_room_);
+}
+
 void EventDesk::apply(TimedEvent timed, const Commit& commit) {
+  check_room(timed.event);
   if (log_.size() >= kMaxEventsInRun) {
     throw Error(Fault::limit, "this run has had " + std::to_string(kMaxEventsInRun) +
                                   " events, which is the limit; start a new one");

@@ -39,6 +39,9 @@ class EventDesk {
   explicit EventDesk(const Database& database);
   ~EventDesk();
 
+  /// From now on, refuses what that segment could not show. Throws Error if it stands already.
+  void fit_to(const TerrainView& view);
+
   /// As Hazards::apply(). A time before the last event's counts as that. Queries see nothing of it
   /// before publish().
   void apply(TimedEvent timed, const Commit& commit = {});
@@ -61,11 +64,14 @@ class EventDesk {
   const Database& database() const { return database_; }
 
  private:
+  void check_room(const Event& event) const;
+
   const Database& database_;
   std::unique_ptr<Hazards> hazards_;
   std::optional<Router> router_;
   std::optional<HazardHead> head_;
   std::vector<TimedEvent> log_;
+  std::string no_room_;
 };
 
 }  // namespace underfoot

@@ -40,6 +40,7 @@ Service::Service(const ServiceOptions& options, std::shared_ptr<const Database> 
         "clients are attached to another terrain of this name; they keep it, with no loader, until "
         "they attach again");
   }
+  if (options.warn && kept.mebibytes_for_floods != 0) options.warn(no_room_for_floods(kept));
   segments_.view().header->loader.memory_locked.set(memory_locked_ ? 1 : 0);
   loader_.preload(options.should_stop);
   if (options.before_clients) options.before_clients(*this);

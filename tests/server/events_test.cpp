@@ -62,6 +62,28 @@ class Events : public ::testing::Test {
   std::string journal_ = folder_ / "run.ufj";
 };
 
+TEST_F(Events, ABudgetWithNoRoomForFloodsServesTheGroundAndNamesWhatTheyNeed) {
+  file_ = write_valley(folder_ / "long.ufdb", 32768);
+  std::string enough;
+  {
+    const Served tight(file_, {"--memory", "3M"});
+    const std::string refused = refusal_of({"event", tight.name(), "flood", "--level", "2"});
+    ASSERT_THAT(refused, HasSubstr("no room for floods and fires; give it at least "));
+    enough = std::to_string(std::stoi(refused.substr(refused.find("at least ") + 9))) + "M";
+    EXPECT_EQ(run_underfoot({"event", tight.name(), "weather", "--wetness", "1"}).status, 0);
+    uf::Cursor cursor = attach(tight).cursor();
+    cursor.wait(30000, 16, 1, 60);
+    EXPECT_EQ(cursor.query(30000, 16).z, 2);
+    EXPECT_EQ(cursor.query(30000, 16).friction, 0.1F);
+  }
+  {
+    const Served roomy(file_, {"--memory", enough, "--journal", journal_});
+    attach(roomy).apply(flood_to(2));
+    EXPECT_NEAR(depth_in(attach(roomy)), 2, 0.01);
+  }
+  EXPECT_THAT(refusal({"--memory", "3M", "--journal", journal_}), HasSubstr("at least " + enough));
+}
+
 TEST_F(Events, EveryKindIsTypedListedAndTakenBack) {
   const Served server(file_);
   const std::vector<Words> typed{
