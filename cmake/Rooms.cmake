@@ -1,3 +1,16 @@
+# underfoot_precompile(TARGET [headers...]) halves the time of a sanitized build, most of which goes
+# to parsing these. Other builds do without, for the sake of ccache and clang-tidy.
+function(underfoot_precompile target)
+  get_target_property(sources ${target} SOURCES)
+  list(LENGTH sources count)
+  if(UNDERFOOT_SANITIZE AND count GREATER 2)
+    foreach(header algorithm array chrono cmath filesystem functional map memory optional span
+                   string vector ${ARGN})
+      target_precompile_headers(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<${header}$<ANGLE-R>>")
+    endforeach()
+  endif()
+endfunction()
+
 # underfoot_room(NAME [EXCLUDE regex]) makes the static library underfoot_NAME from every source
 # file under the current folder. Headers are included by their path from the project's root.
 function(underfoot_room name)
@@ -8,6 +21,7 @@ function(underfoot_room name)
   endif()
   add_library(underfoot_${name} STATIC ${sources})
   target_include_directories(underfoot_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  underfoot_precompile(underfoot_${name})
 endfunction()
 
 # What a room links to call the public API. That is libunderfoot.so, except in a program with the

@@ -5,6 +5,9 @@ Run from the project's root, with build/ configured: lint_tidy.py [--jobs N] FIL
 A pass is remembered as the digest of every header that clang-tidy read, in a folder named after
 the file's text, its flags, the configuration and clang-tidy's version. The project's root is left
 out of all of them, so clones share the cache.
+
+Most of clang-tidy's time goes to the system's headers, so sources with the same flags are first
+checked together, as one. A source that any message names is checked again alone, which decides.
 """
 
 import argparse
@@ -13,12 +16,14 @@ import hashlib
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Iterable
 
 ROOT = Path.cwd()
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "underfoot" / "tidy"
@@ -30,6 +35,8 @@ HEADER_LINE = re.compile(r"^\.+ (.*)\n", re.MULTILINE)
 FINDING_START = re.compile(r"^(?=.*:\d+:\d+: (?:error|warning): )", re.MULTILINE)
 # Built only where CMake finds a library that no package has.
 OPTIONAL = {"adapters/chrono/example/hmmwv.cpp"}
+PLACE = re.compile(r"^(\S[^:\n]*):\d+:\d+: (?:fatal error|error|warning|note): ", re.MULTILINE)
+LARGEST_BATCH = 12
 STARTED = time.time()
 
 
@@ -54,15 +61,22 @@ def portable(path: str) -> str:
     return str(full.relative_to(ROOT) if full.is_relative_to(ROOT) else full)
 
 
+@functools.lru_cache(maxsize=None)
+def entries() -> dict[str, list[dict[str, str]]]:
+    """The compilation database, by source."""
+    by_source: dict[str, list[dict[str, str]]] = {}
+    for entry in json.loads(Path("build/compile_commands.json").read_text()):
+        by_source.setdefault(portable(entry["file"]), []).append(entry)
+    return by_source
+
+
 def compile_commands() -> dict[str, str]:
     """Each source's command, without what differs between clones or cannot change a finding."""
-    commands: dict[str, str] = {}
-    for entry in json.loads(Path("build/compile_commands.json").read_text()):
-        source = portable(entry["file"])
+    def shared_part(entry: dict[str, str]) -> str:
         root = entry["directory"].rsplit("/build", 1)[0]
-        command = entry["command"].replace(root, "").replace(" -Werror ", " ")
-        commands[source] = commands.get(source, "") + command
-    return commands
+        return entry["command"].replace(root, "").replace(" -Werror ", " ")
+
+    return {source: "".join(map(shared_part, own)) for source, own in entries().items()}
 
 
 def passes_folder(source: str, command: str) -> Path:
@@ -107,6 +121,51 @@ def tidy(source: str, folder: Path) -> list[str]:
     return []
 
 
+def flags_of(source: str) -> tuple[str, ...]:
+    """Empty for a source that cannot be checked with others."""
+    words = shlex.split(entries()[source][0]["command"])
+    # Highway includes its sources again by name, and two programs each have a main().
+    alone = re.search(r"foreach_target|^#define|^int main\(", text_of(source), re.MULTILINE)
+    if alone or not source.endswith(".cpp") or len(entries()[source]) > 1 or "-o" not in words:
+        return ()
+    return tuple(words[1:words.index("-o")])
+
+
+def batches_of(sources: Iterable[str]) -> list[list[str]]:
+    alike: dict[tuple[str, ...], list[str]] = {}
+    for source in sources:
+        alike.setdefault(flags_of(source) or (source,), []).append(source)
+    return [group[first:first + LARGEST_BATCH]
+            for group in alike.values() for first in range(0, len(group), LARGEST_BATCH)]
+
+
+def suspects_in(batch: list[str], folders: dict[str, Path]) -> list[str]:
+    """Checks the sources together. Returns those that have not passed."""
+    if len(batch) == 1:
+        return batch
+    with tempfile.NamedTemporaryFile("w", dir="build", suffix=".cpp") as whole:
+        whole.write("".join(f'#include "{ROOT / name}"  // NOLINT\n' for name in batch))
+        whole.flush()
+        names = "|".join(re.escape(str(ROOT / name)) for name in batch)
+        command = TIDY + [f"--header-filter={header_filter()}|{names}", whole.name, "--",
+                          *flags_of(batch[0]), "-ferror-limit=0"]
+        run = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    named = [{portable(name) for name in PLACE.findall(text)} & set(batch)
+             for text in FINDING_START.split(run.stdout) if text]
+    if run.returncode != 0 and (not named or not all(named) or "file not found" in run.stdout):
+        return batch
+    suspects = set().union(*named)
+    headers = {portable(name) for name in HEADER_LINE.findall(run.stderr)} - set(batch)
+    for source in set(batch) - suspects:
+        remember_pass(folders[source], source, headers)
+    return sorted(suspects)
+
+
+@functools.lru_cache(maxsize=None)
+def header_filter() -> str:
+    return str(re.findall(r"^HeaderFilterRegex: '(.*)'", text_of(".clang-tidy"), re.MULTILINE)[0])
+
+
 def sources_for(files: list[str], built: list[str]) -> list[str]:
     """The sources among `files`, and for each header one source that includes it."""
     sources = [name for name in files if name.endswith((".c", ".cpp"))]
@@ -140,7 +199,10 @@ def main() -> int:
     print(f"{len(stale)} of {len(folders)} sources to check", file=sys.stderr, flush=True)
     shown: set[str] = set()  # Every source that includes a header repeats its findings.
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        for findings in pool.map(lambda name: tidy(name, folders[name]), stale):
+        left = pool.map(lambda batch: suspects_in(batch, folders), batches_of(stale))
+        suspects = [name for names in left for name in names]
+        print(f"{len(suspects)} to check alone", file=sys.stderr, flush=True)
+        for findings in pool.map(lambda name: tidy(name, folders[name]), suspects):
             print("".join(text for text in findings if text not in shown), end="", flush=True)
             shown.update(findings)
     forget_old_passes()

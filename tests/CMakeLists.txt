@@ -21,6 +21,7 @@ function(underfoot_tests room)
   set_target_properties(${room}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(${room}_tests PRIVATE underfoot_test_support GTest::gmock GTest::gtest_main
                                               ${ARGN})
+  underfoot_precompile(${room}_tests gmock/gmock.h random)
   gtest_discover_tests(${room}_tests TEST_PREFIX ${room}. DISCOVERY_MODE PRE_TEST
                        PROPERTIES TIMEOUT 600)
 endfunction()
@@ -49,7 +50,8 @@ if(NOT UNDERFOOT_RUNTIME_ONLY)
   underfoot_program_tests(tools underfoot_tools)
   underfoot_program_tests(faults underfoot_server)
   # The site's formula runs millions of times.
-  set_source_files_properties(faults/site.cpp PROPERTIES COMPILE_OPTIONS -O2)
+  set_source_files_properties(faults/site.cpp PROPERTIES COMPILE_OPTIONS -O2
+                              SKIP_PRECOMPILE_HEADERS ON)
   if(TARGET underfoot_openflight)
     underfoot_program_tests(openflight underfoot_compiler)
     add_dependencies(openflight_tests underfoot_openflight)

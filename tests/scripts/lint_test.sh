@@ -41,6 +41,23 @@ clone configuration -DGOOD
 echo '# changed' >>.clang-tidy
 expect "another configuration is checked" 0 "1 of 1" lint_tidy.py format/a.cpp
 
+clone together -DGOOD
+entries=()
+for name in clean twin1 twin2 faulty; do
+  entries+=("$(printf '{"directory": "%s", "file": "%s", "command": "c++ -I%s -o a.o -c %s"}' \
+    "$PWD/build" "$PWD/format/$name.cpp" "$PWD" "$PWD/format/$name.cpp")")
+done
+(IFS=, && echo "[${entries[*]}]") >build/compile_commands.json
+echo 'int clean();' >format/clean.cpp
+echo 'namespace { struct Twin {}; }' | tee format/twin{1,2}.cpp >/dev/null
+echo 'int* faulty() { return 0; }' >format/faulty.cpp
+expect "a fault among clashing sources is found" 1 "faulty.cpp:1:24: error: use nullptr" \
+  lint_tidy.py format/{clean,twin1,twin2,faulty}.cpp
+expect "only that source has failed" 1 "1 of 4" lint_tidy.py format/{clean,twin1,twin2,faulty}.cpp
+echo 'int* faulty();' >format/faulty.cpp
+echo 'int cleaner();' >format/clean.cpp
+expect "clean sources pass together" 0 "0 to check alone" lint_tidy.py format/{clean,faulty}.cpp
+
 expect "a room may use itself" 0 "" lint_rooms.py format/a.cpp
 for header in '"compiler/reporter.hpp"' '<fmt/core.h>' '<gdal.h>' '"../shm/slots.hpp"'; do
   echo "#include $header" >format/b.cpp
