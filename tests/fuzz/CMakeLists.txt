@@ -45,6 +45,8 @@ function(underfoot_trace room options)
   file(GLOB sources ${ARGN})
   set_property(SOURCE ${sources} DIRECTORY ${PROJECT_SOURCE_DIR}/${room} APPEND
                PROPERTY COMPILE_OPTIONS ${options})
+  set_property(SOURCE ${sources} DIRECTORY ${PROJECT_SOURCE_DIR}/${room}
+               PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 endfunction()
 
 if(UNDERFOOT_FUZZERS)

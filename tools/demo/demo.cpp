@@ -12,6 +12,7 @@
 
 #include "compiler/build/compile.hpp"
 #include "compiler/layout/layout_file.hpp"
+#include "compiler/layout/zoning.hpp"
 #include "compiler/scan/recommendation.hpp"
 #include "format/error.hpp"
 #include "format/replacing_file.hpp"
@@ -167,10 +168,11 @@ class Demo {
                         1000 * scene.layout.tolerance.value_or(0)));
     Scan advice;
     const double took = seconds_of([&] { advice = scan_scene(scene, reporter_); });
-    const auto [finest, coarsest] = std::ranges::minmax(advice.zones, {}, &ZoneRequest::level);
-    detail(fmt::format("{} zones, with posts from {} to {} m apart, in {:.1f} s",
-                       advice.zones.size(), scene.lattice.spacing(finest.level),
-                       scene.lattice.spacing(coarsest.level), took));
+    const std::vector<Zone> zones = plan_terrain(scene, advice.zones).zones;
+    const auto [finest, coarsest] = std::ranges::minmax(zones, {}, &Zone::level);
+    detail(fmt::format("{} zones, with posts from {} to {} m apart, in {:.1f} s", zones.size(),
+                       scene.lattice.spacing(finest.level), scene.lattice.spacing(coarsest.level),
+                       took));
     replace_file(file("scanned.toml"),
                  layout_text(recommended_layout(scene, advice), workspace_.path()));
     return file("scanned.toml");

@@ -7,13 +7,6 @@ import { openTab, press, solidDrawn } from "../tests/valley";
 
 type Shoot = (page: Page, name: string) => Promise<void>;
 
-/** Clicks at shares of the terrain's width and height, from the south-west. */
-async function click(page: Page, across: number, up: number): Promise<void> {
-  const { bounds } = await page.evaluate(async () => (await fetch("api/inspect/terrain")).json());
-  const [xmin, ymin, xmax, ymax] = bounds;
-  await clickMap(page, xmin + across * (xmax - xmin), ymin + up * (ymax - ymin));
-}
-
 async function type(page: Page, name: string, value: string): Promise<void> {
   await page.getByLabel(name).and(page.locator("input")).first().fill(value);
   await page.evaluate(() => (document.activeElement as HTMLElement).blur());
@@ -24,11 +17,11 @@ export async function inspect(page: Page, shoot: Shoot): Promise<void> {
   await page.getByRole("button", { name: /^Compile (now|again)/ }).click();
   await page.getByLabel("Database").waitFor();
   await press(page, "Profile");
-  await click(page, 0.05, 0.3);
-  await click(page, 0.95, 0.72);
+  await clickMap(page, 450, 700);
+  await clickMap(page, 575, 700);
   await press(page, "Probe");
   await page.getByText("largest difference").waitFor();
-  await click(page, 0.5, 0.463);
+  await clickMap(page, 512, 700);
   await shoot(page, "inspect");
   await page.keyboard.press("Escape");
 }
@@ -36,15 +29,15 @@ export async function inspect(page: Page, shoot: Shoot): Promise<void> {
 export async function run(page: Page, shoot: Shoot): Promise<void> {
   await openTab(page, "Run");
   await type(page, "Name", `demo-${process.pid}`);
-  await type(page, "Memory", "8M");
+  await type(page, "Memory", "6M");
   await press(page, "Start a server");
   await press(page, "Route");
-  await click(page, 0.6, 0.065);
-  await click(page, 0.2, 0.73);
-  await type(page, "River stage", "1.5");
+  await clickMap(page, 80, 330);
+  await clickMap(page, 860, 330);
+  await type(page, "River stage", "3");
   await press(page, "Fire");
-  await type(page, "Min. density", "0.3");
-  await click(page, 0.39, 0.16);
+  await type(page, "Radius", "140");
+  await clickMap(page, 340, 150);
   await press(page, "Watch");
   await type(page, "Vehicles", "3");
   // On another terrain there may be no route.
@@ -58,6 +51,9 @@ export async function run(page: Page, shoot: Shoot): Promise<void> {
   await shoot(page, "run");
   await press(page, "3D");
   await solidDrawn(page);
+  await page.getByLabel("Zone outlines").uncheck();
+  await page.mouse.move(430, 470);
+  for (let step = 0; step < 4; step++) await page.mouse.wheel(0, -120);
   await shoot(page, "3d");
   await press(page, "Stop");
 }
