@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/output.hpp"
+#include "format/text/shell_word.hpp"
 #include "runtime/events/event_members.hpp"
 
 namespace underfoot::cli {
@@ -13,17 +14,6 @@ namespace {
 std::string area_text(double square_metres) {
   return square_metres < 1e5 ? fmt::format("{:.0f} m2", square_metres)
                              : fmt::format("{:.2f} km2", square_metres / 1e6);
-}
-
-/// One word for a shell.
-std::string quoted_word(const std::string& text) {
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '-' || c == '_';
-  };
-  if (std::all_of(text.begin(), text.end(), is_plain)) return text;
-  std::string out = "'";
-  for (const char c : text) out += c == '\'' ? "'\\''" : std::string(1, c);
-  return out + "'";
 }
 
 }  // namespace
@@ -58,7 +48,7 @@ Json hazards_json(const HazardStatus& status) {
 
 std::string event_text(const Event& event) {
   std::string text = name_of(event.kind);
-  if (!event.id.empty()) text += " --id " + quoted_word(event.id);
+  if (!event.id.empty()) text += " --id " + shell_word(event.id);
   if (event.at) text += fmt::format(" --at {},{}", event.at->x, event.at->y);
   if (const std::optional<Box>& box = event.bounds) {
     text += fmt::format(" --bounds {},{},{},{}", box->xmin, box->ymin, box->xmax, box->ymax);
@@ -71,7 +61,7 @@ std::string event_text(const Event& event) {
     std::replace(flag.begin(), flag.end(), '_', '-');
     if (const auto& value = event.*number.member) text += fmt::format(" --{} {}", flag, *value);
   }
-  if (!event.material.empty()) text += " --material " + quoted_word(event.material);
+  if (!event.material.empty()) text += " --material " + shell_word(event.material);
   if (event.z_range) text += fmt::format(" --z-range {}", fmt::join(*event.z_range, ","));
   return text;
 }

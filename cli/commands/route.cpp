@@ -6,6 +6,7 @@
 #include "cli/overwrite.hpp"
 #include "cli/points_argument.hpp"
 #include "cli/terrain_argument.hpp"
+#include "format/error.hpp"
 #include "format/replacing_file.hpp"
 
 namespace underfoot::cli {
@@ -59,25 +60,33 @@ class RouteCommand : public Command {
   }
 
   ExitStatus run() override {
-    if (!output_.empty() && !terrain_.attached()) refuse_to_overwrite(terrain_.name(), output_);
+    const std::string extension = lower_case(output_.extension().string());
+    if (!output_.empty()) check_output(extension);
     const uf::Terrain terrain = terrain_.open();
     const TerrainFrame frame = frame_of(terrain);
     const uf::Route route = find_route(terrain, route_.request(coordinates_, frame));
     if (!route) return ExitStatus::check_failed;
 
-    const std::string extension = lower_case(output_.extension().string());
     const bool geojson = geojson_ || extension == ".geojson" || extension == ".json";
     const std::string text = geojson ? geojson_of(*route, frame) : csv_of(*route);
     if (output_.empty()) {
       write_output(text);
       return ExitStatus::done;
     }
-    ReplacingFile file(output_);
-    file.append(text);
-    file.commit();
+    replace_file(output_, text);
     print("{}: {:.1f} m, {}, generation {}\n", printable(output_.string()), route->length,
           counted(route->points, "point"), route->generation);
     return ExitStatus::done;
+  }
+
+  void check_output(const std::string& extension) const {
+    if (!terrain_.attached()) refuse_to_overwrite(terrain_.name(), output_);
+    refuse_to_overwrite(terrain_.events(), output_);
+    for (const char* other : {".gpx", ".kml", ".kmz", ".shp", ".gpkg"}) {
+      if (extension != other) continue;
+      throw Error(output_.string() +
+                  ": a route is CSV or GeoJSON; end the name in .csv or .geojson");
+    }
   }
 
   TerrainArgument terrain_;

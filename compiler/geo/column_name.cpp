@@ -11,6 +11,10 @@ namespace underfoot {
 
 ColumnName column_name(std::string_view cell) {
   std::string name = lower_case(cell);
+  for (const std::string_view sea_level : {"a.s.l.", " asl", " amsl", " msl"}) {
+    if (const size_t at = name.find(sea_level); at != std::string::npos)
+      name.erase(at, sea_level.size());
+  }
   std::replace_if(
       name.begin(), name.end(),
       [](char c) { return std::string_view("#()[]_-./").find(c) != std::string_view::npos; }, ' ');

@@ -40,7 +40,17 @@ PointReader::PointReader(LineReader lines, bool prefer_degrees)
 }
 
 void PointReader::take_third_column_as_z() {
-  if (!has_z() && header_.size() == 3 && columns_[0] + columns_[1] == 1) columns_[2] = 2;
+  if (has_z() || header_.size() != 3 || columns_[0] + columns_[1] != 1) return;
+  const std::string name = lower_case(header_[2]), unit = column_name(name).unit;
+  const auto says = [&](const char* word) { return name.find(word) != std::string::npos; };
+  if (says("ft") || says("feet") || says("foot") || says("depth") ||
+      !(unit.empty() || unit == "m" || unit.starts_with("met"))) {
+    throw Error(
+        fmt::format("{}: the column {} may not be a height in metres; convert it, or name "
+                    "it z and set z_units",
+                    lines_.name(), excerpt(header_[2])));
+  }
+  columns_[2] = 2;
 }
 
 std::string PointReader::where() const {
@@ -227,8 +237,9 @@ double PointReader::number(int axis) {
   }
   if (number->decimal_mark == 0) return number->value;
   if (decimal_mark_ == 0) {
-    // Semicolons go with decimal commas; with other delimiters 1,234 is as likely a thousand.
-    const bool doubtful = number->ambiguous && number->decimal_mark == ',' && delimiter_ != ';';
+    // Semicolons go with decimal commas, so there 1.234 is as likely a thousand, as 1,234 is
+    // elsewhere.
+    const bool doubtful = number->ambiguous && (number->decimal_mark == ',') != (delimiter_ == ';');
     decimal_mark_ = doubtful ? decimal_mark_ahead() : number->decimal_mark;
   }
   if (decimal_mark_ == number->decimal_mark) {
@@ -238,7 +249,7 @@ double PointReader::number(int axis) {
   if (groups_thousands_ && number->ambiguous) return std::round(number->value * 1000);
   throw Error(fmt::format(
       "{}: {} is {}, where \"{}\" could mark decimals or thousands; write every number with "
-      "a decimal point and no separators",
+      "a decimal point and no separators, and commas between the cells",
       where(), name_of(axis), excerpt(cell), number->decimal_mark));
 }
 
@@ -270,16 +281,6 @@ bool PointReader::read_point(PointRow& point) {
   }
   point = {number(0), number(1), number(2)};
   return true;
-}
-
-std::vector<PointRow> read_points(const std::filesystem::path& path) {
-  PointReader reader(path);
-  if (reader.in_degrees()) {
-    throw Error(reader.where() + ": latitude and longitude cannot be used here; give x and y");
-  }
-  std::vector<PointRow> points;
-  for (PointRow point; reader.next(point);) points.push_back(point);
-  return points;
 }
 
 }  // namespace underfoot

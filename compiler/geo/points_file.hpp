@@ -73,7 +73,4 @@ class PointReader {
   double sum_of_x_ = 0;
 };
 
-/// Every point of a file, which may have none. Refuses latitude and longitude.
-std::vector<PointRow> read_points(const std::filesystem::path& path);
-
 }  // namespace underfoot

@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "format/hazard_leaves.hpp"
+#include "runtime/hazards/leaf_set.hpp"
 
 namespace underfoot {
 
@@ -16,11 +17,7 @@ using TileRows = std::array<uint64_t, kLeafTileSide>;
 /// From one mask for each block.
 inline TileRows rows_of(const std::array<uint64_t, kBlocksPerTile>& masks) {
   TileRows rows;
-  const auto* from = reinterpret_cast<const uint8_t*>(masks.data());
-  auto* to = reinterpret_cast<uint8_t*>(rows.data());
-  for (int band = 0; band < 8; ++band, from += 64, to += 64) {
-    for (int byte = 0; byte < 64; ++byte) to[byte] = from[byte % 8 * 8 + byte / 8];
-  }
+  swap_blocks_and_rows(masks.data(), rows.data());
   return rows;
 }
 

@@ -101,6 +101,14 @@ TEST_F(Paths, are_refused_with_the_likely_cause) {
   }
   EXPECT_THAT(refusal_of({"route", database(), "--from", "0.002,15.001", "--to", "0.004,15.003"}),
               AllOf(HasSubstr("--from"), HasSubstr("--latlon")));
+
+  const std::string events = folder_->write("run.toml", "version = 1\n");
+  Words route{"route", database(), "--events", events, "--from",
+              "0,0",   "--to",     "1,1",      "-o",   events};
+  EXPECT_THAT(refusal_of(route), HasSubstr("run.toml"));
+  EXPECT_EQ(read_file(events), "version = 1\n");
+  route.back() = *folder_ / "way.gpx";
+  EXPECT_THAT(refusal_of(route), HasSubstr(".geojson"));
 }
 
 TEST_F(Paths, of_real_receivers_are_read_and_a_bezier_file_is_not) {

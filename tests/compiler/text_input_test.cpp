@@ -190,7 +190,8 @@ TEST(Flags, override_a_layouts_own_keys_but_not_its_sources) {
 std::vector<double> numbers_in(const std::string& text) {
   const ScratchDir folder;
   std::vector<double> numbers;
-  for (const PointRow& p : read_points(folder.write("p.csv", text))) {
+  PointReader reader(folder.write("p.csv", text));
+  for (PointRow p; reader.next(p);) {
     numbers.insert(numbers.end(), {p.x, p.y, p.z});
   }
   return numbers;
@@ -211,6 +212,15 @@ TEST(PointFile, is_the_same_however_it_was_saved) {
   }
 }
 
+TEST(PointFile, takes_an_unknown_third_column_for_a_height_only_in_metres) {
+  EXPECT_THAT(numbers_in("x,y,Elevation (m a.s.l.)\n1,2,3"), ElementsAre(1, 2, 3));
+  const ScratchDir folder;
+  for (const std::string name : {"Z (ftUS)", "Elevation (US ft)", "depth", "value (cm)"}) {
+    PointReader reader(folder.write("p.xyz", "x,y," + name + "\n1,2,3"));
+    EXPECT_THAT(error_of([&] { reader.take_third_column_as_z(); }), HasSubstr("z_units")) << name;
+  }
+}
+
 TEST(PointFile, passes_on_values_that_are_not_finite) {
   EXPECT_THAT(numbers_in("NaN,-inf,Infinity"),
               ElementsAre(::testing::IsNan(), -INFINITY, INFINITY));
@@ -223,7 +233,7 @@ TEST(PointFile, refuses_what_it_would_have_to_guess) {
       {"x,y\n1,\n", "p.csv:2: y is missing"},
       {"1,abc\n3,4", "p.csv:1:"},
       {"left,up\n47.1,8.2", "neither a point nor a header"},
-      {"lat,lon\n47.1,8.2", "latitude and longitude cannot be used"},
+      {"x;y\n1.020;330\n1.000;330", "decimals or thousands"},
       {"2 9\n0 0 0 0 0 0 1 0 0\n9 0 0 8 0 0 9 0 0", "Bezier"},
       {"x (ft),y (ft)\n1,2", "not in metres"},
       {"x,y\nm,ft\n1,2", "\"y\" is not in metres"},

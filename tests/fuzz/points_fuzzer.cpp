@@ -10,7 +10,10 @@ using namespace underfoot::testing;
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const MemoryFile file(text_of(data, size));
   try {
-    insist(read_points(file.path()).size() <= size / 3, "a point takes at least three bytes");
+    PointReader reader(file.path());
+    size_t points = 0;
+    for (PointRow point; reader.next(point);) ++points;
+    insist(points <= size / 3, "a point takes at least three bytes");
   } catch (const Error& error) {
     insist(std::string_view(error.what()).starts_with(file.path()), "a refusal names the file");
   }

@@ -16,6 +16,7 @@
 #include "compiler/scan/recommendation.hpp"
 #include "format/error.hpp"
 #include "format/replacing_file.hpp"
+#include "format/text/shell_word.hpp"
 #include "tools/demo/picture.hpp"
 #include "tools/demo/valley.hpp"
 #include "tools/drive/drive.hpp"
@@ -87,17 +88,6 @@ std::string answers_text(const DriveReport& report) {
   return fmt::format("{} answers: {} exact, {} flagged as coarse and within {:.2f} m",
                      report.queries, report.queries - report.degraded, coarse,
                      report.largest_error);
-}
-
-/// As one word of a shell's command.
-std::string shell_word(const std::string& text) {
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '/' || c == '.' || c == '-' || c == '_';
-  };
-  if (std::ranges::all_of(text, is_plain)) return text;
-  std::string quoted = "'";
-  for (const char c : text) quoted += c == '\'' ? "'\\''" : std::string(1, c);
-  return quoted + "'";
 }
 
 template <class Work>
