@@ -42,10 +42,9 @@ PointReader::PointReader(LineReader lines, bool prefer_degrees)
 void PointReader::take_third_column_as_z() {
   if (has_z() || header_.size() != 3 || columns_[0] + columns_[1] != 1) return;
   const std::string name = lower_case(header_[2]);
-  const ColumnName column = column_name(name);
   const auto says = [&](const char* word) { return name.find(word) != std::string::npos; };
   if (says("ft") || says("feet") || says("foot") || says("depth") ||
-      !(column.unit.empty() || (column.unit[0] == 'm' && !column.unit.ends_with("mm")))) {
+      !column_name(name).has_usable_unit()) {
     throw Error(
         fmt::format("{}: the column {} may not be a height in metres; convert it, or name "
                     "it z and set z_units",
