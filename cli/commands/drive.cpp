@@ -7,6 +7,7 @@
 #include "cli/output.hpp"
 #include "cli/overwrite.hpp"
 #include "cli/points_argument.hpp"
+#include "cli/route_argument.hpp"
 #include "cli/sample_csv.hpp"
 #include "cli/stop_signal.hpp"
 #include "cli/terminal_reporter.hpp"

@@ -5,6 +5,7 @@
 #include "cli/output.hpp"
 #include "cli/overwrite.hpp"
 #include "cli/points_argument.hpp"
+#include "cli/route_argument.hpp"
 #include "cli/terrain_argument.hpp"
 #include "format/error.hpp"
 #include "format/replacing_file.hpp"
