@@ -4,18 +4,13 @@
 #include <array>
 #include <cmath>
 
+#include "format/spline.hpp"
+
 namespace underfoot {
 namespace {
 
 /// As in a query, a rim that is typed with six decimals is not outside.
 constexpr double kRimMetres = 1e-6;
-
-/// For posts -1 to 2 of a cell.
-std::array<double, 4> spline_weights(double t) {
-  const double s = 1 - t;
-  return {s * s * s / 6, (3 * t * t * t - 6 * t * t + 4) / 6, (3 * s * s * s - 6 * s * s + 4) / 6,
-          t * t * t / 6};
-}
 
 double height_in_cell(const Sheet& sheet, SurfaceKind surface, int i, int j, Point fraction) {
   if (surface == SurfaceKind::linear) {

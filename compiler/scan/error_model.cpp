@@ -5,8 +5,8 @@
 
 #include "compiler/scan/landmarks.hpp"
 #include "compiler/scan/snapping.hpp"
-#include "compiler/scan/spline.hpp"
 #include "format/page.hpp"
+#include "format/spline.hpp"
 
 namespace underfoot {
 namespace {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compiler/scan/spline.hpp"
 #include "compiler/verify/in_order.hpp"
 #include "compiler/verify/pieces.hpp"
 #include "compiler/verify/structure.hpp"
 #include "format/error.hpp"
+#include "format/spline.hpp"
 #include "format/summary.hpp"
 
 namespace underfoot {
