@@ -64,6 +64,18 @@ Setting plain_document(Setting root, const Layout& layout) {
   return root;
 }
 
+/// Its first pattern that matches wins.
+constexpr std::string_view kOrderedTable = "materials";
+
+/// Without those of digits alone, which JavaScript moves to the front unasked.
+std::vector<std::string> ordered_keys(const Setting& table) {
+  std::vector<std::string> keys;
+  for (const Setting& child : table.children) {
+    if (child.key.find_first_not_of("0123456789") != std::string::npos) keys.push_back(child.key);
+  }
+  return keys;
+}
+
 bool same(const Setting& old, const Setting& wanted) {
   // JSON has no nan, so that comes back as text.
   if (old.kind == Kind::number && !std::isfinite(old.value)) {
@@ -76,6 +88,7 @@ bool same(const Setting& old, const Setting& wanted) {
       old.children.size() != wanted.children.size()) {
     return false;
   }
+  if (old.key == kOrderedTable && ordered_keys(old) != ordered_keys(wanted)) return false;
   for (size_t k = 0; k < old.children.size(); ++k) {
     const Setting& child = old.children[k];
     const Setting* other = old.kind == Kind::list ? &wanted.children[k] : wanted.find(child.key);
@@ -225,7 +238,8 @@ class LayoutEditor::Rewrite {
       const KeyPath path = extended(table, child.key);
       if (TomlStatement* statement = assignment(path)) {
         assign(*statement, value_text(child));
-      } else if (before != nullptr && child.kind == Kind::table && !under(path).empty()) {
+      } else if (before != nullptr && child.kind == Kind::table && child.key != kOrderedTable &&
+                 !under(path).empty()) {
         update_keys(path, *before, child);
       } else {
         remove(path);

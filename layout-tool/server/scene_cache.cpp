@@ -167,6 +167,8 @@ std::unique_lock<std::timed_mutex> SceneCache::wait_for_turn(Reporter& reporter)
 std::shared_ptr<const ShownScene> SceneCache::open(const Layout& layout, Reporter& reporter) {
   const Layout wanted = bare(layout);
   std::string key = key_of(wanted);
+  for (const SourceSpec& spec : wanted.sources) key += stamp_of(spec.path);
+  for (const LandCoverSpec& spec : wanted.landcover) key += stamp_of(spec.path);
   const auto turn = wait_for_turn(reporter);
   {
     const std::lock_guard lock(mutex_);

@@ -194,6 +194,7 @@ CompileResult Session::compile(const std::shared_ptr<const Revision>& revision,
   if (const std::lock_guard lock(mutex_); draft_ && draft_->file() == layout.file) {
     compiled_ = Compiled{output, result.content_hash, scene};
     compiled_text_ = revision->text;
+    scene_.reset();
   }
   warn_where_meshes_stray(*scene, output, 0, reporter);
   return result;

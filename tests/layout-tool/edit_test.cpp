@@ -30,6 +30,15 @@ double height_at(EditedSite& site, double x, double y) {
   return site.get("api/height", fmt::format(R"("x": {}, "y": {})", x, y)).require("z").value;
 }
 
+TEST(SourceFiles, show_their_new_heights_after_a_compile) {
+  EditedSite site;
+  ASSERT_NE(height_at(site, 4, 4), 77);
+  site.scratch().write("site/dem.asc",
+                       "ncols 2\nnrows 2\nxllcenter 0\nyllcenter 0\ncellsize 8\n77 77\n77 77\n");
+  result_of(site, "api/compile");
+  EXPECT_EQ(height_at(site, 4, 4), 77);
+}
+
 TEST(Saving, keeps_line_ends_the_byte_order_mark_and_the_mode) {
   const std::string text = "\xEF\xBB\xBF# Süd\r\n[[source]]\r\npath = \"dem.asc\" # old\r\n";
   EditedSite site(text);

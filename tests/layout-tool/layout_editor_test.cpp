@@ -128,6 +128,17 @@ TEST(LayoutEditor, puts_new_tables_and_keys_clear_of_the_comments_of_others) {
                 "\n[hazards]\n");
 }
 
+TEST(LayoutEditor, saves_a_new_order_of_material_patterns) {
+  const auto change = [](Setting& document) {
+    set(at(document, "source").children[0], "materials", R"({"*": "grass", "R*": "ice"})");
+  };
+  for (const std::string table : {"materials = { 'R*' = 'ice', '*' = 'grass' }\n",
+                                  "[source.materials]\n'R*' = 'ice'\n'*' = 'grass'\n"}) {
+    const std::string text = edited("[[source]]\npath = 'a.obj'\n" + table, change);
+    EXPECT_LT(text.find("grass"), text.find("ice")) << text;
+  }
+}
+
 TEST(LayoutEditor, writes_a_layout_from_no_text) {
   EXPECT_EQ(edited("", [](Setting& document) { set(document, "zone", "[" + kFord + "]"); }),
             kFordText);

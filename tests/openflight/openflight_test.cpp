@@ -191,7 +191,7 @@ TEST_F(OpenFlight, CodesTexturesAndNamesChooseMaterialsAndParts) {
 TEST_F(OpenFlight, ExternalsAreFoundAsWindowsNamedThem) {
   write("tiles/east.flt", Flt().square(0, 1).external("../parts/Slab.flt").moved(20, 0, 0));
   write("parts/slab.flt", Flt().square(0, 2));
-  write("parts/kit.flt", Flt().group("a").push().square(0, 3).pop().square(0, 6));
+  write("parts/kit.flt", Flt().group("a").moved(0, 0, 2).push().square(0, 1).pop().square(0, 6));
   open(Flt()
            .external(".\\Tiles\\EAST.FLT")
            .external("D:\\project\\parts\\slab.flt")

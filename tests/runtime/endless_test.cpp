@@ -5,6 +5,7 @@
 
 #include "format/database_writer.hpp"
 #include "procedural/world.hpp"
+#include "tests/runtime/stepped_terrain.hpp"
 #include "tests/support/files.hpp"
 #include "underfoot/underfoot.hpp"
 
@@ -73,12 +74,20 @@ TEST_P(Endless, BlockingModeIsExactAnywhereAndAfterEviction) {
   EXPECT_EQ(cursor.query(-3.3, 7.7).z, first);
 }
 
+uf_sample top_at(uf_cursor* cursor, double x, double y) {
+  uf_sample sample;
+  uf_query(cursor, x, y, uf::kTop, &sample);
+  return sample;
+}
+
 TEST_P(Endless, AMissIsFlaggedAndWithinItsError) {
-  uf::Cursor cursor = open(UF_MODE_REALTIME).cursor();
+  // A loader that runs could bring the page in the middle of a query.
+  testing::SteppedTerrain idle(path_, kDefaultMemory / 16);
+  uf_cursor* cursor = idle.new_cursor();
   int same_material = 0;
   for (int k = 0; k < 200; ++k) {
     const Point p = anywhere();
-    const uf_sample sample = cursor.query(p.x, p.y);
+    const uf_sample sample = top_at(cursor, p.x, p.y);
     const auto [z, material] = truth(p.x, p.y);
     ASSERT_EQ(sample.status, UF_COARSE);
     ASSERT_NEAR(sample.z, z, sample.error);
@@ -91,7 +100,8 @@ TEST_P(Endless, AMissIsFlaggedAndWithinItsError) {
 }
 
 TEST_P(Endless, AMissHasTheSameBitsInABatchAndKnowsWhatIsBelow) {
-  uf::Cursor one = open(UF_MODE_REALTIME).cursor(), many = open(UF_MODE_REALTIME).cursor();
+  testing::SteppedTerrain idle(path_, kDefaultMemory / 16);
+  uf_cursor *one = idle.new_cursor(), *many = idle.new_cursor();
   std::array<double, 19> x{}, y{}, z{};
   for (size_t k = 0; k < x.size(); ++k) {
     const Point p = anywhere();
@@ -100,11 +110,11 @@ TEST_P(Endless, AMissHasTheSameBitsInABatchAndKnowsWhatIsBelow) {
   }
   auto out = uf::sized<uf_samples>();
   out.z = z.data();
-  EXPECT_EQ(many.query_batch(x.size(), x.data(), y.data(), nullptr, out), UF_COARSE);
-  for (size_t k = 0; k < x.size(); ++k) EXPECT_EQ(one.query(x[k], y[k]).z, z[k]);
-  EXPECT_EQ(one.query(5e6, 5e6, -1000).status, UF_COARSE | UF_BELOW);
+  EXPECT_EQ(uf_query_batch(many, x.size(), x.data(), y.data(), nullptr, &out), UF_COARSE);
+  for (size_t k = 0; k < x.size(); ++k) EXPECT_EQ(top_at(one, x[k], y[k]).z, z[k]);
   std::array<uf_sample, 2> surfaces{};
-  EXPECT_EQ(one.query_all(-5e6, 5e6, surfaces.data(), surfaces.size()), 1U);
+  EXPECT_EQ(uf_query(one, 5e6, 5e6, -1000, surfaces.data()), UF_COARSE | UF_BELOW);
+  EXPECT_EQ(uf_query_all(one, -5e6, 5e6, surfaces.data(), surfaces.size()), 1U);
   EXPECT_NEAR(surfaces[0].z, truth(-5e6, 5e6).first, surfaces[0].error);
 }
 

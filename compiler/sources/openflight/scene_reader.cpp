@@ -33,7 +33,10 @@ BranchPtr finished(Branch branch) {
 BranchPtr find_branch(const BranchPtr& branch, const std::string& name,
                       std::set<const Branch*>& seen) {
   if (!seen.insert(branch.get()).second) return nullptr;
-  if (branch->name == name) return branch;
+  // A node's own matrix is in a parent with no name.
+  const bool only_moves_it = branch->name.empty() && branch->sheaves.empty() &&
+                             branch->children.size() == 1 && branch->children[0]->name == name;
+  if (branch->name == name || only_moves_it) return branch;
   for (const BranchPtr& child : branch->children) {
     if (BranchPtr found = find_branch(child, name, seen)) return found;
   }

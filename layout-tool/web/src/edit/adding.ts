@@ -34,7 +34,8 @@ async function groundAt([x, y]: Point, before: number): Promise<number> {
 export async function setOnGround(editor: Editor, footprint: Footprint): Promise<void> {
   const { source, place, centre } = footprint;
   const before = editor.layout.value.source.indexOf(source);
-  const z = source.combine === "drape" ? 0 : await groundAt(centre, before);
+  const drapes = (source.combine ?? (source.course ? "drape" : "")) === "drape";
+  const z = drapes ? 0 : await groundAt(centre, before);
   editor.change(withKeys(editor.layout.value, "source", source.id, { place: { ...place, z } }));
 }
 
