@@ -30,12 +30,13 @@ double height_at(EditedSite& site, double x, double y) {
   return site.get("api/height", fmt::format(R"("x": {}, "y": {})", x, y)).require("z").value;
 }
 
-TEST(SourceFiles, show_their_new_heights_after_a_compile) {
+TEST(SourceFiles, show_their_new_heights_when_the_page_asks_again) {
   EditedSite site;
+  result_of(site, "api/sources");
   ASSERT_NE(height_at(site, 4, 4), 77);
   site.scratch().write("site/dem.asc",
                        "ncols 2\nnrows 2\nxllcenter 0\nyllcenter 0\ncellsize 8\n77 77\n77 77\n");
-  result_of(site, "api/compile");
+  result_of(site, "api/sources");
   EXPECT_EQ(height_at(site, 4, 4), 77);
 }
 
