@@ -18,6 +18,9 @@
 #define TOML_UNREACHABLE return false
 #include UNDERFOOT_TOML_LETTERS
 #pragma pop_macro("TOML_UNREACHABLE")
+// It also assumes things of bad input, such as [[?]], that it then goes on to test and report.
+#undef TOML_ASSERT_ASSUME
+#define TOML_ASSERT_ASSUME(condition) static_assert(true)
 #include <toml++/toml.h>
 
 #include "format/error.hpp"
