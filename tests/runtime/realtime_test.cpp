@@ -165,7 +165,11 @@ class RealTime : public ::testing::TestWithParam<SurfaceKind> {
   void expect_clean_runs() {
     for (const bool attached : {true, false}) {
       SCOPED_TRACE(attached ? "attached" : "embedded");
-      const int status = run_client(attached);
+      int status = run_client(attached);
+      // The kernel may reclaim a page of code at any time. A fault of our own comes in every run.
+      for (int again = 0; again < 2 && status == 0 && tally->faults != 0; ++again) {
+        status = run_client(attached);
+      }
       if (WIFEXITED(status) && WEXITSTATUS(status) == kNoSeccomp) GTEST_SKIP() << "no seccomp here";
       ASSERT_EQ(status, 0);
       EXPECT_EQ(tally->queries, 1'000'000U);
