@@ -41,6 +41,17 @@ export function field(label: string, ...controls: Child[]): HTMLElement {
   return el("label", { className: "field" }, el("span", {}, label), ...controls);
 }
 
+export function withUnit(label: string, input: HTMLElement, unit: string): HTMLElement {
+  return field(label, input, el("span", { className: "muted unit", ariaHidden: "true" }, unit));
+}
+
+/** A legend's square. */
+export function swatch(colour = ""): HTMLElement {
+  const element = el("i", { className: "swatch" });
+  element.style.background = colour;
+  return element;
+}
+
 export function row(...children: Child[]): HTMLElement {
   return el("div", { className: "row" }, ...children);
 }
@@ -106,52 +117,4 @@ export function ask<Answer extends string>(
       resolve(answers.find((answer) => answer === dialog.returnValue));
     };
   });
-}
-
-export interface Tool<Id extends string> {
-  id: Id;
-  label: string;
-  /** One lower-case letter. */
-  key?: string;
-}
-
-/** Tools of which one is in hand. The first is, to begin with. */
-export class ToolBar<Id extends string> {
-  readonly element = el("div", { className: "toolbar", role: "toolbar" });
-  current: Id;
-  private readonly buttons = new Map<Id, HTMLButtonElement>();
-
-  constructor(
-    private readonly tools: readonly Tool<Id>[],
-    private readonly onChange: (id: Id) => void,
-  ) {
-    for (const { id, label, key } of tools) {
-      const title = key ? `${label} (${key.toUpperCase()})` : label;
-      this.buttons.set(
-        id,
-        button(label, () => this.choose(id), { title }),
-      );
-    }
-    this.element.append(...this.buttons.values());
-    this.current = tools[0].id;
-    this.mark();
-  }
-
-  choose(id: Id): void {
-    this.current = id;
-    this.mark();
-    this.onChange(id);
-  }
-
-  /** Returns whether the key chose a tool. */
-  key(event: KeyboardEvent): boolean {
-    if (event.ctrlKey || event.metaKey || event.altKey) return false;
-    const tool = this.tools.find(({ key }) => key === event.key.toLowerCase());
-    if (tool) this.choose(tool.id);
-    return tool !== undefined;
-  }
-
-  private mark(): void {
-    for (const [id, each] of this.buttons) each.ariaPressed = String(id === this.current);
-  }
 }

@@ -13,6 +13,17 @@ export function metres(value: number): string {
   return size >= 0.01 ? `${rounded(value * 100)} cm` : `${rounded(value * 1000)} mm`;
 }
 
+/** A difference of heights, to a tenth of a millimetre. */
+export function difference(value: number): string {
+  const coarse = Math.round(value * 1e4) / 1e4;
+  return coarse === 0 ? "0 mm" : `${coarse > 0 ? "+" : ""}${metres(coarse)}`;
+}
+
+export function area(squareMetres: number): string {
+  if (squareMetres >= 1e6) return `${rounded(squareMetres / 1e6)} km²`;
+  return squareMetres >= 1e4 ? `${rounded(squareMetres / 1e4)} ha` : `${rounded(squareMetres)} m²`;
+}
+
 export function bytes(value: number): string {
   const units = ["B", "KiB", "MiB", "GiB", "TiB"];
   const power = Math.min(units.length - 1, Math.floor(Math.log2(Math.max(value, 1)) / 10));

@@ -7,7 +7,10 @@ import { test } from "node:test";
 
 import type { Locator, Page } from "playwright-core";
 
-import { asciiGrid, clickMap, dragMap, mapDrawn, pixelOf, until, withTool } from "./harness";
+import { buttonOf, clickMap, dragMap, pixelOf, press, type } from "./acting";
+import { withTool } from "./harness";
+import { estimated, eventually, mapDrawn } from "./looking";
+import { asciiGrid } from "./terrains";
 
 /** A plane, with a knoll at (190, 70). */
 function ground(x: number, y: number): number {
@@ -27,17 +30,8 @@ spacing = 1  # enough for lorries
 `;
 const SITE = { files: { "dem.asc": DEM, "site.toml": LAYOUT }, args: ["site.toml"] };
 
-function buttonOf(page: Page | Locator, name: string): Locator {
-  return page.getByRole("button", { name, exact: true });
-}
-
 function sectionOf(page: Page, name: string): Locator {
   return page.getByRole("region", { name, exact: true });
-}
-
-async function type(field: Locator, text: string): Promise<void> {
-  await field.fill(text);
-  await field.press("Enter");
 }
 
 /** The rows of the table, from the top: name, spacing, west, south, east, north. */
@@ -66,19 +60,18 @@ test("a DEM is zoned, scanned, saved, compiled and probed, as the command line w
       await page.mouse.move(...(await pixelOf(page, 60, 200)));
       await page.getByText(/^z 5(6\.9|7\.0)\d+ m, dirt$/).waitFor();
 
-      await buttonOf(page, "Draw zone").click();
+      await press(page, "Draw zone");
       await dragMap(page, [40, 120], [100, 180]);
       await type(sectionOf(page, "Zone").getByLabel("Name"), name);
       assert.deepEqual(await rowsOf(page), [`${name} 1 40 120 100 180`]);
 
       await type(page.getByLabel("Tolerance to scan for"), "0.05");
-      await buttonOf(page, "Scan").click();
-      await page.waitForResponse(/api\/heat/);
-      await buttonOf(page, "Accept all").click();
+      await Promise.all([page.waitForResponse(/api\/heat/), press(page, "Scan")]);
+      await press(page, "Accept all");
       await save(page);
-      await buttonOf(page, "Compile").click();
+      await press(page, "Compile");
       await page.getByText(/^Compiled /).waitFor();
-      await buttonOf(page, "Verify").click();
+      await press(page, "Verify");
       await page.getByText(/^Verified: .* against 5 cm/).waitFor();
 
       const hashOf = (...args: string[]): string =>
@@ -137,7 +130,7 @@ test("zones are moved, resized, split and deleted with snapping, and all of it i
     assert.ok(await buttonOf(page, "Undo").isDisabled());
     await save(page);
     assert.equal(saved(), LAYOUT);
-    await buttonOf(page, "Redo").click();
+    await press(page, "Redo");
     await has("ford 2 40 40 100 80");
   }));
 
@@ -145,15 +138,15 @@ test("advice is taken zone by zone, and errors appear at what caused them", () =
   withTool(SITE, async ({ page }) => {
     await mapDrawn(page);
     await type(page.getByLabel("Tolerance to scan for"), "0.05");
-    await buttonOf(page, "Scan").click();
-    await buttonOf(page, "One by one").click();
+    await press(page, "Scan");
+    await press(page, "One by one");
     await page.keyboard.press("r");
     await clickMap(page, 190, 70);
     await sectionOf(page, "Scan")
       .getByText(/^\d+ of \d+: 2 m$/)
       .waitFor();
-    await buttonOf(page, "Accept").click();
-    await buttonOf(page, "Reject the rest").click();
+    await press(page, "Accept");
+    await press(page, "Reject the rest");
     const [taken, ...others] = await rowsOf(page);
     assert.match(taken, /^scanned 2 1\d\d \d\d 2\d\d \d\d+$/);
     assert.deepEqual(others, ["ford 1 40 40 100 80"]);
@@ -163,7 +156,7 @@ test("advice is taken zone by zone, and errors appear at what caused them", () =
     await type(zone.getByLabel("Spacing", { exact: true }), "16");
     await page.keyboard.press("Control+Enter");
     await page.getByText(/^Compiled /).waitFor();
-    await buttonOf(page, "Verify").click();
+    await press(page, "Verify");
     await zone.getByText(/It is off by/).waitFor();
     await type(zone.getByLabel("Spacing", { exact: true }), "0.0001");
     await zone.getByRole("alert").getByText(/pages/).waitFor();
@@ -173,9 +166,9 @@ test("advice is taken zone by zone, and errors appear at what caused them", () =
     );
 
     await type(zone.getByLabel("Spacing", { exact: true }), "0.002");
-    await buttonOf(page, "Compile").click();
+    await press(page, "Compile");
     await page.getByText("Building pages").waitFor();
-    await buttonOf(page, "Cancel").click();
+    await press(page, "Cancel");
     await page.getByText("Cancelled.").waitFor();
   }));
 
@@ -192,14 +185,16 @@ const files = { "dem.asc": DEM, "parts/slab.obj": SLAB, "cover.asc": asciiGrid(9
 test("from nothing, a DEM is opened and a mesh and land cover are added and placed", () =>
   withTool({ files: { ...files, "creek.geojson": CREEK } }, async ({ page, folder }) => {
     const add = async (kind: string, name: string): Promise<void> => {
-      await buttonOf(page, `Add ${kind}`).click();
+      await press(page, `Add ${kind}`);
       await page.getByRole("dialog").getByRole("button", { name }).click();
     };
     await page.getByRole("button", { name: "dem.asc" }).click();
     await mapDrawn(page);
     const sources = sectionOf(page, "Sources");
     const valueIs = (label: string, value: string): Promise<void> =>
-      until(async () => (await sources.getByLabel(label, { exact: true }).inputValue()) === value);
+      eventually(async () =>
+        assert.equal(await sources.getByLabel(label, { exact: true }).inputValue(), value),
+      );
 
     await add("Mesh", "slab.obj");
     await valueIs("x", "108");
@@ -227,7 +222,7 @@ test("from nothing, a DEM is opened and a mesh and land cover are added and plac
     });
     await add("River", "creek.geojson");
     await traced;
-    await buttonOf(sources, "Remove").click();
+    await press(sources, "Remove");
     await save(page);
     const saved = readFileSync(join(folder, "dem.toml"), "utf8");
     const [x, y] = saved.match(/x = (.*), y = (.*), z = 80.0, yaw_deg = 90.0/)?.slice(1) ?? [];
@@ -241,7 +236,7 @@ test("neither unsaved work nor a change on disk is lost in silence", () =>
     await mapDrawn(page);
     await clickMap(page, 70, 60);
     await page.keyboard.press("[");
-    await page.locator('.estimate[aria-busy="false"]').waitFor();
+    await estimated(page);
     const warned = page.waitForEvent("dialog").then(async (dialog) => {
       await dialog.accept();
       return dialog.type();
@@ -251,13 +246,13 @@ test("neither unsaved work nor a change on disk is lost in silence", () =>
     await mapDrawn(page);
     assert.deepEqual(await rowsOf(page), ["ford 0.5 40 40 100 80"]);
 
-    await buttonOf(page, "Open…").click();
+    await press(page, "Open…");
     await page.getByRole("dialog").getByRole("button", { name: "dem.asc" }).click();
-    await buttonOf(page.getByRole("dialog", { name: "Unsaved changes" }), "Cancel").click();
+    await press(page.getByRole("dialog", { name: "Unsaved changes" }), "Cancel");
 
     writeFileSync(join(folder, "site.toml"), "# A colleague's.\n");
-    await buttonOf(page, "Save").click();
-    await buttonOf(page, "Save mine as a copy").click();
+    await press(page, "Save");
+    await press(page, "Save mine as a copy");
     await page.getByText("site-2.toml").waitFor();
     assert.equal(read("site.toml"), "# A colleague's.\n");
     assert.equal(read("site-2.toml"), LAYOUT.replace("spacing = 1 ", "spacing = 0.5 "));

@@ -1,18 +1,17 @@
 // Runs the real program, and its page in Chromium.
 
 import assert from "node:assert/strict";
-import { type ChildProcess, execFileSync, spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
-import { setTimeout as pause } from "node:timers/promises";
 
 import { type Browser, type Page, chromium } from "playwright-core";
 
 export const PROGRAM = resolve(process.env.UNDERFOOT_PROGRAM ?? "build/bin/underfoot");
-const PATIENCE_MILLISECONDS = 60_000;
+export const PATIENCE_MILLISECONDS = 60_000;
 
 /** The one that CHROMIUM names, or else the first on PATH. */
 export function launchBrowser(): Promise<Browser> {
@@ -29,7 +28,6 @@ export function launchBrowser(): Promise<Browser> {
 
 export interface Server {
   url: string;
-  process: ChildProcess;
   /** Gives its exit status. */
   stop(): Promise<number | null>;
 }
@@ -47,7 +45,7 @@ export async function startServer(folder: string, args: string[]): Promise<Serve
     child.kill("SIGTERM");
     return (await exit)[0];
   };
-  return { url, process: child, stop };
+  return { url, stop };
 }
 
 /** `faults` gathers console errors, exceptions, and requests to anywhere but the server. */
@@ -64,20 +62,6 @@ export async function openPage(browser: Browser, url: string, faults: string[]):
   return page;
 }
 
-/** Playwright's own waitForFunction needs eval, which the page forbids. */
-export async function until(holds: () => Promise<boolean>): Promise<void> {
-  const deadline = Date.now() + PATIENCE_MILLISECONDS;
-  while (!(await holds())) {
-    assert.ok(Date.now() < deadline, `this never came true: ${holds}`);
-    await pause(20);
-  }
-}
-
-/** Waits until the map shows the sources in full. */
-export async function mapDrawn(page: Page): Promise<void> {
-  await page.locator('.stage[data-map="complete"]').waitFor();
-}
-
 export interface Setup {
   /** By their paths in a new folder. */
   files?: Record<string, string | Uint8Array>;
@@ -90,7 +74,6 @@ export interface Setup {
 export interface Tool {
   page: Page;
   folder: string;
-  url: string;
   /** Runs the program in the folder, and gives its output. Throws unless it exits with 0. */
   underfoot(...args: string[]): string;
 }
@@ -115,7 +98,7 @@ export async function withTool(setup: Setup, test: (tool: Tool) => Promise<void>
     setup.prepare?.({ folder, underfoot });
     server = await startServer(folder, setup.args ?? []);
     const page = await openPage(browser, server.url, faults);
-    await test({ page, folder, url: server.url, underfoot }).catch(async (error) => {
+    await test({ page, folder, underfoot }).catch(async (error) => {
       const picture = process.env.UNDERFOOT_FAILURE_PICTURE;
       if (picture) await page.screenshot({ path: picture });
       console.error(...faults);
@@ -134,39 +117,4 @@ export async function withTool(setup: Setup, test: (tool: Tool) => Promise<void>
       void browser.close();
     }, 200);
   }
-}
-
-/** An Esri grid of `posts` x `posts` heights, whose south-west post is at the origin. */
-export function asciiGrid(
-  posts: number,
-  spacing: number,
-  height: (x: number, y: number) => number,
-): string {
-  const places = Array.from({ length: posts }, (_, k) => k * spacing);
-  const rows = places.map((y) => places.map((x) => height(x, y).toFixed(4)).join(" ")).reverse();
-  const header = `ncols ${posts}\nnrows ${posts}\nxllcenter 0\nyllcenter 0\ncellsize ${spacing}\n`;
-  return `${header}${rows.join("\n")}\n`;
-}
-
-/** Where on the page a place of the map is, found from the status bar as a user would. */
-export async function pixelOf(page: Page, x: number, y: number): Promise<[number, number]> {
-  const read = async (left: number, top: number): Promise<number[]> => {
-    await page.mouse.move(left, top);
-    return (await page.locator(".position").innerText()).match(/-?[\d.]+/g)?.map(Number) ?? [];
-  };
-  const [[west, north], [east]] = [await read(100, 300), await read(700, 300)];
-  const scale = 600 / (east - west);
-  return [100 + (x - west) * scale, 300 + (north - y) * scale];
-}
-
-export async function clickMap(page: Page, x: number, y: number): Promise<void> {
-  await page.mouse.click(...(await pixelOf(page, x, y)));
-}
-
-export async function dragMap(page: Page, from: number[], to: number[]): Promise<void> {
-  const [start, end] = [await pixelOf(page, from[0], from[1]), await pixelOf(page, to[0], to[1])];
-  await page.mouse.move(...start);
-  await page.mouse.down();
-  await page.mouse.move(...end, { steps: 3 });
-  await page.mouse.up();
 }

@@ -4,18 +4,10 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { levelsOf } from "../src/inspect/profile_chart";
-import { clickMap, mapDrawn, withTool } from "./harness";
-import {
-  assertNear,
-  colourShares,
-  DECK,
-  eventually,
-  ground,
-  openTab,
-  press,
-  solidDrawn,
-  VALLEY,
-} from "./valley";
+import { clickMap, openTab, press, type } from "./acting";
+import { withTool } from "./harness";
+import { assertNear, colourShares, eventually, mapDrawn, solidDrawn } from "./looking";
+import { DECK, VALLEY, valley } from "./terrains";
 
 test("a profile joins each level, and never a deck to the ground", () => {
   const runs = levelsOf([[5], [5], [0, 5], [0.1, 5], [5], [], [7]], 1);
@@ -38,7 +30,7 @@ test("Inspect shows the surfaces, the adjacency lists, a profile and a solid", (
       .map(Number);
     const [top, bottom] = (await heights.allInnerTexts()).map(parseFloat);
     assert.equal(top, DECK);
-    assertNear(bottom, ground(x, y), 0.002);
+    assertNear(bottom, valley(x, y), 0.002);
 
     await clickMap(page, 96, 352);
     const zone = page.getByLabel("Zone", { exact: true });
@@ -89,21 +81,30 @@ test("from nothing, a landscape erodes, and is saved as the command would write 
         : route.continue({ postData: '{"size": 64}' }),
     );
     await page.getByRole("tab", { name: "Generate" }).click();
-    const set = async (label: string, value: string): Promise<void> => {
-      await page.getByRole("spinbutton", { name: label }).fill(value);
-      await page.keyboard.press("Enter");
-    };
+    const set = (name: string, value: string): Promise<void> =>
+      type(page.getByRole("spinbutton", { name }), value);
     await set("Size", "512");
     await set("Lakes", "2");
     await page.getByText("Lakes: 2 is out of range").waitFor();
+    // However slow the test is, the erosion must not end before it is paused.
+    let release = (): void => undefined;
+    const paused = new Promise<void>((resolve) => (release = resolve));
+    let steps = 0;
+    await page.route("**/generator/step", async (route) => {
+      if (++steps > 1) await paused;
+      await route.continue();
+    });
     await set("Lakes", "0.1");
 
     const status = page.getByRole("status");
     await status.getByText(/^[1-9].* of 16,641 drops have fallen/).waitFor();
     await press(page, "Pause");
+    release();
     const view = page.getByLabel("Landscape").locator("canvas");
-    const bare = await colourShares(view);
-    assert.ok(bare.water > 0.005 && bare.forest < 0.01, JSON.stringify(bare));
+    await eventually(async () => {
+      const bare = await colourShares(view);
+      assert.ok(bare.water > 0.005 && bare.forest < 0.01, JSON.stringify(bare));
+    });
     await press(page, "Resume");
     await status.getByText("Finished").waitFor();
     await eventually(async () => assert.ok((await colourShares(view)).forest > 0.05));

@@ -6,8 +6,10 @@ import { test } from "node:test";
 
 import type { Page } from "playwright-core";
 
-import { clickMap, PROGRAM, type Tool, withTool } from "./harness";
-import { assertNear, colourShares, eventually, openTab, press, solidDrawn, VALLEY } from "./valley";
+import { clickMap, openTab, press } from "./acting";
+import { PROGRAM, type Tool, withTool } from "./harness";
+import { assertNear, colourShares, eventually, solidDrawn } from "./looking";
+import { VALLEY } from "./terrains";
 
 const NAME = `page-test-${process.pid}`;
 

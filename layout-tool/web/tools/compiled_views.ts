@@ -2,8 +2,8 @@
 
 import type { Page } from "playwright-core";
 
-import { clickMap } from "../tests/harness";
-import { openTab, press, solidDrawn } from "../tests/valley";
+import { clickMap, openTab, press } from "../tests/acting";
+import { solidDrawn } from "../tests/looking";
 
 type Shoot = (page: Page, name: string) => Promise<void>;
 

@@ -4,8 +4,9 @@ import assert from "node:assert/strict";
 
 import type { Page } from "playwright-core";
 
-import { launchBrowser, mapDrawn, openPage, startServer, until } from "../tests/harness";
-import { openTab, solidDrawn } from "../tests/valley";
+import { openTab } from "../tests/acting";
+import { launchBrowser, openPage, startServer } from "../tests/harness";
+import { estimated, eventually, mapDrawn, solidDrawn } from "../tests/looking";
 
 const FRAMES = 240;
 const folder = process.argv[2];
@@ -80,7 +81,7 @@ await visit("0.toml", mapDrawn);
 
 for (const input of ["fractal16384.bil", "tiled.tif"]) {
   await visit(input, async (page, start) => {
-    await until(() => page.evaluate(hasMap));
+    await eventually(async () => assert.ok(await page.evaluate(hasMap)));
     const first = since(start);
     await mapDrawn(page);
     console.log(`${input.padEnd(18)} first map ${first}, every pixel read ${since(start)}`);
@@ -91,8 +92,7 @@ for (const zones of [0, 20000]) {
   await visit(`${zones}.toml`, async (page, start) => {
     await mapDrawn(page);
     const opened = since(start);
-    const estimated = page.locator('.estimate[aria-busy="false"]');
-    await estimated.waitFor();
+    await estimated(page);
     const gaps = (await page.evaluate(pan, FRAMES)).sort((a, b) => a - b);
     const rate = (1000 * gaps.length) / gaps.reduce((sum, gap) => sum + gap);
     const [p95, worst] = [0.95, 1].map((share) => gaps[Math.floor(share * (gaps.length - 1))]);
@@ -104,7 +104,7 @@ for (const zones of [0, 20000]) {
     await page.getByRole("row").nth(1).click();
     const edited = performance.now();
     const shown = await page.evaluate(press, "]");
-    await estimated.waitFor();
+    await estimated(page);
     console.log(`  an edit is drawn in ${shown.toFixed(0)} ms, and estimated in ${since(edited)}`);
   });
 }

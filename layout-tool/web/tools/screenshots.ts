@@ -5,7 +5,9 @@ import { basename, dirname, join } from "node:path";
 
 import type { Page } from "playwright-core";
 
-import { launchBrowser, mapDrawn, openPage, startServer } from "../tests/harness";
+import { press } from "../tests/acting";
+import { launchBrowser, openPage, startServer } from "../tests/harness";
+import { estimated, mapDrawn } from "../tests/looking";
 import { generate, inspect, run } from "./compiled_views";
 
 const [layout, folder] = process.argv.slice(2);
@@ -20,10 +22,6 @@ async function shoot(page: Page, name: string): Promise<void> {
   await page.screenshot({ path: join(folder, `layout-${name}.jpg`), type: "jpeg", quality: 78 });
 }
 
-function press(page: Page, name: string): Promise<void> {
-  return page.getByRole("button", { name, exact: true }).click();
-}
-
 async function edit(page: Page): Promise<void> {
   await page.keyboard.press("d");
   await page.mouse.move(400, 250);
@@ -32,7 +30,7 @@ async function edit(page: Page): Promise<void> {
   await page.mouse.up();
   await page.keyboard.press("n");
   await page.keyboard.type("test ground\n");
-  await page.locator('.estimate[aria-busy="false"]').waitFor();
+  await estimated(page);
   await shoot(page, "edit");
   for (const key of ["Control+z", "Control+z", "Escape"]) await page.keyboard.press(key);
 }

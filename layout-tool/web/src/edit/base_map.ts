@@ -2,8 +2,9 @@
 
 import { get } from "../api";
 import type { App, Bounds } from "../app";
-import { checkbox, el, fill } from "../dom";
+import { checkbox, el, fill, swatch } from "../dom";
 import { metres } from "../format";
+import { latest } from "../latest";
 import type { Editor } from "./editor";
 import { type Point, area, overlap, roundNumber } from "./geometry";
 import { Rivers } from "./rivers";
@@ -31,7 +32,7 @@ function isSamePlace(before: Bounds, now: Bounds): boolean {
 export class BaseMap {
   /** Others add their own switches to it. */
   readonly switches = el("div");
-  readonly card: HTMLElement;
+  private readonly card: HTMLElement;
 
   private readonly shown = { hillshade: true, contours: true, materials: true };
   private readonly legend = el("div", { className: "legend" });
@@ -45,13 +46,16 @@ export class BaseMap {
     smooth: true,
   });
   private drawn: Scene | null = null;
-  private pointer: Point | undefined;
-  private asking = false;
+  private pointer: Point = [0, 0];
+  private readonly measure = latest(
+    () => this.showHeight(),
+    () => fill(this.height),
+  );
 
   constructor(
     private readonly app: App,
     editor: Editor,
-    private readonly sources: Sources,
+    sources: Sources,
   ) {
     const toggle = (key: keyof BaseMap["shown"], label: Node | string): HTMLElement =>
       checkbox(label, true, (checked) => {
@@ -86,7 +90,7 @@ export class BaseMap {
       this.reload();
     });
     app.map.on("moveend", () => this.describe());
-    app.map.on("pointermove", ({ coordinate }) => void this.point([coordinate[0], coordinate[1]]));
+    app.map.on("pointermove", ({ coordinate }) => this.point([coordinate[0], coordinate[1]]));
     // For whoever waits until there is a map.
     let state = "none";
     app.map.on("postrender", () => {
@@ -124,31 +128,27 @@ export class BaseMap {
     if (!scene) return;
     const spacing = tileSpacing(this.app.map.getView().getResolution() ?? 1);
     this.interval.textContent = scene.sketch ? "" : metres(contourInterval(scene, spacing));
-    const entries = scene.survey.materials.map((id) => {
-      const swatch = el("i", { className: "swatch" });
-      swatch.style.background = scene.materials[id].colour;
-      return el("div", {}, swatch, scene.materials[id].name);
-    });
+    const entries = scene.survey.materials.map((id) =>
+      el("div", {}, swatch(scene.materials[id].colour), scene.materials[id].name),
+    );
     const { lowest, highest } = scene.survey;
     const range = `Heights ${lowest.toFixed(0)} to ${highest.toFixed(0)} m`;
     fill(this.legend, ...(this.byMaterial(scene) ? entries : [range]));
   }
 
-  private async point(at: Point): Promise<void> {
+  private point(at: Point): void {
     const resolution = this.app.map.getView().getResolution() ?? 1;
     const decimals = Math.min(4, Math.max(0, Math.ceil(-Math.log10(resolution))));
     this.position.textContent = `x ${at[0].toFixed(decimals)}  y ${at[1].toFixed(decimals)}`;
     this.pointer = at;
-    if (this.asking || !this.drawn) return;
-    this.asking = true;
-    for (let asked: Point | undefined; asked !== this.pointer; ) {
-      const [x, y] = (asked = this.pointer);
-      const found = await get<Height | null>("api/height", { x, y }).catch(() => null);
-      const sketch = this.sources.scene.value?.sketch;
-      const z = sketch ? `about ${found?.z.toFixed(0)}` : found?.z.toFixed(3);
-      const levels = found && found.levels > 1 ? `, top of ${found.levels}` : "";
-      this.height.textContent = found ? `z ${z} m, ${found.material}${levels}` : "no terrain";
-    }
-    this.asking = false;
+    if (this.drawn) this.measure();
+  }
+
+  private async showHeight(): Promise<void> {
+    const [x, y] = this.pointer;
+    const found = await get<Height | null>("api/height", { x, y });
+    const z = this.drawn?.sketch ? `about ${found?.z.toFixed(0)}` : found?.z.toFixed(3);
+    const levels = found && found.levels > 1 ? `, top of ${found.levels}` : "";
+    this.height.textContent = found ? `z ${z} m, ${found.material}${levels}` : "no terrain";
   }
 }

@@ -34,6 +34,8 @@ export interface Layout extends Record<InputList, readonly Input[]> {
   readonly [key: string]: unknown;
 }
 
+/** The name of every zone that the scanner advises. */
+export const SCANNED = "scanned";
 export const EMPTY_LAYOUT: Layout = { source: [], landcover: [], river: [], zone: [] };
 export const UNPLACED: Place = { x: 0, y: 0, z: 0, yaw_deg: 0 };
 

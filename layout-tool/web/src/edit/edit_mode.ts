@@ -5,7 +5,8 @@ import "./edit.css";
 import DragPan from "ol/interaction/DragPan";
 
 import type { App, Mode } from "../app";
-import { ToolBar, button, checkbox, el, fill, row } from "../dom";
+import { button, checkbox, el, fill, row } from "../dom";
+import { ToolBar } from "../tool_bar";
 import { BaseMap } from "./base_map";
 import { BuildPanel } from "./build_panel";
 import { Editor, NOTHING } from "./editor";

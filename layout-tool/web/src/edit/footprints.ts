@@ -1,10 +1,10 @@
 // Where the sources lie, and the grip that turns one.
 
 import type { Bounds } from "../app";
-import type { Pen } from "./canvas_layer";
+import type { Pen } from "../canvas_layer";
 import { type Input, type Place, UNPLACED, nameOfInput } from "./document";
 import type { Editor } from "./editor";
-import { type Point, centreOf, contains, cornersOf, placed, unplaced } from "./geometry";
+import { type Point, centreOf, contains, cornersOf, placed, unplaced, widened } from "./geometry";
 import type { Sources } from "./sources";
 
 const GRIP_PIXELS = 26;
@@ -28,8 +28,7 @@ export class Footprint {
 
   /** `margin` makes a narrow road easy to hit. */
   holds(point: Point, margin: number): boolean {
-    const box = this.own.map((edge, k) => edge + (k < 2 ? -margin : margin)) as Bounds;
-    return contains(box, unplaced(point, this.place));
+    return contains(widened(this.own, margin), unplaced(point, this.place));
   }
 
   /** Beyond the middle of its own northern edge, by that many pixels. */

@@ -17,6 +17,10 @@ export function overlap(a: Bounds, b: Bounds): boolean {
   return a[0] < b[2] && a[2] > b[0] && a[1] < b[3] && a[3] > b[1];
 }
 
+export function widened(box: Bounds, margin: number): Bounds {
+  return [box[0] - margin, box[1] - margin, box[2] + margin, box[3] + margin];
+}
+
 export function centreOf(box: Bounds): Point {
   return [(box[0] + box[2]) / 2, (box[1] + box[3]) / 2];
 }

@@ -17,6 +17,7 @@ import {
   overlap,
   placeAt,
   shifted,
+  widened,
 } from "./geometry";
 import { pickedAt, smallestAt, toggledAt } from "./picking";
 import { Snapper } from "./snapping";
@@ -177,13 +178,12 @@ export class Gestures extends Pointer {
 
   private resizing(zone: Zone, at: Point, reach: number): Drag | undefined {
     const { bounds, spacing } = zone;
-    const grown = bounds.map((edge, k) => edge + (k < 2 ? -reach : reach)) as Bounds;
     // The middle of a small zone still moves it.
     const inward = (k: number): number => (k < 2 ? at[k] - bounds[k] : bounds[k] - at[k - 2]);
     const sides = [0, 1, 2, 3].filter(
       (k) => inward(k) <= Math.min(reach, (bounds[(k % 2) + 2] - bounds[k % 2]) / 4),
     );
-    if (!contains(grown, at) || sides.length === 0) return undefined;
+    if (!contains(widened(bounds, reach), at) || sides.length === 0) return undefined;
     const compass = [3, 1, 0, 2].filter((k) => sides.includes(k)).map((k) => "wsen"[k]);
     return {
       cursor: `${compass.join("")}-resize`,

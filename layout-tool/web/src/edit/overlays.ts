@@ -1,9 +1,9 @@
 // What Edit draws over the map: zones, advice, footprints, and whatever is in hand.
 
 import type { Bounds } from "../app";
+import { CanvasLayer, type Pen } from "../canvas_layer";
 import { metres } from "../format";
 import type { Signal } from "../signal";
-import { CanvasLayer, type Pen } from "./canvas_layer";
 import type { Zone } from "./document";
 import type { Editor } from "./editor";
 import { footprintsOf, selectedFootprint } from "./footprints";

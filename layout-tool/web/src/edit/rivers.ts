@@ -1,8 +1,8 @@
 // The layout's rivers on the map; or without any, those that the compiler last found.
 
 import type { App } from "../app";
+import { CanvasLayer, type Pen } from "../canvas_layer";
 import { runJob } from "../job";
-import { CanvasLayer, type Pen } from "./canvas_layer";
 import type { Editor } from "./editor";
 import { type Sources, problemsOf } from "./sources";
 import { ServerTiles } from "./tile_layer";

@@ -5,7 +5,7 @@ import { button, el, field, fill, row, section, select } from "../dom";
 import { bytes, count, metres, rounded } from "../format";
 import { JobView } from "../job";
 import { Signal } from "../signal";
-import type { Zone } from "./document";
+import { SCANNED, type Zone } from "./document";
 import { type Editor, NOTHING } from "./editor";
 import { Form, parsePositive } from "./form";
 import { type Point, area, centreOf, contains, overlap, roundNumber } from "./geometry";
@@ -24,7 +24,6 @@ interface Scan {
   forecast: Forecast;
 }
 
-const SCANNED = "scanned";
 const MESH_TOLERANCE = 0.01;
 
 /**

@@ -7,7 +7,7 @@ import TileGrid from "ol/tilegrid/TileGrid";
 import { type Query, getBytes } from "../api";
 import { type Bounds, projection } from "../app";
 
-export const TILE_PIXELS = 256;
+const TILE_PIXELS = 256;
 /** On a dense screen a tile covers less, so that it stays sharp. */
 const DENSITY = devicePixelRatio > 1.5 ? 2 : 1;
 const RESOLUTIONS = Array.from({ length: 28 }, (_, z) => 2 ** (13 - z));

@@ -1,7 +1,7 @@
 // What can be done to zones, by pointer, key, panel or table alike.
 
 import type { Bounds } from "../app";
-import type { Zone } from "./document";
+import { SCANNED, type Zone } from "./document";
 import { type Editor, NOTHING } from "./editor";
 import { type Point, centreOf, shifted, tidy } from "./geometry";
 import type { Sources } from "./sources";
@@ -126,7 +126,7 @@ export class ZoneCommands {
     const taken = new Set(this.editor.layout.value.zone.map(({ name }) => name));
     const counts = new Map<string, number>();
     return (name) => {
-      if (name === "scanned") return name;
+      if (name === SCANNED) return name;
       const stem = name.replace(/ \d+$/, "");
       let number = counts.get(stem) ?? (taken.has(stem) ? 2 : 1);
       while (taken.has(`${stem} ${number}`)) number++;

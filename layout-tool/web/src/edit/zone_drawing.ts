@@ -1,8 +1,8 @@
 // Draws many zones quickly.
 
+import type { Pen } from "../canvas_layer";
 import { metres } from "../format";
-import type { Pen } from "./canvas_layer";
-import type { Zone } from "./document";
+import { SCANNED, type Zone } from "./document";
 import { type Lattice, overlap } from "./geometry";
 
 /** For one level after another, from fine to coarse. */
@@ -67,7 +67,7 @@ export function drawZones(pen: Pen, zones: readonly Zone[], lattice: Lattice | u
     context.fillStyle = `${colour}1f`;
     for (const zone of group) {
       const [left, top, width, height] = pen.rect(zone.bounds);
-      const drawn = zone.name !== "scanned";
+      const drawn = zone.name !== SCANNED;
       if (few && drawn) context.fillRect(left, top, width, height);
       context.lineWidth = few && drawn ? 1.6 : 1;
       context.strokeRect(left, top, Math.max(width, 1), Math.max(height, 1));

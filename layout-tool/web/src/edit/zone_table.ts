@@ -1,7 +1,7 @@
 // The zones as a table under the map. Only the rows in sight exist.
 
 import type { App } from "../app";
-import { button, el, fill } from "../dom";
+import { button, el, fill, swatch } from "../dom";
 import { count } from "../format";
 import type { Zone } from "./document";
 import type { Editor } from "./editor";
@@ -136,8 +136,8 @@ export class ZoneTable {
 
   private addRow(zone: Zone, before: Element | undefined): Row {
     const form = new Form();
-    const swatch = el("i", { className: "swatch" });
-    const row = { element: el("div", { className: "line", role: "row" }), swatch, form, zone };
+    const element = el("div", { className: "line", role: "row" });
+    const row = { element, swatch: swatch(), form, zone };
     const fields = new ZoneFields(this.commands, () => [row.zone]);
     const show = (): void => this.app.zoomTo(row.zone.bounds, 250);
     const posts = (): string => {
@@ -146,7 +146,7 @@ export class ZoneTable {
     };
     fill(
       row.element,
-      button(swatch, show, { title: "Show on the map", ariaLabel: "Show on the map" }),
+      button(row.swatch, show, { title: "Show on the map", ariaLabel: "Show on the map" }),
       form.input("Name", fields.name),
       form.input("Spacing", fields.spacing),
       ...SIDES.map((side, k) => form.input(side, fields.side(k))),

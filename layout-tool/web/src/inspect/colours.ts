@@ -1,6 +1,6 @@
 // Colours that the map, the 3D view and their legends share.
 
-import { el } from "../dom";
+import { el, swatch } from "../dom";
 import { metres } from "../format";
 
 export type Rgb = readonly [number, number, number];
@@ -34,12 +34,6 @@ export function spacingColours(spacings: Iterable<number>): Map<number, Rgb> {
   const sorted = [...new Set(spacings)].sort((a, b) => a - b);
   const last = sorted.length - 1;
   return new Map(sorted.map((each, k) => [each, ramp(FINE_TO_COARSE, last ? k / last : 0.8)]));
-}
-
-export function swatch(colour: string): HTMLElement {
-  const element = el("i", { className: "key" });
-  element.style.background = colour;
-  return element;
 }
 
 export function spacingLegend(colours: ReadonlyMap<number, Rgb>): HTMLElement {

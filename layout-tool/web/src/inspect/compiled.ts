@@ -3,9 +3,9 @@
 import { get, getBytes } from "../api";
 import type { App, Bounds } from "../app";
 import { button, el, fill } from "../dom";
+import { latest } from "../latest";
 import { Signal } from "../signal";
 import { type Rgb, spacingColours } from "./colours";
-import { latest } from "./latest";
 
 /** Rectangles come from the server as five numbers each: their bounds, and their spacing. */
 export const TILING_STRIDE = 5;

@@ -2,11 +2,11 @@
 
 import { getBytes, messageOf, post } from "../api";
 import type { App, Mode } from "../app";
-import { button, el, field, fill, row, section } from "../dom";
+import { button, el, fill, row, section, withUnit } from "../dom";
 import { count } from "../format";
 import { JobView } from "../job";
+import { latest } from "../latest";
 import { LandscapeView } from "./landscape_view";
-import { latest } from "./latest";
 import { ORBIT_HINT } from "./viewport";
 
 interface Progress {
@@ -112,7 +112,7 @@ export class GenerateMode implements Mode {
     const input = el("input", { type: "number", step: "any", placeholder });
     input.onchange = () => this.restart();
     this.inputs.set(key, input);
-    return field(label, input, el("span", { className: "muted unit", ariaHidden: "true" }, unit));
+    return withUnit(label, input, unit);
   }
 
   private restart(): void {

@@ -1,14 +1,15 @@
 // Inspect: the compiled terrain's zones, surfaces and profiles, on the map or in 3D.
 
 import type { App, Mode } from "../app";
-import { el, facts, fill, section, ToolBar } from "../dom";
+import { el, facts, fill, section } from "../dom";
 import { bytes, count } from "../format";
+import { ToolBar } from "../tool_bar";
 import { spacingLegend } from "./colours";
 import type { CompiledTerrain } from "./compiled";
 import { Probe } from "./probe";
 import { Profile } from "./profile";
 import type { Actor, Scenery } from "./scenery";
-import { type Pen, type Place, sketchLayer } from "./sketch";
+import { type SketchPen, type Place, sketchLayer } from "./sketch";
 import type { Mark } from "./solid_view";
 
 export class InspectMode implements Mode, Actor {
@@ -65,7 +66,7 @@ export class InspectMode implements Mode, Actor {
     return true;
   }
 
-  paint(pen: Pen): void {
+  paint(pen: SketchPen): void {
     this.probe.paint(pen);
     this.profile.paint(pen);
   }

@@ -4,13 +4,13 @@ import { getCenter } from "ol/extent";
 
 import { get } from "../api";
 import type { App, Bounds } from "../app";
-import { button, el, facts, fill, section } from "../dom";
-import { count, metres } from "../format";
+import { button, el, facts, fill, section, swatch } from "../dom";
+import { count, difference, metres } from "../format";
+import { latest } from "../latest";
 import { Signal } from "../signal";
-import { css, type Rgb, swatch } from "./colours";
-import { latest } from "./latest";
+import { css, type Rgb } from "./colours";
 import type { Scenery } from "./scenery";
-import type { Pen, Place } from "./sketch";
+import type { SketchPen, Place } from "./sketch";
 import type { Mark } from "./solid_view";
 
 interface Surface {
@@ -48,12 +48,6 @@ interface Found {
 
 const INK = "#1e2629";
 const LABEL_PIXELS = 20;
-
-/** A difference of heights, to a tenth of a millimetre. */
-export function difference(value: number): string {
-  const rounded = Math.round(value * 1e4) / 1e4;
-  return rounded === 0 ? "0 mm" : `${rounded > 0 ? "+" : ""}${metres(rounded)}`;
-}
 
 function surfaceRows(surface: Surface): HTMLElement[] {
   const { z, source_z: source } = surface;
@@ -104,7 +98,7 @@ export class Probe {
     this.refresh();
   }
 
-  paint(pen: Pen): void {
+  paint(pen: SketchPen): void {
     const zone = this.zone.value;
     if (zone) {
       for (const { side, colour } of SIDES) {

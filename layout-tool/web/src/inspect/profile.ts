@@ -2,14 +2,12 @@
 
 import { get } from "../api";
 import type { App } from "../app";
-import { button, el } from "../dom";
-import { metres } from "../format";
-import { swatch } from "./colours";
-import { latest } from "./latest";
-import { difference } from "./probe";
+import { button, el, swatch } from "../dom";
+import { difference, metres } from "../format";
+import { latest } from "../latest";
 import { COLOURS, differencesOf, drawProfile, MARGIN, type ProfileData } from "./profile_chart";
 import type { Scenery } from "./scenery";
-import type { Pen, Place } from "./sketch";
+import type { SketchPen, Place } from "./sketch";
 import type { Mark } from "./solid_view";
 
 const SAMPLES = 1601;
@@ -90,7 +88,7 @@ export class Profile {
     else this.element.remove();
   }
 
-  paint(pen: Pen): void {
+  paint(pen: SketchPen): void {
     if (!this.line) return;
     pen.line(this.line, { stroke: COLOURS.compiled, width: 1 });
     pen.line(

@@ -1,9 +1,9 @@
 // The stage as Inspect and Run use it: the map or the 3D view, what is drawn on it, and its clicks.
 
 import type { App } from "../app";
-import { ToolBar } from "../dom";
+import { ToolBar } from "../tool_bar";
 import { Compiled } from "./compiled";
-import { type Pen, type Place, sketchLayer } from "./sketch";
+import { type SketchPen, type Place, sketchLayer } from "./sketch";
 import { type Mark, SolidView } from "./solid_view";
 import { ORBIT_HINT } from "./viewport";
 
@@ -11,7 +11,7 @@ import "./inspect.css";
 
 /** What a mode puts on the stage. */
 export interface Actor {
-  paint(pen: Pen): void;
+  paint(pen: SketchPen): void;
   marks(): Mark[];
   /** What a click does now. */
   hint(): string;
@@ -106,7 +106,7 @@ export class Scenery {
     this.actor?.click(place.map((value) => Number(value.toFixed(3))));
   }
 
-  private paint(pen: Pen): void {
+  private paint(pen: SketchPen): void {
     this.actor?.paint(pen);
     if (!this.lineStart || !this.pointer) return;
     pen.line([this.lineStart, this.pointer], { stroke: "#1e2629", width: 1.5, dashes: [5, 4] });

@@ -1,6 +1,6 @@
 // Shapes for the map, in the database's coordinates.
 
-import { CanvasLayer } from "../edit/canvas_layer";
+import { CanvasLayer, Pen } from "../canvas_layer";
 import { css, type Rgb } from "./colours";
 import { TILING_STRIDE } from "./compiled";
 
@@ -15,14 +15,7 @@ export interface Ink {
 }
 
 /** Takes places in the database's coordinates, and widths in pixels. */
-export class Pen {
-  constructor(
-    private readonly context: CanvasRenderingContext2D,
-    private readonly extent: readonly number[],
-    /** Metres to a pixel. */
-    readonly resolution: number,
-  ) {}
-
+export class SketchPen extends Pen {
   box(bounds: ArrayLike<number>, ink: Ink): void {
     this.context.beginPath();
     this.traceBox(bounds, 0);
@@ -47,8 +40,7 @@ export class Pen {
 
   /** With a white casing, so that it shows on any ground. */
   line(places: readonly Place[], ink: Ink): void {
-    this.context.beginPath();
-    for (const place of places) this.context.lineTo(...this.pixel(place));
+    this.trace(places);
     this.apply({ stroke: "rgb(255 255 255 / 0.85)", width: (ink.width ?? 1) + 2.5 });
     this.apply(ink);
   }
@@ -95,7 +87,7 @@ export class Pen {
   }
 
   private pixel([x, y]: Place): [number, number] {
-    return [(x - this.extent[0]) / this.resolution, (this.extent[3] - y) / this.resolution];
+    return [this.x(x), this.y(y)];
   }
 
   /** Cut to the view, because a canvas misplaces what is millions of pixels away. */
@@ -122,9 +114,9 @@ export class Pen {
   }
 }
 
-export function sketchLayer(zIndex: number, paint: (pen: Pen) => void): CanvasLayer {
+export function sketchLayer(zIndex: number, paint: (pen: SketchPen) => void): CanvasLayer {
   return new CanvasLayer(zIndex, ({ context, extent, resolution }) => {
-    paint(new Pen(context, extent, resolution));
+    paint(new SketchPen(context, extent, resolution));
     return true;
   });
 }

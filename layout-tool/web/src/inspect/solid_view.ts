@@ -15,10 +15,10 @@ import { LineMaterial } from "three/addons/lines/LineMaterial.js";
 
 import type { App } from "../app";
 import { checkbox, el, field, fill, select } from "../dom";
+import { latest } from "../latest";
 import { spacingLegend } from "./colours";
 import type { Compiled, CompiledTerrain } from "./compiled";
-import { latest } from "./latest";
-import { Pen, type Place } from "./sketch";
+import { SketchPen, type Place } from "./sketch";
 import type { Look } from "./solid_tile";
 import { TileTree } from "./tile_tree";
 import { Viewport } from "./viewport";
@@ -36,7 +36,7 @@ function dot(colour: string): CanvasTexture {
   const canvas = el("canvas", { width: 32, height: 32 });
   const context = canvas.getContext("2d");
   if (context)
-    new Pen(context, [0, 0, 32, 32], 1).disc([16, 16], 13, {
+    new SketchPen(context, [0, 0, 32, 32], 1).disc([16, 16], 13, {
       fill: colour,
       stroke: "#fff",
       width: 5,

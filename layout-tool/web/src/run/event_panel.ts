@@ -2,8 +2,9 @@
 
 import { messageOf } from "../api";
 import type { App } from "../app";
-import { button, el, facts, field, fill, numberInput, row, section, select } from "../dom";
-import { metres, rounded } from "../format";
+import { button, el, facts, field, fill, numberInput, row } from "../dom";
+import { section, select, withUnit } from "../dom";
+import { area, metres, rounded } from "../format";
 import type { Place } from "../inspect/sketch";
 import type { Hazards, RunEvent, RunLink } from "./run_link";
 
@@ -12,11 +13,6 @@ export type EventTool = "flood" | "fire" | "patch" | "barrier";
 /** The flood that the stage slider moves. */
 const RIVERS = "rivers";
 const SLIDER_METRES = 10;
-
-function area(squareMetres: number): string {
-  if (squareMetres >= 1e6) return `${rounded(squareMetres / 1e6)} km²`;
-  return squareMetres >= 1e4 ? `${rounded(squareMetres / 1e4)} ha` : `${rounded(squareMetres)} m²`;
-}
 
 function describe(event: RunEvent): string {
   const { kind, id, level, stage, radius, material, friction, wetness, crest } = event;
@@ -35,10 +31,6 @@ function describe(event: RunEvent): string {
 
 function clock(seconds: number): string {
   return `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
-}
-
-export function withUnit(label: string, input: HTMLElement, unit: string): HTMLElement {
-  return field(label, input, el("span", { className: "muted unit", ariaHidden: "true" }, unit));
 }
 
 /** A slider and a number with one value. Letting go makes one event, so one undo reverts it. */

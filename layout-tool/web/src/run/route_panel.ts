@@ -1,13 +1,12 @@
 // A route between two clicks, which is planned again after every event, and vehicles to drive it.
 
 import { get, messageOf } from "../api";
-import { button, el, fill, numberInput, row, section } from "../dom";
+import { button, el, fill, numberInput, row, section, withUnit } from "../dom";
 import { metres } from "../format";
-import { latest } from "../inspect/latest";
 import type { Scenery } from "../inspect/scenery";
-import type { Pen, Place } from "../inspect/sketch";
+import type { SketchPen, Place } from "../inspect/sketch";
 import type { Mark } from "../inspect/solid_view";
-import { withUnit } from "./event_panel";
+import { latest } from "../latest";
 import type { RunLink } from "./run_link";
 
 interface Route {
@@ -80,7 +79,7 @@ export class RoutePanel {
     this.plan();
   }
 
-  paint(pen: Pen): void {
+  paint(pen: SketchPen): void {
     pen.line(this.places, { stroke: COLOUR, width: 2.5 });
     this.ends?.forEach((end, k) => pen.pin(end, COLOUR, "AB"[k]));
   }

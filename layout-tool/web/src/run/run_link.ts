@@ -2,7 +2,7 @@
 
 import { get, messageOf, post } from "../api";
 import type { Compiled } from "../inspect/compiled";
-import { latest } from "../inspect/latest";
+import { latest } from "../latest";
 import { Signal } from "../signal";
 
 export interface Vehicle {

@@ -1,10 +1,11 @@
 // Run: a served terrain with its vehicles, and the instructor's panel.
 
 import type { App, Mode } from "../app";
-import { el, ToolBar } from "../dom";
+import { el } from "../dom";
 import type { Actor, Scenery } from "../inspect/scenery";
-import type { Pen, Place } from "../inspect/sketch";
+import type { SketchPen, Place } from "../inspect/sketch";
 import type { Mark } from "../inspect/solid_view";
+import { ToolBar } from "../tool_bar";
 import { EventPanel } from "./event_panel";
 import { RoutePanel } from "./route_panel";
 import { RunLink, type RunState } from "./run_link";
@@ -91,7 +92,7 @@ export class RunMode implements Mode, Actor {
     return true;
   }
 
-  paint(pen: Pen): void {
+  paint(pen: SketchPen): void {
     if (!this.link.state.value) return;
     this.picture.paint(pen);
     this.route.paint(pen);

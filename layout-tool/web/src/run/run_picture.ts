@@ -6,10 +6,10 @@ import { getBytes } from "../api";
 import type { App } from "../app";
 import { type Rgb, spacingColours } from "../inspect/colours";
 import { spacingsOf, TILING_STRIDE } from "../inspect/compiled";
-import { latest } from "../inspect/latest";
 import type { Scenery } from "../inspect/scenery";
-import type { Pen, Place } from "../inspect/sketch";
+import type { SketchPen, Place } from "../inspect/sketch";
 import type { Mark } from "../inspect/solid_view";
+import { latest } from "../latest";
 import type { RunEvent, RunLink, RunState, Vehicle } from "./run_link";
 
 const MOST_PIXELS = 1280;
@@ -75,7 +75,7 @@ export class RunPicture {
     app.map.on("moveend", this.refreshWater);
   }
 
-  paint(pen: Pen): void {
+  paint(pen: SketchPen): void {
     const state = this.link.state.value;
     if (!state) return;
     if (state.all_resident) pen.tiling(this.pages, this.pageColours, 0, 0.2);
@@ -89,7 +89,7 @@ export class RunPicture {
     }
   }
 
-  paintVehicles(pen: Pen): void {
+  paintVehicles(pen: SketchPen): void {
     for (const place of this.latePlaces) pen.disc(place, 4, { fill: LATE, stroke: "#fff" });
     for (const { x, y, vx, vy } of this.link.state.value?.vehicles ?? []) {
       if (x === null || y === null) continue;

@@ -3,9 +3,8 @@
 import type { FrameState } from "ol/Map";
 import Layer from "ol/layer/Layer";
 
-import type { Bounds } from "../app";
-import { el } from "../dom";
-import type { Point } from "./geometry";
+import type { Bounds } from "./app";
+import { el } from "./dom";
 
 /** A canvas, and where on it the map's coordinates lie. */
 export class Pen {
@@ -33,7 +32,7 @@ export class Pen {
     return [left, top, near(this.x(box[2]), width) - left, near(this.y(box[1]), height) - top];
   }
 
-  trace(points: readonly Point[], closed = false): void {
+  trace(points: readonly (readonly number[])[], closed = false): void {
     this.context.beginPath();
     for (const [x, y] of points) this.context.lineTo(this.x(x), this.y(y));
     if (closed) this.context.closePath();
