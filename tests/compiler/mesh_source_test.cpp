@@ -72,6 +72,31 @@ std::string ply_square(const std::string& format) {
   return text + (format == "ascii" ? "4 0 1 2 3\n" : "\4" + bytes_of({0, 1, 2, 3}, big));
 }
 
+TEST_F(MeshSource, ReadingCanBeCancelledBeforeTheEndOfTheFile) {
+  struct Impatient : Reporter {
+    void progress(std::string_view at, uint64_t done, uint64_t total) override {
+      if (at == stage && done < total) throw Error("cancelled");
+    }
+    std::string stage;
+  } user;
+  std::string obj, ply =
+                       "ply\nformat ascii 1.0\nelement vertex 70000\nproperty float x\n"
+                       "property float y\nproperty float z\nend_header\n";
+  for (int k = 0; k < 70000; ++k) {
+    obj += "v 0 0 0\n";
+    ply += "0 0 0\n";
+  }
+  // Read to its end, each would be refused for having no faces.
+  const auto end_of = [&](const char* stage, const char* name, const std::string& bytes) {
+    user.stage = stage;
+    spec.path = dir.write(name, bytes);
+    return error_of([&] { open_mesh(spec, Layout(), builtin_materials(), user); });
+  };
+  EXPECT_EQ(end_of("checking", "large.obj", obj), "cancelled");
+  EXPECT_EQ(end_of("reading", "large.obj", obj), "cancelled");
+  EXPECT_EQ(end_of("reading", "large.ply", ply), "cancelled");
+}
+
 TEST_F(MeshSource, ObjAndPlyKeepMapCoordinatesExact) {
   TestMesh square;
   square.polygon(

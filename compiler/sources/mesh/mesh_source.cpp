@@ -22,8 +22,15 @@ namespace {
 constexpr double kWallGradient = 1e4;
 /// No map reaches this far.
 constexpr double kMaxCoordinate = 1e9;
+constexpr std::string_view kIndexing = "indexing";
 
-using Reader = Model (*)(const std::filesystem::path&);
+using Reader = Model (*)(const std::filesystem::path&, Reporter&);
+
+/// For a reader that cannot say how far it is.
+template <Model (*Read)(const std::filesystem::path&)>
+Model in_one_go(const std::filesystem::path& path, Reporter& /*reporter*/) {
+  return Read(path);
+}
 
 /// It has the extension of OpenFlight, and a header beside it.
 bool is_esri_float_grid(std::filesystem::path path) {
@@ -36,9 +43,9 @@ Reader reader_for(const std::filesystem::path& path) {
   const std::string extension = lower_case(path.extension().string());
   if (extension == ".obj") return read_obj;
   if (extension == ".ply") return read_ply;
-  if (extension == ".flt" && !is_esri_float_grid(path)) return read_openflight;
+  if (extension == ".flt" && !is_esri_float_grid(path)) return in_one_go<read_openflight>;
   for (const char* other : {".stl", ".gltf", ".glb", ".dae", ".fbx"}) {
-    if (extension == other) return read_with_assimp;
+    if (extension == other) return in_one_go<read_with_assimp>;
   }
   return nullptr;
 }
@@ -74,7 +81,8 @@ std::vector<Face> read_faces(const SourceSpec& spec, double max_slope,
                 ": not a kind of mesh that is read; export OBJ, PLY, STL, glTF, COLLADA, FBX or "
                 "OpenFlight");
   }
-  Model model = read(spec.path);
+  Model model = read(spec.path, reporter);
+  reporter.progress(kIndexing, 0, 3);
   for (const std::string& warning : model.warnings) reporter.warn(warning);
   const std::vector<uint16_t> material = choose_materials(model.parts, spec, materials, reporter);
   const std::vector<Triangle> triangles =
@@ -95,6 +103,7 @@ std::vector<Face> read_faces(const SourceSpec& spec, double max_slope,
       faces.push_back(*face);
     }
   }
+  reporter.progress(kIndexing, 1, 3);
   return faces;
 }
 
@@ -184,6 +193,7 @@ SourcePtr open_mesh(const SourceSpec& spec, const Layout& layout,
   const std::string file = spec.path.string();
   const double max_slope = spec.max_slope.value_or(layout.max_slope);
   mesh::Faces faces(mesh::read_faces(spec, max_slope, materials, reporter));
+  reporter.progress(mesh::kIndexing, 2, 3);
   const auto is_steep = [](const mesh::Face& face) { return face.steep; };
   if (std::all_of(faces.all().begin(), faces.all().end(), is_steep)) {
     throw Error(
@@ -201,7 +211,9 @@ SourcePtr open_mesh(const SourceSpec& spec, const Layout& layout,
                               file, rules.tunnel ? "floor" : "topmost"));
   }
   mesh::report_areas(mesh::measure_areas(faces, rules), file, max_slope, rules.clearance, reporter);
-  return std::make_shared<mesh::MeshSource>(std::move(faces), rules);
+  auto source = std::make_shared<mesh::MeshSource>(std::move(faces), rules);
+  reporter.progress(mesh::kIndexing, 3, 3);
+  return source;
 }
 
 }  // namespace underfoot

@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "compiler/reporter.hpp"
+
 namespace underfoot::mesh {
 
 /// The most triangles that a file may hold, instances counted.
@@ -59,9 +61,12 @@ struct Model {
   }
 };
 
+/// Vertices, polygons or lines between two reports of progress, at which reading can be cancelled.
+inline constexpr size_t kItemsPerReport = 1 << 16;
+
 /// Each throws Error.
-Model read_obj(const std::filesystem::path& path);
-Model read_ply(const std::filesystem::path& path);
+Model read_obj(const std::filesystem::path& path, Reporter& reporter);
+Model read_ply(const std::filesystem::path& path, Reporter& reporter);
 Model read_openflight(const std::filesystem::path& path);
 /// STL, glTF, COLLADA and FBX.
 Model read_with_assimp(const std::filesystem::path& path);

@@ -47,13 +47,17 @@ bool is_index(std::string_view word) {
 }
 
 /// The library reads what is no number as 0, and "1,5" as 1, so numbers are checked beforehand.
-/// Comments after them are blanked.
-void check_numbers(std::string& text, const std::string& file) {
+/// Comments after them are blanked. Returns how many vertices and faces there are.
+size_t check_numbers(std::string& text, const std::string& file, Reporter& reporter) {
   std::string_view rest = text;
+  size_t items = 0;
   for (size_t number = 1; !rest.empty(); ++number) {
     std::string_view line = take_line(rest);
     const std::string_view keyword = take_word(line);
     if (keyword != "v" && keyword != "f") continue;
+    if (++items % kItemsPerReport == 0) {
+      reporter.progress("checking", text.size() - rest.size(), text.size());
+    }
     if (const size_t comment = line.find('#'); comment != std::string_view::npos) {
       std::fill_n(text.begin() + (line.data() - text.data() + comment), line.size() - comment, ' ');
     }
@@ -68,6 +72,7 @@ void check_numbers(std::string& text, const std::string& file) {
                       word.empty() ? "the end of the line" : excerpt(word)));
     }
   }
+  return items;
 }
 
 class TextBuffer : public std::streambuf {
@@ -78,6 +83,10 @@ class TextBuffer : public std::streambuf {
 };
 
 struct Reading {
+  Reading(Reporter& to, size_t all_items) : reporter(to), items(all_items) {}
+
+  Reporter& reporter;
+  size_t items;
   Model model;
   std::string object, material;
   std::vector<std::string> groups;
@@ -86,6 +95,16 @@ struct Reading {
   static Reading& renaming(void* self) {
     static_cast<Reading*>(self)->renamed = true;
     return *static_cast<Reading*>(self);
+  }
+
+  void report() {
+    const size_t done = model.vertices.size() + model.polygons.size();
+    if (done % kItemsPerReport == 0) reporter.progress("reading", done, items);
+  }
+
+  void add_vertex(const Vec3& vertex) {
+    model.vertices.push_back(vertex);
+    report();
   }
 
   void add_face(const tinyobj::index_t* indices, int count) {
@@ -99,13 +118,14 @@ struct Reading {
       model.corners.push_back(static_cast<uint32_t>(index < 0 ? known + index : index - 1));
     }
     model.close_polygon();
+    report();
   }
 };
 
 tinyobj::callback_t callbacks() {
   tinyobj::callback_t on;
   on.vertex_cb = [](void* self, double x, double y, double z, double) {
-    static_cast<Reading*>(self)->model.vertices.push_back({x, y, z});
+    static_cast<Reading*>(self)->add_vertex({x, y, z});
   };
   on.index_cb = [](void* self, tinyobj::index_t* indices, int count) {
     static_cast<Reading*>(self)->add_face(indices, count);
@@ -129,13 +149,12 @@ tinyobj::callback_t callbacks() {
 
 }  // namespace
 
-Model read_obj(const std::filesystem::path& path) {
+Model read_obj(const std::filesystem::path& path, Reporter& reporter) {
   std::string text = read_text_file(path, kMaxObjBytes);
   join_lines(text);
-  check_numbers(text, path.string());
+  Reading reading(reporter, check_numbers(text, path.string(), reporter));
   TextBuffer buffer(text);
   std::istream stream(&buffer);
-  Reading reading;
   std::string error;
   if (!tinyobj::LoadObjWithCallback(stream, callbacks(), &reading, nullptr, nullptr, &error)) {
     throw Error(Fault::format, fmt::format("{}: {}; export the mesh again", path.string(), error));

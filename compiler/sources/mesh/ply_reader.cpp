@@ -51,12 +51,17 @@ class PlyReader {
  public:
   PlyReader(std::string_view bytes, std::string file) : rest_(bytes), file_(std::move(file)) {}
 
-  Model read() {
+  Model read(Reporter& reporter) {
+    const size_t bytes = rest_.size();
     model_.parts.emplace_back();
     for (const Element& element : read_header()) {
       element_ = element.name;
       if (element.properties.empty()) continue;
-      for (item_ = 0; item_ < element.count; ++item_) read_item(element);
+      for (item_ = 0; item_ < element.count; ++item_) {
+        read_item(element);
+        if ((item_ + 1) % kItemsPerReport == 0)
+          reporter.progress("reading", bytes - rest_.size(), bytes);
+      }
     }
     if (text_ && !take_word(rest_).empty()) {
       element_ = {};
@@ -190,8 +195,8 @@ class PlyReader {
 
 }  // namespace
 
-Model read_ply(const std::filesystem::path& path) {
-  return PlyReader(InputFile(path).read_from(0), path.string()).read();
+Model read_ply(const std::filesystem::path& path, Reporter& reporter) {
+  return PlyReader(InputFile(path).read_from(0), path.string()).read(reporter);
 }
 
 }  // namespace underfoot::mesh
