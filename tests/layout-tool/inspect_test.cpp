@@ -1,4 +1,4 @@
-// What the 3D view is given: solid tiles, and the frames of an erosion.
+// What the 3D view is given: solid tiles, vehicles' heights, and the frames of an erosion.
 
 #include <gtest/gtest.h>
 
@@ -8,6 +8,7 @@
 
 #include "layout-tool/server/inspect/landscape_preview.hpp"
 #include "layout-tool/server/inspect/solid_tile.hpp"
+#include "layout-tool/server/run/vehicle_heights.hpp"
 #include "tests/support/analytic_database.hpp"
 #include "tests/support/files.hpp"
 
@@ -91,6 +92,22 @@ TEST_F(BridgedSlope, outlines_lie_on_the_ground_along_the_sides_of_zones) {
     length += std::hypot(b[0] - a[0], b[1] - a[1]);
   }
   EXPECT_NEAR(length, 4 * 64, 1e-3);
+}
+
+TEST_F(BridgedSlope, a_vehicle_stays_under_the_deck_or_on_it) {
+  VehicleHeights heights;
+  uf::Cursor ground = terrain_.cursor();
+  const auto height = [&](uint32_t vehicle, double x, double y) {
+    return heights.follow(vehicle, {x, y}, ground).value_or(-1);
+  };
+  EXPECT_NEAR(height(0, 78, 30), 107.8, 1e-3);
+  EXPECT_NEAR(height(1, 81, 10), 120, 1e-3);
+  EXPECT_NEAR(height(0, 81, 30), 108.1, 1e-3);
+  EXPECT_NEAR(height(1, 81, 30), 120, 1e-3);
+  heights.forget(0);
+  EXPECT_NEAR(height(0, 81, 30), 120, 1e-3);
+  EXPECT_EQ(height(0, -50, 30), -1);
+  EXPECT_EQ(height(0, NAN, NAN), -1);
 }
 
 TEST(LandscapePreview, ends_as_the_landscape_that_generate_makes) {

@@ -18,18 +18,24 @@ const char* loader_state(const uf_health& health) {
   return health.loader_silence_s > kStalledSeconds ? "stalled" : "running";
 }
 
-Json vehicles_of(const uf::Terrain& served, const uf_health& health, const OpenTerrain* copy) {
+Json vehicles_of(Attachment& attachment, const uf_health& health) {
+  const std::shared_ptr<const OpenTerrain> copy = attachment.mirror.terrain();
   std::optional<uf::Cursor> ground;
   if (copy != nullptr) ground = copy->cursor();
   Json list = Json::array();
   for (uint32_t index = 0; index < health.max_cursors; ++index) {
-    const uf_cursor_status cursor = served.cursor_status(index);
-    if (cursor.in_use == 0) continue;
+    const uf_cursor_status cursor = attachment.served.cursor_status(index);
+    if (cursor.in_use == 0) {
+      attachment.heights.forget(index);
+      continue;
+    }
+    const std::optional<double> z =
+        ground ? attachment.heights.follow(index, {cursor.x, cursor.y}, *ground) : std::nullopt;
     list.push(Json::object({{"index", index},
                             {"pid", cursor.pid},
                             {"x", cursor.x},
                             {"y", cursor.y},
-                            {"z", ground ? Json(ground->query(cursor.x, cursor.y).z) : Json()},
+                            {"z", z},
                             {"vx", cursor.vx},
                             {"vy", cursor.vy},
                             {"queries", cursor.queries},
@@ -131,7 +137,7 @@ Json Run::state() {
                        {"pages_waiting", health.pages_waiting},
                        {"pages_loaded", health.pages_loaded},
                        {"pages_bad", health.pages_bad},
-                       {"vehicles", vehicles_of(now->served, health, now->mirror.terrain().get())},
+                       {"vehicles", vehicles_of(*now, health)},
                        {"server", process_state(server_)},
                        {"drive", process_state(drive_)}});
 }

@@ -9,6 +9,7 @@
 
 #include "compiler/json.hpp"
 #include "layout-tool/server/run/event_mirror.hpp"
+#include "layout-tool/server/run/vehicle_heights.hpp"
 #include "tools/process/child_process.hpp"
 
 namespace underfoot::tool {
@@ -20,6 +21,7 @@ struct Attachment {
   int number;  ///< Tells this attachment from earlier ones of that name.
   uf::Terrain served;
   EventMirror mirror;
+  VehicleHeights heights;  ///< Only Run::state() uses it, under its lock.
 };
 
 /// Thread-safe. Its processes end with it. Calls throw Error or uf::Error.
