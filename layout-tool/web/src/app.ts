@@ -47,6 +47,7 @@ const TOAST_MILLISECONDS = 9000;
 
 export class App {
   readonly session = new Signal<SessionState>({ file: null, compiled: null });
+  /** Null from when a layout is opened until its sources are. */
   readonly terrain = new Signal<TerrainState | null>(null);
   /** Holds the map, and whatever floats over it. */
   readonly stage = el("div", { className: "stage" });
@@ -153,8 +154,9 @@ export class App {
   }
 
   private onKey(event: KeyboardEvent): void {
-    const typing = "input:not([type=checkbox], [type=range]), select, textarea, dialog *";
+    const typing = "input:not([type=checkbox], [type=range]), select, textarea";
     if (event.target instanceof Element && event.target.matches(typing)) return;
+    if (document.querySelector("dialog")) return;
     if (this.mode?.key?.(event)) event.preventDefault();
   }
 }

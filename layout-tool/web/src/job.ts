@@ -38,23 +38,24 @@ export class JobView {
   /** That of the last run to end. */
   status: JobStatus<unknown> | undefined;
   private runs = 0;
+  private running: number | undefined;
 
-  /** Gives the result, or undefined if the job failed, was cancelled, or was run again. */
+  /** Gives the result; undefined if the job failed, or was cancelled, abandoned or run again. */
   async run<Result>(path: string, body: object = {}): Promise<Result | undefined> {
     const run = ++this.runs;
     const bar = el("progress");
     const stage = el("div", { className: "muted" });
-    const cancel = button("Cancel", () => undefined, { disabled: true });
+    const cancel = button("Cancel", () => this.cancel(), { disabled: true });
     fill(this.element, row(bar, cancel), stage);
     const status = await runJob<Result>(path, body, ({ stage: name, done, total }, id) => {
-      cancel.disabled = false;
-      cancel.onclick = () => void post("api/cancel", { id }).catch(() => undefined);
+      if (run !== this.runs) return;
+      [this.running, cancel.disabled] = [id, false];
       stage.textContent = name || "Starting";
       if (total) bar.value = (done ?? 0) / total;
       else bar.removeAttribute("value");
     });
     if (run !== this.runs) return undefined;
-    this.status = status;
+    [this.status, this.running] = [status, undefined];
     fill(
       this.element,
       status.state === "cancelled" && el("p", { className: "muted" }, "Cancelled."),
@@ -66,5 +67,18 @@ export class JobView {
 
   clear(): void {
     fill(this.element);
+  }
+
+  /** Cancels the job, if one runs, and shows nothing of it. */
+  abandon(): void {
+    this.cancel();
+    [this.status, this.running] = [undefined, undefined];
+    ++this.runs;
+    this.clear();
+  }
+
+  private cancel(): void {
+    // If this fails, so does the next question about the job.
+    if (this.running) post("api/cancel", { id: this.running }).catch(() => undefined);
   }
 }

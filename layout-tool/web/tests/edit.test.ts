@@ -64,6 +64,7 @@ test("a DEM is zoned, scanned, saved, compiled and probed, as the command line w
       await dragMap(page, [40, 120], [100, 180]);
       await type(sectionOf(page, "Zone").getByLabel("Name"), name);
       assert.deepEqual(await rowsOf(page), [`${name} 1 40 120 100 180`]);
+      assert.equal(await page.locator('img[src="x"]').count(), 0);
 
       await type(page.getByLabel("Tolerance to scan for"), "0.05");
       await Promise.all([page.waitForResponse(/api\/heat/), press(page, "Scan")]);
@@ -132,6 +133,25 @@ test("zones are moved, resized, split and deleted with snapping, and all of it i
     assert.equal(saved(), LAYOUT);
     await press(page, "Redo");
     await has("ford 2 40 40 100 80");
+
+    // A name that is still being typed outlasts a drag.
+    await clickMap(page, 70, 60);
+    await sectionOf(page, "Zone").getByLabel("Name").fill("weir");
+    await dragMap(page, [70, 60], [90.2, 60]);
+    await has("weir 2 60 40 120 80");
+
+    // The same value again is no change, so there is still something to redo.
+    await page.keyboard.press("Control+z");
+    await type(sectionOf(page, "Zone").getByLabel("West"), "40.0");
+    assert.ok(await buttonOf(page, "Redo").isEnabled());
+
+    // A change that is undone before it is sent leaves the estimate standing.
+    await estimated(page);
+    await page.evaluate(() => {
+      document.dispatchEvent(new KeyboardEvent("keydown", { key: "]" }));
+      document.dispatchEvent(new KeyboardEvent("keydown", { key: "z", ctrlKey: true }));
+    });
+    await estimated(page);
   }));
 
 test("advice is taken zone by zone, and errors appear at what caused them", () =>
@@ -168,6 +188,8 @@ test("advice is taken zone by zone, and errors appear at what caused them", () =
     await type(zone.getByLabel("Spacing", { exact: true }), "0.002");
     await press(page, "Compile");
     await page.getByText("Building pages").waitFor();
+    assert.ok(await buttonOf(page, "Verify").isDisabled());
+    await page.keyboard.press("Control+Enter");
     await press(page, "Cancel");
     await page.getByText("Cancelled.").waitFor();
   }));

@@ -68,12 +68,13 @@ export async function addInput(
   items.splice(above < 0 ? items.length : above, 0, input);
   editor.change({ ...layout, [list]: items }, `add ${id}`);
   editor.selection.value = { ...NOTHING, input: { list, id } };
-  if (!ground || !input.place) return;
+  if (!ground || !sources.scene.value || !input.place) return;
 
   // Only once it is open is it known where it lies in its own coordinates.
   const stop = sources.scene.watch((scene) => {
     const footprint = footprintsOf(editor, sources).find(({ source }) => source.id === id);
-    if (scene && !footprint) return;
+    const present = editor.layout.value.source.some((source) => source.id === id);
+    if (scene && present && !footprint) return;
     stop();
     if (!footprint || footprint.place !== input.place) return;
     const middle = centreOf(footprint.own);

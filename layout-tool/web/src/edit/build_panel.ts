@@ -31,6 +31,8 @@ export class BuildPanel {
   readonly marks = new Signal<readonly Mark[]>([]);
   private readonly job = new JobView();
   private readonly outcome = el("div", { className: "outcome" });
+  /** A compile or a verification is under way. They share one progress bar. */
+  private readonly busy = new Signal(false);
 
   constructor(
     private readonly app: App,
@@ -44,7 +46,7 @@ export class BuildPanel {
       className: "primary",
       title: "Ctrl+Enter",
     });
-    const verify = button("Verify", () => this.verify().catch(report), {
+    const verify = button("Verify", () => this.alone(() => this.verify()).catch(report), {
       title: "Check the database, and measure it against the sources",
     });
     const controls = row(compile, verify, database);
@@ -56,16 +58,34 @@ export class BuildPanel {
       estimate.textContent = forecast ? sizeOf(forecast, "about ") : missing;
       estimate.ariaBusy = String(!current);
     });
+    const enable = (): void => {
+      compile.disabled = this.busy.value;
+      verify.disabled = compile.disabled || !editor.state.value.compiled;
+    };
+    for (const signal of [this.busy, editor.state]) signal.watch(enable);
     editor.state.watch(({ compiled }) => {
-      verify.disabled = !compiled;
       const name = compiled?.file.split("/").at(-1);
       database.textContent = compiled ? `${name}${compiled.stale ? ", from before" : ""}` : "";
       database.title = compiled ? `${compiled.file}, content ${compiled.content_hash}` : "";
     });
     editor.layout.watch(() => this.clear());
+    sources.scene.watch((scene) => {
+      if (!scene) this.job.abandon();
+    });
   }
 
+  /** Gives whether a database was made. */
   async compile(): Promise<boolean> {
+    return (await this.alone(() => this.build())) ?? false;
+  }
+
+  private async alone<Result>(work: () => Promise<Result>): Promise<Result | undefined> {
+    if (this.busy.value) return undefined;
+    this.busy.value = true;
+    return work().finally(() => (this.busy.value = false));
+  }
+
+  private async build(): Promise<boolean> {
     const revision = await this.editor.inStep(async (current) => current);
     const sent = this.editor.sent.value;
     this.clear();

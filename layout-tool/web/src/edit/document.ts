@@ -57,3 +57,8 @@ export function withKeys(
   const items = layout[list].map((item) => (item.id === id ? { ...item, ...keys } : item));
   return { ...layout, [list]: items };
 }
+
+/** Equal for two layouts that differ in their zones alone. */
+export function keysOf(layout: Layout): string {
+  return JSON.stringify({ ...layout, zone: undefined });
+}

@@ -159,10 +159,20 @@ export class Editor {
   private show(layout: Layout, group?: string): void {
     this.lastGroup = group;
     this.layout.value = layout;
+    this.deselectMissing(layout);
     clearTimeout(this.timer);
     const send = (): Promise<void> =>
       this.inStep(async () => undefined).catch((error) => this.app.report(error));
     this.timer = window.setTimeout(send, SEND_DELAY_MILLISECONDS);
+  }
+
+  private deselectMissing(layout: Layout): void {
+    const { zones, input } = this.selection.value;
+    const kept = this.selectedZones;
+    if (kept.length < zones.size) this.selectZones(kept);
+    if (input && !layout[input.list].some(({ id }) => id === input.id)) {
+      this.selection.value = NOTHING;
+    }
   }
 
   private travel(from: Layout[], to: Layout[]): void {

@@ -5,6 +5,7 @@ import type { App } from "../app";
 import { ask, button, el } from "../dom";
 import type { Editor, ServerState } from "./editor";
 import { OPENABLE, chooseFile } from "./file_list";
+import { commitTyping } from "./form";
 
 type Saved = ServerState & { conflict: string | null };
 
@@ -57,8 +58,7 @@ export class Filing {
     addEventListener("keydown", (event) => {
       if (event.key.toLowerCase() !== "s" || !(event.ctrlKey || event.metaKey)) return;
       event.preventDefault();
-      // This takes in what has been typed in a field.
-      (document.activeElement as HTMLElement | null)?.blur();
+      commitTyping();
       if (!document.querySelector("dialog")) save.click();
     });
   }

@@ -21,6 +21,11 @@ export function parsePositive(text: string): number {
   return value;
 }
 
+/** Takes in what has been typed in a field, which the browser would do only later. */
+export function commitTyping(): void {
+  (document.activeElement as HTMLElement | null)?.blur();
+}
+
 export class Form {
   private readonly updates: (() => void)[] = [];
 

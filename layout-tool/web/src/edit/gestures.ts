@@ -8,6 +8,7 @@ import { Signal } from "../signal";
 import { type Zone, withKeys } from "./document";
 import type { Editor } from "./editor";
 import { type Footprint, footprintsOf, selectedFootprint } from "./footprints";
+import { commitTyping } from "./form";
 import {
   type Point,
   area,
@@ -63,6 +64,8 @@ export class Gestures extends Pointer {
     private readonly onDrawn: () => void,
   ) {
     super();
+    // A drag holds zones as they were, and would put them back.
+    editor.layout.watch(() => this.abandon());
   }
 
   /** Returns whether a drag was under way. */
@@ -79,6 +82,7 @@ export class Gestures extends Pointer {
   }
 
   protected override handleDownEvent(event: MapBrowserEvent): boolean {
+    commitTyping();
     [this.pressedAt, this.dragged] = [event.pixel, false];
     this.drag = (event.originalEvent as PointerEvent).button === 0 ? this.dragAt(event) : undefined;
     return this.drag !== undefined;

@@ -5,7 +5,7 @@ import { button, el, field, fill, row, section, select } from "../dom";
 import { bytes, count, metres, rounded } from "../format";
 import { JobView } from "../job";
 import { Signal } from "../signal";
-import { SCANNED, type Zone } from "./document";
+import { SCANNED, type Zone, keysOf } from "./document";
 import { type Editor, NOTHING } from "./editor";
 import { Form, parsePositive } from "./form";
 import { type Point, area, centreOf, contains, overlap, roundNumber } from "./geometry";
@@ -74,7 +74,10 @@ export class ScanPanel {
 
     let version: number | undefined;
     sources.scene.watch((scene) => {
-      if (!scene) this.typedTolerance = undefined;
+      if (!scene) {
+        this.typedTolerance = undefined;
+        this.job.abandon();
+      }
       if (scene?.version !== version) this.show(undefined);
       version = scene?.version;
       start.disabled = !scene?.lattice;
@@ -128,14 +131,15 @@ export class ScanPanel {
   private async run(): Promise<void> {
     const { tolerance } = this;
     const revision = await this.editor.inStep(async (current) => current);
-    const before = this.editor.sent.value.layout.source;
+    const sent = this.editor.sent.value;
     this.show(undefined);
     const scan = await this.job.run<Scan>("api/scan", { revision, tolerance });
-    if (scan) {
-      const problems = problemsOf(this.job.status, this.editor.sent.value);
-      fill(this.job.element, ...problems.map(problemView));
+    if (!scan) return;
+    if (keysOf(sent.layout) !== keysOf(this.editor.layout.value)) {
+      const text = "The sources or the settings changed meanwhile. Scan again.";
+      return fill(this.job.element, problemView({ kind: "warning", text }));
     }
-    if (!scan || before !== this.editor.layout.value.source) return;
+    fill(this.job.element, ...problemsOf(this.job.status, sent).map(problemView));
     this.show({ ...scan, zones: scan.zones.map((zone) => ({ ...zone, id: this.editor.newId() })) });
   }
 

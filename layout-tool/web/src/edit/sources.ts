@@ -3,6 +3,7 @@
 import type { App, Bounds, TerrainState } from "../app";
 import { type JobStatus, runJob } from "../job";
 import { Signal } from "../signal";
+import { type Layout, keysOf } from "./document";
 import type { Editor } from "./editor";
 import { Lattice, type Point } from "./geometry";
 import { type Located, type Problem, locate } from "./problems";
@@ -46,7 +47,8 @@ export function problemsOf(status: JobStatus<unknown> | undefined, where: Locate
   return problems;
 }
 
-const SKETCH_MILLISECONDS = 1000;
+/** The longest that other work waits for the map. */
+const MAP_MILLISECONDS = 1000;
 
 export class Sources {
   /** The last that opened. */
@@ -57,16 +59,18 @@ export class Sources {
   readonly estimate = new Signal<{ forecast?: Forecast; current: boolean }>({ current: true });
 
   private opened = 0;
-  private openKeys = "";
+  private openKeys: string | undefined;
   private runs = 0;
-  private usable = false;
+  private sources: "opening" | "open" | "unusable" = "unusable";
   private estimating = false;
+  /** The last estimate, and the layout that it is of. */
+  private estimated: { layout?: Layout; forecast?: Forecast } = {};
 
   constructor(
     private readonly app: App,
     private readonly editor: Editor,
   ) {
-    editor.layout.watch(() => (this.estimate.value = { ...this.estimate.value, current: false }));
+    editor.layout.watch(() => this.showEstimate());
     editor.sent.watch((sent) => void this.follow(sent));
   }
 
@@ -76,32 +80,38 @@ export class Sources {
 
   private async follow(sent: Located & { opened: number }): Promise<void> {
     if (sent.opened !== this.opened) {
-      [this.opened, this.openKeys, this.usable] = [sent.opened, "", false];
+      [this.opened, this.openKeys, this.estimated] = [sent.opened, undefined, {}];
       this.scene.value = this.app.terrain.value = null;
-      this.estimate.value = { current: false };
+      this.showEstimate();
     }
     if (!sent.file) return;
-    const keys = this.editor.state.value.error ? "" : JSON.stringify({ ...sent.layout, zone: 0 });
+    const keys = this.editor.state.value.error ? "" : keysOf(sent.layout);
     if (keys !== this.openKeys) {
-      this.openKeys = keys;
-      this.usable = false;
+      [this.openKeys, this.sources] = [keys, "opening"];
       const run = ++this.runs;
-      if (keys && !this.scene.value && (await this.open("api/sketch", sent, run))) {
-        // Reading every pixel takes every core, so the sketch is drawn first.
-        await new Promise((resolve) => {
-          this.app.map.once("rendercomplete", resolve);
-          setTimeout(resolve, SKETCH_MILLISECONDS);
-        });
-      }
-      const usable =
-        keys !== "" && run === this.runs && (await this.open("api/sources", sent, run));
+      const opened = keys !== "" && (await this.openAll(sent, run));
       if (run !== this.runs) return;
-      this.usable = usable;
+      this.sources = opened ? "open" : "unusable";
       this.progress.value = null;
-      if (!usable) this.estimate.value = { current: true };
       this.estimating = false;
     }
-    if (this.usable && !this.estimating) await this.keepEstimating(this.runs);
+    if (this.sources === "unusable") this.takeEstimate(this.editor.sent.value, undefined);
+    else if (this.sources === "open" && !this.estimating) await this.keepEstimating(this.runs);
+  }
+
+  private async openAll(sent: Located, run: number): Promise<boolean> {
+    if (!this.scene.value && (await this.open("api/sketch", sent, run))) {
+      // Reading every pixel takes every core, so the sketch is drawn first.
+      await this.mapDrawn();
+    }
+    return run === this.runs && this.open("api/sources", sent, run);
+  }
+
+  private mapDrawn(): Promise<unknown> {
+    return new Promise((resolve) => {
+      this.app.map.once("rendercomplete", resolve);
+      setTimeout(resolve, MAP_MILLISECONDS);
+    });
   }
 
   private async open(path: string, sent: Located, run: number): Promise<boolean> {
@@ -136,10 +146,19 @@ export class Sources {
       done = this.editor.sent.value;
       const status = await runJob<Forecast>("api/estimate");
       if (run !== this.runs) return;
-      this.editor.setProblems("estimate", problemsOf(status, done));
-      const current = done.layout === this.editor.layout.value;
-      this.estimate.value = { forecast: status.result ?? undefined, current };
+      this.takeEstimate(done, status);
     }
     this.estimating = false;
+  }
+
+  private takeEstimate(of: Located, status: JobStatus<Forecast> | undefined): void {
+    this.editor.setProblems("estimate", problemsOf(status, of));
+    this.estimated = { layout: of.layout, forecast: status?.result ?? undefined };
+    this.showEstimate();
+  }
+
+  private showEstimate(): void {
+    const { layout, forecast } = this.estimated;
+    this.estimate.value = { forecast, current: layout === this.editor.layout.value };
   }
 }

@@ -67,7 +67,6 @@ export class SourcesPanel {
     if (!input) return false;
     const layout = this.editor.layout.value;
     const kept = layout[input.list].filter(({ id }) => id !== input.id);
-    this.editor.selection.value = NOTHING;
     this.editor.change({ ...layout, [input.list]: kept });
     return true;
   }

@@ -2,12 +2,16 @@
 
 import type { Bounds } from "../app";
 import { SCANNED, type Zone } from "./document";
-import { type Editor, NOTHING } from "./editor";
+import type { Editor } from "./editor";
 import { type Point, centreOf, shifted, tidy } from "./geometry";
 import type { Sources } from "./sources";
 
 /** A new zone is made coarse enough to stay under this. */
 const MOST_NEW_POSTS = 4e6;
+
+function differ(a: Zone, b: Zone): boolean {
+  return a !== b && JSON.stringify(a) !== JSON.stringify(b);
+}
 
 export class ZoneCommands {
   private lastSpacing: number | undefined;
@@ -40,11 +44,10 @@ export class ZoneCommands {
   /** Puts these in place of the zones that have their ids. */
   update(zones: readonly Zone[], group?: string): void {
     const byId = new Map(zones.map((zone) => [zone.id, zone]));
-    if (byId.size === 0) return;
-    this.replace(
-      this.editor.layout.value.zone.map((zone) => byId.get(zone.id) ?? zone),
-      group,
-    );
+    const before = this.editor.layout.value.zone;
+    const after = before.map((zone) => byId.get(zone.id) ?? zone);
+    // A drag that snaps back is nothing to undo, and must not cost what could be redone.
+    if (after.some((zone, k) => differ(zone, before[k]))) this.replace(after, group);
   }
 
   setSpacing(zones: readonly Zone[], spacing: number): void {
@@ -73,9 +76,8 @@ export class ZoneCommands {
 
   remove(): void {
     const { zones } = this.editor.selection.value;
-    if (this.editor.selectedZones.length === 0) return;
+    if (zones.size === 0) return;
     this.replace(this.editor.layout.value.zone.filter(({ id }) => !zones.has(id)));
-    this.editor.selection.value = NOTHING;
   }
 
   /** Copies the selected zones to the east of themselves. */

@@ -5,7 +5,7 @@ import { button, el, fill, swatch } from "../dom";
 import { count } from "../format";
 import type { Zone } from "./document";
 import type { Editor } from "./editor";
-import { Form } from "./form";
+import { Form, commitTyping } from "./form";
 import type { Sources } from "./sources";
 import type { ZoneCommands } from "./zone_commands";
 import { colourOf } from "./zone_drawing";
@@ -160,12 +160,12 @@ export class ZoneTable {
 
   /** The first click selects a row, and the next edits a cell. */
   private pick(zone: Zone, event: MouseEvent): void {
-    const place = this.listed.indexOf(zone);
     const zones = new Set(this.editor.selection.value.zones);
     const adds = event.ctrlKey || event.metaKey;
     if (zones.size === 1 && zones.has(zone.id) && !adds) return;
     event.preventDefault();
-    (document.activeElement as HTMLElement | null)?.blur();
+    commitTyping();
+    const place = this.listed.findIndex(({ id }) => id === zone.id);
     if (event.shiftKey) {
       const [from, to] = [Math.min(place, this.anchor), Math.max(place, this.anchor)];
       return this.editor.selectZones(this.listed.slice(from, to + 1));

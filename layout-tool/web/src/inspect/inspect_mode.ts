@@ -43,6 +43,9 @@ export class InspectMode implements Mode, Actor {
     this.tools = this.toolBar.element;
     this.panel = el("div", {}, scenery.compiled.prompt(), this.summary, this.probe.element);
     scenery.compiled.terrain.watch((terrain) => this.showTerrain(terrain));
+    app.terrain.watch((terrain) => {
+      if (!terrain) this.clear();
+    });
     scenery.compiled.events.watch(() => this.refresh());
   }
 
@@ -61,8 +64,7 @@ export class InspectMode implements Mode, Actor {
   key(event: KeyboardEvent): boolean {
     if (this.scenery.key(event) || this.toolBar.key(event)) return true;
     if (event.key !== "Escape") return false;
-    this.probe.moveTo(undefined);
-    this.profile.setLine(undefined);
+    this.clear();
     return true;
   }
 
@@ -90,6 +92,11 @@ export class InspectMode implements Mode, Actor {
     if (line) this.profile.setLine(line);
   }
 
+  private clear(): void {
+    this.probe.moveTo(undefined);
+    this.profile.setLine(undefined);
+  }
+
   private refresh(): void {
     if (this.app.modeId !== this.id) return;
     this.probe.refresh();
@@ -98,10 +105,7 @@ export class InspectMode implements Mode, Actor {
 
   private showTerrain(terrain: CompiledTerrain | null): void {
     this.tools.hidden = this.probe.element.hidden = terrain === null;
-    if (!terrain) {
-      this.probe.moveTo(undefined);
-      this.profile.setLine(undefined);
-    }
+    if (!terrain) this.clear();
     const about = (of: CompiledTerrain): HTMLElement =>
       facts([
         ["File", `${this.app.session.value.compiled?.file}, ${bytes(of.bytes)}`],

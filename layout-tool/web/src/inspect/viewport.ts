@@ -32,6 +32,7 @@ function isDrawnInSoftware(): boolean {
   if (!context) throw new Error("This browser has no WebGL 2, which the 3D view needs.");
   const debug = context.getExtension("WEBGL_debug_renderer_info");
   const name = String(context.getParameter(debug?.UNMASKED_RENDERER_WEBGL ?? context.RENDERER));
+  context.getExtension("WEBGL_lose_context")?.loseContext();
   return /swiftshader|llvmpipe|software/i.test(name);
 }
 
@@ -78,6 +79,7 @@ export class Viewport {
       if (this.moving) this.onMove();
     });
     new ResizeObserver(() => this.draw()).observe(this.element);
+    canvas.addEventListener("webglcontextrestored", () => this.draw());
 
     let pressed = new Vector2();
     canvas.addEventListener("pointerdown", (event) => (pressed = new Vector2(event.x, event.y)));

@@ -74,6 +74,7 @@ export class EventPanel {
 
   private readonly values = { depth: 2, reach: 500, density: 0.1, size: 25, height: 3 };
   private material = "ice";
+  private pools = 0;
   private readonly stage = new Slider("River stage", "m", SLIDER_METRES, (stage) => {
     if (stage !== 0) void this.apply({ kind: "flood", id: RIVERS, stage });
     else if (this.riverStage() !== undefined) void this.apply({ kind: "retreat", id: RIVERS });
@@ -128,9 +129,8 @@ export class EventPanel {
   /** A barrier takes two places, and the others one. */
   place(tool: EventTool, [at, end]: Place[]): void {
     const { depth, reach, density, size, height } = this.values;
-    const id = `pool-${(this.link.state.value?.generation ?? 0) + 1}`;
     const members = {
-      flood: () => ({ at, id, above: depth }),
+      flood: () => ({ at, id: this.newPoolId(), above: depth }),
       fire: () => ({ at, radius: reach, min_density: density }),
       patch: () => ({ at, radius: size, material: this.material }),
       barrier: () => ({ line: [...at, ...end], above: height }),
@@ -140,6 +140,12 @@ export class EventPanel {
 
   takeBack(): void {
     if (!this.undo.disabled) void this.apply({ kind: "undo" });
+  }
+
+  /** A flood replaces the one that has its id, and the generation lags behind quick clicks. */
+  private newPoolId(): string {
+    this.pools = Math.max(this.pools, this.link.state.value?.generation ?? 0) + 1;
+    return `pool-${this.pools}`;
   }
 
   /** Events go one after the other, in the order in which they were asked for. */

@@ -11,7 +11,7 @@ export interface Vehicle {
   /** Null before its first query. */
   x: number | null;
   y: number | null;
-  /** Of the top surface there. */
+  /** Of the surface that it is taken to be on. */
   z: number | null;
   vx: number;
   vy: number;
@@ -96,7 +96,11 @@ export class RunLink {
       const wait = this.watched ? WATCHED_MILLISECONDS : UNWATCHED_MILLISECONDS;
       if (this.state.value) this.timer = setTimeout(this.poll, wait);
     },
-    (error) => (this.trouble.value = messageOf(error)),
+    (error) => {
+      this.trouble.value = messageOf(error);
+      this.caughtUp = "later";
+      if (this.state.value) this.timer = setTimeout(this.poll, RETRY_MILLISECONDS);
+    },
   );
 
   private readonly catchUp = latest(

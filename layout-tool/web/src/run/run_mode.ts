@@ -69,6 +69,9 @@ export class RunMode implements Mode, Actor {
       prompt.hidden = state !== null;
       this.show(state);
     });
+    app.terrain.watch((terrain) => {
+      if (!terrain) this.route.setEnds(undefined);
+    });
     app.map.on("pointerdrag", () => (this.server.followed = undefined));
   }
 

@@ -44,8 +44,10 @@ export class RunPicture {
         flooded_area: flooded,
         burned_area: burned,
       } = this.link.hazards.value ?? {};
+      const before = this.water;
       if (!mirrored || (!flooded && !burned)) this.water = undefined;
       else if (this.app.modeId === "run") this.water = await this.fetchWater();
+      if (before !== this.water) before?.image.close();
       this.scenery.update();
     },
     (error) => this.report(error),
