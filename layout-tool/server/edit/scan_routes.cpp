@@ -16,24 +16,33 @@ namespace {
 
 constexpr size_t kMostSteps = 500;
 
-/// A scene with the zones that it would be compiled to.
+/// A scene with the zones that it would be compiled to. They are cut only once a heat map asks.
 class Plan {
  public:
-  Plan(std::shared_ptr<const Scene> scene, const std::vector<ZoneRequest>& automatic)
-      : scene_(std::move(scene)),
-        terrain_(plan_terrain(*scene_, automatic)),
-        index_(build_zone_index(terrain_.zones)) {}
+  Plan(std::shared_ptr<const Scene> scene, std::vector<ZoneRequest> automatic)
+      : scene_(std::move(scene)), automatic_(std::move(automatic)) {}
 
   const Scene& scene() const { return *scene_; }
+
+  std::vector<float> heat(const RasterGrid& tile) const {
+    if (const std::lock_guard lock(cutting_); index_.empty()) {
+      terrain_ = plan_terrain(*scene_, automatic_);
+      index_ = build_zone_index(terrain_.zones);
+    }
+    return heat_tile(*scene_, tile, [this](Point p) { return level_at(p); });
+  }
+
+ private:
   int level_at(Point p) const {
     const CellRect cell = cells_over(terrain_.lattice, terrain_.finest_level, {p.x, p.y, p.x, p.y});
     return terrain_.zones[find_zone(index_.data(), cell.x0, cell.y0)].level;
   }
 
- private:
   std::shared_ptr<const Scene> scene_;
-  TerrainDescription terrain_;
-  std::vector<ZoneNode> index_;
+  std::vector<ZoneRequest> automatic_;
+  mutable std::mutex cutting_;
+  mutable TerrainDescription terrain_;
+  mutable std::vector<ZoneNode> index_;
 };
 
 Json forecast_json(const Forecast& forecast) {
@@ -63,8 +72,9 @@ class Advisor {
     warn_of_idle_zones(*scene, reporter);
     const std::vector<ZoneRequest>& automatic = automatic_for(scene, reporter);
     reporter.progress("Estimating", 0, 0);
+    Json forecast = forecast_json(forecast_database(*scene, automatic));
     keep(laid_out_, std::make_shared<const Plan>(scene, automatic));
-    return forecast_json(forecast_database(*scene, automatic));
+    return forecast;
   }
 
   /// As `underfoot scan` does.
@@ -95,9 +105,7 @@ class Advisor {
     const std::shared_ptr<const Plan> plan = of.content == "layout" ? laid_out_ : advised_;
     lock.unlock();
     if (!plan) throw Error("there is no scan or estimate yet");
-    if (of.content == "layout" || of.content == "advice") {
-      return heat_tile(plan->scene(), tile, [&](Point p) { return plan->level_at(p); });
-    }
+    if (of.content == "layout" || of.content == "advice") return plan->heat(tile);
     const int level =
         std::clamp(plan->scene().lattice.level_for(of.number_in(1e-6, 1e7)), kMinLevel, kMaxLevel);
     return heat_tile(plan->scene(), tile, [level](Point) { return level; });

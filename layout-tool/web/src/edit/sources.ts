@@ -100,11 +100,13 @@ export class Sources {
   }
 
   private async openAll(sent: Located, run: number): Promise<boolean> {
-    if (!this.scene.value && (await this.open("api/sketch", sent, run))) {
-      // Reading every pixel takes every core, so the sketch is drawn first.
-      await this.mapDrawn();
-    }
-    return run === this.runs && this.open("api/sources", sent, run);
+    // Reading every pixel and estimating each take every core, so the first map goes before.
+    const first = !this.scene.value;
+    if (first && (await this.open("api/sketch", sent, run))) await this.mapDrawn();
+    if (run !== this.runs || !(await this.open("api/sources", sent, run))) return false;
+    this.progress.value = null;
+    if (first) await this.mapDrawn();
+    return true;
   }
 
   private mapDrawn(): Promise<unknown> {
