@@ -41,10 +41,21 @@ std::optional<Compiled> earlier_database(const Layout& layout, const Fence& fenc
   }
 }
 
-Json kinds_of(const Revision& revision) {
-  if (!revision.layout) return {};
+/// Of a layout that is not valid too, since the page then needs a source's fields to mend it.
+Json kinds_of(const Revision& revision, const fs::path& file) {
   Json kinds = Json::array();
-  for (const SourceSpec& source : revision.layout->sources) kinds.push(kind_of(source).name);
+  if (revision.layout) {
+    for (const SourceSpec& source : revision.layout->sources) kinds.push(kind_of(source).name);
+    return kinds;
+  }
+  const Setting* sources = revision.document.find("source");
+  if (sources == nullptr) return kinds;
+  for (const Setting& source : sources->children) {
+    SourceSpec spec;
+    if (const Setting* path = source.find("path")) spec.path = file.parent_path() / path->content;
+    if (source.find("course") != nullptr) spec.course.emplace();
+    kinds.push(kind_of(spec).name);
+  }
   return kinds;
 }
 
@@ -117,7 +128,7 @@ Json Session::state(bool in_full) const {
   }
   if (in_full) {
     state.set("lines", revision_->lines);
-    state.set("kinds", kinds_of(*revision_));
+    state.set("kinds", kinds_of(*revision_, draft_->file()));
   }
   return state;
 }

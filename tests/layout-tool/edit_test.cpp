@@ -161,6 +161,13 @@ TEST(Editing, estimates_the_posts_that_compiling_makes) {
   EXPECT_EQ(result_of(site, "api/verify").require("passed").value, 1);
 }
 
+TEST(Editing, a_source_with_a_wrong_key_keeps_its_kind) {
+  EditedSite site;
+  const Setting state = site.edit(R"("source": [{"path": "deck.obj", "spacing": "fine"}])");
+  EXPECT_NE(state.require("error").content, "");
+  EXPECT_EQ(state.require("kinds").children.at(0).content, "mesh");
+}
+
 TEST(Editing, cancel_stops_a_compile_and_leaves_the_old_database) {
   EditedSite site;
   result_of(site, "api/compile");
@@ -185,8 +192,7 @@ TEST(Editing, the_heat_map_has_the_error_of_a_bump_in_its_own_cells_alone) {
   // The post at (1, 1), which a spacing of 2 m passes over.
   site.scratch().write("site/dem.asc", grid.replace(grid.rfind("\n100.2 100.3") + 7, 5, "100.8"));
   result_of(site, "api/scan", R"("tolerance": 0.05)");
-  const std::string bytes =
-      site.bytes("api/heat", R"("x": -16, "y": 48, "spacing": 0.25, "of": 2)");
+  std::string bytes = site.bytes("api/heat", R"("x": -16, "y": 48, "spacing": 0.25, "of": 2)");
   const auto error_at = [&](double x, double y) {
     float error = 0;
     const size_t pixel =
@@ -198,6 +204,9 @@ TEST(Editing, the_heat_map_has_the_error_of_a_bump_in_its_own_cells_alone) {
   EXPECT_NEAR(error_at(2.3, 1.7), 0, 1e-4);
   EXPECT_NEAR(error_at(0.3, 2.3), 0, 1e-4);
   EXPECT_TRUE(std::isnan(error_at(-1, 1)));
+
+  bytes = site.bytes("api/heat", R"("x": -16, "y": 48, "spacing": 0.25, "of": "advice")");
+  EXPECT_NEAR(error_at(0.3, 1.7), 0, 1e-4);
 }
 
 TEST(Editing, a_sketch_of_a_large_raster_lies_where_the_raster_does) {

@@ -103,6 +103,11 @@ export class App {
         enableRotation: false,
       }),
     });
+    const showAll = (): void => {
+      if (this.terrain.value) this.zoomTo(this.terrain.value.bounds, 250);
+    };
+    const title = "Show the whole terrain";
+    target.querySelector(".ol-zoom")?.append(button("All", showAll, { title, className: "all" }));
     document.addEventListener("keydown", (event) => this.onKey(event));
   }
 

@@ -233,7 +233,7 @@ test("from nothing, a DEM is opened and a mesh and land cover are added and plac
       .getByRole("alert")
       .getByText(/has no legend/)
       .waitFor();
-    await type(cover.getByLabel("Legend"), "42 = snow");
+    await type(cover.getByLabel("Legend"), '{ 42 = "snow" }');
     await cover.getByRole("alert").waitFor({ state: "detached" });
     await page.mouse.move(...(await pixelOf(page, 88, 204)));
     await page.getByText("z 80.000 m, snow, top of 2").waitFor();

@@ -132,7 +132,7 @@ export class BaseMap {
       el("div", {}, swatch(scene.materials[id].colour), scene.materials[id].name),
     );
     const { lowest, highest } = scene.survey;
-    const range = `Heights ${lowest.toFixed(0)} to ${highest.toFixed(0)} m`;
+    const range = `About ${lowest.toFixed(0)} to ${highest.toFixed(0)} m`;
     fill(this.legend, ...(this.byMaterial(scene) ? entries : [range]));
   }
 

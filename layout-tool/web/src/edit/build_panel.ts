@@ -54,7 +54,7 @@ export class BuildPanel {
     this.element.className = "build";
 
     sources.estimate.watch(({ forecast, current }) => {
-      const missing = current ? "No estimate" : "Estimating…";
+      const missing = current ? "No estimate" : "No estimate yet";
       estimate.textContent = forecast ? sizeOf(forecast, "about ") : missing;
       estimate.ariaBusy = String(!current);
     });

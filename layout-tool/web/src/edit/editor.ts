@@ -19,7 +19,7 @@ export interface ServerState extends SessionState {
 interface Edited extends ServerState {
   lines?: Located["lines"];
   /** Of the sources. */
-  kinds?: string[] | null;
+  kinds?: string[];
   document?: Layout;
 }
 

@@ -60,15 +60,20 @@ function textOf(value: unknown): string {
 
 function valueOf(text: string, { holds, choices }: Key): unknown {
   const plain = (word: string): string | number => (Number.isFinite(Number(word)) ? +word : word);
+  // Messages show lists and tables as TOML, so its brackets and quotes may be typed.
+  const unquoted = (word: string): string => word.replace(/^(["'])(.*)\1$/, "$2");
   const items = text
+    .replace(/^\[(.*)\]$|^\{(.*)\}$/, "$1$2")
     .split(",")
     .map((item) => item.trim())
     .filter((item) => item !== "");
   if (text === "") return undefined;
-  if (holds === "list")
-    return items.every((item) => plain(item) !== item) ? items.map(plain) : items;
+  if (holds === "list") {
+    return items.map(items.every((item) => plain(item) !== item) ? plain : unquoted);
+  }
   if (holds === "table" && items.every((item) => item.includes("="))) {
-    return Object.fromEntries(items.map((item) => item.split(/\s*=\s*(?=[^=]*$)/)));
+    const pairs = items.map((item) => item.split(/\s*=\s*(?=[^=]*$)/).map(unquoted));
+    return Object.fromEntries(pairs);
   }
   return holds || choices ? text : plain(text);
 }

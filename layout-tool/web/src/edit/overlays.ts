@@ -7,7 +7,7 @@ import type { Signal } from "../signal";
 import type { Zone } from "./document";
 import type { Editor } from "./editor";
 import { footprintsOf, selectedFootprint } from "./footprints";
-import { type Point, overlap } from "./geometry";
+import { type Point, overlap, widened } from "./geometry";
 import type { Preview } from "./gestures";
 import type { Sources } from "./sources";
 import { drawAdvice, drawZones } from "./zone_drawing";
@@ -94,8 +94,13 @@ export class Overlays {
   }
 
   private drawStill(pen: Pen): boolean {
-    const { lattice } = this.sources;
+    const { lattice, scene } = this.sources;
+    // Advice is in whole cells, so coarse advice reaches past the terrain.
+    pen.context.save();
+    pen.context.rect(...pen.rect(widened(scene.value?.bounds ?? pen.extent, pen.resolution)));
+    pen.context.clip();
     drawAdvice(pen, this.advice.pending.value, this.advice.colours, !this.advice.heated);
+    pen.context.restore();
     if (this.shown.zones) drawZones(pen, this.editor.layout.value.zone, lattice);
     for (const footprint of this.shown.footprints ? footprintsOf(this.editor, this.sources) : []) {
       footprint.draw(pen, false);

@@ -169,8 +169,9 @@ export class ScanPanel {
     });
     const steps = `; ${count(scan.step_count, "step")} (dots), which no spacing holds`;
     const { posts, bytes: size } = scan.forecast;
+    const hold = scan.zones.length === 1 ? "holds" : "hold";
     const summary =
-      `${count(scan.zones.length, "zone")} hold ${metres(scan.tolerance)} with ` +
+      `${count(scan.zones.length, "zone")} ${hold} ${metres(scan.tolerance)} with ` +
       `${count(posts, "post")}, about ${bytes(size)}${scan.step_count > 0 ? steps : ""}.`;
     fill(
       this.result,

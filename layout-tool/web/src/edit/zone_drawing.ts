@@ -1,5 +1,6 @@
 // Draws many zones quickly.
 
+import type { Bounds } from "../app";
 import type { Pen } from "../canvas_layer";
 import { metres } from "../format";
 import { SCANNED, type Zone } from "./document";
@@ -22,6 +23,7 @@ export function adviceColours(zones: readonly Zone[]): Map<number, string> {
   return new Map(spacings.map((spacing, k) => [spacing, colour((k + 1) / spacings.length)]));
 }
 
+/** Each spacing hides the coarser ones under it, as it will in the database. */
 export function drawAdvice(
   pen: Pen,
   zones: readonly Zone[],
@@ -31,18 +33,32 @@ export function drawAdvice(
   const { context } = pen;
   const seen = zones.filter(({ bounds }) => overlap(bounds, pen.extent));
   for (const [spacing, colour] of colours) {
+    const rects = seen.flatMap((zone) => (zone.spacing === spacing ? [pen.rect(zone.bounds)] : []));
     context.strokeStyle = context.fillStyle = colour;
-    for (const zone of seen) {
-      if (zone.spacing !== spacing) continue;
-      const rect = pen.rect(zone.bounds);
-      if (filled) {
-        context.clearRect(...rect);
-        context.globalAlpha = 0.35;
-        context.fillRect(...rect);
-        context.globalAlpha = 1;
-      }
-      context.strokeRect(...rect);
+    context.globalAlpha = 0.35;
+    for (const rect of rects) {
+      context.clearRect(...rect);
+      if (filled) context.fillRect(...rect);
     }
+    context.globalAlpha = 1;
+    for (const rect of rects) context.strokeRect(...rect);
+  }
+  labelAdvice(pen, seen, colours);
+}
+
+/** In its lower left corner, if no other advice shows there. */
+function labelAdvice(pen: Pen, zones: readonly Zone[], colours: Map<number, string>): void {
+  const [width, height] = [52 * pen.resolution, 20 * pen.resolution];
+  const roomy = zones.filter(({ bounds: [west, south, east, north] }) => {
+    return east - west > width && north - south > height;
+  });
+  for (const zone of roomy.length <= MOST_LABELS ? roomy : []) {
+    const [west, south] = zone.bounds;
+    const room: Bounds = [west, south, west + width, south + height];
+    const hides = (other: Zone): boolean =>
+      other !== zone && other.spacing <= zone.spacing && overlap(other.bounds, room);
+    if (zones.some(hides)) continue;
+    pen.label(metres(zone.spacing), pen.x(west) + 5, pen.y(south) - 15, colours.get(zone.spacing));
   }
 }
 

@@ -69,8 +69,8 @@ export class InspectMode implements Mode, Actor {
   }
 
   paint(pen: SketchPen): void {
-    this.probe.paint(pen);
     this.profile.paint(pen);
+    this.probe.paint(pen);
   }
 
   marks(): Mark[] {

@@ -9,6 +9,10 @@ import { ORBIT_HINT } from "./viewport";
 
 import "./inspect.css";
 
+const INK = "#1e2629";
+/** Not ink, which a vehicle has. */
+const START_IN_3D = "#e0701a";
+
 /** What a mode puts on the stage. */
 export interface Actor {
   paint(pen: SketchPen): void;
@@ -34,12 +38,20 @@ export class Scenery {
   private readonly layer = sketchLayer(21, (pen) => this.paint(pen));
   private actor: Actor | undefined;
   private pointer: Place | undefined;
+  /** The last click with its height, if it was in 3D. */
+  private clicked: Place = [];
 
   constructor(private readonly app: App) {
     this.compiled = new Compiled(app);
     this.solid = new SolidView(app, this.compiled);
-    this.solid.onClick = (place) => this.click(place);
-    app.map.on("click", ({ coordinate }) => this.click(coordinate));
+    this.solid.onClick = (place) => {
+      this.clicked = place;
+      this.click(place.slice(0, 2));
+    };
+    app.map.on("click", ({ coordinate }) => {
+      this.clicked = [];
+      this.click(coordinate);
+    });
     app.map.on("pointermove", ({ coordinate }) => {
       this.pointer = coordinate;
       if (this.lineStart) this.layer.redraw();
@@ -73,7 +85,7 @@ export class Scenery {
   update(): void {
     if (!this.actor) return;
     if (this.showsMap) this.layer.redraw();
-    else this.solid.setMarks(this.actor.marks());
+    else this.solid.setMarks([...this.actor.marks(), this.startMark()]);
     this.app.hint(`${this.actor.hint()} ${this.showsMap ? "" : ORBIT_HINT}`);
   }
 
@@ -106,11 +118,16 @@ export class Scenery {
     this.actor?.click(place.map((value) => Number(value.toFixed(3))));
   }
 
+  private startMark(): Mark {
+    const places = this.lineStart && this.clicked.length > 0 ? [this.clicked] : [];
+    return { shape: "dots", colour: START_IN_3D, places };
+  }
+
   private paint(pen: SketchPen): void {
     this.actor?.paint(pen);
     if (!this.lineStart || !this.pointer) return;
-    pen.line([this.lineStart, this.pointer], { stroke: "#1e2629", width: 1.5, dashes: [5, 4] });
-    pen.pin(this.lineStart, "#1e2629");
+    pen.line([this.lineStart, this.pointer], { stroke: INK, width: 1.5, dashes: [5, 4] });
+    pen.pin(this.lineStart, INK);
   }
 
   private showView(): void {

@@ -121,7 +121,8 @@ export class SolidView {
     viewport.element.append(this.options);
     viewport.scene.add(this.marks);
     viewport.ground = () => this.tree?.shown.map((tile) => tile.ground) ?? [];
-    viewport.onClick = ({ x, y }) => this.onClick([x, y]);
+    viewport.onClick = ({ x, y, z }) =>
+      this.onClick([x, y, z / this.look.exaggeration + (this.tree?.terrain.lowest ?? 0)]);
     viewport.beforeDraw = () => {
       const { tree } = this;
       if (!tree) return;
