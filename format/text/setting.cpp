@@ -18,6 +18,14 @@ void Setting::fail(const std::string& problem) const {
   throw Error(where + ": " + key + " " + problem);
 }
 
+std::string Setting::item_key() const {
+  constexpr size_t kLongest = 64;
+  if (key.size() <= kLongest) return key;
+  size_t end = kLongest;
+  while (end > 0 && (key[end] & 0xC0) == 0x80) --end;
+  return key.substr(0, end) + "...";
+}
+
 double Setting::any_number() const {
   if (kind == Kind::number) return value;
   if (kind != Kind::text) fail("is not a number; write one such as 0.5");
@@ -86,11 +94,14 @@ std::vector<Setting> Setting::items() const {
   if (list.starts_with('[') && list.ends_with(']') && list.find(',') != std::string_view::npos) {
     list = list.substr(1, list.size() - 2);
   }
+  if (static_cast<size_t>(std::count(list.begin(), list.end(), ',')) >= kMaxValuesInList) {
+    fail("has more than " + std::to_string(kMaxValuesInList) + " values; give fewer");
+  }
   std::vector<std::string> cells;
   if (!split_cells(list, ',', cells)) fail("has a quote that is never closed; close it");
   std::vector<Setting> out;
   out.reserve(cells.size());
-  for (std::string& cell : cells) out.push_back(text_setting(where, key, std::move(cell)));
+  for (std::string& cell : cells) out.push_back(text_setting(where, item_key(), std::move(cell)));
   return out;
 }
 

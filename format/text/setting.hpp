@@ -1,6 +1,7 @@
 // Settings from a TOML file or from the command line, read with the same checks and messages.
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -8,13 +9,18 @@
 
 namespace underfoot {
 
+/// Of a file or a request. The largest layout has fewer, at 8 for each zone.
+inline constexpr size_t kMaxValues = size_t{1} << 22;
+/// Of a file's list, with the lists in it. The keys of its tables each start a new count.
+inline constexpr size_t kMaxValuesInList = size_t{1} << 16;
+
 /// A key and its value. A flag's value is text, so text is also read as a number ("0.5"), a list
 /// ("1,2") or a table ("x=1,y=2"). Each reader throws Error if the value is not of its kind.
 struct Setting {
   enum class Kind { other, number, text, list, table };
 
   std::string where;  ///< Such as "site.toml:12".
-  std::string key;    ///< An item of a list has the list's.
+  std::string key;    ///< An item of a list has the list's item_key().
   Kind kind = Kind::other;
   double value = 0;
   std::string content;
@@ -22,6 +28,9 @@ struct Setting {
 
   /// Throws Error: "where: key `problem`".
   [[noreturn]] void fail(const std::string& problem) const;
+
+  /// The key, cut short if it is far longer than any that is known, since each item has a copy.
+  std::string item_key() const;
 
   double any_number() const;  ///< May be nan or inf.
   double number() const;

@@ -26,12 +26,10 @@
 #include "format/error.hpp"
 #include "format/text/setting.hpp"
 #include "format/text/text_file.hpp"
+#include "format/text/toml_limits.hpp"
 
 namespace underfoot {
 namespace {
-
-/// The parser limits the nesting of values, but not that of dotted keys.
-constexpr int kMaxDotsInKey = 16;
 
 std::string place(const std::string& name, size_t line) {
   return name + ":" + std::to_string(line);
@@ -48,12 +46,15 @@ Setting convert(const toml::node& node, const std::string& key, const std::strin
     std::sort(entries.begin(), entries.end(), [](const auto& a, const auto& b) {
       return a.second->source().begin < b.second->source().begin;
     });
+    out.children.reserve(entries.size());
     for (const auto& [child_key, child] : entries) {
       out.children.push_back(convert(*child, std::string(child_key->str()), name));
     }
   } else if (const toml::array* list = node.as_array()) {
     out.kind = Setting::Kind::list;
-    for (const toml::node& item : *list) out.children.push_back(convert(item, key, name));
+    out.children.reserve(list->size());
+    for (const toml::node& item : *list)
+      out.children.push_back(convert(item, out.item_key(), name));
   } else if (const auto* text = node.as_string()) {
     out.kind = Setting::Kind::text;
     out.content = text->get();
@@ -71,10 +72,12 @@ Setting convert(const toml::node& node, const std::string& key, const std::strin
 std::string with_literal_backslashes(std::string_view line) {
   std::string out;
   bool in_path = false;
+  // Once, and not for every quote.
+  const size_t indent = trimmed(line).data() - line.data();
   for (size_t i = 0; i < line.size(); ++i) {
     out += line[i];
     if (line[i] == '"') {
-      const std::string_view before = trimmed(line.substr(0, i));
+      const std::string_view before = trimmed(line.substr(indent, i - indent));
       in_path = !in_path && before.ends_with('=') &&
                 trimmed(before.substr(0, before.size() - 1)).ends_with("path");
     } else if (in_path && line[i] == '\\') {
@@ -118,23 +121,11 @@ bool has_decimal_comma(std::string_view line) {
   return false;
 }
 
-bool has_deep_key(std::string_view line) {
-  int dots = 0;
-  char quote = 0;
-  for (size_t i = 0; i < line.size() && dots <= kMaxDotsInKey; ++i) {
-    const char c = line[i];
-    if (quote != 0) {
-      if (c == quote) quote = 0;
-      if (c == '\\' && quote == '"') ++i;
-    } else if (c == '#') {
-      break;
-    } else if (c == '"' || c == '\'') {
-      quote = c;
-    } else {
-      dots = c == ',' || c == '=' ? 0 : dots + (c == '.');
-    }
-  }
-  return dots > kMaxDotsInKey;
+/// Takes it off `text`, with its ending.
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  return line;
 }
 
 std::string way_out(std::string_view line) {
@@ -157,23 +148,19 @@ std::string way_out(std::string_view line) {
 }  // namespace
 
 Setting parse_toml(std::string_view text, const std::string& name) {
-  std::vector<std::string_view> lines;
   std::string mended;
-  for (size_t start = 0; start < text.size();) {
-    lines.push_back(text.substr(start, text.find('\n', start) - start));
-    start += lines.back().size() + 1;
-    if (has_deep_key(lines.back())) {
-      throw Error(place(name, lines.size()) + ": a key has more than " +
-                  std::to_string(kMaxDotsInKey) + " dots; check that it is the right file");
-    }
-    mended += with_plain_blanks(with_literal_backslashes(lines.back())) + '\n';
+  for (std::string_view rest = text; !rest.empty();) {
+    mended += with_plain_blanks(with_literal_backslashes(take_line(rest))) + '\n';
   }
+  check_toml_limits(mended, name);
   try {
     return convert(toml::parse(mended), "", name);
   } catch (const toml::parse_error& error) {
-    const size_t line = std::clamp<size_t>(error.source().begin.line, 1, lines.size());
-    throw Error(place(name, line) + ": not valid TOML (" + std::string(error.description()) +
-                "); " + way_out(lines[line - 1]));
+    size_t number = 1;
+    std::string_view line = take_line(text);
+    for (; number < error.source().begin.line && !text.empty(); ++number) line = take_line(text);
+    throw Error(place(name, number) + ": not valid TOML (" + std::string(error.description()) +
+                "); " + way_out(line));
   }
 }
 

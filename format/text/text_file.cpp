@@ -161,7 +161,9 @@ bool LineReader::next(std::string& line) {
   if (!ended && line.empty()) return false;
   ++line_number_;
   // Files that were joined have a byte order mark in the middle too.
-  while (line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
+  size_t marks = 0;
+  while (line.compare(marks, 3, "\xEF\xBB\xBF") == 0) marks += 3;
+  line.erase(0, marks);
   if (!is_utf8(line)) line = from_windows_1252(line);
   return true;
 }

@@ -10,7 +10,6 @@ namespace {
 using Value = nlohmann::ordered_json;
 
 constexpr size_t kMostNesting = 16;
-constexpr size_t kMostValues = size_t{1} << 22;
 
 /// Builds Settings as the parser reads, so that the limits hold before memory is spent.
 class SettingBuilder : public Value::json_sax_t {
@@ -48,9 +47,9 @@ class SettingBuilder : public Value::json_sax_t {
  private:
   Setting& add(Setting::Kind kind) {
     if (open_.empty()) throw Error("the request is not a JSON object");
-    if (++values_ > kMostValues) throw Error(Fault::limit, "the request has too many values");
+    if (++values_ > kMaxValues) throw Error(Fault::limit, "the request has too many values");
     Setting& parent = *open_.back();
-    const std::string& key = parent.kind == Setting::Kind::list ? parent.key : key_;
+    const std::string key = parent.kind == Setting::Kind::list ? parent.item_key() : key_;
     return parent.children.emplace_back(Setting{root_.where, key, kind, 0, "", {}});
   }
   bool number(double value) {

@@ -5,6 +5,8 @@
 
 #include "compiler/geo/points_file.hpp"
 #include "compiler/layout/layout_file.hpp"
+#include "format/text/setting.hpp"
+#include "format/text/toml_limits.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 
@@ -146,12 +148,49 @@ TEST(LayoutFile, names_the_line_the_cause_and_the_way_out) {
       {"[[material]]\nname='a'\nfriction=-1", "from 0 to 5"},
       {"[[landcover]]\npath='a.tif'\nlegend='ncld'", "did you mean \"nlcd\""},
       {"[hazards]\nleaf=1", "unknown key \"leaf\""},
-      {"a = " + std::string(100000, '['), "not valid TOML"},
+      {"a = " + std::string(60000, '['), "not valid TOML"},
       {deep + " = 1", "dots"},
       {std::string("II*\0\x08\0", 6), "not a text file"}};
   for (const auto& entry : cases) {
     EXPECT_THAT(error_of([&] { parse_layout(entry.first, "a.toml"); }), HasSubstr(entry.second));
   }
+}
+
+std::string repeated(const std::string& text, size_t times) {
+  std::string all;
+  for (size_t k = 0; k < times; ++k) all += text;
+  return all;
+}
+
+TEST(LayoutFile, has_its_values_counted_before_it_is_parsed) {
+  const auto refusal = [](const std::string& text) {
+    return error_of([&] { parse_layout(text, "a.toml"); });
+  };
+  const std::string most = repeated("1,", kMaxValuesInList - 1) + "1";
+  EXPECT_THAT(refusal("origin = [" + most + "]"), HasSubstr("has 65536 numbers"));
+  for (const std::string& list : {"[1," + most, R"([""" " """,)" + most, "[[1],[" + most}) {
+    EXPECT_THAT(refusal("\norigin = " + list), HasSubstr("a.toml:2: a list has more than 65536"));
+  }
+  EXPECT_THAT(refusal("origin = '1," + most + "'"), HasSubstr("origin has more than 65536"));
+  EXPECT_THAT(refusal(repeated("a = [" + std::string(kMaxValuesInList - 1, ',') + "\n", 64)),
+              HasSubstr("a.toml:64: the file has more than 4194304 values"));
+  EXPECT_EQ(parse_layout("# " + most + ",,\ncrs = '''\n" + most + ",,'''", "a.toml").crs,
+            most + ",,");
+  EXPECT_LT(parse_toml(std::string(1000, 'k') + " = [1]", "a").children[0].children[0].key.size(),
+            100);
+}
+
+TEST(LayoutFile, of_scanned_zones_meets_the_limit_of_bytes_before_that_of_values) {
+  Layout layout;
+  layout.zones.push_back({"", "scanned", {0, 0, 1, 1}, 1});
+  const std::string shortest = "\n" + layout_text(layout, "/");
+  EXPECT_LT(kMaxLayoutBytes / shortest.size() * 8, kMaxValues);
+  // It leaves room for one value fewer than 1000 zones have.
+  const std::string list = "\na = [" + std::string(kMaxValuesInList - 2, ',');
+  const std::string full = repeated(list, 63) + list.substr(0, list.size() - 8000) + "\nb = 1";
+  EXPECT_THAT(error_of([&] { check_toml_limits(full + repeated(shortest, 1000), "a"); }),
+              HasSubstr("the file has more"));
+  check_toml_limits(full + repeated(shortest, 999), "a");
 }
 
 TEST(Flags, stand_for_the_keys_of_one_source) {

@@ -1,0 +1,14 @@
+// The limits of TOML text. A parsed value takes a hundred times the bytes of its text, so they are
+// checked first.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace underfoot {
+
+/// Throws Error, with the line, if `text` has more than kMaxValues, more than kMaxValuesInList
+/// under one key, or a key of too many parts. Allocates nothing otherwise.
+void check_toml_limits(std::string_view text, const std::string& name);
+
+}  // namespace underfoot
