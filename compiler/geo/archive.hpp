@@ -1,4 +1,4 @@
-// Files inside .zip and .gz, under the names by which GDAL reads them in place.
+// Files inside archives and .gz, under the names by which GDAL reads them in place.
 #pragma once
 
 #include <filesystem>
@@ -12,14 +12,25 @@ namespace underfoot::gdal {
 /// Whether a file only goes with a dataset, as a .prj or a world file does.
 bool is_sidecar(const std::filesystem::path& path);
 
-/// The file that holds `path`: the .zip that it goes through, or else itself.
+/// By its name: .zip, .tar, .tar.gz or .tgz.
+bool is_archive(const std::filesystem::path& path);
+
+/// The file that holds `path`: the archive that it goes through, or else itself.
 std::filesystem::path holder_of(const std::filesystem::path& path);
 
-/// The files in a .zip that may be datasets, in order. Documents count only if there is no other.
-std::vector<std::string> zip_members(const std::filesystem::path& zip);
+/// GDAL's name for an archive as a folder, with no slash at the end.
+std::string archive_root(const std::filesystem::path& archive);
 
-/// GDAL's name for the contents of `path`, which may be a .gz, a file in a .zip, or a .zip of one
-/// dataset. It is absolute, so it cannot be mistaken for a connection string.
+/// The files in an archive that may be datasets, in order. Documents count only if there is no
+/// other.
+std::vector<std::string> archive_members(const std::filesystem::path& archive);
+
+/// Throws Error if `path` is a tar that was cut short, whose last files GDAL would pass over in
+/// silence. It reads a packed one through.
+void check_whole_if_tar(const std::filesystem::path& path);
+
+/// GDAL's name for the contents of `path`, which may be a .gz, a file in an archive, or an archive
+/// of one dataset. It is absolute, so it cannot be mistaken for a connection string.
 std::string unpacked_name(const std::filesystem::path& path);
 
 bool exists(const std::string& name);

@@ -14,6 +14,7 @@
 #include <mutex>
 
 #include "compiler/geo/archive.hpp"
+#include "compiler/geo/decoded_grid.hpp"
 #include "format/error.hpp"
 #include "format/text/text_file.hpp"
 
@@ -96,29 +97,25 @@ Dataset try_open(const std::string& name, unsigned kinds) {
 
 Dataset open_unpacked(const std::string& name, unsigned kinds) {
   Dataset dataset = try_open(name, kinds);
-  if (dataset || !lower_case(name).ends_with(".asc")) return dataset;
-  // Notepad puts a byte order mark before the header.
-  const CPLErrorStateBackuper first_error;
-  constexpr std::array<const char*, 2> kOnlyDriver{"AAIGrid", nullptr};
-  return Dataset(
-      GDALOpenEx(("/vsisubfile/3," + name).c_str(), kinds, kOnlyDriver.data(), nullptr, nullptr));
+  if (dataset || (kinds & GDAL_OF_RASTER) == 0 || !is_ascii_grid(name)) return dataset;
+  return open_decoded_grid(name);
 }
 
 /// Opens the only dataset in an archive that has others beside it, such as a .prj or a licence.
-Dataset open_in_zip(const fs::path& zip, unsigned kinds) {
+Dataset open_in_archive(const fs::path& archive, unsigned kinds) {
   // Only vector drivers may see the archive itself: a raster's header beside it would have its
   // packed bytes taken for pixels.
   Dataset only =
-      (kinds & GDAL_OF_VECTOR) != 0 ? try_open(fs::absolute(zip), GDAL_OF_VECTOR) : nullptr;
+      (kinds & GDAL_OF_VECTOR) != 0 ? try_open(fs::absolute(archive), GDAL_OF_VECTOR) : nullptr;
   if (only) return only;
   fs::path first;
-  for (const std::string& name : zip_members(zip)) {
-    Dataset dataset = open_unpacked(unpacked_name(zip / name), kinds);
+  for (const std::string& name : archive_members(archive)) {
+    Dataset dataset = open_unpacked(unpacked_name(archive / name), kinds);
     if (!dataset) continue;
     if (only) {
-      const fs::path one = zip.filename() / first;
+      const fs::path one = archive.filename() / first;
       const fs::path all = one.parent_path() / ("*" + first.extension().string());
-      throw Error(zip.string() + ": holds both " + first.string() + " and " + name +
+      throw Error(archive.string() + ": holds both " + first.string() + " and " + name +
                   "; name one, as in \"" + one.string() + "\", or tiles, as in \"" + all.string() +
                   "\"");
     }
@@ -139,8 +136,9 @@ void refuse_other_kinds(const fs::path& path) {
     refuse("is a point cloud, which is not read; grid its ground points into a GeoTIFF first");
   }
   if (name.ends_with(".xodr")) refuse("is OpenDRIVE, which is not read; export a mesh or OpenCRG");
-  for (const char* ending : {".tar", ".tar.gz", ".tgz", ".7z", ".rar"}) {
-    if (name.ends_with(ending)) refuse("is an archive other than .zip or .gz; unpack it first");
+  for (const char* ending : {".7z", ".rar", ".bz2", ".xz", ".zst"}) {
+    if (name.ends_with(ending))
+      refuse("is an archive other than .zip, .tar or .gz; unpack it first");
   }
   const CPLErrorStateBackuper raster_error;
   if (GDALIdentifyDriverEx(unpacked_name(path).c_str(), GDAL_OF_VECTOR, nullptr, nullptr) !=
@@ -167,6 +165,7 @@ void start() {
     CPLSetConfigOption("CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO");
     GDALAllRegister();
     stay_offline();
+    install_decoding();
   });
 }
 
@@ -192,14 +191,15 @@ Dataset open(const fs::path& path, unsigned kinds) {
     throw Error(Fault::io, path.string() + ": " + (remote ? kOffline : cause + "; check the path"));
   }
   const std::string extension = lower_case(path.extension().string());
+  const bool archive = is_archive(path);
   CPLErrorReset();
   Dataset dataset =
-      extension == ".zip" ? open_in_zip(path, kinds) : open_unpacked(unpacked_name(path), kinds);
-  if (!dataset && extension == ".gz") dataset = try_open(fs::absolute(path), kinds);
+      archive ? open_in_archive(path, kinds) : open_unpacked(unpacked_name(path), kinds);
+  if (!dataset && !archive && extension == ".gz") dataset = try_open(fs::absolute(path), kinds);
   if (!dataset) {
     if (kinds == GDAL_OF_RASTER) refuse_other_kinds(path);
     fail(path.string(), kinds == GDAL_OF_RASTER ? "cannot be read as a raster" : "cannot be read",
-         extension == ".asc" ? "check its header, and save it as UTF-8"
+         extension == ".asc" ? "check its header"
                              : "check that it is whole, and that gdalinfo or ogrinfo opens it");
   }
   CPLErrorReset();

@@ -31,8 +31,8 @@ void start();
 /// Calls fail() unless `result` is CE_None.
 void check(CPLErr result, const std::string& name, const std::string& what);
 
-/// Opens a local file to read, also inside .zip and .gz. `kinds` is GDAL_OF_RASTER, GDAL_OF_VECTOR
-/// or both. Throws Error.
+/// Opens a local file to read, also a .gz or in an archive. `kinds` is GDAL_OF_RASTER,
+/// GDAL_OF_VECTOR or both. Throws Error.
 Dataset open(const std::filesystem::path& path, unsigned kinds);
 
 /// A new raster. `options` are the driver's, such as "TILED=YES". The driver "MEM" takes no path.

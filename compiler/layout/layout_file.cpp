@@ -27,7 +27,7 @@ const std::vector<std::string> kPlainKeys{"crs",       "spacing",     "origin", 
 fs::path read_path(const Setting& setting, const fs::path& folder) {
   const std::string text = setting.text();
   if (text.find("://") != std::string::npos || text.starts_with("/vsi")) {
-    setting.fail("is not a local file; download it, and name a .zip or .gz by its own path");
+    setting.fail("is not a local file; download it, and name an archive by its own path");
   }
   fs::path path = typed_path(folder, text);
   const bool has_drive = text.size() > 2 && text[1] == ':' && (text[2] == '\\' || text[2] == '/');

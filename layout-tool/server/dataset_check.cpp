@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 
+#include "compiler/geo/archive.hpp"
 #include "compiler/sources/raster/raster_file.hpp"
 #include "format/error.hpp"
 #include "format/text/text_file.hpp"
@@ -96,8 +97,8 @@ void DatasetCheck::check_file(const fs::path& path, int depth) {
   }
   if (!fs::is_regular_file(path, missing)) refuse("is not an ordinary file");
   check_sidecars(path, depth);
-  if (extension_of(path) == ".zip") {
-    const std::string root = "/vsizip/" + path.string() + "/";
+  if (gdal::is_archive(path)) {
+    const std::string root = gdal::archive_root(path) + "/";
     const CPLStringList members(VSIReadDirRecursive(root.c_str()));
     for (int k = 0; k < members.size(); ++k) {
       if (!std::string_view(members[k]).ends_with('/')) check_contents(root + members[k], true, 0);

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "tests/compiler/input_files.hpp"
+#include "tests/support/process.hpp"
 
 namespace underfoot::testing {
 namespace {
@@ -55,6 +56,10 @@ class RasterForms : public InputTest {
     raster.write(folder / "clean.tif", ground);
     gdal::write_copy(driver, folder / name, gdal::open(folder / "clean.tif", GDAL_OF_RASTER).get());
     std::filesystem::remove(folder / (name + ".aux.xml"));
+  }
+  void tar(std::vector<std::string> arguments) const {
+    arguments.insert(arguments.begin(), "tar");
+    ASSERT_EQ(run_process(arguments, {.folder = folder.path()}).status, 0);
   }
   void expect_ground(const std::string& what, double width = 16) const {
     for (const Point p : {Point{0, 0}, Point{8, 8}, Point{3.3, 12.1}, Point{width, 16}}) {
@@ -146,6 +151,63 @@ TEST_F(RasterForms, sidecars_count_in_and_beside_archives) {
   folder.write("a.prj", "somewhere");
   open_source("a.tif");
   EXPECT_THAT(warnings, ElementsAre(AllOf(HasSubstr(".prj"), HasSubstr("set crs"))));
+}
+
+TEST_F(RasterForms, text_is_the_same_in_any_encoding) {
+  convert("AAIGrid", "clean.asc");
+  const auto forms_of = [](const std::string& text) {
+    const std::u16string wide(text.begin(), text.end());
+    return std::array{"\xEF\xBB\xBF" + text, utf16(u"\uFEFF" + wide, false),
+                      utf16(u"\uFEFF" + wide, true), utf16(wide, false),
+                      utf16(u"\uFEFF\r\n " + wide, false)};
+  };
+  const auto prj = forms_of(read_file(folder / "clean.prj"));
+  int count = 0;
+  for (const auto& [extension, text] : {std::pair{".asc", read_file(folder / "clean.asc")},
+                                        {".txt", read_file(folder / "clean.asc")},
+                                        {".xyz", xyz("{} {} {}\r\n")}}) {
+    for (const std::string& bytes : forms_of(text)) {
+      const std::string stem = std::to_string(count), name = stem + extension;
+      const std::string& own_prj = prj[count++ % prj.size()];
+      folder.write(name, bytes);
+      folder.write(stem + ".prj", own_prj);
+      pack("/vsigzip/", name + ".gz", bytes);
+      pack("/vsizip/", stem + ".zip/" + name, bytes);
+      pack("/vsizip/", stem + ".zip/" + stem + ".prj", own_prj);
+      for (const std::string& path : {name, name + ".gz", stem + ".zip"}) {
+        open_source(path);
+        expect_ground(path);
+        EXPECT_EQ(scene.crs, "EPSG:32632") << path;
+      }
+    }
+  }
+  folder.write("short.asc",
+               forms_of("ncols 2\nnrows 2\nxllcenter 0\nyllcenter 0\ncellsize 5\n1")[1]);
+  EXPECT_THAT(refusal("short.asc"), HasSubstr("has 1 heights"));
+}
+
+TEST_F(RasterForms, a_tar_is_read_in_place_unless_it_is_cut_short) {
+  std::filesystem::create_directory(folder / "in");
+  convert("AAIGrid", "in/a.asc");
+  tile().write(folder / "in/a.tif", ground);
+  tile("EPSG:32632", 18).write(folder / "in/b.tif", ground);
+  for (const std::string ending : {".tar", ".tar.gz", ".tgz"}) {
+    tar({"--format=pax", "-caf", "one" + ending, "./in/a.asc", "./in/a.prj"});
+    tar({"--format=pax", "-caf", "two" + ending, "in/a.tif", "in/b.tif"});
+    for (const std::string& path : {"one" + ending, "two" + ending + "/in/a.tif"}) {
+      open_source(path);
+      expect_ground(path);
+      EXPECT_EQ(scene.crs, "EPSG:32632") << path;
+    }
+    EXPECT_THAT(refusal("two" + ending), HasSubstr("\"two" + ending + "/in/*.tif\""));
+    open_source("two" + ending + "/in/*.tif");
+    expect_ground(ending, 34);
+
+    const std::string whole = read_file(folder / ("two" + ending));
+    folder.write("cut" + ending,
+                 whole.substr(0, ending == ".tar" ? whole.find("in/b.tif") : whole.size() - 60));
+    EXPECT_THAT(refusal("cut" + ending + "/in/*.tif"), HasSubstr("cut short"));
+  }
 }
 
 TEST_F(RasterForms, tiles_may_share_a_zip_and_differ_in_unit_but_a_step_is_warned_of) {

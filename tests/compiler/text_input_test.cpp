@@ -81,15 +81,6 @@ bounds = [1.0, 2.0, 3.0, 4.0]
 spacing = 0.5
 )";
 
-std::string utf16(std::u16string_view text, bool big_endian) {
-  std::string bytes;
-  for (const char16_t unit : text) {
-    bytes += static_cast<char>(big_endian ? unit >> 8 : unit);
-    bytes += static_cast<char>(big_endian ? unit : unit >> 8);
-  }
-  return bytes;
-}
-
 TEST(LayoutFile, reads_every_key_and_writes_it_back) {
   const Layout layout = parse_layout(kEveryKey, "/maps/site/a.toml");
   EXPECT_EQ(layout_text(layout, "/maps/site"), kEveryKey);

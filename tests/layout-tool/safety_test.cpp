@@ -244,8 +244,13 @@ TEST_F(Fenced, refuses_what_it_cannot_follow) {
     VSIFWriteL(mosaic.data(), 1, mosaic.size(), file);
     VSIFCloseL(file);
   }
-  for (const char* input : {"special.vrt", "scheme.vrt", "raw.vrt", "features.vrt", "linked.flt",
-                            "pipe.asc", "a.zip", "a.zip/m.vrt", "m.gz"}) {
+  write("site/m.vrt", mosaic);
+  for (const char* name : {"a.tar", "a.tgz"}) {
+    ASSERT_EQ(run_process({"tar", "-caf", name, "m.vrt"}, {.folder = at}).status, 0);
+  }
+  for (const char* input :
+       {"special.vrt", "scheme.vrt", "raw.vrt", "features.vrt", "linked.flt", "pipe.asc", "a.zip",
+        "a.zip/m.vrt", "m.gz", "a.tar", "a.tgz", "a.tgz/m.vrt"}) {
     EXPECT_THAT(error_with(input), HasSubstr("name it in the layout's file")) << input;
   }
   site_.edit(R"("crs": "+init=)" + secret + R"(:1", "source": [{"id": 0, "path": "dem.asc"}])");

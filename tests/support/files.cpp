@@ -45,4 +45,13 @@ fs::path real_data() {
   return fs::is_directory(folder) ? fs::canonical(folder) : fs::path();
 }
 
+std::string utf16(std::u16string_view text, bool big_endian) {
+  std::string bytes;
+  for (const char16_t unit : text) {
+    bytes += static_cast<char>(big_endian ? unit >> 8 : unit);
+    bytes += static_cast<char>(big_endian ? unit : unit >> 8);
+  }
+  return bytes;
+}
+
 }  // namespace underfoot::testing

@@ -32,6 +32,9 @@ std::filesystem::path source_path(const std::filesystem::path& path);
 /// The folder of real files: UNDERFOOT_REAL_DATA, else ../shared/data. Empty if it is missing.
 std::filesystem::path real_data();
 
+/// The bytes of `text` in UTF-16.
+std::string utf16(std::u16string_view text, bool big_endian);
+
 }  // namespace underfoot::testing
 
 #define SKIP_WITHOUT_REAL_DATA()                 \

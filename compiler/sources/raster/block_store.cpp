@@ -9,8 +9,8 @@
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
-#include <cstdlib>
 
+#include "compiler/geo/scratch_file.hpp"
 #include "format/error.hpp"
 
 namespace underfoot {
@@ -25,13 +25,6 @@ constexpr int kPixelsInChunk = 1 << 19;
 constexpr int kWidestChunk = 1 << 16;
 
 std::atomic<int64_t> bytes_in_memory = 0;
-
-/// /tmp is often memory itself.
-std::string scratch_folder() {
-  const char* named = std::getenv("TMPDIR");
-  if (named != nullptr && *named != '\0') return named;
-  return ::access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp";
-}
 
 bool narrowed(const Block& block, FloatBlock& floats) {
   bool lossy = false;
@@ -69,20 +62,6 @@ void copy_block(const std::vector<double>& values, int columns, int rows, int le
 }
 
 }  // namespace
-
-Descriptor open_scratch_file() {
-  std::string path = scratch_folder() + "/underfoot-XXXXXX";
-  Descriptor file(::mkostemp(path.data(), O_CLOEXEC));
-  if (file) ::unlink(path.c_str());
-  return file;
-}
-
-void refuse_scratch_file(const std::string& name, int code, uint64_t bytes) {
-  throw Error(
-      Fault::io,
-      fmt::format("{}: its scratch file in {} failed: {}; set TMPDIR to a folder with {} free",
-                  name, scratch_folder(), errno_text(code), size_text(bytes)));
-}
 
 void check_raster_size(const CellRect& window, const std::string& name) {
   const int columns = window.x1 - window.x0, rows = window.y1 - window.y0;

@@ -25,11 +25,6 @@ inline constexpr int64_t kMaxRasterPixels = int64_t{1} << 34;
 /// What all the rasters of a process may keep in memory together.
 inline constexpr int64_t kRasterMemoryBytes = int64_t{256} << 20;
 
-/// A new file with no name, in TMPDIR. If that fails, it is not valid and errno says why.
-Descriptor open_scratch_file();
-/// Throws Error for the raster `name`, whose scratch file of `bytes` failed with the errno `code`.
-[[noreturn]] void refuse_scratch_file(const std::string& name, int code, uint64_t bytes);
-
 class BlockStore {
  public:
   /// All void at first. `filled_pixels` is about how many will not be. Throws Error.

@@ -98,15 +98,15 @@ void mark_voids(const RasterFile& file, std::vector<double>& values, std::set<do
   }
 }
 
-std::vector<fs::path> matches_in_zip(const fs::path& zip, const fs::path& pattern) {
-  const std::string inner = pattern.lexically_relative(zip);
+std::vector<fs::path> matches_in_archive(const fs::path& archive, const fs::path& pattern) {
+  const std::string inner = pattern.lexically_relative(archive);
   if (inner.find_first_of("*?[") == std::string::npos ||
       gdal::exists(gdal::unpacked_name(pattern))) {
     return {pattern};
   }
   std::vector<fs::path> paths;
-  for (const std::string& name : gdal::zip_members(zip)) {
-    if (::fnmatch(inner.c_str(), name.c_str(), 0) == 0) paths.push_back(zip / name);
+  for (const std::string& name : gdal::archive_members(archive)) {
+    if (::fnmatch(inner.c_str(), name.c_str(), 0) == 0) paths.push_back(archive / name);
   }
   return paths;
 }
@@ -220,13 +220,15 @@ double RasterFile::stored(double value) const {
 }
 
 std::vector<fs::path> expand_tiles(const fs::path& pattern) {
-  if (std::error_code ignored; fs::exists(pattern, ignored)) return {pattern};
   const fs::path holder = gdal::holder_of(pattern);
+  gdal::check_whole_if_tar(holder);
+  if (std::error_code ignored; fs::exists(pattern, ignored)) return {pattern};
   std::vector<fs::path> paths =
-      holder == pattern ? matches_on_disk(pattern) : matches_in_zip(holder, pattern);
+      holder == pattern ? matches_on_disk(pattern) : matches_in_archive(holder, pattern);
   if (paths.empty()) {
     throw Error(Fault::io, pattern.string() + ": matches no file; check the pattern");
   }
+  if (holder == pattern) std::for_each(paths.begin(), paths.end(), gdal::check_whole_if_tar);
   std::sort(paths.begin(), paths.end());
   return paths;
 }
@@ -236,7 +238,7 @@ RasterFile describe_raster(const fs::path& path, int band) {
   file.path = path;
   file.band = band;
   std::string name = gdal::unpacked_name(path);
-  if (is_xyz_file(name, file)) {
+  if (is_xyz_file(name)) {
     read_xyz(name, file);
     check_band(file);
   } else {

@@ -54,7 +54,7 @@ struct RasterFile {
 };
 
 /// The files that `pattern` matches, in order; itself if it is a file or has no wildcard. It
-/// may go through a .zip.
+/// may go through an archive.
 std::vector<std::filesystem::path> expand_tiles(const std::filesystem::path& pattern);
 
 /// Throws Error.

@@ -17,9 +17,8 @@ constexpr size_t kMostLines = 1000;
 
 /// The raster's name as if it had never been through gzip.
 fs::path plain_name(std::string_view name) {
-  for (const std::string_view prefix : {"/vsisubfile/3,", "/vsigzip/"}) {
-    if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
-  }
+  constexpr std::string_view kPrefix = "/vsigzip/";
+  if (name.starts_with(kPrefix)) name.remove_prefix(kPrefix.size());
   const fs::path path = name;
   return lower_case(path.extension().string()) == ".gz" ? fs::path(path).replace_extension() : path;
 }

@@ -9,7 +9,9 @@
 #include <unordered_set>
 
 #include "compiler/geo/archive.hpp"
+#include "compiler/geo/decoded_grid.hpp"
 #include "compiler/geo/points_file.hpp"
+#include "compiler/geo/scratch_file.hpp"
 #include "compiler/sources/raster/block_store.hpp"
 #include "compiler/sources/words.hpp"
 #include "format/error.hpp"
@@ -95,7 +97,7 @@ bool are_scattered(const double* cells, size_t columns, size_t count) {
 
 }  // namespace
 
-bool is_xyz_file(const std::string& name, const RasterFile& file) {
+bool is_xyz_file(const std::string& name) {
   std::filesystem::path plain = lower_case(name);
   if (plain.extension() == ".gz") plain.replace_extension();
   constexpr std::array kExtensions{".xyz", ".csv", ".tsv", ".txt", ".asc"};
@@ -104,9 +106,7 @@ bool is_xyz_file(const std::string& name, const RasterFile& file) {
   if (GDALDriverH driver = GDALIdentifyDriverEx(name.c_str(), GDAL_OF_RASTER, nullptr, nullptr)) {
     return std::string_view(GDALGetDriverShortName(driver)) == "XYZ";
   }
-  std::string first;
-  gdal::lines_of(name, file.path).next(first);
-  return !lower_case(trimmed(first)).starts_with("ncols");
+  return !gdal::is_ascii_grid(name);
 }
 
 void read_xyz(const std::string& name, RasterFile& file) {

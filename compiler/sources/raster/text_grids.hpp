@@ -9,7 +9,7 @@ namespace underfoot {
 
 // In each of these, `name` is what GDAL calls the file. All throw Error.
 
-bool is_xyz_file(const std::string& name, const RasterFile& file);
+bool is_xyz_file(const std::string& name);
 
 /// Gives `file` its size, grid and cells. The rows are as in any point file, and in any order; a
 /// point of the grid that has no row is a void. Refuses points that lie on no grid.

@@ -41,7 +41,7 @@ std::string kind_of_file(const fs::path& path) {
        {".tif", ".tiff", ".img", ".asc", ".hgt", ".vrt", ".dem", ".dt0", ".dt1", ".dt2", ".bil",
         ".xyz", ".grd", ".bt", ".jp2", ".png", ".bmp"}},
       {"vector", {".shp", ".gpkg", ".geojson", ".fgb"}},
-      {"archive", {".zip", ".gz"}}};
+      {"archive", {".zip", ".gz", ".tar", ".tgz"}}};
   SourceSpec spec;
   spec.path = path;
   const std::string& source = kind_of(spec).name;
