@@ -56,6 +56,7 @@ class OrdinaryPriority {
 
 void serve(ServerOptions options, const std::function<void(const Service&)>& ready,
            const std::atomic<bool>& stop) {
+  if (stop) return;
   // First, so that a refusal disturbs no client, and the memory comes from these processors' node.
   apply_scheduling(options.scheduling);
   const auto database = std::make_shared<const Database>(options.service.database);

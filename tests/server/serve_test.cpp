@@ -76,6 +76,18 @@ TEST_F(Serve, StopsCleanlyOnASignalDuringStartUp) {
   }
 }
 
+TEST_F(Serve, ASignalThatWaitedWhileItLoadedStopsItBeforeItMakesAnything) {
+  const std::string name = unique_server_name(), journal = folder_ / "run.ufj";
+  Words command = underfoot_command({"serve", file_, "--name", name, "--journal", journal});
+  command.insert(command.begin(), {"env", "--block-signal=TERM", "bash", "-c",
+                                   R"(kill -TERM $$; exec "$0" "$@")"});
+  const Finished end = run_process(command);
+  EXPECT_EQ(end.status, 0) << end.err;
+  EXPECT_EQ(end.out, "");
+  EXPECT_EQ(segments_of(name), Words{});
+  EXPECT_FALSE(std::filesystem::exists(journal));
+}
+
 TEST_F(Serve, ASecondServerOfTheNameIsRefusedAndTheFirstGoesOn) {
   const Served first(file_);
   EXPECT_THAT(refusal_of({"serve", file_, "--name", first.name()}), HasSubstr(first.name()));
