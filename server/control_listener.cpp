@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cmath>
 
@@ -34,6 +35,7 @@ void ControlListener::attend(const Descriptor& wake, double seconds) {
     const short wanted = client.stage == Client::reply ? POLLOUT : POLLIN;
     watched.push_back({client.socket.get(), wanted, 0});
   }
+  if (first_queued() != clients_.end()) seconds = 0;
   const timespec wait{0, std::lround(std::clamp(seconds, 0.0, 0.25) * 1e9)};
   ::ppoll(watched.data(), watched.size(), &wait, nullptr);
 
@@ -41,8 +43,16 @@ void ControlListener::attend(const Descriptor& wake, double seconds) {
   // Each has its turn before it is judged, since the delay may have been this thread's.
   clients_.remove_if([this](Client& client) {
     const double now = monotonic_seconds();
-    return !advance(client) || now > client.deadline;
+    return !advance(client) || (client.stage != Client::queued && now > client.deadline);
   });
+  if (const auto next = first_queued();
+      next != clients_.end() && !(take_up(*next) && advance(*next))) {
+    clients_.erase(next);
+  }
+}
+
+std::list<ControlListener::Client>::iterator ControlListener::first_queued() {
+  return std::ranges::find(clients_, Client::queued, &Client::stage);
 }
 
 void ControlListener::accept_clients() {
@@ -55,7 +65,7 @@ void ControlListener::accept_clients() {
 }
 
 bool ControlListener::advance(Client& client) {
-  for (;;) {
+  while (client.stage != Client::queued) {
     const size_t before = client.at;
     const Transfer result = client.stage == Client::reply
                                 ? send_some(client.socket, client.bytes, client.at)
@@ -66,23 +76,28 @@ bool ControlListener::advance(Client& client) {
 
     const auto head = ByteReader(client.bytes).get<FrameHead>();
     if (head.magic != kControlMagic || head.version != kControlVersion) {
-      client.bytes = refusal(Fault::version, "speaks another version");
+      client.begin_reply(refusal(Fault::version, "speaks another version"));
     } else if (head.bytes > kMaxRequestBytes) {
-      client.bytes = refusal(Fault::limit, "the request is too large");
+      client.begin_reply(refusal(Fault::limit, "the request is too large"));
     } else if (client.stage == Client::head) {
       client.bytes.resize(sizeof head + head.bytes);
       client.stage = Client::body;
-      continue;
-    } else {
-      size_t sent = 0;
-      if (send_some(client.socket, frame_of(FrameHead::kBegun, {}), sent) != Transfer::done) {
-        return false;
-      }
-      client.bytes = reply_to(client.bytes);
+    } else if (static_cast<RequestKind>(head.code) == RequestKind::route) {
+      client.stage = Client::queued;
+    } else if (!take_up(client)) {
+      return false;
     }
-    client.stage = Client::reply;
-    client.at = 0;
   }
+  return true;
+}
+
+bool ControlListener::take_up(Client& client) {
+  size_t sent = 0;
+  if (send_some(client.socket, frame_of(FrameHead::kBegun, {}), sent) != Transfer::done) {
+    return false;
+  }
+  client.begin_reply(reply_to(client.bytes));
+  return true;
 }
 
 Bytes ControlListener::reply_to(const Bytes& request) {

@@ -4,6 +4,7 @@
 #include <functional>
 #include <list>
 #include <string>
+#include <utility>
 
 #include "runtime/control/requests.hpp"
 #include "runtime/control/socket.hpp"
@@ -20,7 +21,7 @@ class ControlListener {
   ControlListener(const SegmentNames& names, std::string content_hash, Answerer answer);
 
   /// Waits until a client needs attention, `wake` is readable or the time is up, and does what can
-  /// be done.
+  /// be done. It plans one route at most, and last, so that no event waits behind a queue of them.
   void attend(const Descriptor& wake, double seconds);
 
  private:
@@ -29,12 +30,21 @@ class ControlListener {
     double deadline = 0;
     Bytes bytes = Bytes(sizeof(FrameHead));  ///< The request, and then the reply.
     size_t at = 0;
-    enum { head, body, reply } stage = head;
+    enum { head, body, queued, reply } stage = head;
+
+    void begin_reply(Bytes frame) {
+      bytes = std::move(frame);
+      at = 0;
+      stage = reply;
+    }
   };
 
   void accept_clients();
+  std::list<Client>::iterator first_queued();
   /// False when it is done with.
   bool advance(Client& client);
+  /// Carries out a whole request. False if the client has gone.
+  bool take_up(Client& client);
   Bytes reply_to(const Bytes& request);
 
   Descriptor socket_;

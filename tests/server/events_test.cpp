@@ -15,6 +15,8 @@
 #include <tuple>
 #include <utility>
 
+#include "runtime/control/requests.hpp"
+#include "runtime/control/socket.hpp"
 #include "tests/server/valley.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/program.hpp"
@@ -183,6 +185,42 @@ TEST_F(Events, SilentAndConfusedClientsHoldNobodyUp) {
     EXPECT_THAT(reply, HasSubstr(reason));
   }
   EXPECT_EQ(attach(server).apply(flood_to(1)).generation, 1);
+}
+
+/// The whole frame of a request.
+std::string request_of(RequestKind kind, const Bytes& question) {
+  ByteWriter out;
+  out.put(FrameHead{.code = static_cast<uint16_t>(kind),
+                    .bytes = static_cast<uint32_t>(sizeof(uint32_t) + question.size())});
+  out.put_text("");
+  out.put_bytes(question.data(), question.size());
+  const Bytes bytes = out.take();
+  return {bytes.begin(), bytes.end()};
+}
+
+TEST_F(Events, OneGoesBeforeTheRoutesThatWait) {
+  Served server(file_);
+  ByteWriter route;
+  route.put(RouteRequest{{20, 40}, {400, 40}});
+  const std::string asked = request_of(RequestKind::route, route.take());
+  // Its kind, no numbers, and an empty id, material and line.
+  Bytes reset(20);
+  reset[0] = UF_EVENT_RESET;
+
+  suspend(server);
+  std::list<Descriptor> planners;
+  for (int i = 0; i < 3; ++i) planners.push_back(raw_client(server, asked));
+  const Descriptor instructor = raw_client(server, request_of(RequestKind::apply, reset));
+  server.process().signal(SIGCONT);
+  for (const Descriptor& planner : planners) {
+    Bytes reply(2 * sizeof(FrameHead) + sizeof(double) + sizeof(uint32_t));
+    ::recv(planner.get(), reply.data(), reply.size(), MSG_WAITALL);
+    ByteReader in(reply);
+    EXPECT_EQ(in.get<FrameHead>().code, FrameHead::kBegun);
+    EXPECT_EQ(in.get<FrameHead>().code, FrameHead::kDone);
+    EXPECT_NEAR(in.get<double>(), 380, 1);
+    EXPECT_EQ(in.get<uint32_t>(), 1) << "the route's generation";
+  }
 }
 
 TEST_F(Events, OneThatTimesOutOnAStalledServerIsNeverApplied) {
