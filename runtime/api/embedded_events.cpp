@@ -27,6 +27,7 @@ void EmbeddedEvents::load(const std::filesystem::path& path) {
                 "events; open the terrain again");
   }
   file_ = path.string();
+  is_journal_ = file.is_journal;
   cues_ = std::move(file.cues);
   next_ = 0;
 }
@@ -45,12 +46,22 @@ void EmbeddedEvents::advance_to_generation(uint32_t generation) {
     throw Error("generation " + std::to_string(generation) + " has passed, as this is " +
                 std::to_string(now) + "; open the terrain again to go back");
   }
-  if (const size_t last = now + (cues_.size() - next_); generation > last) {
-    throw Error((file_.empty() ? "no events are loaded: the run" : file_ + ": the run") +
-                " ends at generation " + std::to_string(last) + ", before " +
-                std::to_string(generation) + "; give the journal of the whole run");
+  const auto reachable = [&] { return desk().generation() + (cues_.size() - next_); };
+  std::string skipped;
+  while (desk().generation() < generation && generation <= reachable()) {
+    try {
+      play_while([&](const Cue&) { return desk().generation() < generation; });
+    } catch (const Error& error) {
+      // The run skipped it too, unless the fault is this host's. A journal has no such event.
+      if (is_journal_ || (error.fault() != Fault::argument && error.fault() != Fault::limit)) throw;
+      if (skipped.empty()) skipped = std::string(", having skipped ") + error.what();
+    }
   }
-  play_while([&](const Cue&) { return desk().generation() < generation; });
+  if (generation > reachable()) {
+    throw Error((file_.empty() ? "no events are loaded: the run" : file_ + ": the run") +
+                " ends at generation " + std::to_string(reachable()) + ", before " +
+                std::to_string(generation) + skipped + "; give the journal of the whole run");
+  }
 }
 
 /// A refused event is reported once, and then left behind.

@@ -21,6 +21,7 @@ class EmbeddedEvents {
   /// Takes the place of what was loaded and not yet applied.
   void load(const std::filesystem::path& path);
   void advance_to_time(double time);
+  /// Skips a scenario's events that are refused, as a server does.
   void advance_to_generation(uint32_t generation);
 
  private:
@@ -32,6 +33,7 @@ class EmbeddedEvents {
   ForkSafeMutex mutex_;
   std::optional<EventDesk> desk_;
   std::string file_;
+  bool is_journal_ = false;
   std::vector<Cue> cues_;
   size_t next_ = 0;
   double time_ = 0;

@@ -388,6 +388,33 @@ TEST_F(Events, ALiveTraceReplaysBitForBit) {
   EXPECT_THAT(differed.out, AllOf(StartsWith("DIFFERS in 1 "), HasSubstr("exact_water_depth")));
 }
 
+TEST_F(Events, OneThatAServerSkipsIsSkippedInItsReplayAndRefusedElsewhere) {
+  const std::string trace = folder_ / "trace.csv";
+  const std::string skipping =
+      "[[event]]\nkind='flood'\nlevel=1\nid='a'\n"
+      "[[event]]\nkind='retreat'\nid='b'\n";
+  const std::string scenario =
+      folder_.write("s.toml", skipping + "[[event]]\nkind='weather'\nwetness=1\n");
+  {
+    Served server(file_, {"--events", scenario, "--journal", journal_});
+    ASSERT_TRUE(eventually([&] { return attach(server).generation() == 2; }));
+    EXPECT_THAT(server.process().errors(), AllOf(HasSubstr("warning"), HasSubstr("s.toml:5")));
+    const Finished drive =
+        run_underfoot({"drive", "--attach", server.name(), "--speed", "90", "--duration", "0.02",
+                       "--path", folder_.write("p.csv", "5,-2\n45,2\n"), "--trace", trace});
+    ASSERT_EQ(drive.status, 0) << drive.err;
+  }
+  for (const std::string& events : {scenario, journal_}) {
+    EXPECT_THAT(run_underfoot({"replay", file_, "--trace", trace, "--events", events}).out,
+                AllOf(StartsWith("agrees"), HasSubstr("up to generation 2")));
+  }
+  EXPECT_EQ(run_underfoot({"query", file_, "--events", journal_, "5", "0"}).status, 0);
+  EXPECT_THAT(refusal_of({"query", file_, "--events", scenario, "5", "0"}), HasSubstr("s.toml:5"));
+  folder_.write("s.toml", skipping);
+  EXPECT_THAT(refusal_of({"replay", file_, "--trace", trace, "--events", scenario}),
+              AllOf(HasSubstr("ends at generation 1"), HasSubstr("s.toml:5")));
+}
+
 TEST_F(Events, ADriveOnAFileMeetsEachAtItsTime) {
   const std::string floods =
       "[[event]]\nkind='flood'\nlevel=1\n[[event]]\nkind='flood'\nlevel=2\ntime=2\n"

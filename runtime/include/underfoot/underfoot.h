@@ -434,7 +434,8 @@ UF_API uf_result uf_event_get(uf_terrain* terrain, uint32_t generation, uf_event
 UF_API uf_result uf_events_load(uf_terrain* terrain, const char* path);
 /* Applies the loaded events whose time is at most `time_s`; INFINITY applies them all. */
 UF_API uf_result uf_events_advance(uf_terrain* terrain, double time_s);
-/* Applies loaded events until the terrain has this generation, as a trace's row names it. */
+/* Applies loaded events until the terrain has this generation, as a trace's row names it. It skips
+ * a scenario's events that are refused, as the server of that run did. */
 UF_API uf_result uf_events_advance_to_generation(uf_terrain* terrain, uint32_t generation);
 
 /* ---- Routes ---- */
