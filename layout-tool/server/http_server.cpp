@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "format/error.hpp"
+#include "layout-tool/server/bounded_server.hpp"
 
 namespace underfoot::tool {
 namespace {
@@ -16,6 +17,8 @@ namespace {
 constexpr const char* kLoopback = "127.0.0.1";
 /// A browser keeps six connections to a host, and each holds a thread.
 constexpr size_t kThreads = 32;
+/// With the four that the library adds.
+constexpr size_t kMostHeaders = 100;
 
 const httplib::Headers kHeaders{
     {"Content-Security-Policy",
@@ -73,9 +76,6 @@ class HttpServer::Listener {
       ::setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof(yes));
     });
     server_.set_tcp_nodelay(true);
-    server_.set_keep_alive_timeout(1);
-    // One request a connection: the unread body of a refused one must not pass for the next.
-    server_.set_keep_alive_max_count(1);
     server_.set_default_headers(kHeaders);
     server_.set_pre_routing_handler([this](const auto& request, auto& response) {
       using Result = httplib::Server::HandlerResponse;
@@ -118,6 +118,7 @@ class HttpServer::Listener {
       send_text(response, status, cause + "\n");
       return false;
     };
+    if (request.headers.size() > kMostHeaders) return refuse(431, "There are too many headers.");
     const std::string host = request.get_header_value("Host");
     if (request.get_header_value_count("Host") != 1 || !is_own_host(host)) {
       return refuse(403, "The Host is not this server's.");
@@ -163,7 +164,7 @@ class HttpServer::Listener {
 
   const Routes& routes_;
   const std::string prefix_;
-  httplib::Server server_;
+  BoundedServer server_;
   int port_ = 0;
   std::atomic<bool> ended_{false};
   std::thread thread_;

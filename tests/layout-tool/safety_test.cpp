@@ -124,6 +124,20 @@ TEST_F(Door, wants_the_token_and_its_own_host_and_origin) {
   EXPECT_THAT(other.await_line("http:"), Not(HasSubstr(prefix_.substr(0, 16))));
 }
 
+TEST_F(Door, refuses_too_many_headers_and_stops_reading_them) {
+  const auto with_headers = [&](int count, size_t bytes) {
+    std::string headers = own_host();
+    for (int k = 1; k < count; ++k) headers += "X: " + std::string(bytes, 'x') + "\r\n";
+    return get(prefix_, headers);
+  };
+  EXPECT_THAT(with_headers(96, 600), has_status(200));
+  EXPECT_THAT(with_headers(101, 1), ContainsRegex("^HTTP/1.1 (431|400) "));
+#ifdef UNDERFOOT_BOUND_HTTP_HEAD
+  EXPECT_THAT(with_headers(20, 4000), has_status(400));
+#endif
+  EXPECT_THAT(post_json(R"({"id": 1})" + std::string(100000, ' ')), has_status(200));
+}
+
 TEST_F(Door, refuses_a_body_that_is_too_large_too_deep_or_of_unknown_size) {
   const std::string json = "Content-Type: application/json\r\n";
   EXPECT_THAT(post(fmt::format("{}Content-Length: {}\r\n", json, tool::kMaxRequestBytes + 1)),
