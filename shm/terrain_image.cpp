@@ -1,6 +1,7 @@
 #include "shm/terrain_image.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "format/error.hpp"
@@ -25,26 +26,31 @@ int thinning_of(const SummaryHead& head, int thinning) {
   return head.masked_sheets == 0 ? thinning : 0;
 }
 
-uint64_t count_summary_words(const Database& database, int thinning) {
-  uint64_t words = 0;
+/// For each thinning.
+using SummaryWords = std::array<uint64_t, kPlainSummaryDetail + 1>;
+
+SummaryWords count_summary_words(const Database& database) {
+  SummaryWords words{};
   for (auto rest = database.summaries(); !rest.empty();) {
     const SheetSummary summary = take_sheet_summary(rest);
-    words += kResidentSummaryHeadWords + summary.mask.size() +
-             summary_posts(summary.head.detail - thinning_of(summary.head, thinning));
+    for (int thinning = 0; thinning <= kPlainSummaryDetail; ++thinning) {
+      words[thinning] += kResidentSummaryHeadWords + summary.mask.size() +
+                         summary_posts(summary.head.detail - thinning_of(summary.head, thinning));
+    }
   }
   return words;
 }
 
 /// Sizes the regions that the budget does not decide.
 SegmentPlan plan_constants(const Database& database, const HazardHead& hazards,
-                           uint32_t max_cursors, int thinning) {
+                           uint32_t max_cursors, const SummaryWords& words, int thinning) {
   const TerrainDescription& terrain = database.terrain();
   uint64_t neighbours = 0, text = terrain.crs.size() + 1;
   for (const Zone& zone : terrain.zones) {
     for (const auto& list : zone.neighbours) neighbours += list.size();
   }
   for (const Material& material : terrain.materials) text += material.name.size() + 1;
-  const uint64_t summary_words = count_summary_words(database, thinning);
+  const uint64_t summary_words = words[thinning];
   if (summary_words > UINT32_MAX) {
     throw Error(Fault::memory, database.path().string() +
                                    ": its summaries exceed 16 GiB; compile it at a wider spacing");
@@ -91,10 +97,9 @@ uint64_t total_bytes(const SegmentPlan& plan) {
   return plan.terrain_bytes + plan.cursor_bytes;
 }
 
-/// Floods and fires may take half of a budget, or whatever the whole database leaves of it.
-uint64_t memory_for_floods(const Database& database, const HazardHead& hazards,
-                           uint32_t max_cursors, uint64_t least_slots, uint64_t all_slots) {
-  const SegmentPlan plan = plan_constants(database, hazards, max_cursors, kPlainSummaryDetail);
+/// Floods and fires may take half of a budget, or whatever the whole database leaves of it. `plan`
+/// has them, and the thinnest summaries.
+uint64_t memory_for_floods(const SegmentPlan& plan, uint64_t least_slots, uint64_t all_slots) {
   const uint64_t own =
       plan.regions[kRiverLevelRegion].bytes + 2 * plan.regions[kEvenOverlayRegion].bytes;
   return std::clamp(2 * own, total_bytes(with_slots(plan, least_slots)),
@@ -170,14 +175,18 @@ SegmentPlan plan_segments(const Database& database, uint64_t memory, uint32_t ma
   uint64_t fits = std::min(most, kLeastSlots);
 
   const HazardHead hazards = read_hazard_head(database);
-  const uint64_t for_floods =
-      hazards.grid.empty() ? 0
-                           : memory_for_floods(database, hazards, max_cursors, fits, everything);
+  const SummaryWords words = count_summary_words(database);
+  const uint64_t for_floods = hazards.grid.empty()
+                                  ? 0
+                                  : memory_for_floods(plan_constants(database, hazards, max_cursors,
+                                                                     words, kPlainSummaryDetail),
+                                                      fits, everything);
   const bool has_room = memory >= for_floods;
 
   SegmentPlan plan;
   for (int thinning = 0; thinning <= kPlainSummaryDetail; ++thinning) {
-    plan = plan_constants(database, has_room ? hazards : HazardHead{}, max_cursors, thinning);
+    plan =
+        plan_constants(database, has_room ? hazards : HazardHead{}, max_cursors, words, thinning);
     const uint64_t summaries = plan.regions[kSummaryWordRegion].bytes +
                                plan.regions[kSummaryKeyRegion].bytes +
                                plan.regions[kSummaryStartRegion].bytes;

@@ -9,13 +9,12 @@
 #include "format/error.hpp"
 #include "runtime/control/client.hpp"
 #include "server/server_report.hpp"
+#include "tools/query/loader_state.hpp"
 #include "underfoot/underfoot.hpp"
 
 namespace underfoot::cli {
 namespace {
 
-/// A healthy loader makes a round many times a second, even when it has nothing to load.
-constexpr double kStalledSeconds = 1;
 /// A leader speaks twice a second.
 constexpr double kCutOffSeconds = 2;
 
@@ -38,12 +37,6 @@ struct Snapshot {
     if (!report || report->numbers.role != Role::follower) return false;
     const double silence = report->numbers.leader_silence;
     return !report->problem.empty() || silence < 0 || silence > kCutOffSeconds;
-  }
-  bool stalled() const {
-    return health.loader_alive != 0 && health.loader_silence_s > kStalledSeconds;
-  }
-  const char* loader_state() const {
-    return health.loader_alive == 0 ? "dead" : stalled() ? "stalled" : "running";
   }
 };
 
@@ -105,7 +98,7 @@ Json snapshot_json(const Snapshot& now) {
   return Json::object({{"name", now.name},
                        {"content_hash", now.info.content_hash},
                        {"content_changed", health.content_changed != 0},
-                       {"loader", now.loader_state()},
+                       {"loader", loader_state(now.health)},
                        {"loader_alive", health.loader_alive != 0},
                        {"loader_pid", health.loader_pid},
                        {"loader_starts", health.loader_starts},
@@ -136,7 +129,7 @@ void print_loader(const Snapshot& now) {
     print_row("loader", fmt::format("DEAD: process {} has gone, last active {:.1f} s ago",
                                     health.loader_pid, health.loader_silence_s));
     print_row("", "clients go on with what is resident; start `underfoot serve` again to mend it");
-  } else if (now.stalled()) {
+  } else if (is_stalled(now.health)) {
     print_row("loader", fmt::format("STALLED: process {} has done nothing for {:.1f} s",
                                     health.loader_pid, health.loader_silence_s));
     print_row("",
@@ -228,7 +221,7 @@ class Status : public Command {
     } else {
       print_snapshot(now);
     }
-    const bool healthy = now.health.loader_alive != 0 && !now.stalled() &&
+    const bool healthy = now.health.loader_alive != 0 && !is_stalled(now.health) &&
                          now.health.pages_bad == 0 && !now.is_adrift();
     return strict_ && !healthy ? ExitStatus::check_failed : ExitStatus::done;
   }

@@ -44,7 +44,7 @@ void copy_events(const std::string& name, const OpenTerrain& terrain) {
   for (uint32_t generation = 1; generation <= last; ++generation) {
     auto event = uf::sized<uf_event>();
     uf::check(uf_event_get(server.get(), generation, &event, nullptr));
-    terrain.runtime().apply(event);
+    terrain.handle().apply(event);
   }
 }
 
@@ -55,10 +55,10 @@ uf_hazards apply_events(const OpenTerrain& terrain, const ExportOptions& options
     if (options.events.empty()) {
       copy_events(options.server, terrain);
     } else {
-      terrain.runtime().load_events(options.events);
-      terrain.runtime().advance(options.time.value_or(INFINITY));
+      terrain.handle().load_events(options.events);
+      terrain.handle().advance(options.time.value_or(INFINITY));
     }
-    return terrain.runtime().hazards();
+    return terrain.handle().hazards();
   } catch (const uf::Error& error) {
     throw Error(static_cast<Fault>(error.code()), error.what());
   }

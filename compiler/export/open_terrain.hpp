@@ -40,8 +40,6 @@ class OpenTerrain {
   const TerrainDescription& description() const { return database_.terrain(); }
   /// Embedded, so that events applied to it show in the cursors' answers.
   const uf::Terrain& handle() const { return terrain_; }
-  /// For events.
-  const uf::Terrain& runtime() const { return terrain_; }
   /// In blocking mode, for one thread.
   uf::Cursor cursor() const { return terrain_.cursor(); }
   /// The id of the zone at `p`, or of one on the rim.

@@ -129,6 +129,11 @@ std::vector<double> Setting::numbers(size_t least, size_t most, std::string_view
   return out;
 }
 
+Point Setting::point() const {
+  const std::vector<double> xy = numbers(2, 2, "[x, y]");
+  return {xy[0], xy[1]};
+}
+
 const Setting* Setting::find(std::string_view name) const {
   const auto found = std::find_if(children.begin(), children.end(),
                                   [&](const Setting& child) { return child.key == name; });

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "format/lattice.hpp"
+
 namespace underfoot {
 
 /// Of a file or a request. The largest layout has fewer, at 8 for each zone.
@@ -45,6 +47,7 @@ struct Setting {
   std::vector<Setting> entries() const;
   /// A list of `least` to `most` numbers. `form` shows it, such as "[x, y, z]".
   std::vector<double> numbers(size_t least, size_t most, std::string_view form) const;
+  Point point() const;  ///< [x, y]
 
   /// Of a table. Null if it has no such key.
   const Setting* find(std::string_view name) const;

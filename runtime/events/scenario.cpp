@@ -32,11 +32,6 @@ std::vector<std::string> keys_of(EventKind kind) {
   return keys;
 }
 
-Point point_of(const Setting& setting) {
-  const std::vector<double> xy = setting.numbers(2, 2, "[x, y]");
-  return {xy[0], xy[1]};
-}
-
 std::vector<Point> line_of(const Setting& setting) {
   const std::vector<Setting> items = setting.items();
   const bool nested = !items.empty() && items.front().kind == Setting::Kind::list;
@@ -45,7 +40,7 @@ std::vector<Point> line_of(const Setting& setting) {
   }
   std::vector<Point> line;
   for (size_t i = 0; i < items.size(); i += nested ? 1 : 2) {
-    line.push_back(nested ? point_of(items[i]) : Point{items[i].number(), items[i + 1].number()});
+    line.push_back(nested ? items[i].point() : Point{items[i].number(), items[i + 1].number()});
   }
   return line;
 }
@@ -70,7 +65,7 @@ Event event_of(const Setting& table) {
     event.id = id->kind == Setting::Kind::number ? exact_text(id->number()) : id->text();
   }
   if (const Setting* material = table.find("material")) event.material = material->text();
-  if (const Setting* at = table.find("at")) event.at = point_of(*at);
+  if (const Setting* at = table.find("at")) event.at = at->point();
   if (const Setting* line = table.find("line")) event.line = line_of(*line);
   if (const Setting* bounds = table.find("bounds")) {
     const std::vector<double> box = bounds->numbers(4, 4, "[xmin, ymin, xmax, ymax]");

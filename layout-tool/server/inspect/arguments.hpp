@@ -6,11 +6,6 @@
 
 namespace underfoot::tool {
 
-inline Point point_of(const Setting& setting) {
-  const std::vector<double> numbers = setting.numbers(2, 2, "[x, y]");
-  return {numbers[0], numbers[1]};
-}
-
 inline Box box_of(const Setting& setting) {
   const std::vector<double> numbers = setting.numbers(4, 4, "[xmin, ymin, xmax, ymax]");
   return {numbers[0], numbers[1], numbers[2], numbers[3]};

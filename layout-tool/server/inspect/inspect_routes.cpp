@@ -4,7 +4,6 @@
 
 #include "compiler/sources/scene.hpp"
 #include "format/error.hpp"
-#include "layout-tool/server/inspect/arguments.hpp"
 #include "layout-tool/server/inspect/packing.hpp"
 #include "layout-tool/server/inspect/probes.hpp"
 #include "layout-tool/server/inspect/solid_tile.hpp"
@@ -78,11 +77,11 @@ void add_inspect_routes(Routes& routes, Session& session, const MirrorSource& mi
     return {kPackedType, packed_zones(inspected->terrain()->description())};
   });
   routes.get("api/inspect/probe", [inspected](const Request& request) -> Response {
-    return probe(*inspected->terrain(), inspected->source().get(), point_of(request["at"]));
+    return probe(*inspected->terrain(), inspected->source().get(), request["at"].point());
   });
   routes.get("api/inspect/profile", [inspected](const Request& request) -> Response {
-    return profile(*inspected->terrain(), inspected->source().get(), point_of(request["from"]),
-                   point_of(request["to"]), request["samples"].integer_in(2, kMaxProfileSamples));
+    return profile(*inspected->terrain(), inspected->source().get(), request["from"].point(),
+                   request["to"].point(), request["samples"].integer_in(2, kMaxProfileSamples));
   });
   routes.get("api/inspect/tile", [inspected](const Request& request) -> Response {
     const auto terrain = inspected->terrain();

@@ -2,21 +2,14 @@
 
 #include "format/error.hpp"
 #include "format/text/text_file.hpp"
+#include "tools/query/loader_state.hpp"
 
 namespace underfoot::tool {
 namespace {
 
-/// A healthy loader makes a round many times a second, even when it has nothing to load.
-constexpr double kStalledSeconds = 1;
 /// The vehicles go to and fro until they are stopped, or for a week.
 constexpr const char* kDriveSeconds = "604800";
 constexpr const char* kDriveRate = "200";
-
-const char* loader_state(const uf_health& health) {
-  if (health.content_changed != 0) return "replaced";
-  if (health.loader_alive == 0) return "dead";
-  return health.loader_silence_s > kStalledSeconds ? "stalled" : "running";
-}
 
 Json vehicles_of(Attachment& attachment, const uf_health& health) {
   const std::shared_ptr<const OpenTerrain> copy = attachment.mirror.terrain();
@@ -128,7 +121,7 @@ Json Run::state() {
   return Json::object({{"name", now->name},
                        {"attachment", now->number},
                        {"content_hash", now->served.info().content_hash},
-                       {"loader", loader_state(health)},
+                       {"loader", health.content_changed != 0 ? "replaced" : loader_state(health)},
                        {"loader_starts", health.loader_starts},
                        {"generation", now->served.generation()},
                        {"memory", health.memory},

@@ -66,7 +66,7 @@ void apply(const Run& run, const Request& request) {
       event.crest = highest_along(*mirror_of(run), requested.line) + above->number();
       event.given |= UF_GIVEN_CREST;
     } else {
-      const Point at = point_of(request["at"]);
+      const Point at = request["at"].point();
       event.level = mirror_of(run)->cursor().query(at.x, at.y).z + above->number();
       event.given |= UF_GIVEN_LEVEL;
     }
@@ -75,7 +75,7 @@ void apply(const Run& run, const Request& request) {
 }
 
 uf::Route find_route(const Run& run, const Request& request) {
-  const Point from = point_of(request["from"]), to = point_of(request["to"]);
+  const Point from = request["from"].point(), to = request["to"].point();
   auto wanted = uf::sized<uf_route_request>();
   wanted.from[0] = from.x, wanted.from[1] = from.y;
   wanted.to[0] = to.x, wanted.to[1] = to.y;
