@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <ogr_api.h>
 
+#include <algorithm>
 #include <array>
 #include <fstream>
 
@@ -15,12 +16,37 @@ namespace {
 
 constexpr size_t kMaxTextBytes = size_t{256} << 20;
 
+/// JavaScript writes NaN as null, and GDAL drops the whole geometry for it in silence.
+void refuse_null_coordinates(std::string_view text, const std::string& name) {
+  constexpr std::string_view kKey = "\"coordinates\"";
+  for (size_t at = 0; (at = text.find(kKey, at)) != std::string_view::npos;) {
+    at += kKey.size();
+    const std::string_view value = text.substr(at, text.find_first_of("\"}", at) - at);
+    const size_t null = value.find("null", value.find('['));
+    if (null == std::string_view::npos) continue;
+    const std::string_view before = text.substr(0, at + null);
+    throw Error(fmt::format("{}:{}: a coordinate is null; give it a number, or remove it", name,
+                            std::ranges::count(before, '\n') + 1));
+  }
+}
+
+/// For a text that GDAL could not open, which should begin with `opening`.
+std::string way_out(std::string_view text, char opening) {
+  if (text.empty()) return "it is empty, so export it again";
+  if (trimmed(text).starts_with(opening))
+    return "check that it is whole, and that ogrinfo opens it";
+  return fmt::format("it should begin with {}, so remove what stands before that", opening);
+}
+
 /// GDAL's readers of these two formats know only UTF-8, so they get the decoded text.
 class DecodedFile {
  public:
   DecodedFile(const std::filesystem::path& path, PointFormat format)
       : text_(read_text_file(path, kMaxTextBytes)),
         name_(fmt::format("/vsimem/underfoot-path-{}", static_cast<void*>(this))) {
+    const bool is_gpx = format == PointFormat::gpx;
+    const std::array<const char*, 2> driver{is_gpx ? "GPX" : "GeoJSON"};
+    if (!is_gpx) refuse_null_coordinates(text_, path);
     text_.erase(0, text_.find_first_not_of(" \t\n"));
     // The declaration would name the encoding that the text no longer has.
     if (const size_t end = text_.find("?>");
@@ -30,7 +56,6 @@ class DecodedFile {
     gdal::start();
     VSIFCloseL(VSIFileFromMemBuffer(name_.c_str(), reinterpret_cast<GByte*>(text_.data()),
                                     text_.size(), FALSE));
-    const std::array<const char*, 2> driver{format == PointFormat::gpx ? "GPX" : "GeoJSON"};
     CPLErrorReset();
     CPLSetThreadLocalConfigOption("GPX_ELE_AS_25D", "YES");
     dataset_.reset(GDALOpenEx(name_.c_str(), GDAL_OF_VECTOR, driver.data(), nullptr, nullptr));
@@ -38,7 +63,7 @@ class DecodedFile {
     if (dataset_) return;
     VSIUnlink(name_.c_str());
     gdal::fail(path.string(), std::string("cannot be read as ") + driver[0],
-               "check that it is whole, and that ogrinfo opens it");
+               way_out(text_, is_gpx ? '<' : '{'));
   }
   DecodedFile(const DecodedFile&) = delete;
   DecodedFile& operator=(const DecodedFile&) = delete;

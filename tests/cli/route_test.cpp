@@ -95,10 +95,17 @@ TEST_F(Paths, are_refused_with_the_likely_cause) {
       {std::string(kGpxHead) + kOtherTrack + kTrack + "</gpx>", "2 'Süd' (2 points)"},
       {std::string(kGpxHead) + kTrack + "<trk><trks", "cannot be read"},
       {R"({"type": "LineString", "coordinates": [[15.001, 0.002], [15.0)", "cannot be read"},
+      {R"({"type": "GeometryCollection", "geometries": [
+           {"type": "Point", "coordinates": [15.001, 0.002]},
+           {"type": "Point", "coordinates": [15.002, 0.003, null]},
+           {"type": "Point", "coordinates": [15.003, 0.004]}]})",
+       "path:3: a coordinate is null"},
       {R"({"type": "FeatureCollection", "features": []})", "no line"}};
   for (const auto& [text, cause] : cases) {
     EXPECT_THAT(refusal_of(drive(folder_->write("path", text))), HasSubstr(cause));
   }
+  EXPECT_THAT(refusal_of(drive(folder_->write("a.geojson", "// The lap\n{}"))),
+              HasSubstr("should begin with {"));
   EXPECT_THAT(refusal_of({"route", database(), "--from", "0.002,15.001", "--to", "0.004,15.003"}),
               AllOf(HasSubstr("--from"), HasSubstr("--latlon")));
 
