@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <future>
 #include <list>
 #include <string>
 #include <utility>
@@ -14,14 +15,14 @@ namespace underfoot {
 /// It never waits for a client, and drops one that makes no progress for a few seconds.
 class ControlListener {
  public:
-  /// An Error that it throws goes to the client.
-  using Answerer = std::function<Bytes(RequestKind, std::span<const uint8_t> question)>;
+  /// An Error that it or its result throws goes to the client.
+  using Answerer = std::function<PendingAnswer(RequestKind, std::span<const uint8_t> question)>;
 
   /// Throws Error. The socket's name goes with the segments.
   ControlListener(const SegmentNames& names, std::string content_hash, Answerer answer);
 
   /// Waits until a client needs attention, `wake` is readable or the time is up, and does what can
-  /// be done. It plans one route at most, and last, so that no event waits behind a queue of them.
+  /// be done. Routes are planned in turn on another thread, so no event waits for one.
   void attend(const Descriptor& wake, double seconds);
 
  private:
@@ -30,8 +31,9 @@ class ControlListener {
     double deadline = 0;
     Bytes bytes = Bytes(sizeof(FrameHead));  ///< The request, and then the reply.
     size_t at = 0;
-    enum { head, body, queued, reply } stage = head;
+    enum { head, body, queued, planned_for, reply } stage = head;
 
+    bool awaits_route() const { return stage == queued || stage == planned_for; }
     void begin_reply(Bytes frame) {
       bytes = std::move(frame);
       at = 0;
@@ -40,18 +42,21 @@ class ControlListener {
   };
 
   void accept_clients();
-  std::list<Client>::iterator first_queued();
   /// False when it is done with.
   bool advance(Client& client);
-  /// Carries out a whole request. False if the client has gone.
-  bool take_up(Client& client);
-  Bytes reply_to(const Bytes& request);
+  /// Does the part of a whole request that needs this thread, and returns what gives the reply's
+  /// frame. Empty if the client has gone.
+  PendingAnswer take_up(Client& client);
+  void finish_route();
+  void start_route();
 
   Descriptor socket_;
   std::string content_hash_;
   Answerer answer_;
   std::list<Client> clients_;
   bool out_of_descriptors_ = false;
+  Descriptor route_found_;
+  std::future<Bytes> route_;  ///< Last, since it waits for the thread when it goes.
 };
 
 }  // namespace underfoot

@@ -168,8 +168,8 @@ void ServedRun::follow() {
   }
 }
 
-Bytes ServedRun::answer(RequestKind kind, std::span<const uint8_t> question) {
-  if (kind == RequestKind::server_report) return bytes_of(report());
+PendingAnswer ServedRun::answer(RequestKind kind, std::span<const uint8_t> question) {
+  if (kind == RequestKind::server_report) return ready_answer(bytes_of(report()));
   if (follower_ && kind == RequestKind::apply) {
     throw Error(Fault::permission, "follows the leader at " + follower_->leader() +
                                        "; send the event to the server there");

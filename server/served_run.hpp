@@ -45,7 +45,7 @@ class ServedRun {
   void publish();
   void play_due_events();
   void follow();
-  Bytes answer(RequestKind kind, std::span<const uint8_t> question);
+  PendingAnswer answer(RequestKind kind, std::span<const uint8_t> question);
   ServerReport report() const;
 
   const RunOptions options_;

@@ -12,11 +12,13 @@ EventDesk& EmbeddedEvents::desk() {
 }
 
 Bytes EmbeddedEvents::answer(RequestKind kind, const Bytes& question) {
-  const std::lock_guard lock(mutex_);
-  return answer_request(desk(), kind, question, [this](Event event) {
+  std::unique_lock lock(mutex_);
+  const PendingAnswer pending = answer_request(desk(), kind, question, [this](Event event) {
     desk().apply({std::move(event), time_});
     desk().publish(view_);
   });
+  lock.unlock();
+  return pending();
 }
 
 void EmbeddedEvents::load(const std::filesystem::path& path) {

@@ -32,13 +32,15 @@ void put_events(ByteWriter& out, const EventDesk& desk, uint32_t generation, uin
   for (uint32_t i = 0; i < count; ++i) put_timed_event(out, desk.log()[generation - 1 + i]);
 }
 
-void put_route(ByteWriter& out, const Route& route) {
+Bytes bytes_of(const Route& route) {
+  ByteWriter out;
   out.put(route.length);
   out.put(route.generation);
   out.put(static_cast<uint32_t>(route.x.size()));
   for (const auto* values : {&route.x, &route.y, &route.z}) {
     out.put_bytes(values->data(), values->size() * sizeof(double));
   }
+  return out.take();
 }
 
 }  // namespace
@@ -84,8 +86,8 @@ Route ask_for_route(const Ask& ask, const RouteRequest& request) {
   return route;
 }
 
-Bytes answer_request(EventDesk& desk, RequestKind kind, std::span<const uint8_t> question,
-                     const std::function<void(Event)>& carry_out) {
+PendingAnswer answer_request(EventDesk& desk, RequestKind kind, std::span<const uint8_t> question,
+                             const std::function<void(Event)>& carry_out) {
   ByteReader in(question);
   ByteWriter out;
   switch (kind) {
@@ -102,12 +104,11 @@ Bytes answer_request(EventDesk& desk, RequestKind kind, std::span<const uint8_t>
       break;
     }
     case RequestKind::route:
-      put_route(out, desk.router().find(in.get<RouteRequest>()));
-      break;
+      return [find = desk.router().prepare(in.get<RouteRequest>())] { return bytes_of(find()); };
     default:
       throw Error(Fault::version, "does not know that request; run a newer release");
   }
-  return out.take();
+  return ready_answer(out.take());
 }
 
 }  // namespace underfoot

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "runtime/events/desk.hpp"
@@ -30,8 +31,16 @@ Route ask_for_route(const Ask& ask, const RouteRequest& request);
 
 // ---- The side that answers. ----
 
+/// Gives the answer, and needs the desk no more. For a route it does the search, which may take
+/// seconds, so call it where no event waits for it. Throws Error.
+using PendingAnswer = std::function<Bytes()>;
+
+inline PendingAnswer ready_answer(Bytes answer) {
+  return [answer = std::move(answer)] { return answer; };
+}
+
 /// `carry_out` gives an event its time, applies it to the desk and publishes it. Throws Error.
-Bytes answer_request(EventDesk& desk, RequestKind kind, std::span<const uint8_t> question,
-                     const std::function<void(Event)>& carry_out);
+PendingAnswer answer_request(EventDesk& desk, RequestKind kind, std::span<const uint8_t> question,
+                             const std::function<void(Event)>& carry_out);
 
 }  // namespace underfoot

@@ -1,6 +1,7 @@
 #include "runtime/hazards/hazards.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <unordered_map>
 
 #include "format/database.hpp"
@@ -33,6 +34,8 @@ struct FillEngine {
   /// An empty set. Memory that the process has used before is much quicker to fill than fresh.
   std::shared_ptr<LeafSet> new_set() {
     const auto spare = std::ranges::find(sets, 1, &std::shared_ptr<LeafSet>::use_count);
+    // A snapshot's thread may have been its last reader.
+    std::atomic_thread_fence(std::memory_order_acquire);
     auto set = spare != sets.end() ? *spare : sets.emplace_back(std::make_shared<LeafSet>());
     set->clear(tree.grid().tiles());
     return set;
@@ -60,7 +63,7 @@ bool is_same_flood(const FloodSource& a, const FloodSource& b) {
 
 struct Hazards::State {
   const Database& database;
-  std::unique_ptr<FillEngine> made_engine = {};
+  std::shared_ptr<FillEngine> made_engine = {};
   StandingHazards now = {};
   uint32_t generation = 0;
   std::vector<UndoStep> steps = {};
@@ -70,7 +73,7 @@ struct Hazards::State {
   uint32_t firebreaks_version = 0;
 
   FillEngine& engine() {
-    if (!made_engine) made_engine = std::make_unique<FillEngine>(database);
+    if (!made_engine) made_engine = std::make_shared<FillEngine>(database);
     return *made_engine;
   }
 
@@ -280,6 +283,16 @@ const Database& Hazards::database() const {
 }
 const HazardTree& Hazards::tree() {
   return state_->engine().tree;
+}
+
+std::shared_ptr<const Hazards> Hazards::snapshot() const {
+  // The sets remember their counts now, so that the other thread writes nothing to them.
+  totals();
+  const auto copy = std::make_shared<Hazards>(state_->database);
+  copy->state_->made_engine = state_->made_engine;
+  copy->state_->now = state_->now;
+  copy->state_->generation = state_->generation;
+  return copy;
 }
 
 }  // namespace underfoot

@@ -50,6 +50,9 @@ class Hazards {
   const Database& database() const;
   /// Throws Error if the database has none.
   const HazardTree& tree();
+  /// The present state, for one other thread to read while this object takes events or goes. Cheap:
+  /// it shares the tree and the leaves.
+  std::shared_ptr<const Hazards> snapshot() const;
 
  private:
   struct State;

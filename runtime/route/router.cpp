@@ -171,17 +171,19 @@ Router::Router(Hazards& hazards) : hazards_(hazards) {}
 
 Router::~Router() = default;
 
-Route Router::find(const RouteRequest& request) {
+std::function<Route()> Router::prepare(const RouteRequest& request) {
   check_request(request);
   if (!map_) {
     const HazardTree& tree = hazards_.tree();
     const Database& database = hazards_.database();
-    map_ = std::make_unique<RouteMap>(database.terrain().lattice, tree,
+    map_ = std::make_shared<RouteMap>(database.terrain().lattice, tree,
                                       read_deck_network(database, tree.grid()));
   }
-  Route route = Planner(*map_, hazards_, request).plan();
-  route.generation = hazards_.generation();
-  return route;
+  return [hazards = hazards_.snapshot(), map = map_, request] {
+    Route route = Planner(*map, *hazards, request).plan();
+    route.generation = hazards->generation();
+    return route;
+  };
 }
 
 }  // namespace underfoot

@@ -1,6 +1,7 @@
 // Routes over the walkable nodes of the hazard tree, and over decks and through tunnels.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "runtime/route/route.hpp"
@@ -18,12 +19,14 @@ class Router {
   explicit Router(Hazards& hazards);
   ~Router();
 
-  /// Throws Error: with Fault::no_route and the reason if the request is sound but has no answer.
-  Route find(const RouteRequest& request);
+  /// Quick. What it returns finds the route in the present state, on any thread, while events go on
+  /// and even after this object has gone. Both throw Error: with Fault::no_route and the reason if
+  /// the request is sound but has no answer.
+  std::function<Route()> prepare(const RouteRequest& request);
 
  private:
   Hazards& hazards_;
-  std::unique_ptr<const RouteMap> map_;
+  std::shared_ptr<const RouteMap> map_;
 };
 
 }  // namespace underfoot

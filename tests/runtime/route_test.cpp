@@ -1,13 +1,17 @@
 // Routes over the leaves, against Dijkstra's search on the plain grid.
 #include <gmock/gmock.h>
 
+#include <future>
 #include <numbers>
 #include <queue>
 #include <random>
 
+#include "format/database.hpp"
 #include "format/deck_network.hpp"
 #include "format/error.hpp"
+#include "runtime/events/desk.hpp"
 #include "tests/runtime/hazard_site.hpp"
+#include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 #include "underfoot/underfoot.hpp"
 
@@ -324,6 +328,33 @@ TEST(DeckPart, is_read_as_written_and_refused_if_impossible) {
     spoil(bad);
     EXPECT_THROW(read(encode_deck_network(bad)), Error);
   }
+}
+
+TEST_F(Routes, AreFoundInTheStateThatTheyWereAskedInWhileEventsGoOn) {
+  open_valley();
+  const Database database(folder_ / "a.ufdb");
+  EventDesk desk(database);
+  const auto flood_to = [&](double level) {
+    Event event{EventKind::flood};
+    event.level = level;
+    desk.apply({event});
+  };
+  // The bank is 1.9 m high there.
+  const RouteRequest along{at(60, 10), at(60, 120)}, across{at(10, 60), at(140, 60)};
+  flood_to(1);
+  const auto find_along = desk.router().prepare(along), find_across = desk.router().prepare(across);
+  const auto check = [&] {
+    const Route route = find_along();
+    EXPECT_EQ(route.generation, 1);
+    EXPECT_NEAR(route.length, 110 * kLeaf, 1);
+    EXPECT_THAT(error_of(find_across), HasSubstr("flood water deeper"));
+  };
+  std::future<void> meanwhile = std::async(std::launch::async, check);
+  for (int level = 2; level < 9; ++level) flood_to(level);
+  EXPECT_THAT(error_of(desk.router().prepare(along)), HasSubstr("flood water"));
+  meanwhile.get();
+  desk.start_over();
+  check();
 }
 
 }  // namespace
