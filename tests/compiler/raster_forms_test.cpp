@@ -172,8 +172,8 @@ TEST_F(RasterForms, text_is_the_same_in_any_encoding) {
       folder.write(name, bytes);
       folder.write(stem + ".prj", own_prj);
       pack("/vsigzip/", name + ".gz", bytes);
-      pack("/vsizip/", stem + ".zip/" + name, bytes);
-      pack("/vsizip/", stem + ".zip/" + stem + ".prj", own_prj);
+      pack("/vsizip/", fmt::format("{}.zip/{}", stem, name), bytes);
+      pack("/vsizip/", fmt::format("{0}.zip/{0}.prj", stem), own_prj);
       for (const std::string& path : {name, name + ".gz", stem + ".zip"}) {
         open_source(path);
         expect_ground(path);

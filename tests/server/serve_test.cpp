@@ -79,8 +79,8 @@ TEST_F(Serve, StopsCleanlyOnASignalDuringStartUp) {
 TEST_F(Serve, ASignalThatWaitedWhileItLoadedStopsItBeforeItMakesAnything) {
   const std::string name = unique_server_name(), journal = folder_ / "run.ufj";
   Words command = underfoot_command({"serve", file_, "--name", name, "--journal", journal});
-  command.insert(command.begin(), {"env", "--block-signal=TERM", "bash", "-c",
-                                   R"(kill -TERM $$; exec "$0" "$@")"});
+  command.insert(command.begin(),
+                 {"env", "--block-signal=TERM", "bash", "-c", R"(kill -TERM $$; exec "$0" "$@")"});
   const Finished end = run_process(command);
   EXPECT_EQ(end.status, 0) << end.err;
   EXPECT_EQ(end.out, "");
