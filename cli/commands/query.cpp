@@ -57,7 +57,8 @@ class Query : public Command {
                                        ? std::vector{typed_point({*x_, *y_, z_.value_or(uf::kTop)},
                                                                  "X Y", coordinates_, frame)}
                                        : read_terrain_points(file_, coordinates_, frame, reporter);
-    if (points.empty()) reporter.warn(file_.string() + ": it has no points");
+    if (points.empty())
+      reporter.warn((file_ == "-" ? "standard input" : file_.string()) + ": it has no points");
     if (coordinates_.latlon || !coordinates_.crs.empty()) return points;
     if (const std::string cause = likely_misreading(points, frame); !cause.empty()) {
       reporter.warn("outside the terrain: " + cause);

@@ -53,7 +53,8 @@ class RouteCommand : public Command {
         "count; bridges and tunnels carry it. Exits with 1, and says why, if there is none.");
     terrain_.declare(syntax);
     route_.declare(syntax, true);
-    syntax.flag("--geojson", geojson_, "GeoJSON instead: longitude, latitude if there is a CRS");
+    syntax.flag("--geojson,--json", geojson_,
+                "GeoJSON instead: longitude, latitude if there is a CRS");
     syntax.option("-o,--output", "FILE", output_, "Write it there; .geojson implies --geojson");
     declare_coordinates(syntax, coordinates_);
     syntax.example("underfoot route site.ufdb --from 100,200 --to 1900,1700 -o way.csv");

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <limits>
+#include <numbers>
 
 #include "format/error.hpp"
 
@@ -58,6 +59,13 @@ Crs::Crs(OGRSpatialReferenceH srs) {
   unit_ = geographic_
               ? OSRGetAngularUnits(flat.get(), nullptr) * OSRGetSemiMajor(flat.get(), nullptr)
               : OSRGetLinearUnits(flat.get(), nullptr);
+  const double equator = 2 * std::numbers::pi * OSRGetSemiMajor(flat.get(), nullptr) / unit_;
+  const char* projection = OSRGetAttrValue(flat.get(), "PROJECTION", 0);
+  if (geographic_) {
+    turn_ = std::round(equator * 1e6) / 1e6;
+  } else if (projection != nullptr && std::string_view(projection) == SRS_PT_MERCATOR_1SP) {
+    turn_ = equator * OSRGetProjParm(flat.get(), SRS_PP_SCALE_FACTOR, 1, nullptr);
+  }
 }
 
 Crs Crs::parse(const std::string& text, const std::string& where) {

@@ -30,6 +30,8 @@ class Crs {
   bool metric() const { return !geographic_ && unit_ == 1; }
   /// Metres in one unit of x or y; along the equator if they are angles.
   double unit() const { return unit_; }
+  /// How much x grows once round the planet, for angles and for Mercator; else 0.
+  double turn() const { return turn_; }
   const std::string& name() const { return name_; }
   /// The vertical datum's name and metres in its unit; empty and 0 if the CRS does not say.
   const std::string& vertical_datum() const { return vertical_datum_; }
@@ -58,7 +60,7 @@ class Crs {
 
   std::string wkt_, name_, vertical_datum_, wkt_with_heights_;
   bool geographic_ = false, has_depths_ = false;
-  double unit_ = 1, vertical_unit_ = 0;
+  double unit_ = 1, vertical_unit_ = 0, turn_ = 0;
 };
 
 /// Converts points exactly, at about a microsecond each. Thread-safe. If either CRS is empty it
@@ -83,9 +85,9 @@ class Transform {
   gdal::Handle<OCTDestroyCoordinateTransformation> transform_;
 };
 
-/// The longitude that is the same meridian as `degrees` and within 180 of `near`.
-inline double longitude_near(double degrees, double near) {
-  return degrees - 360 * std::round((degrees - near) / 360);
+/// The same meridian as `x`, within half a turn of `near`. A turn of 0 leaves it as it is.
+inline double longitude_near(double x, double near, double turn = 360) {
+  return turn == 0 ? x : x - turn * std::round((x - near) / turn);
 }
 
 }  // namespace underfoot

@@ -14,7 +14,8 @@
 #include <mutex>
 
 #include "compiler/geo/archive.hpp"
-#include "compiler/geo/decoded_grid.hpp"
+#include "compiler/geo/decoded_text.hpp"
+#include "compiler/geo/features.hpp"
 #include "format/error.hpp"
 #include "format/text/text_file.hpp"
 
@@ -91,14 +92,14 @@ GDALDriverH driver_named(const std::string& name) {
 }
 
 Dataset try_open(const std::string& name, unsigned kinds) {
+  const std::array<const char*, 2> options{kinds == GDAL_OF_VECTOR ? kKeepFeatureText : nullptr};
   return Dataset(GDALOpenEx(name.c_str(), kinds | GDAL_OF_READONLY | GDAL_OF_VERBOSE_ERROR, nullptr,
-                            nullptr, nullptr));
+                            options.data(), nullptr));
 }
 
 Dataset open_unpacked(const std::string& name, unsigned kinds) {
   Dataset dataset = try_open(name, kinds);
-  if (dataset || (kinds & GDAL_OF_RASTER) == 0 || !is_ascii_grid(name)) return dataset;
-  return open_decoded_grid(name);
+  return dataset ? std::move(dataset) : open_decoded(name, kinds);
 }
 
 /// Opens the only dataset in an archive that has others beside it, such as a .prj or a licence.

@@ -69,7 +69,7 @@ GridMap::GridMap(const Affine& grid, const Crs& crs, const Crs& database, Point 
     : grid_(grid),
       outward_(crs, database, where),
       inward_(database, crs, where),
-      wraps_(crs.geographic()),
+      turn_(is_affine() ? 0 : crs.turn()),
       centre_x_(grid(centre).x),
       where_(std::move(where)) {
   if (!is_affine()) return;
@@ -86,7 +86,7 @@ void GridMap::to_database(std::span<Point> points) const {
 
 void GridMap::to_grid_exactly(std::span<Point> points) const {
   inward_.apply(points);
-  for (Point& p : points) p = grid_.inverse({wraps_ ? longitude_near(p.x, centre_x_) : p.x, p.y});
+  for (Point& p : points) p = grid_.inverse({longitude_near(p.x, centre_x_, turn_), p.y});
 }
 
 Box GridMap::to_database(const Box& box) const {
@@ -103,14 +103,22 @@ Box GridMap::to_grid_exactly(const Box& box) const {
   return box_around_image(points, steps);
 }
 
+void GridMap::centre_on(const Box& area) {
+  if (turn_ == 0) return;
+  const Point centre = inward_({area.xmin + area.width() / 2, area.ymin + area.height() / 2});
+  if (std::isfinite(centre.x)) centre_x_ = longitude_near(centre.x, centre_x_, turn_);
+}
+
+std::vector<Point> GridMap::laps() const {
+  if (turn_ == 0) return {{0, 0}};
+  const Point step = Affine{{}, grid_.along_u, grid_.along_v}.inverse({turn_, 0});
+  return {{0, 0}, step, {-step.x, -step.y}};
+}
+
 void GridMap::cover(const Box& area) {
   if (is_affine()) return;
   origin_ = {area.xmin, area.ymin};
-  // Longitudes must not jump inside the area, even where a worldwide grid ends.
-  if (wraps_) {
-    centre_x_ = longitude_near(
-        inward_({area.xmin + area.width() / 2, area.ymin + area.height() / 2}).x, centre_x_);
-  }
+  centre_on(area);
   double error = 0;
   for (int cells = 1; cells == 1 || (cells <= kMostCells && error > kWantedError); cells *= 2) {
     cells_ = cells;

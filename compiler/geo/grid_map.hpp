@@ -48,6 +48,12 @@ class GridMap {
   Box to_database(const Box& box) const;
   Box to_grid_exactly(const Box& box) const;
 
+  /// Keeps longitudes from jumping inside `area`, even where a worldwide grid ends. cover() does
+  /// too.
+  void centre_on(const Box& area);
+  /// The steps on the grid that lead to the same place: none, and once round the planet each way.
+  std::vector<Point> laps() const;
+
   /// Prepares to_grid() for the points of `area`, aiming at 0.05 mm. Throws Error if the CRS fails
   /// there.
   void cover(const Box& area);
@@ -64,8 +70,7 @@ class GridMap {
 
   Affine grid_;
   Transform outward_, inward_;
-  bool wraps_;
-  double centre_x_;
+  double turn_, centre_x_;
   std::string where_;
   Point origin_, per_x_, per_y_;
   // With reprojection: cells_ x cells_ bicubic patches, which share their 4 x 4 exact nodes.

@@ -9,6 +9,7 @@
 #include <array>
 #include <fstream>
 
+#include "compiler/geo/features.hpp"
 #include "format/error.hpp"
 
 namespace underfoot {
@@ -46,6 +47,7 @@ class DecodedFile {
         name_(fmt::format("/vsimem/underfoot-path-{}", static_cast<void*>(this))) {
     const bool is_gpx = format == PointFormat::gpx;
     const std::array<const char*, 2> driver{is_gpx ? "GPX" : "GeoJSON"};
+    const std::array<const char*, 2> options{kKeepFeatureText};
     if (!is_gpx) refuse_null_coordinates(text_, path);
     text_.erase(0, text_.find_first_not_of(" \t\n"));
     // The declaration would name the encoding that the text no longer has.
@@ -58,7 +60,8 @@ class DecodedFile {
                                     text_.size(), FALSE));
     CPLErrorReset();
     CPLSetThreadLocalConfigOption("GPX_ELE_AS_25D", "YES");
-    dataset_.reset(GDALOpenEx(name_.c_str(), GDAL_OF_VECTOR, driver.data(), nullptr, nullptr));
+    dataset_.reset(
+        GDALOpenEx(name_.c_str(), GDAL_OF_VECTOR, driver.data(), options.data(), nullptr));
     CPLSetThreadLocalConfigOption("GPX_ELE_AS_25D", nullptr);
     if (dataset_) return;
     VSIUnlink(name_.c_str());
@@ -81,21 +84,30 @@ class DecodedFile {
 
 class LineCollector {
  public:
-  explicit LineCollector(bool is_gpx) : is_gpx_(is_gpx) {}
+  LineCollector(std::string file, bool is_gpx) : file_(std::move(file)), is_gpx_(is_gpx) {}
 
   void add_layer(OGRLayerH layer) {
     // These repeat the tracks and routes.
     if (is_gpx_ && std::string_view(OGR_L_GetName(layer)).ends_with("_points")) return;
     crs_ = Crs(OGR_L_GetSpatialRef(layer));
-    while (const gdal::Handle<OGR_F_Destroy> feature{OGR_L_GetNextFeature(layer)}) {
-      const int field = OGR_F_GetFieldIndex(feature.get(), "name");
-      name_ = field < 0 ? "" : OGR_F_GetFieldAsString(feature.get(), field);
-      first_of_feature_ = lines_.size();
-      if (OGRGeometryH geometry = OGR_F_GetGeometryRef(feature.get())) add(geometry);
-    }
+    const size_t points_before = loose_.points.size();
+    const Shapeless shapeless =
+        read_features(layer, file_, [&](OGRFeatureH feature, OGRGeometryH geometry) {
+          const int field = OGR_F_GetFieldIndex(feature, "name");
+          name_ = field < 0 ? "" : OGR_F_GetFieldAsString(feature, field);
+          first_of_feature_ = lines_.size();
+          add(geometry);
+        });
+    if (loose_.points.size() > points_before && shapeless.count > 0)
+      missing_point_ = shapeless.first;
   }
 
   std::vector<NamedLine> take() {
+    if (lines_.empty() && missing_point_ > 0) {
+      // Answers would no longer be in step with the features.
+      throw Error(fmt::format("{}: feature {} has no point; give it one, or remove it", file_,
+                              missing_point_));
+    }
     if (lines_.empty() && !loose_.points.empty()) lines_.push_back(std::move(loose_));
     return std::move(lines_);
   }
@@ -139,22 +151,19 @@ class LineCollector {
     }
   }
 
+  std::string file_;
   bool is_gpx_;
   std::vector<NamedLine> lines_;
   NamedLine loose_;
   Crs crs_;
   std::string name_;
-  size_t first_of_feature_ = 0;
+  size_t first_of_feature_ = 0, missing_point_ = 0;
 };
 
 std::vector<NamedLine> lines_of(GDALDatasetH dataset, PointFormat format, const std::string& name) {
-  LineCollector collector(format == PointFormat::gpx);
+  LineCollector collector(name, format == PointFormat::gpx);
   for (int i = 0; i < GDALDatasetGetLayerCount(dataset); ++i) {
     collector.add_layer(GDALDatasetGetLayer(dataset, i));
-    // A file that is cut short gives its first features, and only then fails.
-    if (CPLGetLastErrorType() >= CE_Failure) {
-      gdal::fail(name, "cannot be read", "check that it is whole, and that ogrinfo opens it");
-    }
   }
   return collector.take();
 }

@@ -100,6 +100,14 @@ TEST_F(Paths, are_refused_with_the_likely_cause) {
            {"type": "Point", "coordinates": [15.002, 0.003, null]},
            {"type": "Point", "coordinates": [15.003, 0.004]}]})",
        "path:3: a coordinate is null"},
+      {R"({"type": "Feature", "geometry": {"type": "MultiLineString", "coordinates":
+           [[[15.001, 0.002], [15.002, 0.003]], [15.003, 0.004]]}})",
+       "the geometry of feature 1 cannot be read whole"},
+      {R"({"type": "FeatureCollection", "features": [
+           {"type": "Feature", "geometry": {"type": "Point", "coordinates": [15.001, 0.002]}},
+           {"type": "Feature", "geometry": null},
+           {"type": "Feature", "geometry": {"type": "Point", "coordinates": [15.003, 0.004]}}]})",
+       "feature 2 has no point"},
       {R"({"type": "FeatureCollection", "features": []})", "no line"}};
   for (const auto& [text, cause] : cases) {
     EXPECT_THAT(refusal_of(drive(folder_->write("path", text))), HasSubstr(cause));

@@ -17,6 +17,7 @@
 namespace underfoot::testing {
 namespace {
 
+using ::testing::ContainsRegex;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
@@ -361,6 +362,50 @@ TEST_F(HazardFiles, BadRiversAndKeysAreNamed) {
       "[hazards]\nenabled = false\nspacing = 2.0\ndrainage = false\ncatchment_km2 = 0.25\n";
   open_source("dem.tif", keys);
   EXPECT_THAT(layout_text(scene.layout, folder.path()), HasSubstr(keys));
+}
+
+TEST_F(HazardFiles, NoFeatureIsLeftOutInSilence) {
+  TestRaster{}.write(folder / "dem.tif", hills);
+  const auto feature = [](const std::string& geometry, const std::string& kind = "\"ice\"") {
+    return R"({"type": "Feature", "properties": {"kind": )" + kind + R"(}, "geometry": )" +
+           geometry + "}";
+  };
+  const auto shape = [](const std::string& type, const std::string& coordinates) {
+    return R"({"type": ")" + type + R"(", "coordinates": )" + coordinates + "}";
+  };
+  const std::string ring = "[[1, 1], [7, 1], [7, 7], [1, 1]]",
+                    good = shape("Polygon", "[" + ring + "]");
+  const auto compiling = [&](const std::string& table, const std::string& features) {
+    folder.write("a.geojson", R"({"type": "FeatureCollection", "features": [)" + feature(good) +
+                                  "," + features + "]}");
+    return error_of([&] {
+      open_source("dem.tif", table + "\npath = 'a.geojson'");
+      compile(scene, folder / "site.ufdb", {}, *this);
+    });
+  };
+  const std::string cover = "[[landcover]]\nfield = 'kind'";
+  for (const std::string& table : {cover, std::string("[[river]]")}) {
+    EXPECT_EQ(compiling(table, feature(good)), "no error");
+    EXPECT_TRUE(warnings.empty());
+    EXPECT_EQ(compiling(table, feature(good) + "," + feature("null") + "," +
+                                   feature(shape("Polygon", "[]"))),
+              "no error");
+    EXPECT_THAT(warnings, ElementsAre(ContainsRegex("a.geojson: .* 2 in all, of which feature 3")));
+    for (const std::string& bad : {shape("Polgon", "[" + ring + "]"), shape("Polygon", ring),
+                                   shape("LineString", "[[1, 1], [2, null]]"),
+                                   shape("LineString", "[[1, 1], [NaN, 2], [3, 3]]"),
+                                   shape("MultiPolygon", "[[" + ring + "], " + ring + "]")}) {
+      EXPECT_THAT(compiling(table, feature(bad)), HasSubstr("a.geojson: the geometry of feature 2"))
+          << bad;
+    }
+  }
+  EXPECT_EQ(compiling(cover, feature(good, "null")), "no error");
+  EXPECT_THAT(warnings,
+              ElementsAre(HasSubstr("1 of its features have no value in the field kind")));
+
+  folder.write("a.csv", "WKT,kind\n\"POLYGON((1 1,7 1,7 7,1 1))\",ice\n\"POLYGON((1 1,7\",ice\n");
+  open_source("dem.tif", cover + "\npath = 'a.csv'");
+  EXPECT_THAT(warnings, ElementsAre(ContainsRegex("a.csv: .* 1 in all, of which feature 2")));
 }
 
 TEST_F(HazardFiles, VegetationComesFromTheLegendButNotOnASourcesOwnMaterial) {

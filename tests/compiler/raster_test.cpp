@@ -309,6 +309,18 @@ TEST_F(Raster, tiles_meet_across_the_antimeridian) {
   EXPECT_NEAR(at(to_database({-179.95, -16.05})).z, 5, 1e-6);
 }
 
+TEST_F(Raster, in_web_mercator_crosses_the_antimeridian) {
+  constexpr double kEdge = 20037508.342789244;
+  TestRaster{10, 10, {kEdge - 1000, 100, 0, -1900000, 0, -100}, "EPSG:3857"}.write(
+      folder / "t1.tif", [](double x, double) { return x - kEdge; });
+  TestRaster{10, 10, {-kEdge, 100, 0, -1900000, 0, -100}, "EPSG:3857"}.write(
+      folder / "t2.tif", [](double x, double) { return x + kEdge; });
+  open_source("t?.tif");
+  const GdalTransform to_database("EPSG:3857", scene.crs);
+  EXPECT_NEAR(at(to_database({kEdge - 20, -1900500})).z, -20, 1e-3);
+  EXPECT_NEAR(at(to_database({700 - kEdge, -1900500})).z, 700, 1e-3);
+}
+
 TEST_F(Raster, is_read_from_text_and_from_archives) {
   const std::string grid =
       "ncols 2\nnrows 2\nxllcenter 10\nyllcenter 20\ncellsize 5\n1234.56789 2\n3 4\n";
@@ -335,6 +347,30 @@ std::string vrt_of(const std::string& file, int side = 9) {
       "</GeoTransform><VRTRasterBand dataType='Float64' band='1'><SimpleSource><SourceFilename "
       "relativeToVRT='1'>{1}</SourceFilename></SimpleSource></VRTRasterBand></VRTDataset>",
       side, file);
+}
+
+TEST_F(Raster, that_is_a_vrt_has_the_unit_of_its_files_unless_that_is_in_doubt) {
+  TestRaster raster;
+  raster.write(folder / "plain.tif", [](double, double) { return 100; });
+  raster.adjust = [](GDALDatasetH, GDALRasterBandH band) { GDALSetRasterUnitType(band, "ft"); };
+  raster.write(folder / "feet.tif", [](double, double) { return 100; });
+  folder.write("a.vrt", vrt_of("feet.tif"));
+  folder.write("outer.vrt", vrt_of("a.vrt"));
+  for (const char* name : {"a.vrt", "outer.vrt"}) {
+    open_source(name);
+    EXPECT_NEAR(z(4, 4), 30.48, 1e-9) << name;
+  }
+  const auto with_source = [&](const std::string& file, const std::string& more) {
+    std::string text = vrt_of("feet.tif");
+    folder.write("b.vrt", text.insert(text.find("</VRTRasterBand>"),
+                                      "<ComplexSource><SourceFilename relativeToVRT='1'>" + file +
+                                          "</SourceFilename>" + more + "</ComplexSource>"));
+    return refusal("b.vrt");
+  };
+  EXPECT_THAT(with_source("plain.tif", ""), AllOf(HasSubstr("feet.tif"), HasSubstr("pattern")));
+  EXPECT_THAT(with_source("feet.tif", "<ScaleRatio>0.3048</ScaleRatio>"), HasSubstr("z_units"));
+  open_source("b.vrt", "z_units = 'm'");
+  EXPECT_NEAR(z(4, 4), 30.48, 1e-5);
 }
 
 TEST_F(Raster, that_is_bad_is_refused_with_the_cause) {

@@ -201,6 +201,34 @@ TEST_F(SceneTest, polygons_have_exact_edges_and_holes_in_any_crs) {
   }
 }
 
+TEST_F(SceneTest, land_cover_lies_on_both_sides_of_the_meridian_where_its_file_ends) {
+  const auto expect_sides = [&](double meridian, const std::string& utm, const std::string& layer) {
+    const GdalTransform to_utm("EPSG:4326", utm);
+    const Point at = to_utm({meridian, -17});
+    TestRaster{.transform = {at.x - 450, 100, 0, at.y + 450, 0, -100}, .crs = utm}.write(
+        folder / "dem.tif", [](double, double) { return 5; });
+    open_source("dem.tif", "[[landcover]]\n" + layer);
+    EXPECT_EQ(material(to_utm({meridian - 1e-5, -17})), "ice") << layer;
+    EXPECT_EQ(material(to_utm({meridian + 1e-5, -17})), "mud") << layer;
+  };
+  for (const double west : {-180, 0}) {
+    TestRaster{36, 18, {west, 10, 0, 90, 0, -10}, "EPSG:4326", GDT_Byte}.write(
+        folder / "world.tif", [&](double x, double) { return x > west + 180 ? 1 : 2; });
+    expect_sides(west, west == 0 ? "EPSG:32731" : "EPSG:32760",
+                 "path = 'world.tif'\nlegend = { 1 = 'ice', 2 = 'mud' }");
+  }
+  const std::string text = R"({"type": "FeatureCollection", "features": [
+      {"type": "Feature", "properties": {"kind": "ice"}, "geometry": {"type": "Polygon",
+       "coordinates": [[[179, -17], [180, -18], [180, -16], [179, -17]]]}},
+      {"type": "Feature", "properties": {"kind": "mud"}, "geometry": {"type": "Polygon",
+       "coordinates": [[[-179, -17], [-180, -18], [-180, -16], [-179, -17]]]}}]})";
+  for (const std::string& saved :
+       {text, utf16(u"\uFEFF" + std::u16string(text.begin(), text.end()), false)}) {
+    folder.write("cut.geojson", saved);
+    expect_sides(180, "EPSG:32760", "path = 'cut.geojson'\nfield = 'kind'");
+  }
+}
+
 TEST(PolygonSet, finds_the_last_polygon_that_winds_around_a_point) {
   std::mt19937 random(3);
   std::uniform_real_distribution<double> unit(0, 1);

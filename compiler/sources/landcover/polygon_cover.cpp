@@ -17,13 +17,19 @@ namespace {
 class PolygonCover final : public CoverLayer {
  public:
   PolygonCover(const std::vector<Rings>& polygons, std::vector<Cover> covers, const Box& area,
-               std::unique_ptr<GridMap> map)
-      : polygons_(polygons), covers_(std::move(covers)), area_(area), map_(std::move(map)) {}
+               std::unique_ptr<GridMap> map, std::vector<Point> laps)
+      : polygons_(polygons),
+        covers_(std::move(covers)),
+        area_(area),
+        map_(std::move(map)),
+        laps_(std::move(laps)) {}
 
   void paint(std::span<const Point> points, std::span<Cover> covers) const override {
     for (size_t i = 0; i < points.size(); ++i) {
       if (!area_.contains(points[i])) continue;
-      const std::optional<size_t> found = polygons_.find(map_->to_grid(points[i]).at);
+      const Point at = map_->to_grid(points[i]).at;
+      std::optional<size_t> found;
+      for (const Point lap : laps_) found = std::max(found, polygons_.find({at.x + lap.x, at.y}));
       if (found) covers_[*found].lay_over(covers[i]);
     }
   }
@@ -33,6 +39,7 @@ class PolygonCover final : public CoverLayer {
   std::vector<Cover> covers_;
   Box area_;
   std::unique_ptr<GridMap> map_;
+  std::vector<Point> laps_;
 };
 
 /// The place of the field that gives the class, or -1 if one material serves for all.
@@ -74,14 +81,14 @@ bool add_polygons(OGRGeometryH geometry, std::vector<Rings>& polygons) {
 struct Features {
   std::vector<Rings> polygons;
   std::vector<std::string> classes;  ///< Of each polygon.
-  size_t without_area = 0;
+  size_t without_area = 0, without_class = 0;
 };
 
-Features read_features(const VectorLayer& layer, int field) {
+Features read_polygons(const VectorLayer& layer, int field) {
   Features read;
   layer.for_each([&](OGRFeatureH feature, OGRGeometryH geometry) {
     const std::string value = field < 0 ? "all" : OGR_F_GetFieldAsString(feature, field);
-    if (value.empty()) return;
+    if (value.empty()) return void(++read.without_class);
     if (!add_polygons(geometry, read.polygons)) ++read.without_area;
     read.classes.resize(read.polygons.size(), value);
   });
@@ -97,11 +104,16 @@ CoverLayerPtr open_polygon_cover(const LandCoverSpec& spec, const Box& area,
     throw Error(fmt::format("{}: {} has polygons, not bands; leave band out", spec.where, name));
   }
   VectorLayer layer(spec, area, opening);
-  Features read = read_features(layer, field_of(layer.handle, spec));
+  Features read = read_polygons(layer, field_of(layer.handle, spec));
   if (read.without_area > 0) {
     opening.reporter.warn(fmt::format(
         "{}: {} of its features are lines or points, which cover nothing; buffer them to polygons",
         name, read.without_area));
+  }
+  if (read.without_class > 0) {
+    opening.reporter.warn(fmt::format(
+        "{}: {} of its features have no value in the field {}, and are left out; give them one",
+        name, read.without_class, spec.field.value_or("")));
   }
   const std::vector<Cover> all = covers_of(read.classes, spec, opening.materials, opening.reporter);
   // A polygon of an unknown class must not hide one under it.
@@ -114,7 +126,11 @@ CoverLayerPtr open_polygon_cover(const LandCoverSpec& spec, const Box& area,
   }
   if (all.empty()) return nullptr;
   layer.map->cover(area);
-  return std::make_unique<PolygonCover>(polygons, std::move(covers), area, std::move(layer.map));
+  // The window is as wide as the world only if the file's two ends meet in the area.
+  std::vector<Point> laps = layer.map->laps();
+  std::erase_if(laps, [&](Point lap) { return std::abs(lap.x) > 2 * layer.window.width(); });
+  return std::make_unique<PolygonCover>(polygons, std::move(covers), area, std::move(layer.map),
+                                        std::move(laps));
 }
 
 }  // namespace underfoot

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <list>
 #include <mutex>
 
 #include "compiler/sources/landcover/land_cover.hpp"
@@ -16,26 +17,39 @@ constexpr size_t kMaxClasses = 4096;
 /// In pixels. A point on the edge of two pixels gets the same one whatever the rounding.
 constexpr double kEdge = 1e-7;
 
+/// The pixels over the terrain. A worldwide raster has two such pieces where its ends meet.
+struct Piece {
+  std::unique_ptr<BlockStore> store;
+  Point corner;
+  mutable ScratchPool<BlockStore::Reader> readers;
+};
+
 class RasterCover final : public CoverLayer {
  public:
-  RasterCover(std::unique_ptr<BlockStore> store, const CellRect& window, const Box& area,
-              std::unique_ptr<GridMap> map, std::vector<double> codes, std::vector<Cover> covers)
-      : store_(std::move(store)),
-        corner_{window.x0 - 0.5 - kEdge, window.y0 - 0.5 - kEdge},
+  RasterCover(std::list<Piece> pieces, const Box& area, std::unique_ptr<GridMap> map,
+              std::vector<double> codes, std::vector<Cover> covers)
+      : pieces_(std::move(pieces)),
         area_(area),
         map_(std::move(map)),
         codes_(std::move(codes)),
         covers_(std::move(covers)) {}
 
   void paint(std::span<const Point> points, std::span<Cover> covers) const override {
-    const auto reader = readers_.borrow();
+    for (const Piece& piece : pieces_) paint_piece(piece, points, covers);
+  }
+
+ private:
+  void paint_piece(const Piece& piece, std::span<const Point> points,
+                   std::span<Cover> covers) const {
+    const BlockStore& store = *piece.store;
+    const auto reader = piece.readers.borrow();
     size_t found = 0;
     for (size_t i = 0; i < points.size(); ++i) {
       if (!area_.contains(points[i])) continue;
       const Point at = map_->to_grid(points[i]).at;
-      const double u = at.x - corner_.x, v = at.y - corner_.y;
-      if (!(u >= 0 && u < store_->columns() && v >= 0 && v < store_->rows())) continue;
-      const double code = reader->value(*store_, static_cast<int>(u), static_cast<int>(v));
+      const double u = at.x - piece.corner.x, v = at.y - piece.corner.y;
+      if (!(u >= 0 && u < store.columns() && v >= 0 && v < store.rows())) continue;
+      const double code = reader->value(store, static_cast<int>(u), static_cast<int>(v));
       if (std::isnan(code)) continue;
       if (codes_[found] != code) {
         found = std::lower_bound(codes_.begin(), codes_.end(), code) - codes_.begin();
@@ -44,14 +58,11 @@ class RasterCover final : public CoverLayer {
     }
   }
 
- private:
-  std::unique_ptr<BlockStore> store_;
-  Point corner_;
+  std::list<Piece> pieces_;
   Box area_;
   std::unique_ptr<GridMap> map_;
   std::vector<double> codes_;  ///< All that occur, in order.
   std::vector<Cover> covers_;
-  mutable ScratchPool<BlockStore::Reader> readers_;
 };
 
 Mosaic describe(const LandCoverSpec& spec, const Opening& opening) {
@@ -102,10 +113,14 @@ CoverLayerPtr open_raster_cover(const LandCoverSpec& spec, const Box& area,
   const Mosaic mosaic = describe(spec, opening);
   auto map = std::make_unique<GridMap>(mosaic.grid(), mosaic.crs(), opening.crs, mosaic.centre(),
                                        mosaic.name());
-  const CellRect window = pixels_around(map->to_grid_exactly(area), 1).clipped(mosaic.extent());
+  map->centre_on(area);
+  const Box box = map->to_grid_exactly(area);
   std::set<double> codes;
-  LoadedRaster loaded;
-  if (!window.empty()) {
+  std::list<Piece> pieces;
+  for (const Point lap : map->laps()) {
+    const Box moved{box.xmin + lap.x, box.ymin + lap.y, box.xmax + lap.x, box.ymax + lap.y};
+    const CellRect window = pixels_around(moved, 1).clipped(mosaic.extent());
+    if (window.empty()) continue;
     check_raster_size(window, mosaic.name());
     std::mutex mutex;
     const auto inspect = [&](int, int, const Block& block) {
@@ -120,7 +135,9 @@ CoverLayerPtr open_raster_cover(const LandCoverSpec& spec, const Box& area,
       }
       return !found.empty();
     };
-    loaded = load_raster(mosaic, window, inspect, opening.reporter);
+    Piece& piece = pieces.emplace_back();
+    piece.store = load_raster(mosaic, window, inspect, opening.reporter).store;
+    piece.corner = {window.x0 - 0.5 - kEdge - lap.x, window.y0 - 0.5 - kEdge - lap.y};
   }
 
   std::vector<std::string> classes;
@@ -129,7 +146,7 @@ CoverLayerPtr open_raster_cover(const LandCoverSpec& spec, const Box& area,
   std::vector<Cover> covers = covers_of(classes, spec, opening.materials, opening.reporter);
   if (codes.empty()) return nullptr;
   map->cover(area);
-  return std::make_unique<RasterCover>(std::move(loaded.store), window, area, std::move(map),
+  return std::make_unique<RasterCover>(std::move(pieces), area, std::move(map),
                                        std::vector(codes.begin(), codes.end()), std::move(covers));
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "compiler/geo/features.hpp"
 #include "compiler/sources/landcover/land_cover.hpp"
 #include "compiler/sources/raster/raster_file.hpp"
 #include "format/error.hpp"
@@ -23,6 +24,22 @@ OGRLayerH layer_of(GDALDatasetH dataset, const LandCoverSpec& spec) {
                           spec.path.string(), suggestion(spec.layer.value_or(""), names)));
 }
 
+/// A filter by area would hide the features that have no geometry, so this reads them all.
+void check_features(OGRLayerH layer, const std::string& name, Reporter& reporter) {
+  // A country's rivers are read through their index alone.
+  constexpr GIntBig kMostIndexed = 100'000;
+  if (OGR_L_TestCapability(layer, OLCFastSpatialFilter) != 0 &&
+      OGR_L_GetFeatureCount(layer, TRUE) > kMostIndexed) {
+    return;
+  }
+  const Shapeless shapeless = read_features(layer, name, [](OGRFeatureH, OGRGeometryH) {});
+  if (shapeless.count == 0) return;
+  reporter.warn(
+      fmt::format("{}: features whose geometry is missing, empty or unreadable are left out: {} in "
+                  "all, of which feature {} is the first; mend or remove them",
+                  name, shapeless.count, shapeless.first));
+}
+
 }  // namespace
 
 bool has_features(const LandCoverSpec& spec) {
@@ -36,6 +53,7 @@ VectorLayer::VectorLayer(const LandCoverSpec& spec, const Box& area, const Openi
     : name(spec.path),
       dataset(gdal::open(spec.path, GDAL_OF_VECTOR)),
       handle(layer_of(dataset.get(), spec)) {
+  check_features(handle, name, opening.reporter);
   Crs own(OGR_L_GetSpatialRef(handle));
   OGREnvelope extent;
   const bool has_extent = OGR_L_GetExtent(handle, &extent, TRUE) == OGRERR_NONE;
@@ -52,18 +70,11 @@ VectorLayer::VectorLayer(const LandCoverSpec& spec, const Box& area, const Openi
 void VectorLayer::for_each(const std::function<void(OGRFeatureH, OGRGeometryH)>& visit) const {
   if (window.xmin > window.xmax) return;
   OGR_L_SetSpatialFilterRect(handle, window.xmin, window.ymin, window.xmax, window.ymax);
-  CPLErrorReset();
-  while (const gdal::Handle<OGR_F_Destroy> feature{OGR_L_GetNextFeature(handle)}) {
-    if (CPLGetLastErrorType() >= CE_Failure) break;
-    OGRGeometryH geometry = OGR_F_GetGeometryRef(feature.get());
-    if (geometry == nullptr) continue;
+  read_features(handle, name, [&](OGRFeatureH feature, OGRGeometryH geometry) {
     const gdal::Handle<OGR_G_DestroyGeometry> straight(
         OGR_G_GetLinearGeometry(geometry, 0.5, nullptr));
-    if (straight) visit(feature.get(), straight.get());
-    // A point that cannot be converted is no damage.
-    CPLErrorReset();
-  }
-  if (CPLGetLastErrorType() >= CE_Failure) gdal::fail(name, "is damaged", "check that it is whole");
+    if (straight) visit(feature, straight.get());
+  });
 }
 
 }  // namespace underfoot

@@ -25,7 +25,7 @@ inline LandCoverSpec river_as_cover(const RiverSpec& river, const Scene& scene) 
 }
 
 struct VectorLayer {
-  /// Throws Error.
+  /// Warns of features that have no geometry. Throws Error.
   VectorLayer(const LandCoverSpec& spec, const Box& area, const Opening& opening);
 
   /// Gives each feature in the area with its geometry, in which curves have become straight lines.

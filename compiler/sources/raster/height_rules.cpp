@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "compiler/layout/layout_keys.hpp"
+#include "compiler/sources/raster/vrt_unit.hpp"
 #include "format/error.hpp"
 #include "format/text/text_file.hpp"
 
@@ -95,6 +96,9 @@ double height_unit(const SourceSpec& spec, const RasterFile& file) {
   if (spec.crs && file.crs.vertical_unit() != 0) return file.crs.vertical_unit();
   if (metres_in(file.unit) != 0) return metres_in(file.unit);
   if (file.crs.vertical_unit() != 0) return file.crs.vertical_unit();
+  if (file.is_vrt && file.unit.empty()) {
+    if (const double unit = unit_of_vrt(file, metres_in); unit != 0) return unit;
+  }
   if (!file.crs.geographic() && !file.crs.metric()) {
     refuse(file,
            "its x and y are not in metres, and it does not say what its heights are in; set "

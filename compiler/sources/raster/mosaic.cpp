@@ -86,8 +86,8 @@ Mosaic::Mosaic(std::vector<RasterFile> files, Resampling resampling, std::string
       throw Error(name_ + ": some tiles have a CRS and some have none; set crs for all of them");
     }
     Point& origin = file.grid->origin;
-    if (file.crs.geographic() && crs_.geographic())
-      origin.x = longitude_near(origin.x, grid_.origin.x);
+    if (file.crs.turn() == crs_.turn())
+      origin.x = longitude_near(origin.x, grid_.origin.x, crs_.turn());
     Tile tile{std::move(file), {}, nullptr};
     const RasterFile& own = tile.file;
     if (const auto place = own.crs.same_as(crs_) ? place_on(grid_, own) : std::nullopt) {

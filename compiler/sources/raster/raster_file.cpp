@@ -159,6 +159,7 @@ void describe_dataset(GDALDatasetH dataset, RasterFile& file) {
   GDALRasterBandH band = GDALGetRasterBand(dataset, file.band);
   file.type = GDALGetRasterDataType(band);
   file.unit = GDALGetRasterUnitType(band);
+  if (file.unit == "unspecified") file.unit.clear();  // Idrisi's word for none.
   file.scale = GDALGetRasterScale(band, nullptr);
   file.offset = GDALGetRasterOffset(band, nullptr);
   int has_nodata = 0;
@@ -173,11 +174,12 @@ void describe_dataset(GDALDatasetH dataset, RasterFile& file) {
 
   GDALGetBlockSize(band, &file.block_columns, &file.block_rows);
   const std::string driver = GDALGetDriverShortName(GDALGetDatasetDriver(dataset));
+  file.is_vrt = driver == "VRT";
   const bool packed = std::string_view(GDALGetDescription(dataset)).starts_with("/vsi");
   // GDAL shows a TIFF that is one compressed strip as single rows, which must be read in order.
   const bool maybe_one_strip = file.block_rows == 1 && file.type == GDT_Byte;
   file.seekable = !packed && !maybe_one_strip && file.block_rows <= 1024 &&
-                  (driver == "GTiff" || driver == "HFA" || driver == "VRT");
+                  (driver == "GTiff" || driver == "HFA" || file.is_vrt);
   if (driver == "AAIGrid") {
     check_raster_size({0, 0, file.columns, file.rows}, path);
     check_ascii_grid(GDALGetDescription(dataset), file);

@@ -31,6 +31,7 @@ struct RasterFile {
   std::vector<double> greys;   ///< The palette, if it has only greys.
   bool in_colour = false;      ///< Has a palette or bands that are not grey.
   bool has_palette = false, has_mask = false;
+  bool is_vrt = false;
   bool is_thematic = false;   ///< Says that its values are classes.
   bool has_bad_prj = false;   ///< Has no CRS, but a .prj that could not be understood.
   bool says_degrees = false;  ///< Its columns are named longitude and latitude.

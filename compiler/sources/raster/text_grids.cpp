@@ -9,7 +9,7 @@
 #include <unordered_set>
 
 #include "compiler/geo/archive.hpp"
-#include "compiler/geo/decoded_grid.hpp"
+#include "compiler/geo/decoded_text.hpp"
 #include "compiler/geo/points_file.hpp"
 #include "compiler/geo/scratch_file.hpp"
 #include "compiler/sources/raster/block_store.hpp"

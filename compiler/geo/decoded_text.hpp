@@ -1,4 +1,4 @@
-// Esri ASCII grids as editors save them, such as in UTF-16, in the one form that GDAL reads.
+// Esri ASCII and GeoJSON as editors save them, such as in UTF-16, in the one form that GDAL reads.
 #pragma once
 
 #include <string>
@@ -16,7 +16,7 @@ void install_decoding();
 bool is_ascii_grid(const std::string& name);
 
 /// Opens it, and its sidecars, through plain copies in scratch files. The dataset's description is
-/// `name`. Null on failure, with the cause as GDAL's last message.
-Dataset open_decoded_grid(const std::string& name);
+/// `name`. Null on failure, with the cause as GDAL's last message, or if it is neither format.
+Dataset open_decoded(const std::string& name, unsigned kinds);
 
 }  // namespace underfoot::gdal

@@ -1,4 +1,4 @@
-#include "compiler/geo/decoded_grid.hpp"
+#include "compiler/geo/decoded_text.hpp"
 
 #include <cpl_vsi.h>
 #include <fcntl.h>
@@ -9,6 +9,7 @@
 #include <memory>
 
 #include "compiler/geo/archive.hpp"
+#include "compiler/geo/features.hpp"
 #include "compiler/geo/scratch_file.hpp"
 #include "format/error.hpp"
 
@@ -41,6 +42,19 @@ FILE* plain_copy(const std::string& name) {
   return copy.release();
 }
 
+/// Its first five letters, in lower case. Empty for a file that is not text.
+std::string start_of(const std::string& name) {
+  const CPLErrorStateBackuper earlier_error;
+  try {
+    LineReader lines = lines_of(name, name);
+    std::string first;
+    while (lines.next(first) && trimmed(first).empty()) continue;
+    return lower_case(trimmed(first).substr(0, 5));
+  } catch (const Error&) {
+    return "";
+  }
+}
+
 }  // namespace
 
 void install_decoding() {
@@ -71,22 +85,18 @@ void install_decoding() {
 }
 
 bool is_ascii_grid(const std::string& name) {
-  const CPLErrorStateBackuper earlier_error;
-  try {
-    LineReader lines = lines_of(name, name);
-    std::string first;
-    while (lines.next(first) && trimmed(first).empty()) continue;
-    return lower_case(trimmed(first).substr(0, 5)) == "ncols";
-  } catch (const Error&) {
-    return false;
-  }
+  return start_of(name) == "ncols";
 }
 
-Dataset open_decoded_grid(const std::string& name) {
-  constexpr std::array<const char*, 2> kOnlyDriver{"AAIGrid", nullptr};
+Dataset open_decoded(const std::string& name, unsigned kinds) {
+  const bool is_grid = (kinds & GDAL_OF_RASTER) != 0 && is_ascii_grid(name);
+  if (!is_grid && ((kinds & GDAL_OF_VECTOR) == 0 || !start_of(name).starts_with('{')))
+    return nullptr;
+  const std::array<const char*, 2> only_driver{is_grid ? "AAIGrid" : "GeoJSON"};
+  const std::array<const char*, 2> options{kKeepFeatureText};
   CPLErrorReset();
   Dataset dataset(
-      GDALOpenEx((kPrefix + name).c_str(), GDAL_OF_RASTER, kOnlyDriver.data(), nullptr, nullptr));
+      GDALOpenEx((kPrefix + name).c_str(), kinds, only_driver.data(), options.data(), nullptr));
   if (dataset) GDALSetDescription(dataset.get(), name.c_str());
   return dataset;
 }
