@@ -99,6 +99,40 @@ TEST_F(Raster, applies_scale_offset_and_the_unit_of_its_band) {
   EXPECT_NEAR(z(0, 4), -897.9, 1e-9);
 }
 
+TEST_F(Raster, has_its_unit_from_a_tag_or_a_projection_file) {
+  TestRaster raster;
+  raster.adjust = [](GDALDatasetH, GDALRasterBandH band) {
+    GDALSetMetadataItem(band, "UNITS", "feet", nullptr);
+  };
+  raster.write(folder / "tagged.tif", [](double, double) { return 100; });
+  open_source("tagged.tif");
+  EXPECT_NEAR(z(4, 4), 30.48, 1e-9);
+
+  folder.write("a.asc",
+               "ncols 2\nnrows 2\nxllcenter 500000\nyllcenter 0\ncellsize 5\n100 100\n100 100\n");
+  for (const auto& [word, unit] : {std::pair{"FEET", kUsFoot}, {"METERS", 1.0}, {"NO", 1.0}}) {
+    folder.write(
+        "a.prj",
+        fmt::format("Projection UTM\nZone 17\nDatum NAD83\nZunits  {}\nUnits METERS\nParameters\n",
+                    word));
+    open_source("a.asc");
+    EXPECT_NEAR(z(500002, 2), 100 * unit, 1e-9) << word;
+    EXPECT_TRUE(warnings.empty()) << word;
+  }
+
+  std::filesystem::copy(folder / "a.asc", folder / "w001001.adf");
+  folder.write("prj.adf", "Zunits FEET\n");
+  open_source("w001001.adf");
+  EXPECT_NEAR(z(500002, 2), 100 * kUsFoot, 1e-9);
+
+  TestRaster{2, 2, {499997.5, 5, 0, 7.5, 0, -5}, "EPSG:26917+6360"}.write(
+      folder / "b.tif", [](double, double) { return 100; });
+  gdal::write_copy("AAIGrid", folder / "a.asc", gdal::open(folder / "b.tif", GDAL_OF_RASTER).get());
+  std::filesystem::remove(folder / "a.asc.aux.xml");
+  open_source("a.asc", "crs = 'EPSG:32617'");
+  EXPECT_NEAR(z(500002, 2), 100 * kUsFoot, 1e-9);
+}
+
 TEST_F(Raster, in_feet_becomes_the_same_projection_in_metres) {
   TestRaster raster{.transform = {2000000, 10, 0, 700000, 0, -10}, .crs = "EPSG:2264"};
   const auto height = [](double x, double) { return x - 2000000; };

@@ -95,7 +95,7 @@ double height_unit(const SourceSpec& spec, const RasterFile& file) {
   if (spec.z_range) return spec.units.value_or(1);
   if (spec.crs && file.crs.vertical_unit() != 0) return file.crs.vertical_unit();
   if (metres_in(file.unit) != 0) return metres_in(file.unit);
-  if (file.crs.vertical_unit() != 0) return file.crs.vertical_unit();
+  if (file.vertical_unit != 0) return file.vertical_unit;
   if (file.is_vrt && file.unit.empty()) {
     if (const double unit = unit_of_vrt(file, metres_in); unit != 0) return unit;
   }

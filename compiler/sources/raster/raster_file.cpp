@@ -158,8 +158,7 @@ void describe_dataset(GDALDatasetH dataset, RasterFile& file) {
 
   GDALRasterBandH band = GDALGetRasterBand(dataset, file.band);
   file.type = GDALGetRasterDataType(band);
-  file.unit = GDALGetRasterUnitType(band);
-  if (file.unit == "unspecified") file.unit.clear();  // Idrisi's word for none.
+  file.unit = unit_of(band);
   file.scale = GDALGetRasterScale(band, nullptr);
   file.offset = GDALGetRasterOffset(band, nullptr);
   int has_nodata = 0;
@@ -211,8 +210,18 @@ void read_pixels(const RasterFile& file, GDALDatasetH dataset, const CellRect& w
 
 }  // namespace
 
+std::string unit_of(GDALRasterBandH band) {
+  std::string unit = GDALGetRasterUnitType(band);
+  // The word is Idrisi's for none.
+  if (!unit.empty() && unit != "unspecified") return unit;
+  // Where tools that follow netCDF's conventions write it.
+  const char* tag = GDALGetMetadataItem(band, "units", nullptr);
+  return tag != nullptr ? tag : "";
+}
+
 void RasterFile::set_crs(OGRSpatialReferenceH srs) {
   crs = Crs(srs);
+  vertical_unit = crs.vertical_unit();
   if (srs != nullptr && OSRIsLocal(srs) != 0) local_unit = OSRGetLinearUnits(srs, nullptr);
 }
 

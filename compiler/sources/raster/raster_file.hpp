@@ -36,6 +36,7 @@ struct RasterFile {
   bool has_bad_prj = false;   ///< Has no CRS, but a .prj that could not be understood.
   bool says_degrees = false;  ///< Its columns are named longitude and latitude.
   double local_unit = 1;      ///< Metres in a unit of x and y, if its CRS is a site's own.
+  double vertical_unit = 0;   ///< That of the CRS that it came with, even if `crs` has changed.
   std::shared_ptr<const double> cells;  ///< Row by row, if it is not read through GDAL.
   int block_columns = 0, block_rows = 0;
   int stride = 1;         ///< Each of its pixels stands for this many of the file's, each way.
@@ -53,6 +54,9 @@ struct RasterFile {
   /// `value` as this band would hold it.
   double stored(double value) const;
 };
+
+/// Of its values, as the file spells it; empty if it does not say.
+std::string unit_of(GDALRasterBandH band);
 
 /// The files that `pattern` matches, in order; itself if it is a file or has no wildcard. It
 /// may go through an archive.

@@ -49,6 +49,24 @@ void read_projection(const fs::path& raster, RasterFile& file) {
   if (!file.has_bad_prj) file.set_crs(srs.get());
 }
 
+/// ArcInfo's projection files give the unit of height in a row that GDAL passes over.
+void read_z_units(const fs::path& raster, RasterFile& file) {
+  std::error_code ignored;
+  const fs::path beside = fs::is_directory(raster, ignored) ? raster / "prj"
+                          : lower_case(raster.extension().string()) == ".adf"
+                              ? raster.parent_path() / "prj"
+                              : "";
+  constexpr std::string_view kKey = "zunits";
+  for (const std::string& row :
+       beside.empty() ? rows_beside(raster, {".prj", ".PRJ"}) : rows_beside(beside, {".adf"})) {
+    const std::string text = lower_case(row);
+    if (!text.starts_with(kKey)) continue;
+    const std::string_view unit = trimmed(std::string_view(text).substr(kKey.size()));
+    // As with x and y, its feet are survey feet.
+    if (unit != "no") file.unit = unit == "feet" ? "us-ft" : unit;
+  }
+}
+
 /// Where gdal_edit.py and QGIS keep the CRS of a format that has no room for one.
 void read_auxiliary_crs(const std::string& name, RasterFile& file) {
   const std::string auxiliary = name + ".aux.xml";
@@ -84,6 +102,7 @@ void read_sidecars(const std::string& name, RasterFile& file) {
   const fs::path raster = plain_name(name);
   if (file.crs.empty() && file.cells) read_auxiliary_crs(raster, file);
   if (file.crs.empty()) read_projection(raster, file);
+  if (file.unit.empty()) read_z_units(raster, file);
   if (!file.grid) read_world_file(raster, file);
 }
 

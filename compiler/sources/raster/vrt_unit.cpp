@@ -37,7 +37,7 @@ struct Survey {
     const int bands = file ? GDALGetRasterCount(file.get()) : 0;
     if (bands == 0) return;
     GDALRasterBandH band = GDALGetRasterBand(file.get(), std::min(top.band, bands));
-    const std::string unit = GDALGetRasterUnitType(band);
+    const std::string unit = unit_of(band);
     const std::string_view driver = GDALGetDriverShortName(GDALGetDatasetDriver(file.get()));
     if (unit.empty() && driver == "VRT") return add_files_of(file.get(), top);
     changes_values |= GDALGetRasterScale(band, nullptr) != top.scale;
