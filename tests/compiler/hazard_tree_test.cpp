@@ -384,6 +384,7 @@ TEST_F(HazardFiles, NoFeatureIsLeftOutInSilence) {
     });
   };
   const std::string cover = "[[landcover]]\nfield = 'kind'";
+  const std::string ring_too_shallow = "[[" + ring + "], " + ring + "]";
   for (const std::string& table : {cover, std::string("[[river]]")}) {
     EXPECT_EQ(compiling(table, feature(good)), "no error");
     EXPECT_TRUE(warnings.empty());
@@ -394,7 +395,7 @@ TEST_F(HazardFiles, NoFeatureIsLeftOutInSilence) {
     for (const std::string& bad : {shape("Polgon", "[" + ring + "]"), shape("Polygon", ring),
                                    shape("LineString", "[[1, 1], [2, null]]"),
                                    shape("LineString", "[[1, 1], [NaN, 2], [3, 3]]"),
-                                   shape("MultiPolygon", "[[" + ring + "], " + ring + "]")}) {
+                                   shape("MultiPolygon", ring_too_shallow)}) {
       EXPECT_THAT(compiling(table, feature(bad)), HasSubstr("a.geojson: the geometry of feature 2"))
           << bad;
     }
