@@ -26,8 +26,11 @@ Cursor::Cursor(const TerrainView& view, CursorRecord& record, DemandLoader* dema
   cells_per_metre = four::Doubles{scale.cells_per_metre, scale.cells_per_metre};
   bias = four::Doubles{kPositionBias, kPositionBias};
 
-  // Without a tree there are still patches, for which any small cells will do.
   const TerrainHeader& header = *view.header;
+  const int metre_level = header.lattice.level_for(kKnownSquareMetres) - header.finest_level;
+  known.shift = kFractionBits + std::clamp(metre_level, -kMaxLevelSpan, kMaxLevelSpan);
+
+  // Without a tree there are still patches, for which any small cells will do.
   const bool has_tree = !header.leaves.empty();
   const int above_finest =
       has_tree ? header.leaves.level - header.finest_level

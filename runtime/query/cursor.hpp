@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "runtime/query/interpolation.hpp"
+#include "runtime/query/known_cells.hpp"
 #include "runtime/query/overlay_cache.hpp"
 #include "shm/cursor_record.hpp"
 #include "shm/segment_layout.hpp"
@@ -27,25 +28,8 @@ struct CellSource {
   UF_INLINE const uint16_t* at(uint32_t cell) const noexcept { return cells + (cell & mask); }
 };
 
-/// A window again if its page has one sheet, in the form that takes the fewest instructions.
-struct PlainWindow {
-  four::Longs lifts{};  ///< As in RecentZone.
-  four::Floats slope_scales{};
-  Position first, end;  ///< `end` is 0 if the page has several sheets, or was not resident.
-  uint64_t cell_shift = 0;
-  /// Cells are counted from position 0, far outside the page, so these two wrap.
-  uintptr_t post_origin = 0;
-  uint32_t first_cell = 0;
-
-  UF_INLINE bool holds(Position p) const noexcept {
-    return __builtin_expect(p.x >= first.x, 1) && __builtin_expect(p.x < end.x, 1) &&
-           __builtin_expect(p.y >= first.y, 1) && __builtin_expect(p.y < end.y, 1);
-  }
-};
-
 /// The part of one zone that lies in one page, and the slot that held the page.
 struct Window {
-  PlainWindow plain;
   PositionRect rect;  ///< Empty if the page was not resident.
   Position corner;    ///< Of the page.
   const SlotHead* head = nullptr;
@@ -117,14 +101,15 @@ struct alignas(64) Cursor {
   }
   UF_INLINE OverlayStamp overlay_stamp() const noexcept { return {published_overlay->acquire()}; }
 
-  // An ordinary query reads only the members down to the window.
+  // An ordinary query reads only the members down to the known cells.
   QueryFunction query;  ///< In the cursor's frame.
   double allowance = kDefaultAllowance;
   four::Doubles origin, cells_per_metre, bias;  ///< `scale`, for both axes at once.
   CursorRecord* record;
   const float* friction;
   const Shared<uint64_t>* published_overlay;
-  std::array<uintptr_t, 4> recent_posts{};  ///< Of the last queries in the window.
+  KnownCells known;
+
   Window window;
 
   SlotTable slots;

@@ -141,31 +141,54 @@ struct Slope {
   Floats per_cell;
 };
 
+/// What a surface is inside one cell. A linear one has two terms.
+struct Shape {
+  double base;
+  std::array<Floats, 4> terms;
+};
+
 /// `post` is the cell's south-west corner.
 template <SurfaceKind kSurface>
-UF_INLINE Slope interpolate(const int32_t* post, Floats yx) noexcept {
+UF_INLINE void read_shape(const int32_t* post, Shape& out) noexcept {
   if constexpr (kSurface == SurfaceKind::linear) {
     const auto corners =
         std::bit_cast<Words>(Doubles{two_posts(post), two_posts(post + kPageStride)});
     // The rises along the south, west, north and east edges.
     const Floats edges = to_floats(__builtin_shufflevector(corners, corners, 1, 2, 3, 3) -
                                    __builtin_shufflevector(corners, corners, 0, 0, 2, 1));
-    const Floats per_cell =
-        edges + (__builtin_shufflevector(edges, edges, 2, 3, 2, 3) - edges) * yx;
-    const Floats rises = __builtin_shufflevector(per_cell, edges, 1, 1, 4, 4) * yx;
-    return {above_post(first_as_double(corners), rises[3] + rises[0]), per_cell};
+    out.base = first_as_double(corners);
+    out.terms[0] = edges;
+    out.terms[1] = __builtin_shufflevector(edges, edges, 2, 3, 2, 3) - edges;
   } else {
     const Words own_row = four_posts(post - 1);
     const Words base = __builtin_shufflevector(own_row, own_row, 1, 1, 1, 1);
-    const std::array rows{to_floats(four_posts(post - kPageStride - 1) - base),
-                          to_floats(own_row - base),
-                          to_floats(four_posts(post + kPageStride - 1) - base),
-                          to_floats(four_posts(post + 2 * kPageStride - 1) - base)};
-    const Floats fx = lane<1>(yx), fy = lane<0>(yx);
-    const Floats columns = mix(rows, weights(fy)), across = weights(fx), heights = columns * across;
-    return {above_post(first_as_double(base), sums(heights, heights)[0]),
-            sums(columns * slopes(fx), mix(rows, slopes(fy)) * across)};
+    out.base = first_as_double(base);
+    out.terms = {to_floats(four_posts(post - kPageStride - 1) - base), to_floats(own_row - base),
+                 to_floats(four_posts(post + kPageStride - 1) - base),
+                 to_floats(four_posts(post + 2 * kPageStride - 1) - base)};
   }
+}
+
+template <SurfaceKind kSurface>
+UF_INLINE Slope slope_in(const Shape& shape, Floats yx) noexcept {
+  if constexpr (kSurface == SurfaceKind::linear) {
+    const Floats edges = shape.terms[0], per_cell = edges + shape.terms[1] * yx;
+    const Floats rises = __builtin_shufflevector(per_cell, edges, 1, 1, 4, 4) * yx;
+    return {above_post(shape.base, rises[3] + rises[0]), per_cell};
+  } else {
+    const Floats fx = lane<1>(yx), fy = lane<0>(yx);
+    const Floats columns = mix(shape.terms, weights(fy)), across = weights(fx);
+    const Floats heights = columns * across;
+    return {above_post(shape.base, sums(heights, heights)[0]),
+            sums(columns * slopes(fx), mix(shape.terms, slopes(fy)) * across)};
+  }
+}
+
+template <SurfaceKind kSurface>
+UF_INLINE Slope interpolate(const int32_t* post, Floats yx) noexcept {
+  Shape shape;
+  read_shape<kSurface>(post, shape);
+  return slope_in<kSurface>(shape, yx);
 }
 
 UF_INLINE Floats in_plan(float value) noexcept {

@@ -64,7 +64,6 @@ UF_INLINE bool move_window(Cursor& cursor, const RecentZone& zone, Position p) n
   window.key = key;
   window.corner = corner;
   window.shift = zone.shift;
-  window.plain.end = {};
   window.slope_scale = zone.slope_scale;
   const FoundPage found = cursor.slots.find(key);
   if (!found) [[unlikely]] {
@@ -81,18 +80,6 @@ UF_INLINE bool move_window(Cursor& cursor, const RecentZone& zone, Position p) n
   window.slot = found.slot;
   window.cells =
       window.head->sheets.get() == 1 ? cells_of_slot(cursor.slots, found.slot) : CellSource{};
-  if (window.cells.cells == nullptr) return true;
-
-  const uint64_t cell_shift = zone.shift + kFractionBits;
-  const uint64_t i = corner.x >> cell_shift, j = corner.y >> cell_shift;
-  window.plain = {zone.lifts,
-                  four::in_plan(zone.slope_scale),
-                  {x0, y0},
-                  {x0 + window.rect.width, y0 + window.rect.height},
-                  cell_shift,
-                  reinterpret_cast<uintptr_t>(window.posts + Sheet::post_index(0, 0)) -
-                      (j * kPageStride + i) * sizeof(int32_t),
-                  static_cast<uint32_t>(j * kPageCells + i)};
   return true;
 }
 

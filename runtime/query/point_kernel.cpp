@@ -2,6 +2,7 @@
 // the time. Whatever is rare is therefore a tail call, which saves no registers.
 #include "runtime/query/point_kernel.hpp"
 
+#include "runtime/query/copy_cell.hpp"
 #include "runtime/query/locate.hpp"
 #include "runtime/query/overlay_query.hpp"
 #include "runtime/query/point_query.hpp"
@@ -39,7 +40,7 @@ UF_INLINE uint32_t answer(Cursor& cursor, double x, double y, Position p, const 
                           uf_sample& out) noexcept {
   const four::Floats normal = four::normal(slope.per_cell, slope_scales);
   const OverlayStamp stamp = cursor.overlay_stamp();
-  write_sample(cursor, slope.z, normal, cell, layer, stamp.generation(), out);
+  write_sample(slope.z, normal, state_of(cursor, cell, layer), stamp.generation(), out);
   if (!stamp.active()) [[likely]]
     return 0;
   return add_overlay_to(cursor, x, y, out, p.x, p.y, cell, stamp);
@@ -106,8 +107,8 @@ HWY_NOINLINE uint32_t query_elsewhere(Cursor& cursor, double x, double y, double
     if (cell == SlotHead::kVaried) cell = read_racing(&slots.sheets[found.slot].cells[at.cell()]);
     if (slope.z <= z_ref + cursor.allowance && head.sheets.get() == 1 &&
         (cell & kNeedsGeneralPath) == 0 && is_unchanged(head, found.sequence)) [[likely]] {
-      write_sample(cursor, slope.z, four::normal(slope.per_cell, four::in_plan(zone->slope_scale)),
-                   cell, 0, stamp.generation(), out);
+      write_sample(slope.z, four::normal(slope.per_cell, four::in_plan(zone->slope_scale)),
+ state_of(cursor, cell, 0), stamp.generation(), out);
       const uint32_t status =
           kOverlay ? add_overlay_to(cursor, x, y, out, p.x, p.y, cell, stamp) : 0;
       if (!was_here_lately(cursor, found.slot)) return status;
@@ -117,52 +118,57 @@ HWY_NOINLINE uint32_t query_elsewhere(Cursor& cursor, double x, double y, double
   return query_arriving<kSurface>(cursor, x, y, z_ref, out, p.x, p.y);
 }
 
-/// Returns `post`. The query four back was most likely for the same wheel, in the same cell. Taking
-/// the value from there lets the processor read the posts while it still works the position out.
-UF_INLINE const int32_t* as_predicted(Cursor& cursor, uint64_t turn, uintptr_t post) noexcept {
-  uintptr_t& earlier = cursor.recent_posts[turn % cursor.recent_posts.size()];
-  if (earlier != post) [[unlikely]]
-    earlier = post;
-  // After a plain read the compiler, knowing that they are equal, would use `post`.
-  return reinterpret_cast<const int32_t*>(read_racing(&earlier));
+/// False if a query with this limit might take another surface.
+template <SurfaceKind kSurface>
+UF_INLINE bool answer_from(const KnownCell& known, four::Longs position, double limit,
+                           uf_sample& out) noexcept {
+  const four::Slope slope =
+      four::slope_in<kSurface>(known.shape, four::fractions(position << known.lifts));
+  if (!(slope.z <= limit) || !(limit <= known.ceiling)) [[unlikely]]
+    return false;
+  write_sample(slope.z, four::normal(slope.per_cell, known.slope_scales), known.dry,
+               OverlayStamp{known.stamp}.generation(), out);
+  if (known.water > slope.z) {
+    out.friction = known.wet_friction;
+    out.water_depth = static_cast<float>(known.water - slope.z);
+    out.overlay = known.dry.overlay | UF_FLOODED;
+  }
+  return true;
 }
 
-/// For a point that is not in the plain window.
-template <SurfaceKind kSurface>
-UF_INLINE uint32_t query_aside(Cursor& cursor, double x, double y, double z_ref, uf_sample& out,
-                               Position p, four::Longs position) noexcept {
-  if (cursor.window.cells.cells == nullptr && cursor.window.rect.holds(p)) {
-    return query_layered<kSurface>(cursor, x, y, z_ref, out, p.x, p.y);
+/// For a point in the window.
+template <SurfaceKind kSurface, bool kLayered>
+HWY_NOINLINE uint32_t query_copying(Cursor& cursor, double x, double y, double z_ref,
+                                    uf_sample& out, uint64_t position_x, uint64_t position_y,
+                                    four::Longs position, KnownCell& known) noexcept {
+  const double limit = z_ref + cursor.allowance;
+  if (copy_cell<kSurface, kLayered>(cursor, {position_x, position_y}, limit, known) &&
+      answer_from<kSurface>(known, position, limit, out)) [[likely]] {
+    return 0;
   }
-  const OverlayStamp stamp = cursor.overlay_stamp();
-  return stamp.active()
-             ? query_elsewhere<kSurface, true>(cursor, x, y, z_ref, out, p.x, p.y, position, stamp)
-             : query_elsewhere<kSurface, false>(cursor, x, y, z_ref, out, p.x, p.y, position,
-                                                stamp);
+  return query_layered<kSurface>(cursor, x, y, z_ref, out, position_x, position_y);
 }
 
 template <SurfaceKind kSurface>
 uint32_t query_point(Cursor& cursor, double x, double y, double z_ref, uf_sample& out) noexcept {
   const four::Longs position = position_of(cursor, x, y);
   const Position p{position[0], position[1]};
-  const uint64_t turn = cursor.note_queries(p, 1);
-  const Window& window = cursor.window;
-  const PlainWindow& plain = window.plain;
-  if (!plain.holds(p)) {
-    return query_aside<kSurface>(cursor, x, y, z_ref, out, p, position);
+  cursor.note_queries(p, 1);
+  const OverlayStamp stamp = cursor.overlay_stamp();
+  KnownCell& known = cursor.known.place_of(p);
+  if (known.holds(p) && known.stamp == stamp.bits &&
+      answer_from<kSurface>(known, position, z_ref + cursor.allowance, out)) [[likely]] {
+    return 0;
   }
-  const uint64_t i = p.x >> plain.cell_shift, j = p.y >> plain.cell_shift;
-  const uint64_t index = j * kPageCells + i;
-  const uint32_t cell = read_racing(window.cells.at(index - plain.first_cell));
-  const uintptr_t post =
-      plain.post_origin + (index + j * (kPageStride - kPageCells)) * sizeof(int32_t);
-  const four::Slope slope = four::interpolate<kSurface>(as_predicted(cursor, turn, post),
-                                                        four::fractions(position << plain.lifts));
-  if ((cell & kNeedsGeneralPath) != 0 || !window.is_current() ||
-      !(slope.z <= z_ref + cursor.allowance)) [[unlikely]] {
-    return query_general(cursor, x, y, z_ref, out);
+  if (cursor.window.rect.holds(p)) {
+    return cursor.window.cells.cells != nullptr
+               ? query_copying<kSurface, false>(cursor, x, y, z_ref, out, p.x, p.y, position, known)
+               : query_copying<kSurface, true>(cursor, x, y, z_ref, out, p.x, p.y, position, known);
   }
-  return answer(cursor, x, y, p, slope, plain.slope_scales, cell, 0, out);
+  return stamp.active()
+             ? query_elsewhere<kSurface, true>(cursor, x, y, z_ref, out, p.x, p.y, position, stamp)
+             : query_elsewhere<kSurface, false>(cursor, x, y, z_ref, out, p.x, p.y, position,
+                                                stamp);
 }
 
 }  // namespace

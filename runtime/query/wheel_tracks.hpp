@@ -12,6 +12,8 @@ namespace underfoot {
 inline constexpr int kStepsAhead = 6;
 /// Wheels that take turns in several pages would only throw each other out of the window.
 inline constexpr uint32_t kVisitsToMoveWindow = 3;
+/// Unless their cells are large enough to copy: within this many levels of kKnownSquareMetres.
+inline constexpr uint32_t kLevelsWorthCopying = 2;
 
 /// Two queries in one page are taken for two steps of one wheel. Notes this one.
 UF_INLINE bool was_here_lately(Cursor& cursor, uint32_t slot) noexcept {
@@ -22,7 +24,7 @@ UF_INLINE bool was_here_lately(Cursor& cursor, uint32_t slot) noexcept {
 UF_INLINE void follow_wheel(Cursor& cursor, const RecentZone& zone, uint32_t slot,
                             Position p) noexcept {
   cursor.visits = std::exchange(cursor.visited_slot, slot) == slot ? cursor.visits + 1 : 1;
-  if (cursor.visits >= kVisitsToMoveWindow) [[unlikely]] {
+  if (cursor.visits >= kVisitsToMoveWindow || zone.shift + kFractionBits + kLevelsWorthCopying >= cursor.known.shift) [[unlikely]] {
     move_window(cursor, zone, p);
     return;
   }

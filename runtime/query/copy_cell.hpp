@@ -1,0 +1,111 @@
+// Makes a KnownCell from the window's page.
+#pragma once
+
+#include <algorithm>
+
+#include "runtime/query/locate.hpp"
+#include "runtime/query/overlay_query.hpp"
+#include "runtime/query/point_query.hpp"
+
+namespace underfoot {
+
+/// In kHeightUnit.
+struct HeightRange {
+  int64_t low, high;
+};
+
+/// Holds every height that is interpolated in the cell: both surfaces are means of their posts, and
+/// the margin is more than floats can lose.
+template <SurfaceKind kSurface>
+UF_INLINE HeightRange range_of_cell(const int32_t* south_west) noexcept {
+  constexpr int kApron = apron_of(kSurface);
+  int32_t low = INT32_MAX, high = INT32_MIN;
+#pragma GCC unroll 4
+  for (int j = -kApron; j <= 1 + kApron; ++j) {
+#pragma GCC unroll 4
+    for (int i = -kApron; i <= 1 + kApron; ++i) {
+      const int32_t post = read_racing(south_west + j * kPageStride + i);
+      low = std::min(low, post), high = std::max(high, post);
+    }
+  }
+  const int64_t margin = 1 + ((int64_t{high} - low) >> 16);
+  return {low - margin, high + margin};
+}
+
+/// The sheet that every query in a cell takes, if its limit lies between that and the ceiling.
+struct SheetOfCell {
+  const int32_t* post = nullptr;
+  uint32_t cell = cell::kAbsent;  ///< Stays so if there is no such sheet near `limit`.
+  uint32_t layer = 0;
+  double ceiling = INFINITY;
+};
+
+template <SurfaceKind kSurface>
+UF_INLINE SheetOfCell choose_sheet_of_cell(const Cursor& cursor, PagePoint at,
+                                           double limit) noexcept {
+  const uint32_t post = at.post(), cell_index = at.cell();
+  SheetOfCell chosen;
+  HeightRange own{INT64_MIN, INT64_MIN};
+  int64_t top_of_others = INT64_MIN;
+  uint32_t in_reach = 0;
+  for_each_sheet(cursor.slots, cursor.window.slot,
+                 [&](const int32_t* posts, CellSource cells) __attribute__((always_inline)) {
+                   const uint16_t code = read_racing(cells.at(cell_index));
+                   if ((code & cell::kAbsent) != 0) return;
+                   HeightRange range = range_of_cell<kSurface>(posts + post);
+                   const double low = static_cast<double>(range.low) * kHeightUnit;
+                   if (!(low <= limit)) {
+                     chosen.ceiling = std::min(chosen.ceiling, low);
+                     return;
+                   }
+                   ++in_reach;
+                   if (range.low > own.low) {
+                     std::swap(range, own);
+                     chosen.post = posts + post, chosen.cell = code;
+                   }
+                   top_of_others = std::max(top_of_others, range.high);
+                 });
+  if (top_of_others >= own.low) chosen.cell = cell::kAbsent;
+  chosen.layer = in_reach - 1;
+  return chosen;
+}
+
+/// For a point in the window, whose page has several sheets if kLayered. False if answers there
+/// need a flag or a look at the overlay, or the page has changed; `out` then answers nothing.
+template <SurfaceKind kSurface, bool kLayered>
+UF_INLINE bool copy_cell(const Cursor& cursor, Position p, double limit, KnownCell& out) noexcept {
+  const Window& window = cursor.window;
+  const OverlayStamp stamp = cursor.overlay_stamp();
+  const KnownLeaf* leaf = stamp.active() ? known_leaf(cursor, stamp, p) : nullptr;
+  out.ceiling = NAN;
+  if (stamp.active() && leaf == nullptr) return false;
+
+  const PagePoint at = window.point(p);
+  const SheetOfCell sheet =
+      kLayered ? choose_sheet_of_cell<kSurface>(cursor, at, limit)
+               : SheetOfCell{window.posts + at.post(), read_racing(window.cells.at(at.cell()))};
+  if ((sheet.cell & kNeedsGeneralPath) != 0) return false;
+  four::read_shape<kSurface>(sheet.post, out.shape);
+  if (!window.is_current()) return false;
+
+  uint32_t square_shift = window.shift + kFractionBits;
+  const uint64_t lift = 64 - square_shift;
+  out.dry = state_of(cursor, sheet.cell, sheet.layer);
+  out.water = -INFINITY;
+  if (leaf != nullptr) {
+    square_shift = std::min(square_shift, cursor.overlay.shift);
+    const Conditions dry = conditions_in(cursor, *leaf, stamp, INFINITY, sheet.cell);
+    out.dry.friction = dry.friction, out.dry.overlay = dry.overlay;
+    out.wet_friction = cursor.friction[kMaxMaterials + dry.material];
+    if ((sheet.cell & kSheltered) == 0) out.water = leaf->water;
+  }
+  out.inside = p;
+  out.square_mask = UINT64_MAX << square_shift;
+  out.stamp = stamp.bits;
+  out.lifts = four::Longs{lift, lift};
+  out.slope_scales = four::in_plan(window.slope_scale);
+  out.ceiling = sheet.ceiling;
+  return true;
+}
+
+}  // namespace underfoot
