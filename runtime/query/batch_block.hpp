@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "runtime/query/locate.hpp"
+#include "runtime/query/page_quad.hpp"
 #include "runtime/query/point_query.hpp"
 
 namespace underfoot {
@@ -49,6 +50,17 @@ UF_INLINE void fetch_from_sheet(const int32_t* posts, CellSource cells, size_t c
   if (cells.mask == 0) return block.cell.fill(read_racing(cells.cells));
   for (size_t point = 0; point < count; ++point) {
     block.cell[point] = read_racing(cells.at(block.page_point(point).cell()));
+  }
+}
+
+/// The same for points in the pages of a quad, given the page of each.
+template <SurfaceKind kSurface>
+UF_INLINE void fetch_from_sheets(const PageQuad& quad, const uint32_t* pages, size_t count,
+                                 Block<kSurface>& block) noexcept {
+#pragma GCC unroll 4
+  for (size_t point = 0; point < count; ++point) {
+    block.copy_posts(point, quad.posts[pages[point]] + block.post_index[point]);
+    block.cell[point] = read_racing(quad.cells[pages[point]].at(block.page_point(point).cell()));
   }
 }
 

@@ -45,21 +45,21 @@ struct alignas(64) Results {
   std::array<int32_t, kBlockPoints> base;
 };
 
-/// Sets the positions, and the page points as if all lay in the window. Returns whether they do.
+/// Sets the positions, and the page points as if all lay in `rect`, which lies in the pages from
+/// `corner` on. Returns whether they do.
 template <SurfaceKind kSurface>
-HWY_INLINE bool place_points(const Cursor& cursor, size_t count, const double* x, const double* y,
+HWY_INLINE bool place_points(const Cursor& cursor, const PositionRect& rect, Position corner,
+                             int shift, size_t count, const double* x, const double* y,
                              Block<kSurface>& block) {
-  const Window& window = cursor.window;
   const auto scale = hn::Set(kDoubles, cursor.scale.cells_per_metre);
-  const int shift = static_cast<int>(window.shift);
   // Positions in a terrain are positive doubles, which order as their bits do.
   auto inside = hn::FirstN(kDoubles, kWideLanes);
   const auto place_axis = [&](const double* from, double origin, uint64_t low, uint64_t size,
-                              uint64_t corner, uint64_t* positions, uint32_t* in_page) HWY_ATTR {
+                              uint64_t edge, uint64_t* positions, uint32_t* in_page) HWY_ATTR {
     const auto start = hn::Set(kDoubles, origin), bias = hn::Set(kDoubles, kPositionBias);
     const auto first = hn::BitCast(kDoubles, hn::Set(kLongs, low));
     const auto end = hn::BitCast(kDoubles, hn::Set(kLongs, low + size));
-    const auto page = hn::Set(kLongs, corner);
+    const auto page = hn::Set(kLongs, edge);
     for (size_t at = 0; at < count; at += kWideLanes) {
       const auto biased = (hn::LoadU(kDoubles, from + at) - start) * scale + bias;
       inside = hn::And(inside, hn::And(biased >= first, biased < end));
@@ -69,10 +69,10 @@ HWY_INLINE bool place_points(const Cursor& cursor, size_t count, const double* x
                 in_page + at);
     }
   };
-  place_axis(x, cursor.scale.origin.x, window.rect.x0, window.rect.width, window.corner.x,
-             block.position_x.data(), block.page_x.data());
-  place_axis(y, cursor.scale.origin.y, window.rect.y0, window.rect.height, window.corner.y,
-             block.position_y.data(), block.page_y.data());
+  place_axis(x, cursor.scale.origin.x, rect.x0, rect.width, corner.x, block.position_x.data(),
+             block.page_x.data());
+  place_axis(y, cursor.scale.origin.y, rect.y0, rect.height, corner.y, block.position_y.data(),
+             block.page_y.data());
   return hn::AllTrue(kDoubles, inside);
 }
 
@@ -282,6 +282,43 @@ HWY_INLINE bool fetch_from_window(const Cursor& cursor, size_t count, const doub
   return window.is_current();
 }
 
+/// For points, with their positions set, that lie close together across a page's border. False
+/// unless they are all in one zone, and in plain pages that stayed resident.
+template <SurfaceKind kSurface>
+HWY_NOINLINE bool fetch_from_quad(Cursor& cursor, size_t count, const double* x, const double* y,
+                                  Block<kSurface>& block) {
+  const Position last{block.position_x[count - 1], block.position_y[count - 1]};
+  const RecentZone* zone = zone_at(cursor, last);
+  if (zone == nullptr) return false;
+  PageQuad quad(*zone, last);
+  if (!quad.rect.holds({block.position_x[0], block.position_y[0]}) ||
+      !place_points(cursor, quad.rect, quad.corner, zone->shift, count, x, y, block)) {
+    return false;
+  }
+  alignas(64) std::array<uint32_t, kBlockPoints> pages;
+  auto used = hn::Zero(kWords);
+  for (size_t at = 0; at < count; at += kLanes) {
+    const auto across = hn::Load(kWords, &block.page_x[at]),
+               up = hn::Load(kWords, &block.page_y[at]);
+    const auto north = hn::ShiftRight<kFractionBits + kPageShift>(up);
+    const auto page = north + north + hn::ShiftRight<kFractionBits + kPageShift>(across);
+    used = hn::Or(used, hn::Set(kWords, 1) << page);
+    hn::Store(page, kWords, &pages[at]);
+    hn::Store(hn::And(across, hn::Set(kWords, kPagePointMask)), kWords, &block.page_x[at]);
+    hn::Store(hn::And(up, hn::Set(kWords, kPagePointMask)), kWords, &block.page_y[at]);
+  }
+  for (uint32_t page = 0; page < PageQuad::kPages; ++page) {
+    const bool is_used = !hn::AllFalse(kWords, hn::TestBit(used, hn::Set(kWords, 1U << page)));
+    if (is_used && !quad.find(cursor.slots, *zone, page)) return false;
+  }
+  index_posts(count, block);
+  fetch_from_sheets(quad, pages.data(), count, block);
+  block.layer.fill(0);
+  block.slope_scale.fill(zone->slope_scale);
+  move_window(cursor, *zone, last);
+  return quad.is_current();
+}
+
 template <SurfaceKind kSurface>
 HWY_INLINE void write_materials(const Block<kSurface>& block, size_t count, const float* friction,
                                 const uf_samples& out) {
@@ -299,10 +336,12 @@ HWY_INLINE uint32_t answer_block(Cursor& cursor, size_t count, const double* x, 
                                  const double* z_ref, const uf_samples& out) {
   Block<kSurface> block;
   Results results;
-  if (!place_points(cursor, count, x, y, block) ||
-      !fetch_from_window(cursor, count, z_ref, block, results)) {
-    fetch_scattered(cursor, count, z_ref, block);
-  }
+  const Window& window = cursor.window;
+  const bool fetched = place_points(cursor, window.rect, window.corner,
+                                    static_cast<int>(window.shift), count, x, y, block)
+                           ? fetch_from_window(cursor, count, z_ref, block, results)
+                           : fetch_from_quad(cursor, count, x, y, block);
+  if (!fetched) fetch_scattered(cursor, count, z_ref, block);
   double* z = out.z != nullptr ? out.z : results.z.data();
   interpolate_block(block, count, out, results);
   const bool in_reach = finish_heights(results, count, z_ref, cursor.allowance, z);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 
 #include "runtime/query/locate.hpp"
 #include "runtime/query/overlay_query.hpp"
@@ -48,26 +49,34 @@ UF_INLINE SheetOfCell choose_sheet_of_cell(const Cursor& cursor, PagePoint at,
   HeightRange own{INT64_MIN, INT64_MIN};
   int64_t top_of_others = INT64_MIN;
   uint32_t in_reach = 0;
-  for_each_sheet(cursor.slots, cursor.window.slot,
-                 [&](const int32_t* posts, CellSource cells) __attribute__((always_inline)) {
-                   const uint16_t code = read_racing(cells.at(cell_index));
-                   if ((code & cell::kAbsent) != 0) return;
-                   HeightRange range = range_of_cell<kSurface>(posts + post);
-                   const double low = static_cast<double>(range.low) * kHeightUnit;
-                   if (!(low <= limit)) {
-                     chosen.ceiling = std::min(chosen.ceiling, low);
-                     return;
-                   }
-                   ++in_reach;
-                   if (range.low > own.low) {
-                     std::swap(range, own);
-                     chosen.post = posts + post, chosen.cell = code;
-                   }
-                   top_of_others = std::max(top_of_others, range.high);
-                 });
+  for_each_sheet(
+      cursor.slots, cursor.window.slot,
+      [&](const int32_t* posts, CellSource cells) __attribute__((always_inline)) {
+        const uint16_t code = read_racing(cells.at(cell_index));
+        if ((code & cell::kAbsent) != 0) return;
+        HeightRange range = range_of_cell<kSurface>(posts + post);
+        const double low = static_cast<double>(range.low) * kHeightUnit;
+        if (!(low <= limit)) {
+          chosen.ceiling = std::min(chosen.ceiling, low);
+          return;
+        }
+        ++in_reach;
+        if (range.low > own.low) {
+          std::swap(range, own);
+          chosen.post = posts + post, chosen.cell = code;
+        }
+        top_of_others = std::max(top_of_others, range.high);
+      });
   if (top_of_others >= own.low) chosen.cell = cell::kAbsent;
   chosen.layer = in_reach - 1;
   return chosen;
+}
+
+/// The log2 of the side of the widest aligned square around `p` that lies in `rect`.
+UF_INLINE uint32_t widest_square_in(const PositionRect& rect, Position p) noexcept {
+  const uint64_t nearest = std::min({p.x ^ (rect.x0 - 1), p.x ^ (rect.x0 + rect.width),
+                                     p.y ^ (rect.y0 - 1), p.y ^ (rect.y0 + rect.height)});
+  return std::bit_width(nearest | 1) - 1;
 }
 
 /// For a point in the window, whose page has several sheets if kLayered. False if answers there
@@ -88,8 +97,10 @@ UF_INLINE bool copy_cell(const Cursor& cursor, Position p, double limit, KnownCe
   four::read_shape<kSurface>(sheet.post, out.shape);
   if (!window.is_current()) return false;
 
-  uint32_t square_shift = window.shift + kFractionBits;
-  const uint64_t lift = 64 - square_shift;
+  const uint32_t cell_shift = window.shift + kFractionBits;
+  const uint64_t lift = 64 - cell_shift;
+  // A finer zone may have taken a part of the cell.
+  uint32_t square_shift = std::min(cell_shift, widest_square_in(window.rect, p));
   out.dry = state_of(cursor, sheet.cell, sheet.layer);
   out.water = -INFINITY;
   if (leaf != nullptr) {

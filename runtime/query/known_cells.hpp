@@ -21,7 +21,7 @@ struct alignas(16) SurfaceState {
   uint32_t status = 0;
 };
 
-/// One surface over a square, which is a cell or one leaf of it, under one overlay.
+/// One surface over a square, which lies in one cell, one zone and one leaf, under one overlay.
 struct alignas(64) KnownCell {
   Position inside;           ///< Any point of the square.
   uint64_t square_mask = 0;  ///< The bits that all of its positions share.

@@ -43,6 +43,14 @@ UF_INLINE Position page_corner_at(const RecentZone& zone, Position p) noexcept {
           p.y - ((p.y - kPositionZero) & zone.page_mask())};
 }
 
+/// What the zone has of a square that it overlaps.
+UF_INLINE PositionRect part_of_zone(const RecentZone& zone, Position corner,
+                                    uint64_t side) noexcept {
+  const uint64_t x0 = std::max(corner.x, zone.rect.x0), y0 = std::max(corner.y, zone.rect.y0);
+  return {x0, std::min(corner.x + side, zone.rect.x0 + zone.rect.width) - x0, y0,
+          std::min(corner.y + side, zone.rect.y0 + zone.rect.height) - y0};
+}
+
 UF_INLINE PagePoint page_point_at(const RecentZone& zone, Position p) noexcept {
   return {static_cast<uint32_t>((p.x - kPositionZero) >> zone.shift) & kPagePointMask,
           static_cast<uint32_t>((p.y - kPositionZero) >> zone.shift) & kPagePointMask};
@@ -70,10 +78,7 @@ UF_INLINE bool move_window(Cursor& cursor, const RecentZone& zone, Position p) n
     window.rect.width = 0;
     return false;
   }
-  const uint64_t x0 = std::max(corner.x, zone.rect.x0), y0 = std::max(corner.y, zone.rect.y0);
-  window.rect = {x0, std::min(corner.x + zone.page_mask() + 1, zone.rect.x0 + zone.rect.width) - x0,
-                 y0,
-                 std::min(corner.y + zone.page_mask() + 1, zone.rect.y0 + zone.rect.height) - y0};
+  window.rect = part_of_zone(zone, corner, zone.page_mask() + 1);
   window.head = &cursor.slots.heads[found.slot];
   window.sequence = found.sequence;
   window.posts = cursor.slots.sheets[found.slot].posts.data();

@@ -108,7 +108,7 @@ HWY_NOINLINE uint32_t query_elsewhere(Cursor& cursor, double x, double y, double
     if (slope.z <= z_ref + cursor.allowance && head.sheets.get() == 1 &&
         (cell & kNeedsGeneralPath) == 0 && is_unchanged(head, found.sequence)) [[likely]] {
       write_sample(slope.z, four::normal(slope.per_cell, four::in_plan(zone->slope_scale)),
- state_of(cursor, cell, 0), stamp.generation(), out);
+                   state_of(cursor, cell, 0), stamp.generation(), out);
       const uint32_t status =
           kOverlay ? add_overlay_to(cursor, x, y, out, p.x, p.y, cell, stamp) : 0;
       if (!was_here_lately(cursor, found.slot)) return status;

@@ -31,7 +31,7 @@ void write_surface(Cursor& cursor, const Column& column, Point at, uint32_t laye
   const bool outside = (column.status & UF_OUTSIDE) != 0;
   const Normal normal = outside ? Normal{0, 0, 1} : normal_of(surface.height, column.slope_scale);
   write_sample(surface.height.z, four::Floats{normal.x, normal.y, normal.z, 0},
- state_of(cursor, surface.cell, layer), 0, out);
+               state_of(cursor, surface.cell, layer), 0, out);
   out.error = surface.error;
   out.status = column.status;
   if (!outside && (surface.cell & cell::kFilled) != 0) out.status |= UF_FILLED;

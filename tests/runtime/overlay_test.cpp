@@ -34,7 +34,9 @@ void write_site(const std::filesystem::path& path) {
     return uint16_t(there ? code : cell::kAbsent);
   };
   const AnalyticTerrain terrain{
-      {{kSite, 0}},
+      // Cells are smaller than leaves in the west, and larger in the east.
+      {{{kSite.xmin, kSite.ymin, 128, kSite.ymax}, 0},
+       {{128, kSite.ymin, kSite.xmax, kSite.ymax}, 2}},
       {{ground_z, [](double x, double) { return uint16_t(x < 100 ? 2 : 5); }},
        {[](double, double) { return kDeckZ; },
         [&](double x, double) { return only_where(x > 50 && x < 90, 1 | cell::kDeck); }},

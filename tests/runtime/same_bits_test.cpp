@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "runtime/loader/service.hpp"
+#include "runtime/query/point_query.hpp"
 #include "runtime/query/sample_arrays.hpp"
 #include "tests/runtime/mixed_terrain.hpp"
 #include "tests/runtime/stepped_terrain.hpp"
@@ -118,6 +119,38 @@ TEST_P(SameBits, whatever_the_cursor_was_asked_before) {
   }
 }
 
+TEST_P(SameBits, for_wheels_that_creep_over_cut_cells_and_through_crossing_decks) {
+  AnalyticTerrain crossing = mixed_terrain(GetParam());
+  const AnalyticSheet ground = crossing.sheets[1];
+  crossing.sheets[2].height = [&](double x, double y) {
+    return ground.height(x, y) + 0.6 * std::sin((x + y) / 3);
+  };
+  write_database(dir / "crossing.ufdb", crossing);
+  const uf::Terrain terrain = uf::Terrain::open(dir / "crossing.ufdb");
+
+  Points wheels;
+  std::mt19937 random(3);
+  // Over the zones' edges at 100.25, 250 and 130.5 m, the decks' ends, and the corners of pages.
+  for (const Point start :
+       {Point{96, 60}, {245, 127}, {170, 126}, {122, 91}, {60, 92}, {174, 96}}) {
+    for (int tick = 0; tick < 2000; ++tick) {
+      const int step = tick / 4;
+      const double x = kMixedCorner.x + start.x + step * 0.021 + (tick % 2) * 2.8;
+      const double y = kMixedCorner.y + start.y + step * 0.013 + (tick % 4 > 1 ? 1.6 : 0);
+      wheels.x.push_back(x), wheels.y.push_back(y);
+      wheels.z_ref.push_back(ground.height(x, y) +
+                             std::uniform_real_distribution(-0.7, 0.4)(random));
+    }
+  }
+  uf::Cursor cursor = terrain.cursor();
+  Samples general(wheels.size());
+  for (size_t at = 0; at < wheels.size(); ++at) {
+    query_general(*cursor.get(), wheels.x[at], wheels.y[at], wheels.z_ref[at], general[at]);
+  }
+  EXPECT_TRUE(same_bits(one_by_one(cursor.get(), wheels), general));
+  EXPECT_TRUE(same_bits(in_batches(cursor.get(), wheels, 1024), general));
+}
+
 TEST_P(SameBits, on_every_vector_target_for_any_batch_size_and_choice_of_arrays) {
   const uf::Terrain terrain = uf::Terrain::open(path);
   std::set<BatchKernel> kernels;
@@ -126,6 +159,7 @@ TEST_P(SameBits, on_every_vector_target_for_any_batch_size_and_choice_of_arrays)
     hwy::SetSupportedTargetsForTest(target);
     uf::Cursor cursor = terrain.cursor();
     EXPECT_TRUE(kernels.insert(cursor.get()->batch_kernel).second);
+    EXPECT_TRUE(same_bits(one_by_one(cursor.get(), points), exact));
     for (const size_t batch : {4, 16, 103, 1024}) {
       EXPECT_TRUE(same_bits(in_batches(cursor.get(), points, batch), exact)) << batch;
     }
