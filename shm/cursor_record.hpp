@@ -2,8 +2,10 @@
 // untrusted input. No answer depends on anything here.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
+#include "shm/position.hpp"
 #include "shm/shared_value.hpp"
 
 namespace underfoot {
@@ -11,7 +13,7 @@ namespace underfoot {
 /// Aligned to a pair of cache lines, which processors fetch together.
 struct alignas(128) CursorRecord {
   // The only line that an ordinary tick writes.
-  Shared<uint64_t> query_x, query_y;  ///< The Position of the last query.
+  std::array<uint64_t, 2> query{};  ///< The last Position, written with copy_racing().
   Shared<uint64_t> queries;
   Shared<double> hint_x, hint_y, hint_vx, hint_vy;
   Shared<uint64_t> hints;
@@ -24,11 +26,14 @@ struct alignas(128) CursorRecord {
   Shared<double> disc_x, disc_y, disc_radius;
   Shared<uint64_t> disc_ticket;  ///< Released after the disc; 0 when none was asked for.
 
+  Position last_query() const noexcept { return {read_racing(query.data()), read_racing(&query[1])}; }
   void clear() noexcept {
-    for (auto* word : {&owner, &pid, &query_x, &query_y, &queries, &hints, &coarse, &outside,
+    for (auto* word : {&owner, &pid, &queries, &hints, &coarse, &outside,
                        &bad_input, &missed_page, &disc_ticket}) {
       word->set(0);
     }
+    constexpr std::array<uint64_t, 2> kNowhere{};
+    copy_racing(query.data(), kNowhere.data(), query.size());
   }
 };
 static_assert(sizeof(CursorRecord) == 256);

@@ -46,7 +46,7 @@ bool MotionEstimator::observe(const CursorRecord& record, const PositionScale& s
   const uint64_t queries = record.queries.get();
   const bool queried = std::exchange(queries_, queries) != queries;
   if (queried && !(hint_ && now - hint_time_ < kHintPositionSeconds)) {
-    const Point asked = scale.point({record.query_x.get(), record.query_y.get()});
+    const Point asked = scale.point(record.last_query());
     if (is_plausible(asked.x)) seen = asked;
   }
   // A paused simulation keeps its motion, because it will resume at that speed.

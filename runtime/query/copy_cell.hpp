@@ -79,43 +79,42 @@ UF_INLINE uint32_t widest_square_in(const PositionRect& rect, Position p) noexce
   return std::bit_width(nearest | 1) - 1;
 }
 
-/// For a point in the window, whose page has several sheets if kLayered. False if answers there
-/// need a flag or a look at the overlay, or the page has changed; `out` then answers nothing.
+/// For a point in the window, whose page has several sheets if kLayered. False, with `out` as it
+/// was, if answers there need a flag or a look at the overlay, or if the page has changed.
 template <SurfaceKind kSurface, bool kLayered>
 UF_INLINE bool copy_cell(const Cursor& cursor, Position p, double limit, KnownCell& out) noexcept {
   const Window& window = cursor.window;
   const OverlayStamp stamp = cursor.overlay_stamp();
-  const KnownLeaf* leaf = stamp.active() ? known_leaf(cursor, stamp, p) : nullptr;
-  out.ceiling = NAN;
-  if (stamp.active() && leaf == nullptr) return false;
+  const KnownLeaf* leaf = nullptr;
+  if (stamp.active() && (leaf = known_leaf(cursor, stamp, p)) == nullptr) return false;
 
   const PagePoint at = window.point(p);
   const SheetOfCell sheet =
       kLayered ? choose_sheet_of_cell<kSurface>(cursor, at, limit)
                : SheetOfCell{window.posts + at.post(), read_racing(window.cells.at(at.cell()))};
   if ((sheet.cell & kNeedsGeneralPath) != 0) return false;
-  four::read_shape<kSurface>(sheet.post, out.shape);
+  four::Shape shape;
+  four::read_shape<kSurface>(sheet.post, shape);
   if (!window.is_current()) return false;
 
   const uint32_t cell_shift = window.shift + kFractionBits;
-  const uint64_t lift = 64 - cell_shift;
   // A finer zone may have taken a part of the cell.
-  uint32_t square_shift = std::min(cell_shift, widest_square_in(window.rect, p));
-  out.dry = state_of(cursor, sheet.cell, sheet.layer);
-  out.water = -INFINITY;
-  if (leaf != nullptr) {
+  uint32_t square_shift = window.shift == 0 ? cell_shift : std::min(cell_shift, widest_square_in(window.rect, p));
+  if (leaf == nullptr) {
+    out.dry = state_of(cursor, sheet.cell, sheet.layer);
+  } else {
     square_shift = std::min(square_shift, cursor.overlay.shift);
     const Conditions dry = conditions_in(cursor, *leaf, stamp, INFINITY, sheet.cell);
-    out.dry.friction = dry.friction, out.dry.overlay = dry.overlay;
+    out.dry = dry_state(dry.friction, sheet.cell, sheet.layer, dry.overlay);
     out.wet_friction = cursor.friction[kMaxMaterials + dry.material];
-    if ((sheet.cell & kSheltered) == 0) out.water = leaf->water;
+    out.water = (sheet.cell & kSheltered) == 0 ? leaf->water : -INFINITY;
   }
-  out.inside = p;
-  out.square_mask = UINT64_MAX << square_shift;
+  out.inside = four::Longs{p.x, p.y};
+  out.square_mask = four::Longs{} + (UINT64_MAX << square_shift);
+  out.lifts = four::Longs{} + (64 - cell_shift);
   out.stamp = stamp.bits;
-  out.lifts = four::Longs{lift, lift};
-  out.slope_scales = four::in_plan(window.slope_scale);
   out.ceiling = sheet.ceiling;
+  out.set_surface<kSurface>(shape, window.slope_scale);
   return true;
 }
 

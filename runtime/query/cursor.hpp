@@ -92,9 +92,12 @@ struct alignas(64) Cursor {
   void set_frame(double x, double y, double z, double yaw) noexcept;
   /// Tells the loader where the cursor is. Returns how many queries it has had, on trust.
   UF_INLINE uint64_t note_queries(Position last, uint64_t count) const noexcept {
+    return note_queries(four::Longs{last.x, last.y}, count);
+  }
+  UF_INLINE uint64_t note_queries(four::Longs last, uint64_t count) const noexcept {
     CursorRecord& shared = *record;
-    shared.query_x.set(last.x);
-    shared.query_y.set(last.y);
+    const auto both = std::bit_cast<std::array<uint64_t, 2>>(last);
+    copy_racing(shared.query.data(), both.data(), both.size());
     const uint64_t queries = shared.queries.get() + count;
     shared.queries.set(queries);
     return queries;

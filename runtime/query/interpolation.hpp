@@ -128,11 +128,15 @@ UF_INLINE Floats sums(Floats a, Floats b) noexcept {
   return halves + __builtin_shufflevector(halves, halves, 2, 3, 2, 3);
 }
 
-/// The fractions of a cell in the order y, x, y, x, from coordinates whose top bits they are.
-UF_INLINE Floats fractions(Longs point) noexcept {
+/// The fractions of a cell in kFractionUnit and in the order y, x, y, x, from coordinates whose top
+/// bits they are.
+UF_INLINE Floats steps(Longs point) noexcept {
   const auto words = std::bit_cast<Words>(point);
-  return to_floats(__builtin_shufflevector(words, words, 3, 1, 3, 1) >> (32 - kFractionBits)) *
-         kFractionUnit;
+  return to_floats(__builtin_shufflevector(words, words, 3, 1, 3, 1) >> (32 - kFractionBits));
+}
+
+UF_INLINE Floats fractions(Longs point) noexcept {
+  return steps(point) * kFractionUnit;
 }
 
 /// A Height with its gradient in the first two lanes.
@@ -169,12 +173,23 @@ UF_INLINE void read_shape(const int32_t* post, Shape& out) noexcept {
   }
 }
 
+/// A Slope above its shape's base.
+struct Rise {
+  float rise;
+  Floats per_cell;
+};
+
+UF_INLINE Rise linear_rise(const Shape& shape, Floats yx) noexcept {
+  const Floats edges = shape.terms[0], per_cell = edges + shape.terms[1] * yx;
+  const Floats rises = __builtin_shufflevector(per_cell, edges, 1, 1, 4, 4) * yx;
+  return {rises[3] + rises[0], per_cell};
+}
+
 template <SurfaceKind kSurface>
 UF_INLINE Slope slope_in(const Shape& shape, Floats yx) noexcept {
   if constexpr (kSurface == SurfaceKind::linear) {
-    const Floats edges = shape.terms[0], per_cell = edges + shape.terms[1] * yx;
-    const Floats rises = __builtin_shufflevector(per_cell, edges, 1, 1, 4, 4) * yx;
-    return {above_post(shape.base, rises[3] + rises[0]), per_cell};
+    const Rise rise = linear_rise(shape, yx);
+    return {above_post(shape.base, rise.rise), rise.per_cell};
   } else {
     const Floats fx = lane<1>(yx), fy = lane<0>(yx);
     const Floats columns = mix(shape.terms, weights(fy)), across = weights(fx);

@@ -118,20 +118,33 @@ HWY_NOINLINE uint32_t query_elsewhere(Cursor& cursor, double x, double y, double
   return query_arriving<kSurface>(cursor, x, y, z_ref, out, p.x, p.y);
 }
 
+UF_INLINE bool holds(const KnownCell& known, four::Longs position, OverlayStamp stamp) noexcept {
+  const four::Longs apart = position ^ known.inside;
+#if HWY_TARGET == HWY_AVX2
+  const bool inside = _mm_testz_si128(reinterpret_cast<__m128i>(apart),
+                                      reinterpret_cast<__m128i>(known.square_mask)) != 0;
+#else
+  const bool inside = ((apart[0] | apart[1]) & known.square_mask[0]) == 0;
+#endif
+  return __builtin_expect(inside, 1) && __builtin_expect(known.stamp == stamp.bits, 1);
+}
+
 /// False if a query with this limit might take another surface.
 template <SurfaceKind kSurface>
 UF_INLINE bool answer_from(const KnownCell& known, four::Longs position, double limit,
                            uf_sample& out) noexcept {
-  const four::Slope slope =
-      four::slope_in<kSurface>(known.shape, four::fractions(position << known.lifts));
-  if (!(slope.z <= limit) || !(limit <= known.ceiling)) [[unlikely]]
+  const OverlayStamp stamp{known.stamp};
+  if (!(known.ceiling >= limit)) [[unlikely]]
+    return false;
+  const four::Slope slope = known.slope_at<kSurface>(position);
+  if (!(limit >= slope.z)) [[unlikely]]
     return false;
   write_sample(slope.z, four::normal(slope.per_cell, known.slope_scales), known.dry,
-               OverlayStamp{known.stamp}.generation(), out);
-  if (known.water > slope.z) {
+               stamp.generation(), out);
+  if (stamp.active() && known.water > slope.z) {
     out.friction = known.wet_friction;
     out.water_depth = static_cast<float>(known.water - slope.z);
-    out.overlay = known.dry.overlay | UF_FLOODED;
+    out.overlay |= UF_FLOODED;
   }
   return true;
 }
@@ -149,26 +162,34 @@ HWY_NOINLINE uint32_t query_copying(Cursor& cursor, double x, double y, double z
   return query_layered<kSurface>(cursor, x, y, z_ref, out, position_x, position_y);
 }
 
+/// For a point that `guess` did not answer.
+template <SurfaceKind kSurface>
+HWY_NOINLINE uint32_t query_unguessed(Cursor& cursor, double x, double y, double z_ref, uf_sample& out,
+                                      four::Longs position, KnownCell*& guess, OverlayStamp stamp) noexcept {
+  const Position p{position[0], position[1]};
+  if (!cursor.window.rect.holds(p)) {
+    return stamp.active()
+           ? query_elsewhere<kSurface, true>(cursor, x, y, z_ref, out, p.x, p.y, position, stamp)
+           : query_elsewhere<kSurface, false>(cursor, x, y, z_ref, out, p.x, p.y, position, stamp);
+  }
+  KnownCell& known = cursor.known.place_of(p);
+  guess = &known;
+  if (holds(known, position, stamp) && answer_from<kSurface>(known, position, z_ref + cursor.allowance, out)) return 0;
+  return cursor.window.cells.cells != nullptr
+               ? query_copying<kSurface, false>(cursor, x, y, z_ref, out, p.x, p.y, position, known)
+               : query_copying<kSurface, true>(cursor, x, y, z_ref, out, p.x, p.y, position, known);
+}
+
 template <SurfaceKind kSurface>
 uint32_t query_point(Cursor& cursor, double x, double y, double z_ref, uf_sample& out) noexcept {
   const four::Longs position = position_of(cursor, x, y);
-  const Position p{position[0], position[1]};
-  cursor.note_queries(p, 1);
+  KnownCell*& guess = cursor.known.guess(cursor.note_queries(position, 1));
   const OverlayStamp stamp = cursor.overlay_stamp();
-  KnownCell& known = cursor.known.place_of(p);
-  if (known.holds(p) && known.stamp == stamp.bits &&
-      answer_from<kSurface>(known, position, z_ref + cursor.allowance, out)) [[likely]] {
+  if (holds(*guess, position, stamp) &&
+      answer_from<kSurface>(*guess, position, z_ref + cursor.allowance, out)) [[likely]] {
     return 0;
   }
-  if (cursor.window.rect.holds(p)) {
-    return cursor.window.cells.cells != nullptr
-               ? query_copying<kSurface, false>(cursor, x, y, z_ref, out, p.x, p.y, position, known)
-               : query_copying<kSurface, true>(cursor, x, y, z_ref, out, p.x, p.y, position, known);
-  }
-  return stamp.active()
-             ? query_elsewhere<kSurface, true>(cursor, x, y, z_ref, out, p.x, p.y, position, stamp)
-             : query_elsewhere<kSurface, false>(cursor, x, y, z_ref, out, p.x, p.y, position,
-                                                stamp);
+  return query_unguessed<kSurface>(cursor, x, y, z_ref, out, position, guess, stamp);
 }
 
 }  // namespace

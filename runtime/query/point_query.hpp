@@ -20,8 +20,8 @@ size_t query_all(Cursor& cursor, double x, double y, uf_sample* out, size_t capa
 inline constexpr uint16_t kNeedsGeneralPath = cell::kAbsent | cell::kOutside | cell::kFilled;
 
 /// `normal` has 0, the error, in its last lane.
-UF_INLINE void write_sample(double z, four::Floats normal, const SurfaceState& state,
-                            uint64_t generation, uf_sample& out) noexcept {
+UF_INLINE void write_sample(double z, four::Floats normal, SurfaceState state,
+                            uint32_t generation, uf_sample& out) noexcept {
   static_assert(offsetof(uf_sample, nx) == 8 && offsetof(uf_sample, friction) == 24 &&
                 offsetof(uf_sample, material) == 32 && offsetof(uf_sample, layer) == 34 &&
                 offsetof(uf_sample, generation) == 40);
@@ -29,16 +29,14 @@ UF_INLINE void write_sample(double z, four::Floats normal, const SurfaceState& s
   out.z = z;
   std::memcpy(bytes + 8, &normal, 16);
   std::memcpy(bytes + 24, &state, 16);
-  std::memcpy(bytes + 40, &generation, 8);
-  std::memset(bytes + 48, 0, 16);
+  const four::Words generation_on{generation, 0, 0, 0};
+  std::memcpy(bytes + 40, &generation_on, 16);
+  std::memset(bytes + 56, 0, 8);
 }
 
 /// With no events.
 UF_INLINE SurfaceState state_of(const Cursor& cursor, uint32_t cell, uint32_t layer) noexcept {
-  const uint32_t material = cell & cell::kMaterialMask;
-  // Whole words, so that it takes two stores.
-  return std::bit_cast<SurfaceState>(std::array<uint64_t, 2>{
-      std::bit_cast<uint32_t>(cursor.friction[material]), material | layer << 16});
+  return dry_state(cursor.friction[cell & cell::kMaterialMask], cell, layer, 0);
 }
 
 }  // namespace underfoot
