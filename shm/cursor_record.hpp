@@ -26,10 +26,12 @@ struct alignas(128) CursorRecord {
   Shared<double> disc_x, disc_y, disc_radius;
   Shared<uint64_t> disc_ticket;  ///< Released after the disc; 0 when none was asked for.
 
-  Position last_query() const noexcept { return {read_racing(query.data()), read_racing(&query[1])}; }
+  Position last_query() const noexcept {
+    return {read_racing(query.data()), read_racing(&query[1])};
+  }
   void clear() noexcept {
-    for (auto* word : {&owner, &pid, &queries, &hints, &coarse, &outside,
-                       &bad_input, &missed_page, &disc_ticket}) {
+    for (auto* word : {&owner, &pid, &queries, &hints, &coarse, &outside, &bad_input, &missed_page,
+                       &disc_ticket}) {
       word->set(0);
     }
     constexpr std::array<uint64_t, 2> kNowhere{};

@@ -178,8 +178,8 @@ uf_result uf_cursor_status_get(const uf_terrain* terrain, uint32_t index, uf_cur
       const TerrainHeader& header = *host.view().header;
       const CursorRecord& record = host.records()[index];
       const CursorReport& report = host.view().reports[index];
-      const Point at = PositionScale::of(header.lattice, header.finest_level)
-                           .point(record.last_query());
+      const Point at =
+          PositionScale::of(header.lattice, header.finest_level).point(record.last_query());
       status = {.struct_size = 0,
                 .in_use = 1,
                 .pid = static_cast<int32_t>(record.pid.get()),

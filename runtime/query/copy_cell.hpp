@@ -79,19 +79,20 @@ UF_INLINE uint32_t widest_square_in(const PositionRect& rect, Position p) noexce
   return std::bit_width(nearest | 1) - 1;
 }
 
-/// For a point in the window, whose page has several sheets if kLayered. False, with `out` as it
+/// For a point in the window, which has one sheet and no overlay if kPlain. False, with `out` as it
 /// was, if answers there need a flag or a look at the overlay, or if the page has changed.
-template <SurfaceKind kSurface, bool kLayered>
-UF_INLINE bool copy_cell(const Cursor& cursor, Position p, double limit, KnownCell& out) noexcept {
+template <SurfaceKind kSurface, bool kPlain>
+UF_INLINE bool copy_cell(const Cursor& cursor, Position p, OverlayStamp stamp, double limit,
+                         KnownCell& out) noexcept {
   const Window& window = cursor.window;
-  const OverlayStamp stamp = cursor.overlay_stamp();
   const KnownLeaf* leaf = nullptr;
-  if (stamp.active() && (leaf = known_leaf(cursor, stamp, p)) == nullptr) return false;
+  if (!kPlain && stamp.active() && (leaf = known_leaf(cursor, stamp, p)) == nullptr) return false;
 
   const PagePoint at = window.point(p);
   const SheetOfCell sheet =
-      kLayered ? choose_sheet_of_cell<kSurface>(cursor, at, limit)
-               : SheetOfCell{window.posts + at.post(), read_racing(window.cells.at(at.cell()))};
+      !kPlain && window.cells.cells == nullptr
+          ? choose_sheet_of_cell<kSurface>(cursor, at, limit)
+          : SheetOfCell{window.posts + at.post(), read_racing(window.cells.at(at.cell()))};
   if ((sheet.cell & kNeedsGeneralPath) != 0) return false;
   four::Shape shape;
   four::read_shape<kSurface>(sheet.post, shape);
@@ -99,7 +100,8 @@ UF_INLINE bool copy_cell(const Cursor& cursor, Position p, double limit, KnownCe
 
   const uint32_t cell_shift = window.shift + kFractionBits;
   // A finer zone may have taken a part of the cell.
-  uint32_t square_shift = window.shift == 0 ? cell_shift : std::min(cell_shift, widest_square_in(window.rect, p));
+  uint32_t square_shift =
+      window.shift == 0 ? cell_shift : std::min(cell_shift, widest_square_in(window.rect, p));
   if (leaf == nullptr) {
     out.dry = state_of(cursor, sheet.cell, sheet.layer);
   } else {

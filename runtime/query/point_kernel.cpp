@@ -87,35 +87,58 @@ HWY_NOINLINE uint32_t follow(Cursor& cursor, const RecentZone& zone, uint32_t sl
   return status;
 }
 
-/// For a point beyond the window: answers from a plain page of a recent zone, and leaves the
-/// window. `stamp` is active only if kOverlay.
+/// Answers from a plain page, and leaves the window. `slot` is the table's first hint for `key`.
+/// While the posts come from main memory, the processor can get no further than a fixed number of
+/// instructions. So they are read last, and the next query's prefetch falls within that reach.
 template <SurfaceKind kSurface, bool kOverlay>
-HWY_NOINLINE uint32_t query_elsewhere(Cursor& cursor, double x, double y, double z_ref,
-                                      uf_sample& out, uint64_t position_x, uint64_t position_y,
-                                      four::Longs position, OverlayStamp stamp) noexcept {
-  const Position p{position_x, position_y};
-  const RecentZone* zone = recent_zone_at(cursor, p);
-  const SlotTable& slots = cursor.slots;
-  const FoundPage found = zone != nullptr ? slots.find(page_key_at(*zone, p)) : FoundPage{};
-  if (found) [[likely]] {
-    const SlotHead& head = slots.heads[found.slot];
-    const PagePoint at = page_point_at(*zone, p);
-    const four::Slope slope =
-        four::interpolate<kSurface>(slots.sheets[found.slot].posts.data() + at.post(),
-                                    four::fractions(position << zone->lifts));
-    uint32_t cell = read_racing(&head.cell);
-    if (cell == SlotHead::kVaried) cell = read_racing(&slots.sheets[found.slot].cells[at.cell()]);
-    if (slope.z <= z_ref + cursor.allowance && head.sheets.get() == 1 &&
-        (cell & kNeedsGeneralPath) == 0 && is_unchanged(head, found.sequence)) [[likely]] {
-      write_sample(slope.z, four::normal(slope.per_cell, four::in_plan(zone->slope_scale)),
-                   state_of(cursor, cell, 0), stamp.generation(), out);
+HWY_NOINLINE uint32_t query_in_slot(Cursor& cursor, double x, double y, double z_ref,
+                                    uf_sample& out, four::Longs position, const RecentZone& zone,
+                                    uint64_t key, uint32_t slot, const int32_t* post) noexcept {
+  const SlotHead& head = cursor.slots.heads[slot];
+  const uint64_t sequence = head.sequence.acquire();
+  uint32_t cell = read_racing(&head.cell);
+  if (cell == SlotHead::kVaried) {
+    cell = read_racing(
+        &cursor.slots.sheets[slot].cells[page_point_at(zone, {position[0], position[1]}).cell()]);
+  }
+  const OverlayStamp stamp = cursor.overlay_stamp();
+  if (head.key.get() == key && sequence % 2 == 0 && head.sheets.get() == 1 &&
+      (cell & kNeedsGeneralPath) == 0 && stamp.active() == kOverlay) [[likely]] {
+    write_state(state_of(cursor, cell, 0), stamp.generation(), out);
+    const bool is_wheel = was_here_lately(cursor, slot);
+    const four::Floats fractions = four::fractions(position << zone.lifts),
+                       scales = four::in_plan(zone.slope_scale);
+    const double limit = z_ref + cursor.allowance;
+    const four::Slope slope = four::interpolate<kSurface>(post, fractions);
+    if (limit >= slope.z && is_unchanged(head, sequence)) [[likely]] {
+      write_shape(slope.z, four::normal(slope.per_cell, scales), out);
       const uint32_t status =
-          kOverlay ? add_overlay_to(cursor, x, y, out, p.x, p.y, cell, stamp) : 0;
-      if (!was_here_lately(cursor, found.slot)) return status;
-      return follow(cursor, *zone, found.slot, p.x, p.y, status);
+          kOverlay ? add_overlay_to(cursor, x, y, out, position[0], position[1], cell, stamp) : 0;
+      return is_wheel ? follow(cursor, zone, slot, position[0], position[1], status) : status;
     }
   }
-  return query_arriving<kSurface>(cursor, x, y, z_ref, out, p.x, p.y);
+  return query_arriving<kSurface>(cursor, x, y, z_ref, out, position[0], position[1]);
+}
+
+/// For a point beyond the window.
+template <SurfaceKind kSurface>
+UF_INLINE uint32_t query_elsewhere(Cursor& cursor, double x, double y, double z_ref, uf_sample& out,
+                                   four::Longs position, OverlayStamp stamp) noexcept {
+  const Position p{position[0], position[1]};
+  if (const RecentZone* zone = recent_zone_at(cursor, p)) [[likely]] {
+    const uint64_t key = page_key_at(*zone, p);
+    const uint32_t slot = cursor.slots.first_probe(key)->get();
+    if (slot < cursor.slots.slots) [[likely]] {
+      const int32_t* post = cursor.slots.sheets[slot].posts.data() + page_point_at(*zone, p).post();
+      __builtin_prefetch(post);
+      __builtin_prefetch(post + kPageStride);
+      return stamp.active() ? query_in_slot<kSurface, true>(cursor, x, y, z_ref, out, position,
+                                                            *zone, key, slot, post)
+                            : query_in_slot<kSurface, false>(cursor, x, y, z_ref, out, position,
+                                                             *zone, key, slot, post);
+    }
+  }
+  return query_arriving<kSurface>(cursor, x, y, z_ref, out, position[0], position[1]);
 }
 
 UF_INLINE bool holds(const KnownCell& known, four::Longs position, OverlayStamp stamp) noexcept {
@@ -150,12 +173,13 @@ UF_INLINE bool answer_from(const KnownCell& known, four::Longs position, double 
 }
 
 /// For a point in the window.
-template <SurfaceKind kSurface, bool kLayered>
+template <SurfaceKind kSurface, bool kPlain>
 HWY_NOINLINE uint32_t query_copying(Cursor& cursor, double x, double y, double z_ref,
                                     uf_sample& out, uint64_t position_x, uint64_t position_y,
-                                    four::Longs position, KnownCell& known) noexcept {
+                                    four::Longs position, KnownCell& known,
+                                    OverlayStamp stamp) noexcept {
   const double limit = z_ref + cursor.allowance;
-  if (copy_cell<kSurface, kLayered>(cursor, {position_x, position_y}, limit, known) &&
+  if (copy_cell<kSurface, kPlain>(cursor, {position_x, position_y}, stamp, limit, known) &&
       answer_from<kSurface>(known, position, limit, out)) [[likely]] {
     return 0;
   }
@@ -164,20 +188,22 @@ HWY_NOINLINE uint32_t query_copying(Cursor& cursor, double x, double y, double z
 
 /// For a point that `guess` did not answer.
 template <SurfaceKind kSurface>
-HWY_NOINLINE uint32_t query_unguessed(Cursor& cursor, double x, double y, double z_ref, uf_sample& out,
-                                      four::Longs position, KnownCell*& guess, OverlayStamp stamp) noexcept {
+HWY_NOINLINE uint32_t query_unguessed(Cursor& cursor, double x, double y, double z_ref,
+                                      uf_sample& out, four::Longs position, KnownCell*& guess,
+                                      OverlayStamp stamp) noexcept {
   const Position p{position[0], position[1]};
-  if (!cursor.window.rect.holds(p)) {
-    return stamp.active()
-           ? query_elsewhere<kSurface, true>(cursor, x, y, z_ref, out, p.x, p.y, position, stamp)
-           : query_elsewhere<kSurface, false>(cursor, x, y, z_ref, out, p.x, p.y, position, stamp);
-  }
+  if (!cursor.window.rect.holds(p))
+    return query_elsewhere<kSurface>(cursor, x, y, z_ref, out, position, stamp);
   KnownCell& known = cursor.known.place_of(p);
   guess = &known;
-  if (holds(known, position, stamp) && answer_from<kSurface>(known, position, z_ref + cursor.allowance, out)) return 0;
-  return cursor.window.cells.cells != nullptr
-               ? query_copying<kSurface, false>(cursor, x, y, z_ref, out, p.x, p.y, position, known)
-               : query_copying<kSurface, true>(cursor, x, y, z_ref, out, p.x, p.y, position, known);
+  if (holds(known, position, stamp) &&
+      answer_from<kSurface>(known, position, z_ref + cursor.allowance, out))
+    return 0;
+  return cursor.window.cells.cells != nullptr && !stamp.active()
+             ? query_copying<kSurface, true>(cursor, x, y, z_ref, out, p.x, p.y, position, known,
+                                             stamp)
+             : query_copying<kSurface, false>(cursor, x, y, z_ref, out, p.x, p.y, position, known,
+                                              stamp);
 }
 
 template <SurfaceKind kSurface>
