@@ -1,6 +1,7 @@
 #include "runtime/query/batch_kernel.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "runtime/query/batch_block.hpp"
 #include "runtime/query/overlay_query.hpp"
@@ -287,11 +288,12 @@ HWY_INLINE bool fetch_from_window(const Cursor& cursor, size_t count, const doub
 template <SurfaceKind kSurface>
 HWY_NOINLINE bool fetch_from_quad(Cursor& cursor, size_t count, const double* x, const double* y,
                                   Block<kSurface>& block) {
+  const Position first{block.position_x[0], block.position_y[0]};
   const Position last{block.position_x[count - 1], block.position_y[count - 1]};
   const RecentZone* zone = zone_at(cursor, last);
-  if (zone == nullptr) return false;
-  PageQuad quad(*zone, last);
-  if (!quad.rect.holds({block.position_x[0], block.position_y[0]}) ||
+  if (zone == nullptr || !zone->rect.holds(first)) return false;
+  PageQuad quad(*zone, {std::midpoint(first.x, last.x), std::midpoint(first.y, last.y)});
+  if (!quad.rect.holds(first) || !quad.rect.holds(last) ||
       !place_points(cursor, quad.rect, quad.corner, zone->shift, count, x, y, block)) {
     return false;
   }
@@ -331,18 +333,26 @@ HWY_INLINE void write_materials(const Block<kSurface>& block, size_t count, cons
   if (out.layer != nullptr) std::copy_n(block.layer.begin(), count, out.layer);
 }
 
+/// The stages of a block take turns at three arrays, which the processor's prefetcher follows late.
+HWY_INLINE void prefetch_block(const double* values) {
+#pragma GCC unroll 8
+  for (size_t at = 0; at < kBlockPoints; at += 64 / sizeof(double)) __builtin_prefetch(values + at);
+}
+
 template <SurfaceKind kSurface>
-HWY_INLINE uint32_t answer_block(Cursor& cursor, size_t count, const double* x, const double* y,
-                                 const double* z_ref, const uf_samples& out) {
+HWY_INLINE uint32_t answer_block(Cursor& cursor, size_t count, size_t points_after, const double* x,
+                                 const double* y, const double* z_ref, const uf_samples& out) {
   Block<kSurface> block;
   Results results;
   const Window& window = cursor.window;
+  if (z_ref != nullptr && count == kBlockPoints) prefetch_block(z_ref);
   const bool fetched = place_points(cursor, window.rect, window.corner,
                                     static_cast<int>(window.shift), count, x, y, block)
                            ? fetch_from_window(cursor, count, z_ref, block, results)
                            : fetch_from_quad(cursor, count, x, y, block);
   if (!fetched) fetch_scattered(cursor, count, z_ref, block);
   double* z = out.z != nullptr ? out.z : results.z.data();
+  if (points_after >= kBlockPoints) prefetch_block(x + count), prefetch_block(y + count);
   interpolate_block(block, count, out, results);
   const bool in_reach = finish_heights(results, count, z_ref, cursor.allowance, z);
   write_materials(block, count, cursor.friction, out);
@@ -377,8 +387,9 @@ uint32_t answer_batch(Cursor& cursor, size_t n, const double* x, const double* y
   cursor.note_queries(cursor.scale.position(x[n - 1], y[n - 1]), n);
   uint32_t status = 0;
   for (size_t first = 0; first < n; first += kBlockPoints) {
+    const size_t count = std::min(kBlockPoints, n - first);
     status |=
-        answer_block<kSurface>(cursor, std::min(kBlockPoints, n - first), x + first, y + first,
+        answer_block<kSurface>(cursor, count, n - first - count, x + first, y + first,
                                z_ref != nullptr ? z_ref + first : nullptr, arrays_from(out, first));
   }
   return status;

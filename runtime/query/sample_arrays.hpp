@@ -9,7 +9,7 @@ namespace underfoot {
 
 /// Calls visit(array, member) for each array, with the member of uf_sample that it holds.
 template <class Arrays, class Visit>
-void for_each_array(Arrays& arrays, Visit&& visit) noexcept {
+inline __attribute__((always_inline)) void for_each_array(Arrays& arrays, Visit&& visit) noexcept {
   visit(arrays.z, &uf_sample::z);
   visit(arrays.nx, &uf_sample::nx);
   visit(arrays.ny, &uf_sample::ny);
