@@ -120,25 +120,51 @@ HWY_NOINLINE uint32_t query_in_slot(Cursor& cursor, double x, double y, double z
   return query_arriving<kSurface>(cursor, x, y, z_ref, out, position[0], position[1]);
 }
 
+template <SurfaceKind kSurface>
+UF_INLINE uint32_t query_in(Cursor& cursor, double x, double y, double z_ref, uf_sample& out,
+                            four::Longs position, const RecentZone& zone, uint64_t key,
+                            uint32_t slot, const int32_t* post) noexcept {
+  return cursor.overlay_stamp().active()
+             ? query_in_slot<kSurface, true>(cursor, x, y, z_ref, out, position, zone, key, slot,
+                                             post)
+             : query_in_slot<kSurface, false>(cursor, x, y, z_ref, out, position, zone, key, slot,
+                                              post);
+}
+
+/// For a point beyond the window whose zone or slot is not the first that comes to hand.
+template <SurfaceKind kSurface>
+HWY_NOINLINE uint32_t query_searching(Cursor& cursor, double x, double y, double z_ref,
+                                      uf_sample& out, four::Longs position,
+                                      const RecentZone* zone) noexcept {
+  const Position p{position[0], position[1]};
+  if (zone == nullptr && cursor.extent.holds(p)) zone = &enter_zone(cursor, p);
+  if (zone == nullptr) return query_general(cursor, x, y, z_ref, out);
+  const uint64_t key = page_key_at(*zone, p);
+  const FoundPage found = cursor.slots.find(key);
+  if (!found) return query_general(cursor, x, y, z_ref, out);
+  return query_in<kSurface>(
+      cursor, x, y, z_ref, out, position, *zone, key, found.slot,
+      cursor.slots.sheets[found.slot].posts.data() + page_point_at(*zone, p).post());
+}
+
 /// For a point beyond the window.
 template <SurfaceKind kSurface>
 UF_INLINE uint32_t query_elsewhere(Cursor& cursor, double x, double y, double z_ref, uf_sample& out,
-                                   four::Longs position, OverlayStamp stamp) noexcept {
+                                   four::Longs position) noexcept {
   const Position p{position[0], position[1]};
-  if (const RecentZone* zone = recent_zone_at(cursor, p)) [[likely]] {
+  const RecentZone* zone = recent_zone_at(cursor, p);
+  if (zone != nullptr) [[likely]] {
     const uint64_t key = page_key_at(*zone, p);
     const uint32_t slot = cursor.slots.first_probe(key)->get();
     if (slot < cursor.slots.slots) [[likely]] {
       const int32_t* post = cursor.slots.sheets[slot].posts.data() + page_point_at(*zone, p).post();
       __builtin_prefetch(post);
       __builtin_prefetch(post + kPageStride);
-      return stamp.active() ? query_in_slot<kSurface, true>(cursor, x, y, z_ref, out, position,
-                                                            *zone, key, slot, post)
-                            : query_in_slot<kSurface, false>(cursor, x, y, z_ref, out, position,
-                                                             *zone, key, slot, post);
+      if (cursor.slots.heads[slot].key.get() == key) [[likely]]
+        return query_in<kSurface>(cursor, x, y, z_ref, out, position, *zone, key, slot, post);
     }
   }
-  return query_arriving<kSurface>(cursor, x, y, z_ref, out, position[0], position[1]);
+  return query_searching<kSurface>(cursor, x, y, z_ref, out, position, zone);
 }
 
 UF_INLINE bool holds(const KnownCell& known, four::Longs position, OverlayStamp stamp) noexcept {
@@ -193,7 +219,7 @@ HWY_NOINLINE uint32_t query_unguessed(Cursor& cursor, double x, double y, double
                                       OverlayStamp stamp) noexcept {
   const Position p{position[0], position[1]};
   if (!cursor.window.rect.holds(p))
-    return query_elsewhere<kSurface>(cursor, x, y, z_ref, out, position, stamp);
+    return query_elsewhere<kSurface>(cursor, x, y, z_ref, out, position);
   KnownCell& known = cursor.known.place_of(p);
   guess = &known;
   if (holds(known, position, stamp) &&
