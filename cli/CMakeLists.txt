@@ -16,6 +16,7 @@ if(NOT UNDERFOOT_LAYOUT_TOOL)
 endif()
 add_executable(underfoot_program main.cpp ${commands})
 underfoot_precompile(underfoot_program fmt/format.h)
+underfoot_unite(underfoot_program)
 set_target_properties(underfoot_program PROPERTIES OUTPUT_NAME underfoot UNDERFOOT_HOLDS_CORE ON)
 target_link_libraries(underfoot_program PRIVATE underfoot_cli underfoot_server underfoot_tools
                                                 underfoot_fmu_writer

@@ -11,6 +11,22 @@ function(underfoot_precompile target)
   endif()
 endfunction()
 
+# underfoot_unite(TARGET) has a sanitized build compile each folder of the target as one source, so
+# that it instruments the library's templates once. Sources with options of their own stay apart.
+function(underfoot_unite target)
+  if(NOT UNDERFOOT_SANITIZE)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source ${sources})
+    get_filename_component(folder ${source} DIRECTORY)
+    string(REPLACE ${CMAKE_CURRENT_SOURCE_DIR} "" folder "in_${folder}")
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # underfoot_room(NAME [EXCLUDE regex]) makes the static library underfoot_NAME from every source
 # file under the current folder. Headers are included by their path from the project's root.
 function(underfoot_room name)
@@ -22,6 +38,7 @@ function(underfoot_room name)
   add_library(underfoot_${name} STATIC ${sources})
   target_include_directories(underfoot_${name} PUBLIC ${PROJECT_SOURCE_DIR})
   underfoot_precompile(underfoot_${name})
+  underfoot_unite(underfoot_${name})
 endfunction()
 
 # What a room links to call the public API. That is libunderfoot.so, except in a program with the

@@ -50,6 +50,9 @@ inline constexpr int kMinLevel = -30;
 inline constexpr int kMaxLevel = 30;
 inline constexpr int kMaxLevelSpan = 24;
 
+/// A point this near the terrain is on it, so that a rim typed with six decimals is not outside.
+inline constexpr double kRimMetres = 1e-6;
+
 /// Terrain lies within this many cells of the finest level from the lattice's origin, on each axis.
 /// That leaves 24 bits of a double's mantissa for the position inside a cell.
 inline constexpr int32_t kMaxCellsFromOrigin = (1 << 27) - 256;

@@ -9,9 +9,6 @@
 namespace underfoot {
 namespace {
 
-/// As in a query, a rim that is typed with six decimals is not outside.
-constexpr double kRimMetres = 1e-6;
-
 double height_in_cell(const Sheet& sheet, SurfaceKind surface, int i, int j, Point fraction) {
   if (surface == SurfaceKind::linear) {
     const auto along_row = [&](int row) {

@@ -9,6 +9,11 @@ if(UNDERFOOT_SANITIZE)
   # Instrumenting the vector code takes half a minute for each instruction set, so these have one.
   set_source_files_properties(query/batch_kernel.cpp query/point_kernel.cpp PROPERTIES
     COMPILE_DEFINITIONS HWY_COMPILE_ONLY_STATIC)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    # Below this set Highway emulates vectors, and every lane is instrumented.
+    set_source_files_properties(query/batch_kernel.cpp PROPERTIES COMPILE_OPTIONS -mssse3
+                                SKIP_PRECOMPILE_HEADERS ON)
+  endif()
 endif()
 
 # The C facade is the whole core, with only uf_* left visible.

@@ -14,7 +14,7 @@ namespace underfoot {
 namespace {
 
 /// Covers the moment in which a loader replaces the segments, or someone removes them.
-constexpr double kPatienceSeconds = 0.5;
+constexpr double kAttachPatienceSeconds = 0.5;
 
 [[noreturn]] void refuse_absent(const SegmentNames& names) {
   throw Error(Fault::no_server, names.subject() + "is not running: there is no /dev/shm/" +
@@ -40,7 +40,7 @@ AttachedSegments::~AttachedSegments() {
 }
 
 void AttachedSegments::enter() {
-  const double deadline = monotonic_seconds() + kPatienceSeconds;
+  const double deadline = monotonic_seconds() + kAttachPatienceSeconds;
   while (!try_enter()) {
     presence_.reset();
     if (monotonic_seconds() > deadline) {

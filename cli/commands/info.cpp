@@ -62,7 +62,7 @@ uint64_t hazard_bytes(const Database& database) {
   return bytes;
 }
 
-Json hazards_json(const Database& database) {
+Json tree_json(const Database& database) {
   const HazardHead head = read_hazard_head(database);
   if (head.grid.empty()) return {};
   const Lattice& lattice = database.terrain().lattice;
@@ -74,7 +74,7 @@ Json hazards_json(const Database& database) {
                        {"bytes", hazard_bytes(database)}});
 }
 
-std::string hazards_text(const Database& database) {
+std::string tree_text(const Database& database) {
   const HazardHead head = read_hazard_head(database);
   if (head.grid.empty()) return "no tree, so no floods, fires or routes";
   const double share = 100.0 * head.river_leaves / head.grid.cells.area();
@@ -100,7 +100,7 @@ Json database_json(const Database& database) {
        {"bytes", database.file_bytes()},
        {"pages", if_bounded(database.pages().size())},
        {"posts", if_bounded(terrain.count_posts())},
-       {"hazards", hazards_json(database)},
+       {"hazards", tree_json(database)},
        {"materials", materials_json(terrain)},
        {"zones", if_bounded(zones_json(terrain))}});
 }
@@ -177,7 +177,7 @@ void print_database(const Database& database) {
   print_row("size", fmt::format("{}, {}, {}", counted(terrain.zones.size(), "zone"),
                                 counted(database.pages().size(), "page"),
                                 counted(terrain.count_posts(), "post")));
-  print_row("hazards", hazards_text(database));
+  print_row("hazards", tree_text(database));
   print_zones(terrain);
 }
 

@@ -21,9 +21,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kElevation = "elevation.tif";
-constexpr const char* kCover = "landcover.tif";
-constexpr const char* kRivers = "rivers.tif";
+constexpr const char* kElevationFile = "elevation.tif";
+constexpr const char* kCoverFile = "landcover.tif";
+constexpr const char* kRiversFile = "rivers.tif";
 constexpr const char* kLayout = "layout.toml";
 /// Marks the rasters that may be written over.
 constexpr const char* kMakerTag = "TIFFTAG_SOFTWARE";
@@ -97,13 +97,13 @@ void write_geotiff(const Plot<T>& grid, double spacing, void (*describe)(GDALRas
 /// The same for every landscape, so one that differs has been edited.
 std::string landscape_layout(const fs::path& folder) {
   Layout layout;
-  layout.sources.emplace_back().path = folder / kElevation;
+  layout.sources.emplace_back().path = folder / kElevationFile;
   LandCoverSpec& cover = layout.landcover.emplace_back();
-  cover.path = folder / kCover;
+  cover.path = folder / kCoverFile;
   for (const CoverColour& entry : kColours) {
     cover.classes[std::to_string(entry.ground)] = builtin_materials()[entry.ground].name;
   }
-  layout.rivers.emplace_back().path = folder / kRivers;
+  layout.rivers.emplace_back().path = folder / kRiversFile;
   return layout_text(layout, folder);
 }
 
@@ -139,8 +139,8 @@ void prepare_landscape_folder(const fs::path& folder) {
     throw Error(Fault::io, fmt::format("{}: cannot be made a folder: {}; name another with -o",
                                        folder.string(), error.message()));
   }
-  const ReplacingFile trial(folder / kElevation);
-  for (const char* name : {kElevation, kCover, kRivers}) {
+  const ReplacingFile trial(folder / kElevationFile);
+  for (const char* name : {kElevationFile, kCoverFile, kRiversFile}) {
     if (!fs::exists(folder / name) || was_generated(folder / name)) continue;
     throw Error(
         fmt::format("{}: was not made by `generate`, and would be lost; move it, or name another "
@@ -151,7 +151,8 @@ void prepare_landscape_folder(const fs::path& folder) {
 
 void write_landscape_rasters(const Landscape& land, const fs::path& folder) {
   prepare_landscape_folder(folder);
-  ReplacingFile elevation(folder / kElevation), cover(folder / kCover), rivers(folder / kRivers);
+  ReplacingFile elevation(folder / kElevationFile), cover(folder / kCoverFile),
+      rivers(folder / kRiversFile);
   write_geotiff(
       land.heights, land.spacing, [](GDALRasterBandH band) { GDALSetRasterUnitType(band, "m"); },
       elevation);

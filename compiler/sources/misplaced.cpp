@@ -10,7 +10,7 @@
 namespace underfoot {
 namespace {
 
-constexpr size_t kProbes = 1024;
+constexpr size_t kLandmarks = 1024;
 /// A source that replaces the ground should meet it somewhere; one that is added may be a bridge.
 constexpr double kMostStep = 1;
 constexpr double kMostHeadroom = 30;
@@ -18,7 +18,7 @@ constexpr double kMostHeadroom = 30;
 /// How far the lowest surface of `source` is above the top of `earlier`, where both have one.
 std::vector<double> heights_above(const Source& source, const Source& earlier) {
   std::vector<Point> points;
-  source.add_landmarks(overlap_of(source.bounds(), earlier.bounds()), kProbes, points);
+  source.add_landmarks(overlap_of(source.bounds(), earlier.bounds()), kLandmarks, points);
   Columns own, under;
   source.sample(points, own);
   earlier.sample(points, under);
@@ -34,7 +34,7 @@ std::vector<double> heights_above(const Source& source, const Source& earlier) {
 /// A draped source's heights are counted from the ground, so ones far from 0 are probably absolute.
 void warn_if_lifted(const std::string& name, const Source& source, Reporter& reporter) {
   std::vector<Point> points;
-  source.add_landmarks(source.bounds(), kProbes, points);
+  source.add_landmarks(source.bounds(), kLandmarks, points);
   Columns columns;
   source.sample(points, columns);
   double nearest = INFINITY;

@@ -8,9 +8,6 @@ namespace underfoot {
 
 namespace {
 
-/// A point this near the terrain is on it, so that a rim typed with six decimals is not outside.
-constexpr double kRimMetres = 1e-6;
-
 template <SurfaceKind kSurface>
 void read_sheets(const Cursor& cursor, PagePoint at, Column& out) noexcept {
   for_each_sheet(cursor.slots, cursor.window.slot, [&](const int32_t* posts, CellSource cells) {

@@ -12,7 +12,7 @@ constexpr int kDeepest = 20;
 /// Halving never adds sign changes, so at most three pieces of each depth have two and are halved.
 constexpr int kMostPieces = 1 + 2 * 3 * kDeepest;
 constexpr int kMostRefinements = 48;
-constexpr double kSettled = 1e-13;
+constexpr double kRootTolerance = 1e-13;
 
 /// A stretch of the polynomial in Bernstein form: the curve lies within the hull of the controls.
 struct Piece {
@@ -60,7 +60,7 @@ double refine(const Polynomial<kDegree>& polynomial, const Piece& piece) noexcep
     const double value = value_at(polynomial, at);
     (value > 0 ? low : high) = at;
     const double next = at - value / value_at(derivative, at);
-    if (value == 0 || std::abs(next - at) < kSettled || high - low < kSettled) break;
+    if (value == 0 || std::abs(next - at) < kRootTolerance || high - low < kSettled) break;
     at = next > low && next < high ? next : (low + high) / 2;
   }
   return at;

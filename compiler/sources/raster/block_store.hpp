@@ -18,6 +18,7 @@ namespace underfoot {
 
 inline constexpr int kBlockShift = 6;
 inline constexpr int kBlockSide = 1 << kBlockShift;
+inline constexpr int kLastInBlock = kBlockSide - 1;
 /// Row by row. NaN is a void, as is whatever lies past the raster.
 using Block = std::array<double, size_t{kBlockSide} * kBlockSide>;
 

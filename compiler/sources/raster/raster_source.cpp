@@ -12,7 +12,6 @@ namespace {
 /// Metres within which a point is taken to be on a row or column of posts. A double resolves a
 /// nanometre at a UTM northing, and headers round the pixel size.
 constexpr double kSnap = 2e-7;
-constexpr int kLast = kBlockSide - 1;
 constexpr Surface kBlank;
 
 /// A place along one axis: the cell, and how far through it.
@@ -122,9 +121,11 @@ class RasterSource final : public Source {
   }
 
   [[gnu::always_inline]] Corners corners(int i, int j, BlockStore::Reader& reader) const {
-    if ((i & kLast) == kLast || (j & kLast) == kLast) return corners_across_blocks(i, j, reader);
-    const double* z = &reader.block(store_, i >> kBlockShift,
-                                    j >> kBlockShift)[(j & kLast) * kBlockSide + (i & kLast)];
+    if ((i & kLastInBlock) == kLastInBlock || (j & kLastInBlock) == kLastInBlock)
+      return corners_across_blocks(i, j, reader);
+    const double* z =
+        &reader.block(store_, i >> kBlockShift,
+                      j >> kBlockShift)[(j & kLastInBlock) * kBlockSide + (i & kLastInBlock)];
     return {z[0], z[1], z[kBlockSide], z[kBlockSide + 1]};
   }
 

@@ -21,7 +21,7 @@ namespace {
 
 constexpr size_t kMaxGridLines = 1 << 20;
 /// In cells: what the digits of a coordinate may lose.
-constexpr double kOnGrid = 0.02;
+constexpr double kMostOffGrid = 0.02;
 /// A corridor leaves most of the grid around it empty.
 constexpr double kMostCellsPerPoint = 256;
 /// A full grid has two pairs of neighbours to each point. Scattered points have next to none.
@@ -55,7 +55,7 @@ GridLines lines_through(const std::unordered_set<double>& places, const RasterFi
   const GridLines lines{at.front(), span / steps, steps + 1};
   for (const double place : at) {
     const double off = std::abs((place - lines.first) / lines.step - lines.index(place));
-    if (!(off <= kOnGrid)) refuse_scattered(file);
+    if (!(off <= kMostOffGrid)) refuse_scattered(file);
   }
   return lines;
 }

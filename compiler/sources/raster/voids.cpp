@@ -8,7 +8,6 @@ namespace underfoot {
 namespace {
 
 constexpr uint64_t kAll = ~uint64_t{0};
-constexpr int kLast = kBlockSide - 1;
 constexpr int kSmoothingSweeps = 24;
 
 enum class Side { left, right, top, bottom };
@@ -35,9 +34,9 @@ uint64_t spread(uint64_t seeds, uint64_t open) {
 BlockMask flood(const Inflow& inflow, const BlockMask& open) {
   BlockMask reached{};
   if (inflow.side == Side::top || inflow.side == Side::bottom) {
-    reached[inflow.side == Side::top ? 0 : kLast] = inflow.posts;
+    reached[inflow.side == Side::top ? 0 : kLastInBlock] = inflow.posts;
   } else {
-    const int column = inflow.side == Side::left ? 0 : kLast;
+    const int column = inflow.side == Side::left ? 0 : kLastInBlock;
     for (int j = 0; j < kBlockSide; ++j) reached[j] = (inflow.posts >> j & 1) << column;
   }
   for (int j = 0; j < kBlockSide; ++j) reached[j] &= open[j];
@@ -46,7 +45,8 @@ BlockMask flood(const Inflow& inflow, const BlockMask& open) {
     for (int j = 0; j < kBlockSide; ++j) {
       reached[j] = spread(reached[j] | reached[std::max(j - 1, 0)], open[j]);
     }
-    for (int j = kLast - 1; j >= 0; --j) reached[j] = spread(reached[j] | reached[j + 1], open[j]);
+    for (int j = kLastInBlock - 1; j >= 0; --j)
+      reached[j] = spread(reached[j] | reached[j + 1], open[j]);
   }
   return reached;
 }
@@ -108,8 +108,8 @@ class Filler {
       for (uint64_t bits = mask[j]; bits != 0; bits &= bits - 1) {
         const int i = std::countr_zero(bits);
         by_colour[(i + j) % 2].push_back((j + 1) * kStride + i + 1);
-        if (i == 0 || i == kLast) fetch(i == 0 ? -1 : kBlockSide, j);
-        if (j == 0 || j == kLast) fetch(i, j == 0 ? -1 : kBlockSide);
+        if (i == 0 || i == kLastInBlock) fetch(i == 0 ? -1 : kBlockSide, j);
+        if (j == 0 || j == kLastInBlock) fetch(i, j == 0 ? -1 : kBlockSide);
       }
     }
     for (int sweep = 0; sweep < 2 * kSmoothingSweeps; ++sweep) {
@@ -132,7 +132,8 @@ class Filler {
       int& moving = along_row ? c : r;
       while (voids_.has(c, r)) {
         const bool whole = voids_.has_all(c >> kBlockShift, r >> kBlockShift);
-        moving = whole ? (step > 0 ? moving | kLast : moving & ~kLast) + step : moving + step;
+        moving = whole ? (step > 0 ? moving | kLastInBlock : moving & ~kLastInBlock) + step
+                       : moving + step;
       }
       place = moving;
       return reader_.value(store_, c, r);
@@ -193,9 +194,9 @@ void keep_enclosed(PostSet& voids) {
     for (int j = 0; j < kBlockSide; ++j) left[j] &= ~reached[j];
     voids.set(bx, by, left);
     add(bx - 1, by, Side::right, column_of(reached, 0));
-    add(bx + 1, by, Side::left, column_of(reached, kLast));
+    add(bx + 1, by, Side::left, column_of(reached, kLastInBlock));
     add(bx, by - 1, Side::bottom, reached[0]);
-    add(bx, by + 1, Side::top, reached[kLast]);
+    add(bx, by + 1, Side::top, reached[kLastInBlock]);
   }
 }
 

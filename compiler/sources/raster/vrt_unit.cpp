@@ -13,7 +13,7 @@ namespace underfoot {
 namespace {
 
 /// What lies under a VRT, through any VRTs between.
-struct Survey {
+struct TileUnits {
   std::set<std::string> seen;
   std::map<std::string, std::string> file_by_unit;
   bool changes_values = false;
@@ -49,7 +49,7 @@ struct Survey {
 
 double unit_of_vrt(const RasterFile& vrt,
                    const std::function<double(const std::string&)>& metres_in) {
-  Survey survey;
+  TileUnits survey;
   survey.add_files_of(gdal::open(vrt.path, GDAL_OF_RASTER).get(), vrt);
   std::set<double> units;
   for (const auto& [unit, name] : survey.file_by_unit) units.insert(metres_in(unit));
