@@ -46,6 +46,13 @@ void store_block(const std::array<uint32_t, kLeavesPerBlock>& offsets, void* out
   std::memcpy(out, words.data(), sizeof words);
 }
 
+template <class Word>
+std::array<Word, kLeavesPerBlock> load_block(const uint8_t* bytes) {
+  std::array<Word, kLeavesPerBlock> words;
+  std::memcpy(words.data(), bytes, sizeof words);
+  return words;
+}
+
 /// The mask of a block's 64 words that are at most `most`.
 template <class Word>
 [[gnu::always_inline]] inline uint64_t at_most(const uint8_t* bytes, uint32_t most) {
@@ -77,7 +84,7 @@ template <class Word>
   return mask;
 }
 
-/// The mask of the blocks whose value is less than `limit`.
+/// The mask of the 64 blocks, or leaves, whose value is less than `limit`.
 uint64_t less_than(const std::array<int32_t, kBlocksPerTile>& values, int32_t limit) {
   uint64_t mask = 0;
 #ifdef __SSE2__
@@ -360,21 +367,52 @@ void HazardTree::prefetch(LeafField field, int32_t limit,
   const uint64_t mixed = less_than(of.least, limit) & ~less_than(of.most, limit);
   for (uint64_t left = mixed; left != 0; left &= left - 1) {
     const uint8_t* bytes = values(of, tiles[0], std::countr_zero(left));
-    prefetch_bytes(bytes, (field == LeafField::vegetation ? 1 : 2) * sizeof(Line));
+    prefetch_bytes(bytes, (field == LeafField::vegetation || field == LeafField::slope ? 1 : 2) *
+                              sizeof(Line));
   }
 }
 
-uint64_t HazardTree::low_above_river_below(int32_t limit, uint32_t tile, uint32_t block,
-                                           uint64_t among) const {
-  if (tiles_[tile].low_above_river[block] >= limit) return 0;
-  uint64_t mask = 0;
-  for (among &= tiles_[tile].ground[block]; among != 0; among &= among - 1) {
-    const uint32_t bit = std::countr_zero(among);
-    const auto get = [&](LeafField field) { return value(field, tile, block, bit); };
-    const int32_t relief = get(LeafField::high) - get(LeafField::low);
-    mask |= static_cast<uint64_t>(get(LeafField::high_above_river) - relief < limit) << bit;
+[[gnu::always_inline]] inline void HazardTree::add_values(
+    LeafField field, int32_t sign, uint32_t tile, uint32_t block,
+    std::array<int32_t, kLeavesPerBlock>& sums) const {
+  const Plane& of = plane(field, tile);
+  const int32_t least = of.least[block];
+  const auto add = [&]<class Word>(const std::array<Word, kLeavesPerBlock>& offsets) {
+    for (uint32_t bit = 0; bit < kLeavesPerBlock; ++bit) sums[bit] += sign * (least + offsets[bit]);
+  };
+  const uint8_t* bytes = values(of, tile, block);
+  switch (bytes_for(of.most[block] - least)) {
+    case 0:
+      return add(std::array<uint8_t, kLeavesPerBlock>{});
+    case 1:
+      return add(load_block<uint8_t>(bytes));
+    case 2:
+      return add(load_block<uint16_t>(bytes));
+    default:
+      return add(load_block<int32_t>(bytes));
   }
-  return mask;
+}
+
+void HazardTree::keep_low_above_river_below(int32_t limit, uint32_t tile, Masks& leaves) const {
+  const uint64_t touched = less_than(tiles_[tile].low_above_river, limit);
+  uint64_t unsure = 0;
+  for (uint32_t block = 0; block < kBlocksPerTile; ++block) {
+    leaves[block] &= tiles_[tile].ground[block] & -(touched >> block & 1);
+    unsure |= uint64_t{leaves[block] != 0} << block;
+  }
+  for (uint64_t left = unsure; left != 0; left &= left - 1) {
+    for (const LeafField field : {LeafField::low, LeafField::high, LeafField::high_above_river}) {
+      prefetch_bytes(values(plane(field, tile), tile, std::countr_zero(left)), 2 * sizeof(Line));
+    }
+  }
+  for (; unsure != 0; unsure &= unsure - 1) {
+    const uint32_t block = std::countr_zero(unsure);
+    std::array<int32_t, kLeavesPerBlock> heights{};
+    add_values(LeafField::low, 1, tile, block, heights);
+    add_values(LeafField::high, -1, tile, block, heights);
+    add_values(LeafField::high_above_river, 1, tile, block, heights);
+    leaves[block] &= less_than(heights, limit);
+  }
 }
 
 }  // namespace underfoot

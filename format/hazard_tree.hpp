@@ -53,6 +53,9 @@ class HazardTree {
   /// x and y count nodes of that level; beyond the grid there is no ground. From a block's level up
   /// it is looked up, and below that made from the leaves.
   HazardNode node(int level, uint32_t x, uint32_t y) const;
+  HazardNode tile_node(uint32_t tile) const {
+    return node(kLeafTileShift, tile % grid_.tile_columns(), tile / grid_.tile_columns());
+  }
 
   /// These two take any leaf of the grid's tiles. value() means nothing where there is no ground.
   Leaf leaf(LeafIndex index) const;
@@ -70,10 +73,8 @@ class HazardTree {
   void below(LeafField field, int32_t limit, uint32_t tile, Masks& out) const;
   /// Starts to fetch what below() will read of the next tile, and the ranges of the one after it.
   void prefetch(LeafField field, int32_t limit, const std::array<uint32_t, 2>& tiles) const;
-  /// Those of the block's leaves `among` whose lowest ground is less than `limit` above their
-  /// river.
-  uint64_t low_above_river_below(int32_t limit, uint32_t tile, uint32_t block,
-                                 uint64_t among) const;
+  /// Keeps those of the tile's `leaves` whose lowest ground is less than `limit` above their river.
+  void keep_low_above_river_below(int32_t limit, uint32_t tile, Masks& leaves) const;
 
  private:
   static constexpr int kFirstStoredLevel = kLeafBlockShift + 1;
@@ -109,6 +110,9 @@ class HazardTree {
                                             plane.line[block]);
   }
   int32_t value(LeafField field, uint32_t tile, uint32_t block, uint32_t bit) const;
+  /// Adds `sign` times the value of each of the block's leaves.
+  void add_values(LeafField field, int32_t sign, uint32_t tile, uint32_t block,
+                  std::array<int32_t, 64>& sums) const;
   uint64_t compare(const Plane& plane, int32_t limit, uint32_t tile, uint32_t block) const;
   HazardNode block_node(uint32_t x, uint32_t y) const;
   HazardNode joined_children(int level, uint32_t x, uint32_t y) const;

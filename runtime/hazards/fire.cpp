@@ -10,8 +10,7 @@ namespace {
 
 void open_to_fire(const HazardTree& tree, int32_t least_vegetation, const Firebreaks& breaks,
                   uint32_t tile, TileOpening& out) {
-  const uint32_t columns = tree.grid().tile_columns();
-  const HazardNode node = tree.node(kLeafTileShift, tile % columns, tile / columns);
+  const HazardNode node = tree.tile_node(tile);
   if (node.most_vegetation < least_vegetation) return;
   const auto is_clear = [&](const LeafSet* set) { return set->cover(tile) == TileCover::none; };
   if (node.least_vegetation >= least_vegetation && node.all == Leaf::kGround &&

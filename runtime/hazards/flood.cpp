@@ -5,27 +5,25 @@
 namespace underfoot {
 namespace {
 
-HazardNode node_of(const HazardTree& tree, uint32_t tile) {
-  const uint32_t columns = tree.grid().tile_columns();
-  return tree.node(kLeafTileShift, tile % columns, tile / columns);
-}
-
 /// The river leaves whose lowest ground is under the water. `open` are those wholly under it.
 void find_seeds(const HazardTree& tree, bool is_stage, int32_t limit, uint32_t tile,
                 const TileMasks& open, TileMasks& seeds) {
   seeds = tree.rivers(tile);
   if (is_stage && tree.highest_river_bed(tile) < limit) return;
+  TileMasks unsure;
   for (uint32_t block = 0; block < kBlocksPerTile; ++block) {
-    const uint64_t unsure = seeds[block] & ~open[block];
-    if (unsure == 0) continue;
-    seeds[block] &= open[block] | (is_stage ? tree.low_above_river_below(limit, tile, block, unsure)
-                                            : tree.below(LeafField::low, limit, tile, block));
+    unsure[block] = seeds[block] & ~open[block];
+    seeds[block] &= open[block];
+    if (!is_stage && unsure[block] != 0)
+      unsure[block] &= tree.below(LeafField::low, limit, tile, block);
   }
+  if (is_stage) tree.keep_low_above_river_below(limit, tile, unsure);
+  add_leaves(unsure, seeds);
 }
 
 void open_to_water(const HazardTree& tree, const FloodSource& flood, const LeafSet& held,
                    uint32_t tile, TileOpening& out) {
-  const HazardNode node = node_of(tree, tile);
+  const HazardNode node = tree.tile_node(tile);
   const int32_t limit = leaf_height_limit(flood.height);
   if ((flood.is_stage ? node.low_above_river : node.low) >= limit) return;
   out.has_seeds = !flood.leaf && (node.any & Leaf::kRiver) != 0;
@@ -106,7 +104,7 @@ void fill_flood(const HazardTree& tree, const FloodSource& flood, const LeafSet&
     fill.seed(*flood.leaf);
   } else {
     for (uint32_t tile = 0; tile < tiles; ++tile) {
-      if ((node_of(tree, tile).any & Leaf::kRiver) != 0) fill.enqueue(tile);
+      if ((tree.tile_node(tile).any & Leaf::kRiver) != 0) fill.enqueue(tile);
     }
   }
   fill.run();
@@ -119,7 +117,7 @@ void fill_flood(const HazardTree& tree, const FloodSource& flood, const LeafSet&
       wet.put_all(tile);
     } else if (with_shore(fill, tile, rows)) {
       swap_blocks_and_rows(rows.data(), blocks.data());
-      if ((node_of(tree, tile).all & Leaf::kGround) == 0) {
+      if ((tree.tile_node(tile).all & Leaf::kGround) == 0) {
         for (uint32_t at = 0; at < kBlocksPerTile; ++at) blocks[at] &= tree.ground(tile)[at];
       }
       remove_leaves(held, tile, blocks);

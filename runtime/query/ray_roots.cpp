@@ -60,7 +60,7 @@ double refine(const Polynomial<kDegree>& polynomial, const Piece& piece) noexcep
     const double value = value_at(polynomial, at);
     (value > 0 ? low : high) = at;
     const double next = at - value / value_at(derivative, at);
-    if (value == 0 || std::abs(next - at) < kRootTolerance || high - low < kSettled) break;
+    if (value == 0 || std::abs(next - at) < kRootTolerance || high - low < kRootTolerance) break;
     at = next > low && next < high ? next : (low + high) / 2;
   }
   return at;

@@ -37,21 +37,23 @@ void Passage::remove_deep_water(const FloodView& flood, uint32_t tile, TileMasks
   if (word == LeafSetView::kNone) return;
   const HazardTree& tree = map_.tree();
   const int32_t limit = leaf_height_limit(flood.height - limits_.ford);
+  const LeafField field = flood.is_stage ? LeafField::high_above_river : LeafField::low;
+  tree.prefetch(field, limit, {tile, tile});
+  TileMasks drowned, wet = open;
+  tree.below(field, limit, tile, drowned);
   for (uint32_t block = 0; block < kBlocksPerTile; ++block) {
-    const uint64_t wet =
-        word == LeafSetView::kAll ? open[block] : open[block] & flood.wet.masks[word][block];
-    if (wet == 0) continue;
-    if (!flood.is_stage) {
-      open[block] &= ~(wet & tree.below(LeafField::low, limit, tile, block));
-      continue;
-    }
-    const uint64_t drowned = wet & tree.below(LeafField::high_above_river, limit, tile, block);
-    open[block] &= ~(drowned | tree.low_above_river_below(limit, tile, block, wet & ~drowned));
+    if (word != LeafSetView::kAll) wet[block] &= flood.wet.masks[word][block];
+    open[block] &= ~(wet[block] & drowned[block]);
+    wet[block] &= ~drowned[block];
   }
+  if (!flood.is_stage) return;
+  tree.keep_low_above_river_below(limit, tile, wet);
+  for (uint32_t block = 0; block < kBlocksPerTile; ++block) open[block] &= ~wet[block];
 }
 
 TileRows Passage::walkable(uint32_t tile) const {
   TileMasks open;
+  map_.tree().prefetch(LeafField::slope, too_steep_, {tile, tile});
   map_.tree().below(LeafField::slope, too_steep_, tile, open);
   remove(overlay_.burned, tile, open);
   remove(barred_, tile, open);
