@@ -48,6 +48,12 @@ void count_queries(const std::string& resident_server, const std::string& stalle
     if (cursor.query(at.x, at.y, z_ref).status != status) throw std::runtime_error(kind);
     CALLGRIND_DUMP_STATS_AT(kind);
   };
+  const auto settle = [&](Point at) {
+    for (int query = 0; query < 8; ++query) resident.query(at.x, at.y);
+  };
+  const auto next_cell = [](Point at) {
+    return Point{std::fmod(at.x, kZoneSide) < 2 ? at.x + 2 : at.x - 2, at.y};
+  };
   std::mt19937 random(1);
   const auto between = [&](double low, double high) {
     return std::uniform_real_distribution(low, high)(random);
@@ -56,11 +62,15 @@ void count_queries(const std::string& resident_server, const std::string& stalle
     const Point plain{between(0, kStackedFrom - 10), between(0, kSide)};
     const Point stacked{between(kStackedFrom + 1, kSide), between(0, kSide)};
     count("a teleport", resident, plain, uf::kTop, 0);
-    for (int settle = 0; settle < 4; ++settle) resident.query(plain.x, plain.y);
-    count("a hit", resident, plain, uf::kTop, 0);
+    settle(plain);
+    count("the same cell", resident, plain, uf::kTop, 0);
+    count("a new cell", resident, next_cell(plain), uf::kTop, 0);
     count("a change of zone", resident, {plain.x + kZoneSide, plain.y}, uf::kTop, 0);
     count("a teleport onto 16 sheets", resident, stacked, uf::kTop, 0);
-    count("a hit on 16 sheets", resident, stacked, uf::kTop, 0);
+    settle(stacked);
+    count("the same cell of 16 sheets", resident, stacked, uf::kTop, 0);
+    count("a new cell of 16 sheets", resident, next_cell(stacked), uf::kTop, 0);
+    count("under 16 sheets, flagged", resident, stacked, -100, UF_BELOW);
     count("a teleport and a miss", starved, plain, uf::kTop, UF_COARSE);
     count("a teleport and a miss on 16 sheets", starved, stacked, uf::kTop, UF_COARSE);
     resident.query(plain.x, plain.y);

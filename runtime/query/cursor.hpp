@@ -1,4 +1,4 @@
-// A cursor's private state. It only makes queries faster: no answer depends on earlier ones.
+// A cursor's private state. It only makes queries faster: no exact answer depends on earlier ones.
 #pragma once
 
 #include <array>

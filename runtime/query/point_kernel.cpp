@@ -1,5 +1,6 @@
 // A processor overlaps as many queries as its window of instructions holds, so their count decides
-// the time. Whatever is rare is therefore a tail call, which saves no registers.
+// the time. Whatever is rare is therefore a tail call, which saves no registers. The paths stand
+// here from the last resort to the first.
 #include "runtime/query/point_kernel.hpp"
 
 #include "runtime/query/copy_cell.hpp"
@@ -87,7 +88,7 @@ HWY_NOINLINE uint32_t follow(Cursor& cursor, const RecentZone& zone, uint32_t sl
   return status;
 }
 
-/// Answers from a plain page, and leaves the window. `slot` is the table's first hint for `key`.
+/// Answers from a plain page, and leaves the window. `slot` is likely to hold `key`.
 /// While the posts come from main memory, the processor can get no further than a fixed number of
 /// instructions. So they are read last, and the next query's prefetch falls within that reach.
 template <SurfaceKind kSurface, bool kOverlay>

@@ -24,8 +24,8 @@ UF_INLINE bool was_here_lately(Cursor& cursor, uint32_t slot) noexcept {
 UF_INLINE void follow_wheel(Cursor& cursor, const RecentZone& zone, uint32_t slot,
                             Position p) noexcept {
   cursor.visits = std::exchange(cursor.visited_slot, slot) == slot ? cursor.visits + 1 : 1;
-  if (cursor.visits >= kVisitsToMoveWindow ||
-      zone.shift + kFractionBits + kLevelsWorthCopying >= cursor.known.shift) [[unlikely]] {
+  const bool worth_copying = zone.shift + kFractionBits + kLevelsWorthCopying >= cursor.known.shift;
+  if (cursor.visits >= kVisitsToMoveWindow || worth_copying) [[unlikely]] {
     move_window(cursor, zone, p);
     return;
   }
