@@ -80,13 +80,13 @@ UF_INLINE uint32_t widest_square_in(const PositionRect& rect, Position p) noexce
 }
 
 /// For a point in the window, which has one sheet and no overlay if kPlain. False, with `out` as it
-/// was, if answers there need a flag or a look at the overlay, or if the page has changed.
+/// was, if answers there need a flag or a search for patches, or if the page has changed.
 template <SurfaceKind kSurface, bool kPlain>
-UF_INLINE bool copy_cell(const Cursor& cursor, Position p, OverlayStamp stamp, double limit,
+UF_INLINE bool copy_cell(Cursor& cursor, Position p, OverlayStamp stamp, double limit,
                          KnownCell& out) noexcept {
   const Window& window = cursor.window;
   const KnownLeaf* leaf = nullptr;
-  if (!kPlain && stamp.active() && (leaf = known_leaf(cursor, stamp, p)) == nullptr) return false;
+  if (!kPlain && stamp.active() && (leaf = learn_leaf(cursor, stamp, p)) == nullptr) return false;
 
   const PagePoint at = window.point(p);
   const SheetOfCell sheet =

@@ -55,6 +55,18 @@ bool may_have_patch(const Cursor& cursor, const OverlayHead& head, Point at) noe
   return false;
 }
 
+/// From the cursor's memory, or else from the buffer, which must be checked afterwards.
+KnownLeaf leaf_at(const Cursor& cursor, OverlayStamp stamp, Position p) noexcept {
+  const uint64_t key = leaf_key(cursor.overlay, p);
+  const KnownLeaf& remembered = cursor.overlay.leaves[place_of_leaf(key)];
+  if (remembered.key == key && remembered.stamp == stamp.bits) return remembered;
+  const OverlayBuffer& buffer = cursor.view.overlays[stamp.buffer()];
+  KnownLeaf leaf{.key = key, .stamp = stamp.bits, .wetness = buffer.head->wetness.get()};
+  read_leaf(cursor.view, buffer, leaf);
+  leaf.near_patch = may_have_patch(cursor, *buffer.head, cursor.scale.point(p));
+  return leaf;
+}
+
 bool covers(const SurfacePatch& patch, Point at, double z) noexcept {
   const double dx = at.x - patch.centre.x, dy = at.y - patch.centre.y;
   return patch.bounds.contains(at) && z >= patch.z_low && z <= patch.z_high &&
@@ -86,25 +98,23 @@ Conditions without_events(const Cursor& cursor, uint32_t cell, uint32_t status,
 
 }  // namespace
 
+const KnownLeaf* learn_leaf(Cursor& cursor, OverlayStamp stamp, Position p) noexcept {
+  const KnownLeaf leaf = leaf_at(cursor, stamp, p);
+  if (leaf.near_patch || !cursor.view.overlays[stamp.buffer()].holds(stamp)) return nullptr;
+  return &(cursor.overlay.leaves[place_of_leaf(leaf.key)] = leaf);
+}
+
 Conditions look_up_conditions(Cursor& cursor, Position p, Point at, double z,
                               uint32_t cell) noexcept {
-  OverlayCache& cache = cursor.overlay;
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
     const OverlayStamp stamp = cursor.overlay_stamp();
     if (!stamp.active()) return without_events(cursor, cell, 0, stamp.generation());
     const OverlayBuffer& buffer = cursor.view.overlays[stamp.buffer()];
-    const uint64_t key = leaf_key(cache, p);
-    KnownLeaf& remembered = cache.leaves[place_of_leaf(key)];
-    KnownLeaf leaf = remembered;
-    if (leaf.key != key || leaf.stamp != stamp.bits) {
-      leaf = {.key = key, .stamp = stamp.bits, .wetness = buffer.head->wetness.get()};
-      read_leaf(cursor.view, buffer, leaf);
-      leaf.near_patch = may_have_patch(cursor, *buffer.head, cursor.scale.point(p));
-    }
+    const KnownLeaf leaf = leaf_at(cursor, stamp, p);
     const auto patch = patch_at(*buffer.head, at, z);
     if (!buffer.holds(stamp)) continue;
 
-    remembered = leaf;
+    cursor.overlay.leaves[place_of_leaf(leaf.key)] = leaf;
     if (!patch) return conditions_in(cursor, leaf, stamp, z, cell);
     const bool keeps_material = patch->material == SurfacePatch::kKeepsMaterial;
     if (!keeps_material)

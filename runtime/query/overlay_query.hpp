@@ -45,6 +45,9 @@ UF_INLINE const KnownLeaf* known_leaf(const Cursor& cursor, OverlayStamp stamp,
   return leaf.key == key && leaf.stamp == stamp.bits && !leaf.near_patch ? &leaf : nullptr;
 }
 
+/// The same, but reads a leaf that the cursor does not know. Null too if events overtake it.
+const KnownLeaf* learn_leaf(Cursor& cursor, OverlayStamp stamp, Position p) noexcept;
+
 /// Right for every point. Tries the published overlay twice, and then sets UF_OVERLAY_UNKNOWN. `p`
 /// is where `at` lies in the terrain.
 Conditions look_up_conditions(Cursor& cursor, Position p, Point at, double z,
