@@ -11,14 +11,14 @@
 namespace underfoot {
 
 /// In kHeightUnit.
-struct HeightRange {
+struct PostRange {
   int64_t low, high;
 };
 
 /// Holds every height that is interpolated in the cell: both surfaces are means of their posts, and
 /// the margin is more than floats can lose.
 template <SurfaceKind kSurface>
-UF_INLINE HeightRange range_of_cell(const int32_t* south_west) noexcept {
+UF_INLINE PostRange range_of_cell(const int32_t* south_west) noexcept {
   constexpr int kApron = apron_of(kSurface);
   int32_t low = INT32_MAX, high = INT32_MIN;
 #pragma GCC unroll 4
@@ -46,7 +46,7 @@ UF_INLINE SheetOfCell choose_sheet_of_cell(const Cursor& cursor, PagePoint at,
                                            double limit) noexcept {
   const uint32_t post = at.post(), cell_index = at.cell();
   SheetOfCell chosen;
-  HeightRange own{INT64_MIN, INT64_MIN};
+  PostRange own{INT64_MIN, INT64_MIN};
   int64_t top_of_others = INT64_MIN;
   uint32_t in_reach = 0;
   for_each_sheet(
@@ -54,7 +54,7 @@ UF_INLINE SheetOfCell choose_sheet_of_cell(const Cursor& cursor, PagePoint at,
       [&](const int32_t* posts, CellSource cells) __attribute__((always_inline)) {
         const uint16_t code = read_racing(cells.at(cell_index));
         if ((code & cell::kAbsent) != 0) return;
-        HeightRange range = range_of_cell<kSurface>(posts + post);
+        PostRange range = range_of_cell<kSurface>(posts + post);
         const double low = static_cast<double>(range.low) * kHeightUnit;
         if (!(low <= limit)) {
           chosen.ceiling = std::min(chosen.ceiling, low);
