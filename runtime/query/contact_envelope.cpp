@@ -13,9 +13,9 @@ namespace {
 using four::Floats;
 
 constexpr size_t kSegments = 100, kMiddle = kSegments / 2;
-constexpr size_t kLeft = kSegments + 1, kRight = kSegments + 2;
+constexpr size_t kLeftShoulder = kSegments + 1, kRightShoulder = kSegments + 2;
 /// Repeating a point to fill the last vector is faster than asking for the odd ones singly.
-constexpr size_t kPoints = (kRight + kBatchStep) / kBatchStep * kBatchStep;
+constexpr size_t kPoints = (kRightShoulder + kBatchStep) / kBatchStep * kBatchStep;
 /// The profile is in radii.
 constexpr float kPitch = 2.0F / kSegments;
 /// A wheel that barely touches, or does not, takes its normal as if it were pressed in this far.
@@ -73,8 +73,8 @@ void read_profile(PlacedWheel& wheel, double offset, Profile& out) noexcept {
     out.y[at] = centre.y + (kRim.ahead[at] * along.y + kRim.up[at] * lean.y);
   }
   const Point left{-wheel.half_width * wheel.forward.y, wheel.half_width * wheel.forward.x};
-  out.x[kLeft] += left.x, out.y[kLeft] += left.y;
-  out.x[kRight] -= left.x, out.y[kRight] -= left.y;
+  out.x[kLeftShoulder] += left.x, out.y[kLeftShoulder] += left.y;
+  out.x[kRightShoulder] -= left.x, out.y[kRightShoulder] -= left.y;
 
   alignas(64) Each<double> z_ref;
   z_ref.fill(wheel.z_limit);
@@ -88,8 +88,8 @@ void read_profile(PlacedWheel& wheel, double offset, Profile& out) noexcept {
     wheel.error = std::max(wheel.error, *std::max_element(error.begin(), error.end()));
   }
 
-  out.slope_y = limited_slope((out.z[kLeft] - out.z[kMiddle]) / wheel.half_width,
-                              (out.z[kMiddle] - out.z[kRight]) / wheel.half_width);
+  out.slope_y = limited_slope((out.z[kLeftShoulder] - out.z[kMiddle]) / wheel.half_width,
+                              (out.z[kMiddle] - out.z[kRightShoulder]) / wheel.half_width);
   // Each sample slides along the slope across the wheel, into its plane.
   const double per_rise = 1 / wheel.rise(out.slope_y), per_metre = per_rise / wheel.radius;
   const double centre_z = wheel.hub.z + out.centre.z,
@@ -212,7 +212,7 @@ Touch touch_profile(PlacedWheel& wheel, const Profile& profile) noexcept {
 int carrying_shoulder(const PlacedWheel& wheel, const Profile& profile) noexcept {
   const double ledge = profile.z[kMiddle] + std::max(wheel.radius, 2 * wheel.half_width);
   const auto carries = [&](double z) { return z > ledge && z < wheel.hub.z; };
-  return carries(profile.z[kLeft]) ? 1 : carries(profile.z[kRight]) ? -1 : 0;
+  return carries(profile.z[kLeftShoulder]) ? 1 : carries(profile.z[kRightShoulder]) ? -1 : 0;
 }
 
 }  // namespace
