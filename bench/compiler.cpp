@@ -9,7 +9,7 @@
 #include "bench/support/fractal.hpp"
 #include "bench/support/race.hpp"
 #include "compiler/layout/layout_file.hpp"
-#include "compiler/layout/zoning.hpp"
+#include "compiler/plan/zoning.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/roads.hpp"
 

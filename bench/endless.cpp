@@ -12,12 +12,12 @@
 #include <fstream>
 #include <numbers>
 
-#include "compiler/build/compile.hpp"
+#include "cli/tools/drive/drive.hpp"
+#include "compiler/compile.hpp"
 #include "compiler/generate/generated_files.hpp"
 #include "compiler/layout/layout_file.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/program.hpp"
-#include "tools/drive/drive.hpp"
 
 namespace underfoot {
 namespace {

@@ -8,8 +8,8 @@
 #include <cstdlib>
 #include <utility>
 
+#include "base/error.hpp"
 #include "compiler/generate/landscape.hpp"
-#include "format/error.hpp"
 
 namespace {
 

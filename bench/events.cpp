@@ -11,8 +11,8 @@
 #include <chrono>
 #include <thread>
 
+#include "base/error.hpp"
 #include "bench/support/race.hpp"
-#include "format/error.hpp"
 #include "tests/support/analytic_database.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/program.hpp"

@@ -13,7 +13,7 @@
 #include <chrono>
 
 #include "bench/support/race.hpp"
-#include "compiler/build/compile.hpp"
+#include "compiler/compile.hpp"
 #include "compiler/generate/generated_files.hpp"
 #include "compiler/layout/layout_file.hpp"
 #include "format/database.hpp"

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "compiler/build/compile.hpp"
+#include "compiler/compile.hpp"
 #include "compiler/layout/layout_file.hpp"
-#include "compiler/layout/zoning.hpp"
-#include "compiler/scan/scanner.hpp"
+#include "compiler/plan/scanner.hpp"
+#include "compiler/plan/zoning.hpp"
 #include "compiler/verify/verify.hpp"
 #include "tests/support/files.hpp"
 

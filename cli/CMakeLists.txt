@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-underfoot_room(cli EXCLUDE "^(main.cpp|commands/)")
+underfoot_library(cli EXCLUDE "^(main.cpp|commands/)")
 target_link_libraries(underfoot_cli
   PUBLIC underfoot_compiler nlohmann_json::nlohmann_json fmt::fmt
   PRIVATE CLI11::CLI11)
@@ -18,7 +18,7 @@ add_executable(underfoot_program main.cpp ${commands})
 underfoot_precompile(underfoot_program fmt/format.h)
 underfoot_unite(underfoot_program)
 set_target_properties(underfoot_program PROPERTIES OUTPUT_NAME underfoot UNDERFOOT_HOLDS_CORE ON)
-target_link_libraries(underfoot_program PRIVATE underfoot_cli underfoot_server underfoot_tools
+target_link_libraries(underfoot_program PRIVATE underfoot_cli underfoot_server
                                                 underfoot_fmu_writer
                                                 $<TARGET_NAME_IF_EXISTS:underfoot_layout_tool>)
 # As in the library: `drive` must not meet the dynamic linker in its first tick.

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "base/text/shell_word.hpp"
 #include "cli/output.hpp"
-#include "format/text/shell_word.hpp"
 #include "runtime/events/event_members.hpp"
 
 namespace underfoot::cli {

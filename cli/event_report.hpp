@@ -4,7 +4,7 @@
 #include <string>
 
 #include "cli/json.hpp"
-#include "runtime/events/desk.hpp"
+#include "runtime/control/desk.hpp"
 
 namespace underfoot::cli {
 

@@ -1,8 +1,8 @@
 // What --json prints.
 #pragma once
 
+#include "base/json/json.hpp"
 #include "cli/output.hpp"
-#include "compiler/json.hpp"
 
 namespace underfoot::cli {
 

@@ -10,12 +10,12 @@
 #include <string>
 #include <vector>
 
+#include "base/error.hpp"
+#include "base/text/suggestion.hpp"
 #include "cli/command.hpp"
 #include "cli/completion.hpp"
 #include "cli/output.hpp"
 #include "cli/parser.hpp"
-#include "format/error.hpp"
-#include "format/text/suggestion.hpp"
 #include "underfoot/underfoot.h"
 
 namespace underfoot::cli {

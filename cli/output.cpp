@@ -3,7 +3,7 @@
 #include <cerrno>
 #include <cstdio>
 
-#include "format/error.hpp"
+#include "base/error.hpp"
 
 namespace underfoot::cli {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fnmatch.h>
 
-#include "format/error.hpp"
+#include "base/error.hpp"
 
 namespace underfoot::cli {
 

@@ -10,8 +10,8 @@
 #include <map>
 #include <set>
 
-#include "format/error.hpp"
-#include "format/text/suggestion.hpp"
+#include "base/error.hpp"
+#include "base/text/suggestion.hpp"
 
 namespace underfoot::cli {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/syntax.hpp"
-#include "compiler/geo/terrain_points.hpp"
+#include "cli/tools/paths/terrain_points.hpp"
 #include "underfoot/underfoot.hpp"
 
 namespace underfoot::cli {

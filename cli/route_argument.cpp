@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/error.hpp"
 #include "cli/output.hpp"
-#include "format/error.hpp"
 
 namespace underfoot::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "cli/json.hpp"
-#include "compiler/scan/steps.hpp"
+#include "compiler/plan/steps.hpp"
 
 namespace underfoot::cli {
 

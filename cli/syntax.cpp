@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "format/error.hpp"
+#include "base/error.hpp"
 
 namespace underfoot::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <string>
 
-#include "compiler/reporter.hpp"
+#include "base/reporter.hpp"
 
 namespace underfoot::cli {
 

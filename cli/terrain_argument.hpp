@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
+#include "base/error.hpp"
 #include "cli/syntax.hpp"
-#include "format/error.hpp"
 #include "underfoot/underfoot.hpp"
 
 namespace underfoot::cli {

@@ -6,9 +6,9 @@
 #include <bit>
 #include <cmath>
 
-#include "format/error.hpp"
-#include "format/text/cells.hpp"
-#include "format/text/text_file.hpp"
+#include "base/error.hpp"
+#include "base/text/cells.hpp"
+#include "base/text/text_file.hpp"
 
 namespace underfoot::cli {
 namespace {

@@ -6,9 +6,9 @@
 #include <span>
 #include <string>
 
+#include "base/os/replacing_file.hpp"
 #include "cli/sample_csv.hpp"
-#include "format/replacing_file.hpp"
-#include "tools/drive/vehicle.hpp"
+#include "cli/tools/drive/vehicle.hpp"
 
 namespace underfoot::cli {
 

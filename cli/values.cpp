@@ -6,8 +6,8 @@
 #include <limits>
 #include <string_view>
 
-#include "format/error.hpp"
-#include "format/text/text_file.hpp"
+#include "base/error.hpp"
+#include "base/text/text_file.hpp"
 
 namespace underfoot::cli {
 namespace {

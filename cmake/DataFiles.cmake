@@ -9,7 +9,7 @@ function(underfoot_embed_data target)
     string(APPEND entries "    {\"${name}\", R\"data(${text})data\"},\n")
   endforeach()
   file(CONFIGURE OUTPUT data_files.cpp @ONLY CONTENT [[
-#include "compiler/data_files.hpp"
+#include "compiler/readers/data_files.hpp"
 
 const std::map<std::string_view, std::string_view>& underfoot::data_files() {
   static const std::map<std::string_view, std::string_view> kFiles{

@@ -1,4 +1,4 @@
-# Compiler settings that every room shares.
+# Compiler settings that every folder shares.
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE)

@@ -7,13 +7,13 @@ find_package(nlohmann_json REQUIRED)
 find_package(Boost REQUIRED)
 find_library(TINYOBJLOADER_DOUBLE tinyobjloader_double REQUIRED)
 
-underfoot_room(compiler EXCLUDE "^sources/openflight/")
+underfoot_library(compiler EXCLUDE "^readers/openflight/")
 target_link_libraries(underfoot_compiler
-  PUBLIC underfoot_format underfoot_procedural underfoot_api GDAL::GDAL TBB::tbb fmt::fmt
+  PUBLIC underfoot_base_tools underfoot_format underfoot_api GDAL::GDAL TBB::tbb fmt::fmt
   PRIVATE assimp::assimp nlohmann_json::nlohmann_json Boost::headers ICU::uc
           ${TINYOBJLOADER_DOUBLE})
 
 include(${PROJECT_SOURCE_DIR}/cmake/DataFiles.cmake)
 underfoot_embed_data(underfoot_compiler)
 
-add_subdirectory(sources/openflight)
+add_subdirectory(readers/openflight)

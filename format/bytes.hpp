@@ -9,7 +9,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "format/error.hpp"
+#include "base/error.hpp"
 
 namespace underfoot {
 

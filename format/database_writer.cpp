@@ -1,11 +1,11 @@
 #include "format/database_writer.hpp"
 
+#include "base/error.hpp"
+#include "base/os/replacing_file.hpp"
 #include "format/database.hpp"
-#include "format/error.hpp"
 #include "format/file_layout.hpp"
 #include "format/page_codec.hpp"
 #include "format/part_reader.hpp"
-#include "format/replacing_file.hpp"
 #include "format/summary.hpp"
 #include "format/terrain_codec.hpp"
 

@@ -4,8 +4,8 @@
 
 #include <bit>
 
+#include "base/error.hpp"
 #include "format/database.hpp"
-#include "format/error.hpp"
 
 #ifdef __SSE2__
 #include <emmintrin.h>

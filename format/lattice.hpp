@@ -1,32 +1,13 @@
-// Space: points and boxes in metres, the lattice that every post lies on, and fixed-point heights.
+// The lattice that every post lies on, and fixed-point heights.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
 
+#include "base/geometry.hpp"
+
 namespace underfoot {
-
-struct Point {
-  double x = 0, y = 0;
-};
-
-/// A closed rectangle in metres.
-struct Box {
-  double xmin = 0, ymin = 0, xmax = 0, ymax = 0;
-
-  double width() const { return xmax - xmin; }
-  double height() const { return ymax - ymin; }
-  bool contains(Point p) const { return p.x >= xmin && p.x <= xmax && p.y >= ymin && p.y <= ymax; }
-  bool touches(const Box& b) const {
-    return b.xmin <= xmax && b.xmax >= xmin && b.ymin <= ymax && b.ymax >= ymin;
-  }
-  Box grown(double by) const { return {xmin - by, ymin - by, xmax + by, ymax + by}; }
-  Box joined(const Box& b) const {
-    return {std::min(xmin, b.xmin), std::min(ymin, b.ymin), std::max(xmax, b.xmax),
-            std::max(ymax, b.ymax)};
-  }
-};
 
 /// The cells x0 <= i < x1, y0 <= j < y1 of one level.
 struct CellRect {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/os/descriptor.hpp"
 #include "format/bytes.hpp"
-#include "format/descriptor.hpp"
 #include "format/file_layout.hpp"
 
 namespace underfoot {

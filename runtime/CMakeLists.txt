@@ -1,9 +1,9 @@
 find_package(hwy REQUIRED)
 
-underfoot_room(core)
+underfoot_library(core EXCLUDE "^server/")
 target_include_directories(underfoot_core PUBLIC include)
 target_compile_definitions(underfoot_core PRIVATE UNDERFOOT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(underfoot_core PUBLIC underfoot_shm underfoot_procedural PRIVATE hwy::hwy Threads::Threads)
+target_link_libraries(underfoot_core PUBLIC underfoot_shm PRIVATE hwy::hwy Threads::Threads)
 
 if(UNDERFOOT_SANITIZE)
   # Instrumenting the vector code takes half a minute for each instruction set, so these have one.

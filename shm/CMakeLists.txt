@@ -1,5 +1,5 @@
 find_package(Boost REQUIRED)
 
-underfoot_room(shm)
+underfoot_library(shm)
 target_link_libraries(underfoot_shm PUBLIC underfoot_format PRIVATE Boost::headers Threads::Threads
                                                                     rt ${CMAKE_DL_LIBS})

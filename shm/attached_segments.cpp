@@ -7,7 +7,7 @@
 #include <chrono>
 #include <thread>
 
-#include "format/error.hpp"
+#include "base/error.hpp"
 
 namespace underfoot {
 

@@ -10,7 +10,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "format/error.hpp"
+#include "base/error.hpp"
 
 namespace underfoot {
 

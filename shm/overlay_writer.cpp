@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "format/error.hpp"
+#include "base/error.hpp"
 #include "shm/segment_layout.hpp"
 
 namespace underfoot {

@@ -7,7 +7,7 @@
 #include <boost/interprocess/shared_memory_object.hpp>
 #include <cerrno>
 
-#include "format/error.hpp"
+#include "base/error.hpp"
 #include "format/file_layout.hpp"
 
 namespace underfoot {

@@ -11,7 +11,7 @@
 #include <thread>
 #include <vector>
 
-#include "format/error.hpp"
+#include "base/error.hpp"
 #include "shm/terrain_image.hpp"
 
 namespace underfoot {

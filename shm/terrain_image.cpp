@@ -4,7 +4,7 @@
 #include <array>
 #include <bit>
 
-#include "format/error.hpp"
+#include "base/error.hpp"
 #include "format/hazard_parts.hpp"
 #include "shm/cursor_record.hpp"
 

@@ -11,30 +11,28 @@ if(UNDERFOOT_SANITIZE)
   add_compile_definitions(UNDERFOOT_SANITIZED HWY_COMPILE_ONLY_STATIC)
 endif()
 
-# underfoot_tests(ROOM libraries...) makes the program ROOM_tests from the files under tests/ROOM.
-function(underfoot_tests room)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${room}/*.cpp ${room}/*.c)
+# underfoot_tests(FOLDER libraries...) makes the program FOLDER_tests from the files under tests/FOLDER.
+function(underfoot_tests folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.c)
   if(NOT sources)
     return()
   endif()
-  add_executable(${room}_tests ${sources})
-  set_target_properties(${room}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-  target_link_libraries(${room}_tests PRIVATE underfoot_test_support GTest::gmock GTest::gtest_main
+  add_executable(${folder}_tests ${sources})
+  set_target_properties(${folder}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(${folder}_tests PRIVATE underfoot_test_support GTest::gmock GTest::gtest_main
                                               ${ARGN})
-  underfoot_precompile(${room}_tests gmock/gmock.h random)
-  gtest_discover_tests(${room}_tests TEST_PREFIX ${room}. DISCOVERY_MODE PRE_TEST
+  underfoot_precompile(${folder}_tests gmock/gmock.h random)
+  gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST
                        PROPERTIES TIMEOUT 600)
 endfunction()
 
 # The same, for tests that run the `underfoot` program through tests/support/program.hpp.
-function(underfoot_program_tests room)
-  underfoot_tests(${room} ${ARGN})
-  add_dependencies(${room}_tests underfoot_program)
+function(underfoot_program_tests folder)
+  underfoot_tests(${folder} ${ARGN})
+  add_dependencies(${folder}_tests underfoot_program)
 endfunction()
 
 underfoot_tests(format underfoot_format)
-underfoot_tests(procedural underfoot_procedural)
-underfoot_tests(shm underfoot_shm)
 find_package(hwy REQUIRED)
 underfoot_tests(runtime underfoot_core hwy::hwy)
 
@@ -47,7 +45,6 @@ if(NOT UNDERFOOT_RUNTIME_ONLY)
   find_package(nlohmann_json REQUIRED)
   underfoot_program_tests(cli underfoot_cli)
   underfoot_program_tests(server Underfoot::underfoot GDAL::GDAL nlohmann_json::nlohmann_json)
-  underfoot_program_tests(tools underfoot_tools)
   underfoot_program_tests(faults underfoot_server)
   # The site's formula runs millions of times.
   set_source_files_properties(faults/site.cpp PROPERTIES COMPILE_OPTIONS -O2

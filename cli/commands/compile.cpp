@@ -1,7 +1,8 @@
 // underfoot compile: sources to a database.
 
-#include "compiler/build/compile.hpp"
+#include "compiler/compile.hpp"
 
+#include "base/error.hpp"
 #include "cli/command.hpp"
 #include "cli/input_argument.hpp"
 #include "cli/json.hpp"
@@ -9,7 +10,6 @@
 #include "cli/overwrite.hpp"
 #include "cli/terminal_reporter.hpp"
 #include "compiler/verify/mesh_check.hpp"
-#include "format/error.hpp"
 
 namespace underfoot::cli {
 namespace {

@@ -1,6 +1,6 @@
 // underfoot demo: the whole story, with no input.
 
-#include "tools/demo/demo.hpp"
+#include "cli/tools/demo/demo.hpp"
 
 #include "cli/command.hpp"
 #include "cli/output.hpp"

@@ -1,7 +1,8 @@
 // underfoot drive: a paced vehicle client.
 
-#include "tools/drive/drive.hpp"
+#include "cli/tools/drive/drive.hpp"
 
+#include "base/error.hpp"
 #include "cli/command.hpp"
 #include "cli/json.hpp"
 #include "cli/output.hpp"
@@ -12,9 +13,8 @@
 #include "cli/stop_signal.hpp"
 #include "cli/terminal_reporter.hpp"
 #include "cli/terrain_argument.hpp"
+#include "cli/tools/drive/navigator.hpp"
 #include "cli/trace.hpp"
-#include "format/error.hpp"
-#include "tools/drive/navigator.hpp"
 
 namespace underfoot::cli {
 namespace {

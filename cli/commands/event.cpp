@@ -1,10 +1,10 @@
 // underfoot event: changes a served terrain, or lists the changes so far.
 
+#include "base/settings/setting.hpp"
+#include "base/text/suggestion.hpp"
 #include "cli/command.hpp"
 #include "cli/event_report.hpp"
 #include "cli/output.hpp"
-#include "format/text/setting.hpp"
-#include "format/text/suggestion.hpp"
 #include "runtime/control/client.hpp"
 #include "runtime/events/event_members.hpp"
 

@@ -2,11 +2,11 @@
 
 #include "compiler/export/export.hpp"
 
+#include "base/error.hpp"
 #include "cli/command.hpp"
 #include "cli/json.hpp"
 #include "cli/output.hpp"
 #include "cli/terminal_reporter.hpp"
-#include "format/error.hpp"
 
 namespace underfoot::cli {
 namespace {

@@ -2,10 +2,10 @@
 
 #include "adapters/fmu/settings.hpp"
 #include "adapters/fmu/writer.hpp"
+#include "base/error.hpp"
+#include "base/os/replacing_file.hpp"
 #include "cli/command.hpp"
 #include "cli/output.hpp"
-#include "format/error.hpp"
-#include "format/replacing_file.hpp"
 #include "shm/segment_file.hpp"
 
 namespace underfoot::cli {

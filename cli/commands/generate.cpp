@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "cli/terminal_reporter.hpp"
 #include "compiler/generate/generated_files.hpp"
-#include "format/error.hpp"
 
 namespace underfoot::cli {
 namespace {

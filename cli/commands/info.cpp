@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <map>
 
+#include "base/error.hpp"
 #include "cli/command.hpp"
 #include "cli/json.hpp"
 #include "cli/output.hpp"
 #include "format/database.hpp"
 #include "format/deck_network.hpp"
-#include "format/error.hpp"
 #include "format/hazard_parts.hpp"
 
 namespace underfoot::cli {

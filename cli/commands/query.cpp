@@ -1,13 +1,13 @@
 // underfoot query: what is under some points.
 
+#include "base/error.hpp"
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "cli/points_argument.hpp"
 #include "cli/sample_csv.hpp"
 #include "cli/terminal_reporter.hpp"
 #include "cli/terrain_argument.hpp"
-#include "format/error.hpp"
-#include "tools/query/exact_answers.hpp"
+#include "cli/tools/query/exact_answers.hpp"
 
 namespace underfoot::cli {
 namespace {

@@ -1,5 +1,7 @@
 // underfoot route: a way between two points.
 
+#include "base/error.hpp"
+#include "base/os/replacing_file.hpp"
 #include "cli/command.hpp"
 #include "cli/json.hpp"
 #include "cli/output.hpp"
@@ -7,8 +9,6 @@
 #include "cli/points_argument.hpp"
 #include "cli/route_argument.hpp"
 #include "cli/terrain_argument.hpp"
-#include "format/error.hpp"
-#include "format/replacing_file.hpp"
 
 namespace underfoot::cli {
 namespace {

@@ -1,17 +1,17 @@
 // underfoot scan: recommends the zones that hold a tolerance.
 
+#include "base/error.hpp"
+#include "base/os/replacing_file.hpp"
 #include "cli/command.hpp"
 #include "cli/input_argument.hpp"
 #include "cli/json.hpp"
 #include "cli/output.hpp"
 #include "cli/steps_report.hpp"
 #include "cli/terminal_reporter.hpp"
-#include "compiler/export/raster_files.hpp"
 #include "compiler/layout/layout_file.hpp"
-#include "compiler/scan/recommendation.hpp"
-#include "compiler/scan/zone_survey.hpp"
-#include "format/error.hpp"
-#include "format/replacing_file.hpp"
+#include "compiler/plan/recommendation.hpp"
+#include "compiler/plan/zone_survey.hpp"
+#include "compiler/readback/raster_files.hpp"
 
 namespace underfoot::cli {
 namespace {

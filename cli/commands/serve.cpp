@@ -1,11 +1,11 @@
 // underfoot serve: a database in shared memory, for other processes.
 
+#include "base/error.hpp"
+#include "base/settings/setting.hpp"
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "cli/stop_signal.hpp"
-#include "format/error.hpp"
-#include "format/text/setting.hpp"
-#include "server/server.hpp"
+#include "runtime/server/server.hpp"
 
 namespace underfoot::cli {
 namespace {

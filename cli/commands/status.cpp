@@ -2,14 +2,14 @@
 
 #include <cmath>
 
+#include "base/error.hpp"
 #include "cli/command.hpp"
 #include "cli/event_report.hpp"
 #include "cli/json.hpp"
 #include "cli/output.hpp"
-#include "format/error.hpp"
+#include "compiler/readback/loader_state.hpp"
 #include "runtime/control/client.hpp"
-#include "server/server_report.hpp"
-#include "tools/query/loader_state.hpp"
+#include "runtime/server/server_report.hpp"
 #include "underfoot/underfoot.hpp"
 
 namespace underfoot::cli {

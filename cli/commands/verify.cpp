@@ -4,13 +4,13 @@
 
 #include <map>
 
+#include "base/error.hpp"
 #include "cli/command.hpp"
 #include "cli/input_argument.hpp"
 #include "cli/json.hpp"
 #include "cli/output.hpp"
 #include "cli/steps_report.hpp"
 #include "cli/terminal_reporter.hpp"
-#include "format/error.hpp"
 
 namespace underfoot::cli {
 namespace {

@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/error.hpp"
 #include "compiler/export/hazard_maps.hpp"
 #include "compiler/export/mesh_files.hpp"
-#include "compiler/export/raster_files.hpp"
-#include "compiler/export/relief.hpp"
-#include "compiler/scan/snapping.hpp"
-#include "compiler/sources/plan/hull.hpp"
-#include "format/error.hpp"
+#include "compiler/geo/hull.hpp"
+#include "compiler/geo/snapping.hpp"
+#include "compiler/readback/raster_files.hpp"
+#include "compiler/readback/relief.hpp"
 
 namespace underfoot {
 namespace {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "compiler/reporter.hpp"
+#include "base/reporter.hpp"
 #include "format/lattice.hpp"
 
 namespace underfoot {

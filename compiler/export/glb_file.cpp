@@ -2,10 +2,10 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "base/error.hpp"
+#include "base/os/replacing_file.hpp"
 #include "compiler/export/mesh_files.hpp"
-#include "compiler/export/relief.hpp"
-#include "format/error.hpp"
-#include "format/replacing_file.hpp"
+#include "compiler/readback/relief.hpp"
 
 namespace underfoot {
 namespace {

@@ -7,7 +7,7 @@
 #include <atomic>
 #include <cmath>
 
-#include "format/error.hpp"
+#include "base/error.hpp"
 
 namespace underfoot {
 namespace {

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "compiler/export/export.hpp"
-#include "compiler/export/open_terrain.hpp"
-#include "compiler/export/raster_files.hpp"
+#include "compiler/readback/open_terrain.hpp"
+#include "compiler/readback/raster_files.hpp"
 
 namespace underfoot {
 

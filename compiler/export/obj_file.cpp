@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
+#include "base/os/replacing_file.hpp"
 #include "compiler/export/mesh_files.hpp"
-#include "compiler/export/relief.hpp"
-#include "format/replacing_file.hpp"
+#include "compiler/readback/relief.hpp"
 
 namespace underfoot {
 namespace {

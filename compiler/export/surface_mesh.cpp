@@ -6,8 +6,8 @@
 #include <cmath>
 #include <unordered_map>
 
-#include "compiler/scan/snapping.hpp"
-#include "format/error.hpp"
+#include "base/error.hpp"
+#include "compiler/geo/snapping.hpp"
 
 namespace underfoot {
 namespace {

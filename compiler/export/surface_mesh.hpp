@@ -7,8 +7,8 @@
 #include <optional>
 #include <vector>
 
-#include "compiler/export/open_terrain.hpp"
-#include "compiler/reporter.hpp"
+#include "base/reporter.hpp"
+#include "compiler/readback/open_terrain.hpp"
 
 namespace underfoot {
 

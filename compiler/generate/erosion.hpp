@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "compiler/generate/plot.hpp"
-#include "procedural/random.hpp"
+#include "format/world/random.hpp"
 
 namespace underfoot {
 

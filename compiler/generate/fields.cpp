@@ -6,7 +6,7 @@
 #include <span>
 #include <utility>
 
-#include "procedural/random.hpp"
+#include "format/world/random.hpp"
 
 namespace underfoot {
 namespace {

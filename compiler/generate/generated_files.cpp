@@ -9,12 +9,12 @@
 #include <iterator>
 #include <type_traits>
 
+#include "base/error.hpp"
+#include "base/os/replacing_file.hpp"
 #include "compiler/geo/gdal.hpp"
 #include "compiler/layout/layout_file.hpp"
-#include "compiler/sources/materials.hpp"
-#include "format/error.hpp"
-#include "format/replacing_file.hpp"
-#include "procedural/cover.hpp"
+#include "compiler/readers/materials.hpp"
+#include "format/world/cover.hpp"
 
 namespace underfoot {
 namespace {

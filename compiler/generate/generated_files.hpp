@@ -3,9 +3,9 @@
 
 #include <filesystem>
 
+#include "base/reporter.hpp"
 #include "compiler/generate/landscape.hpp"
 #include "compiler/generate/options.hpp"
-#include "compiler/reporter.hpp"
 #include "format/database_writer.hpp"
 
 namespace underfoot {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "compiler/generate/fields.hpp"
-#include "procedural/cover.hpp"
+#include "format/world/cover.hpp"
 
 namespace underfoot {
 namespace {

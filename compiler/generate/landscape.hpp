@@ -3,10 +3,10 @@
 
 #include <cstdint>
 
+#include "base/reporter.hpp"
 #include "compiler/generate/erosion.hpp"
 #include "compiler/generate/options.hpp"
 #include "compiler/generate/plot.hpp"
-#include "compiler/reporter.hpp"
 
 namespace underfoot {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/error.hpp"
 #include "compiler/generate/erosion.hpp"
-#include "format/error.hpp"
 
 namespace underfoot {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "procedural/world.hpp"
+#include "format/world/world.hpp"
 
 namespace underfoot {
 

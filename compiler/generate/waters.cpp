@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "procedural/random.hpp"
+#include "format/world/random.hpp"
 
 namespace underfoot {
 namespace {

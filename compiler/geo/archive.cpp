@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/error.hpp"
 #include "compiler/geo/gdal.hpp"
-#include "format/error.hpp"
 
 namespace underfoot::gdal {
 namespace {

@@ -4,8 +4,8 @@
 #include <array>
 #include <vector>
 
-#include "format/text/cells.hpp"
-#include "format/text/text_file.hpp"
+#include "base/text/cells.hpp"
+#include "base/text/text_file.hpp"
 
 namespace underfoot {
 

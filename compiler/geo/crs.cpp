@@ -8,7 +8,7 @@
 #include <limits>
 #include <numbers>
 
-#include "format/error.hpp"
+#include "base/error.hpp"
 
 namespace underfoot {
 namespace {

@@ -8,10 +8,10 @@
 #include <cstdio>
 #include <memory>
 
+#include "base/error.hpp"
 #include "compiler/geo/archive.hpp"
 #include "compiler/geo/features.hpp"
 #include "compiler/geo/scratch_file.hpp"
-#include "format/error.hpp"
 
 namespace underfoot::gdal {
 namespace {

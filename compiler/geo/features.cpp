@@ -6,8 +6,8 @@
 
 #include <cmath>
 
+#include "base/error.hpp"
 #include "compiler/geo/gdal.hpp"
-#include "format/error.hpp"
 
 namespace underfoot {
 namespace {

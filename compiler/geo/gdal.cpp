@@ -13,11 +13,11 @@
 #include <deque>
 #include <mutex>
 
+#include "base/error.hpp"
+#include "base/text/text_file.hpp"
 #include "compiler/geo/archive.hpp"
 #include "compiler/geo/decoded_text.hpp"
 #include "compiler/geo/features.hpp"
-#include "format/error.hpp"
-#include "format/text/text_file.hpp"
 
 namespace underfoot::gdal {
 namespace {

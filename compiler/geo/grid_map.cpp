@@ -3,7 +3,7 @@
 #include <array>
 #include <limits>
 
-#include "format/error.hpp"
+#include "base/error.hpp"
 
 namespace underfoot {
 namespace {

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/error.hpp"
+#include "base/text/cells.hpp"
+#include "base/text/words.hpp"
 #include "compiler/geo/column_name.hpp"
-#include "compiler/sources/words.hpp"
-#include "format/error.hpp"
-#include "format/text/cells.hpp"
 
 namespace underfoot {
 namespace {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "format/text/text_file.hpp"
+#include "base/text/text_file.hpp"
 
 namespace underfoot {
 

@@ -6,7 +6,7 @@
 
 #include <cstdlib>
 
-#include "format/error.hpp"
+#include "base/error.hpp"
 
 namespace underfoot {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "format/descriptor.hpp"
+#include "base/os/descriptor.hpp"
 
 namespace underfoot {
 

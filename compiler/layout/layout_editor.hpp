@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "base/settings/setting.hpp"
 #include "compiler/layout/toml_statements.hpp"
-#include "format/text/setting.hpp"
 
 namespace underfoot {
 

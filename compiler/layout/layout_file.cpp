@@ -4,14 +4,14 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
+#include "base/text/text_file.hpp"
 #include "compiler/layout/layout_keys.hpp"
-#include "compiler/sources/course/course_spec.hpp"
-#include "compiler/sources/landcover/legend.hpp"
-#include "compiler/sources/materials.hpp"
-#include "compiler/sources/source_kind.hpp"
-#include "compiler/sources/typed_path.hpp"
-#include "format/error.hpp"
-#include "format/text/text_file.hpp"
+#include "compiler/readers/course/course_spec.hpp"
+#include "compiler/readers/landcover/legend.hpp"
+#include "compiler/readers/materials.hpp"
+#include "compiler/readers/source_kind.hpp"
+#include "compiler/readers/typed_path.hpp"
 
 namespace underfoot {
 namespace {

@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
+#include "base/text/suggestion.hpp"
+#include "base/text/text_file.hpp"
 #include "compiler/layout/layout_file.hpp"
 #include "compiler/layout/layout_keys.hpp"
-#include "format/error.hpp"
-#include "format/text/suggestion.hpp"
-#include "format/text/text_file.hpp"
 
 namespace underfoot {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/settings/setting.hpp"
 #include "compiler/layout/layout.hpp"
-#include "format/text/setting.hpp"
 
 namespace underfoot {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "compiler/scan/snapping.hpp"
+#include "compiler/geo/snapping.hpp"
 #include "compiler/verify/in_order.hpp"
 #include "compiler/verify/piece_comparison.hpp"
 #include "compiler/verify/pieces.hpp"

@@ -6,9 +6,9 @@
 #include <optional>
 #include <vector>
 
-#include "compiler/export/open_terrain.hpp"
-#include "compiler/scan/steps.hpp"
-#include "compiler/sources/scene.hpp"
+#include "compiler/plan/steps.hpp"
+#include "compiler/readback/open_terrain.hpp"
+#include "compiler/scene.hpp"
 #include "compiler/verify/check.hpp"
 #include "compiler/verify/error_map.hpp"
 

@@ -5,8 +5,8 @@
 #include <array>
 #include <cmath>
 
-#include "compiler/export/raster_files.hpp"
-#include "compiler/export/relief.hpp"
+#include "compiler/readback/raster_files.hpp"
+#include "compiler/readback/relief.hpp"
 
 namespace underfoot {
 namespace {

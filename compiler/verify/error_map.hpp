@@ -4,9 +4,9 @@
 #include <filesystem>
 #include <vector>
 
-#include "compiler/export/open_terrain.hpp"
-#include "compiler/export/raster_grid.hpp"
-#include "compiler/reporter.hpp"
+#include "base/reporter.hpp"
+#include "compiler/readback/open_terrain.hpp"
+#include "compiler/readback/raster_grid.hpp"
 
 namespace underfoot {
 

@@ -8,7 +8,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "compiler/reporter.hpp"
+#include "base/reporter.hpp"
 
 namespace underfoot {
 

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "compiler/scan/refinement.hpp"
-#include "compiler/scan/subdivision.hpp"
-#include "compiler/sources/plan/hull_index.hpp"
+#include "compiler/geo/hull_index.hpp"
+#include "compiler/plan/refinement.hpp"
+#include "compiler/plan/subdivision.hpp"
 #include "compiler/verify/verify.hpp"
 
 namespace underfoot {

@@ -3,8 +3,8 @@
 
 #include <filesystem>
 
-#include "compiler/reporter.hpp"
-#include "compiler/sources/scene.hpp"
+#include "base/reporter.hpp"
+#include "compiler/scene.hpp"
 
 namespace underfoot {
 

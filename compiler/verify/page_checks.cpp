@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/error.hpp"
 #include "compiler/verify/in_order.hpp"
 #include "compiler/verify/pieces.hpp"
 #include "compiler/verify/structure.hpp"
-#include "format/error.hpp"
 #include "format/spline.hpp"
 #include "format/summary.hpp"
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compiler/scan/landmarks.hpp"
-#include "compiler/scan/snapping.hpp"
-#include "compiler/sources/plan/hull.hpp"
+#include "compiler/geo/hull.hpp"
+#include "compiler/geo/snapping.hpp"
+#include "compiler/source/landmarks.hpp"
 
 namespace underfoot {
 namespace {

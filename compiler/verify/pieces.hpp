@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "compiler/sources/plan/hull.hpp"
+#include "compiler/geo/hull.hpp"
 #include "format/terrain.hpp"
 
 namespace underfoot {

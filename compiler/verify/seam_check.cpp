@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compiler/scan/steps.hpp"
+#include "compiler/plan/steps.hpp"
 #include "compiler/verify/in_order.hpp"
 #include "compiler/verify/pieces.hpp"
 #include "compiler/verify/structure.hpp"

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <vector>
 
-#include "compiler/scan/patch_judge.hpp"
-#include "compiler/sources/plan/hull.hpp"
+#include "compiler/geo/hull.hpp"
+#include "compiler/plan/patch_judge.hpp"
 
 namespace underfoot {
 namespace {

@@ -4,9 +4,9 @@
 #include <optional>
 #include <span>
 
-#include "compiler/export/open_terrain.hpp"
-#include "compiler/scan/refinement.hpp"
-#include "compiler/scan/steps.hpp"
+#include "compiler/plan/refinement.hpp"
+#include "compiler/plan/steps.hpp"
+#include "compiler/readback/open_terrain.hpp"
 
 namespace underfoot {
 

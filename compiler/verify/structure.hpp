@@ -1,9 +1,9 @@
 // The checks that need nothing but the database. None shares code with what wrote it.
 #pragma once
 
-#include "compiler/export/open_terrain.hpp"
-#include "compiler/reporter.hpp"
-#include "compiler/sources/source.hpp"
+#include "base/reporter.hpp"
+#include "compiler/readback/open_terrain.hpp"
+#include "compiler/source/source.hpp"
 #include "compiler/verify/check.hpp"
 
 namespace underfoot {

@@ -4,9 +4,9 @@
 #include <array>
 #include <fstream>
 
-#include "compiler/export/raster_files.hpp"
-#include "compiler/scan/refinement.hpp"
-#include "format/error.hpp"
+#include "base/error.hpp"
+#include "compiler/plan/refinement.hpp"
+#include "compiler/readback/raster_files.hpp"
 #include "format/file_layout.hpp"
 
 namespace underfoot {

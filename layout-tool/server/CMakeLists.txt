@@ -1,7 +1,7 @@
-underfoot_room(layout_tool)
+underfoot_library(layout_tool)
 target_link_libraries(underfoot_layout_tool
   PUBLIC underfoot_compiler
-  PRIVATE underfoot_tools PkgConfig::HTTPLIB nlohmann_json::nlohmann_json)
+  PRIVATE PkgConfig::HTTPLIB nlohmann_json::nlohmann_json)
 # The calls that bounded_server.cpp builds on differ in later releases.
 if(HTTPLIB_VERSION VERSION_GREATER_EQUAL 0.11.4 AND HTTPLIB_VERSION VERSION_LESS 0.15)
   target_compile_definitions(underfoot_layout_tool PUBLIC UNDERFOOT_BOUND_HTTP_HEAD)

@@ -7,10 +7,10 @@
 #include <algorithm>
 #include <array>
 
+#include "base/error.hpp"
+#include "base/text/text_file.hpp"
 #include "compiler/geo/archive.hpp"
-#include "compiler/sources/raster/raster_file.hpp"
-#include "format/error.hpp"
-#include "format/text/text_file.hpp"
+#include "compiler/readers/raster/raster_file.hpp"
 
 namespace underfoot::tool {
 namespace {

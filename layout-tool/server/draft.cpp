@@ -5,11 +5,11 @@
 #include <span>
 #include <utility>
 
+#include "base/error.hpp"
+#include "base/os/replacing_file.hpp"
+#include "base/text/text_file.hpp"
 #include "compiler/layout/layout_keys.hpp"
-#include "compiler/sources/input_file.hpp"
-#include "format/error.hpp"
-#include "format/replacing_file.hpp"
-#include "format/text/text_file.hpp"
+#include "compiler/readers/input_file.hpp"
 
 namespace underfoot::tool {
 namespace {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "compiler/json.hpp"
+#include "base/json/json.hpp"
 #include "compiler/layout/layout_editor.hpp"
 #include "compiler/layout/layout_file.hpp"
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "compiler/sources/input_file.hpp"
-#include "compiler/sources/read_guard.hpp"
-#include "format/error.hpp"
-#include "format/text/text_file.hpp"
+#include "base/error.hpp"
+#include "base/text/text_file.hpp"
+#include "compiler/readers/input_file.hpp"
+#include "compiler/readers/read_guard.hpp"
 #include "layout-tool/server/dataset_check.hpp"
 
 namespace underfoot::tool {

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "compiler/layout/layout.hpp"
-#include "compiler/sources/scene_opener.hpp"
+#include "compiler/scene_opener.hpp"
 
 namespace underfoot::tool {
 

@@ -8,7 +8,7 @@
 #include <atomic>
 #include <thread>
 
-#include "format/error.hpp"
+#include "base/error.hpp"
 #include "layout-tool/server/bounded_server.hpp"
 
 namespace underfoot::tool {

@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-#include "format/error.hpp"
+#include "base/error.hpp"
 
 namespace underfoot::tool {
 namespace {

@@ -7,8 +7,8 @@
 #include <mutex>
 #include <string>
 
-#include "compiler/json.hpp"
-#include "compiler/reporter.hpp"
+#include "base/json/json.hpp"
+#include "base/reporter.hpp"
 #include "layout-tool/server/routes.hpp"
 
 namespace underfoot::tool {

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "format/error.hpp"
+#include "base/error.hpp"
 
 namespace underfoot::tool {
 namespace {

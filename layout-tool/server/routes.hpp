@@ -8,8 +8,8 @@
 #include <string_view>
 #include <utility>
 
-#include "compiler/json.hpp"
-#include "format/text/setting.hpp"
+#include "base/json/json.hpp"
+#include "base/settings/setting.hpp"
 
 namespace underfoot::tool {
 

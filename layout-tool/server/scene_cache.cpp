@@ -5,11 +5,11 @@
 #include <chrono>
 #include <set>
 
+#include "base/error.hpp"
 #include "compiler/layout/layout_file.hpp"
-#include "compiler/sources/raster/height_rules.hpp"
-#include "compiler/sources/raster/open_raster.hpp"
-#include "compiler/sources/raster/thinning.hpp"
-#include "format/error.hpp"
+#include "compiler/readers/raster/height_rules.hpp"
+#include "compiler/readers/raster/open_raster.hpp"
+#include "compiler/readers/raster/thinning.hpp"
 
 namespace underfoot::tool {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "compiler/verify/mesh_check.hpp"
 #include "format/database.hpp"
-#include "format/error.hpp"
 
 namespace underfoot::tool {
 namespace {

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "compiler/build/compile.hpp"
+#include "compiler/compile.hpp"
 #include "layout-tool/server/draft.hpp"
 #include "layout-tool/server/jobs.hpp"
 #include "layout-tool/server/scene_cache.hpp"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "format/error.hpp"
+#include "base/error.hpp"
 #include "underfoot/underfoot.h"
 
 namespace underfoot {

@@ -2,7 +2,7 @@
 #include <optional>
 #include <vector>
 
-#include "format/error.hpp"
+#include "base/error.hpp"
 #include "runtime/api/embedded_events.hpp"
 #include "runtime/api/host.hpp"
 #include "runtime/loader/demand_loader.hpp"

@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "format/error.hpp"
+#include "base/error.hpp"
 #include "shm/mapping.hpp"
 
 using namespace underfoot;

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/events/desk.hpp"
+#include "runtime/control/desk.hpp"
 
 namespace underfoot {
 

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <span>
 
-#include "format/descriptor.hpp"
+#include "base/os/descriptor.hpp"
 #include "runtime/events/timed_event.hpp"
 #include "shm/segment_file.hpp"
 

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <map>
 
-#include "format/text/setting.hpp"
-#include "format/text/text_file.hpp"
+#include "base/settings/setting.hpp"
+#include "base/text/text_file.hpp"
 #include "runtime/events/event_members.hpp"
 
 namespace underfoot {

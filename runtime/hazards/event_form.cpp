@@ -2,8 +2,8 @@
 #include <cmath>
 #include <string_view>
 
-#include "format/error.hpp"
-#include "format/text/text_file.hpp"
+#include "base/error.hpp"
+#include "base/text/text_file.hpp"
 #include "runtime/events/event_members.hpp"
 
 namespace underfoot {

@@ -4,9 +4,9 @@
 #include <atomic>
 #include <unordered_map>
 
+#include "base/error.hpp"
+#include "base/text/suggestion.hpp"
 #include "format/database.hpp"
-#include "format/error.hpp"
-#include "format/text/suggestion.hpp"
 #include "runtime/hazards/burn_gain.hpp"
 #include "runtime/hazards/placing.hpp"
 #include "runtime/hazards/standing.hpp"

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "format/error.hpp"
-#include "format/text/suggestion.hpp"
-#include "format/text/text_file.hpp"
+#include "base/error.hpp"
+#include "base/text/suggestion.hpp"
+#include "base/text/text_file.hpp"
 
 namespace underfoot {
 namespace {

@@ -6,7 +6,7 @@
 #include <limits>
 #include <unordered_map>
 
-#include "format/error.hpp"
+#include "base/error.hpp"
 
 namespace underfoot {
 

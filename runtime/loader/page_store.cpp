@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "format/error.hpp"
+#include "base/error.hpp"
 
 namespace underfoot {
 

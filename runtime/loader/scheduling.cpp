@@ -5,7 +5,7 @@
 
 #include <charconv>
 
-#include "format/error.hpp"
+#include "base/error.hpp"
 
 namespace underfoot {
 

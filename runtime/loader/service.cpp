@@ -1,6 +1,6 @@
 #include "runtime/loader/service.hpp"
 
-#include "format/error.hpp"
+#include "base/error.hpp"
 
 namespace underfoot {
 

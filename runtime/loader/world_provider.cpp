@@ -1,6 +1,6 @@
 #include "runtime/loader/world_provider.hpp"
 
-#include "procedural/world.hpp"
+#include "format/world/world.hpp"
 
 namespace underfoot {
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "procedural/world.hpp"
+#include "format/world/world.hpp"
 
 namespace underfoot {
 

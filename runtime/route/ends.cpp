@@ -2,8 +2,8 @@
 
 #include <numbers>
 
+#include "base/text/text_file.hpp"
 #include "format/hazard_tree.hpp"
-#include "format/text/text_file.hpp"
 #include "underfoot/underfoot.h"
 
 namespace underfoot {

@@ -2,10 +2,10 @@
 
 #include <optional>
 
+#include "base/error.hpp"
+#include "base/text/text_file.hpp"
 #include "format/database.hpp"
-#include "format/error.hpp"
 #include "format/hazard_tree.hpp"
-#include "format/text/text_file.hpp"
 #include "runtime/hazards/hazards.hpp"
 #include "runtime/route/ends.hpp"
 #include "runtime/route/shaping.hpp"

@@ -22,7 +22,7 @@ class Bullet : public ::testing::Test {
   RayResult result;
 };
 
-TEST_F(Bullet, RaysMeetTheirOwnLevelWithEitherAxisUp) {
+TEST_F(Bullet, rays_meet_their_own_level_with_either_axis_up) {
   for (const uf::Up up : {uf::Up::y, uf::Up::z}) {
     const auto world = [&](btScalar east, btScalar north, btScalar height) {
       return up == uf::Up::z ? btVector3(east, north, height) : btVector3(east, height, -north);
@@ -44,7 +44,7 @@ TEST_F(Bullet, RaysMeetTheirOwnLevelWithEitherAxisUp) {
   }
 }
 
-TEST_F(Bullet, ARayThatStartsUnderTheGroundOrOffItSaysSo) {
+TEST_F(Bullet, a_ray_that_starts_under_the_ground_or_off_it_says_so) {
   uf::BulletRaycaster raycaster(terrain, uf::Up::z);
   for (const btScalar z : {6.8F, 2.8F, -20.0F}) {
     ASSERT_NE(raycaster.castRay({16, 16, z}, {16, 16, z - 1}, result), nullptr);
@@ -57,7 +57,7 @@ TEST_F(Bullet, ARayThatStartsUnderTheGroundOrOffItSaysSo) {
   }
 }
 
-TEST_F(Bullet, TheNearerOfTheTerrainAndAnotherBodyWins) {
+TEST_F(Bullet, the_nearer_of_the_terrain_and_another_body_wins) {
   struct Plank : btVehicleRaycaster {
     void* castRay(const btVector3&, const btVector3&, RayResult& met) override {
       met.m_distFraction = 0.5F;
@@ -99,7 +99,7 @@ std::map<std::string, std::vector<CarState>> drive_example(const ScratchDir& dir
   return stages;
 }
 
-TEST(BulletExample, RestsCrossesBothLevelsAndSlidesOnIce) {
+TEST(BulletExample, rests_crosses_both_levels_and_slides_on_ice) {
   const ScratchDir dir;
   const auto stages = drive_example(dir);
   constexpr double kGravity = 9.81;
@@ -125,7 +125,7 @@ TEST(BulletExample, RestsCrossesBothLevelsAndSlidesOnIce) {
   }
 }
 
-TEST(BulletExample, EachTyreGripsAsItsOwnGroundDoes) {
+TEST(BulletExample, each_tyre_grips_as_its_own_ground_does) {
   const ScratchDir dir;
   const uf::Terrain terrain = uf::Terrain::open(compile_crossing(dir));
   auto ice = uf::sized<uf_event>();

@@ -48,7 +48,7 @@ class Chrono : public ::testing::Test {
                                                      }}};
 };
 
-TEST_F(Chrono, EveryGetterGivesTheSurfaceBelowInAnyWorldFrame) {
+TEST_F(Chrono, every_getter_gives_the_surface_below_in_any_world_frame) {
   using Axes = std::array<ChVector3d, 3>;
   const Axes y_up{{{1, 0, 0}, {0, 0, -1}, {0, 1, 0}}};
   const Axes askew{{{0.6, 0.8, 0}, {-0.48, 0.36, 0.8}, {0.64, -0.48, 0.6}}};
@@ -76,7 +76,7 @@ TEST_F(Chrono, EveryGetterGivesTheSurfaceBelowInAnyWorldFrame) {
   EXPECT_THAT(troubles, IsEmpty());
 }
 
-TEST_F(Chrono, AWheelKeepsItsLevelWhereverItsTyreAsksFrom) {
+TEST_F(Chrono, a_wheel_keeps_its_level_wherever_its_tyre_asks_from) {
   ChWorldFrame::axes = {{{{1, 0, 0}, {0, 0, -1}, {0, 1, 0}}}};
   for (const double level : {0.0, kHeadroom}) {
     EXPECT_THAT(move(10, level + kRadius - 0.02), IsEmpty());
@@ -90,7 +90,7 @@ TEST_F(Chrono, AWheelKeepsItsLevelWhereverItsTyreAsksFrom) {
   EXPECT_THAT(troubles, IsEmpty());
 }
 
-TEST_F(Chrono, AWheelThatSinksOrDropsIsReported) {
+TEST_F(Chrono, a_wheel_that_sinks_or_drops_is_reported) {
   EXPECT_THAT(move(-9, kRadius), IsEmpty());
   EXPECT_THAT(move(-9, -0.01), ElementsAre(Trouble::buried));
   EXPECT_THAT(move(-9, -30), ElementsAre(Trouble::buried));
@@ -109,7 +109,7 @@ TEST_F(Chrono, AWheelThatSinksOrDropsIsReported) {
   for (int i = 0; i <= 40; ++i) EXPECT_THAT(move(-9, 2.5 - std::abs(i - 20) / 10.0), IsEmpty());
 }
 
-TEST_F(Chrono, AnswersThatCannotBeTrustedAreReported) {
+TEST_F(Chrono, answers_that_cannot_be_trusted_are_reported) {
   EXPECT_NEAR(ground.GetHeight(above(8, 0, -5)), 1, 1e-5);
   EXPECT_TRUE(std::isfinite(ground.GetHeight({500, 0, 100})));
   EXPECT_TRUE(std::isnan(ground.GetHeight({NAN, 0, 0})));
@@ -125,7 +125,7 @@ TEST_F(Chrono, AnswersThatCannotBeTrustedAreReported) {
             "that of the nearest\n");
 }
 
-TEST_F(Chrono, TheFrameAndFrictionMayBeTheUsers) {
+TEST_F(Chrono, the_frame_and_friction_may_be_the_users) {
   struct Oil : chrono::vehicle::ChTerrain::FrictionFunctor {
     float operator()(const ChVector3d&) override { return 0.125F; }
   };
@@ -135,7 +135,7 @@ TEST_F(Chrono, TheFrameAndFrictionMayBeTheUsers) {
   EXPECT_NEAR(ground.GetHeight({32, 0, 1000}), TwoLevels::kUp + TwoLevels::ground(-8, 32), 1e-5);
 }
 
-TEST_F(Chrono, MoreThreadsThanCursorsGetTheirOwnAnswers) {
+TEST_F(Chrono, more_threads_than_cursors_get_their_own_answers) {
   constexpr int kThreads = 5, kQueries = 100000;
   move(-9, kRadius);
   std::atomic<int> wrong{0};

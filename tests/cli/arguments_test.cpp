@@ -30,7 +30,7 @@ Value parsed(const std::string& text) {
   return value;
 }
 
-TEST(Values, SizesArePowersOf1024InEverySpelling) {
+TEST(Values, sizes_are_powers_of_1024_in_every_spelling) {
   for (const char* text : {"256M", "256m", "256MB", "256MiB", "256 MiB", "0.25G", "268435456"}) {
     EXPECT_EQ(parsed<Size>(text).bytes, uint64_t{256} << 20) << text;
   }
@@ -39,14 +39,14 @@ TEST(Values, SizesArePowersOf1024InEverySpelling) {
   }
 }
 
-TEST(Values, NumbersAreWholeTextsAndFinite) {
+TEST(Values, numbers_are_whole_texts_and_finite) {
   EXPECT_EQ(parsed<double>("-1.5e3"), -1500);
   for (const char* text : {"", "1,5", "12m", "nan", "inf", "1e999"}) {
     EXPECT_THAT(error_of([&] { parsed<double>(text); }), HasSubstr("is not a number")) << text;
   }
 }
 
-TEST(Values, IntegersNeitherWrapNorRound) {
+TEST(Values, integers_neither_wrap_nor_round) {
   EXPECT_EQ(parsed<uint64_t>("18446744073709551615"), UINT64_MAX);
   EXPECT_EQ(parsed<int>("010"), 10);
   EXPECT_EQ(error_of([] { parsed<uint32_t>("-1"); }), "-1 must be from 0 to 4294967295");
@@ -54,7 +54,7 @@ TEST(Values, IntegersNeitherWrapNorRound) {
   EXPECT_EQ(error_of([] { parsed<int>("2.5"); }), "'2.5' is not a whole number");
 }
 
-TEST(Values, PointsAndBoxesNeedAllTheirNumbers) {
+TEST(Values, points_and_boxes_need_all_their_numbers) {
   EXPECT_EQ(parsed<Point>("-3, 4.5").y, 4.5);
   EXPECT_EQ(parsed<Box>("-4,-3,2,1").width(), 6);
   for (const char* text : {"1", "1,", "1,2,3", "1,x"}) {
@@ -86,14 +86,14 @@ struct Sample {
   bool json = false;
 };
 
-TEST(Parser, NegativeNumbersAreValuesAndNotOptions) {
+TEST(Parser, negative_numbers_are_values_and_not_options) {
   EXPECT_EQ(Sample({"f", "-12.5"}).x, -12.5);
   EXPECT_EQ(Sample({"f", "-.5", "--json"}).x, -0.5);
   EXPECT_EQ(Sample({"f", "-1e3"}).x, -1000);
   EXPECT_EQ(Sample({"--bounds", "-4,-3,-2,-1"}).bounds.ymax, -1);
 }
 
-TEST(Parser, BoundsMayHaveSpacesAndStillLeaveTheFile) {
+TEST(Parser, bounds_may_have_spaces_and_still_leave_the_file) {
   for (const Words& words :
        {Words{"--bounds", "-4", "-3", "2", "1", "2016"},
         Words{"--bounds", "-4,", "-3,", "2,", "1", "2016"}, Words{"2016", "--bounds=-4,-3,2,1"}}) {
@@ -103,13 +103,13 @@ TEST(Parser, BoundsMayHaveSpacesAndStillLeaveTheFile) {
   }
 }
 
-TEST(Parser, AnOptionCanStandForAPositional) {
+TEST(Parser, an_option_can_stand_for_a_positional) {
   const Sample sample({"7", "--attach", "site"});
   EXPECT_EQ(sample.file, "");
   EXPECT_EQ(sample.x, 7);
 }
 
-TEST(Parser, TextArrivesAsTyped) {
+TEST(Parser, text_arrives_as_typed) {
   const Sample sample({"--tag", "[a,b]", "--tag=c=d", "-o", "x y.ufdb", "--", "--json"});
   EXPECT_THAT(sample.tags, ElementsAre("[a,b]", "c=d"));
   EXPECT_EQ(sample.output, "x y.ufdb");
@@ -117,7 +117,7 @@ TEST(Parser, TextArrivesAsTyped) {
   EXPECT_FALSE(sample.json);
 }
 
-TEST(Parser, EachMistakeIsNamed) {
+TEST(Parser, each_mistake_is_named) {
   const std::vector<std::pair<Words, std::string>> mistakes{
       {{"--cuont", "3"}, "unknown option '--cuont'; did you mean \"--count\"?"},
       {{"-json"}, "unknown option '-json'; did you mean \"--json\"?"},
@@ -136,7 +136,7 @@ TEST(Parser, EachMistakeIsNamed) {
   }
 }
 
-TEST(Json, IsValidWhateverTheValues) {
+TEST(Json, is_valid_whatever_the_values) {
   const Json json = Json::object({{"name", "caf\xE9 \"<\n"}, {"x", NAN * 1.0}, {"mu", 0.8F}});
   EXPECT_EQ(json.text(), "{\"name\":\"caf\xEF\xBF\xBD \\\"<\\n\",\"x\":null,\"mu\":0.8}");
 }
@@ -150,7 +150,7 @@ Words listed_commands() {
   return names;
 }
 
-TEST(Program, EveryCommandHasHelpWithAnExample) {
+TEST(Program, every_command_has_help_with_an_example) {
   const Words names = listed_commands();
   EXPECT_THAT(names,
               IsSupersetOf({"compile", "info", "serve", "status", "query", "drive", "demo"}));
@@ -163,20 +163,20 @@ TEST(Program, EveryCommandHasHelpWithAnExample) {
   EXPECT_EQ(run_underfoot({"help", "info"}).out, run_underfoot({"info", "-h"}).out);
 }
 
-TEST(Program, PrintsTheLibrarysVersion) {
+TEST(Program, prints_the_librarys_version) {
   const testing::Finished run = run_underfoot({"--version"});
   EXPECT_EQ(run.status, 0);
   EXPECT_EQ(run.out, std::string("underfoot ") + uf_version() + "\n");
 }
 
-TEST(Program, SuggestsTheNearestCommand) {
+TEST(Program, suggests_the_nearest_command) {
   EXPECT_THAT(refusal_of({"inof"}), StartsWith("unknown command 'inof'; did you mean \"info\"?"));
   EXPECT_THAT(refusal_of({"--verison"}), HasSubstr("did you mean \"--version\"?"));
   EXPECT_THAT(refusal_of({}), HasSubstr("underfoot --help"));
   EXPECT_THAT(refusal_of({"info"}), StartsWith("FILE is required"));
 }
 
-TEST(Program, FailsIfItsOutputCannotBeWritten) {
+TEST(Program, fails_if_its_output_cannot_be_written) {
   EXPECT_THAT(refusal_of({"--version"}, {.output = "/dev/full"}),
               StartsWith("standard output: cannot write: No space left"));
 }

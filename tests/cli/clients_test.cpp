@@ -56,14 +56,14 @@ class Client : public ::testing::Test {
 using QueryCommand = Client;
 using DriveCommand = Client;
 
-TEST(Csv, TextStaysOneCellAndNoFormula) {
+TEST(Csv, text_stays_one_cell_and_no_formula) {
   EXPECT_EQ(cli::csv_text("wet clay"), "wet clay");
   EXPECT_EQ(cli::csv_text("a,\"b\""), "\"a,\"\"b\"\"\"");
   EXPECT_EQ(cli::csv_text("=1+1"), "'=1+1");
   EXPECT_EQ(cli::csv_text("@x\ny"), "\"'@x\ny\"");
 }
 
-TEST_F(QueryCommand, PrintsOneRowForAPointWithNegativeCoordinates) {
+TEST_F(QueryCommand, prints_one_row_for_a_point_with_negative_coordinates) {
   const std::string file =
       database({{{{-64, -64, 64, 64}, 0}}, {{[](double x, double) { return 0.5 * x; }}}});
   const Finished run = run_underfoot({"query", file, "-3.25", "-.5"});
@@ -76,7 +76,7 @@ TEST_F(QueryCommand, PrintsOneRowForAPointWithNegativeCoordinates) {
               HasSubstr("\n-0.0000001,0,0.000000,"));
 }
 
-TEST_F(QueryCommand, TheReferenceHeightPicksTheLevel) {
+TEST_F(QueryCommand, the_reference_height_picks_the_level) {
   const std::string file = database(kBridge);
   const Finished run =
       run_underfoot({"query", file, "--points", "-"},
@@ -94,7 +94,7 @@ TEST_F(QueryCommand, TheReferenceHeightPicksTheLevel) {
   EXPECT_EQ(csv_rows(run_underfoot({"query", file, "0", "1", "1"}).out)[1][2], "0.000000");
 }
 
-TEST_F(QueryCommand, ScatteredPointsAreExactOnAServerThatHoldsATenthOfTheTerrain) {
+TEST_F(QueryCommand, scattered_points_are_exact_on_a_server_that_holds_a_tenth_of_the_terrain) {
   const std::string file = database(kWide);
   Served server(file, kSmallMemory);
   std::mt19937 random(1);
@@ -124,7 +124,7 @@ TEST_F(QueryCommand, ScatteredPointsAreExactOnAServerThatHoldsATenthOfTheTerrain
   EXPECT_LT(status["pages_loaded"], 4 * 1024) << "the points were not visited place by place";
 }
 
-TEST_F(QueryCommand, ADamagedPageIsFlaggedWithAWarningAndTheRestIsExact) {
+TEST_F(QueryCommand, a_damaged_page_is_flagged_with_a_warning_and_the_rest_is_exact) {
   const std::string file = database(kWide);
   const uint64_t offset = Database(file).find_page({0, 0, 0})->offset;
   std::fstream(file, std::ios::in | std::ios::out).seekp(static_cast<int64_t>(offset) + 4)
@@ -141,7 +141,7 @@ TEST_F(QueryCommand, ADamagedPageIsFlaggedWithAWarningAndTheRestIsExact) {
   }
 }
 
-TEST_F(QueryCommand, ADeadLoaderGivesFlaggedAnswersAndAWarning) {
+TEST_F(QueryCommand, a_dead_loader_gives_flagged_answers_and_a_warning) {
   Served server(database(kWide), kSmallMemory);
   const uf::Terrain keeps_it = uf::Terrain::attach(server.name());
   server.process().stop(SIGTERM);
@@ -151,7 +151,7 @@ TEST_F(QueryCommand, ADeadLoaderGivesFlaggedAnswersAndAWarning) {
   EXPECT_THAT(run.err, AllOf(HasSubstr("1 answer flagged as coarse"), HasSubstr("loader")));
 }
 
-TEST_F(QueryCommand, RefusesWhatItCannotAnswerBeforePrinting) {
+TEST_F(QueryCommand, refuses_what_it_cannot_answer_before_printing) {
   const std::string file = database(kBridge);
   const std::string name = unique_server_name();
   EXPECT_THAT(refusal_of({"query", file}), HasSubstr("X Y [Z] or --points FILE"));
@@ -165,7 +165,7 @@ TEST_F(QueryCommand, RefusesWhatItCannotAnswerBeforePrinting) {
               StartsWith("standard output"));
 }
 
-TEST_F(DriveCommand, ReportsEveryTickAndTracesEveryWheel) {
+TEST_F(DriveCommand, reports_every_tick_and_traces_every_wheel) {
   const std::string trace = folder_ / "trace.csv";
   const Finished run = run_underfoot({"drive", database(kWide), "--path", path("-500,-3\n500,-3\n"),
                                       "--speed", "50", "--rate", "10", "--vehicles", "2",
@@ -191,7 +191,7 @@ TEST_F(DriveCommand, ReportsEveryTickAndTracesEveryWheel) {
   }
 }
 
-TEST_F(DriveCommand, StrictFailsOnlyWhenAnAnswerIsDegraded) {
+TEST_F(DriveCommand, strict_fails_only_when_an_answer_is_degraded) {
   Words words{"drive", database(kBridge), "--path", path("0,0\n200,0\n"), "--speed",
               "99",    "--unpaced"};
   const Finished lenient = run_underfoot(words);
@@ -203,7 +203,7 @@ TEST_F(DriveCommand, StrictFailsOnlyWhenAnAnswerIsDegraded) {
   EXPECT_EQ(run_underfoot(words).status, 0);
 }
 
-TEST_F(DriveCommand, StartsOnExactTerrainWithAndWithoutHints) {
+TEST_F(DriveCommand, starts_on_exact_terrain_with_and_without_hints) {
   const std::string file = database(kWide), lane = path("-900,0\n900,0\n");
   Served server(file, kSmallMemory);
   for (Words words :
@@ -218,7 +218,7 @@ TEST_F(DriveCommand, StartsOnExactTerrainWithAndWithoutHints) {
   }
 }
 
-TEST_F(DriveCommand, CtrlCEndsItWithAReport) {
+TEST_F(DriveCommand, ctrl_c_ends_it_with_a_report) {
   Served server(database(kBridge));
   const uf::Terrain terrain = uf::Terrain::attach(server.name());
   Process drive(underfoot_command({"drive", "--attach", server.name(), "--path", path("0,0\n9,0\n"),
@@ -230,7 +230,7 @@ TEST_F(DriveCommand, CtrlCEndsItWithAReport) {
   EXPECT_EQ(terrain.health().cursors, 0);
 }
 
-TEST_F(DriveCommand, RefusesWhatItCannotDriveAndLeavesNoTrace) {
+TEST_F(DriveCommand, refuses_what_it_cannot_drive_and_leaves_no_trace) {
   Served server(database(kBridge), {"--cursors", "2"});
   const std::string trace = folder_ / "trace.csv";
   const auto refusal = [&](const std::string& points, Words words) {

@@ -55,7 +55,7 @@ class CompileCommand : public ::testing::Test {
   ScratchDir folder_;
 };
 
-TEST_F(CompileCommand, ARasterBecomesADatabaseThatInfoDescribes) {
+TEST_F(CompileCommand, a_raster_becomes_a_database_that_info_describes) {
   const Finished compiled = run({"compile", "dem.asc", "-o", "site.ufdb"});
   ASSERT_EQ(compiled.status, 0) << compiled.err;
   EXPECT_THAT(compiled.out, StartsWith("site.ufdb: 1 zone, "));
@@ -76,7 +76,7 @@ TEST_F(CompileCommand, ARasterBecomesADatabaseThatInfoDescribes) {
               AllOf(HasSubstr("x -20 to 20, y -20 to 20"), HasSubstr("2.500 to 17.500 m")));
 }
 
-TEST_F(CompileCommand, FlagsAndLayoutKeysGiveTheSameDatabase) {
+TEST_F(CompileCommand, flags_and_layout_keys_give_the_same_database) {
   folder_.write("cover.asc", grid([](double x, double) { return x < 0 ? 42 : 71; }));
   folder_.write("site.toml", R"(spacing = 1.0
 origin = [-5, -6, 7]
@@ -103,7 +103,7 @@ legend = "nlcd"
   EXPECT_EQ(row[6], "forest");
 }
 
-TEST_F(CompileCommand, BadInputGetsOneErrorAndLosesNothing) {
+TEST_F(CompileCommand, bad_input_gets_one_error_and_loses_nothing) {
   folder_.write("void.asc", grid([](double, double) { return -9999; }));
   folder_.write("junk.tif", "II*\1 this is no raster");
   folder_.write("cut.asc", read_file(folder_ / "dem.asc").substr(0, 1500));
@@ -126,7 +126,7 @@ TEST_F(CompileCommand, BadInputGetsOneErrorAndLosesNothing) {
   EXPECT_EQ(read_file(folder_ / "old.ufdb"), "the old output");
 }
 
-TEST_F(CompileCommand, BadFlagsAreNamed) {
+TEST_F(CompileCommand, bad_flags_are_named) {
   EXPECT_THAT(refusal({"compile", "dem.asc"}), StartsWith("--output is required"));
   EXPECT_THAT(refusal({"compile", "dem.asc", "-o", "a", "--spacing", "-1"}),
               HasSubstr("--spacing"));
@@ -138,7 +138,7 @@ TEST_F(CompileCommand, BadFlagsAreNamed) {
               StartsWith("absent/a.ufdb: "));
 }
 
-TEST_F(CompileCommand, NeverWritesOverItsOwnInput) {
+TEST_F(CompileCommand, never_writes_over_its_own_input) {
   folder_.write("one.toml", "[[source]]\npath = \"dem.asc\"\n");
   folder_.write("tiles.toml", "[[source]]\npath = \"*.asc\"\n");
   const std::string dem = read_file(folder_ / "dem.asc");
@@ -149,7 +149,7 @@ TEST_F(CompileCommand, NeverWritesOverItsOwnInput) {
   EXPECT_EQ(read_file(folder_ / "dem.asc"), dem);
 }
 
-TEST_F(CompileCommand, DrawsAProgressBarOnATerminalAndWipesIt) {
+TEST_F(CompileCommand, draws_a_progress_bar_on_a_terminal_and_wipes_it) {
   const Descriptor terminal(::posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK));
   ASSERT_TRUE(terminal && ::grantpt(terminal.get()) == 0 && ::unlockpt(terminal.get()) == 0);
   Words command = underfoot_command({"compile", "dem.asc", "-o", "a.ufdb", "--spacing", "0.05"});
@@ -169,7 +169,7 @@ using InfoCommand = CompileCommand;
 
 const AnalyticSheet kFlat{[](double, double) { return 7.0; }};
 
-TEST_F(InfoCommand, ListsEachZoneWithItsNeighbours) {
+TEST_F(InfoCommand, lists_each_zone_with_its_neighbours) {
   write_database(folder_ / "a.ufdb",
                  {{{{0, 0, 64, 64}, 1}, {{64, 0, 128, 32}, 0}, {{64, 32, 128, 64}, -1}}, {kFlat}});
   const json zones = info("a.ufdb")["zones"];
@@ -183,7 +183,7 @@ TEST_F(InfoCommand, ListsEachZoneWithItsNeighbours) {
   EXPECT_EQ(zones[2]["bounds"], json({64, 32, 128, 64}));
 }
 
-TEST_F(InfoCommand, TextStaysShortWithManyZones) {
+TEST_F(InfoCommand, text_stays_short_with_many_zones) {
   AnalyticTerrain terrain{{}, {kFlat}};
   for (double x = 0; x < 50; ++x) {
     for (double y = 0; y < 40; ++y) terrain.zones.push_back({{x, y, x + 1, y + 1}, 0});
@@ -195,7 +195,7 @@ TEST_F(InfoCommand, TextStaysShortWithManyZones) {
   EXPECT_EQ(info("a.ufdb")["zones"].size(), 2000);
 }
 
-TEST_F(InfoCommand, EveryReaderRefusesAMissingCutOrForeignDatabase) {
+TEST_F(InfoCommand, every_reader_refuses_a_missing_cut_or_foreign_database) {
   write_database(folder_ / "whole.ufdb", {{{{0, 0, 64, 64}, 0}}, {kFlat}});
   const std::string whole = read_file(folder_ / "whole.ufdb");
   folder_.write("cut.ufdb", whole.substr(0, whole.size() - 1));

@@ -41,7 +41,7 @@ class GenerateCommand : public ::testing::Test {
   ScratchDir folder_;
 };
 
-TEST_F(GenerateCommand, WritesALayoutThatCompilesAsItIs) {
+TEST_F(GenerateCommand, writes_a_layout_that_compiles_as_it_is) {
   run({"generate", "-o", "new/hills", "--size", "400", "--spacing", "5", "--relief", "30"});
   EXPECT_EQ(run({"compile", "new/hills/layout.toml", "-o", "hills.ufdb"}).err, "");
   run({"verify", "hills.ufdb", "--against", "new/hills/layout.toml"});
@@ -64,7 +64,7 @@ TEST_F(GenerateCommand, WritesALayoutThatCompilesAsItIs) {
   EXPECT_LT(wet, 40);
 }
 
-TEST_F(GenerateCommand, GivesTheSameBytesForAnyThreadCount) {
+TEST_F(GenerateCommand, gives_the_same_bytes_for_any_thread_count) {
   run({"generate", "-o", "one", "--size", "512", "--threads", "1"});
   run({"generate", "-o", "many", "--size", "512", "--threads", "8"});
   run({"generate", "-o", "other", "--size", "512", "--seed", "2"});
@@ -75,7 +75,7 @@ TEST_F(GenerateCommand, GivesTheSameBytesForAnyThreadCount) {
                read_file(folder_ / "other/elevation.tif"));
 }
 
-TEST_F(GenerateCommand, KeepsALayoutThatWasEdited) {
+TEST_F(GenerateCommand, keeps_a_layout_that_was_edited) {
   run({"generate", "-o", ".", "--size", "128"});
   EXPECT_EQ(run({"generate", "-o", ".", "--size", "128", "--seed", "2"}).err, "");
   const std::string edited = read_file(folder_ / "layout.toml") + "# mine\n";
@@ -84,7 +84,7 @@ TEST_F(GenerateCommand, KeepsALayoutThatWasEdited) {
   EXPECT_EQ(read_file(folder_ / "layout.toml"), edited);
 }
 
-TEST_F(GenerateCommand, KeepsARasterThatItDidNotMake) {
+TEST_F(GenerateCommand, keeps_a_raster_that_it_did_not_make) {
   run({"generate", "--endless", "-o", "world.ufdb"});
   run({"export", "world.ufdb", "-o", "elevation.tif", "--bounds", "0,0,8,8"});
   const std::string mine = read_file(folder_ / "elevation.tif");
@@ -92,7 +92,7 @@ TEST_F(GenerateCommand, KeepsARasterThatItDidNotMake) {
   EXPECT_TRUE(read_file(folder_ / "elevation.tif") == mine);
 }
 
-TEST_F(GenerateCommand, RefusesBadOptionsAndWritesNothing) {
+TEST_F(GenerateCommand, refuses_bad_options_and_writes_nothing) {
   EXPECT_THAT(refusal({"generate", "-o", "a", "--water", "1.5"}), HasSubstr("--water: 1.5"));
   EXPECT_THAT(refusal({"generate", "-o", "a", "--erode", "-5"}), HasSubstr("--erode"));
   EXPECT_THAT(refusal({"generate", "-o", "a", "--spacing", "0.01"}), HasSubstr("409600 x 409600"));
@@ -108,7 +108,7 @@ TEST_F(GenerateCommand, RefusesBadOptionsAndWritesNothing) {
   EXPECT_THAT(refusal({"generate", "-o", "file"}), HasSubstr("cannot be made a folder"));
 }
 
-TEST_F(GenerateCommand, AnEndlessWorldIsSmallAndServesQueriesVerifiesAndExports) {
+TEST_F(GenerateCommand, an_endless_world_is_small_and_serves_queries_verifies_and_exports) {
   run({"generate", "--endless", "-o", "world.ufdb", "--seed", "7"});
   run({"generate", "--endless", "-o", "again.ufdb", "--seed", "7"});
   EXPECT_EQ(read_file(folder_ / "world.ufdb"), read_file(folder_ / "again.ufdb"));
@@ -127,7 +127,7 @@ TEST_F(GenerateCommand, AnEndlessWorldIsSmallAndServesQueriesVerifiesAndExports)
   EXPECT_THAT(refusal({"export", "world.ufdb", "-o", "all.tif"}), HasSubstr("--bounds"));
 }
 
-TEST_F(GenerateCommand, AWorldOfAnUnknownVersionIsNotTakenForSound) {
+TEST_F(GenerateCommand, a_world_of_an_unknown_version_is_not_taken_for_sound) {
   run({"generate", "--endless", "-o", "world.ufdb"});
   TerrainDescription newer = Database(folder_ / "world.ufdb").terrain();
   newer.recipe[0] = 9;

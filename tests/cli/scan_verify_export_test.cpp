@@ -51,7 +51,7 @@ class Tools : public ::testing::Test {
   ScratchDir dir_;
 };
 
-TEST_F(Tools, ScanWritesALayoutThatCompilesAsTheToleranceDoesAndVerifyAgrees) {
+TEST_F(Tools, scan_writes_a_layout_that_compiles_as_the_tolerance_does_and_verify_agrees) {
   fs::create_directory(dir_ / "plans");
   const json scan = result_of({"scan", "dem.asc", "--tolerance", "0.05", "-o", "plans/site.toml"});
   const json direct = compiled({"dem.asc", "--tolerance", "0.05"});
@@ -68,13 +68,13 @@ TEST_F(Tools, ScanWritesALayoutThatCompilesAsTheToleranceDoesAndVerifyAgrees) {
   EXPECT_TRUE(fs::exists(dir_ / "errors.tif") && fs::exists(dir_ / "errors.png"));
 }
 
-TEST_F(Tools, ScanningItsOwnLayoutAgainReplacesItsZones) {
+TEST_F(Tools, scanning_its_own_layout_again_replaces_its_zones) {
   result_of({"scan", "dem.asc", "--tolerance", "0.05", "-o", "first.toml"});
   EXPECT_EQ(result_of({"scan", "first.toml", "--tolerance", "2", "-o", "second.toml"})["posts"],
             result_of({"scan", "dem.asc", "--tolerance", "2", "-o", "third.toml"})["posts"]);
 }
 
-TEST_F(Tools, ScanWritesAFileForEachOfTheUsersZones) {
+TEST_F(Tools, scan_writes_a_file_for_each_of_the_users_zones) {
   dir_.write(
       "site.toml",
       "[[source]]\npath = 'dem.asc'\nmaterial = 'gravel'\n"
@@ -96,7 +96,7 @@ TEST_F(Tools, ScanWritesAFileForEachOfTheUsersZones) {
             compiled({"site.toml", "--tolerance", "0.05"})["content_hash"]);
 }
 
-TEST_F(Tools, ScanListsAKerbWithItsPlace) {
+TEST_F(Tools, scan_lists_a_kerb_with_its_place) {
   dir_.write(
       "kerb.obj",
       "v 0 0 0\nv 5.3 0 0\nv 5.3 8 0\nv 0 8 0\nv 5.3 0 0.15\nv 9 0 0.15\nv 9 8 0.15\nv 5.3 8 0.15\n"
@@ -106,7 +106,7 @@ TEST_F(Tools, ScanListsAKerbWithItsPlace) {
   EXPECT_THAT(scan.out, ::testing::ContainsRegex("kerb +0.150 +5.300"));
 }
 
-TEST_F(Tools, ScanRefusesToGuessOrToOverwriteItsInput) {
+TEST_F(Tools, scan_refuses_to_guess_or_to_overwrite_its_input) {
   EXPECT_THAT(refusal({"scan", "dem.asc", "-o", "out.toml"}), HasSubstr("--tolerance"));
   EXPECT_THAT(refusal({"scan", "dem.asc", "--tolerance", "0", "-o", "out.toml"}),
               HasSubstr("tolerance"));
@@ -120,7 +120,7 @@ TEST_F(Tools, ScanRefusesToGuessOrToOverwriteItsInput) {
   EXPECT_EQ(read_file(dir_ / "site.toml"), layout);
 }
 
-TEST_F(Tools, VerifyExitsOneOverToleranceOrOnDamageAndTwoOnBadInput) {
+TEST_F(Tools, verify_exits_one_over_tolerance_or_on_damage_and_two_on_bad_input) {
   compiled({"dem.asc", "--spacing", "3.6"});
   EXPECT_THAT(run({"verify", "site.ufdb"}).out, HasSubstr("site.ufdb: ok"));
   const json report =
@@ -143,7 +143,7 @@ TEST_F(Tools, VerifyExitsOneOverToleranceOrOnDamageAndTwoOnBadInput) {
       HasSubstr("truncated"));
 }
 
-TEST_F(Tools, AnErrorMapNeverReplacesASource) {
+TEST_F(Tools, an_error_map_never_replaces_a_source) {
   compiled({"dem.asc"});
   result_of({"export", "site.ufdb", "-o", "dem.tif"});
   EXPECT_EQ(run({"verify", "site.ufdb", "--against", "dem.tif", "--tolerance", "0.001"}).status, 0);
@@ -151,7 +151,7 @@ TEST_F(Tools, AnErrorMapNeverReplacesASource) {
               HasSubstr("one of the sources"));
 }
 
-TEST_F(Tools, AnEndlessWorldIsExportedWithinBoundsAndVerified) {
+TEST_F(Tools, an_endless_world_is_exported_within_bounds_and_verified) {
   ASSERT_EQ(run({"generate", "--endless", "-o", "world.ufdb"}).status, 0);
   EXPECT_THAT(refusal({"export", "world.ufdb", "-o", "out.png"}), HasSubstr("--bounds"));
   EXPECT_THAT(refusal({"export", "world.ufdb", "-o", "out.tif", "--bounds", "-1e7,-1e7,1e7,1e7"}),

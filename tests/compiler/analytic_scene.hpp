@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "compiler/sources/scene.hpp"
+#include "compiler/scene.hpp"
 
 namespace underfoot::testing {
 

@@ -61,7 +61,7 @@ INSTANTIATE_TEST_SUITE_P(Build, EverySurface,
                          ::testing::Values(SurfaceKind::linear, SurfaceKind::smooth),
                          [](const auto& kind) { return kind.index == 0 ? "linear" : "smooth"; });
 
-TEST_P(EverySurface, RandomLayoutsHaveNoStepAtSeamsCornersOrPageBorders) {
+TEST_P(EverySurface, random_layouts_have_no_step_at_seams_corners_or_page_borders) {
   for (unsigned seed = 0; seed < 24; ++seed) {
     SCOPED_TRACE(seed);
     CompiledScene compiled(random_scene(seed, GetParam()));
@@ -81,7 +81,7 @@ TEST_P(EverySurface, RandomLayoutsHaveNoStepAtSeamsCornersOrPageBorders) {
   }
 }
 
-TEST_P(EverySurface, AZoneIsTrueToTheSourceRightUpToItsEdge) {
+TEST_P(EverySurface, a_zone_is_true_to_the_source_right_up_to_its_edge) {
   // The DEM's posts miss this wave, so any blending inside the zone would show.
   const auto wave = [](double x, double y) { return std::sin(x / 2) + std::cos(y / 2); };
   Scene scene = scene_of({height_field({0, 0, 160, 160}, 16, wave)}, 16);
@@ -93,7 +93,7 @@ TEST_P(EverySurface, AZoneIsTrueToTheSourceRightUpToItsEdge) {
   EXPECT_WORST(error, 0.4e-3);
 }
 
-TEST_P(EverySurface, APlaneKeepsItsHeightAndNormalAcrossASeam) {
+TEST_P(EverySurface, a_plane_keeps_its_height_and_normal_across_a_seam) {
   Scene scene = scene_of({height_field({0, 0, 400, 40}, 2, plane)}, 2);
   add_zone(scene, "fine", {0, 0, 64, 40}, 0.25);
   CompiledScene compiled(scene);
@@ -110,7 +110,7 @@ TEST_P(EverySurface, APlaneKeepsItsHeightAndNormalAcrossASeam) {
   EXPECT_WORST(normal, 2e-3);
 }
 
-TEST_P(EverySurface, GroundReachesTheRimAndDoesNotDroopThere) {
+TEST_P(EverySurface, ground_reaches_the_rim_and_does_not_droop_there) {
   const auto tilt = [](double x, double y) { return 0.01 * x + 0.02 * y; };
   for (const double spacing : {1.0, 8.0, 64.0}) {
     Scene scene = scene_of({height_field({0, 0, 20, 20}, 1, tilt)});
@@ -124,7 +124,7 @@ TEST_P(EverySurface, GroundReachesTheRimAndDoesNotDroopThere) {
   }
 }
 
-TEST_P(EverySurface, FivePostsSpanFourCells) {
+TEST_P(EverySurface, five_posts_span_four_cells) {
   CompiledScene compiled(
       scene_of({height_field({0, 0, 8, 8}, 2, [](double x, double) { return x / 2; })}, 2));
   EXPECT_NEAR(compiled.at({7, 4}).z, 3.5, kRounding);
@@ -132,7 +132,7 @@ TEST_P(EverySurface, FivePostsSpanFourCells) {
   EXPECT_EQ(compiled.at({10, 4}).status, UF_OUTSIDE);
 }
 
-TEST_P(EverySurface, ARimOffTheLatticeLosesNoTerrainAndFlagsWhatItAdds) {
+TEST_P(EverySurface, a_rim_off_the_lattice_loses_no_terrain_and_flags_what_it_adds) {
   const Box second{100.8, 10.7, 130.2, 30.3};
   CompiledScene compiled(
       scene_of({height_field({0, 0, 40, 60}, 1, plane), height_field(second, 1, plane)}));
@@ -147,7 +147,7 @@ TEST_P(EverySurface, ARimOffTheLatticeLosesNoTerrainAndFlagsWhatItAdds) {
   EXPECT_EQ(compiled.at({40.1, 20}).status, UF_OUTSIDE);
 }
 
-TEST_P(EverySurface, AGapIsOutsideAtTheHeightOfTheNearestTerrain) {
+TEST_P(EverySurface, a_gap_is_outside_at_the_height_of_the_nearest_terrain) {
   const auto level = [](double z) { return [z](double, double) { return z; }; };
   CompiledScene compiled(scene_of({height_field({0, 0, 50, 50}, 1, level(700)),
                                    height_field({9000, 4000, 9010, 4010}, 0.5, level(900))}));
@@ -160,7 +160,7 @@ TEST_P(EverySurface, AGapIsOutsideAtTheHeightOfTheNearestTerrain) {
   EXPECT_EQ(compiled.at({49.9, 49.9}).status, 0U);
 }
 
-TEST_P(EverySurface, ARoadLeavesNoMarkOnTheCoarseCellsThatItCrosses) {
+TEST_P(EverySurface, a_road_leaves_no_mark_on_the_coarse_cells_that_it_crosses) {
   // It covers a row of the DEM's posts, and then a row of its cells' centres.
   for (const double middle : {16.0, 20.0}) {
     const Box road{8, middle - 1, 40, middle + 1};
@@ -178,7 +178,7 @@ TEST_P(EverySurface, ARoadLeavesNoMarkOnTheCoarseCellsThatItCrosses) {
   }
 }
 
-TEST_P(EverySurface, TheBytesDoNotDependOnTheThreads) {
+TEST_P(EverySurface, the_bytes_do_not_depend_on_the_threads) {
   Scene scene = random_scene(5, GetParam());
   const auto deck = [](double x, double y) { return std::abs(x - y) < 30 ? 1920 : kNoSurface; };
   scene.surfaces = layered(scene.surfaces->bounds(), 8, {{hills}, {deck}});
@@ -191,7 +191,7 @@ TEST_P(EverySurface, TheBytesDoNotDependOnTheThreads) {
   }
 }
 
-TEST(Build, ASmoothSurfaceDoesNotOvershootAtAKerb) {
+TEST(Build, a_smooth_surface_does_not_overshoot_at_a_kerb) {
   Scene scene = analytic_scene(
       {height_field({0, 0, 8, 8}, 0.25, [](double x, double) { return x > 4.1 ? 0.125 : 0; })});
   scene.layout.surface = SurfaceKind::smooth;
@@ -205,7 +205,7 @@ TEST(Build, ASmoothSurfaceDoesNotOvershootAtAKerb) {
   EXPECT_NEAR(last, 0.125, 1e-6);
 }
 
-TEST(Build, MaterialIsTheSourcesOwnOrElseTheLandCoverAtTheCellsCentre) {
+TEST(Build, material_is_the_sources_own_or_else_the_land_cover_at_the_cells_centre) {
   for (const uint16_t own : {kNoMaterial, uint16_t{5}}) {
     const Box box{0, 0, 100, 10};
     for (const SourcePtr& source :
@@ -220,7 +220,7 @@ TEST(Build, MaterialIsTheSourcesOwnOrElseTheLandCoverAtTheCellsCentre) {
   }
 }
 
-TEST(Build, AFilledVoidIsFlaggedInItsCellsAlone) {
+TEST(Build, a_filled_void_is_flagged_in_its_cells_alone) {
   const Box hole{10, 10, 13, 12};
   const auto only_where = [&](bool in_hole) {
     return [=](double x, double y) { return hole.contains({x, y}) == in_hole ? 7 : kNoSurface; };
@@ -235,7 +235,7 @@ TEST(Build, AFilledVoidIsFlaggedInItsCellsAlone) {
   });
 }
 
-TEST(Build, AFailedCompileSaysWhereAndLeavesTheOldOutputAlone) {
+TEST(Build, a_failed_compile_says_where_and_leaves_the_old_output_alone) {
   const ScratchDir folder;
   const auto output = folder.write("site.ufdb", "the last good one");
   const auto failure = [&](double spike, bool plain) {
@@ -257,7 +257,7 @@ TEST(Build, AFailedCompileSaysWhereAndLeavesTheOldOutputAlone) {
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
 }
 
-TEST(Build, ReportsProgressToTheEndAndCanBeCancelled) {
+TEST(Build, reports_progress_to_the_end_and_can_be_cancelled) {
   struct Watcher : Reporter {
     uint64_t stop_at = UINT64_MAX;
     std::atomic<uint64_t> last = 0;

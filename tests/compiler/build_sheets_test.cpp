@@ -4,7 +4,7 @@
 #include <numbers>
 #include <random>
 
-#include "compiler/sources/stack.hpp"
+#include "compiler/source/stack.hpp"
 #include "tests/compiler/analytic_scene.hpp"
 #include "tests/compiler/compiled_scene.hpp"
 #include "tests/support/errors.hpp"
@@ -94,7 +94,7 @@ class Sheets : public ::testing::TestWithParam<SurfaceKind> {
 INSTANTIATE_TEST_SUITE_P(Build, Sheets, ::testing::Values(SurfaceKind::linear, SurfaceKind::smooth),
                          [](const auto& kind) { return kind.index == 0 ? "linear" : "smooth"; });
 
-TEST_P(Sheets, ADeckEndsWithinACellAndIsNeverInterpolatedToTheGround) {
+TEST_P(Sheets, a_deck_ends_within_a_cell_and_is_never_interpolated_to_the_ground) {
   CompiledScene compiled(flyover_scene(0.5));
   Worst error;
   for_each_point({-48, -40, 48, 40}, 401, [&](Point p) {
@@ -114,7 +114,7 @@ TEST_P(Sheets, ADeckEndsWithinACellAndIsNeverInterpolatedToTheGround) {
   EXPECT_EQ(compiled.most_sheets(), 2U);
 }
 
-TEST_P(Sheets, ARampIsContinuousFromTheGroundOntoTheDeckAtAnySpacing) {
+TEST_P(Sheets, a_ramp_is_continuous_from_the_ground_onto_the_deck_at_any_spacing) {
   for (const double spacing : {0.125, 0.5, 2.0}) {
     SCOPED_TRACE(spacing);
     CompiledScene compiled(flyover_scene(spacing));
@@ -133,7 +133,7 @@ TEST_P(Sheets, ARampIsContinuousFromTheGroundOntoTheDeckAtAnySpacing) {
   }
 }
 
-TEST_P(Sheets, DeckAndGroundAreEachContinuousAcrossRandomSeams) {
+TEST_P(Sheets, deck_and_ground_are_each_continuous_across_random_seams) {
   // In most, a seam crosses the ramp's side where one zone bridges it and the other does not.
   for (const unsigned seed : {0, 1, 4, 8, 23, 25, 31, 45, 55, 56, 64, 65}) {
     SCOPED_TRACE(seed);
@@ -159,7 +159,7 @@ TEST_P(Sheets, DeckAndGroundAreEachContinuousAcrossRandomSeams) {
   }
 }
 
-TEST_P(Sheets, WhereAnEdgeCrossesASeamNoSurfaceThatBothSidesHaveSteps) {
+TEST_P(Sheets, where_an_edge_crosses_a_seam_no_surface_that_both_sides_have_steps) {
   const HeightFunction deck = [](double x, double y) {
     const Point p = on_road({x, y});
     return std::abs(p.y - 3 * std::sin(p.x / 5)) > 3 ? kNoSurface : ground(x, y) + 5;
@@ -187,7 +187,7 @@ TEST_P(Sheets, WhereAnEdgeCrossesASeamNoSurfaceThatBothSidesHaveSteps) {
   }
 }
 
-TEST_P(Sheets, ARaisedDemIsNeverBlendedWithTheOneUnderItWhateverZonesCutIt) {
+TEST_P(Sheets, a_raised_dem_is_never_blended_with_the_one_under_it_whatever_zones_cut_it) {
   const auto raised = [](double x, double y) { return ground(x, y) + 5; };
   for (unsigned seed = 0; seed < 24; ++seed) {
     SCOPED_TRACE(seed);
@@ -214,7 +214,7 @@ TEST_P(Sheets, ARaisedDemIsNeverBlendedWithTheOneUnderItWhateverZonesCutIt) {
   }
 }
 
-TEST_P(Sheets, AStepStaysSheerInTheNotchWhereOneDemOverhangsAnother) {
+TEST_P(Sheets, a_step_stays_sheer_in_the_notch_where_one_dem_overhangs_another) {
   const auto raised = [](double x, double y) { return ground(x, y) + 0.9; };
   for (int k = 0; k < 16; ++k) {
     SCOPED_TRACE(k);
@@ -232,7 +232,7 @@ TEST_P(Sheets, AStepStaysSheerInTheNotchWhereOneDemOverhangsAnother) {
   }
 }
 
-TEST_P(Sheets, ABridgeInAFineZoneDoesNotSpreadOverTheCoarseCellsAroundIt) {
+TEST_P(Sheets, a_bridge_in_a_fine_zone_does_not_spread_over_the_coarse_cells_around_it) {
   const Box span{5, 22, 75, 26};
   const auto bridge = [=](double x, double y) { return span.contains({x, y}) ? 6 : kNoSurface; };
   Scene scene = scene_of({0, 0, 80, 48}, 16, {{ground}, {bridge}});
@@ -246,7 +246,7 @@ TEST_P(Sheets, ABridgeInAFineZoneDoesNotSpreadOverTheCoarseCellsAroundIt) {
   });
 }
 
-TEST_P(Sheets, AWheelClimbsAHelixThatPassesOverItselfWithinAPage) {
+TEST_P(Sheets, a_wheel_climbs_a_helix_that_passes_over_itself_within_a_page) {
   std::vector<AnalyticLayer> layers{{[](double, double) { return 0.0; }}};
   for (int turn = 0; turn < 3; ++turn) {
     layers.push_back({[turn](double x, double y) {
@@ -267,7 +267,7 @@ TEST_P(Sheets, AWheelClimbsAHelixThatPassesOverItselfWithinAPage) {
   EXPECT_LE(compiled.most_sheets(), 4U + apron_of(GetParam()));
 }
 
-TEST_P(Sheets, AWallStaysSheerAndBendsNeitherSide) {
+TEST_P(Sheets, a_wall_stays_sheer_and_bends_neither_side) {
   const auto terrace = [](double x, double y) { return ground(x, y) + (y > 3 + 0.1 * x ? 1 : 0); };
   CompiledScene compiled(scene_of({0, 0, 40, 10}, 0.25, {{terrace}}));
   Worst height, tilt;
@@ -280,7 +280,7 @@ TEST_P(Sheets, AWallStaysSheerAndBendsNeitherSide) {
   EXPECT_WORST(tilt, 2e-3);
 }
 
-TEST_P(Sheets, RoughGroundAndCreasesAreNotTorn) {
+TEST_P(Sheets, rough_ground_and_creases_are_not_torn) {
   const HeightFunction cobbles = [](double x, double y) {
     return 0.04 * std::abs(std::sin(25 * x) * std::sin(31 * y));
   };
@@ -305,7 +305,7 @@ TEST_P(Sheets, RoughGroundAndCreasesAreNotTorn) {
   }
 }
 
-TEST_P(Sheets, ARaggedRimDoesNotTearTheGroundBesideIt) {
+TEST_P(Sheets, a_ragged_rim_does_not_tear_the_ground_beside_it) {
   const HeightFunction hills = [](double x, double y) {
     const bool known = y > 900 + 0.03 * x + 40 * std::sin(x / 23);
     return known ? 30 * std::sin(x / 200) * std::cos(y / 170) : kNoSurface;
@@ -319,14 +319,14 @@ TEST_P(Sheets, ARaggedRimDoesNotTearTheGroundBesideIt) {
   EXPECT_LE(compiled.most_sheets(), 1U + apron_of(GetParam()));
 }
 
-TEST_P(Sheets, TheHoleThatASteepFaceLeavesIsAStep) {
+TEST_P(Sheets, the_hole_that_a_steep_face_leaves_is_a_step) {
   const auto cliff = [](double x, double) { return x < 4.1 ? 0 : x > 4.7 ? 2 : kNoSurface; };
   CompiledScene compiled(scene_of({0, 0, 8, 8}, 1, {{cliff}}));
   EXPECT_NEAR(compiled.at({4.05, 4}).z, 0, kRounding);
   EXPECT_NEAR(compiled.at({5.01, 4}).z, 2, kRounding);
 }
 
-TEST_P(Sheets, ATunnelAndADeckKeepTheirFlags) {
+TEST_P(Sheets, a_tunnel_and_a_deck_keep_their_flags) {
   const auto strip = [](double z) {
     return [z](double x, double) { return x > 4 && x < 8 ? z : kNoSurface; };
   };
@@ -341,7 +341,7 @@ TEST_P(Sheets, ATunnelAndADeckKeepTheirFlags) {
   EXPECT_THAT(cells, ::testing::UnorderedElementsAre(1 | cell::kUnderground, 0, 2 | cell::kDeck));
 }
 
-TEST_P(Sheets, HoldsSixteenSurfacesAndRefusesSeventeen) {
+TEST_P(Sheets, holds_sixteen_surfaces_and_refuses_seventeen) {
   std::vector<AnalyticLayer> floors;
   floors.reserve(kMaxSheets + 1);
   for (int k = 0; k < kMaxSheets; ++k) floors.push_back({[k](double, double) { return 3.0 * k; }});
@@ -354,7 +354,7 @@ TEST_P(Sheets, HoldsSixteenSurfacesAndRefusesSeventeen) {
               HasSubstr("site.toml: at (5.500, 6.500): more than 16 surfaces"));
 }
 
-TEST_P(Sheets, HoldsEightFloorsWithParapetsAndNamesTheNinth) {
+TEST_P(Sheets, holds_eight_floors_with_parapets_and_names_the_ninth) {
   const auto garage = [&](int floors) {
     std::vector<AnalyticLayer> layers;
     layers.reserve(floors);

@@ -7,7 +7,7 @@
 #include <random>
 #include <vector>
 
-#include "compiler/build/compile.hpp"
+#include "compiler/compile.hpp"
 #include "format/database.hpp"
 #include "tests/support/files.hpp"
 #include "underfoot/underfoot.hpp"

@@ -6,10 +6,10 @@
 #include <complex>
 #include <numbers>
 
-#include "compiler/build/compile.hpp"
+#include "compiler/compile.hpp"
 #include "compiler/generate/generated_files.hpp"
 #include "compiler/layout/layout_file.hpp"
-#include "compiler/sources/course/roughness.hpp"
+#include "compiler/readers/course/roughness.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 #include "underfoot/underfoot.hpp"
@@ -74,7 +74,7 @@ double reference_density(std::vector<double> z, double step, double from) {
   return sum / bins;
 }
 
-TEST_F(Course, TheIsoClassIsRecoveredFromTheCompiledHeights) {
+TEST_F(Course, the_iso_class_is_recovered_from_the_compiled_heights) {
   for (const char road_class : {'A', 'D', 'H'}) {
     const auto added =
         relief(std::string("course = 'iso8608'\nlength = 200\nwidth = 1\nseed = 5\n") +
@@ -91,7 +91,7 @@ TEST_F(Course, TheIsoClassIsRecoveredFromTheCompiledHeights) {
   }
 }
 
-TEST(Roughness, HasTheClassesHeightAndFollowsItsSeed) {
+TEST(Roughness, has_the_classes_height_and_follows_its_seed) {
   const std::vector<double> profile = iso8608_profile('A', 1, 3000);
   double squares = 0;
   for (const double z : profile) squares += z * z;
@@ -104,7 +104,7 @@ TEST(Roughness, HasTheClassesHeightAndFollowsItsSeed) {
   }
 }
 
-TEST_F(Course, AHalfRoundIsACylinderAcrossTheLane) {
+TEST_F(Course, a_half_round_is_a_cylinder_across_the_lane) {
   const auto z = relief("course = 'half-round'\nheight = 0.25\nplace = { x = 50, y = 50 }");
   EXPECT_NEAR(z(50.25, 51.5), 0.25, 2e-4);
   EXPECT_NEAR(z(50.1, 50), 0.2, 3e-4);
@@ -112,7 +112,7 @@ TEST_F(Course, AHalfRoundIsACylinderAcrossTheLane) {
   EXPECT_NEAR(z(50.25, 52.05), 0, 1e-3);
 }
 
-TEST_F(Course, AStepIsSharpAndMayGoDown) {
+TEST_F(Course, a_step_is_sharp_and_may_go_down) {
   const auto z = relief(
       "course = 'step'\nheight = -0.2\nlength = 3\nplace = { x = 50, y = 50, yaw_deg = 90 }");
   EXPECT_NEAR(z(50, 49.98), 0, 1e-3);
@@ -121,7 +121,7 @@ TEST_F(Course, AStepIsSharpAndMayGoDown) {
   EXPECT_NEAR(z(50, 53.02), 0, 1e-3);
 }
 
-TEST_F(Course, APotholeIsAnEllipseWithAFlatFloor) {
+TEST_F(Course, a_pothole_is_an_ellipse_with_a_flat_floor) {
   const auto z = relief("course = 'pothole'\ndepth = 0.08\nlength = 2\nwidth = 1");
   EXPECT_NEAR(z(1, 0), -0.08, 1e-4);
   EXPECT_NEAR(z(1.85, 0), -0.08, 1e-4);
@@ -129,14 +129,14 @@ TEST_F(Course, APotholeIsAnEllipseWithAFlatFloor) {
   EXPECT_NEAR(z(1.9, 0.42), 0, 1e-4);
 }
 
-TEST_F(Course, AWashboardHasItsWavelength) {
+TEST_F(Course, a_washboard_has_its_wavelength) {
   const auto z = relief("course = 'washboard'\nheight = 0.06\nwavelength = 0.8\nlength = 8");
   for (int k = 0; k <= 100; ++k) {
     EXPECT_NEAR(z(0.08 * k, 1), 0.03 * (1 - std::cos(kTurn * 0.1 * k)), 4e-4);
   }
 }
 
-TEST_F(Course, SlopesHaveTheirPercentAndBanksDownToTheGround) {
+TEST_F(Course, slopes_have_their_percent_and_banks_down_to_the_ground) {
   const auto grade = relief("course = 'grade'\npercent = 40\nlength = 10");
   EXPECT_NEAR(grade(7.3, 1), 2.92, 1e-3);
   EXPECT_NEAR(grade(20, 0), 2, 1e-3);
@@ -148,24 +148,24 @@ TEST_F(Course, SlopesHaveTheirPercentAndBanksDownToTheGround) {
   EXPECT_NEAR(side(-1.5, 0), 0.3, 1e-3);
 }
 
-TEST_F(Course, ItsMaterialCoversTheLaneAlone) {
+TEST_F(Course, its_material_covers_the_lane_alone) {
   uf::Cursor cursor = compiled(slope() + "[[source]]\ncourse = 'grade'\nmaterial = 'concrete'");
   EXPECT_EQ(cursor.query(10, 1.8).material, UF_MATERIAL_CONCRETE);
   EXPECT_EQ(cursor.query(10, 2.4).material, UF_MATERIAL_DIRT);
 }
 
-TEST_F(Course, NeedsNoGround) {
+TEST_F(Course, needs_no_ground) {
   EXPECT_NEAR(compiled("[[source]]\ncourse = 'grade'").query(10, 0).z, 3, 1e-3);
 }
 
-TEST_F(Course, IsWrittenBackAsItWasRead) {
+TEST_F(Course, is_written_back_as_it_was_read) {
   const std::string text =
       "[[source]]\ncourse = \"iso8608\"\nclass = \"D\"\nseed = 3\nlength = 50.0\n\n"
       "[[source]]\npath = \"world.ufdb\"\nbounds = [-1.0, 2.0, 3.0, 4.5]\n";
   EXPECT_EQ(layout_text(parse_layout(text, folder_ / "site.toml"), folder_.path()), text);
 }
 
-TEST_F(Course, BadKeysAreRefusedWithTheWayOut) {
+TEST_F(Course, bad_keys_are_refused_with_the_way_out) {
   EXPECT_THAT(refusal("course = 'washbord'"), HasSubstr("washboard"));
   EXPECT_THAT(refusal("course = 'iso8608'"), HasSubstr("class"));
   EXPECT_THAT(refusal("course = 'iso8608'\nclass = 'J'"), HasSubstr("site.toml:3: class"));
@@ -178,7 +178,7 @@ TEST_F(Course, BadKeysAreRefusedWithTheWayOut) {
 
 using Window = Course;
 
-TEST_F(Window, CompilesToWhatTheWorldAnswers) {
+TEST_F(Window, compiles_to_what_the_world_answers) {
   write_endless_world({}, folder_ / "world.ufdb");
   uf::Cursor world = uf::Terrain::open(folder_ / "world.ufdb").cursor();
   uf::Cursor window =
@@ -194,7 +194,7 @@ TEST_F(Window, CompilesToWhatTheWorldAnswers) {
   EXPECT_EQ(window.query(10000201, -5).status, UF_OUTSIDE);
 }
 
-TEST_F(Window, CanBePlacedAndCarryACourse) {
+TEST_F(Window, can_be_placed_and_carry_a_course) {
   write_endless_world({}, folder_ / "world.ufdb");
   uf::Cursor world = uf::Terrain::open(folder_ / "world.ufdb").cursor();
   uf::Cursor site = compiled(
@@ -204,7 +204,7 @@ TEST_F(Window, CanBePlacedAndCarryACourse) {
   EXPECT_NEAR(site.query(1022.5, 20).z, world.query(22.2, 20).z + 7.15, 0.001);
 }
 
-TEST_F(Window, NeedsBoundsAndAnEndlessWorld) {
+TEST_F(Window, needs_bounds_and_an_endless_world) {
   write_endless_world({}, folder_ / "world.ufdb");
   compiled("[[source]]\ncourse = 'grade'");
   EXPECT_THAT(refusal("path = 'world.ufdb'"), HasSubstr("choose a window with bounds"));

@@ -13,11 +13,11 @@
 #include <random>
 #include <set>
 
-#include "compiler/build/compile.hpp"
-#include "compiler/export/raster_files.hpp"
-#include "compiler/export/relief.hpp"
+#include "compiler/compile.hpp"
 #include "compiler/geo/gdal.hpp"
 #include "compiler/layout/layout_file.hpp"
+#include "compiler/readback/raster_files.hpp"
+#include "compiler/readback/relief.hpp"
 #include "tests/compiler/analytic_scene.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
@@ -170,7 +170,7 @@ class Export : public ::testing::Test {
   Reporter reporter_;
 };
 
-TEST_F(Export, AGeoTiffsPixelCentresAreThePostsAndItHasTheCrs) {
+TEST_F(Export, a_geotiffs_pixel_centres_are_the_posts_and_it_has_the_crs) {
   const auto height = [](double x, double y) { return 1900 + hills(x - 500005, y - 5400005); };
   Scene scene = analytic_scene({height_field({500005, 5400005, 503005, 5402805}, 10, height)}, 10);
   scene.lattice.origin = {500005, 5400005};
@@ -190,7 +190,7 @@ TEST_F(Export, AGeoTiffsPixelCentresAreThePostsAndItHasTheCrs) {
   EXPECT_EQ(std::distance(fs::directory_iterator(dir_.path()), {}), 2) << "it left another file";
 }
 
-TEST_F(Export, AGeoTiffHasNoDataOutsideButKeepsThePostsOnTheRim) {
+TEST_F(Export, a_geotiff_has_no_data_outside_but_keeps_the_posts_on_the_rim) {
   const auto holed = [](double x, double y) {
     return x > 10 && x < 20 && y > 10 && y < 20 ? kNoSurface : 0.1 * x;
   };
@@ -205,7 +205,7 @@ TEST_F(Export, AGeoTiffHasNoDataOutsideButKeepsThePostsOnTheRim) {
   }
 }
 
-TEST_F(Export, BoundsAndSpacingChooseThePosts) {
+TEST_F(Export, bounds_and_spacing_choose_the_posts) {
   build(zoned({{hills}}));
   EXPECT_EQ(ReadRaster(write("all.tif")).transform[1], 0.25);
   EXPECT_EQ(ReadRaster(write("coarse.tif", {Box{50, 0, 64, 10}, {}})).transform[1], 2);
@@ -216,7 +216,7 @@ TEST_F(Export, BoundsAndSpacingChooseThePosts) {
   EXPECT_NEAR(part.at(23.5, 12), hills(23.5, 12), 0.0003);
 }
 
-TEST_F(Export, APictureIsLitFromTheNorthWestWithItsZonesOutlinedAndNothingOutside) {
+TEST_F(Export, a_picture_is_lit_from_the_north_west_with_its_zones_outlined_and_nothing_outside) {
   const auto cone = [](double x, double y) {
     const double radius = std::hypot(x - 50, y - 50);
     return radius < 48 ? -0.4 * radius : kNoSurface;
@@ -237,12 +237,12 @@ TEST_F(Export, APictureIsLitFromTheNorthWestWithItsZonesOutlinedAndNothingOutsid
   EXPECT_LT(std::max(redness(158), redness(163)), 60);
 }
 
-TEST(Hillshade, IsZeroOnLevelGroundEvenBesideAVoid) {
+TEST(Hillshade, is_zero_on_level_ground_even_beside_a_void) {
   const std::vector<float> heights{5, 5, NAN, 5, 5, 5};
   EXPECT_THAT(hillshade({{}, 1, 3, 2}, heights), ::testing::Each(0));
 }
 
-TEST_F(Export, AMeshHasNoCrackAtAnySeam) {
+TEST_F(Export, a_mesh_has_no_crack_at_any_seam) {
   for (const SurfaceKind surface : {SurfaceKind::linear, SurfaceKind::smooth}) {
     Scene scene = zoned({{hills}});
     scene.layout.surface = surface;
@@ -258,7 +258,7 @@ TEST_F(Export, AMeshHasNoCrackAtAnySeam) {
   }
 }
 
-TEST_F(Export, AMeshHasEveryLevelWhereQueriesDoAndNamesItsMaterials) {
+TEST_F(Export, a_mesh_has_every_level_where_queries_do_and_names_its_materials) {
   const auto deck = [](double x, double y) { return y > 14 && y < 22 ? 6 + 0.02 * x : kNoSurface; };
   build(zoned({{hills, 5}, {deck, 1}}));
   uf::Cursor cursor = uf::Terrain::open(file_).cursor();
@@ -280,7 +280,7 @@ TEST_F(Export, AMeshHasEveryLevelWhereQueriesDoAndNamesItsMaterials) {
   }
 }
 
-TEST_F(Export, AMeshOfAGivenSpacingAndBoundsIsUniform) {
+TEST_F(Export, a_mesh_of_a_given_spacing_and_bounds_is_uniform) {
   build(zoned({{hills}}));
   const ReadMesh mesh(write("out.glb", {Box{16, 8, 48, 40}, 4}));
   EXPECT_EQ(mesh.corners.size(), 3 * 2 * 8 * 8U);
@@ -288,7 +288,7 @@ TEST_F(Export, AMeshOfAGivenSpacingAndBoundsIsUniform) {
   EXPECT_NEAR(mesh.heights(24, 16).at(0), hills(24, 16), 0.001);
 }
 
-TEST_F(Export, AGlbLosesNothingAtMapCoordinates) {
+TEST_F(Export, a_glb_loses_nothing_at_map_coordinates) {
   const auto slope = [](double, double y) { return 1000 + 0.5 * (y - 5400000); };
   Scene scene = analytic_scene({height_field({500000, 5400000, 500002, 5400002}, 0.0625, slope)});
   scene.lattice.origin = {500000, 5400000};
@@ -301,7 +301,7 @@ TEST_F(Export, AGlbLosesNothingAtMapCoordinates) {
   EXPECT_NEAR(mesh.heights(500001, 5400000.2).at(0), 1000.10, 1e-4);
 }
 
-TEST_F(Export, APlacedSourceIsInTheSamePlaceInEveryExport) {
+TEST_F(Export, a_placed_source_is_in_the_same_place_in_every_export) {
   dir_.write("patch.obj", "v 0 0 2\nv 10 0 3\nv 10 10 3\nv 0 10 2\nf 1 2 3 4\n");
   const fs::path layout = dir_.write("site.toml",
                                      "[[source]]\npath = 'patch.obj'\nup = 'z'\n"
@@ -324,7 +324,7 @@ TEST_F(Export, APlacedSourceIsInTheSamePlaceInEveryExport) {
   }
 }
 
-TEST_F(Export, ARefusalNamesTheWayOutAndLeavesTheOldFile) {
+TEST_F(Export, a_refusal_names_the_way_out_and_leaves_the_old_file) {
   build(zoned({{hills}}));
   const auto refusal = [&](const std::string& name, const ExportOptions& options) {
     dir_.write(name, "old");

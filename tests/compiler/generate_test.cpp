@@ -9,7 +9,7 @@
 #include "compiler/generate/drainage.hpp"
 #include "compiler/generate/fields.hpp"
 #include "compiler/generate/landscape.hpp"
-#include "procedural/cover.hpp"
+#include "format/world/cover.hpp"
 #include "tests/support/errors.hpp"
 
 namespace underfoot {
@@ -72,7 +72,7 @@ Plot<float> filled_slowly(const Plot<float>& ground) {
   return water;
 }
 
-TEST(Drainage, FillsAsAFallingFloodDoes) {
+TEST(Drainage, fills_as_a_falling_flood_does) {
   for (uint64_t seed = 0; seed < 30; ++seed) {
     Plot<float> ground = random_terraces(1 + static_cast<int>(seed), 17, seed);
     const Plot<float> expected = filled_slowly(ground);
@@ -81,7 +81,7 @@ TEST(Drainage, FillsAsAFallingFloodDoes) {
   }
 }
 
-TEST(Drainage, FlowCountsEveryCellUpstream) {
+TEST(Drainage, flow_counts_every_cell_upstream) {
   const Plot<float> ground = random_terraces(31, 23, 1);
   const Drainage drainage = drain(ground, -6.0F);
   Plot<uint32_t> walked(31, 23);
@@ -95,7 +95,7 @@ TEST(Drainage, FlowCountsEveryCellUpstream) {
   EXPECT_EQ(accumulate_flow(drainage).values, walked.values);
 }
 
-TEST(Drainage, WaterRunsStraightDownAPlaneAndIntoAVoid) {
+TEST(Drainage, water_runs_straight_down_a_plane_and_into_a_void) {
   Plot<float> plane(9, 9);
   for (uint32_t k = 0; k < plane.size(); ++k) plane[k] = static_cast<float>(k % 9);
   EXPECT_EQ(accumulate_flow(drain(plane, -INFINITY)).at(0, 4), 9U);
@@ -106,7 +106,7 @@ TEST(Drainage, WaterRunsStraightDownAPlaneAndIntoAVoid) {
   EXPECT_EQ(plane.at(0, 0), 3);
 }
 
-TEST(Fields, AveragingWrapsAsATorusAndKeepsTheSum) {
+TEST(Fields, averaging_wraps_as_a_torus_and_keeps_the_sum) {
   Plot<float> spike(20, 20);
   spike.at(0, 0) = 256;
   average(spike, 4, 2);
@@ -118,7 +118,7 @@ TEST(Fields, AveragingWrapsAsATorusAndKeepsTheSum) {
   EXPECT_EQ(sum_of(spike), 256);
 }
 
-TEST(Fields, CorrelationIsTheSameInEveryDirectionAndAcrossTheRim) {
+TEST(Fields, correlation_is_the_same_in_every_direction_and_across_the_rim) {
   constexpr int kPosts = 400;
   const Plot<float> field = autoregressive_field(kPosts, 2.5, 1);
   const auto correlation = [&](int east, int north, int columns) {
@@ -136,7 +136,7 @@ TEST(Fields, CorrelationIsTheSameInEveryDirectionAndAcrossTheRim) {
   EXPECT_GT(correlation(1, 0, 1), 0.5);
 }
 
-TEST(Erosion, AccountsForAllMassAtEveryStep) {
+TEST(Erosion, accounts_for_all_mass_at_every_step) {
   Erosion erosion = begin_landscape(small([](auto& o) {
     o.uplift = 5;
     o.climate = 0.5;
@@ -153,14 +153,14 @@ TEST(Erosion, AccountsForAllMassAtEveryStep) {
   EXPECT_GT(erosion.mass().uplifted, 0);
 }
 
-TEST(Erosion, DoesNotDependOnHowItIsStepped) {
+TEST(Erosion, does_not_depend_on_how_it_is_stepped) {
   const LandscapeOptions options = small([](auto& o) { o.uplift = 3; });
   Erosion erosion = begin_landscape(options);
   for (uint64_t drops = 1; !erosion.done(); drops += 37) erosion.step(drops);
   EXPECT_TRUE(finish_landscape(options, erosion) == generate(options));
 }
 
-TEST(Erosion, WearsMoreInAWetClimateAndOnSoftGround) {
+TEST(Erosion, wears_more_in_a_wet_climate_and_on_soft_ground) {
   const auto eroded = [](double climate, double erodibility) {
     LandscapeOptions options = small();
     options.climate = climate;
@@ -195,7 +195,7 @@ int valley_junctions(const Plot<int32_t>& z) {
   return junctions;
 }
 
-TEST(Erosion, CarvesBranchingValleysInASmoothDome) {
+TEST(Erosion, carves_branching_valleys_in_a_smooth_dome) {
   Plot<int32_t> dome(201, 201);
   for (int j = 0; j < 201; ++j) {
     for (int i = 0; i < 201; ++i)
@@ -207,7 +207,7 @@ TEST(Erosion, CarvesBranchingValleysInASmoothDome) {
   EXPECT_GT(valley_junctions(erosion.heights()), 30);
 }
 
-TEST(Landscape, HasTheSameBitsWithAnyThreadsAndAnyLibrary) {
+TEST(Landscape, has_the_same_bits_with_any_threads_and_any_library) {
   Reporter quiet;
   const Landscape alone = generate_landscape(small(), quiet, 1);
   EXPECT_TRUE(generate(small()) == alone);
@@ -220,7 +220,7 @@ TEST(Landscape, HasTheSameBitsWithAnyThreadsAndAnyLibrary) {
   EXPECT_EQ(hash, 3387877152748235204U);
 }
 
-TEST(Landscape, GivesTheSharesThatAreAskedFor) {
+TEST(Landscape, gives_the_shares_that_are_asked_for) {
   for (const auto& shares : {std::array{0.2, 0.02, 0.3},
                              {0, 0.32, 0.64},
                              {0.6, 0.08, 0.16},
@@ -237,7 +237,7 @@ TEST(Landscape, GivesTheSharesThatAreAskedFor) {
   }
 }
 
-TEST(Landscape, LakesAreLevelAndNoWaterIsTrapped) {
+TEST(Landscape, lakes_are_level_and_no_water_is_trapped) {
   for (const uint64_t drops : {0, 40000}) {
     const Landscape land = generate(small([&](auto& o) { o.erode = drops; }));
     const Plot<float>& z = land.heights;
@@ -256,7 +256,7 @@ TEST(Landscape, LakesAreLevelAndNoWaterIsTrapped) {
   }
 }
 
-TEST(Landscape, EveryRiverReachesALakeOrTheRimThroughEdges) {
+TEST(Landscape, every_river_reaches_a_lake_or_the_rim_through_edges) {
   for (const double share : {0.01, 0.3}) {
     const Landscape land = generate(small([&](auto& o) { o.rivers = share; }));
     Plot<uint8_t> left = land.rivers;
@@ -283,7 +283,7 @@ TEST(Landscape, EveryRiverReachesALakeOrTheRimThroughEdges) {
   }
 }
 
-TEST(Landscape, ReliefAndMountainsSetTheHeight) {
+TEST(Landscape, relief_and_mountains_set_the_height) {
   const auto summit = [](std::optional<double> relief, double mountains) {
     LandscapeOptions options = small();
     options.relief = relief;
@@ -295,7 +295,7 @@ TEST(Landscape, ReliefAndMountainsSetTheHeight) {
   EXPECT_EQ(summit(0, 0.85), 0);
 }
 
-TEST(Landscape, IsMostlyDrivableByDefault) {
+TEST(Landscape, is_mostly_drivable_by_default) {
   const Landscape land = generate(small());
   const Plot<float>& z = land.heights;
   int steep = 0;
@@ -309,7 +309,7 @@ TEST(Landscape, IsMostlyDrivableByDefault) {
   EXPECT_GT(summit_of(land), 15);
 }
 
-TEST(Landscape, StaysFiniteAtTheEndsOfEveryRange) {
+TEST(Landscape, stays_finite_at_the_ends_of_every_range) {
   for (int corner = 0; corner < 64; ++corner) {
     LandscapeOptions options;
     options.spacing = (corner & 1) != 0 ? 0.01 : 1000;
@@ -326,7 +326,7 @@ TEST(Landscape, StaysFiniteAtTheEndsOfEveryRange) {
   }
 }
 
-TEST(Landscape, RefusesOptionsOutOfRangeByName) {
+TEST(Landscape, refuses_options_out_of_range_by_name) {
   const auto refusal = [](const std::function<void(LandscapeOptions&)>& change) {
     return error_of([&] { resolved(small(change)); });
   };

@@ -4,9 +4,9 @@
 #include <queue>
 #include <set>
 
+#include "compiler/derive/rivers.hpp"
 #include "compiler/export/export.hpp"
 #include "compiler/generate/drainage.hpp"
-#include "compiler/hazards/rivers.hpp"
 #include "compiler/verify/verify.hpp"
 #include "format/database_writer.hpp"
 #include "format/hazard_parts.hpp"
@@ -77,7 +77,7 @@ Scene scene_of(Box box, const HeightFunction& height) {
   return analytic_scene({height_field(box, 1, height)});
 }
 
-TEST(HazardLeaves, SpanTheGroundOfEveryZoneAndNoMore) {
+TEST(HazardLeaves, span_the_ground_of_every_zone_and_no_more) {
   for (const SurfaceKind surface : {SurfaceKind::linear, SurfaceKind::smooth}) {
     Scene scene = scene_of({-40, -8, 104, 64}, hills);
     scene.layout.surface = surface;
@@ -114,7 +114,7 @@ TEST(HazardLeaves, SpanTheGroundOfEveryZoneAndNoMore) {
   }
 }
 
-TEST(HazardLeaves, IgnoreDecksAndTunnelsAndShowWallsAndGaps) {
+TEST(HazardLeaves, ignore_decks_and_tunnels_and_show_walls_and_gaps) {
   const auto ground = [](double x, double y) {
     if (x > 90.6 && y > 20) return kNoSurface;
     // One wall is on a page's border, and the last step is a kerb.
@@ -139,7 +139,7 @@ TEST(HazardLeaves, IgnoreDecksAndTunnelsAndShowWallsAndGaps) {
   EXPECT_EQ(tree.leaf(98, 26), Leaf{});
 }
 
-TEST(HazardLeaves, CobblesAreNotCliffs) {
+TEST(HazardLeaves, cobbles_are_not_cliffs) {
   Scene scene = analytic_scene({height_field({0, 0, 4, 2}, 1.0 / 128, [](double x, double) {
     return 0.1 * x + 0.03 * std::sin(16 * std::numbers::pi * x);
   })});
@@ -147,7 +147,7 @@ TEST(HazardLeaves, CobblesAreNotCliffs) {
   tree.for_each_leaf([&](double x, double y) { EXPECT_EQ(tree.slope(x, y), 6); });
 }
 
-TEST(HazardLeaves, TheGridFollowsTheLayoutWithinItsLimits) {
+TEST(HazardLeaves, the_grid_follows_the_layout_within_its_limits) {
   Scene scene = scene_of({0, 0, 100, 80}, valley);
   scene.layout.hazard_spacing = 5;
   EXPECT_EQ(Tree(scene).head.grid.cells, (CellRect{0, 0, 25, 20}));
@@ -166,7 +166,7 @@ TEST(HazardLeaves, TheGridFollowsTheLayoutWithinItsLimits) {
   EXPECT_EQ(read_hazard_head(compiled.database()).grid.level, 1);
 }
 
-TEST(HazardRivers, DrainageFindsTheValleyThroughADam) {
+TEST(HazardRivers, drainage_finds_the_valley_through_a_dam) {
   const auto dammed = [](double x, double y) {
     return std::max(valley(x, y), x == 60 || x == 61 ? 1.8 : 0);
   };
@@ -180,7 +180,7 @@ TEST(HazardRivers, DrainageFindsTheValleyThroughADam) {
   }
 }
 
-TEST(HazardRivers, PlanesAndTinyTerrainsHaveNoneAndALayoutCanChoose) {
+TEST(HazardRivers, planes_and_tiny_terrains_have_none_and_a_layout_can_choose) {
   for (const Point rise : {Point{0, 0}, {0.05, 0}, {0.05, 0.05}, {0.003, -0.1}}) {
     const auto plane = [=](double x, double y) { return rise.x * x + rise.y * y; };
     EXPECT_EQ(Tree(scene_of({0, 0, 300, 60}, plane)).head.river_leaves, 0U) << rise.x;
@@ -194,7 +194,7 @@ TEST(HazardRivers, PlanesAndTinyTerrainsHaveNoneAndALayoutCanChoose) {
 }
 
 /// Priority flooding, as `generate` does it, is the oracle of the passes that pits overflow by.
-TEST(HazardRivers, WaterLeavesRoughGroundByItsLowestPasses) {
+TEST(HazardRivers, water_leaves_rough_ground_by_its_lowest_passes) {
   std::mt19937 random(8);
   for (const uint32_t roughness : {3, 40, 100000}) {
     constexpr int kColumns = 70, kRows = 90;
@@ -222,7 +222,7 @@ TEST(HazardRivers, WaterLeavesRoughGroundByItsLowestPasses) {
   }
 }
 
-TEST(HazardRivers, TheBytesDoNotDependOnTheThreads) {
+TEST(HazardRivers, the_bytes_do_not_depend_on_the_threads) {
   Scene scene = scene_of({-3, -3, 200, 200}, [](double x, double y) {
     return std::round(hills(x, y) + std::sin(x * y));
   });
@@ -254,7 +254,7 @@ class HazardFiles : public InputTest {
   }
 };
 
-TEST_F(HazardFiles, ALineIsJoinedThroughEdges) {
+TEST_F(HazardFiles, a_line_is_joined_through_edges) {
   const Tree tree =
       with_river(hills, "LineString", "[[-1e9, 10], [10, 10], [60, 60], [110.2, 23.1]]");
   EXPECT_EQ(tree.river_from(0.5, 10.5), tree.head.river_leaves);
@@ -266,7 +266,7 @@ TEST_F(HazardFiles, ALineIsJoinedThroughEdges) {
   }
 }
 
-TEST_F(HazardFiles, APolygonTakesTheLeavesThatItOverlaps) {
+TEST_F(HazardFiles, a_polygon_takes_the_leaves_that_it_overlaps) {
   const Tree tree = with_river(hills, "MultiPolygon",
                                "[[[[10,10],[30,10],[30,20],[10,20],[10,10]],"
                                "  [[12,12],[16,12],[16,15],[12,15],[12,12]]],"
@@ -276,7 +276,7 @@ TEST_F(HazardFiles, APolygonTakesTheLeavesThatItOverlaps) {
   EXPECT_EQ(tree.head.river_leaves, 198U);
 }
 
-TEST_F(HazardFiles, AMaskMayBeFinerThanTheLeaves) {
+TEST_F(HazardFiles, a_mask_may_be_finer_than_the_leaves) {
   TestRaster{.columns = 121, .rows = 81, .type = GDT_Byte}.write(
       folder / "mask.tif", [](double x, double y) { return x - y == 17 ? 1 : 0; });
   for (const char* leaf : {"1", "8"}) {
@@ -289,7 +289,7 @@ TEST_F(HazardFiles, AMaskMayBeFinerThanTheLeaves) {
   }
 }
 
-TEST_F(HazardFiles, RiversMayBeInAnotherCrs) {
+TEST_F(HazardFiles, rivers_may_be_in_another_crs) {
   TestRaster{
       .columns = 41, .rows = 41, .transform = {499995, 10, 0, 3999995, 0, 10}, .crs = "EPSG:32611"}
       .write(folder / "dem.tif", [](double, double) { return 5.0; });
@@ -305,7 +305,7 @@ TEST_F(HazardFiles, RiversMayBeInAnotherCrs) {
   EXPECT_EQ(tree.head.river_leaves, 38U);
 }
 
-TEST_F(HazardFiles, BothBanksOfASlopingRiverHaveTheLevelBesideThem) {
+TEST_F(HazardFiles, both_banks_of_a_sloping_river_have_the_level_beside_them) {
   const auto flood_plain = [](double x, double y) {
     return 0.02 * x + std::clamp(std::abs(y - 40), 0.0, 1.0) +
            0.25 * std::max(0.0, std::abs(y - 40) - 15);
@@ -318,20 +318,20 @@ TEST_F(HazardFiles, BothBanksOfASlopingRiverHaveTheLevelBesideThem) {
   }
 }
 
-TEST_F(HazardFiles, ATributaryDoesNotTakeOverTheValleysSide) {
+TEST_F(HazardFiles, a_tributary_does_not_take_over_the_valleys_side) {
   const Tree tree =
       with_river(valley, "MultiLineString", "[[[0, 40], [120, 40]], [[30.5, 40], [30.5, 70]]]");
   for (const double y : {45.5, 60.5, 75.5}) EXPECT_NEAR(tree.level(80.5, y), 1.6, 0.03) << y;
   EXPECT_NEAR(tree.level(31.5, 60.5), valley(30, 60), 0.002);
 }
 
-TEST_F(HazardFiles, AFloorThatTheLineMissesHasItsOwnLevel) {
+TEST_F(HazardFiles, a_floor_that_the_line_misses_has_its_own_level) {
   const Tree tree = with_river(valley, "LineString", "[[0, 43.5], [120, 43.5]]");
   EXPECT_NEAR(tree.level(80.5, 40.5), 1.6, 0.002);
   EXPECT_NEAR(tree.level(80.5, 20.5), 1.6, 0.03);
 }
 
-TEST_F(HazardFiles, APitHasItsRiversLevelUnlessItSpillsOffTheTerrain) {
+TEST_F(HazardFiles, a_pit_has_its_rivers_level_unless_it_spills_off_the_terrain) {
   const auto ground = [](double x, double y) {
     if (std::abs(x - 60) < 3 && std::abs(y - 20) < 3) return -4.0;
     return y <= 70 ? valley(x, y) : valley(x, 70) - 2 * (y - 70);
@@ -341,7 +341,7 @@ TEST_F(HazardFiles, APitHasItsRiversLevelUnlessItSpillsOffTheTerrain) {
   EXPECT_NEAR(tree.level(60.5, 78.5), ground(0, 80), 0.002);
 }
 
-TEST_F(HazardFiles, BadRiversAndKeysAreNamed) {
+TEST_F(HazardFiles, bad_rivers_and_keys_are_named) {
   Reporter& reporter = *this;
   const auto compiling = [&](const std::string& more) {
     return error_of([&] {
@@ -364,7 +364,7 @@ TEST_F(HazardFiles, BadRiversAndKeysAreNamed) {
   EXPECT_THAT(layout_text(scene.layout, folder.path()), HasSubstr(keys));
 }
 
-TEST_F(HazardFiles, NoFeatureIsLeftOutInSilence) {
+TEST_F(HazardFiles, no_feature_is_left_out_in_silence) {
   TestRaster{}.write(folder / "dem.tif", hills);
   const auto feature = [](const std::string& geometry, const std::string& kind = "\"ice\"") {
     return R"({"type": "Feature", "properties": {"kind": )" + kind + R"(}, "geometry": )" +
@@ -409,7 +409,7 @@ TEST_F(HazardFiles, NoFeatureIsLeftOutInSilence) {
   EXPECT_THAT(warnings, ElementsAre(ContainsRegex("a.csv: .* 1 in all, of which feature 2")));
 }
 
-TEST_F(HazardFiles, VegetationComesFromTheLegendButNotOnASourcesOwnMaterial) {
+TEST_F(HazardFiles, vegetation_comes_from_the_legend_but_not_on_a_sources_own_material) {
   // Forest, a town, and water. The road crosses the first two.
   TestRaster{.columns = 121, .rows = 81, .type = GDT_Byte}.write(
       folder / "nlcd.tif", [](double x, double) { return x < 40   ? 42
@@ -430,7 +430,7 @@ TEST_F(HazardFiles, VegetationComesFromTheLegendButNotOnASourcesOwnMaterial) {
   EXPECT_EQ(tree.leaf(100.5, 30.5).flags & Leaf::kWater, Leaf::kWater);
 }
 
-TEST_F(HazardFiles, VerifyFindsAWrongLeafAndADamagedPart) {
+TEST_F(HazardFiles, verify_finds_a_wrong_leaf_and_a_damaged_part) {
   Tree tree = compiled(valley, "");
   const Verification sound = verify(tree.database().path(), {}, *this);
   EXPECT_TRUE(sound.passed());

@@ -12,7 +12,7 @@
 #include "compiler/geo/crs.hpp"
 #include "compiler/geo/gdal.hpp"
 #include "compiler/layout/layout_file.hpp"
-#include "compiler/sources/scene.hpp"
+#include "compiler/scene.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 

@@ -5,7 +5,7 @@
 #include <numbers>
 #include <sstream>
 
-#include "compiler/build/compile.hpp"
+#include "compiler/compile.hpp"
 #include "compiler/layout/layout_file.hpp"
 #include "compiler/verify/verify.hpp"
 #include "tests/compiler/probes.hpp"
@@ -83,7 +83,7 @@ std::vector<Vertex> there_and_back(std::vector<Vertex> way) {
   return way;
 }
 
-TEST_F(CompiledLevels, AQueryTakesTheHighestSurfaceWithinReachWhateverCameBefore) {
+TEST_F(CompiledLevels, a_query_takes_the_highest_surface_within_reach_whatever_came_before) {
   uf::Cursor cursor =
       compiled(source(TestMesh().plane({0, 0, 20, 20}, 0).block({5, 0, 15, 20}, 4.5, 5)));
   for (const double before : {-3.0, 1.0, 6.0}) {
@@ -97,7 +97,7 @@ TEST_F(CompiledLevels, AQueryTakesTheHighestSurfaceWithinReachWhateverCameBefore
   }
 }
 
-TEST_F(CompiledLevels, AWallDoesNotBendTheNormalsOfTheRoad) {
+TEST_F(CompiledLevels, a_wall_does_not_bend_the_normals_of_the_road) {
   TestMesh mesh;
   mesh.plane({0, 0, 10, 3}, 0).polygon({{0, 3, 0}, {10, 3, 0}, {10, 3, 1}, {0, 3, 1}});
   uf::Cursor cursor = compiled(source(mesh));
@@ -109,7 +109,7 @@ TEST_F(CompiledLevels, AWallDoesNotBendTheNormalsOfTheRoad) {
   }
 }
 
-TEST_F(CompiledLevels, TwoRoadPiecesMeetWithoutABumpEvenAcrossACrack) {
+TEST_F(CompiledLevels, two_road_pieces_meet_without_a_bump_even_across_a_crack) {
   for (const double crack : {0.0, 0.004}) {
     const std::string west = source(TestMesh().plane({0, 0, 10 - crack, 4}, 0, 0.02));
     uf::Cursor cursor = compiled(west + source(TestMesh().plane({10 + crack, 0, 20, 4}, 0, 0.02)));
@@ -124,7 +124,7 @@ TEST_F(CompiledLevels, TwoRoadPiecesMeetWithoutABumpEvenAcrossACrack) {
   }
 }
 
-TEST_F(CompiledLevels, APlacementReachesQueriesAndBounds) {
+TEST_F(CompiledLevels, a_placement_reaches_queries_and_bounds) {
   uf::Cursor cursor = compiled(source(TestMesh().plane({0, 0, 10, 10}, 2, 0.1)) +
                                "place = { x = 100, y = 50, yaw_deg = 90 }\n");
   const uf_sample ground = cursor.query(99, 54);
@@ -136,20 +136,20 @@ TEST_F(CompiledLevels, APlacementReachesQueriesAndBounds) {
   EXPECT_THAT(terrain->info().bounds, ::testing::ElementsAre(90, 50, 100, 60));
 }
 
-TEST_F(CompiledLevels, ASmallRidgeAmongHugeTrianglesIsThereAllAlong) {
+TEST_F(CompiledLevels, a_small_ridge_among_huge_triangles_is_there_all_along) {
   uf::Cursor cursor = compiled(source(
       TestMesh().sweep({{-300, 0}, {37.2, 0}, {37.3, 0.1}, {37.4, 0}, {300, 0}}, -100, 100)));
   for (int y = -99; y < 100; ++y) ASSERT_NEAR(cursor.query(37.3, y + 0.37).z, 0.1, 0.03) << y;
 }
 
-TEST_F(CompiledLevels, AWheelClimbsAGarageAndComesDown) {
+TEST_F(CompiledLevels, a_wheel_climbs_a_garage_and_comes_down) {
   const Garage garage;
   uf::Cursor cursor = compiled(source(garage.mesh()));
   EXPECT_TRUE(rolls_along(cursor, there_and_back(garage.way_up()), 0.01, 0.16));
   EXPECT_EQ(cursor.query(15, 10).layer, 4);
 }
 
-TEST_F(CompiledLevels, AWheelClimbsAThreeTurnHelixAndComesDown) {
+TEST_F(CompiledLevels, a_wheel_climbs_a_three_turn_helix_and_comes_down) {
   const Helix helix;
   std::vector<Vertex> way;
   way.reserve(helix.turns * helix.segments + 1);
@@ -163,7 +163,7 @@ TEST_F(CompiledLevels, AWheelClimbsAThreeTurnHelixAndComesDown) {
   }
 }
 
-TEST_F(CompiledLevels, AWheelGoesThroughATunnelInAHillAndAnotherOverIt) {
+TEST_F(CompiledLevels, a_wheel_goes_through_a_tunnel_in_a_hill_and_another_over_it) {
   const auto hill = [](double, double y) { return std::clamp(15 - std::abs(y) / 2, 0.0, 10.0); };
   const TestMesh tube = TestMesh().sweep({{-3, 0}, {3, 0}, {3, 4}, {-3, 4}, {-3, 0}}, -33, 33);
   uf::Cursor cursor = compiled(dem(hill) + source(tube) +
@@ -177,7 +177,7 @@ TEST_F(CompiledLevels, AWheelGoesThroughATunnelInAHillAndAnotherOverIt) {
       rolls_along(cursor, {{-20, 16, 7}, {20, 16, 7}, {20, 10, 10}, {-20, 0, 10}}, 0.01, 0.51));
 }
 
-TEST_F(CompiledLevels, ADrapedRoadKeepsItsCobblesAndLeavesTheGroundAlone) {
+TEST_F(CompiledLevels, a_draped_road_keeps_its_cobbles_and_leaves_the_ground_alone) {
   const auto slope = [](double x, double y) { return 100 + x / 8 + y / 16; };
   const TestRoad road = winding_road(20, 2, 1.0 / 64);
   uf::Cursor cursor =
@@ -194,7 +194,7 @@ TEST_F(CompiledLevels, ADrapedRoadKeepsItsCobblesAndLeavesTheGroundAlone) {
   }
 }
 
-TEST_F(CompiledLevels, RealRoadsAreWithinTheErrorThatVerifyReports) {
+TEST_F(CompiledLevels, real_roads_are_within_the_error_that_verify_reports) {
   SKIP_WITHOUT_REAL_DATA();
   std::string table = read_file(real_data() / "crg/expected.csv");
   std::replace(table.begin(), table.end(), ',', ' ');
@@ -248,7 +248,7 @@ std::vector<std::vector<Vertex>> ways_through(const RealMesh& real, const RayOra
 
 class RealMeshLevels : public CompiledLevels, public ::testing::WithParamInterface<size_t> {};
 
-TEST_P(RealMeshLevels, AreThoseOfExactRaysAndCarryAWheel) {
+TEST_P(RealMeshLevels, are_those_of_exact_rays_and_carry_a_wheel) {
   SKIP_WITHOUT_REAL_DATA();
   constexpr double kTolerance = 0.02, kStepSpacing = 0.125;
   const RealMesh& real = real_meshes()[GetParam()];

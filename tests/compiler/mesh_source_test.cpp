@@ -1,12 +1,12 @@
 // Meshes as sources: the file formats, the layout's keys, and the rules of standing.
-#include "compiler/sources/mesh/mesh_source.hpp"
+#include "compiler/readers/mesh/mesh_source.hpp"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <numbers>
 
-#include "compiler/sources/materials.hpp"
+#include "compiler/readers/materials.hpp"
 #include "format/page.hpp"
 #include "tests/compiler/probes.hpp"
 #include "tests/compiler/ray_oracle.hpp"
@@ -72,7 +72,7 @@ std::string ply_square(const std::string& format) {
   return text + (format == "ascii" ? "4 0 1 2 3\n" : "\4" + bytes_of({0, 1, 2, 3}, big));
 }
 
-TEST_F(MeshSource, ReadingCanBeCancelledBeforeTheEndOfTheFile) {
+TEST_F(MeshSource, reading_can_be_cancelled_before_the_end_of_the_file) {
   struct Impatient : Reporter {
     void progress(std::string_view at, uint64_t done, uint64_t total) override {
       if (at == stage && done < total) throw Error("cancelled");
@@ -97,7 +97,7 @@ TEST_F(MeshSource, ReadingCanBeCancelledBeforeTheEndOfTheFile) {
   EXPECT_EQ(end_of("reading", "large.ply", ply), "cancelled");
 }
 
-TEST_F(MeshSource, ObjAndPlyKeepMapCoordinatesExact) {
+TEST_F(MeshSource, obj_and_ply_keep_map_coordinates_exact) {
   TestMesh square;
   square.polygon(
       {{500000, 5400000, 0}, {500010, 5400000, 0}, {500010, 5400010, 1}, {500000, 5400010, 1}});
@@ -110,14 +110,14 @@ TEST_F(MeshSource, ObjAndPlyKeepMapCoordinatesExact) {
   EXPECT_EQ(said.warnings, "");
 }
 
-TEST_F(MeshSource, EveryTruncationOfAPlyIsRefused) {
+TEST_F(MeshSource, every_truncation_of_a_ply_is_refused) {
   const std::string whole = ply_square("binary_big_endian");
   for (size_t size = 0; size < whole.size(); ++size) {
     EXPECT_THAT(refusal("cut.ply", whole.substr(0, size)), HasSubstr("cut.ply: ")) << size;
   }
 }
 
-TEST_F(MeshSource, ObjIsReadAsEditorsSaveIt) {
+TEST_F(MeshSource, obj_is_read_as_editors_save_it) {
   const SourcePtr source =
       open("a.obj",
            "\xEF\xBB\xBFv 0 0 1 0.5 0.5 0.5\r\nmtllib gone.mtl\r\n# C:\\maps\\\r\n"
@@ -127,7 +127,7 @@ TEST_F(MeshSource, ObjIsReadAsEditorsSaveIt) {
   EXPECT_EQ(heights_at(source, 3, 1), Heights{1});
 }
 
-TEST_F(MeshSource, BadFilesAreRefusedWithThePlace) {
+TEST_F(MeshSource, bad_files_are_refused_with_the_place) {
   const std::string two = "v 0 0 0\nv 1 0 0\n";
   EXPECT_THAT(refusal("a.obj", two + "v 0 1 1,5\nf 1 2 3\n"),
               AllOf(HasSubstr("a.obj:3"), HasSubstr("'1,5'")));
@@ -141,7 +141,7 @@ TEST_F(MeshSource, BadFilesAreRefusedWithThePlace) {
   EXPECT_THAT(error_of([&] { open(dir / "gone.dae"); }), HasSubstr("No such file"));
 }
 
-TEST_F(MeshSource, AConcavePolygonKeepsItsNotch) {
+TEST_F(MeshSource, a_concave_polygon_keeps_its_notch) {
   std::vector<Vertex> corners{{0, 0, 1}, {6, 0, 1}, {6, 6, 1}, {4, 6, 1},
                               {4, 2, 1}, {2, 2, 1}, {2, 6, 1}, {0, 6, 1}};
   for (size_t start = 0; start < corners.size(); ++start) {
@@ -154,7 +154,7 @@ TEST_F(MeshSource, AConcavePolygonKeepsItsNotch) {
   }
 }
 
-TEST_F(MeshSource, GltfAppliesNestedTransformsInstancesAndMirrors) {
+TEST_F(MeshSource, gltf_applies_nested_transforms_instances_and_mirrors) {
   dir.write("town.bin", bytes_of<float>({0, 0, 0, 1, 0, 0, 0, 0, -1}));
   const std::string town = R"({"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}],
     "nodes": [{"name": "Town", "scale": [2, 2, 2], "children": [1, 2, 3]},
@@ -191,7 +191,7 @@ std::string collada_triangle(const std::string& up, const std::string& corners) 
                      up, corners);
 }
 
-TEST_F(MeshSource, ColladaGivesItsOwnUnitsAndUpAxisUnlessTheLayoutDoes) {
+TEST_F(MeshSource, collada_gives_its_own_units_and_up_axis_unless_the_layout_does) {
   const std::string z_up = collada_triangle("Z_UP", "0 0 10 100 0 10 0 100 10");
   spec.include = {"Yard"};
   for (const std::string& file : {z_up, collada_triangle("Y_UP", "0 10 0 100 10 0 0 10 -100"),
@@ -206,7 +206,7 @@ TEST_F(MeshSource, ColladaGivesItsOwnUnitsAndUpAxisUnlessTheLayoutDoes) {
   EXPECT_EQ(heights_at(open("yard.dae", z_up), 45, 45), Heights{5});
 }
 
-TEST_F(MeshSource, FbxGivesItsOwnUnitsAndUpAxis) {
+TEST_F(MeshSource, fbx_gives_its_own_units_and_up_axis) {
   const SourcePtr source = open("yard.fbx", R"(; FBX 7.4.0 project file
 FBXHeaderExtension: {
   FBXVersion: 7400
@@ -241,7 +241,7 @@ Connections: {
   EXPECT_DOUBLE_EQ(source->bounds().ymax, 10.16);
 }
 
-TEST_F(MeshSource, LargeCoordinatesInFloatsDrawAWarning) {
+TEST_F(MeshSource, large_coordinates_in_floats_draw_a_warning) {
   const auto stl = [](float y) {
     return std::string(80, ' ') + bytes_of({1}) +
            bytes_of<float>({0, 0, 1, 0, y, 2, 64, y, 2, 0, y + 64, 2}) + std::string(2, '\0');
@@ -252,7 +252,7 @@ TEST_F(MeshSource, LargeCoordinatesInFloatsDrawAWarning) {
   EXPECT_THAT(said.warnings, HasSubstr("32-bit floats, which are 0.5 m apart"));
 }
 
-TEST_F(MeshSource, TheUpAxisIsInferredAndReportedOrElseAskedFor) {
+TEST_F(MeshSource, the_up_axis_is_inferred_and_reported_or_else_asked_for) {
   const std::string y_up = TestMesh().polygon({{0, 1, 0}, {9, 1, 0}, {9, 2, -9}, {0, 2, -9}}).obj();
   EXPECT_EQ(heights_at(open("a.obj", y_up), 2, 4.5), Heights{1.5});
   EXPECT_THAT(said.notes, HasSubstr("taking y as up"));
@@ -261,7 +261,7 @@ TEST_F(MeshSource, TheUpAxisIsInferredAndReportedOrElseAskedFor) {
   EXPECT_THAT(refusal("a.obj", y_up), HasSubstr("nothing to stand on"));
 }
 
-TEST_F(MeshSource, PatternsChoosePartsAndMaterials) {
+TEST_F(MeshSource, patterns_choose_parts_and_materials) {
   TestMesh mesh;
   mesh.part("Main", "Road_01").plane({0, 0, 1, 1}, 0).part("Verge", "GRASS").plane({1, 0, 2, 1}, 0);
   mesh.part("Yard", "paint").plane({2, 0, 3, 1}, 0).part("Tree[1]", "leaf").plane({0, 0, 3, 1}, 5);
@@ -286,7 +286,7 @@ TEST_F(MeshSource, PatternsChoosePartsAndMaterials) {
   EXPECT_THAT(error_of([&] { open(mesh); }), HasSubstr("asphalt"));
 }
 
-TEST_F(MeshSource, UndersidesAreNoLevelsWhateverTheWinding) {
+TEST_F(MeshSource, undersides_are_no_levels_whatever_the_winding) {
   TestMesh mesh;
   mesh.plane({0, 0, 30, 10}, 0).block({2, 2, 8, 8}, 4.7, 5).block({12, 2, 18, 8}, 3, 5);
   for (const bool flipped : {false, true}) {
@@ -300,7 +300,8 @@ TEST_F(MeshSource, UndersidesAreNoLevelsWhateverTheWinding) {
   EXPECT_THAT(said.notes, HasSubstr("72 m2 of undersides"));
 }
 
-TEST_F(MeshSource, AFaceThatLooksDownIsAFloorWithNothingOverItOrIfDrawnFromBothSides) {
+TEST_F(MeshSource,
+       a_face_that_looks_down_is_a_floor_with_nothing_over_it_or_if_drawn_from_both_sides) {
   TestMesh mesh;
   mesh.plane({20, 0, 24, 9}, 1).plane({0, 0, 5, 5}, 4).plane({0, 0, 5, 5}, 8).flip();
   const SourcePtr source =
@@ -309,7 +310,7 @@ TEST_F(MeshSource, AFaceThatLooksDownIsAFloorWithNothingOverItOrIfDrawnFromBothS
   EXPECT_EQ(heights_at(source, 2, 3), (Heights{0, 4, 8}));
 }
 
-TEST_F(MeshSource, SteepAndCoveredFacesAreLeftOutAndReported) {
+TEST_F(MeshSource, steep_and_covered_faces_are_left_out_and_reported) {
   TestMesh mesh;
   mesh.part("ground", "asphalt")
       .plane({0, 0, 20, 10}, 0)
@@ -328,14 +329,14 @@ TEST_F(MeshSource, SteepAndCoveredFacesAreLeftOutAndReported) {
   EXPECT_EQ(heights_at(open(mesh), 10.5, 2), Heights{4});
 }
 
-TEST_F(MeshSource, ASlopingKerbLeavesNoSlotButASteepBankIsLeftOut) {
+TEST_F(MeshSource, a_sloping_kerb_leaves_no_slot_but_a_steep_bank_is_left_out) {
   const SourcePtr source =
       open(TestMesh().sweep({{0, 0}, {5, 0}, {5.06, 0.15}, {8, 0.15}, {8.1, 1}, {9, 1}}, 0, 4));
   EXPECT_EQ(heights_at(source, 5.03, 2), Heights{0.075});
   EXPECT_EQ(heights_at(source, 8.05, 2), Heights{});
 }
 
-TEST_F(MeshSource, AWallDoesNotBendTheRoadBesideIt) {
+TEST_F(MeshSource, a_wall_does_not_bend_the_road_beside_it) {
   const SourcePtr source = open("a.obj",
                                 "v 0 0 0\nv 9 0 0\nv 9 3 0\nv 0 3 0\nv 9 3 1\nv 0 3 1\n"
                                 "f 1 2 3 4\nf 4 3 5 6\n");
@@ -346,7 +347,7 @@ TEST_F(MeshSource, AWallDoesNotBendTheRoadBesideIt) {
   }
 }
 
-TEST_F(MeshSource, SharedEdgesAndVerticesHaveExactlyOneSurface) {
+TEST_F(MeshSource, shared_edges_and_vertices_have_exactly_one_surface) {
   std::mt19937_64 random(1);
   std::uniform_real_distribution<double> jitter(-0.2, 0.2);
   constexpr int kSide = 20;
@@ -374,7 +375,7 @@ TEST_F(MeshSource, SharedEdgesAndVerticesHaveExactlyOneSurface) {
   }
 }
 
-TEST_F(MeshSource, CracksAreClosedButGapsAndRimsStayAsTheyAre) {
+TEST_F(MeshSource, cracks_are_closed_but_gaps_and_rims_stay_as_they_are) {
   for (const double crack : {0.0, 1e-5, 0.003, 0.019}) {
     TestMesh mesh;
     mesh.plane({0, 0, 30, 9}, -5)
@@ -392,13 +393,13 @@ TEST_F(MeshSource, CracksAreClosedButGapsAndRimsStayAsTheyAre) {
   }
 }
 
-TEST_F(MeshSource, ACrackInAThickDeckDoesNotExposeItsUnderside) {
+TEST_F(MeshSource, a_crack_in_a_thick_deck_does_not_expose_its_underside) {
   TestMesh mesh;
   mesh.plane({0, 0, 20, 9}, 3).flip().plane({0, 0, 10, 9}, 5).plane({10.01, 0, 20, 9}, 5);
   EXPECT_EQ(heights_at(open(mesh), 10.005, 4), Heights{5});
 }
 
-TEST_F(MeshSource, DetailsHugASlantingStrip) {
+TEST_F(MeshSource, details_hug_a_slanting_strip) {
   const SourcePtr source =
       open(TestMesh().polygon({{0, 0, 0}, {8, 0, 0}, {308, 300, 0}, {300, 300, 0}}));
   EXPECT_EQ(count_undeclared(source), 0U);
@@ -406,7 +407,7 @@ TEST_F(MeshSource, DetailsHugASlantingStrip) {
   EXPECT_EQ(source->details().front().spacing, 0);
 }
 
-TEST_F(MeshSource, LandmarksShowASmallRidgeAmongHugeTriangles) {
+TEST_F(MeshSource, landmarks_show_a_small_ridge_among_huge_triangles) {
   std::vector<Point> profile{{-500, 0}};
   for (int i = 0; i <= 12; ++i) {
     const double angle = std::numbers::pi * i / 12;
@@ -441,7 +442,7 @@ size_t expect_levels_of(const SourcePtr& source, const RayOracle& oracle, const 
   return compared;
 }
 
-TEST_F(MeshSource, AgreesWithRaysOnADenseHeapInAWideField) {
+TEST_F(MeshSource, agrees_with_rays_on_a_dense_heap_in_a_wide_field) {
   std::mt19937_64 random(2);
   std::uniform_real_distribution<double> place(0, 8), near(-0.3, 0.3), height(2, 60);
   TestMesh mesh;
@@ -456,7 +457,7 @@ TEST_F(MeshSource, AgreesWithRaysOnADenseHeapInAWideField) {
   EXPECT_GT(expect_levels_of(open(mesh), RayOracle(mesh.triangles()), {0, 0, 8, 8}), 1000U);
 }
 
-TEST_F(MeshSource, AgreesWithRaysOnRealMeshes) {
+TEST_F(MeshSource, agrees_with_rays_on_real_meshes) {
   SKIP_WITHOUT_REAL_DATA();
   for (const RealMesh& real : real_meshes()) {
     SCOPED_TRACE(real.file);
@@ -469,7 +470,7 @@ TEST_F(MeshSource, AgreesWithRaysOnRealMeshes) {
   EXPECT_EQ(said.warnings, "");
 }
 
-TEST_F(MeshSource, RealMeshesThatDoNotNameTheirUpAxisAreSeenUpright) {
+TEST_F(MeshSource, real_meshes_that_do_not_name_their_up_axis_are_seen_upright) {
   SKIP_WITHOUT_REAL_DATA();
   const auto width_and_depth = [&](const char* file) {
     const Box box = open(real_data() / "mesh" / file)->bounds();

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "compiler/reporter.hpp"
-#include "compiler/sources/source.hpp"
+#include "base/reporter.hpp"
+#include "compiler/source/source.hpp"
 
 namespace underfoot::testing {
 

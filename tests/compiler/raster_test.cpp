@@ -7,7 +7,7 @@
 
 #include <random>
 
-#include "compiler/sources/raster/block_store.hpp"
+#include "compiler/readers/raster/block_store.hpp"
 #include "format/page.hpp"
 #include "tests/compiler/input_files.hpp"
 

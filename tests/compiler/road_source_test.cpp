@@ -6,8 +6,8 @@
 #include <sstream>
 #include <thread>
 
-#include "compiler/sources/crg/crg_source.hpp"
-#include "compiler/sources/materials.hpp"
+#include "compiler/readers/crg/crg_source.hpp"
+#include "compiler/readers/materials.hpp"
 #include "format/page.hpp"
 #include "tests/compiler/probes.hpp"
 #include "tests/support/errors.hpp"
@@ -70,7 +70,7 @@ class RoadSource : public ::testing::Test {
   Transcript said;
 };
 
-TEST_F(RoadSource, TheFourFormatsGiveTheSameRoad) {
+TEST_F(RoadSource, the_four_formats_give_the_same_road) {
   for (const char* format : {"LRFI", "LDFI", "KRBI", "KDBI"}) {
     TestRoad road = tilted_road(format);
     road.dv = 0.2;
@@ -83,7 +83,7 @@ TEST_F(RoadSource, TheFourFormatsGiveTheSameRoad) {
   }
 }
 
-TEST_F(RoadSource, TextIsReadAsEditorsSaveIt) {
+TEST_F(RoadSource, text_is_read_as_editors_save_it) {
   std::string text = "\xEF\xBB\xBF";
   for (const char c : tilted_road("LRFI").bytes()) text += c == '\n' ? "  \r\n" : std::string(1, c);
   text =
@@ -91,7 +91,7 @@ TEST_F(RoadSource, TextIsReadAsEditorsSaveIt) {
   EXPECT_EQ(heights_at(parse_road(text + "\r\n\r\n", said), 5, 0.5), Heights{1.6});
 }
 
-TEST_F(RoadSource, TheRoadEndsAtItsRimWhichBelongsToIt) {
+TEST_F(RoadSource, the_road_ends_at_its_rim_which_belongs_to_it) {
   spec.material = "cobble";
   const SourcePtr source = open(tilted_road().write(dir / "road.CRG"));
   EXPECT_EQ(heights_at(source, 0, -1), Heights{0.8});
@@ -103,7 +103,7 @@ TEST_F(RoadSource, TheRoadEndsAtItsRimWhichBelongsToIt) {
   EXPECT_NEAR(detailed_area(source), 20, 1e-9);
 }
 
-TEST_F(RoadSource, WithoutModifiersTheStartMovesToTheOrigin) {
+TEST_F(RoadSource, without_modifiers_the_start_moves_to_the_origin) {
   TestRoad road = tilted_road();
   road.keys =
       "REFERENCE_LINE_START_X = 100\nREFERENCE_LINE_START_Y = 50\n"
@@ -112,7 +112,7 @@ TEST_F(RoadSource, WithoutModifiersTheStartMovesToTheOrigin) {
   EXPECT_EQ(heights_at(open(road, modifiers("")), 99.5, 54), Heights{8.5});
 }
 
-TEST_F(RoadSource, ModifiersRelocateByPointOrByOffset) {
+TEST_F(RoadSource, modifiers_relocate_by_point_or_by_offset) {
   const SourcePtr by_point =
       open(tilted_road(),
            modifiers("REFPOINT_U_FRACTION = 0.5\nREFPOINT_U_OFFSET = 1\nREFPOINT_V = 0.5\n"
@@ -128,7 +128,7 @@ TEST_F(RoadSource, ModifiersRelocateByPointOrByOffset) {
   EXPECT_THAT(said.warnings, HasSubstr("'SCALE_LENGHT' is not applied"));
 }
 
-TEST_F(RoadSource, ModifiersScale) {
+TEST_F(RoadSource, modifiers_scale) {
   TestRoad road = tilted_road();
   road.keys = "REFERENCE_LINE_START_S = 0.01\nREFERENCE_LINE_START_B = 0.02\n";
   const SourcePtr source =
@@ -139,7 +139,7 @@ TEST_F(RoadSource, ModifiersScale) {
   EXPECT_NEAR(straightened->bounds().height(), 2, 1e-12);
 }
 
-TEST_F(RoadSource, AGivenEndPullsTheLineToIt) {
+TEST_F(RoadSource, a_given_end_pulls_the_line_to_it) {
   TestRoad road = tilted_road();
   road.heading = [](double) { return 0.0; };
   road.slope = [](double) { return 0.0; };
@@ -148,7 +148,7 @@ TEST_F(RoadSource, AGivenEndPullsTheLineToIt) {
   EXPECT_EQ(heights_at(open(road), 0, 0), Heights{1});
 }
 
-TEST_F(RoadSource, VoidsAreFilledAndFlaggedOrLeftAsTheModeSays) {
+TEST_F(RoadSource, voids_are_filled_and_flagged_or_left_as_the_mode_says) {
   TestRoad road = tilted_road("LRFI");
   road.height = [](double, double v) { return v == -1 || v == 0.5 ? kNan : 1 + v; };
   const SourcePtr last_valid = open(road, modifiers("GRID_NAN_MODE = 2\nGRID_NAN_OFFSET = 0.01"));
@@ -163,7 +163,7 @@ TEST_F(RoadSource, VoidsAreFilledAndFlaggedOrLeftAsTheModeSays) {
   EXPECT_FALSE(kept->is_height_field({2, -0.9, 3, 0.9}));
 }
 
-TEST_F(RoadSource, TheEndsFadeToTheReferenceLine) {
+TEST_F(RoadSource, the_ends_fade_to_the_reference_line) {
   const SourcePtr source =
       open(tilted_road(),
            modifiers("") + "$ROAD_CRG_OPTS\nBORDER_SMOOTH_UBEG = 2\nBORDER_SMOOTH_UEND = 4\n$\n");
@@ -173,7 +173,7 @@ TEST_F(RoadSource, TheEndsFadeToTheReferenceLine) {
   EXPECT_NEAR(column_at(source, 1.2, 0).at(0).dzdx, 0.5 + 0.1 * 1.2, 1e-6);
 }
 
-TEST_F(RoadSource, ABendHasTheHeightsAndGradientsOfItsRowsAndSections) {
+TEST_F(RoadSource, a_bend_has_the_heights_and_gradients_of_its_rows_and_sections) {
   TestRoad road = circle(5, 0.75, 2000);
   road.height = tilted_road().height;
   const SourcePtr source = open(road);
@@ -198,7 +198,7 @@ TEST_F(RoadSource, ABendHasTheHeightsAndGradientsOfItsRowsAndSections) {
   EXPECT_EQ(count_undeclared(source), 0U);
 }
 
-TEST_F(RoadSource, ALapHasNoHoleWhereItsEndsMeet) {
+TEST_F(RoadSource, a_lap_has_no_hole_where_its_ends_meet) {
   const std::string closed = modifiers("") + "$ROAD_CRG_OPTS\nREFLINE_CONTINUATION = 1\n$\n";
   for (const int missing : {-2, 0, 1, 3}) {
     const SourcePtr source =
@@ -213,7 +213,7 @@ TEST_F(RoadSource, ALapHasNoHoleWhereItsEndsMeet) {
   EXPECT_THAT(said.warnings, HasSubstr("left open"));
 }
 
-TEST_F(RoadSource, ARoadThatPassesOverItselfHasTwoSurfacesThere) {
+TEST_F(RoadSource, a_road_that_passes_over_itself_has_two_surfaces_there) {
   TestRoad road = circle(10, 1.25, 200);
   road.slope = [&](double) { return 4 / (200 * road.du); };
   const SourcePtr source = open(road);
@@ -225,7 +225,7 @@ TEST_F(RoadSource, ARoadThatPassesOverItselfHasTwoSurfacesThere) {
   EXPECT_EQ(heights_at(open(road, modifiers("SCALE_SLOPE = 0.1")), x, y), Heights{0.45});
 }
 
-TEST_F(RoadSource, AGridThatStaysInItsFileGivesTheSameBitsOnEveryThread) {
+TEST_F(RoadSource, a_grid_that_stays_in_its_file_gives_the_same_bits_on_every_thread) {
   const TestRoad road = winding_road(30);
   const SourcePtr streamed = open(road.write(dir / "long.crg"));
   const std::vector<Point> points = scattered_over(streamed->bounds(), 4000);
@@ -245,7 +245,7 @@ TEST_F(RoadSource, AGridThatStaysInItsFileGivesTheSameBitsOnEveryThread) {
   EXPECT_THAT(error_of([&] { streamed->sample(points, got[0]); }), HasSubstr("became shorter"));
 }
 
-TEST_F(RoadSource, LandmarksAreItsPostsThinnedToTheLimit) {
+TEST_F(RoadSource, landmarks_are_its_posts_thinned_to_the_limit) {
   const SourcePtr source = open(tilted_road());
   std::vector<Point> posts, few;
   source->add_landmarks({8.9, -0.6, 11, 2}, 100, posts);
@@ -256,7 +256,7 @@ TEST_F(RoadSource, LandmarksAreItsPostsThinnedToTheLimit) {
   EXPECT_TRUE(std::any_of(few.begin(), few.end(), [&](Point p) { return p.y != few[0].y; }));
 }
 
-TEST_F(RoadSource, AnIncludeTakesTheOuterFilesModifiers) {
+TEST_F(RoadSource, an_include_takes_the_outer_files_modifiers) {
   TestRoad road = tilted_road();
   road.sections = modifiers("REFLINE_OFFSET_Z = 5\nSCALE_Z_GRID = 2");
   dir.write("data/inner.crg", road.bytes());
@@ -281,7 +281,7 @@ TEST_F(RoadSource, AnIncludeTakesTheOuterFilesModifiers) {
   EXPECT_THAT(refusal(read_file(dir / "a.crg")), HasSubstr("includes another file"));
 }
 
-TEST_F(RoadSource, BadHeadersAndValuesAreRefusedWithTheCause) {
+TEST_F(RoadSource, bad_headers_and_values_are_refused_with_the_cause) {
   const std::string text = tilted_road("LRFI").bytes(), binary = tilted_road("KRBI").bytes();
   EXPECT_THAT(
       refusal(replaced(text, "$ROAD_CRG_MODS", "$ROAD_CRG_MODS\ngrid_nan_mode = 2.000000000+e00")),
@@ -305,7 +305,7 @@ TEST_F(RoadSource, BadHeadersAndValuesAreRefusedWithTheCause) {
   EXPECT_THAT(refusal(wild.bytes()), HasSubstr("radians"));
 }
 
-TEST_F(RoadSource, ATruncatedFileIsRefusedUnlessItLostNoValue) {
+TEST_F(RoadSource, a_truncated_file_is_refused_unless_it_lost_no_value) {
   for (const char* format : {"LRFI", "KRBI"}) {
     const std::string whole = tilted_road(format).bytes();
     size_t accepted = 0;
@@ -320,7 +320,7 @@ TEST_F(RoadSource, ATruncatedFileIsRefusedUnlessItLostNoValue) {
   }
 }
 
-TEST_F(RoadSource, DamagedBytesGiveAnErrorOrFiniteHeights) {
+TEST_F(RoadSource, damaged_bytes_give_an_error_or_finite_heights) {
   std::mt19937_64 random(3);
   TestRoad road = circle(5, 0.9, 24);
   road.slope = road.banking = [](double) { return 0.02; };
@@ -343,7 +343,7 @@ TEST_F(RoadSource, DamagedBytesGiveAnErrorOrFiniteHeights) {
   EXPECT_GT(accepted, 300U);
 }
 
-TEST_F(RoadSource, GivesTheReferenceLibrarysHeights) {
+TEST_F(RoadSource, gives_the_reference_librarys_heights) {
   SKIP_WITHOUT_REAL_DATA();
   const std::filesystem::path folder = real_data() / "crg";
   std::string table = read_file(folder / "expected.csv");
@@ -360,7 +360,7 @@ TEST_F(RoadSource, GivesTheReferenceLibrarysHeights) {
   EXPECT_EQ(count, 96U);
 }
 
-TEST_F(RoadSource, OpensEverySoundRealFileAndRefusesTheOthers) {
+TEST_F(RoadSource, opens_every_sound_real_file_and_refuses_the_others) {
   SKIP_WITHOUT_REAL_DATA();
   const std::map<std::string, std::string> causes{
       {"belgian_block_truncated.crg", "1369435 bytes"},

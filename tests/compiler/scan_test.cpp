@@ -6,12 +6,12 @@
 #include <random>
 #include <set>
 
-#include "compiler/build/compile.hpp"
-#include "compiler/export/open_terrain.hpp"
+#include "compiler/compile.hpp"
 #include "compiler/layout/layout_file.hpp"
-#include "compiler/scan/cover.hpp"
-#include "compiler/scan/recommendation.hpp"
-#include "compiler/scan/zone_survey.hpp"
+#include "compiler/plan/cover.hpp"
+#include "compiler/plan/recommendation.hpp"
+#include "compiler/plan/zone_survey.hpp"
+#include "compiler/readback/open_terrain.hpp"
 #include "compiler/verify/verify.hpp"
 #include "tests/compiler/analytic_scene.hpp"
 #include "tests/support/errors.hpp"
@@ -78,7 +78,7 @@ class Scanner : public ::testing::Test {
   std::optional<OpenTerrain> terrain_;
 };
 
-TEST(Cover, CoversEveryCellAndWastesLessThanOneRectangleWould) {
+TEST(Cover, covers_every_cell_and_wastes_less_than_one_rectangle_would) {
   std::mt19937 random(3);
   for (int round = 0; round < 20; ++round) {
     std::vector<CellRect> cells;
@@ -98,12 +98,12 @@ TEST(Cover, CoversEveryCellAndWastesLessThanOneRectangleWould) {
   }
 }
 
-TEST(Cover, AStraightLineIsOneRectangle) {
+TEST(Cover, a_straight_line_is_one_rectangle) {
   const std::vector<CellRect> line{{-500, 5, 700, 6}};
   EXPECT_THAT(cover_with_finer_cells(CellSet(line)), ElementsAre(CellRect{-1000, 8, 1400, 16}));
 }
 
-TEST(CellSets, AgreeWithPlainSets) {
+TEST(CellSets, agree_with_plain_sets) {
   using Plain = std::set<std::pair<int, int>>;
   const auto plain = [](const CellSet& cells) {
     Plain all;
@@ -139,14 +139,14 @@ TEST(CellSets, AgreeWithPlainSets) {
   }
 }
 
-TEST_F(Scanner, RefusesATinyToleranceFromASampleOfTheWork) {
+TEST_F(Scanner, refuses_a_tiny_tolerance_from_a_sample_of_the_work) {
   Scene scene = mesh_like({0, 0, 160, 160}, {{half_rough}});
   scene.layout.tolerance = 1e-9;
   EXPECT_THAT(error_of([&] { build(scene); }),
               ::testing::ContainsRegex("would take about .* posts .*give a larger tolerance"));
 }
 
-TEST_F(Scanner, WithoutAToleranceASourceKeepsItsOwnSpacing) {
+TEST_F(Scanner, without_a_tolerance_a_source_keeps_its_own_spacing) {
   const auto zones =
       automatic_zones(analytic_scene({height_field({0, 0, 128, 64}, 2, half_rough)}), reporter_);
   ASSERT_EQ(zones.size(), 1U);
@@ -154,7 +154,7 @@ TEST_F(Scanner, WithoutAToleranceASourceKeepsItsOwnSpacing) {
   EXPECT_EQ(zones[0].level, 1);
 }
 
-TEST_F(Scanner, HoldsTheToleranceFinerWhereRoughAndCoarserWhereFlat) {
+TEST_F(Scanner, holds_the_tolerance_finer_where_rough_and_coarser_where_flat) {
   for (const SurfaceKind surface : {SurfaceKind::linear, SurfaceKind::smooth}) {
     const Box box{0, 0, 128, 64};
     Scene scene = mesh_like(box, {{half_rough}});
@@ -171,7 +171,7 @@ TEST_F(Scanner, HoldsTheToleranceFinerWhereRoughAndCoarserWhereFlat) {
   EXPECT_THAT(reporter_.text, IsEmpty());
 }
 
-TEST_F(Scanner, ASharpCreaseIsNoStepAndIsRefinedUntilItHolds) {
+TEST_F(Scanner, a_sharp_crease_is_no_step_and_is_refined_until_it_holds) {
   const auto ridge = [](double x, double y) { return -1.2 * std::abs(0.8 * x + 0.6 * y - 5.03); };
   const Scene scene = mesh_like({0, 0, 8, 8}, {{ridge}});
   EXPECT_THAT(scan_scene(scene, reporter_).steps, IsEmpty());
@@ -179,7 +179,7 @@ TEST_F(Scanner, ASharpCreaseIsNoStepAndIsRefinedUntilItHolds) {
   EXPECT_LE(worst_error({0, 0, 8, 8}, ridge), 0.01);
 }
 
-TEST_F(Scanner, SaysWhereMinSpacingKeepsItFromTheTolerance) {
+TEST_F(Scanner, says_where_min_spacing_keeps_it_from_the_tolerance) {
   Scene scene = mesh_like({0, 0, 8, 8}, {{[](double x, double) { return -std::abs(x - 5.25); }}});
   scene.layout.min_spacing = 0.5;
   const Scan scan = scan_scene(scene, reporter_);
@@ -190,7 +190,7 @@ TEST_F(Scanner, SaysWhereMinSpacingKeepsItFromTheTolerance) {
   EXPECT_THAT(reporter_.text, HasSubstr("(5.250, "));
 }
 
-TEST_F(Scanner, AKerbStopsAtMinSpacingAndIsReportedOnce) {
+TEST_F(Scanner, a_kerb_stops_at_min_spacing_and_is_reported_once) {
   const auto kerb = [](double x, double y) { return y > 0.3 * x + 7.1 ? 0.15 : 0.0; };
   Scene scene = mesh_like({0, 0, 64, 64}, {{kerb}});
   scene.layout.min_spacing = 0.25;
@@ -212,7 +212,7 @@ TEST_F(Scanner, AKerbStopsAtMinSpacingAndIsReportedOnce) {
   EXPECT_TRUE(verified(scene).passed());
 }
 
-TEST_F(Scanner, KeepsADeckAndARimToWithinOneFineCell) {
+TEST_F(Scanner, keeps_a_deck_and_a_rim_to_within_one_fine_cell) {
   const auto from_middle = [](double x, double y) { return std::hypot(x - 20, y - 20); };
   const auto ground = [&](double x, double y) { return from_middle(x, y) < 19 ? 0 : kNoSurface; };
   const auto deck = [&](double x, double y) { return from_middle(x, y) < 7 ? 5 : kNoSurface; };
@@ -234,7 +234,7 @@ TEST_F(Scanner, KeepsADeckAndARimToWithinOneFineCell) {
   }
 }
 
-TEST_F(Scanner, KeepsTheEdgeBetweenTwoMaterialsOnFlatGround) {
+TEST_F(Scanner, keeps_the_edge_between_two_materials_on_flat_ground) {
   const auto side = [](double sign) {
     return [sign](double x, double y) { return sign * (x - 0.2 * y - 21.3) > 0 ? 0 : kNoSurface; };
   };
@@ -247,7 +247,7 @@ TEST_F(Scanner, KeepsTheEdgeBetweenTwoMaterialsOnFlatGround) {
   EXPECT_GE(spacing_at({60, 5}), 2);
 }
 
-TEST_F(Scanner, FindsASmallBumpAmongVeryLargeTriangles) {
+TEST_F(Scanner, finds_a_small_bump_among_very_large_triangles) {
   const auto obj = dir_.write("bump.obj",
                               "v 0 0 0\nv 500 0 0\nv 500 500 0\nv 0 500 0\n"
                               "v 301.3 77.1 0\nv 301.7 77.1 0\nv 301.7 77.5 0\nv 301.3 77.5 0\n"
@@ -262,7 +262,7 @@ TEST_F(Scanner, FindsASmallBumpAmongVeryLargeTriangles) {
             0.01);
 }
 
-TEST_F(Scanner, NeverGoesFinerThanARastersPixelsAndFindsOneThatStandsOut) {
+TEST_F(Scanner, never_goes_finer_than_a_rasters_pixels_and_finds_one_that_stands_out) {
   std::string grid = "ncols 301\nnrows 301\nxllcenter 0\nyllcenter 0\ncellsize 2\n";
   for (int k = 0; k < 301 * 301; ++k) grid += k == 301 * 77 + 123 ? "7.3\n" : "7\n";
   const auto path = dir_.write("dem.asc", grid);
@@ -279,7 +279,7 @@ TEST_F(Scanner, NeverGoesFinerThanARastersPixelsAndFindsOneThatStandsOut) {
   EXPECT_EQ(terrain_->cursor().query(600, 0).status, 0U);
 }
 
-TEST_F(Scanner, AMeshOnACoarseDemIsZonedAndTheDemIsLeftAlone) {
+TEST_F(Scanner, a_mesh_on_a_coarse_dem_is_zoned_and_the_dem_is_left_alone) {
   const auto hills = [](double x, double y) { return std::sin(x / 9) + std::cos(y / 7); };
   const auto pad = [](double x, double y) { return x + y < 130 ? 4 + 0.01 * x : kNoSurface; };
   const Scene scene = analytic_scene(
@@ -290,7 +290,7 @@ TEST_F(Scanner, AMeshOnACoarseDemIsZonedAndTheDemIsLeftAlone) {
   EXPECT_LE(worst_error({40.2, 40.2, 64.8, 64.8}, pad), 0.01);
 }
 
-TEST_F(Scanner, TheRecommendedLayoutCompilesToTheSameContentAndTheUsersZonesWin) {
+TEST_F(Scanner, the_recommended_layout_compiles_to_the_same_content_and_the_users_zones_win) {
   for (const SurfaceKind surface : {SurfaceKind::linear, SurfaceKind::smooth}) {
     Scene scene = mesh_like({0, 0, 128, 64}, {{half_rough}});
     scene.layout.tolerance = 0.02;
@@ -308,7 +308,7 @@ TEST_F(Scanner, TheRecommendedLayoutCompilesToTheSameContentAndTheUsersZonesWin)
   }
 }
 
-TEST_F(Scanner, GivesTheSameZonesOnAnyNumberOfThreads) {
+TEST_F(Scanner, gives_the_same_zones_on_any_number_of_threads) {
   const Scene scene = mesh_like({0, 0, 128, 64}, {{half_rough}});
   const auto text_on = [&](int threads) {
     return tbb::task_arena(threads).execute(
@@ -317,7 +317,7 @@ TEST_F(Scanner, GivesTheSameZonesOnAnyNumberOfThreads) {
   EXPECT_EQ(text_on(1), text_on(2));
 }
 
-TEST_F(Scanner, PredictsTheSizeOfTheFile) {
+TEST_F(Scanner, predicts_the_size_of_the_file) {
   Scene scene = analytic_scene({height_field({0, 0, 200, 160}, 0.125, half_rough)});
   add_zone(scene, "west", {0, 0, 50, 160}, 0.25);
   const Forecast forecast = forecast_database(scene, automatic_zones(scene, reporter_));
@@ -328,7 +328,7 @@ TEST_F(Scanner, PredictsTheSizeOfTheFile) {
   EXPECT_NEAR(1.0 * forecast.bytes / result.bytes, 1, 0.05);
 }
 
-TEST_F(Scanner, SurveysAZoneAtEachSpacing) {
+TEST_F(Scanner, surveys_a_zone_at_each_spacing) {
   // Bilinear cells of width h lie up to c h^2 / 4 from the parabola c x^2.
   Scene scene = mesh_like({0, 0, 128, 128}, {{[](double x, double) { return 0.01 * x * x; }, 2}});
   scene.layout.tolerance = 0.005;
@@ -347,7 +347,7 @@ TEST_F(Scanner, SurveysAZoneAtEachSpacing) {
   EXPECT_FALSE(survey_zone(scene, {"", "astray", {500, 500, 600, 600}, 1}).lowest);
 }
 
-TEST(ZoneFiles, HaveSafeAndDistinctNames) {
+TEST(ZoneFiles, have_safe_and_distinct_names) {
   std::vector<ZoneSpec> zones;
   for (const char* name :
        {"ford", "Ford", "../../etc/passwd", "", "-rf *", "ford-2", "Brücke", ".."}) {
@@ -358,7 +358,7 @@ TEST(ZoneFiles, HaveSafeAndDistinctNames) {
   EXPECT_LE(zone_file_names({{"", std::string(5000, 'x'), {}, 1}})[0].size(), 100U);
 }
 
-TEST_F(Scanner, HoldsFiveCentimetresOnRealLidar) {
+TEST_F(Scanner, holds_five_centimetres_on_real_lidar) {
   SKIP_WITHOUT_REAL_DATA();
   const Scene scene =
       open(real_data() / "site/fort_bragg/elevation_2016.tif", {{"tolerance", "0.05"}});
@@ -366,7 +366,7 @@ TEST_F(Scanner, HoldsFiveCentimetresOnRealLidar) {
   EXPECT_TRUE(verified(scene).passed());
 }
 
-TEST_F(Scanner, EdgesAHairFromTheLatticeNeedNoZonesAndVerifyAgrees) {
+TEST_F(Scanner, edges_a_hair_from_the_lattice_need_no_zones_and_verify_agrees) {
   const auto deck = [](double x, double) { return x > 7.998 && x < 16.001 ? 5 : kNoSurface; };
   const Scene scene = mesh_like({-0.001, 0, 32, 32}, {{[](double, double) { return 0; }}, {deck}});
   build(scene);
@@ -374,14 +374,14 @@ TEST_F(Scanner, EdgesAHairFromTheLatticeNeedNoZonesAndVerifyAgrees) {
   EXPECT_TRUE(verified(scene).passed());
 }
 
-TEST_F(Scanner, HoldsOneCentimetreInARealGarage) {
+TEST_F(Scanner, holds_one_centimetre_in_a_real_garage) {
   SKIP_WITHOUT_REAL_DATA();
   const Scene scene = open(real_data() / "mesh/parking_garage.dae", {});
   build(scene);
   EXPECT_TRUE(verified(scene).passed());
 }
 
-TEST_F(Scanner, HoldsOneCentimetreOnARealInterchange) {
+TEST_F(Scanner, holds_one_centimetre_on_a_real_interchange) {
   SKIP_WITHOUT_REAL_DATA();
   const Scene scene = open(real_data() / "mesh/cloverleaf.obj", {{"units", "inch"}, {"up", "z"}});
   build(scene);

@@ -5,10 +5,10 @@
 
 #include <random>
 
-#include "compiler/build/compile.hpp"
-#include "compiler/sources/landcover/legend.hpp"
-#include "compiler/sources/landcover/polygon_set.hpp"
-#include "compiler/sources/materials.hpp"
+#include "compiler/compile.hpp"
+#include "compiler/readers/landcover/legend.hpp"
+#include "compiler/readers/landcover/polygon_set.hpp"
+#include "compiler/readers/materials.hpp"
 #include "format/page.hpp"
 #include "tests/compiler/input_files.hpp"
 

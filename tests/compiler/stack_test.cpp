@@ -1,12 +1,12 @@
 // Placing a source, and laying it over others.
-#include "compiler/sources/stack.hpp"
+#include "compiler/source/stack.hpp"
 
 #include <gmock/gmock.h>
 
-#include "compiler/sources/crg/crg_source.hpp"
-#include "compiler/sources/materials.hpp"
-#include "compiler/sources/mesh/mesh_source.hpp"
-#include "compiler/sources/placed.hpp"
+#include "compiler/readers/crg/crg_source.hpp"
+#include "compiler/readers/materials.hpp"
+#include "compiler/readers/mesh/mesh_source.hpp"
+#include "compiler/source/placed.hpp"
 #include "format/page.hpp"
 #include "tests/compiler/analytic_scene.hpp"
 #include "tests/compiler/probes.hpp"
@@ -45,7 +45,7 @@ Flags flags_at(const SourcePtr& source, double x, double y) {
   return flags;
 }
 
-TEST(Place, AQuarterTurnIsExactForEveryConsumer) {
+TEST(Place, a_quarter_turn_is_exact_for_every_consumer) {
   const SourcePtr patch = source_of(TestMesh().plane({0, 0, 10, 10}, 2, 0.1));
   for (const double yaw : {90.0, -270.0, 450.0}) {
     const SourcePtr source = place(patch, {100, 50, 0, yaw});
@@ -64,7 +64,7 @@ TEST(Place, AQuarterTurnIsExactForEveryConsumer) {
   }
 }
 
-TEST(Place, AnyTurnMovesHeightsAndGradientsAtMapCoordinates) {
+TEST(Place, any_turn_moves_heights_and_gradients_at_map_coordinates) {
   const SourcePtr source =
       place(source_of(TestMesh().plane({0, 0, 10, 10}, 2, 0.1, 0.2)), {220000, 4368000, 1950, 30});
   const double cos = std::sqrt(0.75), sin = 0.5;
@@ -75,7 +75,7 @@ TEST(Place, AnyTurnMovesHeightsAndGradientsAtMapCoordinates) {
   EXPECT_EQ(count_undeclared(source), 0U);
 }
 
-TEST(Place, ATurnedRoadKeepsANarrowCorridor) {
+TEST(Place, a_turned_road_keeps_a_narrow_corridor) {
   TestRoad road = winding_road(150);
   road.dv = 4;
   for (const bool straight : {false, true}) {
@@ -87,7 +87,7 @@ TEST(Place, ATurnedRoadKeepsANarrowCorridor) {
   }
 }
 
-TEST(Combine, ReplaceLeavesOnlyTheLaterSurfacesInsideTheFootprint) {
+TEST(Combine, replace_leaves_only_the_later_surfaces_inside_the_footprint) {
   const SourcePtr pit = source_of(TestMesh().polygon({{0, 0, -3}, {9, 0, -3}, {0, 9, -3}}));
   const SourcePtr source = combine(level_ground(7), pit, Combine::replace, 1);
   EXPECT_EQ(heights_at(source, 2, 2), Heights{-3});
@@ -95,7 +95,7 @@ TEST(Combine, ReplaceLeavesOnlyTheLaterSurfacesInsideTheFootprint) {
   EXPECT_EQ(flags_at(source, 2, 2), Flags{0});
 }
 
-TEST(Combine, AddDisplacesWithinClearanceAndFlagsTheRest) {
+TEST(Combine, add_displaces_within_clearance_and_flags_the_rest) {
   TestMesh mesh;
   mesh.plane({0, 0, 1, 1}, 5)
       .plane({2, 0, 3, 1}, 0.9)
@@ -113,7 +113,7 @@ TEST(Combine, AddDisplacesWithinClearanceAndFlagsTheRest) {
   EXPECT_EQ(flags_at(source, 8.5, 0.5), (Flags{cell::kUnderground, 0, cell::kDeck}));
 }
 
-TEST(Combine, DrapeAddsHeightsAndGradientsToTheTopSurface) {
+TEST(Combine, drape_adds_heights_and_gradients_to_the_top_surface) {
   const SourcePtr hill = height_field(
       {0, 0, 20, 20}, 1, [](double x, double) { return 100 + x / 4; }, 3);
   const SourcePtr bridge =
@@ -131,7 +131,7 @@ TEST(Combine, DrapeAddsHeightsAndGradientsToTheTopSurface) {
   EXPECT_EQ(heights_at(source, 25, 5), Heights{});
 }
 
-TEST(Combine, ATunnelKeepsItsFloorAndOpensTheGroundUpToItsCeiling) {
+TEST(Combine, a_tunnel_keeps_its_floor_and_opens_the_ground_up_to_its_ceiling) {
   const SourcePtr hill =
       height_field({-9, -9, 9, 40}, 1, [](double, double y) { return std::max(0.0, y / 2); });
   const TestMesh outward = TestMesh().sweep({{-3, 4}, {3, 4}, {3, 0}, {-3, 0}, {-3, 4}}, -5, 30);
@@ -157,7 +157,7 @@ TEST(Combine, ATunnelKeepsItsFloorAndOpensTheGroundUpToItsCeiling) {
   EXPECT_EQ(heights_at(roofless, 0, 3), (Heights{0, 1.5}));
 }
 
-TEST(Combine, ACrackBetweenTwoSourcesIsClosedOverVoidAndOverGround) {
+TEST(Combine, a_crack_between_two_sources_is_closed_over_void_and_over_ground) {
   for (const double crack : {0.0, 0.0005, 0.019}) {
     for (const SourcePtr& ground : {SourcePtr(), level_ground(-6)}) {
       SourcePtr source =
@@ -177,7 +177,7 @@ TEST(Combine, ACrackBetweenTwoSourcesIsClosedOverVoidAndOverGround) {
   }
 }
 
-TEST(Combine, IsAHeightFieldExceptAcrossTheLaterSourcesRim) {
+TEST(Combine, is_a_height_field_except_across_the_later_sources_rim) {
   TestRoad road = winding_road(40, 8, 0.25);
   const Point on = road.centre_line()[40];
   const Box inside = Box{on.x, on.y, on.x, on.y}.grown(0.5);
@@ -189,7 +189,7 @@ TEST(Combine, IsAHeightFieldExceptAcrossTheLaterSourcesRim) {
   }
 }
 
-TEST(Combine, AColumnDoesNotDependOnTheOtherPoints) {
+TEST(Combine, a_column_does_not_depend_on_the_other_points) {
   SourcePtr source = combine(level_ground(0), source_of(Helix().mesh()), Combine::add, 1);
   source = combine(source, place(source_of(Garage().mesh()), {12.005, -9, 0, 10}), Combine::add, 1);
   source = combine(source, source_of(winding_road(40, 4, 0.25)), Combine::drape, 1);

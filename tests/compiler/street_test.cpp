@@ -5,7 +5,7 @@
 #include <numbers>
 
 #include "compiler/layout/layout_file.hpp"
-#include "compiler/scan/steps.hpp"
+#include "compiler/plan/steps.hpp"
 #include "compiler/verify/mesh_check.hpp"
 #include "compiler/verify/verify.hpp"
 #include "tests/compiler/compiled_scene.hpp"
@@ -42,7 +42,7 @@ class Street : public ::testing::Test {
   Transcript said;
 };
 
-TEST_F(Street, TheRoadGoesOnUnderASteepFaceThatStandsOnIt) {
+TEST_F(Street, the_road_goes_on_under_a_steep_face_that_stands_on_it) {
   const std::vector<Point> kerb{{2, 0}, {2.06, 0.15}, {3, 0.15}};
   const std::vector<Point> barrier{{2, 0}, {2.4, 0.9}, {2.6, 0.9}, {3, 0}};
   const std::vector<Point> leaning_wall{{2.4, 0}, {2, 2}, {3, 2}};
@@ -60,7 +60,7 @@ TEST_F(Street, TheRoadGoesOnUnderASteepFaceThatStandsOnIt) {
   }
 }
 
-TEST_F(Street, AWheelBesideABarrierStaysOnItsDeck) {
+TEST_F(Street, a_wheel_beside_a_barrier_stays_on_its_deck) {
   for (const char* keys : {"", "surface = 'smooth'"}) {
     TestMesh mesh;
     mesh.plane(kRoad, 0).plane(kRoad, 5);
@@ -73,7 +73,7 @@ TEST_F(Street, AWheelBesideABarrierStaysOnItsDeck) {
   }
 }
 
-TEST_F(Street, AKerbThatIsAlmostSheerIsAStepAtHalfItsHeight) {
+TEST_F(Street, a_kerb_that_is_almost_sheer_is_a_step_at_half_its_height) {
   const Scene scene = scene_of(TestMesh().sweep({{0, 0}, {2.03, 0}, {2.04, 0.2}, {4, 0.2}}, 0, 1));
   EXPECT_EQ(heights_at(scene.surfaces, 2.034, 0.5), Heights{0});
   EXPECT_EQ(heights_at(scene.surfaces, 2.036, 0.5), Heights{0.2});
@@ -82,7 +82,7 @@ TEST_F(Street, AKerbThatIsAlmostSheerIsAStepAtHalfItsHeight) {
   EXPECT_TRUE(verifies(compiled, scene));
 }
 
-TEST_F(Street, ALowStepBesideADecksEdgeIsNotCarriedOnAsASlope) {
+TEST_F(Street, a_low_step_beside_a_decks_edge_is_not_carried_on_as_a_slope) {
   TestMesh mesh;
   mesh.plane(kRoad, 0).plane({2.04, 0, 2.1, 1}, 2.1).plane({2.1, 0, 3, 1}, 2);
   const Scene scene = scene_of(mesh);
@@ -92,7 +92,7 @@ TEST_F(Street, ALowStepBesideADecksEdgeIsNotCarriedOnAsASlope) {
   EXPECT_TRUE(verifies(compiled, scene));
 }
 
-TEST_F(Street, ACellThatIsMadeUpPastTheRimDoesNotBendTheGround) {
+TEST_F(Street, a_cell_that_is_made_up_past_the_rim_does_not_bend_the_ground) {
   TestMesh mesh;
   mesh.plane({0, 0, 1, 1}, 0).plane({2.01, 0.4, 3, 1}, 0);
   mesh.polygon({{1.9, 0.3, 0.05}, {3, 0.3, 0.05}, {3, 0.4, 0}, {2.01, 0.4, 0}});
@@ -100,13 +100,13 @@ TEST_F(Street, ACellThatIsMadeUpPastTheRimDoesNotBendTheGround) {
   EXPECT_NEAR(compiled.at({2.011, 0.501}).z, 0, 0.01);
 }
 
-TEST_F(Street, AFaceOverARoadThatRunsOnIsNoKerbWhateverEndsNearIt) {
+TEST_F(Street, a_face_over_a_road_that_runs_on_is_no_kerb_whatever_ends_near_it) {
   TestMesh mesh;
   mesh.plane(kRoad, 0).plane({1.9, 0, 1.98, 1}, 0).sweep({{2, 0}, {2.06, 0.15}, {3, 0.15}}, 0, 1);
   EXPECT_EQ(heights_at(scene_of(mesh).surfaces, 2.03, 0.5), Heights{0});
 }
 
-TEST_F(Street, AHalfRoundObstacleKeepsItsShapeDownToItsFeet) {
+TEST_F(Street, a_half_round_obstacle_keeps_its_shape_down_to_its_feet) {
   for (const int facets : {8, 20}) {
     std::vector<Point> profile{{0, 0}};
     for (int k = 0; k <= facets; ++k) {
@@ -121,14 +121,14 @@ TEST_F(Street, AHalfRoundObstacleKeepsItsShapeDownToItsFeet) {
   }
 }
 
-TEST_F(Street, VerifyAcceptsACornerWhereThreeHeightsMeet) {
+TEST_F(Street, verify_accepts_a_corner_where_three_heights_meet) {
   TestMesh mesh;
   mesh.plane(kRoad, 0).plane({1, 0.46, 2.08, 1}, 0.12).plane({2.08, 0.46, 3, 1}, 0.26);
   const Scene scene = scene_of(mesh);
   EXPECT_TRUE(verifies(CompiledScene(scene), scene));
 }
 
-TEST_F(Street, AStepBesideASeamReachesOneFineCellAcrossIt) {
+TEST_F(Street, a_step_beside_a_seam_reaches_one_fine_cell_across_it) {
   const Scene scene = scene_of(TestMesh().plane(kRoad, 0).sweep({{1.5, 0.365}, {1.95, 0.14}}, 0, 1),
                                "[[zone]]\nname = 'a'\nbounds = [2.25, 0, 3, 1]\nspacing = 0.0625");
   CompiledScene compiled(scene);
@@ -136,7 +136,7 @@ TEST_F(Street, AStepBesideASeamReachesOneFineCellAcrossIt) {
   EXPECT_TRUE(verifies(compiled, scene));
 }
 
-TEST_F(Street, ALowStepIsFoundBehindACrease) {
+TEST_F(Street, a_low_step_is_found_behind_a_crease) {
   TestMesh mesh;
   mesh.sweep({{0, 0}, {2.03, 0}, {2.06, 0.05}, {2.09, 0}, {4, 0}}, 0, 1);
   mesh.plane({2.1, 0.51, 2.11, 0.52}, 0.008);
@@ -146,7 +146,7 @@ TEST_F(Street, ALowStepIsFoundBehindACrease) {
   EXPECT_NEAR(step.value_or(Step{}).height, 0.008, 1e-6);
 }
 
-TEST_F(Street, CompileWarnsWhereVerifyWouldFailAndAFinerZoneMendsIt) {
+TEST_F(Street, compile_warns_where_verify_would_fail_and_a_finer_zone_mends_it) {
   TestMesh mesh;
   mesh.sweep({{0, 0}, {2, 0}, {2.06, 0.1}, {2.12, 0}, {4, 0}}, 0, 1);
   const auto warning = [&](const std::string& keys, bool passes) {

@@ -3,10 +3,10 @@
 
 #include <cmath>
 
+#include "base/settings/setting.hpp"
+#include "base/settings/toml_limits.hpp"
 #include "compiler/geo/points_file.hpp"
 #include "compiler/layout/layout_file.hpp"
-#include "format/text/setting.hpp"
-#include "format/text/toml_limits.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 

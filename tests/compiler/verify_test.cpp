@@ -5,7 +5,7 @@
 #include <gtest/gtest.h>
 #include <tbb/task_arena.h>
 
-#include "compiler/build/compile.hpp"
+#include "compiler/compile.hpp"
 #include "compiler/geo/gdal.hpp"
 #include "format/summary.hpp"
 #include "tests/compiler/analytic_scene.hpp"
@@ -84,7 +84,7 @@ class Verify : public ::testing::Test {
   Reporter reporter_;
 };
 
-TEST_F(Verify, PassesWhatTheCompilerMakesWithSeamsAndDecks) {
+TEST_F(Verify, passes_what_the_compiler_makes_with_seams_and_decks) {
   for (const SurfaceKind surface : {SurfaceKind::linear, SurfaceKind::smooth}) {
     const auto deck = [](double x, double y) {
       return std::abs(y - 0.2 * x - 20) < 4 ? 6 + hills(x, y) / 4 : kNoSurface;
@@ -101,7 +101,7 @@ TEST_F(Verify, PassesWhatTheCompilerMakesWithSeamsAndDecks) {
   }
 }
 
-TEST_F(Verify, NoDamagedByteGoesUnnoticed) {
+TEST_F(Verify, no_damaged_byte_goes_unnoticed) {
   write(one_zone(hills, 1));
   const std::string good = read_file(file_);
   for (size_t at = 0; at < good.size(); at += at < 70 ? 1 : 37) {
@@ -114,7 +114,7 @@ TEST_F(Verify, NoDamagedByteGoesUnnoticed) {
   EXPECT_THAT(alone().damage, HasSubstr("truncated"));
 }
 
-TEST_F(Verify, NamesADamagedPageAndStillChecksTheRest) {
+TEST_F(Verify, names_a_damaged_page_and_still_checks_the_rest) {
   write(one_zone(hills));
   std::string bytes = read_file(file_);
   bytes[Database(file_).pages()[1].offset + 9] ^= 1;
@@ -126,13 +126,13 @@ TEST_F(Verify, NamesADamagedPageAndStillChecksTheRest) {
   EXPECT_FALSE(result.passed());
 }
 
-TEST_F(Verify, RefusesAMissingOrForeignFile) {
+TEST_F(Verify, refuses_a_missing_or_foreign_file) {
   EXPECT_THAT(error_of([&] { alone(); }), HasSubstr("cannot be opened"));
   dir_.write("site.ufdb", std::string(500, 'x'));
   EXPECT_THAT(error_of([&] { alone(); }), HasSubstr("not an Underfoot database"));
 }
 
-TEST_F(Verify, FindsACellThatNoSheetHas) {
+TEST_F(Verify, finds_a_cell_that_no_sheet_has) {
   write(one_zone(plane), [](Page& page) {
     if (page.key.i == 1) page.sheets[0].cell(6, 9) = cell::kAbsent;
   });
@@ -142,7 +142,7 @@ TEST_F(Verify, FindsACellThatNoSheetHas) {
   EXPECT_FALSE(result.passed());
 }
 
-TEST_F(Verify, FindsANeighbourThatAListLacks) {
+TEST_F(Verify, finds_a_neighbour_that_a_list_lacks) {
   const AnalyticTerrain terrain{{{{0, 0, 64, 64}, 0}, {{64, 0, 128, 64}, 1}}, {{plane}}};
   TerrainDescription description = describe(terrain);
   write(terrain, description);
@@ -154,7 +154,7 @@ TEST_F(Verify, FindsANeighbourThatAListLacks) {
   EXPECT_FALSE(alone().passed());
 }
 
-TEST_F(Verify, FindsASummaryThatClaimsTooMuch) {
+TEST_F(Verify, finds_a_summary_that_claims_too_much) {
   for (const SurfaceKind surface : {SurfaceKind::linear, SurfaceKind::smooth}) {
     for (int word = 1; word < kSummaryHeadWords; ++word) {
       AnalyticTerrain terrain = one_zone(hills);
@@ -169,7 +169,7 @@ TEST_F(Verify, FindsASummaryThatClaimsTooMuch) {
   }
 }
 
-TEST_F(Verify, FindsASummaryWithTheWrongMask) {
+TEST_F(Verify, finds_a_summary_with_the_wrong_mask) {
   AnalyticTerrain terrain = one_zone(flat);
   terrain.sheets.push_back(deck_sheet(5, 10, 30));
   write(terrain, {}, [](EncodedPage& page) {
@@ -178,7 +178,7 @@ TEST_F(Verify, FindsASummaryWithTheWrongMask) {
   EXPECT_THAT(alone().pages.summaries.problems, Contains(HasSubstr("mask")));
 }
 
-TEST_F(Verify, FindsASeamThatWasNotTreated) {
+TEST_F(Verify, finds_a_seam_that_was_not_treated) {
   write({{{{0, 0, 64, 64}, 0}, {{64, 0, 128, 64}, 3}}, {{hills}}});
   const Verification result = alone();
   EXPECT_THAT(result.seams.borders.problems, Contains(HasSubstr("at (64.000, ")));
@@ -186,7 +186,7 @@ TEST_F(Verify, FindsASeamThatWasNotTreated) {
   EXPECT_FALSE(result.passed());
 }
 
-TEST_F(Verify, FindsAFifthOfAMillimetreAtOnePostOfAPageBorderOnEitherLevel) {
+TEST_F(Verify, finds_a_fifth_of_a_millimetre_at_one_post_of_a_page_border_on_either_level) {
   for (const int sheet : {0, 1}) {
     AnalyticTerrain terrain = one_zone(flat);
     terrain.sheets.push_back(deck_sheet(5, 30, 90));
@@ -200,7 +200,7 @@ TEST_F(Verify, FindsAFifthOfAMillimetreAtOnePostOfAPageBorderOnEitherLevel) {
   }
 }
 
-TEST_F(Verify, ASheerStepOnAPageBorderMustBeInTheSources) {
+TEST_F(Verify, a_sheer_step_on_a_page_border_must_be_in_the_sources) {
   const auto stair = [](double x, double) { return x >= 64 ? 0.3 : 0.0; };
   write(one_zone(flat),
         [](Page& page) { page.sheets[0].posts.fill(to_height_units(0.3 * page.key.i)); });
@@ -209,7 +209,7 @@ TEST_F(Verify, ASheerStepOnAPageBorderMustBeInTheSources) {
   EXPECT_FALSE(against(analytic_scene({layered(kSite, 0, {{flat}})}), 1).seams.borders.passed());
 }
 
-TEST_F(Verify, MeasuresTheErrorBetweenPostsThatAreAllExact) {
+TEST_F(Verify, measures_the_error_between_posts_that_are_all_exact) {
   // Over a cell of width h, the error is c h^2 t (1 - t): its mean square is (c h^2)^2 / 30.
   const auto bowl = [](double x, double) { return 0.001 * x * x; };
   write({{{{0, 0, 64, 64}, 3}, {{64, 0, 128, 64}, 2}}, {{bowl}}});
@@ -226,7 +226,7 @@ TEST_F(Verify, MeasuresTheErrorBetweenPostsThatAreAllExact) {
   EXPECT_TRUE(compared({{bowl}}, 0.0162).passed());
 }
 
-TEST_F(Verify, FindsOneWrongPostAndMapsIt) {
+TEST_F(Verify, finds_one_wrong_post_and_maps_it) {
   write(one_zone(plane), [](Page& page) {
     if (page.key.i == 1) page.sheets[0].post(20, 50) += to_height_units(0.012);
   });
@@ -252,7 +252,7 @@ TEST_F(Verify, FindsOneWrongPostAndMapsIt) {
   EXPECT_GT(pixel(maps_[1], 1, 84, 13), 4 * pixel(maps_[1], 2, 84, 13)) << "it is not red";
 }
 
-TEST_F(Verify, FindsAMissingLevelAnExtraOneAndOneAtTheWrongHeight) {
+TEST_F(Verify, finds_a_missing_level_an_extra_one_and_one_at_the_wrong_height) {
   const auto deck = [](double x, double) { return x > 30.2 && x < 90.2 ? 5 : kNoSurface; };
   AnalyticTerrain terrain = one_zone(flat, -1);
   write(terrain);
@@ -272,14 +272,14 @@ TEST_F(Verify, FindsAMissingLevelAnExtraOneAndOneAtTheWrongHeight) {
   EXPECT_FALSE(compared({{flat}, {deck}}).passed());
 }
 
-TEST_F(Verify, FindsTerrainThatIsCutShortOrMarkedOutside) {
+TEST_F(Verify, finds_terrain_that_is_cut_short_or_marked_outside) {
   write(one_zone(plane, 0, {0, 0, 127, 64}));
   EXPECT_FALSE(compared({{plane}}).levels.passed());
   write(one_zone(plane), [](Page& page) { page.sheets[0].cell(5, 5) = cell::kOutside; });
   EXPECT_FALSE(compared({{plane}}).levels.passed());
 }
 
-TEST_F(Verify, AStepExcusesOnlyItsOwnCell) {
+TEST_F(Verify, a_step_excuses_only_its_own_cell) {
   write(one_zone(kerb, -1));
   const Correlation right = compared({{kerb}});
   EXPECT_TRUE(right.passed());
@@ -291,7 +291,7 @@ TEST_F(Verify, AStepExcusesOnlyItsOwnCell) {
   EXPECT_FALSE(compared({{kerb}}).passed()) << "the kerb is one cell from its place";
 }
 
-TEST_F(Verify, AStepExcusesNeitherCoarseCellsNorASpike) {
+TEST_F(Verify, a_step_excuses_neither_coarse_cells_nor_a_spike) {
   write(one_zone(kerb, 2));
   EXPECT_FALSE(compared({{kerb}}).passed());
 
@@ -306,7 +306,7 @@ TEST_F(Verify, AStepExcusesNeitherCoarseCellsNorASpike) {
   EXPECT_GT(in_the_kerbs_cell, 0.03);
 }
 
-TEST_F(Verify, ASteepSlopeIsNotAStep) {
+TEST_F(Verify, a_steep_slope_is_not_a_step) {
   const auto bank = [](double x, double) { return std::clamp(1.5 * (x - 40.6), 0.0, 0.15); };
   write(one_zone(bank, -1));
   const Correlation found = compared({{bank}});
@@ -314,7 +314,7 @@ TEST_F(Verify, ASteepSlopeIsNotAStep) {
   EXPECT_EQ(found.step_area, 0);
 }
 
-TEST_F(Verify, GivesTheSameFiguresOnAnyNumberOfThreads) {
+TEST_F(Verify, gives_the_same_figures_on_any_number_of_threads) {
   write(one_zone(hills, -1));
   const auto on = [&](int threads) {
     const Correlation c = tbb::task_arena(threads).execute([&] { return compared({{hills}}); });

@@ -1,5 +1,5 @@
 // From requested rectangles to the tiling: who wins, what is covered, and what is refused.
-#include "compiler/layout/zoning.hpp"
+#include "compiler/plan/zoning.hpp"
 
 #include <gmock/gmock.h>
 
@@ -94,7 +94,7 @@ struct RandomLayout {
   }
 };
 
-TEST(Zoning, RandomLayoutsTileTheAreaAndListExactlyTheirNeighbours) {
+TEST(Zoning, random_layouts_tile_the_area_and_list_exactly_their_neighbours) {
   for (unsigned seed = 0; seed < 30; ++seed) {
     const RandomLayout layout(seed);
     const TerrainDescription terrain = plan_terrain(layout.scene, layout.automatic);
@@ -112,7 +112,7 @@ TEST(Zoning, RandomLayoutsTileTheAreaAndListExactlyTheirNeighbours) {
   }
 }
 
-TEST(Zoning, TheFinerWinsExceptThatAUsersZoneBeatsAutomaticOnes) {
+TEST(Zoning, the_finer_wins_except_that_a_users_zone_beats_automatic_ones) {
   for (unsigned seed = 0; seed < 30; ++seed) {
     RandomLayout layout(seed);
     const TerrainDescription terrain = plan_terrain(layout.scene, layout.automatic);
@@ -126,7 +126,7 @@ TEST(Zoning, TheFinerWinsExceptThatAUsersZoneBeatsAutomaticOnes) {
   }
 }
 
-TEST(Zoning, OneDemIsOneZoneThatEndsAtItsPosts) {
+TEST(Zoning, one_dem_is_one_zone_that_ends_at_its_posts) {
   Scene scene = analytic_scene({flat({500000.15, 4400000.15, 500030.15, 4400006.15}, 0.3)}, 0.3);
   scene.lattice.origin = {500000.15, 4400000.15};
   const TerrainDescription terrain = plan(scene);
@@ -136,7 +136,7 @@ TEST(Zoning, OneDemIsOneZoneThatEndsAtItsPosts) {
   EXPECT_EQ(terrain.count_posts(), 101U * 21);
 }
 
-TEST(Zoning, AZoneInsideADemMakesFiveAndKeepsItsName) {
+TEST(Zoning, a_zone_inside_a_dem_makes_five_and_keeps_its_name) {
   Scene scene = analytic_scene({flat({0, 0, 1000, 1000}, 10)}, 10);
   add_zone(scene, "ford", {101, 200, 300, 399}, 3);
   const TerrainDescription terrain = plan(scene);
@@ -147,7 +147,7 @@ TEST(Zoning, AZoneInsideADemMakesFiveAndKeepsItsName) {
   EXPECT_THAT(edges(terrain.bounds(ford)), ElementsAre(90, 190, 310, 410));
 }
 
-TEST(Zoning, CoarseAndOverhangingZonesDoNotGrowTheTerrain) {
+TEST(Zoning, coarse_and_overhanging_zones_do_not_grow_the_terrain) {
   for (const double spacing : {0.25, 8.0, 1000.0}) {
     Scene scene = analytic_scene({flat({0, 0, 21, 19}, 1)});
     add_zone(scene, "all", {-1e300, -50, 1e300, 50}, spacing);
@@ -157,7 +157,7 @@ TEST(Zoning, CoarseAndOverhangingZonesDoNotGrowTheTerrain) {
   }
 }
 
-TEST(Zoning, GapsBetweenSourcesCostFewPages) {
+TEST(Zoning, gaps_between_sources_cost_few_pages) {
   const Scene scene =
       analytic_scene({flat({0, 0, 60, 60}, 1), flat({64000, 64000, 64060, 64060}, 1)});
   const TerrainDescription terrain = plan(scene);
@@ -165,7 +165,7 @@ TEST(Zoning, GapsBetweenSourcesCostFewPages) {
   EXPECT_LT(terrain.page_keys().size(), 100U);
 }
 
-TEST(Zoning, WarnsOfAZoneThatMissesTheData) {
+TEST(Zoning, warns_of_a_zone_that_misses_the_data) {
   struct : Reporter {
     std::vector<std::string> warnings;
     void warn(const std::string& message) override { warnings.push_back(message); }
@@ -178,7 +178,7 @@ TEST(Zoning, WarnsOfAZoneThatMissesTheData) {
   EXPECT_EQ(plan(scene).zones.size(), 3U);
 }
 
-TEST(Zoning, ALongWindingRoadNeedsAFewZonesForEachBoxOfItsCorridor) {
+TEST(Zoning, a_long_winding_road_needs_a_few_zones_for_each_box_of_its_corridor) {
   const Scene scene = analytic_scene({flat({0, -2000, 16000, 2000}, 10)}, 10);
   std::vector<ZoneRequest> requests{{"dem", scene.surfaces->bounds(), 0}};
   for (Point p{10, 0}; requests.size() <= 5000;) {
@@ -192,7 +192,7 @@ TEST(Zoning, ALongWindingRoadNeedsAFewZonesForEachBoxOfItsCorridor) {
   EXPECT_LT(build_zone_index(terrain.zones).size(), 6 * terrain.zones.size());
 }
 
-TEST(Zoning, CountsThePostsOfAGridPastThirtyTwoBits) {
+TEST(Zoning, counts_the_posts_of_a_grid_past_thirty_two_bits) {
   const TerrainDescription terrain = plan(analytic_scene({flat({0, 0, 69999, 69999}, 1)}));
   EXPECT_EQ(terrain.count_posts(), 4'900'000'000U);
   EXPECT_EQ(terrain.page_keys().back(), (PageKey{0, 1093, 1093}));
@@ -204,7 +204,7 @@ std::string refusal(Box zone, double spacing) {
   return error_of([&] { plan(scene); });
 }
 
-TEST(Zoning, RefusesAbsurdSpacingsAndNamesTheKey) {
+TEST(Zoning, refuses_absurd_spacings_and_names_the_key) {
   const auto blames_zone = AllOf(HasSubstr("site.toml:1: zone 'typo'"), HasSubstr("`spacing`"));
   EXPECT_THAT(refusal({0, 0, 10000, 10000}, 0.01),
               AllOf(blames_zone, HasSubstr("400000000 pages")));
@@ -218,7 +218,7 @@ TEST(Zoning, RefusesAbsurdSpacingsAndNamesTheKey) {
               AllOf(HasSubstr("site.toml: 'source0'"), HasSubstr("pages")));
 }
 
-TEST(Zoning, RefusesMoreZonesThanAFileHolds) {
+TEST(Zoning, refuses_more_zones_than_a_file_holds) {
   const Scene scene = analytic_scene({flat({0, 0, 40000, 40000}, 1)});
   std::vector<ZoneRequest> stripes;
   for (int k = 0; k < 1100; ++k) {
@@ -229,7 +229,7 @@ TEST(Zoning, RefusesMoreZonesThanAFileHolds) {
               HasSubstr("more than 1048576 zones"));
 }
 
-TEST(Zoning, RefusesSourcesWithNoArea) {
+TEST(Zoning, refuses_sources_with_no_area) {
   EXPECT_THAT(error_of([] {
                 plan(analytic_scene({flat({0, 5, 100, 5}, 1)}));
               }),

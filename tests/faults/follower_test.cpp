@@ -1,6 +1,6 @@
 // A follower whose leader has computed another state, as one of a faulty release might.
 
-#include "server/dds_link.hpp"
+#include "runtime/server/dds_link.hpp"
 #include "tests/faults/fault_test.hpp"
 #include "tests/server/valley.hpp"
 

@@ -3,7 +3,7 @@
 #include <climits>
 #include <deque>
 
-#include "format/error.hpp"
+#include "base/error.hpp"
 
 #include "tests/faults/fault_test.hpp"
 

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <fstream>
 
-#include "format/error.hpp"
+#include "base/error.hpp"
 #include "format/file_layout.hpp"
 #include "tests/faults/fault_test.hpp"
 #include "tests/support/errors.hpp"

@@ -75,7 +75,7 @@ class HazardParts : public ::testing::Test {
   std::vector<LeafTile> tiles = std::vector<LeafTile>(6);
 };
 
-TEST_F(HazardParts, LeavesAndRiverLevelsComeBack) {
+TEST_F(HazardParts, leaves_and_river_levels_come_back) {
   const Database database = written();
   const HazardHead head = read_hazard_head(database);
   EXPECT_EQ(head.grid.cells, grid.cells);
@@ -92,7 +92,7 @@ TEST_F(HazardParts, LeavesAndRiverLevelsComeBack) {
   EXPECT_EQ(head.river_leaves, rivers);
 }
 
-TEST_F(HazardParts, TheBytesDoNotDependOnTheOrderOfWork) {
+TEST_F(HazardParts, the_bytes_do_not_depend_on_the_order_of_work) {
   const std::string forward = written().content_hash();
   const auto backward = [](uint32_t count, const auto& work) {
     while (count > 0) work(--count);
@@ -100,7 +100,7 @@ TEST_F(HazardParts, TheBytesDoNotDependOnTheOrderOfWork) {
   EXPECT_EQ(written(backward).content_hash(), forward);
 }
 
-TEST_F(HazardParts, TheyAreOptionalAndSoAreRivers) {
+TEST_F(HazardParts, they_are_optional_and_so_are_rivers) {
   const Database bare = written_with([](DatabaseWriter&) {});
   EXPECT_TRUE(read_hazard_head(bare).grid.empty());
   EXPECT_TRUE(leaves_of(bare).empty());
@@ -114,7 +114,7 @@ TEST_F(HazardParts, TheyAreOptionalAndSoAreRivers) {
   EXPECT_TRUE(leaves_of(dry) == tiles);
 }
 
-TEST_F(HazardParts, AnImpossibleGridOrLeafIsRefused) {
+TEST_F(HazardParts, an_impossible_grid_or_leaf_is_refused) {
   const Leaf good = at({20, 20});
   for (const Leaf bad : {Leaf{5, 4, 0, 0, 0, 1}, Leaf{0, 1 << 26, 0, 0, 0, 1},
                          Leaf{0, 0, 0, 0, 181, 1}, Leaf{0, 0, 0, 0, 0, 9}}) {
@@ -133,7 +133,7 @@ TEST_F(HazardParts, AnImpossibleGridOrLeafIsRefused) {
   EXPECT_THAT(error_reading(written()), HasSubstr("its grid lies outside the terrain"));
 }
 
-TEST_F(HazardParts, AMissingOrTruncatedPartIsRefused) {
+TEST_F(HazardParts, a_missing_or_truncated_part_is_refused) {
   const Database whole = written();
   for (const PartTag cut : {kHazardHeadPart, kLeavesPart, kRiverLevelsPart}) {
     for (const uint64_t kept : {uint64_t{3}, whole.part_bytes(cut) - 1}) {
@@ -153,7 +153,7 @@ TEST_F(HazardParts, AMissingOrTruncatedPartIsRefused) {
               HasSubstr("it ends early"));
 }
 
-TEST_F(HazardParts, AnIndexBeyondItsPaletteIsRefused) {
+TEST_F(HazardParts, an_index_beyond_its_palette_is_refused) {
   const std::vector<uint8_t> good = RiverPalettes(tiles[0]).compress();
   const std::span<const uint8_t> bytes = unpack(good, 1 << 16);
   Plain plain{{bytes.begin(), bytes.end()}, {}};

@@ -40,25 +40,26 @@ add_dependencies(database_fuzzer database_seeds)
 
 # The fuzzers share their build with the sanitized tests, so only the readers pay for coverage, and
 # only those that parse have their comparisons traced.
-function(underfoot_trace room options)
-  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/${room}/)
+function(underfoot_trace folder options)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/${folder}/)
   file(GLOB sources ${ARGN})
-  set_property(SOURCE ${sources} DIRECTORY ${PROJECT_SOURCE_DIR}/${room} APPEND
+  set_property(SOURCE ${sources} DIRECTORY ${PROJECT_SOURCE_DIR}/${folder} APPEND
                PROPERTY COMPILE_OPTIONS ${options})
-  set_property(SOURCE ${sources} DIRECTORY ${PROJECT_SOURCE_DIR}/${room}
+  set_property(SOURCE ${sources} DIRECTORY ${PROJECT_SOURCE_DIR}/${folder}
                PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 endfunction()
 
 if(UNDERFOOT_FUZZERS)
   set(parses -fsanitize=fuzzer-no-link)
   set(computes -fsanitize-coverage=inline-8bit-counters,pc-table)
-  underfoot_trace(format ${parses} database.cpp part_reader.cpp terrain_codec.cpp text/*.cpp)
+  underfoot_trace(format ${parses} database.cpp part_reader.cpp terrain_codec.cpp)
+  underfoot_trace(base ${parses} settings/*.cpp text/*.cpp)
   underfoot_trace(format ${computes} hazard_parts.cpp page_codec.cpp summary.cpp zone_index.cpp)
   underfoot_trace(shm ${computes} terrain_image.cpp)
   underfoot_trace(runtime ${parses} events/journal.cpp events/scenario.cpp events/timed_event.cpp)
   underfoot_trace(runtime ${computes} query/*column.cpp query/locate.cpp query/point_query.cpp)
   underfoot_trace(compiler ${parses} geo/points_file.cpp layout/layout_*.cpp
-                  sources/crg/header.cpp sources/crg/road*.cpp)
-  underfoot_trace(compiler ${computes} sources/crg/c*.cpp sources/crg/grid.cpp
-                  sources/crg/reference_line.cpp)
+                  readers/crg/header.cpp readers/crg/road*.cpp)
+  underfoot_trace(compiler ${computes} readers/crg/c*.cpp readers/crg/grid.cpp
+                  readers/crg/reference_line.cpp)
 endif()

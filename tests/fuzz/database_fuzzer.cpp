@@ -3,8 +3,8 @@
 #include <array>
 #include <cmath>
 
+#include "base/error.hpp"
 #include "format/database.hpp"
-#include "format/error.hpp"
 #include "format/hazard_parts.hpp"
 #include "format/river_levels.hpp"
 #include "tests/fuzz/fuzzer.hpp"

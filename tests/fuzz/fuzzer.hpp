@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "format/descriptor.hpp"
+#include "base/os/descriptor.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size);
 

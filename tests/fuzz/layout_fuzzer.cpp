@@ -1,7 +1,7 @@
 // Any bytes are a layout that can be written and read back, or are refused with Error.
 
+#include "base/error.hpp"
 #include "compiler/layout/layout_file.hpp"
-#include "format/error.hpp"
 #include "tests/fuzz/fuzzer.hpp"
 
 using namespace underfoot;

@@ -1,7 +1,7 @@
 // Any bytes are a list of points, or are refused with a message that names the file.
 
+#include "base/error.hpp"
 #include "compiler/geo/points_file.hpp"
-#include "format/error.hpp"
 #include "tests/fuzz/fuzzer.hpp"
 
 using namespace underfoot;

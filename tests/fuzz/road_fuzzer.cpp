@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "compiler/sources/crg/crg_source.hpp"
-#include "format/error.hpp"
+#include "base/error.hpp"
+#include "compiler/readers/crg/crg_source.hpp"
 #include "tests/fuzz/fuzzer.hpp"
 
 using namespace underfoot;

@@ -3,8 +3,8 @@
 
 #include <cstdlib>
 
-#include "compiler/sources/materials.hpp"
-#include "compiler/sources/mesh/mesh_source.hpp"
+#include "compiler/readers/materials.hpp"
+#include "compiler/readers/mesh/mesh_source.hpp"
 #include "tests/compiler/probes.hpp"
 #include "tests/openflight/flt_writer.hpp"
 #include "tests/support/errors.hpp"
@@ -51,7 +51,7 @@ class OpenFlight : public ::testing::Test {
   SourcePtr source;
 };
 
-TEST_F(OpenFlight, MapCoordinatesStayExactInFacesAndMeshes) {
+TEST_F(OpenFlight, map_coordinates_stay_exact_in_faces_and_meshes) {
   const auto corner = [](double x, double y) {
     return Vertex{500000.01 + x, 5400000.01 + y, 1000.0001 + y / 10};
   };
@@ -63,13 +63,13 @@ TEST_F(OpenFlight, MapCoordinatesStayExactInFacesAndMeshes) {
   EXPECT_EQ(said.warnings, "");
 }
 
-TEST_F(OpenFlight, AMatrixThatFloatsMayHaveRoundedDrawsAWarning) {
+TEST_F(OpenFlight, a_matrix_that_floats_may_have_rounded_draws_a_warning) {
   open(Flt().group().moved(500000, 5400000, 0).push().square(0, 1).pop());
   EXPECT_EQ(at(500005, 5400005), Heights{1});
   EXPECT_THAT(said.warnings, HasSubstr("0.5 m apart"));
 }
 
-TEST_F(OpenFlight, EachFileHasItsOwnUnitsAndTheLayoutMayOverruleThem) {
+TEST_F(OpenFlight, each_file_has_its_own_units_and_the_layout_may_overrule_them) {
   for (const auto& [code, metres] : {std::pair{0, 1.0}, {1, 1000}, {5, 0.0254}, {8, 1852}}) {
     open(Flt(code).square(0, 2));
     EXPECT_EQ(at(5 * metres, 5 * metres), Heights{2 * metres});
@@ -85,7 +85,7 @@ TEST_F(OpenFlight, EachFileHasItsOwnUnitsAndTheLayoutMayOverruleThem) {
   EXPECT_EQ(at(15), Heights{4});
 }
 
-TEST_F(OpenFlight, OnlyWhatIsSeenFromCloseByIsKept) {
+TEST_F(OpenFlight, only_what_is_seen_from_close_by_is_kept) {
   Flt file;
   // Coarse first, nested as a quadtree is, and overlapping so as to fade.
   file.group().push().level(900, 9000).push().square(0, 30).pop();
@@ -108,7 +108,7 @@ TEST_F(OpenFlight, OnlyWhatIsSeenFromCloseByIsKept) {
   EXPECT_THAT(said.warnings, HasSubstr("'lod' is not seen from close by"));
 }
 
-TEST_F(OpenFlight, SwitchesAndAnimationsShowTheirFirstState) {
+TEST_F(OpenFlight, switches_and_animations_show_their_first_state) {
   Flt file;
   file.choice(1, {0b0010, 0b1100}).push().add({111, 156});  // A light point has the first bit.
   for (const double z : {2, 4, 6}) file.object("o").push().square(0, z).pop();
@@ -118,7 +118,7 @@ TEST_F(OpenFlight, SwitchesAndAnimationsShowTheirFirstState) {
   EXPECT_EQ(at(25), Heights{1});
 }
 
-TEST_F(OpenFlight, HiddenFacesBillboardsAndLinesAreNoGround) {
+TEST_F(OpenFlight, hidden_faces_billboards_and_lines_are_no_ground) {
   open(Flt()
            .square(0, 0)
            .square(0, 2, {.hidden = true})
@@ -128,7 +128,7 @@ TEST_F(OpenFlight, HiddenFacesBillboardsAndLinesAreNoGround) {
   EXPECT_EQ(at(5), (Heights{0, 8}));
 }
 
-TEST_F(OpenFlight, InstancesReplicasAndMirrorsAreAllPlaced) {
+TEST_F(OpenFlight, instances_replicas_and_mirrors_are_all_placed) {
   Flt file;
   file.define(7).push().square(0, 1).pop();
   file.instance(7).instance(7).moved(20, 0, 1);
@@ -147,7 +147,7 @@ TEST_F(OpenFlight, InstancesReplicasAndMirrorsAreAllPlaced) {
   EXPECT_EQ(at(-15), (Heights{0, 5}));
 }
 
-TEST_F(OpenFlight, ADegreeOfFreedomStandsAtItsCurrentValues) {
+TEST_F(OpenFlight, a_degree_of_freedom_stands_at_its_current_values) {
   FltRecord lift(14, 384);
   lift.point(40, {1, 0, 0}).point(64, {0, 1, 0}).set(104, 3.0);
   for (const size_t scale : {296, 328, 360}) lift.set(scale, 1.0);
@@ -155,7 +155,7 @@ TEST_F(OpenFlight, ADegreeOfFreedomStandsAtItsCurrentValues) {
   EXPECT_EQ(at(5), Heights{4});
 }
 
-TEST_F(OpenFlight, EveryKindOfMeshLooksUpAndMayBeContinued) {
+TEST_F(OpenFlight, every_kind_of_mesh_looks_up_and_may_be_continued) {
   std::vector<Vertex> strip;
   for (double x = 0; x <= 10000; ++x) strip.insert(strip.end(), {{x, 10, x / 8}, {x, 0, x / 8}});
   for (const int16_t kind : {1, 3}) {
@@ -169,7 +169,7 @@ TEST_F(OpenFlight, EveryKindOfMeshLooksUpAndMayBeContinued) {
   EXPECT_EQ(at(5, 5), Heights{});
 }
 
-TEST_F(OpenFlight, CodesTexturesAndNamesChooseMaterialsAndParts) {
+TEST_F(OpenFlight, codes_textures_and_names_choose_materials_and_parts) {
   write("verge.flt", Flt().square(80, 0, {.material = 3}));
   Flt file;
   file.material(3, "Grass").texture(1, "C:\\textures\\track_01.rgb");
@@ -188,7 +188,7 @@ TEST_F(OpenFlight, CodesTexturesAndNamesChooseMaterialsAndParts) {
   EXPECT_EQ(said.warnings, "");
 }
 
-TEST_F(OpenFlight, ExternalsAreFoundAsWindowsNamedThem) {
+TEST_F(OpenFlight, externals_are_found_as_windows_named_them) {
   write("tiles/east.flt", Flt().square(0, 1).external("../parts/Slab.flt").moved(20, 0, 0));
   write("parts/slab.flt", Flt().square(0, 2));
   write("parts/kit.flt", Flt().group("a").moved(0, 0, 2).push().square(0, 1).pop().square(0, 6));
@@ -204,7 +204,7 @@ TEST_F(OpenFlight, ExternalsAreFoundAsWindowsNamedThem) {
   EXPECT_THAT(refusal(Flt().external("parts/kit.flt<b>")), HasSubstr("no such node"));
 }
 
-TEST_F(OpenFlight, AMissingExternalIsRefusedUntilItIsExcluded) {
+TEST_F(OpenFlight, a_missing_external_is_refused_until_it_is_excluded) {
   Flt file;
   file.group("road").push().square(0, 0).pop().external("trees\\oak.flt").external("elm.flt");
   file.level(0, 100).level(100, 900).push().external("coarse.flt").pop();
@@ -222,7 +222,7 @@ TEST_F(OpenFlight, AMissingExternalIsRefusedUntilItIsExcluded) {
   EXPECT_THAT(said.warnings, HasSubstr("'elm.flt', which is not there"));
 }
 
-TEST_F(OpenFlight, CirclesDepthAndSwarmsAreRefused) {
+TEST_F(OpenFlight, circles_depth_and_swarms_are_refused) {
   write("a.flt", Flt().external("main.flt"));
   EXPECT_THAT(refusal(Flt().external("a.flt")), HasSubstr("circle, main.flt > a.flt > main.flt"));
 
@@ -246,7 +246,7 @@ TEST_F(OpenFlight, CirclesDepthAndSwarmsAreRefused) {
   EXPECT_THAT(refusal(nest), HasSubstr("deeper than the limit of 1000"));
 }
 
-TEST_F(OpenFlight, DamageIsRefusedAndNeverReadInPart) {
+TEST_F(OpenFlight, damage_is_refused_and_never_read_in_part) {
   const std::string whole = Flt().square(0, 0).square(20, 0).bytes();
   // Within the last face, at the end of each of its records, and in the palette.
   for (const size_t cut : {1, 4, 8, 28, 32, 50, 112, 300}) {
@@ -264,7 +264,7 @@ TEST_F(OpenFlight, DamageIsRefusedAndNeverReadInPart) {
   EXPECT_EQ(at(25), Heights{0});
 }
 
-TEST_F(OpenFlight, TheProgramFindsItsHelperOrSaysWhatToInstall) {
+TEST_F(OpenFlight, the_program_finds_its_helper_or_says_what_to_install) {
   write("town.flt", Flt().square(0, 2, {.code = 14}).square(0, 7, {.code = 9}));
   dir.write("town.toml", R"([[source]]
 path = "town.flt"

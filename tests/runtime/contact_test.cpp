@@ -55,7 +55,7 @@ double nearest_by_brute_force(uf::Cursor& cursor, Vector hub, Vector axle) {
   return nearest;
 }
 
-TEST(WheelContact, IsTheNearestPointOfASlopeAndNotTheOneBelowTheHub) {
+TEST(WheelContact, is_the_nearest_point_of_a_slope_and_not_the_one_below_the_hub) {
   TyreSite site(yard({{[](double x, double) { return 0.2 * x; }}}));
   for (const int model : kModels) {
     SCOPED_TRACE(model);
@@ -70,7 +70,8 @@ TEST(WheelContact, IsTheNearestPointOfASlopeAndNotTheOneBelowTheHub) {
   }
 }
 
-TEST(WheelContact, IsExactOnBankedPlanesWithAnyHeadingAndCamberOnTheGroundOrInTheAir) {
+TEST(WheelContact,
+     is_exact_on_banked_planes_with_any_heading_and_camber_on_the_ground_or_in_the_air) {
   Dice dice;
   for (const auto& [slope_x, slope_y] : {Point{0, 0}, Point{0.25, -0.5}, Point{-0.75, 0.125}}) {
     const auto plane = [a = slope_x, b = slope_y](double x, double y) { return a * x + b * y; };
@@ -91,7 +92,7 @@ TEST(WheelContact, IsExactOnBankedPlanesWithAnyHeadingAndCamberOnTheGroundOrInTh
   }
 }
 
-TEST(WheelContact, AgreesWithBruteForceOnRollingGround) {
+TEST(WheelContact, agrees_with_brute_force_on_rolling_ground) {
   for (const SurfaceKind surface : {SurfaceKind::linear, SurfaceKind::smooth}) {
     auto terrain =
         yard({{[](double x, double y) { return 0.08 * std::sin(4 * x) * std::cos(3 * y); }}}, -6);
@@ -113,7 +114,7 @@ TEST(WheelContact, AgreesWithBruteForceOnRollingGround) {
   }
 }
 
-TEST(WheelContact, ClimbsAStepBeforeTheHubReachesItOnlyIfItEnvelops) {
+TEST(WheelContact, climbs_a_step_before_the_hub_reaches_it_only_if_it_envelops) {
   TyreSite site(track({[](double x, double) { return x >= 0 ? 0.125 : 0; },
                        [](double x, double) -> uint16_t { return x > -0.01 ? 2 : 1; }}));
   for (int step = 0; step < 50; ++step) {
@@ -128,7 +129,7 @@ TEST(WheelContact, ClimbsAStepBeforeTheHubReachesItOnlyIfItEnvelops) {
   }
 }
 
-TEST(WheelContact, RollsOverAHalfRoundAtTheSumOfTheRadii) {
+TEST(WheelContact, rolls_over_a_half_round_at_the_sum_of_the_radii) {
   TyreSite site(track({[](double x, double) { return std::sqrt(std::max(0.0, 0.01 - x * x)); }}));
   for (int step = -70; step <= 70; ++step) {
     const Vector spoke{std::sin(step * 0.01), 0, std::cos(step * 0.01)};
@@ -141,7 +142,7 @@ TEST(WheelContact, RollsOverAHalfRoundAtTheSumOfTheRadii) {
   }
 }
 
-TEST(WheelContact, BridgesANarrowSlotWithANormalThatTurnsSmoothly) {
+TEST(WheelContact, bridges_a_narrow_slot_with_a_normal_that_turns_smoothly) {
   TyreSite site(track({[](double x, double) { return std::abs(x) < 0.04 ? -0.25 : 0; },
                        [](double x, double) -> uint16_t { return std::abs(x) < 0.035 ? 9 : 1; }}));
   const auto at = [&](double x) {
@@ -157,7 +158,7 @@ TEST(WheelContact, BridgesANarrowSlotWithANormalThatTurnsSmoothly) {
   }
 }
 
-TEST(WheelContact, KeepsToItsOwnLevelUnderALowDeck) {
+TEST(WheelContact, keeps_to_its_own_level_under_a_low_deck) {
   TyreSite site(yard({level_sheet(0), level_sheet(1)}));
   for (const int model : kModels) {
     for (const double allowance : {0.0, 0.5, 1e9}) {
@@ -176,7 +177,7 @@ TEST(WheelContact, KeepsToItsOwnLevelUnderALowDeck) {
   }
 }
 
-TEST(WheelContact, StaysLevelWithAShoulderOverADecksEdge) {
+TEST(WheelContact, stays_level_with_a_shoulder_over_a_decks_edge) {
   const auto southern_half = [](double, double y) -> uint16_t { return y < 0 ? 2 : cell::kAbsent; };
   TyreSite site(yard({level_sheet(0), {level_sheet(5).height, southern_half}}));
   for (const int model : kModels) {
@@ -194,7 +195,7 @@ TEST(WheelContact, StaysLevelWithAShoulderOverADecksEdge) {
   }
 }
 
-TEST(WheelContact, IsPushedBackByAWallHigherThanItself) {
+TEST(WheelContact, is_pushed_back_by_a_wall_higher_than_itself) {
   TyreSite site(track({[](double x, double) { return x >= 0 ? 2 : 0; }}));
   const uf_contact contact =
       site.cursor.wheel_contact(wheel_at({-0.28, 0, 0.31}, UF_CONTACT_ENVELOPING));
@@ -202,7 +203,7 @@ TEST(WheelContact, IsPushedBackByAWallHigherThanItself) {
   EXPECT_LT(distance_between(contact.normal, {-1, 0, 0}), 0.01);
 }
 
-TEST(WheelContact, StaysFiniteWhenBuriedOnItsSideOrFarUp) {
+TEST(WheelContact, stays_finite_when_buried_on_its_side_or_far_up) {
   TyreSite site(yard({level_sheet(0)}));
   for (const int model : kModels) {
     const uf_contact buried = site.cursor.wheel_contact(wheel_at({0, 0, -1}, model));
@@ -218,7 +219,7 @@ TEST(WheelContact, StaysFiniteWhenBuriedOnItsSideOrFarUp) {
   }
 }
 
-TEST(WheelContact, HonoursTheCursorsFrameAtMapCoordinates) {
+TEST(WheelContact, honours_the_cursors_frame_at_map_coordinates) {
   TyreSite site({{{{500000, 5400000, 500008, 5400008}, 0}},
                  {{[](double, double y) { return 2000 + 0.2 * (y - 5400004); }}},
                  {{500000, 5400000}, 1}});
@@ -231,7 +232,7 @@ TEST(WheelContact, HonoursTheCursorsFrameAtMapCoordinates) {
   }
 }
 
-TEST(WheelContact, CarriesTheStatusOfEveryPointThatItUsed) {
+TEST(WheelContact, carries_the_status_of_every_point_that_it_used) {
   const auto filled_west = [](double x, double) -> uint16_t { return x < 0 ? cell::kFilled : 0; };
   TyreSite site(yard({{level_sheet(0).height, filled_west}}));
   const auto status = [&](double x, int model) {
@@ -243,7 +244,7 @@ TEST(WheelContact, CarriesTheStatusOfEveryPointThatItUsed) {
   EXPECT_EQ(status(3.95, UF_CONTACT_SINGLE_POINT), 0U);
 }
 
-TEST(WheelContact, IsWithinItsErrorWhereThePageIsNotResident) {
+TEST(WheelContact, is_within_its_error_where_the_page_is_not_resident) {
   TyreSite site(wide_hills());
   const Service service(site.starved_service());
   uf::Cursor starved = uf::Terrain::attach(site.starved_service().name).cursor();
@@ -257,7 +258,7 @@ TEST(WheelContact, IsWithinItsErrorWhereThePageIsNotResident) {
   }
 }
 
-TEST(WheelContact, RefusesBadInput) {
+TEST(WheelContact, refuses_bad_input) {
   TyreSite site(yard({level_sheet(0)}));
   const uf_wheel good = wheel_at({0, 0, 1}, 0);
   std::vector bad{wheel_at({NAN, 0, 1}, 0),

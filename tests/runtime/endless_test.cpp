@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "format/database_writer.hpp"
-#include "procedural/world.hpp"
+#include "format/world/world.hpp"
 #include "tests/runtime/stepped_terrain.hpp"
 #include "tests/support/files.hpp"
 #include "underfoot/underfoot.hpp"
@@ -57,7 +57,7 @@ class Endless : public ::testing::TestWithParam<int> {
   const std::filesystem::path path_ = folder_ / "world.ufdb";
 };
 
-TEST_P(Endless, BlockingModeIsExactAnywhereAndAfterEviction) {
+TEST_P(Endless, blocking_mode_is_exact_anywhere_and_after_eviction) {
   const uf::Terrain terrain = open(UF_MODE_BLOCKING);
   uf::Cursor cursor = terrain.cursor();
   const double first = cursor.query(-3.3, 7.7).z;
@@ -80,7 +80,7 @@ uf_sample top_at(uf_cursor* cursor, double x, double y) {
   return sample;
 }
 
-TEST_P(Endless, AMissIsFlaggedAndWithinItsError) {
+TEST_P(Endless, a_miss_is_flagged_and_within_its_error) {
   // A loader that runs could bring the page in the middle of a query.
   testing::SteppedTerrain idle(path_, kDefaultMemory / 16);
   uf_cursor* cursor = idle.new_cursor();
@@ -99,7 +99,7 @@ TEST_P(Endless, AMissIsFlaggedAndWithinItsError) {
   EXPECT_GT(same_material, 170);
 }
 
-TEST_P(Endless, AMissHasTheSameBitsInABatchAndKnowsWhatIsBelow) {
+TEST_P(Endless, a_miss_has_the_same_bits_in_a_batch_and_knows_what_is_below) {
   testing::SteppedTerrain idle(path_, kDefaultMemory / 16);
   uf_cursor *one = idle.new_cursor(), *many = idle.new_cursor();
   std::array<double, 19> x{}, y{}, z{};
@@ -118,7 +118,7 @@ TEST_P(Endless, AMissHasTheSameBitsInABatchAndKnowsWhatIsBelow) {
   EXPECT_NEAR(surfaces[0].z, truth(-5e6, 5e6).first, surfaces[0].error);
 }
 
-TEST_P(Endless, TheLoaderGeneratesTheSameBitsAsBlockingMode) {
+TEST_P(Endless, the_loader_generates_the_same_bits_as_blocking_mode) {
   uf::Cursor loaded = open(UF_MODE_REALTIME).cursor(), blocking = open(UF_MODE_BLOCKING).cursor();
   loaded.wait(1e7, -1e7, 40, 120);
   for (int k = -25; k <= 25; ++k) {
@@ -128,7 +128,7 @@ TEST_P(Endless, TheLoaderGeneratesTheSameBitsAsBlockingMode) {
   }
 }
 
-TEST_P(Endless, EndsAtTheStatedLimit) {
+TEST_P(Endless, ends_at_the_stated_limit) {
   const double limit = kMaxCellsFromOrigin * recipe_.spacing();
   EXPECT_EQ(open(UF_MODE_BLOCKING).cursor().query(limit, -limit).status, 0U);
   for (const int mode : {UF_MODE_BLOCKING, UF_MODE_REALTIME}) {
@@ -143,7 +143,7 @@ TEST_P(Endless, EndsAtTheStatedLimit) {
   }
 }
 
-TEST_P(Endless, AnUnknownRecipeIsRefusedWhenOpened) {
+TEST_P(Endless, an_unknown_recipe_is_refused_when_opened) {
   TerrainDescription newer = description();
   newer.recipe[0] = 9;
   write(newer);
@@ -156,7 +156,7 @@ TEST_P(Endless, AnUnknownRecipeIsRefusedWhenOpened) {
   }
 }
 
-TEST_P(Endless, RaysHitExactlyOrWithinTheirError) {
+TEST_P(Endless, rays_hit_exactly_or_within_their_error) {
   for (const int mode : {UF_MODE_BLOCKING, UF_MODE_REALTIME}) {
     uf::Cursor cursor = open(mode).cursor();
     for (int k = 0; k < 50; ++k) {

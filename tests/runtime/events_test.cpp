@@ -63,7 +63,7 @@ std::vector<std::pair<double, double>> course_of(const std::string& text,
   return course;
 }
 
-TEST(Scenario, OfVersion1ReadsTheSameHoweverItIsSaved) {
+TEST(Scenario, of_version_1_reads_the_same_however_it_is_saved) {
   const std::string plain = stored("scenario/version1.toml");
   std::string windows = "\xEF\xBB\xBF", wide = "\xFF\xFE";
   for (const char c : plain) windows += c == '\n' ? "\r\n" : std::string(1, c);
@@ -73,7 +73,7 @@ TEST(Scenario, OfVersion1ReadsTheSameHoweverItIsSaved) {
   }
 }
 
-TEST(Scenario, ASeriesRunsFromWhatStoodToItsOwnNumber) {
+TEST(Scenario, a_series_runs_from_what_stood_to_its_own_number) {
   EXPECT_THAT(course_of("[[event]]\nkind='flood'\nid=1\nlevel=2\ntime=10\nduration=4\nstep=2\n"
                         "[[event]]\nkind='flood'\nid=1\nlevel=6\n",
                         &Event::level),
@@ -92,7 +92,7 @@ TEST(Scenario, ASeriesRunsFromWhatStoodToItsOwnNumber) {
   EXPECT_EQ(hour.back().timed.event.id, "event-1");
 }
 
-TEST(Scenario, AMistakeNamesItsLineAndTheWayOut) {
+TEST(Scenario, a_mistake_names_its_line_and_the_way_out) {
   const std::vector<std::pair<std::string, std::string>> mistakes{
       {"kind='flod'", "s.toml:2: kind cannot be \"flod\"; did you mean \"flood\"?"},
       {"knid='flood'", "s.toml:2: unknown key \"knid\" in event; did you mean \"kind\"?"},
@@ -114,11 +114,11 @@ TEST(Scenario, AMistakeNamesItsLineAndTheWayOut) {
   EXPECT_THAT(error_of([] { parse_scenario("", "s.toml"); }), HasSubstr("has no events"));
 }
 
-TEST(JournalBytes, OfVersion1StillRead) {
+TEST(JournalBytes, of_version_1_still_read) {
   expect_stored_events(parse_journal(stored_journal(), "j").events);
 }
 
-TEST(JournalBytes, CutAnywhereKeepEveryWholeRecord) {
+TEST(JournalBytes, cut_anywhere_keep_every_whole_record) {
   const Bytes whole = stored_journal();
   size_t events = 0;
   uint64_t end = kJournalHeaderBytes;
@@ -136,7 +136,7 @@ TEST(JournalBytes, CutAnywhereKeepEveryWholeRecord) {
   EXPECT_EQ(parse_journal(unwritten, "j").events.size(), 11);
 }
 
-TEST(JournalBytes, WithAnyBitFlippedAreRefused) {
+TEST(JournalBytes, with_any_bit_flipped_are_refused) {
   Bytes bytes = stored_journal();
   for (size_t at = 0; at < bytes.size(); ++at) {
     bytes[at] ^= 1 << at % 8;
@@ -153,7 +153,7 @@ class EmbeddedEventCalls : public ::testing::Test {
   uf::Terrain terrain_ = uf::Terrain::open(write_valley(folder_ / "a.ufdb"));
 };
 
-TEST_F(EmbeddedEventCalls, AnEventIsSeenAtOnceAndCanBeReadBack) {
+TEST_F(EmbeddedEventCalls, an_event_is_seen_at_once_and_can_be_read_back) {
   const uf_hazards after = terrain_.apply(flood_to(2));
   EXPECT_EQ(depth_in(terrain_), 2);
   EXPECT_EQ(after.generation, 1);
@@ -177,7 +177,7 @@ TEST_F(EmbeddedEventCalls, AnEventIsSeenAtOnceAndCanBeReadBack) {
   EXPECT_EQ(uf_event_get(terrain_.get(), 3, &read, nullptr), UF_ERR_ARGUMENT);
 }
 
-TEST_F(EmbeddedEventCalls, ARefusedEventChangesNothing) {
+TEST_F(EmbeddedEventCalls, a_refused_event_changes_nothing) {
   uf_event event = flood_to(NAN);
   EXPECT_THAT(refusal(uf_event_apply(terrain_.get(), &event, nullptr)), HasSubstr("finite"));
   for (double* unflagged : {&event.at[0], &event.bounds[3], &event.z_range[1], &event.radius}) {
@@ -194,7 +194,7 @@ TEST_F(EmbeddedEventCalls, ARefusedEventChangesNothing) {
   EXPECT_EQ(terrain_.generation(), 0);
 }
 
-TEST_F(EmbeddedEventCalls, ALoadedFileAdvancesByTimeOrGeneration) {
+TEST_F(EmbeddedEventCalls, a_loaded_file_advances_by_time_or_generation) {
   terrain_.load_events(folder_.write("s.toml",
                                      "[[event]]\nkind='flood'\nstage=4\nduration=4\n"
                                      "[[event]]\nkind='fire'\nat=[-900,0]\ntime=3.5\n"));
@@ -212,7 +212,7 @@ TEST_F(EmbeddedEventCalls, ALoadedFileAdvancesByTimeOrGeneration) {
   EXPECT_EQ(depth_in(terrain_), 4);
 }
 
-TEST_F(EmbeddedEventCalls, ThreadsTakeTurnsAndAForkedChildHasItsOwn) {
+TEST_F(EmbeddedEventCalls, threads_take_turns_and_a_forked_child_has_its_own) {
   constexpr int kEach = 200;
   const auto work = [this] {
     for (int i = 0; i < kEach; ++i) terrain_.apply(flood_to(2));

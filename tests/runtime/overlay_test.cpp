@@ -5,7 +5,7 @@
 #include <random>
 #include <thread>
 
-#include "format/error.hpp"
+#include "base/error.hpp"
 #include "format/hazard_parts.hpp"
 #include "runtime/api/handles.hpp"
 #include "shm/overlay_writer.hpp"

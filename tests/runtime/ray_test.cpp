@@ -86,7 +86,7 @@ double first_hit_by_marching(uf::Cursor& cursor, Vector o, Vector d, double leng
   return INFINITY;
 }
 
-TEST(RayCast, EqualsBruteForceOverAllBilinearCells) {
+TEST(RayCast, equals_brute_force_over_all_bilinear_cells) {
   const AnalyticTerrain terrain = rough_with_deck(SurfaceKind::linear);
   TyreSite site(terrain);
   Dice dice;
@@ -115,7 +115,7 @@ TEST(RayCast, EqualsBruteForceOverAllBilinearCells) {
   EXPECT_GT(undersides, 5);
 }
 
-TEST(RayCast, EqualsMarchingOnASmoothSurface) {
+TEST(RayCast, equals_marching_on_a_smooth_surface) {
   TyreSite site(rough_with_deck(SurfaceKind::smooth));
   Dice dice;
   int hits = 0;
@@ -130,7 +130,7 @@ TEST(RayCast, EqualsMarchingOnASmoothSurface) {
   EXPECT_GT(hits, 300);
 }
 
-TEST(RayCast, FindsTheFirstOfSixRootsHoweverCloseTheyLie) {
+TEST(RayCast, finds_the_first_of_six_roots_however_close_they_lie) {
   Dice dice;
   for (int trial = 0; trial < 3000; ++trial) {
     std::array<double, 6> roots;
@@ -160,7 +160,7 @@ AnalyticTerrain strip_through_coarse_ground(SurfaceKind surface) {
           surface};
 }
 
-TEST(RayCast, CrossesZonesOfAnyRatio) {
+TEST(RayCast, crosses_zones_of_any_ratio) {
   for (const SurfaceKind surface : kSurfaces) {
     TyreSite site(strip_through_coarse_ground(surface));
     Dice dice;
@@ -176,7 +176,7 @@ TEST(RayCast, CrossesZonesOfAnyRatio) {
   }
 }
 
-TEST(RayCast, NeverSlipsThroughTheBorderOfACellAPageOrAZone) {
+TEST(RayCast, never_slips_through_the_border_of_a_cell_a_page_or_a_zone) {
   for (const SurfaceKind surface : kSurfaces) {
     AnalyticTerrain terrain = strip_through_coarse_ground(surface);
     // Rounded posts leave steps of some micrometres at these seams.
@@ -197,7 +197,7 @@ TEST(RayCast, NeverSlipsThroughTheBorderOfACellAPageOrAZone) {
   }
 }
 
-TEST(RayCast, StraightDownAgreesWithAQueryEvenOnTheRimAndADecksEdge) {
+TEST(RayCast, straight_down_agrees_with_a_query_even_on_the_rim_and_a_decks_edge) {
   for (const SurfaceKind surface : kSurfaces) {
     TyreSite site(rough_with_deck(surface));
     for (int j = -24; j <= 24; ++j) {
@@ -211,7 +211,7 @@ TEST(RayCast, StraightDownAgreesWithAQueryEvenOnTheRimAndADecksEdge) {
   }
 }
 
-TEST(RayCast, GrazesARidgeByAMicrometre) {
+TEST(RayCast, grazes_a_ridge_by_a_micrometre) {
   for (const SurfaceKind surface : kSurfaces) {
     TyreSite site(
         {{{{-8, -8, 8, 8}, 0}}, {{[](double x, double) { return -x * x / 16; }}}, {}, surface});
@@ -222,7 +222,7 @@ TEST(RayCast, GrazesARidgeByAMicrometre) {
   }
 }
 
-TEST(RayCast, StopsAtCliffsAndKerbsButPassesUnderADecksEdge) {
+TEST(RayCast, stops_at_cliffs_and_kerbs_but_passes_under_a_decks_edge) {
   TyreSite site({{{{0, 0, 40, 8}, 0}},
                  {slab(0, {0, 0, 30, 8}, 1), slab(3, {30, 0, 40, 8}, 12),
                   slab(5, {10, 0, 15, 8}, 2), slab(5.25, {15, 0, 20, 8}, 3)}});
@@ -236,7 +236,7 @@ TEST(RayCast, StopsAtCliffsAndKerbsButPassesUnderADecksEdge) {
   EXPECT_EQ(site.cursor.ray_cast(ray_from({1, 4, 4.9}, {1, 0, 0}, 35)).hit, 0);
 }
 
-TEST(RayCast, HitsNothingWhereThereIsNoTerrainAndSaysSo) {
+TEST(RayCast, hits_nothing_where_there_is_no_terrain_and_says_so) {
   TyreSite site({{{{0, 0, 20, 8}, 0}},
                  {slab(0, {0, 0, 10, 8}, cell::kOutside), slab(0, {10, 0, 20, 8}, cell::kFilled)}});
   const auto cast = [&](Vector origin, Vector direction, double length) {
@@ -251,7 +251,7 @@ TEST(RayCast, HitsNothingWhereThereIsNoTerrainAndSaysSo) {
   EXPECT_EQ(cast({15, 4, 1}, {0, 0, 1}, INFINITY), std::tuple(0, 0));
 }
 
-TEST(RayCast, SaysHowFarItGotAndGoesOnToTheSameHit) {
+TEST(RayCast, says_how_far_it_got_and_goes_on_to_the_same_hit) {
   TyreSite site(
       {{{{0, 0, 200, 200}, 0}}, {slab(0, {0, 0, 150, 200}, 1), slab(3, {150, 0, 200, 200}, 12)}});
   for (uint32_t cells = 1; cells < 60; ++cells) {
@@ -273,7 +273,7 @@ TEST(RayCast, SaysHowFarItGotAndGoesOnToTheSameHit) {
   }
 }
 
-TEST(RayCast, HonoursTheCursorsFrameAtMapCoordinates) {
+TEST(RayCast, honours_the_cursors_frame_at_map_coordinates) {
   TyreSite site({{{{500000, 5400000, 500008, 5400008}, 0}},
                  {{[](double, double y) { return 2000 + 0.5 * (y - 5400004); }}},
                  {{500000, 5400000}, 1}});
@@ -283,7 +283,7 @@ TEST(RayCast, HonoursTheCursorsFrameAtMapCoordinates) {
   EXPECT_LT(distance_between(hit.normal, Vector{-0.5, 0, 1}.unit()), 1e-6);
 }
 
-TEST(RayCast, IsExactOrWithinItsErrorWhilePagesComeAndGo) {
+TEST(RayCast, is_exact_or_within_its_error_while_pages_come_and_go) {
   TyreSite site(wide_hills());
   Service service(site.starved_service());
   uf::Cursor starved = uf::Terrain::attach(site.starved_service().name).cursor();
@@ -315,7 +315,7 @@ TEST(RayCast, IsExactOrWithinItsErrorWhilePagesComeAndGo) {
   loader.join();
 }
 
-TEST(RayCast, RefusesBadInput) {
+TEST(RayCast, refuses_bad_input) {
   TyreSite site(rough_with_deck(SurfaceKind::linear));
   const uf_ray good = ray_from({0, 0, 9}, kDown, 20);
   std::vector bad{ray_from({NAN, 0, 9}, kDown),     ray_from({0, 0, INFINITY}, kDown),

@@ -12,7 +12,7 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "procedural/recipe.hpp"
+#include "format/world/recipe.hpp"
 #include "runtime/loader/service.hpp"
 #include "shm/overlay_writer.hpp"
 #include "tests/runtime/mixed_terrain.hpp"

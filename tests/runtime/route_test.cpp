@@ -6,10 +6,10 @@
 #include <queue>
 #include <random>
 
+#include "base/error.hpp"
 #include "format/database.hpp"
 #include "format/deck_network.hpp"
-#include "format/error.hpp"
-#include "runtime/events/desk.hpp"
+#include "runtime/control/desk.hpp"
 #include "tests/runtime/hazard_site.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
@@ -330,7 +330,7 @@ TEST(DeckPart, is_read_as_written_and_refused_if_impossible) {
   }
 }
 
-TEST_F(Routes, AreFoundInTheStateThatTheyWereAskedInWhileEventsGoOn) {
+TEST_F(Routes, are_found_in_the_state_that_they_were_asked_in_while_events_go_on) {
   open_valley();
   const Database database(folder_ / "a.ufdb");
   EventDesk desk(database);

@@ -58,10 +58,10 @@ echo 'int* faulty();' >format/faulty.cpp
 echo 'int cleaner();' >format/clean.cpp
 expect "clean sources pass together" 0 "0 to check alone" lint_tidy.py format/{clean,faulty}.cpp
 
-expect "a room may use itself" 0 "" lint_rooms.py format/a.cpp
-for header in '"compiler/reporter.hpp"' '<fmt/core.h>' '<gdal.h>' '"../shm/slots.hpp"'; do
+expect "a folder may use itself" 0 "" lint_includes.py format/a.cpp
+for header in '"compiler/scene.hpp"' '<fmt/core.h>' '<gdal.h>' '"../shm/slots.hpp"'; do
   echo "#include $header" >format/b.cpp
-  expect "format/ may not use $header" 1 "format/b.cpp:1: " lint_rooms.py format/b.cpp
+  expect "format/ may not use $header" 1 "format/b.cpp:1: " lint_includes.py format/b.cpp
 done
 
 printf 'namespace a {\nstruct Twin {\n};\n}  // namespace a\n' | tee format/{c,d}.hpp >/dev/null

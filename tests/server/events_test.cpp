@@ -64,7 +64,7 @@ class Events : public ::testing::Test {
   std::string journal_ = folder_ / "run.ufj";
 };
 
-TEST_F(Events, ABudgetWithNoRoomForFloodsServesTheGroundAndNamesWhatTheyNeed) {
+TEST_F(Events, a_budget_with_no_room_for_floods_serves_the_ground_and_names_what_they_need) {
   file_ = write_valley(folder_ / "long.ufdb", 32768);
   std::string enough;
   {
@@ -86,7 +86,7 @@ TEST_F(Events, ABudgetWithNoRoomForFloodsServesTheGroundAndNamesWhatTheyNeed) {
   EXPECT_THAT(refusal({"--memory", "3M", "--journal", journal_}), HasSubstr("at least " + enough));
 }
 
-TEST_F(Events, EveryKindIsTypedListedAndTakenBack) {
+TEST_F(Events, every_kind_is_typed_listed_and_taken_back) {
   const Served server(file_);
   const std::vector<Words> typed{
       {"flood", "--id", "a", "--at", "100,-1", "--level", "2"},
@@ -126,7 +126,7 @@ TEST_F(Events, EveryKindIsTypedListedAndTakenBack) {
   EXPECT_THAT(refusal_of({"event", file_, "undo"}), HasSubstr("is a file"));
 }
 
-TEST_F(Events, AHeightUnderTheWholeTerrainGetsAWarning) {
+TEST_F(Events, a_height_under_the_whole_terrain_gets_a_warning) {
   const Served server(file_);
   for (Words words : {Words{"flood", "--level"},
                       {"barrier", "--line", "9,-9,9,9", "--crest"},
@@ -139,13 +139,13 @@ TEST_F(Events, AHeightUnderTheWholeTerrainGetsAWarning) {
   }
 }
 
-TEST_F(Events, AServerWithTheLongestNameTakesThem) {
+TEST_F(Events, a_server_with_the_longest_name_takes_them) {
   const std::string name = unique_server_name();
   const Served server(file_, {}, name + std::string(200 - name.size(), 'n'));
   EXPECT_EQ(attach(server).apply(flood_to(1)).generation, 1);
 }
 
-TEST_F(Events, TheirThreadLacksThePagingThreadsPriority) {
+TEST_F(Events, their_thread_lacks_the_paging_threads_priority) {
   Process server(
       underfoot_command({"serve", file_, "--name", unique_server_name(), "--priority", "1"}));
   if (!server.read_line()) GTEST_SKIP() << "this system allows no real-time priority";
@@ -170,7 +170,7 @@ Descriptor raw_client(const Served& server, std::string_view bytes) {
   return socket;
 }
 
-TEST_F(Events, SilentAndConfusedClientsHoldNobodyUp) {
+TEST_F(Events, silent_and_confused_clients_hold_nobody_up) {
   using namespace std::string_view_literals;
   const Served server(file_);
   std::list<Descriptor> silent;
@@ -198,7 +198,7 @@ std::string request_of(RequestKind kind, const Bytes& question) {
   return {bytes.begin(), bytes.end()};
 }
 
-TEST_F(Events, OneGoesBeforeTheRoutesThatWait) {
+TEST_F(Events, one_goes_before_the_routes_that_wait) {
   Served server(file_);
   ByteWriter route;
   route.put(RouteRequest{{20, 40}, {400, 40}});
@@ -223,7 +223,7 @@ TEST_F(Events, OneGoesBeforeTheRoutesThatWait) {
   }
 }
 
-TEST_F(Events, OneThatTimesOutOnAStalledServerIsNeverApplied) {
+TEST_F(Events, one_that_times_out_on_a_stalled_server_is_never_applied) {
   Served server(file_);
   const uf::Terrain terrain = attach(server);
   const uf_event event = flood_to(3);
@@ -234,7 +234,7 @@ TEST_F(Events, OneThatTimesOutOnAStalledServerIsNeverApplied) {
   EXPECT_EQ(terrain.hazards().generation, 0);
 }
 
-TEST_F(Events, AClientOfADeadServerOrOfReplacedContentIsRefused) {
+TEST_F(Events, a_client_of_a_dead_server_or_of_replaced_content_is_refused) {
   Served first(file_);
   const uf::Terrain terrain = attach(first);
   const uf_event event = flood_to(3);
@@ -266,7 +266,7 @@ class Watcher {
   std::jthread thread_;
 };
 
-TEST_F(Events, AJournalCarriesClientsOverAKillAndWithoutOneTheyAreReset) {
+TEST_F(Events, a_journal_carries_clients_over_a_kill_and_without_one_they_are_reset) {
   Served first(file_, {"--journal", journal_});
   const uf::Terrain terrain = attach(first);
   for (int level = 1; level <= 50; ++level) terrain.apply(flood_to(level / 10.0));
@@ -289,7 +289,7 @@ TEST_F(Events, AJournalCarriesClientsOverAKillAndWithoutOneTheyAreReset) {
   EXPECT_EQ(depth_in(terrain), 0);
 }
 
-TEST_F(Events, AJournalThatIsDamagedOrAnothersIsRefusedAndKept) {
+TEST_F(Events, a_journal_that_is_damaged_or_anothers_is_refused_and_kept) {
   {
     const Served server(file_, {"--journal", journal_});
     for (const double level : {1, 2}) attach(server).apply(flood_to(level));
@@ -312,7 +312,7 @@ TEST_F(Events, AJournalThatIsDamagedOrAnothersIsRefusedAndKept) {
   EXPECT_FALSE(fs::exists(folder_ / "new.ufj"));
 }
 
-TEST_F(Events, AFailedWriteOfTheJournalChangesNothing) {
+TEST_F(Events, a_failed_write_of_the_journal_changes_nothing) {
   Served server(file_, {"--journal", journal_});
   const uf::Terrain terrain = attach(server);
   terrain.apply(flood_to(1));
@@ -329,7 +329,7 @@ TEST_F(Events, AFailedWriteOfTheJournalChangesNothing) {
   EXPECT_EQ(terrain.apply(event).generation, 2);
 }
 
-TEST_F(Events, AScenarioResumesWithNoRepeatAndNoGap) {
+TEST_F(Events, a_scenario_resumes_with_no_repeat_and_no_gap) {
   const std::string rise = "[[event]]\nkind='flood'\nstage=5\nfrom=1\nduration=1\nstep=0.025\n";
   const Words options{"--journal", journal_, "--events", folder_.write("s.toml", rise)};
   Served first(file_, options);
@@ -359,7 +359,7 @@ TEST_F(Events, AScenarioResumesWithNoRepeatAndNoGap) {
   EXPECT_THAT(refusal({"--events", folder_ / "s.toml"}), HasSubstr("s.toml:7: fire"));
 }
 
-TEST_F(Events, ALiveTraceReplaysBitForBit) {
+TEST_F(Events, a_live_trace_replays_bit_for_bit) {
   const std::string trace = folder_ / "trace.csv";
   {
     const Served server(file_, {"--journal", journal_});
@@ -388,7 +388,7 @@ TEST_F(Events, ALiveTraceReplaysBitForBit) {
   EXPECT_THAT(differed.out, AllOf(StartsWith("DIFFERS in 1 "), HasSubstr("exact_water_depth")));
 }
 
-TEST_F(Events, OneThatAServerSkipsIsSkippedInItsReplayAndRefusedElsewhere) {
+TEST_F(Events, one_that_a_server_skips_is_skipped_in_its_replay_and_refused_elsewhere) {
   const std::string trace = folder_ / "trace.csv";
   const std::string skipping =
       "[[event]]\nkind='flood'\nlevel=1\nid='a'\n"
@@ -415,7 +415,7 @@ TEST_F(Events, OneThatAServerSkipsIsSkippedInItsReplayAndRefusedElsewhere) {
               AllOf(HasSubstr("ends at generation 1"), HasSubstr("s.toml:5")));
 }
 
-TEST_F(Events, ADriveOnAFileMeetsEachAtItsTime) {
+TEST_F(Events, a_drive_on_a_file_meets_each_at_its_time) {
   const std::string floods =
       "[[event]]\nkind='flood'\nlevel=1\n[[event]]\nkind='flood'\nlevel=2\ntime=2\n"
       "[[event]]\nkind='flood'\nlevel=3\ntime=60\n";
@@ -442,7 +442,7 @@ TEST_F(Events, ADriveOnAFileMeetsEachAtItsTime) {
   EXPECT_THAT(depths(), Pointwise(DoubleNear(1e-3), {2.9, 2.9, 2.9, 2.9}));
 }
 
-TEST_F(Events, AClientQueryingDuringTenThousandNeverSeesAMixedOne) {
+TEST_F(Events, a_client_querying_during_ten_thousand_never_sees_a_mixed_one) {
   constexpr uint32_t kEvents = 10'000;
   const auto event = [](int kind, uint32_t given = 0) {
     auto made = uf::sized<uf_event>();
@@ -517,7 +517,7 @@ class Hosts : public Events {
   Words follows_{"--follow", "127.0.0.1", "--port", port_};
 };
 
-TEST_F(Hosts, FollowersThatJoinLateRestartOrAreCutOffCatchUp) {
+TEST_F(Hosts, followers_that_join_late_restart_or_are_cut_off_catch_up) {
   const Served leader(file_, leads_);
   Served early(file_, follows_);
   const uf::Terrain led = attach(leader), first = attach(early);
@@ -544,7 +544,7 @@ TEST_F(Hosts, FollowersThatJoinLateRestartOrAreCutOffCatchUp) {
   expect_catches_up(first, led);
 }
 
-TEST_F(Hosts, FollowersGoWithALeaderThatRestartsWithOrWithoutItsJournal) {
+TEST_F(Hosts, followers_go_with_a_leader_that_restarts_with_or_without_its_journal) {
   Words journaled = leads_;
   journaled.insert(journaled.end(), {"--journal", journal_});
   Served first(file_, journaled), follower(file_, follows_);
@@ -578,7 +578,7 @@ TEST_F(Hosts, FollowersGoWithALeaderThatRestartsWithOrWithoutItsJournal) {
   EXPECT_THAT(refused.err, HasSubstr("it has another database"));
 }
 
-TEST_F(Hosts, AHostThatIsNotNamedIsNotHeard) {
+TEST_F(Hosts, a_host_that_is_not_named_is_not_heard) {
   const Served leader(file_, {"--lead", "127.0.0.2", "--port", port_});
   attach(leader).apply(flood_to(1));
   Served follower(file_, follows_);
@@ -588,7 +588,7 @@ TEST_F(Hosts, AHostThatIsNotNamedIsNotHeard) {
   EXPECT_THAT(status_of(leader), HasSubstr("0 followers"));
 }
 
-TEST_F(Hosts, OptionsThatCannotWorkAreRefused) {
+TEST_F(Hosts, options_that_cannot_work_are_refused) {
   EXPECT_THAT(refusal({"--port", port_}), HasSubstr("add --lead or --follow"));
   EXPECT_THAT(refusal({"--follow", "127.0.0.1:" + port_}), HasSubstr("with --port"));
   EXPECT_THAT(refusal({"--follow", "127.0.0.1", "--port", port_, "--journal", journal_}),

@@ -88,7 +88,7 @@ class HazardExport : public ::testing::Test {
 constexpr char kFloodThenFire[] =
     "kind = 'flood'\nstage = 2\n[[event]]\ntime = 10\nkind = 'fire'\nat = [500100, 4000110]";
 
-TEST_F(HazardExport, AGeoTiffHasDepthAndBurnAtATime) {
+TEST_F(HazardExport, a_geotiff_has_depth_and_burn_at_a_time) {
   compile_valley();
   const auto file = exported("out.tif", kFloodThenFire);
   const Band depth(file, 1), burned(file, 2);
@@ -107,7 +107,7 @@ TEST_F(HazardExport, AGeoTiffHasDepthAndBurnAtATime) {
   EXPECT_EQ(Band(early, 2).share_over(0), 0);
 }
 
-TEST_F(HazardExport, APictureShowsWaterInBlueAndBurnInRed) {
+TEST_F(HazardExport, a_picture_shows_water_in_blue_and_burn_in_red) {
   compile_valley();
   const auto file = exported("out.png", kFloodThenFire, {"--spacing", "1"});
   const Band red(file, 1), green(file, 2), blue(file, 3);
@@ -117,7 +117,7 @@ TEST_F(HazardExport, APictureShowsWaterInBlueAndBurnInRed) {
   EXPECT_NE(blue.values[neither], blue.values[flooded]);
 }
 
-TEST_F(HazardExport, AServersStateIsThatOfTheSameEvents) {
+TEST_F(HazardExport, a_servers_state_is_that_of_the_same_events) {
   compile_valley();
   const Served server(site);
   run({"event", server.name(), "flood", "--stage", "2"});
@@ -155,7 +155,7 @@ double share_wet(const std::filesystem::path& lines, const Band& depth) {
   return wet / all;
 }
 
-TEST_F(HazardExport, WakeCountyFloodsAlongItsRealStreams) {
+TEST_F(HazardExport, wake_county_floods_along_its_real_streams) {
   SKIP_WITHOUT_REAL_DATA();
   const auto folder = real_data() / "site/nc_wake";
   compile({folder / "elev_ned_30m.tif", "--river", folder / "streams.shp"});
@@ -174,7 +174,7 @@ TEST_F(HazardExport, WakeCountyFloodsAlongItsRealStreams) {
   }
 }
 
-TEST_F(HazardExport, FireBurnsOnlyTheRealVegetation) {
+TEST_F(HazardExport, fire_burns_only_the_real_vegetation) {
   SKIP_WITHOUT_REAL_DATA();
   struct Site {
     std::string dem, cover, legend, at;

@@ -202,13 +202,13 @@ void check_site(const Site& site) {
   }
 }
 
-TEST(RealSites, SagehenIsServedAsItsSourcesHaveIt) {
+TEST(RealSites, sagehen_is_served_as_its_sources_have_it) {
   SKIP_WITHOUT_REAL_DATA();
   check_site(
       {"sagehen", "dem.img", "us_140evc_utm.img", "landfire-evc", "EPSG:26911", landfire_material});
 }
 
-TEST(RealSites, FortBraggIsServedAsItsSourcesHaveIt) {
+TEST(RealSites, fort_bragg_is_served_as_its_sources_have_it) {
   SKIP_WITHOUT_REAL_DATA();
   check_site(
       {"fort_bragg", "elevation_2016.tif", "landcover.tif", "nlcd", "EPSG:3358", nlcd_material});

@@ -52,7 +52,7 @@ bool catches(pid_t process, int signal) {
   return (caught >> (signal - 1) & 1) != 0;
 }
 
-TEST_F(Serve, ServesOnceReadyAndLeavesNothingAfterASignal) {
+TEST_F(Serve, serves_once_ready_and_leaves_nothing_after_a_signal) {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     Served server(file_);
     EXPECT_THAT(server.ready_line(), HasSubstr(server.name()));
@@ -65,7 +65,7 @@ TEST_F(Serve, ServesOnceReadyAndLeavesNothingAfterASignal) {
   }
 }
 
-TEST_F(Serve, StopsCleanlyOnASignalDuringStartUp) {
+TEST_F(Serve, stops_cleanly_on_a_signal_during_start_up) {
   for (const int microseconds : {0, 300, 1000, 3000}) {
     const std::string name = unique_server_name();
     Process server(underfoot_command({"serve", file_, "--name", name}));
@@ -76,7 +76,7 @@ TEST_F(Serve, StopsCleanlyOnASignalDuringStartUp) {
   }
 }
 
-TEST_F(Serve, ASignalThatWaitedWhileItLoadedStopsItBeforeItMakesAnything) {
+TEST_F(Serve, a_signal_that_waited_while_it_loaded_stops_it_before_it_makes_anything) {
   const std::string name = unique_server_name(), journal = folder_ / "run.ufj";
   Words command = underfoot_command({"serve", file_, "--name", name, "--journal", journal});
   command.insert(command.begin(),
@@ -88,17 +88,17 @@ TEST_F(Serve, ASignalThatWaitedWhileItLoadedStopsItBeforeItMakesAnything) {
   EXPECT_FALSE(std::filesystem::exists(journal));
 }
 
-TEST_F(Serve, ASecondServerOfTheNameIsRefusedAndTheFirstGoesOn) {
+TEST_F(Serve, a_second_server_of_the_name_is_refused_and_the_first_goes_on) {
   const Served first(file_);
   EXPECT_THAT(refusal_of({"serve", file_, "--name", first.name()}), HasSubstr(first.name()));
   EXPECT_EQ(status_of(first)["loader"], "running");
 }
 
-TEST_F(Serve, TooLittleMemoryIsRefusedWithTheLeastThatWorks) {
+TEST_F(Serve, too_little_memory_is_refused_with_the_least_that_works) {
   EXPECT_THAT(refusal({"--memory", "64K"}), AllOf(HasSubstr("64 KiB"), HasSubstr("at least")));
 }
 
-TEST_F(Serve, BadOptionsAreRefusedBeforeAnythingIsServed) {
+TEST_F(Serve, bad_options_are_refused_before_anything_is_served) {
   EXPECT_THAT(refusal({"--memory", "lots"}), StartsWith("--memory: 'lots' is not a size"));
   EXPECT_THAT(refusal({"--cursors", "0"}), StartsWith("--cursors: 0 must be from 1"));
   EXPECT_THAT(refusal({"--horizon", "0"}), StartsWith("--horizon"));
@@ -109,14 +109,14 @@ TEST_F(Serve, BadOptionsAreRefusedBeforeAnythingIsServed) {
   EXPECT_THAT(refusal_of({"serve", file_, "--name", "a/b"}), HasSubstr("a/b"));
 }
 
-TEST_F(Serve, AReadyLineThatCannotBeWrittenIsAnError) {
+TEST_F(Serve, a_ready_line_that_cannot_be_written_is_an_error) {
   const std::string name = unique_server_name();
   EXPECT_THAT(refusal_of({"serve", file_, "--name", name}, {.output = "/dev/full"}),
               StartsWith("standard output"));
   EXPECT_EQ(segments_of(name), Words{});
 }
 
-TEST_F(Serve, SaysWhatToChangeWhenTheSystemForbidsPriorityOrLocking) {
+TEST_F(Serve, says_what_to_change_when_the_system_forbids_priority_or_locking) {
   // Root needs no limit's leave until it gives up the capability.
   Words limited{"prlimit", "--rtprio=0", "--memlock=0"};
   if (::geteuid() == 0)
@@ -139,7 +139,7 @@ TEST_F(Serve, SaysWhatToChangeWhenTheSystemForbidsPriorityOrLocking) {
 #endif
 }
 
-TEST_F(Serve, RunsOnTheProcessorsThatItIsGiven) {
+TEST_F(Serve, runs_on_the_processors_that_it_is_given) {
   const int processor = ::sched_getcpu();
   Served server(file_, {"--cpus", std::to_string(processor)});
   cpu_set_t allowed;
@@ -148,7 +148,7 @@ TEST_F(Serve, RunsOnTheProcessorsThatItIsGiven) {
   EXPECT_TRUE(CPU_ISSET(processor, &allowed));
 }
 
-TEST_F(Serve, SegmentsArePrivateUnlessAGroupIsLetIn) {
+TEST_F(Serve, segments_are_private_unless_a_group_is_let_in) {
   const auto others_access = [](const Served& server) {
     mode_t access = 0;
     for (const std::string& segment : segments_of(server.name())) {
@@ -164,7 +164,7 @@ TEST_F(Serve, SegmentsArePrivateUnlessAGroupIsLetIn) {
 
 using Status = Serve;
 
-TEST_F(Status, ShowsEachCursorAndTakesNoneItself) {
+TEST_F(Status, shows_each_cursor_and_takes_none_itself) {
   Served server(file_, {"--cursors", "2", "--memory", "2M"});
   const uf::Terrain terrain = uf::Terrain::attach(server.name());
   uf::Cursor driving = terrain.cursor();
@@ -194,7 +194,7 @@ TEST_F(Status, ShowsEachCursorAndTakesNoneItself) {
   EXPECT_THAT(text.out, AllOf(HasSubstr("running as process"), HasSubstr("cursors    2 of 2")));
 }
 
-TEST_F(Status, TellsAStalledLoaderFromADeadOneWhileClientsLive) {
+TEST_F(Status, tells_a_stalled_loader_from_a_dead_one_while_clients_live) {
   Served server(file_);
   {
     const uf::Terrain terrain = uf::Terrain::attach(server.name());
@@ -217,7 +217,7 @@ TEST_F(Status, TellsAStalledLoaderFromADeadOneWhileClientsLive) {
   EXPECT_EQ(segments_of(server.name()), Words{});
 }
 
-TEST_F(Status, ADamagedPageIsReportedByTheServerAndCounted) {
+TEST_F(Status, a_damaged_page_is_reported_by_the_server_and_counted) {
   const uint64_t offset = Database(file_).find_page({0, 2, 3})->offset;
   std::fstream(file_, std::ios::in | std::ios::out).seekp(static_cast<int64_t>(offset) + 4)
       << "oops";
@@ -229,7 +229,7 @@ TEST_F(Status, ADamagedPageIsReportedByTheServerAndCounted) {
               AllOf(HasSubstr("underfoot: warning: "), HasSubstr("page (2, 3)")));
 }
 
-TEST_F(Status, NamesAServerThatDoesNotExist) {
+TEST_F(Status, names_a_server_that_does_not_exist) {
   const std::string name = unique_server_name();
   EXPECT_THAT(refusal_of({"status", name}), AllOf(HasSubstr(name), HasSubstr("underfoot serve")));
   EXPECT_EQ(segments_of(name), Words{});

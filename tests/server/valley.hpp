@@ -6,8 +6,8 @@
 
 #include <cmath>
 
-#include "format/descriptor.hpp"
-#include "format/error.hpp"
+#include "base/error.hpp"
+#include "base/os/descriptor.hpp"
 #include "tests/runtime/hazard_site.hpp"
 #include "underfoot/underfoot.hpp"
 

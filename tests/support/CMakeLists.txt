@@ -1,4 +1,4 @@
-underfoot_room(test_support)
+underfoot_library(test_support)
 target_link_libraries(underfoot_test_support PUBLIC underfoot_format GTest::gmock)
 target_include_directories(underfoot_test_support PUBLIC ${PROJECT_SOURCE_DIR}/runtime/include)
 set_source_files_properties(files.cpp PROPERTIES

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "format/error.hpp"
+#include "base/error.hpp"
 
 namespace underfoot::testing {
 

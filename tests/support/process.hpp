@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "format/descriptor.hpp"
+#include "base/os/descriptor.hpp"
 
 namespace underfoot::testing {
 

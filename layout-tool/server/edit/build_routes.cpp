@@ -1,7 +1,7 @@
 #include <climits>
 
+#include "base/error.hpp"
 #include "compiler/verify/verify.hpp"
-#include "format/error.hpp"
 #include "layout-tool/server/edit/edit_routes.hpp"
 
 namespace underfoot::tool {

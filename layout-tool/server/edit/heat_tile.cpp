@@ -4,7 +4,7 @@
 #include <map>
 #include <tuple>
 
-#include "compiler/scan/error_model.hpp"
+#include "compiler/plan/error_model.hpp"
 
 namespace underfoot::tool {
 namespace {

@@ -4,8 +4,8 @@
 #include <functional>
 #include <vector>
 
-#include "compiler/export/raster_grid.hpp"
-#include "compiler/sources/scene.hpp"
+#include "compiler/readback/raster_grid.hpp"
+#include "compiler/scene.hpp"
 
 namespace underfoot::tool {
 

@@ -3,11 +3,11 @@
 #include <cmath>
 #include <map>
 
+#include "base/text/text_file.hpp"
 #include "compiler/layout/layout_keys.hpp"
 #include "compiler/layout/toml_text.hpp"
-#include "compiler/sources/landcover/legend.hpp"
-#include "compiler/sources/materials.hpp"
-#include "format/text/text_file.hpp"
+#include "compiler/readers/landcover/legend.hpp"
+#include "compiler/readers/materials.hpp"
 #include "layout-tool/server/edit/edit_routes.hpp"
 
 namespace underfoot::tool {

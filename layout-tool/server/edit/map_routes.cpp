@@ -5,8 +5,8 @@
 #include <mutex>
 #include <set>
 
-#include "compiler/export/relief.hpp"
-#include "format/error.hpp"
+#include "base/error.hpp"
+#include "compiler/readback/relief.hpp"
 #include "layout-tool/server/edit/edit_routes.hpp"
 #include "layout-tool/server/edit/map_tile.hpp"
 #include "layout-tool/server/edit/river_map.hpp"

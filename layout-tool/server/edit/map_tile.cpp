@@ -3,7 +3,7 @@
 #include <bit>
 #include <cmath>
 
-#include "compiler/export/relief.hpp"
+#include "compiler/readback/relief.hpp"
 
 namespace underfoot::tool {
 namespace {

@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "compiler/export/image.hpp"
-#include "compiler/export/raster_grid.hpp"
-#include "compiler/sources/scene.hpp"
+#include "compiler/readback/image.hpp"
+#include "compiler/readback/raster_grid.hpp"
+#include "compiler/scene.hpp"
 #include "layout-tool/server/routes.hpp"
 
 namespace underfoot::tool {

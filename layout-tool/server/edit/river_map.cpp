@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "compiler/sources/landcover/vector_layer.hpp"
+#include "compiler/readers/landcover/vector_layer.hpp"
 #include "format/hazard_parts.hpp"
 
 namespace underfoot::tool {

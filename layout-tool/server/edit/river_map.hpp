@@ -5,9 +5,9 @@
 #include <optional>
 #include <vector>
 
-#include "compiler/export/raster_grid.hpp"
-#include "compiler/json.hpp"
-#include "compiler/sources/landcover/land_cover.hpp"
+#include "base/json/json.hpp"
+#include "compiler/readback/raster_grid.hpp"
+#include "compiler/readers/landcover/land_cover.hpp"
 #include "format/database.hpp"
 #include "format/hazard_leaves.hpp"
 

@@ -2,10 +2,10 @@
 #include <climits>
 #include <mutex>
 
-#include "compiler/layout/zoning.hpp"
-#include "compiler/scan/recommendation.hpp"
-#include "compiler/scan/snapping.hpp"
-#include "format/error.hpp"
+#include "base/error.hpp"
+#include "compiler/geo/snapping.hpp"
+#include "compiler/plan/recommendation.hpp"
+#include "compiler/plan/zoning.hpp"
 #include "format/zone_index.hpp"
 #include "layout-tool/server/edit/edit_routes.hpp"
 #include "layout-tool/server/edit/heat_tile.hpp"

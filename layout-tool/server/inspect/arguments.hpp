@@ -1,8 +1,8 @@
 // Places in a request.
 #pragma once
 
+#include "base/settings/setting.hpp"
 #include "format/lattice.hpp"
-#include "format/text/setting.hpp"
 
 namespace underfoot::tool {
 

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <mutex>
 
+#include "base/error.hpp"
 #include "compiler/generate/generated_files.hpp"
-#include "format/error.hpp"
 #include "layout-tool/server/inspect/inspect_routes.hpp"
 #include "layout-tool/server/inspect/landscape_preview.hpp"
 #include "layout-tool/server/inspect/packing.hpp"

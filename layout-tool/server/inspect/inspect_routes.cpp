@@ -2,8 +2,8 @@
 
 #include <mutex>
 
-#include "compiler/sources/scene.hpp"
-#include "format/error.hpp"
+#include "base/error.hpp"
+#include "compiler/scene.hpp"
 #include "layout-tool/server/inspect/packing.hpp"
 #include "layout-tool/server/inspect/probes.hpp"
 #include "layout-tool/server/inspect/solid_tile.hpp"

@@ -5,7 +5,7 @@
 #include <chrono>
 #include <cmath>
 
-#include "compiler/export/relief.hpp"
+#include "compiler/readback/relief.hpp"
 #include "layout-tool/server/inspect/packing.hpp"
 
 namespace underfoot::tool {

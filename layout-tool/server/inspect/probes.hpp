@@ -1,9 +1,9 @@
 // What a compiled terrain has at a point, along a line and in a zone, as the page shows it.
 #pragma once
 
-#include "compiler/export/open_terrain.hpp"
-#include "compiler/json.hpp"
-#include "compiler/sources/source.hpp"
+#include "base/json/json.hpp"
+#include "compiler/readback/open_terrain.hpp"
+#include "compiler/source/source.hpp"
 
 namespace underfoot::tool {
 

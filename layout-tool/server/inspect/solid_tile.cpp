@@ -4,9 +4,9 @@
 #include <cmath>
 #include <unordered_map>
 
-#include "compiler/export/relief.hpp"
 #include "compiler/export/surface_mesh.hpp"
-#include "compiler/sources/plan/hull.hpp"
+#include "compiler/geo/hull.hpp"
+#include "compiler/readback/relief.hpp"
 #include "layout-tool/server/inspect/packing.hpp"
 
 namespace underfoot::tool {

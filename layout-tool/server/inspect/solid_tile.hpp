@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/export/open_terrain.hpp"
+#include "compiler/readback/open_terrain.hpp"
 
 namespace underfoot::tool {
 

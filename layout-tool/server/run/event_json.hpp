@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "compiler/json.hpp"
-#include "format/text/setting.hpp"
+#include "base/json/json.hpp"
+#include "base/settings/setting.hpp"
 #include "underfoot/underfoot.h"
 
 namespace underfoot::tool {

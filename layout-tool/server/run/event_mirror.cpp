@@ -4,7 +4,7 @@
 #include <cstring>
 #include <set>
 
-#include "format/error.hpp"
+#include "base/error.hpp"
 #include "layout-tool/server/run/event_json.hpp"
 
 namespace underfoot::tool {

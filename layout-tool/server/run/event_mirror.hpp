@@ -8,8 +8,8 @@
 #include <optional>
 #include <vector>
 
-#include "compiler/export/open_terrain.hpp"
-#include "compiler/json.hpp"
+#include "base/json/json.hpp"
+#include "compiler/readback/open_terrain.hpp"
 
 namespace underfoot::tool {
 

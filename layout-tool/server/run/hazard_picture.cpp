@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "compiler/export/image.hpp"
+#include "compiler/readback/image.hpp"
 #include "layout-tool/server/inspect/packing.hpp"
 
 namespace underfoot::tool {

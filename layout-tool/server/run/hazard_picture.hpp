@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "compiler/export/open_terrain.hpp"
+#include "compiler/readback/open_terrain.hpp"
 
 namespace underfoot::tool {
 

@@ -1,8 +1,8 @@
 #include "layout-tool/server/run/run.hpp"
 
-#include "format/error.hpp"
-#include "format/text/text_file.hpp"
-#include "tools/query/loader_state.hpp"
+#include "base/error.hpp"
+#include "base/text/text_file.hpp"
+#include "compiler/readback/loader_state.hpp"
 
 namespace underfoot::tool {
 namespace {

@@ -7,10 +7,10 @@
 #include <optional>
 #include <string>
 
-#include "compiler/json.hpp"
+#include "base/json/json.hpp"
+#include "base/os/child_process.hpp"
 #include "layout-tool/server/run/event_mirror.hpp"
 #include "layout-tool/server/run/vehicle_heights.hpp"
-#include "tools/process/child_process.hpp"
 
 namespace underfoot::tool {
 

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "format/error.hpp"
+#include "base/error.hpp"
 #include "layout-tool/server/inspect/arguments.hpp"
 #include "layout-tool/server/inspect/packing.hpp"
 #include "layout-tool/server/run/event_json.hpp"

@@ -5,7 +5,7 @@
 #include <map>
 #include <optional>
 
-#include "compiler/export/open_terrain.hpp"
+#include "compiler/readback/open_terrain.hpp"
 
 namespace underfoot::tool {
 

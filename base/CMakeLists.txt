@@ -1,0 +1,16 @@
+underfoot_library(base EXCLUDE "^(json/|os/child_process)")
+
+# toml++ is compiled in from its headers, so that a program with another version can load ours.
+find_path(TOMLPLUSPLUS_INCLUDE toml++/toml.h REQUIRED)
+target_include_directories(underfoot_base SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE})
+set_source_files_properties(settings/setting_toml.cpp PROPERTIES
+  COMPILE_DEFINITIONS "TOML_HEADER_ONLY=1;TOML_ENABLE_FORMATTERS=0" COMPILE_OPTIONS -O1)
+
+# What only the tools use is kept apart, so that libunderfoot builds without these libraries.
+if(NOT UNDERFOOT_RUNTIME_ONLY)
+  find_package(fmt REQUIRED)
+  find_package(nlohmann_json REQUIRED)
+  add_library(underfoot_base_tools STATIC json/json.cpp os/child_process.cpp)
+  target_link_libraries(underfoot_base_tools
+    PUBLIC underfoot_base fmt::fmt nlohmann_json::nlohmann_json)
+endif()

@@ -1,0 +1,23 @@
+#include "base/error.hpp"
+
+#include <array>
+#include <system_error>
+
+namespace underfoot {
+
+std::string errno_text(int code) {
+  return std::generic_category().message(code);
+}
+
+std::string size_text(unsigned long long bytes) {
+  constexpr std::array kUnits{"KiB", "MiB", "GiB", "TiB", "PiB"};
+  if (bytes < 1024) return std::to_string(bytes) + " bytes";
+  size_t unit = 0;
+  double value = static_cast<double>(bytes) / 1024;
+  for (; value >= 1024 && unit + 1 < kUnits.size(); ++unit) value /= 1024;
+  const auto tenths = static_cast<unsigned long long>(value * 10 + 0.49);
+  const std::string fraction = tenths % 10 == 0 ? "" : "." + std::to_string(tenths % 10);
+  return std::to_string(tenths / 10) + fraction + " " + kUnits[unit];
+}
+
+}  // namespace underfoot

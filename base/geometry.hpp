@@ -1,0 +1,29 @@
+// Points and boxes in plan, in metres.
+#pragma once
+
+#include <algorithm>
+
+namespace underfoot {
+
+struct Point {
+  double x = 0, y = 0;
+};
+
+/// A closed rectangle in metres.
+struct Box {
+  double xmin = 0, ymin = 0, xmax = 0, ymax = 0;
+
+  double width() const { return xmax - xmin; }
+  double height() const { return ymax - ymin; }
+  bool contains(Point p) const { return p.x >= xmin && p.x <= xmax && p.y >= ymin && p.y <= ymax; }
+  bool touches(const Box& b) const {
+    return b.xmin <= xmax && b.xmax >= xmin && b.ymin <= ymax && b.ymax >= ymin;
+  }
+  Box grown(double by) const { return {xmin - by, ymin - by, xmax + by, ymax + by}; }
+  Box joined(const Box& b) const {
+    return {std::min(xmin, b.xmin), std::min(ymin, b.ymin), std::max(xmax, b.xmax),
+            std::max(ymax, b.ymax)};
+  }
+};
+
+}  // namespace underfoot

@@ -1,0 +1,23 @@
+// The picture that the demo ends with.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "compiler/geo/points_file.hpp"
+#include "compiler/readback/image.hpp"
+
+namespace underfoot {
+
+struct DrawnRoute {
+  std::vector<PointRow> points;
+  Colour colour;
+};
+
+/// Writes a PNG of the terrain as the server has it now, with the routes on it. Throws Error.
+void write_picture(const std::filesystem::path& png, const std::filesystem::path& database,
+                   const std::string& server, std::span<const DrawnRoute> routes);
+
+}  // namespace underfoot

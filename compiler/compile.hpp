@@ -1,0 +1,29 @@
+// Compiles a scene to a database.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+#include "base/reporter.hpp"
+#include "compiler/scene.hpp"
+
+namespace underfoot {
+
+struct CompileOptions {
+  int threads = 0;  ///< 0: every core. The bytes written do not depend on it.
+};
+
+struct CompileResult {
+  std::string content_hash;
+  uint64_t bytes = 0, zones = 0, pages = 0, posts = 0;
+  /// What the hazard tree adds; all 0 if the layout turns it off.
+  uint64_t hazard_bytes = 0;
+  double hazard_seconds = 0;
+};
+
+/// Throws Error, and then leaves no partial file, and an existing `output` as it was.
+CompileResult compile(const Scene& scene, const std::filesystem::path& output,
+                      const CompileOptions& options, Reporter& reporter);
+
+}  // namespace underfoot

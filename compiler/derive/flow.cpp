@@ -1,0 +1,263 @@
+#include "compiler/derive/flow.hpp"
+
+#include <tbb/parallel_sort.h>
+
+#include <atomic>
+#include <boost/pending/disjoint_sets.hpp>
+#include <tuple>
+#include <unordered_map>
+
+namespace underfoot {
+
+/// Two neighbours in different basins, of which the inner one's is a pit.
+struct Flow::Pass {
+  int32_t depth, outer_depth;  ///< The first is that of the higher leaf.
+  uint32_t inner, outer;
+
+  /// The lower pass comes first.
+  bool operator<(const Pass& other) const {
+    return std::tie(other.depth, other.outer_depth, inner, outer) <
+           std::tie(depth, outer_depth, other.inner, other.outer);
+  }
+};
+
+Flow::Flow(const Relief& relief) : relief_(relief), places_(relief.places), ways_(places_) {
+  const int32_t* depths = &relief.depths[0];
+  uint8_t* ways = &ways_[0];
+  places_.in_parallel([depths, ways, steps = places_.steps](uint32_t place) {
+    const int32_t depth = depths[place];
+    if (depth == 0) return;
+    // The fall, scaled by 17 / 12 for the root of 2, and under it the way.
+    int64_t best = kWay;
+    int32_t highest = depth;
+#pragma GCC unroll 8
+    for (int way = 0; way < 8; ++way) {
+      const int32_t other = depths[place + steps[way]];
+      best = std::max(best, int64_t{other - depth} * (way < 4 ? 17 * 16 : 12 * 16) + way + 1);
+      highest = std::min(highest, other);
+    }
+    ways[place] = (best == kWay ? kNoWay : best & kWay) | (highest == 0 ? kRim : 0);
+  });
+}
+
+/// Leads the level neighbours that takes() accepts towards `front`, then theirs, and so on. Says
+/// whether any of them is on the rim.
+template <class Takes>
+bool Flow::spread(std::vector<uint32_t>& front, uint8_t flags, Takes&& takes) {
+  uint8_t met = 0;
+  for (std::vector<uint32_t> following; !front.empty(); front.swap(following), following.clear()) {
+    for (const uint32_t place : front) {
+      met |= ways_[place];
+      for (int way = 0; way < 8; ++way) {
+        const uint32_t other = place + places_.steps[way];
+        if (!takes(ways_[other]) || relief_.depths[other] != relief_.depths[place]) continue;
+        set_way(other, flags | ((way ^ 2) + 1));
+        following.push_back(other);
+      }
+    }
+  }
+  return (met & kRim) != 0;
+}
+
+/// Leads each flat to its nearest way out. One that has none is a pit.
+std::vector<Flow::Pit> Flow::cross_flats() {
+  const auto is_lost = [](uint8_t way) { return (way & kWay) == kNoWay; };
+  std::vector<std::vector<std::pair<uint32_t, uint8_t>>> exits(places_.bands());
+  std::vector<uint8_t> has_flats(places_.bands());
+  tbb::parallel_for(0U, places_.bands(), [&](uint32_t band) {
+    places_.for_band(band, [&](uint32_t place) {
+      if (!is_lost(ways_[place])) return;
+      has_flats[band] = 1;
+      for (int way = 0; way < 8; ++way) {
+        const uint32_t other = place + places_.steps[way];
+        if (relief_.depths[other] != relief_.depths[place] || is_lost(ways_[other])) continue;
+        exits[band].emplace_back(place, way + 1);
+        break;
+      }
+    });
+  });
+  std::vector<uint32_t> front;
+  for (const auto& band : exits) {
+    for (const auto& [place, way] : band) set_way(place, kFlat | way), front.push_back(place);
+  }
+  spread(front, kFlat, is_lost);
+
+  std::vector<Pit> pits;
+  for (uint32_t band = 0; band < places_.bands(); ++band) {
+    if (has_flats[band] == 0) continue;
+    places_.for_band(band, [&](uint32_t place) {
+      if (!is_lost(ways_[place])) return;
+      set_way(place, kFlat | kPitFloor);
+      front.push_back(place);
+      pits.push_back({place, spread(front, kFlat, is_lost)});
+    });
+  }
+  return pits;
+}
+
+LeafPlot<uint32_t> Flow::find_basins(const std::vector<Pit>& pits) const {
+  LeafPlot<uint32_t> basins(places_);
+  for (uint32_t pit = 0; pit < pits.size(); ++pit) basins[pits[pit].place] = kPit + pit;
+  // Threads whose paths meet write the same values.
+  const auto basin_of = [&](uint32_t place) { return std::atomic_ref(basins[place]); };
+  constexpr auto kRelaxed = std::memory_order_relaxed;
+  places_.in_parallel([&](uint32_t start) {
+    if (ways_[start] == 0) return;
+    uint32_t last = start, basin = 0;
+    while ((basin = basin_of(last).load(kRelaxed)) == 0 && next(last) != last) last = next(last);
+    if (basin == 0) basin_of(last).store(basin = last, kRelaxed);
+    for (uint32_t place = start; place != last; place = next(place)) {
+      basin_of(place).store(basin, kRelaxed);
+    }
+  });
+  return basins;
+}
+
+/// Lowest first. They include the lowest between each two pits, and from each pit to any end.
+std::vector<Flow::Pass> Flow::lowest_passes(const LeafPlot<uint32_t>& basins) const {
+  std::vector<std::vector<Pass>> found(places_.bands());
+  tbb::parallel_for(0U, places_.bands(), [&](uint32_t band) {
+    std::unordered_map<uint64_t, Pass> lowest;
+    auto last = lowest.end();
+    places_.for_band(band, [&](uint32_t place) {
+      const uint32_t basin = basins[place];
+      if (basin < kPit) return;
+      for (const uint32_t step : places_.steps) {
+        const uint32_t other = place + step;
+        if (basins[other] >= basin || basins[other] == 0) continue;
+        const int32_t outer_depth = relief_.depths[other];
+        const Pass pass{std::min(relief_.depths[place], outer_depth), outer_depth, place, other};
+        const uint64_t pair = uint64_t{basin} << 32 | std::max(basins[other], kPit - 1);
+        if (last == lowest.end() || last->first != pair)
+          last = lowest.try_emplace(pair, pass).first;
+        last->second = std::min(last->second, pass);
+      }
+    });
+    found[band].reserve(lowest.size());
+    for (const auto& entry : lowest) found[band].push_back(entry.second);
+  });
+  std::vector<Pass> passes;
+  for (std::vector<Pass>& band : found) {
+    passes.insert(passes.end(), band.begin(), band.end());
+    band = std::vector<Pass>();
+  }
+  tbb::parallel_sort(passes.begin(), passes.end());
+  return passes;
+}
+
+/// The pass by which each pit overflows, before that of the pit which it flows into: a minimum
+/// spanning tree of the basins, with all ends as its root. Ground with no end keeps one pit.
+std::vector<Flow::Pass> Flow::overflows(const LeafPlot<uint32_t>& basins, uint32_t pits) const {
+  const std::vector<Pass> passes = lowest_passes(basins);
+  const auto node = [&](uint32_t place) { return std::min(basins[place] - kPit, pits); };
+  boost::disjoint_sets_with_storage<> joined(pits + 1);
+  // Once a node has one pass left, the exclusive or of its passes names that one.
+  std::vector<uint32_t> counts(pits + 1), mixed(pits + 1);
+  for (uint32_t k = 0; k < passes.size(); ++k) {
+    const size_t a = node(passes[k].inner), b = node(passes[k].outer);
+    if (joined.find_set(a) == joined.find_set(b)) continue;
+    joined.union_set(a, b);
+    ++counts[a], ++counts[b], mixed[a] ^= k, mixed[b] ^= k;
+  }
+  std::vector<Pass> tree;
+  for (uint32_t first = 0; first < pits; ++first) {
+    for (uint32_t pit = first; pit != pits && counts[pit] == 1;) {
+      const uint32_t k = mixed[pit];
+      Pass& pass = tree.emplace_back(passes[k]);
+      if (node(pass.inner) != pit) std::swap(pass.inner, pass.outer);
+      counts[pit] = 0;
+      pit = node(pass.outer);
+      --counts[pit], mixed[pit] ^= k;
+    }
+  }
+  return tree;
+}
+
+/// Turns round the way from the pass down to the pit's floor, and leads the floor to it.
+void Flow::drain_pit(const Pass& pass, int32_t floor) {
+  uint32_t place = pass.inner;
+  for (uint32_t onward = pass.outer;;) {
+    const uint32_t down = next(place);
+    set_way(place, std::ranges::find(places_.steps, onward - place) - places_.steps.begin() + 1);
+    if (relief_.depths[place] == floor) break;
+    onward = std::exchange(place, down);
+  }
+  ways_[place] |= kDrained;
+  std::vector<uint32_t> front{place};
+  spread(front, kDrained, [](uint8_t way) { return (way & kDrained) == 0; });
+}
+
+void Flow::lead_to_rim() {
+  places_.in_parallel([&](uint32_t place) {
+    if ((ways_[place] & kRim) != 0) set_way(place, kEnd);
+  });
+  const std::vector<Pit> pits = cross_flats();
+  if (pits.empty()) return;
+  const LeafPlot<uint32_t> basins = find_basins(pits);
+  for (const Pass& pass : overflows(basins, pits.size())) {
+    drain_pit(pass, relief_.depths[pits[basins[pass.inner] - kPit].place]);
+  }
+}
+
+/// Whether its water stays on the terrain and stops, at an end or in a pit, within so many steps.
+bool Flow::stops_within(uint32_t place, uint32_t steps) const {
+  for (; next(place) != place; place = next(place)) {
+    if (steps-- == 0) return false;
+  }
+  return (ways_[place] & (kWay | kRim)) != (kNoWay | kRim);
+}
+
+/// Looks from an end straight up its bank, and adds the leaves whose water crosses that view on a
+/// way that is far longer than the one along it.
+void Flow::find_side_streams(uint32_t end, int way, std::vector<uint32_t>& found) const {
+  constexpr uint32_t kDetour = 4;
+  // Only at each doubling of the distance is the way followed.
+  uint32_t distance = 1, vouched = 0;
+  for (uint32_t from = end, place = 0;; from = place, ++distance) {
+    place = from + places_.steps[way];
+    const int own = (ways_[place] & (kWay | kDrained)) - 1;
+    if (relief_.depths[place] > relief_.depths[from]) return;
+    if (own == (way ^ 2)) continue;
+    if (own != (way ^ 1) && own != (way ^ 3)) return;
+    if (distance >= vouched) {
+      if (stops_within(place, kDetour * distance)) return;
+      vouched = 2 * distance;
+    }
+    found.push_back(place);
+  }
+}
+
+/// On a valley's floor, water may run beside the river all the way, and would take a level from far
+/// downstream.
+void Flow::join_side_streams() {
+  for (int way = 0; way < 4; ++way) {
+    std::vector<std::vector<uint32_t>> found(places_.bands());
+    tbb::parallel_for(0U, places_.bands(), [&](uint32_t band) {
+      places_.for_band(band, [&](uint32_t place) {
+        if ((ways_[place] & kWay) == kEnd) find_side_streams(place, way, found[band]);
+      });
+    });
+    for (const std::vector<uint32_t>& band : found) {
+      for (const uint32_t place : band) set_way(place, kDrained | ((way ^ 2) + 1));
+    }
+  }
+}
+
+Flow::Ends Flow::end_at(uint8_t marks) {
+  places_.in_parallel([&](uint32_t place) {
+    if ((relief_.marks[place] & marks) != 0 && ways_[place] != 0) set_way(place, kEnd);
+  });
+  join_side_streams();
+  const std::vector<Pit> pits = cross_flats();
+  Ends ends(relief_.depths, find_basins(pits));
+  for (const Pit& pit : pits) ends.pit_depths_.push_back(relief_.depths[pit.place]);
+  const std::vector<Pass> tree = overflows(ends.basins_, pits.size());
+  for (auto pass = tree.rbegin(); pass != tree.rend(); ++pass) {
+    const uint32_t pit = ends.basins_[pass->inner] - kPit;
+    int32_t& depth = ends.pit_depths_[pit];
+    depth = std::max(ends.depth_for(pass->outer), pits[pit].on_rim ? depth : 0);
+  }
+  return ends;
+}
+
+}  // namespace underfoot

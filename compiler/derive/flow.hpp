@@ -1,0 +1,92 @@
+// Where the water of each leaf goes. It takes the steepest way down, crosses a flat by the shortest
+// way, and leaves a pit by its lowest pass. Nothing depends on the number of threads.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "compiler/derive/leaf_plot.hpp"
+
+namespace underfoot {
+
+class Flow {
+ public:
+  /// The ways of leaves that have a lower neighbour. `relief` must outlive it.
+  explicit Flow(const Relief& relief);
+
+  /// The leaf that `place` drains to; itself if there is none.
+  uint32_t next(uint32_t place) const {
+    const uint8_t way = ways_[place] & kWay;
+    return way == 0 || way > 8 ? place : place + places_.steps[way - 1];
+  }
+  /// How many leaves drain straight to it.
+  uint32_t feeders(uint32_t place) const {
+    uint32_t count = 0;
+#pragma GCC unroll 8
+    for (int way = 0; way < 8; ++way) {
+      count += (ways_[place - places_.steps[way]] & kWay) == way + 1 ? 1 : 0;
+    }
+    return count;
+  }
+  bool is_flat(uint32_t place) const {
+    return (ways_[place] & kFlat) != 0;
+  }
+
+  /// Gives every leaf a way, on to the rim of the ground.
+  void lead_to_rim();
+
+  /// What each leaf drains to.
+  class Ends {
+   public:
+    /// For a leaf with ground.
+    int32_t depth_for(uint32_t place) const {
+      const uint32_t basin = basins_[place];
+      return (basin & kPit) != 0 ? pit_depths_[basin - kPit] : (*depths_)[basin];
+    }
+
+   private:
+    friend class Flow;
+    Ends(const LeafPlot<int32_t>& depths, LeafPlot<uint32_t> basins)
+        : depths_(&depths), basins_(std::move(basins)) {}
+
+    const LeafPlot<int32_t>* depths_;
+    LeafPlot<uint32_t> basins_;
+    std::vector<int32_t> pit_depths_;
+  };
+  /// Ends the water at the first leaf with one of `marks`. A pit has the end that it overflows to.
+  /// One on the rim spills off the terrain, so it keeps its own depth if that is greater.
+  Ends end_at(uint8_t marks);
+
+ private:
+  /// The low bits are 0 without ground, or 1 + the way to the next leaf, or one of these.
+  static constexpr uint8_t kWay = 15, kEnd = 9, kNoWay = 10, kPitFloor = 11;
+  static constexpr uint8_t kFlat = 16, kRim = 32, kDrained = 64;
+  /// A basin is named by the place of its end, or by this and the number of its pit.
+  static constexpr uint32_t kPit = 1U << 31;
+
+  struct Pit {
+    uint32_t place;
+    bool on_rim;
+  };
+  struct Pass;
+
+  void set_way(uint32_t place, uint8_t way) {
+    ways_[place] = (ways_[place] & ~kWay) | way;
+  }
+  template <class Takes>
+  bool spread(std::vector<uint32_t>& front, uint8_t flags, Takes&& takes);
+  bool stops_within(uint32_t place, uint32_t steps) const;
+  void find_side_streams(uint32_t end, int way, std::vector<uint32_t>& found) const;
+  void join_side_streams();
+  std::vector<Pit> cross_flats();
+  LeafPlot<uint32_t> find_basins(const std::vector<Pit>& pits) const;
+  std::vector<Pass> lowest_passes(const LeafPlot<uint32_t>& basins) const;
+  std::vector<Pass> overflows(const LeafPlot<uint32_t>& basins, uint32_t pits) const;
+  void drain_pit(const Pass& pass, int32_t floor);
+
+  const Relief& relief_;
+  const LeafPlaces places_;
+  LeafPlot<uint8_t> ways_;
+};
+
+}  // namespace underfoot

@@ -1,0 +1,37 @@
+// Builds the leaves of a terrain's hazard tree. docs/layout.md describes the result.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "compiler/derive/leaf_plot.hpp"
+#include "compiler/scene.hpp"
+#include "format/database_writer.hpp"
+
+namespace underfoot {
+
+class HazardBuilder {
+ public:
+  /// Reads the layout's rivers, so that a bad file is refused before any page is built. All three
+  /// must outlive the builder. Throws Error.
+  HazardBuilder(const Scene& scene, const TerrainDescription& plan, Reporter& reporter);
+
+  const LeafGrid& grid() const { return grid_; }
+
+  /// Call it once, after the last page. Returns the bytes that it adds.
+  uint64_t write(DatabaseWriter& writer);
+  /// The same, for the network of decks. `layered` are the pages that have several sheets.
+  uint64_t write_decks(DatabaseWriter& writer, std::span<const PageKey> layered) const;
+
+ private:
+  /// In leaves; none if the rivers do not come from drainage.
+  std::optional<uint32_t> catchment(uint64_t ground_leaves) const;
+
+  const Scene& scene_;
+  const TerrainDescription& plan_;
+  Reporter& reporter_;
+  LeafGrid grid_;
+  Relief relief_;
+};
+
+}  // namespace underfoot

@@ -1,0 +1,14 @@
+// Finds a source that is probably not where the user meant it to be.
+#pragma once
+
+#include "base/reporter.hpp"
+#include "compiler/layout/layout.hpp"
+#include "compiler/source/source.hpp"
+
+namespace underfoot {
+
+/// Warns if `source`, once placed, lies far to the side of `earlier`, or wholly above or below it.
+void warn_if_misplaced(const SourceSpec& spec, const Source& source, const Source& earlier,
+                       Combine how, Reporter& reporter);
+
+}  // namespace underfoot

@@ -1,0 +1,73 @@
+#include "compiler/pages/limits.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <string>
+
+#include "base/error.hpp"
+#include "compiler/pages/grid.hpp"
+
+namespace underfoot {
+namespace {
+
+constexpr const char* kHeightAdvice =
+    "check the source's `nodata`, `z_units` and `z_offset`, and that `spacing` is less than its "
+    "size";
+
+[[noreturn]] void refuse(const Scene& scene, Point place, const std::string& cause) {
+  throw Error(fmt::format("{}: at ({:.3f}, {:.3f}): {}", scene.layout.file.string(), place.x,
+                          place.y, cause));
+}
+
+}  // namespace
+
+void refuse_surfaces(const Scene& scene, Point place) {
+  refuse(scene, place,
+         fmt::format(
+             "more than {} surfaces overlap; leave some out with `exclude`, or raise `clearance`",
+             kMaxSheets));
+}
+
+void refuse_sheets(const Scene& scene, Point place, double left_over) {
+  refuse(scene, place,
+         fmt::format("more than {} surfaces overlap or meet at a step, counting the top of each "
+                     "parapet and kerb, and the one at a height of {:.2f} m does not fit; leave "
+                     "such tops out with `exclude`, or raise `clearance` until they lack it and "
+                     "the floors do not",
+                     kMaxSheets, left_over));
+}
+
+void refuse_height(const Scene& scene, Point place, double height) {
+  refuse(scene, place,
+         fmt::format("a height of {:g} m is not within {:g} m of zero; {}", height, kMaxHeight,
+                     kHeightAdvice));
+}
+
+void check_cell_spans(const Scene& scene, const Page& page) {
+  constexpr double kMaxSpan = kMaxHeight / 2;
+  const int apron = apron_of(scene.layout.surface);
+  for (const Sheet& sheet : page.sheets) {
+    const auto span_of = [&](const CellRect& posts) {
+      int32_t low = INT32_MAX, high = INT32_MIN;
+      for_each_in(posts, [&](int32_t i, int32_t j) {
+        low = std::min(low, sheet.post(i, j));
+        high = std::max(high, sheet.post(i, j));
+      });
+      return (static_cast<double>(high) - low) * kHeightUnit;
+    };
+    const CellRect cells{0, 0, kPageCells, kPageCells};
+    if (span_of(widened(cells, apron, apron + 1)) <= kMaxSpan) continue;
+    for_each_in(cells, [&](int32_t i, int32_t j) {
+      if (!sheet.has(i, j)) return;
+      const double span = span_of(widened(only(i, j), apron, apron + 1));
+      if (span <= kMaxSpan) return;
+      const CellRect first = page.key.cells();
+      refuse(scene, scene.lattice.post(page.key.level, first.x0 + i, first.y0 + j),
+             fmt::format("heights differ by {:g} m within one cell, and the limit is {:g} m; {}",
+                         span, kMaxSpan, kHeightAdvice));
+    });
+  }
+}
+
+}  // namespace underfoot

@@ -1,0 +1,24 @@
+// Refuses terrain that a page cannot hold, and says where it is.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "compiler/scene.hpp"
+#include "format/page.hpp"
+
+namespace underfoot {
+
+[[noreturn]] void refuse_surfaces(const Scene& scene, Point place);
+/// For a page that needs too many sheets. `left_over` is a surface that fits none of them.
+[[noreturn]] void refuse_sheets(const Scene& scene, Point place, double left_over);
+[[noreturn]] void refuse_height(const Scene& scene, Point place, double height);
+
+inline void check_height(const Scene& scene, Point place, double height) {
+  if (!(std::abs(height) <= kMaxHeight)) refuse_height(scene, place, height);
+}
+
+/// Throws Error if the posts of a cell of terrain are further apart than the format allows.
+void check_cell_spans(const Scene& scene, const Page& page);
+
+}  // namespace underfoot

@@ -1,0 +1,32 @@
+// Which surfaces of neighbouring cells and posts are one and the same.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "compiler/pages/survey.hpp"
+
+namespace underfoot {
+
+/// A set of the layers of one column: bit 0 is the lowest.
+using Layers = uint16_t;
+static_assert(kMaxSheets <= 16);
+
+/// What one surface of a cell continues into. Corner 0 is south-west, 1 south-east, 2 north-west.
+struct Links {
+  Layers east = 0, north = 0;
+  std::array<Layers, 4> corners{};
+};
+
+struct LinkedCells {
+  std::vector<Links> links;  ///< By place in Survey::cells.surfaces.
+  /// Cells with terrain whose every layer continues into that layer, and no other, all around, and
+  /// whose corners are samples of the whole scene.
+  Mask regular;
+};
+
+/// Links each of the surveyed `cells` to its corners, and to its neighbours among them.
+LinkedCells link_cells(const Survey& survey, const Mask& cells, double bridged);
+
+}  // namespace underfoot

@@ -1,0 +1,31 @@
+// Heights for cells that have no terrain.
+#pragma once
+
+#include <mutex>
+
+#include "compiler/pages/patch.hpp"
+#include "format/page.hpp"
+
+namespace underfoot {
+
+/// Thread-safe.
+class OutsideHeights {
+ public:
+  explicit OutsideHeights(const Scene& scene) : scene_(scene), bounds_(scene.surfaces->bounds()) {}
+
+  /// Sets the posts of `sheet` that are not yet used: to the nearest terrain that `patch` shows, or
+  /// else from a coarse grid of the nearest terrain anywhere.
+  void fill(PageKey key, const Patch& patch, Sheet& sheet) const;
+
+ private:
+  const Grid<double>& far_heights() const;
+  Grid<double> sample_far_heights() const;
+  Point in_far_cells(Point point) const;
+
+  const Scene& scene_;
+  Box bounds_;
+  mutable std::mutex mutex_;
+  mutable Grid<double> far_;  ///< Sampled when first needed.
+};
+
+}  // namespace underfoot

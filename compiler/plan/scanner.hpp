@@ -1,0 +1,22 @@
+// The scanner: chooses the zones that hold a height tolerance with few posts.
+#pragma once
+
+#include <vector>
+
+#include "base/reporter.hpp"
+#include "compiler/plan/subdivision.hpp"
+#include "compiler/plan/zone_request.hpp"
+#include "compiler/scene.hpp"
+
+namespace underfoot {
+
+/// With a tolerance in the layout, scans every source. Without one, scans those that have no
+/// spacing (meshes) at kMeshTolerance, and requests the others' details as they are. Runs in the
+/// caller's TBB arena, and gives the same result on any number of threads. Throws Error if a source
+/// cannot be read or the tolerance needs an absurd number of posts.
+Scan scan_scene(const Scene& scene, Reporter& reporter);
+
+/// The zones of scan_scene(), with its steps summed up in a note.
+std::vector<ZoneRequest> automatic_zones(const Scene& scene, Reporter& reporter);
+
+}  // namespace underfoot

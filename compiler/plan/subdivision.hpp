@@ -1,0 +1,27 @@
+// Subdivides an area from coarse to fine, until every cell holds the tolerance or may be no finer.
+#pragma once
+
+#include <vector>
+
+#include "base/reporter.hpp"
+#include "compiler/plan/steps.hpp"
+#include "compiler/plan/zone_request.hpp"
+#include "compiler/scene.hpp"
+
+namespace underfoot {
+
+inline constexpr const char* kScannedZoneName = "scanned";
+
+struct Scan {
+  double tolerance = 0;
+  /// The coarsest first. They overlap, and the finer wins. The layout's own zones are not among
+  /// them.
+  std::vector<ZoneRequest> zones;
+  /// Where refinement stopped short of the tolerance, outside the layout's own zones.
+  std::vector<StepCluster> steps;
+};
+
+/// Zones for the scanned sources within `area`. Its memory is under a byte for each post.
+Scan subdivide(const Scene& scene, const Box& area, Reporter& reporter);
+
+}  // namespace underfoot

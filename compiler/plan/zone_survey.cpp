@@ -1,0 +1,174 @@
+#include "compiler/plan/zone_survey.hpp"
+
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numbers>
+#include <set>
+
+#include "base/text/text_file.hpp"
+#include "compiler/geo/hull.hpp"
+#include "compiler/geo/snapping.hpp"
+#include "compiler/plan/error_model.hpp"
+#include "compiler/plan/refinement.hpp"
+#include "compiler/source/landmarks.hpp"
+
+namespace underfoot {
+namespace {
+
+constexpr int64_t kMostPatches = 1024;
+
+bool overlap(const Box& a, const Box& b) {
+  return a.xmin < b.xmax && a.xmax > b.xmin && a.ymin < b.ymax && a.ymax > b.ymin;
+}
+
+void widen_heights(Columns& columns, ZoneSurvey& survey) {
+  for (const Surface& surface : columns.all()) {
+    survey.lowest = std::min(surface.z, survey.lowest.value_or(surface.z));
+    survey.highest = std::max(surface.z, survey.highest.value_or(surface.z));
+  }
+}
+
+void survey_contents(const Scene& scene, const Box& box, ZoneSurvey& survey) {
+  constexpr int kSide = 256;
+  std::map<uint16_t, double> counts;
+  double total = 0;
+  std::vector<Point> row(kSide + 1);
+  std::vector<uint16_t> cover(row.size());
+  Columns columns;
+  for (int j = 0; j <= kSide; ++j) {
+    for (int i = 0; i <= kSide; ++i) {
+      row[i] = {std::lerp(box.xmin, box.xmax, 1.0 * i / kSide),
+                std::lerp(box.ymin, box.ymax, 1.0 * j / kSide)};
+    }
+    scene.surfaces->sample(row, columns);
+    scene.land_cover->sample(row, cover);
+    widen_heights(columns, survey);
+    for (size_t i = 0; i < row.size(); ++i) {
+      for (const Surface& surface : columns[i]) {
+        ++counts[surface.material == kNoMaterial ? cover[i] : surface.material];
+        ++total;
+      }
+    }
+  }
+  visit_landmarks(
+      *scene.surfaces, box, box.width() / 4096, [](const Box&) { return true; },
+      [&](std::span<Point> points) {
+        scene.surfaces->sample(points, columns);
+        widen_heights(columns, survey);
+      });
+  for (const auto& [id, count] : counts) {
+    survey.materials.push_back({scene.materials[id].name, count / total});
+  }
+  std::stable_sort(
+      survey.materials.begin(), survey.materials.end(),
+      [](const MaterialShare& a, const MaterialShare& b) { return a.share > b.share; });
+}
+
+/// All the patches over `cells`, or an even sample of them.
+std::vector<CellPatch> patches_to_measure(const CellRect& cells) {
+  const CellRect span = cells.coarsened(kPatchShift);
+  const int64_t all = span.area(), count = std::min(all, kMostPatches), width = span.x1 - span.x0;
+  std::vector<CellPatch> patches;
+  for (int64_t k = 0; k < count; ++k) {
+    const double place = std::fmod(static_cast<double>(k) * std::numbers::phi, 1.0);
+    const int64_t run = all / count;
+    const int64_t index = k * run + static_cast<int64_t>(place * static_cast<double>(run));
+    CellPatch patch{static_cast<int32_t>(span.x0 + index % width),
+                    static_cast<int32_t>(span.y0 + index / width)};
+    patch.mask = patch.mask_of(cells);
+    patches.push_back(patch);
+  }
+  return patches;
+}
+
+SpacingError error_at(const Scene& scene, const Box& box, int level, double tolerance) {
+  struct Tally {
+    double most = 0, cells = 0, over = 0;
+  };
+  const CellRect cells = cells_over(scene.lattice, level, box);
+  const std::vector<CellPatch> patches = patches_to_measure(cells);
+  const double spacing = scene.lattice.spacing(level);
+  std::vector<Tally> tallies(patches.size());
+  tbb::parallel_for(size_t{0}, patches.size(), [&](size_t k) {
+    ErrorModel model(scene, spacing / 64);
+    const auto& errors = model.measure(level, patches[k], INFINITY);
+    for_each_bit(patches[k].mask, [&](int bit) {
+      const CellError& error = errors[bit];
+      tallies[k].cells += error.has_terrain ? 1 : 0;
+      tallies[k].over += error.edge || error.height > tolerance ? 1 : 0;
+      if (!error.edge) tallies[k].most = std::max(tallies[k].most, error.height);
+    });
+  });
+  Tally sum;
+  for (const Tally& t : tallies) {
+    sum = {std::max(sum.most, t.most), sum.cells + t.cells, sum.over + t.over};
+  }
+  return {spacing,
+          static_cast<uint64_t>(CellRect{cells.x0, cells.y0, cells.x1 + 1, cells.y1 + 1}.area()),
+          sum.most, sum.over / std::max(sum.cells, 1.0),
+          cells.coarsened(kPatchShift).area() > kMostPatches};
+}
+
+std::string safe_stem(const std::string& name) {
+  constexpr size_t kMostBytes = 100;
+  std::string stem;
+  for (const unsigned char c : name) {
+    const bool continues_letter = (c & 0xC0) == 0x80;
+    if (stem.size() >= kMostBytes && !continues_letter) break;
+    const bool plain = (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
+    if (plain || c >= 0x80 || (!stem.empty() && (c == '-' || c == '_'))) {
+      stem += static_cast<char>(c);
+    } else if (!stem.empty() && stem.back() != '_') {
+      stem += '_';
+    }
+  }
+  while (stem.ends_with('_')) stem.pop_back();
+  return stem;
+}
+
+}  // namespace
+
+ZoneSurvey survey_zone(const Scene& scene, const ZoneSpec& zone) {
+  ZoneSurvey survey;
+  const Box all = scene.surfaces->bounds();
+  if (!overlap(all, zone.bounds)) return survey;
+  const Box box = overlap_of(all, zone.bounds);
+  for (const SceneSource& source : scene.sources) {
+    const auto under = [&](const Detail& detail) { return overlap(detail.box, box); };
+    if (std::any_of(source.details.begin(), source.details.end(), under)) {
+      survey.sources.push_back(source.name);
+    }
+  }
+  survey_contents(scene, box, survey);
+
+  Scene unzoned = scene;
+  unzoned.layout.zones.clear();
+  Reporter quiet;
+  survey.advice = subdivide(unzoned, box, quiet);
+  if (survey.advice.zones.empty()) return survey;
+  const int own = scene.lattice.level_for(zone.spacing);
+  const int coarsest = std::max(own, survey.advice.zones.front().level);
+  const int finest = std::min(own, survey.advice.zones.back().level);
+  for (int level = coarsest; level >= finest; --level) {
+    survey.errors.push_back(error_at(scene, box, level, survey.advice.tolerance));
+  }
+  return survey;
+}
+
+std::vector<std::string> zone_file_names(const std::vector<ZoneSpec>& zones) {
+  std::vector<std::string> names;
+  std::set<std::string> taken;
+  for (const ZoneSpec& zone : zones) {
+    const std::string number = std::to_string(names.size() + 1);
+    std::string name = safe_stem(zone.name);
+    if (name.empty()) name = "zone-" + number;
+    while (!taken.insert(lower_case(name)).second) name += "-" + number;
+    names.push_back(name);
+  }
+  return names;
+}
+
+}  // namespace underfoot

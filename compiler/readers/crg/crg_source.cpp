@@ -1,0 +1,201 @@
+// Builds a road from its file, applying the modifiers in the order that OpenCRG gives.
+#include "compiler/readers/crg/crg_source.hpp"
+
+#include <fmt/format.h>
+
+#include "base/error.hpp"
+#include "base/text/text_file.hpp"
+#include "compiler/readers/crg/road.hpp"
+#include "compiler/readers/materials.hpp"
+
+namespace underfoot {
+namespace crg {
+namespace {
+
+constexpr double kMaxHalfWidth = 1e4;
+constexpr double kMaxCoordinate = 1e8;
+
+/// The v of the first numbered section, and the step to the next.
+std::pair<double, double> numbered_sections(const RoadFile& road) {
+  const Keys& keys = road.header.road;
+  const auto lanes = static_cast<double>(road.header.channels.sections.size() - 1);
+  const auto right = keys.find("long_section_v_right"), left = keys.find("long_section_v_left");
+  const auto step = keys.find("long_section_v_increment");
+  if (right && left) {
+    if (step && std::abs(*right + lanes * *step - *left) > std::abs(*step) / 2) {
+      keys.refuse("long_section_v_increment",
+                  fmt::format("{:g}, which fits the {} long sections between LONG_SECTION_V_RIGHT "
+                              "and _LEFT",
+                              (*left - *right) / lanes, lanes + 1));
+    }
+    return {*right, step.value_or((*left - *right) / lanes)};
+  }
+  if (!step) {
+    throw Error(Fault::format, road.name +
+                                   ": nothing says how far apart the long sections are; "
+                                   "add LONG_SECTION_V_INCREMENT");
+  }
+  return {right ? *right : left ? *left - lanes * *step : -lanes * *step / 2, *step};
+}
+
+Sections make_sections(const RoadFile& road, const Keys& modifiers) {
+  const Channels& channels = road.header.channels;
+  const auto [right, step] = channels.by_number ? numbered_sections(road) : std::pair(0.0, 0.0);
+  const double scale = positive_scale(modifiers, "scale_width");
+  std::vector<double> v;
+  for (const Section& section : channels.sections) {
+    const double next =
+        scale * (channels.by_number ? right + (section.label - 1) * step : section.label);
+    if (!(std::abs(next) <= kMaxHalfWidth) || (!v.empty() && next - v.back() < 1e-6)) {
+      throw Error(Fault::format,
+                  fmt::format("{}: long section {} lies at v = {:g}; sections must run from right "
+                              "to left, within {:g} m of the reference line",
+                              road.name, v.size() + 1, next, kMaxHalfWidth));
+    }
+    v.push_back(next);
+  }
+  return Sections(std::move(v));
+}
+
+/// Takes the point that the REFPOINT_ keys choose to the place that they give.
+void move_by_point(const RoadFile& road, const Keys& modifiers, const Grid& grid,
+                   const Sections& sections, ReferenceLine& line, Reporter& reporter) {
+  const auto choose = [&](const std::string& key, double first, double last, double otherwise) {
+    const auto fraction = modifiers.find(key + "_fraction");
+    const double offset = modifiers.get(key + "_offset", 0);
+    return modifiers.get(key, (fraction ? first + *fraction * (last - first) : otherwise) + offset);
+  };
+  const double right = sections.v().front(), left = sections.v().back();
+  const auto segments = static_cast<double>(grid.rows() - 1);
+  const double start = road.header.road.get("reference_line_start_u", 0);
+  const double u = choose("refpoint_u", start, start + segments * line.increment, start);
+  const double v = choose("refpoint_v", right, left, 0);
+  const double row = (u - start) / line.increment;
+  const double segment = std::max(0.0, std::min(segments - 1, std::floor(row + 1e-9)));
+
+  Station station;
+  station.segment = static_cast<uint32_t>(segment);
+  station.t = std::clamp(row - segment, 0.0, 1.0);
+  station.v = std::isnan(v) ? right : std::clamp(v, right, left);
+  Grid::Cache cache;
+  double z = height_at(grid, sections, line, station, cache).z;
+  const Node &from = line.nodes[station.segment], &to = line.nodes[station.segment + 1];
+  if (std::isnan(z)) {
+    z = from.z + station.t * (to.z - from.z);
+    reporter.warn(road.name +
+                  ": the road has no height at its reference point, so the reference "
+                  "line's is used; check its level, or set GRID_NAN_MODE");
+  }
+  const Point chord = to.at - from.at;
+  const Point point =
+      line.point(station.segment, station.t, v) + chord * (row - segment - station.t);
+  const double heading =
+      row <= 0 ? road.header.road.get("reference_line_start_phi", 0) : std::atan2(chord.y, chord.x);
+  line.move(point, {modifiers.get("refpoint_x", 0), modifiers.get("refpoint_y", 0)},
+            modifiers.get("refpoint_phi", 0) - heading, modifiers.get("refpoint_z", 0) - z);
+}
+
+void move_by_offset(const Keys& modifiers, ReferenceLine& line) {
+  const Point start = line.nodes.front().at;
+  const Point centre{modifiers.get("refline_rotcenter_x", start.x),
+                     modifiers.get("refline_rotcenter_y", start.y)};
+  const Point offset{modifiers.get("refline_offset_x", 0), modifiers.get("refline_offset_y", 0)};
+  line.move(centre, centre + offset, modifiers.get("refline_offset_phi", 0),
+            modifiers.get("refline_offset_z", 0));
+}
+
+void check_range(const RoadFile& road, const ReferenceLine& line) {
+  for (const Node& node : line.nodes) {
+    if (length_of(node.at) <= kMaxCoordinate && std::abs(node.z) <= kMaxHeight &&
+        std::abs(node.banking) <= 1e3) {
+      continue;
+    }
+    throw Error(Fault::format,
+                fmt::format("{}: the reference line reaches ({:g}, {:g}, {:g}) with a banking of "
+                            "{:g}, which no road does; check its keys and modifiers",
+                            road.name, node.at.x, node.at.y, node.z, node.banking));
+  }
+}
+
+void close_lap(const RoadFile& road, const Keys& options, const Sections& sections,
+               ReferenceLine& line, Reporter& reporter) {
+  const bool asked = options.mode("refline_continuation", 0, 1) == 1;
+  // Unasked, only the segment that a lap's last row leaves out is supplied.
+  const double one_segment = 1.5 * line.increment;
+  const double width = sections.v().back() - sections.v().front();
+  if (!line.close(asked ? std::max(one_segment, width) : one_segment) && asked) {
+    reporter.warn(road.name +
+                  ": REFLINE_CONTINUATION asks for a closed track, but the start is not "
+                  "just ahead of the end; the road is left open");
+  }
+}
+
+void report_unused(const RoadFile& road, const Keys& modifiers, Reporter& reporter) {
+  for (const std::string& key : modifiers.unread()) {
+    reporter.warn(key + " is not applied: it is no modifier, or a REFPOINT key overrides it");
+  }
+  bool offset = false;
+  for (const char* axis : {"x", "y", "z", "phi"}) {
+    offset |= road.header.road.get(std::string("reference_line_offset_") + axis, 0) != 0;
+  }
+  if (offset || road.header.has_projection) {
+    reporter.warn(road.name +
+                  ": its map projection and REFERENCE_LINE_OFFSET keys are not "
+                  "applied; use place to put the road on the map");
+  }
+}
+
+SourcePtr build_road(RoadFile road, RoadRules rules, Reporter& reporter) {
+  // Any section of modifiers, even an empty one, cancels all the default ones.
+  const bool defaults = !road.header.modifiers;
+  const Keys modifiers = road.header.modifiers.value_or(Keys());
+  const Keys options = road.header.options.value_or(Keys());
+  const GridRules grid_rules{
+      modifiers.get("scale_z_grid", 1),
+      static_cast<VoidMode>(modifiers.mode("grid_nan_mode", defaults ? 2 : 0, 2)),
+      modifiers.get("grid_nan_offset", 0)};
+  if (std::abs(grid_rules.void_offset) > kMaxHeight)
+    modifiers.refuse("grid_nan_offset", "a height");
+  rules.fade_in = options.get("border_smooth_ubeg", 0);
+  rules.fade_out = options.get("border_smooth_uend", 0);
+
+  Sections sections = make_sections(road, modifiers);
+  LineChannels channels;
+  Grid grid(std::move(road.table), road.header.channels, grid_rules, road.name, channels);
+  ReferenceLine line =
+      make_reference_line(road, grid.rows(), std::move(channels), modifiers, reporter);
+  if (defaults || modifiers.has_prefix("refpoint_")) {
+    move_by_point(road, modifiers, grid, sections, line, reporter);
+  } else if (modifiers.has_prefix("refline_")) {
+    move_by_offset(modifiers, line);
+  }
+  check_range(road, line);
+  close_lap(road, options, sections, line, reporter);
+  report_unused(road, modifiers, reporter);
+  return make_road(std::move(grid), std::move(sections), std::move(line), rules);
+}
+
+}  // namespace
+}  // namespace crg
+
+bool is_road_file(const std::filesystem::path& path) {
+  return lower_case(path.extension().string()) == ".crg";
+}
+
+SourcePtr open_road(const SourceSpec& spec, const Layout& layout,
+                    const std::vector<Material>& materials, Reporter& reporter) {
+  const std::string where = spec.where.empty() ? spec.path.string() : spec.where;
+  if (spec.units.value_or(1) != 1 || spec.z_units.value_or(1) != 1) {
+    throw Error(where + ": an OpenCRG road is always in metres; remove units and z_units");
+  }
+  crg::RoadRules rules;
+  rules.clearance = spec.clearance.value_or(layout.clearance);
+  if (spec.material) rules.material = find_material(materials, *spec.material, where);
+  return crg::build_road(crg::read_road_file(spec.path), rules, reporter);
+}
+
+SourcePtr parse_road(std::string_view bytes, Reporter& reporter) {
+  return crg::build_road(crg::parse_road_file(bytes, "road"), {}, reporter);
+}
+
+}  // namespace underfoot

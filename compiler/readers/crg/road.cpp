@@ -1,0 +1,160 @@
+#include "compiler/readers/crg/road.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "compiler/source/scratch_pool.hpp"
+#include "format/page.hpp"
+
+namespace underfoot::crg {
+
+Sections::Sections(std::vector<double> v) : v_(std::move(v)), narrowest_(v_[1] - v_[0]) {
+  const double first = narrowest_;
+  for (size_t i = 1; i < v_.size(); ++i) {
+    per_width_.push_back(1 / (v_[i] - v_[i - 1]));
+    narrowest_ = std::min(narrowest_, v_[i] - v_[i - 1]);
+    even_ = even_ && std::abs(v_[i] - v_[0] - first * static_cast<double>(i)) < first * 1e-7;
+  }
+}
+
+Sections::Lane Sections::lane_of(double v) const {
+  v = std::min(std::max(v_.front(), v), v_.back());
+  const auto found = even_ ? static_cast<ptrdiff_t>((v - v_[0]) * per_width_[0])
+                           : std::upper_bound(v_.begin(), v_.end(), v) - v_.begin() - 1;
+  const size_t section = std::min(static_cast<size_t>(found), v_.size() - 2);
+  return {section, (v - v_[section]) * per_width_[section], per_width_[section]};
+}
+
+Height height_at(const Grid& grid, const Sections& sections, const ReferenceLine& line,
+                 const Station& station, Grid::Cache& cache) {
+  const size_t row = station.segment;
+  const Sections::Lane lane = sections.lane_of(station.v);
+  const Grid::Pair near = grid.pair(row, lane.section, cache);
+  const Grid::Pair far = grid.pair(row + 1 < grid.rows() ? row + 1 : 0, lane.section, cache);
+  const Node &from = line.nodes[row], &to = line.nodes[row + 1];
+  const double near_rise = near.left - near.right, far_rise = far.left - far.right;
+  const double z0 = near.right + lane.share * near_rise + from.z + station.v * from.banking;
+  const double z1 = far.right + lane.share * far_rise + to.z + station.v * to.banking;
+  const double slope0 = near_rise * lane.per_width + from.banking;
+  const double slope1 = far_rise * lane.per_width + to.banking;
+  return {z0 + station.t * (z1 - z0), z1 - z0, slope0 + station.t * (slope1 - slope0),
+          near.filled || far.filled};
+}
+
+namespace {
+
+/// Uneven sections may crowd together at a kerb; that alone does not make a road finer than this.
+constexpr double kFinestByWidth = 0.005;
+
+class Road final : public Source {
+ public:
+  Road(Grid grid, Sections sections, ReferenceLine line, const RoadRules& rules)
+      : grid_(std::move(grid)),
+        sections_(std::move(sections)),
+        corridor_(std::move(line), sections_.v().front(), sections_.v().back()),
+        rules_(rules) {}
+
+  Box bounds() const override { return corridor_.bounds(); }
+
+  std::vector<Detail> details() const override {
+    // Differences of v carry rounding, which must not cost a level.
+    const double across = std::round(sections_.narrowest() * 1e9) / 1e9;
+    return corridor_.details(
+        std::min(corridor_.line().increment, std::max(across, kFinestByWidth)));
+  }
+
+  void sample(std::span<const Point> points, Columns& out) const override {
+    constexpr size_t kBatch = 256;
+    out.clear();
+    const auto scratch = scratch_.borrow();
+    for (size_t first = 0; first < points.size(); first += kBatch) {
+      add_columns(points.subspan(first, std::min(kBatch, points.size() - first)), *scratch, out);
+    }
+  }
+
+  bool is_height_field(const Box& box) const override {
+    return !grid_.has_holes() && corridor_.covers_once(box);
+  }
+
+  void add_landmarks(const Box& box, size_t limit, std::vector<Point>& out) const override {
+    corridor_.add_posts(box, sections_.v(), limit, out);
+  }
+
+ private:
+  struct Scratch {
+    Grid::Cache cache;
+    std::vector<Station> stations;
+    std::vector<Surface> surfaces, passes;
+  };
+
+  [[gnu::flatten]] void add_columns(std::span<const Point> points, Scratch& s, Columns& out) const {
+    corridor_.locate(points, s.stations);
+    const size_t count = s.stations.size();
+    s.surfaces.resize(count);
+    for (size_t k = 0; k < count; ++k) s.surfaces[k] = surface_at(s.stations[k], s.cache);
+    for (size_t i = 0, end = 0; i < points.size(); ++i) {
+      const size_t first = end;
+      while (end < count && s.stations[end].point == i) ++end;
+      if (end - first > 1) {
+        add_levels({s.surfaces.data() + first, end - first}, s.passes, out);
+      } else if (end > first && !std::isnan(s.surfaces[first].z)) {
+        out.add(s.surfaces[first]);
+      }
+      out.close_column();
+    }
+  }
+
+  Surface surface_at(const Station& station, Grid::Cache& cache) const {
+    Height height = height_at(grid_, sections_, corridor_.line(), station, cache);
+    if (rules_.fade_in > 0 || rules_.fade_out > 0) fade_ends(station, height);
+    const Point gradient = station.t_gradient * height.by_t + station.v_gradient * height.by_v;
+    return {height.z, static_cast<float>(gradient.x), static_cast<float>(gradient.y),
+            rules_.material, height.filled ? cell::kFilled : uint16_t{0}};
+  }
+
+  void fade_ends(const Station& station, Height& height) const {
+    const ReferenceLine& line = corridor_.line();
+    const size_t last = grid_.rows() - 1;
+    const auto fade = [&](double rows_from_end, double direction, double length, double base) {
+      const double share = std::max(0.0, rows_from_end) * line.increment / length;
+      if (!(share < 1)) return;
+      const double rate = rows_from_end > 0 ? direction * line.increment / length : 0;
+      height = {base + (height.z - base) * share, height.by_t * share + (height.z - base) * rate,
+                height.by_v * share, height.filled};
+    };
+    const double row = static_cast<double>(station.segment) + station.t;
+    if (rules_.fade_in > 0) fade(row, 1, rules_.fade_in, line.nodes.front().z);
+    if (rules_.fade_out > 0) {
+      fade(static_cast<double>(last) - row, -1, rules_.fade_out, line.nodes[last].z);
+    }
+  }
+
+  [[gnu::noinline]] void add_levels(std::span<const Surface> all, std::vector<Surface>& passes,
+                                    Columns& out) const {
+    passes.assign(all.begin(), all.end());
+    std::erase_if(passes, [](const Surface& pass) { return std::isnan(pass.z); });
+    std::stable_sort(passes.begin(), passes.end(),
+                     [](const Surface& a, const Surface& b) { return a.z < b.z; });
+    uint16_t flags = 0;
+    for (size_t i = 0; i < passes.size(); ++i) {
+      const double needed = std::max(rules_.clearance, 1e-3);
+      if (i + 1 < passes.size() && passes[i + 1].z - passes[i].z < needed) continue;
+      passes[i].flags |= std::exchange(flags, cell::kDeck);
+      out.add(passes[i]);
+    }
+  }
+
+  Grid grid_;
+  Sections sections_;
+  Corridor corridor_;
+  RoadRules rules_;
+  mutable ScratchPool<Scratch> scratch_;
+};
+
+}  // namespace
+
+SourcePtr make_road(Grid grid, Sections sections, ReferenceLine line, const RoadRules& rules) {
+  return std::make_shared<Road>(std::move(grid), std::move(sections), std::move(line), rules);
+}
+
+}  // namespace underfoot::crg

@@ -1,0 +1,67 @@
+#include "compiler/readers/landcover/land_cover.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "compiler/readers/landcover/vector_layer.hpp"
+#include "compiler/readers/materials.hpp"
+
+namespace underfoot {
+namespace {
+
+class Layers final : public LandCover {
+ public:
+  explicit Layers(std::vector<CoverLayerPtr> layers) : layers_(std::move(layers)) {}
+
+  void sample(std::span<const Point> points, std::span<uint16_t> materials) const override {
+    if (layers_.empty()) return std::fill(materials.begin(), materials.end(), kDefaultMaterial);
+    const std::vector<Cover> covers = painted(points);
+    for (size_t i = 0; i < covers.size(); ++i) materials[i] = covers[i].material;
+  }
+
+  void sample_vegetation(std::span<const Point> points, std::span<float> densities) const override {
+    const std::vector<Cover> covers = painted(points);
+    for (size_t i = 0; i < covers.size(); ++i) densities[i] = covers[i].vegetation;
+  }
+
+ private:
+  std::vector<Cover> painted(std::span<const Point> points) const {
+    std::vector<Cover> covers(points.size(), Cover{kDefaultMaterial, -1});
+    for (const CoverLayerPtr& layer : layers_) layer->paint(points, covers);
+    return covers;
+  }
+
+  std::vector<CoverLayerPtr> layers_;
+};
+
+}  // namespace
+
+Crs cover_crs(const LandCoverSpec& spec, const Crs& own, const Opening& opening) {
+  Crs crs = spec.crs ? Crs::parse(*spec.crs, spec.where) : own;
+  if (opening.crs.empty() && !crs.metric()) {
+    throw Error(fmt::format("{}: is in \"{}\", and the terrain has no CRS; set the layout's crs",
+                            spec.path.string(), crs.name()));
+  }
+  return crs;
+}
+
+std::shared_ptr<const LandCover> open_land_cover(const Box& bounds, const Opening& opening) {
+  // Zones are snapped outward, so cells at the rim have their centres outside the bounds.
+  const Box area = bounds.grown(std::max(bounds.width(), bounds.height()) / 32 + 1);
+  std::vector<CoverLayerPtr> layers;
+  for (const LandCoverSpec& spec : opening.layout.landcover) {
+    CoverLayerPtr layer = has_features(spec) ? open_polygon_cover(spec, area, opening)
+                                             : open_raster_cover(spec, area, opening);
+    if (layer) {
+      layers.push_back(std::move(layer));
+    } else {
+      opening.reporter.warn(spec.path.string() +
+                            ": has nothing over the terrain, so it is ignored; check its crs");
+    }
+  }
+  return std::make_shared<Layers>(std::move(layers));
+}
+
+}  // namespace underfoot

@@ -1,0 +1,34 @@
+// Land cover: the material and vegetation wherever a source names none, from layers of classes.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "compiler/readers/landcover/legend.hpp"
+#include "compiler/readers/source_kind.hpp"
+#include "compiler/scene.hpp"
+
+namespace underfoot {
+
+/// One [[landcover]]. Const and thread-safe.
+class CoverLayer {
+ public:
+  virtual ~CoverLayer() = default;
+  /// Lays what it says about each point over `covers`.
+  virtual void paint(std::span<const Point> points, std::span<Cover> covers) const = 0;
+};
+using CoverLayerPtr = std::unique_ptr<const CoverLayer>;
+
+/// Each reads what lies in `area`, and returns null if nothing does. They throw Error.
+CoverLayerPtr open_raster_cover(const LandCoverSpec& spec, const Box& area, const Opening& opening);
+CoverLayerPtr open_polygon_cover(const LandCoverSpec& spec, const Box& area,
+                                 const Opening& opening);
+
+/// The CRS to read a layer in: the layout's for it, else its `own`. Throws Error if that cannot be
+/// related to the database's.
+Crs cover_crs(const LandCoverSpec& spec, const Crs& own, const Opening& opening);
+
+/// The layout's layers, over the default material, for a terrain within `bounds`. Throws Error.
+std::shared_ptr<const LandCover> open_land_cover(const Box& bounds, const Opening& opening);
+
+}  // namespace underfoot

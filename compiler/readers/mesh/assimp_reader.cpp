@@ -1,0 +1,156 @@
+// STL, glTF, COLLADA and FBX. Assimp holds coordinates in floats; transforms are applied in
+// doubles.
+#include <assimp/DefaultIOSystem.h>
+#include <assimp/config.h>
+#include <assimp/scene.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <assimp/Importer.hpp>
+
+#include "base/error.hpp"
+#include "base/text/text_file.hpp"
+#include "compiler/readers/input_file.hpp"
+#include "compiler/readers/mesh/model.hpp"
+#include "compiler/readers/read_guard.hpp"
+
+namespace underfoot::mesh {
+namespace {
+
+constexpr int kMaxNodeDepth = 1000;
+
+using Matrix = aiMatrix4x4t<double>;
+
+/// The short decimal that a float stands for, so that 0.0254f is exactly an inch.
+double as_typed(float value) {
+  return parse_number(fmt::format("{}", value)).value_or(value);
+}
+
+/// Assimp turns and scales a COLLADA file's root so that it is y up and in metres.
+void read_collada_frame(const aiMatrix4x4& root, Model& model) {
+  const float x = std::abs(root.b1), y = std::abs(root.b2), z = std::abs(root.b3);
+  model.up = z > std::max(x, y) ? 'z' : x > y ? 'x' : 'y';
+  model.units = as_typed(std::max({x, y, z}));
+}
+
+void read_fbx_frame(const aiMetadata& settings, Model& model) {
+  int32_t axis = 1, sign = 1;
+  if (settings.Get("UpAxis", axis) && axis >= 0 && axis <= 2) model.up = "xyz"[axis];
+  model.up_is_negative = settings.Get("UpAxisSign", sign) && sign < 0;
+  // Its type differs between versions of Assimp.
+  double centimetres = 1;
+  if (float narrow = 1; settings.Get("UnitScaleFactor", narrow)) centimetres = as_typed(narrow);
+  settings.Get("UnitScaleFactor", centimetres);
+  model.units = centimetres / 100;
+}
+
+/// A model may keep its vertices in other files.
+class GuardedFiles : public Assimp::DefaultIOSystem {
+  Assimp::IOStream* Open(const char* name, const char* mode) override {
+    return DefaultIOSystem::Open(ReadGuard::checked(name).c_str(), mode);
+  }
+};
+
+class Flattener {
+ public:
+  Flattener(const aiScene& scene, std::string file, Model& model)
+      : scene_(scene), file_(std::move(file)), model_(model) {}
+
+  /// Adds what hangs from `node`, whose own transform is already in `world`.
+  void add(const aiNode& node, const Matrix& world, int depth) {
+    if (depth > kMaxNodeDepth) {
+      throw Error(fmt::format("{}: nodes nest deeper than the limit of {}; flatten the model",
+                              file_, kMaxNodeDepth));
+    }
+    for (unsigned i = 0; i < node.mNumMeshes; ++i) {
+      if (node.mMeshes[i] < scene_.mNumMeshes) add(*scene_.mMeshes[node.mMeshes[i]], world);
+    }
+    for (unsigned i = 0; i < node.mNumChildren; ++i) {
+      const aiNode& child = *node.mChildren[i];
+      names_.emplace_back(child.mName.C_Str());
+      add(child, world * Matrix(child.mTransformation), depth + 1);
+      names_.pop_back();
+    }
+  }
+
+  void add_name(const aiString& name) { names_.emplace_back(name.C_Str()); }
+
+ private:
+  void add(const aiMesh& mesh, const Matrix& world) {
+    const size_t first = model_.vertices.size();
+    if (model_.polygons.size() + mesh.mNumFaces > kMaxTriangles ||
+        first + mesh.mNumVertices > 3 * kMaxTriangles) {
+      throw Error(
+          fmt::format("{}: its instances make more triangles than the limit of {}; export "
+                      "the ground alone",
+                      file_, kMaxTriangles));
+    }
+    Part& part = model_.parts.emplace_back(Part{names_, {}});
+    part.names.emplace_back(mesh.mName.C_Str());
+    if (mesh.mMaterialIndex < scene_.mNumMaterials) {
+      part.material = scene_.mMaterials[mesh.mMaterialIndex]->GetName().C_Str();
+    }
+    add_vertices(mesh, world);
+    const bool mirrored = world.Determinant() < 0;
+    for (unsigned i = 0; i < mesh.mNumFaces; ++i) {
+      const aiFace& face = mesh.mFaces[i];
+      for (unsigned k = 0; k < face.mNumIndices; ++k) {
+        const unsigned index = face.mIndices[mirrored && k > 0 ? face.mNumIndices - k : k];
+        model_.corners.push_back(index < mesh.mNumVertices ? first + index : UINT32_MAX);
+      }
+      model_.close_polygon();
+    }
+  }
+
+  void add_vertices(const aiMesh& mesh, const Matrix& world) {
+    for (unsigned i = 0; i < mesh.mNumVertices; ++i) {
+      const aiVector3t<double> v = world * aiVector3t<double>(mesh.mVertices[i]);
+      model_.vertices.push_back({v.x, v.y, v.z});
+      // A node may take back a large offset, but not the digits that it cost.
+      model_.largest_float =
+          std::max({model_.largest_float, std::abs(v.x), std::abs(v.y), std::abs(v.z),
+                    std::abs(v.x - world.a4), std::abs(v.y - world.b4), std::abs(v.z - world.c4)});
+    }
+  }
+
+  const aiScene& scene_;
+  std::string file_;
+  Model& model_;
+  std::vector<std::string> names_;  ///< Of the nodes from the root down.
+};
+
+}  // namespace
+
+Model read_with_assimp(const std::filesystem::path& path) {
+  const InputFile readable(path);  // Says why not, which Assimp does not.
+  Assimp::Importer importer;
+  importer.SetIOHandler(new GuardedFiles);
+  importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
+  importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, true);
+  const aiScene* scene = importer.ReadFile(path.string(), 0);
+  if (scene == nullptr || scene->mRootNode == nullptr) {
+    throw Error(Fault::format, fmt::format("{}: it cannot be read ({}); export the mesh again",
+                                           path.string(), trimmed(importer.GetErrorString())));
+  }
+
+  Model model;
+  Flattener flattener(*scene, path.string(), model);
+  Matrix world;
+  const aiNode& root = *scene->mRootNode;
+  const std::string extension = lower_case(path.extension().string());
+  if (extension == ".dae") {
+    read_collada_frame(root.mTransformation, model);
+  } else if (extension == ".fbx") {
+    if (scene->mMetaData != nullptr) read_fbx_frame(*scene->mMetaData, model);
+  } else if (extension != ".stl") {
+    // Only in glTF can the root be a node of the user's.
+    world = root.mTransformation;
+    flattener.add_name(root.mName);
+    model.up = 'y';
+    model.units = 1;
+  }
+  flattener.add(root, world, 0);
+  return model;
+}
+
+}  // namespace underfoot::mesh

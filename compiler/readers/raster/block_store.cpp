@@ -1,0 +1,203 @@
+#include "compiler/readers/raster/block_store.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <tbb/enumerable_thread_specific.h>
+#include <tbb/parallel_for.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+
+#include "base/error.hpp"
+#include "compiler/geo/scratch_file.hpp"
+
+namespace underfoot {
+namespace {
+
+using FloatBlock = std::array<float, std::tuple_size_v<Block>>;
+
+/// A reader keeps this many blocks, so that a row of sparse points finds those of the last row.
+constexpr int kSlotsAcross = 32;
+constexpr int kSlotsDown = 4;
+constexpr int kPixelsInChunk = 1 << 19;
+constexpr int kWidestChunk = 1 << 16;
+
+std::atomic<int64_t> bytes_in_memory = 0;
+
+bool narrowed(const Block& block, FloatBlock& floats) {
+  bool lossy = false;
+  for (size_t i = 0; i < block.size(); ++i) {
+    floats[i] = static_cast<float>(block[i]);
+    lossy |= std::islessgreater(static_cast<double>(floats[i]), block[i]);
+  }
+  return !lossy;
+}
+
+/// Floats lie together, and doubles after them, so that the disk sees long runs. Interleaved, they
+/// would leave a hole after every block.
+off_t place_in_file(size_t index, bool narrow, size_t blocks) {
+  return static_cast<off_t>(narrow ? index * sizeof(FloatBlock)
+                                   : blocks * sizeof(FloatBlock) + index * sizeof(Block));
+}
+
+/// Whole blocks of ours and, where they line up, of the file's, so that each is decoded once.
+std::pair<int, int> chunk_size(const Mosaic& mosaic) {
+  const RasterFile& file = mosaic.first();
+  const int rows = blocks_for(std::min(file.block_rows, 1024)) * kBlockSide;
+  const int step = blocks_for(std::min(file.block_columns, kWidestChunk)) * kBlockSide;
+  const int columns = std::max(1, kPixelsInChunk / rows / step) * step;
+  return {std::min(columns, kWidestChunk / (rows / kBlockSide) / kBlockSide * kBlockSide), rows};
+}
+
+void copy_block(const std::vector<double>& values, int columns, int rows, int left, int top,
+                Block& block) {
+  const int width = std::min(kBlockSide, columns - left), height = std::min(kBlockSide, rows - top);
+  if (width < kBlockSide || height < kBlockSide) block.fill(kVoid);
+  for (int j = 0; j < height; ++j) {
+    std::copy_n(&values[static_cast<size_t>(top + j) * columns + left], width,
+                &block[static_cast<size_t>(j) * kBlockSide]);
+  }
+}
+
+}  // namespace
+
+void check_raster_size(const CellRect& window, const std::string& name) {
+  const int columns = window.x1 - window.x0, rows = window.y1 - window.y0;
+  if (int64_t{blocks_for(columns)} * blocks_for(rows) > kMaxRasterPixels >> (2 * kBlockShift)) {
+    throw Error(fmt::format(
+        "{}: spans {} x {} pixels, and the limit is {} in one source; crop it, or split it into "
+        "several sources",
+        name, columns, rows, kMaxRasterPixels));
+  }
+}
+
+BlockStore::BlockStore(int columns, int rows, int64_t filled_pixels, std::string name)
+    : columns_(columns),
+      rows_(rows),
+      across_(blocks_for(columns)),
+      down_(blocks_for(rows)),
+      name_(std::move(name)),
+      forms_(static_cast<size_t>(across_) * down_, Form::absent) {
+  const int64_t bytes = (filled_pixels + int64_t{kBlockSide} * (columns + rows)) * 8;
+  if (bytes_in_memory.fetch_add(bytes) + bytes <= kRasterMemoryBytes) {
+    reserved_bytes_ = bytes;
+    memory_.resize(forms_.size());
+    return;
+  }
+  bytes_in_memory -= bytes;
+  file_ = open_scratch_file();
+  if (!file_) fail(errno);
+}
+
+BlockStore::~BlockStore() {
+  bytes_in_memory -= reserved_bytes_;
+}
+
+void BlockStore::fail(int code) const {
+  refuse_scratch_file(name_, code, blocks() * sizeof(Block));
+}
+
+const Block& BlockStore::void_block() {
+  static constexpr Block kBlock = [] {
+    Block block{};
+    block.fill(kVoid);
+    return block;
+  }();
+  return kBlock;
+}
+
+void BlockStore::write(int bx, int by, const Block& block) {
+  const size_t at = index(bx, by);
+  if (!file_) {
+    if (memory_[at]) {
+      *memory_[at] = block;
+    } else {
+      memory_[at] = std::make_unique<Block>(block);
+    }
+    return;
+  }
+  FloatBlock floats;
+  const bool narrow = narrowed(block, floats);
+  const size_t bytes = narrow ? sizeof(floats) : sizeof(block);
+  const ssize_t done = ::pwrite(file_.get(), narrow ? static_cast<const void*>(&floats) : &block,
+                                bytes, place_in_file(at, narrow, forms_.size()));
+  if (done != static_cast<ssize_t>(bytes)) fail(done < 0 ? errno : ENOSPC);
+  forms_[at] = narrow ? Form::floats : Form::doubles;
+}
+
+void BlockStore::load(size_t index, Block& block) const {
+  FloatBlock floats;
+  const bool narrow = forms_[index] == Form::floats;
+  const size_t bytes = narrow ? sizeof(floats) : sizeof(block);
+  const ssize_t done = ::pread(file_.get(), narrow ? static_cast<void*>(&floats) : &block, bytes,
+                               place_in_file(index, narrow, forms_.size()));
+  if (done != static_cast<ssize_t>(bytes)) fail(done < 0 ? errno : EIO);
+  if (narrow) std::copy(floats.begin(), floats.end(), block.begin());
+}
+
+const Block& BlockStore::Reader::cached(const BlockStore& store, int bx, int by) {
+  const size_t index = store.index(bx, by);
+  if (store.forms_[index] == Form::absent) return void_block();
+  if (slots_.empty()) slots_.resize(size_t{kSlotsAcross} * kSlotsDown);
+  Slot& slot = slots_[by % kSlotsDown * kSlotsAcross + bx % kSlotsAcross];
+  if (slot.index != index) {
+    if (!slot.block) slot.block = std::make_unique<Block>();
+    slot.index = SIZE_MAX;
+    store.load(index, *slot.block);
+    slot.index = index;
+  }
+  return *slot.block;
+}
+
+void BlockStore::Reader::forget(const BlockStore& store, int bx, int by) {
+  for (Slot& slot : slots_) {
+    if (slot.index == store.index(bx, by)) slot.index = SIZE_MAX;
+  }
+}
+
+LoadedRaster load_raster(const Mosaic& mosaic, const CellRect& window,
+                         const std::function<bool(int, int, const Block&)>& inspect,
+                         Reporter& reporter) {
+  const int columns = window.x1 - window.x0, rows = window.y1 - window.y0;
+  LoadedRaster loaded{
+      std::make_unique<BlockStore>(columns, rows, mosaic.pixels_in(window), mosaic.name()), {}};
+  const std::pair<int, int> size = chunk_size(mosaic);
+  const int across = (columns + size.first - 1) / size.first;
+  const int chunks = across * ((rows + size.second - 1) / size.second);
+  struct Worker {
+    Mosaic::Reader reader;
+    std::vector<double> values;
+  };
+  tbb::enumerable_thread_specific<Worker> workers;
+  std::atomic<int> done = 0;
+  const auto load_chunk = [&](int number) {
+    const int left = number % across * size.first, top = number / across * size.second;
+    const CellRect chunk =
+        window.clipped({window.x0 + left, window.y0 + top, window.x0 + left + size.first,
+                        window.y0 + top + size.second});
+    const int width = chunk.x1 - chunk.x0, height = chunk.y1 - chunk.y0;
+    Worker& worker = workers.local();
+    if (mosaic.read(chunk, worker.values, worker.reader)) {
+      Block block;
+      for (int y = 0; y < height; y += kBlockSide) {
+        for (int x = 0; x < width; x += kBlockSide) {
+          copy_block(worker.values, width, height, x, y, block);
+          const int bx = (left + x) >> kBlockShift, by = (top + y) >> kBlockShift;
+          if (inspect(bx, by, block)) loaded.store->write(bx, by, block);
+        }
+      }
+    }
+    reporter.progress("reading", ++done, chunks);
+  };
+  if (mosaic.seekable()) {
+    tbb::parallel_for(0, chunks, load_chunk);
+  } else {
+    for (int number = 0; number < chunks; ++number) load_chunk(number);
+  }
+  for (Worker& worker : workers) loaded.likely_voids.merge(worker.reader.likely_voids);
+  return loaded;
+}
+
+}  // namespace underfoot

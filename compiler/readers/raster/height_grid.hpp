@@ -1,0 +1,42 @@
+// A raster's heights, read and with its voids dealt with, in its own grid.
+#pragma once
+
+#include <memory>
+#include <set>
+#include <vector>
+
+#include "compiler/readers/raster/block_store.hpp"
+#include "compiler/readers/raster/voids.hpp"
+
+namespace underfoot {
+
+/// The lowest and highest of some heights. Inside out if there are none.
+struct HeightRange {
+  double low = std::numeric_limits<double>::infinity();
+  double high = -std::numeric_limits<double>::infinity();
+
+  void add(const HeightRange& other) {
+    low = std::min(low, other.low);
+    high = std::max(high, other.high);
+  }
+};
+
+struct HeightGrid {
+  std::unique_ptr<BlockStore> store;
+  PostSet voids;                ///< After fill(), those that were filled.
+  std::vector<uint16_t> posts;  ///< How many posts of each block have a height.
+  CellRect valid;               ///< The smallest rectangle that holds them all.
+  HeightRange range;            ///< Of the heights other than `blank`.
+  bool has_blank = false;
+  std::set<double> likely_voids;          ///< Those that occur.
+  std::vector<HeightRange> block_ranges;  ///< As `range`, of each block.
+  int64_t filled = 0;                     ///< Posts.
+
+  /// Fills the voids that do not reach the rim.
+  void fill(Reporter& reporter);
+};
+
+/// `blank` is a height that may turn out to mark voids. Throws Error.
+HeightGrid read_heights(const Mosaic& mosaic, double blank, Reporter& reporter);
+
+}  // namespace underfoot

@@ -1,0 +1,19 @@
+// What a raster's numbers mean as terrain: where its pixels are, the unit of its heights, and which
+// values mark voids. The file says so, or a layout key; what neither settles is an error.
+#pragma once
+
+#include <vector>
+
+#include "base/reporter.hpp"
+#include "compiler/layout/layout.hpp"
+#include "compiler/readers/raster/raster_file.hpp"
+
+namespace underfoot {
+
+/// The files of `spec`, each with a grid and set to read as metres. Throws Error.
+std::vector<RasterFile> describe_height_files(const SourceSpec& spec, Reporter& reporter);
+
+/// Whether values that look like markers are taken as voids, which `nodata = nan` forbids.
+bool may_guess_voids(const SourceSpec& spec);
+
+}  // namespace underfoot

@@ -1,0 +1,175 @@
+#include "compiler/readers/raster/open_raster.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "base/error.hpp"
+#include "compiler/readers/materials.hpp"
+#include "compiler/readers/raster/datum_shift.hpp"
+#include "compiler/readers/raster/height_rules.hpp"
+#include "compiler/readers/raster/raster_source.hpp"
+#include "compiler/readers/raster/suspicions.hpp"
+
+namespace underfoot {
+namespace {
+
+/// Beyond this share, a map's metres give wrong slopes and distances. Web Mercator is the usual
+/// one.
+constexpr double kMostDistortion = 0.03;
+/// Zeros mark voids if every other height is further from them than this, and than a pixel is wide.
+constexpr double kCliff = 20;
+constexpr double kWidestDegrees = 40;
+
+/// The database's CRS when this raster is the first that has one.
+Crs database_crs_for(const Mosaic& mosaic, Reporter& reporter) {
+  const Crs& own = mosaic.crs();
+  const Point centre = mosaic.grid()(mosaic.centre());
+  if (own.geographic()) {
+    const double degrees = 2 * std::abs(centre.x - mosaic.grid().origin.x);
+    if (degrees > kWidestDegrees || std::abs(centre.y) > 90) {
+      throw Error(fmt::format(
+          "{}: spans {:.0f} degrees around latitude {:.0f}, which no UTM zone holds; crop it, or "
+          "set crs",
+          mosaic.name(), degrees, centre.y));
+    }
+  }
+  const bool true_to_scale = !own.geographic() && own.distortion_at(centre) <= kMostDistortion;
+  if (true_to_scale && own.metric()) return own;
+  Crs crs = true_to_scale ? own.in_metres() : own.utm_around(centre);
+  reporter.note(
+      fmt::format("{}: \"{}\" is not in ground metres, so the database is in \"{}\"; set "
+                  "crs for another{}",
+                  mosaic.name(), own.name(), crs.name(),
+                  true_to_scale ? "" : ", and tolerance to bound the error of resampling"));
+  return crs;
+}
+
+/// After the rules for the files' values have changed.
+HeightGrid read_again(const std::vector<RasterFile>& files, const Mosaic& mosaic,
+                      Reporter& reporter) {
+  return read_heights(Mosaic(files, Mosaic::Resampling::bilinear, mosaic.name()),
+                      mosaic.first().offset, reporter);
+}
+
+HeightGrid read_with_voids(const SourceSpec& spec, std::vector<RasterFile>& files,
+                           const Mosaic& mosaic, double pixel, Reporter& reporter) {
+  const double blank = mosaic.first().offset;
+  std::optional<HeightGrid> grid = read_heights(mosaic, blank, reporter);
+  const HeightRange others = grid->range;
+  const double cliff = std::max(others.low - blank, blank - others.high);
+  if (grid->has_blank && may_guess_voids(spec) && others.low < others.high &&
+      cliff > std::max(kCliff, pixel)) {
+    grid.reset();
+    for (RasterFile& file : files) file.likely_voids.push_back(0);
+    grid = read_again(files, mosaic, reporter);
+  }
+  for (const double marker : grid->likely_voids) {
+    reporter.warn(fmt::format(
+        "{0}: the value {1:.8g} is taken as a void, though the file does not declare it; set "
+        "nodata = {1:.8g} to confirm that, or nodata = nan if it is a height",
+        mosaic.name(), marker));
+  }
+  return std::move(*grid);
+}
+
+void check_heights(const HeightGrid& grid, const std::string& name) {
+  if (grid.valid.empty()) {
+    throw Error(name +
+                ": has no heights, as every pixel is a void; check the file, nodata and band");
+  }
+  if (grid.valid.x1 - grid.valid.x0 < 2 || grid.valid.y1 - grid.valid.y0 < 2) {
+    throw Error(name + ": its heights lie in a single row or column; a terrain needs 2 x 2 pixels");
+  }
+  if (grid.range.low < -kMaxHeight || grid.range.high > kMaxHeight) {
+    throw Error(fmt::format(
+        "{}: has a height of {:.8g} m, and the limit is {} m either way; set nodata if that marks "
+        "a void, or z_units",
+        name, grid.range.low < -kMaxHeight ? grid.range.low : grid.range.high, kMaxHeight));
+  }
+}
+
+/// The shorter side of the pixel at `at`, in the database's metres.
+double pixel_size(const GridMap& map, const Mosaic& mosaic, const Crs& database) {
+  const Affine& grid = mosaic.grid();
+  const auto length = [](Point p) { return std::hypot(p.x, p.y); };
+  if (map.is_affine())
+    return std::min(length(grid.along_u), length(grid.along_v)) * mosaic.crs().unit();
+  const Point at = mosaic.centre();
+  std::array<Point, 3> p{at, {at.x + 1, at.y}, {at.x, at.y + 1}};
+  map.to_database(p);
+  const double size = std::min(length({p[1].x - p[0].x, p[1].y - p[0].y}),
+                               length({p[2].x - p[0].x, p[2].y - p[0].y}));
+  if (!std::isnormal(size)) {
+    throw Error(fmt::format("{}: lies where \"{}\" is not defined; check its crs and the layout's",
+                            mosaic.name(), database.name()));
+  }
+  // It is resampled anyway, so its spacing may as well be a number that people can type.
+  const double digits = std::pow(10, 2 - std::floor(std::log10(size)));
+  return std::round(size * digits) / digits;
+}
+
+/// Through the pixel centres, from the south-west one, if they lie along the database's axes.
+Lattice lattice_of(const GridMap& map, const Affine& grid, const Box& bounds, double spacing) {
+  const bool upright =
+      (grid.along_u.y == 0 && grid.along_v.x == 0) || (grid.along_u.x == 0 && grid.along_v.y == 0);
+  if (map.is_affine() && upright) return {{bounds.xmin, bounds.ymin}, spacing};
+  return {{std::floor(bounds.xmin), std::floor(bounds.ymin)}, spacing};
+}
+
+}  // namespace
+
+OpenedSource open_raster(const SourceSpec& spec, Opening& opening) {
+  return open_height_files(describe_height_files(spec, opening.reporter), spec, opening);
+}
+
+OpenedSource open_height_files(std::vector<RasterFile> files, const SourceSpec& spec,
+                               Opening& opening) {
+  Reporter& reporter = opening.reporter;
+  const std::string name = spec.path;
+  const uint16_t material =
+      spec.material ? find_material(opening.materials, *spec.material, spec.where) : kNoMaterial;
+  const Mosaic mosaic(files, Mosaic::Resampling::bilinear, name);
+  if (mosaic.misfits() > 0) {
+    reporter.note(fmt::format("{}: {} of {} tiles are resampled to the grid of {}", name,
+                              mosaic.misfits(), files.size(), mosaic.first().path.string()));
+  }
+  if (opening.crs.empty() && !mosaic.crs().empty())
+    opening.crs = database_crs_for(mosaic, reporter);
+  auto map =
+      std::make_unique<GridMap>(mosaic.grid(), mosaic.crs(), opening.crs, mosaic.centre(), name);
+  const double spacing = pixel_size(*map, mosaic, opening.crs);
+
+  HeightGrid grid = read_with_voids(spec, files, mosaic, spacing, reporter);
+  check_heights(grid, name);
+  if (may_guess_voids(spec)) warn_of_outliers(grid, mosaic, spacing, reporter);
+  // Only now, because a shift would hide zeros that mark voids.
+  if (shift_datums(files, spec, opening)) {
+    grid.store.reset();
+    grid = read_again(files, mosaic, reporter);
+  }
+  if (files.size() > 1) warn_of_steps_between_tiles(grid, mosaic, spacing, reporter);
+  grid.fill(reporter);
+  if (grid.filled > 0) {
+    reporter.note(
+        fmt::format("{}: filled {} void pixel{}", name, grid.filled, grid.filled == 1 ? "" : "s"));
+  }
+  const GridMap& kept_map = *map;
+  OpenedSource opened;
+  opened.source = make_raster_source(std::move(grid), std::move(map), spacing, material);
+  opened.lattice = lattice_of(kept_map, mosaic.grid(), opened.source->bounds(), spacing);
+  const Box box = opened.source->bounds();
+  if (opening.layout.crs && !mosaic.crs().empty()) {
+    const double off =
+        opening.crs.distortion_at({box.xmin + box.width() / 2, box.ymin + box.height() / 2});
+    if (off > kMostDistortion) {
+      reporter.warn(
+          fmt::format("{}: lengths in \"{}\" are {:.0f} % off there, and slopes with "
+                      "them; leave out the layout's crs, or name a local one",
+                      name, opening.crs.name(), off * 100));
+    }
+  }
+  return opened;
+}
+
+}  // namespace underfoot

@@ -1,0 +1,16 @@
+// Elevation rasters as sources: any that GDAL reads, or a pattern that matches tiles.
+#pragma once
+
+#include "compiler/readers/raster/raster_file.hpp"
+#include "compiler/readers/source_kind.hpp"
+
+namespace underfoot {
+
+/// Reads the raster once through. Applies every key of `spec` but `place`, `z_offset`, `spacing`
+/// and `combine`. Throws Error.
+OpenedSource open_raster(const SourceSpec& spec, Opening& opening);
+/// The same, from what describe_height_files() gave for `spec`.
+OpenedSource open_height_files(std::vector<RasterFile> files, const SourceSpec& spec,
+                               Opening& opening);
+
+}  // namespace underfoot

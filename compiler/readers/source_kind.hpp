@@ -1,0 +1,51 @@
+// The kinds of source: how each is recognised and opened, and which layout keys it takes.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/reporter.hpp"
+#include "compiler/geo/crs.hpp"
+#include "compiler/layout/layout.hpp"
+#include "compiler/source/source.hpp"
+#include "format/material.hpp"
+
+namespace underfoot {
+
+/// What the files of one scene share while they are opened.
+struct Opening {
+  const Layout& layout;
+  const std::vector<Material>& materials;
+  Reporter& reporter;
+  /// The database's. While it is empty, a georeferenced source sets it; so too its vertical datum.
+  Crs crs;
+};
+
+/// A source before it is placed.
+struct OpenedSource {
+  SourcePtr source;
+  std::optional<Lattice> lattice;  ///< If it is a grid of heights: one that suits its posts.
+};
+
+struct SourceKind {
+  std::string name;               ///< For messages, such as "mesh".
+  std::vector<std::string> keys;  ///< Those that it takes beyond the ones that every source does.
+  Combine combine;                ///< Unless the layout says otherwise.
+  bool (*matches)(const SourceSpec&);
+  /// Applies every key but `place`, `z_offset`, `spacing` and `combine`. Throws Error.
+  OpenedSource (*open)(const SourceSpec&, Opening&);
+
+  bool takes(const std::string& key) const;
+};
+
+/// Opens no file. Whatever is nothing else is a raster.
+const SourceKind& kind_of(const SourceSpec& spec);
+
+/// Its file's name without the folder, or the kind of course that it is.
+std::string name_of(const SourceSpec& spec);
+
+/// Every key that some kind takes.
+const std::vector<std::string>& source_keys();
+
+}  // namespace underfoot

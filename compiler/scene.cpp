@@ -1,0 +1,142 @@
+#include "compiler/scene.hpp"
+
+#include <fmt/core.h>
+
+#include <numbers>
+
+#include "base/error.hpp"
+#include "compiler/misplaced.hpp"
+#include "compiler/readers/landcover/land_cover.hpp"
+#include "compiler/readers/materials.hpp"
+#include "compiler/scene_opener.hpp"
+#include "compiler/source/placed.hpp"
+#include "compiler/source/stack.hpp"
+
+namespace underfoot {
+namespace {
+
+Crs named_crs(const Layout& layout) {
+  if (!layout.crs) return {};
+  Crs crs = Crs::parse(*layout.crs, layout.file);
+  if (!crs.metric()) {
+    throw Error(fmt::format(
+        "{}: crs is \"{}\", but the database's must be projected and in metres; name such a one, "
+        "or leave it out. To say what a raster is in, give crs in its [[source]] (--source-crs)",
+        layout.file.string(), crs.name()));
+  }
+  return crs;
+}
+
+Placement placement_of(const SourceSpec& spec) {
+  Placement placement = spec.place.value_or(Placement{});
+  placement.z += spec.z_offset;
+  return placement;
+}
+
+/// The lattice of a placed grid still goes through its posts, unless it is turned aslant.
+Lattice placed_lattice(const Lattice& own, const Placement& at, const Box& bounds) {
+  if (std::fmod(at.yaw_deg, 90) != 0) {
+    return {{std::floor(bounds.xmin), std::floor(bounds.ymin)}, own.base_spacing};
+  }
+  const double c = std::round(std::cos(at.yaw_deg * std::numbers::pi / 180));
+  const double s = std::round(std::sin(at.yaw_deg * std::numbers::pi / 180));
+  const Point p = own.origin;
+  return {{c * p.x - s * p.y + at.x, s * p.x + c * p.y + at.y}, own.base_spacing};
+}
+
+/// For a scene with no grid of heights: in step with the first source's own origin and resolution.
+Lattice round_lattice(const Scene& scene) {
+  const SourceSpec& spec = scene.layout.sources.front();
+  const SceneSource& first = scene.sources.front();
+  const double own = first.details.empty() ? 0 : first.details.front().spacing;
+  const Box box = first.source->bounds();
+  if (own == 0) return {{std::floor(box.xmin), std::floor(box.ymin)}, 1};
+  const Placement at = placement_of(spec);
+  return {{at.x + std::floor((box.xmin - at.x) / own) * own,
+           at.y + std::floor((box.ymin - at.y) / own) * own},
+          own};
+}
+
+SceneSource placed_source(const SourceSpec& spec, SourcePtr own, std::optional<double> spacing) {
+  SceneSource source{name_of(spec), place(std::move(own), placement_of(spec)), {}};
+  source.details = source.source->details();
+  for (Detail& detail : source.details) detail.spacing = spacing.value_or(detail.spacing);
+  return source;
+}
+
+/// `source` is not placed yet, and has the spacing that it came with.
+void warn_of_lossy_spacing(const SourceSpec& spec, const Source& source, double spacing,
+                           Reporter& reporter) {
+  constexpr double kLeastCellsAlong = 8;
+  const std::vector<Detail> details = source.details();
+  const Box box = source.bounds();
+  if (details.empty()) return;
+  if (details.front().spacing == 0) {
+    reporter.warn(
+        fmt::format("{}: has a spacing of {:g} m, so it is not scanned, and a bump or kerb "
+                    "narrower than that can "
+                    "vanish; leave `spacing` out, or give a `tolerance`",
+                    name_of(spec), spacing));
+  } else if (spacing > details.front().spacing &&
+             kLeastCellsAlong * spacing > std::max(box.width(), box.height())) {
+    reporter.warn(
+        fmt::format("{}: spans only {:g} x {:g} m, so at a spacing of {:g} m many of its posts lie "
+                    "past its rim, and "
+                    "their heights are extrapolated; use a finer spacing",
+                    name_of(spec), box.width(), box.height(), spacing));
+  }
+}
+
+}  // namespace
+
+OpenedSource SceneOpener::open_source(const SourceSpec& spec, Opening& opening) {
+  return kind_of(spec).open(spec, opening);
+}
+
+std::shared_ptr<const LandCover> SceneOpener::open_cover(const Box& bounds,
+                                                         const Opening& opening) {
+  return open_land_cover(bounds, opening);
+}
+
+Scene open_scene(const Layout& layout, Reporter& reporter) {
+  SceneOpener plain;
+  return open_scene(layout, reporter, plain);
+}
+
+Scene open_scene(const Layout& layout, Reporter& reporter, SceneOpener& opener) {
+  if (layout.sources.empty()) {
+    throw Error(layout.file.string() + ": has no source; add [[source]] and path = \"dem.tif\"");
+  }
+  Scene scene;
+  scene.layout = layout;
+  scene.materials = material_table(layout.materials);
+  Opening opening{layout, scene.materials, reporter, named_crs(layout)};
+  std::optional<Lattice> lattice;
+  for (const SourceSpec& spec : layout.sources) {
+    const SourceKind& kind = kind_of(spec);
+    const Combine how = spec.combine.value_or(kind.combine);
+    const bool first = scene.sources.empty();
+    if (first && how == Combine::drape && !spec.course) {
+      throw Error(spec.where + ": the first source has nothing to drape on; list the ground first");
+    }
+    OpenedSource opened = opener.open_source(spec, opening);
+    const std::optional<double> spacing = first && !spec.spacing ? layout.spacing : spec.spacing;
+    if (spacing && !layout.tolerance)
+      warn_of_lossy_spacing(spec, *opened.source, *spacing, reporter);
+    const SourcePtr source =
+        scene.sources.emplace_back(placed_source(spec, std::move(opened.source), spacing)).source;
+    if (!lattice && opened.lattice) {
+      lattice = placed_lattice(*opened.lattice, placement_of(spec), source->bounds());
+    }
+    if (!first) warn_if_misplaced(spec, *source, *scene.surfaces, how, reporter);
+    scene.surfaces =
+        combine(scene.surfaces, source, how, spec.clearance.value_or(layout.clearance));
+  }
+  scene.lattice = lattice ? *lattice : round_lattice(scene);
+  scene.lattice.base_spacing = layout.spacing.value_or(scene.lattice.base_spacing);
+  scene.crs = opening.crs.text();
+  scene.land_cover = opener.open_cover(scene.surfaces->bounds(), opening);
+  return scene;
+}
+
+}  // namespace underfoot

@@ -1,0 +1,136 @@
+#include "compiler/source/placed.hpp"
+
+#include <map>
+#include <numbers>
+#include <utility>
+
+#include "compiler/geo/footprint.hpp"
+#include "compiler/source/scratch_pool.hpp"
+#include "format/page.hpp"
+
+namespace underfoot {
+namespace {
+
+/// The cosine and sine of an angle in degrees.
+Point direction_of(double degrees) {
+  const double angle = std::fmod(degrees, 360);
+  if (std::fmod(angle, 90) == 0) {
+    constexpr Point kQuarters[] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}};
+    return kQuarters[static_cast<int>(angle / 90) & 3];
+  }
+  return {std::cos(angle * std::numbers::pi / 180), std::sin(angle * std::numbers::pi / 180)};
+}
+
+/// A cell that follows the slanting sides of `boxes` closely, at a cost in step with their number.
+double cell_for_turning(const std::vector<Box>& boxes, double spacing) {
+  double area = 0, length = 0;
+  for (const Box& box : boxes) {
+    area += box.width() * box.height();
+    length += box.width() + box.height();
+  }
+  const auto count = static_cast<double>(boxes.size());
+  const double wanted = spacing > 0 ? std::min(spacing * kPageCells / 2, std::sqrt(area / 1024))
+                                    : std::sqrt(area / std::max(4096.0, 16 * count));
+  return std::max(wanted, length / std::max(512.0, 64 * count));
+}
+
+class PlacedSource final : public Source {
+ public:
+  PlacedSource(SourcePtr source, const Placement& placement)
+      : source_(std::move(source)), placement_(placement), turn_(direction_of(placement.yaw_deg)) {
+    bounds_ = outward(source_->bounds()).box();
+    details_ = source_->details();
+    if (turn_.x == 0 || turn_.y == 0) {
+      for (Detail& detail : details_) detail.box = outward(detail.box).box();
+    } else if (!details_.empty()) {
+      turn_details();
+    }
+  }
+
+  Box bounds() const override { return bounds_; }
+  std::vector<Detail> details() const override { return details_; }
+
+  void sample(std::span<const Point> points, Columns& out) const override {
+    static ScratchPool<std::vector<Point>> pool;
+    const auto own = pool.borrow();
+    own->resize(points.size());
+    for (size_t i = 0; i < points.size(); ++i) (*own)[i] = inward(points[i]);
+    source_->sample(*own, out);
+    for (Surface& surface : out.all()) {
+      const Point gradient = turned({surface.dzdx, surface.dzdy});
+      surface.z += placement_.z;
+      surface.dzdx = static_cast<float>(gradient.x);
+      surface.dzdy = static_cast<float>(gradient.y);
+    }
+  }
+
+  bool is_height_field(const Box& box) const override {
+    return source_->is_height_field(inward(box));
+  }
+
+  void add_landmarks(const Box& box, size_t limit, std::vector<Point>& out) const override {
+    if (!box.touches(bounds_)) return;
+    std::vector<Point> own;
+    source_->add_landmarks(inward(overlap_of(box, bounds_)), limit, own);
+    for (const Point& landmark : own) {
+      const Point p = outward(landmark);
+      if (box.contains(p)) out.push_back(p);
+    }
+  }
+
+ private:
+  Point turned(Point p) const {
+    return {turn_.x * p.x - turn_.y * p.y, turn_.y * p.x + turn_.x * p.y};
+  }
+  Point outward(Point p) const {
+    const Point q = turned(p);
+    return {q.x + placement_.x, q.y + placement_.y};
+  }
+  Point inward(Point p) const {
+    const double x = p.x - placement_.x, y = p.y - placement_.y;
+    return {turn_.x * x + turn_.y * y, turn_.x * y - turn_.y * x};
+  }
+  Hull outward(const Box& box) const {
+    Hull hull = Hull::of(box);
+    for (Point& corner : hull.corners) corner = outward(corner);
+    return hull;
+  }
+  Box inward(const Box& box) const {
+    Hull hull = Hull::of(box);
+    for (Point& corner : hull.corners) corner = inward(corner);
+    return hull.box();
+  }
+
+  /// The upright box around a turned one is mostly waste, so the footprint is covered anew.
+  void turn_details() {
+    std::map<double, std::vector<Box>> by_spacing;
+    bounds_ = kNoBox;
+    for (const Detail& detail : std::exchange(details_, {})) {
+      by_spacing[detail.spacing].push_back(detail.box);
+      bounds_ = bounds_.joined(outward(detail.box).box());
+    }
+    for (const auto& [spacing, boxes] : by_spacing) {
+      Footprint footprint(bounds_, cell_for_turning(boxes, spacing));
+      for (const Box& box : boxes) footprint.add(outward(box));
+      const std::vector<Detail> details = footprint.details(spacing);
+      details_.insert(details_.end(), details.begin(), details.end());
+    }
+  }
+
+  SourcePtr source_;
+  Placement placement_;
+  Point turn_;
+  Box bounds_;
+  std::vector<Detail> details_;
+};
+
+}  // namespace
+
+SourcePtr place(SourcePtr source, const Placement& placement) {
+  if (placement.x == 0 && placement.y == 0 && placement.z == 0 && placement.yaw_deg == 0) {
+    return source;
+  }
+  return std::make_shared<PlacedSource>(std::move(source), placement);
+}
+
+}  // namespace underfoot

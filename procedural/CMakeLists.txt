@@ -1,2 +1,0 @@
-underfoot_room(procedural)
-target_link_libraries(underfoot_procedural PUBLIC underfoot_format)

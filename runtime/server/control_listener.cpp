@@ -1,0 +1,170 @@
+#include "runtime/server/control_listener.hpp"
+
+#include <poll.h>
+#include <pthread.h>
+#include <sys/eventfd.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+#include <system_error>
+
+namespace underfoot {
+namespace {
+
+/// Any more wait in the kernel's queue.
+constexpr size_t kMostClients = 128;
+/// Less than a client's patience, so that one who queues behind stalled ones is still served.
+constexpr double kSilenceSeconds = 3;
+
+Bytes refusal(Fault fault, const std::string& message) {
+  return frame_of(static_cast<uint16_t>(fault),
+                  {reinterpret_cast<const uint8_t*>(message.data()), message.size()});
+}
+
+/// Call it in a handler.
+Bytes refusal_for_exception() {
+  try {
+    throw;
+  } catch (const Error& error) {
+    return refusal(error.fault(), error.what());
+  } catch (const std::bad_alloc&) {
+    return refusal(Fault::memory, "out of memory");
+  } catch (const std::exception& error) {
+    return refusal(Fault::internal, error.what());
+  }
+}
+
+Bytes reply_with(const PendingAnswer& pending) {
+  try {
+    const Bytes answer = pending();
+    if (answer.size() > kMaxReplyBytes) {
+      throw Error(Fault::limit, "the answer is larger than " + size_text(kMaxReplyBytes));
+    }
+    return frame_of(FrameHead::kDone, answer);
+  } catch (const std::exception&) {
+    return refusal_for_exception();
+  }
+}
+
+}  // namespace
+
+ControlListener::ControlListener(const SegmentNames& names, std::string content_hash,
+                                 Answerer answer)
+    : socket_(listen_for_requests(names)),
+      content_hash_(std::move(content_hash)),
+      answer_(std::move(answer)),
+      route_found_(::eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)) {
+  if (!route_found_) throw Error(Fault::io, "cannot start the routes: " + errno_text(errno));
+}
+
+void ControlListener::attend(const Descriptor& wake, double seconds) {
+  const bool has_room = clients_.size() < kMostClients && !out_of_descriptors_;
+  std::vector<pollfd> watched{{wake.get(), POLLIN, 0},
+                              {has_room ? socket_.get() : -1, POLLIN, 0},
+                              {route_found_.get(), POLLIN, 0}};
+  for (const Client& client : clients_) {
+    if (client.awaits_route()) continue;
+    const short wanted = client.stage == Client::reply ? POLLOUT : POLLIN;
+    watched.push_back({client.socket.get(), wanted, 0});
+  }
+  const timespec wait{0, std::lround(std::clamp(seconds, 0.0, 0.25) * 1e9)};
+  ::ppoll(watched.data(), watched.size(), &wait, nullptr);
+
+  accept_clients();
+  finish_route();
+  // Each has its turn before it is judged, since the delay may have been this thread's.
+  clients_.remove_if([this](Client& client) {
+    const double now = monotonic_seconds();
+    return !advance(client) || (!client.awaits_route() && now > client.deadline);
+  });
+  // Last, so that the route has the events that came with it.
+  start_route();
+}
+
+void ControlListener::finish_route() {
+  if (eventfd_t count = 0; ::eventfd_read(route_found_.get(), &count) != 0) return;
+  std::ranges::find(clients_, Client::planned_for, &Client::stage)->begin_reply(route_.get());
+}
+
+void ControlListener::start_route() {
+  while (!route_.valid()) {
+    const auto next = std::ranges::find(clients_, Client::queued, &Client::stage);
+    if (next == clients_.end()) return;
+    const PendingAnswer reply = take_up(*next);
+    if (!reply) {
+      clients_.erase(next);
+      continue;
+    }
+    try {
+      route_ = std::async(std::launch::async, [this, reply] {
+        ::pthread_setname_np(::pthread_self(), "uf-routes");
+        Bytes frame = reply();
+        ::eventfd_write(route_found_.get(), 1);
+        return frame;
+      });
+      next->stage = Client::planned_for;
+    } catch (const std::system_error&) {
+      next->begin_reply(reply());  // The system allows no more threads.
+    }
+  }
+}
+
+void ControlListener::accept_clients() {
+  while (clients_.size() < kMostClients) {
+    Descriptor socket(::accept4(socket_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
+    out_of_descriptors_ = !socket && errno != EAGAIN;
+    if (!socket) return;
+    clients_.push_back({std::move(socket), monotonic_seconds() + kSilenceSeconds});
+  }
+}
+
+bool ControlListener::advance(Client& client) {
+  while (!client.awaits_route()) {
+    const size_t before = client.at;
+    const Transfer result = client.stage == Client::reply
+                                ? send_some(client.socket, client.bytes, client.at)
+                                : receive_some(client.socket, client.bytes, client.at);
+    if (client.at > before) client.deadline = monotonic_seconds() + kSilenceSeconds;
+    if (result != Transfer::done) return result == Transfer::would_block;
+    if (client.stage == Client::reply) return false;
+
+    const auto head = ByteReader(client.bytes).get<FrameHead>();
+    if (head.magic != kControlMagic || head.version != kControlVersion) {
+      client.begin_reply(refusal(Fault::version, "speaks another version"));
+    } else if (head.bytes > kMaxRequestBytes) {
+      client.begin_reply(refusal(Fault::limit, "the request is too large"));
+    } else if (client.stage == Client::head) {
+      client.bytes.resize(sizeof head + head.bytes);
+      client.stage = Client::body;
+    } else if (static_cast<RequestKind>(head.code) == RequestKind::route) {
+      client.stage = Client::queued;
+    } else if (const PendingAnswer reply = take_up(client)) {
+      client.begin_reply(reply());
+    } else {
+      return false;
+    }
+  }
+  return true;
+}
+
+PendingAnswer ControlListener::take_up(Client& client) {
+  size_t sent = 0;
+  if (send_some(client.socket, frame_of(FrameHead::kBegun, {}), sent) != Transfer::done) return {};
+  try {
+    ByteReader in(client.bytes);
+    const auto head = in.get<FrameHead>();
+    const std::string content = in.get_text();
+    if (!content.empty() && content != content_hash_) {
+      throw Error(Fault::loader_dead, "now serves another terrain; attach again");
+    }
+    return std::bind_front(reply_with,
+                           answer_(static_cast<RequestKind>(head.code),
+                                   in.get_bytes(head.bytes - sizeof(uint32_t) - content.size())));
+  } catch (const std::exception&) {
+    return ready_answer(refusal_for_exception());
+  }
+}
+
+}  // namespace underfoot

@@ -1,0 +1,39 @@
+// A leader's or a follower's two topics: the project's one use of Cyclone DDS.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "base/os/descriptor.hpp"
+#include "runtime/events/timed_event.hpp"
+#include "runtime/server/peers.hpp"
+
+namespace underfoot {
+
+/// Both are reliable and durable. A reader that comes late gets all of `events`, and the last of
+/// `state`.
+enum class DdsTopic { events, state };
+
+/// One in a process. A leader only writes, and a follower only takes.
+class DdsLink {
+ public:
+  /// `wake` is an eventfd, which it counts up when there is something to take. Throws Error.
+  DdsLink(const PeerOptions& options, const Descriptor& wake);
+
+  /// Never waits. False if it should be tried again later.
+  bool write(DdsTopic topic, Bytes message);
+  std::vector<Bytes> take(DdsTopic topic);
+  uint32_t followers() const;
+
+ private:
+  struct Domain {
+    int32_t handle = 0;
+    ~Domain();
+  };
+
+  Domain domain_;
+  std::array<int32_t, 2> ends_{};
+};
+
+}  // namespace underfoot

@@ -1,0 +1,142 @@
+#include "runtime/server/replication.hpp"
+
+#include <algorithm>
+#include <random>
+
+#include "format/database.hpp"
+#include "runtime/control/socket.hpp"
+
+namespace underfoot {
+namespace {
+
+/// Every message begins with it, the session and a generation.
+constexpr uint32_t kReplicationVersion = 1;
+constexpr double kStateSeconds = 0.5;
+
+ByteWriter message_of(uint64_t session, uint32_t generation) {
+  ByteWriter out;
+  out.put(kReplicationVersion);
+  out.put(session);
+  out.put(generation);
+  return out;
+}
+
+ByteReader reader_of(const Bytes& message) {
+  ByteReader in(message);
+  if (in.get<uint32_t>() != kReplicationVersion) {
+    throw Error(Fault::version, "it runs another release; run the same one on every host");
+  }
+  return in;
+}
+
+}  // namespace
+
+EventLeader::EventLeader(const PeerOptions& options, const Descriptor& wake)
+    : link_(options, wake) {
+  std::random_device entropy;
+  state_.session = uint64_t{entropy()} << 32 | entropy() | 1;
+}
+
+void EventLeader::lead(EventDesk& desk) {
+  for (; events_sent_ < desk.generation(); ++events_sent_) {
+    ByteWriter out = message_of(state_.session, events_sent_ + 1);
+    put_timed_event(out, desk.log()[events_sent_]);
+    if (!link_.write(DdsTopic::events, out.take())) return;
+  }
+  if (state_.state_hash.empty() || state_.generation != desk.generation()) {
+    state_ = {state_.session, desk.generation(), desk.database().content_hash(),
+              desk.hazards().state_hash()};
+  } else if (monotonic_seconds() < state_sent_at_ + kStateSeconds) {
+    return;
+  }
+  ByteWriter out = message_of(state_.session, state_.generation);
+  out.put_text(state_.content_hash);
+  out.put_text(state_.state_hash);
+  state_sent_at_ = link_.write(DdsTopic::state, out.take()) ? monotonic_seconds() : 0;
+}
+
+EventFollower::EventFollower(const PeerOptions& options, const Descriptor& wake)
+    : link_(options, wake),
+      leader_("host " + options.leader + ", port " + std::to_string(options.port)) {}
+
+bool EventFollower::follow(EventDesk& desk) {
+  try {
+    receive();
+    if (!problem_.empty() || states_.empty()) return false;
+    if (const std::string& theirs = states_.back().content_hash;
+        theirs != desk.database().content_hash()) {
+      throw Error("it has another database, with content " + theirs + ", and " +
+                  desk.database().path().string() + " has " + desk.database().content_hash() +
+                  "; copy the leader's file");
+    }
+    std::optional<LeaderState> newest;
+    for (; !states_.empty() && states_.front().generation <= feeds_[session_].complete;
+         states_.pop_front()) {
+      newest = std::move(states_.front());
+    }
+    return newest && reach(*newest, desk);
+  } catch (const Error& error) {
+    if (!problem_.empty()) return false;
+    problem_ = "the leader at " + leader_ + " cannot be followed: " + error.what();
+    throw Error(error.fault(), problem_);
+  }
+}
+
+void EventFollower::receive() {
+  // States first: the events that they count were sent before them.
+  for (const Bytes& message : link_.take(DdsTopic::state)) {
+    ByteReader in = reader_of(message);
+    note({in.get<uint64_t>(), in.get<uint32_t>(), in.get_text(), in.get_text()});
+  }
+  for (const Bytes& message : link_.take(DdsTopic::events)) {
+    ByteReader in = reader_of(message);
+    Feed& feed = feeds_[in.get<uint64_t>()];
+    const auto generation = in.get<uint32_t>();
+    feed.events.emplace(generation, get_timed_event(in));
+    while (feed.events.contains(feed.complete + 1)) ++feed.complete;
+  }
+}
+
+void EventFollower::note(LeaderState state) {
+  heard_at_ = monotonic_seconds();
+  if (state.session != session_) {
+    // The last feed stays, in case this message is a dead leader's and has come late.
+    if (last_session_ != state.session) feeds_.erase(last_session_);
+    last_session_ = std::exchange(session_, state.session);
+    is_new_session_ = true;
+    states_.clear();
+    problem_.clear();
+  }
+  if (problem_.empty()) states_.push_back(std::move(state));
+}
+
+bool EventFollower::reach(const LeaderState& state, EventDesk& desk) {
+  const std::map<uint32_t, TimedEvent>& events = feeds_[session_].events;
+  if (!is_new_session_ && state.generation <= desk.generation()) return false;
+  in_step_ = false;
+  if (std::exchange(is_new_session_, false)) {
+    bool continues = desk.generation() <= state.generation;
+    for (uint32_t i = 0; continues && i < desk.generation(); ++i) {
+      const TimedEvent &ours = desk.log()[i], &theirs = events.at(i + 1);
+      continues = ours.time == theirs.time && is_same_event(ours.event, theirs.event);
+    }
+    if (!continues) desk.start_over();
+  }
+  while (desk.generation() < state.generation) {
+    const uint32_t next = desk.generation() + 1;
+    desk.play({events.at(next), "its event " + std::to_string(next) + " is refused here"});
+  }
+  if (desk.hazards().state_hash() != state.state_hash) {
+    throw Error(Fault::internal, "at generation " + std::to_string(state.generation) +
+                                     " its state differs from this host's; run the same release " +
+                                     "on every host");
+  }
+  in_step_ = true;
+  return true;
+}
+
+std::optional<double> EventFollower::silence() const {
+  return heard_at_ ? std::optional(monotonic_seconds() - *heard_at_) : std::nullopt;
+}
+
+}  // namespace underfoot

@@ -1,0 +1,205 @@
+#include "runtime/server/served_run.hpp"
+
+#include <poll.h>
+#include <sys/eventfd.h>
+
+#include <cerrno>
+#include <chrono>
+
+namespace underfoot {
+namespace {
+
+/// A follower that hears no leader in this time starts without it.
+constexpr double kLeaderPatienceSeconds = 2;
+
+void check_options(const RunOptions& options) {
+  const PeerOptions& peers = options.peers;
+  if (!peers.leader.empty() && !peers.followers.empty()) {
+    throw Error("a server cannot both lead and follow; give --lead or --follow");
+  }
+  if (!peers.leader.empty() && (!options.journal.empty() || !options.scenario.empty())) {
+    throw Error("a follower has its leader's events; give --journal and --events to the leader");
+  }
+  if (std::error_code unknown; equivalent(options.journal, options.scenario, unknown)) {
+    throw Error(options.journal.string() + ": is named by both --journal and --events; use " +
+                "--journal to go on with its run, or --events to play it again");
+  }
+}
+
+double unix_time() {
+  return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+void drain(const Descriptor& wake) {
+  eventfd_t count = 0;
+  ::eventfd_read(wake.get(), &count);
+}
+
+}  // namespace
+
+ServedRun::ServedRun(const Database& database, RunOptions options, Warn warn,
+                     const std::atomic<bool>& stop)
+    : options_(std::move(options)),
+      warn_(warn ? std::move(warn) : [](const std::string&) {}),
+      stop_(stop),
+      wake_(::eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)),
+      desk_(database) {
+  if (!wake_) throw Error(Fault::io, "cannot start the events: " + errno_text(errno));
+  check_options(options_);
+  if (!options_.scenario.empty()) scenario_ = ScenarioPlayer(options_.scenario, desk_, stop_);
+  if (!options_.journal.empty()) restore();
+  if (!options_.peers.followers.empty()) leader_.emplace(options_.peers, wake_);
+  if (!options_.peers.leader.empty()) await_leader();
+}
+
+void ServedRun::restore() {
+  journal_.emplace(options_.journal, desk_.database());
+  const std::vector<Cue> events = std::move(journal_->found().events);
+  scenario_.resume_after(events);
+  for (const Cue& cue : events) {
+    if (!stop_) desk_.play(cue);
+  }
+}
+
+void ServedRun::await_leader() {
+  follower_.emplace(options_.peers, wake_);
+  const double deadline = monotonic_seconds() + kLeaderPatienceSeconds;
+  while (!has_followed_ && !stop_ && monotonic_seconds() < deadline) {
+    pollfd entry{wake_.get(), POLLIN, 0};
+    ::poll(&entry, 1, 50);
+    drain(wake_);
+    has_followed_ = follower_->follow(desk_);
+  }
+}
+
+void ServedRun::begin(const Service& service) {
+  view_ = &service.view();
+  desk_.fit_to(*view_);
+  listener_.emplace(service.names(), desk_.database().content_hash(),
+                    std::bind_front(&ServedRun::answer, this));
+  start_clock(service.adopted());
+  const uint32_t clients_have = service.generation();
+  if (follower_ && !has_followed_) {
+    desk_is_published_ = clients_have == 0;
+    warn_("the leader at " + follower_->leader() + " has not answered yet; clients keep " +
+          "generation " + std::to_string(clients_have) + " until it does");
+    return;
+  }
+  if (!follower_ && clients_have > desk_.generation()) {
+    warn_("attached clients go back from generation " + std::to_string(clients_have) + " to " +
+          std::to_string(desk_.generation()) +
+          "; to keep events over a restart, give both servers the same --journal");
+  }
+  publish();
+  play_due_events();
+}
+
+/// The run went on while no server lived only if vehicles were still attached.
+void ServedRun::start_clock(bool has_clients) {
+  double resumed = desk_.last_time();
+  if (journal_) {
+    if (const std::optional<RunStart>& last = journal_->found().last_start) {
+      const double since = has_clients ? std::max(0.0, unix_time() - last->unix_time) : 0;
+      resumed = std::max(resumed, last->time + since);
+    }
+    journal_->begin({resumed, unix_time()});
+    if (journal_->torn_bytes() > 0) {
+      warn_(options_.journal.string() + ": dropped " + size_text(journal_->torn_bytes()) +
+            " of a last record that was never finished");
+    }
+  }
+  clock_zero_ = monotonic_seconds() - resumed;
+}
+
+void ServedRun::warm_up() {
+  try {
+    if (desk_.status().leaf_spacing > 0) desk_.hazards().tree();
+  } catch (const Error& error) {
+    warn_(error.what());
+  }
+}
+
+void ServedRun::step() {
+  listener_->attend(wake_, scenario_.next_time() - time());
+  drain(wake_);
+  play_due_events();
+  if (leader_) leader_->lead(desk_);
+  if (follower_) follow();
+}
+
+void ServedRun::wake() const {
+  ::eventfd_write(wake_.get(), 1);
+}
+
+EventDesk::Commit ServedRun::journal_commit() {
+  if (!journal_) return {};
+  return std::bind_front(&JournalFile::append, &*journal_);
+}
+
+void ServedRun::publish() {
+  desk_.publish(*view_);
+  desk_is_published_ = true;
+  if (leader_) leader_->lead(desk_);
+}
+
+void ServedRun::play_due_events() {
+  // A scenario that has fallen behind still leaves requests their turn.
+  constexpr double kTurnSeconds = 0.5;
+  for (const double now = time();
+       scenario_.next_time() <= now && time() < now + kTurnSeconds && !stop_;) {
+    try {
+      desk_.play(scenario_.take(), journal_commit());
+      publish();
+    } catch (const Error& error) {
+      warn_(std::string("the scenario goes on without this event: ") + error.what());
+    }
+  }
+}
+
+void ServedRun::follow() {
+  try {
+    if (!follower_->follow(desk_)) return;
+    has_followed_ = true;
+    publish();
+  } catch (const Error& error) {
+    if (!has_followed_) throw;
+    desk_is_published_ = desk_is_published_ && follower_->is_in_step();
+    warn_(error.what());
+  }
+}
+
+PendingAnswer ServedRun::answer(RequestKind kind, std::span<const uint8_t> question) {
+  if (kind == RequestKind::server_report) return ready_answer(bytes_of(report()));
+  if (follower_ && kind == RequestKind::apply) {
+    throw Error(Fault::permission, "follows the leader at " + follower_->leader() +
+                                       "; send the event to the server there");
+  }
+  if (!desk_is_published_) {
+    throw Error(Fault::no_server, "is not in step with its leader at " + follower_->leader() +
+                                      "; see `underfoot status`");
+  }
+  return answer_request(desk_, kind, question, [this](Event event) {
+    desk_.apply({std::move(event), time()}, journal_commit());
+    publish();
+  });
+}
+
+ServerReport ServedRun::report() const {
+  ServerReport out{{time(), scenario_.played(), scenario_.size()},
+                   options_.journal.string(),
+                   options_.scenario.string(),
+                   "",
+                   ""};
+  if (leader_) {
+    out.numbers.role = Role::leader;
+    out.numbers.followers = leader_->followers();
+  } else if (follower_) {
+    out.numbers.role = Role::follower;
+    out.numbers.leader_silence = follower_->silence().value_or(-1);
+    out.leader = follower_->leader();
+    out.problem = follower_->problem();
+  }
+  return out;
+}
+
+}  // namespace underfoot
