@@ -1,9 +1,24 @@
 #include "base/error.hpp"
 
 #include <array>
+#include <new>
 #include <system_error>
 
 namespace underfoot {
+
+Failure current_failure() noexcept {
+  try {
+    throw;
+  } catch (const Error& error) {
+    return {error.fault(), error.what()};
+  } catch (const std::bad_alloc&) {
+    return {Fault::memory, "out of memory"};
+  } catch (const std::exception& error) {
+    return {Fault::internal, error.what()};
+  } catch (...) {
+    return {Fault::internal, "an unknown failure"};
+  }
+}
 
 std::string errno_text(int code) {
   return std::generic_category().message(code);

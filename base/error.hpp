@@ -38,6 +38,15 @@ class Error : public std::runtime_error {
   Fault fault_;
 };
 
+struct Failure {
+  Fault fault;
+  const char* message;  ///< Valid until the catch block ends.
+};
+
+/// Describes the exception that is being handled, so call it only in a catch block. It allocates
+/// nothing, and so can report a lack of memory.
+Failure current_failure() noexcept;
+
 /// The system's text for an errno value.
 std::string errno_text(int code);
 

@@ -115,7 +115,8 @@ void Database::check_index(uint64_t first_byte, uint64_t bytes) const {
   require(next_byte == first_byte + bytes, "a page is misplaced");
   if (terrain_.endless()) return require(pages_.empty(), "an endless world has stored pages");
 
-  // Keys are ordered and distinct, so the two ends of a row of pages vouch for all of it.
+  // Keys are ordered and distinct, so a row of pages is complete if its ends are the right distance
+  // apart.
   for (const Zone& zone : terrain_.zones) {
     const CellRect span = terrain_.own_cells(zone).coarsened(kPageShift);
     for (int32_t j = span.y0; j < span.y1; ++j) {

@@ -14,7 +14,7 @@ constexpr uint8_t kAllFlags = 2 * DeckNode::kJoinsNorth - 1;
 constexpr int kWordPlanes = 4;
 
 constexpr std::array kWords{&DeckNode::j, &DeckNode::i, &DeckNode::z};
-constexpr std::array kBytes{&DeckNode::slope, &DeckNode::room, &DeckNode::flags};
+constexpr std::array kBytes{&DeckNode::slope, &DeckNode::clearance, &DeckNode::flags};
 
 /// Stores each word less the one before it.
 void add_differences(std::vector<uint32_t> words, Plain& plain) {
@@ -44,7 +44,8 @@ void check(const DeckNetwork& network, const Lattice& lattice, const LeafGrid& g
                 bounds.contains(deck_sample_point(lattice, 2.0 * node.i, 2.0 * node.j)) &&
                 std::abs(node.z * kLeafHeightUnit) <= kMaxHeight,
             "a node lies outside the terrain");
-    require(node.room >= kLeastRoom && node.room <= kMostRoom && node.flags <= kAllFlags,
+    require(node.clearance >= kLeastClearance && node.clearance <= kMostClearance &&
+                node.flags <= kAllFlags,
             "a node's values are out of range");
     last = &node;
   }

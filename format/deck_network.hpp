@@ -1,6 +1,6 @@
-// The ways over decks and through tunnels, which the leaves know nothing of: a fine grid of places
-// with room for a vehicle, on every level, in and around such structures. docs/format.md gives the
-// bytes.
+// The ways over decks and through tunnels, which the leaves know nothing of: a fine grid of the
+// places where a vehicle fits, on every layer, in and around such structures. docs/format.md gives
+// the bytes.
 #pragma once
 
 #include <cstdint>
@@ -22,21 +22,22 @@ inline constexpr uint32_t kMaxDeckNodes = 1 << 24;
 inline constexpr double kDeckSpacing = 0.5, kDeckSampleSpacing = 0.25;
 /// The most that neighbouring samples of one surface differ by, in metres: a kerb.
 inline constexpr double kMostStep = 0.27;
-/// A node's room is in this many metres. Places with less than the least have no node.
-inline constexpr double kRoomUnit = 0.05;
-inline constexpr uint8_t kLeastRoom = 18, kMostRoom = 40;
+/// The unit of a node's clearance, in metres. A place with less than kLeastClearance has no node.
+inline constexpr double kClearanceUnit = 0.05;
+inline constexpr uint8_t kLeastClearance = 18, kMostClearance = 40;
 
 struct DeckNode {
   /// A node with neither of the first two is on the outdoor ground.
   static constexpr uint8_t kDeck = 1, kUnderground = 2;
-  static constexpr uint8_t kWater = 4;  ///< Its material.
-  /// Its surface runs on to a node there: of several, the nearest in height.
+  static constexpr uint8_t kWater = 4;  ///< Its material is water.
+  /// Its surface continues to a node in that direction. If there are several, it is the one nearest
+  /// in height.
   static constexpr uint8_t kJoinsEast = 8, kJoinsNorth = 16;
 
   int32_t i = 0, j = 0;
-  int32_t z = 0;      ///< In kLeafHeightUnit.
-  uint8_t slope = 0;  ///< Over a metre, in kLeafSlopeUnit, rounded up.
-  uint8_t room = 0;   ///< To the nearest edge, wall, step or low ceiling.
+  int32_t z = 0;          ///< In kLeafHeightUnit.
+  uint8_t slope = 0;      ///< Over a metre, in kLeafSlopeUnit, rounded up.
+  uint8_t clearance = 0;  ///< To the nearest edge, wall, step or low ceiling.
   uint8_t flags = 0;
 
   bool is_ground() const { return (flags & (kDeck | kUnderground)) == 0; }

@@ -13,7 +13,7 @@ inline constexpr int kLeafBlockShift = 3;
 inline constexpr int kLeafTileShift = 6;
 inline constexpr uint32_t kLeafTileSide = 1 << kLeafTileShift;
 inline constexpr uint32_t kLeavesPerTile = kLeafTileSide * kLeafTileSide;
-inline constexpr uint32_t kBlocksPerTile = 64;
+inline constexpr uint32_t kLeavesPerBlock = 64, kBlocksPerTile = 64;
 /// 2^26 leaves.
 inline constexpr uint32_t kMaxLeafTiles = 1 << 14;
 
@@ -32,7 +32,7 @@ struct LeafIndex {
   bool operator==(const LeafIndex&) const = default;
 };
 
-/// A leaf is one cell of a level of the database's lattice, which is not finer than its finest.
+/// A leaf is one cell of the database's lattice, at the finest level or a coarser one.
 struct LeafGrid {
   int32_t level = 0;
   CellRect cells;  ///< Of that level. Empty if the database has no hazard tree.
@@ -54,7 +54,7 @@ struct Leaf {
   static constexpr uint8_t kWater = 4;  ///< Most of its ground has the material `water`.
 
   int32_t low = 0, high = 0;  ///< Of the outdoor ground in it, rounded outward.
-  int32_t river_level = 0;    ///< Of the river that it drains to; 0 where there are no rivers.
+  int32_t river_height = 0;   ///< Of the river that it drains to; 0 where there are no rivers.
   uint8_t vegetation = 0;     ///< Density, in 255ths.
   uint8_t slope = 0;          ///< The steepest, rounded up; 90 degrees at a wall or a gap.
   uint8_t flags = 0;

@@ -13,21 +13,21 @@ namespace {
 
 constexpr char kHeadName[] = "hazard tree's header";
 constexpr char kLeavesName[] = "table of hazard leaves";
-constexpr char kLevelsName[] = "table of river levels";
-/// A block's entry, its indices at 8 bits, and a level for each leaf.
+constexpr char kHeightsName[] = "table of river heights";
+/// A block's entry, its indices at 8 bits, and a height for each leaf.
 constexpr uint64_t kMostWordsPerBlock = 1 + 16 + 64;
 
 struct StoredHead {
   int32_t level;
   uint32_t reserved;
   CellRect cells;
-  uint64_t river_leaves, river_level_words;
+  uint64_t river_leaves, river_height_words;
 };
 static_assert(sizeof(StoredHead) == 40);
 
 struct EncodedTile {
-  std::vector<uint8_t> leaves, levels;
-  uint32_t river_leaves = 0, level_words = 0;
+  std::vector<uint8_t> leaves, heights;
+  uint32_t river_leaves = 0, height_words = 0;
 };
 
 /// Calls `visit` with each leaf of the tile that lies beyond the grid.
@@ -112,9 +112,9 @@ uint64_t write_hazard_parts(DatabaseWriter& writer, const LeafGrid& grid,
   StoredHead head{grid.level, 0, grid.cells, 0, 0};
   for (const EncodedTile& tile : tiles) {
     head.river_leaves += tile.river_leaves;
-    head.river_level_words += tile.level_words;
+    head.river_height_words += tile.height_words;
   }
-  if (head.river_leaves == 0) head.river_level_words = 0;
+  if (head.river_leaves == 0) head.river_height_words = 0;
 
   ByteWriter head_bytes;
   head_bytes.put(head);
@@ -122,7 +122,7 @@ uint64_t write_hazard_parts(DatabaseWriter& writer, const LeafGrid& grid,
   uint64_t bytes = sizeof head + sizeof(PartEntry);
   bytes += write_frames(writer, kLeavesPart, tiles, &EncodedTile::leaves);
   if (head.river_leaves > 0) {
-    bytes += write_frames(writer, kRiverLevelsPart, tiles, &EncodedTile::levels);
+    bytes += write_frames(writer, kRiverHeightsPart, tiles, &EncodedTile::heights);
   }
   return bytes;
 }
@@ -135,32 +135,32 @@ HazardHead read_hazard_head(const Database& database) {
     ByteReader in(bytes);
     const auto stored = in.get<StoredHead>();
     in.expect_end();
-    head = {{stored.level, stored.cells}, stored.river_leaves, stored.river_level_words};
+    head = {{stored.level, stored.cells}, stored.river_leaves, stored.river_height_words};
     check_grid(head.grid, database.terrain());
     const uint64_t blocks = head.river_leaves > 0 ? head.grid.tiles() * kBlocksPerTile : 0;
     require(head.river_leaves <= uint64_t(head.grid.cells.area()) &&
-                head.river_level_words >= blocks &&
-                head.river_level_words <= blocks * kMostWordsPerBlock,
+                head.river_height_words >= blocks &&
+                head.river_height_words <= blocks * kMostWordsPerBlock,
             "its rivers are out of range");
   });
   return head;
 }
 
-std::vector<uint32_t> read_river_levels(const Database& database) {
+std::vector<uint32_t> read_river_heights(const Database& database) {
   const HazardHead head = read_hazard_head(database);
   std::vector<uint32_t> words;
   if (head.river_leaves == 0) return words;
-  const std::vector<uint8_t> bytes = database.read_part(kRiverLevelsPart, kLevelsName);
-  database.decoding(kLevelsName, [&] {
+  const std::vector<uint8_t> bytes = database.read_part(kRiverHeightsPart, kHeightsName);
+  database.decoding(kHeightsName, [&] {
     ByteReader in(bytes);
-    words.reserve(head.river_level_words);
+    words.reserve(head.river_height_words);
     words.resize(size_t{head.grid.tiles()} * kBlocksPerTile);
     for (uint32_t tile = 0; tile < head.grid.tiles(); ++tile) {
       RiverPalettes(next_frame(in)).append_records(size_t{tile} * kBlocksPerTile, words);
-      require(words.size() <= head.river_level_words, "it is longer than the header says");
+      require(words.size() <= head.river_height_words, "it is longer than the header says");
     }
     in.expect_end();
-    require(words.size() == head.river_level_words, "it is shorter than the header says");
+    require(words.size() == head.river_height_words, "it is shorter than the header says");
   });
   return words;
 }
@@ -170,8 +170,8 @@ void read_leaf_tiles(const Database& database, const LeafTileSink& sink) {
   if (head.grid.empty()) return;
   const bool has_rivers = head.river_leaves > 0;
   const std::vector<uint8_t> leaf_bytes = database.read_part(kLeavesPart, kLeavesName);
-  const std::vector<uint8_t> level_bytes = database.read_part(kRiverLevelsPart, kLevelsName);
-  ByteReader leaves_in(leaf_bytes), levels_in(level_bytes);
+  const std::vector<uint8_t> height_bytes = database.read_part(kRiverHeightsPart, kHeightsName);
+  ByteReader leaves_in(leaf_bytes), heights_in(height_bytes);
   const auto leaves = std::make_unique<LeafTile>();
   uint64_t river_leaves = 0;
   for (uint32_t tile = 0; tile < head.grid.tiles(); ++tile) {
@@ -184,8 +184,8 @@ void read_leaf_tiles(const Database& database, const LeafTileSink& sink) {
       require(river_leaves <= head.river_leaves, "it has more rivers than the header says");
     });
     if (has_rivers) {
-      database.decoding(kLevelsName,
-                        [&] { RiverPalettes(next_frame(levels_in)).give_to(*leaves); });
+      database.decoding(kHeightsName,
+                        [&] { RiverPalettes(next_frame(heights_in)).give_to(*leaves); });
     }
     sink(tile, *leaves);
   }
@@ -193,7 +193,7 @@ void read_leaf_tiles(const Database& database, const LeafTileSink& sink) {
     leaves_in.expect_end();
     require(river_leaves == head.river_leaves, "it has fewer rivers than the header says");
   });
-  database.decoding(kLevelsName, [&] { levels_in.expect_end(); });
+  database.decoding(kHeightsName, [&] { heights_in.expect_end(); });
 }
 
 }  // namespace underfoot

@@ -15,12 +15,12 @@ class DatabaseWriter;
 
 inline constexpr PartTag kHazardHeadPart{'H', 'A', 'Z', 'H'};
 inline constexpr PartTag kLeavesPart{'H', 'A', 'Z', 'L'};
-inline constexpr PartTag kRiverLevelsPart{'H', 'A', 'Z', 'R'};
+inline constexpr PartTag kRiverHeightsPart{'H', 'A', 'Z', 'R'};
 
 struct HazardHead {
   LeafGrid grid;  ///< Empty if the database has no hazard tree.
   uint64_t river_leaves = 0;
-  uint64_t river_level_words = 0;  ///< 0 if there are no rivers.
+  uint64_t river_height_words = 0;  ///< 0 if there are no rivers.
 };
 
 /// Fills one tile of the grid. Called once for each, perhaps from several threads.
@@ -37,8 +37,8 @@ uint64_t write_hazard_parts(DatabaseWriter& writer, const LeafGrid& grid,
 
 /// All three validate what they read, and throw Error. The first is cheap.
 HazardHead read_hazard_head(const Database& database);
-/// For river_level_at(); HazardHead::river_level_words of them.
-std::vector<uint32_t> read_river_levels(const Database& database);
+/// For river_height_at(); HazardHead::river_height_words of them.
+std::vector<uint32_t> read_river_heights(const Database& database);
 /// Gives `sink` every tile, in order.
 void read_leaf_tiles(const Database& database, const LeafTileSink& sink);
 

@@ -14,8 +14,6 @@
 namespace underfoot {
 namespace {
 
-constexpr uint32_t kLeavesPerBlock = 64;
-
 const Leaf& leaf_of(const LeafTile& leaves, uint32_t block, uint32_t bit) {
   return leaves[((block & 0x38) | bit >> 3) * kLeafTileSide + ((block & 7) << 3 | (bit & 7))];
 }
@@ -27,7 +25,7 @@ int32_t field_of(const Leaf& leaf, LeafField field) {
     case LeafField::high:
       return leaf.high;
     case LeafField::high_above_river:
-      return leaf.high - leaf.river_level;
+      return leaf.high - leaf.river_height;
     case LeafField::vegetation:
       return leaf.vegetation;
     default:
@@ -110,7 +108,7 @@ void prefetch_bytes(const void* first, size_t bytes) {
   }
 }
 
-/// A fill reads a little of every page, which is quicker if the pages are few.
+/// A fill reads a little of every memory page, so huge pages save it many TLB misses.
 template <class Item>
 void reserve_in_huge_pages(std::vector<Item>& items, size_t count) {
   constexpr uintptr_t kHugePage = 2 << 20;
@@ -127,8 +125,8 @@ HazardNode HazardNode::of(const Leaf& leaf) {
   if ((leaf.flags & Leaf::kGround) == 0) return {};
   return {leaf.low,
           leaf.high,
-          leaf.low - leaf.river_level,
-          leaf.high - leaf.river_level,
+          leaf.low - leaf.river_height,
+          leaf.high - leaf.river_height,
           leaf.vegetation,
           leaf.vegetation,
           leaf.slope,
@@ -174,7 +172,8 @@ HazardTree::HazardTree(const LeafGrid& grid, const LeafTileSource& source) : gri
 }
 
 void HazardTree::reserve() {
-  // Lines that are never written cost no memory, and growing would hold two copies.
+  // Reserves for the worst case. What is never written costs no memory, whereas growing the vector
+  // would briefly hold two copies.
   constexpr size_t kUsualLinesPerBlock = 9;
   reserve_in_huge_pages(tiles_, grid_.tiles());
   reserve_in_huge_pages(lines_, size_t{grid_.tiles()} * kBlocksPerTile * kUsualLinesPerBlock);
@@ -191,11 +190,11 @@ void HazardTree::add_tile(const LeafTile& leaves) {
       const Leaf& leaf = leaf_of(leaves, block, bit);
       if ((leaf.flags & Leaf::kGround) == 0) continue;
       ground |= uint64_t{1} << bit;
-      least = std::min(least, leaf.low - leaf.river_level);
+      least = std::min(least, leaf.low - leaf.river_height);
       if ((leaf.flags & Leaf::kWater) != 0) waters |= uint64_t{1} << bit;
       if ((leaf.flags & Leaf::kRiver) == 0) continue;
       rivers |= uint64_t{1} << bit;
-      tile.highest_river_bed = std::max(tile.highest_river_bed, leaf.low - leaf.river_level);
+      tile.highest_river_bed = std::max(tile.highest_river_bed, leaf.low - leaf.river_height);
     }
     tile.ground[block] = ground;
     tile.rivers[block] = rivers;
@@ -218,7 +217,7 @@ void HazardTree::add_block(const LeafTile& leaves, uint32_t block, LeafField fie
   plane.most[block] = INT32_MIN;
   if (ground == 0) return;
 
-  // A leaf without ground borrows a value, so that it widens no range.
+  // A leaf without ground takes another leaf's value, so that it does not widen the block's range.
   std::array<int32_t, kLeavesPerBlock> values;
   const int32_t borrowed = field_of(leaf_of(leaves, block, std::countr_zero(ground)), field);
   int32_t least = borrowed, most = borrowed;

@@ -14,6 +14,7 @@ namespace underfoot {
 /// ranges: each least value is above its greatest.
 struct HazardNode {
   int32_t low = INT32_MAX, high = INT32_MIN;
+  /// The range of HAND, the height above the river that a leaf drains to.
   int32_t low_above_river = INT32_MAX, high_above_river = INT32_MIN;
   uint8_t least_vegetation = 255, most_vegetation = 0;
   uint8_t least_slope = 255, most_slope = 0;
@@ -29,7 +30,8 @@ struct HazardNode {
 enum class LeafField { low, high, high_above_river, vegetation, slope };
 inline constexpr size_t kLeafFields = 5;
 
-/// A leaf's height is under water that stands `metres` high if it is below this.
+/// Converts the water's height to kLeafHeightUnit, so that exactly the heights below the result are
+/// under water.
 inline int32_t leaf_height_limit(double metres) {
   return static_cast<int32_t>(std::clamp(std::ceil(metres / kLeafHeightUnit), -2e9, 2e9));
 }
@@ -48,10 +50,10 @@ class HazardTree {
   uint64_t river_leaves() const { return river_leaves_; }
   uint64_t memory_bytes() const;
 
-  /// A node of level k is 2^k leaves wide. This level, a tile's or higher, has one node.
+  /// A node of level k is 2^k leaves wide. The top level has one node, at least as wide as a tile.
   int top_level() const { return kFirstStoredLevel + static_cast<int>(levels_.size()) - 1; }
-  /// x and y count nodes of that level; beyond the grid there is no ground. From a block's level up
-  /// it is looked up, and below that made from the leaves.
+  /// x and y count nodes of that level; beyond the grid there is no ground. A node as wide as a
+  /// block or wider is looked up, and a smaller one is computed from its leaves.
   HazardNode node(int level, uint32_t x, uint32_t y) const;
   HazardNode tile_node(uint32_t tile) const {
     return node(kLeafTileShift, tile % grid_.tile_columns(), tile / grid_.tile_columns());
@@ -66,7 +68,7 @@ class HazardTree {
   const Masks& ground(uint32_t tile) const { return tiles_[tile].ground; }
   const Masks& rivers(uint32_t tile) const { return tiles_[tile].rivers; }
   const Masks& waters(uint32_t tile) const { return tiles_[tile].waters; }
-  /// The most that the lowest ground of one of the tile's river leaves lies above its river level.
+  /// The most that the lowest ground of one of the tile's river leaves lies above its river height.
   int32_t highest_river_bed(uint32_t tile) const { return tiles_[tile].highest_river_bed; }
   /// The ground leaves whose value is less than `limit`.
   uint64_t below(LeafField field, int32_t limit, uint32_t tile, uint32_t block) const;
@@ -112,7 +114,7 @@ class HazardTree {
   int32_t value(LeafField field, uint32_t tile, uint32_t block, uint32_t bit) const;
   /// Adds `sign` times the value of each of the block's leaves.
   void add_values(LeafField field, int32_t sign, uint32_t tile, uint32_t block,
-                  std::array<int32_t, 64>& sums) const;
+                  std::array<int32_t, kLeavesPerBlock>& sums) const;
   uint64_t compare(const Plane& plane, int32_t limit, uint32_t tile, uint32_t block) const;
   HazardNode block_node(uint32_t x, uint32_t y) const;
   HazardNode joined_children(int level, uint32_t x, uint32_t y) const;

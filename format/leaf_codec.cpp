@@ -4,14 +4,14 @@
 
 #include "format/bytes.hpp"
 #include "format/packing.hpp"
-#include "format/river_levels.hpp"
+#include "format/river_heights.hpp"
 
 namespace underfoot {
 
 namespace {
 
 constexpr uint32_t kSide = kLeafTileSide;
-constexpr uint32_t kBlockSide = 1 << kLeafBlockShift, kBlockLeaves = kBlockSide * kBlockSide;
+constexpr uint32_t kBlockSide = 1 << kLeafBlockShift;
 constexpr size_t kMaxPlainBytes = 12 * kLeavesPerTile;
 constexpr auto kHighestLeaf = static_cast<int32_t>(kMaxHeight / kLeafHeightUnit);
 constexpr auto kSteepestLeaf = static_cast<uint8_t>(90 / kLeafSlopeUnit);
@@ -48,7 +48,7 @@ void get_bytes(ByteReader& in, std::span<uint8_t> bytes) {
   std::ranges::copy(in.get_bytes(bytes.size()), bytes.begin());
 }
 
-/// Takes from each value of a square the one below it, and add_below() gives it back.
+/// Subtracts from each value of a square the one in the row below. add_below() reverses it.
 template <uint32_t Side, class Value>
 void subtract_below(Value* square) {
   for (uint32_t k = Side * Side - 1; k >= Side; --k) square[k] -= square[k - Side];
@@ -83,7 +83,7 @@ Field<int32_t> highs_from(const Field<uint32_t>& lows) {
 
 /// Where the `k`th leaf of a tile lies, when they are counted block by block.
 uint32_t place_in_tile(uint32_t k) {
-  const uint32_t block = k / kBlockLeaves, bit = k % kBlockLeaves;
+  const uint32_t block = k / kLeavesPerBlock, bit = k % kLeavesPerBlock;
   return ((block & 0x38) + bit / kBlockSide) * kSide + block % 8 * kBlockSide + bit % kBlockSide;
 }
 
@@ -112,7 +112,8 @@ std::vector<uint8_t> compress_leaves(const LeafTile& leaves) {
     highs[k] = zigzag(uint32_t(leaves[k].high) - expected[k]);
   }
   Plain plain;
-  // The first low stands apart, so that it does not widen the others.
+  // The first low is stored separately, because its large code would need more bytes for all of
+  // them.
   const uint32_t base = lows[0];
   std::memcpy(plain.grow(sizeof base), &base, sizeof base);
   subtract_below<kSide>(lows.data());
@@ -164,27 +165,27 @@ void decompress_leaves(std::span<const uint8_t> bytes, LeafTile& leaves) {
 
 RiverPalettes::RiverPalettes(const LeafTile& leaves) {
   for (uint32_t block = 0; block < kBlocksPerTile; ++block) {
-    uint8_t* indices = &indices_[block * kBlockLeaves];
-    std::array<int32_t, kBlockLeaves> palette;
+    uint8_t* indices = &indices_[block * kLeavesPerBlock];
+    std::array<int32_t, kLeavesPerBlock> palette;
     uint32_t size = 0;
-    for (uint32_t bit = 0; bit < kBlockLeaves; ++bit) {
-      const int32_t level = leaves[place_in_tile(block * kBlockLeaves + bit)].river_level;
-      palette[size] = level;
+    for (uint32_t bit = 0; bit < kLeavesPerBlock; ++bit) {
+      const int32_t height = leaves[place_in_tile(block * kLeavesPerBlock + bit)].river_height;
+      palette[size] = height;
       uint32_t index = 0;
-      while (palette[index] != level) ++index;
+      while (palette[index] != height) ++index;
       size += index == size ? 1 : 0;
       indices[bit] = index;
     }
-    // In rising order both the levels and their indices change by little.
-    std::array<uint8_t, kBlockLeaves> ranks;
-    const size_t first = levels_.size();
-    levels_.resize(first + size);
+    // In rising order both the heights and their indices change by little.
+    std::array<uint8_t, kLeavesPerBlock> ranks;
+    const size_t first = heights_.size();
+    heights_.resize(first + size);
     for (uint32_t index = 0; index < size; ++index) {
       ranks[index] = std::count_if(palette.begin(), palette.begin() + size,
-                                   [&](int32_t level) { return level < palette[index]; });
-      levels_[first + ranks[index]] = palette[index];
+                                   [&](int32_t height) { return height < palette[index]; });
+      heights_[first + ranks[index]] = palette[index];
     }
-    for (uint32_t bit = 0; bit < kBlockLeaves; ++bit) indices[bit] = ranks[indices[bit]];
+    for (uint32_t bit = 0; bit < kLeavesPerBlock; ++bit) indices[bit] = ranks[indices[bit]];
     sizes_[block] = size;
   }
 }
@@ -194,54 +195,57 @@ RiverPalettes::RiverPalettes(std::span<const uint8_t> bytes) {
   get_bytes(in, sizes_);
   get_bytes(in, indices_);
   for (uint32_t block = 0; block < kBlocksPerTile; ++block) {
-    uint8_t* indices = &indices_[block * kBlockLeaves];
+    uint8_t* indices = &indices_[block * kLeavesPerBlock];
     add_below<kBlockSide>(indices);
     uint8_t greatest = 0;
-    for (uint32_t bit = 0; bit < kBlockLeaves; ++bit) greatest = std::max(greatest, indices[bit]);
-    require(greatest < sizes_[block] && sizes_[block] <= kBlockLeaves, "a palette is out of range");
+    for (uint32_t bit = 0; bit < kLeavesPerBlock; ++bit)
+      greatest = std::max(greatest, indices[bit]);
+    require(greatest < sizes_[block] && sizes_[block] <= kLeavesPerBlock,
+            "a palette is out of range");
   }
   std::vector<uint32_t> codes(std::accumulate(sizes_.begin(), sizes_.end(), size_t{0}));
   get_codes(in, codes);
   in.expect_end();
-  levels_.reserve(codes.size());
-  uint32_t level = 0;
-  for (const uint32_t code : codes) levels_.push_back(int32_t(level += unzigzag(code)));
-  require(std::ranges::all_of(levels_, is_height), "a level is out of range");
+  heights_.reserve(codes.size());
+  uint32_t height = 0;
+  for (const uint32_t code : codes) heights_.push_back(int32_t(height += unzigzag(code)));
+  require(std::ranges::all_of(heights_, is_height), "a river height is out of range");
 }
 
 std::vector<uint8_t> RiverPalettes::compress() const {
   Plain plain;
   std::ranges::copy(sizes_, plain.grow(sizes_.size()));
   Field<uint8_t> steps = indices_;
-  for (uint32_t k = 0; k < kLeavesPerTile; k += kBlockLeaves) subtract_below<kBlockSide>(&steps[k]);
+  for (uint32_t k = 0; k < kLeavesPerTile; k += kLeavesPerBlock)
+    subtract_below<kBlockSide>(&steps[k]);
   put_bytes(steps, plain);
-  std::vector<uint32_t> codes(levels_.size());
+  std::vector<uint32_t> codes(heights_.size());
   for (size_t k = 0; k < codes.size(); ++k) {
-    codes[k] = zigzag(uint32_t(levels_[k]) - (k == 0 ? 0 : levels_[k - 1]));
+    codes[k] = zigzag(uint32_t(heights_[k]) - (k == 0 ? 0 : heights_[k - 1]));
   }
   put_codes(codes, plain);
   return pack(plain);
 }
 
 void RiverPalettes::give_to(LeafTile& leaves) const {
-  const int32_t* palette = levels_.data();
+  const int32_t* palette = heights_.data();
   for (uint32_t k = 0; k < kLeavesPerTile; k += kBlockSide) {
     Leaf* row = &leaves[place_in_tile(k)];
     for (uint32_t x = 0; x < kBlockSide; ++x) {
-      row[x].river_level = palette[indices_[k + x]] & -(row[x].flags & Leaf::kGround);
+      row[x].river_height = palette[indices_[k + x]] & -(row[x].flags & Leaf::kGround);
     }
-    if ((k + kBlockSide) % kBlockLeaves == 0) palette += sizes_[k / kBlockLeaves];
+    if ((k + kBlockSide) % kLeavesPerBlock == 0) palette += sizes_[k / kLeavesPerBlock];
   }
 }
 
 void RiverPalettes::append_records(size_t first_entry, std::vector<uint32_t>& words) const {
-  const int32_t* palette = levels_.data();
+  const int32_t* palette = heights_.data();
   for (uint32_t block = 0; block < kBlocksPerTile; ++block) {
     const uint32_t size = sizes_[block];
     const uint32_t width = size == 1 ? 0 : std::bit_ceil<uint32_t>(std::bit_width(size - 1));
     const bool repeats = size == 1 && block > 0 && words.back() == uint32_t(palette[0]);
     words[first_entry + block] = (words.size() - (repeats ? 1 : 0)) << kRiverWidthBits | width;
-    const uint8_t* indices = &indices_[block * kBlockLeaves];
+    const uint8_t* indices = &indices_[block * kLeavesPerBlock];
     if (width == 1) put_indices<1>(indices, words);
     if (width == 2) put_indices<2>(indices, words);
     if (width == 4) put_indices<4>(indices, words);

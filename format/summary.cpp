@@ -36,7 +36,7 @@ std::optional<double> extrapolate(Sheets sheets, int i0, int j0, int reach) {
     }
   }
   if (n == 0) return std::nullopt;
-  // Posts in one line leave a slope open; the small ridge makes it level.
+  // Posts in one line do not fix the slope across it. A small ridge-regression term makes that 0.
   constexpr double kRidge = 1e-6;
   const double xx = sxx - sx * sx / n + kRidge, yy = syy - sy * sy / n + kRidge;
   const double xy = sxy - sx * sy / n, xz = sxz - sx * sz / n, yz = syz - sy * sz / n;
@@ -63,8 +63,8 @@ std::vector<int32_t> fit_posts(Sheets sheets, int detail) {
   return posts;
 }
 
-/// Both kinds of surface reproduce a bilinear patch and are a weighted mean of their posts, so the
-/// furthest post from the patch bounds the error everywhere in it.
+/// Both kinds of surface reproduce a bilinear function and are a weighted mean of their posts, so
+/// the furthest post from a summary's square bounds the error everywhere in that square.
 uint32_t error_bound(Sheets sheets, SurfaceKind surface, const std::vector<int32_t>& posts,
                      int detail, int thinning) {
   const int apron = apron_of(surface), side = (1 << detail) + 1, skip = 1 << thinning;
@@ -77,7 +77,7 @@ uint32_t error_bound(Sheets sheets, SurfaceKind surface, const std::vector<int32
       const double z00 = posts[b * side + a], z10 = posts[b * side + a + skip];
       const double z01 = posts[(b + skip) * side + a], z11 = posts[(b + skip) * side + a + skip];
       for (const auto& [sheet, used] : sheets) {
-        // A patch with no present cell has nothing to answer for, and its posts may mean nothing.
+        // A square with no present cell is never queried, and its posts may be arbitrary.
         bool present = false;
         for (int cell = 0; cell < step * step && !present; ++cell) {
           present = sheet->has(i0 + cell % step, j0 + cell / step);

@@ -11,7 +11,7 @@
 
 namespace underfoot {
 
-/// A sheet's summary is bilinear on 2^detail x 2^detail patches.
+/// A sheet's summary is bilinear on 2^detail x 2^detail squares.
 inline constexpr int kPlainSummaryDetail = 2;
 inline constexpr int kMaxSummaryDetail = kPageShift;
 inline constexpr int kMaskWords = kPageCells * kPageCells / 32;

@@ -32,7 +32,7 @@ struct LeafSetView {
 
 struct FloodView {
   double height = 0;      ///< Metres.
-  bool is_stage = false;  ///< The water stands that high above each leaf's own river level.
+  bool is_stage = false;  ///< The water stands that high above each leaf's own river height.
   LeafSetView wet;        ///< The flooded leaves and their shore.
 };
 

@@ -29,7 +29,7 @@ TerrainView::TerrainView(void* segment)
       friction(region<float>(header, kFrictionRegion)),
       text(region<char>(header, kTextRegion)),
       recipe(region<uint8_t>(header, kRecipeRegion)),
-      river_levels(region<uint32_t>(header, kRiverLevelRegion)),
+      river_heights(region<uint32_t>(header, kRiverHeightRegion)),
       overlays{overlay_in(header, kEvenOverlayRegion), overlay_in(header, kOddOverlayRegion)},
       reports(region<CursorReport>(header, kCursorReportRegion)),
       slots{region<Shared<uint32_t>>(header, kSlotEntryRegion).data(),

@@ -43,7 +43,7 @@ enum RegionName : size_t {
   kFrictionRegion,
   kTextRegion,
   kRecipeRegion,
-  kRiverLevelRegion,
+  kRiverHeightRegion,
   kEvenOverlayRegion,
   kOddOverlayRegion,
   kCursorReportRegion,
@@ -143,7 +143,7 @@ struct TerrainView {
   std::span<float> friction;
   std::span<char> text;  ///< Strings that end in NUL. The first is the CRS.
   std::span<uint8_t> recipe;
-  std::span<uint32_t> river_levels;
+  std::span<uint32_t> river_heights;
   std::array<OverlayBuffer, 2> overlays;
   std::span<CursorReport> reports;
   SlotTable slots;

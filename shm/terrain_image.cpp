@@ -70,7 +70,7 @@ SegmentPlan plan_constants(const Database& database, const HazardHead& hazards,
   plan.regions[kFrictionRegion].bytes = sizeof(float) * 2 * kMaxMaterials;
   plan.regions[kTextRegion].bytes = text;
   plan.regions[kRecipeRegion].bytes = terrain.recipe.size();
-  plan.regions[kRiverLevelRegion].bytes = hazards.river_level_words * sizeof(uint32_t);
+  plan.regions[kRiverHeightRegion].bytes = hazards.river_height_words * sizeof(uint32_t);
   plan.regions[kEvenOverlayRegion].bytes = OverlayBuffer::bytes_for(hazards.grid);
   plan.regions[kOddOverlayRegion].bytes = OverlayBuffer::bytes_for(hazards.grid);
   plan.regions[kCursorReportRegion].bytes = max_cursors * sizeof(CursorReport);
@@ -101,7 +101,7 @@ uint64_t total_bytes(const SegmentPlan& plan) {
 /// has them, and the thinnest summaries.
 uint64_t memory_for_floods(const SegmentPlan& plan, uint64_t least_slots, uint64_t all_slots) {
   const uint64_t own =
-      plan.regions[kRiverLevelRegion].bytes + 2 * plan.regions[kEvenOverlayRegion].bytes;
+      plan.regions[kRiverHeightRegion].bytes + 2 * plan.regions[kEvenOverlayRegion].bytes;
   return std::clamp(2 * own, total_bytes(with_slots(plan, least_slots)),
                     total_bytes(with_slots(plan, all_slots)));
 }
@@ -240,8 +240,8 @@ TerrainView write_terrain_image(const Database& database, const SegmentPlan& pla
   write_summaries(database, static_cast<int>(plan.summary_thinning), view);
   write_text_and_materials(terrain, view);
   std::copy(terrain.recipe.begin(), terrain.recipe.end(), view.recipe.begin());
-  if (!view.river_levels.empty()) {
-    std::ranges::copy(read_river_levels(database), view.river_levels.begin());
+  if (!view.river_heights.empty()) {
+    std::ranges::copy(read_river_heights(database), view.river_heights.begin());
   }
   return view;
 }

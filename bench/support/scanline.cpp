@@ -26,7 +26,7 @@ ScanlinePeer::ScanlinePeer(const HazardTree& tree)
     const Leaf leaf = tree.leaf(index);
     if (leaf.flags == 0) return;
     const bool river = (leaf.flags & Leaf::kRiver) != 0;
-    const int32_t here = at(index), height = (river ? leaf.low : leaf.high) - leaf.river_level;
+    const int32_t here = at(index), height = (river ? leaf.low : leaf.high) - leaf.river_height;
     flood_height_[here] = static_cast<int16_t>(std::clamp(height, INT16_MIN, INT16_MAX));
 
     if (!river) return;

@@ -12,10 +12,10 @@ namespace {
 
 /// From a surface to the top of a deck over it, in metres: 2, whatever the rounding of heights.
 constexpr double kLeastHeadroom = 1.99;
-/// A step between samples, straight and diagonal, in kRoomUnit.
+/// A step between samples, straight and diagonal, in kClearanceUnit.
 constexpr int kStraight = 5, kDiagonal = 7;
-/// Samples beyond the square, from which the room of the nodes next to it is known too.
-constexpr int kHalo = kMostRoom / kStraight + 3;
+/// Samples beyond the square, from which the clearance of the nodes next to it is known too.
+constexpr int kHalo = kMostClearance / kStraight + 3;
 constexpr int kSide = 2 * (kDeckSquareNodes + kHalo);
 
 enum Way { kEast, kNorth, kWest, kSouth };
@@ -25,7 +25,7 @@ constexpr int32_t kNowhere = -1;
 struct Spot {
   StoredSurface surface;
   std::array<int32_t, 4> next{kNowhere, kNowhere, kNowhere, kNowhere};  ///< By Way.
-  int room = kMostRoom;
+  int clearance = kMostClearance;
 };
 
 struct Sample {
@@ -42,7 +42,7 @@ class Survey {
   DeckSquare run(SurfaceReader& surfaces) {
     sample(surfaces);
     join();
-    measure_room();
+    measure_clearance();
     for (int y = kHalo; y < kSide - kHalo; ++y) {
       for (int x = kHalo; x < kSide - kHalo; ++x) {
         if (obstructs_ground(x, y)) close_leaves_around(point(x, y));
@@ -107,18 +107,19 @@ class Survey {
   }
 
   /// A chamfer distance along each surface, in two sweeps. The halo's rim is too far to count.
-  void measure_room() {
+  void measure_clearance() {
     const auto spread = [&](Spot& spot, Way along_row, Way across_rows) {
       const int32_t across = spot.next[across_rows];
       for (const auto& [other, step] : {std::pair{spot.next[along_row], kStraight},
                                         {across, kStraight},
                                         {follow(across, kEast), kDiagonal},
                                         {follow(across, kWest), kDiagonal}}) {
-        if (other != kNowhere) spot.room = std::min(spot.room, spots_[other].room + step);
+        if (other != kNowhere)
+          spot.clearance = std::min(spot.clearance, spots_[other].clearance + step);
       }
     };
     for (Spot& spot : spots_) {
-      if (std::ranges::count(spot.next, kNowhere) > 0) spot.room = 0;
+      if (std::ranges::count(spot.next, kNowhere) > 0) spot.clearance = 0;
       spread(spot, kWest, kSouth);
     }
     for (auto spot = spots_.rbegin(); spot != spots_.rend(); ++spot) spread(*spot, kEast, kNorth);
@@ -136,18 +137,18 @@ class Survey {
 
   void add_nodes(int x, int y) {
     for (int32_t spot = at(x, y).first; spot < at(x, y).end; ++spot) {
-      if (spots_[spot].room < kLeastRoom) continue;
+      if (spots_[spot].clearance < kLeastClearance) continue;
       const StoredSurface& surface = spots_[spot].surface;
       DeckNode node{key_.i * kDeckSquareNodes + (x - kHalo) / 2,
                     key_.j * kDeckSquareNodes + (y - kHalo) / 2,
                     static_cast<int32_t>(std::lround(surface.z / kLeafHeightUnit)), slope_at(spot),
-                    static_cast<uint8_t>(spots_[spot].room)};
+                    static_cast<uint8_t>(spots_[spot].clearance)};
       if ((surface.cell & cell::kDeck) != 0) node.flags |= DeckNode::kDeck;
       if ((surface.cell & cell::kUnderground) != 0) node.flags |= DeckNode::kUnderground;
       if ((surface.cell & cell::kMaterialMask) == UF_MATERIAL_WATER) node.flags |= DeckNode::kWater;
       for (const Way way : {kEast, kNorth}) {
         const int32_t next = next_node(spot, way);
-        if (next == kNowhere || spots_[next].room < kLeastRoom) continue;
+        if (next == kNowhere || spots_[next].clearance < kLeastClearance) continue;
         node.flags |= way == kEast ? DeckNode::kJoinsEast : DeckNode::kJoinsNorth;
         square_.has_joint |= spots_[next].surface.is_ground() != surface.is_ground();
       }
@@ -164,10 +165,11 @@ class Survey {
            steps_to(at(x, y + 1)) || steps_to(at(x, y - 1));
   }
 
-  /// A route keeps half a leaf from a closed one, which is too little room where leaves are small.
+  /// A route keeps half a leaf from a closed one, which is too little clearance where leaves are
+  /// small.
   void close_leaves_around(Point p) {
     const double leaf = lattice_.spacing(grid_.level);
-    const double reach = std::max(0.0, kLeastRoom * kRoomUnit - leaf / 2);
+    const double reach = std::max(0.0, kLeastClearance * kClearanceUnit - leaf / 2);
     const auto cell_at = [&](double metres) { return int32_t(std::floor(metres / leaf)); };
     const Point from{p.x - lattice_.origin.x, p.y - lattice_.origin.y};
     const CellRect cells =

@@ -115,7 +115,7 @@ uint64_t HazardBuilder::write(DatabaseWriter& writer) {
     decompress_leaves(bytes, out);
     if (!ends) return;
     for_ground(grid_, relief_.places, tile, out, [&](Leaf& leaf, uint32_t place) {
-      leaf.river_level = Relief::kCeiling - ends->depth_for(place);
+      leaf.river_height = Relief::kCeiling - ends->depth_for(place);
       if ((relief_.marks[place] & mark::kRiver) != 0) leaf.flags |= Leaf::kRiver;
     });
   };

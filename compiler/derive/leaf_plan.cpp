@@ -36,7 +36,7 @@ double forecast_hazard_bytes(const Scene& scene, const TerrainDescription& plan,
   constexpr uint32_t kSampledTiles = 128;
   // A tile over more pages is small beside them, so it is taken to weigh as much as two.
   constexpr size_t kMostParts = 12;
-  // The parts' header and directory, and the usual size of river levels beside that of leaves.
+  // The parts' header and directory, and the usual size of river heights beside that of leaves.
   constexpr double kFrameBytes = 136, kRiverShare = 0.12;
   if (!scene.layout.hazards) return 0;
   Reporter silent;

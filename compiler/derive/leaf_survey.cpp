@@ -171,7 +171,7 @@ class LeafSurvey::Job {
           sum.low = std::min(sum.low, facet.low), sum.high = std::max(sum.high, facet.high);
           sum.ground += area;
           sum.vegetation += area * vegetation_.density(x.cell, y.cell, material);
-          sum.water += material == procedural::kWater ? area : 0;
+          sum.water += material == world::kWater ? area : 0;
           if (level >= window_level_) {
             sum.steepest = std::max(sum.steepest, float(facet.steepest * (scale * scale)));
             continue;

@@ -56,7 +56,7 @@ class Erosion {
   Plot<uint16_t> passes_;  ///< Recent drops through each cell, which stand for its discharge.
   int32_t base_level_, talus_;
   ErosionOptions options_;
-  procedural::Random random_;
+  world::Random random_;
   uint64_t season_length_, fallen_ = 0;
   std::vector<int32_t> cuts_;  ///< By passes: the share of a fall that is cut, in 65536ths.
   MassBalance mass_;

@@ -99,7 +99,7 @@ void add(Plot<float>& sum, const Plot<float>& field, float weight) {
 
 Plot<float> autoregressive_field(int posts, double memory, uint64_t key) {
   Plot<float> field(posts, posts);
-  procedural::Random random(key);
+  world::Random random(key);
   for (float& value : field.values) value = static_cast<float>(random.unit() - 0.5);
   filter_both_ways(field, [&](std::span<float> line) { regress(line, memory); });
   standardise(field);
@@ -115,7 +115,7 @@ void average(Plot<float>& field, int mask, int passes) {
 
 Plot<float> make_peaks(int posts, int smoothing, uint64_t key) {
   const auto field = [&](double memory, uint64_t use) {
-    return autoregressive_field(posts, memory, procedural::derive_key(key, use));
+    return autoregressive_field(posts, memory, world::derive_key(key, use));
   };
   const double ranges = std::min(96.0, posts / 10.0);
   Plot<float> peaks = field(ranges, 0);

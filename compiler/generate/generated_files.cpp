@@ -30,18 +30,18 @@ constexpr const char* kMakerTag = "TIFFTAG_SOFTWARE";
 constexpr const char* kMaker = "underfoot generate";
 
 struct CoverColour {
-  procedural::Ground ground;
+  world::Ground ground;
   GDALColorEntry colour;
 };
-constexpr std::array<CoverColour, 9> kColours{{{procedural::kDirt, {176, 150, 110, 255}},
-                                               {procedural::kGrass, {170, 190, 120, 255}},
-                                               {procedural::kShrub, {135, 165, 100, 255}},
-                                               {procedural::kForest, {85, 135, 85, 255}},
-                                               {procedural::kSand, {225, 210, 160, 255}},
-                                               {procedural::kMud, {120, 100, 70, 255}},
-                                               {procedural::kSnow, {245, 245, 250, 255}},
-                                               {procedural::kRock, {170, 165, 160, 255}},
-                                               {procedural::kWater, {90, 140, 200, 255}}}};
+constexpr std::array<CoverColour, 9> kColours{{{world::kDirt, {176, 150, 110, 255}},
+                                               {world::kGrass, {170, 190, 120, 255}},
+                                               {world::kShrub, {135, 165, 100, 255}},
+                                               {world::kForest, {85, 135, 85, 255}},
+                                               {world::kSand, {225, 210, 160, 255}},
+                                               {world::kMud, {120, 100, 70, 255}},
+                                               {world::kSnow, {245, 245, 250, 255}},
+                                               {world::kRock, {170, 165, 160, 255}},
+                                               {world::kWater, {90, 140, 200, 255}}}};
 
 void set_cover_colours(GDALRasterBandH band) {
   const gdal::Handle<GDALDestroyColorTable> table(GDALCreateColorTable(GPI_RGB));
@@ -168,8 +168,8 @@ fs::path write_landscape(const Landscape& land, const fs::path& folder, Reporter
 }
 
 WrittenDatabase write_endless_world(const EndlessOptions& options, const fs::path& path) {
-  const procedural::Recipe recipe = procedural::make_recipe(resolved(options));
-  return DatabaseWriter(path, procedural::describe_world(recipe, builtin_materials())).commit();
+  const world::Recipe recipe = world::make_recipe(resolved(options));
+  return DatabaseWriter(path, world::describe_world(recipe, builtin_materials())).commit();
 }
 
 }  // namespace underfoot

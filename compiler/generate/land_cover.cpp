@@ -9,7 +9,7 @@
 namespace underfoot {
 namespace {
 
-using procedural::Ground;
+using world::Ground;
 
 constexpr float kRockSlope = 0.65F, kFlatSlope = 0.02F;
 constexpr float kSnowLine = 2500;
@@ -75,14 +75,14 @@ Plot<uint8_t> choose_land_cover(const Landscape& land, const Plot<uint8_t>& lake
 
   const auto ground_at = [&](int i, int j) -> Ground {
     const float here = fertile.at(i, j), slope = slope_at(land, i, j);
-    if (std::isinf(here)) return procedural::kWater;
-    if (here >= tree_line) return procedural::kForest;
-    if (slope > kRockSlope) return procedural::kRock;
-    if (land.heights.at(i, j) > kSnowLine) return procedural::kSnow;
-    if (touches(lakes, i, j)) return procedural::kSand;
-    if (slope < kFlatSlope && wet.at(i, j) > kSodden) return procedural::kMud;
-    if (here >= tree_line - kShrubMargin) return procedural::kShrub;
-    return here > kBarren ? procedural::kGrass : procedural::kDirt;
+    if (std::isinf(here)) return world::kWater;
+    if (here >= tree_line) return world::kForest;
+    if (slope > kRockSlope) return world::kRock;
+    if (land.heights.at(i, j) > kSnowLine) return world::kSnow;
+    if (touches(lakes, i, j)) return world::kSand;
+    if (slope < kFlatSlope && wet.at(i, j) > kSodden) return world::kMud;
+    if (here >= tree_line - kShrubMargin) return world::kShrub;
+    return here > kBarren ? world::kGrass : world::kDirt;
   };
   Plot<uint8_t> cover(lakes.width, lakes.height);
   for (int j = 0; j < cover.height; ++j) {

@@ -39,7 +39,7 @@ Erosion begin_landscape(const LandscapeOptions& given) {
   const LandscapeOptions options = resolved(given);
   const int posts = landscape_posts(options);
   const Plot<float> peaks =
-      make_peaks(posts, options.smoothing, procedural::derive_key(options.seed, kPeaks));
+      make_peaks(posts, options.smoothing, world::derive_key(options.seed, kPeaks));
   const double low_ground = std::max(kLeastLowGround, kLowWaterShare * options.water);
   const double base = ranked(peaks.values, posts_in(peaks, low_ground));
   const double summit = *std::max_element(peaks.values.begin(), peaks.values.end());
@@ -52,7 +52,7 @@ Erosion begin_landscape(const LandscapeOptions& given) {
   return {std::move(heights),
           0,
           {options.erode.value_or(0), options.erodibility, options.uplift, options.climate},
-          procedural::derive_key(options.seed, kDrops)};
+          world::derive_key(options.seed, kDrops)};
 }
 
 Landscape finish_landscape(const LandscapeOptions& given, const Erosion& erosion) {
@@ -74,9 +74,9 @@ Landscape finish_landscape(const LandscapeOptions& given, const Erosion& erosion
   const Plot<uint32_t> flow = accumulate_flow(drainage);
   land.rivers =
       find_rivers(heights, drainage, flow, lakes, posts_in(heights, options.rivers.value_or(0)),
-                  procedural::derive_key(options.seed, kRivers));
+                  world::derive_key(options.seed, kRivers));
   land.cover = choose_land_cover(land, lakes, flow, posts_in(heights, options.forest.value_or(0)),
-                                 procedural::derive_key(options.seed, kCover));
+                                 world::derive_key(options.seed, kCover));
   return land;
 }
 

@@ -26,7 +26,7 @@ void check_share(const char* option, double value, double most) {
 }
 
 double resolved_forest(std::optional<double> forest, double wet) {
-  if (!forest) return std::min(procedural::WorldOptions{}.forest, (1 - wet) / 2);
+  if (!forest) return std::min(world::WorldOptions{}.forest, (1 - wet) / 2);
   check_share("forest", *forest, 1);
   if (*forest + wet > 1 + 1e-9) {
     throw Error(fmt::format(
@@ -100,15 +100,15 @@ LandscapeOptions resolved(LandscapeOptions options) {
   return options;
 }
 
-procedural::WorldOptions resolved(const EndlessOptions& options) {
-  int level = procedural::kMinSpacingLevel;
-  while (level < procedural::kMaxSpacingLevel && std::ldexp(1.0, level) != options.spacing) ++level;
+world::WorldOptions resolved(const EndlessOptions& options) {
+  int level = world::kMinSpacingLevel;
+  while (level < world::kMaxSpacingLevel && std::ldexp(1.0, level) != options.spacing) ++level;
   if (std::ldexp(1.0, level) != options.spacing) {
     throw Error(
         fmt::format("--spacing: {} is not one that an endless world has; give 0.25, 0.5, 1 or 2",
                     options.spacing));
   }
-  check_range("relief", options.relief, 1, procedural::kMaxReliefMetres, " m");
+  check_range("relief", options.relief, 1, world::kMaxReliefMetres, " m");
   check_share("water", options.water, kMaxWater);
   return {options.seed, level, options.relief, options.water,
           resolved_forest(options.forest, options.water)};

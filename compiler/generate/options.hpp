@@ -35,12 +35,12 @@ int landscape_posts(const LandscapeOptions& options);
 struct EndlessOptions {
   uint64_t seed = 1;
   double spacing = 1;
-  double relief = procedural::WorldOptions{}.relief;
-  double water = procedural::WorldOptions{}.water;
+  double relief = world::WorldOptions{}.relief;
+  double water = world::WorldOptions{}.water;
   std::optional<double> forest;
 };
 
 /// Throws Error, naming the option, for one out of range.
-procedural::WorldOptions resolved(const EndlessOptions& options);
+world::WorldOptions resolved(const EndlessOptions& options);
 
 }  // namespace underfoot

@@ -112,7 +112,7 @@ Plot<uint8_t> find_rivers(const Plot<float>& heights, const Drainage& drainage,
   for (const uint32_t post : drainage.order) {
     if (lakes[post] != 0 && drainage.ways[post] == kOutlet) continue;
     const uint32_t below = drainage.receiver(post);
-    const auto tie_break = static_cast<float>(procedural::Random(key + post).unit() / 2);
+    const auto tie_break = static_cast<float>(world::Random(key + post).unit() / 2);
     const float rise = (heights[post] - heights[below]) / usual_fall;
     strength[post] = std::max(static_cast<float>(flow[post]) + tie_break,
                               strength[below] * kBankShare / (1 + rise));

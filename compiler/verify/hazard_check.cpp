@@ -84,7 +84,7 @@ Check check_hazards(const Database& database, Reporter& reporter) {
   Reporter silent;
   try {
     const LeafGrid grid = read_hazard_head(database).grid;
-    read_river_levels(database);
+    read_river_heights(database);
     read_deck_network(database, grid);
     std::vector<LeafTile> batch;
     read_leaf_tiles(database, [&](uint32_t tile, const LeafTile& leaves) {

@@ -6,7 +6,7 @@
 
 #include "format/world/ground.hpp"
 
-namespace underfoot::procedural {
+namespace underfoot::world {
 
 /// The built-in materials that generated ground uses, by their stable ids.
 enum Ground : uint8_t {
@@ -29,15 +29,15 @@ template <int N>
 void sample_cover(const Recipe& recipe, Position corner, int64_t step, Square<N>& cover) noexcept {
   Square<N> noise;
   cover.fill(0);
-  for (int layer = 0; layer < 4; ++layer) {
-    sample_noise<N>(octave_of(recipe, kCover + layer, 9 - 2 * layer), corner, step, noise);
-    for (int k = 0; k < N * N; ++k) cover[k] += noise[k] >> layer;
+  for (int octave = 0; octave < 4; ++octave) {
+    sample_noise<N>(octave_of(recipe, kCover + octave, 9 - 2 * octave), corner, step, noise);
+    for (int k = 0; k < N * N; ++k) cover[k] += noise[k] >> octave;
   }
 }
 
 constexpr Ground plants_of(const Recipe& recipe, int32_t cover) {
-  if (cover > recipe.forest_level) return kForest;
-  if (cover > recipe.forest_level - kOne / 10) return kShrub;
+  if (cover > recipe.forest_threshold) return kForest;
+  if (cover > recipe.forest_threshold - kOne / 10) return kShrub;
   return cover > -kOne * 5 / 8 ? kGrass : kDirt;
 }
 
@@ -45,8 +45,8 @@ constexpr Ground plants_of(const Recipe& recipe, int32_t cover) {
 constexpr int vegetation_of(const Recipe& recipe, Ground ground, int32_t cover) {
   switch (ground) {
     case kForest:
-      return 80 + static_cast<int>(
-                      std::min<int64_t>(20, (int64_t{cover} - recipe.forest_level) * 40 / kOne));
+      return 80 + static_cast<int>(std::min<int64_t>(
+                      20, (int64_t{cover} - recipe.forest_threshold) * 40 / kOne));
     case kShrub:
       return 40;
     case kGrass:
@@ -59,4 +59,4 @@ constexpr int vegetation_of(const Recipe& recipe, Ground ground, int32_t cover) 
   }
 }
 
-}  // namespace underfoot::procedural
+}  // namespace underfoot::world

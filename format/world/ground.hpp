@@ -8,7 +8,7 @@
 #include "format/world/noise.hpp"
 #include "format/world/recipe.hpp"
 
-namespace underfoot::procedural {
+namespace underfoot::world {
 
 /// What each key that is derived from a world's seed is for. An octave adds its place in its list.
 enum Use : uint64_t {
@@ -22,24 +22,24 @@ enum Use : uint64_t {
   kSurvey = 70,
 };
 
-struct Layer {
+struct OctaveScale {
   int metres_shift;   ///< Its lattice is 2^this metres wide.
   int32_t amplitude;  ///< In 32768ths of the relief.
 };
 
-inline constexpr std::array<Layer, 2> kUplandLayers{{{11, 11000}, {9, 10000}}};
-inline constexpr std::array<Layer, 4> kValleyLayers{
+inline constexpr std::array<OctaveScale, 2> kUplandOctaves{{{11, 11000}, {9, 10000}}};
+inline constexpr std::array<OctaveScale, 4> kValleyOctaves{
     {{10, 44000}, {9, 22000}, {8, 14000}, {7, 7000}}};
 /// The coarse ground leaves these out.
-inline constexpr std::array<Layer, 6> kDetailLayers{
+inline constexpr std::array<OctaveScale, 6> kDetailOctaves{
     {{6, 1400}, {5, 650}, {4, 280}, {3, 110}, {2, 40}, {1, 14}}};
 
 constexpr Octave octave_of(const Recipe& recipe, uint64_t use, int metres_shift) {
   return {derive_key(recipe.seed, use), metres_shift + kTickShift};
 }
 
-constexpr int64_t amplitude_of(const Recipe& recipe, Layer layer) {
-  return int64_t{recipe.relief} * layer.amplitude >> 15;
+constexpr int64_t amplitude_of(const Recipe& recipe, OctaveScale scale) {
+  return int64_t{recipe.relief} * scale.amplitude >> 15;
 }
 
 /// The large octaves: rolling uplands, cut by valleys that run where a noise changes its sign.
@@ -51,9 +51,9 @@ void sample_coarse_ground(const Recipe& recipe, Position corner, int64_t step, S
   Square<N> noise;
   heights.fill(0);
   uint64_t use = kUplands;
-  for (const Layer layer : kUplandLayers) {
-    sample_noise<N>(octave_of(recipe, use++, layer.metres_shift), corner, step, noise);
-    const int64_t amplitude = amplitude_of(recipe, layer);
+  for (const OctaveScale scale : kUplandOctaves) {
+    sample_noise<N>(octave_of(recipe, use++, scale.metres_shift), corner, step, noise);
+    const int64_t amplitude = amplitude_of(recipe, scale);
     for (int k = 0; k < N * N; ++k) heights[k] += amplitude * noise[k] >> kOneShift;
   }
 
@@ -64,9 +64,9 @@ void sample_coarse_ground(const Recipe& recipe, Position corner, int64_t step, S
   }
   roughness = rugged;
   use = kValleys;
-  for (const Layer layer : kValleyLayers) {
-    sample_noise<N>(octave_of(recipe, use++, layer.metres_shift), corner, step, noise);
-    const int64_t amplitude = amplitude_of(recipe, layer);
+  for (const OctaveScale scale : kValleyOctaves) {
+    sample_noise<N>(octave_of(recipe, use++, scale.metres_shift), corner, step, noise);
+    const int64_t amplitude = amplitude_of(recipe, scale);
     for (int k = 0; k < N * N; ++k) {
       // |noise|, rounded near 0 so that a valley has a floor and not a crease.
       constexpr int64_t kFloor = kOne / 32;
@@ -86,9 +86,9 @@ void sample_ground(const Recipe& recipe, Position corner, int64_t step,
   Square<N> roughness, noise, detail{};
   sample_coarse_ground<N>(recipe, corner, step, heights, roughness);
   uint64_t use = kDetail;
-  for (const Layer layer : kDetailLayers) {
-    sample_noise<N>(octave_of(recipe, use++, layer.metres_shift), corner, step, noise);
-    const int64_t amplitude = amplitude_of(recipe, layer);
+  for (const OctaveScale scale : kDetailOctaves) {
+    sample_noise<N>(octave_of(recipe, use++, scale.metres_shift), corner, step, noise);
+    const int64_t amplitude = amplitude_of(recipe, scale);
     for (int k = 0; k < N * N; ++k) detail[k] += amplitude * noise[k] >> kOneShift;
   }
   for (int k = 0; k < N * N; ++k) heights[k] += int64_t{detail[k]} * roughness[k] >> kOneShift;
@@ -97,8 +97,8 @@ void sample_ground(const Recipe& recipe, Position corner, int64_t step,
 /// The most that the ground can differ from the coarse ground where it has this roughness.
 constexpr int32_t detail_bound(const Recipe& recipe, int32_t roughness) {
   int64_t sum = 0;
-  for (const Layer layer : kDetailLayers) sum += amplitude_of(recipe, layer);
+  for (const OctaveScale scale : kDetailOctaves) sum += amplitude_of(recipe, scale);
   return static_cast<int32_t>(sum * roughness >> kOneShift) + 1;
 }
 
-}  // namespace underfoot::procedural
+}  // namespace underfoot::world

@@ -6,7 +6,7 @@
 
 #include "format/world/random.hpp"
 
-namespace underfoot::procedural {
+namespace underfoot::world {
 
 /// Positions are counted in ticks of 1/16 m, so that posts and cell centres are whole numbers.
 inline constexpr int kTickShift = 4;
@@ -91,4 +91,4 @@ void sample_noise(Octave octave, Position corner, int64_t step, Square<N>& out) 
   }
 }
 
-}  // namespace underfoot::procedural
+}  // namespace underfoot::world

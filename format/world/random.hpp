@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-namespace underfoot::procedural {
+namespace underfoot::world {
 
 inline constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
 
@@ -45,4 +45,4 @@ class Random {
   uint64_t state_;
 };
 
-}  // namespace underfoot::procedural
+}  // namespace underfoot::world

@@ -6,7 +6,7 @@
 #include "base/error.hpp"
 #include "format/world/cover.hpp"
 
-namespace underfoot::procedural {
+namespace underfoot::world {
 namespace {
 
 struct StoredRecipe {
@@ -55,9 +55,9 @@ Recipe decode_recipe(std::span<const uint8_t> bytes, const std::string& file) {
   require(within(recipe.relief, 0, to_height_units(kMaxReliefMetres)), file,
           "its relief is out of range");
   const int32_t furthest = to_height_units(kMaxHeight / 2);
-  require(within(recipe.lake_level, -furthest, furthest), file, "its lake level is out of range");
-  require(within(recipe.forest_level, -kCoverLimit, kCoverLimit), file,
-          "its forest level is out of range");
+  require(within(recipe.lake_height, -furthest, furthest), file, "its lake height is out of range");
+  require(within(recipe.forest_threshold, -kCoverLimit, kCoverLimit), file,
+          "its forest threshold is out of range");
   return recipe;
 }
 
@@ -89,4 +89,4 @@ Recipe recipe_of(const TerrainDescription& terrain, const std::string& file) {
   return recipe;
 }
 
-}  // namespace underfoot::procedural
+}  // namespace underfoot::world

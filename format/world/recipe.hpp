@@ -9,7 +9,7 @@
 
 #include "format/terrain.hpp"
 
-namespace underfoot::procedural {
+namespace underfoot::world {
 
 /// A stored world never changes, so any change to a constant or a formula in this folder that
 /// moves a height or a material needs a new version beside the old one.
@@ -22,10 +22,10 @@ inline constexpr int kMaxReliefMetres = 2000;
 /// Plain data, which may be copied into shared memory.
 struct Recipe {
   uint64_t seed = 0;
-  int32_t spacing_level = 0;  ///< Posts are 2^this metres apart.
-  int32_t relief = 0;         ///< In kHeightUnit, as the next is.
-  int32_t lake_level = 0;
-  int32_t forest_level = 0;  ///< Forest grows where the cover noise is above this.
+  int32_t spacing_level = 0;     ///< Posts are 2^this metres apart.
+  int32_t relief = 0;            ///< In kHeightUnit.
+  int32_t lake_height = 0;       ///< In kHeightUnit.
+  int32_t forest_threshold = 0;  ///< Forest grows where the cover noise is above this.
 
   double spacing() const { return std::ldexp(1.0, spacing_level); }
   bool operator==(const Recipe&) const = default;
@@ -46,4 +46,4 @@ TerrainDescription describe_world(const Recipe& recipe, std::vector<Material> ma
 /// the recipe's pages need.
 Recipe recipe_of(const TerrainDescription& terrain, const std::string& file);
 
-}  // namespace underfoot::procedural
+}  // namespace underfoot::world

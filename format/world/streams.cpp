@@ -5,7 +5,7 @@
 
 #include "format/world/ground.hpp"
 
-namespace underfoot::procedural {
+namespace underfoot::world {
 namespace {
 
 constexpr int kAround = 5;
@@ -50,9 +50,9 @@ void trace_stream(const Recipe& recipe, Plot plot, Pond& pond) {
   };
   Position drift;
   int64_t length = 0;
-  int32_t height = pond.level;
+  int32_t height = pond.height;
   pond.points = 1;
-  while (length < kMaxStreamLength && height > recipe.lake_level) {
+  while (length < kMaxStreamLength && height > recipe.lake_height) {
     drift = {wander(drift.x), wander(drift.y)};
     const Position from = pond.point(pond.points - 1);
     const Square<kAround> heights =
@@ -70,7 +70,7 @@ void trace_stream(const Recipe& recipe, Plot plot, Pond& pond) {
                                    static_cast<int16_t>(last[1] + step.y)};
     length += length_of(step);
   }
-  pond.end = height > recipe.lake_level ? StreamEnd::marsh : StreamEnd::lake;
+  pond.end = height > recipe.lake_height ? StreamEnd::marsh : StreamEnd::lake;
   if (length < kMinStreamLength) {
     pond.points = 0;
     pond.end = StreamEnd::dropped;
@@ -98,12 +98,12 @@ std::optional<Pond> find_pond(const Recipe& recipe, Plot plot) {
   if (!site) return std::nullopt;
   const Square<kAround> heights = ground_around(recipe, site->centre, 6 * kMetre);
   for (const int32_t height : heights) {
-    if (height <= recipe.lake_level) return std::nullopt;
+    if (height <= recipe.lake_height) return std::nullopt;
     if (std::abs(height - heights[kMiddle]) > kPondEarthworks * 3 / 4) return std::nullopt;
   }
   Pond pond;
   pond.site = *site;
-  pond.level = heights[kMiddle];
+  pond.height = heights[kMiddle];
   trace_stream(recipe, plot, pond);
   return pond;
 }
@@ -117,4 +117,4 @@ const std::optional<Pond>& PondCache::pond(Plot plot) {
   return entry.pond;
 }
 
-}  // namespace underfoot::procedural
+}  // namespace underfoot::world

@@ -9,13 +9,13 @@
 #include "format/world/noise.hpp"
 #include "format/world/recipe.hpp"
 
-namespace underfoot::procedural {
+namespace underfoot::world {
 
 /// The world is cut into square plots, 2^this ticks wide, with at most one pond in each.
 inline constexpr int kPlotShift = 7 + kTickShift;
-/// A pond reshapes the ground no further than this from its centre, which keeps it in its plot,
+/// A pond reshapes the ground no further than this from its centre, which keeps it in its plot.
 inline constexpr int64_t kPondReach = 24 * kMetre;
-/// and by no more than this many height units. A stream's bed is at most kStreamDepth deep.
+/// In kHeightUnit: the most that a pond moves the ground, and the depth of a stream's bed.
 inline constexpr int32_t kPondEarthworks = 2 << 16;
 inline constexpr int32_t kStreamDepth = 5 << 12;
 
@@ -30,7 +30,7 @@ struct Plot {
   bool operator==(const Plot&) const = default;
 };
 
-/// Where a pond lies if the ground there is dry and level enough. Its water is all that is within
+/// Where a pond lies if the ground there is dry and flat enough. Its water is all that is within
 /// `radius` of the line from centre - half_axis to centre + half_axis.
 struct PondSite {
   Position centre, half_axis;
@@ -47,7 +47,7 @@ struct Pond {
   static constexpr int kMaxPoints = kMaxStreamLength / (3 * kMetre) + 1;
 
   PondSite site;
-  int32_t level = 0;  ///< Of its water.
+  int32_t height = 0;  ///< Of its water.
   StreamEnd end = StreamEnd::dropped;
   int points = 0;  ///< Of its stream, starting at the centre; 0 if that was dropped.
   std::array<std::array<int16_t, 2>, kMaxPoints> offsets{};
@@ -60,7 +60,7 @@ struct Pond {
 /// The pond of a plot, with its stream traced. Takes up to a few hundred microseconds.
 std::optional<Pond> find_pond(const Recipe& recipe, Plot plot);
 
-/// Remembers a fixed number of plots. What it returns does not depend on what it remembers.
+/// Caches find_pond() for a fixed number of plots. A hit and a miss give the same pond.
 class PondCache {
  public:
   PondCache(const Recipe& recipe, size_t plots) : recipe_(recipe), entries_(plots) {}
@@ -78,4 +78,4 @@ class PondCache {
   std::vector<Entry> entries_;
 };
 
-}  // namespace underfoot::procedural
+}  // namespace underfoot::world

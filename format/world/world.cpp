@@ -4,11 +4,11 @@
 #include <cstdlib>
 #include <vector>
 
+#include "format/world/chunk.hpp"
 #include "format/world/cover.hpp"
 #include "format/world/ground.hpp"
-#include "format/world/patch.hpp"
 
-namespace underfoot::procedural {
+namespace underfoot::world {
 namespace {
 
 int64_t step_of(const Recipe& recipe) {
@@ -22,8 +22,9 @@ bool may_touch_pond(const Recipe& recipe, Position corner, int64_t step) {
          std::abs(corner.y - site->centre.y) <= kPondReach + step;
 }
 
-/// The value with `count` of the others below it; `none` or `all` beyond the ends.
-int32_t level_above(std::vector<int32_t> values, double count, int32_t none, int32_t all) {
+/// The value that has `count` others below it. Returns `none` if `count` is under 1, and `all` if
+/// there are not that many.
+int32_t value_at_rank(std::vector<int32_t> values, double count, int32_t none, int32_t all) {
   if (count < 1) return none;
   if (count >= static_cast<double>(values.size())) return all;
   const auto nth = values.begin() + static_cast<ptrdiff_t>(count);
@@ -34,7 +35,7 @@ int32_t level_above(std::vector<int32_t> values, double count, int32_t none, int
 bool origin_is_dry(const Recipe& recipe) {
   Square<5> heights;
   sample_ground<5>(recipe, {-100 * kMetre, -100 * kMetre}, 50 * kMetre, heights);
-  return *std::min_element(heights.begin(), heights.end()) > recipe.lake_level;
+  return *std::min_element(heights.begin(), heights.end()) > recipe.lake_height;
 }
 
 }  // namespace
@@ -42,25 +43,25 @@ bool origin_is_dry(const Recipe& recipe) {
 void World::generate(PageKey key, Page& out) {
   const int64_t step = step_of(recipe_);
   const CellRect cells = key.cells();
-  const Patch<kPageCells> patch(recipe_, ponds_, {cells.x0 * step, cells.y0 * step}, step);
+  const Chunk<kPageCells> chunk(recipe_, ponds_, {cells.x0 * step, cells.y0 * step}, step);
   out.key = key;
   out.sheets.resize(1);
   Sheet& sheet = out.sheets[0];
   sheet.posts.fill(0);
   for (int j = 0; j <= kPageCells; ++j) {
-    for (int i = 0; i <= kPageCells; ++i) sheet.post(i, j) = patch.post(i, j);
+    for (int i = 0; i <= kPageCells; ++i) sheet.post(i, j) = chunk.post(i, j);
   }
   for (int j = 0; j < kPageCells; ++j) {
-    for (int i = 0; i < kPageCells; ++i) sheet.cell(i, j) = patch.material(i, j);
+    for (int i = 0; i < kPageCells; ++i) sheet.cell(i, j) = chunk.material(i, j);
   }
 }
 
 WorldCell World::cell(int32_t i, int32_t j) {
   const int64_t step = step_of(recipe_);
-  const Patch<1> patch(recipe_, ponds_, {i * step, j * step}, step);
-  return {{patch.post(0, 0), patch.post(1, 0), patch.post(0, 1), patch.post(1, 1)},
-          patch.material(0, 0),
-          static_cast<float>(patch.vegetation(0, 0)) / 100};
+  const Chunk<1> chunk(recipe_, ponds_, {i * step, j * step}, step);
+  return {{chunk.post(0, 0), chunk.post(1, 0), chunk.post(0, 1), chunk.post(1, 1)},
+          chunk.material(0, 0),
+          static_cast<float>(chunk.vegetation(0, 0)) / 100};
 }
 
 CoarseCell coarse_cell(const Recipe& recipe, int32_t i, int32_t j) noexcept {
@@ -69,11 +70,11 @@ CoarseCell coarse_cell(const Recipe& recipe, int32_t i, int32_t j) noexcept {
   CoarseCell cell{};
   Square<2> roughness;
   sample_coarse_ground<2>(recipe, corner, step, cell.posts, roughness);
-  // Raising both surfaces to the lake's level cannot move them further apart.
-  for (int32_t& post : cell.posts) post = std::max(post, recipe.lake_level);
+  // Raising both surfaces to the lake's height cannot move them further apart.
+  for (int32_t& post : cell.posts) post = std::max(post, recipe.lake_height);
   cell.error = detail_bound(recipe, *std::max_element(roughness.begin(), roughness.end())) +
                kStreamDepth + (may_touch_pond(recipe, corner, step) ? kPondEarthworks : 0);
-  if (*std::max_element(cell.posts.begin(), cell.posts.end()) == recipe.lake_level) {
+  if (*std::max_element(cell.posts.begin(), cell.posts.end()) == recipe.lake_height) {
     cell.material = kWater;
   } else {
     Square<1> cover;
@@ -98,9 +99,9 @@ Recipe make_recipe(const WorldOptions& options) {
     covers.push_back(value[0]);
   }
   const int32_t furthest = to_height_units(kMaxHeight / 2);
-  recipe.lake_level = level_above(heights, options.water * kPlaces, -furthest, furthest);
+  recipe.lake_height = value_at_rank(heights, options.water * kPlaces, -furthest, furthest);
   const double unwooded = 1 - options.forest / (1 - options.water);
-  recipe.forest_level = level_above(covers, unwooded * kPlaces, -kCoverLimit, kCoverLimit);
+  recipe.forest_threshold = value_at_rank(covers, unwooded * kPlaces, -kCoverLimit, kCoverLimit);
   // The shares hold for any seed, so take one that gives a vehicle at the origin dry ground.
   for (int attempt = 0; attempt < 64; ++attempt) {
     recipe.seed = derive_key(options.seed, kSurvey + 1 + attempt);
@@ -109,4 +110,4 @@ Recipe make_recipe(const WorldOptions& options) {
   return recipe;
 }
 
-}  // namespace underfoot::procedural
+}  // namespace underfoot::world

@@ -8,7 +8,7 @@
 #include "format/world/recipe.hpp"
 #include "format/world/streams.hpp"
 
-namespace underfoot::procedural {
+namespace underfoot::world {
 
 /// One cell of the world's lattice.
 struct WorldCell {
@@ -59,7 +59,8 @@ struct WorldOptions {
   double forest = 0.3;  ///< As a share of the area; at most 1 - water.
 };
 
-/// Surveys the world for the levels that give these shares. The options must be in range.
+/// Surveys the world for the lake height and forest threshold that give these shares. The options
+/// must be in range.
 Recipe make_recipe(const WorldOptions& options);
 
-}  // namespace underfoot::procedural
+}  // namespace underfoot::world

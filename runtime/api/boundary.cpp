@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstdio>
-#include <new>
 
 namespace underfoot {
 
@@ -19,25 +18,11 @@ static_assert(int(Fault::argument) == UF_ERR_ARGUMENT && int(Fault::io) == UF_ER
 /// Fixed in size, so that reporting a lack of memory needs none.
 thread_local std::array<char, 4096> last_error{};
 
-uf_result keep(Fault fault, const char* message) noexcept {
-  std::snprintf(last_error.data(), last_error.size(), "%s", message);
-  return static_cast<uf_result>(fault);
-}
-
 }  // namespace
 
-uf_result record_current_exception() noexcept {
-  try {
-    throw;
-  } catch (const Error& error) {
-    return keep(error.fault(), error.what());
-  } catch (const std::bad_alloc&) {
-    return keep(Fault::memory, "out of memory");
-  } catch (const std::exception& error) {
-    return keep(Fault::internal, error.what());
-  } catch (...) {
-    return keep(Fault::internal, "an unknown failure");
-  }
+uf_result record_failure(Failure failure) noexcept {
+  std::snprintf(last_error.data(), last_error.size(), "%s", failure.message);
+  return static_cast<uf_result>(failure.fault);
 }
 
 void refuse_null(const char* call, const char* parameter) {

@@ -10,8 +10,8 @@
 
 namespace underfoot {
 
-/// Call it in a catch block. Keeps the message for uf_last_error(), and returns the code.
-uf_result record_current_exception() noexcept;
+/// Keeps the message for uf_last_error(), and returns the code.
+uf_result record_failure(Failure failure) noexcept;
 
 template <class Action>
 uf_result guarded(Action&& action) noexcept {
@@ -19,7 +19,7 @@ uf_result guarded(Action&& action) noexcept {
     action();
     return UF_OK;
   } catch (...) {
-    return record_current_exception();
+    return record_failure(current_failure());
   }
 }
 

@@ -31,7 +31,7 @@ struct FloodSource {
 
   /// The height of its water over a leaf, as a query computes it.
   double water_over(const Leaf& over) const {
-    return is_stage ? height + over.river_level * kLeafHeightUnit : height;
+    return is_stage ? height + over.river_height * kLeafHeightUnit : height;
   }
 };
 

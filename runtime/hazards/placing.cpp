@@ -60,7 +60,7 @@ FloodSource place_flood(const TerrainDescription& terrain, const HazardTree& tre
 void refuse_dry_flood(const HazardTree& tree, const FloodSource& flood, const Event& event) {
   const Leaf leaf = tree.leaf(flood.leaf.value_or(LeafIndex{}));
   const std::string place = text_of(event.at.value_or(Point{}));
-  const int32_t high = flood.is_stage ? leaf.high - leaf.river_level : leaf.high;
+  const int32_t high = flood.is_stage ? leaf.high - leaf.river_height : leaf.high;
   if (high < leaf_height_limit(flood.height)) {
     throw Error("flood: " + place + " lies on a barrier; choose a point beside it");
   }

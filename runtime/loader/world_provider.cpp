@@ -9,7 +9,7 @@ namespace {
 class WorldProvider final : public PageProvider {
  public:
   explicit WorldProvider(const Database& database)
-      : world_(procedural::recipe_of(database.terrain(), database.path().string())),
+      : world_(world::recipe_of(database.terrain(), database.path().string())),
         pages_(database.terrain().extent().coarsened(kPageShift)) {}
 
   uint32_t sheets(PageKey key) const override {
@@ -19,7 +19,7 @@ class WorldProvider final : public PageProvider {
   std::vector<PageKey> all_pages_within(size_t /*slots*/) const override { return {}; }
 
  private:
-  procedural::World world_;
+  world::World world_;
   CellRect pages_;
 };
 

@@ -9,8 +9,8 @@ namespace underfoot {
 ColumnSurface coarse_world_surface(std::span<const uint8_t> recipe, PageKey page,
                                    PagePoint at) noexcept {
   const CellRect cells = page.cells();
-  const procedural::CoarseCell coarse = procedural::coarse_cell(
-      procedural::trusted_recipe(recipe), cells.x0 + static_cast<int32_t>(at.x >> kFractionBits),
+  const world::CoarseCell coarse = world::coarse_cell(
+      world::trusted_recipe(recipe), cells.x0 + static_cast<int32_t>(at.x >> kFractionBits),
       cells.y0 + static_cast<int32_t>(at.y >> kFractionBits));
   std::array<int32_t, kPageStride + 2> posts{coarse.posts[0], coarse.posts[1]};
   posts[kPageStride] = coarse.posts[2];

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "format/river_levels.hpp"
+#include "format/river_heights.hpp"
 #include "runtime/query/point_query.hpp"
 
 namespace underfoot {
@@ -24,8 +24,8 @@ void read_leaf(const TerrainView& view, const OverlayBuffer& buffer, KnownLeaf& 
   for (uint32_t flood = 0; flood < floods; ++flood) {
     if (!buffer.has_leaf(flood + 1, tile, leaf)) continue;
     double water = head.flood_heights[flood].get();
-    if ((head.stage_floods.get() >> flood & 1) != 0 && !view.river_levels.empty()) {
-      water += river_level_at(view.river_levels.data(), tile, leaf) * kLeafHeightUnit;
+    if ((head.stage_floods.get() >> flood & 1) != 0 && !view.river_heights.empty()) {
+      water += river_height_at(view.river_heights.data(), tile, leaf) * kLeafHeightUnit;
     }
     known.water = std::max(known.water, water);
   }

@@ -72,7 +72,7 @@ double Passage::water_in(LeafIndex leaf) const {
   double water = -INFINITY;
   for (const FloodView& flood : overlay_.floods) {
     if (!flood.wet.holds(tile, leaf)) continue;
-    const double base = flood.is_stage ? map_.tree().leaf(leaf).river_level * kLeafHeightUnit : 0;
+    const double base = flood.is_stage ? map_.tree().leaf(leaf).river_height * kLeafHeightUnit : 0;
     water = std::max(water, base + flood.height);
   }
   return water;

@@ -19,7 +19,8 @@ constexpr int64_t kGreed = 6;
 constexpr int64_t kEscapeWeight = 10;
 /// A diagonal pauses after this many steps, so that one that leads away is not followed far.
 constexpr uint32_t kLongestDiagonal = 16;
-/// The extra cost of a node with a metre less than full room, which keeps routes off the edges.
+/// The extra cost of a node with a metre less than full clearance, which keeps routes off the
+/// edges.
 constexpr double kCrowding = 0.3;
 
 constexpr uint32_t kFirstNodeKey = kMaxLeafTiles * kLeavesPerTile, kGoalKey = UINT32_MAX - 1;
@@ -188,7 +189,7 @@ class Search {
     for (const Heading way : kHeadings) {
       const NodeId next = walkable.passage().step(id, way);
       if (next == kNoNode || (on_leaf && is_on_leaf(next, walkable))) continue;
-      const double lack = (kMostRoom - map_.node(next).room) * kRoomUnit;
+      const double lack = (kMostClearance - map_.node(next).clearance) * kClearanceUnit;
       reach({{}, next}, {},
             std::llround(double(cost(at, map_.point(next))) * (1 + kCrowding * lack * lack)));
     }

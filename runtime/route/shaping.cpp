@@ -8,9 +8,9 @@ namespace {
 /// A shortcut keeps as far from forbidden leaves as their neighbours' centres are, or this many
 /// metres if that is less.
 constexpr double kMostMargin = 3, kHalfLeaf = 0.499;
-/// Over decks it gives up at most this much of the room that the way had, and leaves the least that
-/// four wheels need.
-constexpr double kRoomToSpare = 0.3, kHalfTrack = 0.8;
+/// Over decks it gives up at most this much of the clearance that the way had, and leaves the least
+/// that four wheels need.
+constexpr double kClearanceToSpare = 0.3, kHalfTrack = 0.8;
 /// Between a route's points on decks, and on small leaves, in metres.
 constexpr double kClosestPoints = 1;
 
@@ -101,9 +101,11 @@ class Shaper {
           at, {int8_t(nearest.x - map_.node(at).i), int8_t(nearest.y - map_.node(at).j)});
       if (at == kNoNode) return false;
       const NodeId replaced = corners_[first + size_t(share * double(last - first))].node;
-      const double had = (replaced == kNoNode ? kMostRoom : map_.node(replaced).room) * kRoomUnit;
-      const double room = map_.node(at).room * kRoomUnit - distance(line, nearest) * kDeckSpacing;
-      if (room < std::max(kHalfTrack, had - kRoomToSpare)) return false;
+      const double had =
+          (replaced == kNoNode ? kMostClearance : map_.node(replaced).clearance) * kClearanceUnit;
+      const double clearance =
+          map_.node(at).clearance * kClearanceUnit - distance(line, nearest) * kDeckSpacing;
+      if (clearance < std::max(kHalfTrack, had - kClearanceToSpare)) return false;
     }
     return at == corners_[last].node;
   }

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cmath>
+#include <cstring>
 #include <system_error>
 
 namespace underfoot {
@@ -18,22 +19,10 @@ constexpr size_t kMostClients = 128;
 /// Less than a client's patience, so that one who queues behind stalled ones is still served.
 constexpr double kSilenceSeconds = 3;
 
-Bytes refusal(Fault fault, const std::string& message) {
-  return frame_of(static_cast<uint16_t>(fault),
-                  {reinterpret_cast<const uint8_t*>(message.data()), message.size()});
-}
-
-/// Call it in a handler.
-Bytes refusal_for_exception() {
-  try {
-    throw;
-  } catch (const Error& error) {
-    return refusal(error.fault(), error.what());
-  } catch (const std::bad_alloc&) {
-    return refusal(Fault::memory, "out of memory");
-  } catch (const std::exception& error) {
-    return refusal(Fault::internal, error.what());
-  }
+Bytes refusal(Failure failure) {
+  return frame_of(
+      static_cast<uint16_t>(failure.fault),
+      {reinterpret_cast<const uint8_t*>(failure.message), std::strlen(failure.message)});
 }
 
 Bytes reply_with(const PendingAnswer& pending) {
@@ -44,7 +33,7 @@ Bytes reply_with(const PendingAnswer& pending) {
     }
     return frame_of(FrameHead::kDone, answer);
   } catch (const std::exception&) {
-    return refusal_for_exception();
+    return refusal(current_failure());
   }
 }
 
@@ -132,9 +121,9 @@ bool ControlListener::advance(Client& client) {
 
     const auto head = ByteReader(client.bytes).get<FrameHead>();
     if (head.magic != kControlMagic || head.version != kControlVersion) {
-      client.begin_reply(refusal(Fault::version, "speaks another version"));
+      client.begin_reply(refusal({Fault::version, "speaks another version"}));
     } else if (head.bytes > kMaxRequestBytes) {
-      client.begin_reply(refusal(Fault::limit, "the request is too large"));
+      client.begin_reply(refusal({Fault::limit, "the request is too large"}));
     } else if (client.stage == Client::head) {
       client.bytes.resize(sizeof head + head.bytes);
       client.stage = Client::body;
@@ -163,7 +152,7 @@ PendingAnswer ControlListener::take_up(Client& client) {
                            answer_(static_cast<RequestKind>(head.code),
                                    in.get_bytes(head.bytes - sizeof(uint32_t) - content.size())));
   } catch (const std::exception&) {
-    return ready_answer(refusal_for_exception());
+    return ready_answer(refusal(current_failure()));
   }
 }
 

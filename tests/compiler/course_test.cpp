@@ -183,7 +183,7 @@ TEST_F(Window, compiles_to_what_the_world_answers) {
   uf::Cursor world = uf::Terrain::open(folder_ / "world.ufdb").cursor();
   uf::Cursor window =
       compiled("[[source]]\npath = 'world.ufdb'\nbounds = [9999900.5, -300, 10000200, -0.5]");
-  procedural::Random random(1);
+  world::Random random(1);
   for (int k = 0; k < 3000; ++k) {
     const double x = 9999900 + 300 * random.unit(), y = -300 * random.unit();
     const uf_sample got = window.query(x, y), expected = world.query(x, y);

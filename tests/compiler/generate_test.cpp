@@ -47,7 +47,7 @@ float summit_of(const Landscape& land) {
 
 Plot<float> random_terraces(int width, int height, uint64_t seed) {
   Plot<float> grid(width, height);
-  procedural::Random random(seed);
+  world::Random random(seed);
   for (float& value : grid.values) value = static_cast<float>(random.between(-6, 6));
   return grid;
 }
@@ -214,8 +214,8 @@ TEST(Landscape, has_the_same_bits_with_any_threads_and_any_library) {
   EXPECT_FALSE(generate(small([](auto& o) { o.seed = 2; })) == alone);
   uint64_t hash = 0;
   for (uint32_t k = 0; k < alone.heights.size(); ++k) {
-    hash = procedural::scramble(hash + std::bit_cast<uint32_t>(alone.heights[k]));
-    hash = procedural::scramble(hash + alone.cover[k] + uint64_t{256} * alone.rivers[k]);
+    hash = world::scramble(hash + std::bit_cast<uint32_t>(alone.heights[k]));
+    hash = world::scramble(hash + alone.cover[k] + uint64_t{256} * alone.rivers[k]);
   }
   EXPECT_EQ(hash, 3387877152748235204U);
 }
@@ -232,8 +232,8 @@ TEST(Landscape, gives_the_shares_that_are_asked_for) {
       o.forest = shares[2];
     }));
     EXPECT_NEAR(share_of(land.rivers, 1), shares[1], 0.001);
-    EXPECT_NEAR(share_of(land.cover, procedural::kWater), shares[0] + shares[1], 0.001);
-    EXPECT_NEAR(share_of(land.cover, procedural::kForest), shares[2], 0.001);
+    EXPECT_NEAR(share_of(land.cover, world::kWater), shares[0] + shares[1], 0.001);
+    EXPECT_NEAR(share_of(land.cover, world::kForest), shares[2], 0.001);
   }
 }
 
@@ -242,7 +242,7 @@ TEST(Landscape, lakes_are_level_and_no_water_is_trapped) {
     const Landscape land = generate(small([&](auto& o) { o.erode = drops; }));
     const Plot<float>& z = land.heights;
     const auto lake = [&](int i, int j) {
-      return land.cover.at(i, j) == procedural::kWater && land.rivers.at(i, j) == 0;
+      return land.cover.at(i, j) == world::kWater && land.rivers.at(i, j) == 0;
     };
     for (int j = 1; j < z.height; ++j) {
       for (int i = 1; i < z.width; ++i) {
@@ -265,7 +265,7 @@ TEST(Landscape, every_river_reaches_a_lake_or_the_rim_through_edges) {
     for (int j = 0; j <= last; ++j) {
       for (int i = 0; i <= last; ++i) {
         const bool rim = i == 0 || j == 0 || i == last || j == last;
-        if (land.cover.at(i, j) == procedural::kWater && (rim || left.at(i, j) == 0))
+        if (land.cover.at(i, j) == world::kWater && (rim || left.at(i, j) == 0))
           open.push_back({i, j});
       }
     }

@@ -35,7 +35,7 @@ struct Tree : CompiledScene {
     return tiles.at(head.grid.tile_of(index))[index.y % 64 * 64 + index.x % 64];
   }
   bool is_river(double x, double y) const { return (leaf(x, y).flags & Leaf::kRiver) != 0; }
-  double level(double x, double y) const { return leaf(x, y).river_level * kLeafHeightUnit; }
+  double level(double x, double y) const { return leaf(x, y).river_height * kLeafHeightUnit; }
   double slope(double x, double y) const { return leaf(x, y).slope * kLeafSlopeUnit; }
 
   void for_each_leaf(const std::function<void(double x, double y)>& visit) const {
@@ -190,7 +190,7 @@ TEST(HazardRivers, planes_and_tiny_terrains_have_none_and_a_layout_can_choose) {
   scene.layout.catchment_km2 = 0.002;
   EXPECT_NEAR(Tree(scene).head.river_leaves, 2 * (120 - 2000.0 / 39), 4);
   scene.layout.drainage = false;
-  EXPECT_EQ(Tree(scene).head.river_level_words, 0U);
+  EXPECT_EQ(Tree(scene).head.river_height_words, 0U);
 }
 
 /// Priority flooding, as `generate` does it, is the oracle of the passes that pits overflow by.
@@ -262,7 +262,7 @@ TEST_F(HazardFiles, a_line_is_joined_through_edges) {
   for (const double along : {0.1, 0.47, 0.99}) {
     const Point p{60 + 50.2 * along, 60 - 36.9 * along};
     EXPECT_TRUE(tree.is_river(p.x, p.y));
-    EXPECT_EQ(tree.leaf(p.x, p.y).river_level, tree.leaf(p.x, p.y).low);
+    EXPECT_EQ(tree.leaf(p.x, p.y).river_height, tree.leaf(p.x, p.y).low);
   }
 }
 

@@ -8,7 +8,7 @@
 #include "format/database.hpp"
 #include "format/leaf_codec.hpp"
 #include "format/packing.hpp"
-#include "format/river_levels.hpp"
+#include "format/river_heights.hpp"
 #include "tests/support/analytic_database.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
@@ -30,7 +30,7 @@ class HazardParts : public ::testing::Test {
         Leaf& leaf = at({x, y});
         leaf.low = int32_t(random() % (1U << (x / 8 + 1))) - 70000;
         leaf.high = leaf.low + int32_t(random() % 3000);
-        leaf.river_level = int32_t(random() % (1 + (x / 8) * (x / 8))) * 977 - 90000;
+        leaf.river_height = int32_t(random() % (1 + (x / 8) * (x / 8))) * 977 - 90000;
         leaf.vegetation = random();
         leaf.slope = random() % 181;
         leaf.flags = Leaf::kGround | (random() % 7 == 0 ? Leaf::kRiver : 0);
@@ -65,7 +65,7 @@ class HazardParts : public ::testing::Test {
   }
 
   static std::string error_reading(const Database& database) {
-    return error_of([&] { read_river_levels(database), leaves_of(database); });
+    return error_of([&] { read_river_heights(database), leaves_of(database); });
   }
 
   ScratchDir dir;
@@ -75,17 +75,18 @@ class HazardParts : public ::testing::Test {
   std::vector<LeafTile> tiles = std::vector<LeafTile>(6);
 };
 
-TEST_F(HazardParts, leaves_and_river_levels_come_back) {
+TEST_F(HazardParts, leaves_and_river_heights_come_back) {
   const Database database = written();
   const HazardHead head = read_hazard_head(database);
   EXPECT_EQ(head.grid.cells, grid.cells);
   EXPECT_TRUE(leaves_of(database) == tiles);
-  const std::vector<uint32_t> words = read_river_levels(database);
-  ASSERT_EQ(words.size(), head.river_level_words);
+  const std::vector<uint32_t> words = read_river_heights(database);
+  ASSERT_EQ(words.size(), head.river_height_words);
   uint64_t rivers = 0;
   for (uint32_t y = 0; y < grid.rows(); ++y) {
     for (uint32_t x = 0; x < grid.columns(); ++x) {
-      ASSERT_EQ(river_level_at(words.data(), grid.tile_of({x, y}), {x, y}), at({x, y}).river_level);
+      ASSERT_EQ(river_height_at(words.data(), grid.tile_of({x, y}), {x, y}),
+                at({x, y}).river_height);
       rivers += (at({x, y}).flags & Leaf::kRiver) != 0 ? 1 : 0;
     }
   }
@@ -106,11 +107,11 @@ TEST_F(HazardParts, they_are_optional_and_so_are_rivers) {
   EXPECT_TRUE(leaves_of(bare).empty());
 
   for (LeafTile& tile : tiles) {
-    for (Leaf& leaf : tile) leaf.flags &= Leaf::kGround, leaf.river_level = 0;
+    for (Leaf& leaf : tile) leaf.flags &= Leaf::kGround, leaf.river_height = 0;
   }
   const Database dry = written();
-  EXPECT_EQ(read_hazard_head(dry).river_level_words, 0U);
-  EXPECT_TRUE(read_river_levels(dry).empty());
+  EXPECT_EQ(read_hazard_head(dry).river_height_words, 0U);
+  EXPECT_TRUE(read_river_heights(dry).empty());
   EXPECT_TRUE(leaves_of(dry) == tiles);
 }
 
@@ -124,8 +125,8 @@ TEST_F(HazardParts, an_impossible_grid_or_leaf_is_refused) {
                       HasSubstr("a leaf is out of range")));
   }
   at({20, 20}) = good;
-  at({20, 20}).river_level = INT32_MIN;
-  EXPECT_THAT(error_reading(written()), HasSubstr("a level is out of range"));
+  at({20, 20}).river_height = INT32_MIN;
+  EXPECT_THAT(error_reading(written()), HasSubstr("a river height is out of range"));
   at({20, 20}) = good;
   grid.level = -1;
   EXPECT_THAT(error_reading(written()), HasSubstr("its level is out of range"));
@@ -135,10 +136,10 @@ TEST_F(HazardParts, an_impossible_grid_or_leaf_is_refused) {
 
 TEST_F(HazardParts, a_missing_or_truncated_part_is_refused) {
   const Database whole = written();
-  for (const PartTag cut : {kHazardHeadPart, kLeavesPart, kRiverLevelsPart}) {
+  for (const PartTag cut : {kHazardHeadPart, kLeavesPart, kRiverHeightsPart}) {
     for (const uint64_t kept : {uint64_t{3}, whole.part_bytes(cut) - 1}) {
       const Database database = written_with([&](DatabaseWriter& writer) {
-        for (const PartTag tag : {kHazardHeadPart, kLeavesPart, kRiverLevelsPart}) {
+        for (const PartTag tag : {kHazardHeadPart, kLeavesPart, kRiverHeightsPart}) {
           std::vector<uint8_t> bytes = whole.read_part(tag, "part");
           if (tag == cut) bytes.resize(kept);
           writer.add_optional_part(tag, bytes);

@@ -12,7 +12,7 @@
 #include "tests/support/errors.hpp"
 #include "underfoot/underfoot.h"
 
-namespace underfoot::procedural {
+namespace underfoot::world {
 namespace {
 
 using testing::error_of;
@@ -157,14 +157,14 @@ TEST(World, streams_run_downhill_and_end_as_they_should) {
     for (int k = 1; k < pond.points; ++k) {
       const Position a = pond.point(k - 1), b = pond.point(k);
       ASSERT_LT(ground_at(kPinned, b), ground_at(kPinned, a));
-      ASSERT_GT(ground_at(kPinned, a), kPinned.lake_level);
+      ASSERT_GT(ground_at(kPinned, a), kPinned.lake_height);
       length += std::hypot(b.x - a.x, b.y - a.y) / kMetre;
     }
     EXPECT_GE(length, 9.8);
     EXPECT_LE(length, 306);
     full_length += length > 295 ? 1 : 0;
     EXPECT_EQ(pond.end == StreamEnd::lake,
-              ground_at(kPinned, pond.point(pond.points - 1)) <= kPinned.lake_level);
+              ground_at(kPinned, pond.point(pond.points - 1)) <= kPinned.lake_height);
   }
   EXPECT_GT(ends[StreamEnd::lake], 10);
   EXPECT_GT(ends[StreamEnd::marsh], 10);
@@ -199,7 +199,7 @@ TEST(World, ponds_are_level) {
   ASSERT_GT(ponds.size(), 20U);
   for (const Pond& pond : ponds) {
     const Position edge{pond.site.centre.x + pond.site.radius - kMetre, pond.site.centre.y};
-    EXPECT_THAT(cell_at(world, edge).posts, ::testing::Each(pond.level));
+    EXPECT_THAT(cell_at(world, edge).posts, ::testing::Each(pond.height));
   }
 }
 
@@ -250,7 +250,7 @@ TEST(World, ground_does_not_repeat_at_any_power_of_two) {
 TEST(World, the_origin_is_never_in_a_lake) {
   for (uint64_t seed = 0; seed < 8; ++seed) {
     const Recipe recipe = make_recipe({.seed = seed, .water = 0.6});
-    EXPECT_GT(ground_at(recipe, {}), recipe.lake_level);
+    EXPECT_GT(ground_at(recipe, {}), recipe.lake_height);
   }
 }
 
@@ -271,7 +271,7 @@ TEST(Recipe, refuses_an_unknown_version_and_values_out_of_range) {
   newer[0] = 2;
   EXPECT_THAT(error_of([&] { decode_recipe(newer, "w"); }), HasSubstr("version 2"));
   for (int32_t Recipe::*member :
-       {&Recipe::spacing_level, &Recipe::relief, &Recipe::lake_level, &Recipe::forest_level}) {
+       {&Recipe::spacing_level, &Recipe::relief, &Recipe::lake_height, &Recipe::forest_threshold}) {
     for (const int32_t value : {INT32_MIN, INT32_MAX}) {
       Recipe recipe = kPinned;
       recipe.*member = value;
@@ -295,4 +295,4 @@ TEST(Recipe, refuses_a_file_that_its_pages_would_not_fit) {
 }
 
 }  // namespace
-}  // namespace underfoot::procedural
+}  // namespace underfoot::world

@@ -6,7 +6,7 @@
 #include "base/error.hpp"
 #include "format/database.hpp"
 #include "format/hazard_parts.hpp"
-#include "format/river_levels.hpp"
+#include "format/river_heights.hpp"
 #include "tests/fuzz/fuzzer.hpp"
 #include "tests/fuzz/loose_database.hpp"
 #include "underfoot/underfoot.hpp"
@@ -47,12 +47,12 @@ void query_widely(const uf::Terrain& terrain) {
 }
 
 void read_hazards(const Database& database) {
-  const std::vector<uint32_t> words = read_river_levels(database);
+  const std::vector<uint32_t> words = read_river_heights(database);
   read_leaf_tiles(database, [&](uint32_t tile, const LeafTile& leaves) {
     for (uint32_t k = 0; k < kLeavesPerTile && !words.empty(); ++k) {
       const int32_t level =
-          river_level_at(words.data(), tile, {k % kLeafTileSide, k / kLeafTileSide});
-      insist(leaves[k].flags == 0 || level == leaves[k].river_level, "river levels agree");
+          river_height_at(words.data(), tile, {k % kLeafTileSide, k / kLeafTileSide});
+      insist(leaves[k].flags == 0 || level == leaves[k].river_height, "river heights agree");
     }
   });
 }

@@ -47,7 +47,7 @@ void write_seed(const std::filesystem::path& path, const AnalyticTerrain& terrai
   Page page;
   for (const PageEntry& entry : reframed.pages()) reframed.read_page(entry, page);
   read_leaf_tiles(reframed, [](uint32_t, const LeafTile&) {});
-  insist(read_river_levels(reframed).empty() == grid.empty(), "a seed keeps its rivers");
+  insist(read_river_heights(reframed).empty() == grid.empty(), "a seed keeps its rivers");
   std::ofstream(path, std::ios::binary) << loose;
 }
 

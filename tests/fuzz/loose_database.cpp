@@ -116,7 +116,7 @@ std::string loosened(std::string_view file) {
     const auto* plain = std::find(kPlainParts.begin(), kPlainParts.end(), part.tag);
     if (plain != kPlainParts.end()) loose += chunk(plain - kPlainParts.begin(), bytes);
     if (part.tag == kHazardHeadPart) loose += chunk(kHazardHead, bytes);
-    while ((part.tag == kLeavesPart || part.tag == kRiverLevelsPart) && !bytes.empty()) {
+    while ((part.tag == kLeavesPart || part.tag == kRiverHeightsPart) && !bytes.empty()) {
       const auto length = take<uint32_t>(bytes);
       loose += chunk(part.tag == kLeavesPart ? kLeafTile : kRiverTile,
                      with_zeros_counted(unpacked(take_bytes(bytes, length))));
@@ -132,7 +132,7 @@ std::string loosened(std::string_view file) {
 }
 
 std::string framed(std::string_view loose) {
-  std::string file(sizeof(FileHeader), 0), index, directory, leaves, river_levels;
+  std::string file(sizeof(FileHeader), 0), index, directory, leaves, river_heights;
   std::array<std::string_view, kKinds> chunks;
   while (!loose.empty()) {
     const int kind = take<uint8_t>(loose) % kKinds;
@@ -141,7 +141,7 @@ std::string framed(std::string_view loose) {
     if (kind == kPage) index += bytes_of(append_page(chunks[kind], file));
     if (kind == kLeafTile || kind == kRiverTile) {
       const std::string frame = frame_of(with_zeros_spelled(chunks[kind]));
-      (kind == kLeafTile ? leaves : river_levels) += bytes_of(uint32_t(frame.size())) + frame;
+      (kind == kLeafTile ? leaves : river_heights) += bytes_of(uint32_t(frame.size())) + frame;
     }
   }
   directory += bytes_of(PartEntry{kPagesPart, PartEntry::kRequired, sizeof(FileHeader),
@@ -158,7 +158,7 @@ std::string framed(std::string_view loose) {
   }
   if (!chunks[kHazardHead].empty()) add_part(kHazardHeadPart, chunks[kHazardHead], 0);
   if (!leaves.empty()) add_part(kLeavesPart, leaves, 0);
-  if (!river_levels.empty()) add_part(kRiverLevelsPart, river_levels, 0);
+  if (!river_heights.empty()) add_part(kRiverHeightsPart, river_heights, 0);
   directory = damaged(directory, chunks[kDirectoryDamage]);
 
   const FileHeader sound{kMagic,

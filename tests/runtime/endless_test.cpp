@@ -12,7 +12,7 @@
 namespace underfoot {
 namespace {
 
-using procedural::Recipe;
+using world::Recipe;
 
 class Endless : public ::testing::TestWithParam<int> {
  protected:
@@ -51,8 +51,8 @@ class Endless : public ::testing::TestWithParam<int> {
   Point anywhere() { return {(random_.unit() - 0.5) * 2e7, (random_.unit() - 0.5) * 2e7}; }
 
   const Recipe recipe_{77, GetParam(), 100 << 16, 15 << 16, 0};
-  procedural::World world_{recipe_};
-  procedural::Random random_{1};
+  world::World world_{recipe_};
+  world::Random random_{1};
   testing::ScratchDir folder_;
   const std::filesystem::path path_ = folder_ / "world.ufdb";
 };

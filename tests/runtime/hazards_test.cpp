@@ -49,7 +49,7 @@ PlainGrid random_grid(int columns, int rows, Dice& dice) {
       const bool cliff = rough && dice.one_in(400);
       Leaf leaf{.low = int32_t(metres * 4) * 256, .flags = Leaf::kGround};
       leaf.high = leaf.low + (cliff ? 90 * 1024 : rough ? dice.below(3) * 256 : dice.below(200));
-      leaf.river_level = (x / 21 + y / 13) % 4 * 512;
+      leaf.river_height = (x / 21 + y / 13) % 4 * 512;
       const bool bare = rough && (dice.between(0, 1) < speckle || (y % 37 == 0 && x % 50 > 2));
       leaf.vegetation = bare ? dice.below(2) * 38 : 102 + (rough ? dice.below(150) : 115);
       leaf.slope = dice.below(181);
@@ -208,7 +208,7 @@ TEST(HazardTree, holds_every_leaf_and_its_nodes_join_them) {
       if (LeafIndex{site.index(at).x >> level, site.index(at).y >> level} != node) continue;
       if (leaf.flags == 0) continue;
       low = std::min(low, leaf.low), slope = std::max<int>(slope, leaf.slope), ++count;
-      above_river = std::max(above_river, leaf.high - leaf.river_level);
+      above_river = std::max(above_river, leaf.high - leaf.river_height);
     }
     const HazardNode found = tree.node(level, node.x, node.y);
     EXPECT_EQ(

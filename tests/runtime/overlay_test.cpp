@@ -25,7 +25,7 @@ double ground_z(double x, double y) {
   return x / 128 + y / 64;
 }
 
-int32_t river_level(LeafIndex leaf) {
+int32_t river_height(LeafIndex leaf) {
   return static_cast<int32_t>((leaf.x / 3 + 2 * (leaf.y / 5)) % 7 * 256);
 }
 
@@ -53,7 +53,7 @@ void write_site(const std::filesystem::path& path) {
                            tile / kGrid.tile_columns() * 64 + at / 64};
       out[at] = {};
       if (leaf.x >= kGrid.columns() || leaf.y >= kGrid.rows()) continue;
-      out[at] = {0, 6000, river_level(leaf), 0, 0, Leaf::kGround | Leaf::kRiver};
+      out[at] = {0, 6000, river_height(leaf), 0, 0, Leaf::kGround | Leaf::kRiver};
     }
   });
   writer.commit();
@@ -125,7 +125,7 @@ class Overlay : public ::testing::Test {
                          std::min(uint32_t((y - kSite.ymin) / 2), kGrid.rows() - 1)};
     const uint32_t tile = kGrid.tile_of(leaf);
     for (const FloodView& flood : content.floods) {
-      const double water = flood.height + (flood.is_stage ? river_level(leaf) / 1024.0 : 0);
+      const double water = flood.height + (flood.is_stage ? river_height(leaf) / 1024.0 : 0);
       if (bare.z == kTunnelZ || !flood.wet.holds(tile, leaf) || water <= bare.z) continue;
       bare.water_depth = std::max(bare.water_depth, static_cast<float>(water - bare.z));
       bare.overlay = UF_FLOODED;

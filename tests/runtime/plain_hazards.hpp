@@ -66,7 +66,7 @@ class PlainHazards {
     std::vector<int> seeds;
     for (int at = 0; at < grid_.size(); ++at) {
       const Leaf& leaf = grid_.leaves[at];
-      const double height = flood.level ? *flood.level : *flood.stage + leaf.river_level / 1024.0;
+      const double height = flood.level ? *flood.level : *flood.stage + leaf.river_height / 1024.0;
       held[at] = char(!grid_.has(at, Leaf::kGround) || height <= crests[at]);
       if (held[at] != 0) continue;
       open[at] = char(leaf.high / 1024.0 < height);

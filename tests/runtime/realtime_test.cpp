@@ -192,7 +192,7 @@ TEST_P(RealTime, a_million_hits_and_misses_make_no_system_call_allocation_or_fau
 
 TEST_P(RealTime, nor_do_they_in_an_endless_world) {
   const auto materials = describe(mixed_terrain(GetParam())).materials;
-  DatabaseWriter(path, procedural::describe_world({1, 0, to_height_units(200), 0, 0}, materials))
+  DatabaseWriter(path, world::describe_world({1, 0, to_height_units(200), 0, 0}, materials))
       .commit();
   expect_clean_runs();
 }

@@ -320,7 +320,7 @@ TEST(DeckPart, is_read_as_written_and_refused_if_impossible) {
            [](DeckNetwork& bad) { bad.nodes[1].z = -900; },
            [](DeckNetwork& bad) { bad.nodes[2].i = -1; },
            [](DeckNetwork& bad) { bad.nodes[2].z = INT32_MIN; },
-           [](DeckNetwork& bad) { bad.nodes[0].room = 41; },
+           [](DeckNetwork& bad) { bad.nodes[0].clearance = 41; },
            [](DeckNetwork& bad) { bad.nodes[0].flags = 32; },
            [](DeckNetwork& bad) { bad.closed_leaves[1] = 0; },
            [](DeckNetwork& bad) { bad.closed_leaves[2] = kGrid.tiles() * kLeavesPerTile; }}) {

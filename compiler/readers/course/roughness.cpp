@@ -53,7 +53,7 @@ std::vector<double> iso8608_profile(char road_class, uint64_t seed, double lengt
       std::bit_ceil(std::max(needed, static_cast<size_t>(kShortestPeriod / kProfileStep))));
   const double band = 1 / (static_cast<double>(waves.size()) * kProfileStep);
   const double density = std::ldexp(kClassADensity, 2 * (road_class - 'A'));
-  procedural::Random random(procedural::derive_key(seed, 8608));
+  world::Random random(world::derive_key(seed, 8608));
   for (size_t k = 1; static_cast<double>(k) * band <= kHighestFrequency; ++k) {
     const double frequency = static_cast<double>(k) * band;
     if (frequency < kLowestFrequency) continue;

@@ -20,7 +20,7 @@ namespace {
 /// One thread's generator, with the pages that it made last.
 class RecentPages {
  public:
-  const Sheet& sheet(const procedural::Recipe& recipe, PageKey key) {
+  const Sheet& sheet(const world::Recipe& recipe, PageKey key) {
     Page& page = pages_[(key.j & (kSide - 1)) * kSide + (key.i & (kSide - 1))];
     if (!world_) world_.emplace(recipe);
     if (page.sheets.empty() || page.key != key) world_->generate(key, page);
@@ -29,13 +29,13 @@ class RecentPages {
 
  private:
   static constexpr int kSide = 8;
-  std::optional<procedural::World> world_;
+  std::optional<world::World> world_;
   std::array<Page, static_cast<size_t>(kSide) * kSide> pages_;
 };
 
 class WorldSource final : public Source {
  public:
-  WorldSource(const procedural::Recipe& recipe, const CellRect& cells, uint16_t material)
+  WorldSource(const world::Recipe& recipe, const CellRect& cells, uint16_t material)
       : recipe_(recipe),
         spacing_(recipe.spacing()),
         cells_(cells),
@@ -75,7 +75,7 @@ class WorldSource final : public Source {
             material_ != kNoMaterial ? material_ : sheet.cell(a, b)};
   }
 
-  procedural::Recipe recipe_;
+  world::Recipe recipe_;
   double spacing_;
   CellRect cells_;
   Box bounds_;
@@ -98,7 +98,7 @@ OpenedSource open_world(const SourceSpec& spec, Opening& opening) {
                     "name the files that it was made from, or `underfoot export` it",
                     name));
   }
-  const procedural::Recipe recipe = procedural::recipe_of(database.terrain(), name);
+  const world::Recipe recipe = world::recipe_of(database.terrain(), name);
   if (!spec.bounds) {
     throw Error(fmt::format(
         "{}: has no edge; choose a window with bounds = [xmin, ymin, xmax, ymax]", name));

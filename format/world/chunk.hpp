@@ -9,7 +9,7 @@
 #include "format/world/ground.hpp"
 #include "format/world/streams.hpp"
 
-namespace underfoot::procedural {
+namespace underfoot::world {
 
 struct Segment {
   Position from, to;
@@ -32,19 +32,20 @@ constexpr int64_t falloff(int64_t squared_distance, int64_t inner, int64_t outer
   return std::min(kOne, (t * t >> kOneShift) * (3 * kOne - 2 * t) >> kOneShift);
 }
 
-/// Cells x Cells cells. Features meet by maxima, and ponds never overlap, so neither their order
-/// nor the size of the patch shows in the result.
+/// Cells x Cells cells. Where streams overlap, the deepest and wettest wins, and ponds never
+/// overlap. So the result depends neither on the order of the features nor on the size of the
+/// chunk.
 template <int Cells>
-class Patch {
+class Chunk {
  public:
-  Patch(const Recipe& recipe, PondCache& ponds, Position corner, int64_t step)
+  Chunk(const Recipe& recipe, PondCache& ponds, Position corner, int64_t step)
       : recipe_(recipe), corner_(corner), step_(step) {
     sample_ground<kPosts>(recipe, corner, step, heights_);
     sample_cover<Cells>(recipe, first_centre(), step, cover_);
     for_ponds_within(kStreamReach, ponds, [&](const Pond& pond) { add_stream(pond); });
     for (size_t k = 0; k < heights_.size(); ++k) heights_[k] -= beds_[k];
     for_ponds_within(kPondReach, ponds, [&](const Pond& pond) { add_pond(pond); });
-    for (int32_t& height : heights_) height = std::max(height, recipe.lake_level);
+    for (int32_t& height : heights_) height = std::max(height, recipe.lake_height);
   }
 
   int32_t post(int i, int j) const { return heights_[j * kPosts + i]; }
@@ -52,12 +53,12 @@ class Patch {
   Ground material(int i, int j) const {
     const int64_t sw = post(i, j), se = post(i + 1, j), nw = post(i, j + 1);
     const int64_t ne = post(i + 1, j + 1);
-    const int64_t above_lake = sw + se + nw + ne - 4 * int64_t{recipe_.lake_level};
+    const int64_t above_lake = sw + se + nw + ne - 4 * int64_t{recipe_.lake_height};
     const Wetness wetness = wetness_[j * Cells + i];
     if (above_lake == 0 || wetness == kOpenWater) return kWater;
     if (wetness == kSodden) return kMud;
     if (above_lake < 4 * kBeachHeight) return kSand;
-    // Twice the rise across the cell on each axis, against twice that of a slope of 5 in 8.
+    // Ground steeper than 5 in 8 is rock. These three are each twice a rise across the cell.
     const int64_t east = se + ne - sw - nw, north = nw + ne - sw - se;
     const int64_t steep = (step_ << (16 - kTickShift)) * 5 / 4;
     if (east * east + north * north > steep * steep) return kRock;
@@ -138,14 +139,14 @@ class Patch {
     const PondSite& site = pond.site;
     const Segment axis{{site.centre.x - site.half_axis.x, site.centre.y - site.half_axis.y},
                        {site.centre.x + site.half_axis.x, site.centre.y + site.half_axis.y}};
-    // The level ground reaches past the water, so that every water cell is flat.
-    const int64_t level = site.radius + 3 * kMetre / 2, outer = kPondReach - 5 * kMetre;
+    // The flattened ground reaches past the water, so that every water cell is flat.
+    const int64_t flat = site.radius + 3 * kMetre / 2, outer = kPondReach - 5 * kMetre;
     for_positions_near(axis, outer, corner_, kPosts, [&](int64_t k, int64_t squared) {
       const int64_t change =
-          std::clamp(pond.level - heights_[k], -kPondEarthworks, kPondEarthworks);
-      heights_[k] += change * falloff(squared, level, outer) >> kOneShift;
+          std::clamp(pond.height - heights_[k], -kPondEarthworks, kPondEarthworks);
+      heights_[k] += change * falloff(squared, flat, outer) >> kOneShift;
     });
-    wet(axis, site.radius, level);
+    wet(axis, site.radius, flat);
   }
 
   Recipe recipe_;
@@ -156,4 +157,4 @@ class Patch {
   std::array<Wetness, static_cast<size_t>(Cells) * Cells> wetness_{};
 };
 
-}  // namespace underfoot::procedural
+}  // namespace underfoot::world
