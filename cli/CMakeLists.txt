@@ -7,7 +7,7 @@ target_link_libraries(underfoot_cli
   PUBLIC underfoot_compiler nlohmann_json::nlohmann_json fmt::fmt
   PRIVATE CLI11::CLI11)
 # Heavy templates that run once: optimising them costs more than it could ever save.
-set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # A command registers itself, so its object file has to be linked, not searched for in an archive.
 file(GLOB commands CONFIGURE_DEPENDS commands/*.cpp)
@@ -15,7 +15,6 @@ if(NOT UNDERFOOT_LAYOUT_TOOL)
   list(FILTER commands EXCLUDE REGEX "/layout.cpp$")
 endif()
 add_executable(underfoot_program main.cpp ${commands})
-underfoot_precompile(underfoot_program fmt/format.h)
 underfoot_unite(underfoot_program)
 set_target_properties(underfoot_program PROPERTIES OUTPUT_NAME underfoot UNDERFOOT_HOLDS_CORE ON)
 target_link_libraries(underfoot_program PRIVATE underfoot_cli underfoot_server

@@ -1,14 +1,5 @@
 # How a folder of sources becomes a target that is quick to build.
 
-# underfoot_precompile(TARGET [headers...]) parses the standard headers, and these, once for the
-# whole target.
-function(underfoot_precompile target)
-  foreach(header algorithm array chrono cmath filesystem functional map memory optional span
-                 string vector ${ARGN})
-    target_precompile_headers(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<${header}$<ANGLE-R>>")
-  endforeach()
-endfunction()
-
 # underfoot_unite(TARGET) compiles each folder of the target as one source, so that the templates
 # that its files share are compiled once. A source with options of its own stays apart.
 function(underfoot_unite target)

@@ -31,6 +31,13 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 # A fused multiply-add rounds differently, and answers must have the same bits on every processor.
 add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno)
+# United sources are included by absolute paths. Keeping those out of __FILE__ lets ccache share
+# objects between checkouts.
+add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # GCC takes a united source for a header, and warns of members whose types are private to it.
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>)
+endif()
 if(UNDERFOOT_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -5,14 +5,15 @@ target_include_directories(underfoot_core PUBLIC include)
 target_compile_definitions(underfoot_core PRIVATE UNDERFOOT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(underfoot_core PUBLIC underfoot_shm PRIVATE hwy::hwy Threads::Threads)
 
+# Highway includes a kernel's file again for each instruction set, so each is compiled alone.
+file(GLOB kernels CONFIGURE_DEPENDS query/*_kernel.cpp)
+set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(UNDERFOOT_SANITIZE)
   # Instrumenting the vector code takes half a minute for each instruction set, so these have one.
-  set_source_files_properties(query/batch_kernel.cpp query/point_kernel.cpp PROPERTIES
-    COMPILE_DEFINITIONS HWY_COMPILE_ONLY_STATIC)
+  set_source_files_properties(${kernels} PROPERTIES COMPILE_DEFINITIONS HWY_COMPILE_ONLY_STATIC)
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     # Below this set Highway emulates vectors, and every lane is instrumented.
-    set_source_files_properties(query/batch_kernel.cpp PROPERTIES COMPILE_OPTIONS -mssse3
-                                SKIP_PRECOMPILE_HEADERS ON)
+    set_source_files_properties(query/batch_kernel.cpp PROPERTIES COMPILE_OPTIONS -mssse3)
   endif()
 endif()
 

@@ -21,7 +21,6 @@ function(underfoot_tests folder)
   set_target_properties(${folder}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(${folder}_tests PRIVATE underfoot_test_support GTest::gmock GTest::gtest_main
                                               ${ARGN})
-  underfoot_precompile(${folder}_tests gmock/gmock.h random)
   gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST
                        PROPERTIES TIMEOUT 600)
 endfunction()

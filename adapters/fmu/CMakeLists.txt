@@ -25,3 +25,7 @@ target_link_libraries(underfoot_fmu_writer
 set_source_files_properties(writer.cpp PROPERTIES
   COMPILE_DEFINITIONS UNDERFOOT_FMU_FROM_BIN="${UNDERFOOT_BIN_TO_LIB}/underfoot/fmu.so")
 add_dependencies(underfoot_fmu_writer underfoot_fmu)
+
+foreach(target underfoot_fmu_contents underfoot_fmu underfoot_fmu_writer)
+  underfoot_unite(${target})
+endforeach()
