@@ -12,6 +12,7 @@
 #include "compiler/geo/hull.hpp"
 #include "compiler/geo/snapping.hpp"
 #include "compiler/plan/error_model.hpp"
+#include "compiler/plan/overlap.hpp"
 #include "compiler/plan/refinement.hpp"
 #include "compiler/source/landmarks.hpp"
 
@@ -19,10 +20,6 @@ namespace underfoot {
 namespace {
 
 constexpr int64_t kMostPatches = 1024;
-
-bool overlap(const Box& a, const Box& b) {
-  return a.xmin < b.xmax && a.xmax > b.xmin && a.ymin < b.ymax && a.ymax > b.ymin;
-}
 
 void widen_heights(Columns& columns, ZoneSurvey& survey) {
   for (const Surface& surface : columns.all()) {

@@ -10,6 +10,7 @@
 
 #include "base/error.hpp"
 #include "compiler/plan/adjacency.hpp"
+#include "compiler/plan/overlap.hpp"
 #include "compiler/plan/tiling.hpp"
 
 namespace underfoot {
@@ -25,10 +26,6 @@ constexpr double kGapCells = 256;
 struct Request : ZoneRequest {
   const ZoneSpec* spec = nullptr;  ///< Null if automatic.
 };
-
-bool overlap(const Box& a, const Box& b) {
-  return a.xmin < b.xmax && a.xmax > b.xmin && a.ymin < b.ymax && a.ymax > b.ymin;
-}
 
 /// Lattice::level_for(), for any positive spacing: one far past the limits stays past them.
 int level_of(const Lattice& lattice, double spacing) {
