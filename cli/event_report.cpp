@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "base/text/shell_word.hpp"
 #include "cli/output.hpp"
@@ -14,6 +15,23 @@ namespace {
 std::string area_text(double square_metres) {
   return square_metres < 1e5 ? fmt::format("{:.0f} m2", square_metres)
                              : fmt::format("{:.2f} km2", square_metres / 1e6);
+}
+
+std::string as_typed(const std::string& text) {
+  return shell_word(text);
+}
+
+/// Every other member is one or more doubles, which are joined by commas.
+template <class Value>
+std::string as_typed(const Value& value) {
+  using Numbers = std::array<double, sizeof(Value) / sizeof(double)>;
+  return fmt::format("{}", fmt::join(std::bit_cast<Numbers>(value), ","));
+}
+
+std::string as_typed(const std::vector<Point>& line) {
+  std::string text;
+  for (const Point point : line) text.append(text.empty() ? "" : ",").append(as_typed(point));
+  return text;
 }
 
 }  // namespace
@@ -46,39 +64,29 @@ Json hazards_json(const HazardStatus& status) {
                        {"state_hash", status.state_hash}});
 }
 
+std::string flag_of_member(std::string name) {
+  std::ranges::replace(name, '_', '-');
+  return "--" + name;
+}
+
 std::string event_text(const Event& event) {
-  std::string text = name_of(event.kind);
-  if (!event.id.empty()) text += " --id " + shell_word(event.id);
-  if (event.at) text += fmt::format(" --at {},{}", event.at->x, event.at->y);
-  if (const std::optional<Box>& box = event.bounds) {
-    text += fmt::format(" --bounds {},{},{},{}", box->xmin, box->ymin, box->xmax, box->ymax);
-  }
-  for (size_t i = 0; i < event.line.size(); ++i) {
-    text += fmt::format("{}{},{}", i == 0 ? " --line " : ",", event.line[i].x, event.line[i].y);
-  }
-  for (const EventNumber& number : kEventNumbers) {
-    std::string flag = number.name;
-    std::replace(flag.begin(), flag.end(), '_', '-');
-    if (const auto& value = event.*number.member) text += fmt::format(" --{} {}", flag, *value);
-  }
-  if (!event.material.empty()) text += " --material " + shell_word(event.material);
-  if (event.z_range) text += fmt::format(" --z-range {}", fmt::join(*event.z_range, ","));
+  std::string text = row_of(event.kind).name;
+  for_each_given(event, [&](const auto& member, const auto& value) {
+    text += " " + flag_of_member(member.name) + " " + as_typed(value);
+  });
   return text;
 }
 
 Json event_json(uint32_t generation, const TimedEvent& timed) {
-  const Event& event = timed.event;
   Json out = Json::object(
-      {{"generation", generation}, {"time", timed.time}, {"kind", name_of(event.kind)}});
-  if (!event.id.empty()) out.set("id", event.id);
-  if (event.at) out.set("at", *event.at);
-  if (event.bounds) out.set("bounds", *event.bounds);
-  if (!event.line.empty()) out.set("line", Json::array_of(event.line));
-  for (const EventNumber& number : kEventNumbers) {
-    if (const auto& value = event.*number.member) out.set(number.name, *value);
-  }
-  if (!event.material.empty()) out.set("material", event.material);
-  if (event.z_range) out.set("z_range", Json::array_of(*event.z_range));
+      {{"generation", generation}, {"time", timed.time}, {"kind", row_of(timed.event.kind).name}});
+  for_each_given(timed.event, [&]<class Value>(const auto& member, const Value& value) {
+    if constexpr (std::is_constructible_v<Json, Value>) {
+      out.set(member.name, value);
+    } else {
+      out.set(member.name, Json::array_of(value));
+    }
+  });
   return out;
 }
 

@@ -66,6 +66,7 @@ MAY_USE = {
                  "Boost.Geometry", "Boost.DisjointSets", "ICU"} | TEXT,
     "compiler/readers/openflight": {"OpenSceneGraph"},
     "layout-tool": {"base", "format", "compiler", API, "cpp-httplib", "GDAL"} | TEXT,
+    "layout-tool/server/run": {"runtime"},  # For the inline table of an event's members.
     "adapters": {API, "minizip", "Bullet", "Chrono"},
     "cli": {"base", "format", "shm", "runtime", "compiler", "layout-tool", "adapters", API,
             "CLI11"} | TEXT,

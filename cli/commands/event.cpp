@@ -1,5 +1,7 @@
 // underfoot event: changes a served terrain, or lists the changes so far.
 
+#include <set>
+
 #include "base/settings/setting.hpp"
 #include "base/text/suggestion.hpp"
 #include "cli/command.hpp"
@@ -19,7 +21,24 @@ std::vector<double> numbers_in(const std::string& text) {
   return numbers;
 }
 
-/// Such an event is sound, but its height was most likely meant above the ground.
+template <class Value>
+void parse_member(const std::string& text, Value& out) {
+  parse_value(text, out);
+}
+
+void parse_member(const std::string& text, std::optional<ZRange>& out) {
+  const std::vector<double> numbers = numbers_in(text);
+  if (numbers.size() != 2) throw Error(fmt::format("'{}' is not LOW,HIGH", text));
+  out = {numbers[0], numbers[1]};
+}
+
+void parse_member(const std::string& text, std::vector<Point>& out) {
+  const std::vector<double> numbers = numbers_in(text);
+  if (numbers.size() % 2 != 0) throw Error("the last x has no y; write X,Y,X,Y,...");
+  for (size_t i = 0; i < numbers.size(); i += 2) out.push_back({numbers[i], numbers[i + 1]});
+}
+
+/// Such an event is valid, but its height was most likely meant above the ground.
 void warn_if_under_the_terrain(const Event& event, double lowest) {
   const auto warn = [&](const char* what, double height, const char* outcome) {
     if (!(height < lowest)) return;
@@ -47,38 +66,24 @@ class EventCommand : public Command {
         "  list                 prints the events so far");
     syntax.positional("NAME", name_, "As given to `underfoot serve --name`").required();
     syntax.positional("KIND", kind_, "One of the above").required();
-    syntax.option("--level", "Z", event_.level, "The water's absolute height");
-    syntax.option("--stage", "H", event_.stage, "Its height above the river");
-    syntax.option("--at", "X,Y", event_.at, "Where it starts; a flood's default is the rivers");
-    syntax.option("--id", "ID", event_.id, "Names a flood; the same again changes its height");
-    syntax.option("--min-density", "D", event_.min_density, "Of vegetation that burns, 0 to 1");
-    syntax.option("--radius", "M", event_.radius, "Of a fire or a round patch");
-    syntax.option("--fraction", "F", event_.fraction, "Of the reachable vegetation, nearest first");
-    syntax.option("--bounds", "XMIN,YMIN,XMAX,YMAX", event_.bounds, "Of a rectangular patch");
-    syntax.option("--friction", "F", event_.friction, "Of a patch, in any weather");
-    syntax.option("--material", "NAME", event_.material, "Of a patch, such as ice");
-    syntax.action("--z-range", "LOW,HIGH", "A patch lies only on surfaces between these",
-                  [this](const std::string& text) { take_z_range(text); });
-    syntax.option("--wetness", "W", event_.wetness, "From 0, dry, to 1");
-    syntax.action("--line", "X,Y,X,Y,...", "A barrier's points",
-                  [this](const std::string& text) { take_line(text); });
-    syntax.option("--crest", "Z", event_.crest, "The height of a barrier's top");
+    std::set<std::string> declared;
+    for (const EventKindRow& kind : event_kinds()) {
+      for (const std::string& name : kind.members) {
+        if (declared.insert(name).second) declare_member(syntax, name);
+      }
+    }
     syntax.flag("--json", json_, "Print one JSON object");
     syntax.example("underfoot event site flood --stage 2.5 --id storm");
     syntax.example("underfoot event site patch --at 120,-40 --radius 6 --material ice");
   }
 
-  void take_z_range(const std::string& text) {
-    const std::vector<double> numbers = numbers_in(text);
-    if (numbers.size() != 2) throw Error(fmt::format("'{}' is not LOW,HIGH", text));
-    event_.z_range = {numbers[0], numbers[1]};
-  }
-
-  void take_line(const std::string& text) {
-    const std::vector<double> numbers = numbers_in(text);
-    if (numbers.size() % 2 != 0) throw Error("the last x has no y; write X,Y,X,Y,...");
-    for (size_t i = 0; i < numbers.size(); i += 2)
-      event_.line.push_back({numbers[i], numbers[i + 1]});
+  void declare_member(Syntax& syntax, const std::string& name) {
+    for_each_member([&](const auto& member) {
+      if (name != member.name) return;
+      syntax.action(
+          flag_of_member(name), member.placeholder, member.help,
+          [&value = event_.*member.field](const std::string& text) { parse_member(text, value); });
+    });
   }
 
   ExitStatus run() override {

@@ -1,12 +1,11 @@
 // The C API's calls for events.
-#include <algorithm>
-#include <span>
+#include <bit>
 
 #include "runtime/api/boundary.hpp"
 #include "runtime/api/embedded_events.hpp"
 #include "runtime/api/handles.hpp"
 #include "runtime/control/socket.hpp"
-#include "runtime/events/event_members.hpp"
+#include "runtime/events/event_conversions.hpp"
 
 using namespace underfoot;
 
@@ -26,64 +25,45 @@ EmbeddedEvents& embedded_events_of(uf_terrain* terrain, const char* call) {
   return *events;
 }
 
+template <class Member, class Value>
+void take_member(const uf_event& given, const Member& member, std::optional<Value>& out) {
+  using Numbers = std::array<double, sizeof(given.*member.c_field) / sizeof(double)>;
+  const auto numbers = std::bit_cast<Numbers>(given.*member.c_field);
+  if ((given.given & member.bit) != 0) {
+    out = std::bit_cast<Value>(numbers);
+  } else if (numbers != Numbers{}) {
+    // Otherwise the number would be ignored in silence.
+    throw Error(std::string("uf_event_apply: `") + member.name +
+                "` is set, but not its UF_GIVEN_* bit; add that to `given`");
+  }
+}
+
+template <class Member>
+void take_member(const uf_event& given, const Member& member, std::string& out) {
+  if (const char* text = given.*member.c_field) out = text;
+}
+
+template <class Member>
+void take_member(const uf_event& given, const Member& member, std::vector<Point>& out) {
+  if (given.line_points > kMaxRequestBytes / sizeof(Point)) {
+    throw Error(Fault::limit, "uf_event_apply: `line_points` is far more than a barrier may have");
+  }
+  const double* xy = given.*member.c_field;
+  if (given.line_points > 0) required(xy, "uf_event_apply", member.name);
+  for (size_t i = 0; i < given.line_points; ++i) out.push_back({xy[2 * i], xy[2 * i + 1]});
+}
+
 Event event_from(const uf_event& given) {
   if (!is_event_kind(given.kind)) {
     throw Error("uf_event_apply: kind " + std::to_string(given.kind) +
                 " is not a UF_EVENT_* value");
   }
   Event event{static_cast<EventKind>(given.kind)};
-  // A number without its bit would be ignored in silence.
-  const auto has = [&](uint32_t bit, const char* name, std::span<const double> numbers) {
-    if ((given.given & bit) != 0) return true;
-    if (std::ranges::all_of(numbers, [](double number) { return number == 0; })) return false;
-    throw Error(std::string("uf_event_apply: `") + name +
-                "` is set, but not its UF_GIVEN_* bit; add that to `given`");
-  };
-  if (has(UF_GIVEN_AT, "at", given.at)) event.at = Point{given.at[0], given.at[1]};
-  if (has(UF_GIVEN_BOUNDS, "bounds", given.bounds)) {
-    event.bounds = Box{given.bounds[0], given.bounds[1], given.bounds[2], given.bounds[3]};
-  }
-  if (has(UF_GIVEN_Z_RANGE, "z_range", given.z_range)) {
-    event.z_range = {given.z_range[0], given.z_range[1]};
-  }
-  for (const EventNumber& number : kEventNumbers) {
-    const double& value = given.*number.c_member;
-    if (has(number.given, number.name, {&value, 1})) event.*number.member = value;
-  }
+  for_each_member([&](const auto& member) { take_member(given, member, event.*member.field); });
   if (given.given != given_members(event)) {
     throw Error("uf_event_apply: `given` has a bit that is not a UF_GIVEN_* value");
   }
-  if (given.id != nullptr) event.id = given.id;
-  if (given.material != nullptr) event.material = given.material;
-  if (given.line_points > kMaxRequestBytes / sizeof(Point)) {
-    throw Error(Fault::limit, "uf_event_apply: `line_points` is far more than a barrier may have");
-  }
-  if (given.line_points > 0) required(given.line, "uf_event_apply", "line");
-  for (size_t i = 0; i < given.line_points; ++i) {
-    event.line.push_back({given.line[2 * i], given.line[2 * i + 1]});
-  }
   return event;
-}
-
-/// Its pointers lead into `event`.
-uf_event c_view_of(const Event& event) {
-  const Point at = event.at.value_or(Point{});
-  const Box box = event.bounds.value_or(Box{0, 0, 0, 0});
-  const std::array<double, 2> range = event.z_range.value_or(std::array<double, 2>{});
-  uf_event out{};
-  out.kind = static_cast<int>(event.kind);
-  out.given = given_members(event);
-  out.id = event.id.empty() ? nullptr : event.id.c_str();
-  out.material = event.material.empty() ? nullptr : event.material.c_str();
-  std::memcpy(out.at, &at, sizeof out.at);
-  std::memcpy(out.bounds, &box, sizeof out.bounds);
-  std::memcpy(out.z_range, range.data(), sizeof out.z_range);
-  for (const EventNumber& number : kEventNumbers) {
-    out.*number.c_member = (event.*number.member).value_or(0);
-  }
-  out.line = event.line.empty() ? nullptr : &event.line.front().x;
-  out.line_points = event.line.size();
-  return out;
 }
 
 uf_hazards c_view_of(const HazardStatus& status) {

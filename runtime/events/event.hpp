@@ -19,7 +19,10 @@ inline constexpr size_t kMaxBarrierPoints = 4096;
 /// Of a flood's id and of a material's name.
 inline constexpr size_t kMaxEventNameBytes = 63;
 
-/// The members mean what uf_event's do.
+/// The lower height first.
+using ZRange = std::array<double, 2>;
+
+/// The members mean what uf_event's do. Each has a row in event_members.hpp.
 struct Event {
   EventKind kind = EventKind::reset;
   std::string id = {};
@@ -27,7 +30,7 @@ struct Event {
   std::optional<double> level = {}, stage = {};
   std::optional<double> min_density = {}, radius = {}, fraction = {};
   std::optional<Box> bounds = {};
-  std::optional<std::array<double, 2>> z_range = {};
+  std::optional<ZRange> z_range = {};
   std::optional<double> friction = {};
   std::string material = {};
   std::optional<double> wetness = {};

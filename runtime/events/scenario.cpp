@@ -6,13 +6,13 @@
 
 #include "base/settings/setting.hpp"
 #include "base/text/text_file.hpp"
-#include "runtime/events/event_members.hpp"
+#include "runtime/events/event_conversions.hpp"
 
 namespace underfoot {
 namespace {
 
 constexpr double kLatestTime = 1e9;
-/// A series has a step a second, or this many if that is fewer, unless it says otherwise.
+/// By default a series has one step a second, up to this many steps.
 constexpr double kMostDefaultSteps = 200;
 
 /// One [[event]].
@@ -24,7 +24,7 @@ struct Entry {
 };
 
 std::vector<std::string> keys_of(EventKind kind) {
-  std::vector<std::string> keys = members_of(kind);
+  std::vector<std::string> keys = row_of(kind).members;
   keys.insert(keys.begin(), {"time", "kind"});
   const bool has_a_start = kind == EventKind::flood || kind == EventKind::weather;
   if (has_a_start || kind == EventKind::fire) keys.insert(keys.end(), {"duration", "step"});
@@ -32,50 +32,19 @@ std::vector<std::string> keys_of(EventKind kind) {
   return keys;
 }
 
-std::vector<Point> line_of(const Setting& setting) {
-  const std::vector<Setting> items = setting.items();
-  const bool nested = !items.empty() && items.front().kind == Setting::Kind::list;
-  if (!nested && items.size() % 2 != 0) {
-    setting.fail("has an x with no y; give [[x, y], [x, y], ...]");
-  }
-  std::vector<Point> line;
-  for (size_t i = 0; i < items.size(); i += nested ? 1 : 2) {
-    line.push_back(nested ? items[i].point() : Point{items[i].number(), items[i + 1].number()});
-  }
-  return line;
-}
-
 Event event_of(const Setting& table) {
   if (table.find("kind") == nullptr) {
     // A misspelt `kind` is the likelier mistake, and has the better message.
     std::vector<std::string> any;
-    for (size_t kind = 0; kind < event_kind_names().size(); ++kind) {
+    for (size_t kind = 0; kind < event_kinds().size(); ++kind) {
       for (const std::string& key : keys_of(event_kind_at(kind))) {
         if (std::find(any.begin(), any.end(), key) == any.end()) any.push_back(key);
       }
     }
     table.allow_only(any);
   }
-  Event event{event_kind_at(table.require("kind").choice(event_kind_names()))};
-  table.allow_only(keys_of(event.kind));
-  for (const EventNumber& number : kEventNumbers) {
-    if (const Setting* given = table.find(number.name)) event.*number.member = given->number();
-  }
-  if (const Setting* id = table.find("id")) {
-    event.id = id->kind == Setting::Kind::number ? exact_text(id->number()) : id->text();
-  }
-  if (const Setting* material = table.find("material")) event.material = material->text();
-  if (const Setting* at = table.find("at")) event.at = at->point();
-  if (const Setting* line = table.find("line")) event.line = line_of(*line);
-  if (const Setting* bounds = table.find("bounds")) {
-    const std::vector<double> box = bounds->numbers(4, 4, "[xmin, ymin, xmax, ymax]");
-    event.bounds = Box{box[0], box[1], box[2], box[3]};
-  }
-  if (const Setting* range = table.find("z_range")) {
-    const std::vector<double> heights = range->numbers(2, 2, "[low, high]");
-    event.z_range = {heights[0], heights[1]};
-  }
-  return event;
+  table.allow_only(keys_of(read_event_kind(table)));
+  return read_event(table);
 }
 
 void check_form(const Event& event, const Setting& setting) {
@@ -113,7 +82,7 @@ class Expansion {
     const double seconds = duration.positive();
     duration.number_in(0, kLatestTime);
     const Setting* step = entry.table->find("step");
-    // The margin keeps 1.1 / 0.1 at eleven steps.
+    // Without the epsilon, rounding would make 1.1 / 0.1 twelve steps.
     const double steps = step != nullptr
                              ? std::max(1.0, std::ceil(seconds / step->positive() - 1e-9))
                              : std::min(std::ceil(seconds), kMostDefaultSteps);
@@ -126,10 +95,10 @@ class Expansion {
     for (size_t k = 0; static_cast<double>(k) < steps; ++k) {
       const double share = static_cast<double>(k) / steps;
       Event between = last;
-      for (const EventNumber& number : kEventNumbers) {
-        const std::optional<double> from = first.*number.member, to = last.*number.member;
-        if (from && to) between.*number.member = *from + (*to - *from) * share;
-      }
+      for_each_member<std::optional<double>>([&](const auto& member) {
+        const std::optional<double> from = first.*member.field, to = last.*member.field;
+        if (from && to) between.*member.field = *from + (*to - *from) * share;
+      });
       check_form(between, *entry.table);
       push(entry, between, entry.time + seconds * share, false);
     }

@@ -5,20 +5,26 @@
 #include "runtime/events/event_members.hpp"
 
 namespace underfoot {
+namespace {
 
 static_assert(sizeof(Point) == 16 && sizeof(Box) == 32, "they are stored as they lie in memory");
+
+/// Visits the members that have a UF_GIVEN_* bit, in the order in which they are stored.
+template <class Visit>
+void for_each_optional_member(Visit&& visit) {
+  for_each_member<std::optional<Point>, std::optional<Box>, std::optional<ZRange>,
+                  std::optional<double>>(visit);
+}
+
+}  // namespace
 
 void put_event(ByteWriter& out, const Event& event) {
   out.put(static_cast<uint32_t>(event.kind));
   out.put(given_members(event));
-  if (event.at) out.put(*event.at);
-  if (event.bounds) out.put(*event.bounds);
-  if (event.z_range) out.put(*event.z_range);
-  for (const EventNumber& number : kEventNumbers) {
-    if (const std::optional<double>& value = event.*number.member) out.put(*value);
-  }
-  out.put_text(event.id);
-  out.put_text(event.material);
+  for_each_optional_member([&](const auto& member) {
+    if (const auto& value = event.*member.field) out.put(*value);
+  });
+  for_each_member<std::string>([&](const auto& member) { out.put_text(event.*member.field); });
   out.put(static_cast<uint32_t>(event.line.size()));
   for (const Point& point : event.line) out.put(point);
 }
@@ -28,15 +34,12 @@ Event get_event(ByteReader& in) {
   require(is_event_kind(kind), "an event is of no known kind");
   Event event{static_cast<EventKind>(kind)};
   const auto given = in.get<uint32_t>();
-  if ((given & UF_GIVEN_AT) != 0) event.at = in.get<Point>();
-  if ((given & UF_GIVEN_BOUNDS) != 0) event.bounds = in.get<Box>();
-  if ((given & UF_GIVEN_Z_RANGE) != 0) event.z_range = in.get<std::array<double, 2>>();
-  for (const EventNumber& number : kEventNumbers) {
-    if ((given & number.given) != 0) event.*number.member = in.get<double>();
-  }
+  for_each_optional_member(
+      [&]<class Value, class CValue>(const EventMember<std::optional<Value>, CValue>& member) {
+        if ((given & member.bit) != 0) event.*member.field = in.get<Value>();
+      });
   require(given == given_members(event), "an event has a member of no known kind");
-  event.id = in.get_text();
-  event.material = in.get_text();
+  for_each_member<std::string>([&](const auto& member) { event.*member.field = in.get_text(); });
   event.line.resize(in.get_count(sizeof(Point)));
   for (Point& point : event.line) point = in.get<Point>();
   return event;

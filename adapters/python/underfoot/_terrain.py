@@ -3,7 +3,7 @@
 import math
 import re
 import weakref
-from ctypes import byref, c_double, c_uint16
+from ctypes import Array, byref, c_double, c_uint16
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,7 +23,6 @@ _ALLOWANCE = 0.5
 EVENT_KINDS = ["flood", "fire", "patch", "weather", "barrier", "retreat", "undo", "reset"]
 EVENT_NUMBERS = ["at", "level", "stage", "min_density", "radius", "fraction", "bounds", "friction",
                  "z_range", "wetness", "crest"]
-_EVENT_SEQUENCES = {"at": 2, "bounds": 4, "z_range": 2}
 
 
 @dataclass(frozen=True, eq=False)
@@ -190,8 +189,8 @@ class Terrain(Cursor):
                 continue
             if name in EVENT_NUMBERS:
                 event.given |= 1 << EVENT_NUMBERS.index(name)
-            if name in _EVENT_SEQUENCES:
-                value = numbers(name, value, _EVENT_SEQUENCES[name])
+            if isinstance(field := getattr(event, name), Array):
+                value = numbers(name, value, len(field))
             setattr(event, name, c_text(value) if name in ("id", "material") else value)
         return self._get(Hazards, c.uf_event_apply, byref(event))
 
@@ -217,7 +216,7 @@ def attach(name: str) -> Terrain:
 def _options_of(event: Any) -> dict[str, Any]:
     given = [name for bit, name in enumerate(EVENT_NUMBERS) if event.given >> bit & 1]
     options = {name: getattr(event, name) for name in given}
-    options |= {name: tuple(options[name]) for name in given if name in _EVENT_SEQUENCES}
+    options |= {name: tuple(options[name]) for name in given if isinstance(options[name], Array)}
     for name in "id", "material":
         if text := getattr(event, name):
             options[name] = text.decode()

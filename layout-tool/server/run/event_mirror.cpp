@@ -3,11 +3,33 @@
 #include <algorithm>
 #include <cstring>
 #include <set>
+#include <span>
 
 #include "base/error.hpp"
-#include "layout-tool/server/run/event_json.hpp"
+#include "runtime/events/event_members.hpp"
 
 namespace underfoot::tool {
+namespace {
+
+/// As the page lists it. The keys and their values are those of uf_event.
+Json describe_event(const uf_event& event) {
+  Json json = Json::object({{"kind", row_of(static_cast<EventKind>(event.kind)).name}});
+  for_each_member([&]<class Value, class CValue>(const EventMember<Value, CValue>& member) {
+    const CValue& value = event.*member.c_field;
+    if constexpr (std::is_same_v<CValue, const double*>) {
+      if (value) json.set(member.name, Json::array_of(std::span(value, 2 * event.line_points)));
+    } else if constexpr (std::is_same_v<CValue, const char*>) {
+      if (value) json.set(member.name, value);
+    } else if constexpr (std::is_array_v<CValue>) {
+      if ((event.given & member.bit) != 0) json.set(member.name, Json::array_of(value));
+    } else {
+      if ((event.given & member.bit) != 0) json.set(member.name, value);
+    }
+  });
+  return json;
+}
+
+}  // namespace
 
 Json EventMirror::catch_up(const std::optional<std::filesystem::path>& file) {
   const std::lock_guard lock(catching_up_);

@@ -7,9 +7,9 @@
 #include "base/error.hpp"
 #include "layout-tool/server/inspect/arguments.hpp"
 #include "layout-tool/server/inspect/packing.hpp"
-#include "layout-tool/server/run/event_json.hpp"
 #include "layout-tool/server/run/hazard_picture.hpp"
 #include "layout-tool/server/run/run.hpp"
+#include "runtime/events/event_conversions.hpp"
 
 namespace underfoot::tool {
 namespace {
@@ -42,15 +42,15 @@ std::string packed_pages(const uf::Terrain& served) {
   return packed(pages);
 }
 
-double highest_along(const OpenTerrain& terrain, const std::vector<double>& line) {
+double highest_along(const OpenTerrain& terrain, const std::vector<Point>& line) {
   constexpr int kSteps = 256;
   uf::Cursor cursor = terrain.cursor();
   double highest = -INFINITY;
-  for (size_t k = 0; k + 3 < line.size(); k += 2) {
+  for (size_t k = 1; k < line.size(); ++k) {
     for (int step = 0; step <= kSteps; ++step) {
       const double t = 1.0 * step / kSteps;
-      const uf_sample ground =
-          cursor.query(std::lerp(line[k], line[k + 2], t), std::lerp(line[k + 1], line[k + 3], t));
+      const uf_sample ground = cursor.query(std::lerp(line[k - 1].x, line[k].x, t),
+                                            std::lerp(line[k - 1].y, line[k].y, t));
       highest = std::max(highest, ground.z);
     }
   }
@@ -59,19 +59,16 @@ double highest_along(const OpenTerrain& terrain, const std::vector<double>& line
 
 /// `above` gives a flood's level, or a barrier's crest, from the highest ground that it is put on.
 void apply(const Run& run, const Request& request) {
-  RequestedEvent requested(request.arguments);
-  uf_event& event = requested.event;
+  Event event = read_event(request.arguments);
   if (const Setting* above = request.arguments.find("above")) {
-    if (event.kind == UF_EVENT_BARRIER) {
-      event.crest = highest_along(*mirror_of(run), requested.line) + above->number();
-      event.given |= UF_GIVEN_CREST;
+    if (event.kind == EventKind::barrier) {
+      event.crest = highest_along(*mirror_of(run), event.line) + above->number();
     } else {
       const Point at = request["at"].point();
       event.level = mirror_of(run)->cursor().query(at.x, at.y).z + above->number();
-      event.given |= UF_GIVEN_LEVEL;
     }
   }
-  run.attached()->served.apply(event);
+  run.attached()->served.apply(c_view_of(event));
 }
 
 uf::Route find_route(const Run& run, const Request& request) {
