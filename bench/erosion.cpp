@@ -31,7 +31,7 @@ int main(int argc, char** argv) try {
 
   Clock::time_point start = Clock::now();
   underfoot::Erosion erosion = begin_landscape(options);
-  fmt::print("{0} x {0} posts\n", erosion.heights().width);
+  fmt::print("{0} x {0} posts\n", erosion.heights().width());
   fmt::print("peaks                     {:6.2f} s\n", lap(start));
   erosion.step(erosion.total());
   fmt::print("{:>9} drops, one core {:6.2f} s\n", erosion.fallen(), lap(start));

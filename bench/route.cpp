@@ -44,7 +44,7 @@ void make_database(double size, const std::filesystem::path& file) {
 }
 
 /// A byte for each leaf, inside a border of closed ones.
-struct Grid {
+struct WalkableGrid {
   int stride = 0;
   std::vector<uint8_t> open;
 
@@ -58,10 +58,10 @@ struct Grid {
 };
 
 /// The rules of docs/routes.md, from the file's leaves and from queries at their corners.
-Grid walkable_leaves(const Database& database, const uf::Terrain& terrain, double slope,
-                     double ford) {
+WalkableGrid walkable_leaves(const Database& database, const uf::Terrain& terrain, double slope,
+                             double ford) {
   const LeafGrid leaves = read_hazard_head(database).grid;
-  Grid grid{int(leaves.columns()) + 2, {}};
+  WalkableGrid grid{int(leaves.columns()) + 2, {}};
   grid.open.resize(size_t(grid.stride) * (leaves.rows() + 2));
   std::vector<uint8_t> water(grid.open.size());
   uf::Cursor cursor = terrain.cursor();
@@ -91,7 +91,7 @@ Grid walkable_leaves(const Database& database, const uf::Terrain& terrain, doubl
   return grid;
 }
 
-std::vector<int> largest_region(Grid grid) {
+std::vector<int> largest_region(WalkableGrid grid) {
   std::vector<int> largest, region;
   for (int seed = 0; seed < std::ssize(grid.open); ++seed) {
     if (std::exchange(grid.open[seed], 0) == 0) continue;
@@ -111,7 +111,7 @@ std::vector<int> largest_region(Grid grid) {
 /// last-in order breaks ties towards the goal.
 class AStar {
  public:
-  explicit AStar(const Grid& grid) : grid_(grid) {}
+  explicit AStar(const WalkableGrid& grid) : grid_(grid) {}
 
   void clear() {
     costs_.assign(grid_.open.size(), INT32_MAX);
@@ -160,7 +160,7 @@ class AStar {
     int cost;
   };
 
-  const Grid& grid_;
+  const WalkableGrid& grid_;
   std::vector<int> costs_;
   std::array<std::vector<Entry>, kBuckets> buckets_;
 };
@@ -186,7 +186,8 @@ void run(int argc, char** argv) {
   auto hazards = uf::sized<uf_hazards>();
   const double first_event =
       milliseconds([&] { uf::check(uf_event_apply(terrain.get(), &flood, &hazards)); });
-  const Grid grid = walkable_leaves(Database(file), terrain, request.max_slope_deg, request.ford);
+  const WalkableGrid grid =
+      walkable_leaves(Database(file), terrain, request.max_slope_deg, request.ford);
   const std::vector<int> region = largest_region(grid);
   const double leaves = size * size / (kLeaf * kLeaf);
   fmt::print("{:.0f} km2: {:.0f} % flooded, {:.0f} % walkable, {:.0f} % in the region crossed\n",

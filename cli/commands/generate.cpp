@@ -93,8 +93,8 @@ class Generate : public Command {
     const std::filesystem::path layout = write_landscape(land, output_, reporter);
     reporter.wipe();
     print("{}: {} x {} posts at {} m, heights 0 to {:.1f} m\n", printable(layout.string()),
-          land.heights.width, land.heights.height, land.spacing,
-          *std::max_element(land.heights.values.begin(), land.heights.values.end()));
+          land.heights.width(), land.heights.height(), land.spacing,
+          *std::max_element(land.heights.begin(), land.heights.end()));
   }
 
   std::filesystem::path output_;

@@ -9,7 +9,7 @@
 
 namespace underfoot {
 
-/// Two neighbours in different basins, of which the inner one's is a pit.
+/// Two neighbouring leaves in different basins. The inner one's basin drains to a pit.
 struct Flow::Pass {
   int32_t depth, outer_depth;  ///< The first is that of the higher leaf.
   uint32_t inner, outer;
@@ -21,13 +21,14 @@ struct Flow::Pass {
   }
 };
 
-Flow::Flow(const Relief& relief) : relief_(relief), places_(relief.places), ways_(places_) {
+Flow::Flow(const Relief& relief) : relief_(relief), places_(relief.places), ways_(places_.rect) {
   const int32_t* depths = &relief.depths[0];
   uint8_t* ways = &ways_[0];
   places_.in_parallel([depths, ways, steps = places_.steps](uint32_t place) {
     const int32_t depth = depths[place];
     if (depth == 0) return;
-    // The fall, scaled by 17 / 12 for the root of 2, and under it the way.
+    // Each candidate has the slope in its high bits and the way in its low four, so that max()
+    // picks the steepest. 17 / 12 stands for the root of 2, by which a diagonal is longer.
     int64_t best = kWay;
     int32_t highest = depth;
 #pragma GCC unroll 8
@@ -40,8 +41,8 @@ Flow::Flow(const Relief& relief) : relief_(relief), places_(relief.places), ways
   });
 }
 
-/// Leads the level neighbours that takes() accepts towards `front`, then theirs, and so on. Says
-/// whether any of them is on the rim.
+/// A breadth-first search from `front` over leaves of equal depth that takes() accepts. Each is
+/// made to drain to the leaf that found it. Returns whether any of them is on the rim.
 template <class Takes>
 bool Flow::spread(std::vector<uint32_t>& front, uint8_t flags, Takes&& takes) {
   uint8_t met = 0;
@@ -95,8 +96,8 @@ std::vector<Flow::Pit> Flow::cross_flats() {
   return pits;
 }
 
-LeafPlot<uint32_t> Flow::find_basins(const std::vector<Pit>& pits) const {
-  LeafPlot<uint32_t> basins(places_);
+LeafValues<uint32_t> Flow::find_basins(const std::vector<Pit>& pits) const {
+  LeafValues<uint32_t> basins(places_.rect);
   for (uint32_t pit = 0; pit < pits.size(); ++pit) basins[pits[pit].place] = kPit + pit;
   // Threads whose paths meet write the same values.
   const auto basin_of = [&](uint32_t place) { return std::atomic_ref(basins[place]); };
@@ -113,8 +114,9 @@ LeafPlot<uint32_t> Flow::find_basins(const std::vector<Pit>& pits) const {
   return basins;
 }
 
-/// Lowest first. They include the lowest between each two pits, and from each pit to any end.
-std::vector<Flow::Pass> Flow::lowest_passes(const LeafPlot<uint32_t>& basins) const {
+/// Returns passes, lowest first. They include the lowest between each two neighbouring pits, and
+/// the lowest from each pit to a basin that has an end.
+std::vector<Flow::Pass> Flow::lowest_passes(const LeafValues<uint32_t>& basins) const {
   std::vector<std::vector<Pass>> found(places_.bands());
   tbb::parallel_for(0U, places_.bands(), [&](uint32_t band) {
     std::unordered_map<uint64_t, Pass> lowest;
@@ -145,13 +147,15 @@ std::vector<Flow::Pass> Flow::lowest_passes(const LeafPlot<uint32_t>& basins) co
   return passes;
 }
 
-/// The pass by which each pit overflows, before that of the pit which it flows into: a minimum
-/// spanning tree of the basins, with all ends as its root. Ground with no end keeps one pit.
-std::vector<Flow::Pass> Flow::overflows(const LeafPlot<uint32_t>& basins, uint32_t pits) const {
+/// Returns the pass by which each pit overflows, upstream pits first. The passes form a minimum
+/// spanning tree of the basins (Kruskal), whose root is all the ends together. Ground that has no
+/// end keeps one pit.
+std::vector<Flow::Pass> Flow::overflows(const LeafValues<uint32_t>& basins, uint32_t pits) const {
   const std::vector<Pass> passes = lowest_passes(basins);
   const auto node = [&](uint32_t place) { return std::min(basins[place] - kPit, pits); };
   boost::disjoint_sets_with_storage<> joined(pits + 1);
-  // Once a node has one pass left, the exclusive or of its passes names that one.
+  // The tree is peeled from its tips. `mixed` is the XOR of the numbers of a node's passes, so it
+  // is the number of the last one when only one is left.
   std::vector<uint32_t> counts(pits + 1), mixed(pits + 1);
   for (uint32_t k = 0; k < passes.size(); ++k) {
     const size_t a = node(passes[k].inner), b = node(passes[k].outer);
@@ -173,7 +177,7 @@ std::vector<Flow::Pass> Flow::overflows(const LeafPlot<uint32_t>& basins, uint32
   return tree;
 }
 
-/// Turns round the way from the pass down to the pit's floor, and leads the floor to it.
+/// Reverses the path from the pass down to the pit's floor, and makes the whole floor drain to it.
 void Flow::drain_pit(const Pass& pass, int32_t floor) {
   uint32_t place = pass.inner;
   for (uint32_t onward = pass.outer;;) {
@@ -187,13 +191,14 @@ void Flow::drain_pit(const Pass& pass, int32_t floor) {
   spread(front, kDrained, [](uint8_t way) { return (way & kDrained) == 0; });
 }
 
-void Flow::lead_to_rim() {
+void Flow::lead_to_outlets(Rim rim, uint8_t marks) {
   places_.in_parallel([&](uint32_t place) {
-    if ((ways_[place] & kRim) != 0) set_way(place, kEnd);
+    const bool is_marked = marks != 0 && (relief_.marks[place] & marks) != 0;
+    if (is_marked || (rim == Rim::open && (ways_[place] & kRim) != 0)) set_way(place, kEnd);
   });
   const std::vector<Pit> pits = cross_flats();
   if (pits.empty()) return;
-  const LeafPlot<uint32_t> basins = find_basins(pits);
+  const LeafValues<uint32_t> basins = find_basins(pits);
   for (const Pass& pass : overflows(basins, pits.size())) {
     drain_pit(pass, relief_.depths[pits[basins[pass.inner] - kPit].place]);
   }
@@ -207,28 +212,28 @@ bool Flow::stops_within(uint32_t place, uint32_t steps) const {
   return (ways_[place] & (kWay | kRim)) != (kNoWay | kRim);
 }
 
-/// Looks from an end straight up its bank, and adds the leaves whose water crosses that view on a
-/// way that is far longer than the one along it.
+/// Walks in a straight line from an end up its bank. Adds the leaves whose water runs at right
+/// angles to that line, and takes a far longer way to an end than the line would.
 void Flow::find_side_streams(uint32_t end, int way, std::vector<uint32_t>& found) const {
   constexpr uint32_t kDetour = 4;
-  // Only at each doubling of the distance is the way followed.
-  uint32_t distance = 1, vouched = 0;
+  // Following the water is slow, so it is done only each time that the distance has doubled.
+  uint32_t distance = 1, next_check = 0;
   for (uint32_t from = end, place = 0;; from = place, ++distance) {
     place = from + places_.steps[way];
     const int own = (ways_[place] & (kWay | kDrained)) - 1;
     if (relief_.depths[place] > relief_.depths[from]) return;
     if (own == (way ^ 2)) continue;
     if (own != (way ^ 1) && own != (way ^ 3)) return;
-    if (distance >= vouched) {
+    if (distance >= next_check) {
       if (stops_within(place, kDetour * distance)) return;
-      vouched = 2 * distance;
+      next_check = 2 * distance;
     }
     found.push_back(place);
   }
 }
 
-/// On a valley's floor, water may run beside the river all the way, and would take a level from far
-/// downstream.
+/// On a valley's floor, water may run parallel to the river for a long way, and would get its river
+/// height from far downstream. This makes such leaves drain straight to the river.
 void Flow::join_side_streams() {
   for (int way = 0; way < 4; ++way) {
     std::vector<std::vector<uint32_t>> found(places_.bands());

@@ -1,23 +1,34 @@
-// Where the water of each leaf goes. It takes the steepest way down, crosses a flat by the shortest
-// way, and leaves a pit by its lowest pass. Nothing depends on the number of threads.
+// D8 flow directions, for the hazard tree and for generated landscapes. Water takes the steepest
+// way down, crosses a flat by the shortest way, and leaves a pit by its lowest pass. Nothing
+// depends on the number of threads.
 #pragma once
 
 #include <cstdint>
 #include <vector>
 
-#include "compiler/derive/leaf_plot.hpp"
+#include "compiler/derive/relief.hpp"
 
 namespace underfoot {
 
+/// In place of a way: the water goes no further.
+inline constexpr uint8_t kOutlet = 8;
+
+/// Whether water may run off the edge of the ground.
+enum class Rim { open, closed };
+
 class Flow {
  public:
-  /// The ways of leaves that have a lower neighbour. `relief` must outlive it.
+  /// Finds the ways of the leaves that have a lower neighbour. `relief` must outlive it.
   explicit Flow(const Relief& relief);
 
+  /// The way in which `place` drains, or kOutlet.
+  uint8_t way_from(uint32_t place) const {
+    return std::min<uint8_t>((ways_[place] & kWay) - 1, kOutlet);
+  }
   /// The leaf that `place` drains to; itself if there is none.
   uint32_t next(uint32_t place) const {
-    const uint8_t way = ways_[place] & kWay;
-    return way == 0 || way > 8 ? place : place + places_.steps[way - 1];
+    const uint8_t way = way_from(place);
+    return way == kOutlet ? place : place + places_.steps[way];
   }
   /// How many leaves drain straight to it.
   uint32_t feeders(uint32_t place) const {
@@ -32,13 +43,13 @@ class Flow {
     return (ways_[place] & kFlat) != 0;
   }
 
-  /// Gives every leaf a way, on to the rim of the ground.
-  void lead_to_rim();
+  /// Gives every leaf a way on to an outlet: a leaf with one of `marks`, or one on an open rim.
+  void lead_to_outlets(Rim rim, uint8_t marks = 0);
 
   /// What each leaf drains to.
   class Ends {
    public:
-    /// For a leaf with ground.
+    /// The depth of the end that a leaf with ground drains to.
     int32_t depth_for(uint32_t place) const {
       const uint32_t basin = basins_[place];
       return (basin & kPit) != 0 ? pit_depths_[basin - kPit] : (*depths_)[basin];
@@ -46,15 +57,16 @@ class Flow {
 
    private:
     friend class Flow;
-    Ends(const LeafPlot<int32_t>& depths, LeafPlot<uint32_t> basins)
+    Ends(const LeafValues<int32_t>& depths, LeafValues<uint32_t> basins)
         : depths_(&depths), basins_(std::move(basins)) {}
 
-    const LeafPlot<int32_t>* depths_;
-    LeafPlot<uint32_t> basins_;
+    const LeafValues<int32_t>* depths_;
+    LeafValues<uint32_t> basins_;
     std::vector<int32_t> pit_depths_;
   };
-  /// Ends the water at the first leaf with one of `marks`. A pit has the end that it overflows to.
-  /// One on the rim spills off the terrain, so it keeps its own depth if that is greater.
+  /// Follows the water of each leaf to its end, the first leaf with one of `marks`. A pit takes the
+  /// end that it overflows to. A pit on the rim spills off the terrain, so it keeps its own depth
+  /// if that is greater.
   Ends end_at(uint8_t marks);
 
  private:
@@ -79,14 +91,14 @@ class Flow {
   void find_side_streams(uint32_t end, int way, std::vector<uint32_t>& found) const;
   void join_side_streams();
   std::vector<Pit> cross_flats();
-  LeafPlot<uint32_t> find_basins(const std::vector<Pit>& pits) const;
-  std::vector<Pass> lowest_passes(const LeafPlot<uint32_t>& basins) const;
-  std::vector<Pass> overflows(const LeafPlot<uint32_t>& basins, uint32_t pits) const;
+  LeafValues<uint32_t> find_basins(const std::vector<Pit>& pits) const;
+  std::vector<Pass> lowest_passes(const LeafValues<uint32_t>& basins) const;
+  std::vector<Pass> overflows(const LeafValues<uint32_t>& basins, uint32_t pits) const;
   void drain_pit(const Pass& pass, int32_t floor);
 
   const Relief& relief_;
   const LeafPlaces places_;
-  LeafPlot<uint8_t> ways_;
+  LeafValues<uint8_t> ways_;
 };
 
 }  // namespace underfoot

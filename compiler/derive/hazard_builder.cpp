@@ -48,7 +48,7 @@ HazardBuilder::HazardBuilder(const Scene& scene, const TerrainDescription& plan,
       plan_(plan),
       reporter_(reporter),
       grid_(choose_grid(scene.layout, plan, reporter)),
-      relief_(grid_) {
+      relief_(grid_.cells) {
   mark_mapped_rivers(scene, grid_, relief_, reporter);
 }
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "compiler/derive/leaf_plot.hpp"
+#include "compiler/derive/relief.hpp"
 #include "compiler/scene.hpp"
 #include "format/database_writer.hpp"
 

@@ -13,7 +13,7 @@ constexpr int kFurthestBed = 16;
 /// A line that is drawn on the valley's side would leave the floor draining far downstream, and
 /// so dry in a flood.
 void mark_beds(const Flow& flow, Relief& relief) {
-  LeafPlot<uint8_t> paths(relief.places);
+  LeafValues<uint8_t> paths(relief.places.rect);
   for (uint32_t band = 0; band < relief.places.bands(); ++band) {
     relief.places.for_band(band, [&](uint32_t place) {
       if ((relief.marks[place] & mark::kLine) == 0) return;
@@ -30,11 +30,11 @@ void mark_beds(const Flow& flow, Relief& relief) {
 void mark_drained_rivers(Relief& relief, uint32_t catchment) {
   const LeafPlaces& places = relief.places;
   Flow flow(relief);
-  flow.lead_to_rim();
+  flow.lead_to_outlets(Rim::open);
 
   // A word holds the water so far, whether any leaf drains here, and how many have yet to do so.
   constexpr uint32_t kFed = 1 << 27, kAwaited = 1 << 28;
-  LeafPlot<uint32_t> gathered(places);
+  LeafValues<uint32_t> gathered(places.rect);
   places.in_parallel([&](uint32_t place) {
     if (relief.depths[place] == 0) return;
     const uint32_t feeders = flow.feeders(place);

@@ -5,6 +5,7 @@
 
 #include "compiler/derive/flow.hpp"
 #include "compiler/scene.hpp"
+#include "format/hazard_leaves.hpp"
 
 namespace underfoot {
 

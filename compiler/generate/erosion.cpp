@@ -32,14 +32,14 @@ int32_t as_talus(double rise) {
   return static_cast<int32_t>(std::clamp(rise, 1.0, kMaxErodedHeight / kHeightUnit / 2));
 }
 
-double mean_rise(const Plot<int32_t>& heights, int32_t base_level) {
+double mean_rise(const Grid<int32_t>& heights, int32_t base_height) {
   int64_t sum = 0, count = 0;
-  for (int j = 1; j < heights.height; ++j) {
-    for (int i = 1; i < heights.width; ++i) {
-      const int32_t here = heights.at(i, j);
-      if (here <= base_level) continue;
-      sum += std::abs(here - heights.at(i - 1, j));
-      sum += std::abs(here - heights.at(i, j - 1));
+  for (int j = 1; j < heights.height(); ++j) {
+    for (int i = 1; i < heights.width(); ++i) {
+      const int32_t here = heights(i, j);
+      if (here <= base_height) continue;
+      sum += std::abs(here - heights(i - 1, j));
+      sum += std::abs(here - heights(i, j - 1));
       count += 2;
     }
   }
@@ -63,12 +63,12 @@ int choose_way(const std::array<const int32_t*, 3>& rows, const std::array<int, 
 
 }  // namespace
 
-Erosion::Erosion(Plot<int32_t> heights, int32_t base_level, const ErosionOptions& options,
+Erosion::Erosion(Grid<int32_t> heights, int32_t base_height, const ErosionOptions& options,
                  uint64_t key)
     : heights_(std::move(heights)),
-      passes_(heights_.width, heights_.height),
-      base_level_(base_level),
-      talus_(as_talus(kTalusRatio * mean_rise(heights_, base_level))),
+      passes_(heights_.width(), heights_.height()),
+      base_height_(base_height),
+      talus_(as_talus(kTalusRatio * mean_rise(heights_, base_height))),
       options_(options),
       random_(key),
       season_length_(std::max<uint64_t>(8, heights_.size() / kSeasons)),
@@ -93,22 +93,22 @@ void Erosion::begin_season() {
 }
 
 void Erosion::run_drop() {
-  const int width = heights_.width, height = heights_.height;
+  const int width = heights_.width(), height = heights_.height();
   int i = static_cast<int>(random_.below(width));
   int j = static_cast<int>(random_.below(height));
   int64_t load = 0, eroded = 0, came_from = INT32_MAX;
   int hollows = 0;
-  for (int step = 0; step < kMaxSteps && heights_.at(i, j) > base_level_; ++step) {
-    int32_t& here = heights_.at(i, j);
+  for (int step = 0; step < kMaxSteps && heights_(i, j) > base_height_; ++step) {
+    int32_t& here = heights_(i, j);
     const std::array<int, 3> columns{wrapped(i - 1, width), i, wrapped(i + 1, width)};
-    const std::array<const int32_t*, 3> rows{&heights_.at(0, wrapped(j - 1, height)), &here - i,
-                                             &heights_.at(0, wrapped(j + 1, height))};
+    const std::array<const int32_t*, 3> rows{&heights_(0, wrapped(j - 1, height)), &here - i,
+                                             &heights_(0, wrapped(j + 1, height))};
     const int way = choose_way(rows, columns, random_.bits());
     const int next_i = columns[1 + kWayEast[way]], next_j = wrapped(j + kWayNorth[way], height);
-    const int64_t fall = int64_t{here} - heights_.at(next_i, next_j);
+    const int64_t fall = int64_t{here} - heights_(next_i, next_j);
     int64_t change = 0;
     if (fall > 0) {
-      uint16_t& passes = passes_.at(i, j);
+      uint16_t& passes = passes_(i, j);
       const int64_t cut = fall * cuts_[passes] >> 16;
       passes += passes < kMaxPasses ? 1 : 0;
       eroded += cut;
@@ -140,16 +140,17 @@ void Erosion::end_season() {
   }
   if (options_.uplift > 0) lift(static_cast<double>(drops) / static_cast<double>(options_.drops));
   if ((season + 1) % (kSeasons / 2) == 0) {
-    for (uint16_t& passes : passes_.values) passes /= 2;
+    for (uint16_t& passes : passes_) passes /= 2;
   }
 }
 
 void Erosion::overflow() {
-  const Drainage drainage = drain(heights_, base_level_, Rim::closed);
+  const Drainage drainage = drain(heights_, base_height_, Rim::closed);
   const int32_t least_fall = talus_ / 96;
   for (auto cell = drainage.order.rbegin(); cell != drainage.order.rend(); ++cell) {
     int32_t& next = heights_[drainage.receiver(*cell)];
-    const int32_t cut = std::max(0, next - std::max(base_level_ + 1, heights_[*cell] - least_fall));
+    const int32_t cut =
+        std::max(0, next - std::max(base_height_ + 1, heights_[*cell] - least_fall));
     next -= cut;
     mass_.eroded += cut;
     mass_.washed_away += cut;
@@ -157,21 +158,21 @@ void Erosion::overflow() {
 }
 
 void Erosion::slump() {
-  const int width = heights_.width, height = heights_.height;
+  const int width = heights_.width(), height = heights_.height();
   const int32_t corner_talus = talus_ + static_cast<int32_t>(int64_t{talus_} * 53 / 128);
   int64_t slid = 0;
   // One sweep from the south-west and one from the north-east carry a slide up a whole hillside.
   for (const int back : {-1, 1}) {
     for (int row = 0; row < height; ++row) {
       const int j = back < 0 ? row : height - 1 - row;
-      int32_t* here = &heights_.at(0, j);
-      const int32_t* behind = &heights_.at(0, wrapped(j + back, height));
+      int32_t* here = &heights_(0, j);
+      const int32_t* behind = &heights_(0, wrapped(j + back, height));
       for (int column = 0; column < width; ++column) {
         const int i = back < 0 ? column : width - 1 - column;
         const int before = wrapped(i + back, width), after = wrapped(i - back, width);
         const int32_t stands = std::min(std::min(here[before], behind[i]) + talus_,
                                         std::min(behind[before], behind[after]) + corner_talus);
-        const int32_t lost = std::max(0, here[i] - std::max(stands, base_level_ + 1));
+        const int32_t lost = std::max(0, here[i] - std::max(stands, base_height_ + 1));
         here[i] -= lost;
         slid += lost;
       }
@@ -182,27 +183,27 @@ void Erosion::slump() {
 }
 
 void Erosion::creep() {
-  const Plot<int32_t> before = heights_;
-  const int width = before.width, height = before.height;
+  const Grid<int32_t> before = heights_;
+  const int width = before.width(), height = before.height();
   for (int j = 0; j < height; ++j) {
-    const int32_t* south = &before.at(0, wrapped(j - 1, height));
-    const int32_t* row = &before.at(0, j);
-    const int32_t* north = &before.at(0, wrapped(j + 1, height));
+    const int32_t* south = &before(0, wrapped(j - 1, height));
+    const int32_t* row = &before(0, j);
+    const int32_t* north = &before(0, wrapped(j + 1, height));
     for (int i = 0; i < width; ++i) {
       // Division rounds towards 0, so each neighbour loses exactly what this cell gains from it.
       const auto from = [&](int32_t other) { return (other - row[i]) / kCreep; };
-      heights_.at(i, j) += from(south[i]) + from(north[i]) + from(row[wrapped(i - 1, width)]) +
-                           from(row[wrapped(i + 1, width)]);
+      heights_(i, j) += from(south[i]) + from(north[i]) + from(row[wrapped(i - 1, width)]) +
+                        from(row[wrapped(i + 1, width)]);
     }
   }
 }
 
 void Erosion::lift(double share_of_run) {
-  const int32_t summit = *std::max_element(heights_.values.begin(), heights_.values.end());
-  if (summit <= base_level_) return;
-  const double rate = share_of_run * options_.uplift / kHeightUnit / (summit - base_level_);
-  for (int32_t& height : heights_.values) {
-    const auto rise = static_cast<int32_t>(rate * std::max(0, height - base_level_));
+  const int32_t summit = *std::max_element(heights_.begin(), heights_.end());
+  if (summit <= base_height_) return;
+  const double rate = share_of_run * options_.uplift / kHeightUnit / (summit - base_height_);
+  for (int32_t& height : heights_) {
+    const auto rise = static_cast<int32_t>(rate * std::max(0, height - base_height_));
     height += rise;
     mass_.uplifted += rise;
   }

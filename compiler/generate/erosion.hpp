@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "compiler/generate/plot.hpp"
+#include "compiler/geo/grid.hpp"
 #include "format/world/random.hpp"
 
 namespace underfoot {
@@ -29,16 +29,16 @@ struct MassBalance {
 /// how the run is cut into steps.
 class Erosion {
  public:
-  /// Heights are in kHeightUnit, and at least 3 x 3. A drop ends where it reaches `base_level`,
+  /// Heights are in kHeightUnit, and at least 3 x 3. A drop ends where it reaches `base_height`,
   /// and what it still carries when it ends is washed away.
-  Erosion(Plot<int32_t> heights, int32_t base_level, const ErosionOptions& options, uint64_t key);
+  Erosion(Grid<int32_t> heights, int32_t base_height, const ErosionOptions& options, uint64_t key);
 
   /// Lets up to `drops` more fall.
   void step(uint64_t drops);
   bool done() const { return fallen_ == options_.drops; }
   uint64_t fallen() const { return fallen_; }
   uint64_t total() const { return options_.drops; }
-  const Plot<int32_t>& heights() const { return heights_; }
+  const Grid<int32_t>& heights() const { return heights_; }
   const MassBalance& mass() const { return mass_; }
 
  private:
@@ -52,9 +52,9 @@ class Erosion {
   void creep();
   void lift(double share_of_run);
 
-  Plot<int32_t> heights_;
-  Plot<uint16_t> passes_;  ///< Recent drops through each cell, which stand for its discharge.
-  int32_t base_level_, talus_;
+  Grid<int32_t> heights_;
+  Grid<uint16_t> passes_;  ///< Recent drops through each cell, which stand for its discharge.
+  int32_t base_height_, talus_;
   ErosionOptions options_;
   world::Random random_;
   uint64_t season_length_, fallen_ = 0;

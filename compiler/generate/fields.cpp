@@ -11,14 +11,14 @@
 namespace underfoot {
 namespace {
 
-void transpose(Plot<float>& field) {
+void transpose(Grid<float>& field) {
   constexpr int kTile = 32;
-  const int n = field.width;
+  const int n = field.width();
   tbb::parallel_for(0, n, kTile, [&](int j0) {
     for (int i0 = j0; i0 < n; i0 += kTile) {
       for (int j = j0; j < std::min(n, j0 + kTile); ++j) {
         for (int i = std::max(i0, j + 1); i < std::min(n, i0 + kTile); ++i) {
-          std::swap(field.at(i, j), field.at(j, i));
+          std::swap(field(i, j), field(j, i));
         }
       }
     }
@@ -27,10 +27,10 @@ void transpose(Plot<float>& field) {
 
 /// Filters every row, then every column. One thread has a whole line, so no sum depends on them.
 template <class Filter>
-void filter_both_ways(Plot<float>& field, Filter filter) {
+void filter_both_ways(Grid<float>& field, Filter filter) {
   for (int axis = 0; axis < 2; ++axis) {
-    tbb::parallel_for(0, field.height,
-                      [&](int j) { filter(std::span<float>(&field.at(0, j), field.width)); });
+    tbb::parallel_for(0, field.height(),
+                      [&](int j) { filter(std::span<float>(&field(0, j), field.width())); });
     transpose(field);
   }
 }
@@ -80,45 +80,45 @@ void average_line(std::span<float> line, int mask, int lead) {
   }
 }
 
-void standardise(Plot<float>& field) {
+void standardise(Grid<float>& field) {
   double sum = 0, squares = 0;
-  for (const double value : field.values) {
+  for (const double value : field) {
     sum += value;
     squares += value * value;
   }
   const double mean = sum / field.size();
   const double scale = 1 / std::sqrt(std::max(1e-30, squares / field.size() - mean * mean));
-  for (float& value : field.values) value = static_cast<float>((value - mean) * scale);
+  for (float& value : field) value = static_cast<float>((value - mean) * scale);
 }
 
-void add(Plot<float>& sum, const Plot<float>& field, float weight) {
+void add(Grid<float>& sum, const Grid<float>& field, float weight) {
   for (uint32_t k = 0; k < sum.size(); ++k) sum[k] += weight * field[k];
 }
 
 }  // namespace
 
-Plot<float> autoregressive_field(int posts, double memory, uint64_t key) {
-  Plot<float> field(posts, posts);
+Grid<float> autoregressive_field(int posts, double memory, uint64_t key) {
+  Grid<float> field(posts, posts);
   world::Random random(key);
-  for (float& value : field.values) value = static_cast<float>(random.unit() - 0.5);
+  for (float& value : field) value = static_cast<float>(random.unit() - 0.5);
   filter_both_ways(field, [&](std::span<float> line) { regress(line, memory); });
   standardise(field);
   return field;
 }
 
-void average(Plot<float>& field, int mask, int passes) {
+void average(Grid<float>& field, int mask, int passes) {
   filter_both_ways(field, [&](std::span<float> line) {
     // An even mask has no middle, so passes lean to either side in turn.
     for (int pass = 0; pass < passes; ++pass) average_line(line, mask, (mask - pass % 2) / 2);
   });
 }
 
-Plot<float> make_peaks(int posts, int smoothing, uint64_t key) {
+Grid<float> make_peaks(int posts, int smoothing, uint64_t key) {
   const auto field = [&](double memory, uint64_t use) {
     return autoregressive_field(posts, memory, world::derive_key(key, use));
   };
   const double ranges = std::min(96.0, posts / 10.0);
-  Plot<float> peaks = field(ranges, 0);
+  Grid<float> peaks = field(ranges, 0);
   add(peaks, field(ranges / 3, 1), 0.45F);
   add(peaks, field(ranges / 8, 2), 0.22F);
   average(peaks, smoothing, 2);

@@ -71,25 +71,26 @@ class MemoryFile {
 
 /// Each pixel's centre is a post. `describe` may be null.
 template <class T>
-void write_geotiff(const Plot<T>& grid, double spacing, void (*describe)(GDALRasterBandH),
+void write_geotiff(const Grid<T>& grid, double spacing, void (*describe)(GDALRasterBandH),
                    ReplacingFile& out) {
   constexpr bool kFloat = std::is_same_v<T, float>;
   constexpr GDALDataType kType = kFloat ? GDT_Float32 : GDT_Byte;
   const MemoryFile file;
   gdal::Dataset dataset = gdal::create(
-      "GTiff", file.name(), grid.width, grid.height, 1, kType,
+      "GTiff", file.name(), grid.width(), grid.height(), 1, kType,
       {"TILED=YES", "COMPRESS=DEFLATE", "ZLEVEL=1", kFloat ? "PREDICTOR=3" : "PREDICTOR=1"});
-  std::array<double, 6> transform{-spacing / 2, spacing, 0, (grid.height - 0.5) * spacing, 0,
+  std::array<double, 6> transform{-spacing / 2, spacing, 0, (grid.height() - 0.5) * spacing, 0,
                                   -spacing};
   GDALSetGeoTransform(dataset.get(), transform.data());
   GDALSetMetadataItem(dataset.get(), kMakerTag, kMaker, nullptr);
   GDALRasterBandH band = GDALGetRasterBand(dataset.get(), 1);
   if (describe != nullptr) describe(band);
   // A negative line stride puts the northern row first.
-  gdal::check(GDALRasterIOEx(band, GF_Write, 0, 0, grid.width, grid.height,
-                             const_cast<T*>(&grid.at(0, grid.height - 1)), grid.width, grid.height,
-                             kType, 0, -static_cast<GSpacing>(sizeof(T)) * grid.width, nullptr),
-              "a generated raster", "cannot be encoded");
+  gdal::check(
+      GDALRasterIOEx(band, GF_Write, 0, 0, grid.width(), grid.height(),
+                     const_cast<T*>(&grid(0, grid.height() - 1)), grid.width(), grid.height(),
+                     kType, 0, -static_cast<GSpacing>(sizeof(T)) * grid.width(), nullptr),
+      "a generated raster", "cannot be encoded");
   gdal::finish(std::move(dataset), file.name());
   file.copy_to(out);
 }

@@ -17,20 +17,20 @@ namespace {
 
 enum Use : uint64_t { kPeaks = 1, kDrops, kRivers, kCover };
 
-/// Of the water, this share lies at the base level. The rest may lie in basins higher up.
+/// This share of the lakes covers the lowest ground. The rest may lie in basins higher up.
 constexpr double kLowWaterShare = 0.8;
 /// Drops need somewhere to end, even in a landscape with no lakes.
 constexpr double kLeastLowGround = 0.01;
 
-size_t posts_in(const Plot<float>& grid, double share) {
+size_t posts_in(const Grid<float>& grid, double share) {
   return static_cast<size_t>(std::llround(share * grid.size()));
 }
 
 /// Makes the heights run from 0 to `summit`, whatever erosion and the lakes have taken.
-void stretch(Plot<float>& heights, double summit) {
-  const auto [lowest, highest] = std::minmax_element(heights.values.begin(), heights.values.end());
+void stretch(Grid<float>& heights, double summit) {
+  const auto [lowest, highest] = std::minmax_element(heights.begin(), heights.end());
   const double floor = *lowest, scale = *highest > floor ? summit / (*highest - floor) : 0;
-  for (float& height : heights.values) height = static_cast<float>((height - floor) * scale);
+  for (float& height : heights) height = static_cast<float>((height - floor) * scale);
 }
 
 }  // namespace
@@ -38,14 +38,14 @@ void stretch(Plot<float>& heights, double summit) {
 Erosion begin_landscape(const LandscapeOptions& given) {
   const LandscapeOptions options = resolved(given);
   const int posts = landscape_posts(options);
-  const Plot<float> peaks =
+  const Grid<float> peaks =
       make_peaks(posts, options.smoothing, world::derive_key(options.seed, kPeaks));
   const double low_ground = std::max(kLeastLowGround, kLowWaterShare * options.water);
-  const double base = ranked(peaks.values, posts_in(peaks, low_ground));
-  const double summit = *std::max_element(peaks.values.begin(), peaks.values.end());
+  const double base = ranked(peaks, posts_in(peaks, low_ground));
+  const double summit = *std::max_element(peaks.begin(), peaks.end());
   const double scale = options.relief.value_or(0) / (summit - base);
 
-  Plot<int32_t> heights(posts, posts);
+  Grid<int32_t> heights(posts, posts);
   for (uint32_t k = 0; k < heights.size(); ++k) {
     heights[k] = to_height_units(std::max((peaks[k] - base) * scale, -kMaxErodedHeight));
   }
@@ -59,19 +59,19 @@ Landscape finish_landscape(const LandscapeOptions& given, const Erosion& erosion
   const LandscapeOptions options = resolved(given);
   Landscape land;
   land.spacing = options.spacing;
-  Plot<float>& heights = land.heights;
-  heights = Plot<float>(erosion.heights().width, erosion.heights().height);
+  Grid<float>& heights = land.heights;
+  heights = Grid<float>(erosion.heights().width(), erosion.heights().height());
   for (uint32_t k = 0; k < heights.size(); ++k) {
     heights[k] = static_cast<float>(erosion.heights()[k] * kHeightUnit);
   }
 
   const size_t low_water = posts_in(heights, kLowWaterShare * options.water);
-  const Drainage drainage =
-      drain(heights, low_water > 0 ? ranked(heights.values, low_water - 1) : -INFINITY);
-  const Plot<uint8_t> lakes = settle_lakes(heights, drainage, posts_in(heights, options.water));
+  const int32_t sea_height = low_water > 0 ? ranked(erosion.heights(), low_water - 1) : INT32_MIN;
+  const Drainage drainage = drain(erosion.heights(), sea_height);
+  const Grid<uint8_t> lakes = settle_lakes(heights, drainage, posts_in(heights, options.water));
   stretch(heights, options.relief.value_or(0) + options.uplift);
 
-  const Plot<uint32_t> flow = accumulate_flow(drainage);
+  const Grid<uint32_t> flow = accumulate_flow(drainage);
   land.rivers =
       find_rivers(heights, drainage, flow, lakes, posts_in(heights, options.rivers.value_or(0)),
                   world::derive_key(options.seed, kRivers));

@@ -6,16 +6,16 @@
 #include "base/reporter.hpp"
 #include "compiler/generate/erosion.hpp"
 #include "compiler/generate/options.hpp"
-#include "compiler/generate/plot.hpp"
+#include "compiler/geo/grid.hpp"
 
 namespace underfoot {
 
 /// Every grid has one value for each post. Post (i, j) lies at (i, j) * spacing.
 struct Landscape {
   double spacing = 1;
-  Plot<float> heights;   ///< Metres above the lowest post. Over a lake, its surface.
-  Plot<uint8_t> cover;   ///< Ids of built-in materials. Lakes and rivers are water.
-  Plot<uint8_t> rivers;  ///< 1 in a river, else 0. Each is edge-connected down to its mouth.
+  Grid<float> heights;   ///< Metres above the lowest post. Over a lake, its surface.
+  Grid<uint8_t> cover;   ///< Ids of built-in materials. Lakes and rivers are water.
+  Grid<uint8_t> rivers;  ///< 1 in a river, else 0. Each is edge-connected down to its mouth.
 
   bool operator==(const Landscape&) const = default;
 };

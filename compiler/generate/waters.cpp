@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
+#include <tuple>
 
 #include "format/world/random.hpp"
 
@@ -11,7 +11,7 @@ namespace {
 
 constexpr uint32_t kNoBasin = UINT32_MAX;
 constexpr size_t kLeastLakePosts = 24;
-/// A stream counts for this share of its flow on a level bank beside it.
+/// A stream counts for this share of its flow on a flat bank beside it.
 constexpr float kBankShare = 0.12F;
 
 struct Basin {
@@ -21,9 +21,9 @@ struct Basin {
 };
 
 /// Gives each post that filling raised the number of its basin. A pass has its basin's number too.
-Plot<uint32_t> label_basins(const Plot<float>& before, const Plot<float>& filled,
+Grid<uint32_t> label_basins(const Grid<float>& before, const Grid<float>& filled,
                             const Drainage& drainage, std::vector<Basin>& basins) {
-  Plot<uint32_t> labels(before.width, before.height, kNoBasin);
+  Grid<uint32_t> labels(before.width(), before.height(), kNoBasin);
   for (const uint32_t post : drainage.order) {
     if (filled[post] == before[post]) continue;
     uint32_t& below = labels[drainage.receiver(post)];
@@ -56,7 +56,7 @@ size_t choose_lakes(std::vector<Basin>& basins, size_t most_posts) {
   return posts;
 }
 
-float mean_fall(const Plot<float>& heights, const Drainage& drainage) {
+float mean_fall(const Grid<float>& heights, const Drainage& drainage) {
   double sum = 0;
   for (uint32_t post = 0; post < heights.size(); ++post) {
     sum += heights[post] - heights[drainage.receiver(post)];
@@ -65,13 +65,13 @@ float mean_fall(const Plot<float>& heights, const Drainage& drainage) {
 }
 
 /// Where a stream crosses a corner, the lower post beside it joins it.
-Plot<float> joined_at_corners(const Plot<float>& strength, const Plot<float>& heights,
+Grid<float> joined_at_corners(const Grid<float>& strength, const Grid<float>& heights,
                               const Drainage& drainage) {
-  Plot<float> joined = strength;
+  Grid<float> joined = strength;
   for (uint32_t post = 0; post < strength.size(); ++post) {
     const uint8_t way = drainage.ways[post];
     if (way < 4 || way == kOutlet) continue;
-    const uint32_t a = post + kWayEast[way], b = post + kWayNorth[way] * heights.width;
+    const uint32_t a = post + kWayEast[way], b = post + kWayNorth[way] * heights.width();
     float& corner = joined[heights[a] <= heights[b] ? a : b];
     corner = std::max(corner, strength[post]);
   }
@@ -80,35 +80,42 @@ Plot<float> joined_at_corners(const Plot<float>& strength, const Plot<float>& he
 
 }  // namespace
 
-Plot<uint8_t> settle_lakes(Plot<float>& heights, const Drainage& drainage, size_t posts) {
-  const Plot<float> before = heights;
+Grid<uint8_t> settle_lakes(Grid<float>& heights, const Drainage& drainage, size_t posts) {
+  const Grid<float> before = heights;
   fill_depressions(heights, drainage);
   std::vector<Basin> basins;
-  const Plot<uint32_t> labels = label_basins(before, heights, drainage, basins);
-  size_t left = posts - choose_lakes(basins, posts / 6);
+  const Grid<uint32_t> labels = label_basins(before, heights, drainage, basins);
+  const size_t left = posts - choose_lakes(basins, posts / 6);
 
-  Plot<uint8_t> lakes(heights.width, heights.height);
+  Grid<uint8_t> lakes(heights.width(), heights.height());
   for (uint32_t post = 0; post < lakes.size(); ++post) {
     lakes[post] = heights[post] > before[post] && basins[labels[post]].is_lake ? 1 : 0;
   }
-  // Past the outlets, the drainage's order is that of the filled heights.
-  float level = -INFINITY;
-  for (auto post = drainage.order.begin(); left > 0 && post != drainage.order.end(); ++post) {
-    level = std::max(level, heights[*post]);
-    if (std::exchange(lakes[*post], 1) == 0) --left;
+  if (left == 0) return lakes;
+
+  // The rest of the water covers the lowest dry posts. On a filled plain those are the ones that
+  // lay deepest, so that the shore follows a contour of the old ground.
+  std::vector<uint32_t> dry;
+  for (uint32_t post = 0; post < lakes.size(); ++post) {
+    if (lakes[post] == 0) dry.push_back(post);
   }
-  for (float& height : heights.values) height = std::max(height, level);
+  std::ranges::nth_element(dry, dry.begin() + (left - 1), {}, [&](uint32_t post) {
+    return std::tuple(heights[post], before[post], post);
+  });
+  for (size_t k = 0; k < left; ++k) lakes[dry[k]] = 1;
+  const float surface = heights[dry[left - 1]];
+  for (float& height : heights) height = std::max(height, surface);
   return lakes;
 }
 
-Plot<uint8_t> find_rivers(const Plot<float>& heights, const Drainage& drainage,
-                          const Plot<uint32_t>& flow, const Plot<uint8_t>& lakes, size_t posts,
+Grid<uint8_t> find_rivers(const Grid<float>& heights, const Drainage& drainage,
+                          const Grid<uint32_t>& flow, const Grid<uint8_t>& lakes, size_t posts,
                           uint64_t key) {
-  Plot<uint8_t> rivers(heights.width, heights.height);
+  Grid<uint8_t> rivers(heights.width(), heights.height());
   if (posts == 0) return rivers;
   // Strength never falls downstream, so whatever is above a threshold reaches a mouth.
   const float usual_fall = mean_fall(heights, drainage);
-  Plot<float> strength(heights.width, heights.height);
+  Grid<float> strength(heights.width(), heights.height());
   for (const uint32_t post : drainage.order) {
     if (lakes[post] != 0 && drainage.ways[post] == kOutlet) continue;
     const uint32_t below = drainage.receiver(post);
@@ -121,7 +128,7 @@ Plot<uint8_t> find_rivers(const Plot<float>& heights, const Drainage& drainage,
   for (uint32_t post = 0; post < lakes.size(); ++post) {
     if (lakes[post] != 0) strength[post] = 0;
   }
-  const float least = ranked(strength.values, strength.size() - posts);
+  const float least = ranked(strength, strength.size() - posts);
   for (uint32_t post = 0; post < lakes.size(); ++post) {
     rivers[post] = lakes[post] == 0 && strength[post] >= least ? 1 : 0;
   }

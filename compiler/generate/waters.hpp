@@ -9,14 +9,14 @@
 namespace underfoot {
 
 /// Fills every depression, so that no water is trapped, and returns a mask of `posts` posts of
-/// lake: the lowest ground, and the largest depressions that fit. Each lake is level; the other
+/// lake: the lowest ground, and the largest depressions that fit. Each lake is flat; the other
 /// depressions become plains.
-Plot<uint8_t> settle_lakes(Plot<float>& heights, const Drainage& drainage, size_t posts);
+Grid<uint8_t> settle_lakes(Grid<float>& heights, const Drainage& drainage, size_t posts);
 
 /// A mask of about `posts` posts outside the lakes: those that carry most water, and the low banks
 /// of the larger streams.
-Plot<uint8_t> find_rivers(const Plot<float>& heights, const Drainage& drainage,
-                          const Plot<uint32_t>& flow, const Plot<uint8_t>& lakes, size_t posts,
+Grid<uint8_t> find_rivers(const Grid<float>& heights, const Drainage& drainage,
+                          const Grid<uint32_t>& flow, const Grid<uint8_t>& lakes, size_t posts,
                           uint64_t key);
 
 }  // namespace underfoot

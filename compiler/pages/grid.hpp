@@ -1,11 +1,9 @@
-// Values over a rectangle of cells or posts, indexed by their place in the lattice.
+// Masks of cells or posts, and the other work on grids that building a page needs.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
-#include <vector>
 
-#include "format/lattice.hpp"
+#include "compiler/geo/grid.hpp"
 
 namespace underfoot {
 
@@ -26,25 +24,6 @@ void for_each_in(const CellRect& rect, Visit&& visit) {
     for (int32_t i = rect.x0; i < rect.x1; ++i) visit(i, j);
   }
 }
-
-template <class T>
-class Grid {
- public:
-  Grid() = default;
-  explicit Grid(const CellRect& rect, const T& value = {})
-      : rect_(rect), width_(rect.x1 - rect.x0), values_(rect.area(), value) {}
-
-  const CellRect& rect() const { return rect_; }
-  T& operator()(int32_t i, int32_t j) { return values_[index(i, j)]; }
-  const T& operator()(int32_t i, int32_t j) const { return values_[index(i, j)]; }
-
- private:
-  ptrdiff_t index(int32_t i, int32_t j) const { return (j - rect_.y0) * width_ + (i - rect_.x0); }
-
-  CellRect rect_;
-  ptrdiff_t width_ = 0;
-  std::vector<T> values_;
-};
 
 /// A set of cells or posts: 1 for a member.
 using Mask = Grid<uint8_t>;

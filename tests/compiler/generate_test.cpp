@@ -32,39 +32,44 @@ Landscape generate(const LandscapeOptions& options) {
 }
 
 template <class T>
-auto sum_of(const Plot<T>& grid) {
-  return std::accumulate(grid.values.begin(), grid.values.end(), T{} + int64_t{0});
+auto sum_of(const Grid<T>& grid) {
+  return std::accumulate(grid.begin(), grid.end(), T{} + int64_t{0});
 }
 
-double share_of(const Plot<uint8_t>& grid, uint8_t value) {
-  return static_cast<double>(std::count(grid.values.begin(), grid.values.end(), value)) /
-         grid.size();
+double share_of(const Grid<uint8_t>& grid, uint8_t value) {
+  return static_cast<double>(std::count(grid.begin(), grid.end(), value)) / grid.size();
 }
 
 float summit_of(const Landscape& land) {
-  return ranked(land.heights.values, land.heights.size());
+  return ranked(land.heights, land.heights.size());
 }
 
-Plot<float> random_terraces(int width, int height, uint64_t seed) {
-  Plot<float> grid(width, height);
+Grid<int32_t> random_terraces(int width, int height, uint64_t seed, int32_t roughness = 6) {
+  Grid<int32_t> grid(width, height);
   world::Random random(seed);
-  for (float& value : grid.values) value = static_cast<float>(random.between(-6, 6));
+  for (int32_t& value : grid) value = random.between(-roughness, roughness);
   return grid;
 }
 
+Grid<float> as_floats(const Grid<int32_t>& grid) {
+  Grid<float> floats(grid.rect());
+  std::ranges::copy(grid, floats.begin());
+  return floats;
+}
+
 /// Lowers a flood until it rests.
-Plot<float> filled_slowly(const Plot<float>& ground) {
-  Plot<float> water = ground;
-  for (int j = 1; j + 1 < ground.height; ++j) {
-    for (int i = 1; i + 1 < ground.width; ++i) water.at(i, j) = INFINITY;
+Grid<float> filled_slowly(const Grid<float>& ground) {
+  Grid<float> water = ground;
+  for (int j = 1; j + 1 < ground.height(); ++j) {
+    for (int i = 1; i + 1 < ground.width(); ++i) water(i, j) = INFINITY;
   }
-  for (Plot<float> last; last != water;) {
+  for (Grid<float> last; last != water;) {
     last = water;
-    for (int j = 1; j + 1 < ground.height; ++j) {
-      for (int i = 1; i + 1 < ground.width; ++i) {
+    for (int j = 1; j + 1 < ground.height(); ++j) {
+      for (int i = 1; i + 1 < ground.width(); ++i) {
         for (int way = 0; way < 8; ++way) {
-          const float beside = water.at(i + kWayEast[way], j + kWayNorth[way]);
-          water.at(i, j) = std::min(water.at(i, j), std::max(ground.at(i, j), beside));
+          const float beside = water(i + kWayEast[way], j + kWayNorth[way]);
+          water(i, j) = std::min(water(i, j), std::max(ground(i, j), beside));
         }
       }
     }
@@ -72,19 +77,30 @@ Plot<float> filled_slowly(const Plot<float>& ground) {
   return water;
 }
 
-TEST(Drainage, fills_as_a_falling_flood_does) {
-  for (uint64_t seed = 0; seed < 30; ++seed) {
-    Plot<float> ground = random_terraces(1 + static_cast<int>(seed), 17, seed);
-    const Plot<float> expected = filled_slowly(ground);
-    fill_depressions(ground, drain(ground, -INFINITY));
-    ASSERT_EQ(ground.values, expected.values) << seed;
+TEST(Drainage, water_leaves_rough_ground_by_its_lowest_passes) {
+  for (const int32_t roughness : {1, 6, 20, 50000}) {
+    for (int width = 1; width <= 70; width += width < 30 ? 1 : 40) {
+      const Grid<int32_t> ground = random_terraces(width, width < 30 ? 17 : 90, width, roughness);
+      const Drainage drainage = drain(ground, INT32_MIN);
+      Grid<uint8_t> drained(ground.rect());
+      for (const uint32_t cell : drainage.order) {
+        const int i = cell % width, j = cell / width;
+        const bool on_rim = i == 0 || j == 0 || i == width - 1 || j == ground.height() - 1;
+        ASSERT_EQ(drainage.ways[cell] == kOutlet, on_rim);
+        ASSERT_TRUE(on_rim || drained[drainage.receiver(cell)] == 1) << "it runs in a circle";
+        drained[cell] = 1;
+      }
+      Grid<float> filled = as_floats(ground);
+      fill_depressions(filled, drainage);
+      ASSERT_TRUE(filled == filled_slowly(as_floats(ground))) << width << " of " << roughness;
+    }
   }
 }
 
 TEST(Drainage, flow_counts_every_cell_upstream) {
-  const Plot<float> ground = random_terraces(31, 23, 1);
-  const Drainage drainage = drain(ground, -6.0F);
-  Plot<uint32_t> walked(31, 23);
+  const Grid<int32_t> ground = random_terraces(31, 23, 1);
+  const Drainage drainage = drain(ground, -6);
+  Grid<uint32_t> walked(31, 23);
   for (uint32_t start = 0; start < ground.size(); ++start) {
     uint32_t cell = start;
     for (; drainage.ways[cell] != kOutlet; cell = drainage.receiver(cell)) ++walked[cell];
@@ -92,40 +108,42 @@ TEST(Drainage, flow_counts_every_cell_upstream) {
     const uint32_t i = cell % 31, j = cell / 31;
     EXPECT_TRUE(ground[cell] == -6 || i == 0 || j == 0 || i == 30 || j == 22);
   }
-  EXPECT_EQ(accumulate_flow(drainage).values, walked.values);
+  EXPECT_TRUE(accumulate_flow(drainage) == walked);
 }
 
-TEST(Drainage, water_runs_straight_down_a_plane_and_into_a_void) {
-  Plot<float> plane(9, 9);
-  for (uint32_t k = 0; k < plane.size(); ++k) plane[k] = static_cast<float>(k % 9);
-  EXPECT_EQ(accumulate_flow(drain(plane, -INFINITY)).at(0, 4), 9U);
-  plane.at(4, 4) = NAN;
-  const Drainage drainage = drain(plane, -INFINITY, Rim::closed);
-  EXPECT_EQ(accumulate_flow(drainage).at(4, 4), 81U);
-  fill_depressions(plane, drainage);
-  EXPECT_EQ(plane.at(0, 0), 3);
+TEST(Drainage, water_runs_straight_down_a_plane_and_within_a_closed_rim_to_the_sea) {
+  Grid<int32_t> plane(9, 9);
+  for (uint32_t k = 0; k < plane.size(); ++k) plane[k] = k % 9;
+  // The highest cell of the row is on the rim, and drains off it.
+  EXPECT_EQ(accumulate_flow(drain(plane, INT32_MIN))(0, 4), 8U);
+  plane(4, 4) = -1;
+  const Drainage drainage = drain(plane, -1, Rim::closed);
+  EXPECT_EQ(accumulate_flow(drainage)(4, 4), 81U);
+  Grid<float> filled = as_floats(plane);
+  fill_depressions(filled, drainage);
+  EXPECT_EQ(filled(0, 0), 3);
 }
 
 TEST(Fields, averaging_wraps_as_a_torus_and_keeps_the_sum) {
-  Plot<float> spike(20, 20);
-  spike.at(0, 0) = 256;
+  Grid<float> spike(20, 20);
+  spike(0, 0) = 256;
   average(spike, 4, 2);
-  EXPECT_EQ(spike.at(0, 0), 16);
-  EXPECT_EQ(spike.at(19, 0), 12);
-  EXPECT_EQ(spike.at(1, 0), 12);
-  EXPECT_EQ(spike.at(17, 17), 1);
-  EXPECT_EQ(spike.at(4, 0), 0);
+  EXPECT_EQ(spike(0, 0), 16);
+  EXPECT_EQ(spike(19, 0), 12);
+  EXPECT_EQ(spike(1, 0), 12);
+  EXPECT_EQ(spike(17, 17), 1);
+  EXPECT_EQ(spike(4, 0), 0);
   EXPECT_EQ(sum_of(spike), 256);
 }
 
 TEST(Fields, correlation_is_the_same_in_every_direction_and_across_the_rim) {
   constexpr int kPosts = 400;
-  const Plot<float> field = autoregressive_field(kPosts, 2.5, 1);
+  const Grid<float> field = autoregressive_field(kPosts, 2.5, 1);
   const auto correlation = [&](int east, int north, int columns) {
     double sum = 0;
     for (int j = 0; j < kPosts; ++j) {
       for (int i = kPosts - columns; i < kPosts; ++i) {
-        sum += field.at(i, j) * field.at((i + east) % kPosts, (j + north) % kPosts);
+        sum += field(i, j) * field((i + east) % kPosts, (j + north) % kPosts);
       }
     }
     return sum / kPosts / columns;
@@ -177,29 +195,28 @@ TEST(Erosion, wears_more_in_a_wet_climate_and_on_soft_ground) {
 }
 
 /// The junctions in a smooth dome's drainage at which two streams meet in a hollow.
-int valley_junctions(const Plot<int32_t>& z) {
+int valley_junctions(const Grid<int32_t>& z) {
   const Drainage drainage = drain(z, 0);
-  const Plot<uint32_t> flow = accumulate_flow(drainage);
-  Plot<uint8_t> streams(z.width, z.height);
+  const Grid<uint32_t> flow = accumulate_flow(drainage);
+  Grid<uint8_t> streams(z.width(), z.height());
   for (uint32_t k = 0; k < z.size(); ++k) {
     if (flow[k] >= 20 && drainage.ways[k] != kOutlet) ++streams[drainage.receiver(k)];
   }
   int junctions = 0;
-  for (int j = 3; j + 3 < z.height; ++j) {
-    for (int i = 3; i + 3 < z.width; ++i) {
-      const int32_t around =
-          (z.at(i - 3, j) + z.at(i + 3, j) + z.at(i, j - 3) + z.at(i, j + 3)) / 4;
-      junctions += streams.at(i, j) >= 2 && z.at(i, j) > 0 && around - z.at(i, j) > 1 << 15 ? 1 : 0;
+  for (int j = 3; j + 3 < z.height(); ++j) {
+    for (int i = 3; i + 3 < z.width(); ++i) {
+      const int32_t around = (z(i - 3, j) + z(i + 3, j) + z(i, j - 3) + z(i, j + 3)) / 4;
+      junctions += streams(i, j) >= 2 && z(i, j) > 0 && around - z(i, j) > 1 << 15 ? 1 : 0;
     }
   }
   return junctions;
 }
 
 TEST(Erosion, carves_branching_valleys_in_a_smooth_dome) {
-  Plot<int32_t> dome(201, 201);
+  Grid<int32_t> dome(201, 201);
   for (int j = 0; j < 201; ++j) {
     for (int i = 0; i < 201; ++i)
-      dome.at(i, j) = 400 * (9500 - (i - 100) * (i - 100) - (j - 100) * (j - 100));
+      dome(i, j) = 400 * (9500 - (i - 100) * (i - 100) - (j - 100) * (j - 100));
   }
   Erosion erosion(dome, 0, {.drops = 60000}, 1);
   erosion.step(UINT64_MAX);
@@ -237,21 +254,27 @@ TEST(Landscape, gives_the_shares_that_are_asked_for) {
   }
 }
 
-TEST(Landscape, lakes_are_level_and_no_water_is_trapped) {
+TEST(Landscape, lakes_are_flat_and_no_water_is_trapped) {
   for (const uint64_t drops : {0, 40000}) {
     const Landscape land = generate(small([&](auto& o) { o.erode = drops; }));
-    const Plot<float>& z = land.heights;
+    const Grid<float>& z = land.heights;
     const auto lake = [&](int i, int j) {
-      return land.cover.at(i, j) == world::kWater && land.rivers.at(i, j) == 0;
+      return land.cover(i, j) == world::kWater && land.rivers(i, j) == 0;
     };
-    for (int j = 1; j < z.height; ++j) {
-      for (int i = 1; i < z.width; ++i) {
-        ASSERT_TRUE(!lake(i, j) || !lake(i - 1, j) || z.at(i, j) == z.at(i - 1, j));
-        ASSERT_TRUE(!lake(i, j) || !lake(i, j - 1) || z.at(i, j) == z.at(i, j - 1));
+    for (int j = 1; j < z.height(); ++j) {
+      for (int i = 1; i < z.width(); ++i) {
+        ASSERT_TRUE(!lake(i, j) || !lake(i - 1, j) || z(i, j) == z(i - 1, j));
+        ASSERT_TRUE(!lake(i, j) || !lake(i, j - 1) || z(i, j) == z(i, j - 1));
       }
     }
-    Plot<float> filled = z;
-    fill_depressions(filled, drain(z, 0.0F));
+    // Ranks keep every difference between two heights, however small.
+    Grid<float> sorted = z, filled = z;
+    std::ranges::sort(sorted);
+    Grid<int32_t> ranks(z.rect());
+    for (uint32_t k = 0; k < z.size(); ++k) {
+      ranks[k] = std::ranges::lower_bound(sorted, z[k]) - sorted.begin();
+    }
+    fill_depressions(filled, drain(ranks, 0));
     EXPECT_TRUE(filled == z);
   }
 }
@@ -259,24 +282,23 @@ TEST(Landscape, lakes_are_level_and_no_water_is_trapped) {
 TEST(Landscape, every_river_reaches_a_lake_or_the_rim_through_edges) {
   for (const double share : {0.01, 0.3}) {
     const Landscape land = generate(small([&](auto& o) { o.rivers = share; }));
-    Plot<uint8_t> left = land.rivers;
-    const int last = left.width - 1;
+    Grid<uint8_t> left = land.rivers;
+    const int last = left.width() - 1;
     std::vector<std::array<int, 2>> open;
     for (int j = 0; j <= last; ++j) {
       for (int i = 0; i <= last; ++i) {
         const bool rim = i == 0 || j == 0 || i == last || j == last;
-        if (land.cover.at(i, j) == world::kWater && (rim || left.at(i, j) == 0))
-          open.push_back({i, j});
+        if (land.cover(i, j) == world::kWater && (rim || left(i, j) == 0)) open.push_back({i, j});
       }
     }
     while (!open.empty()) {
       const auto [i, j] = open.back();
       open.pop_back();
-      left.at(i, j) = 0;
+      left(i, j) = 0;
       for (int way = 0; way < 4; ++way) {
         const int a = std::clamp(i + kWayEast[way], 0, last),
                   b = std::clamp(j + kWayNorth[way], 0, last);
-        if (std::exchange(left.at(a, b), 0) != 0) open.push_back({a, b});
+        if (std::exchange(left(a, b), 0) != 0) open.push_back({a, b});
       }
     }
     EXPECT_EQ(sum_of(left), 0);
@@ -297,12 +319,11 @@ TEST(Landscape, relief_and_mountains_set_the_height) {
 
 TEST(Landscape, is_mostly_drivable_by_default) {
   const Landscape land = generate(small());
-  const Plot<float>& z = land.heights;
+  const Grid<float>& z = land.heights;
   int steep = 0;
-  for (int j = 1; j < z.height; ++j) {
-    for (int i = 1; i < z.width; ++i) {
-      steep +=
-          std::hypot(z.at(i, j) - z.at(i - 1, j), z.at(i, j) - z.at(i, j - 1)) > 0.36 * 4 ? 1 : 0;
+  for (int j = 1; j < z.height(); ++j) {
+    for (int i = 1; i < z.width(); ++i) {
+      steep += std::hypot(z(i, j) - z(i - 1, j), z(i, j) - z(i, j - 1)) > 0.36 * 4 ? 1 : 0;
     }
   }
   EXPECT_LT(steep, z.size() / 20);
@@ -321,8 +342,7 @@ TEST(Landscape, stays_finite_at_the_ends_of_every_range) {
     options.erode = (corner & 32) != 0 ? 3000 : 1;
     options.erodibility = 1;
     const Landscape land = generate(options);
-    for (const float z : land.heights.values)
-      ASSERT_TRUE(z >= 0 && z <= kMaxErodedHeight) << corner;
+    for (const float z : land.heights) ASSERT_TRUE(z >= 0 && z <= kMaxErodedHeight) << corner;
   }
 }
 

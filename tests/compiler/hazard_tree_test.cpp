@@ -6,7 +6,6 @@
 
 #include "compiler/derive/rivers.hpp"
 #include "compiler/export/export.hpp"
-#include "compiler/generate/drainage.hpp"
 #include "compiler/verify/verify.hpp"
 #include "format/database_writer.hpp"
 #include "format/hazard_parts.hpp"
@@ -191,35 +190,6 @@ TEST(HazardRivers, planes_and_tiny_terrains_have_none_and_a_layout_can_choose) {
   EXPECT_NEAR(Tree(scene).head.river_leaves, 2 * (120 - 2000.0 / 39), 4);
   scene.layout.drainage = false;
   EXPECT_EQ(Tree(scene).head.river_height_words, 0U);
-}
-
-/// Priority flooding, as `generate` does it, is the oracle of the passes that pits overflow by.
-TEST(HazardRivers, water_leaves_rough_ground_by_its_lowest_passes) {
-  std::mt19937 random(8);
-  for (const uint32_t roughness : {3, 40, 100000}) {
-    constexpr int kColumns = 70, kRows = 90;
-    Relief relief(LeafGrid{0, {0, 0, kColumns, kRows}});
-    Plot<float> filled(kColumns, kRows);
-    const auto place_of = [&](uint32_t k) { return relief.places.of(k % kColumns, k / kColumns); };
-    for (uint32_t k = 0; k < filled.size(); ++k) {
-      filled[k] = static_cast<float>(random() % roughness);
-      relief.depths[place_of(k)] = Relief::kCeiling - static_cast<int32_t>(filled[k]);
-    }
-    fill_depressions(filled, drain(filled, -1.0F));
-    Flow flow(relief);
-    flow.lead_to_rim();
-    for (uint32_t k = 0; k < filled.size(); ++k) {
-      uint32_t place = place_of(k), steps = 0;
-      int32_t least = relief.depths[place];
-      for (; flow.next(place) != place; least = std::min(least, relief.depths[place])) {
-        ASSERT_LT(++steps, filled.size()) << "the water runs in a circle";
-        place = flow.next(place);
-      }
-      ASSERT_TRUE(std::ranges::any_of(
-          relief.places.steps, [&](uint32_t step) { return relief.depths[place + step] == 0; }));
-      ASSERT_EQ(Relief::kCeiling - least, filled[k]) << k << " of " << roughness;
-    }
-  }
 }
 
 TEST(HazardRivers, the_bytes_do_not_depend_on_the_threads) {

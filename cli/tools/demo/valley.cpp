@@ -54,17 +54,17 @@ Landscape carve_valley() {
   options.water = 0, options.rivers = 0, options.forest = 0.4;
   Reporter quiet;
   Landscape land = generate_landscape(options, quiet);
-  for (int j = 0; j < land.heights.height; ++j) {
-    for (int i = 0; i < land.heights.width; ++i) {
+  for (int j = 0; j < land.heights.height(); ++j) {
+    for (int i = 0; i < land.heights.width(); ++i) {
       const Point p{i * land.spacing, j * land.spacing};
-      const double across = from_river(p), hills = land.heights.at(i, j);
+      const double across = from_river(p), hills = land.heights(i, j);
       const double by_lane = 0.25 + 0.75 * eased(std::abs(p.y - kFord.y), 10, 200);
-      land.heights.at(i, j) = static_cast<float>(
+      land.heights(i, j) = static_cast<float>(
           river_bed(p.y) + kTerrace * eased(across, kChannel, kChannel + bank_width(p.y)) +
           (hills + 15) * by_lane * eased(across, 45, 420));
       const bool meadow = across < 35 + 1.5 * hills || std::abs(p.y - kFord.y) < 8 + hills / 2;
-      land.cover.at(i, j) = ground_at(p, meadow ? uint8_t{UF_MATERIAL_GRASS} : land.cover.at(i, j));
-      land.rivers.at(i, j) = across < kChannel ? 1 : 0;
+      land.cover(i, j) = ground_at(p, meadow ? uint8_t{UF_MATERIAL_GRASS} : land.cover(i, j));
+      land.rivers(i, j) = across < kChannel ? 1 : 0;
     }
   }
   return land;

@@ -38,14 +38,14 @@ void LandscapePreview::step() {
 }
 
 double LandscapePreview::height_at(double across, double down) const {
-  const int cells = erosion_.heights().width - 1;
+  const int cells = erosion_.heights().width() - 1;
   const double x = across * cells, y = (1 - down) * cells;
   const int i = std::min(static_cast<int>(x), cells - 1);
   const int j = std::min(static_cast<int>(y), cells - 1);
   // Until there are lakes, the base level stands for them.
   const auto post = [&](int east, int north) -> double {
-    return finished_ ? finished_->heights.at(i + east, j + north)
-                     : std::max(0, erosion_.heights().at(i + east, j + north)) * kHeightUnit;
+    return finished_ ? finished_->heights(i + east, j + north)
+                     : std::max(0, erosion_.heights()(i + east, j + north)) * kHeightUnit;
   };
   return std::lerp(std::lerp(post(0, 0), post(1, 0), x - i),
                    std::lerp(post(0, 1), post(1, 1), x - i), y - j);
@@ -62,7 +62,7 @@ std::string LandscapePreview::frame() const {
     }
     return heights;
   };
-  const int cells = erosion_.heights().width - 1;
+  const int cells = erosion_.heights().width() - 1;
   const int posts = std::min(cells + 1, kMostPosts), pixels = std::min(cells + 1, kMostPixels);
   const RasterGrid grid{{}, size() / (pixels - 1), pixels, pixels};
   const std::vector<float> heights = resampled(pixels), shades = hillshade(grid, heights);
@@ -73,10 +73,10 @@ std::string LandscapePreview::frame() const {
   for (int row = 0; row < pixels; ++row) {
     for (int column = 0; column < pixels; ++column) {
       const size_t k = grid.index(column, row);
-      const Colour colour =
-          finished_        ? material_colour(finished_->cover.at(post(column), cells - post(row)))
-          : heights[k] > 0 ? ramp(kBareGround, std::min(1.0, heights[k] / summit))
-                           : material_colour(UF_MATERIAL_WATER);
+      const Colour colour = finished_
+                                ? material_colour(finished_->cover(post(column), cells - post(row)))
+                            : heights[k] > 0 ? ramp(kBareGround, std::min(1.0, heights[k] / summit))
+                                             : material_colour(UF_MATERIAL_WATER);
       picture[k] = lit(colour, shades[k]);
     }
   }

@@ -1,0 +1,59 @@
+// The compiler's 2D array: one value for each cell or post of a rectangle.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "format/lattice.hpp"
+
+namespace underfoot {
+
+/// Values are stored row by row from the south-west. There are fewer than 2^32 of them.
+template <class T, class Allocator = std::allocator<T>>
+class Grid {
+ public:
+  Grid() = default;
+  explicit Grid(const CellRect& rect) : rect_(rect), width_(width()), values_(rect.area()) {}
+  Grid(const CellRect& rect, const T& value)
+      : rect_(rect), width_(width()), values_(rect.area(), value) {}
+  /// Its south-west value is (0, 0).
+  Grid(int32_t columns, int32_t rows, const T& value = {})
+      : Grid(CellRect{0, 0, columns, rows}, value) {}
+
+  const CellRect& rect() const { return rect_; }
+  int32_t width() const { return rect_.x1 - rect_.x0; }
+  int32_t height() const { return rect_.y1 - rect_.y0; }
+  uint32_t size() const { return static_cast<uint32_t>(values_.size()); }
+
+  T& operator()(int32_t i, int32_t j) { return values_[index(i, j)]; }
+  const T& operator()(int32_t i, int32_t j) const { return values_[index(i, j)]; }
+  /// By the place in storage.
+  T& operator[](size_t k) { return values_[k]; }
+  const T& operator[](size_t k) const { return values_[k]; }
+  auto begin() { return values_.begin(); }
+  auto end() { return values_.end(); }
+  auto begin() const { return values_.begin(); }
+  auto end() const { return values_.end(); }
+
+  bool operator==(const Grid&) const = default;
+
+ private:
+  ptrdiff_t index(int32_t i, int32_t j) const { return (j - rect_.y0) * width_ + (i - rect_.x0); }
+
+  CellRect rect_;
+  ptrdiff_t width_ = 0;
+  std::vector<T, Allocator> values_;
+};
+
+/// The value that has `rank` of the others before it in ascending order; the greatest if there are
+/// too few. The grid is not empty.
+template <class T>
+T ranked(Grid<T> grid, size_t rank) {
+  const auto nth = grid.begin() + std::min<size_t>(rank, grid.size() - 1);
+  std::nth_element(grid.begin(), nth, grid.end());
+  return *nth;
+}
+
+}  // namespace underfoot
