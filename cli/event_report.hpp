@@ -4,7 +4,7 @@
 #include <string>
 
 #include "cli/json.hpp"
-#include "runtime/control/desk.hpp"
+#include "runtime/control/run_state.hpp"
 
 namespace underfoot::cli {
 

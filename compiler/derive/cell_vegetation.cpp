@@ -25,7 +25,8 @@ void CellVegetation::prepare(int level, const CellRect& cells, int shift) {
   leave_out_sources_own();
 }
 
-/// A town's asphalt has gardens in it, and a road's own has none.
+/// Land cover may give a bare material some vegetation, as a town's asphalt has gardens. That must
+/// not apply where the material is a source's own, such as a road's.
 void CellVegetation::leave_out_sources_own() {
   std::vector<size_t> doubtful;
   std::vector<Point> points;

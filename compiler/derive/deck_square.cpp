@@ -10,7 +10,8 @@
 namespace underfoot {
 namespace {
 
-/// From a surface to the top of a deck over it, in metres: 2, whatever the rounding of heights.
+/// From a surface to the top of a deck over it, in metres. It is just under 2, so that 2 m passes
+/// however the heights were rounded.
 constexpr double kLeastHeadroom = 1.99;
 /// A step between samples, straight and diagonal, in kClearanceUnit.
 constexpr int kStraight = 5, kDiagonal = 7;

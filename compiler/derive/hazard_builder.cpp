@@ -86,7 +86,7 @@ uint64_t HazardBuilder::write(DatabaseWriter& writer) {
     return write_hazard_parts(writer, grid_, measure, measuring);
   }
 
-  // The tiles wait for their rivers compressed.
+  // To save memory, the measured tiles are kept compressed until the rivers are known.
   std::vector<std::vector<uint8_t>> tiles(grid_.tiles());
   std::atomic<uint64_t> ground_leaves = 0;
   measuring(grid_.tiles(), [&](uint32_t tile) {

@@ -7,6 +7,7 @@
 #include "compiler/derive/relief.hpp"
 #include "compiler/scene.hpp"
 #include "format/database_writer.hpp"
+#include "format/hazard_leaves.hpp"
 
 namespace underfoot {
 

@@ -34,7 +34,8 @@ LeafGrid choose_grid(const Layout& layout, const TerrainDescription& plan, Repor
 double forecast_hazard_bytes(const Scene& scene, const TerrainDescription& plan,
                              const SurfaceReader::PageSource& build_page, double mean_page_bytes) {
   constexpr uint32_t kSampledTiles = 128;
-  // A tile over more pages is small beside them, so it is taken to weigh as much as two.
+  // A tile that spans more pages than this is slow to measure and small in comparison with them, so
+  // it gets a fixed estimate.
   constexpr size_t kMostParts = 12;
   // The parts' header and directory, and the usual size of river heights beside that of leaves.
   constexpr double kFrameBytes = 136, kRiverShare = 0.12;

@@ -35,7 +35,8 @@ class SlopeCodes {
     }
   }
 
-  /// Floats that share their top 16 bits have at most one limit between them.
+  /// Looks up the float's top 16 bits. At most one limit lies among the floats that share them, so
+  /// one comparison then gives the exact code.
   uint8_t operator()(float square) const {
     const uint8_t code = least_[std::bit_cast<uint32_t>(square) >> 16];
     return code + (square > limits_[code] ? 1 : 0);
@@ -53,8 +54,8 @@ struct Sum {
   float steepest = 0;
 
   Leaf leaf(const SlopeCodes& slope_of) const {
-    // A smooth surface's arithmetic must not cost a whole unit. Adding `kUp` makes casts round
-    // down.
+    // The slack keeps a smooth surface's rounding errors from widening the range by a whole unit.
+    // Adding `kUp` makes the values positive, so that casts round down.
     constexpr double kScale = kHeightUnit / kLeafHeightUnit, kUp = 1 << 25, kSlack = 1e-6;
     constexpr double kLimit = kMaxHeight / kHeightUnit;
     if (ground == 0) return {};

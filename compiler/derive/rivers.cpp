@@ -5,13 +5,13 @@
 namespace underfoot {
 namespace {
 
-/// A bed is where the water of this many leaves of a line has come together, within that many
-/// steps.
+/// A leaf is a river's bed if the water from this many leaves of a mapped line passes through it
+/// within kFurthestBed steps.
 constexpr uint8_t kLeavesThatMakeABed = 4;
 constexpr int kFurthestBed = 16;
 
-/// A line that is drawn on the valley's side would leave the floor draining far downstream, and
-/// so dry in a flood.
+/// A mapped line may miss the floor of its valley. The floor would then take its river height from
+/// far downstream and stay dry in a flood, so it is marked as a bed.
 void mark_beds(const Flow& flow, Relief& relief) {
   LeafValues<uint8_t> paths(relief.places.rect);
   for (uint32_t band = 0; band < relief.places.bands(); ++band) {
@@ -32,16 +32,18 @@ void mark_drained_rivers(Relief& relief, uint32_t catchment) {
   Flow flow(relief);
   flow.lead_to_outlets(Rim::open);
 
-  // A word holds the water so far, whether any leaf drains here, and how many have yet to do so.
+  // Flow accumulation. From its low bits up, a leaf's word holds the water so far, whether any leaf
+  // drains into it, and how many of those have yet to add their water.
   constexpr uint32_t kFed = 1 << 27, kAwaited = 1 << 28;
   LeafValues<uint32_t> gathered(places.rect);
   places.in_parallel([&](uint32_t place) {
     if (relief.depths[place] == 0) return;
     const uint32_t feeders = flow.feeders(place);
-    // No rain falls on a flat, or a plain would have rivers.
+    // A flat leaf adds no water of its own. Otherwise a plain would get rivers.
     gathered[place] = feeders * kAwaited + (feeders > 0 ? kFed : 0) + (flow.is_flat(place) ? 0 : 1);
   });
-  // The thread that brings a leaf its last water carries on with it.
+  // Each thread starts at a leaf that nothing drains into, and goes on downstream for as long as it
+  // is the last to add water to a leaf.
   places.in_parallel([&](uint32_t place) {
     if (relief.depths[place] == 0) return;
     uint32_t word = std::atomic_ref(gathered[place]).load(std::memory_order_relaxed);

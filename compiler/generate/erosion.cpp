@@ -138,7 +138,7 @@ void Erosion::end_season() {
     slump();
     creep();
   }
-  if (options_.uplift > 0) lift(static_cast<double>(drops) / static_cast<double>(options_.drops));
+  if (options_.uplift > 0) uplift(static_cast<double>(drops) / static_cast<double>(options_.drops));
   if ((season + 1) % (kSeasons / 2) == 0) {
     for (uint16_t& passes : passes_) passes /= 2;
   }
@@ -170,9 +170,9 @@ void Erosion::slump() {
       for (int column = 0; column < width; ++column) {
         const int i = back < 0 ? column : width - 1 - column;
         const int before = wrapped(i + back, width), after = wrapped(i - back, width);
-        const int32_t stands = std::min(std::min(here[before], behind[i]) + talus_,
+        const int32_t stable = std::min(std::min(here[before], behind[i]) + talus_,
                                         std::min(behind[before], behind[after]) + corner_talus);
-        const int32_t lost = std::max(0, here[i] - std::max(stands, base_height_ + 1));
+        const int32_t lost = std::max(0, here[i] - std::max(stable, base_height_ + 1));
         here[i] -= lost;
         slid += lost;
       }
@@ -198,7 +198,7 @@ void Erosion::creep() {
   }
 }
 
-void Erosion::lift(double share_of_run) {
+void Erosion::uplift(double share_of_run) {
   const int32_t summit = *std::max_element(heights_.begin(), heights_.end());
   if (summit <= base_height_) return;
   const double rate = share_of_run * options_.uplift / kHeightUnit / (summit - base_height_);

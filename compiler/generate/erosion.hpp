@@ -50,7 +50,7 @@ class Erosion {
   /// What is too steep to stand slides, and the streams wash it away.
   void slump();
   void creep();
-  void lift(double share_of_run);
+  void uplift(double share_of_run);
 
   Grid<int32_t> heights_;
   Grid<uint16_t> passes_;  ///< Recent drops through each cell, which stand for its discharge.

@@ -6,16 +6,16 @@
 
 namespace underfoot {
 
-EventDesk& EmbeddedEvents::desk() {
-  if (!desk_) desk_.emplace(database_).fit_to(view_);
-  return *desk_;
+RunState& EmbeddedEvents::state() {
+  if (!state_) state_.emplace(database_).fit_to(view_);
+  return *state_;
 }
 
 Bytes EmbeddedEvents::answer(RequestKind kind, const Bytes& question) {
   std::unique_lock lock(mutex_);
-  const PendingAnswer pending = answer_request(desk(), kind, question, [this](Event event) {
-    desk().apply({std::move(event), time_});
-    desk().publish(view_);
+  const PendingAnswer pending = answer_request(state(), kind, question, [this](Event event) {
+    state().apply({std::move(event), time_});
+    state().publish(view_);
   });
   lock.unlock();
   return pending();
@@ -24,7 +24,7 @@ Bytes EmbeddedEvents::answer(RequestKind kind, const Bytes& question) {
 void EmbeddedEvents::load(const std::filesystem::path& path) {
   EventFile file = read_event_file(path, database_);
   const std::lock_guard lock(mutex_);
-  if (file.is_journal && desk().generation() > 0) {
+  if (file.is_journal && state().generation() > 0) {
     throw Error(path.string() + ": a journal replays from the start, and this terrain has had " +
                 "events; open the terrain again");
   }
@@ -43,18 +43,19 @@ void EmbeddedEvents::advance_to_time(double time) {
 
 void EmbeddedEvents::advance_to_generation(uint32_t generation) {
   const std::lock_guard lock(mutex_);
-  const uint32_t now = desk().generation();
+  const uint32_t now = state().generation();
   if (generation < now) {
     throw Error("generation " + std::to_string(generation) + " has passed, as this is " +
                 std::to_string(now) + "; open the terrain again to go back");
   }
-  const auto reachable = [&] { return desk().generation() + (cues_.size() - next_); };
+  const auto reachable = [&] { return state().generation() + (cues_.size() - next_); };
   std::string skipped;
-  while (desk().generation() < generation && generation <= reachable()) {
+  while (state().generation() < generation && generation <= reachable()) {
     try {
-      play_while([&](const Cue&) { return desk().generation() < generation; });
+      play_while([&](const Cue&) { return state().generation() < generation; });
     } catch (const Error& error) {
-      // The run skipped it too, unless the fault is this host's. A journal has no such event.
+      // The server skipped a refused event too, so it is skipped here. That does not hold for a
+      // fault of this host, or for a journal, which has only accepted events.
       if (is_journal_ || (error.fault() != Fault::argument && error.fault() != Fault::limit)) throw;
       if (skipped.empty()) skipped = std::string(", having skipped ") + error.what();
     }
@@ -68,12 +69,12 @@ void EmbeddedEvents::advance_to_generation(uint32_t generation) {
 
 /// A refused event is reported once, and then left behind.
 void EmbeddedEvents::play_while(const std::function<bool(const Cue&)>& is_due) {
-  const uint32_t before = desk().generation();
+  const uint32_t before = state().generation();
   const auto publish = [&] {
-    if (desk().generation() != before) desk().publish(view_);
+    if (state().generation() != before) state().publish(view_);
   };
   try {
-    while (next_ < cues_.size() && is_due(cues_[next_])) desk().play(cues_[next_++]);
+    while (next_ < cues_.size() && is_due(cues_[next_])) state().play(cues_[next_++]);
   } catch (...) {
     publish();
     throw;

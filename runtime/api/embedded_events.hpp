@@ -25,13 +25,13 @@ class EmbeddedEvents {
   void advance_to_generation(uint32_t generation);
 
  private:
-  EventDesk& desk();
+  RunState& state();
   void play_while(const std::function<bool(const Cue&)>& is_due);
 
   const Database& database_;
   const TerrainView& view_;
   ForkSafeMutex mutex_;
-  std::optional<EventDesk> desk_;
+  std::optional<RunState> state_;
   std::string file_;
   bool is_journal_ = false;
   std::vector<Cue> cues_;

@@ -11,7 +11,8 @@ using namespace underfoot;
 
 namespace {
 
-/// Never 0, and with room above for tickets to count in without reaching an answer's state bits.
+/// A random id that is never 0. Tickets count up from it, so its top bits are left clear: they must
+/// never reach the state bits of the loader's answer.
 uint64_t new_owner() {
   std::random_device entropy;
   return (uint64_t{entropy()} << 32 | entropy()) >> (CursorReport::kStateBits + 1) | 1;

@@ -1,4 +1,4 @@
-// What stands behind an open terrain: a server, or a loader in this process.
+// What provides the pages and events of an open terrain: a server, or a loader in this process.
 #pragma once
 
 #include <cstdint>

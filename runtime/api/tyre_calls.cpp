@@ -8,7 +8,7 @@ using namespace underfoot;
 
 namespace {
 
-/// A question that cannot be read is asked as all zeros, which is bad input.
+/// A struct that cannot be read is replaced by zeros, which the call then reports as bad input.
 template <class Question, class Answer, class Ask>
 uint32_t answer_sized(Cursor& cursor, const Question* question, Answer* out, Ask ask,
                       const char* call) {

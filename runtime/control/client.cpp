@@ -48,7 +48,7 @@ class Exchange {
     }
   }
 
-  /// A server that closes early has left its reason to be read.
+  /// If the server closes the connection early, its reply is still there to be read and says why.
   void send(const Bytes& frame) {
     for (size_t at = 0; send_some(socket_, frame, at) == Transfer::would_block;) {
       if (!wait_for(POLLOUT)) fail(Fault::timeout);

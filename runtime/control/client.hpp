@@ -9,7 +9,7 @@ namespace underfoot {
 
 /// Seconds to wait.
 struct Patience {
-  double to_begin = 5;    ///< For the server to take the request up. Else it never will.
+  double to_begin = 5;    ///< For the server to begin the request. After that it never will.
   double to_finish = 60;  ///< From then on.
 };
 

@@ -22,14 +22,14 @@ HazardStatus status_from(const Bytes& answer) {
           in.get<double>()};
 }
 
-void put_events(ByteWriter& out, const EventDesk& desk, uint32_t generation, uint32_t most) {
-  if (generation == 0 || generation > desk.generation()) {
+void put_events(ByteWriter& out, const RunState& run, uint32_t generation, uint32_t most) {
+  if (generation == 0 || generation > run.generation()) {
     throw Error("no event made generation " + std::to_string(generation) + "; the present one is " +
-                std::to_string(desk.generation()));
+                std::to_string(run.generation()));
   }
-  const uint32_t count = std::min({most, kMostEventsInReply, desk.generation() - generation + 1});
+  const uint32_t count = std::min({most, kMostEventsInReply, run.generation() - generation + 1});
   out.put(count);
-  for (uint32_t i = 0; i < count; ++i) put_timed_event(out, desk.log()[generation - 1 + i]);
+  for (uint32_t i = 0; i < count; ++i) put_timed_event(out, run.log()[generation - 1 + i]);
 }
 
 Bytes bytes_of(const Route& route) {
@@ -86,25 +86,25 @@ Route ask_for_route(const Ask& ask, const RouteRequest& request) {
   return route;
 }
 
-PendingAnswer answer_request(EventDesk& desk, RequestKind kind, std::span<const uint8_t> question,
+PendingAnswer answer_request(RunState& run, RequestKind kind, std::span<const uint8_t> question,
                              const std::function<void(Event)>& carry_out) {
   ByteReader in(question);
   ByteWriter out;
   switch (kind) {
     case RequestKind::apply:
       carry_out(get_event(in));
-      put_status(out, desk.status());
+      put_status(out, run.status());
       break;
     case RequestKind::hazards:
-      put_status(out, desk.status());
+      put_status(out, run.status());
       break;
     case RequestKind::events: {
       const auto generation = in.get<uint32_t>();
-      put_events(out, desk, generation, in.get<uint32_t>());
+      put_events(out, run, generation, in.get<uint32_t>());
       break;
     }
     case RequestKind::route:
-      return [find = desk.router().prepare(in.get<RouteRequest>())] { return bytes_of(find()); };
+      return [find = run.router().prepare(in.get<RouteRequest>())] { return bytes_of(find()); };
     default:
       throw Error(Fault::version, "does not know that request; run a newer release");
   }

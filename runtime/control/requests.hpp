@@ -1,4 +1,4 @@
-// What can be asked of an EventDesk, as bytes. A server and an embedded terrain answer alike.
+// What can be asked of a RunState, as bytes. A server and an embedded terrain answer alike.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/control/desk.hpp"
+#include "runtime/control/run_state.hpp"
 
 namespace underfoot {
 
@@ -31,7 +31,7 @@ Route ask_for_route(const Ask& ask, const RouteRequest& request);
 
 // ---- The side that answers. ----
 
-/// Gives the answer, and needs the desk no more. For a route it does the search, which may take
+/// Gives the answer, and does not use the RunState. For a route it does the search, which may take
 /// seconds, so call it where no event waits for it. Throws Error.
 using PendingAnswer = std::function<Bytes()>;
 
@@ -39,8 +39,8 @@ inline PendingAnswer ready_answer(Bytes answer) {
   return [answer = std::move(answer)] { return answer; };
 }
 
-/// `carry_out` gives an event its time, applies it to the desk and publishes it. Throws Error.
-PendingAnswer answer_request(EventDesk& desk, RequestKind kind, std::span<const uint8_t> question,
+/// `carry_out` gives an event its time, applies it to `run` and publishes it. Throws Error.
+PendingAnswer answer_request(RunState& run, RequestKind kind, std::span<const uint8_t> question,
                              const std::function<void(Event)>& carry_out);
 
 }  // namespace underfoot

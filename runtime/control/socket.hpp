@@ -32,8 +32,8 @@ struct FrameHead {
 
 Bytes frame_of(uint16_t code, std::span<const uint8_t> body);
 
-/// For the holder of the name. Lets in whoever may write the cursor segment. Neither it nor the
-/// next blocks. Throws Error.
+/// For the server that holds the name. Whoever may write the cursor segment may connect. This
+/// socket and the client's are non-blocking. Throws Error.
 Descriptor listen_for_requests(const SegmentNames& names);
 /// Empty while too many others are waiting. Throws Error if nobody listens, or may not be asked.
 Descriptor connect_to_server(const SegmentNames& names);

@@ -78,9 +78,13 @@ void FireSpread::spread(LeafIndex from, LeafFill::Opener fuel,
   for (const uint32_t tile : fill_.tiles()) fill_.store(tile, out);
 }
 
-/// The fire fills a circle that widens a leaf at a time. What the next circle would add falls into
-/// connected pieces, which burn nearest first. The piece that is too large burns in part, as a fire
-/// lit at its gate. docs/hazards.md has the rule in full.
+/// Burns exactly `leaves` connected leaves, in an order that every host must share:
+/// 1. The fire fills a circle about the centre of `from`, whose radius grows by a leaf at a time.
+/// 2. The first widening that would burn too much adds several connected pieces. Most are bits of
+///    the rim; a large one is ground behind an obstacle that the fire has just got round.
+/// 3. A piece's entry is the nearest of its leaves that border the burn. Of equally near leaves the
+///    southern comes first, then the western. Pieces burn whole, in the order of their entries.
+/// 4. The first piece that is too large burns in part, by these same rules, from its entry.
 void FireSpread::burn_nearest(LeafIndex from, uint64_t leaves) {
   nearest_.clear(tree_.grid().tiles());
   std::vector<LeafCircle> circles;
@@ -88,28 +92,28 @@ void FireSpread::burn_nearest(LeafIndex from, uint64_t leaves) {
   while (leaves > 0) {
     fill_.begin(unburned, true, LeafCircle::about(from, 0));
     const LeafCircle next = LeafCircle::about(from, fill_widest_circle(from, leaves) + 1);
-    std::vector<LeafIndex> gates = fill_.gates(next);
-    std::ranges::sort(gates, {}, [&](LeafIndex gate) {
-      return std::tuple(next.squared_distance(gate), gate.y, gate.x);
+    std::vector<LeafIndex> entries = fill_.entries(next);
+    std::ranges::sort(entries, {}, [&](LeafIndex entry) {
+      return std::tuple(next.squared_distance(entry), entry.y, entry.x);
     });
     leaves -= keep_fill();
 
     circles.push_back(next);
     fill_.begin(unburned, true);
-    for (const LeafIndex gate : gates) {
+    for (const LeafIndex entry : entries) {
       fill_.mark();
-      fill_.seed(gate);
+      fill_.seed(entry);
       if (fill_.run(leaves)) continue;
       fill_.go_back_to_mark();
-      from = gate;
+      from = entry;
       break;
     }
     leaves -= keep_fill();
   }
 }
 
-/// Returns the greatest radius at which the fill has at most `leaves`, and leaves it there. With no
-/// circle it must have more.
+/// Widens the fill to the greatest radius at which it has at most `leaves`, and returns that
+/// radius. An unbounded fill must have more than `leaves`, or the search would not end.
 int64_t FireSpread::fill_widest_circle(LeafIndex from, uint64_t leaves) {
   fill_.seed(from);
   fill_.run();

@@ -40,7 +40,8 @@ struct FloodSource {
 void add_barrier_leaves(const HazardTree& tree, const Barriers& barriers, const FloodSource* flood,
                         LeafSet& out);
 
-/// Replaces `flooded`, in rows, and `wet`, in blocks, which has the shore too. `held` is in blocks.
+/// Sets `flooded` to the leaves that the flood reaches, in rows, and `wet` to those and their
+/// shore, in blocks. `held` has the leaves that barriers keep dry, in blocks.
 void fill_flood(const HazardTree& tree, const FloodSource& flood, const LeafSet& held,
                 LeafFill& fill, LeafSet& flooded, LeafSet& wet);
 

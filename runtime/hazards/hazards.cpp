@@ -7,9 +7,9 @@
 #include "base/error.hpp"
 #include "base/text/suggestion.hpp"
 #include "format/database.hpp"
+#include "runtime/hazards/active_hazards.hpp"
 #include "runtime/hazards/burn_gain.hpp"
 #include "runtime/hazards/placing.hpp"
-#include "runtime/hazards/standing.hpp"
 #include "shm/overlay_writer.hpp"
 
 namespace underfoot {
@@ -17,7 +17,8 @@ namespace {
 
 using FloodSources = std::vector<std::shared_ptr<const FloodSource>>;
 
-/// What undo needs to know of the state before an event. It fills floods again, and stores none.
+/// What undo needs to know of the state before an event. It keeps only each flood's source, since
+/// undo can compute the flooded leaves again.
 struct UndoStep {
   EventKind kind = EventKind::reset;
   float wetness = 0;
@@ -64,11 +65,11 @@ bool is_same_flood(const FloodSource& a, const FloodSource& b) {
 struct Hazards::State {
   const Database& database;
   std::shared_ptr<FillEngine> made_engine = {};
-  StandingHazards now = {};
+  ActiveHazards now = {};
   uint32_t generation = 0;
   std::vector<UndoStep> steps = {};
-  /// How many standing events lit each leaf.
-  std::unordered_map<uint64_t, uint32_t> lightings = {};
+  /// How many active events lit each leaf.
+  std::unordered_map<uint64_t, uint32_t> ignitions = {};
   /// The generation at which floods or barriers last may have changed.
   uint32_t firebreaks_version = 0;
 
@@ -77,7 +78,7 @@ struct Hazards::State {
     return *made_engine;
   }
 
-  StandingFlood filled(const std::shared_ptr<const FloodSource>& source, const Barriers& barriers) {
+  ActiveFlood filled(const std::shared_ptr<const FloodSource>& source, const Barriers& barriers) {
     FillEngine& with = engine();
     with.held.clear(with.tree.grid().tiles());
     add_barrier_leaves(with.tree, barriers, source.get(), with.held);
@@ -86,10 +87,10 @@ struct Hazards::State {
     return {source, flooded, wet};
   }
 
-  void flood(const Event& event, StandingHazards& next) {
+  void flood(const Event& event, ActiveHazards& next) {
     const HazardTree& tree = engine().tree;
     FloodSource source = place_flood(database.terrain(), tree, event);
-    const auto same = std::ranges::find_if(next.floods, [&](const StandingFlood& flood) {
+    const auto same = std::ranges::find_if(next.floods, [&](const ActiveFlood& flood) {
       return is_same_flood(*flood.source, source);
     });
     const bool is_new = same == next.floods.end();
@@ -100,37 +101,38 @@ struct Hazards::State {
           (source.is_stage ? "measure a stage from" : "flood from") +
           "; give level and at, or compile it with rivers, from --river FILE or a [[river]]");
     }
-    const StandingFlood made = filled(std::make_shared<FloodSource>(source), next.barriers);
+    const ActiveFlood made = filled(std::make_shared<FloodSource>(source), next.barriers);
     if (is_new && source.id.empty() && source.leaf && made.flooded->count() == 0) {
       refuse_dry_flood(tree, source, event);
     }
     (is_new ? next.floods.emplace_back() : *same) = made;
   }
 
-  static void retreat(const std::string& id, StandingHazards& next) {
-    const auto drains = [&](const StandingFlood& flood) {
+  static void retreat(const std::string& id, ActiveHazards& next) {
+    const auto drains = [&](const ActiveFlood& flood) {
       return id.empty() || flood.source->id == id;
     };
     if (std::erase_if(next.floods, drains) > 0 || id.empty()) return;
     std::vector<std::string> ids;
-    for (const StandingFlood& flood : next.floods) {
+    for (const ActiveFlood& flood : next.floods) {
       if (!flood.source->id.empty()) ids.push_back(flood.source->id);
     }
     throw Error("retreat: no flood has the id \"" + id + "\"; " +
                 (ids.empty() ? "leave the id out to drain every flood" : suggestion(id, ids)));
   }
 
-  void light(const Event& event, StandingHazards& next, UndoStep& step) {
+  void light(const Event& event, ActiveHazards& next, UndoStep& step) {
     FillEngine& with = engine();
     const LeafGrid& grid = with.tree.grid();
     const Fire fire = place_fire(database.terrain(), with.tree, event);
     Firebreaks breaks{{now.barred.get()}, firebreaks_version};
-    for (const StandingFlood& flood : now.floods) breaks.sets.push_back(flood.wet.get());
-    // A spreading fire whose start is put out ends there, and its later events do no harm.
+    for (const ActiveFlood& flood : now.floods) breaks.sets.push_back(flood.wet.get());
+    // Only the first event of a spreading fire must catch. If a flood later covers its start, the
+    // remaining events are accepted and burn nothing.
     step.fire_place = leaf_order(fire.leaf);
-    if (!lightings.contains(step.fire_place) || lightings[step.fire_place] == 0) {
+    if (!ignitions.contains(step.fire_place) || ignitions[step.fire_place] == 0) {
       check_catches_fire(with.tree, fire, breaks, event);
-      lightings[step.fire_place] = 0;
+      ignitions[step.fire_place] = 0;
       ++next.fires;
     }
     const auto burned = with.new_set();
@@ -138,14 +140,14 @@ struct Hazards::State {
     next.burned = burned;
   }
 
-  void follow_barriers(StandingHazards& next) {
+  void follow_barriers(ActiveHazards& next) {
     const auto barred = engine().new_set();
     add_barrier_leaves(engine().tree, next.barriers, nullptr, *barred);
     next.barred = barred;
-    for (StandingFlood& flood : next.floods) flood = filled(flood.source, next.barriers);
+    for (ActiveFlood& flood : next.floods) flood = filled(flood.source, next.barriers);
   }
 
-  void undo(StandingHazards& next) {
+  void undo(ActiveHazards& next) {
     if (steps.empty()) throw Error("undo: no event stands, so there is nothing to undo");
     const UndoStep& step = steps.back();
     next.wetness = step.wetness;
@@ -158,21 +160,21 @@ struct Hazards::State {
       const auto burned = engine().new_set();
       step.gain.take_back(*now.burned, engine().tree.grid().tiles(), *burned);
       next.burned = burned;
-      if (lightings.at(step.fire_place) == 1) --next.fires;
+      if (ignitions.at(step.fire_place) == 1) --next.fires;
     } else if (step.kind == EventKind::flood || step.kind == EventKind::retreat) {
       next.floods.clear();
       for (const auto& source : step.floods) {
-        const auto kept = std::ranges::find(now.floods, source, &StandingFlood::source);
+        const auto kept = std::ranges::find(now.floods, source, &ActiveFlood::source);
         next.floods.push_back(kept != now.floods.end() ? *kept : filled(source, next.barriers));
       }
     }
   }
 
-  /// Changes nothing that can be seen.
-  StandingHazards after(const Event& event, UndoStep& step) {
-    StandingHazards next = event.kind == EventKind::reset ? StandingHazards{} : now;
+  /// Computes the state that the event would lead to, and leaves the present one as it is.
+  ActiveHazards after(const Event& event, UndoStep& step) {
+    ActiveHazards next = event.kind == EventKind::reset ? ActiveHazards{} : now;
     if (event.kind == EventKind::flood || event.kind == EventKind::retreat) {
-      for (const StandingFlood& flood : now.floods) step.floods.push_back(flood.source);
+      for (const ActiveFlood& flood : now.floods) step.floods.push_back(flood.source);
     }
     switch (event.kind) {
       case EventKind::flood:
@@ -205,8 +207,8 @@ struct Hazards::State {
     return next;
   }
 
-  /// Allocates nothing.
-  void accept(StandingHazards&& next, UndoStep&& step) {
+  /// It runs after the commit and so must not fail, which is why it allocates nothing.
+  void accept(ActiveHazards&& next, UndoStep&& step) {
     const EventKind kind = step.kind;
     now = std::move(next);
     ++generation;
@@ -215,14 +217,14 @@ struct Hazards::State {
     }
     if (kind == EventKind::reset) {
       steps.clear();
-      lightings.clear();
+      ignitions.clear();
     } else if (kind == EventKind::undo) {
-      if (steps.back().kind == EventKind::fire && --lightings.at(steps.back().fire_place) == 0) {
-        lightings.erase(steps.back().fire_place);
+      if (steps.back().kind == EventKind::fire && --ignitions.at(steps.back().fire_place) == 0) {
+        ignitions.erase(steps.back().fire_place);
       }
       steps.pop_back();
     } else {
-      if (kind == EventKind::fire) ++lightings.at(step.fire_place);
+      if (kind == EventKind::fire) ++ignitions.at(step.fire_place);
       steps.push_back(std::move(step));
     }
     if (made_engine) made_engine->drop_spare_sets();
@@ -235,13 +237,13 @@ Hazards::~Hazards() = default;
 void Hazards::apply(const Event& event, const std::function<void()>& commit) {
   check_event_form(event);
   State& state = *state_;
-  if (state.steps.size() >= kMaxStandingEvents && event.kind != EventKind::undo &&
+  if (state.steps.size() >= kMaxActiveEvents && event.kind != EventKind::undo &&
       event.kind != EventKind::reset) {
-    throw Error(Fault::limit, std::to_string(kMaxStandingEvents) +
+    throw Error(Fault::limit, std::to_string(kMaxActiveEvents) +
                                   " events stand already, which is the most; reset");
   }
   UndoStep step{event.kind, state.now.wetness};
-  StandingHazards next = state.after(event, step);
+  ActiveHazards next = state.after(event, step);
   check_overlay_fits(state.made_engine ? state.made_engine->tree.grid() : LeafGrid{},
                      next.overlay());
   if (state.steps.size() == state.steps.capacity()) state.steps.reserve(2 * state.steps.size() + 1);
@@ -286,7 +288,7 @@ const HazardTree& Hazards::tree() {
 }
 
 std::shared_ptr<const Hazards> Hazards::snapshot() const {
-  // The sets remember their counts now, so that the other thread writes nothing to them.
+  // This fills the sets' cached counts now, so that the other thread only reads them.
   totals();
   const auto copy = std::make_shared<Hazards>(state_->database);
   copy->state_->made_engine = state_->made_engine;

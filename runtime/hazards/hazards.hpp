@@ -15,8 +15,8 @@ namespace underfoot {
 class Database;
 class HazardTree;
 
-/// Events that stand, and so can be undone.
-inline constexpr size_t kMaxStandingEvents = 1000000;
+/// An event is active until an undo or a reset takes it back.
+inline constexpr size_t kMaxActiveEvents = 1000000;
 
 struct HazardTotals {
   uint32_t generation = 0;
@@ -44,7 +44,7 @@ class Hazards {
   LeafSetView barred() const;
   /// Of the highest barrier that crosses the leaf; -INFINITY if none does.
   double barrier_crest(LeafIndex leaf) const;
-  /// 32 hexadecimal digits, of the state alone: not of the generation or of the way to it.
+  /// 32 hexadecimal digits. Equal states have equal hashes, whatever events led to them.
   std::string state_hash() const;
 
   const Database& database() const;

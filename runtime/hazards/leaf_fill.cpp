@@ -212,8 +212,8 @@ void LeafFill::store(uint32_t tile, LeafSet& out) const {
   out.put(tile, fills_[tile].reached_rows());
 }
 
-std::vector<LeafIndex> LeafFill::gates(const LeafCircle& wider) {
-  std::vector<LeafIndex> gates;
+std::vector<LeafIndex> LeafFill::entries(const LeafCircle& wider) {
+  std::vector<LeafIndex> entries;
 
   for (const uint32_t tile : opened_) {
     if (!heads_[tile].clipped) continue;
@@ -228,11 +228,11 @@ std::vector<LeafIndex> LeafFill::gates(const LeafCircle& wider) {
                             outside.east >> y << 63 | (y > 0 ? reached[y - 1] : outside.south) |
                             (y + 1 < kLeafTileSide ? reached[y + 1] : outside.north);
       for (uint64_t row = near & opening_.open[y] & ~reached[y]; row != 0; row &= row - 1) {
-        gates.push_back({first.x + std::countr_zero(row), first.y + y});
+        entries.push_back({first.x + std::countr_zero(row), first.y + y});
       }
     }
   }
-  return gates;
+  return entries;
 }
 
 }  // namespace underfoot

@@ -40,7 +40,7 @@ class LeafFill {
   /// False if it stopped because it had more than `most` leaves.
   bool run(uint64_t most = kNoLimit);
 
-  /// Call it when run() has finished.
+  /// Saves the state for go_back_to_mark(). Call it when run() has finished.
   void mark();
   void go_back_to_mark();
 
@@ -57,13 +57,13 @@ class LeafFill {
   /// Puts the tile's reached leaves in `out`, in rows.
   void store(uint32_t tile, LeafSet& out) const;
   /// The leaves beside reached ones that this wider circle would open.
-  std::vector<LeafIndex> gates(const LeafCircle& wider);
+  std::vector<LeafIndex> entries(const LeafCircle& wider);
 
  private:
   struct Head {
     TileEdges open, reached;
-    uint64_t unsettled = 0;  ///< Rows; for a wholly open tile, not 0 once it is entered.
-    uint32_t mark = 0;       ///< The last for which it was saved.
+    uint64_t unsettled = 0;  ///< Rows with work left. In a wholly open tile, not 0 once entered.
+    uint32_t mark = 0;       ///< The last mark() for which this tile was saved.
     uint16_t count = 0;
     TileCover cover = TileCover::none;
     bool opened = false, clipped = false, is_reached = false;

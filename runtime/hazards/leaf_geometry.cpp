@@ -28,31 +28,32 @@ uint32_t clamped_leaf(double place, uint32_t leaves) {
 
 }  // namespace
 
-LeafScale::LeafScale(const TerrainDescription& terrain, const LeafGrid& grid)
+LeafSpace::LeafSpace(const TerrainDescription& terrain, const LeafGrid& grid)
     : grid_(grid),
       origin_(terrain.lattice.origin),
+      corner_(terrain.lattice.post(grid.level, grid.cells.x0, grid.cells.y0)),
       cells_per_metre_(PositionScale::of(terrain.lattice, terrain.finest_level).cells_per_metre),
       spacing_(terrain.lattice.spacing(grid.level)),
-      shift_(grid.level - terrain.finest_level) {}
+      leaves_per_step_(std::ldexp(1.0, terrain.finest_level - grid.level - kFractionBits)) {}
 
-Point LeafScale::place(Point metres) const {
+Point LeafSpace::in_leaves(Point metres) const {
   const Point cells = PositionScale{origin_, cells_per_metre_}.cells(metres.x, metres.y);
   const auto leaves = [&](double at) {
-    return std::ldexp(std::nearbyint(std::ldexp(at, kFractionBits)), -kFractionBits - shift_);
+    return std::nearbyint(at * (1 << kFractionBits)) * leaves_per_step_;
   };
   return {leaves(cells.x) - grid_.cells.x0, leaves(cells.y) - grid_.cells.y0};
 }
 
-LeafIndex LeafScale::leaf_at(Point metres) const {
-  const Point at = place(metres);
+LeafIndex LeafSpace::leaf_at(Point metres) const {
+  const Point at = in_leaves(metres);
   return {clamped_leaf(at.x, grid_.columns()), clamped_leaf(at.y, grid_.rows())};
 }
 
-std::vector<LeafIndex> LeafScale::leaves_on(std::span<const Point> line, size_t most) const {
+std::vector<LeafIndex> LeafSpace::leaves_on(std::span<const Point> line, size_t most) const {
   const uint32_t columns = grid_.columns(), rows = grid_.rows();
   std::vector<LeafIndex> leaves;
   for (size_t end = 1; end < line.size() && leaves.size() <= most; ++end) {
-    Point west = place(line[end - 1]), east = place(line[end]);
+    Point west = in_leaves(line[end - 1]), east = in_leaves(line[end]);
     if (west.x > east.x) std::swap(west, east);
     if (east.x < 0 || west.x > columns) continue;
     const auto y_at = [&](double x) {

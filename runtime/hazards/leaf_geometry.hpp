@@ -9,26 +9,32 @@
 
 namespace underfoot {
 
-/// Puts a point in the leaf that a query puts it in.
-class LeafScale {
+/// Converts between metres and leaves. It rounds as a query does, so both put a point in the same
+/// leaf.
+class LeafSpace {
  public:
-  LeafScale(const TerrainDescription& terrain, const LeafGrid& grid);
+  LeafSpace(const TerrainDescription& terrain, const LeafGrid& grid);
 
+  const LeafGrid& grid() const { return grid_; }
   double spacing() const { return spacing_; }
+  bool holds(LeafIndex leaf) const { return leaf.x < grid_.columns() && leaf.y < grid_.rows(); }
+  Point centre(LeafIndex leaf) const {
+    return {corner_.x + (leaf.x + 0.5) * spacing_, corner_.y + (leaf.y + 0.5) * spacing_};
+  }
   /// In leaves, from the grid's south-west corner.
-  Point place(Point metres) const;
-  /// The nearest leaf, for a point beyond the grid.
+  Point in_leaves(Point metres) const;
+  /// The leaf that a finite point is in, or the nearest one for a point beyond the grid.
   LeafIndex leaf_at(Point metres) const;
 
-  /// The leaves that each piece passes through. Where it passes through a corner, one more keeps
-  /// the chain edge-connected. Stops once it has more than `most`.
+  /// The leaves that each segment of the line passes through. Where it passes through a corner, one
+  /// more keeps the chain edge-connected. Stops once it has more than `most`.
   std::vector<LeafIndex> leaves_on(std::span<const Point> line, size_t most) const;
 
  private:
   LeafGrid grid_;
-  Point origin_;
+  Point origin_, corner_;  ///< Of the lattice, and of the grid.
   double cells_per_metre_, spacing_;
-  int shift_;  ///< From the finest level to the leaves'.
+  double leaves_per_step_;  ///< A step is the last bit of a query's fixed-point position.
 };
 
 /// The leaves whose centre lies in a circle or on it.
@@ -45,7 +51,7 @@ struct LeafCircle {
   static LeafCircle about(Point centre, double radius, LeafIndex held);
 
   int64_t squared_distance(LeafIndex leaf) const;
-  /// Of the tile whose south-west leaf is `first`. Errs towards `some`.
+  /// How much it covers of the tile whose south-west leaf is `first`. In doubt it says `some`.
   TileCover cover(LeafIndex first) const;
   void clip(LeafIndex first, TileMasks& rows) const;
 };

@@ -18,8 +18,8 @@ enum class TileCover : uint8_t { none, some, all };
 void swap_blocks_and_rows(const uint64_t* from, uint64_t* to);
 uint32_t count_leaves(const uint64_t* words);
 
-/// A tile that is wholly in or out is collapsed to its entry in the dictionary of tiles. Whether
-/// the others are in blocks or in rows is for the owner to say.
+/// A tile that is wholly in or out is collapsed to its entry in the dictionary of tiles. The set
+/// does not know whether the other tiles are in blocks or in rows; its owner does.
 class LeafSet {
  public:
   /// Keeps its memory.
@@ -41,7 +41,7 @@ class LeafSet {
   /// Gives the tile masks of its own, which do not collapse again.
   TileMasks& expand(uint32_t tile);
 
-  /// These two remember their answer until clear(), so ask only when the set is complete.
+  /// These two cache their answer until clear(), so ask only when the set is complete.
   uint64_t count() const;
   ContentHash hash() const;
 

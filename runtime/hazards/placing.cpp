@@ -28,7 +28,7 @@ std::string hundredths(double value) {
 LeafIndex ground_leaf_at(const TerrainDescription& terrain, const HazardTree& tree,
                          const std::string& kind, Point at) {
   if (!terrain.bounds().contains(at)) refuse_outside(terrain, kind + ": " + text_of(at));
-  const LeafIndex leaf = LeafScale(terrain, tree.grid()).leaf_at(at);
+  const LeafIndex leaf = LeafSpace(terrain, tree.grid()).leaf_at(at);
   if ((tree.leaf(leaf).flags & Leaf::kGround) == 0) {
     throw Error(kind + ": " + text_of(at) +
                 " lies outside the terrain's outdoor ground; choose a point that has some");
@@ -79,8 +79,9 @@ Fire place_fire(const TerrainDescription& terrain, const HazardTree& tree, const
             {},
             event.fraction};
   if (event.radius) {
-    const LeafScale scale(terrain, tree.grid());
-    fire.circle = LeafCircle::about(scale.place(at), *event.radius / scale.spacing(), fire.leaf);
+    const LeafSpace space(terrain, tree.grid());
+    fire.circle =
+        LeafCircle::about(space.in_leaves(at), *event.radius / space.spacing(), fire.leaf);
   }
   return fire;
 }
@@ -114,12 +115,12 @@ Barrier place_barrier(const TerrainDescription& terrain, const LeafGrid& grid,
     throw Error(Fault::limit, "barrier: " + std::to_string(kMaxBarriers) +
                                   " stand already, which is the most; undo some, or reset");
   }
-  size_t room = kMaxBarrierLeaves;
-  for (const auto& other : others) room -= other->leaves.size();
+  size_t leaves_left = kMaxBarrierLeaves;
+  for (const auto& other : others) leaves_left -= other->leaves.size();
   Barrier barrier{event.crest.value_or(0) + 0.0,
-                  LeafScale(terrain, grid).leaves_on(event.line, room)};
+                  LeafSpace(terrain, grid).leaves_on(event.line, leaves_left)};
   if (barrier.leaves.empty()) refuse_outside(terrain, "barrier: its line");
-  if (barrier.leaves.size() > room) {
+  if (barrier.leaves.size() > leaves_left) {
     throw Error(Fault::limit, "barrier: barriers may cross " + std::to_string(kMaxBarrierLeaves) +
                                   " leaves in all, and this would be more; shorten it, or reset");
   }

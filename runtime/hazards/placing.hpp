@@ -1,4 +1,5 @@
-// Places an event of good form on a terrain. Each of these throws Error if it does not fit there.
+// Places an event that has passed check_event_form() on a terrain. Each of these throws Error if it
+// does not fit there.
 #pragma once
 
 #include "format/terrain.hpp"
@@ -19,7 +20,7 @@ FloodSource place_flood(const TerrainDescription& terrain, const HazardTree& tre
                                    const Event& event);
 
 Fire place_fire(const TerrainDescription& terrain, const HazardTree& tree, const Event& event);
-/// Unless the fire's own leaf can burn.
+/// Throws Error unless the fire's own leaf can burn.
 void check_catches_fire(const HazardTree& tree, const Fire& fire, const Firebreaks& breaks,
                         const Event& event);
 

@@ -71,8 +71,8 @@ uint64_t TileFill::unsettled_rows() const {
   return rows;
 }
 
-/// Goes north or south from each of `rows` for as long as it gains. Returns the rows that it has
-/// unsettled behind it.
+/// Spreads north or south from each of `rows` for as long as it reaches new leaves. Returns the
+/// rows behind it that need another sweep as a result.
 template <int kStep>
 uint64_t TileFill::sweep(uint64_t rows) {
   const uint64_t* opened = open();

@@ -13,7 +13,8 @@ namespace {
 /// steady share of the loader's time.
 constexpr double kPlanSeconds = 0.02;
 constexpr double kPlanSecondsPerNeed = 5e-6;
-/// A disc ranks as a need this far ahead: after the ground under the wheels, and before the rest.
+/// A disc's pages count as needed in this many seconds, which puts them after the ground under the
+/// wheels and before the rest.
 constexpr double kDiscSeconds = 0.5;
 
 }  // namespace

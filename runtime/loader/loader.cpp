@@ -36,7 +36,8 @@ Loader::Loader(LoaderSetup setup, PageProvider& provider)
       seats_(setup_.records.size()),
       wanted_in_round_(setup_.view.slots.slots),
       whole_database_(provider.all_pages_within(setup_.view.slots.slots)) {
-  // A dead loader's promises lapse: this one may evict a disc before it has read the request.
+  // Withdraw the last loader's reports that discs are resident, because this one may evict their
+  // pages before it has read the requests.
   for (CursorReport& report : setup_.view.reports) report.disc.set(0);
   report_.starts.add(1);
   report_.pid.set(::getpid());
@@ -215,7 +216,8 @@ uint32_t Loader::choose_victim() {
   return kNoSlot;
 }
 
-/// Keeps the furthest sixteenth of the unwanted pages, so that one ranking serves many evictions.
+/// Lists the sixteenth of the unwanted pages that are furthest from use, so that one ranking serves
+/// many evictions.
 void Loader::rank_victims() {
   const SlotTable& table = store_.table();
   std::vector<std::pair<double, uint32_t>> ranked;

@@ -8,7 +8,8 @@ namespace underfoot {
 namespace {
 
 constexpr double kMaxSpeed = 1000;
-/// After these times without a hint, the queries say where the cursor is, then how fast it goes.
+/// How long a hint's position and its velocity are trusted. After that they are estimated from the
+/// queries.
 constexpr double kHintPositionSeconds = 0.1;
 constexpr double kHintVelocitySeconds = 1.5;
 /// Successive queries are for different wheels, so speed is measured over one to two of these.
@@ -57,7 +58,7 @@ bool MotionEstimator::observe(const CursorRecord& record, const PositionScale& s
   const bool jumped = !motion_ || std::hypot(seen->x - motion_->position.x,
                                              seen->y - motion_->position.y) > allowed;
   Point velocity = measured_velocity(*seen, jumped, now);
-  // A simulation that runs faster than the clock outruns its own hints.
+  // A simulation that runs faster than real time moves faster than its hints say.
   if (hint_ && now - hint_time_ < kHintVelocitySeconds &&
       speed_of(velocity) < 1.5 * speed_of(hint_->velocity) + 10) {
     velocity = hint_->velocity;

@@ -15,7 +15,8 @@ constexpr size_t kPagesExaminedPerNeed = 8;
 constexpr size_t kMostPagesExamined = 1 << 17;
 /// Lets the nearest of the pages under a vehicle go first.
 constexpr double kSecondsPerMetre = 1e-4;
-/// Covers the rounding of a position, and the runtime's forgiveness at a rim.
+/// Covers the rounding of a position, and the tolerance by which a point just beyond the rim counts
+/// as inside.
 constexpr double kSlack = 1e-5;
 
 double length(double x, double y) {
@@ -95,7 +96,8 @@ std::vector<Need> ReachFinder::ahead_of(const Motion& motion, double horizon, si
   double radius = kVehicleRadius;
   for (int attempt = 0; !gather(motion.position, box_of_reach(motion, horizon, radius), most);
        ++attempt) {
-    // So many pages could not be held anyway: look less far, and at last less wide.
+    // So many pages could not be held anyway, so shorten the horizon, and in the end narrow the box
+    // too.
     if (attempt == 64) return needs;
     horizon *= 0.75;
     if (horizon < 0.25) radius *= 0.75;

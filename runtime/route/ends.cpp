@@ -9,10 +9,11 @@
 namespace underfoot {
 namespace {
 
-/// A cursor's, by default.
+/// The same as a cursor's default allowance.
 constexpr double kAllowance = 0.5;
-/// An end may be nearer to an edge than any node is. In metres, in plan and in height.
-constexpr double kNodeReach = 1.5, kSameLevel = 0.75;
+/// How far an end may be from its node, in metres in plan and in height. Nodes keep clear of edges,
+/// and an end need not.
+constexpr double kNodeReach = 1.5, kSameLayer = 0.75;
 
 Footing footing_on(const StoredSurface& surface, Point at) {
   Footing footing{at, surface.z};
@@ -22,7 +23,7 @@ Footing footing_on(const StoredSurface& surface, Point at) {
   return footing;
 }
 
-/// Of the ground, in degrees, over a metre or what there is of it.
+/// The ground's slope in degrees, measured over a metre, or less where the ground ends.
 double slope_at(const Footing& footing, SurfaceReader& surfaces) {
   const auto gradient = [&](double x, double y) {
     double rise = 0, run = 0;
@@ -68,7 +69,7 @@ NodeId nearest_node(const Footing& footing, const Passage& passage) {
   for (const NodeId id : map.nodes_near(footing.at, kNodeReach)) {
     const Point at = map.point(id);
     const double distance = std::hypot(at.x - footing.at.x, at.y - footing.at.y);
-    if (distance >= least || std::abs(map.node(id).z * kLeafHeightUnit - footing.z) > kSameLevel) {
+    if (distance >= least || std::abs(map.node(id).z * kLeafHeightUnit - footing.z) > kSameLayer) {
       continue;
     }
     nearest = id, least = distance;

@@ -109,7 +109,8 @@ Hindrance Passage::in_leaf(LeafIndex index) const {
 bool Passage::allows(NodeId id) const {
   const DeckNode& node = map_.node(id);
   if (node.slope >= too_steep_) return false;
-  // The nodes' squares cover the plane, so no leaf can be slipped past between two of them.
+  // Every leaf that the node's square touches is checked, so that a route cannot slip through a
+  // forbidden leaf between two nodes.
   const Point p = map_.point(id);
   constexpr double kHalf = kDeckSpacing / 2;
   const LeafIndex low = map_.space().leaf_at({p.x - kHalf, p.y - kHalf});

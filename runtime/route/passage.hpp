@@ -38,7 +38,7 @@ class Passage {
   TileRows walkable(uint32_t tile) const;
   /// The same rule for one leaf of the grid.
   Hindrance in_leaf(LeafIndex leaf) const;
-  /// All but the slope, which one point does not show.
+  /// Checks everything but the slope, which cannot be measured at one point.
   Hindrance at(const Footing& footing) const {
     return at(map_.space().leaf_at(footing.at), footing.z, footing.flags);
   }
@@ -48,7 +48,7 @@ class Passage {
 
   /// The height of the water in a leaf; -infinity if it is dry.
   double water_in(LeafIndex leaf) const;
-  /// Over its lowest ground; not above 0 if it is dry.
+  /// The depth of water over the leaf's lowest ground; 0 or less if it is dry.
   double deepest_in(LeafIndex leaf) const;
 
  private:

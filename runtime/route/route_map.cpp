@@ -29,10 +29,10 @@ std::vector<uint64_t> spread(const std::vector<uint64_t>& bits, size_t width) {
 
 }  // namespace
 
-RouteMap::RouteMap(const Lattice& lattice, const HazardTree& tree, DeckNetwork network)
-    : lattice_(lattice),
+RouteMap::RouteMap(const TerrainDescription& terrain, const HazardTree& tree, DeckNetwork network)
+    : lattice_(terrain.lattice),
       tree_(tree),
-      space_(lattice, tree.grid()),
+      space_(terrain, tree.grid()),
       nodes_(std::move(network.nodes)),
       mark_of_tile_(tree.grid().tiles()) {
   for (const uint32_t leaf : network.closed_leaves) mark(&Marks::closed, leaf);
@@ -85,7 +85,8 @@ void RouteMap::link_nodes() {
   }
 }
 
-/// What remains of the water when the land has grown by a leaf, and the rest has grown back.
+/// A morphological opening: the water is shrunk by one leaf and grown again, which removes whatever
+/// is less than three leaves wide.
 void RouteMap::find_open_water() {
   if ((tree_.node(tree_.top_level(), 0, 0).any & Leaf::kWater) == 0) return;
   const LeafGrid& grid = tree_.grid();

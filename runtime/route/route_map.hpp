@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "format/deck_network.hpp"
-#include "runtime/route/leaf_space.hpp"
+#include "runtime/hazards/leaf_geometry.hpp"
+#include "runtime/route/leaf_rows.hpp"
 
 namespace underfoot {
 
@@ -21,7 +22,7 @@ inline constexpr NodeId kNoNode = UINT32_MAX;
 class RouteMap {
  public:
   /// The tree must outlive it.
-  RouteMap(const Lattice& lattice, const HazardTree& tree, DeckNetwork network);
+  RouteMap(const TerrainDescription& terrain, const HazardTree& tree, DeckNetwork network);
 
   const HazardTree& tree() const { return tree_; }
   const LeafSpace& space() const { return space_; }
@@ -34,7 +35,7 @@ class RouteMap {
   NodeId beside(NodeId id, Heading way) const {
     return links_[id][way.x != 0 ? 1 - way.x : 2 - way.y];
   }
-  /// The nodes of every level within `metres` of a point on each axis.
+  /// The nodes of every layer within `metres` of a point on each axis.
   std::vector<NodeId> nodes_near(Point p, double metres) const;
 
   struct GroundNode {
@@ -48,7 +49,7 @@ class RouteMap {
     TileRows open_water{};  ///< Part of a body of water that is at least three leaves wide.
     TileRows with_nodes{};  ///< On the ground.
   };
-  /// Null if none of the tile's leaves has any.
+  /// Null if none of the tile's leaves has a mark.
   const Marks* marks(uint32_t tile) const {
     return mark_of_tile_[tile] == 0 ? nullptr : &marks_[mark_of_tile_[tile] - 1];
   }

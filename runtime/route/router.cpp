@@ -15,9 +15,10 @@ namespace {
 
 /// A vehicle in water this much deeper than it can ford, in metres, is going nowhere.
 constexpr double kDrowned = 1;
-/// Its way out may dip this much below where it stands.
+/// A way out of water may be this many metres deeper than the vehicle's start.
 constexpr double kEscapeDip = 0.25;
-/// A route does not come back to a page, and fresh memory costs as much as decoding.
+/// A small cache is best: a route seldom returns to a page, and touching fresh memory costs as much
+/// as decoding the page again.
 constexpr size_t kKeptPages = 4;
 
 void check_request(const RouteRequest& request) {
@@ -107,7 +108,7 @@ class Planner {
     return !find_way(ground).empty();
   }
 
-  /// Lifts the limits one at a time, and then together, to see which are in the way.
+  /// Relaxes the limits one at a time, and then together, to see which are in the way.
   std::string why_none(Walkable& ground) {
     if (terminal_at(to_, ground, surfaces_).places.empty()) {
       return "the goal " + why_forbidden(to_, ground.passage());
@@ -121,7 +122,7 @@ class Planner {
     }
     struct Suspect {
       bool exists;
-      void (*lift)(Limits&);
+      void (*relax)(Limits&);
       std::string name, way_out;
     };
     const HazardTotals totals = hazards_.totals();
@@ -143,10 +144,10 @@ class Planner {
     std::string names;
     for (const Suspect& suspect : suspects) {
       if (!suspect.exists) continue;
-      Limits lifted = limits_;
-      suspect.lift(lifted);
-      if (has_way(lifted)) return suspect.name + " is in the way; " + suspect.way_out;
-      suspect.lift(none);
+      Limits relaxed = limits_;
+      suspect.relax(relaxed);
+      if (has_way(relaxed)) return suspect.name + " is in the way; " + suspect.way_out;
+      suspect.relax(none);
       names += (names.empty() ? "" : ", ") + suspect.name;
     }
     if (has_way(none)) return "several of these are in the way: " + names + "; loosen the limits";
@@ -176,7 +177,7 @@ std::function<Route()> Router::prepare(const RouteRequest& request) {
   if (!map_) {
     const HazardTree& tree = hazards_.tree();
     const Database& database = hazards_.database();
-    map_ = std::make_shared<RouteMap>(database.terrain().lattice, tree,
+    map_ = std::make_shared<RouteMap>(database.terrain(), tree,
                                       read_deck_network(database, tree.grid()));
   }
   return [hazards = hazards_.snapshot(), map = map_, request] {

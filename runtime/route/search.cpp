@@ -13,8 +13,8 @@ namespace {
 
 /// Costs are whole numbers, so that equal ways tie exactly.
 constexpr int64_t kStraight = 1 << 16, kDiagonal = 92682;
-/// The estimate counts this much over, in 128ths, which bounds the detour and spares most of the
-/// places that could at best tie.
+/// Weighted A*: the estimate is raised by this many 128ths. A route may be that much longer than
+/// the shortest, and in return the search skips most places that could at best tie with it.
 constexpr int64_t kGreed = 6;
 constexpr int64_t kEscapeWeight = 10;
 /// A diagonal pauses after this many steps, so that one that leads away is not followed far.
@@ -65,7 +65,7 @@ class Search {
   struct Queued {
     int64_t estimate;
     uint32_t visit;
-    /// Ties are broken, so the order does not depend on the library's heap.
+    /// No two entries compare equal, so the order does not depend on the library's heap.
     bool operator<(const Queued& other) const {
       return estimate != other.estimate ? estimate > other.estimate : visit < other.visit;
     }
@@ -78,7 +78,7 @@ class Search {
     return key >= kFirstNodeKey ? Place{{}, key - kFirstNodeKey}
                                 : Place{{key % columns_, key / columns_}};
   }
-  /// Nodes are measured in eight directions too, so that they have no edge over the leaves.
+  /// The octile distance, as between leaves, so that a way over nodes does not seem shorter.
   int64_t cost(Point a, Point b) const {
     return octile(std::llround((b.x - a.x) * cost_per_metre_),
                   std::llround((b.y - a.y) * cost_per_metre_));
@@ -94,7 +94,8 @@ class Search {
                                [&](const Place& last) { return key_of(last) == key_of(place); });
   }
 
-  /// A cheaper way opens a place again: jump points miss routes otherwise.
+  /// A place that is reached more cheaply is opened again. Otherwise jump points could miss a
+  /// route.
   void reach(uint32_t key, Heading heading, int64_t further, int64_t left) {
     const int64_t total = so_far_ + further * weight_;
     const uint32_t index = visits_.find_or_add(key);
@@ -161,7 +162,8 @@ class Search {
     }
   }
 
-  /// Such a node adds nothing to its leaf, so it is used only to pass to one that does.
+  /// Whether the node is on the ground in a walkable leaf. The leaf already offers that way, so
+  /// such a node is used only to get from the leaves to the other nodes.
   bool is_on_leaf(NodeId id, Walkable& walkable) const {
     return map_.node(id).is_ground() && walkable.has(map_.space().leaf_at(map_.point(id)));
   }

@@ -52,7 +52,7 @@ class Shaper {
   }
 
  private:
-  /// Gallops and then bisects, so that a long straight costs few tests.
+  /// An exponential and then a binary search, so that a long straight costs few tests.
   size_t furthest_from(size_t first) {
     const auto can_cut = [&](size_t last) {
       return is_clear_over_leaves(corners_[first], corners_[last]) ||
@@ -80,7 +80,8 @@ class Shaper {
     const Point a = space.in_leaves(from.at), b = space.in_leaves(to.at);
     const double margin = std::min(kHalfLeaf, kMostMargin / space.spacing());
     if (from.is_centre && to.is_centre) return walkable_.is_clear(a, b, margin);
-    // Any other corner may itself lie within the margin, and needs some way to get clear.
+    // A corner that is not a leaf's centre may itself lie within the margin, so the first stretch
+    // from it need only stay on walkable leaves.
     const double grace = std::min(0.5, 2 * margin / distance(a, b));
     return walkable_.is_clear(a, b, 1e-6) &&
            walkable_.is_clear(between(a, b, from.is_centre ? 0 : grace),
@@ -118,7 +119,8 @@ class Shaper {
                              is_clear_over_leaves(from, to);
     const double gap =
         over_leaves ? std::max(kClosestPoints, map_.space().spacing()) : kClosestPoints;
-    // Over the nodes, a surface is known by being the one that was just under the wheels.
+    // Over the nodes there may be several layers. Sampling closely keeps to the one that the route
+    // is on, which is the nearest in height to the last sample.
     const int samples_per_point = over_leaves ? 1 : int(kClosestPoints / kDeckSampleSpacing);
     const int64_t samples = int64_t(std::ceil(length / gap)) * samples_per_point;
     double z = route_.z.back();

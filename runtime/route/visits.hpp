@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "runtime/route/leaf_space.hpp"
+#include "runtime/route/leaf_rows.hpp"
 
 namespace underfoot {
 

@@ -63,12 +63,13 @@ void ControlListener::attend(const Descriptor& wake, double seconds) {
 
   accept_clients();
   finish_route();
-  // Each has its turn before it is judged, since the delay may have been this thread's.
+  // Each client is served before its deadline is checked, since this thread may have caused the
+  // delay.
   clients_.remove_if([this](Client& client) {
     const double now = monotonic_seconds();
     return !advance(client) || (!client.awaits_route() && now > client.deadline);
   });
-  // Last, so that the route has the events that came with it.
+  // This comes last, so that the route takes account of the events that arrived in this round.
   start_route();
 }
 

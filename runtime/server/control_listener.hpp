@@ -42,7 +42,7 @@ class ControlListener {
   };
 
   void accept_clients();
-  /// False when it is done with.
+  /// Sends or receives what it can. False once the client should be dropped.
   bool advance(Client& client);
   /// Does the part of a whole request that needs this thread, and returns what gives the reply's
   /// frame. Empty if the client has gone.
@@ -56,7 +56,7 @@ class ControlListener {
   std::list<Client> clients_;
   bool out_of_descriptors_ = false;
   Descriptor route_found_;
-  std::future<Bytes> route_;  ///< Last, since it waits for the thread when it goes.
+  std::future<Bytes> route_;  ///< Declared last, because its destructor waits for the thread.
 };
 
 }  // namespace underfoot

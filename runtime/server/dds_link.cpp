@@ -62,10 +62,11 @@ std::string configuration(const PeerOptions& options, const Peers& peers) {
                 element("Peers", "<Peer address=\"" + peers.first_address() + ":" + port + "\"/>");
   const std::string discovery = role + element("Tag", "underfoot-" + port) +
                                 element("SPDPInterval", "250ms") + element("LeaseDuration", "4s");
-  // With the usual marks, a follower that has stalled would make the leader wait.
+  // With the default high-water marks, a follower that has stalled would make the leader wait.
   const std::string marks = element("WhcHigh", "1 GiB") + element("WhcHighInit", "1 GiB") +
                             element("WhcAdaptive", "false");
-  // Several receiving threads are stopped by packets from this host, which may not be admitted.
+  // Cyclone stops several receiving threads by sending them packets from this host, which the
+  // socket filter may drop. So it gets only one.
   const std::string internal =
       element("Watermarks", marks) + element("MultipleReceiveThreads", "false");
   std::string own =

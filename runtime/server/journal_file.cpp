@@ -15,7 +15,7 @@
 namespace underfoot {
 namespace {
 
-/// Two milliseconds apart: long enough for a killed server to be torn down.
+/// Attempts are 2 ms apart. Together they are long enough for a killed server to lose its lock.
 constexpr int kLockAttempts = 250;
 
 struct stat status_of(const Descriptor& file) {

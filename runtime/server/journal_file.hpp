@@ -12,7 +12,7 @@ namespace underfoot {
 /// Every call throws Error on failure.
 class JournalFile {
  public:
-  /// Takes it from other servers and reads it, but changes nothing in it before begin().
+  /// Locks the file against other servers and reads it, but changes nothing in it before begin().
   JournalFile(const std::filesystem::path& path, const Database& database);
   JournalFile(const JournalFile&) = delete;
   JournalFile& operator=(const JournalFile&) = delete;

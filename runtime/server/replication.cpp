@@ -37,15 +37,15 @@ EventLeader::EventLeader(const PeerOptions& options, const Descriptor& wake)
   state_.session = uint64_t{entropy()} << 32 | entropy() | 1;
 }
 
-void EventLeader::lead(EventDesk& desk) {
-  for (; events_sent_ < desk.generation(); ++events_sent_) {
+void EventLeader::lead(RunState& run) {
+  for (; events_sent_ < run.generation(); ++events_sent_) {
     ByteWriter out = message_of(state_.session, events_sent_ + 1);
-    put_timed_event(out, desk.log()[events_sent_]);
+    put_timed_event(out, run.log()[events_sent_]);
     if (!link_.write(DdsTopic::events, out.take())) return;
   }
-  if (state_.state_hash.empty() || state_.generation != desk.generation()) {
-    state_ = {state_.session, desk.generation(), desk.database().content_hash(),
-              desk.hazards().state_hash()};
+  if (state_.state_hash.empty() || state_.generation != run.generation()) {
+    state_ = {state_.session, run.generation(), run.database().content_hash(),
+              run.hazards().state_hash()};
   } else if (monotonic_seconds() < state_sent_at_ + kStateSeconds) {
     return;
   }
@@ -59,14 +59,14 @@ EventFollower::EventFollower(const PeerOptions& options, const Descriptor& wake)
     : link_(options, wake),
       leader_("host " + options.leader + ", port " + std::to_string(options.port)) {}
 
-bool EventFollower::follow(EventDesk& desk) {
+bool EventFollower::follow(RunState& run) {
   try {
     receive();
     if (!problem_.empty() || states_.empty()) return false;
     if (const std::string& theirs = states_.back().content_hash;
-        theirs != desk.database().content_hash()) {
+        theirs != run.database().content_hash()) {
       throw Error("it has another database, with content " + theirs + ", and " +
-                  desk.database().path().string() + " has " + desk.database().content_hash() +
+                  run.database().path().string() + " has " + run.database().content_hash() +
                   "; copy the leader's file");
     }
     std::optional<LeaderState> newest;
@@ -74,7 +74,7 @@ bool EventFollower::follow(EventDesk& desk) {
          states_.pop_front()) {
       newest = std::move(states_.front());
     }
-    return newest && reach(*newest, desk);
+    return newest && reach(*newest, run);
   } catch (const Error& error) {
     if (!problem_.empty()) return false;
     problem_ = "the leader at " + leader_ + " cannot be followed: " + error.what();
@@ -83,7 +83,8 @@ bool EventFollower::follow(EventDesk& desk) {
 }
 
 void EventFollower::receive() {
-  // States first: the events that they count were sent before them.
+  // States are taken first. The events that a state counts were sent before it, so they are then
+  // there to be taken too.
   for (const Bytes& message : link_.take(DdsTopic::state)) {
     ByteReader in = reader_of(message);
     note({in.get<uint64_t>(), in.get<uint32_t>(), in.get_text(), in.get_text()});
@@ -100,7 +101,7 @@ void EventFollower::receive() {
 void EventFollower::note(LeaderState state) {
   heard_at_ = monotonic_seconds();
   if (state.session != session_) {
-    // The last feed stays, in case this message is a dead leader's and has come late.
+    // The previous session's events are kept, in case this is a late message from a dead leader.
     if (last_session_ != state.session) feeds_.erase(last_session_);
     last_session_ = std::exchange(session_, state.session);
     is_new_session_ = true;
@@ -110,23 +111,23 @@ void EventFollower::note(LeaderState state) {
   if (problem_.empty()) states_.push_back(std::move(state));
 }
 
-bool EventFollower::reach(const LeaderState& state, EventDesk& desk) {
+bool EventFollower::reach(const LeaderState& state, RunState& run) {
   const std::map<uint32_t, TimedEvent>& events = feeds_[session_].events;
-  if (!is_new_session_ && state.generation <= desk.generation()) return false;
+  if (!is_new_session_ && state.generation <= run.generation()) return false;
   in_step_ = false;
   if (std::exchange(is_new_session_, false)) {
-    bool continues = desk.generation() <= state.generation;
-    for (uint32_t i = 0; continues && i < desk.generation(); ++i) {
-      const TimedEvent &ours = desk.log()[i], &theirs = events.at(i + 1);
+    bool continues = run.generation() <= state.generation;
+    for (uint32_t i = 0; continues && i < run.generation(); ++i) {
+      const TimedEvent &ours = run.log()[i], &theirs = events.at(i + 1);
       continues = ours.time == theirs.time && is_same_event(ours.event, theirs.event);
     }
-    if (!continues) desk.start_over();
+    if (!continues) run.start_over();
   }
-  while (desk.generation() < state.generation) {
-    const uint32_t next = desk.generation() + 1;
-    desk.play({events.at(next), "its event " + std::to_string(next) + " is refused here"});
+  while (run.generation() < state.generation) {
+    const uint32_t next = run.generation() + 1;
+    run.play({events.at(next), "its event " + std::to_string(next) + " is refused here"});
   }
-  if (desk.hazards().state_hash() != state.state_hash) {
+  if (run.hazards().state_hash() != state.state_hash) {
     throw Error(Fault::internal, "at generation " + std::to_string(state.generation) +
                                      " its state differs from this host's; run the same release " +
                                      "on every host");

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "runtime/control/desk.hpp"
+#include "runtime/control/run_state.hpp"
 #include "runtime/server/dds_link.hpp"
 
 namespace underfoot {
@@ -24,8 +24,9 @@ class EventLeader {
   /// Throws Error.
   EventLeader(const PeerOptions& options, const Descriptor& wake);
 
-  /// Sends what the desk has gained. Call it a few times a second. It never waits for a follower.
-  void lead(EventDesk& desk);
+  /// Sends the events that are new since the last call. Call it a few times a second. It never
+  /// waits for a follower.
+  void lead(RunState& run);
   uint32_t followers() const { return link_.followers(); }
 
  private:
@@ -40,12 +41,12 @@ class EventFollower {
   /// `wake` is counted up when follow() has work. Throws Error.
   EventFollower(const PeerOptions& options, const Descriptor& wake);
 
-  /// Brings the desk to the newest state of the leader that has wholly arrived, and returns whether
+  /// Brings the run to the newest state of the leader that has wholly arrived, and returns whether
   /// that is one to publish. Throws Error, once for each start of the leader, if it cannot be
   /// followed.
-  bool follow(EventDesk& desk);
+  bool follow(RunState& run);
 
-  /// Whether the desk holds a state whose hash has been checked.
+  /// Whether the run holds a state whose hash has been checked.
   bool is_in_step() const { return in_step_; }
   /// Why this leader cannot be followed; else empty.
   const std::string& problem() const { return problem_; }
@@ -63,7 +64,7 @@ class EventFollower {
 
   void receive();
   void note(LeaderState state);
-  bool reach(const LeaderState& state, EventDesk& desk);
+  bool reach(const LeaderState& state, RunState& run);
 
   DdsLink link_;
   std::string leader_, problem_;

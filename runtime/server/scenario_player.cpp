@@ -9,10 +9,10 @@
 namespace underfoot {
 namespace {
 
-/// Keeps the start quick.
+/// Only this many events are tried beforehand, so that the server starts quickly.
 constexpr size_t kMostRehearsals = 500;
 
-/// Those whose outcome does not hang on the events before them.
+/// The cues whose outcome does not depend on the events before them.
 std::vector<const Cue*> independent_cues(const std::vector<Cue>& cues) {
   std::vector<const Cue*> chosen;
   std::set<std::tuple<std::string, double, double>> floods;
@@ -30,15 +30,15 @@ std::vector<const Cue*> independent_cues(const std::vector<Cue>& cues) {
 
 }  // namespace
 
-ScenarioPlayer::ScenarioPlayer(const std::filesystem::path& path, EventDesk& desk,
+ScenarioPlayer::ScenarioPlayer(const std::filesystem::path& path, RunState& run,
                                const std::atomic<bool>& stop)
     : name_(path.string()) {
-  EventFile file = read_event_file(path, desk.database());
+  EventFile file = read_event_file(path, run.database());
   cues_ = std::move(file.cues);
   for (uint32_t i = 0; i < cues_.size(); ++i) cues_[i].timed.step = i + 1;
   if (file.is_journal) return;
   for (const Cue* cue : independent_cues(cues_)) {
-    if (!stop) desk.rehearse(*cue);
+    if (!stop) run.rehearse(*cue);
   }
 }
 

@@ -6,16 +6,16 @@
 #include <span>
 #include <vector>
 
-#include "runtime/control/desk.hpp"
+#include "runtime/control/run_state.hpp"
 
 namespace underfoot {
 
 class ScenarioPlayer {
  public:
   ScenarioPlayer() = default;
-  /// Reads a scenario, or a journal to play as one. Tries its events on `desk`, which must have had
+  /// Reads a scenario, or a journal to play as one. Tries its events on `run`, which must have had
   /// none, so that a mistake shows now and not in the exercise. Throws Error.
-  ScenarioPlayer(const std::filesystem::path& path, EventDesk& desk, const std::atomic<bool>& stop);
+  ScenarioPlayer(const std::filesystem::path& path, RunState& run, const std::atomic<bool>& stop);
 
   /// Skips what a journal shows to have been played. Throws Error if that was another scenario.
   void resume_after(std::span<const Cue> journal);

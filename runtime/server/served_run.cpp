@@ -43,21 +43,21 @@ ServedRun::ServedRun(const Database& database, RunOptions options, Warn warn,
       warn_(warn ? std::move(warn) : [](const std::string&) {}),
       stop_(stop),
       wake_(::eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)),
-      desk_(database) {
+      state_(database) {
   if (!wake_) throw Error(Fault::io, "cannot start the events: " + errno_text(errno));
   check_options(options_);
-  if (!options_.scenario.empty()) scenario_ = ScenarioPlayer(options_.scenario, desk_, stop_);
+  if (!options_.scenario.empty()) scenario_ = ScenarioPlayer(options_.scenario, state_, stop_);
   if (!options_.journal.empty()) restore();
   if (!options_.peers.followers.empty()) leader_.emplace(options_.peers, wake_);
   if (!options_.peers.leader.empty()) await_leader();
 }
 
 void ServedRun::restore() {
-  journal_.emplace(options_.journal, desk_.database());
+  journal_.emplace(options_.journal, state_.database());
   const std::vector<Cue> events = std::move(journal_->found().events);
   scenario_.resume_after(events);
   for (const Cue& cue : events) {
-    if (!stop_) desk_.play(cue);
+    if (!stop_) state_.play(cue);
   }
 }
 
@@ -68,35 +68,36 @@ void ServedRun::await_leader() {
     pollfd entry{wake_.get(), POLLIN, 0};
     ::poll(&entry, 1, 50);
     drain(wake_);
-    has_followed_ = follower_->follow(desk_);
+    has_followed_ = follower_->follow(state_);
   }
 }
 
 void ServedRun::begin(const Service& service) {
   view_ = &service.view();
-  desk_.fit_to(*view_);
-  listener_.emplace(service.names(), desk_.database().content_hash(),
+  state_.fit_to(*view_);
+  listener_.emplace(service.names(), state_.database().content_hash(),
                     std::bind_front(&ServedRun::answer, this));
   start_clock(service.adopted());
   const uint32_t clients_have = service.generation();
   if (follower_ && !has_followed_) {
-    desk_is_published_ = clients_have == 0;
+    is_published_ = clients_have == 0;
     warn_("the leader at " + follower_->leader() + " has not answered yet; clients keep " +
           "generation " + std::to_string(clients_have) + " until it does");
     return;
   }
-  if (!follower_ && clients_have > desk_.generation()) {
+  if (!follower_ && clients_have > state_.generation()) {
     warn_("attached clients go back from generation " + std::to_string(clients_have) + " to " +
-          std::to_string(desk_.generation()) +
+          std::to_string(state_.generation()) +
           "; to keep events over a restart, give both servers the same --journal");
   }
   publish();
   play_due_events();
 }
 
-/// The run went on while no server lived only if vehicles were still attached.
+/// If vehicles stayed attached, the run's clock includes the time when there was no server.
+/// Otherwise it resumes at the last record.
 void ServedRun::start_clock(bool has_clients) {
-  double resumed = desk_.last_time();
+  double resumed = state_.last_time();
   if (journal_) {
     if (const std::optional<RunStart>& last = journal_->found().last_start) {
       const double since = has_clients ? std::max(0.0, unix_time() - last->unix_time) : 0;
@@ -113,7 +114,7 @@ void ServedRun::start_clock(bool has_clients) {
 
 void ServedRun::warm_up() {
   try {
-    if (desk_.status().leaf_spacing > 0) desk_.hazards().tree();
+    if (state_.status().leaf_spacing > 0) state_.hazards().tree();
   } catch (const Error& error) {
     warn_(error.what());
   }
@@ -123,7 +124,7 @@ void ServedRun::step() {
   listener_->attend(wake_, scenario_.next_time() - time());
   drain(wake_);
   play_due_events();
-  if (leader_) leader_->lead(desk_);
+  if (leader_) leader_->lead(state_);
   if (follower_) follow();
 }
 
@@ -131,15 +132,15 @@ void ServedRun::wake() const {
   ::eventfd_write(wake_.get(), 1);
 }
 
-EventDesk::Commit ServedRun::journal_commit() {
+RunState::Commit ServedRun::journal_commit() {
   if (!journal_) return {};
   return std::bind_front(&JournalFile::append, &*journal_);
 }
 
 void ServedRun::publish() {
-  desk_.publish(*view_);
-  desk_is_published_ = true;
-  if (leader_) leader_->lead(desk_);
+  state_.publish(*view_);
+  is_published_ = true;
+  if (leader_) leader_->lead(state_);
 }
 
 void ServedRun::play_due_events() {
@@ -148,7 +149,7 @@ void ServedRun::play_due_events() {
   for (const double now = time();
        scenario_.next_time() <= now && time() < now + kTurnSeconds && !stop_;) {
     try {
-      desk_.play(scenario_.take(), journal_commit());
+      state_.play(scenario_.take(), journal_commit());
       publish();
     } catch (const Error& error) {
       warn_(std::string("the scenario goes on without this event: ") + error.what());
@@ -158,12 +159,12 @@ void ServedRun::play_due_events() {
 
 void ServedRun::follow() {
   try {
-    if (!follower_->follow(desk_)) return;
+    if (!follower_->follow(state_)) return;
     has_followed_ = true;
     publish();
   } catch (const Error& error) {
     if (!has_followed_) throw;
-    desk_is_published_ = desk_is_published_ && follower_->is_in_step();
+    is_published_ = is_published_ && follower_->is_in_step();
     warn_(error.what());
   }
 }
@@ -174,12 +175,12 @@ PendingAnswer ServedRun::answer(RequestKind kind, std::span<const uint8_t> quest
     throw Error(Fault::permission, "follows the leader at " + follower_->leader() +
                                        "; send the event to the server there");
   }
-  if (!desk_is_published_) {
+  if (!is_published_) {
     throw Error(Fault::no_server, "is not in step with its leader at " + follower_->leader() +
                                       "; see `underfoot status`");
   }
-  return answer_request(desk_, kind, question, [this](Event event) {
-    desk_.apply({std::move(event), time()}, journal_commit());
+  return answer_request(state_, kind, question, [this](Event event) {
+    state_.apply({std::move(event), time()}, journal_commit());
     publish();
   });
 }

@@ -29,7 +29,7 @@ class ServedRun {
   /// Starts the clock, publishes the state and opens the control socket. The service must outlive
   /// every later call.
   void begin(const Service& service);
-  /// Reads the hazard tree, which the first event would have to.
+  /// Reads the hazard tree now, so that the first event is not delayed by that.
   void warm_up();
   /// Waits a little for something to do, and does it.
   void step();
@@ -41,7 +41,7 @@ class ServedRun {
   void await_leader();
   void start_clock(bool has_clients);
   double time() const { return monotonic_seconds() - clock_zero_; }
-  EventDesk::Commit journal_commit();
+  RunState::Commit journal_commit();
   void publish();
   void play_due_events();
   void follow();
@@ -52,7 +52,7 @@ class ServedRun {
   const Warn warn_;
   const std::atomic<bool>& stop_;
   Descriptor wake_;
-  EventDesk desk_;
+  RunState state_;
   ScenarioPlayer scenario_;
   std::optional<JournalFile> journal_;
   std::optional<EventLeader> leader_;
@@ -61,7 +61,7 @@ class ServedRun {
   const TerrainView* view_ = nullptr;
   double clock_zero_ = 0;
   bool has_followed_ = false;
-  bool desk_is_published_ = false;  ///< Only a follower's can be otherwise, once it has begun.
+  bool is_published_ = false;  ///< After begin(), only a follower can have this false.
 };
 
 }  // namespace underfoot

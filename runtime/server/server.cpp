@@ -34,7 +34,7 @@ class EventThread {
 
   ServedRun& run_;
   std::atomic<bool> stopped_{false};
-  std::future<void> outcome_;  ///< Last, since it waits for the thread when it goes.
+  std::future<void> outcome_;  ///< Declared last, because its destructor waits for the thread.
 };
 
 /// A new thread has its maker's priority, and only the paging thread may have a real-time one.

@@ -160,13 +160,13 @@ class PlainHazards {
   void add_in_order(const std::vector<int>& piece, std::vector<int>& order) {
     using Gate = std::pair<int, int>;
     const int start = piece[0], columns = grid_.columns;
-    const auto gate = [&](int at) {
+    const auto entry = [&](int at) {
       const int dx = at % columns - start % columns, dy = at / columns - start / columns;
       return Gate{dx * dx + dy * dy, at};
     };
     order.push_back(start);
     std::vector<Gate> unopened;
-    for (size_t at = 1; at < piece.size(); ++at) unopened.push_back(gate(piece[at]));
+    for (size_t at = 1; at < piece.size(); ++at) unopened.push_back(entry(piece[at]));
     std::ranges::sort(unopened, std::greater{});
     if (depth_ == scratch_.size())
       scratch_.push_back({PlainSet(grid_.size()), PlainSet(grid_.size())});
@@ -174,15 +174,15 @@ class PlainHazards {
     ++depth_;
     lit[start] = 1;
     for (int radius = 1; !unopened.empty(); ++radius) {
-      std::vector<int> gates;
+      std::vector<int> entries;
       for (; !unopened.empty() && unopened.back().first <= radius * radius; unopened.pop_back()) {
         const int at = unopened.back().second;
         open[at] = 1;
         grid_.beside(at, [&](int near) {
-          if (lit[near] != 0) gates.push_back(at);
+          if (lit[near] != 0) entries.push_back(at);
         });
       }
-      for (const int at : gates) {
+      for (const int at : entries) {
         if (open[at] == 0) continue;
         const std::vector<int> next = take_reached(grid_, {at}, open);
         for (const int leaf : next) lit[leaf] = 1;

@@ -9,7 +9,7 @@
 #include "base/error.hpp"
 #include "format/database.hpp"
 #include "format/deck_network.hpp"
-#include "runtime/control/desk.hpp"
+#include "runtime/control/run_state.hpp"
 #include "tests/runtime/hazard_site.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
@@ -333,16 +333,16 @@ TEST(DeckPart, is_read_as_written_and_refused_if_impossible) {
 TEST_F(Routes, are_found_in_the_state_that_they_were_asked_in_while_events_go_on) {
   open_valley();
   const Database database(folder_ / "a.ufdb");
-  EventDesk desk(database);
+  RunState run(database);
   const auto flood_to = [&](double level) {
     Event event{EventKind::flood};
     event.level = level;
-    desk.apply({event});
+    run.apply({event});
   };
   // The bank is 1.9 m high there.
   const RouteRequest along{at(60, 10), at(60, 120)}, across{at(10, 60), at(140, 60)};
   flood_to(1);
-  const auto find_along = desk.router().prepare(along), find_across = desk.router().prepare(across);
+  const auto find_along = run.router().prepare(along), find_across = run.router().prepare(across);
   const auto check = [&] {
     const Route route = find_along();
     EXPECT_EQ(route.generation, 1);
@@ -351,9 +351,9 @@ TEST_F(Routes, are_found_in_the_state_that_they_were_asked_in_while_events_go_on
   };
   std::future<void> meanwhile = std::async(std::launch::async, check);
   for (int level = 2; level < 9; ++level) flood_to(level);
-  EXPECT_THAT(error_of(desk.router().prepare(along)), HasSubstr("flood water"));
+  EXPECT_THAT(error_of(run.router().prepare(along)), HasSubstr("flood water"));
   meanwhile.get();
-  desk.start_over();
+  run.start_over();
   check();
 }
 

@@ -18,7 +18,7 @@ class LandscapePreview {
   void step();
   const Erosion& erosion() const { return erosion_; }
   /// Metres along a side.
-  double size() const { return (erosion_.heights().width - 1) * options_.spacing; }
+  double size() const { return (erosion_.heights().width() - 1) * options_.spacing; }
   const std::optional<Landscape>& finished() const { return finished_; }
 
   /// The sides of a grid of heights and of a shaded picture, as two int32; then the heights as

@@ -50,7 +50,7 @@ Json EventMirror::catch_up(const std::optional<std::filesystem::path>& file) {
         "drawn; serve with this release of underfoot");
   }
   return Json::object({{"events", listed()},
-                       {"standing", uint64_t{standing_.size()}},
+                       {"standing", uint64_t{active_.size()}},
                        {"mirrored", copy != nullptr},
                        {"flooded_area", totals.flooded_area},
                        {"burned_area", totals.burned_area},
@@ -69,7 +69,7 @@ Json EventMirror::listed() const {
   for (size_t k = events_.size(); k > 0 && wanted.size() < kLatest; --k) wanted.insert(k - 1);
   // A scenario raises a flood in hundreds of steps, of which only the last matters.
   std::set<std::string> floods;
-  for (auto k = standing_.rbegin(); k != standing_.rend(); ++k) {
+  for (auto k = active_.rbegin(); k != active_.rend(); ++k) {
     const Entry& event = events_[*k];
     if (event.kind == UF_EVENT_WEATHER || event.kind == UF_EVENT_FIRE) continue;
     if (event.kind != UF_EVENT_FLOOD || floods.insert(event.id).second) wanted.insert(*k);
@@ -77,7 +77,7 @@ Json EventMirror::listed() const {
   Json list = Json::array();
   for (const size_t k : wanted) {
     Json event = events_[k].described;
-    event.set("stands", std::ranges::binary_search(standing_, k));
+    event.set("stands", std::ranges::binary_search(active_, k));
     list.push(std::move(event));
   }
   return list;
@@ -87,7 +87,7 @@ void EventMirror::start_over(const std::optional<std::filesystem::path>& file) {
   auto copy = file ? std::make_shared<const OpenTerrain>(*file) : nullptr;
   if (copy && copy->database().content_hash() != served_.info().content_hash) copy = nullptr;
   events_.clear();
-  standing_.clear();
+  active_.clear();
   const std::lock_guard lock(copy_mutex_);
   copy_ = std::move(copy);
 }
@@ -101,11 +101,11 @@ void EventMirror::fetch(uint32_t generation) {
   if (const auto copy = terrain()) copy->handle().apply(event);
 
   if (event.kind == UF_EVENT_RESET) {
-    standing_.clear();
+    active_.clear();
   } else if (event.kind != UF_EVENT_UNDO) {
-    standing_.push_back(events_.size());
-  } else if (!standing_.empty()) {
-    standing_.pop_back();
+    active_.push_back(events_.size());
+  } else if (!active_.empty()) {
+    active_.pop_back();
   }
   events_.push_back({event.kind, event.id != nullptr ? event.id : "", std::move(described)});
 }

@@ -40,7 +40,7 @@ class EventMirror {
   std::mutex catching_up_;  ///< Guards all but copy_.
   uint32_t loader_starts_ = 0;
   std::vector<Entry> events_;
-  std::vector<size_t> standing_;  ///< The events that no undo or reset has taken back.
+  std::vector<size_t> active_;  ///< The events that no undo or reset has taken back.
 
   mutable std::mutex copy_mutex_;
   std::shared_ptr<const OpenTerrain> copy_;

@@ -1,17 +1,17 @@
-#include "runtime/hazards/standing.hpp"
+#include "runtime/hazards/active_hazards.hpp"
 
 #include <algorithm>
 
 namespace underfoot {
 namespace {
 
-uint64_t count_flooded(const std::vector<StandingFlood>& floods) {
+uint64_t count_flooded(const std::vector<ActiveFlood>& floods) {
   if (floods.empty()) return 0;
   if (floods.size() == 1) return floods[0].flooded->count();
   uint64_t count = 0;
   for (uint32_t tile = 0; tile < floods[0].flooded->view().tiles.size(); ++tile) {
     TileMasks rows{};
-    for (const StandingFlood& flood : floods) {
+    for (const ActiveFlood& flood : floods) {
       if (flood.flooded->cover(tile) != TileCover::none)
         add_leaves(flood.flooded->masks(tile), rows);
     }
@@ -30,7 +30,7 @@ ContentHash hash_in_any_order(std::vector<ContentHash> parts) {
   return hash_of(parts);
 }
 
-ContentHash hash_of(const StandingFlood& flood) {
+ContentHash hash_of(const ActiveFlood& flood) {
   const FloodSource& source = *flood.source;
   const std::vector<double> numbers{source.height, source.is_stage ? 1.0 : 0.0,
                                     source.leaf ? source.leaf->x : -1.0,
@@ -41,14 +41,14 @@ ContentHash hash_of(const StandingFlood& flood) {
 
 }  // namespace
 
-void StandingHazards::view_floods() {
+void ActiveHazards::view_floods() {
   flood_views.clear();
-  for (const StandingFlood& flood : floods) {
+  for (const ActiveFlood& flood : floods) {
     flood_views.push_back({flood.source->height, flood.source->is_stage, flood.wet->view()});
   }
 }
 
-HazardTotals StandingHazards::totals() const {
+HazardTotals ActiveHazards::totals() const {
   return {.floods = static_cast<uint32_t>(floods.size()),
           .fires = fires,
           .patches = static_cast<uint32_t>(patches.size()),
@@ -58,7 +58,7 @@ HazardTotals StandingHazards::totals() const {
           .burned_leaves = burned->count()};
 }
 
-std::string StandingHazards::hash() const {
+std::string ActiveHazards::hash() const {
   std::vector<ContentHash> of_floods(floods.size()), of_barriers(barriers.size());
   std::ranges::transform(floods, of_floods.begin(),
                          [](const auto& flood) { return hash_of(flood); });

@@ -1,4 +1,4 @@
-// What the events that still stand have made.
+// The combined effect of the active events: those that no undo or reset has taken back.
 #pragma once
 
 #include <memory>
@@ -10,14 +10,14 @@
 
 namespace underfoot {
 
-struct StandingFlood {
+struct ActiveFlood {
   std::shared_ptr<const FloodSource> source;
   std::shared_ptr<const LeafSet> flooded, wet;  ///< See fill_flood().
 };
 
 /// Its large parts never change and are shared, so an event works on a copy.
-struct StandingHazards {
-  std::vector<StandingFlood> floods;
+struct ActiveHazards {
+  std::vector<ActiveFlood> floods;
   Barriers barriers;
   std::shared_ptr<const LeafSet> burned = std::make_shared<LeafSet>(), barred = burned;
   std::vector<SurfacePatch> patches;
@@ -28,7 +28,7 @@ struct StandingHazards {
   /// Call it after a change to `floods`.
   void view_floods();
   OverlayContent overlay() const { return {flood_views, burned->view(), patches, wetness}; }
-  /// All but the generation.
+  /// Leaves the generation 0.
   HazardTotals totals() const;
   std::string hash() const;
 };

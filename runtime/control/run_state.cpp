@@ -1,4 +1,4 @@
-#include "runtime/control/desk.hpp"
+#include "runtime/control/run_state.hpp"
 
 #include <algorithm>
 
@@ -8,30 +8,31 @@
 
 namespace underfoot {
 
-EventDesk::EventDesk(const Database& database)
+RunState::RunState(const Database& database)
     : database_(database), hazards_(std::make_unique<Hazards>(database)) {}
 
-EventDesk::~EventDesk() = default;
+RunState::~RunState() = default;
 
-void EventDesk::fit_to(const TerrainView& view) {
-  no_room_ = no_room_for_floods(view.header->plan);
-  // Even one that has drained comes back with an undo.
-  for (const TimedEvent& timed : log_) check_room(timed.event);
+void RunState::fit_to(const TerrainView& view) {
+  memory_refusal_ = no_room_for_floods(view.header->plan);
+  // A flood that has been drained counts too, because an undo would bring it back.
+  for (const TimedEvent& timed : log_) check_memory(timed.event);
 }
 
-void EventDesk::check_room(const Event& event) const {
-  if (no_room_.empty() || (event.kind != EventKind::flood && event.kind != EventKind::fire)) return;
-  throw Error(Fault::memory, database_.path().string() + ": " + no_room_);
+void RunState::check_memory(const Event& event) const {
+  if (memory_refusal_.empty() || (event.kind != EventKind::flood && event.kind != EventKind::fire))
+    return;
+  throw Error(Fault::memory, database_.path().string() + ": " + memory_refusal_);
 }
 
-void EventDesk::apply(TimedEvent timed, const Commit& commit) {
-  check_room(timed.event);
+void RunState::apply(TimedEvent timed, const Commit& commit) {
+  check_memory(timed.event);
   if (log_.size() >= kMaxEventsInRun) {
     throw Error(Fault::limit, "this run has had " + std::to_string(kMaxEventsInRun) +
                                   " events, which is the limit; start a new one");
   }
   timed.time = std::max(timed.time, last_time());
-  // Entered first, because nothing may fail after the commit.
+  // The event is logged first, because nothing may fail after the commit.
   const TimedEvent& entry = log_.emplace_back(std::move(timed));
   try {
     hazards_->apply(entry.event, [&] {
@@ -43,7 +44,7 @@ void EventDesk::apply(TimedEvent timed, const Commit& commit) {
   }
 }
 
-void EventDesk::play(const Cue& cue, const Commit& commit) {
+void RunState::play(const Cue& cue, const Commit& commit) {
   try {
     apply(cue.timed, commit);
   } catch (const Error& error) {
@@ -51,7 +52,7 @@ void EventDesk::play(const Cue& cue, const Commit& commit) {
   }
 }
 
-void EventDesk::rehearse(const Cue& cue) {
+void RunState::rehearse(const Cue& cue) {
   struct Accepted {};
   try {
     play(cue, [](const TimedEvent&) { throw Accepted{}; });
@@ -59,17 +60,17 @@ void EventDesk::rehearse(const Cue& cue) {
   }
 }
 
-void EventDesk::publish(const TerrainView& view) const {
+void RunState::publish(const TerrainView& view) const {
   publish_overlay(view, hazards_->overlay(), generation());
 }
 
-void EventDesk::start_over() {
+void RunState::start_over() {
   router_.reset();
   hazards_ = std::make_unique<Hazards>(database_);
   log_.clear();
 }
 
-HazardStatus EventDesk::status() {
+HazardStatus RunState::status() {
   if (!head_) head_ = read_hazard_head(database_);
   const LeafGrid& grid = head_->grid;
   return {hazards_->totals(), grid.empty() ? 0 : database_.terrain().lattice.spacing(grid.level),

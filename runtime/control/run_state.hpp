@@ -31,15 +31,16 @@ struct HazardStatus {
 };
 
 /// Used by one thread at a time.
-class EventDesk {
+class RunState {
  public:
   using Commit = std::function<void(const TimedEvent&)>;
 
   /// The database must outlive it.
-  explicit EventDesk(const Database& database);
-  ~EventDesk();
+  explicit RunState(const Database& database);
+  ~RunState();
 
-  /// From now on, refuses what that segment could not show. Throws Error if it stands already.
+  /// From now on, refuses floods and fires if that segment has no memory for them. Throws Error if
+  /// the run has had one already.
   void fit_to(const TerrainView& view);
 
   /// As Hazards::apply(). A time before the last event's counts as that. Queries see nothing of it
@@ -53,25 +54,25 @@ class EventDesk {
   /// Goes back to generation 0.
   void start_over();
 
-  /// Event n made generation n + 1.
+  /// The event at index n made generation n + 1.
   const std::vector<TimedEvent>& log() const { return log_; }
   uint32_t generation() const { return static_cast<uint32_t>(log_.size()); }
   double last_time() const { return log_.empty() ? 0 : log_.back().time; }
   HazardStatus status();
-  /// Another object after start_over().
+  /// The reference is good until start_over().
   Hazards& hazards() { return *hazards_; }
   Router& router() { return router_ ? *router_ : router_.emplace(*hazards_); }
   const Database& database() const { return database_; }
 
  private:
-  void check_room(const Event& event) const;
+  void check_memory(const Event& event) const;
 
   const Database& database_;
   std::unique_ptr<Hazards> hazards_;
   std::optional<Router> router_;
   std::optional<HazardHead> head_;
   std::vector<TimedEvent> log_;
-  std::string no_room_;
+  std::string memory_refusal_;
 };
 
 }  // namespace underfoot
