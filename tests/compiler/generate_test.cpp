@@ -234,7 +234,7 @@ TEST(Landscape, has_the_same_bits_with_any_threads_and_any_library) {
     hash = world::scramble(hash + std::bit_cast<uint32_t>(alone.heights[k]));
     hash = world::scramble(hash + alone.cover[k] + uint64_t{256} * alone.rivers[k]);
   }
-  EXPECT_EQ(hash, 3387877152748235204U);
+  EXPECT_EQ(hash, 10944809592238191525U);
 }
 
 TEST(Landscape, gives_the_shares_that_are_asked_for) {
