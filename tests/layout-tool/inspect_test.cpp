@@ -128,7 +128,7 @@ TEST(LandscapePreview, ends_as_the_landscape_that_generate_makes) {
   EXPECT_TRUE(preview.finished() == land);
   float north_west = 0;
   std::memcpy(&north_west, frames.back().data() + 2 * sizeof(int32_t), sizeof north_west);
-  EXPECT_EQ(north_west, land.heights.at(0, 64));
+  EXPECT_EQ(north_west, land.heights(0, 64));
 }
 
 }  // namespace
