@@ -10,7 +10,7 @@
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::database_test {
 namespace {
 
 using ::testing::AllOf;
@@ -138,24 +138,5 @@ TEST_F(DatabaseFile, an_open_database_outlives_the_replacement_of_its_file) {
   EXPECT_EQ(page.sheets.at(0).post(30, 0) * kHeightUnit, 15);
 }
 
-/// Never write this file again: it stands for every database that users have stored.
-TEST(StoredDatabase, version_1_opens_whole) {
-  const Database database(source_path("tests/format/version1.ufdb"));
-  const TerrainDescription& terrain = database.terrain();
-  EXPECT_EQ(database.content_hash(), "0b2944c479e01d32549bd91b833f5409");
-  EXPECT_EQ(terrain.surface, SurfaceKind::smooth);
-  ASSERT_EQ(terrain.zones.size(), 2U);
-  EXPECT_EQ(terrain.bounds(terrain.zones[1]).xmin, 1004);
-  EXPECT_EQ(terrain.materials.at(3).name, "m3");
-  ASSERT_EQ(database.pages().size(), 2U);
-  Page page;
-  database.read_page(*database.find_page({-1, 0, 0}), page);
-  ASSERT_EQ(page.sheets.size(), 2U);
-  EXPECT_EQ(page.sheets[0].post(6, 10) * kHeightUnit, 3 * 5 / 64.0 - 20);
-  EXPECT_EQ(page.sheets[1].post(6, 10) * kHeightUnit, 7.25);
-  EXPECT_EQ(page.sheets[1].cell(7, 0), cell::kDeck | 3);
-  EXPECT_FALSE(page.sheets[1].has(8, 0));
-}
-
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::database_test

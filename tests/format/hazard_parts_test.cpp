@@ -13,7 +13,7 @@
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::hazard_parts_test {
 namespace {
 
 using ::testing::AllOf;
@@ -163,4 +163,4 @@ TEST_F(HazardParts, an_index_beyond_its_palette_is_refused) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::hazard_parts_test

@@ -9,7 +9,7 @@
 #include "tests/support/analytic_database.hpp"
 #include "tests/support/errors.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::page_test {
 namespace {
 
 using ::testing::HasSubstr;
@@ -162,4 +162,4 @@ TEST(ZoneIndex, refuses_a_gap_and_an_overlap) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::page_test

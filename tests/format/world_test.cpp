@@ -12,7 +12,7 @@
 #include "tests/support/errors.hpp"
 #include "underfoot/underfoot.h"
 
-namespace underfoot::world {
+namespace underfoot::world::world_test {
 namespace {
 
 using testing::error_of;
@@ -295,4 +295,4 @@ TEST(Recipe, refuses_a_file_that_its_pages_would_not_fit) {
 }
 
 }  // namespace
-}  // namespace underfoot::world
+}  // namespace underfoot::world::world_test
