@@ -11,7 +11,8 @@ if(UNDERFOOT_SANITIZE)
   add_compile_definitions(UNDERFOOT_SANITIZED HWY_COMPILE_ONLY_STATIC)
 endif()
 
-# underfoot_tests(FOLDER libraries...) makes the program FOLDER_tests from the files under tests/FOLDER.
+# underfoot_tests(FOLDER libraries...) makes the program FOLDER_tests from the files under
+# tests/FOLDER. They are compiled as one source, so each keeps its names in a namespace of its own.
 function(underfoot_tests folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.c)
   if(NOT sources)
@@ -21,6 +22,7 @@ function(underfoot_tests folder)
   set_target_properties(${folder}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(${folder}_tests PRIVATE underfoot_test_support GTest::gmock GTest::gtest_main
                                               ${ARGN})
+  underfoot_unite(${folder}_tests)
   gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST
                        PROPERTIES TIMEOUT 600)
 endfunction()
@@ -43,11 +45,16 @@ if(NOT UNDERFOOT_RUNTIME_ONLY)
   underfoot_tests(compiler underfoot_compiler embree)
   find_package(nlohmann_json REQUIRED)
   underfoot_program_tests(cli underfoot_cli)
+  add_executable(ask ask/ask.cpp)
+  set_target_properties(ask PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(ask PRIVATE underfoot)
+  underfoot_program_tests(released underfoot)
+  target_compile_definitions(released_tests PRIVATE UNDERFOOT_ASK="$<TARGET_FILE:ask>")
+  add_dependencies(released_tests ask)
   underfoot_program_tests(server Underfoot::underfoot GDAL::GDAL nlohmann_json::nlohmann_json)
   underfoot_program_tests(faults underfoot_server)
   # The site's formula runs millions of times.
-  set_source_files_properties(faults/site.cpp PROPERTIES COMPILE_OPTIONS -O2
-                              SKIP_PRECOMPILE_HEADERS ON)
+  set_source_files_properties(faults/site.cpp PROPERTIES COMPILE_OPTIONS -O2)
   if(TARGET underfoot_openflight)
     underfoot_program_tests(openflight underfoot_compiler)
     add_dependencies(openflight_tests underfoot_openflight)

@@ -10,7 +10,7 @@
 #include "tests/adapters/two_levels.hpp"
 #include "tests/support/program.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::bullet_test {
 namespace {
 
 using RayResult = btVehicleRaycaster::btVehicleRaycasterResult;
@@ -151,4 +151,4 @@ TEST(BulletExample, each_tyre_grips_as_its_own_ground_does) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::bullet_test

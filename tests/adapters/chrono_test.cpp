@@ -8,7 +8,7 @@
 
 #include "tests/adapters/two_levels.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::chrono_test {
 namespace {
 
 using chrono::ChVector3d;
@@ -156,4 +156,4 @@ TEST_F(Chrono, more_threads_than_cursors_get_their_own_answers) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::chrono_test

@@ -10,7 +10,7 @@
 #include "tests/support/program.hpp"
 #include "underfoot/underfoot.h"
 
-namespace underfoot::cli {
+namespace underfoot::cli::arguments_test {
 namespace {
 
 using ::testing::AllOf;
@@ -182,4 +182,4 @@ TEST(Program, fails_if_its_output_cannot_be_written) {
 }
 
 }  // namespace
-}  // namespace underfoot::cli
+}  // namespace underfoot::cli::arguments_test

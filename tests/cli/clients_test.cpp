@@ -13,7 +13,7 @@
 #include "tests/support/files.hpp"
 #include "tests/support/program.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::clients_test {
 namespace {
 
 using nlohmann::json;
@@ -249,4 +249,4 @@ TEST_F(DriveCommand, refuses_what_it_cannot_drive_and_leaves_no_trace) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::clients_test

@@ -12,7 +12,7 @@
 #include "tests/support/files.hpp"
 #include "tests/support/program.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::compile_test {
 namespace {
 
 namespace fs = std::filesystem;
@@ -213,4 +213,4 @@ TEST_F(InfoCommand, every_reader_refuses_a_missing_cut_or_foreign_database) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::compile_test

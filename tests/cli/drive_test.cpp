@@ -11,7 +11,7 @@
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::drive_test {
 namespace {
 
 using ::testing::StartsWith;
@@ -125,4 +125,4 @@ TEST_F(OnABridge, vehicles_are_spread_evenly_round_a_lap) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::drive_test

@@ -8,7 +8,7 @@
 #include "tests/support/files.hpp"
 #include "tests/support/program.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::generate_test {
 namespace {
 
 namespace fs = std::filesystem;
@@ -139,4 +139,4 @@ TEST_F(GenerateCommand, a_world_of_an_unknown_version_is_not_taken_for_sound) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::generate_test

@@ -10,7 +10,7 @@
 #include "tests/compiler/input_files.hpp"
 #include "tests/support/meshes.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::paths_test {
 namespace {
 
 using ::testing::HasSubstr;
@@ -254,4 +254,4 @@ TEST_F(DeckRoutes, are_planned_again_after_each_event) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::paths_test

@@ -7,7 +7,7 @@
 #include "tests/support/files.hpp"
 #include "tests/support/program.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::route_test {
 namespace {
 
 using ::testing::AllOf;
@@ -176,4 +176,4 @@ TEST_F(Paths, come_from_route_alike_on_a_file_and_a_server) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::route_test

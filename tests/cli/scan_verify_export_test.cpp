@@ -8,7 +8,7 @@
 #include "tests/support/files.hpp"
 #include "tests/support/program.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::scan_verify_export_test {
 namespace {
 
 namespace fs = std::filesystem;
@@ -169,4 +169,4 @@ TEST_F(Tools, an_endless_world_is_exported_within_bounds_and_verified) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::scan_verify_export_test

@@ -8,7 +8,7 @@
 #include "tests/compiler/compiled_scene.hpp"
 #include "tests/support/errors.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::build_seams_test {
 namespace {
 
 using ::testing::AllOf;
@@ -280,4 +280,4 @@ TEST(Build, reports_progress_to_the_end_and_can_be_cancelled) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::build_seams_test

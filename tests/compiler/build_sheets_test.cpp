@@ -9,7 +9,7 @@
 #include "tests/compiler/compiled_scene.hpp"
 #include "tests/support/errors.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::build_sheets_test {
 namespace {
 
 using ::testing::AllOf;
@@ -370,4 +370,4 @@ TEST_P(Sheets, holds_eight_floors_with_parapets_and_names_the_ninth) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::build_sheets_test

@@ -14,7 +14,7 @@
 #include "tests/support/files.hpp"
 #include "underfoot/underfoot.hpp"
 
-namespace underfoot {
+namespace underfoot::course_test {
 namespace {
 
 using testing::error_of;
@@ -214,4 +214,4 @@ TEST_F(Window, needs_bounds_and_an_endless_world) {
 }
 
 }  // namespace
-}  // namespace underfoot
+}  // namespace underfoot::course_test

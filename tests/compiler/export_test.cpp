@@ -3,7 +3,6 @@
 
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
-#include <embree3/rtcore.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <ogr_srs_api.h>
@@ -19,10 +18,11 @@
 #include "compiler/readback/raster_files.hpp"
 #include "compiler/readback/relief.hpp"
 #include "tests/compiler/analytic_scene.hpp"
+#include "tests/support/embree.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::export_test {
 namespace {
 
 namespace fs = std::filesystem;
@@ -103,9 +103,9 @@ class ReadMesh {
                  0,
                  0};
       ray.hit.geomID = RTC_INVALID_GEOMETRY_ID;
-      RTCIntersectContext context;
-      rtcInitIntersectContext(&context);
-      rtcIntersect1(scene_.get(), &context, &ray);
+      RayContext context;
+      init_ray_context(context);
+      intersect(scene_.get(), context, ray);
       if (ray.hit.geomID == RTC_INVALID_GEOMETRY_ID) return found;
       EXPECT_GT(ray.hit.Ng_z, 0) << "a triangle faces down";
       from -= ray.ray.tfar;
@@ -349,4 +349,4 @@ TEST_F(Export, a_refusal_names_the_way_out_and_leaves_the_old_file) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::export_test

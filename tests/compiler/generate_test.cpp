@@ -12,7 +12,7 @@
 #include "format/world/cover.hpp"
 #include "tests/support/errors.hpp"
 
-namespace underfoot {
+namespace underfoot::generate_test {
 namespace {
 
 using testing::error_of;
@@ -369,4 +369,4 @@ TEST(Landscape, refuses_options_out_of_range_by_name) {
 }
 
 }  // namespace
-}  // namespace underfoot
+}  // namespace underfoot::generate_test

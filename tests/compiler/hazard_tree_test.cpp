@@ -13,7 +13,7 @@
 #include "tests/compiler/compiled_scene.hpp"
 #include "tests/compiler/input_files.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::hazard_tree_test {
 namespace {
 
 using ::testing::ContainsRegex;
@@ -427,4 +427,4 @@ TEST_F(HazardFiles, verify_finds_a_wrong_leaf_and_a_damaged_part) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::hazard_tree_test

@@ -14,7 +14,7 @@
 #include "tests/support/roads.hpp"
 #include "underfoot/underfoot.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::levels_test {
 namespace {
 
 /// Heights on disk are rounded by up to half of this.
@@ -287,4 +287,4 @@ INSTANTIATE_TEST_SUITE_P(Files, RealMeshLevels, ::testing::Range<size_t>(0, real
                          });
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::levels_test

@@ -13,7 +13,7 @@
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::mesh_source_test {
 namespace {
 
 using ::testing::AllOf;
@@ -482,4 +482,4 @@ TEST_F(MeshSource, real_meshes_that_do_not_name_their_up_axis_are_seen_upright) 
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::mesh_source_test

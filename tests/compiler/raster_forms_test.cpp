@@ -8,7 +8,7 @@
 #include "tests/compiler/input_files.hpp"
 #include "tests/support/process.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::raster_forms_test {
 namespace {
 
 using ::testing::AllOf;
@@ -295,4 +295,4 @@ TEST_F(RasterForms, a_path_from_another_system_finds_its_file) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::raster_forms_test

@@ -11,7 +11,7 @@
 #include "format/page.hpp"
 #include "tests/compiler/input_files.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::raster_test {
 namespace {
 
 using ::testing::AllOf;
@@ -478,4 +478,4 @@ TEST_F(Raster, has_its_posts_as_landmarks) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::raster_test

@@ -14,7 +14,7 @@
 namespace underfoot::testing {
 namespace {
 
-struct Crossing {
+struct RayCrossing {
   double z, dzdx, dzdy;
   bool up;
 
@@ -59,13 +59,13 @@ std::vector<Vertex> read_corners(const RealMesh& real) {
   return corners;
 }
 
-std::vector<Crossing> standing(const std::vector<Crossing>& all) {
-  std::vector<Crossing> levels;
-  for (const Crossing& own : all) {
-    const auto spoils = [&](const Crossing& other) {
+std::vector<RayCrossing> standing(const std::vector<RayCrossing>& all) {
+  std::vector<RayCrossing> levels;
+  for (const RayCrossing& own : all) {
+    const auto spoils = [&](const RayCrossing& other) {
       const double above = other.z - own.z;
       const auto top = std::find_if(all.begin(), all.end(),
-                                    [&](const Crossing& c) { return c.up && c.z >= other.z; });
+                                    [&](const RayCrossing& c) { return c.up && c.z >= other.z; });
       const bool gentle = !other.steep() && (top == all.end() || !top->steep());
       return (above > 1e-3 && above < 1 && gentle) || (!own.up && other.up && above > -1e-3);
     };
@@ -93,7 +93,7 @@ struct RayOracle::Scene {
   std::vector<Vertex> corners;
 
   /// Embree says which faces are met, and their planes say where, in doubles.
-  std::vector<Crossing> crossings(Point p) const {
+  std::vector<RayCrossing> crossings(Point p) const {
     std::vector<unsigned> faces;
     Collector collector{{}, &faces};
     init_ray_context(collector.context);
@@ -113,7 +113,7 @@ struct RayOracle::Scene {
     ray.hit.geomID = RTC_INVALID_GEOMETRY_ID;
     intersect(scene, collector.context, ray);
 
-    std::vector<Crossing> all;
+    std::vector<RayCrossing> all;
     for (const unsigned face : faces) {
       const Vertex &a = corners[3 * face], &b = corners[3 * face + 1], &c = corners[3 * face + 2];
       const auto minor = [&](int i, int j) {
@@ -125,7 +125,7 @@ struct RayOracle::Scene {
           {a[2] + dzdx * (p.x - a[0]) + dzdy * (p.y - a[1]), dzdx, dzdy, minor(0, 1) > 0});
     }
     std::sort(all.begin(), all.end(),
-              [](const Crossing& a, const Crossing& b) { return a.z < b.z; });
+              [](const RayCrossing& a, const RayCrossing& b) { return a.z < b.z; });
     return all;
   }
 };
@@ -164,9 +164,9 @@ Box RayOracle::bounds() const {
 }
 
 std::optional<std::vector<double>> RayOracle::levels(Point p, double margin) const {
-  const std::vector<Crossing> all = scene_->crossings(p), own = standing(all);
+  const std::vector<RayCrossing> all = scene_->crossings(p), own = standing(all);
   // A steep face that no level lies above may be a kerb's, which is kept.
-  const auto is_steep = [](const Crossing& crossing) { return crossing.steep(); };
+  const auto is_steep = [](const RayCrossing& crossing) { return crossing.steep(); };
   const bool by_kerb = std::any_of(all.begin(), all.end(), is_steep);
   constexpr int kDirections = 8;
   for (int k = 0; k < 2 * kDirections; ++k) {
@@ -174,7 +174,7 @@ std::optional<std::vector<double>> RayOracle::levels(Point p, double margin) con
     const double radius =
         k < kDirections ? (by_kerb ? std::max(margin, 0.15) : margin) : margin / 2;
     const Point step{radius * std::cos(angle), radius * std::sin(angle)};
-    const std::vector<Crossing> near = standing(scene_->crossings({p.x + step.x, p.y + step.y}));
+    const std::vector<RayCrossing> near = standing(scene_->crossings({p.x + step.x, p.y + step.y}));
     if (near.size() != own.size()) return std::nullopt;
     for (size_t i = 0; i < own.size(); ++i) {
       // Across a crease the rise lies between what the two slopes give; across a step it does not.
@@ -186,7 +186,7 @@ std::optional<std::vector<double>> RayOracle::levels(Point p, double margin) con
     }
   }
   std::vector<double> heights(own.size());
-  std::transform(own.begin(), own.end(), heights.begin(), [](const Crossing& c) { return c.z; });
+  std::transform(own.begin(), own.end(), heights.begin(), [](const RayCrossing& c) { return c.z; });
   return heights;
 }
 

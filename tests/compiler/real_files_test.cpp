@@ -2,7 +2,7 @@
 #include "tests/compiler/compiled_scene.hpp"
 #include "tests/compiler/input_files.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::real_files_test {
 namespace {
 
 using ::testing::HasSubstr;
@@ -109,4 +109,4 @@ TEST_F(RealFiles, that_are_no_terrain_say_why) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::real_files_test

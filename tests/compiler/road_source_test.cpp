@@ -14,7 +14,7 @@
 #include "tests/support/files.hpp"
 #include "tests/support/roads.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::road_source_test {
 namespace {
 
 using ::testing::AllOf;
@@ -380,4 +380,4 @@ TEST_F(RoadSource, opens_every_sound_real_file_and_refuses_the_others) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::road_source_test

@@ -17,7 +17,7 @@
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::scan_test {
 namespace {
 
 using ::testing::ElementsAre;
@@ -392,4 +392,4 @@ TEST_F(Scanner, holds_one_centimetre_on_a_real_interchange) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::scan_test

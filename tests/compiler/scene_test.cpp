@@ -12,7 +12,7 @@
 #include "format/page.hpp"
 #include "tests/compiler/input_files.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::scene_test {
 namespace {
 
 using ::testing::AllOf;
@@ -542,4 +542,4 @@ TEST_F(Compiled, real_sites_give_their_heights_normals_and_materials) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::scene_test

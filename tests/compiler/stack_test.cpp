@@ -14,7 +14,7 @@
 #include "tests/support/meshes.hpp"
 #include "tests/support/roads.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::stack_test {
 namespace {
 
 using Heights = std::vector<double>;
@@ -209,4 +209,4 @@ TEST(Combine, a_column_does_not_depend_on_the_other_points) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::stack_test

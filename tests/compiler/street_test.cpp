@@ -12,7 +12,7 @@
 #include "tests/compiler/probes.hpp"
 #include "tests/support/meshes.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::street_test {
 namespace {
 
 using ::testing::AllOf;
@@ -163,4 +163,4 @@ TEST_F(Street, compile_warns_where_verify_would_fail_and_a_finer_zone_mends_it) 
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::street_test

@@ -13,7 +13,7 @@
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::verify_test {
 namespace {
 
 using ::testing::Contains;
@@ -324,4 +324,4 @@ TEST_F(Verify, gives_the_same_figures_on_any_number_of_threads) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::verify_test

@@ -9,7 +9,7 @@
 #include "tests/compiler/analytic_scene.hpp"
 #include "tests/support/errors.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::zoning_test {
 namespace {
 
 using ::testing::AllOf;
@@ -237,4 +237,4 @@ TEST(Zoning, refuses_sources_with_no_area) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::zoning_test

@@ -9,7 +9,7 @@
 #include "shm/segment_file.hpp"
 #include "tests/faults/fault_test.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::client_test {
 namespace {
 
 class ClientFault : public FaultTest {
@@ -294,4 +294,4 @@ TEST_F(ClientFault, a_fork_in_real_time_mode_has_no_loader_but_answers_and_close
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::client_test

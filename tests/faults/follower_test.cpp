@@ -4,7 +4,7 @@
 #include "tests/faults/fault_test.hpp"
 #include "tests/server/valley.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::follower_test {
 namespace {
 
 using FollowerFault = FaultTest;
@@ -41,4 +41,4 @@ TEST_F(FollowerFault, a_state_with_another_hash_never_reaches_its_vehicles) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::follower_test

@@ -7,7 +7,7 @@
 #include "tests/support/analytic_database.hpp"
 #include "tests/support/errors.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::host_test {
 namespace {
 
 namespace fs = std::filesystem;
@@ -233,4 +233,4 @@ TEST_F(HostFault, health_says_locked_when_the_kernel_does) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::host_test

@@ -7,7 +7,7 @@
 
 #include "tests/faults/fault_test.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::loader_test {
 namespace {
 
 constexpr int kKilled = 128 + SIGKILL;
@@ -298,4 +298,4 @@ TEST_F(LoaderFault, whose_segments_are_unlinked_goes_on_serving_the_clients_that
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::loader_test

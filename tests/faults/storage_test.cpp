@@ -11,7 +11,7 @@
 #include "tests/faults/fault_test.hpp"
 #include "tests/support/errors.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::storage_test {
 namespace {
 
 namespace fs = std::filesystem;
@@ -270,4 +270,4 @@ TEST_F(FileFault, a_limit_on_file_size_fails_a_compile_with_a_message_and_no_sig
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::storage_test

@@ -10,7 +10,7 @@
 #include "tests/support/program.hpp"
 #include "tests/support/roads.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::edit_test {
 namespace {
 
 namespace fs = std::filesystem;
@@ -229,4 +229,4 @@ TEST(Editing, a_sketch_of_a_large_raster_lies_where_the_raster_does) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::edit_test

@@ -12,7 +12,7 @@
 #include "tests/support/analytic_database.hpp"
 #include "tests/support/files.hpp"
 
-namespace underfoot::tool {
+namespace underfoot::tool::inspect_test {
 namespace {
 
 /// Ground that rises from 100 m by a tenth of x, on 128 x 64 m. The east half has 0.5 m cells, and
@@ -132,4 +132,4 @@ TEST(LandscapePreview, ends_as_the_landscape_that_generate_makes) {
 }
 
 }  // namespace
-}  // namespace underfoot::tool
+}  // namespace underfoot::tool::inspect_test

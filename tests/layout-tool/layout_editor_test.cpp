@@ -9,7 +9,7 @@
 #include "compiler/layout/layout_keys.hpp"
 #include "layout-tool/server/routes.hpp"
 
-namespace underfoot {
+namespace underfoot::layout_editor_test {
 namespace {
 
 Setting from_json(const std::string& value) {
@@ -213,4 +213,4 @@ TEST(LayoutEditor, any_edits_read_back_as_they_were_made_and_keep_the_lines_of_c
 }
 
 }  // namespace
-}  // namespace underfoot
+}  // namespace underfoot::layout_editor_test

@@ -14,7 +14,7 @@
 #include "tests/support/program.hpp"
 #include "tests/support/roads.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::safety_test {
 namespace {
 
 namespace fs = std::filesystem;
@@ -313,4 +313,4 @@ TEST_F(Fenced, writes_nothing_through_a_link) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::safety_test

@@ -2,7 +2,7 @@
 
 #include "tests/runtime/tyre_site.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::contact_test {
 namespace {
 
 constexpr std::array kModels{UF_CONTACT_SINGLE_POINT, UF_CONTACT_FOUR_POINT, UF_CONTACT_ENVELOPING};
@@ -291,4 +291,4 @@ TEST(WheelContact, refuses_bad_input) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::contact_test

@@ -9,7 +9,7 @@
 #include "tests/support/files.hpp"
 #include "underfoot/underfoot.hpp"
 
-namespace underfoot {
+namespace underfoot::endless_test {
 namespace {
 
 using world::Recipe;
@@ -173,4 +173,4 @@ TEST_P(Endless, rays_hit_exactly_or_within_their_error) {
 INSTANTIATE_TEST_SUITE_P(SpacingLevels, Endless, ::testing::Values(-2, 0));
 
 }  // namespace
-}  // namespace underfoot
+}  // namespace underfoot::endless_test

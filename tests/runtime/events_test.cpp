@@ -12,7 +12,7 @@
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::events_test {
 namespace {
 
 using ::testing::AllOf;
@@ -233,4 +233,4 @@ TEST_F(EmbeddedEventCalls, threads_take_turns_and_a_forked_child_has_its_own) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::events_test

@@ -13,7 +13,7 @@
 #include "tests/support/files.hpp"
 #include "underfoot/underfoot.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::hazard_answers_test {
 namespace {
 
 using enum EventKind;
@@ -135,4 +135,4 @@ TEST(Answers, are_wet_only_where_water_reaches_and_undo_leaves_no_trace) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::hazard_answers_test

@@ -14,7 +14,7 @@
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::hazards_test {
 namespace {
 
 using ::testing::HasSubstr;
@@ -415,4 +415,4 @@ TEST(BadEvents, past_a_cap_are_refused_whole) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::hazards_test

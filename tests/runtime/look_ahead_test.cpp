@@ -9,7 +9,7 @@
 #include "tests/support/files.hpp"
 #include "underfoot/underfoot.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::look_ahead_test {
 namespace {
 
 constexpr double kTick = 0.005;
@@ -224,4 +224,4 @@ TEST_F(LookAhead, waiting_tells_a_time_out_from_too_little_memory) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::look_ahead_test

@@ -13,7 +13,7 @@
 #include "tests/support/files.hpp"
 #include "underfoot/underfoot.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::overlay_test {
 namespace {
 
 /// Leaves of 2 m, which begin off the origin and end inside a tile.
@@ -323,4 +323,4 @@ TEST_F(Overlay, resident_pages_are_those_that_were_asked_about) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::overlay_test

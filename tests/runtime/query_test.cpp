@@ -11,7 +11,7 @@
 
 extern "C" double height_from_c(const char* path, double x, double y);
 
-namespace underfoot::testing {
+namespace underfoot::testing::query_test {
 namespace {
 
 using ::testing::HasSubstr;
@@ -281,4 +281,4 @@ TEST_F(Query, opening_fails_with_a_code_a_message_and_no_handle) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::query_test

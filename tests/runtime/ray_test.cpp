@@ -6,7 +6,7 @@
 #include "runtime/query/ray_roots.hpp"
 #include "tests/runtime/tyre_site.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::ray_test {
 namespace {
 
 constexpr std::array kSurfaces{SurfaceKind::linear, SurfaceKind::smooth};
@@ -337,4 +337,4 @@ TEST(RayCast, refuses_bad_input) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::ray_test

@@ -49,7 +49,7 @@ void* aligned_alloc(size_t alignment, size_t bytes) noexcept {
 #pragma GCC visibility pop
 }
 
-namespace underfoot::testing {
+namespace underfoot::testing::realtime_test {
 namespace {
 
 /// In memory that the child shares with the test.
@@ -218,6 +218,6 @@ INSTANTIATE_TEST_SUITE_P(, RealTime, ::testing::Values(SurfaceKind::linear, Surf
                          [](const auto& test) { return test.index == 0 ? "linear" : "smooth"; });
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::realtime_test
 
 #endif

@@ -15,7 +15,7 @@
 #include "tests/support/files.hpp"
 #include "underfoot/underfoot.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::route_test {
 namespace {
 
 using ::testing::HasSubstr;
@@ -358,4 +358,4 @@ TEST_F(Routes, are_found_in_the_state_that_they_were_asked_in_while_events_go_on
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::route_test

@@ -15,7 +15,7 @@
 #include "tests/support/program.hpp"
 #include "underfoot/underfoot.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::same_bits_test {
 namespace {
 
 using Samples = std::vector<uf_sample>;
@@ -283,4 +283,4 @@ TEST(Summaries, are_thinned_to_fit_the_budget_and_still_bound_the_error) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::same_bits_test

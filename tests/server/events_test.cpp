@@ -21,7 +21,7 @@
 #include "tests/support/files.hpp"
 #include "tests/support/program.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::events_test {
 namespace {
 
 namespace fs = std::filesystem;
@@ -598,4 +598,4 @@ TEST_F(Hosts, options_that_cannot_work_are_refused) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::events_test

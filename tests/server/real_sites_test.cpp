@@ -16,7 +16,7 @@
 #include "tests/support/program.hpp"
 #include "underfoot/underfoot.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::real_sites_test {
 namespace {
 
 /// A north-up raster, in memory. A void is NaN.
@@ -215,4 +215,4 @@ TEST(RealSites, fort_bragg_is_served_as_its_sources_have_it) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::real_sites_test

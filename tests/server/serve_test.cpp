@@ -15,7 +15,7 @@
 #include "tests/support/program.hpp"
 #include "underfoot/underfoot.hpp"
 
-namespace underfoot::testing {
+namespace underfoot::testing::serve_test {
 namespace {
 
 using nlohmann::json;
@@ -236,4 +236,4 @@ TEST_F(Status, names_a_server_that_does_not_exist) {
 }
 
 }  // namespace
-}  // namespace underfoot::testing
+}  // namespace underfoot::testing::serve_test
