@@ -1,4 +1,4 @@
-underfoot_library(base EXCLUDE "^(json/|os/child_process)")
+underfoot_library(base EXCLUDE "^json/")
 
 # toml++ is compiled in from its headers, so that a program with another version can load ours.
 find_path(TOMLPLUSPLUS_INCLUDE toml++/toml.h REQUIRED)
@@ -10,7 +10,7 @@ set_source_files_properties(settings/setting_toml.cpp PROPERTIES
 if(NOT UNDERFOOT_RUNTIME_ONLY)
   find_package(fmt REQUIRED)
   find_package(nlohmann_json REQUIRED)
-  add_library(underfoot_base_tools STATIC json/json.cpp os/child_process.cpp)
+  add_library(underfoot_base_tools STATIC json/json.cpp)
   target_link_libraries(underfoot_base_tools
     PUBLIC underfoot_base fmt::fmt nlohmann_json::nlohmann_json)
 endif()

@@ -1,16 +1,13 @@
 // The `underfoot` program: finds the command, runs it, and turns a failure into one message.
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
-#include <csignal>
 #include <new>
 #include <string>
 #include <vector>
 
 #include "base/error.hpp"
+#include "base/os/process.hpp"
 #include "base/text/suggestion.hpp"
 #include "cli/command.hpp"
 #include "cli/completion.hpp"
@@ -89,20 +86,20 @@ ExitStatus dispatch(const Arguments& arguments) {
   return ExitStatus::done;
 }
 
-/// Otherwise a file that a command opens could take the place of a closed stream, and be printed
-/// into. Using the placeholder fails, as using the closed stream would.
-void hold_closed_streams() {
-  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (::fcntl(stream, F_GETFD) < 0) {
-      ::open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
-    }
-  }
+#ifdef __GLIBC__
+/// Starting GDAL takes long enough for a signal to arrive, and these commands must then exit with
+/// 0.
+void catch_signals_early(int argc, char** argv, char** /*environment*/) {
+  const std::string_view command = argc > 1 ? argv[1] : "";
+  if (command == "serve" || command == "layout") os::catch_stop_signals();
 }
 
+// The dynamic linker calls this before any constructor. Only glibc's gives it the arguments.
+[[gnu::used, gnu::section(".preinit_array")]] constexpr auto kEarliest = catch_signals_early;
+#endif
+
 ExitStatus run_program(const Arguments& arguments) {
-  hold_closed_streams();
-  // A write past `ulimit -f` then fails with a message, as one to a full disk does.
-  std::signal(SIGXFSZ, SIG_IGN);
+  os::make_bad_writes_fail();
   try {
     const ExitStatus status = dispatch(arguments);
     flush_output();

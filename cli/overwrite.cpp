@@ -1,8 +1,7 @@
 #include "cli/overwrite.hpp"
 
-#include <fnmatch.h>
-
 #include "base/error.hpp"
+#include "base/os/file.hpp"
 
 namespace underfoot::cli {
 
@@ -14,7 +13,7 @@ void refuse_to_overwrite(const fs::path& input, const fs::path& output) {
   // An input may be a pattern of tiles.
   const fs::path pattern = fs::weakly_canonical(fs::absolute(input), unknown);
   if (fs::equivalent(input, output, unknown) ||
-      ::fnmatch(pattern.c_str(), fs::canonical(output, unknown).c_str(), FNM_PATHNAME) == 0) {
+      os::matches(pattern, fs::canonical(output, unknown), os::Match::path)) {
     throw Error(output.string() + ": is also an input, and would be lost; name another output");
   }
 }

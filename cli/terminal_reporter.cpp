@@ -1,12 +1,10 @@
 #include "cli/terminal_reporter.hpp"
 
-#include <sys/ioctl.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 
+#include "base/os/process.hpp"
 #include "cli/output.hpp"
 
 namespace underfoot::cli {
@@ -18,12 +16,7 @@ constexpr const char* kClearLine = "\r\033[K";
 
 bool can_redraw() {
   const char* kind = std::getenv("TERM");
-  return ::isatty(STDERR_FILENO) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
-}
-
-size_t terminal_columns() {
-  winsize size{};
-  return ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+  return os::is_terminal(stderr) && (kind == nullptr || std::string_view(kind) != "dumb");
 }
 
 std::string bar_text(std::string_view stage, double share) {
@@ -62,7 +55,8 @@ void TerminalReporter::progress(std::string_view stage, uint64_t done, uint64_t 
 
   // A line that wrapped could not be redrawn.
   const double share = static_cast<double>(done) / static_cast<double>(total);
-  const std::string line = kClearLine + bar_text(stage, share).substr(0, terminal_columns() - 1);
+  const std::string line =
+      kClearLine + bar_text(stage, share).substr(0, os::terminal_columns(stderr) - 1);
   std::fputs(line.c_str(), stderr);
   bar_shown_ = true;
 }

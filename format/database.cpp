@@ -1,10 +1,6 @@
 #include "format/database.hpp"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <cmath>
 
 #include "format/page_codec.hpp"
@@ -30,18 +26,15 @@ void in_part(const std::string& name, Decode&& decode) {
 
 Database::Database(const std::filesystem::path& path) : path_(path) {
   try {
-    // Without O_NONBLOCK, a named pipe would hang here instead of being refused below.
-    file_ = Descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-    struct stat status {};
-    if (!file_ || ::fstat(file_.get(), &status) != 0) {
+    file_ = os::open(path, os::Access::read);
+    if (!file_) {
       const int code = errno;
       throw Error(code == EACCES ? Fault::permission : Fault::io,
                   "cannot be opened: " + errno_text(code) + "; check the path and its permissions");
     }
-    if (!S_ISREG(status.st_mode)) {
-      throw Error(Fault::io, "is not an ordinary file; name a .ufdb file");
-    }
-    file_bytes_ = status.st_size;
+    const os::FileStatus status = os::status_of(file_);
+    if (!status.is_regular) throw Error(Fault::io, "is not an ordinary file; name a .ufdb file");
+    file_bytes_ = status.bytes;
     read_parts();
   } catch (const Error& error) {
     throw Error(error.fault(), path.string() + ": " + error.what());

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "base/os/descriptor.hpp"
+#include "base/os/file.hpp"
 #include "format/file_layout.hpp"
 #include "format/terrain.hpp"
 #include "format/zone_index.hpp"

@@ -1,7 +1,5 @@
 #include "format/hazard_tree.hpp"
 
-#include <sys/mman.h>
-
 #include <bit>
 
 #include "base/error.hpp"
@@ -9,6 +7,8 @@
 
 #ifdef __SSE2__
 #include <emmintrin.h>
+
+#include "base/os/process.hpp"
 #endif
 
 namespace underfoot {
@@ -111,12 +111,8 @@ void prefetch_bytes(const void* first, size_t bytes) {
 /// A fill reads a little of every memory page, so huge pages save it many TLB misses.
 template <class Item>
 void reserve_in_huge_pages(std::vector<Item>& items, size_t count) {
-  constexpr uintptr_t kHugePage = 2 << 20;
   items.reserve(count);
-  const auto start = reinterpret_cast<uintptr_t>(items.data());
-  const uintptr_t first = (start + kHugePage - 1) & -kHugePage, end = start + count * sizeof(Item);
-  if (first + kHugePage <= end)
-    madvise(reinterpret_cast<void*>(first), (end - first) & -kHugePage, MADV_HUGEPAGE);
+  os::prefer_huge_pages(items.data(), count * sizeof(Item));
 }
 
 }  // namespace

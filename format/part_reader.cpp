@@ -1,7 +1,6 @@
 #include "format/part_reader.hpp"
 
 #include <algorithm>
-#include <cerrno>
 
 namespace underfoot {
 
@@ -17,14 +16,9 @@ constexpr std::array kKnownParts{kPagesPart, kSpacePart,     kZonesPart, kMateri
 }  // namespace
 
 void read_exactly(const Descriptor& file, uint64_t offset, void* data, size_t bytes) {
-  auto* next = static_cast<char*>(data);
-  while (bytes > 0) {
-    const ssize_t got = ::pread(file.get(), next, bytes, static_cast<off_t>(offset));
-    if (got < 0 && errno == EINTR) continue;
-    if (got < 0) throw Error(Fault::io, "it cannot be read: " + errno_text(errno));
-    if (got == 0) throw Error(Fault::io, "the file was cut short while it was open");
-    next += got, offset += got, bytes -= got;
-  }
+  const int64_t got = os::read_at(file, offset, data, bytes);
+  if (got < 0) throw Error(Fault::io, "it cannot be read: " + errno_text(errno));
+  if (std::cmp_less(got, bytes)) throw Error(Fault::io, "the file was cut short while it was open");
 }
 
 PartReader::PartReader(const Descriptor& file, uint64_t file_bytes) : file_(file) {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/os/descriptor.hpp"
+#include "base/os/file.hpp"
 #include "format/bytes.hpp"
 #include "format/file_layout.hpp"
 

@@ -22,6 +22,7 @@ ORDER = """
     cli/tools cli cli/commands
 """.split()
 
+SYSTEM = "the operating system, which is for base/os/ and shm/"
 # A library, by how the paths of its headers begin.
 LIBRARIES = {
     "zstd": r"zstd",
@@ -36,6 +37,7 @@ LIBRARIES = {
     "Assimp": r"assimp/",
     "ICU": r"unicode/",
     "tinyobjloader": r"tiny_obj_loader",
+    "tinygltf": r"tiny_gltf",
     "fmt": r"fmt/",
     "nlohmann": r"nlohmann/",
     "CLI11": r"CLI/",
@@ -48,6 +50,8 @@ LIBRARIES = {
     "OpenSceneGraph": r"osg[A-Za-z]*/",
     "the public API": r"underfoot/",
     "another part of Boost": r"boost/",
+    # Any other header with an extension, but for those of ISO C and the processor's intrinsics.
+    SYSTEM: r"csignal$|(?!(assert|float|limits|math|std(bool|def|int|io|lib)|string|.*intrin)\.h).*\.h$",
 }
 
 API = "the public API"
@@ -57,13 +61,14 @@ TEXT = {"fmt", "nlohmann"}
 MAY_USE = {
     "base": {"toml++"},
     "base/json": TEXT,
-    "base/os/child_process.cpp": {"fmt"},
+    "base/os": {SYSTEM},
     "format": {"base", "zstd", "xxHash"},
-    "shm": {"base", "format", "Boost.Interprocess"},
+    "shm": {"base", "format", SYSTEM, "Boost.Interprocess"},
     "runtime": {"base", "format", "shm", API, "Highway"},
     "runtime/server": {"Cyclone DDS"} | TEXT,
     "compiler": {"base", "format", API, "GDAL", "TBB", "Assimp", "tinyobjloader",
                  "Boost.Geometry", "Boost.DisjointSets", "ICU"} | TEXT,
+    "compiler/export": {"tinygltf"},
     "compiler/readers/openflight": {"OpenSceneGraph"},
     "layout-tool": {"base", "format", "compiler", API, "cpp-httplib", "GDAL"} | TEXT,
     "layout-tool/server/run": {"runtime"},  # For the inline table of an event's members.

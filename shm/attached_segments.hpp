@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "base/os/descriptor.hpp"
+#include "base/os/file.hpp"
 #include "shm/cursor_record.hpp"
 #include "shm/segment_file.hpp"
 #include "shm/segment_layout.hpp"

@@ -26,6 +26,7 @@ __attribute__((no_sanitize("address", "thread"))) void touch(uintptr_t start, si
   }
 }
 
+/// For dl_iterate_phdr(): touches every page of the program or library that holds `code`.
 int touch_if_it_holds(dl_phdr_info* object, size_t /*size*/, void* code) {
   const auto* first = object->dlpi_phdr;
   const auto* end = first + object->dlpi_phnum;

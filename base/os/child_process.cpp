@@ -1,16 +1,17 @@
 #include "base/os/child_process.hpp"
 
-#include <fmt/core.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <chrono>
 #include <csignal>
+#include <cstring>
 #include <thread>
+#include <tuple>
 
 #include "base/error.hpp"
 
@@ -23,29 +24,24 @@ using Streams = std::array<int, 3>;
   throw Error(Fault::io, "a process cannot be started: " + errno_text(errno));
 }
 
-/// Unlike a pipe, it never blocks a writer whom nobody reads.
 Descriptor memory_file(std::string_view content = {}) {
   Descriptor file(::memfd_create("underfoot", MFD_CLOEXEC));
-  if (!file || ::pwrite(file.get(), content.data(), content.size(), 0) != std::ssize(content)) {
-    fail_to_start();
-  }
+  if (!file || !os::write_at(file, 0, content.data(), content.size())) fail_to_start();
   return file;
 }
 
 std::string tail_of(const Descriptor& file) {
-  constexpr off_t kMost = 16384;
-  std::string text(kMost, '\0');
-  const off_t start = std::max<off_t>(0, ::lseek(file.get(), 0, SEEK_END) - kMost);
-  text.resize(std::max<ssize_t>(0, ::pread(file.get(), text.data(), text.size(), start)));
+  const uint64_t size = os::status_of(file).bytes;
+  std::string text(std::min<uint64_t>(size, 16384), '\0');
+  os::read_at(file, size - text.size(), text.data(), text.size());
   return text;
 }
 
 /// Runs between fork and exec, where only system calls are safe.
 [[noreturn]] void become(char* const* arguments, const Streams& streams, pid_t parent) {
-  // In a group of its own it is spared Ctrl-C, so the parent can stop things in order.
   ::setpgid(0, 0);
   ::signal(SIGTERM, SIG_DFL);
-  // That makes it a background job, which a terminal could stop for writing a warning.
+  // Its own group is a background job, which a terminal could stop for writing a warning.
   ::signal(SIGTTOU, SIG_IGN);
   sigset_t none;
   ::sigemptyset(&none);
@@ -55,8 +51,10 @@ std::string tail_of(const Descriptor& file) {
   for (int stream = 0; stream < 3; ++stream) sound = sound && ::dup2(streams[stream], stream) >= 0;
   // Libraries open sockets that would otherwise be inherited.
   ::close_range(3, ~0U, 0);
-  if (sound) ::execv(arguments[0], arguments);
-  ::_exit(127);
+  if (sound) ::execvp(arguments[0], arguments);
+  const char* cause = ::strerrordesc_np(errno);
+  if (sound) std::ignore = ::write(STDERR_FILENO, cause, std::strlen(cause));
+  ::_exit(ChildProcess::kCannotRun);
 }
 
 }  // namespace
@@ -83,8 +81,8 @@ ChildProcess::~ChildProcess() {
 }
 
 bool ChildProcess::running() {
-  if (pid_ > 0 && ::waitpid(pid_, &status_, WNOHANG) != 0) pid_ = -1;
-  return pid_ > 0;
+  if (int status = 0; !status_ && ::waitpid(pid_, &status, WNOHANG) != 0) status_ = status;
+  return !status_;
 }
 
 bool ChildProcess::await_ready() {
@@ -95,22 +93,32 @@ bool ChildProcess::await_ready() {
   return false;
 }
 
+int ChildProcess::wait() {
+  int status = status_.value_or(0);
+  if (!status_) TEMP_FAILURE_RETRY(::waitpid(pid_, &status, 0));
+  status_ = status;
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+void ChildProcess::kill() {
+  end(SIGKILL);
+}
+
 void ChildProcess::end(int signal) {
-  if (pid_ < 0) return;
+  if (status_) return;
   ::kill(pid_, signal);
   // A stopped child would never take the signal.
   ::kill(pid_, SIGCONT);
-  while (::waitpid(pid_, &status_, 0) < 0 && errno == EINTR) {
-  }
-  pid_ = -1;
+  wait();
 }
 
 std::string ChildProcess::last_words() const {
-  if (WIFSIGNALED(status_)) return fmt::format("it was ended by signal {}", WTERMSIG(status_));
-  if (WEXITSTATUS(status_) == 0) return "it was stopped";
+  const int status = status_.value_or(0);
+  if (WIFSIGNALED(status)) return "it was ended by signal " + std::to_string(WTERMSIG(status));
+  if (WEXITSTATUS(status) == 0) return "it was stopped";
   std::string text = tail_of(errors_);
   while (text.ends_with('\n')) text.pop_back();
-  if (text.empty()) return fmt::format("it exited with status {}", WEXITSTATUS(status_));
+  if (text.empty()) return "it exited with status " + std::to_string(WEXITSTATUS(status));
   text.erase(0, text.rfind('\n') + 1);
   constexpr std::string_view kOwnPrefix = "underfoot: error: ";
   return text.starts_with(kOwnPrefix) ? text.substr(kOwnPrefix.size()) : text;

@@ -2,9 +2,9 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <atomic>
-#include <cerrno>
 #include <cstdio>
 #include <string>
 
@@ -18,10 +18,6 @@ namespace {
 
 fs::path folder_of(const fs::path& path) {
   return path.has_parent_path() ? path.parent_path() : fs::path(".");
-}
-
-std::string proc_path(const Descriptor& file) {
-  return "/proc/self/fd/" + std::to_string(file.get());
 }
 
 const char* way_out(int code) {
@@ -53,7 +49,7 @@ ReplacingFile::ReplacingFile(const fs::path& path) : path_(path), target_(path) 
   temporary_ = folder / (".underfoot-" + std::to_string(::getpid()) + "-" +
                          std::to_string(files_made++) + ".part");
   file_ = Descriptor(::open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666));
-  if (!file_ || ::access(proc_path(file_).c_str(), F_OK) != 0) {
+  if (!file_ || ::access(os::path_of(file_).c_str(), F_OK) != 0) {
     file_ = Descriptor(::open(temporary_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666));
     if (!file_) fail(errno);
     named_ = true;
@@ -70,24 +66,18 @@ void ReplacingFile::append(const void* data, size_t bytes) {
 }
 
 void ReplacingFile::write_at(uint64_t offset, const void* data, size_t bytes) {
-  const auto* next = static_cast<const char*>(data);
-  while (bytes > 0) {
-    const ssize_t written = ::pwrite(file_.get(), next, bytes, static_cast<off_t>(offset));
-    if (written < 0 && errno == EINTR) continue;
-    if (written <= 0) fail(written < 0 ? errno : ENOSPC);
-    next += written, offset += written, bytes -= written;
-  }
-  size_ = std::max(size_, offset);
+  if (!os::write_at(file_, offset, data, bytes)) fail(errno);
+  size_ = std::max(size_, offset + bytes);
 }
 
 fs::path ReplacingFile::path_while_open() const {
-  return named_ ? temporary_ : fs::path(proc_path(file_));
+  return named_ ? temporary_ : os::path_of(file_);
 }
 
 void ReplacingFile::commit() {
-  if (::fdatasync(file_.get()) != 0) fail(errno);
+  if (!os::flush(file_)) fail(errno);
   if (!named_) {
-    const std::string unnamed = proc_path(file_);
+    const std::string unnamed = os::path_of(file_);
     if (::linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0) {
       fail(errno);
     }
@@ -95,8 +85,7 @@ void ReplacingFile::commit() {
   }
   if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail(errno);
   named_ = false;
-  const Descriptor folder(::open(folder_of(target_).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (folder) ::fsync(folder.get());
+  os::flush_folder(folder_of(target_));
 }
 
 void ReplacingFile::fail(int code) const {

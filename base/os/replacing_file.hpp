@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include "base/os/descriptor.hpp"
+#include "base/os/file.hpp"
 
 namespace underfoot {
 
@@ -29,10 +29,10 @@ class ReplacingFile {
   std::filesystem::path path_while_open() const;
   /// Flushes to the disk, then renames.
   void commit();
-
- private:
+  /// Throws the Error for a write that failed with the errno `code`.
   [[noreturn]] void fail(int code) const;
 
+ private:
   std::filesystem::path path_, target_, temporary_;
   Descriptor file_;
   bool named_ = false;

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/os/descriptor.hpp"
+#include "base/os/file.hpp"
 
 namespace underfoot {
 

@@ -2,9 +2,9 @@
 
 #include "cli/tools/demo/demo.hpp"
 
+#include "base/os/process.hpp"
 #include "cli/command.hpp"
 #include "cli/output.hpp"
-#include "cli/stop_signal.hpp"
 
 namespace underfoot::cli {
 namespace {
@@ -19,12 +19,12 @@ class DemoCommand : public Command {
   }
 
   ExitStatus run() override {
-    options_.program = std::filesystem::read_symlink("/proc/self/exe");
+    options_.program = os::program_path();
     const auto say = [](const std::string& line) {
       print("{}\n", printable(line));
       flush_output();
     };
-    run_demo(options_, say, catch_stop_signals());
+    run_demo(options_, say, os::catch_stop_signals());
     return ExitStatus::done;
   }
 

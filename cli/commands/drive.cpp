@@ -3,6 +3,7 @@
 #include "cli/tools/drive/drive.hpp"
 
 #include "base/error.hpp"
+#include "base/os/process.hpp"
 #include "cli/command.hpp"
 #include "cli/json.hpp"
 #include "cli/output.hpp"
@@ -10,7 +11,6 @@
 #include "cli/points_argument.hpp"
 #include "cli/route_argument.hpp"
 #include "cli/sample_csv.hpp"
-#include "cli/stop_signal.hpp"
 #include "cli/terminal_reporter.hpp"
 #include "cli/terrain_argument.hpp"
 #include "cli/tools/drive/navigator.hpp"
@@ -206,7 +206,7 @@ class DriveCommand : public Command {
     };
     const DriveReport report = drive.run(
         duration_.value_or(navigator != nullptr ? INFINITY : path.length() / options_.speed), pace,
-        catch_stop_signals(),
+        os::catch_stop_signals(),
         [&trace](double seconds, std::span<const Vehicle> vehicles) {
           if (trace) trace->add(seconds, vehicles);
         },

@@ -1,34 +1,25 @@
 // underfoot layout: the Datazone Layout Tool.
 
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <array>
 #include <cstdlib>
-#include <thread>
 
+#include "base/os/child_process.hpp"
+#include "base/os/process.hpp"
 #include "cli/command.hpp"
 #include "cli/input_argument.hpp"
 #include "cli/output.hpp"
-#include "cli/stop_signal.hpp"
 #include "layout-tool/server/tool.hpp"
 
 namespace underfoot::cli {
 namespace {
 
 bool has_desktop() {
-  return ::isatty(STDOUT_FILENO) != 0 &&
+  return os::is_terminal(stdout) &&
          (std::getenv("DISPLAY") != nullptr || std::getenv("WAYLAND_DISPLAY") != nullptr);
 }
 
-void open_browser(std::string url) {
-  std::string program = "xdg-open";
-  const std::array<char*, 3> arguments{program.data(), url.data(), nullptr};
-  pid_t child = 0;
-  if (::posix_spawnp(&child, program.c_str(), nullptr, nullptr, arguments.data(), environ) == 0) {
-    std::thread([child] { ::waitpid(child, nullptr, 0); }).detach();
-  }
+/// The shell starts it in the background and ends, so that the browser outlives this program.
+void open_browser(const std::string& url) {
+  ChildProcess({"sh", "-c", R"(xdg-open "$0" >/dev/null 2>&1 &)", url}).wait();
 }
 
 class LayoutCommand : public Command {
@@ -52,7 +43,7 @@ class LayoutCommand : public Command {
       flush_output();
       if (!no_browser_ && has_desktop()) open_browser(url);
     };
-    tool::run_tool(options_, ready, catch_stop_signals());
+    tool::run_tool(options_, ready, os::catch_stop_signals());
     return ExitStatus::done;
   }
 

@@ -1,10 +1,10 @@
 // underfoot serve: a database in shared memory, for other processes.
 
 #include "base/error.hpp"
+#include "base/os/process.hpp"
 #include "base/settings/setting.hpp"
 #include "cli/command.hpp"
 #include "cli/output.hpp"
-#include "cli/stop_signal.hpp"
 #include "runtime/server/server.hpp"
 
 namespace underfoot::cli {
@@ -70,7 +70,7 @@ class Serve : public Command {
   }
 
   ExitStatus run() override {
-    const std::atomic<bool>& stop = catch_stop_signals();
+    const std::atomic<bool>& stop = os::catch_stop_signals();
     PeerOptions& peers = options_.run.peers;
     if ((port_ || !peers.dds_config.empty()) && peers.leader.empty() && peers.followers.empty()) {
       throw Error("--port and --dds-config are for several hosts; add --lead or --follow");

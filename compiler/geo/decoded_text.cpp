@@ -2,6 +2,7 @@
 
 #include <cpl_vsi.h>
 #include <fcntl.h>
+#include <unistd.h>
 
 #include <array>
 #include <cerrno>
@@ -26,7 +27,7 @@ FILE* plain_copy(const std::string& name) {
     VSIStatBufL status{};
     refuse_scratch_file(name, code, VSIStatL(name.c_str(), &status) == 0 ? status.st_size : 0);
   };
-  const Descriptor scratch = open_scratch_file();
+  const Descriptor scratch = os::open_scratch_file();
   std::unique_ptr<FILE, int (*)(FILE*)> copy(
       scratch ? ::fdopen(::fcntl(scratch.get(), F_DUPFD_CLOEXEC, 0), "w+") : nullptr, std::fclose);
   if (!copy) refuse();

@@ -5,15 +5,14 @@
 #include <cpl_vsi_virtual.h>
 #include <gdal_priv.h>
 #include <ogr_srs_api.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <deque>
 #include <mutex>
 
 #include "base/error.hpp"
+#include "base/os/file.hpp"
 #include "base/text/text_file.hpp"
 #include "compiler/geo/archive.hpp"
 #include "compiler/geo/decoded_text.hpp"
@@ -185,7 +184,7 @@ void check(CPLErr result, const std::string& name, const std::string& what) {
 Dataset open(const fs::path& path, unsigned kinds) {
   start();
   const fs::path file = holder_of(path);
-  if (::access(file.c_str(), R_OK) != 0) {
+  if (!os::can_read(file)) {
     const std::string cause = errno_text(errno);
     const bool remote =
         path.string().find("://") != std::string::npos || path.string().starts_with("/vsi");

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <string>
 
-#include "base/os/descriptor.hpp"
+#include "base/os/file.hpp"
 
 namespace underfoot {
 

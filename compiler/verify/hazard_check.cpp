@@ -1,4 +1,3 @@
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include "compiler/verify/in_order.hpp"
@@ -64,7 +63,7 @@ Check check_tile(const Database& database, const LeafGrid& grid, uint32_t tile,
 }  // namespace
 
 Check check_optional_parts(const Database& database) {
-  const Descriptor file(::open(database.path().c_str(), O_RDONLY | O_CLOEXEC));
+  const Descriptor file = os::open(database.path(), os::Access::read);
   const PartReader parts(file, database.file_bytes());
   Check check;
   for (const PartEntry& part : parts.directory()) {

@@ -2,14 +2,14 @@
 
 #include <fmt/core.h>
 #include <httplib.h>
-#include <sys/random.h>
 
-#include <array>
 #include <atomic>
+#include <cstdlib>
+#include <random>
 #include <thread>
 
 #include "base/error.hpp"
-#include "layout-tool/server/bounded_server.hpp"
+#include "base/os/socket.hpp"
 
 namespace underfoot::tool {
 namespace {
@@ -17,7 +17,7 @@ namespace {
 constexpr const char* kLoopback = "127.0.0.1";
 /// A browser keeps six connections to a host, and each holds a thread.
 constexpr size_t kThreads = 32;
-/// With the four that the library adds.
+/// This counts four that the library adds to every request.
 constexpr size_t kMostHeaders = 100;
 
 const httplib::Headers kHeaders{
@@ -32,11 +32,8 @@ const httplib::Headers kHeaders{
     {"Cache-Control", "no-store"}};
 
 std::string random_token() {
-  std::array<uint64_t, 2> bits{};
-  if (::getentropy(bits.data(), sizeof(bits)) != 0) {
-    throw Error(Fault::internal, "the system gives no random numbers: " + errno_text(errno));
-  }
-  return fmt::format("{:016x}{:016x}", bits[0], bits[1]);
+  std::random_device random("/dev/urandom");
+  return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
 }
 
 /// Takes the same time wherever the two differ.
@@ -47,8 +44,8 @@ bool starts_with_secret(const std::string& text, const std::string& secret) {
   return difference == 0;
 }
 
-/// Through a provider, because the library compresses any other body, which on loopback only
-/// costs time.
+/// The body goes through a content provider, because the library would compress any other body,
+/// and on loopback that only costs time.
 void send(httplib::Response& response, int status, std::string body, const std::string& type) {
   response.status = status;
   const size_t size = body.size();
@@ -71,10 +68,10 @@ class HttpServer::Listener {
   Listener(const Routes& routes, int port) : routes_(routes), prefix_("/" + random_token() + "/") {
     server_.new_task_queue = [] { return new httplib::ThreadPool(kThreads); };
     // The library's default is SO_REUSEPORT, with which another process could share the port.
-    server_.set_socket_options([](int socket) {
-      const int yes = 1;
-      ::setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof(yes));
-    });
+    server_.set_socket_options(os::allow_rebinding);
+    // With one request a connection, the unread body of a refused one cannot pass for the next.
+    server_.set_keep_alive_max_count(1);
+    server_.set_keep_alive_timeout(1);
     server_.set_tcp_nodelay(true);
     server_.set_default_headers(kHeaders);
     server_.set_pre_routing_handler([this](const auto& request, auto& response) {
@@ -138,7 +135,8 @@ class HttpServer::Listener {
         !request.has_header("Content-Length")) {
       return refuse(411, "Send the body as it is, with its Content-Length.");
     }
-    if (request.get_header_value<uint64_t>("Content-Length") > kMaxRequestBytes) {
+    const std::string length = request.get_header_value("Content-Length");
+    if (std::strtoull(length.c_str(), nullptr, 10) > kMaxRequestBytes) {
       return refuse(413, "The request is larger than " + size_text(kMaxRequestBytes) + ".");
     }
     if (request.get_header_value("Content-Type") != "application/json") {
@@ -164,7 +162,7 @@ class HttpServer::Listener {
 
   const Routes& routes_;
   const std::string prefix_;
-  BoundedServer server_;
+  httplib::Server server_;
   int port_ = 0;
   std::atomic<bool> ended_{false};
   std::thread thread_;

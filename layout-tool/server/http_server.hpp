@@ -1,4 +1,4 @@
-// The tool's one door: an HTTP server on the loopback address that lets in only its own page.
+// The tool's HTTP server. It listens on the loopback address, and answers only its own page.
 #pragma once
 
 #include <cstddef>

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <thread>
 
+#include "base/os/process.hpp"
 #include "layout-tool/server/edit/edit_routes.hpp"
 #include "layout-tool/server/http_server.hpp"
 #include "layout-tool/server/page.hpp"
@@ -18,8 +19,7 @@ Routes all_routes(Session& session) {
                [file](const Request&) { return Response(file.type, std::string(file.bytes)); });
   }
   add_job_routes(routes, session.jobs());
-  const MirrorSource mirror =
-      add_run_routes(routes, session, std::filesystem::read_symlink("/proc/self/exe"));
+  const MirrorSource mirror = add_run_routes(routes, session, os::program_path());
   add_inspect_routes(routes, session, mirror);
   add_generator_routes(routes, session);
   add_layout_routes(routes, session);

@@ -1,3 +1,4 @@
+#include "base/os/process.hpp"
 #include "runtime/api/host.hpp"
 #include "runtime/control/client.hpp"
 #include "shm/attached_segments.hpp"
@@ -29,7 +30,7 @@ class AttachedHost final : public Host {
   bool is_loader_alive() const override { return segments_.is_loader_alive(); }
   bool is_superseded() const override { return segments_.is_superseded(); }
   /// A fork does not inherit locks.
-  bool is_memory_locked() const override { return locked_ && process_ == ::getpid(); }
+  bool is_memory_locked() const override { return locked_ && process_ == os::process_id(); }
 
   bool try_take(uint32_t record) override { return segments_.try_take(record); }
   void drop(uint32_t record) override { segments_.drop(record); }
@@ -38,7 +39,7 @@ class AttachedHost final : public Host {
  private:
   AttachedSegments segments_;
   bool locked_;
-  pid_t process_ = ::getpid();
+  int process_ = os::process_id();
 };
 
 }  // namespace

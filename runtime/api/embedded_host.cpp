@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "base/os/process.hpp"
 #include "runtime/api/embedded_events.hpp"
 #include "runtime/api/host.hpp"
 #include "runtime/loader/demand_loader.hpp"
@@ -36,7 +37,7 @@ class EmbeddedHost final : public Host {
   }
 
   ~EmbeddedHost() override {
-    if (!thread_ || process_ == ::getpid()) return;
+    if (!thread_ || process_ == os::process_id()) return;
     // The fork may have caught the loader's thread between two stores, so its heap is not sound.
     [[maybe_unused]] const Loader* abandoned_loader = loader_.release();
     [[maybe_unused]] const PageProvider* abandoned_provider = provider_.release();
@@ -54,7 +55,7 @@ class EmbeddedHost final : public Host {
   EmbeddedEvents* embedded_events() override { return &events_; }
 
   bool is_loader_alive() const override { return !thread_ || thread_->is_running(); }
-  bool is_memory_locked() const override { return locked_ && process_ == ::getpid(); }
+  bool is_memory_locked() const override { return locked_ && process_ == os::process_id(); }
 
   bool try_take(uint32_t record) override { return !held_[record].exchange(true); }
   void drop(uint32_t record) override { held_[record] = false; }
@@ -76,7 +77,7 @@ class EmbeddedHost final : public Host {
   Database database_;
   std::unique_ptr<PageProvider> provider_;
   int mode_;
-  pid_t process_ = ::getpid();
+  int process_ = os::process_id();
   Mapping terrain_, cursors_;
   bool locked_ = false;
   TerrainView view_;

@@ -1,10 +1,9 @@
 #include "runtime/api/handles.hpp"
 
-#include <unistd.h>
-
 #include <random>
 
 #include "base/error.hpp"
+#include "base/os/process.hpp"
 #include "shm/mapping.hpp"
 
 using namespace underfoot;
@@ -40,7 +39,7 @@ uf_cursor& uf_terrain::create_cursor() {
     uf_cursor& cursor = *cursors_[index];
     cursor.terrain = this;
     cursor.index = index;
-    cursor.process = ::getpid();
+    cursor.process = os::process_id();
     cursor.owner = owner;
     record.clear();
     record.pid.set(cursor.process);
@@ -57,7 +56,7 @@ uf_cursor& uf_terrain::create_cursor() {
 void uf_terrain::destroy_cursor(uf_cursor& cursor) {
   const std::lock_guard lock(mutex_);
   const uint32_t index = cursor.index;
-  if (cursor.process == ::getpid() || host->mode() != UF_MODE_ATTACHED) {
+  if (cursor.process == os::process_id() || host->mode() != UF_MODE_ATTACHED) {
     cursor.record->clear();
     host->drop(index);
   }

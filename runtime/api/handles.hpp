@@ -1,8 +1,6 @@
 // The two opaque types of the C API.
 #pragma once
 
-#include <sys/types.h>
-
 #include <memory>
 #include <vector>
 
@@ -15,7 +13,7 @@ struct uf_cursor : underfoot::Cursor {
 
   uf_terrain* terrain = nullptr;
   uint32_t index = 0;  ///< Of its record.
-  pid_t process = 0;   ///< That took the record; a forked child leaves it alone.
+  int process = 0;     ///< That took the record; a forked child leaves it alone.
 
   /// The last disc asked for, in the database's coordinates; no ticket before the first.
   underfoot::Point disc_centre;

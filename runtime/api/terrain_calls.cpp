@@ -1,9 +1,9 @@
 // The C API's calls on a terrain.
-#include <unistd.h>
 
 #include <cmath>
 #include <string>
 
+#include "base/os/process.hpp"
 #include "runtime/api/boundary.hpp"
 #include "runtime/api/handles.hpp"
 #include "shm/mapping.hpp"
@@ -139,7 +139,7 @@ uf_result uf_health_get(const uf_terrain* terrain, uf_health* out) {
                           .cursors = cursors,
                           .max_cursors = header.plan.max_cursors,
                           .loader_starts = blocking ? 1 : loader.starts.get(),
-                          .loader_pid = blocking ? ::getpid() : loader.pid.get(),
+                          .loader_pid = blocking ? os::process_id() : loader.pid.get(),
                           .loader_memory_locked = is_locked_by_loader(host) ? 1 : 0},
                 out, "uf_health_get");
   });

@@ -1,13 +1,10 @@
 #include "runtime/control/client.hpp"
 
-#include <poll.h>
-#include <sys/socket.h>
-
 #include <chrono>
-#include <cmath>
 #include <thread>
 
 #include "runtime/control/socket.hpp"
+#include "shm/control_socket.hpp"
 #include "shm/mapping.hpp"
 
 namespace underfoot {
@@ -50,8 +47,8 @@ class Exchange {
 
   /// If the server closes the connection early, its reply is still there to be read and says why.
   void send(const Bytes& frame) {
-    for (size_t at = 0; send_some(socket_, frame, at) == Transfer::would_block;) {
-      if (!wait_for(POLLOUT)) fail(Fault::timeout);
+    for (size_t at = 0; os::send_some(socket_, frame, at) == os::Transfer::would_block;) {
+      if (!wait_for({&socket_, true})) fail(Fault::timeout);
     }
   }
 
@@ -71,23 +68,22 @@ class Exchange {
 
   void receive(std::span<uint8_t> bytes) {
     for (size_t at = 0;;) {
-      const Transfer result = receive_some(socket_, bytes, at);
-      if (result == Transfer::done) return;
+      const os::Transfer result = os::receive_some(socket_, bytes, at);
+      if (result == os::Transfer::done) return;
       if (gave_up_) fail(Fault::timeout);
-      if (result == Transfer::closed) fail(Fault::loader_dead);
-      if (!wait_for(POLLIN)) {
+      if (result == os::Transfer::closed) fail(Fault::loader_dead);
+      if (!wait_for({&socket_})) {
         // The server can send no more after this, so what has come by now decides the outcome.
-        ::shutdown(socket_.get(), SHUT_RDWR);
+        os::shut_down(socket_);
         gave_up_ = true;
       }
     }
   }
 
   /// False once the time is up.
-  bool wait_for(short events) const {
+  bool wait_for(os::Awaited awaited) const {
     const double left = deadline_ - monotonic_seconds();
-    pollfd entry{socket_.get(), events, 0};
-    if (left > 0) ::poll(&entry, 1, static_cast<int>(std::ceil(left * 1000)));
+    if (left > 0) os::wait_for_any({awaited}, left);
     return left > 0;
   }
 

@@ -1,4 +1,4 @@
-// The control socket, which lies beside a server's segments, and the frames that cross it.
+// The frames that cross a server's control socket.
 //
 // A connection carries one request. The server answers with an empty kBegun frame, and acts only if
 // that could be sent; then it sends the result. So a client that gives up, and has not been sent
@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <span>
 
-#include "base/os/descriptor.hpp"
+#include "base/os/socket.hpp"
 #include "runtime/events/timed_event.hpp"
 #include "shm/segment_file.hpp"
 
@@ -30,18 +30,11 @@ struct FrameHead {
   uint32_t bytes = 0;
 };
 
-Bytes frame_of(uint16_t code, std::span<const uint8_t> body);
-
-/// For the server that holds the name. Whoever may write the cursor segment may connect. This
-/// socket and the client's are non-blocking. Throws Error.
-Descriptor listen_for_requests(const SegmentNames& names);
-/// Empty while too many others are waiting. Throws Error if nobody listens, or may not be asked.
-Descriptor connect_to_server(const SegmentNames& names);
-
-enum class Transfer { done, would_block, closed };
-
-/// Each goes on from `at` to the end, as far as it can without blocking. There is no SIGPIPE.
-Transfer send_some(const Descriptor& socket, std::span<const uint8_t> bytes, size_t& at);
-Transfer receive_some(const Descriptor& socket, std::span<uint8_t> bytes, size_t& at);
+inline Bytes frame_of(uint16_t code, std::span<const uint8_t> body) {
+  ByteWriter out;
+  out.put(FrameHead{.code = code, .bytes = static_cast<uint32_t>(body.size())});
+  out.put_bytes(body.data(), body.size());
+  return out.take();
+}
 
 }  // namespace underfoot

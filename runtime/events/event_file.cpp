@@ -1,9 +1,5 @@
 #include "runtime/events/event_file.hpp"
 
-#include <fcntl.h>
-
-#include <cerrno>
-
 #include "runtime/events/journal.hpp"
 #include "runtime/events/scenario.hpp"
 
@@ -28,9 +24,9 @@ Bytes read_event_bytes(const Descriptor& file, const std::string& name) {
                                     "; check that it is the right file");
     }
     bytes.resize(before + kBlockBytes);
-    const ssize_t got = ::read(file.get(), &bytes[before], kBlockBytes);
-    if (got < 0 && errno != EINTR) refuse_file(name);
-    bytes.resize(before + std::max<ssize_t>(got, 0));
+    const int64_t got = os::read_some(file, &bytes[before], kBlockBytes);
+    if (got < 0) refuse_file(name);
+    bytes.resize(before + got);
     if (got == 0) break;
   }
   return bytes;
@@ -38,7 +34,7 @@ Bytes read_event_bytes(const Descriptor& file, const std::string& name) {
 
 EventFile read_event_file(const std::filesystem::path& path, const Database& database) {
   const std::string name = path.string();
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  const Descriptor file = os::open(path, os::Access::stream);
   if (!file) refuse_file(name);
   const Bytes bytes = read_event_bytes(file, name);
   if (!is_journal(bytes)) {

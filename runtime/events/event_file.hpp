@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/os/descriptor.hpp"
+#include "base/os/file.hpp"
 #include "runtime/events/timed_event.hpp"
 
 namespace underfoot {

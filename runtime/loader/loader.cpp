@@ -1,12 +1,11 @@
 #include "runtime/loader/loader.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <limits>
 #include <unordered_map>
 
 #include "base/error.hpp"
+#include "base/os/process.hpp"
 
 namespace underfoot {
 
@@ -40,7 +39,7 @@ Loader::Loader(LoaderSetup setup, PageProvider& provider)
   // pages before it has read the requests.
   for (CursorReport& report : setup_.view.reports) report.disc.set(0);
   report_.starts.add(1);
-  report_.pid.set(::getpid());
+  report_.pid.set(os::process_id());
   report_.pages_waiting.set(0);
   report_.heartbeat.set(setup_.clock());
 }

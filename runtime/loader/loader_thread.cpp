@@ -1,43 +1,23 @@
 #include "runtime/loader/loader_thread.hpp"
 
-#include <pthread.h>
-#include <unistd.h>
-
 #include <chrono>
-#include <csignal>
 #include <future>
+
+#include "base/os/process.hpp"
 
 namespace underfoot {
 
-namespace {
-
-/// A new thread inherits its mask, so it is never open to a signal.
-class SignalsBlocked {
- public:
-  SignalsBlocked() {
-    sigset_t all;
-    ::sigfillset(&all);
-    ::pthread_sigmask(SIG_SETMASK, &all, &before_);
-  }
-  ~SignalsBlocked() { ::pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
- private:
-  sigset_t before_{};
-};
-
-}  // namespace
-
-LoaderThread::LoaderThread(Loader& loader, const Scheduling& scheduling) : process_(::getpid()) {
-  std::packaged_task<void()> schedule([&] { apply_scheduling(scheduling); });
+LoaderThread::LoaderThread(Loader& loader, const Scheduling& scheduling)
+    : process_(os::process_id()) {
+  std::packaged_task<void()> schedule([&] { os::apply_scheduling(scheduling); });
   std::future<void> scheduled = schedule.get_future();
-  {
-    const SignalsBlocked blocked;
+  os::with_signals_blocked([&] {
     thread_ = std::make_unique<std::thread>([this, &loader, start = std::move(schedule)]() mutable {
-      ::pthread_setname_np(::pthread_self(), "uf-loader");
+      os::name_thread("uf-loader");
       start();
       run(loader);
     });
-  }
+  });
   try {
     scheduled.get();
   } catch (...) {
@@ -49,7 +29,7 @@ LoaderThread::LoaderThread(Loader& loader, const Scheduling& scheduling) : proce
 
 LoaderThread::~LoaderThread() {
   stopped_ = true;
-  if (process_ == ::getpid()) {
+  if (process_ == os::process_id()) {
     thread_->join();
   } else {
     // A forked child has the handle but not the thread, and could only wait for ever.
@@ -58,7 +38,7 @@ LoaderThread::~LoaderThread() {
 }
 
 bool LoaderThread::is_running() const {
-  return !stopped_ && process_ == ::getpid();
+  return !stopped_ && process_ == os::process_id();
 }
 
 void LoaderThread::run(Loader& loader) noexcept {

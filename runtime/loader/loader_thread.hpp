@@ -1,14 +1,12 @@
 // Runs a loader on a thread of its own.
 #pragma once
 
-#include <sys/types.h>
-
 #include <atomic>
 #include <memory>
 #include <thread>
 
+#include "base/os/thread.hpp"
 #include "runtime/loader/loader.hpp"
-#include "runtime/loader/scheduling.hpp"
 
 namespace underfoot {
 
@@ -24,7 +22,7 @@ class LoaderThread {
  private:
   void run(Loader& loader) noexcept;
 
-  pid_t process_;
+  int process_;
   std::atomic<bool> stopped_{false};
   std::unique_ptr<std::thread> thread_;
 };

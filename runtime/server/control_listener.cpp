@@ -1,15 +1,11 @@
 #include "runtime/server/control_listener.hpp"
 
-#include <poll.h>
-#include <pthread.h>
-#include <sys/eventfd.h>
-#include <sys/socket.h>
-
 #include <algorithm>
-#include <cerrno>
-#include <cmath>
 #include <cstring>
 #include <system_error>
+
+#include "base/os/thread.hpp"
+#include "shm/control_socket.hpp"
 
 namespace underfoot {
 namespace {
@@ -43,23 +39,15 @@ ControlListener::ControlListener(const SegmentNames& names, std::string content_
                                  Answerer answer)
     : socket_(listen_for_requests(names)),
       content_hash_(std::move(content_hash)),
-      answer_(std::move(answer)),
-      route_found_(::eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)) {
-  if (!route_found_) throw Error(Fault::io, "cannot start the routes: " + errno_text(errno));
-}
+      answer_(std::move(answer)) {}
 
-void ControlListener::attend(const Descriptor& wake, double seconds) {
-  const bool has_room = clients_.size() < kMostClients && !out_of_descriptors_;
-  std::vector<pollfd> watched{{wake.get(), POLLIN, 0},
-                              {has_room ? socket_.get() : -1, POLLIN, 0},
-                              {route_found_.get(), POLLIN, 0}};
+void ControlListener::attend(const os::Wakeup& wake, double seconds) {
+  std::vector<os::Awaited> awaited{wake.awaited(), route_found_.awaited()};
+  if (clients_.size() < kMostClients && !out_of_descriptors_) awaited.push_back({&socket_});
   for (const Client& client : clients_) {
-    if (client.awaits_route()) continue;
-    const short wanted = client.stage == Client::reply ? POLLOUT : POLLIN;
-    watched.push_back({client.socket.get(), wanted, 0});
+    if (!client.awaits_route()) awaited.push_back({&client.socket, client.stage == Client::reply});
   }
-  const timespec wait{0, std::lround(std::clamp(seconds, 0.0, 0.25) * 1e9)};
-  ::ppoll(watched.data(), watched.size(), &wait, nullptr);
+  os::wait_for_any(awaited, std::min(seconds, 0.25));
 
   accept_clients();
   finish_route();
@@ -74,7 +62,7 @@ void ControlListener::attend(const Descriptor& wake, double seconds) {
 }
 
 void ControlListener::finish_route() {
-  if (eventfd_t count = 0; ::eventfd_read(route_found_.get(), &count) != 0) return;
+  if (!route_found_.take()) return;
   std::ranges::find(clients_, Client::planned_for, &Client::stage)->begin_reply(route_.get());
 }
 
@@ -89,9 +77,9 @@ void ControlListener::start_route() {
     }
     try {
       route_ = std::async(std::launch::async, [this, reply] {
-        ::pthread_setname_np(::pthread_self(), "uf-routes");
+        os::name_thread("uf-routes");
         Bytes frame = reply();
-        ::eventfd_write(route_found_.get(), 1);
+        route_found_.raise();
         return frame;
       });
       next->stage = Client::planned_for;
@@ -103,7 +91,7 @@ void ControlListener::start_route() {
 
 void ControlListener::accept_clients() {
   while (clients_.size() < kMostClients) {
-    Descriptor socket(::accept4(socket_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
+    Descriptor socket = os::accept_connection(socket_);
     out_of_descriptors_ = !socket && errno != EAGAIN;
     if (!socket) return;
     clients_.push_back({std::move(socket), monotonic_seconds() + kSilenceSeconds});
@@ -113,11 +101,11 @@ void ControlListener::accept_clients() {
 bool ControlListener::advance(Client& client) {
   while (!client.awaits_route()) {
     const size_t before = client.at;
-    const Transfer result = client.stage == Client::reply
-                                ? send_some(client.socket, client.bytes, client.at)
-                                : receive_some(client.socket, client.bytes, client.at);
+    const os::Transfer result = client.stage == Client::reply
+                                    ? os::send_some(client.socket, client.bytes, client.at)
+                                    : os::receive_some(client.socket, client.bytes, client.at);
     if (client.at > before) client.deadline = monotonic_seconds() + kSilenceSeconds;
-    if (result != Transfer::done) return result == Transfer::would_block;
+    if (result != os::Transfer::done) return result == os::Transfer::would_block;
     if (client.stage == Client::reply) return false;
 
     const auto head = ByteReader(client.bytes).get<FrameHead>();
@@ -141,7 +129,8 @@ bool ControlListener::advance(Client& client) {
 
 PendingAnswer ControlListener::take_up(Client& client) {
   size_t sent = 0;
-  if (send_some(client.socket, frame_of(FrameHead::kBegun, {}), sent) != Transfer::done) return {};
+  if (os::send_some(client.socket, frame_of(FrameHead::kBegun, {}), sent) != os::Transfer::done)
+    return {};
   try {
     ByteReader in(client.bytes);
     const auto head = in.get<FrameHead>();

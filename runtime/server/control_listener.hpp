@@ -21,9 +21,9 @@ class ControlListener {
   /// Throws Error. The socket's name goes with the segments.
   ControlListener(const SegmentNames& names, std::string content_hash, Answerer answer);
 
-  /// Waits until a client needs attention, `wake` is readable or the time is up, and does what can
+  /// Waits until a client needs attention, `wake` is raised or the time is up, and does what can
   /// be done. Routes are planned in turn on another thread, so no event waits for one.
-  void attend(const Descriptor& wake, double seconds);
+  void attend(const os::Wakeup& wake, double seconds);
 
  private:
   struct Client {
@@ -55,7 +55,7 @@ class ControlListener {
   Answerer answer_;
   std::list<Client> clients_;
   bool out_of_descriptors_ = false;
-  Descriptor route_found_;
+  os::Wakeup route_found_;
   std::future<Bytes> route_;  ///< Declared last, because its destructor waits for the thread.
 };
 

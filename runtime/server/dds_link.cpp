@@ -2,12 +2,12 @@
 
 #include <dds/dds.h>
 #include <dds/ddsrt/log.h>
-#include <sys/eventfd.h>
 
 #include <algorithm>
 #include <memory>
 #include <mutex>
 
+#include "base/os/peers.hpp"
 #include "base/text/text_file.hpp"
 
 /// Generated from message.idl. A sample is one dds_sequence_t.
@@ -47,7 +47,7 @@ std::string element(const std::string& name, const std::string& content) {
 }
 
 /// The leader has one fixed port and calls nobody. A follower calls that port from any of its own.
-std::string configuration(const PeerOptions& options, const Peers& peers) {
+std::string configuration(const PeerOptions& options, const os::Peers& peers) {
   const std::string port = std::to_string(options.port);
   const std::string general =
       element("Interfaces", "<NetworkInterface address=\"" + peers.own_address() + "\"/>") +
@@ -88,8 +88,8 @@ Qos qos_of(DdsTopic topic) {
   return qos;
 }
 
-void count_up(dds_entity_t /*reader*/, void* wake) {
-  ::eventfd_write(static_cast<const Descriptor*>(wake)->get(), 1);
+void raise_wakeup(dds_entity_t /*reader*/, void* wake) {
+  static_cast<const os::Wakeup*>(wake)->raise();
 }
 
 }  // namespace
@@ -98,21 +98,21 @@ DdsLink::Domain::~Domain() {
   if (handle > 0) dds_delete(handle);
 }
 
-DdsLink::DdsLink(const PeerOptions& options, const Descriptor& wake) {
+DdsLink::DdsLink(const PeerOptions& options, const os::Wakeup& wake) {
   const bool leads = options.leader.empty();
-  const Peers peers(leads ? options.followers : std::vector{options.leader});
+  const os::Peers peers(leads ? options.followers : std::vector{options.leader}, options.port);
   dds_set_log_sink(keep_complaint, nullptr);
-  const std::vector<int> inherited = udp_sockets();
+  const std::vector<int> inherited = os::udp_sockets();
   domain_.handle = checked(dds_create_domain(0, configuration(options, peers).c_str()), options);
   // Cyclone listens on every interface, and has no setting for whom it hears.
-  for (const int socket : udp_sockets()) {
+  for (const int socket : os::udp_sockets()) {
     if (std::count(inherited.begin(), inherited.end(), socket) == 0) peers.admit_only_these(socket);
   }
 
   const dds_entity_t participant = checked(dds_create_participant(0, nullptr, nullptr), options);
   const std::unique_ptr<dds_listener_t, void (*)(dds_listener_t*)> listener(
-      dds_create_listener(const_cast<Descriptor*>(&wake)), dds_delete_listener);
-  dds_lset_data_available(listener.get(), count_up);
+      dds_create_listener(const_cast<os::Wakeup*>(&wake)), dds_delete_listener);
+  dds_lset_data_available(listener.get(), raise_wakeup);
   for (const DdsTopic which : {DdsTopic::events, DdsTopic::state}) {
     const Qos qos = qos_of(which);
     const char* name = which == DdsTopic::events ? "underfoot_events" : "underfoot_state";

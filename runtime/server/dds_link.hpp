@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "base/os/descriptor.hpp"
+#include "base/os/socket.hpp"
 #include "runtime/events/timed_event.hpp"
 #include "runtime/server/peers.hpp"
 
@@ -18,8 +18,8 @@ enum class DdsTopic { events, state };
 /// One in a process. A leader only writes, and a follower only takes.
 class DdsLink {
  public:
-  /// `wake` is an eventfd, which it counts up when there is something to take. Throws Error.
-  DdsLink(const PeerOptions& options, const Descriptor& wake);
+  /// `wake` is raised when there is something to take. Throws Error.
+  DdsLink(const PeerOptions& options, const os::Wakeup& wake);
 
   /// Never waits. False if it should be tried again later.
   bool write(DdsTopic topic, Bytes message);

@@ -1,11 +1,6 @@
 #include "runtime/server/journal_file.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <chrono>
 #include <thread>
 
@@ -17,24 +12,6 @@ namespace {
 
 /// Attempts are 2 ms apart. Together they are long enough for a killed server to lose its lock.
 constexpr int kLockAttempts = 250;
-
-struct stat status_of(const Descriptor& file) {
-  struct stat status {};
-  ::fstat(file.get(), &status);
-  return status;
-}
-
-bool write_all(const Descriptor& file, std::span<const uint8_t> bytes, uint64_t offset) {
-  while (!bytes.empty()) {
-    const ssize_t written =
-        ::pwrite(file.get(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
-    if (written < 0 && errno == EINTR) continue;
-    if (written <= 0) return false;
-    bytes = bytes.subspan(written);
-    offset += written;
-  }
-  return true;
-}
 
 /// Whether a server died while it wrote its first bytes.
 bool is_unbegun(const Bytes& bytes, const Bytes& header) {
@@ -59,21 +36,21 @@ JournalFile::JournalFile(const std::filesystem::path& path, const Database& data
 }
 
 JournalFile::~JournalFile() {
-  if (is_ours_to_remove_) ::unlink(path_.c_str());
+  if (std::error_code ignored; is_ours_to_remove_) std::filesystem::remove(path_, ignored);
 }
 
 void JournalFile::open_and_lock() {
   for (int attempt = 0; attempt < kLockAttempts; ++attempt) {
     std::error_code unknown;
     is_ours_to_remove_ = !exists(std::filesystem::symlink_status(path_, unknown));
-    file_ = Descriptor(::open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666));
-    if (!file_ || !S_ISREG(status_of(file_).st_mode)) {
+    file_ = os::open(path_, os::Access::update);
+    if (!file_ || !os::status_of(file_).is_regular) {
       throw Error(Fault::io, path_ + ": cannot be a journal: " +
                                  (file_ ? "it is not an ordinary file" : errno_text(errno)) +
                                  "; name a file in a folder that can be written");
     }
-    if (::flock(file_.get(), LOCK_EX | LOCK_NB) == 0) {
-      if (status_of(file_).st_nlink > 0) return;
+    if (os::try_lock(file_)) {
+      if (os::status_of(file_).has_name) return;
     } else if (errno != EWOULDBLOCK) {
       throw Error(Fault::io, path_ + ": cannot be locked: " + errno_text(errno) +
                                  "; keep the journal on a local disk");
@@ -91,9 +68,8 @@ void JournalFile::begin(RunStart start) {
   bytes.insert(bytes.end(), record.begin(), record.end());
   write(bytes, after);
 
-  const std::filesystem::path folder_path = std::filesystem::weakly_canonical(path_).parent_path();
-  const Descriptor folder(::open(folder_path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (!folder || (::fsync(folder.get()) != 0 && errno != EINVAL)) fail(errno_text(errno));
+  const std::filesystem::path folder = std::filesystem::weakly_canonical(path_).parent_path();
+  if (!os::flush_folder(folder)) fail(errno_text(errno));
   is_ours_to_remove_ = false;
 }
 
@@ -108,18 +84,17 @@ void JournalFile::write(const Bytes& bytes, JournalEnd after) {
     throw Error(Fault::limit, path_ + ": has reached a journal's limit of " +
                                   size_text(kMaxJournalBytes) + "; start a new run");
   }
-  if (status_of(file_).st_nlink == 0) {
+  if (!os::status_of(file_).has_name) {
     throw Error(Fault::io, path_ +
                                ": the journal has been removed or replaced, so the event would " +
                                "be lost; restart the server");
   }
   const auto cut_tail = [this] {
-    has_tail_ = ::ftruncate(file_.get(), static_cast<off_t>(end_.bytes)) != 0 ||
-                ::fdatasync(file_.get()) != 0;
+    has_tail_ = !os::resize(file_, end_.bytes) || !os::flush(file_);
     return !has_tail_;
   };
-  if ((has_tail_ && !cut_tail()) || !write_all(file_, bytes, end_.bytes) ||
-      ::fdatasync(file_.get()) != 0) {
+  if ((has_tail_ && !cut_tail()) || !os::write_at(file_, end_.bytes, bytes.data(), bytes.size()) ||
+      !os::flush(file_)) {
     const std::string cause = errno_text(errno);
     cut_tail();
     fail(cause);

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string>
 
-#include "base/os/descriptor.hpp"
+#include "base/os/file.hpp"
 #include "runtime/events/journal.hpp"
 
 namespace underfoot {

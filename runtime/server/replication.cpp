@@ -31,7 +31,7 @@ ByteReader reader_of(const Bytes& message) {
 
 }  // namespace
 
-EventLeader::EventLeader(const PeerOptions& options, const Descriptor& wake)
+EventLeader::EventLeader(const PeerOptions& options, const os::Wakeup& wake)
     : link_(options, wake) {
   std::random_device entropy;
   state_.session = uint64_t{entropy()} << 32 | entropy() | 1;
@@ -55,7 +55,7 @@ void EventLeader::lead(RunState& run) {
   state_sent_at_ = link_.write(DdsTopic::state, out.take()) ? monotonic_seconds() : 0;
 }
 
-EventFollower::EventFollower(const PeerOptions& options, const Descriptor& wake)
+EventFollower::EventFollower(const PeerOptions& options, const os::Wakeup& wake)
     : link_(options, wake),
       leader_("host " + options.leader + ", port " + std::to_string(options.port)) {}
 

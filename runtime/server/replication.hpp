@@ -22,7 +22,7 @@ struct LeaderState {
 class EventLeader {
  public:
   /// Throws Error.
-  EventLeader(const PeerOptions& options, const Descriptor& wake);
+  EventLeader(const PeerOptions& options, const os::Wakeup& wake);
 
   /// Sends the events that are new since the last call. Call it a few times a second. It never
   /// waits for a follower.
@@ -38,8 +38,8 @@ class EventLeader {
 
 class EventFollower {
  public:
-  /// `wake` is counted up when follow() has work. Throws Error.
-  EventFollower(const PeerOptions& options, const Descriptor& wake);
+  /// `wake` is raised when follow() has work. Throws Error.
+  EventFollower(const PeerOptions& options, const os::Wakeup& wake);
 
   /// Brings the run to the newest state of the leader that has wholly arrived, and returns whether
   /// that is one to publish. Throws Error, once for each start of the leader, if it cannot be

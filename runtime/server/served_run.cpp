@@ -1,9 +1,5 @@
 #include "runtime/server/served_run.hpp"
 
-#include <poll.h>
-#include <sys/eventfd.h>
-
-#include <cerrno>
 #include <chrono>
 
 namespace underfoot {
@@ -30,11 +26,6 @@ double unix_time() {
   return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
 }
 
-void drain(const Descriptor& wake) {
-  eventfd_t count = 0;
-  ::eventfd_read(wake.get(), &count);
-}
-
 }  // namespace
 
 ServedRun::ServedRun(const Database& database, RunOptions options, Warn warn,
@@ -42,9 +33,7 @@ ServedRun::ServedRun(const Database& database, RunOptions options, Warn warn,
     : options_(std::move(options)),
       warn_(warn ? std::move(warn) : [](const std::string&) {}),
       stop_(stop),
-      wake_(::eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)),
       state_(database) {
-  if (!wake_) throw Error(Fault::io, "cannot start the events: " + errno_text(errno));
   check_options(options_);
   if (!options_.scenario.empty()) scenario_ = ScenarioPlayer(options_.scenario, state_, stop_);
   if (!options_.journal.empty()) restore();
@@ -65,9 +54,8 @@ void ServedRun::await_leader() {
   follower_.emplace(options_.peers, wake_);
   const double deadline = monotonic_seconds() + kLeaderPatienceSeconds;
   while (!has_followed_ && !stop_ && monotonic_seconds() < deadline) {
-    pollfd entry{wake_.get(), POLLIN, 0};
-    ::poll(&entry, 1, 50);
-    drain(wake_);
+    os::wait_for_any({wake_.awaited()}, 0.05);
+    wake_.take();
     has_followed_ = follower_->follow(state_);
   }
 }
@@ -122,14 +110,14 @@ void ServedRun::warm_up() {
 
 void ServedRun::step() {
   listener_->attend(wake_, scenario_.next_time() - time());
-  drain(wake_);
+  wake_.take();
   play_due_events();
   if (leader_) leader_->lead(state_);
   if (follower_) follow();
 }
 
 void ServedRun::wake() const {
-  ::eventfd_write(wake_.get(), 1);
+  wake_.raise();
 }
 
 RunState::Commit ServedRun::journal_commit() {

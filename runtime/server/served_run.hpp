@@ -51,7 +51,7 @@ class ServedRun {
   const RunOptions options_;
   const Warn warn_;
   const std::atomic<bool>& stop_;
-  Descriptor wake_;
+  os::Wakeup wake_;
   RunState state_;
   ScenarioPlayer scenario_;
   std::optional<JournalFile> journal_;

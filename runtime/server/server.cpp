@@ -1,7 +1,5 @@
 #include "runtime/server/server.hpp"
 
-#include <pthread.h>
-
 #include <chrono>
 #include <future>
 #include <thread>
@@ -27,7 +25,7 @@ class EventThread {
 
  private:
   void work() {
-    ::pthread_setname_np(::pthread_self(), "uf-events");
+    os::name_thread("uf-events");
     run_.warm_up();
     while (!stopped_) run_.step();
   }
@@ -37,31 +35,17 @@ class EventThread {
   std::future<void> outcome_;  ///< Declared last, because its destructor waits for the thread.
 };
 
-/// A new thread has its maker's priority, and only the paging thread may have a real-time one.
-class OrdinaryPriority {
- public:
-  OrdinaryPriority() {
-    ::pthread_getschedparam(::pthread_self(), &policy_, &before_);
-    const sched_param none{};
-    if (before_.sched_priority > 0) ::pthread_setschedparam(::pthread_self(), SCHED_OTHER, &none);
-  }
-  ~OrdinaryPriority() { ::pthread_setschedparam(::pthread_self(), policy_, &before_); }
-
- private:
-  int policy_ = SCHED_OTHER;
-  sched_param before_{};
-};
-
 }  // namespace
 
 void serve(ServerOptions options, const std::function<void(const Service&)>& ready,
            const std::atomic<bool>& stop) {
   if (stop) return;
   // First, so that a refusal disturbs no client, and the memory comes from these processors' node.
-  apply_scheduling(options.scheduling);
+  os::apply_scheduling(options.scheduling);
   const auto database = std::make_shared<const Database>(options.service.database);
+  // Only this thread, which does the paging, may have a real-time priority.
   ServedRun run = [&] {
-    const OrdinaryPriority for_its_threads;
+    const os::OrdinaryPriority for_its_threads;
     return ServedRun(*database, options.run, options.service.warn, stop);
   }();
   if (stop) return;
@@ -72,7 +56,7 @@ void serve(ServerOptions options, const std::function<void(const Service&)>& rea
   if (stop) return;
 
   EventThread events = [&] {
-    const OrdinaryPriority for_its_thread;
+    const os::OrdinaryPriority for_its_thread;
     return EventThread(run);
   }();
   ready(service);

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <functional>
 
-#include "runtime/loader/scheduling.hpp"
+#include "base/os/thread.hpp"
 #include "runtime/loader/service.hpp"
 #include "runtime/server/served_run.hpp"
 

@@ -19,7 +19,7 @@ using ::testing::StartsWith;
 class Demo : public ::testing::Test {
  protected:
   ProcessOptions as_a_job() const {
-    return {.environment = {"TMPDIR=" + temporary_.path().string()}, .own_group = true};
+    return {.environment = {"TMPDIR=" + temporary_.path().string()}};
   }
 
   static pid_t await_loader(Process& demo) {

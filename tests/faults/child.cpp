@@ -15,7 +15,7 @@
 #include <csignal>
 #include <cstdio>
 
-#include "base/os/descriptor.hpp"
+#include "base/os/file.hpp"
 #include "shm/mapping.hpp"
 #include "tests/support/process.hpp"
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/os/descriptor.hpp"
+#include "base/os/file.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size);
 

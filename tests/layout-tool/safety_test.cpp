@@ -24,9 +24,9 @@ using ::testing::Not;
 using ::testing::StartsWith;
 
 /// The real program, and raw requests to it.
-class Door : public ::testing::Test {
+class LayoutServer : public ::testing::Test {
  protected:
-  Door() : process_(underfoot_command({"layout", site_.folder() / "site.toml"})) {
+  LayoutServer() : process_(underfoot_command({"layout", site_.folder() / "site.toml"})) {
     const std::string url = process_.await_line("http://127.0.0.1:");
     const size_t slash = url.find('/', 7);
     host_ = url.substr(7, slash - 7);
@@ -74,7 +74,7 @@ auto has_status(int status) {
   return StartsWith(fmt::format("HTTP/1.1 {} ", status));
 }
 
-TEST_F(Door, listens_on_loopback_alone_and_shares_its_port_with_nobody) {
+TEST_F(LayoutServer, listens_on_loopback_alone_and_shares_its_port_with_nobody) {
   std::vector<std::string> addresses;
   for (const char* table : {"/proc/net/tcp", "/proc/net/tcp6"}) {
     std::ifstream lines(table);
@@ -95,7 +95,7 @@ TEST_F(Door, listens_on_loopback_alone_and_shares_its_port_with_nobody) {
   EXPECT_EQ(process_.stop(SIGINT).status, 0);
 }
 
-TEST_F(Door, wants_the_token_and_its_own_host_and_origin) {
+TEST_F(LayoutServer, wants_the_token_and_its_own_host_and_origin) {
   const std::string page = get(prefix_, own_host());
   EXPECT_THAT(page, has_status(200));
   EXPECT_THAT(page, HasSubstr("Content-Security-Policy: default-src 'none'; script-src 'self';"));
@@ -124,7 +124,7 @@ TEST_F(Door, wants_the_token_and_its_own_host_and_origin) {
   EXPECT_THAT(other.await_line("http:"), Not(HasSubstr(prefix_.substr(0, 16))));
 }
 
-TEST_F(Door, refuses_too_many_headers_and_stops_reading_them) {
+TEST_F(LayoutServer, refuses_too_many_headers_and_one_that_is_too_long) {
   const auto with_headers = [&](int count, size_t bytes) {
     std::string headers = own_host();
     for (int k = 1; k < count; ++k) headers += "X: " + std::string(bytes, 'x') + "\r\n";
@@ -132,13 +132,11 @@ TEST_F(Door, refuses_too_many_headers_and_stops_reading_them) {
   };
   EXPECT_THAT(with_headers(96, 600), has_status(200));
   EXPECT_THAT(with_headers(101, 1), ContainsRegex("^HTTP/1.1 (431|400) "));
-#ifdef UNDERFOOT_BOUND_HTTP_HEAD
-  EXPECT_THAT(with_headers(20, 4000), has_status(400));
-#endif
+  EXPECT_THAT(with_headers(2, 8200), has_status(400));
   EXPECT_THAT(post_json(R"({"id": 1})" + std::string(100000, ' ')), has_status(200));
 }
 
-TEST_F(Door, refuses_a_body_that_is_too_large_too_deep_or_of_unknown_size) {
+TEST_F(LayoutServer, refuses_a_body_that_is_too_large_too_deep_or_of_unknown_size) {
   const std::string json = "Content-Type: application/json\r\n";
   EXPECT_THAT(post(fmt::format("{}Content-Length: {}\r\n", json, tool::kMaxRequestBytes + 1)),
               has_status(413));

@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "base/error.hpp"
-#include "base/os/descriptor.hpp"
+#include "base/os/file.hpp"
 #include "tests/runtime/hazard_site.hpp"
 #include "underfoot/underfoot.hpp"
 

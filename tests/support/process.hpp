@@ -1,14 +1,13 @@
 // Child processes for tests.
 #pragma once
 
-#include <sys/types.h>
-
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "base/os/descriptor.hpp"
+#include "base/os/child_process.hpp"
 
 namespace underfoot::testing {
 
@@ -17,7 +16,6 @@ struct ProcessOptions {
   std::filesystem::path folder{};          ///< Its working folder; this process's if empty.
   std::vector<std::string> environment{};  ///< "KEY=value", over this process's.
   std::filesystem::path output{};          ///< A file to take its standard output; else it is read.
-  bool own_group = false;                  ///< It leads a new process group, as a shell's job does.
 };
 
 /// What a process left behind.
@@ -27,8 +25,8 @@ struct Finished {
   std::string err;
 };
 
-/// A running program. It is killed and reaped when this object goes, and killed if the thread that
-/// started it dies. A call that waits throws std::runtime_error after kPatienceSeconds, so that a
+/// A running program. It leads its own process group, and is killed when this object goes.
+/// A call that waits throws std::runtime_error after kPatienceSeconds, so that a
 /// hang fails one test.
 class Process {
  public:
@@ -36,11 +34,9 @@ class Process {
 
   /// `command` is the program, by path or from PATH, and its arguments.
   explicit Process(const std::vector<std::string>& command, const ProcessOptions& options = {});
-  Process(const Process&) = delete;
-  Process& operator=(const Process&) = delete;
-  ~Process();
+  ~Process() { child_.kill(); }
 
-  pid_t pid() const { return pid_; }
+  int pid() const { return child_.pid(); }
   /// Waits for the next line of standard output, without its newline. Empty at the end.
   std::optional<std::string> read_line();
   /// Skips to the first line that begins with `prefix`. Throws, quoting standard error, if the
@@ -56,11 +52,12 @@ class Process {
   Finished stop(int number);
 
  private:
-  bool read_more();
+  /// Adds its new output to `unread_` until `enough` is true or it has ended.
+  void read_until(const std::function<bool()>& enough);
 
-  pid_t pid_ = -1;
-  std::optional<int> status_;
-  Descriptor out_, err_;
+  ChildProcess child_;
+  bool reaped_ = false;
+  uint64_t bytes_read_ = 0;
   std::string unread_;
 };
 

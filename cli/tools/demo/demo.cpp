@@ -1,17 +1,15 @@
 #include "cli/tools/demo/demo.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <chrono>
-#include <csignal>
 #include <cstdlib>
 #include <optional>
 
 #include "base/error.hpp"
 #include "base/os/child_process.hpp"
+#include "base/os/process.hpp"
 #include "base/os/replacing_file.hpp"
 #include "base/text/shell_word.hpp"
 #include "cli/tools/demo/picture.hpp"
@@ -53,7 +51,7 @@ class Workspace {
     if (temporary_) {
       const char* parent = std::getenv("TMPDIR");
       std::string name = fs::path(parent != nullptr ? parent : "/tmp") / "underfoot-demo-XXXXXX";
-      if (::mkdtemp(name.data()) == nullptr) {
+      if (!os::make_unique_folder(name)) {
         throw Error(Fault::io, fmt::format("{}: cannot be made: {}; set TMPDIR to another folder",
                                            name, errno_text(errno)));
       }
@@ -120,7 +118,7 @@ class Demo {
     detail(fmt::format("the loader is process {}, with room for {} of the {} pages", server_->pid(),
                        terrain.health().slots, terrain.info().pages));
 
-    heading(fmt::format("Drive from process {}: four wheels at {} Hz and {} m/s", ::getpid(),
+    heading(fmt::format("Drive from process {}: four wheels at {} Hz and {} m/s", os::process_id(),
                         kCar.rate, kCar.speed));
     const std::vector<PointRow> by_ford = plan(terrain);
     Drive drive(terrain, Path(by_ford, "the demo's route"), kCar);
@@ -251,7 +249,7 @@ class Demo {
   void outlive_the_loader(const uf::Terrain& terrain, Drive& drive) {
     drive.get_ready();
     heading("Kill the loader with SIGKILL, and drive on");
-    server_->end(SIGKILL);
+    server_->kill();
     detail("the next second: " + answers_text(drive.run(1, Pace::real_time, stop_)));
     detail("the next 250 m, past what was loaded: " +
            answers_text(drive.run(250 / kCar.speed, Pace::unpaced, stop_)));
@@ -277,7 +275,7 @@ class Demo {
   const std::atomic<bool>& stop_;
   StoppingReporter reporter_;
   Workspace workspace_;
-  const std::string name_ = fmt::format("demo-{}", ::getpid());
+  const std::string name_ = fmt::format("demo-{}", os::process_id());
   std::optional<ChildProcess> server_;
   int step_ = 0;
 };

@@ -1,31 +1,16 @@
 #include "cli/tools/drive/drive.hpp"
 
-#include <sys/prctl.h>
-
 #include <algorithm>
 #include <bit>
-#include <cerrno>
 #include <cmath>
-#include <ctime>
 #include <memory>
+
+#include "base/os/thread.hpp"
 
 namespace underfoot {
 namespace {
 
-constexpr int64_t kSecond = 1'000'000'000;
-
-int64_t now_ns() {
-  timespec time{};
-  ::clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec * kSecond + time.tv_nsec;
-}
-
-/// An absolute deadline, unlike a delay, does not add each tick's lateness to the next.
-void sleep_until(int64_t deadline_ns, const std::atomic<bool>& stop) {
-  const timespec time{deadline_ns / kSecond, deadline_ns % kSecond};
-  while (::clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &time, nullptr) == EINTR && !stop) {
-  }
-}
+using Clock = std::chrono::steady_clock;
 
 void count(const uf_sample& answer, DriveReport& report) {
   ++report.queries;
@@ -59,22 +44,22 @@ void Drive::get_ready() {
 
 DriveReport Drive::run(double seconds, Pace pace, const std::atomic<bool>& stop,
                        const Observer& observer, const Steering& steering) {
-  // By default the kernel may wake a thread 50 microseconds late, to group timers.
-  if (pace == Pace::real_time) ::prctl(PR_SET_TIMERSLACK, 1);
+  if (pace == Pace::real_time) os::wake_punctually();
   const double ticks = std::max(1.0, std::round(seconds * rate_));
-  const double period_ns = kSecond / rate_;
+  const std::chrono::duration<double> period(1 / rate_);
   const auto latencies = std::make_unique<LatencyHistogram>();
   DriveReport report;
 
-  const int64_t start_ns = now_ns();
+  const Clock::time_point start = Clock::now();
   for (; static_cast<double>(report.ticks) < ticks && !stop; ++report.ticks, ++tick_) {
     const double time = static_cast<double>(tick_) / rate_;
     if (steering && !steering(time, vehicles_)) break;
     for (Vehicle& vehicle : vehicles_) vehicle.move_to(time);
     if (pace == Pace::real_time) {
-      const int64_t due_ns = start_ns + std::llround(static_cast<double>(report.ticks) * period_ns);
-      sleep_until(due_ns, stop);
-      if (static_cast<double>(now_ns() - due_ns) > period_ns) ++report.late_ticks;
+      // Counting from the start keeps one tick's lateness from adding to the next one's.
+      const auto due = start + std::chrono::round<Clock::duration>(period * report.ticks);
+      os::sleep_until(due, stop);
+      if (Clock::now() - due > period) ++report.late_ticks;
     }
 
     latencies->add(timed_tick());
@@ -90,9 +75,9 @@ DriveReport Drive::run(double seconds, Pace pace, const std::atomic<bool>& stop,
 }
 
 uint64_t Drive::timed_tick() {
-  const int64_t start_ns = now_ns();
+  const Clock::time_point start = Clock::now();
   for (Vehicle& vehicle : vehicles_) vehicle.sense();
-  return now_ns() - start_ns;
+  return std::chrono::nanoseconds(Clock::now() - start).count();
 }
 
 }  // namespace underfoot

@@ -1,13 +1,13 @@
 #include "compiler/readers/mesh/parts.hpp"
 
 #include <fmt/format.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 #include <map>
 #include <set>
 
 #include "base/error.hpp"
+#include "base/os/file.hpp"
 #include "base/text/text_file.hpp"
 #include "base/text/words.hpp"
 #include "compiler/readers/materials.hpp"
@@ -20,8 +20,7 @@ constexpr size_t kNamesShown = 12;
 
 bool matches(const std::string& pattern, const Part& part) {
   const auto fits = [&](const std::string& name) {
-    return !name.empty() &&
-           (name == pattern || ::fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0);
+    return !name.empty() && (name == pattern || os::matches(pattern, name, os::Match::any_case));
   };
   return fits(part.material) || fits(part.code) ||
          std::any_of(part.names.begin(), part.names.end(), fits);

@@ -1,16 +1,16 @@
 // underfoot-openflight: reads an OpenFlight database for the compiler.
-#include <unistd.h>
 
 #include <iostream>
 #include <osg/Notify>
 
 #include "base/error.hpp"
+#include "base/os/process.hpp"
 #include "compiler/readers/mesh/model_stream.hpp"
 #include "compiler/readers/openflight/branch.hpp"
 
 int main(int count, char** words) {
   using namespace underfoot;
-  if (count != 2 || words[1][0] == '-' || ::isatty(STDOUT_FILENO) != 0) {
+  if (count != 2 || words[1][0] == '-' || os::is_terminal(stdout)) {
     std::cerr
         << "This program is run by `underfoot`. Use: underfoot compile FILE.flt -o OUT.ufdb\n";
     return 2;

@@ -1,14 +1,11 @@
 #include "compiler/readers/raster/block_store.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_for.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
-#include <cerrno>
 
 #include "base/error.hpp"
 #include "compiler/geo/scratch_file.hpp"
@@ -37,9 +34,8 @@ bool narrowed(const Block& block, FloatBlock& floats) {
 
 /// Floats lie together, and doubles after them, so that the disk sees long runs. Interleaved, they
 /// would leave a hole after every block.
-off_t place_in_file(size_t index, bool narrow, size_t blocks) {
-  return static_cast<off_t>(narrow ? index * sizeof(FloatBlock)
-                                   : blocks * sizeof(FloatBlock) + index * sizeof(Block));
+uint64_t place_in_file(size_t index, bool narrow, size_t blocks) {
+  return narrow ? index * sizeof(FloatBlock) : blocks * sizeof(FloatBlock) + index * sizeof(Block);
 }
 
 /// Whole blocks of ours and, where they line up, of the file's, so that each is decoded once.
@@ -87,7 +83,7 @@ BlockStore::BlockStore(int columns, int rows, int64_t filled_pixels, std::string
     return;
   }
   bytes_in_memory -= bytes;
-  file_ = open_scratch_file();
+  file_ = os::open_scratch_file();
   if (!file_) fail(errno);
 }
 
@@ -121,9 +117,8 @@ void BlockStore::write(int bx, int by, const Block& block) {
   FloatBlock floats;
   const bool narrow = narrowed(block, floats);
   const size_t bytes = narrow ? sizeof(floats) : sizeof(block);
-  const ssize_t done = ::pwrite(file_.get(), narrow ? static_cast<const void*>(&floats) : &block,
-                                bytes, place_in_file(at, narrow, forms_.size()));
-  if (done != static_cast<ssize_t>(bytes)) fail(done < 0 ? errno : ENOSPC);
+  const void* data = narrow ? static_cast<const void*>(&floats) : &block;
+  if (!os::write_at(file_, place_in_file(at, narrow, forms_.size()), data, bytes)) fail(errno);
   forms_[at] = narrow ? Form::floats : Form::doubles;
 }
 
@@ -131,9 +126,9 @@ void BlockStore::load(size_t index, Block& block) const {
   FloatBlock floats;
   const bool narrow = forms_[index] == Form::floats;
   const size_t bytes = narrow ? sizeof(floats) : sizeof(block);
-  const ssize_t done = ::pread(file_.get(), narrow ? static_cast<void*>(&floats) : &block, bytes,
-                               place_in_file(index, narrow, forms_.size()));
-  if (done != static_cast<ssize_t>(bytes)) fail(done < 0 ? errno : EIO);
+  const int64_t done = os::read_at(file_, place_in_file(index, narrow, forms_.size()),
+                                   narrow ? static_cast<void*>(&floats) : &block, bytes);
+  if (std::cmp_less(done, bytes)) fail(done < 0 ? errno : EIO);
   if (narrow) std::copy(floats.begin(), floats.end(), block.begin());
 }
 

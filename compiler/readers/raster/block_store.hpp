@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "base/os/descriptor.hpp"
+#include "base/os/file.hpp"
 #include "base/reporter.hpp"
 #include "compiler/readers/raster/mosaic.hpp"
 

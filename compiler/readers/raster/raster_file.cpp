@@ -1,13 +1,12 @@
 #include "compiler/readers/raster/raster_file.hpp"
 
 #include <fmt/core.h>
-#include <fnmatch.h>
-#include <glob.h>
 
 #include <algorithm>
 #include <array>
 
 #include "base/error.hpp"
+#include "base/os/file.hpp"
 #include "base/text/text_file.hpp"
 #include "compiler/geo/archive.hpp"
 #include "compiler/readers/raster/block_store.hpp"
@@ -106,7 +105,7 @@ std::vector<fs::path> matches_in_archive(const fs::path& archive, const fs::path
   }
   std::vector<fs::path> paths;
   for (const std::string& name : gdal::archive_members(archive)) {
-    if (::fnmatch(inner.c_str(), name.c_str(), 0) == 0) paths.push_back(archive / name);
+    if (os::matches(inner, name)) paths.push_back(archive / name);
   }
   return paths;
 }
@@ -129,10 +128,7 @@ std::vector<fs::path> matches_on_disk(const fs::path& pattern) {
     }
   }
   if (!has_wildcard) return {pattern};
-  glob_t found{};
-  ::glob(escaped.c_str(), GLOB_NOSORT, nullptr, &found);
-  std::vector<fs::path> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  ::globfree(&found);
+  std::vector<fs::path> paths = os::glob(escaped);
   std::erase_if(paths, gdal::is_sidecar);
   return paths;
 }

@@ -1,11 +1,8 @@
 #include "compiler/readers/raster/text_grids.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/mman.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <unordered_set>
 
 #include "base/error.hpp"
@@ -72,16 +69,10 @@ PointReader open_points(const std::string& name, const RasterFile& file) {
 /// Voids in a scratch file, so that memory does not grow with the grid.
 std::shared_ptr<double> void_cells(size_t count, const RasterFile& file) {
   const size_t bytes = count * sizeof(double);
-  const Descriptor scratch = open_scratch_file();
-  int code = scratch ? ::posix_fallocate(scratch.get(), 0, static_cast<off_t>(bytes)) : errno;
-  void* start = MAP_FAILED;
-  if (code == 0) {
-    start = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, scratch.get(), 0);
-    code = errno;
-  }
-  if (start == MAP_FAILED) refuse_scratch_file(file.path, code, bytes);
-  std::fill_n(static_cast<double*>(start), count, kVoid);
-  return {static_cast<double*>(start), [bytes](double* cells) { ::munmap(cells, bytes); }};
+  auto cells = std::static_pointer_cast<double>(os::map_scratch_file(bytes));
+  if (!cells) refuse_scratch_file(file.path, errno, bytes);
+  std::fill_n(cells.get(), count, kVoid);
+  return cells;
 }
 
 bool are_scattered(const double* cells, size_t columns, size_t count) {

@@ -1,13 +1,13 @@
 #include "compiler/readers/world/world_source.hpp"
 
 #include <fmt/core.h>
-#include <strings.h>
 
 #include <array>
 #include <cmath>
 #include <optional>
 
 #include "base/error.hpp"
+#include "base/text/text_file.hpp"
 #include "compiler/readers/materials.hpp"
 #include "compiler/source/grid_landmarks.hpp"
 #include "compiler/source/scratch_pool.hpp"
@@ -86,7 +86,7 @@ class WorldSource final : public Source {
 }  // namespace
 
 bool is_world_file(const std::filesystem::path& path) {
-  return ::strcasecmp(path.extension().c_str(), ".ufdb") == 0;
+  return lower_case(path.extension().string()) == ".ufdb";
 }
 
 OpenedSource open_world(const SourceSpec& spec, Opening& opening) {

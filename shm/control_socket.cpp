@@ -1,9 +1,10 @@
-#include "runtime/control/socket.hpp"
+#include "shm/control_socket.hpp"
 
 #include <sys/socket.h>
 #include <sys/un.h>
+#include <unistd.h>
 
-#include <cerrno>
+#include "base/error.hpp"
 
 namespace underfoot {
 namespace {
@@ -30,27 +31,7 @@ Descriptor new_socket(const SegmentNames& names) {
   return socket;
 }
 
-template <class Move>
-Transfer transfer(size_t bytes, size_t& at, Move move) {
-  while (at < bytes) {
-    const ssize_t moved = move();
-    if (moved > 0) {
-      at += moved;
-    } else if (moved == 0 || errno != EINTR) {
-      return moved < 0 && errno == EAGAIN ? Transfer::would_block : Transfer::closed;
-    }
-  }
-  return Transfer::done;
-}
-
 }  // namespace
-
-Bytes frame_of(uint16_t code, std::span<const uint8_t> body) {
-  ByteWriter out;
-  out.put(FrameHead{.code = code, .bytes = static_cast<uint32_t>(body.size())});
-  out.put_bytes(body.data(), body.size());
-  return out.take();
-}
 
 Descriptor listen_for_requests(const SegmentNames& names) {
   const std::string path = path_of(names.control);
@@ -71,8 +52,8 @@ Descriptor listen_for_requests(const SegmentNames& names) {
 
 Descriptor connect_to_server(const SegmentNames& names) {
   const std::string path = path_of(names.control);
-  struct stat control {
-  }, terrain{};
+  struct stat control {};
+  struct stat terrain {};
   const bool exists =
       ::lstat(path.c_str(), &control) == 0 && ::stat(path_of(names.terrain).c_str(), &terrain) == 0;
   if (exists && (!S_ISSOCK(control.st_mode) || control.st_uid != terrain.st_uid)) {
@@ -89,17 +70,6 @@ Descriptor connect_to_server(const SegmentNames& names) {
   throw Error(Fault::permission, names.subject() + "cannot be reached at " + path + ": " +
                                      errno_text(code) +
                                      "; run as the server's user, or serve with --group");
-}
-
-Transfer send_some(const Descriptor& socket, std::span<const uint8_t> bytes, size_t& at) {
-  return transfer(bytes.size(), at, [&] {
-    return ::send(socket.get(), &bytes[at], bytes.size() - at, MSG_NOSIGNAL);
-  });
-}
-
-Transfer receive_some(const Descriptor& socket, std::span<uint8_t> bytes, size_t& at) {
-  return transfer(bytes.size(), at,
-                  [&] { return ::recv(socket.get(), &bytes[at], bytes.size() - at, 0); });
 }
 
 }  // namespace underfoot

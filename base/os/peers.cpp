@@ -1,4 +1,4 @@
-#include "runtime/server/peers.hpp"
+#include "base/os/peers.hpp"
 
 #include <arpa/inet.h>
 #include <linux/filter.h>
@@ -6,12 +6,11 @@
 #include <sys/socket.h>
 
 #include <array>
-#include <cerrno>
 
 #include "base/error.hpp"
-#include "base/os/descriptor.hpp"
+#include "base/os/file.hpp"
 
-namespace underfoot {
+namespace underfoot::os {
 namespace {
 
 std::string text_of(in_addr address) {
@@ -37,9 +36,9 @@ in_addr look_up(const std::string& host) {
 }
 
 /// Connecting a UDP socket chooses the route, and sends nothing.
-std::string own_address_towards(in_addr peer) {
+std::string own_address_towards(in_addr peer, uint16_t port) {
   const Descriptor probe(::socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0));
-  sockaddr_in address{AF_INET, htons(kDefaultLeaderPort), peer, {}};
+  sockaddr_in address{AF_INET, htons(port), peer, {}};
   socklen_t length = sizeof address;
   auto* general = reinterpret_cast<sockaddr*>(&address);
   if (::connect(probe.get(), general, length) != 0 ||
@@ -58,20 +57,20 @@ std::string own_address_towards(in_addr peer) {
 
 }  // namespace
 
-Peers::Peers(const std::vector<std::string>& hosts) {
+Peers::Peers(const std::vector<std::string>& hosts, uint16_t port) {
   if (hosts.size() > kMaxPeers) {
     throw Error(Fault::limit, "more than " + std::to_string(kMaxPeers) + " hosts are named");
   }
   for (const std::string& host : hosts) {
-    addresses_.push_back(look_up(host));
-    const std::string own = own_address_towards(addresses_.back());
+    addresses_.push_back(look_up(host).s_addr);
+    const std::string own = own_address_towards({addresses_.back()}, port);
     if (!own_address_.empty() && own != own_address_) refuse_apart(hosts.front(), host);
     own_address_ = own;
   }
 }
 
 std::string Peers::first_address() const {
-  return text_of(addresses_.front());
+  return text_of({addresses_.front()});
 }
 
 void Peers::admit_only_these(int socket) const {
@@ -79,8 +78,8 @@ void Peers::admit_only_these(int socket) const {
   if (own_address_.starts_with("127.")) ::setsockopt(socket, SOL_SOCKET, SO_BINDTODEVICE, "lo", 3);
   constexpr auto kSourceAddress = static_cast<uint32_t>(SKF_NET_OFF + 12);
   std::vector<sock_filter> filter{{BPF_LD | BPF_W | BPF_ABS, 0, 0, kSourceAddress}};
-  for (const in_addr address : addresses_) {
-    filter.push_back({BPF_JMP | BPF_JEQ | BPF_K, 0, 1, ntohl(address.s_addr)});
+  for (const uint32_t address : addresses_) {
+    filter.push_back({BPF_JMP | BPF_JEQ | BPF_K, 0, 1, ntohl(address)});
     filter.push_back({BPF_RET | BPF_K, 0, 0, UINT32_MAX});
   }
   filter.push_back({BPF_RET | BPF_K, 0, 0, 0});
@@ -105,4 +104,4 @@ std::vector<int> udp_sockets() {
   return sockets;
 }
 
-}  // namespace underfoot
+}  // namespace underfoot::os

@@ -1,14 +1,18 @@
-#include "runtime/loader/scheduling.hpp"
+#include "base/os/thread.hpp"
 
 #include <pthread.h>
 #include <sched.h>
+#include <sys/prctl.h>
 
+#include <cerrno>
 #include <charconv>
+#include <csignal>
+#include <memory>
+#include <utility>
 
 #include "base/error.hpp"
 
-namespace underfoot {
-
+namespace underfoot::os {
 namespace {
 
 cpu_set_t parse_cpus(const std::string& list) {
@@ -44,7 +48,7 @@ cpu_set_t parse_cpus(const std::string& list) {
 void pin(const std::string& list) {
   const cpu_set_t wanted = parse_cpus(list);
   cpu_set_t given;
-  // The kernel drops processors that it cannot give without a word, so ask what it gave.
+  // The kernel silently leaves out processors that it cannot give, so ask which it gave.
   if (::pthread_setaffinity_np(::pthread_self(), sizeof wanted, &wanted) != 0 ||
       ::pthread_getaffinity_np(::pthread_self(), sizeof given, &given) != 0 ||
       !CPU_EQUAL(&wanted, &given)) {
@@ -77,4 +81,40 @@ void apply_scheduling(const Scheduling& scheduling) {
   if (scheduling.priority != 0) raise_priority(scheduling.priority);
 }
 
-}  // namespace underfoot
+void name_thread(const char* name) {
+  ::pthread_setname_np(::pthread_self(), name);
+}
+
+void with_signals_blocked(const std::function<void()>& work) {
+  sigset_t all, before;
+  ::sigfillset(&all);
+  ::pthread_sigmask(SIG_SETMASK, &all, &before);
+  const auto restore = [](const sigset_t* mask) { ::pthread_sigmask(SIG_SETMASK, mask, nullptr); };
+  const std::unique_ptr<const sigset_t, decltype(restore)> afterwards(&before, restore);
+  work();
+}
+
+OrdinaryPriority::OrdinaryPriority() {
+  sched_param parameters{};
+  ::pthread_getschedparam(::pthread_self(), &policy_, &parameters);
+  priority_ = std::exchange(parameters.sched_priority, 0);
+  if (priority_ > 0) ::pthread_setschedparam(::pthread_self(), SCHED_OTHER, &parameters);
+}
+
+OrdinaryPriority::~OrdinaryPriority() {
+  const sched_param parameters{priority_};
+  ::pthread_setschedparam(::pthread_self(), policy_, &parameters);
+}
+
+void wake_punctually() {
+  ::prctl(PR_SET_TIMERSLACK, 1);
+}
+
+void sleep_until(std::chrono::steady_clock::time_point deadline, const std::atomic<bool>& stop) {
+  const int64_t nanoseconds = std::chrono::nanoseconds(deadline.time_since_epoch()).count();
+  const timespec time{nanoseconds / std::nano::den, nanoseconds % std::nano::den};
+  while (::clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &time, nullptr) == EINTR && !stop) {
+  }
+}
+
+}  // namespace underfoot::os

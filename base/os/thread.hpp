@@ -1,0 +1,42 @@
+// The calling thread's name, priority, processors and sleep.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <functional>
+#include <string>
+
+namespace underfoot {
+
+struct Scheduling {
+  int priority = 0;  ///< SCHED_FIFO, 1 to 99; 0 leaves the thread as it is.
+  std::string cpus;  ///< Such as "2,4-5"; empty leaves the thread as it is.
+};
+
+namespace os {
+
+/// Throws Error, with the way out, where the system forbids it.
+void apply_scheduling(const Scheduling& scheduling);
+/// The name that `top` and debuggers show. At most 15 characters.
+void name_thread(const char* name);
+
+/// A thread that is started within `work` never receives one of the process's signals.
+void with_signals_blocked(const std::function<void()>& work);
+
+/// Gives up any real-time priority while it lives, so that new threads do not inherit it.
+class OrdinaryPriority {
+ public:
+  OrdinaryPriority();
+  ~OrdinaryPriority();
+
+ private:
+  int policy_ = 0, priority_ = 0;
+};
+
+/// Stops the kernel from waking this thread up to 50 microseconds late to group timers.
+void wake_punctually();
+/// Returns early if a signal arrives and sets `stop`.
+void sleep_until(std::chrono::steady_clock::time_point deadline, const std::atomic<bool>& stop);
+
+}  // namespace os
+}  // namespace underfoot
