@@ -75,8 +75,8 @@ Candidates of_command(const Syntax& syntax, std::span<const std::string> before,
   if (awaiting_value != nullptr) return values_of(*awaiting_value);
   if (current.starts_with('-')) return option_names(syntax, before);
   for (const Parameter& parameter : syntax.parameters()) {
-    const bool replaced = std::ranges::count(before, parameter.replacement) > 0;
-    if (parameter.is_positional() && !replaced && positionals-- == 0) return values_of(parameter);
+    if (!parameter.is_positional() || parameter.is_replaced_in(before)) continue;
+    if (positionals-- == 0) return values_of(parameter);
   }
   return {};
 }

@@ -11,7 +11,7 @@ namespace underfoot::cli {
 /// Stores every value in its target. Throws Error, naming the parameter, if the line is wrong.
 /// `program` is how the command is called, such as "underfoot compile".
 void parse_arguments(const std::string& program, const Syntax& syntax,
-                     const std::vector<std::string>& arguments);
+                     std::vector<std::string> words);
 
 std::string help_text(const std::string& program, const std::string& summary, const Syntax& syntax);
 

@@ -1,6 +1,7 @@
 #include "cli/syntax.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -62,6 +63,12 @@ Parameter& Parameter::replaced_by(std::string option) {
 Parameter& Parameter::under(std::string title) {
   heading = std::move(title);
   return *this;
+}
+
+bool Parameter::is_replaced_in(std::span<const std::string> words) const {
+  return !replacement.empty() && std::ranges::any_of(words, [this](const std::string& word) {
+    return word.substr(0, word.find('=')) == replacement;
+  });
 }
 
 Parameter& Syntax::flag(std::string names, bool& target, std::string help) {

@@ -1,8 +1,10 @@
-// What a command accepts on its command line, and where each value goes.
+// What a command accepts on its command line, and where each value goes. Commands declare this and
+// not a CLI::App, so that only parser.cpp has to compile CLI11.
 #pragma once
 
 #include <deque>
 #include <functional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -36,6 +38,8 @@ struct Parameter {
   /// Lists it apart in --help.
   Parameter& under(std::string title);
 
+  std::string long_name() const { return names.substr(names.rfind(',') + 1); }
+  bool is_replaced_in(std::span<const std::string> words) const;
   bool is_positional() const { return !names.starts_with('-'); }
   bool takes_value() const { return !value_name.empty(); }
 };

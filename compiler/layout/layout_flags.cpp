@@ -80,7 +80,7 @@ const std::vector<InputKey>& input_keys() {
       {"min_spacing", "M", "The finest spacing that the scanner may choose", true},
       {"surface", "linear|smooth", "Bilinear through the posts, or with a continuous normal", true},
       {"crs", "CRS", "The database's CRS, such as EPSG:26911; a source with none is in it", true},
-      {"origin", "X,Y,Z", "The local frame that adapters use", true},
+      {"origin", "X,Y[,Z]", "The local frame that adapters use", true},
       {"max_slope", "DEG", "The steepest mesh face that is kept; default 60", true},
       {"clearance", "M", "The free height that a surface needs above it; default 1", true},
       {"hazard_spacing", "M", "The side of the hazard tree's leaves; default the spacing", true},

@@ -107,6 +107,7 @@ TEST(Parser, an_option_can_stand_for_a_positional) {
   const Sample sample({"7", "--attach", "site"});
   EXPECT_EQ(sample.file, "");
   EXPECT_EQ(sample.x, 7);
+  EXPECT_EQ(Sample({"--attach=site", "7"}).x, 7);
 }
 
 TEST(Parser, text_arrives_as_typed) {
@@ -121,13 +122,16 @@ TEST(Parser, each_mistake_is_named) {
   const std::vector<std::pair<Words, std::string>> mistakes{
       {{"--cuont", "3"}, "unknown option '--cuont'; did you mean \"--count\"?"},
       {{"-json"}, "unknown option '-json'; did you mean \"--json\"?"},
-      {{"--count"}, "--count needs a value: --count N"},
-      {{"-o", "--json"}, "-o needs a value"},
+      {{"--count"}, "--count: 1 required N missing"},
+      {{"-o", "--json"}, "--output needs a value: --output FILE"},
       {{"-o", ""}, "--output: the value is empty"},
       {{"--count", "10"}, "--count: 10 must be from 1 to 9"},
       {{"--kind", "damp"}, "--kind: 'damp' is not known; use one of wet, dry"},
       {{"-o", "a", "--output", "b"}, "--output is given twice"},
-      {{"--json=no"}, "--json takes no value"},
+      {{"--json=no"}, "json was given a disallowed flag override"},
+      {{"f", "--cuont", "east"}, "unknown option '--cuont'"},
+      {{"--bounds", "1", "2", "3", "--json"}, "--bounds: "},
+      {{"--bounds", "1,2,3,4", "--bounds", "1,2,3,4"}, "--bounds is given twice"},
       {{"f", "east"}, "X: 'east' is not a number"},
       {{"f", "1", "2"}, "unexpected argument '2'"}};
   for (const auto& mistake : mistakes) {
