@@ -17,14 +17,18 @@ install(TARGETS underfoot_fmu DESTINATION ${CMAKE_INSTALL_LIBDIR}/underfoot COMP
 file(READ ${PROJECT_SOURCE_DIR}/LICENSE licence)
 file(CONFIGURE OUTPUT own_licence.inc CONTENT [[R"licence(@licence@)licence"]] @ONLY)
 
+list(TRANSFORM CMAKE_PREFIX_PATH APPEND /${CMAKE_INSTALL_LIBDIR} OUTPUT_VARIABLE folders)
+add_custom_command(OUTPUT libraries.inc DEPENDS underfoot_fmu ListLibraries.cmake VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DBINARY=$<TARGET_FILE:underfoot_fmu> -DOUTPUT=libraries.inc
+          "-DFOLDERS=${folders}" -P ${CMAKE_CURRENT_SOURCE_DIR}/ListLibraries.cmake)
+
 add_library(underfoot_fmu_writer STATIC
-  archive.cpp description.cpp libraries.cpp notices.cpp writer.cpp)
+  archive.cpp description.cpp notices.cpp writer.cpp libraries.inc)
 target_include_directories(underfoot_fmu_writer PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(underfoot_fmu_writer
-  PUBLIC underfoot_fmu_contents underfoot_api PRIVATE PkgConfig::MINIZIP ${CMAKE_DL_LIBS})
+  PUBLIC underfoot_fmu_contents underfoot_api PRIVATE PkgConfig::MINIZIP)
 set_source_files_properties(writer.cpp PROPERTIES
   COMPILE_DEFINITIONS UNDERFOOT_FMU_FROM_BIN="${UNDERFOOT_BIN_TO_LIB}/underfoot/fmu.so")
-add_dependencies(underfoot_fmu_writer underfoot_fmu)
 
 foreach(target underfoot_fmu_contents underfoot_fmu underfoot_fmu_writer)
   underfoot_unite(${target})

@@ -7,17 +7,20 @@
 
 #include "adapters/fmu/archive.hpp"
 #include "adapters/fmu/description.hpp"
-#include "adapters/fmu/libraries.hpp"
 #include "adapters/fmu/notices.hpp"
 #include "underfoot/underfoot.hpp"
 
 namespace underfoot::fmu {
 namespace {
 
-/// Leaves room under 4 GiB for the binaries.
+/// An archive holds 4 GiB, and the binaries need some of that.
 constexpr uint64_t kLargestResources = uint64_t{4000} << 20;
 /// Its code is in the binary itself.
 constexpr const char* kCompiledInLibrary = "libtomlplusplus.so.3";
+/// The shared libraries that the binary needs, which the build has listed.
+const std::vector<std::filesystem::path> kLinkedLibraries{
+#include "libraries.inc"
+};
 
 std::string identifier_for(const std::filesystem::path& output) {
   std::string name = output.stem();
@@ -27,7 +30,7 @@ std::string identifier_for(const std::filesystem::path& output) {
   return name.empty() || std::isalpha(name[0] & 0xFF) == 0 ? "terrain_" + name : name;
 }
 
-/// Stands for the variables, so that an importer notices when they are no longer those it read.
+/// A hash of the variables, so that an importer notices when they are no longer those it read.
 std::string guid_for(const FmuSettings& settings, const std::string& identifier) {
   const std::string description = model_description(settings, identifier, "");
   const uint64_t first = std::hash<std::string>{}(description),
@@ -55,11 +58,6 @@ std::string check_resources(const FmuRequest& request) {
   }
   return std::string("The ground under each wheel, from the terrain ") +
          terrain.info().content_hash;
-}
-
-std::filesystem::path fmu_binary() {
-  const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe");
-  return (program.parent_path() / UNDERFOOT_FMU_FROM_BIN).lexically_normal();
 }
 
 /// Returns the libraries whose licences were not found.
@@ -92,12 +90,14 @@ std::vector<std::string> write_fmu(const FmuRequest& request, const std::filesys
   ZipArchive archive(file, request.output);
   archive.add_text("modelDescription.xml", model_description(settings, identifier, summary));
   std::vector<std::string> carried{kCompiledInLibrary};
-  for (const auto& [name, library] : linked_libraries(fmu_binary())) {
+  for (const std::filesystem::path& library : kLinkedLibraries) {
+    const std::string name = library.filename();
     archive.add_file(binaries + name, library, true);
     carried.push_back(name);
   }
   std::vector<std::string> unlicensed = add_licences(archive, carried);
-  archive.add_file(binaries + identifier + ".so", fmu_binary(), true);
+  const std::filesystem::path binary = request.program.parent_path() / UNDERFOOT_FMU_FROM_BIN;
+  archive.add_file(binaries + identifier + ".so", binary.lexically_normal(), true);
   archive.add_text(resources + kSettingsResource, settings_text(settings));
   if (settings.has_events) archive.add_file(resources + kEventsResource, request.events, true);
   if (!settings.attaches()) archive.add_file(resources + kTerrainResource, request.database, false);

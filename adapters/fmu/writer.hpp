@@ -12,6 +12,7 @@ struct FmuRequest {
   std::filesystem::path output;    ///< Its stem names the model.
   std::filesystem::path database;  ///< Goes inside, unless there is a server.
   std::filesystem::path events;    ///< A scenario or journal to go with it, or empty.
+  std::filesystem::path program;   ///< `underfoot`, from whose place the FMU's binary is found.
   std::string server;
   uint32_t wheels = 4;
 };

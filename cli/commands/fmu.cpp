@@ -3,6 +3,7 @@
 #include "adapters/fmu/settings.hpp"
 #include "adapters/fmu/writer.hpp"
 #include "base/error.hpp"
+#include "base/os/process.hpp"
 #include "base/os/replacing_file.hpp"
 #include "cli/command.hpp"
 #include "cli/output.hpp"
@@ -30,6 +31,7 @@ class FmuCommand : public Command {
 
   ExitStatus run() override {
     check_request();
+    request_.program = os::program_path();
     ReplacingFile file(request_.output);
     for (const std::string& library : fmu::write_fmu(request_, file.path_while_open())) {
       print_message("warning", "found no licence of " + library + " in /usr/share/doc; add it to " +
