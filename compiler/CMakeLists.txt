@@ -4,14 +4,15 @@ find_package(assimp REQUIRED)
 find_package(fmt REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(nlohmann_json REQUIRED)
-find_package(Boost REQUIRED)
+find_package(Boost CONFIG REQUIRED)
+find_package(TinyGLTF REQUIRED)
 find_library(TINYOBJLOADER_DOUBLE tinyobjloader_double REQUIRED)
 
 underfoot_library(compiler EXCLUDE "^readers/openflight/")
 target_link_libraries(underfoot_compiler
   PUBLIC underfoot_base_tools underfoot_format underfoot_api GDAL::GDAL TBB::tbb fmt::fmt
   PRIVATE assimp::assimp nlohmann_json::nlohmann_json Boost::headers ICU::uc
-          ${TINYOBJLOADER_DOUBLE})
+          TinyGLTF::TinyGLTF ${TINYOBJLOADER_DOUBLE})
 
 include(${PROJECT_SOURCE_DIR}/cmake/DataFiles.cmake)
 underfoot_embed_data(underfoot_compiler)

@@ -81,17 +81,18 @@ class Exporter {
     return {box_, spacing, grid.columns, grid.rows};
   }
 
-  ExportResult mesh(decltype(write_obj)& write) {
+  ExportResult mesh(bool as_obj) {
     std::optional<int> level;
     if (options_.spacing) level = asked_level(kMaxMeshCells);
-    const SurfaceMesh mesh = build_surface_mesh(terrain_, box_, level, reporter_);
+    SurfaceMesh mesh = build_surface_mesh(terrain_, box_, level, reporter_);
     if (mesh.vertices.empty()) {
       refuse("no cell within the bounds has terrain; give other --bounds or a smaller --spacing");
     }
-    write(output_, mesh, description_);
     ExportResult result{box_, level ? description_.lattice.spacing(*level) : 0};
     result.vertices = mesh.vertices.size();
-    for (const auto& [material, triangles] : mesh.triangles) result.triangles += triangles.size();
+    result.triangles = mesh.triangle_count();
+    as_obj ? write_obj(output_, mesh, description_)
+           : write_glb(output_, std::move(mesh), description_);
     return result;
   }
 
@@ -153,8 +154,8 @@ class Exporter {
   int usual_level() const {
     int finest = kMaxLevel;
     for (const Zone& zone : description_.zones) {
-      const Box inner =
-          description_.bounds(zone).grown(-hair_of(description_.lattice.spacing(zone.level)));
+      const Box inner = description_.bounds(zone).grown(
+          -border_epsilon(description_.lattice.spacing(zone.level)));
       if (inner.touches(box_)) finest = std::min(finest, zone.level);
     }
     if (description_.endless()) return finest;
@@ -199,7 +200,7 @@ ExportResult export_terrain(const std::filesystem::path& database,
     throw Error(output.string() + ": a mesh cannot show floods or fires; use .tif or .png");
   }
   Exporter exporter(database, output, options, reporter);
-  if (is_mesh) return exporter.mesh(format == ".obj" ? write_obj : write_glb);
+  if (is_mesh) return exporter.mesh(format == ".obj");
   const uf_hazards hazards =
       options.shows_hazards() ? apply_events(exporter.terrain(), options) : uf_hazards{};
   ExportResult result = format == ".tif" ? exporter.geotiff() : exporter.picture();

@@ -1,6 +1,10 @@
+#include <tiny_gltf.h>
+
 #include <algorithm>
 #include <cmath>
+#include <fstream>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/os/replacing_file.hpp"
@@ -10,138 +14,115 @@
 namespace underfoot {
 namespace {
 
-using Json = nlohmann::json;
-using Vector = std::array<double, 3>;
-
-// Numbers that the glTF 2.0 specification gives.
-constexpr int kFloat = 5126, kUnsignedInt = 5125;
-constexpr int kVertexBuffer = 34962, kIndexBuffer = 34963;
-constexpr uint32_t kGlbMagic = 0x46546C67, kJsonChunk = 0x4E4F534A, kBinaryChunk = 0x004E4942;
-
 struct StoredVertex {
   std::array<float, 3> position, normal;
 };
 
-Vector y_up(const SurfaceMesh::Vertex& vertex) {
-  return {vertex.x, vertex.z, -vertex.y};
+/// glTF allows only UTF-8, so any other byte becomes a replacement character.
+std::string as_utf8(const std::string& text) {
+  using nlohmann::json;
+  return json::parse(json(text).dump(-1, ' ', false, json::error_handler_t::replace));
 }
 
-/// In the file's axes.
-struct Frame {
-  explicit Frame(const SurfaceMesh& mesh) {
-    for (const SurfaceMesh::Vertex& vertex : mesh.vertices) {
-      const Vector p = y_up(vertex);
-      for (int k = 0; k < 3; ++k) {
-        low[k] = std::min(low[k], p[k]);
-        high[k] = std::max(high[k], p[k]);
-      }
-    }
-    for (int k = 0; k < 3; ++k) origin[k] = std::round((low[k] + high[k]) / 2);
-  }
-  std::array<float, 3> local(const Vector& p) const {
-    return {static_cast<float>(p[0] - origin[0]), static_cast<float>(p[1] - origin[1]),
-            static_cast<float>(p[2] - origin[2])};
-  }
-
-  Vector low{INFINITY, INFINITY, INFINITY}, high{-INFINITY, -INFINITY, -INFINITY}, origin{};
-};
-
-Json material_json(uint16_t id, const std::string& name) {
+tinygltf::Material gltf_material(uint16_t id, const std::string& name) {
   const Colour colour = material_colour(id);
   const auto linear = [](uint8_t value) { return std::pow(value / 255.0, 2.2); };
-  return {{"name", name},
-          {"doubleSided", true},
-          {"pbrMetallicRoughness",
-           {{"baseColorFactor", {linear(colour.r), linear(colour.g), linear(colour.b), 1.0}},
-            {"metallicFactor", 0.0}}}};
+  tinygltf::Material material;
+  material.name = as_utf8(name);
+  material.doubleSided = true;
+  material.pbrMetallicRoughness.baseColorFactor = {linear(colour.r), linear(colour.g),
+                                                   linear(colour.b), 1};
+  material.pbrMetallicRoughness.metallicFactor = 0;
+  return material;
 }
 
-Json scene_json(const SurfaceMesh& mesh, const TerrainDescription& terrain, const Frame& frame) {
-  const size_t count = mesh.vertices.size(), vertex_bytes = count * sizeof(StoredVertex);
-  const auto accessor = [](int view, size_t offset, int component, size_t items, const char* type) {
-    return Json{{"bufferView", view},
-                {"byteOffset", offset},
-                {"componentType", component},
-                {"count", items},
-                {"type", type}};
-  };
-  Json accessors = {accessor(0, 0, kFloat, count, "VEC3"),
-                    accessor(0, offsetof(StoredVertex, normal), kFloat, count, "VEC3")};
-  accessors[0]["min"] = frame.local(frame.low);
-  accessors[0]["max"] = frame.local(frame.high);
+/// Describes `count` items that begin `offset` bytes into a buffer view. Returns its index.
+int add_accessor(tinygltf::Model& model, int view, size_t offset, size_t count, bool is_vector) {
+  tinygltf::Accessor& accessor = model.accessors.emplace_back();
+  accessor.bufferView = view, accessor.byteOffset = offset, accessor.count = count;
+  accessor.type = is_vector ? TINYGLTF_TYPE_VEC3 : TINYGLTF_TYPE_SCALAR;
+  accessor.componentType =
+      is_vector ? TINYGLTF_COMPONENT_TYPE_FLOAT : TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT;
+  return static_cast<int>(model.accessors.size()) - 1;
+}
 
-  Json primitives = Json::array(), materials = Json::array();
-  size_t index_bytes = 0;
-  for (const auto& [id, triangles] : mesh.triangles) {
-    primitives.push_back({{"attributes", {{"POSITION", 0}, {"NORMAL", 1}}},
-                          {"indices", accessors.size()},
-                          {"material", materials.size()}});
-    accessors.push_back(accessor(1, index_bytes, kUnsignedInt, 3 * triangles.size(), "SCALAR"));
-    materials.push_back(material_json(id, terrain.materials[id].name));
-    index_bytes += triangles.size() * sizeof(SurfaceMesh::Triangle);
+/// Begins a buffer view of `bytes` at the end of the buffer.
+tinygltf::BufferView& add_view(tinygltf::Model& model, size_t bytes, int target) {
+  tinygltf::BufferView& view = model.bufferViews.emplace_back();
+  view.buffer = 0, view.byteOffset = model.buffers[0].data.size(), view.byteLength = bytes;
+  view.target = target;
+  return view;
+}
+
+void append_to_buffer(tinygltf::Model& model, const void* data, size_t bytes) {
+  const auto* first = static_cast<const unsigned char*>(data);
+  model.buffers[0].data.insert(model.buffers[0].data.end(), first, first + bytes);
+}
+
+/// Fills view 0 and accessors 0 and 1, and moves the node to the middle of the vertices.
+void add_vertices(tinygltf::Model& model, const std::vector<SurfaceMesh::Vertex>& vertices) {
+  add_view(model, vertices.size() * sizeof(StoredVertex), TINYGLTF_TARGET_ARRAY_BUFFER).byteStride =
+      sizeof(StoredVertex);
+  add_accessor(model, 0, offsetof(StoredVertex, position), vertices.size(), true);
+  add_accessor(model, 0, offsetof(StoredVertex, normal), vertices.size(), true);
+  const auto y_up = [](const SurfaceMesh::Vertex& v) { return std::array{v.x, v.z, -v.y}; };
+  std::vector<double>& middle = model.nodes[0].translation;
+  for (int k = 0; k < 3; ++k) {
+    const auto [low, high] =
+        std::ranges::minmax(vertices, {}, [&](const auto& v) { return y_up(v)[k]; });
+    middle.push_back(std::round((y_up(low)[k] + y_up(high)[k]) / 2));
+    model.accessors[0].minValues.push_back(static_cast<float>(y_up(low)[k] - middle[k]));
+    model.accessors[0].maxValues.push_back(static_cast<float>(y_up(high)[k] - middle[k]));
   }
-
-  Json scene;
-  scene["asset"] = {{"version", "2.0"}, {"generator", "Underfoot"}};
-  if (!terrain.crs.empty()) scene["asset"]["extras"]["crs"] = terrain.crs;
-  scene["scene"] = 0;
-  scene["scenes"][0]["nodes"][0] = 0;
-  scene["nodes"][0] = {{"name", "terrain"}, {"mesh", 0}, {"translation", frame.origin}};
-  scene["meshes"][0] = {{"name", "terrain"}, {"primitives", primitives}};
-  scene["materials"] = materials;
-  scene["accessors"] = accessors;
-  scene["bufferViews"][0] = {{"buffer", 0},
-                             {"byteLength", vertex_bytes},
-                             {"byteStride", sizeof(StoredVertex)},
-                             {"target", kVertexBuffer}};
-  scene["bufferViews"][1] = {{"buffer", 0},
-                             {"byteOffset", vertex_bytes},
-                             {"byteLength", index_bytes},
-                             {"target", kIndexBuffer}};
-  scene["buffers"][0]["byteLength"] = vertex_bytes + index_bytes;
-  return scene;
-}
-
-void append_vertices(ReplacingFile& file, const SurfaceMesh& mesh, const Frame& frame) {
-  constexpr size_t kChunk = 1 << 16;
-  std::vector<StoredVertex> stored;
-  for (size_t first = 0; first < mesh.vertices.size(); first += kChunk) {
-    stored.clear();
-    for (size_t k = first; k < std::min(first + kChunk, mesh.vertices.size()); ++k) {
-      const auto& normal = mesh.vertices[k].normal;
-      stored.push_back({frame.local(y_up(mesh.vertices[k])), {normal[0], normal[2], -normal[1]}});
-    }
-    file.append(stored.data(), stored.size() * sizeof(StoredVertex));
+  for (const SurfaceMesh::Vertex& vertex : vertices) {
+    StoredVertex stored{{}, {vertex.normal[0], vertex.normal[2], -vertex.normal[1]}};
+    for (int k = 0; k < 3; ++k)
+      stored.position[k] = static_cast<float>(y_up(vertex)[k] - middle[k]);
+    append_to_buffer(model, &stored, sizeof stored);
   }
 }
 
 }  // namespace
 
-void write_glb(const std::filesystem::path& path, const SurfaceMesh& mesh,
+void write_glb(const std::filesystem::path& path, SurfaceMesh mesh,
                const TerrainDescription& terrain) {
-  const Frame frame(mesh);
-  const Json scene = scene_json(mesh, terrain, frame);
-  std::string text = scene.dump(-1, ' ', false, Json::error_handler_t::replace);
-  text.resize((text.size() + 3) / 4 * 4, ' ');
-  const uint64_t binary = scene["buffers"][0]["byteLength"];
-  const uint64_t total = 7 * sizeof(uint32_t) + text.size() + binary;
-  if (total > UINT32_MAX) {
-    throw Error(path.string() + ": would take " + size_text(total) +
+  const size_t index_bytes = mesh.triangle_count() * sizeof(SurfaceMesh::Triangle);
+  const size_t bytes = mesh.vertices.size() * sizeof(StoredVertex) + index_bytes;
+  constexpr size_t kMostJsonBytes = 64 << 20;
+  if (bytes + kMostJsonBytes > UINT32_MAX) {
+    throw Error(path.string() + ": would take " + size_text(bytes) +
                 ", and a GLB file holds 4 GiB; give smaller --bounds or a larger --spacing");
+  }
+  tinygltf::Model model;
+  model.asset.generator = "Underfoot";
+  if (!terrain.crs.empty()) {
+    model.asset.extras =
+        tinygltf::Value(tinygltf::Value::Object{{"crs", tinygltf::Value(as_utf8(terrain.crs))}});
+  }
+  model.scenes.emplace_back().nodes = {0};
+  model.nodes.emplace_back().name = model.meshes.emplace_back().name = "terrain";
+  model.defaultScene = model.nodes[0].mesh = 0;
+  model.buffers.emplace_back().data.reserve(bytes);
+
+  // tinygltf copies the whole buffer to write it, so the mesh is freed as it is used.
+  add_vertices(model, std::exchange(mesh.vertices, {}));
+  const size_t start =
+      add_view(model, index_bytes, TINYGLTF_TARGET_ELEMENT_ARRAY_BUFFER).byteOffset;
+  for (const auto& [id, triangles] : std::exchange(mesh.triangles, {})) {
+    tinygltf::Primitive& primitive = model.meshes[0].primitives.emplace_back();
+    primitive.mode = TINYGLTF_MODE_TRIANGLES;
+    primitive.attributes = {{"POSITION", 0}, {"NORMAL", 1}};
+    primitive.indices =
+        add_accessor(model, 1, model.buffers[0].data.size() - start, 3 * triangles.size(), false);
+    primitive.material = static_cast<int>(model.materials.size());
+    model.materials.push_back(gltf_material(id, terrain.materials[id].name));
+    append_to_buffer(model, triangles.data(), triangles.size() * sizeof(SurfaceMesh::Triangle));
   }
 
   ReplacingFile file(path);
-  const auto append_words = [&](std::initializer_list<uint32_t> words) {
-    file.append(words.begin(), words.size() * sizeof(uint32_t));
-  };
-  append_words({kGlbMagic, 2, static_cast<uint32_t>(total)});
-  append_words({static_cast<uint32_t>(text.size()), kJsonChunk});
-  file.append(text);
-  append_words({static_cast<uint32_t>(binary), kBinaryChunk});
-  append_vertices(file, mesh, frame);
-  for (const auto& [id, triangles] : mesh.triangles) {
-    file.append(triangles.data(), triangles.size() * sizeof(SurfaceMesh::Triangle));
-  }
+  std::ofstream stream(file.path_while_open(), std::ios::binary);
+  tinygltf::TinyGLTF().WriteGltfSceneToStream(&model, stream, false, true);
+  if (!stream.flush()) file.fail(errno);
   file.commit();
 }
 

@@ -33,7 +33,7 @@ Colour water_tint(double depth) {
   return ramp(kWaterTints, std::min(1.0, std::sqrt(depth) / 3));
 }
 
-/// A server's answers may be coarse, and change meanwhile, so its events are applied here instead.
+/// A server's answers may be coarse or change during the export, so its events are copied here.
 void copy_events(const std::string& name, const OpenTerrain& terrain) {
   const uf::Terrain server = uf::Terrain::attach(name);
   if (server.info().content_hash != terrain.database().content_hash()) {

@@ -13,7 +13,7 @@ void write_obj(const std::filesystem::path& path, const SurfaceMesh& mesh,
 
 /// y is up and -z is north. Vertices are relative to the middle of the mesh, in whole metres, and
 /// its one node has that as its translation.
-void write_glb(const std::filesystem::path& path, const SurfaceMesh& mesh,
+void write_glb(const std::filesystem::path& path, SurfaceMesh mesh,
                const TerrainDescription& terrain);
 
 }  // namespace underfoot

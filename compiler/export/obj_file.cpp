@@ -35,7 +35,7 @@ void write_obj(const std::filesystem::path& path, const SurfaceMesh& mesh,
 
   fmt::format_to(out, "# Underfoot terrain: metres, x east, y north, z up\nmtllib {}\no terrain\n",
                  library_name);
-  // Rounded to micrometres, the shortest text is both short and quick to find.
+  // Rounding to micrometres makes the numbers shorter, and quicker to print.
   const auto fine = [](double value) { return std::round(value * 1e6) / 1e6 + 0.0; };
   const auto rough = [](float value) { return std::round(value * 1e4) / 1e4 + 0.0; };
   for (const auto& [x, y, z, normal] : mesh.vertices) {

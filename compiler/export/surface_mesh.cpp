@@ -12,11 +12,12 @@
 namespace underfoot {
 namespace {
 
-/// Heights this close at one place are one vertex. Seams are ten times as tight.
+/// Heights this close at one place become one vertex. It is ten times the most that a seam may
+/// step.
 constexpr double kWeld = 0.001;
 constexpr uint32_t kNone = UINT32_MAX;
 
-/// Counted, like a Part's rectangle, in the mesh's unit: cells of its finest level.
+/// A place counted in cells of the mesh's finest level, as a Part's rectangle is.
 using Corner = std::pair<int32_t, int32_t>;
 
 /// A rectangle that is meshed with cells of 2^shift units.
@@ -40,7 +41,7 @@ class Mesher {
       : terrain_(terrain),
         lattice_(terrain.description().lattice),
         unit_level_(unit_level),
-        hair_(hair_of(lattice_.spacing(unit_level))),
+        epsilon_(border_epsilon(lattice_.spacing(unit_level))),
         cursor_(terrain.cursor()) {
     for (const Part& part : parts) note_border(part);
     for (auto* corners : {&by_x_, &by_y_}) {
@@ -127,7 +128,7 @@ class Mesher {
   }
 
   void add_cell(const CellRect& cell) {
-    const Box box = lattice_.box(unit_level_, cell), inner = box.grown(-hair_);
+    const Box box = lattice_.box(unit_level_, cell), inner = box.grown(-epsilon_);
     const Point middle{(box.xmin + box.xmax) / 2, (box.ymin + box.ymax) / 2};
     read(middle, centre_);
     if (centre_.count == 0) return;
@@ -190,7 +191,7 @@ class Mesher {
   const OpenTerrain& terrain_;
   Lattice lattice_;
   int unit_level_;
-  double hair_;
+  double epsilon_;
   uf::Cursor cursor_;
   std::vector<Corner> by_x_, by_y_;  ///< Corners on parts' borders, as (x, y) and as (y, x).
   std::unordered_map<uint64_t, uint32_t> shared_;

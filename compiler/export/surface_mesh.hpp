@@ -1,4 +1,4 @@
-// Every level of a terrain as one triangle mesh with no cracks.
+// Every layer of a terrain as one triangle mesh with no cracks.
 #pragma once
 
 #include <array>
@@ -24,6 +24,12 @@ struct SurfaceMesh {
 
   std::vector<Vertex> vertices;
   std::map<uint16_t, std::vector<Triangle>> triangles;  ///< By material.
+
+  size_t triangle_count() const {
+    size_t count = 0;
+    for (const auto& [material, own] : triangles) count += own.size();
+    return count;
+  }
 };
 
 /// Two triangles for each surface of each cell in `box`: the zones' own cells, or those of `level`

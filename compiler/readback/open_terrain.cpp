@@ -59,9 +59,12 @@ void OpenTerrain::read_top(const RasterGrid& grid, std::span<float> heights,
   out.material = material.data();
 
   // A post on the rim of the terrain belongs to it, whichever of its four cells is inside.
-  const double hair = hair_of(grid.spacing);
-  for (const Point nudge :
-       {Point{0, 0}, {-hair, -hair}, {hair, -hair}, {-hair, hair}, {hair, hair}}) {
+  const double epsilon = border_epsilon(grid.spacing);
+  for (const Point nudge : {Point{0, 0},
+                            {-epsilon, -epsilon},
+                            {epsilon, -epsilon},
+                            {-epsilon, epsilon},
+                            {epsilon, epsilon}}) {
     if (wanted.empty()) break;
     for (size_t k = 0; k < wanted.size(); ++k) {
       const Point p = grid.centre(static_cast<int>(wanted[k] % grid.columns),

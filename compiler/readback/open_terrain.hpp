@@ -24,8 +24,8 @@ struct Levels {
   const uf_sample& operator[](size_t k) const { return samples[k]; }
 };
 
-/// How far from a border between cells a query is put, to get the answer of one side.
-inline double hair_of(double spacing) {
+/// A query this far from the border between two cells gets the answer of one side alone.
+inline double border_epsilon(double spacing) {
   return std::min(1e-6, spacing / 1024);
 }
 

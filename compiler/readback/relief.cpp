@@ -159,7 +159,7 @@ void draw_zones(Image& image, const OpenTerrain& terrain, const RasterGrid& grid
     legend.push_back({colour, fmt::format("{:.4g} m", description.lattice.spacing(level))});
   }
 
-  // A seam is drawn on its finer side. A border between two parts of one zone is only hinted at.
+  // A seam is drawn on its finer side. A border between two parts of one zone is faint.
   tbb::parallel_for(0, grid.rows, [&](int row) {
     for (int column = 0; column < grid.columns; ++column) {
       const uint32_t id = ids[grid.index(column, row)];

@@ -30,7 +30,7 @@ class PieceComparison {
         area_(area),
         lattice_(whole.terrain.description().lattice),
         zone_level_(whole.terrain.description().zones[area.zone].level),
-        hair_(16 * hair_of(std::min(area.box.width(), area.box.height()) / 64)),
+        hair_(16 * border_epsilon(std::min(area.box.width(), area.box.height()) / 64)),
         cursor_(whole.terrain.cursor()),
         rule_(whole.scene, whole.refinements, whole.terrain, whole.tolerance),
         first_pixel_(pixel_of({area.box.xmin, area.box.ymax})),

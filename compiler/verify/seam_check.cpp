@@ -31,7 +31,7 @@ class BorderWalk {
         truth_(truth),
         piece_(piece),
         spacing_(description_.lattice.spacing(piece.square.level)),
-        hair_(hair_of(description_.lattice.spacing(description_.finest_level))),
+        hair_(border_epsilon(description_.lattice.spacing(description_.finest_level))),
         cursor_(terrain.cursor()) {}
 
   SeamCheck run() {

@@ -102,7 +102,7 @@ std::optional<Step> StepRule::excuse(Point p, int level, const Levels& answer) {
 std::optional<Step> StepRule::excuse_across_border(Point p, int level, double step_spacing,
                                                    const Levels& answer) {
   const int step_level = terrain_.lattice.level_for(step_spacing);
-  const double hair = hair_of(terrain_.lattice.spacing(level));
+  const double hair = border_epsilon(terrain_.lattice.spacing(level));
   const Box own = surroundings(p, level, step_spacing), beyond = own.grown(hair);
   for (const double y : {beyond.ymin, p.y, beyond.ymax}) {
     for (const double x : {beyond.xmin, p.x, beyond.xmax}) {

@@ -36,7 +36,8 @@ class Builder {
         cursor_(terrain.cursor()) {}
 
   SolidTile build() {
-    if (box_.width() < hair_of(spacing_) || box_.height() < hair_of(spacing_)) return {};
+    if (box_.width() < border_epsilon(spacing_) || box_.height() < border_epsilon(spacing_))
+      return {};
     Reporter quiet;
     mesh_ = build_surface_mesh(terrain_, box_, key_.level, quiet);
     for (const SurfaceMesh::Vertex& vertex : mesh_.vertices) lowest_ = std::min(lowest_, vertex.z);
@@ -63,7 +64,7 @@ class Builder {
 
   /// Reads the column at `p`, and returns which of its surfaces is nearest to `z`.
   size_t read_nearest(Point p, double z) {
-    const Box inner = box_.grown(-hair_of(spacing_));
+    const Box inner = box_.grown(-border_epsilon(spacing_));
     levels_.read(cursor_, {std::min(std::max(p.x, inner.xmin), inner.xmax),
                            std::min(std::max(p.y, inner.ymin), inner.ymax)});
     size_t k = 0;
@@ -184,7 +185,7 @@ class Builder {
   }
 
   void add_zones() {
-    const Box inner = box_.grown(-hair_of(spacing_));
+    const Box inner = box_.grown(-border_epsilon(spacing_));
     for (const Zone& zone : description_.zones) {
       const Box box = description_.bounds(zone);
       if (!box.touches(inner)) continue;
