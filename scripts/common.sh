@@ -22,6 +22,8 @@ missing_packages() {
     for package in $packages; do
       # A Node from elsewhere serves as well, and Debian's npm would conflict with it.
       if [[ $package == nodejs || $package == npm ]] && command -v npm >/dev/null; then continue; fi
+      # Ubuntu has Chromium only as a snap. The browser tests are skipped if they find no browser.
+      if [[ $package == chromium ]] && grep -qis '^ID.*ubuntu' /etc/os-release; then continue; fi
       # shellcheck disable=SC2016 # dpkg-query expands the field.
       [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) == installed* ]] ||
         echo "$package"

@@ -76,7 +76,7 @@ if(TARGET underfoot_layout_tool)
       get_filename_component(name ${file} NAME_WE)
       add_test(NAME browser.${name} COMMAND ${web}/run.sh ${file})
       set_tests_properties(browser.${name} PROPERTIES
-        TIMEOUT 600 ENVIRONMENT UNDERFOOT_PROGRAM=$<TARGET_FILE:underfoot_program>)
+        TIMEOUT 600 SKIP_RETURN_CODE 77 ENVIRONMENT UNDERFOOT_PROGRAM=$<TARGET_FILE:underfoot_program>)
     endforeach()
   endif()
 endif()

@@ -3,6 +3,21 @@
 set -euo pipefail
 web=$(realpath "$(dirname "$0")")
 
+# Ubuntu's chromium-browser may be on PATH and only say how to install the snap, so each is tried.
+for name in "${CHROMIUM:-}" chromium chromium-browser google-chrome ""; do
+  if [[ -n $name ]] && "$name" --version &>/dev/null; then break; fi
+  if [[ -n ${CHROMIUM:-} ]]; then
+    echo "CHROMIUM is $CHROMIUM, which does not run; name a Chromium or Chrome" >&2
+    exit 2
+  fi
+done
+if [[ -z $name ]]; then
+  echo "$1 is skipped, since there is no browser; install Chromium or Chrome, or set CHROMIUM" >&2
+  exit 77
+fi
+CHROMIUM=$(command -v "$name")
+export CHROMIUM
+
 "$web/install.sh" all
 # It lies below node_modules so that Node finds the packages.
 bundle=$(mktemp "$web/node_modules/.run-XXXXXX.mjs")

@@ -13,11 +13,11 @@ mock() {
   chmod +x "$system/$1"
 }
 
-# expect BEHAVIOUR STATUS PATTERN: installs the build group, and checks what came of it.
+# expect BEHAVIOUR STATUS PATTERN [GROUP]: installs a group, by default build, and checks what came of it.
 expect() {
   local status=0 output
-  output=$(env -i PATH="$system" bash -euc "source '$root/scripts/common.sh'; install_packages build" \
-    2>&1) || status=$?
+  output=$(env -i PATH="$system" bash -euc \
+    "source '$root/scripts/common.sh'; install_packages ${4:-build}" 2>&1) || status=$?
   # shellcheck disable=SC2053 # It is a pattern.
   [[ $status == "$2" && $output == $3 ]] && return
   printf 'not so: %s\nexit status %s, output:\n%s\n' "$1" "$status" "$output"
@@ -44,3 +44,11 @@ expect "a refusal gives the command" 2 "*could not be installed*as root, run: * 
 
 mock id 'echo 0'
 expect "root needs no sudo" 0 "*?apt-get install * cmake ccache"
+
+# The mock grep answers whether /etc/os-release names Ubuntu.
+# shellcheck disable=SC2016 # The mock expands it.
+mock dpkg-query 'case $4 in chromium) exit 1 ;; *) echo installed ;; esac'
+mock grep 'exit 1'
+expect "Debian gets Chromium" 0 "*apt-get install * chromium" test
+mock grep 'exit 0'
+expect "Ubuntu, where it is a snap, does not" 0 "" test

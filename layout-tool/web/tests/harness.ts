@@ -3,9 +3,9 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, dirname, join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 
 import { type Browser, type Page, chromium } from "playwright-core";
@@ -13,17 +13,12 @@ import { type Browser, type Page, chromium } from "playwright-core";
 export const PROGRAM = resolve(process.env.UNDERFOOT_PROGRAM ?? "build/bin/underfoot");
 export const PATIENCE_MILLISECONDS = 60_000;
 
-/** The one that CHROMIUM names, or else the first on PATH. */
+/** Starts the browser that run.sh has found. */
 export function launchBrowser(): Promise<Browser> {
-  const folders = (process.env.PATH ?? "").split(delimiter);
-  const names = ["chromium", "chromium-browser", "google-chrome"];
-  const found = names.flatMap((name) => folders.map((folder) => join(folder, name)));
-  const executablePath = process.env.CHROMIUM ?? found.find((path) => existsSync(path));
-  assert.ok(executablePath, "there is no chromium on PATH; install it, or set CHROMIUM");
   const webgl = ["--use-angle=swiftshader-webgl", "--enable-unsafe-swiftshader"];
   const quiet = ["--disable-quic", "--disable-sync", "--disable-background-networking"];
   const args = [...webgl, ...quiet, "--disable-gpu-compositing", "--disable-accelerated-2d-canvas"];
-  return chromium.launch({ executablePath, args });
+  return chromium.launch({ executablePath: process.env.CHROMIUM, args });
 }
 
 export interface Server {
