@@ -69,7 +69,7 @@ def paging(database: Path, heights: Any) -> None:
     whole = underfoot.open(database).query(x[::1000], y[::1000])
     assert not s.status.any() and np.array_equal(s.z[::1000], whole.z)
     health, pages = terrain.health(), terrain.info.pages
-    print(f"10^8 points on {pages} pages, with room for {health.slots}: {seconds:.0f} s of CPU, "
+    print(f"10^8 points on {pages} pages, in {health.slots} slots: {seconds:.0f} s of CPU, "
           f"{health.pages_loaded} pages loaded ({health.pages_loaded / pages:.1f} times each)")
 
 

@@ -97,7 +97,7 @@ def refusal(file: Path, folder: str, header: Path) -> Optional[str]:
     elif header.parts[0] in UNRESTRICTED:
         owner = header.parts[0]
     else:
-        owner = next((name for name, start in LIBRARIES.items() if re.match(start, str(header))), "")
+        owner = next((name for name, path in LIBRARIES.items() if re.match(path, str(header))), "")
     allowed = {file.parts[0]}.union(*(MAY_USE.get(str(own), ()) for own in (file, *file.parents)))
     if folder == "runtime/include":  # These headers are installed, and nothing else is.
         allowed = {API}

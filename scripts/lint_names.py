@@ -1,6 +1,6 @@
 """Checks that no two files define a type or a constant of one name in one namespace.
 
-The rooms are linked into one program, where such twins would silently share their inline functions.
+All folders are linked into one program, where two such types would silently share inline functions.
 Run from the project's root: lint_names.py FILE...
 """
 

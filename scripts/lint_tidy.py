@@ -6,8 +6,8 @@ A pass is remembered as the digest of every header that clang-tidy read, in a fo
 the file's text, its flags, the configuration and clang-tidy's version. The project's root is left
 out of all of them, so clones share the cache.
 
-Most of clang-tidy's time goes to the system's headers, so sources with the same flags are first
-checked together, as one. A source that any message names is checked again alone, which decides.
+Most of clang-tidy's time goes to the system's headers, so sources that the build compiles as one
+are first checked as one. A source that any message names is checked again alone, which decides.
 """
 
 import argparse
@@ -23,20 +23,19 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Iterable
+from typing import Iterable, NamedTuple
 
 ROOT = Path.cwd()
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "underfoot" / "tidy"
 KEEP_SECONDS = 30 * 24 * 3600
 # -H lists each header on standard error, after a dot for each level of nesting.
-TIDY = ["clang-tidy", "--quiet", "-p", "build", "--extra-arg=-Wno-unknown-warning-option",
-        "--extra-arg=-H"]
+TIDY = ["clang-tidy", "--quiet", "--extra-arg=-Wno-unknown-warning-option", "--extra-arg=-H"]
 HEADER_LINE = re.compile(r"^\.+ (.*)\n", re.MULTILINE)
 FINDING_START = re.compile(r"^(?=.*:\d+:\d+: (?:error|warning): )", re.MULTILINE)
 # Built only where CMake finds a library that no package has.
 OPTIONAL = {"adapters/chrono/example/hmmwv.cpp"}
 PLACE = re.compile(r"^(\S[^:\n]*):\d+:\d+: (?:fatal error|error|warning|note): ", re.MULTILINE)
-LARGEST_BATCH = 12
+UNITED_SOURCE = re.compile(r'^#include "(.*)"', re.MULTILINE)
 STARTED = time.time()
 
 
@@ -61,27 +60,29 @@ def portable(path: str) -> str:
     return str(full.relative_to(ROOT) if full.is_relative_to(ROOT) else full)
 
 
+class Unit(NamedTuple):
+    """A file that the build compiles: a source, or a unity file that includes several."""
+    file: str
+    flags: tuple[str, ...]
+
+
 @functools.lru_cache(maxsize=None)
-def entries() -> dict[str, list[dict[str, str]]]:
-    """The compilation database, by source."""
-    by_source: dict[str, list[dict[str, str]]] = {}
+def units() -> dict[str, Unit]:
+    """The first unit that compiles each source."""
+    by_source: dict[str, Unit] = {}
     for entry in json.loads(Path("build/compile_commands.json").read_text()):
-        by_source.setdefault(portable(entry["file"]), []).append(entry)
+        words = shlex.split(entry["command"])
+        unit = Unit(entry["file"], tuple(words[1:words.index("-o")]))
+        united = UNITED_SOURCE.findall(text_of(unit.file)) if "/Unity/" in unit.file else []
+        for source in united or [unit.file]:
+            by_source.setdefault(portable(source), unit)
     return by_source
 
 
-def compile_commands() -> dict[str, str]:
-    """Each source's command, without what differs between clones or cannot change a finding."""
-    def shared_part(entry: dict[str, str]) -> str:
-        root = entry["directory"].rsplit("/build", 1)[0]
-        return entry["command"].replace(root, "").replace(" -Werror ", " ")
-
-    return {source: "".join(map(shared_part, own)) for source, own in entries().items()}
-
-
-def passes_folder(source: str, command: str) -> Path:
+def passes_folder(source: str) -> Path:
+    flags = [flag.replace(str(ROOT), "") for flag in units()[source].flags if flag != "-Werror"]
     configurations = [file_digest(str(folder / ".clang-tidy")) for folder in Path(source).parents]
-    key = [tidy_version(), TIDY, configurations, source, file_digest(source), command]
+    key = [tidy_version(), TIDY, configurations, source, file_digest(source), flags]
     return CACHE / digest(json.dumps(key).encode())
 
 
@@ -113,7 +114,8 @@ def forget_old_passes() -> None:
 
 def tidy(source: str, folder: Path) -> list[str]:
     """Returns the findings."""
-    run = subprocess.run(TIDY + [source], capture_output=True, text=True, errors="replace")
+    run = subprocess.run([*TIDY, source, "--", *units()[source].flags],
+                         capture_output=True, text=True, errors="replace")
     if run.returncode != 0:
         findings = [text for text in FINDING_START.split(run.stdout) if text]
         return findings or [f"{source}: clang-tidy failed\n" + HEADER_LINE.sub("", run.stderr)]
@@ -121,22 +123,12 @@ def tidy(source: str, folder: Path) -> list[str]:
     return []
 
 
-def flags_of(source: str) -> tuple[str, ...]:
-    """Empty for a source that cannot be checked with others."""
-    words = shlex.split(entries()[source][0]["command"])
-    # Highway includes its sources again by name, and two programs each have a main().
-    alone = re.search(r"foreach_target|^#define|^int main\(", text_of(source), re.MULTILINE)
-    if alone or not source.endswith(".cpp") or len(entries()[source]) > 1 or "-o" not in words:
-        return ()
-    return tuple(words[1:words.index("-o")])
-
-
 def batches_of(sources: Iterable[str]) -> list[list[str]]:
-    alike: dict[tuple[str, ...], list[str]] = {}
+    """The largest comes first, so that no job is left running long after the others."""
+    by_unit: dict[Unit, list[str]] = {}
     for source in sources:
-        alike.setdefault(flags_of(source) or (source,), []).append(source)
-    return [group[first:first + LARGEST_BATCH]
-            for group in alike.values() for first in range(0, len(group), LARGEST_BATCH)]
+        by_unit.setdefault(units()[source], []).append(source)
+    return sorted(by_unit.values(), key=len, reverse=True)
 
 
 def suspects_in(batch: list[str], folders: dict[str, Path]) -> list[str]:
@@ -148,7 +140,7 @@ def suspects_in(batch: list[str], folders: dict[str, Path]) -> list[str]:
         whole.flush()
         names = "|".join(re.escape(str(ROOT / name)) for name in batch)
         command = TIDY + [f"--header-filter={header_filter()}|{names}", whole.name, "--",
-                          *flags_of(batch[0]), "-ferror-limit=0"]
+                          *units()[batch[0]].flags, "-ferror-limit=0"]
         run = subprocess.run(command, capture_output=True, text=True, errors="replace")
     named = [{portable(name) for name in PLACE.findall(text)} & set(batch)
              for text in FINDING_START.split(run.stdout) if text]
@@ -188,13 +180,12 @@ def main() -> int:
     parser.add_argument("files", nargs="+")
     arguments = parser.parse_args()
 
-    commands = compile_commands()
-    sources = sources_for(arguments.files, list(commands))
-    unbuilt = [name for name in sources if name not in commands and name not in OPTIONAL]
+    sources = sources_for(arguments.files, list(units()))
+    unbuilt = [name for name in sources if name not in units() and name not in OPTIONAL]
     for name in unbuilt:
         print(f"{name}: no target builds this file, so it cannot be checked")
 
-    folders = {name: passes_folder(name, commands[name]) for name in sources if name in commands}
+    folders = {name: passes_folder(name) for name in sources if name in units()}
     stale = [name for name, folder in folders.items() if not passed_before(folder)]
     print(f"{len(stale)} of {len(folders)} sources to check", file=sys.stderr, flush=True)
     shown: set[str] = set()  # Every source that includes a header repeats its findings.

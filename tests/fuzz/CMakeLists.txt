@@ -5,6 +5,7 @@ pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 set(seeds ${CMAKE_CURRENT_BINARY_DIR}/seeds)
 add_library(fuzz_support STATIC memory_file.cpp loose_database.cpp)
 target_link_libraries(fuzz_support PUBLIC underfoot_format PRIVATE PkgConfig::ZSTD)
+underfoot_unite(fuzz_support)
 target_compile_options(fuzz_support PRIVATE -O1)
 if(NOT UNDERFOOT_FUZZERS)
   add_library(fuzz_replay STATIC replay_main.cpp)
@@ -41,12 +42,14 @@ add_dependencies(database_fuzzer database_seeds)
 # The fuzzers share their build with the sanitized tests, so only the readers pay for coverage, and
 # only those that parse have their comparisons traced.
 function(underfoot_trace folder options)
-  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/${folder}/)
-  file(GLOB sources ${ARGN})
-  set_property(SOURCE ${sources} DIRECTORY ${PROJECT_SOURCE_DIR}/${folder} APPEND
-               PROPERTY COMPILE_OPTIONS ${options})
-  set_property(SOURCE ${sources} DIRECTORY ${PROJECT_SOURCE_DIR}/${folder}
-               PROPERTY SKIP_PRECOMPILE_HEADERS ON)
+  foreach(pattern ${ARGN})
+    file(GLOB sources ${PROJECT_SOURCE_DIR}/${folder}/${pattern})
+    if(NOT sources)
+      message(SEND_ERROR "No source matches ${folder}/${pattern}; name what took its place")
+    endif()
+    set_property(SOURCE ${sources} DIRECTORY ${PROJECT_SOURCE_DIR}/${folder} APPEND
+                 PROPERTY COMPILE_OPTIONS ${options})
+  endforeach()
 endfunction()
 
 if(UNDERFOOT_FUZZERS)

@@ -1,7 +1,7 @@
 """FetchContent and pip, from a git URL.
 
 Each builds the runtime in a folder just under a copy of the source, with the main build's flags.
-ccache sees the same relative paths, and so has every object already.
+From there, ccache sees the same relative paths, and so has every object already.
 """
 
 import os
@@ -13,8 +13,11 @@ from pathlib import Path
 import pytest
 from harness import BUILD, PROGRAM, ROOT, X0, Y0, bash, example, ground_at, height_by_program, run
 
-# The folder of the source is the parent of the compiler's working one.
-LAUNCHER = '#!/bin/sh\nCCACHE_BASEDIR=$(dirname "$(pwd -P)") exec ccache "$@"\n'
+# Runs ccache in Underfoot's own build folder, whose parent is the source.
+LAUNCHER = """#!/bin/sh
+case "$*" in *underfoot-build/*) cd "$(dirname "$0")/underfoot-src/underfoot-build" ;; esac
+CCACHE_BASEDIR=$(dirname "$(pwd -P)") exec ccache "$@"
+"""
 
 
 @pytest.fixture(scope="module")
@@ -53,10 +56,11 @@ def test_fetch_content_builds_the_runtime_without_the_tools_libraries(
     absent = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in
               ("GDAL", "TBB", "assimp", "fmt", "CLI11", "nlohmann_json", "CycloneDDS")]
     configure = ["cmake", "-G", "Ninja", "-S", tmp_path, f"-DUNDERFOOT_URL={url}", *absent,
-                 f"-DFETCHCONTENT_BASE_DIR={tmp_path}/fetched", *as_main_build]
-    run(*configure, "-B", tmp_path / "fetching")
-    out = tmp_path / "fetched/underfoot-src/out"
-    run(*configure, "-B", out)
+                 *as_main_build]
+    run(*configure, "-B", tmp_path / "fetching", f"-DFETCHCONTENT_BASE_DIR={tmp_path}")
+    source, out = tmp_path / "underfoot-src", tmp_path / "out"
+    run(*configure, "-B", out, f"-DFETCHCONTENT_BASE_DIR={source}",
+        f"-DFETCHCONTENT_SOURCE_DIR_UNDERFOOT={source}")
     run("cmake", "--build", out, "--parallel", 2)
 
     run(PROGRAM, "generate", "--endless", "-o", tmp_path / "site.ufdb")

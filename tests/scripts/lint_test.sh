@@ -15,7 +15,7 @@ clone() {
   cp "$root/.clang-tidy" .
   echo '#include "format/a.hpp"' >format/a.cpp
   printf '#ifdef BAD\nextern int* bad(int* p = 0);\n#endif\n' >format/a.hpp
-  printf '[{"directory": "%s", "file": "%s", "command": "c++ %s -I%s -c %s"}]' \
+  printf '[{"directory": "%s", "file": "%s", "command": "c++ %s -I%s -o a.o -c %s"}]' \
     "$PWD/build" "$PWD/format/a.cpp" "$2" "$PWD" "$PWD/format/a.cpp" >build/compile_commands.json
 }
 
@@ -42,12 +42,9 @@ echo '# changed' >>.clang-tidy
 expect "another configuration is checked" 0 "1 of 1" lint_tidy.py format/a.cpp
 
 clone together -DGOOD
-entries=()
-for name in clean twin1 twin2 faulty; do
-  entries+=("$(printf '{"directory": "%s", "file": "%s", "command": "c++ -I%s -o a.o -c %s"}' \
-    "$PWD/build" "$PWD/format/$name.cpp" "$PWD" "$PWD/format/$name.cpp")")
-done
-(IFS=, && echo "[${entries[*]}]") >build/compile_commands.json
+mkdir build/Unity
+printf '#include "%s"\n' "$PWD"/format/{clean,twin1,twin2,faulty}.cpp >build/Unity/all.cxx
+sed -i 's|format/a.cpp|build/Unity/all.cxx|g' build/compile_commands.json
 echo 'int clean();' >format/clean.cpp
 echo 'namespace { struct Twin {}; }' | tee format/twin{1,2}.cpp >/dev/null
 echo 'int* faulty() { return 0; }' >format/faulty.cpp
