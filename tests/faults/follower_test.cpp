@@ -12,7 +12,7 @@ using FollowerFault = FaultTest;
 TEST_F(FollowerFault, a_state_with_another_hash_never_reaches_its_vehicles) {
   const uf::Terrain honest = uf::Terrain::open(write_valley(file));
   const PeerOptions peers{{"127.0.0.1"}, "", free_udp_port(), {}};
-  const Descriptor never_woken;
+  const os::Wakeup never_woken;
   DdsLink leader(peers, never_woken);
   const auto send = [&](uint32_t generation, double level, const std::string& state_hash) {
     ByteWriter event, state;
