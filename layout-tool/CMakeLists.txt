@@ -1,4 +1,5 @@
-pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib)
+# The header of newer releases calls libcrypto itself, which their pkg-config file does not say.
+pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib libcrypto)
 find_package(nlohmann_json REQUIRED)
 
 set(web ${CMAKE_CURRENT_SOURCE_DIR}/web)

@@ -71,7 +71,7 @@ const std::vector<std::string>& course_keys() {
 }
 
 CourseSpec read_course(const Setting& table) {
-  const CourseKind& kind = read_kind(table.require("course"));
+  const CourseKind kind = read_kind(table.require("course"));
   CourseSpec course;
   course.kind = kind.name;
   const bool is_lane = kind.name == "iso8608";
