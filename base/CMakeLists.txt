@@ -1,16 +1,20 @@
-underfoot_library(base EXCLUDE "^json/")
+underfoot_library(base EXCLUDE "^(json/|text/line_reader)")
 
 # toml++ is compiled in from its headers, so that a program with another version can load ours.
 find_path(TOMLPLUSPLUS_INCLUDE toml++/toml.h REQUIRED)
 target_include_directories(underfoot_base SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE})
+# It marks as unreachable a branch that letters such as ü do reach, in its test for white space.
+# Either other branch gives the right answer for them, which a test checks for every letter.
 set_source_files_properties(settings/setting_toml.cpp PROPERTIES
-  COMPILE_DEFINITIONS "TOML_HEADER_ONLY=1;TOML_ENABLE_FORMATTERS=0" COMPILE_OPTIONS -O1)
+  COMPILE_DEFINITIONS "TOML_HEADER_ONLY=1;TOML_ENABLE_FORMATTERS=0"
+  COMPILE_OPTIONS "-O1;-fno-sanitize=unreachable")
 
 # What only the tools use is kept apart, so that libunderfoot builds without these libraries.
 if(NOT UNDERFOOT_RUNTIME_ONLY)
   find_package(fmt REQUIRED)
   find_package(nlohmann_json REQUIRED)
-  add_library(underfoot_base_tools STATIC json/json.cpp)
+  find_package(ICU REQUIRED COMPONENTS uc)
+  add_library(underfoot_base_tools STATIC json/json.cpp text/line_reader.cpp)
   target_link_libraries(underfoot_base_tools
-    PUBLIC underfoot_base fmt::fmt nlohmann_json::nlohmann_json)
+    PUBLIC underfoot_base fmt::fmt nlohmann_json::nlohmann_json PRIVATE ICU::uc)
 endif()

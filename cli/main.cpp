@@ -8,11 +8,13 @@
 
 #include "base/error.hpp"
 #include "base/os/process.hpp"
+#include "base/text/line_reader.hpp"
 #include "base/text/suggestion.hpp"
 #include "cli/command.hpp"
 #include "cli/completion.hpp"
 #include "cli/output.hpp"
 #include "cli/parser.hpp"
+#include "runtime/events/scenario.hpp"
 #include "underfoot/underfoot.h"
 
 namespace underfoot::cli {
@@ -116,5 +118,6 @@ ExitStatus run_program(const Arguments& arguments) {
 }  // namespace underfoot::cli
 
 int main(int argc, char** argv) {
+  underfoot::scenario_decoder = underfoot::decode_text;
   return static_cast<int>(underfoot::cli::run_program({argv + std::min(argc, 1), argv + argc}));
 }

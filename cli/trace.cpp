@@ -8,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "base/text/cells.hpp"
+#include "base/text/line_reader.hpp"
 #include "base/text/text_file.hpp"
 
 namespace underfoot::cli {

@@ -101,7 +101,8 @@ std::vector<Setting> Setting::items() const {
   if (!split_cells(list, ',', cells)) fail("has a quote that is never closed; close it");
   std::vector<Setting> out;
   out.reserve(cells.size());
-  for (std::string& cell : cells) out.push_back(text_setting(where, item_key(), std::move(cell)));
+  const std::string name = item_key();
+  for (std::string& cell : cells) out.push_back(text_setting(where, name, std::move(cell)));
   return out;
 }
 

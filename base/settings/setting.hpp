@@ -11,9 +11,10 @@
 
 namespace underfoot {
 
-/// Of a file or a request. The largest layout has fewer, at 8 for each zone.
+/// The most values in a file or a request. The largest layout has fewer, at 8 for each zone.
 inline constexpr size_t kMaxValues = size_t{1} << 22;
-/// Of a file's list, with the lists in it. The keys of its tables each start a new count.
+/// The most values in one list, counting nested lists. Each key of a table in it starts a new
+/// count.
 inline constexpr size_t kMaxValuesInList = size_t{1} << 16;
 
 /// A key and its value. A flag's value is text, so text is also read as a number ("0.5"), a list
@@ -31,7 +32,7 @@ struct Setting {
   /// Throws Error: "where: key `problem`".
   [[noreturn]] void fail(const std::string& problem) const;
 
-  /// The key, cut short if it is far longer than any that is known, since each item has a copy.
+  /// The key for this list's items. Each item holds a copy, so a very long key is cut short.
   std::string item_key() const;
 
   double any_number() const;  ///< May be nan or inf.
@@ -58,7 +59,8 @@ struct Setting {
 
 Setting text_setting(std::string where, std::string key, std::string content);
 
-/// The table that `text`, in UTF-8, holds. Throws Error with the line.
+/// The table that `text` holds. It is UTF-8, and may have a byte order mark and CRLF line ends.
+/// Throws Error with the line.
 Setting parse_toml(std::string_view text, const std::string& name);
 
 }  // namespace underfoot

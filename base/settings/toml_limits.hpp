@@ -1,5 +1,5 @@
-// The limits of TOML text. A parsed value takes a hundred times the bytes of its text, so they are
-// checked first.
+// Refuses hostile TOML before it is parsed. toml++ overflows its stack on a key of very many dotted
+// parts, and has no limit on memory, of which a value takes a hundred times the bytes of its text.
 #pragma once
 
 #include <string>

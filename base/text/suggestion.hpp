@@ -1,4 +1,4 @@
-// The way out of a misspelt name.
+// Suggests what a misspelt name may have meant.
 #pragma once
 
 #include <string>

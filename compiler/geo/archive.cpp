@@ -83,7 +83,7 @@ void check_whole_if_tar(const fs::path& path) {
   VSILFILE* opened = VSIFOpenExL(name.c_str(), "rb", TRUE);
   if (opened == nullptr) fail(path, "cannot be read", "check that `tar -tf` lists it");
   const std::shared_ptr<VSILFILE> file(opened, VSIFCloseL);
-  // A tar is made of such blocks, and its last is zeros.
+  // A tar is made of 512-byte blocks, and the last of them is all zeros.
   using TarBlock = std::array<char, 512>;
   TarBlock last{};
   const vsi_l_offset size = VSIFSeekL(opened, 0, SEEK_END) == 0 ? VSIFTellL(opened) : 0;

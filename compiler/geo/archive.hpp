@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/text/line_reader.hpp"
 #include "base/text/text_file.hpp"
 
 namespace underfoot::gdal {
@@ -25,8 +26,8 @@ std::string archive_root(const std::filesystem::path& archive);
 /// other.
 std::vector<std::string> archive_members(const std::filesystem::path& archive);
 
-/// Throws Error if `path` is a tar that was cut short, whose last files GDAL would pass over in
-/// silence. It reads a packed one through.
+/// Throws Error if `path` is a tar that was cut short. GDAL lists what is left of one with no
+/// error, so tiles would go missing. A compressed tar has to be read to its end for this.
 void check_whole_if_tar(const std::filesystem::path& path);
 
 /// GDAL's name for the contents of `path`, which may be a .gz, a file in an archive, or an archive

@@ -10,8 +10,8 @@ namespace underfoot {
 inline constexpr int kLongitude = 3, kLatitude = 4, kNamedAxes = 5;
 
 struct ColumnName {
-  int axis = -1;     ///< Stays so for any other column.
-  int rank = 0;      ///< Of two columns for one axis, the lower rank is the one.
+  int axis = -1;     ///< -1 if the column is none of those.
+  int rank = 0;      ///< Of two columns for one axis, the lower rank is used.
   std::string unit;  ///< Empty if it names none.
 
   bool has_usable_unit() const {

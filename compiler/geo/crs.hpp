@@ -38,7 +38,7 @@ class Crs {
   double vertical_unit() const { return vertical_unit_; }
   /// Whether its vertical axis points down.
   bool has_depths() const { return has_depths_; }
-  /// Makes what it says of heights that which `other` says.
+  /// Takes its vertical datum, unit and direction from `other`.
   void take_heights_of(const Crs& other);
 
   bool same_as(const Crs& other) const;
@@ -50,7 +50,7 @@ class Crs {
   Crs utm_around(Point p) const;
   /// The greatest share by which a short length at `p` differs from that on the ground.
   double distortion_at(Point p) const;
-  /// A new GDAL object for it, which is not empty.
+  /// A new GDAL object for this CRS, which must not be empty.
   Handle handle() const;
   /// The CRS in three dimensions that its vertical datum came with, if it has one.
   Handle handle_with_heights() const;

@@ -15,7 +15,6 @@
 #include "base/os/file.hpp"
 #include "base/text/text_file.hpp"
 #include "compiler/geo/archive.hpp"
-#include "compiler/geo/decoded_text.hpp"
 #include "compiler/geo/features.hpp"
 
 namespace underfoot::gdal {
@@ -96,11 +95,6 @@ Dataset try_open(const std::string& name, unsigned kinds) {
                             options.data(), nullptr));
 }
 
-Dataset open_unpacked(const std::string& name, unsigned kinds) {
-  Dataset dataset = try_open(name, kinds);
-  return dataset ? std::move(dataset) : open_decoded(name, kinds);
-}
-
 /// Opens the only dataset in an archive that has others beside it, such as a .prj or a licence.
 Dataset open_in_archive(const fs::path& archive, unsigned kinds) {
   // Only vector drivers may see the archive itself: a raster's header beside it would have its
@@ -110,7 +104,7 @@ Dataset open_in_archive(const fs::path& archive, unsigned kinds) {
   if (only) return only;
   fs::path first;
   for (const std::string& name : archive_members(archive)) {
-    Dataset dataset = open_unpacked(unpacked_name(archive / name), kinds);
+    Dataset dataset = try_open(unpacked_name(archive / name), kinds);
     if (!dataset) continue;
     if (only) {
       const fs::path one = archive.filename() / first;
@@ -165,7 +159,6 @@ void start() {
     CPLSetConfigOption("CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO");
     GDALAllRegister();
     stay_offline();
-    install_decoding();
   });
 }
 
@@ -193,14 +186,15 @@ Dataset open(const fs::path& path, unsigned kinds) {
   const std::string extension = lower_case(path.extension().string());
   const bool archive = is_archive(path);
   CPLErrorReset();
-  Dataset dataset =
-      archive ? open_in_archive(path, kinds) : open_unpacked(unpacked_name(path), kinds);
+  Dataset dataset = archive ? open_in_archive(path, kinds) : try_open(unpacked_name(path), kinds);
   if (!dataset && !archive && extension == ".gz") dataset = try_open(fs::absolute(path), kinds);
   if (!dataset) {
     if (kinds == GDAL_OF_RASTER) refuse_other_kinds(path);
     fail(path.string(), kinds == GDAL_OF_RASTER ? "cannot be read as a raster" : "cannot be read",
-         extension == ".asc" ? "check its header"
-                             : "check that it is whole, and that gdalinfo or ogrinfo opens it");
+         std::string(extension == ".asc"
+                         ? "check its header"
+                         : "check that it is whole, and that gdalinfo or ogrinfo opens it") +
+             "; if it is text, save it as UTF-8 with no byte order mark");
   }
   CPLErrorReset();
   return dataset;

@@ -9,7 +9,7 @@ namespace underfoot {
 namespace {
 
 constexpr double kWantedError = 5e-5;
-/// A datum shift from a grid file has kinks, which no patch follows to the wanted error.
+/// A datum shift from a grid file has kinks, which no cubic can follow within the wanted error.
 constexpr double kGreatestError = 2;
 constexpr int kMostCells = 64;
 constexpr int kStepsAcrossBox = 64;
@@ -109,7 +109,7 @@ void GridMap::centre_on(const Box& area) {
   if (std::isfinite(centre.x)) centre_x_ = longitude_near(centre.x, centre_x_, turn_);
 }
 
-std::vector<Point> GridMap::laps() const {
+std::vector<Point> GridMap::wraps() const {
   if (turn_ == 0) return {{0, 0}};
   const Point step = Affine{{}, grid_.along_u, grid_.along_v}.inverse({turn_, 0});
   return {{0, 0}, step, {-step.x, -step.y}};
@@ -134,7 +134,7 @@ void GridMap::cover(const Box& area) {
   }
 }
 
-/// In metres, midway between the outer nodes of each patch, where a cubic is worst. May be NaN.
+/// In metres, midway between the outer nodes of each piece, where a cubic is worst. May be NaN.
 double GridMap::worst_error() const {
   std::vector<Point> points;
   for (int j = 0; j < cells_; ++j) {

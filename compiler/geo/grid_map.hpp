@@ -44,20 +44,22 @@ class GridMap {
   /// Exact and slow. A point that cannot be converted becomes NaN.
   void to_database(std::span<Point> points) const;
   void to_grid_exactly(std::span<Point> points) const;
-  /// The box around the image of a box, as far as it can be converted. Inside out if nowhere.
+  /// The box around the image of a box, as far as it can be converted. If none of it can,
+  /// xmin > xmax.
   Box to_database(const Box& box) const;
   Box to_grid_exactly(const Box& box) const;
 
   /// Keeps longitudes from jumping inside `area`, even where a worldwide grid ends. cover() does
   /// too.
   void centre_on(const Box& area);
-  /// The steps on the grid that lead to the same place: none, and once round the planet each way.
-  std::vector<Point> laps() const;
+  /// The offsets on the grid that lead to the same place: zero and, if x wraps around the
+  /// planet as longitude does, a whole turn east and west.
+  std::vector<Point> wraps() const;
 
   /// Prepares to_grid() for the points of `area`, aiming at 0.05 mm. Throws Error if the CRS fails
   /// there.
   void cover(const Box& area);
-  /// Fast, continuous, and a function of `p` alone. Outside the covered area it is only near.
+  /// Fast, continuous, and a function of `p` alone. Outside the covered area it is approximate.
   GridPoint to_grid(Point p) const {
     if (cells_ > 0) return interpolated(p);
     const double x = p.x - origin_.x, y = p.y - origin_.y;
@@ -73,7 +75,7 @@ class GridMap {
   double turn_, centre_x_;
   std::string where_;
   Point origin_, per_x_, per_y_;
-  // With reprojection: cells_ x cells_ bicubic patches, which share their 4 x 4 exact nodes.
+  // With reprojection: cells_ x cells_ bicubic pieces, which share their 4 x 4 exact nodes.
   int cells_ = 0;
   Point cells_per_metre_;
   std::vector<Point> nodes_;

@@ -13,7 +13,7 @@
 namespace underfoot {
 namespace {
 
-/// A comma comes after those that can stand beside a decimal comma.
+/// In the order in which they are tried. The comma is late, since it may be a decimal mark.
 constexpr std::string_view kDelimiters = "\t;|, ";
 constexpr std::string_view kAxes = "xyz";
 constexpr size_t kMaxTitleRows = 100;
@@ -98,6 +98,7 @@ void PointReader::find_columns() {
                             (delimiter_ != ' ' && !cells_.empty() && is_number(cells_.front()));
     if (cells_.empty() || (found && !like_a_row)) continue;
     row_ = found ? *title : titles.front();
+    check_decoded(row_.text, where());
     throw Error(
         fmt::format("{}: {} is neither a point nor a header with x and y; give columns x, y and "
                     "optionally z, in metres in the terrain's coordinates, or lat and lon",
@@ -122,6 +123,8 @@ bool PointReader::take_as_header() {
     in_degrees_ =
         !found[kLongitude].empty() && !found[kLatitude].empty() && (prefer_degrees_ || !has_metres);
     if (!has_metres && !in_degrees_) continue;
+    // A name that has lost a letter could be that of the heights, which would then be passed over.
+    check_decoded(row_.text, where());
     if (in_degrees_) found[0] = found[kLongitude], found[1] = found[kLatitude];
     for (int axis = 0; axis < 3; ++axis) {
       if (found[axis].empty()) continue;
@@ -197,7 +200,7 @@ std::string_view PointReader::name_of(int axis) const {
   return in_degrees_ && axis < 2 ? kDegrees[axis] : kAxes.substr(axis, 1);
 }
 
-/// Such a row stands under the header, as loggers write it.
+/// Data loggers write a row of units under the header.
 bool PointReader::is_row_of_units() const {
   if (header_.empty() || points_ > 0) return false;
   std::string foreign;
@@ -215,7 +218,7 @@ bool PointReader::is_row_of_units() const {
   return columns_[0] < std::ssize(cells_) && !cells_[columns_[0]].empty();
 }
 
-/// A spreadsheet's: it says so, and its x is the sum of the others.
+/// A spreadsheet's row of totals is labelled so, and its x is the sum of the rows above it.
 bool PointReader::is_row_of_totals(const PointRow& point) const {
   if (points_ < 2 || !(std::abs(point.x - sum_of_x_) <= 1e-4 * std::abs(sum_of_x_))) return false;
   const std::string label = lower_case(cells_.front());
@@ -232,6 +235,7 @@ double PointReader::number(int axis) {
   const std::string& cell = cells_[column];
   const std::optional<CellNumber> number = parse_cell_number(cell);
   if (!number) {
+    check_decoded(cell, where());
     throw Error(fmt::format("{}: {} is {}, which is not a number; correct or delete the row",
                             where(), name_of(axis), excerpt(cell)));
   }

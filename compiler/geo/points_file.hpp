@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "base/text/line_reader.hpp"
 #include "base/text/text_file.hpp"
 
 namespace underfoot {

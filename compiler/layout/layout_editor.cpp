@@ -64,10 +64,10 @@ Setting plain_document(Setting root, const Layout& layout) {
   return root;
 }
 
-/// Its first pattern that matches wins.
+/// The order of this table's keys matters, because the first pattern that matches wins.
 constexpr std::string_view kOrderedTable = "materials";
 
-/// Without those of digits alone, which JavaScript moves to the front unasked.
+/// Keys of digits alone are left out, because JavaScript moves them to the front of an object.
 std::vector<std::string> ordered_keys(const Setting& table) {
   std::vector<std::string> keys;
   for (const Setting& child : table.children) {
@@ -77,12 +77,12 @@ std::vector<std::string> ordered_keys(const Setting& table) {
 }
 
 bool same(const Setting& old, const Setting& wanted) {
-  // JSON has no nan, so that comes back as text.
+  // JSON has no nan or inf, so the page sends them back as text.
   if (old.kind == Kind::number && !std::isfinite(old.value)) {
     return wanted.content == toml_text(old.value) ||
            toml_text(wanted.value) == toml_text(old.value);
   }
-  // So do true and false.
+  // True and false also come back as text.
   if (old.kind == Kind::other) return old.content == wanted.content;
   if (old.kind != wanted.kind || old.value != wanted.value || old.content != wanted.content ||
       old.children.size() != wanted.children.size()) {

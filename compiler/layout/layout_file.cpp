@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/text/line_reader.hpp"
 #include "base/text/text_file.hpp"
 #include "compiler/layout/layout_keys.hpp"
 #include "compiler/readers/course/course_spec.hpp"
@@ -28,6 +29,9 @@ fs::path read_path(const Setting& setting, const fs::path& folder) {
   const std::string text = setting.text();
   if (text.find("://") != std::string::npos || text.starts_with("/vsi")) {
     setting.fail("is not a local file; download it, and name an archive by its own path");
+  }
+  if (text.find_first_of("\b\f\n\r\t") != std::string::npos) {
+    setting.fail("has an escape such as \\n or \\t; write / in place of \\, or use single quotes");
   }
   fs::path path = typed_path(folder, text);
   const bool has_drive = text.size() > 2 && text[1] == ':' && (text[2] == '\\' || text[2] == '/');

@@ -1,4 +1,5 @@
-// TOML cut into statements with every byte kept, comments too, which a parser drops.
+// Cuts TOML into statements and keeps every byte, so that an edit leaves the rest as it was.
+// toml++ cannot serve here: it drops comments, and does not say where a statement starts and ends.
 #pragma once
 
 #include <string>

@@ -1,5 +1,5 @@
-// GDAL follows a file to others: sidecars, the tiles of a VRT, the members of an archive. This
-// follows them first.
+// Keeps the page from reading files outside the layout's folder. GDAL follows a file to others
+// (sidecars, the tiles of a VRT, the members of an archive), so these are checked before it does.
 #pragma once
 
 #include <filesystem>

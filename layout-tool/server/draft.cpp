@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/os/replacing_file.hpp"
+#include "base/text/line_reader.hpp"
 #include "base/text/text_file.hpp"
 #include "compiler/layout/layout_keys.hpp"
 #include "compiler/readers/input_file.hpp"
@@ -78,6 +79,8 @@ Draft::Draft(const fs::path& input, const InputFlags& flags) : file_(input) {
     disk_ = InputFile(input).read_from(0, kMaxLayoutBytes + 1);
     check_layout_size(*disk_, input);
     saved_text_ = decode_text(*disk_, input);
+    // Saving would write the loss into the file, even where it is only in a comment.
+    check_decoded(saved_text_, input);
   } else {
     file_ = unused_layout_name(input);
     saved_text_ = layout_text(read_input(input, flags), input.parent_path());

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <boost/locale/encoding_utf.hpp>
 #include <cmath>
 
 #include "base/error.hpp"
@@ -96,9 +97,10 @@ class FormCheck {
     require(text.size() <= kMaxEventNameBytes, name + " is too long; give one of at most " +
                                                    std::to_string(kMaxEventNameBytes) + " bytes");
     const auto is_control = [](unsigned char byte) { return byte < ' ' || byte == 0x7F; };
-    require(
-        std::ranges::none_of(text, is_control) && trimmed(decode_text(text, name)) == trimmed(text),
-        name + " is not one line of UTF-8 text; use letters and digits");
+    // The conversion drops whatever is not valid.
+    const bool is_utf8 = boost::locale::conv::utf_to_utf<char>(text) == text;
+    require(std::ranges::none_of(text, is_control) && is_utf8,
+            name + " is not one line of UTF-8 text; use letters and digits");
   }
 
   const Event& event_;

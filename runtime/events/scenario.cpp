@@ -163,7 +163,8 @@ std::vector<Cue> parse_scenario(std::string_view bytes, const std::string& name)
                                   size_text(kMaxScenarioBytes) +
                                   "; check that it is the right file");
   }
-  const Setting file = parse_toml(decode_text(bytes, name), name);
+  const Setting file =
+      parse_toml(scenario_decoder != nullptr ? scenario_decoder(bytes, name) : bytes, name);
   if (const Setting* version = file.find("version");
       version != nullptr && version->integer_in(1, INT32_MAX) > kScenarioVersion) {
     throw Error(Fault::version, version->where + ": this release reads scenarios of version " +

@@ -5,4 +5,4 @@ underfoot_library(server)
 add_custom_command(OUTPUT message.c message.h DEPENDS message.idl
                    COMMAND ${UNDERFOOT_IDLC} ${CMAKE_CURRENT_SOURCE_DIR}/message.idl)
 target_sources(underfoot_server PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/message.c)
-target_link_libraries(underfoot_server PUBLIC underfoot_core PRIVATE CycloneDDS::ddsc)
+target_link_libraries(underfoot_server PUBLIC underfoot_core PRIVATE underfoot_base_tools CycloneDDS::ddsc)

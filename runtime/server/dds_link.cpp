@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "base/os/peers.hpp"
+#include "base/text/line_reader.hpp"
 #include "base/text/text_file.hpp"
 
 /// Generated from message.idl. A sample is one dds_sequence_t.

@@ -99,7 +99,7 @@ TEST_F(Paths, are_refused_with_the_likely_cause) {
            {"type": "Point", "coordinates": [15.001, 0.002]},
            {"type": "Point", "coordinates": [15.002, 0.003, null]},
            {"type": "Point", "coordinates": [15.003, 0.004]}]})",
-       "path:3: a coordinate is null"},
+       "the geometry of feature 1 cannot be read whole"},
       {R"({"type": "Feature", "geometry": {"type": "MultiLineString", "coordinates":
            [[[15.001, 0.002], [15.002, 0.003]], [15.003, 0.004]]}})",
        "the geometry of feature 1 cannot be read whole"},
@@ -124,6 +124,14 @@ TEST_F(Paths, are_refused_with_the_likely_cause) {
   EXPECT_EQ(read_file(events), "version = 1\n");
   route.back() = *folder_ / "way.gpx";
   EXPECT_THAT(refusal_of(route), HasSubstr(".geojson"));
+}
+
+TEST_F(Paths, follow_a_scenario_that_is_saved_as_utf16) {
+  const std::string events = folder_->write(
+      "wide.toml", utf16(u"\uFEFF[[event]]\r\nkind = 'flood'\r\nlevel = 30\r\n", false));
+  const Finished run = run_underfoot({"query", database(), "500500", "500", "--events", events});
+  EXPECT_EQ(run.status, 0) << run.err;
+  EXPECT_NE(run.out, run_underfoot({"query", database(), "500500", "500"}).out);
 }
 
 TEST_F(Paths, of_real_receivers_are_read_and_a_bezier_file_is_not) {

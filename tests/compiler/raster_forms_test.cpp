@@ -126,14 +126,11 @@ TEST_F(RasterForms, sidecars_count_in_and_beside_archives) {
   convert("AAIGrid", "a.asc");
   const std::string prj = read_file(folder / "a.prj"), grid = read_file(folder / "a.asc");
   pack("/vsigzip/", "a.asc.gz", grid);
-  folder.write("a.asc", "\xEF\xBB\xBF" + grid);
   folder.write("a.xyz", xyz("{} {} {}\n"));
   TestRaster{.transform = {}}.write(folder / "a.tif", [](double column, double row) {
     return ground(kEast + 2 * column, kNorth + 16 - 2 * row);
   });
-  const std::string world =
-      "\xEF\xBB\xBF"
-      "2,0\r\n0\r\n0\r\n-2,0\r\n500000,0\r\n5200016,0\r\n";
+  const std::string world = "2,0\r\n0\r\n0\r\n-2,0\r\n500000,0\r\n5200016,0\r\n";
   folder.write("a.tfw", world);
   pack("/vsizip/", "w.zip/in/w.tif", read_file(folder / "a.tif"));
   pack("/vsizip/", "w.zip/in/w.tfw", world);
@@ -151,15 +148,18 @@ TEST_F(RasterForms, sidecars_count_in_and_beside_archives) {
   folder.write("a.prj", "somewhere");
   open_source("a.tif");
   EXPECT_THAT(warnings, ElementsAre(AllOf(HasSubstr(".prj"), HasSubstr("set crs"))));
+  pack("/vsigzip/", "a.tif.gz", read_file(folder / "a.tif"));
+  EXPECT_THAT(refusal("a.tif.gz"), HasSubstr("world file"));
+  folder.write("a.tfw", "\xEF\xBB\xBF" + world);
+  EXPECT_THAT(refusal("a.tif"), HasSubstr("world file"));
 }
 
-TEST_F(RasterForms, text_is_the_same_in_any_encoding) {
+TEST_F(RasterForms, text_with_a_byte_order_mark_is_read_or_refused_with_the_way_out) {
   convert("AAIGrid", "clean.asc");
   const auto forms_of = [](const std::string& text) {
     const std::u16string wide(text.begin(), text.end());
     return std::array{"\xEF\xBB\xBF" + text, utf16(u"\uFEFF" + wide, false),
-                      utf16(u"\uFEFF" + wide, true), utf16(wide, false),
-                      utf16(u"\uFEFF\r\n " + wide, false)};
+                      utf16(u"\uFEFF" + wide, true), utf16(u"\uFEFF\r\n " + wide, false)};
   };
   const auto prj = forms_of(read_file(folder / "clean.prj"));
   int count = 0;
@@ -175,14 +175,17 @@ TEST_F(RasterForms, text_is_the_same_in_any_encoding) {
       pack("/vsizip/", fmt::format("{}.zip/{}", stem, name), bytes);
       pack("/vsizip/", fmt::format("{0}.zip/{0}.prj", stem), own_prj);
       for (const std::string& path : {name, name + ".gz", stem + ".zip"}) {
+        if (text.starts_with("ncols")) {
+          EXPECT_THAT(refusal(path), HasSubstr("UTF-8 with no byte order mark"));
+          continue;
+        }
         open_source(path);
         expect_ground(path);
         EXPECT_EQ(scene.crs, "EPSG:32632") << path;
       }
     }
   }
-  folder.write("short.asc",
-               forms_of("ncols 2\nnrows 2\nxllcenter 0\nyllcenter 0\ncellsize 5\n1")[1]);
+  folder.write("short.asc", "ncols 2\nnrows 2\nxllcenter 0\nyllcenter 0\ncellsize 5\n1");
   EXPECT_THAT(refusal("short.asc"), HasSubstr("has 1 heights"));
 }
 
@@ -287,7 +290,7 @@ TEST_F(RasterForms, tiles_on_datums_that_cannot_be_converted_are_warned_of) {
 TEST_F(RasterForms, a_path_from_another_system_finds_its_file) {
   std::filesystem::create_directory(folder / "Ho\u0308hen daten");
   tile().write(folder / "Ho\u0308hen daten/DEM.TIF", ground);
-  open("[[source]]\npath\u00A0=\u00A0\"H\u00F6hen daten\\dem.tif\"");
+  open("[[source]]\npath = 'H\u00F6hen daten\\dem.tif'");
   expect_ground("decomposed");
   tile().write(folder / "Ho\u0308hen daten/Dem.tif", ground);
   EXPECT_THAT(refusal("H\u00F6hen daten/dem.tif"), HasSubstr("No such file"));

@@ -222,8 +222,7 @@ TEST_F(SceneTest, land_cover_lies_on_both_sides_of_the_meridian_where_its_file_e
        "coordinates": [[[179, -17], [180, -18], [180, -16], [179, -17]]]}},
       {"type": "Feature", "properties": {"kind": "mud"}, "geometry": {"type": "Polygon",
        "coordinates": [[[-179, -17], [-180, -18], [-180, -16], [-179, -17]]]}}]})";
-  for (const std::string& saved :
-       {text, utf16(u"\uFEFF" + std::u16string(text.begin(), text.end()), false)}) {
+  for (const std::string& saved : {text, "\xEF\xBB\xBF" + text}) {
     folder.write("cut.geojson", saved);
     expect_sides(180, "EPSG:32760", "path = 'cut.geojson'\nfield = 'kind'");
   }

@@ -99,17 +99,30 @@ TEST(LayoutFile, reads_every_key_and_writes_it_back) {
 TEST(LayoutFile, is_the_same_however_it_was_saved) {
   const std::u16string wide = u"spacing = 2\r\n[[source]]\r\npath = \"new/té😀.tif\"\r\n";
   for (const std::string& text :
-       {utf16(u"\uFEFF" + wide, false), utf16(u"\uFEFF" + wide, true), utf16(wide, false),
-        std::string("\xEF\xBB\xBFspacing = 2.0\r[source]\rpath = \"new\\té😀.tif\""),
+       {utf16(u"\uFEFF" + wide, false), utf16(u"\uFEFF" + wide, true),
+        std::string("\xEF\xBB\xBFspacing = 2.0\r[source]\rpath = \"new/té😀.tif\""),
         std::string("spacing = '2'\nsource = [{ path = \"new\\\\t\\u00e9😀.tif\" }]"),
         std::string("spacing = 2 # \xE9\n[[source]]\npath = 'new\\té😀.tif'")}) {
     const Layout layout = parse_layout(text, "a.toml");
     EXPECT_EQ(layout.spacing, 2);
     EXPECT_EQ(layout.sources.at(0).path, "new/té😀.tif");
   }
-  EXPECT_EQ(
-      parse_layout("[[zone]]\nname='\x80\xE9'\nbounds=[0,0,1,1]\nspacing=1", "a").zones[0].name,
-      "€é");
+}
+
+// toml++ calls a branch unreachable that some of these letters reach; see base/CMakeLists.txt.
+TEST(Toml, takes_no_letter_for_white_space) {
+  std::string text, letters;
+  for (int code = 0xA1; code < 0xFEFF; ++code) {
+    const bool is_space =
+        code == 0x1680 || code == 0x180E || code == 0x3000 || (code >= 0x2000 && code <= 0x2060);
+    if (is_space || (code >= 0xD800 && code < 0xE000)) continue;
+    const std::u16string wide{u'\uFEFF', static_cast<char16_t>(code)};
+    const std::string letter(trimmed(decode_text(utf16(wide, false), "a")));
+    letters += letter;
+    // White space after a backslash at the end of a line is dropped.
+    text += "\\\n" + letter;
+  }
+  EXPECT_TRUE(parse_toml(R"(a = """)" + text + R"(""")", "a").children.at(0).content == letters);
 }
 
 TEST(LayoutFile, names_the_line_the_cause_and_the_way_out) {
@@ -141,6 +154,12 @@ TEST(LayoutFile, names_the_line_the_cause_and_the_way_out) {
       {"[hazards]\nleaf=1", "unknown key \"leaf\""},
       {"a = " + std::string(60000, '['), "not valid TOML"},
       {deep + " = 1", "dots"},
+      {"\ncrs = '\xE9'", "a.toml:2: has a character that is not UTF-8; save the file as UTF-8"},
+      {"[[source]]\nmaterials = { 'Stra\xDF' = 'ice' }", "a.toml:2: has a character that is not"},
+      {utf16(u"spacing = 2", false), "save the file as UTF-8"},
+      {"[[source]]\npath = \"maps\\dem.tif\"", "put it in single quotes"},
+      {"[[source]]\npath = \"new\\terrain.tif\"", "a.toml:2: path has an escape"},
+      {"spacing\u00A0= 1", "no-break spaces"},
       {std::string("II*\0\x08\0", 6), "not a text file"}};
   for (const auto& entry : cases) {
     EXPECT_THAT(error_of([&] { parse_layout(entry.first, "a.toml"); }), HasSubstr(entry.second));
@@ -176,7 +195,7 @@ TEST(LayoutFile, of_scanned_zones_meets_the_limit_of_bytes_before_that_of_values
   layout.zones.push_back({"", "scanned", {0, 0, 1, 1}, 1});
   const std::string shortest = "\n" + layout_text(layout, "/");
   EXPECT_LT(kMaxLayoutBytes / shortest.size() * 8, kMaxValues);
-  // It leaves room for one value fewer than 1000 zones have.
+  // After `full`, the limit is one value short of what 1000 more zones need.
   const std::string list = "\na = [" + std::string(kMaxValuesInList - 2, ',');
   const std::string full = repeated(list, 63) + list.substr(0, list.size() - 8000) + "\nb = 1";
   EXPECT_THAT(error_of([&] { check_toml_limits(full + repeated(shortest, 1000), "a"); }),
@@ -237,6 +256,7 @@ TEST(PointFile, is_the_same_however_it_was_saved) {
            "Wheel path\nstart,1234.5,-2,3\nend,4,5.25,", "x|y|z\r1 234,5|-2|3\rx|y|z\r4|5,25\r",
            "```csv\nx,y,z\n[m],m,-\n1234.5,-2,3\n4,5.25,\n```\n",
            "name,x,y,z\na,1234.5,-2,3\nb,4,5.25,\nTotal,1238.5,3.25,3\n",
+           "Stra\xDF 7\nx,y,z,note\n1234.5,-2,3,caf\xE9\n4,5.25,,\n",
            utf16(u"\uFEFFx\ty\tz\r\n1234,5\t-2\t3\r\n4\t5,25\t\r\n", false)}) {
     EXPECT_THAT(numbers_in(text), ElementsAre(1234.5, -2, 3, 4, 5.25, INFINITY)) << text;
   }
@@ -267,6 +287,11 @@ TEST(PointFile, refuses_what_it_would_have_to_guess) {
       {"2 9\n0 0 0 0 0 0 1 0 0\n9 0 0 8 0 0 9 0 0", "Bezier"},
       {"x (ft),y (ft)\n1,2", "not in metres"},
       {"x,y\nm,ft\n1,2", "\"y\" is not in metres"},
+      {"x,y,H\xF6he\n1,2,3", "p.csv:1: has a character that is not UTF-8"},
+      {"x;y\n1\xA0"
+       "234,5;2",
+       "p.csv:2: has a character that is not UTF-8"},
+      {utf16(u"1,2\n3,4", false), "save the file as UTF-8"},
       {"x,y,x\n1,2,3", "two columns are named x"},
       {"1,5,2,5", "no header"},
       {"x,y\n1,5,2,5", "4 cells"},

@@ -49,7 +49,7 @@ const std::vector<std::string> kSpellings{
 spacing = 2   # metres
 
 [[source]]  # first
-path = "maps\new\dem.tif"
+path = 'maps\new\dem.tif'
 nodata = nan
 place = { x = 1, y = 2 } # by eye
 

@@ -63,13 +63,17 @@ std::vector<std::pair<double, double>> course_of(const std::string& text,
   return course;
 }
 
-TEST(Scenario, of_version_1_reads_the_same_however_it_is_saved) {
+TEST(Scenario, of_version_1_is_read_as_utf8_and_refused_in_other_encodings) {
   const std::string plain = stored("scenario/version1.toml");
   std::string windows = "\xEF\xBB\xBF", wide = "\xFF\xFE";
   for (const char c : plain) windows += c == '\n' ? "\r\n" : std::string(1, c);
   for (const char c : windows.substr(3)) wide += {c, '\0'};
-  for (const std::string& text : {plain, windows, wide}) {
+  for (const std::string& text : {plain, windows}) {
     expect_stored_events(parse_scenario(text, "s.toml"));
+  }
+  for (const std::string& text : {wide, wide.substr(2), "# caf\xE9\n" + plain}) {
+    EXPECT_THAT(error_of([&] { parse_scenario(text, "s.toml"); }),
+                HasSubstr("save the file as UTF-8"));
   }
 }
 

@@ -1,7 +1,6 @@
 #include "cli/tools/paths/line_file.hpp"
 
 #include <cpl_conv.h>
-#include <cpl_vsi.h>
 #include <fmt/core.h>
 #include <ogr_api.h>
 
@@ -17,70 +16,27 @@ namespace {
 
 constexpr size_t kMaxTextBytes = size_t{256} << 20;
 
-/// JavaScript writes NaN as null, and GDAL drops the whole geometry for it in silence.
-void refuse_null_coordinates(std::string_view text, const std::string& name) {
-  constexpr std::string_view kKey = "\"coordinates\"";
-  for (size_t at = 0; (at = text.find(kKey, at)) != std::string_view::npos;) {
-    at += kKey.size();
-    const std::string_view value = text.substr(at, text.find_first_of("\"}", at) - at);
-    const size_t null = value.find("null", value.find('['));
-    if (null == std::string_view::npos) continue;
-    const std::string_view before = text.substr(0, at + null);
-    throw Error(fmt::format("{}:{}: a coordinate is null; give it a number, or remove it", name,
-                            std::ranges::count(before, '\n') + 1));
+/// The driver is named, since the file's extension may be any.
+gdal::Dataset open_gpx_or_geojson(const std::filesystem::path& path, bool is_gpx) {
+  std::error_code fault;
+  if (std::filesystem::file_size(path, fault) > kMaxTextBytes) {
+    throw Error(fault ? Fault::io : Fault::limit,
+                fmt::format("{}: {}; check the path", path.string(),
+                            fault ? fault.message()
+                                  : "is larger than the limit of " + size_text(kMaxTextBytes)));
   }
+  const std::array<const char*, 2> driver{is_gpx ? "GPX" : "GeoJSON"};
+  const std::array<const char*, 2> options{kKeepFeatureText};
+  gdal::start();
+  CPLErrorReset();
+  const CPLConfigOptionSetter with_heights("GPX_ELE_AS_25D", "YES", false);
+  gdal::Dataset dataset(GDALOpenEx(std::filesystem::absolute(path).c_str(), GDAL_OF_VECTOR,
+                                   driver.data(), options.data(), nullptr));
+  if (dataset) return dataset;
+  gdal::fail(
+      path.string(), std::string("cannot be read as ") + driver[0],
+      fmt::format("it should begin with {}, be whole, and be saved as UTF-8", is_gpx ? '<' : '{'));
 }
-
-/// For a text that GDAL could not open, which should begin with `opening`.
-std::string way_out(std::string_view text, char opening) {
-  if (text.empty()) return "it is empty, so export it again";
-  if (trimmed(text).starts_with(opening))
-    return "check that it is whole, and that ogrinfo opens it";
-  return fmt::format("it should begin with {}, so remove what stands before that", opening);
-}
-
-/// GDAL's readers of these two formats know only UTF-8, so they get the decoded text.
-class DecodedFile {
- public:
-  DecodedFile(const std::filesystem::path& path, PointFormat format)
-      : text_(read_text_file(path, kMaxTextBytes)),
-        name_(fmt::format("/vsimem/underfoot-path-{}", static_cast<void*>(this))) {
-    const bool is_gpx = format == PointFormat::gpx;
-    const std::array<const char*, 2> driver{is_gpx ? "GPX" : "GeoJSON"};
-    const std::array<const char*, 2> options{kKeepFeatureText};
-    if (!is_gpx) refuse_null_coordinates(text_, path);
-    text_.erase(0, text_.find_first_not_of(" \t\n"));
-    // The declaration would name the encoding that the text no longer has.
-    if (const size_t end = text_.find("?>");
-        text_.starts_with("<?xml") && end != std::string::npos) {
-      text_.erase(0, end + 2);
-    }
-    gdal::start();
-    VSIFCloseL(VSIFileFromMemBuffer(name_.c_str(), reinterpret_cast<GByte*>(text_.data()),
-                                    text_.size(), FALSE));
-    CPLErrorReset();
-    CPLSetThreadLocalConfigOption("GPX_ELE_AS_25D", "YES");
-    dataset_.reset(
-        GDALOpenEx(name_.c_str(), GDAL_OF_VECTOR, driver.data(), options.data(), nullptr));
-    CPLSetThreadLocalConfigOption("GPX_ELE_AS_25D", nullptr);
-    if (dataset_) return;
-    VSIUnlink(name_.c_str());
-    gdal::fail(path.string(), std::string("cannot be read as ") + driver[0],
-               way_out(text_, is_gpx ? '<' : '{'));
-  }
-  DecodedFile(const DecodedFile&) = delete;
-  DecodedFile& operator=(const DecodedFile&) = delete;
-  ~DecodedFile() {
-    dataset_.reset();
-    VSIUnlink(name_.c_str());
-  }
-
-  GDALDatasetH dataset() const { return dataset_.get(); }
-
- private:
-  std::string text_, name_;
-  gdal::Dataset dataset_;
-};
 
 class LineCollector {
  public:
@@ -104,7 +60,7 @@ class LineCollector {
 
   std::vector<NamedLine> take() {
     if (lines_.empty() && missing_point_ > 0) {
-      // Answers would no longer be in step with the features.
+      // Leaving it out would put every later answer against the wrong feature.
       throw Error(fmt::format("{}: feature {} has no point; give it one, or remove it", file_,
                               missing_point_));
     }
@@ -178,7 +134,7 @@ PointFormat point_format_of(const std::filesystem::path& path) {
   if (std::error_code ignored; path != "-" && std::filesystem::is_regular_file(path, ignored)) {
     std::string start(1024, '\0');
     std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-    // Byte order marks and UTF-16's zeros are passed over with the blanks.
+    // Only printable ASCII counts, so blanks and a byte order mark are passed over.
     std::erase_if(start, [](char c) { return c <= ' ' || c > '~'; });
     if (start.starts_with("{\"")) return PointFormat::geojson;
     if (start.starts_with("<?xml") || start.starts_with("<gpx")) return PointFormat::gpx;
@@ -191,7 +147,8 @@ std::vector<NamedLine> read_lines(const std::filesystem::path& path, PointFormat
   if (format == PointFormat::other_vector) {
     return lines_of(gdal::open(path, GDAL_OF_VECTOR).get(), format, path.string());
   }
-  return lines_of(DecodedFile(path, format).dataset(), format, path.string());
+  return lines_of(open_gpx_or_geojson(path, format == PointFormat::gpx).get(), format,
+                  path.string());
 }
 
 }  // namespace underfoot

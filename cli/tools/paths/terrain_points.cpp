@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/text/words.hpp"
@@ -117,7 +118,7 @@ NamedLine read_source(const std::filesystem::path& path, const PointOptions& opt
     if (had_any && !options.use_heights) {
       reporter.note(name +
                     ": a receiver's elevations can be far off, so they do not choose the "
-                    "level; --heights use makes them");
+                    "layer; --heights use makes them");
     }
   }
   if (stated) {

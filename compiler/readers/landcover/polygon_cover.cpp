@@ -17,19 +17,20 @@ namespace {
 class PolygonCover final : public CoverLayer {
  public:
   PolygonCover(const std::vector<Rings>& polygons, std::vector<Cover> covers, const Box& area,
-               std::unique_ptr<GridMap> map, std::vector<Point> laps)
+               std::unique_ptr<GridMap> map)
       : polygons_(polygons),
         covers_(std::move(covers)),
         area_(area),
         map_(std::move(map)),
-        laps_(std::move(laps)) {}
+        wraps_(map_->wraps()) {}
 
   void paint(std::span<const Point> points, std::span<Cover> covers) const override {
     for (size_t i = 0; i < points.size(); ++i) {
       if (!area_.contains(points[i])) continue;
       const Point at = map_->to_grid(points[i]).at;
       std::optional<size_t> found;
-      for (const Point lap : laps_) found = std::max(found, polygons_.find({at.x + lap.x, at.y}));
+      for (const Point wrap : wraps_)
+        found = std::max(found, polygons_.find({at.x + wrap.x, at.y}));
       if (found) covers_[*found].lay_over(covers[i]);
     }
   }
@@ -39,7 +40,7 @@ class PolygonCover final : public CoverLayer {
   std::vector<Cover> covers_;
   Box area_;
   std::unique_ptr<GridMap> map_;
-  std::vector<Point> laps_;
+  std::vector<Point> wraps_;
 };
 
 /// The place of the field that gives the class, or -1 if one material serves for all.
@@ -126,11 +127,7 @@ CoverLayerPtr open_polygon_cover(const LandCoverSpec& spec, const Box& area,
   }
   if (all.empty()) return nullptr;
   layer.map->cover(area);
-  // The window is as wide as the world only if the file's two ends meet in the area.
-  std::vector<Point> laps = layer.map->laps();
-  std::erase_if(laps, [&](Point lap) { return std::abs(lap.x) > 2 * layer.window.width(); });
-  return std::make_unique<PolygonCover>(polygons, std::move(covers), area, std::move(layer.map),
-                                        std::move(laps));
+  return std::make_unique<PolygonCover>(polygons, std::move(covers), area, std::move(layer.map));
 }
 
 }  // namespace underfoot

@@ -117,8 +117,8 @@ CoverLayerPtr open_raster_cover(const LandCoverSpec& spec, const Box& area,
   const Box box = map->to_grid_exactly(area);
   std::set<double> codes;
   std::list<Piece> pieces;
-  for (const Point lap : map->laps()) {
-    const Box moved{box.xmin + lap.x, box.ymin + lap.y, box.xmax + lap.x, box.ymax + lap.y};
+  for (const Point wrap : map->wraps()) {
+    const Box moved{box.xmin + wrap.x, box.ymin + wrap.y, box.xmax + wrap.x, box.ymax + wrap.y};
     const CellRect window = pixels_around(moved, 1).clipped(mosaic.extent());
     if (window.empty()) continue;
     check_raster_size(window, mosaic.name());
@@ -137,7 +137,7 @@ CoverLayerPtr open_raster_cover(const LandCoverSpec& spec, const Box& area,
     };
     Piece& piece = pieces.emplace_back();
     piece.store = load_raster(mosaic, window, inspect, opening.reporter).store;
-    piece.corner = {window.x0 - 0.5 - kEdge - lap.x, window.y0 - 0.5 - kEdge - lap.y};
+    piece.corner = {window.x0 - 0.5 - kEdge - wrap.x, window.y0 - 0.5 - kEdge - wrap.y};
   }
 
   std::vector<std::string> classes;

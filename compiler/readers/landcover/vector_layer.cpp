@@ -1,6 +1,9 @@
 #include "compiler/readers/landcover/vector_layer.hpp"
 
 #include <fmt/core.h>
+#include <ogr_geometry.h>
+
+#include <array>
 
 #include "base/error.hpp"
 #include "base/text/suggestion.hpp"
@@ -24,20 +27,18 @@ OGRLayerH layer_of(GDALDatasetH dataset, const LandCoverSpec& spec) {
                           spec.path.string(), suggestion(spec.layer.value_or(""), names)));
 }
 
-/// A filter by area would hide the features that have no geometry, so this reads them all.
-void check_features(OGRLayerH layer, const std::string& name, Reporter& reporter) {
-  // A country's rivers are read through their index alone.
-  constexpr GIntBig kMostIndexed = 100'000;
-  if (OGR_L_TestCapability(layer, OLCFastSpatialFilter) != 0 &&
-      OGR_L_GetFeatureCount(layer, TRUE) > kMostIndexed) {
-    return;
-  }
-  const Shapeless shapeless = read_features(layer, name, [](OGRFeatureH, OGRGeometryH) {});
-  if (shapeless.count == 0) return;
-  reporter.warn(
-      fmt::format("{}: features whose geometry is missing, empty or unreadable are left out: {} in "
-                  "all, of which feature {} is the first; mend or remove them",
-                  name, shapeless.count, shapeless.first));
+/// False also for a geometry that is too broken to tell.
+bool lies_outside(OGRGeometryH geometry, const Box& window) {
+  OGREnvelope box;
+  OGR_G_GetEnvelope(geometry, &box);
+  const auto [x0, y0, x1, y1] = window;
+  if (box.MaxX < x0 || box.MinX > x1 || box.MaxY < y0 || box.MinY > y1) return true;
+  if (box.MinX >= x0 && box.MaxX <= x1 && box.MinY >= y0 && box.MaxY <= y1) return false;
+  OGRLinearRing ring;
+  ring.setPoints(5, std::array{x0, x1, x1, x0, x0}.data(), std::array{y0, y0, y1, y1, y0}.data());
+  OGRPolygon rectangle;
+  rectangle.addRing(&ring);
+  return rectangle.Disjoint(OGRGeometry::FromHandle(geometry)) != 0;
 }
 
 }  // namespace
@@ -52,8 +53,8 @@ bool has_features(const LandCoverSpec& spec) {
 VectorLayer::VectorLayer(const LandCoverSpec& spec, const Box& area, const Opening& opening)
     : name(spec.path),
       dataset(gdal::open(spec.path, GDAL_OF_VECTOR)),
-      handle(layer_of(dataset.get(), spec)) {
-  check_features(handle, name, opening.reporter);
+      handle(layer_of(dataset.get(), spec)),
+      reporter(opening.reporter) {
   Crs own(OGR_L_GetSpatialRef(handle));
   OGREnvelope extent;
   const bool has_extent = OGR_L_GetExtent(handle, &extent, TRUE) == OGRERR_NONE;
@@ -69,12 +70,25 @@ VectorLayer::VectorLayer(const LandCoverSpec& spec, const Box& area, const Openi
 
 void VectorLayer::for_each(const std::function<void(OGRFeatureH, OGRGeometryH)>& visit) const {
   if (window.xmin > window.xmax) return;
-  OGR_L_SetSpatialFilterRect(handle, window.xmin, window.ymin, window.xmax, window.ymax);
-  read_features(handle, name, [&](OGRFeatureH feature, OGRGeometryH geometry) {
-    const gdal::Handle<OGR_G_DestroyGeometry> straight(
-        OGR_G_GetLinearGeometry(geometry, 0.5, nullptr));
-    if (straight) visit(feature, straight.get());
-  });
+  // GDAL's filter by area hides the features that have no geometry, of which the user is to be
+  // warned. So it is used only where reading all would be slow, as with a country's rivers.
+  constexpr GIntBig kMostUnfiltered = 100'000;
+  if (OGR_L_TestCapability(handle, OLCFastSpatialFilter) != 0 &&
+      OGR_L_GetFeatureCount(handle, TRUE) > kMostUnfiltered) {
+    OGR_L_SetSpatialFilterRect(handle, window.xmin, window.ymin, window.xmax, window.ymax);
+  }
+  const Shapeless shapeless =
+      read_features(handle, name, [&](OGRFeatureH feature, OGRGeometryH geometry) {
+        if (lies_outside(geometry, window)) return;
+        const gdal::Handle<OGR_G_DestroyGeometry> straight(
+            OGR_G_GetLinearGeometry(geometry, 0.5, nullptr));
+        if (straight) visit(feature, straight.get());
+      });
+  if (shapeless.count == 0) return;
+  reporter.warn(
+      fmt::format("{}: features whose geometry is missing, empty or unreadable are left out: {} in "
+                  "all, of which feature {} is the first; mend or remove them",
+                  name, shapeless.count, shapeless.first));
 }
 
 }  // namespace underfoot

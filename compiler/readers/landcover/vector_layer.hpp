@@ -25,18 +25,19 @@ inline LandCoverSpec river_as_cover(const RiverSpec& river, const Scene& scene) 
 }
 
 struct VectorLayer {
-  /// Warns of features that have no geometry. Throws Error.
+  /// Throws Error.
   VectorLayer(const LandCoverSpec& spec, const Box& area, const Opening& opening);
 
   /// Gives each feature in the area with its geometry, in which curves have become straight lines.
-  /// Throws Error if the file is damaged.
+  /// Warns of features that have no geometry. Throws Error if the file is damaged.
   void for_each(const std::function<void(OGRFeatureH, OGRGeometryH)>& visit) const;
 
   std::string name;
   gdal::Dataset dataset;
   OGRLayerH handle;
+  Reporter& reporter;
   std::unique_ptr<GridMap> map;  ///< Its grid is the layer's own coordinates.
-  Box window;                    ///< The area in those; inside out if they do not reach it.
+  Box window;                    ///< The area in those coordinates; xmin > xmax if it has none.
 };
 
 }  // namespace underfoot

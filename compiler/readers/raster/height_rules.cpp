@@ -60,7 +60,9 @@ void settle_grid(const SourceSpec& spec, RasterFile& file) {
     if (!spec.size) {
       refuse(file,
              "has no georeference, so its scale is unknown; set size = [width, height] and, for "
-             "an image, z_range = [black, white], in metres (--size W,H --z-range LOW,HIGH)");
+             "an image, z_range = [black, white], in metres (--size W,H --z-range LOW,HIGH). A "
+             "world file counts only if gdalinfo reads it: six numbers with no byte order mark, "
+             "beside a raster that is not a .gz");
     }
     const auto [width, height] = *spec.size;
     file.grid = {{0, height}, {width / (file.columns - 1), 0}, {0, -height / (file.rows - 1)}};

@@ -2,10 +2,6 @@
 
 #include <cpl_minixml.h>
 
-#include <cmath>
-
-#include "base/error.hpp"
-#include "base/text/cells.hpp"
 #include "compiler/geo/archive.hpp"
 
 namespace underfoot {
@@ -67,7 +63,7 @@ void read_z_units(const fs::path& raster, RasterFile& file) {
   }
 }
 
-/// Where gdal_edit.py and QGIS keep the CRS of a format that has no room for one.
+/// Where gdal_edit.py and QGIS keep the CRS of a format that cannot hold one.
 void read_auxiliary_crs(const std::string& name, RasterFile& file) {
   const std::string auxiliary = name + ".aux.xml";
   if (!gdal::exists(auxiliary)) return;
@@ -77,25 +73,6 @@ void read_auxiliary_crs(const std::string& name, RasterFile& file) {
   if (!text.empty()) file.set_crs(srs.get());
 }
 
-void read_world_file(const fs::path& raster, RasterFile& file) {
-  const std::string own = raster.extension().string();
-  if (own.size() < 3) return;
-  const std::vector<std::string> rows =
-      rows_beside(raster, {{'.', own[1], own.back(), 'w'}, own + "w", ".wld"});
-  if (rows.empty()) return;
-  std::vector<double> v;
-  for (const std::string& row : rows) {
-    const std::optional<CellNumber> number = parse_cell_number(row);
-    if (number && std::isfinite(number->value)) v.push_back(number->value);
-  }
-  if (rows.size() == 6 && v.size() == 6) file.grid = {{v[4], v[5]}, {v[0], v[1]}, {v[2], v[3]}};
-  if (!file.grid || !std::isnormal(file.grid->determinant())) {
-    throw Error(file.path.string() +
-                ": its world file is not six numbers, one to a line, that give a pixel's size and "
-                "place; correct or remove it");
-  }
-}
-
 }  // namespace
 
 void read_sidecars(const std::string& name, RasterFile& file) {
@@ -103,7 +80,6 @@ void read_sidecars(const std::string& name, RasterFile& file) {
   if (file.crs.empty() && file.cells) read_auxiliary_crs(raster, file);
   if (file.crs.empty()) read_projection(raster, file);
   if (file.unit.empty()) read_z_units(raster, file);
-  if (!file.grid) read_world_file(raster, file);
 }
 
 }  // namespace underfoot

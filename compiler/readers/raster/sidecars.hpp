@@ -1,5 +1,5 @@
-// The .prj and the world file beside a raster. GDAL looks for them only beside some formats, and
-// not beside a .gz.
+// The CRS and the unit of height from the files beside a raster, where GDAL does not look for them:
+// it reads no .prj beside a TIFF, an XYZ file or a .gz. World files are left to GDAL.
 #pragma once
 
 #include <string>
@@ -8,7 +8,7 @@
 
 namespace underfoot {
 
-/// Gives `file`, which GDAL calls `name`, the CRS and the grid that it lacks. Throws Error.
+/// Gives `file`, which GDAL calls `name`, the CRS and the unit that it lacks. Throws Error.
 void read_sidecars(const std::string& name, RasterFile& file);
 
 }  // namespace underfoot

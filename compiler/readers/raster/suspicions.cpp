@@ -60,7 +60,7 @@ void warn_of_outliers(const HeightGrid& grid, const Mosaic& mosaic, double pixel
   const RasterFile& file = mosaic.first();
   for (const double extreme : {grid.range.low, grid.range.high}) {
     HeightRange others = range_without(grid, extreme);
-    // Two flat levels are a step that was meant.
+    // A step between two flat areas is taken to be deliberate.
     if (!(others.low < others.high)) continue;
     if (grid.has_blank) others.add({file.offset, file.offset});
     const double gap = std::max(others.low - extreme, extreme - others.high);

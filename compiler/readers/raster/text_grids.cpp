@@ -8,7 +8,6 @@
 #include "base/error.hpp"
 #include "base/text/words.hpp"
 #include "compiler/geo/archive.hpp"
-#include "compiler/geo/decoded_text.hpp"
 #include "compiler/geo/points_file.hpp"
 #include "compiler/geo/scratch_file.hpp"
 #include "compiler/readers/raster/block_store.hpp"
@@ -97,7 +96,11 @@ bool is_xyz_file(const std::string& name) {
   if (GDALDriverH driver = GDALIdentifyDriverEx(name.c_str(), GDAL_OF_RASTER, nullptr, nullptr)) {
     return std::string_view(GDALGetDriverShortName(driver)) == "XYZ";
   }
-  return !gdal::is_ascii_grid(name);
+  // An Esri ASCII grid that GDAL does not recognise must not be taken for rows of points.
+  LineReader lines = gdal::lines_of(name, name);
+  std::string first;
+  while (lines.next(first) && trimmed(first).empty()) continue;
+  return !lower_case(trimmed(first)).starts_with("ncols");
 }
 
 void read_xyz(const std::string& name, RasterFile& file) {
