@@ -4,7 +4,9 @@
 #include <fmt/core.h>
 #include <ogr_geometry.h>
 
+#include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "base/error.hpp"
 #include "compiler/geo/gdal.hpp"
@@ -18,25 +20,34 @@ size_t points_in(const CPLJSONObject& value) {
     return points_in(value.GetObj("coordinates")) + points_in(value.GetObj("geometries"));
   }
   if (value.GetType() != CPLJSONObject::Type::Array) return 0;
-  size_t count = 0;
+  size_t count = 0, scalars = 0;
   for (const CPLJSONObject& element : value.ToArray()) {
     const CPLJSONObject::Type type = element.GetType();
-    if (type == CPLJSONObject::Type::Array || type == CPLJSONObject::Type::Object) {
-      count += points_in(element);
-    } else if (count == 0) {
-      return 1;
-    }
+    scalars += type != CPLJSONObject::Type::Array && type != CPLJSONObject::Type::Object;
+    count += points_in(element);
   }
-  return count;
+  // Scalars alone are one position. Among arrays, each stands where a point or a part should be.
+  return count == 0 ? std::min<size_t>(scalars, 1) : count + scalars;
 }
 
 /// As the file has them; 0 unless it is GeoJSON.
-size_t points_written(OGRFeatureH feature) {
-  const char* text = OGR_F_GetNativeData(feature);
+size_t points_written(GDALDatasetH dataset, OGRFeatureH feature) {
+  if (std::string_view(GDALGetDriverShortName(GDALGetDatasetDriver(dataset))) != "GeoJSON")
+    return 0;
   CPLJSONDocument document;
-  const CPLErrorStateBackuper not_the_layers;
-  if (text == nullptr || !document.LoadMemory(std::string(text))) return 0;
-  return points_in(document.GetRoot().GetObj("geometry"));
+  const CPLErrorStateBackuper earlier_error;
+  if (const char* text = OGR_F_GetNativeData(feature)) {
+    return document.LoadMemory(std::string(text)) ? points_in(document.GetRoot().GetObj("geometry"))
+                                                  : 0;
+  }
+  // GDAL keeps no text for a file that is one bare geometry.
+  GByte* bytes = nullptr;
+  const char* name = GDALGetDescription(dataset);
+  if (VSIIngestFile(nullptr, name, &bytes, nullptr, -1) == 0) gdal::fail(name, "cannot be read");
+  const gdal::Handle<VSIFree> owner(bytes);
+  const char* text = std::strchr(reinterpret_cast<char*>(bytes), '{');
+  return text != nullptr && document.LoadMemory(std::string(text)) ? points_in(document.GetRoot())
+                                                                   : 0;
 }
 
 size_t points_read(OGRGeometryH geometry) {
@@ -53,12 +64,12 @@ size_t points_read(OGRGeometryH geometry) {
 
 }  // namespace
 
-Shapeless read_features(OGRLayerH layer, const std::string& name,
+Shapeless read_features(GDALDatasetH dataset, OGRLayerH layer, const std::string& name,
                         const std::function<void(OGRFeatureH, OGRGeometryH)>& visit) {
   Shapeless shapeless;
   OGR_L_ResetReading(layer);
   for (size_t place = 1;; ++place) {
-    // A point that `visit` could not convert is no damage.
+    // `visit` may have left an error, for a point that it could not convert. That is not damage.
     CPLErrorReset();
     const gdal::Handle<OGR_F_Destroy> feature(OGR_L_GetNextFeature(layer));
     // A file that is cut short gives its first features, and only then fails.
@@ -67,7 +78,7 @@ Shapeless read_features(OGRLayerH layer, const std::string& name,
     }
     if (!feature) return shapeless;
     OGRGeometryH geometry = OGR_F_GetGeometryRef(feature.get());
-    const size_t written = points_written(feature.get());
+    const size_t written = points_written(dataset, feature.get());
     if (written > 0 && points_read(geometry) < written) {
       throw Error(
           fmt::format("{}: the geometry of feature {} cannot be read whole; check its type, the "

@@ -1,6 +1,7 @@
 // The features of a vector layer, none of which goes missing in silence.
 #pragma once
 
+#include <gdal.h>
 #include <ogr_api.h>
 
 #include <cstddef>
@@ -20,7 +21,7 @@ struct Shapeless {
 
 /// Gives `visit` each feature that has a geometry. Throws Error, with the file's `name`, if the
 /// file is damaged or GDAL lost points of a geometry.
-Shapeless read_features(OGRLayerH layer, const std::string& name,
+Shapeless read_features(GDALDatasetH dataset, OGRLayerH layer, const std::string& name,
                         const std::function<void(OGRFeatureH, OGRGeometryH)>& visit);
 
 }  // namespace underfoot

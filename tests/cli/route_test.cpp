@@ -100,6 +100,9 @@ TEST_F(Paths, are_refused_with_the_likely_cause) {
            {"type": "Point", "coordinates": [15.002, 0.003, null]},
            {"type": "Point", "coordinates": [15.003, 0.004]}]})",
        "the geometry of feature 1 cannot be read whole"},
+      {"\xEF\xBB\xBF"
+       R"({"type": "MultiLineString", "coordinates": [null, [[15.001, 0.002], [15.002, 0.003]]]})",
+       "the geometry of feature 1 cannot be read whole"},
       {R"({"type": "Feature", "geometry": {"type": "MultiLineString", "coordinates":
            [[[15.001, 0.002], [15.002, 0.003]], [15.003, 0.004]]}})",
        "the geometry of feature 1 cannot be read whole"},

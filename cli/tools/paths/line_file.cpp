@@ -42,13 +42,13 @@ class LineCollector {
  public:
   LineCollector(std::string file, bool is_gpx) : file_(std::move(file)), is_gpx_(is_gpx) {}
 
-  void add_layer(OGRLayerH layer) {
+  void add_layer(GDALDatasetH dataset, OGRLayerH layer) {
     // These repeat the tracks and routes.
     if (is_gpx_ && std::string_view(OGR_L_GetName(layer)).ends_with("_points")) return;
     crs_ = Crs(OGR_L_GetSpatialRef(layer));
     const size_t points_before = loose_.points.size();
     const Shapeless shapeless =
-        read_features(layer, file_, [&](OGRFeatureH feature, OGRGeometryH geometry) {
+        read_features(dataset, layer, file_, [&](OGRFeatureH feature, OGRGeometryH geometry) {
           const int field = OGR_F_GetFieldIndex(feature, "name");
           name_ = field < 0 ? "" : OGR_F_GetFieldAsString(feature, field);
           first_of_feature_ = lines_.size();
@@ -119,7 +119,7 @@ class LineCollector {
 std::vector<NamedLine> lines_of(GDALDatasetH dataset, PointFormat format, const std::string& name) {
   LineCollector collector(name, format == PointFormat::gpx);
   for (int i = 0; i < GDALDatasetGetLayerCount(dataset); ++i) {
-    collector.add_layer(GDALDatasetGetLayer(dataset, i));
+    collector.add_layer(dataset, GDALDatasetGetLayer(dataset, i));
   }
   return collector.take();
 }

@@ -78,7 +78,7 @@ void VectorLayer::for_each(const std::function<void(OGRFeatureH, OGRGeometryH)>&
     OGR_L_SetSpatialFilterRect(handle, window.xmin, window.ymin, window.xmax, window.ymax);
   }
   const Shapeless shapeless =
-      read_features(handle, name, [&](OGRFeatureH feature, OGRGeometryH geometry) {
+      read_features(dataset.get(), handle, name, [&](OGRFeatureH feature, OGRGeometryH geometry) {
         if (lies_outside(geometry, window)) return;
         const gdal::Handle<OGR_G_DestroyGeometry> straight(
             OGR_G_GetLinearGeometry(geometry, 0.5, nullptr));
