@@ -159,6 +159,7 @@ TEST(LayoutFile, names_the_line_the_cause_and_the_way_out) {
       {utf16(u"spacing = 2", false), "save the file as UTF-8"},
       {"[[source]]\npath = \"maps\\dem.tif\"", "put it in single quotes"},
       {"[[source]]\npath = \"new\\terrain.tif\"", "a.toml:2: path has an escape"},
+      {"größe = 1", "put a key that has accents or spaces in quotes"},
       {"spacing\u00A0= 1", "no-break spaces"},
       {std::string("II*\0\x08\0", 6), "not a text file"}};
   for (const auto& entry : cases) {
