@@ -48,7 +48,7 @@ bool compare(const path& input, const InputFlags& flags) {
   Reporter quiet;
   Scene scene = open_scene(read_input(input, flags), quiet);
   const auto start = std::chrono::steady_clock::now();
-  const Scan scan = scan_scene(scene, quiet);
+  const Scan scan = scan_source(scene, quiet);
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
   fmt::print("{} at {} m, scanned in {:.2f} s\n", input.filename().string(), scan.tolerance,
              taken.count());

@@ -13,7 +13,6 @@
 #include "compiler/derive/hazard_builder.hpp"
 #include "compiler/pages/page_builder.hpp"
 #include "compiler/plan/scanner.hpp"
-#include "compiler/plan/zoning.hpp"
 #include "format/database_writer.hpp"
 
 namespace underfoot {
@@ -86,6 +85,13 @@ void warn_if_huge(const Scene& scene, const TerrainDescription& plan, Reporter& 
 
 }  // namespace
 
+TerrainDescription plan_scene(const Scene& scene, const std::vector<ZoneRequest>& automatic) {
+  TerrainDescription plan = plan_terrain(scene, automatic);
+  plan.crs = scene.crs;
+  plan.materials = scene.materials;
+  return plan;
+}
+
 CompileResult compile(const Scene& scene, const std::filesystem::path& output,
                       const CompileOptions& options, Reporter& reporter) {
   // TBB gives an arena no more threads than there are cores, unless it is told to.
@@ -96,7 +102,7 @@ CompileResult compile(const Scene& scene, const std::filesystem::path& output,
   tbb::task_arena arena(options.threads > 0 ? options.threads : tbb::task_arena::automatic);
   return arena.execute([&] {
     warn_of_idle_zones(scene, reporter);
-    const TerrainDescription plan = plan_terrain(scene, automatic_zones(scene, reporter));
+    const TerrainDescription plan = plan_scene(scene, automatic_zones(scene, reporter));
     warn_if_huge(scene, plan, reporter);
     DatabaseWriter writer(output, plan);
     CompileResult result;
@@ -108,7 +114,7 @@ CompileResult compile(const Scene& scene, const std::filesystem::path& output,
       result.hazard_seconds +=
           std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     };
-    for_hazards([&] { hazards.emplace(scene, plan, reporter); });
+    for_hazards([&] { hazards.emplace(*scene.surfaces, scene.layout, plan, reporter); });
     const std::vector<PageKey> layered = write_pages(scene, plan, writer, reporter);
     for_hazards([&] {
       result.hazard_bytes = hazards->write(writer);

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "base/reporter.hpp"
+#include "compiler/plan/zoning.hpp"
 #include "compiler/scene.hpp"
 
 namespace underfoot {
@@ -21,6 +22,9 @@ struct CompileResult {
   uint64_t hazard_bytes = 0;
   double hazard_seconds = 0;
 };
+
+/// plan_terrain(), with the scene's CRS and materials.
+TerrainDescription plan_scene(const Scene& scene, const std::vector<ZoneRequest>& automatic);
 
 /// Throws Error, and then leaves no partial file, and an existing `output` as it was.
 CompileResult compile(const Scene& scene, const std::filesystem::path& output,

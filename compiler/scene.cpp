@@ -6,9 +6,10 @@
 
 #include "base/error.hpp"
 #include "compiler/misplaced.hpp"
-#include "compiler/readers/landcover/land_cover.hpp"
+#include "compiler/readers/landcover/cover_layers.hpp"
 #include "compiler/readers/materials.hpp"
 #include "compiler/scene_opener.hpp"
+#include "compiler/source/labelled.hpp"
 #include "compiler/source/placed.hpp"
 #include "compiler/source/stack.hpp"
 
@@ -45,23 +46,14 @@ Lattice placed_lattice(const Lattice& own, const Placement& at, const Box& bound
 }
 
 /// For a scene with no grid of heights: in step with the first source's own origin and resolution.
-Lattice round_lattice(const Scene& scene) {
-  const SourceSpec& spec = scene.layout.sources.front();
-  const SceneSource& first = scene.sources.front();
-  const double own = first.details.empty() ? 0 : first.details.front().spacing;
-  const Box box = first.source->bounds();
-  if (own == 0) return {{std::floor(box.xmin), std::floor(box.ymin)}, 1};
-  const Placement at = placement_of(spec);
-  return {{at.x + std::floor((box.xmin - at.x) / own) * own,
-           at.y + std::floor((box.ymin - at.y) / own) * own},
-          own};
-}
-
-SceneSource placed_source(const SourceSpec& spec, SourcePtr own, std::optional<double> spacing) {
-  SceneSource source{name_of(spec), place(std::move(own), placement_of(spec)), {}};
-  source.details = source.source->details();
-  for (Detail& detail : source.details) detail.spacing = spacing.value_or(detail.spacing);
-  return source;
+Lattice round_lattice(const Source& first, const Placement& at) {
+  const std::vector<Detail> details = first.details();
+  const Box box = first.bounds();
+  const std::optional<double> own = details.empty() ? std::nullopt : details.front().zone_spacing();
+  if (!own) return {{std::floor(box.xmin), std::floor(box.ymin)}, 1};
+  return {{at.x + std::floor((box.xmin - at.x) / *own) * *own,
+           at.y + std::floor((box.ymin - at.y) / *own) * *own},
+          *own};
 }
 
 /// `source` is not placed yet, and has the spacing that it came with.
@@ -71,7 +63,7 @@ void warn_of_lossy_spacing(const SourceSpec& spec, const Source& source, double 
   const std::vector<Detail> details = source.details();
   const Box box = source.bounds();
   if (details.empty()) return;
-  if (details.front().spacing == 0) {
+  if (details.front().kind == Detail::Kind::triangles) {
     reporter.warn(
         fmt::format("{}: has a spacing of {:g} m, so it is not scanned, and a bump or kerb "
                     "narrower than that can "
@@ -93,9 +85,10 @@ OpenedSource SceneOpener::open_source(const SourceSpec& spec, Opening& opening) 
   return kind_of(spec).open(spec, opening);
 }
 
-std::shared_ptr<const LandCover> SceneOpener::open_cover(const Box& bounds,
+std::shared_ptr<const LandCover> SceneOpener::open_cover(const std::vector<LandCoverSpec>& layers,
+                                                         const Box& bounds,
                                                          const Opening& opening) {
-  return open_land_cover(bounds, opening);
+  return open_land_cover(layers, bounds, opening);
 }
 
 Scene open_scene(const Layout& layout, Reporter& reporter) {
@@ -115,7 +108,7 @@ Scene open_scene(const Layout& layout, Reporter& reporter, SceneOpener& opener) 
   for (const SourceSpec& spec : layout.sources) {
     const SourceKind& kind = kind_of(spec);
     const Combine how = spec.combine.value_or(kind.combine);
-    const bool first = scene.sources.empty();
+    const bool first = scene.surfaces == nullptr;
     if (first && how == Combine::drape && !spec.course) {
       throw Error(spec.where + ": the first source has nothing to drape on; list the ground first");
     }
@@ -124,7 +117,7 @@ Scene open_scene(const Layout& layout, Reporter& reporter, SceneOpener& opener) 
     if (spacing && !layout.tolerance)
       warn_of_lossy_spacing(spec, *opened.source, *spacing, reporter);
     const SourcePtr source =
-        scene.sources.emplace_back(placed_source(spec, std::move(opened.source), spacing)).source;
+        named(place(std::move(opened.source), placement_of(spec)), name_of(spec), spacing);
     if (!lattice && opened.lattice) {
       lattice = placed_lattice(*opened.lattice, placement_of(spec), source->bounds());
     }
@@ -132,10 +125,13 @@ Scene open_scene(const Layout& layout, Reporter& reporter, SceneOpener& opener) 
     scene.surfaces =
         combine(scene.surfaces, source, how, spec.clearance.value_or(layout.clearance));
   }
-  scene.lattice = lattice ? *lattice : round_lattice(scene);
+  scene.lattice = lattice ? *lattice
+                          : round_lattice(*scene.surfaces->parts().front(),
+                                          placement_of(layout.sources.front()));
   scene.lattice.base_spacing = layout.spacing.value_or(scene.lattice.base_spacing);
   scene.crs = opening.crs.text();
-  scene.land_cover = opener.open_cover(scene.surfaces->bounds(), opening);
+  scene.surfaces = covered(scene.surfaces,
+                           opener.open_cover(layout.landcover, scene.surfaces->bounds(), opening));
   return scene;
 }
 

@@ -14,7 +14,8 @@ class SceneOpener {
   virtual ~SceneOpener() = default;
   /// Called for each source in order.
   virtual OpenedSource open_source(const SourceSpec& spec, Opening& opening);
-  virtual std::shared_ptr<const LandCover> open_cover(const Box& bounds, const Opening& opening);
+  virtual std::shared_ptr<const LandCover> open_cover(const std::vector<LandCoverSpec>& layers,
+                                                      const Box& bounds, const Opening& opening);
 };
 
 Scene open_scene(const Layout& layout, Reporter& reporter, SceneOpener& opener);

@@ -10,6 +10,7 @@
 
 #include "format/file_layout.hpp"
 #include "format/hazard_leaves.hpp"
+#include "format/kerb.hpp"
 
 namespace underfoot {
 
@@ -20,8 +21,8 @@ inline constexpr uint32_t kMaxDeckNodes = 1 << 24;
 
 /// In metres: between nodes, and between the samples that they are made from.
 inline constexpr double kDeckSpacing = 0.5, kDeckSampleSpacing = 0.25;
-/// The most that neighbouring samples of one surface differ by, in metres: a kerb.
-inline constexpr double kMostStep = 0.27;
+/// The most that neighbouring samples of one surface differ by, in metres: a kerb, and some slope.
+inline constexpr double kMostStep = kKerbHeight + 0.02;
 /// The unit of a node's clearance, in metres. A place with less than kLeastClearance has no node.
 inline constexpr double kClearanceUnit = 0.05;
 inline constexpr uint8_t kLeastClearance = 18, kMostClearance = 40;

@@ -9,9 +9,9 @@
 #include "cli/steps_report.hpp"
 #include "cli/terminal_reporter.hpp"
 #include "compiler/layout/layout_file.hpp"
-#include "compiler/plan/recommendation.hpp"
 #include "compiler/plan/zone_survey.hpp"
 #include "compiler/readback/raster_files.hpp"
+#include "compiler/recommendation.hpp"
 
 namespace underfoot::cli {
 namespace {
@@ -32,7 +32,8 @@ Json recommendation_json(const Lattice& lattice, const Scan& advice) {
 Json survey_json(const Scene& scene, const ZoneSpec& zone) {
   const ZoneSurvey survey = survey_zone(scene, zone);
   Json materials = Json::array(), errors = Json::array();
-  for (const auto& [name, share] : survey.materials) {
+  for (const auto& [material, share] : survey.materials) {
+    const std::string& name = scene.materials[material].name;
     materials.push(Json::object({{"name", name}, {"share", share}}));
   }
   for (const SpacingError& error : survey.errors) {
@@ -84,7 +85,7 @@ class ScanCommand : public Command {
     const Layout layout = layout_to_scan(reporter);
     ReplacingFile file(output_);
     const Scene scene = open_scene(layout, reporter);
-    const Scan scan = scan_scene(scene, reporter);
+    const Scan scan = scan_source(scene, reporter);
     const Forecast forecast = forecast_database(scene, scan.zones);
     const std::string text = layout_text(recommended_layout(scene, scan), output_.parent_path());
     if (text.size() > kMaxLayoutBytes) {

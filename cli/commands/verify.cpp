@@ -9,8 +9,10 @@
 #include "cli/input_argument.hpp"
 #include "cli/json.hpp"
 #include "cli/output.hpp"
+#include "cli/overwrite.hpp"
 #include "cli/steps_report.hpp"
 #include "cli/terminal_reporter.hpp"
+#include "compiler/scene.hpp"
 
 namespace underfoot::cli {
 namespace {
@@ -49,7 +51,7 @@ Json correlation_json(const Correlation& found, const TerrainDescription& terrai
                        {"rms", found.errors.rms()},
                        {"p99", found.p99},
                        {"worst", std::move(worst)},
-                       {"levels", check_json(found.levels)},
+                       {"levels", check_json(found.layers)},
                        {"step_area", found.step_area},
                        {"steps", steps_json(found.steps)},
                        {"zones", std::move(zones)}});
@@ -109,7 +111,7 @@ void print_zones(const Correlation& found, const TerrainDescription& terrain) {
 }
 
 void print_correlation(const Correlation& found, const TerrainDescription& terrain) {
-  print_check("levels", found.levels, "sample");
+  print_check("levels", found.layers, "sample");
   const ErrorStatistics& errors = found.errors;
   print("{:<10} {:<7} max {:.5f} m, RMS {:.5f} m, p99 {:.5f} m; {} over the tolerance of {} m\n",
         "heights", errors.over_tolerance == 0 ? "ok" : "FAILED", errors.max, errors.rms(),
@@ -176,7 +178,10 @@ class Verify : public Command {
     }
     TerminalReporter reporter;
     std::optional<Scene> scene;
-    if (input_.given()) options_.against = &scene.emplace(open_sources(reporter));
+    if (input_.given()) {
+      options_.against.emplace(scene.emplace(open_sources(reporter)));
+      for (const auto& map : options_.error_maps) refuse_to_overwrite(scene->layout, map);
+    }
     const Verification result = verify(file_, options_, reporter);
     reporter.wipe();
     if (json_) {

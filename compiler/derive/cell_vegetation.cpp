@@ -2,12 +2,6 @@
 
 namespace underfoot {
 
-CellVegetation::CellVegetation(const Scene& scene)
-    : scene_(scene),
-      has_legend_(std::ranges::any_of(scene.layout.landcover, [](const LandCoverSpec& layer) {
-        return layer.legend.has_value();
-      })) {}
-
 void CellVegetation::prepare(int level, const CellRect& cells, int shift) {
   if (!has_legend_) return;
   shift_ = shift;
@@ -15,13 +9,13 @@ void CellVegetation::prepare(int level, const CellRect& cells, int shift) {
   points_.clear();
   for (int32_t j = groups_.y0; j < groups_.y1; ++j) {
     for (int32_t i = groups_.x0; i < groups_.x1; ++i) {
-      points_.push_back(scene_.lattice.post(level + shift, i + 0.5, j + 0.5));
+      points_.push_back(terrain_.lattice.post(level + shift, i + 0.5, j + 0.5));
     }
   }
   materials_.resize(points_.size());
   densities_.resize(points_.size());
-  scene_.land_cover->sample(points_, materials_);
-  scene_.land_cover->sample_vegetation(points_, densities_);
+  source_.land_cover().sample(points_, materials_);
+  source_.land_cover().sample_vegetation(points_, densities_);
   leave_out_sources_own();
 }
 
@@ -31,13 +25,13 @@ void CellVegetation::leave_out_sources_own() {
   std::vector<size_t> doubtful;
   std::vector<Point> points;
   for (size_t k = 0; k < points_.size(); ++k) {
-    if (densities_[k] <= 0 || scene_.materials[materials_[k]].vegetation > 0) continue;
+    if (densities_[k] <= 0 || terrain_.materials[materials_[k]].vegetation > 0) continue;
     doubtful.push_back(k);
     points.push_back(points_[k]);
   }
   if (points.empty()) return;
   Columns columns;
-  scene_.surfaces->sample(points, columns);
+  source_.sample(points, columns);
   for (size_t k = 0; k < doubtful.size(); ++k) {
     for (const Surface& surface : columns[k]) {
       const bool is_ground = (surface.flags & (cell::kDeck | cell::kUnderground)) == 0;

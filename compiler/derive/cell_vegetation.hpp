@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "compiler/scene.hpp"
-#include "format/page.hpp"
+#include "compiler/source/source.hpp"
+#include "format/terrain.hpp"
 
 namespace underfoot {
 
@@ -12,7 +12,8 @@ namespace underfoot {
 /// Otherwise it has its material's. Used by one thread at a time.
 class CellVegetation {
  public:
-  explicit CellVegetation(const Scene& scene);
+  CellVegetation(const Source& source, const TerrainDescription& terrain)
+      : source_(source), terrain_(terrain), has_legend_(source.land_cover().has_vegetation()) {}
 
   /// Samples the land cover for `cells` of `level`, once for each 2^shift x 2^shift of them.
   void prepare(int level, const CellRect& cells, int shift);
@@ -23,14 +24,15 @@ class CellVegetation {
                        ((i >> shift_) - groups_.x0);
       if (materials_[k] == material && densities_[k] >= 0) return densities_[k];
     }
-    return scene_.materials[material].vegetation;
+    return terrain_.materials[material].vegetation;
   }
 
  private:
   void leave_out_sources_own();
 
-  const Scene& scene_;
-  bool has_legend_;  ///< Only a built-in legend has densities of its own.
+  const Source& source_;
+  const TerrainDescription& terrain_;
+  bool has_legend_;
   int shift_ = 0;
   CellRect groups_;
   std::vector<Point> points_;

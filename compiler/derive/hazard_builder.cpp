@@ -43,25 +43,26 @@ ForEachTile in_parallel(Reporter& reporter, std::string_view stage) {
 
 }  // namespace
 
-HazardBuilder::HazardBuilder(const Scene& scene, const TerrainDescription& plan, Reporter& reporter)
-    : scene_(scene),
+HazardBuilder::HazardBuilder(const Source& source, const Layout& layout,
+                             const TerrainDescription& plan, Reporter& reporter)
+    : source_(source),
+      layout_(layout),
       plan_(plan),
       reporter_(reporter),
-      grid_(choose_grid(scene.layout, plan, reporter)),
+      grid_(choose_grid(layout, plan, reporter)),
       relief_(grid_.cells) {
-  mark_mapped_rivers(scene, grid_, relief_, reporter);
+  mark_mapped_rivers(layout, plan, grid_, relief_, reporter);
 }
 
 std::optional<uint32_t> HazardBuilder::catchment(uint64_t ground_leaves) const {
-  const Layout& layout = scene_.layout;
-  if (!layout.rivers.empty() || !layout.drainage) return {};
+  if (!layout_.rivers.empty() || !layout_.drainage) return {};
   const double leaf_area = std::pow(plan_.lattice.spacing(grid_.level), 2);
   // On a plane, water runs in parallel lines, which are no rivers however long they are.
   const double usual = std::max(
       {std::clamp(kCatchmentShare * leaf_area * ground_leaves, kLeastCatchment, kMostCatchment) /
            leaf_area,
        1.5 * std::max(grid_.columns(), grid_.rows()), 1.0 * kLeastCatchmentLeaves});
-  const double leaves = layout.catchment_km2 ? *layout.catchment_km2 * 1e6 / leaf_area : usual;
+  const double leaves = layout_.catchment_km2 ? *layout_.catchment_km2 * 1e6 / leaf_area : usual;
   if (leaves > ground_leaves) return {};
   return static_cast<uint32_t>(std::ceil(leaves));
 }
@@ -78,10 +79,10 @@ uint64_t HazardBuilder::write_decks(DatabaseWriter& writer,
 }
 
 uint64_t HazardBuilder::write(DatabaseWriter& writer) {
-  const LeafSurvey survey(scene_, plan_, grid_,
+  const LeafSurvey survey(source_, plan_, grid_,
                           [&](PageKey key, Page& out) { writer.read_page(key, out); });
   const ForEachTile measuring = in_parallel(reporter_, "Measuring the hazard tree");
-  if (scene_.layout.rivers.empty() && !scene_.layout.drainage) {
+  if (layout_.rivers.empty() && !layout_.drainage) {
     const auto measure = [&](uint32_t tile, LeafTile& out) { survey.measure(tile, out); };
     return write_hazard_parts(writer, grid_, measure, measuring);
   }

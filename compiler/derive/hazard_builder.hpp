@@ -4,8 +4,9 @@
 #include <cstdint>
 #include <optional>
 
+#include "base/reporter.hpp"
 #include "compiler/derive/relief.hpp"
-#include "compiler/scene.hpp"
+#include "compiler/layout/layout.hpp"
 #include "format/database_writer.hpp"
 #include "format/hazard_leaves.hpp"
 
@@ -13,9 +14,10 @@ namespace underfoot {
 
 class HazardBuilder {
  public:
-  /// Reads the layout's rivers, so that a bad file is refused before any page is built. All three
+  /// Reads the layout's rivers, so that a bad file is refused before any page is built. All four
   /// must outlive the builder. Throws Error.
-  HazardBuilder(const Scene& scene, const TerrainDescription& plan, Reporter& reporter);
+  HazardBuilder(const Source& source, const Layout& layout, const TerrainDescription& plan,
+                Reporter& reporter);
 
   const LeafGrid& grid() const { return grid_; }
 
@@ -28,7 +30,8 @@ class HazardBuilder {
   /// In leaves; none if the rivers do not come from drainage.
   std::optional<uint32_t> catchment(uint64_t ground_leaves) const;
 
-  const Scene& scene_;
+  const Source& source_;
+  const Layout& layout_;
   const TerrainDescription& plan_;
   Reporter& reporter_;
   LeafGrid grid_;

@@ -31,7 +31,8 @@ LeafGrid choose_grid(const Layout& layout, const TerrainDescription& plan, Repor
   return grid;
 }
 
-double forecast_hazard_bytes(const Scene& scene, const TerrainDescription& plan,
+double forecast_hazard_bytes(const Source& source, const Layout& layout,
+                             const TerrainDescription& plan,
                              const SurfaceReader::PageSource& build_page, double mean_page_bytes) {
   constexpr uint32_t kSampledTiles = 128;
   // A tile that spans more pages than this is slow to measure and small in comparison with them, so
@@ -39,10 +40,10 @@ double forecast_hazard_bytes(const Scene& scene, const TerrainDescription& plan,
   constexpr size_t kMostParts = 12;
   // The parts' header and directory, and the usual size of river heights beside that of leaves.
   constexpr double kFrameBytes = 136, kRiverShare = 0.12;
-  if (!scene.layout.hazards) return 0;
+  if (!layout.hazards) return 0;
   Reporter silent;
-  const LeafGrid grid = choose_grid(scene.layout, plan, silent);
-  const LeafSurvey survey(scene, plan, grid, build_page);
+  const LeafGrid grid = choose_grid(layout, plan, silent);
+  const LeafSurvey survey(source, plan, grid, build_page);
   const uint32_t count = std::min(grid.tiles(), kSampledTiles);
   std::atomic<uint64_t> bytes{0};
   tbb::parallel_for(0U, count, [&](uint32_t k) {
@@ -58,7 +59,7 @@ double forecast_hazard_bytes(const Scene& scene, const TerrainDescription& plan,
     survey.measure(tile, *leaves);
     bytes += sizeof(uint32_t) + compress_leaves(*leaves).size();
   });
-  const bool may_have_rivers = scene.layout.drainage || !scene.layout.rivers.empty();
+  const bool may_have_rivers = layout.drainage || !layout.rivers.empty();
   return kFrameBytes + (may_have_rivers ? 1 + kRiverShare : 1) * bytes * grid.tiles() / count;
 }
 

@@ -1,7 +1,8 @@
 // What a hazard tree will be, before any page is built.
 #pragma once
 
-#include "compiler/scene.hpp"
+#include "base/reporter.hpp"
+#include "compiler/layout/layout.hpp"
 #include "format/hazard_leaves.hpp"
 #include "format/surface_reader.hpp"
 
@@ -11,7 +12,8 @@ namespace underfoot {
 LeafGrid choose_grid(const Layout& layout, const TerrainDescription& plan, Reporter& reporter);
 
 /// About what the tree adds to the file, from a sample of its tiles. `build_page` is thread-safe.
-double forecast_hazard_bytes(const Scene& scene, const TerrainDescription& plan,
+double forecast_hazard_bytes(const Source& source, const Layout& layout,
+                             const TerrainDescription& plan,
                              const SurfaceReader::PageSource& build_page, double mean_page_bytes);
 
 }  // namespace underfoot

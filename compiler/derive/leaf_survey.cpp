@@ -86,8 +86,8 @@ class LeafSurvey::Job {
         window_level_(std::min(level_, terrain_.lattice.level_for(1.999 * kSlopeLength))),
         leaves_(leaves),
         sums_(leaves.area()),
-        vegetation_(survey.scene_),
-        steps_(*survey.scene_.surfaces, terrain_, survey.index_, survey.read_page_) {}
+        vegetation_(survey.source_, survey.terrain_),
+        steps_(survey.source_, terrain_, survey.index_, survey.read_page_) {}
 
   void add(const PagePart& part) {
     if (page_.sheets.empty() || page_.key != part.key) survey_.read_page_(part.key, page_);
@@ -199,9 +199,9 @@ class LeafSurvey::Job {
   SheerSteps steps_;
 };
 
-LeafSurvey::LeafSurvey(const Scene& scene, const TerrainDescription& terrain, const LeafGrid& grid,
-                       SurfaceReader::PageSource read_page)
-    : scene_(scene),
+LeafSurvey::LeafSurvey(const Source& source, const TerrainDescription& terrain,
+                       const LeafGrid& grid, SurfaceReader::PageSource read_page)
+    : source_(source),
       terrain_(terrain),
       grid_(grid),
       read_page_(std::move(read_page)),

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "compiler/scene.hpp"
+#include "compiler/source/source.hpp"
 #include "format/hazard_leaves.hpp"
 #include "format/surface_reader.hpp"
 
@@ -21,7 +21,7 @@ CellRect cells_of_tile(const LeafGrid& grid, uint32_t tile);
 class LeafSurvey {
  public:
   /// `read_page` is thread-safe. The scene and the terrain must outlive the survey.
-  LeafSurvey(const Scene& scene, const TerrainDescription& terrain, const LeafGrid& grid,
+  LeafSurvey(const Source& source, const TerrainDescription& terrain, const LeafGrid& grid,
              SurfaceReader::PageSource read_page);
 
   /// Sets all but the rivers, in a tile of empty leaves. Thread-safe.
@@ -38,7 +38,7 @@ class LeafSurvey {
   /// Stops once there are more than `most`.
   std::vector<PagePart> parts_in(const CellRect& leaves, size_t most) const;
 
-  const Scene& scene_;
+  const Source& source_;
   const TerrainDescription& terrain_;
   LeafGrid grid_;
   SurfaceReader::PageSource read_page_;

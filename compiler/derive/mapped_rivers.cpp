@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "compiler/derive/rivers.hpp"
-#include "compiler/readers/landcover/land_cover.hpp"
+#include "compiler/readers/landcover/cover_layers.hpp"
 #include "compiler/readers/landcover/polygon_set.hpp"
 #include "compiler/readers/landcover/vector_layer.hpp"
 #include "compiler/readers/raster/raster_file.hpp"
@@ -210,14 +210,14 @@ bool draw_mask(const LandCoverSpec& spec, const Opening& opening, Canvas& canvas
 
 }  // namespace
 
-void mark_mapped_rivers(const Scene& scene, const LeafGrid& grid, Relief& relief,
-                        Reporter& reporter) {
-  if (scene.layout.rivers.empty()) return;
-  const Opening opening{scene.layout, scene.materials, reporter,
-                        scene.crs.empty() ? Crs() : Crs::parse(scene.crs, scene.layout.file)};
-  Canvas canvas(scene.lattice, grid, relief);
-  for (const RiverSpec& river : scene.layout.rivers) {
-    const LandCoverSpec spec = river_as_cover(river, scene);
+void mark_mapped_rivers(const Layout& layout, const TerrainDescription& plan, const LeafGrid& grid,
+                        Relief& relief, Reporter& reporter) {
+  if (layout.rivers.empty()) return;
+  const Opening opening{layout, plan.materials, reporter,
+                        plan.crs.empty() ? Crs() : Crs::parse(plan.crs, layout.file)};
+  Canvas canvas(plan.lattice, grid, relief);
+  for (const RiverSpec& river : layout.rivers) {
+    const LandCoverSpec spec = river_as_cover(river, plan.materials);
     if ((has_features(spec) ? draw_features : draw_mask)(spec, opening, canvas)) continue;
     reporter.warn(river.path.string() + ": has no river over the terrain; check its crs");
   }

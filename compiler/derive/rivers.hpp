@@ -3,15 +3,17 @@
 
 #include <cstdint>
 
+#include "base/reporter.hpp"
 #include "compiler/derive/flow.hpp"
-#include "compiler/scene.hpp"
+#include "compiler/layout/layout.hpp"
 #include "format/hazard_leaves.hpp"
+#include "format/terrain.hpp"
 
 namespace underfoot {
 
 /// Marks the leaves of the layout's [[river]] files. Throws Error.
-void mark_mapped_rivers(const Scene& scene, const LeafGrid& grid, Relief& relief,
-                        Reporter& reporter);
+void mark_mapped_rivers(const Layout& layout, const TerrainDescription& plan, const LeafGrid& grid,
+                        Relief& relief, Reporter& reporter);
 
 /// Marks the leaves through which at least `catchment` sloping leaves drain.
 void mark_drained_rivers(Relief& relief, uint32_t catchment);

@@ -10,7 +10,7 @@ bool SheerSteps::has_step(Point at, Point across) {
         terrain_.finest_level, at.x + side * across.x, at.y + side * across.y)));
     return ground != nullptr ? ground->z : NAN;
   };
-  return std::abs(height(kHair) - height(-kHair)) > kHighestKerb;
+  return std::abs(height(kHair) - height(-kHair)) > kLeastCliff;
 }
 
 std::vector<CellRect> SheerSteps::beside(const Page& page, const CellRect& rect, int level) {

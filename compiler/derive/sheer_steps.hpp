@@ -5,12 +5,13 @@
 #include <vector>
 
 #include "compiler/source/source.hpp"
+#include "format/kerb.hpp"
 #include "format/surface_reader.hpp"
 
 namespace underfoot {
 
-/// Metres. A lower step is a kerb, which a vehicle climbs.
-inline constexpr double kHighestKerb = 0.3;
+/// In metres. A higher step stops a vehicle. The margin keeps the highest kerb passable on a slope.
+inline constexpr double kLeastCliff = kKerbHeight + 0.05;
 
 inline bool is_outdoor_ground(uint16_t bits) {
   return (bits & (cell::kAbsent | cell::kOutside | cell::kDeck | cell::kUnderground)) == 0;

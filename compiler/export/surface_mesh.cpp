@@ -122,7 +122,7 @@ class Mesher {
     }
   }
 
-  void read(Point p, Levels& levels) {
+  void read(Point p, Layers& levels) {
     levels.read(cursor_, p);
     if (levels.damaged) terrain_.refuse_damage(p);
   }
@@ -201,7 +201,7 @@ class Mesher {
   CellRect part_;
   std::vector<Node> ring_;
   std::vector<uint32_t> indices_;
-  Levels centre_{}, edge_{};
+  Layers centre_{}, edge_{};
 };
 
 }  // namespace

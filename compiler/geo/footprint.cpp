@@ -29,8 +29,8 @@ void Footprint::add(const Hull& hull, double margin) {
   });
 }
 
-std::vector<Detail> Footprint::details(double spacing) const {
-  std::vector<Detail> details;
+std::vector<Box> Footprint::boxes() const {
+  std::vector<Box> boxes;
   for (const auto& [place, block] : blocks_) {
     const int32_t x = place.second * kBlockCells, y = place.first * kBlockCells;
     Block left = block;
@@ -44,11 +44,11 @@ std::vector<Detail> Footprint::details(double spacing) const {
         int32_t end = row;
         while (end < kBlockCells && (left[end] & with_neighbours) == run) left[end++] &= ~run;
         const Box box = grid_.box({x + first, y + row, x + first + count, y + end});
-        details.push_back({overlap_of(box, bounds_), spacing});
+        boxes.push_back(overlap_of(box, bounds_));
       }
     }
   }
-  return details;
+  return boxes;
 }
 
 }  // namespace underfoot

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "compiler/geo/hull.hpp"
-#include "compiler/source/source.hpp"
 
 namespace underfoot {
 
@@ -21,7 +20,7 @@ class Footprint {
   void add(const Hull& hull, double margin = 0);
 
   /// Boxes that do not overlap, each at most 32 cells long.
-  std::vector<Detail> details(double spacing) const;
+  std::vector<Box> boxes() const;
 
  private:
   static constexpr int32_t kBlockCells = 32;

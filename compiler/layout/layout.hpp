@@ -1,106 +1,20 @@
 // A layout: the user's description of a terrain, as its file or the command line gave it.
 #pragma once
 
-#include <array>
-#include <filesystem>
-#include <map>
 #include <optional>
-#include <string>
-#include <utility>
 #include <vector>
 
-#include "format/lattice.hpp"
+#include "compiler/readers/specs.hpp"
+#include "compiler/source/build_input.hpp"
 
 namespace underfoot {
 
-/// Turns a source about its own origin, counter-clockwise, then moves that origin.
-struct Placement {
-  double x = 0, y = 0, z = 0, yaw_deg = 0;
-};
-
-enum class Combine { replace, add, drape, tunnel };
-
-/// A [[source]] that is a test course.
-struct CourseSpec {
-  std::string kind;                ///< Such as "iso8608".
-  std::optional<char> road_class;  ///< 'A' to 'H'.
-  std::optional<int> seed;
-  std::map<std::string, double> dimensions;  ///< Those that were given, by key.
-};
-
-/// One [[source]]. An unset member was not given.
-struct SourceSpec {
-  std::string where;           ///< Starts a message about it, such as "site.toml:12".
-  std::filesystem::path path;  ///< Ready to open: the layout's folder is already joined to it.
-  std::optional<Placement> place;
-  std::optional<Combine> combine;
-  std::optional<std::string> material;
+struct Layout : TerrainSettings {
   std::optional<double> spacing;
-  std::optional<double> units;  ///< Metres per unit.
-  std::optional<double> z_units;
-  double z_offset = 0;
-
-  // Rasters.
-  std::optional<std::string> crs;
-  std::optional<double> nodata;
-  std::optional<int> band;
-  std::optional<std::array<double, 2>> size, z_range;
-
-  // Meshes.
-  std::optional<char> up;  ///< 'x', 'y' or 'z'.
-  std::vector<std::string> include, exclude;
-  std::vector<std::pair<std::string, std::string>> materials;  ///< Pattern and material, in order.
-  std::optional<double> max_slope, clearance;                  ///< Default to the layout's.
-
-  std::optional<CourseSpec> course;  ///< In place of a path.
-  std::optional<Box> bounds;         ///< The window of an endless world.
-};
-
-/// One [[landcover]].
-struct LandCoverSpec {
-  std::string where;
-  std::filesystem::path path;
-  std::optional<std::string> legend;           ///< A built-in legend's name, or else:
-  std::map<std::string, std::string> classes;  ///< Code or field value, to material.
-  std::optional<std::string> field, layer, material, crs;
-  std::optional<int> band;
-};
-
-/// One [[material]]: the values that it sets, by key.
-struct MaterialSpec {
-  std::string where, name;
-  std::optional<std::string> like;  ///< The material that a new one starts from.
-  std::map<std::string, double> values;
-};
-
-/// One [[river]].
-struct RiverSpec {
-  std::string where;
-  std::filesystem::path path;
-  std::optional<std::string> layer, crs;
-};
-
-/// One [[zone]].
-struct ZoneSpec {
-  std::string where, name;
-  Box bounds;
-  double spacing = 0;
-};
-
-struct Layout {
-  std::filesystem::path file;  ///< The layout file, or the one source that stands for it.
-  std::optional<std::string> crs;
-  std::optional<double> spacing;
-  std::array<double, 3> origin{};
-  SurfaceKind surface = SurfaceKind::linear;
-  std::optional<double> tolerance, min_spacing;
-  double max_slope = 60;  ///< Degrees.
-  double clearance = 1;
   std::vector<SourceSpec> sources;
   std::vector<LandCoverSpec> landcover;
   std::vector<MaterialSpec> materials;
   std::vector<RiverSpec> rivers;
-  std::vector<ZoneSpec> zones;
 
   // [hazards]
   bool hazards = true;   ///< Its key is `enabled`.

@@ -7,18 +7,11 @@
 
 #include "base/settings/setting.hpp"
 #include "compiler/layout/layout.hpp"
+#include "compiler/readers/key_values.hpp"
 
 namespace underfoot {
 
-struct LengthUnit {
-  std::string name;
-  double metres = 1;
-};
-/// A unit's usual name comes before its others.
-const std::vector<LengthUnit>& length_units();
-
-/// In the order of their enumerations.
-inline const std::vector<std::string> kCombineNames{"replace", "add", "drape", "tunnel"};
+/// In the order of SurfaceKind.
 inline const std::vector<std::string> kSurfaceNames{"linear", "smooth"};
 
 /// Throws Error if `text`, of the layout at `path`, is over kMaxLayoutBytes.

@@ -3,13 +3,15 @@
 #include <array>
 #include <optional>
 
+#include "format/kerb.hpp"
+
 namespace underfoot {
 namespace {
 
 /// The change of slope that a hole may hide. A ragged rim then does not tear the ground beside it,
 /// while the hole that a face too steep to stand on leaves is still a step.
 constexpr double kSharpestHiddenCrease = 0.5;
-/// Nothing lower counts as a step.
+/// A smaller difference in height, in metres, never counts as a step.
 constexpr double kLeastStep = 0.01;
 
 /// Samples halfway from `a` to `b`, or else at a corner of their box, which leads around the notch
@@ -25,19 +27,19 @@ std::optional<Point> stop_between(const Source& source, Point a, Point b, Column
 
 }  // namespace
 
-double highest_bridged_step(const Scene& scene, int level) {
-  constexpr double kLeast = 0.05, kMost = 0.25;
-  const double between_levels = std::max(scene.layout.clearance / 4, kLeastStep);
-  return std::min(std::clamp(scene.lattice.spacing(level), kLeast, kMost), between_levels);
+double highest_bridged_step(BuildInput input, int level) {
+  constexpr double kLeast = 0.05;
+  const double between_layers = std::max(input.settings.clearance / 4, kLeastStep);
+  return std::min(std::clamp(input.lattice.spacing(level), kLeast, kKerbHeight), between_layers);
 }
 
-bool is_continuous(const Source& source, Spot a, Spot b, double bridged) {
+bool is_continuous(const Source& source, SurfacePoint a, SurfacePoint b, double bridged) {
   if (mismatch(a, b) <= bridged) return true;
   if (source.is_height_field({std::min(a.at.x, b.at.x), std::min(a.at.y, b.at.y),
                               std::max(a.at.x, b.at.x), std::max(a.at.y, b.at.y)})) {
     return true;
   }
-  // What still rises by `bridged` in this length is a wall.
+  // Bisection stops at this length: a surface that still rises by `bridged` within it is a wall.
   const double shortest = bridged / 32;
   Columns columns;
   const auto distance = [&] { return std::hypot(b.at.x - a.at.x, b.at.y - a.at.y); };
@@ -47,17 +49,17 @@ bool is_continuous(const Source& source, Spot a, Spot b, double bridged) {
     const auto detour = [&](const Surface& surface) {
       return mismatch(a, {*stop, surface}) + mismatch({*stop, surface}, b);
     };
-    const Spot middle{*stop, *std::min_element(columns[0].begin(), columns[0].end(),
-                                               [&](const Surface& p, const Surface& q) {
-                                                 return detour(p) < detour(q);
-                                               })};
+    const SurfacePoint middle{*stop, *std::min_element(columns[0].begin(), columns[0].end(),
+                                                       [&](const Surface& p, const Surface& q) {
+                                                         return detour(p) < detour(q);
+                                                       })};
     (mismatch(a, middle) > mismatch(middle, b) ? b : a) = middle;
     if (mismatch(a, b) <= bridged) return true;
   }
   return false;
 }
 
-bool is_unbroken(const Source& source, Spot a, const Spot& b) {
+bool is_unbroken(const Source& source, SurfacePoint a, const SurfacePoint& b) {
   constexpr int kPieces = 16;
   std::array<Point, kPieces - 1> stops;
   for (size_t k = 0; k < stops.size(); ++k) {
@@ -71,7 +73,8 @@ bool is_unbroken(const Source& source, Spot a, const Spot& b) {
     const auto nearer = [&](const Surface& p, const Surface& q) {
       return mismatch(a, {stops[k], p}) < mismatch(a, {stops[k], q});
     };
-    const Spot next{stops[k], *std::min_element(columns[k].begin(), columns[k].end(), nearer)};
+    const SurfacePoint next{stops[k],
+                            *std::min_element(columns[k].begin(), columns[k].end(), nearer)};
     if (!is_continuous(source, a, next, kLeastStep)) return false;
     a = next;
   }

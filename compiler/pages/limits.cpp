@@ -15,22 +15,22 @@ constexpr const char* kHeightAdvice =
     "check the source's `nodata`, `z_units` and `z_offset`, and that `spacing` is less than its "
     "size";
 
-[[noreturn]] void refuse(const Scene& scene, Point place, const std::string& cause) {
-  throw Error(fmt::format("{}: at ({:.3f}, {:.3f}): {}", scene.layout.file.string(), place.x,
+[[noreturn]] void refuse(BuildInput input, Point place, const std::string& cause) {
+  throw Error(fmt::format("{}: at ({:.3f}, {:.3f}): {}", input.settings.file.string(), place.x,
                           place.y, cause));
 }
 
 }  // namespace
 
-void refuse_surfaces(const Scene& scene, Point place) {
-  refuse(scene, place,
+void refuse_surfaces(BuildInput input, Point place) {
+  refuse(input, place,
          fmt::format(
              "more than {} surfaces overlap; leave some out with `exclude`, or raise `clearance`",
              kMaxSheets));
 }
 
-void refuse_sheets(const Scene& scene, Point place, double left_over) {
-  refuse(scene, place,
+void refuse_sheets(BuildInput input, Point place, double left_over) {
+  refuse(input, place,
          fmt::format("more than {} surfaces overlap or meet at a step, counting the top of each "
                      "parapet and kerb, and the one at a height of {:.2f} m does not fit; leave "
                      "such tops out with `exclude`, or raise `clearance` until they lack it and "
@@ -38,15 +38,15 @@ void refuse_sheets(const Scene& scene, Point place, double left_over) {
                      kMaxSheets, left_over));
 }
 
-void refuse_height(const Scene& scene, Point place, double height) {
-  refuse(scene, place,
+void refuse_height(BuildInput input, Point place, double height) {
+  refuse(input, place,
          fmt::format("a height of {:g} m is not within {:g} m of zero; {}", height, kMaxHeight,
                      kHeightAdvice));
 }
 
-void check_cell_spans(const Scene& scene, const Page& page) {
+void check_cell_spans(BuildInput input, const Page& page) {
   constexpr double kMaxSpan = kMaxHeight / 2;
-  const int apron = apron_of(scene.layout.surface);
+  const int apron = apron_of(input.settings.surface);
   for (const Sheet& sheet : page.sheets) {
     const auto span_of = [&](const CellRect& posts) {
       int32_t low = INT32_MAX, high = INT32_MIN;
@@ -63,7 +63,7 @@ void check_cell_spans(const Scene& scene, const Page& page) {
       const double span = span_of(widened(only(i, j), apron, apron + 1));
       if (span <= kMaxSpan) return;
       const CellRect first = page.key.cells();
-      refuse(scene, scene.lattice.post(page.key.level, first.x0 + i, first.y0 + j),
+      refuse(input, input.lattice.post(page.key.level, first.x0 + i, first.y0 + j),
              fmt::format("heights differ by {:g} m within one cell, and the limit is {:g} m; {}",
                          span, kMaxSpan, kHeightAdvice));
     });

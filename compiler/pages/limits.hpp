@@ -4,21 +4,21 @@
 #include <cmath>
 #include <cstdint>
 
-#include "compiler/scene.hpp"
+#include "compiler/source/build_input.hpp"
 #include "format/page.hpp"
 
 namespace underfoot {
 
-[[noreturn]] void refuse_surfaces(const Scene& scene, Point place);
+[[noreturn]] void refuse_surfaces(BuildInput input, Point place);
 /// For a page that needs too many sheets. `left_over` is a surface that fits none of them.
-[[noreturn]] void refuse_sheets(const Scene& scene, Point place, double left_over);
-[[noreturn]] void refuse_height(const Scene& scene, Point place, double height);
+[[noreturn]] void refuse_sheets(BuildInput input, Point place, double left_over);
+[[noreturn]] void refuse_height(BuildInput input, Point place, double height);
 
-inline void check_height(const Scene& scene, Point place, double height) {
-  if (!(std::abs(height) <= kMaxHeight)) refuse_height(scene, place, height);
+inline void check_height(BuildInput input, Point place, double height) {
+  if (!(std::abs(height) <= kMaxHeight)) refuse_height(input, place, height);
 }
 
 /// Throws Error if the posts of a cell of terrain are further apart than the format allows.
-void check_cell_spans(const Scene& scene, const Page& page);
+void check_cell_spans(BuildInput input, const Page& page);
 
 }  // namespace underfoot

@@ -1,17 +1,17 @@
-// Builds the pages of a planned terrain from a scene. docs/zones.md describes the result.
+// Builds the pages of a planned terrain from a source. docs/zones.md describes the result.
 #pragma once
 
 #include <memory>
 
-#include "compiler/scene.hpp"
+#include "compiler/source/build_input.hpp"
 #include "format/terrain.hpp"
 
 namespace underfoot {
 
 class PageBuilder {
  public:
-  /// `plan` comes from plan_terrain(). It and `scene` must outlive the builder.
-  PageBuilder(const Scene& scene, const TerrainDescription& plan);
+  /// `plan` comes from plan_terrain(). It and `input` must outlive the builder.
+  PageBuilder(BuildInput input, const TerrainDescription& plan);
   ~PageBuilder();
 
   /// Builds one of the plan's page_keys(). Thread-safe, and the page depends on `key` alone.

@@ -13,7 +13,7 @@ namespace {
 /// Coarser levels are built in blocks of 8 x 8 cells.
 constexpr int kBlockShift = 3;
 constexpr size_t kRememberedBlocks = 1024;
-/// Coarser cells that are joined give a post the same height, but for this much arithmetic.
+/// Coarser cells that are joined give a post the same height, up to this rounding error.
 constexpr double kSameHeight = 1e-8;
 
 /// What a cell's posts, from -apron on, add to a finer post that lies at `t` across the cell.
@@ -27,39 +27,39 @@ std::array<double, 4> weights(int apron, double t, double ratio) {
           (4 - 6 * s * s + 3 * s * s * s - bend * (3 * s - 2)) / 6, (t * t * t - bend * t) / 6};
 }
 
-double refine(const Patch& patch, uint32_t facet, Point within, double ratio) {
-  const auto across = weights(patch.apron, within.x, ratio);
-  const auto along = weights(patch.apron, within.y, ratio);
+double refine(const NodeGraph& graph, uint32_t facet, Point within, double ratio) {
+  const auto across = weights(graph.apron, within.x, ratio);
+  const auto along = weights(graph.apron, within.y, ratio);
   double z = 0;
-  for_each_in(patch.reach(), [&](int x, int y) {
-    z += across[x + patch.apron] * along[y + patch.apron] *
-         patch.nodes[patch.node_of(facet, x, y)].z;
+  for_each_in(graph.reach(), [&](int x, int y) {
+    z += across[x + graph.apron] * along[y + graph.apron] *
+         graph.nodes[graph.node_of(facet, x, y)].z;
   });
   return z;
 }
 
 }  // namespace
 
-Patch Seams::settled_patch(const Surroundings& around, const Mask& wanted) {
-  Patch patch = make_patch(scene_, around, wanted);
+NodeGraph Seams::settled_graph(const Surroundings& around, const Mask& wanted) {
+  NodeGraph graph = make_node_graph(input_, around, wanted);
   const int level = around.level();
-  const Grid<Tie> ties = around.ties(widened(wanted.rect(), patch.apron, 1 + patch.apron));
-  const Grid<int8_t> levels = around.coarser_levels(patch.cells.grid.rect());
+  const Grid<Tie> ties = around.ties(widened(wanted.rect(), graph.apron, 1 + graph.apron));
+  const Grid<int8_t> levels = around.coarser_levels(graph.cells.grid.rect());
   const Rounding rounding(plan_.lattice.spacing(level));
-  const auto count = static_cast<uint32_t>(patch.nodes.size());
+  const auto count = static_cast<uint32_t>(graph.nodes.size());
   for (uint32_t k = 0; k < count; ++k) {
-    Node& node = patch.nodes[k];
-    check_height(scene_, node.anchor.at, node.z);
+    Node& node = graph.nodes[k];
+    check_height(input_, node.anchor.at, node.z);
     const Tie tie = ties(node.i, node.j);
     if (tie.level == Tie::kFree) {
       node.z = rounding.units(node.z) * kHeightUnit;
     } else if (const std::optional<double> z = tied_height(level, node, tie, levels)) {
       node.z = *z;
     } else {
-      split(patch, k, level, levels);
+      split(graph, k, level, levels);
     }
   }
-  return patch;
+  return graph;
 }
 
 std::optional<double> Seams::tied_height(int level, const Node& node, Tie tie,
@@ -74,7 +74,7 @@ std::optional<double> Seams::tied_height(int level, const Node& node, Tie tie,
   }
   if (!tied) return Rounding(plan_.lattice.spacing(level)).units(node.z) * kHeightUnit;
   // Tied heights stay exact until they are stored, so errors do not add up from level to level.
-  check_height(scene_, node.anchor.at, *tied);
+  check_height(input_, node.anchor.at, *tied);
   return tied;
 }
 
@@ -109,39 +109,40 @@ std::vector<double> Seams::needed_heights(const Node& node,
     const std::optional<double> z = continuation(node, neighbour.facets, neighbour.level);
     if (!z) continue;
     add(*z);
-    // Coarse cells draw a ramp and the ground under its foot together. Height cannot tell which.
+    // Near the foot of a ramp, a coarse cell has both the ramp and the ground under it. Height
+    // alone cannot tell which of them this node continues, so both are kept.
     for (const Candidate& other : neighbour.facets) {
-      if (nearer(*z, other.z) && std::abs(other.z - *z) < scene_.layout.clearance) add(other.z);
+      if (nearer(*z, other.z) && std::abs(other.z - *z) < input_.settings.clearance) add(other.z);
     }
   }
   std::sort(heights.begin(), heights.end(), nearer);
   return heights;
 }
 
-void Seams::split(Patch& patch, uint32_t node, int level, const Grid<int8_t>& levels) {
-  const Node whole = patch.nodes[node];
+void Seams::split(NodeGraph& graph, uint32_t node, int level, const Grid<int8_t>& levels) {
+  const Node whole = graph.nodes[node];
   const std::vector<Neighbour> around = neighbours(level, whole, levels);
   std::vector<Candidate> all;
   for (const Neighbour& one : around) all.insert(all.end(), one.facets.begin(), one.facets.end());
   std::stable_sort(all.begin(), all.end(), [&](const Candidate& a, const Candidate& b) {
     return std::abs(a.z - whole.z) < std::abs(b.z - whole.z);
   });
-  patch.nodes[node].z = needed_heights(whole, around).front();
-  check_height(scene_, whole.anchor.at, patch.nodes[node].z);
+  graph.nodes[node].z = needed_heights(whole, around).front();
+  check_height(input_, whole.anchor.at, graph.nodes[node].z);
 
-  for_each_in(readers_of(whole.i, whole.j, patch.apron), [&](int32_t i, int32_t j) {
-    const Site& site = patch.cells.grid(i, j);
-    for (uint32_t facet = site.first; facet < site.first + site.count; ++facet) {
-      uint32_t& read = patch.facet_nodes[patch.slot(facet, whole.i - i, whole.j - j)];
+  for_each_in(readers_of(whole.i, whole.j, graph.apron), [&](int32_t i, int32_t j) {
+    const SampledColumn& sampled = graph.cells.grid(i, j);
+    for (uint32_t facet = sampled.first; facet < sampled.first + sampled.count; ++facet) {
+      uint32_t& read = graph.facet_nodes[graph.slot(facet, whole.i - i, whole.j - j)];
       if (read != node) continue;
-      const Spot spot{site.at, patch.cells.surfaces[facet]};
+      const SurfacePoint spot{sampled.at, graph.cells.surfaces[facet]};
       const auto own = std::find_if(all.begin(), all.end(), [&](const Candidate& candidate) {
-        return is_unbroken(*scene_.surfaces, spot, candidate.spot());
+        return is_unbroken(input_.source, spot, candidate.spot());
       });
-      if (own == all.end() || std::abs(own->z - patch.nodes[node].z) <= kSameHeight) continue;
-      check_height(scene_, spot.at, own->z);
-      read = static_cast<uint32_t>(patch.nodes.size());
-      patch.nodes.push_back({whole.i, whole.j, own->z, spot});
+      if (own == all.end() || std::abs(own->z - graph.nodes[node].z) <= kSameHeight) continue;
+      check_height(input_, spot.at, own->z);
+      read = static_cast<uint32_t>(graph.nodes.size());
+      graph.nodes.push_back({whole.i, whole.j, own->z, spot});
     }
   });
 }
@@ -173,23 +174,23 @@ void Seams::trim() {
   if (blocks_.size() > kRememberedBlocks) blocks_.clear();
 }
 
-const Patch& Seams::block_at(int level, int32_t i, int32_t j) {
+const NodeGraph& Seams::block_at(int level, int32_t i, int32_t j) {
   const uint64_t key = PageKey{level, i >> kBlockShift, j >> kBlockShift}.packed();
   if (const auto known = blocks_.find(key); known != blocks_.end()) return known->second;
   constexpr int kLast = (1 << kBlockShift) - 1;
   const CellRect cells = widened(only(i & ~kLast, j & ~kLast), 0, kLast);
-  Patch patch = settled_patch(Surroundings(plan_, index_, level, cells), Mask(cells, 1));
-  return blocks_.emplace(key, std::move(patch)).first->second;
+  NodeGraph graph = settled_graph(Surroundings(plan_, index_, level, cells), Mask(cells, 1));
+  return blocks_.emplace(key, std::move(graph)).first->second;
 }
 
 void Seams::add_candidates(int level, const Node& node, int coarser, int32_t i, int32_t j,
                            std::vector<Candidate>& found) {
   const double ratio = std::ldexp(1.0, level - coarser);
-  const Patch& patch = block_at(coarser, i, j);
-  const Site& site = patch.cells.grid(i, j);
+  const NodeGraph& graph = block_at(coarser, i, j);
+  const SampledColumn& sampled = graph.cells.grid(i, j);
   const Point within{node.i * ratio - i, node.j * ratio - j};
-  for (uint32_t facet = site.first; facet < site.first + site.count; ++facet) {
-    found.push_back({&patch, &site, facet, refine(patch, facet, within, ratio)});
+  for (uint32_t facet = sampled.first; facet < sampled.first + sampled.count; ++facet) {
+    found.push_back({&graph, &sampled, facet, refine(graph, facet, within, ratio)});
   }
 }
 
@@ -207,16 +208,16 @@ std::optional<double> Seams::continuation(const Node& node, std::vector<Candidat
 }
 
 bool Seams::continues_in(const Node& node, const Candidate& candidate, int coarser) const {
-  const double bridged = highest_bridged_step(scene_, coarser);
+  const double bridged = highest_bridged_step(input_, coarser);
   if (std::abs(candidate.z - node.z) <= bridged) return true;
-  const Patch& patch = *candidate.patch;
-  const auto reaches = [&](const Spot& spot) {
-    return is_continuous(*scene_.surfaces, node.anchor, spot, bridged);
+  const NodeGraph& graph = *candidate.graph;
+  const auto reaches = [&](const SurfacePoint& spot) {
+    return is_continuous(input_.source, node.anchor, spot, bridged);
   };
-  // Several paths, because a boulder may lie on one.
+  // A boulder on the way would hide that the surface continues, so several ways are tried.
   bool reached = reaches(candidate.spot());
   for (int corner = 0; corner < 4 && !reached; ++corner) {
-    reached = reaches(patch.nodes[patch.node_of(candidate.facet, corner % 2, corner / 2)].anchor);
+    reached = reaches(graph.nodes[graph.node_of(candidate.facet, corner % 2, corner / 2)].anchor);
   }
   return reached;
 }

@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "compiler/pages/patch.hpp"
+#include "compiler/pages/node_graph.hpp"
 
 namespace underfoot {
 
@@ -30,14 +30,14 @@ class Rounding {
   double per_metre_;
 };
 
-/// For one thread. It remembers coarser patches, which changes nothing but its speed.
+/// For one thread. It remembers coarser graphs, which changes nothing but its speed.
 class Seams {
  public:
-  Seams(const Scene& scene, const TerrainDescription& plan, std::span<const ZoneNode> index)
-      : scene_(scene), plan_(plan), index_(index) {}
+  Seams(BuildInput input, const TerrainDescription& plan, std::span<const ZoneNode> index)
+      : input_(input), plan_(plan), index_(index) {}
 
-  /// make_patch(), with every node at its final height.
-  Patch settled_patch(const Surroundings& around, const Mask& wanted);
+  /// make_node_graph(), with every node at its final height.
+  NodeGraph settled_graph(const Surroundings& around, const Mask& wanted);
 
   /// The final height of a node whose tie is not free. Nothing if a step in a coarser zone needs it
   /// to have several. `levels` are the coarser_levels() of the cells that read it.
@@ -50,12 +50,12 @@ class Seams {
  private:
   /// A facet of a coarser cell, and the height that it gives the post in hand.
   struct Candidate {
-    const Patch* patch;
-    const Site* site;
+    const NodeGraph* graph;
+    const SampledColumn* sampled;
     uint32_t facet;
     double z;
 
-    Spot spot() const { return {site->at, patch->cells.surfaces[facet]}; }
+    SurfacePoint spot() const { return {sampled->at, graph->cells.surfaces[facet]}; }
   };
 
   /// A cell of a coarser zone that reads the node in hand, and each of its facets.
@@ -65,7 +65,7 @@ class Seams {
     std::vector<Candidate> facets;
   };
 
-  const Patch& block_at(int level, int32_t i, int32_t j);
+  const NodeGraph& block_at(int level, int32_t i, int32_t j);
   void add_candidates(int level, const Node& node, int coarser, int32_t i, int32_t j,
                       std::vector<Candidate>& found);
   std::optional<double> continuation(const Node& node, std::vector<Candidate> found,
@@ -78,14 +78,15 @@ class Seams {
   std::vector<double> needed_heights(const Node& node, std::span<const Neighbour> around) const;
   /// Gives the facets that read such a node a copy each, at the height of their own surface in the
   /// neighbours. So the step opens where the source has it, even if this level would bridge it.
-  void split(Patch& patch, uint32_t node, int level, const Grid<int8_t>& levels);
-  /// For a tied node that no coarser zone reads: that zone's height, and further in its own.
+  void split(NodeGraph& graph, uint32_t node, int level, const Grid<int8_t>& levels);
+  /// The height of a node near a seam that no coarser cell reads. It blends from the coarser zone's
+  /// height at the seam to the node's own further in.
   std::optional<double> feathered(int level, const Node& node, Tie tie);
 
-  const Scene& scene_;
+  BuildInput input_;
   const TerrainDescription& plan_;
   std::span<const ZoneNode> index_;
-  std::unordered_map<uint64_t, Patch> blocks_;
+  std::unordered_map<uint64_t, NodeGraph> blocks_;
 };
 
 }  // namespace underfoot

@@ -21,9 +21,10 @@ using Stretch = std::vector<uint32_t>;
 
 class Packer {
  public:
-  Packer(const Patch& patch, std::span<const PageFacet> facets) : patch_(patch), facets_(facets) {
-    heights_.reserve(patch.nodes.size());
-    for (const Node& node : patch.nodes) heights_.push_back(to_height_units(node.z));
+  Packer(const NodeGraph& graph, std::span<const PageFacet> facets)
+      : graph_(graph), facets_(facets) {
+    heights_.reserve(graph.nodes.size());
+    for (const Node& node : graph.nodes) heights_.push_back(to_height_units(node.z));
   }
 
   std::vector<Sheet> pack() {
@@ -54,8 +55,8 @@ class Packer {
   template <class Visit>
   void for_each_post(const PageFacet& facet, Visit&& visit) const {
     const uint32_t* node =
-        &patch_.facet_nodes[patch_.slot(facet.facet, -patch_.apron, -patch_.apron)];
-    for_each_in(patch_.reach(), [&](int x, int y) {
+        &graph_.facet_nodes[graph_.slot(facet.facet, -graph_.apron, -graph_.apron)];
+    for_each_in(graph_.reach(), [&](int x, int y) {
       visit(Sheet::post_index(facet.i + x, facet.j + y), heights_[*node++]);
     });
   }
@@ -79,7 +80,7 @@ class Packer {
   }
 
   std::pair<double, uint32_t> rank(uint32_t k) const {
-    return {patch_.cells.surfaces[facets_[k].facet].z, k};
+    return {graph_.cells.surfaces[facets_[k].facet].z, k};
   }
 
   /// Floods from `seed`, lowest first, so that the ground is taken before a ramp can cover it.
@@ -133,7 +134,7 @@ class Packer {
 
   static constexpr uint32_t kUnmet = UINT32_MAX, kTaken = UINT32_MAX - 1;
 
-  const Patch& patch_;
+  const NodeGraph& graph_;
   std::span<const PageFacet> facets_;
   std::vector<int32_t> heights_;  ///< By node.
   Grid<std::pair<uint32_t, uint32_t>> by_cell_;
@@ -142,8 +143,8 @@ class Packer {
 
 }  // namespace
 
-std::vector<Sheet> pack_sheets(const Patch& patch, std::span<const PageFacet> facets) {
-  return Packer(patch, facets).pack();
+std::vector<Sheet> pack_sheets(const NodeGraph& graph, std::span<const PageFacet> facets) {
+  return Packer(graph, facets).pack();
 }
 
 }  // namespace underfoot

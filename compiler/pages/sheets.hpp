@@ -5,12 +5,12 @@
 #include <span>
 #include <vector>
 
-#include "compiler/pages/patch.hpp"
+#include "compiler/pages/node_graph.hpp"
 #include "format/page.hpp"
 
 namespace underfoot {
 
-/// A facet of a patch, as a cell of the page.
+/// A facet of a graph, as a cell of the page.
 struct PageFacet {
   uint32_t facet = 0;
   uint8_t i = 0, j = 0;
@@ -19,6 +19,6 @@ struct PageFacet {
 
 /// Packs facets into few sheets, each of which holds whole stretches of surface. Those of one cell
 /// must be consecutive. Returns one sheet at least, and stops once there are more than kMaxSheets.
-std::vector<Sheet> pack_sheets(const Patch& patch, std::span<const PageFacet> facets);
+std::vector<Sheet> pack_sheets(const NodeGraph& graph, std::span<const PageFacet> facets);
 
 }  // namespace underfoot

@@ -10,23 +10,25 @@
 
 namespace underfoot {
 
-inline constexpr int kPatchShift = 3;
-inline constexpr int kPatchCells = 1 << kPatchShift;
+inline constexpr int kCellBlockShift = 3;
+inline constexpr int kCellBlockSide = 1 << kCellBlockShift;
 
 /// Some of the 8 x 8 cells from (8 i, 8 j). Bit 8 b + a stands for cell (8 i + a, 8 j + b).
-struct CellPatch {
+struct CellBlock {
   int32_t i = 0, j = 0;
   uint64_t mask = 0;
 
   CellRect rect() const {
-    return {i * kPatchCells, j * kPatchCells, (i + 1) * kPatchCells, (j + 1) * kPatchCells};
+    return {i * kCellBlockSide, j * kCellBlockSide, (i + 1) * kCellBlockSide,
+            (j + 1) * kCellBlockSide};
   }
   /// The rectangle of the one cell that `bit` stands for.
   CellRect cell(int bit) const {
-    const int32_t x = i * kPatchCells + bit % kPatchCells, y = j * kPatchCells + bit / kPatchCells;
+    const int32_t x = i * kCellBlockSide + bit % kCellBlockSide,
+                  y = j * kCellBlockSide + bit / kCellBlockSide;
     return {x, y, x + 1, y + 1};
   }
-  /// The bits of the cells of `cells` that lie in this patch.
+  /// The bits of the cells of `cells` that lie in this block.
   uint64_t mask_of(const CellRect& cells) const;
 };
 
@@ -38,14 +40,14 @@ void for_each_bit(uint64_t mask, Visit&& visit) {
 class CellSet {
  public:
   CellSet() = default;
-  /// Patches may repeat, be empty and come in any order.
-  explicit CellSet(std::vector<CellPatch> patches);
+  /// Blocks may repeat, be empty and come in any order.
+  explicit CellSet(std::vector<CellBlock> blocks);
   /// Every cell of the rectangles, which may overlap.
   explicit CellSet(std::span<const CellRect> rects);
 
-  bool empty() const { return patches_.empty(); }
+  bool empty() const { return blocks_.empty(); }
   /// None is empty. By row, then column.
-  const std::vector<CellPatch>& patches() const { return patches_; }
+  const std::vector<CellBlock>& blocks() const { return blocks_; }
 
   CellSet joined(const CellSet& other) const;
   CellSet without(const CellSet& other) const;
@@ -55,7 +57,7 @@ class CellSet {
   CellSet clipped(const CellRect& rect) const;
 
  private:
-  std::vector<CellPatch> patches_;
+  std::vector<CellBlock> blocks_;
 };
 
 }  // namespace underfoot

@@ -6,8 +6,8 @@
 namespace underfoot {
 namespace {
 
-/// The unit of this file: a patch of the finer level, which is a quarter of a coarser one.
-struct Block {
+/// The unit of this file: a block of the finer level, which is a quarter of a coarser one.
+struct FinerBlock {
   int32_t x, y;
 };
 
@@ -58,16 +58,17 @@ void join_across_cut(std::vector<CellRect>& rects, size_t first, size_t second, 
 }
 
 /// Appends the cheaper of one rectangle around the blocks, and the covers of their two halves.
-void cover(std::span<Block> blocks, std::vector<CellRect>& rects) {
+void cover(std::span<FinerBlock> blocks, std::vector<CellRect>& rects) {
   CellRect whole{INT32_MAX, INT32_MAX, INT32_MIN, INT32_MIN};
-  for (const Block& b : blocks) whole = joined(whole, {b.x, b.y, b.x + 1, b.y + 1});
+  for (const FinerBlock& b : blocks) whole = joined(whole, {b.x, b.y, b.x + 1, b.y + 1});
   const size_t first = rects.size();
   if (whole.area() - static_cast<int64_t>(blocks.size()) > kZoneCost) {
     const bool along_x = whole.x1 - whole.x0 >= whole.y1 - whole.y0;
     const int32_t cut =
         along_x ? roundest_between(whole.x0, whole.x1) : roundest_between(whole.y0, whole.y1);
-    const auto middle = std::partition(blocks.begin(), blocks.end(),
-                                       [&](const Block& b) { return (along_x ? b.x : b.y) < cut; });
+    const auto middle = std::partition(blocks.begin(), blocks.end(), [&](const FinerBlock& b) {
+      return (along_x ? b.x : b.y) < cut;
+    });
     cover({blocks.begin(), middle}, rects);
     const size_t second = rects.size();
     cover({middle, blocks.end()}, rects);
@@ -85,19 +86,20 @@ void cover(std::span<Block> blocks, std::vector<CellRect>& rects) {
 
 std::vector<CellRect> cover_with_finer_cells(const CellSet& cells) {
   constexpr uint64_t kFirstQuarter = 0x0F0F0F0F;
-  std::vector<Block> blocks;
-  for (const CellPatch& patch : cells.patches()) {
+  std::vector<FinerBlock> blocks;
+  for (const CellBlock& block : cells.blocks()) {
     for (int b = 0; b < 2; ++b) {
       for (int a = 0; a < 2; ++a) {
-        if ((patch.mask & kFirstQuarter << (32 * b + 4 * a)) == 0) continue;
-        blocks.push_back({2 * patch.i + a, 2 * patch.j + b});
+        if ((block.mask & kFirstQuarter << (32 * b + 4 * a)) == 0) continue;
+        blocks.push_back({2 * block.i + a, 2 * block.j + b});
       }
     }
   }
   std::vector<CellRect> rects;
   if (!blocks.empty()) cover(blocks, rects);
   for (CellRect& r : rects) {
-    r = {r.x0 * kPatchCells, r.y0 * kPatchCells, r.x1 * kPatchCells, r.y1 * kPatchCells};
+    r = {r.x0 * kCellBlockSide, r.y0 * kCellBlockSide, r.x1 * kCellBlockSide,
+         r.y1 * kCellBlockSide};
   }
   return rects;
 }

@@ -18,19 +18,19 @@ bool same_materials(std::span<const Surface> a, std::span<const Surface> b) {
 
 }  // namespace
 
-const std::array<CellError, 64>& ErrorModel::measure(int level, const CellPatch& patch,
+const std::array<CellError, 64>& ErrorModel::measure(int level, const CellBlock& block,
                                                      double limit) {
   level_ = level;
-  patch_ = patch;
+  block_ = block;
   limit_ = limit;
-  spacing_ = scene_.lattice.spacing(level);
-  open_ = patch.mask;
+  spacing_ = input_.lattice.spacing(level);
+  open_ = block.mask;
   errors_.fill({});
   posts_.clear();
   waiting_.clear();
 
   sample_grid();
-  for_each_bit(patch.mask, [&](int bit) {
+  for_each_bit(block.mask, [&](int bit) {
     fit_posts(bit);
     compare_grid(bit);
   });
@@ -40,8 +40,8 @@ const std::array<CellError, 64>& ErrorModel::measure(int level, const CellPatch&
 }
 
 Point ErrorModel::place(int bit, double u, double v) const {
-  const CellRect cell = patch_.cell(bit);
-  return scene_.lattice.post(level_, cell.x0 + u, cell.y0 + v);
+  const CellRect cell = block_.cell(bit);
+  return input_.lattice.post(level_, cell.x0 + u, cell.y0 + v);
 }
 
 void ErrorModel::sample_grid() {
@@ -53,17 +53,17 @@ void ErrorModel::sample_grid() {
     index = static_cast<int16_t>(points_.size());
     points_.push_back(place(bit, half_x / 2.0, half_y / 2.0));
   };
-  for_each_bit(patch_.mask, [&](int bit) {
+  for_each_bit(block_.mask, [&](int bit) {
     for (int k = 0; k < 9; ++k) want(bit, k % 3, k / 3);
-    if (scene_.layout.surface != SurfaceKind::smooth) return;
+    if (input_.settings.surface != SurfaceKind::smooth) return;
     for (int k = 0; k < 16; ++k) want(bit, 2 * (k % 4 - 1), 2 * (k / 4 - 1));
   });
-  scene_.surfaces->sample(points_, grid_columns_);
+  input_.source.sample(points_, grid_columns_);
 }
 
 /// Follows each of the centre's surfaces to the posts, and extends it to one that has no terrain.
 void ErrorModel::fit_posts(int bit) {
-  const int apron = apron_of(scene_.layout.surface);
+  const int apron = apron_of(input_.settings.surface);
   first_posts_[bit] = posts_.size();
   for (const Surface& centre : column(bit, 1, 1)) {
     errors_[bit].has_terrain = true;
@@ -86,7 +86,7 @@ void ErrorModel::fit_posts(int bit) {
 
 double ErrorModel::height(int bit, size_t surface, double u, double v) const {
   const Posts& p = posts_[first_posts_[bit] + surface];
-  if (scene_.layout.surface == SurfaceKind::linear) {
+  if (input_.settings.surface == SurfaceKind::linear) {
     const double south = p[5] + (p[6] - p[5]) * u, north = p[9] + (p[10] - p[9]) * u;
     return south + (north - south) * v;
   }
@@ -139,16 +139,16 @@ void ErrorModel::probe_later(int bit, double u, double v) {
 }
 
 void ErrorModel::probe_landmarks() {
-  const Lattice& lattice = scene_.lattice;
-  const Box box = lattice.box(level_, patch_.rect());
+  const Lattice& lattice = input_.lattice;
+  const Box box = lattice.box(level_, block_.rect());
   const auto wanted = [&](const Box& part) {
-    return (open_ & patch_.mask_of(cells_over(lattice, level_, part))) != 0;
+    return (open_ & block_.mask_of(cells_over(lattice, level_, part))) != 0;
   };
   const auto is_probed = [&](Point p) {
     const double x = 2 * (p.x - box.xmin) / spacing_, y = 2 * (p.y - box.ymin) / spacing_;
     return std::abs(x - std::round(x)) + std::abs(y - std::round(y)) < 1e-6;
   };
-  visit_landmarks(*scene_.surfaces, box, resolution_, wanted, [&](std::span<Point> landmarks) {
+  visit_landmarks(input_.source, box, resolution_, wanted, [&](std::span<Point> landmarks) {
     const auto end = std::remove_if(landmarks.begin(), landmarks.end(), is_probed);
     landmarks = {landmarks.begin(), end};
     nudge_off_edges(landmarks, kNudge);
@@ -157,12 +157,12 @@ void ErrorModel::probe_landmarks() {
       // One on a border between cells counts for both.
       const double reach = 2 * kNudge / spacing_;
       const auto cell = [](double at) {
-        return std::clamp(static_cast<int>(at), 0, kPatchCells - 1);
+        return std::clamp(static_cast<int>(at), 0, kCellBlockSide - 1);
       };
       for (int j = cell(y - reach); j <= cell(y + reach); ++j) {
         for (int i = cell(x - reach); i <= cell(x + reach); ++i) {
-          if ((open_ >> (j * kPatchCells + i) & 1) != 0) {
-            probe_later(j * kPatchCells + i, x - i, y - j);
+          if ((open_ >> (j * kCellBlockSide + i) & 1) != 0) {
+            probe_later(j * kCellBlockSide + i, x - i, y - j);
           }
         }
       }
@@ -176,7 +176,7 @@ void ErrorModel::compare_waiting() {
   if (waiting_.empty()) return;
   points_.clear();
   for (const Probe& p : waiting_) points_.push_back(place(p.bit, p.u, p.v));
-  scene_.surfaces->sample(points_, columns_);
+  input_.source.sample(points_, columns_);
   for (size_t k = 0; k < waiting_.size(); ++k) {
     compare(waiting_[k].bit, waiting_[k].u, waiting_[k].v, columns_[k]);
   }

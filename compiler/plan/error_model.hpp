@@ -7,7 +7,7 @@
 
 #include "compiler/plan/cell_set.hpp"
 #include "compiler/plan/steps.hpp"
-#include "compiler/scene.hpp"
+#include "compiler/source/build_input.hpp"
 
 namespace underfoot {
 
@@ -21,23 +21,23 @@ struct CellError {
 };
 
 /// Samples each cell at its posts, between them, where gradients point to a crease, and at the
-/// source's landmarks. One for each thread; `scene` must outlive it.
+/// source's landmarks. One for each thread; `input` must outlive it.
 class ErrorModel {
  public:
   /// Landmarks that lie closer than `resolution` may be thinned.
-  ErrorModel(const Scene& scene, double resolution) : scene_(scene), resolution_(resolution) {}
+  ErrorModel(BuildInput input, double resolution) : input_(input), resolution_(resolution) {}
 
-  /// The errors of the cells of `patch`, by bit, until the next call. It stops looking at a cell
+  /// The errors of the cells of `block`, by bit, until the next call. It stops looking at a cell
   /// that has an edge or is off by more than `limit`.
-  const std::array<CellError, 64>& measure(int level, const CellPatch& patch, double limit);
+  const std::array<CellError, 64>& measure(int level, const CellBlock& block, double limit);
 
  private:
   /// Probes lie on every half cell from post -1 to post 9.
-  static constexpr int kGridSide = 2 * (kPatchCells + 2) + 1;
+  static constexpr int kGridSide = 2 * (kCellBlockSide + 2) + 1;
   using Posts = std::array<double, 16>;
 
   int probe(int bit, int half_x, int half_y) const {
-    return (2 * (bit / kPatchCells + 1) + half_y) * kGridSide + 2 * (bit % kPatchCells + 1) +
+    return (2 * (bit / kCellBlockSide + 1) + half_y) * kGridSide + 2 * (bit % kCellBlockSide + 1) +
            half_x;
   }
   std::span<const Surface> column(int bit, int half_x, int half_y) const {
@@ -60,11 +60,11 @@ class ErrorModel {
     double u, v;
   };
 
-  const Scene& scene_;
+  BuildInput input_;
   double resolution_;
 
   int level_ = 0;
-  CellPatch patch_;
+  CellBlock block_;
   double limit_ = 0, spacing_ = 0;
   uint64_t open_ = 0;  ///< The cells that are still worth looking at.
   std::array<CellError, 64> errors_;

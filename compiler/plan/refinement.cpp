@@ -34,42 +34,42 @@ bool posts_lie_on_level(const Lattice& lattice, int level, const Source& source)
   });
 }
 
-/// The finest level at which every cell of the scene can still be numbered.
-int finest_numbered_level(const Scene& scene) {
-  const Box bounds = scene.surfaces->bounds();
-  const Point origin = scene.lattice.origin;
+/// The finest level at which every cell of the source can still be numbered.
+int finest_numbered_level(BuildInput input) {
+  const Box bounds = input.source.bounds();
+  const Point origin = input.lattice.origin;
   const double reach = std::max({origin.x - bounds.xmin, bounds.xmax - origin.x,
                                  origin.y - bounds.ymin, bounds.ymax - origin.y, 1.0});
-  return std::max(kMinLevel, scene.lattice.level_for(reach / kMaxCellsFromOrigin) + 2);
+  return std::max(kMinLevel, input.lattice.level_for(reach / kMaxCellsFromOrigin) + 2);
 }
 
-Refinement refinement_of(const Scene& scene, const SceneSource& source) {
-  const Lattice& lattice = scene.lattice;
-  const std::vector<Detail> own = source.source->details();
+Refinement refinement_of(BuildInput input, const Source& source) {
+  const Lattice& lattice = input.lattice;
+  const std::vector<Detail> own = source.details();
   double pixel = own.empty() ? 0 : own.front().spacing;
   for (const Detail& detail : own) pixel = std::min(pixel, detail.spacing);
 
   Refinement limits;
-  limits.scanned = scene.layout.tolerance.has_value() ||
-                   std::any_of(source.details.begin(), source.details.end(),
-                               [](const Detail& detail) { return detail.spacing == 0; });
-  if (const auto wanted = scene.layout.min_spacing) {
+  limits.source = &source;
+  limits.scanned =
+      input.settings.tolerance.has_value() ||
+      std::ranges::any_of(own, [](const Detail& detail) { return !detail.zone_spacing(); });
+  if (const auto wanted = input.settings.min_spacing) {
     limits.for_error = limits.for_step = limits.for_material = lattice.level_for(*wanted);
   } else {
     // A crease between slopes of 75 degrees is off by under twice the width of its cell.
-    const double tolerance = scene.layout.tolerance.value_or(kMeshTolerance);
+    const double tolerance = input.settings.tolerance.value_or(kMeshTolerance);
     const double enough = std::max(tolerance / 2, pixel / kMostPostsPerPixel);
     limits.for_step = lattice.level_for(std::max(pixel, kDefaultStepSpacing));
     limits.for_material = lattice.level_for(std::max(pixel, 2 * kDefaultStepSpacing));
     limits.for_error = std::min(limits.for_step, lattice.level_for(enough));
   }
 
-  int finest = finest_numbered_level(scene);
-  if (pixel > 0) {
+  int finest = finest_numbered_level(input);
+  if (!own.empty() && own.front().kind == Detail::Kind::grid) {
     const int level = lattice.level_for(pixel);
     const auto fits = [&](const Detail& detail) { return lies_on_level(lattice, level, detail); };
-    if (std::all_of(own.begin(), own.end(), fits) &&
-        posts_lie_on_level(lattice, level, *source.source)) {
+    if (std::all_of(own.begin(), own.end(), fits) && posts_lie_on_level(lattice, level, source)) {
       limits.pixel_level = level;
       finest = std::max(finest, level);
     }
@@ -82,17 +82,16 @@ Refinement refinement_of(const Scene& scene, const SceneSource& source) {
 
 }  // namespace
 
-std::vector<Refinement> refinements_of(const Scene& scene) {
+std::vector<Refinement> refinements_of(BuildInput input) {
   std::vector<Refinement> all;
-  all.reserve(scene.sources.size());
-  for (const SceneSource& source : scene.sources) all.push_back(refinement_of(scene, source));
+  for (const Source* part : input.source.parts()) all.push_back(refinement_of(input, *part));
   return all;
 }
 
-double step_gap(const Scene& scene, std::span<const Refinement> refinements) {
+double step_gap(BuildInput input, std::span<const Refinement> refinements) {
   int level = kMaxLevel;
   for (const Refinement& limits : refinements) level = std::min(level, limits.for_step);
-  return 4 * scene.lattice.spacing(level);
+  return 4 * input.lattice.spacing(level);
 }
 
 }  // namespace underfoot

@@ -5,17 +5,18 @@
 #include <span>
 #include <vector>
 
-#include "compiler/scene.hpp"
+#include "compiler/source/build_input.hpp"
 
 namespace underfoot {
 
 /// The tolerance that meshes are zoned for when the layout names none.
 inline constexpr double kMeshTolerance = 0.01;
-/// Without a min_spacing, a true step is drawn this wide: less than a tyre's contact patch.
+/// Without a min_spacing, a true step is drawn this wide: less than a tyre's footprint.
 inline constexpr double kDefaultStepSpacing = 0.125;
 
 /// The finest level that each reason for refining may reach.
 struct Refinement {
+  const Source* source = nullptr;
   int for_error = 0;     ///< Continuous ground that is over the tolerance.
   int for_step = 0;      ///< Never finer than for_error.
   int for_material = 0;  ///< An edge between two of the source's own materials.
@@ -24,10 +25,10 @@ struct Refinement {
   std::optional<int> pixel_level;
 };
 
-/// One for each of scene.sources.
-std::vector<Refinement> refinements_of(const Scene& scene);
+/// One for each of the source's parts.
+std::vector<Refinement> refinements_of(BuildInput input);
 
 /// Places of one kind of step that lie closer than this are reported as one.
-double step_gap(const Scene& scene, std::span<const Refinement> refinements);
+double step_gap(BuildInput input, std::span<const Refinement> refinements);
 
 }  // namespace underfoot

@@ -6,7 +6,7 @@
 #include "base/reporter.hpp"
 #include "compiler/plan/subdivision.hpp"
 #include "compiler/plan/zone_request.hpp"
-#include "compiler/scene.hpp"
+#include "compiler/source/build_input.hpp"
 
 namespace underfoot {
 
@@ -14,9 +14,9 @@ namespace underfoot {
 /// spacing (meshes) at kMeshTolerance, and requests the others' details as they are. Runs in the
 /// caller's TBB arena, and gives the same result on any number of threads. Throws Error if a source
 /// cannot be read or the tolerance needs an absurd number of posts.
-Scan scan_scene(const Scene& scene, Reporter& reporter);
+Scan scan_source(BuildInput input, Reporter& reporter);
 
-/// The zones of scan_scene(), with its steps summed up in a note.
-std::vector<ZoneRequest> automatic_zones(const Scene& scene, Reporter& reporter);
+/// The zones of scan_source(), with its steps summed up in a note.
+std::vector<ZoneRequest> automatic_zones(BuildInput input, Reporter& reporter);
 
 }  // namespace underfoot

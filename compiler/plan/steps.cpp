@@ -71,7 +71,7 @@ std::optional<Step> StepFinder::find_narrow(Point from, const Box& around) {
   for (const Point landmark : landmarks) points_.insert(points_.end(), 4, landmark);
   nudge_off_edges(std::span(points_).subspan(first), kNudge);
   if (const auto step = search()) return step;
-  // Seen from afar, a low step hides behind the creases near it.
+  // Over a long stretch the creases near a low step mask it.
   for (size_t a = first; a + 1 < points_.size(); ++a) {
     if ((a - first) % 4 == 3) continue;
     if (mismatch(seen_[a], seen_[a + 1], points_[a], points_[a + 1]) < least_height_) continue;
@@ -109,7 +109,7 @@ std::optional<Step> StepFinder::search() {
 
 std::optional<Step> StepFinder::close_in(Point a, Point b) {
   constexpr int kParts = 8;
-  // Over so short a way, not even a cliff makes up the least height.
+  // The way is so short that even a cliff rises by less than the least height of a step.
   const double shortest = std::max(least_height_ / 16, 1e-6);
   std::array<Point, kParts + 1> line;
   for (;;) {

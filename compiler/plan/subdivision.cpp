@@ -10,8 +10,8 @@
 
 #include "base/error.hpp"
 #include "compiler/geo/snapping.hpp"
+#include "compiler/plan/cell_judge.hpp"
 #include "compiler/plan/cover.hpp"
-#include "compiler/plan/patch_judge.hpp"
 #include "compiler/plan/refinement.hpp"
 #include "compiler/plan/zoning.hpp"
 #include "format/zone.hpp"
@@ -21,8 +21,8 @@ namespace {
 
 /// The most cells that are examined at one level.
 constexpr int64_t kMaxCellsExamined = int64_t{1} << 31;
-/// Past this many patches a level takes a second, so a sample goes ahead of it.
-constexpr size_t kPatchesWorthAForecast = 1024, kPatchesInForecast = 48;
+/// A level with more blocks than this takes over a second, so a sample first forecasts the work.
+constexpr size_t kBlocksWorthAForecast = 1024, kBlocksInForecast = 48;
 /// The coarsest level has about this many cells across the scanned sources.
 constexpr double kRootCells = 16;
 
@@ -45,13 +45,13 @@ void append_difference(const CellRect& rect, const CellRect& hole, std::vector<C
 
 class Subdivision {
  public:
-  Subdivision(const Scene& scene, const Box& area, Reporter& reporter)
-      : scene_(scene),
+  Subdivision(BuildInput input, const Box& area, Reporter& reporter)
+      : input_(input),
         area_(area),
-        tolerance_(scene.layout.tolerance.value_or(kMeshTolerance)),
+        tolerance_(input.settings.tolerance.value_or(kMeshTolerance)),
         reporter_(reporter),
-        refinements_(refinements_of(scene)),
-        steps_(step_gap(scene_, refinements_)) {}
+        refinements_(refinements_of(input)),
+        steps_(step_gap(input_, refinements_)) {}
 
   Scan run() {
     Scan scan;
@@ -61,14 +61,14 @@ class Subdivision {
     while (!is_exact(tiers.back().level)) {
       CellSet wrong = judge(tiers.back());
       if (wrong.empty()) break;
-      if (wrong.patches().size() > kPatchesWorthAForecast) forecast(wrong, tiers.back().level);
+      if (wrong.blocks().size() > kBlocksWorthAForecast) forecast(wrong, tiers.back().level);
       const int level = tiers.back().level - 1;
       tiers.push_back({level, cover(wrong, level), std::move(wrong)});
     }
     drop_hidden(tiers);
     for (const Tier& tier : tiers) {
       for (const CellRect& rect : clear_of_coarser_zones(tier)) {
-        scan.zones.push_back({kScannedZoneName, scene_.lattice.box(tier.level, rect), tier.level});
+        scan.zones.push_back({kScannedZoneName, input_.lattice.box(tier.level, rect), tier.level});
       }
     }
     scan.steps = steps_.clusters();
@@ -77,36 +77,36 @@ class Subdivision {
 
  private:
   bool is_exact(int level) const {
-    return scene_.layout.surface == SurfaceKind::linear && refinements_.size() == 1 &&
+    return input_.settings.surface == SurfaceKind::linear && refinements_.size() == 1 &&
            level <= refinements_[0].pixel_level.value_or(INT32_MIN);
   }
 
   Tier root() const {
     std::vector<Box> boxes;
     int finest = kMaxLevel, coarsest = kMinLevel;
-    for (size_t s = 0; s < scene_.sources.size(); ++s) {
+    for (size_t s = 0; s < refinements_.size(); ++s) {
       if (!refinements_[s].scanned) continue;
-      for (const Detail& detail : scene_.sources[s].details) boxes.push_back(detail.box);
+      for (const Detail& detail : refinements_[s].source->details()) boxes.push_back(detail.box);
       finest = std::min(finest, refinements_[s].for_error);
       coarsest = std::max(coarsest, refinements_[s].for_material);
     }
     if (boxes.empty()) return {};
-    if (scene_.layout.tolerance) {
+    if (input_.settings.tolerance) {
       // One rectangle that no zone of the layout cuts. A layout that has it needs no more scanning.
       boxes = {area_};
-      for (const ZoneSpec& zone : scene_.layout.zones) {
+      for (const ZoneSpec& zone : input_.settings.zones) {
         if (zone.bounds.touches(area_)) coarsest = std::max(coarsest, level_of(zone));
       }
     }
     Box whole = boxes[0];
     for (const Box& box : boxes) whole = whole.joined(box);
     const double across = std::max({whole.width(), whole.height(), 1e-3}) / kRootCells;
-    const int level = std::min(scene_.lattice.level_for(across), finest + kMaxLevelSpan - 4);
+    const int level = std::min(input_.lattice.level_for(across), finest + kMaxLevelSpan - 4);
 
     Tier tier;
     tier.level = std::max(level, coarsest);
     for (const Box& box : boxes) {
-      const CellRect rect = cells_over(scene_.lattice, tier.level, box).clipped(extent(tier.level));
+      const CellRect rect = cells_over(input_.lattice, tier.level, box).clipped(extent(tier.level));
       if (!rect.empty()) tier.rects.push_back(rect);
     }
     std::sort(tier.rects.begin(), tier.rects.end(), [](const CellRect& a, const CellRect& b) {
@@ -116,7 +116,7 @@ class Subdivision {
     return tier;
   }
 
-  CellRect extent(int level) const { return cells_over(scene_.lattice, level, area_); }
+  CellRect extent(int level) const { return cells_over(input_.lattice, level, area_); }
 
   std::vector<CellRect> cover(const CellSet& coarser_cells, int level) const {
     std::vector<CellRect> rects = cover_with_finer_cells(coarser_cells);
@@ -126,7 +126,8 @@ class Subdivision {
     return rects;
   }
 
-  /// Every cell that the tier would give heights to, since a finer level is not always the better.
+  /// Every cell that the tier would give heights to. A finer level can be worse than a coarser one,
+  /// so cells that were good enough before are judged again.
   CellSet cells_to_judge(const Tier& tier) const {
     const CellRect all = extent(tier.level);
     std::vector<CellRect> grown;
@@ -142,63 +143,64 @@ class Subdivision {
   }
 
   [[noreturn]] void refuse(const std::string& size, int level) const {
-    throw Error(
-        fmt::format("{}: tolerance: holding {} m would take {} at a spacing of {:.4g} m, or more; "
-                    "give a larger "
-                    "tolerance, or a min_spacing above that spacing",
-                    scene_.layout.file.string(), tolerance_, size, scene_.lattice.spacing(level)));
+    throw Error(fmt::format(
+        "{}: tolerance: holding {} m would take {} at a spacing of {:.4g} m, or more; "
+        "give a larger "
+        "tolerance, or a min_spacing above that spacing",
+        input_.settings.file.string(), tolerance_, size, input_.lattice.spacing(level)));
   }
 
   /// Follows a sample of the wrong cells down to the finest level, so that a tolerance that would
   /// pass the limit is refused at once, and not after all the levels before that one.
   void forecast(CellSet wrong, int level) {
     if (std::exchange(has_forecast_, true)) return;
-    PatchJudge judge{scene_, refinements_, tolerance_};
-    StepMap steps(step_gap(scene_, refinements_));
+    CellJudge judge{input_, refinements_, tolerance_};
+    StepMap steps(step_gap(input_, refinements_));
     for (double weight = 1; !wrong.empty() && !is_exact(--level);) {
-      const size_t all = wrong.patches().size(), taken = std::min(all, kPatchesInForecast);
+      const size_t all = wrong.blocks().size(), taken = std::min(all, kBlocksInForecast);
       weight *= static_cast<double>(all) / static_cast<double>(taken);
       std::vector<CellRect> finer;
       for (size_t k = 0; k < taken; ++k) {
-        const CellPatch& patch = wrong.patches()[(2 * k + 1) * all / (2 * taken)];
-        for_each_bit(patch.mask, [&](int bit) {
-          const CellRect cell = patch.cell(bit);
+        const CellBlock& block = wrong.blocks()[(2 * k + 1) * all / (2 * taken)];
+        for_each_bit(block.mask, [&](int bit) {
+          const CellRect cell = block.cell(bit);
           finer.push_back({2 * cell.x0, 2 * cell.y0, 2 * cell.x1, 2 * cell.y1});
         });
       }
-      std::vector<CellPatch> patches =
-          without_users_zones(CellSet(finer).clipped(extent(level)), level).patches();
-      // Rectangles are made of whole patches.
-      const double cells = weight * static_cast<double>(patches.size()) * kPatchCells * kPatchCells;
+      std::vector<CellBlock> blocks =
+          without_users_zones(CellSet(finer).clipped(extent(level)), level).blocks();
+      // Rectangles are made of whole blocks.
+      const double cells =
+          weight * static_cast<double>(blocks.size()) * kCellBlockSide * kCellBlockSide;
       if (cells > kMaxCellsExamined) refuse(fmt::format("about {:.2g} posts", cells), level);
-      for (CellPatch& patch : patches) patch.mask = judge.cells_to_refine(level, patch, steps);
-      wrong = CellSet(std::move(patches));
+      for (CellBlock& block : blocks) block.mask = judge.cells_to_refine(level, block, steps);
+      wrong = CellSet(std::move(blocks));
     }
   }
 
   CellRect with_margin(const CellRect& r) const {
-    const int margin = margin_cells(scene_.layout.surface);
+    const int margin = margin_cells(input_.settings.surface);
     return {r.x0 - margin, r.y0 - margin, r.x1 + margin, r.y1 + margin};
   }
 
   int level_of(const ZoneSpec& zone) const {
-    const Lattice& lattice = scene_.lattice;
+    const Lattice& lattice = input_.lattice;
     return lattice.level_for(
         std::clamp(zone.spacing, lattice.spacing(kMinLevel), lattice.spacing(kMaxLevel + 1)));
   }
 
-  /// What a zone of the layout takes for itself.
+  /// The bounds of a layout's zone, snapped outward to its own cells.
   Box ground_of(const ZoneSpec& zone) const {
     const int level = level_of(zone);
-    return scene_.lattice.box(level, cells_over(scene_.lattice, level, zone.bounds));
+    return input_.lattice.box(level, cells_over(input_.lattice, level, zone.bounds));
   }
 
   CellSet without_users_zones(const CellSet& cells, int level) const {
-    std::vector<CellPatch> taken;
-    for (const ZoneSpec& zone : scene_.layout.zones) {
-      const CellRect rect = cells_within(scene_.lattice, level, ground_of(zone));
+    std::vector<CellBlock> taken;
+    for (const ZoneSpec& zone : input_.settings.zones) {
+      const CellRect rect = cells_within(input_.lattice, level, ground_of(zone));
       const CellSet inside = cells.clipped(rect.clipped(extent(level)));
-      taken.insert(taken.end(), inside.patches().begin(), inside.patches().end());
+      taken.insert(taken.end(), inside.blocks().begin(), inside.blocks().end());
     }
     return cells.without(CellSet(std::move(taken)));
   }
@@ -207,9 +209,9 @@ class Subdivision {
   /// anyway, but not once they are written into the layout beside them.
   std::vector<CellRect> clear_of_coarser_zones(const Tier& tier) const {
     std::vector<CellRect> rects = tier.rects, parts;
-    for (const ZoneSpec& zone : scene_.layout.zones) {
+    for (const ZoneSpec& zone : input_.settings.zones) {
       if (level_of(zone) <= tier.level || !zone.bounds.touches(area_)) continue;
-      const CellRect hole = with_margin(cells_over(scene_.lattice, tier.level, ground_of(zone)));
+      const CellRect hole = with_margin(cells_over(input_.lattice, tier.level, ground_of(zone)));
       parts.clear();
       for (const CellRect& rect : rects) append_difference(rect, hole, parts);
       rects.swap(parts);
@@ -219,26 +221,26 @@ class Subdivision {
 
   CellSet judge(const Tier& tier) {
     struct Worker {
-      PatchJudge judge;
+      CellJudge judge;
       StepMap steps;
     };
     tbb::enumerable_thread_specific<Worker> workers([&] {
-      return Worker{{scene_, refinements_, tolerance_}, StepMap(step_gap(scene_, refinements_))};
+      return Worker{{input_, refinements_, tolerance_}, StepMap(step_gap(input_, refinements_))};
     });
-    std::vector<CellPatch> patches = cells_to_judge(tier).patches();
+    std::vector<CellBlock> blocks = cells_to_judge(tier).blocks();
     const std::string stage =
-        fmt::format("scanning at {:.4g} m", scene_.lattice.spacing(tier.level));
+        fmt::format("scanning at {:.4g} m", input_.lattice.spacing(tier.level));
     constexpr size_t kBatch = 4096;
-    for (size_t first = 0; first < patches.size(); first += kBatch) {
-      const size_t end = std::min(first + kBatch, patches.size());
+    for (size_t first = 0; first < blocks.size(); first += kBatch) {
+      const size_t end = std::min(first + kBatch, blocks.size());
       tbb::parallel_for(first, end, [&](size_t k) {
         Worker& worker = workers.local();
-        patches[k].mask = worker.judge.cells_to_refine(tier.level, patches[k], worker.steps);
+        blocks[k].mask = worker.judge.cells_to_refine(tier.level, blocks[k], worker.steps);
       });
-      reporter_.progress(stage, end, patches.size());
+      reporter_.progress(stage, end, blocks.size());
     }
     for (const Worker& worker : workers) steps_.merge(worker.steps);
-    return CellSet(std::move(patches));
+    return CellSet(std::move(blocks));
   }
 
   /// Shrinks each tier to what the finer ones leave for it, so that a step is not wrapped in a thin
@@ -266,7 +268,7 @@ class Subdivision {
     }
   }
 
-  const Scene& scene_;
+  BuildInput input_;
   Box area_;
   double tolerance_;
   Reporter& reporter_;
@@ -277,8 +279,8 @@ class Subdivision {
 
 }  // namespace
 
-Scan subdivide(const Scene& scene, const Box& area, Reporter& reporter) {
-  return Subdivision(scene, area, reporter).run();
+Scan subdivide(BuildInput input, const Box& area, Reporter& reporter) {
+  return Subdivision(input, area, reporter).run();
 }
 
 }  // namespace underfoot

@@ -6,7 +6,7 @@
 #include "base/reporter.hpp"
 #include "compiler/plan/steps.hpp"
 #include "compiler/plan/zone_request.hpp"
-#include "compiler/scene.hpp"
+#include "compiler/source/build_input.hpp"
 
 namespace underfoot {
 
@@ -22,6 +22,6 @@ struct Scan {
 };
 
 /// Zones for the scanned sources within `area`. Its memory is under a byte for each post.
-Scan subdivide(const Scene& scene, const Box& area, Reporter& reporter);
+Scan subdivide(BuildInput input, const Box& area, Reporter& reporter);
 
 }  // namespace underfoot

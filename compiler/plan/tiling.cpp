@@ -9,7 +9,8 @@ namespace underfoot {
 namespace {
 
 constexpr uint32_t kNone = UINT32_MAX;
-/// A region with no more claims than this is painted. That keeps thin tiles short, too.
+/// A region with no more claims than this is labelled cell by cell and not halved again. A low
+/// limit also keeps thin tiles short.
 constexpr size_t kPaintedClaims = 48;
 
 /// What the claims over one place add up to.
@@ -186,7 +187,7 @@ std::optional<std::vector<Tile>> cut_tiles(const CellRect& extent, std::span<con
   const size_t limit_before_joining = 4 * limit;
   std::vector<Tile> tiles = Cutter(claims, unclaimed).cut(extent, limit_before_joining);
   if (tiles.size() > limit_before_joining) return std::nullopt;
-  // Later rounds find almost nothing.
+  // More rounds of joining would save almost no tiles.
   for (int pass = 0; pass < 4; ++pass) join_and_transpose(tiles);
   if (tiles.size() > limit) return std::nullopt;
   std::sort(tiles.begin(), tiles.end(), [](const Tile& a, const Tile& b) {

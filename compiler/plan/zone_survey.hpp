@@ -19,7 +19,7 @@ struct SpacingError {
 };
 
 struct MaterialShare {
-  std::string name;
+  uint16_t material = 0;
   double share = 0;  ///< Of all surfaces in the zone, by area.
 };
 
@@ -33,8 +33,8 @@ struct ZoneSurvey {
   Scan advice;
 };
 
-/// The scene's layout must have a tolerance. Throws Error if a source cannot be read.
-ZoneSurvey survey_zone(const Scene& scene, const ZoneSpec& zone);
+/// The settings must have a tolerance. Throws Error if a source cannot be read.
+ZoneSurvey survey_zone(BuildInput input, const ZoneSpec& zone);
 
 /// One for each zone, without an extension: its name in ASCII letters, digits, '-' and '_' and the
 /// letters beyond ASCII, or "zone-N". They differ even where the file system ignores case.

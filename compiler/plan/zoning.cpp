@@ -59,15 +59,15 @@ CellRect whole_cells(const Box& box) {
 
 class Planner {
  public:
-  Planner(const Scene& scene, const std::vector<ZoneRequest>& automatic)
-      : scene_(scene), lattice_(scene.lattice), bounds_(scene.surfaces->bounds()) {
+  Planner(BuildInput input, const std::vector<ZoneRequest>& automatic)
+      : input_(input), lattice_(input.lattice), bounds_(input.source.bounds()) {
     if (!(bounds_.width() > 0 && bounds_.height() > 0) ||
         !std::isfinite(bounds_.width() + bounds_.height())) {
       throw Error(fmt::format("{}: the sources cover no area; a terrain needs at least 2 x 2 posts",
-                              scene.layout.file.string()));
+                              input.settings.file.string()));
     }
     for (const ZoneRequest& request : automatic) add(request, nullptr);
-    for (const ZoneSpec& zone : scene.layout.zones) {
+    for (const ZoneSpec& zone : input.settings.zones) {
       add({zone.name, zone.bounds, level_of(lattice_, zone.spacing)}, &zone);
     }
     choose_levels();
@@ -75,12 +75,10 @@ class Planner {
 
   TerrainDescription plan() {
     TerrainDescription terrain;
-    terrain.crs = scene_.crs;
-    terrain.frame_origin = scene_.layout.origin;
+    terrain.frame_origin = input_.settings.origin;
     terrain.lattice = lattice_;
     terrain.finest_level = unit_level_;
-    terrain.surface = scene_.layout.surface;
-    terrain.materials = scene_.materials;
+    terrain.surface = input_.settings.surface;
 
     const std::vector<Tile> tiles = cut();
     for (const Tile& tile : tiles) {
@@ -103,7 +101,7 @@ class Planner {
 
   [[noreturn]] void refuse(const Request& request, const std::string& cause,
                            std::string_view way = "raise") const {
-    const Layout& layout = scene_.layout;
+    const TerrainSettings& layout = input_.settings;
     const bool by_user = request.spec != nullptr;
     const bool scanned = !by_user && (layout.tolerance || layout.min_spacing);
     const std::string name = request.name.empty() ? "" : " '" + request.name + "'";
@@ -175,7 +173,7 @@ class Planner {
       const bool by_user = request.spec != nullptr;
       for (const bool margin : {false, true}) {
         const Box cells = snapped(lattice_, request.level, request.box)
-                              .grown(margin ? margin_cells(scene_.layout.surface) : 0);
+                              .grown(margin ? margin_cells(input_.settings.surface) : 0);
         const Box units = clipped(scaled(cells, request.level - unit_level_), extent);
         ranked.push_back({{request.level, margin, requests_.size() - index},
                           {whole_cells(units), id, by_user, by_user && !margin}});
@@ -197,7 +195,7 @@ class Planner {
       throw Error(fmt::format(
           "{}: {} rectangles cut the terrain into more than {} zones; draw fewer, or raise "
           "`tolerance` or `min_spacing`",
-          scene_.layout.file.string(), requests_.size(), kMaxZones));
+          input_.settings.file.string(), requests_.size(), kMaxZones));
     }
     return std::move(*tiles);
   }
@@ -224,7 +222,7 @@ class Planner {
                        pages * kPageCells * kPageCells, kMaxPages));
   }
 
-  const Scene& scene_;
+  BuildInput input_;
   Lattice lattice_;
   Box bounds_;
   std::vector<Request> requests_;
@@ -234,29 +232,28 @@ class Planner {
 
 }  // namespace
 
-std::vector<ZoneRequest> source_zones(const Scene& scene) {
+std::vector<ZoneRequest> source_zones(BuildInput input) {
   std::vector<ZoneRequest> requests;
-  for (const SceneSource& source : scene.sources) {
-    for (const Detail& detail : source.details) {
-      if (detail.spacing <= 0) continue;
-      requests.push_back({source.name, detail.box, level_of(scene.lattice, detail.spacing)});
+  for (const Source* part : input.source.parts()) {
+    for (const Detail& detail : part->details()) {
+      if (const auto spacing = detail.zone_spacing()) {
+        requests.push_back({part->name(), detail.box, level_of(input.lattice, *spacing)});
+      }
     }
   }
   return requests;
 }
 
-TerrainDescription plan_terrain(const Scene& scene, const std::vector<ZoneRequest>& automatic) {
-  return Planner(scene, automatic).plan();
+TerrainDescription plan_terrain(BuildInput input, const std::vector<ZoneRequest>& automatic) {
+  return Planner(input, automatic).plan();
 }
 
-void warn_of_idle_zones(const Scene& scene, Reporter& reporter) {
-  const Box data = scene.surfaces->bounds();
-  std::vector<Box> footprints;
-  footprints.reserve(scene.sources.size());
-  for (const SceneSource& source : scene.sources) footprints.push_back(source.source->bounds());
-  for (const ZoneSpec& zone : scene.layout.zones) {
-    const auto under = [&](const Box& footprint) { return overlap(footprint, zone.bounds); };
-    if (std::any_of(footprints.begin(), footprints.end(), under)) continue;
+void warn_of_idle_zones(BuildInput input, Reporter& reporter) {
+  const Box data = input.source.bounds();
+  const std::vector<const Source*> parts = input.source.parts();
+  for (const ZoneSpec& zone : input.settings.zones) {
+    const auto under = [&](const Source* part) { return overlap(part->bounds(), zone.bounds); };
+    if (std::ranges::any_of(parts, under)) continue;
     reporter.warn(fmt::format(
         "{}: zone '{}' lies over no source; its `bounds` are [xmin, ymin, xmax, ymax] in the "
         "terrain's coordinates, where the data spans [{:.2f}, {:.2f}, {:.2f}, {:.2f}]",

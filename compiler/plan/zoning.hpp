@@ -7,7 +7,7 @@
 
 #include "base/reporter.hpp"
 #include "compiler/plan/zone_request.hpp"
-#include "compiler/scene.hpp"
+#include "compiler/source/build_input.hpp"
 #include "format/terrain.hpp"
 
 namespace underfoot {
@@ -27,15 +27,16 @@ constexpr int margin_cells(SurfaceKind surface) {
 }
 
 /// One request for each detail of each source that has a resolution of its own.
-std::vector<ZoneRequest> source_zones(const Scene& scene);
+std::vector<ZoneRequest> source_zones(BuildInput input);
 
-/// Cuts the layout's zones and the `automatic` ones to a tiling of the scene's bounds, with
+/// Cuts the layout's zones and the `automatic` ones to a tiling of the source's bounds, with
 /// adjacency. The finer wins, but a layout's zone always wins over an automatic one. Requests of
-/// one name and level merge, so share names where possible. Samples nothing.
+/// one name and level merge, so share names where possible. Samples nothing, and leaves the CRS
+/// and the materials to the caller.
 /// Throws Error if the result would pass a limit of the format, or kMaxPages.
-TerrainDescription plan_terrain(const Scene& scene, const std::vector<ZoneRequest>& automatic);
+TerrainDescription plan_terrain(BuildInput input, const std::vector<ZoneRequest>& automatic);
 
 /// Warns of each zone of the layout that lies over no source.
-void warn_of_idle_zones(const Scene& scene, Reporter& reporter);
+void warn_of_idle_zones(BuildInput input, Reporter& reporter);
 
 }  // namespace underfoot

@@ -11,7 +11,7 @@
 namespace underfoot {
 
 /// The surfaces over a point, lowest first. None where there is no terrain.
-struct Levels {
+struct Layers {
   std::array<uf_sample, UF_MAX_SURFACES> samples;
   size_t count = 0;
   bool damaged = false;  ///< The page could not be read, so these are not exact.

@@ -6,15 +6,12 @@
 #include <string_view>
 #include <vector>
 
-#include "compiler/layout/layout.hpp"
+#include "compiler/readers/specs.hpp"
 #include "format/material.hpp"
 
 namespace underfoot {
 
 struct Setting;
-
-/// Dirt: the ground wherever nothing names another material.
-inline constexpr uint16_t kDefaultMaterial = 0;
 
 /// By id, as UF_MATERIAL_* gives them.
 const std::vector<Material>& builtin_materials();

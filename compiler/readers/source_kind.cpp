@@ -1,5 +1,7 @@
 #include "compiler/readers/source_kind.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "compiler/readers/course/course_source.hpp"
@@ -12,27 +14,40 @@
 namespace underfoot {
 namespace {
 
-const std::vector<std::string> kCommonKeys{"path",    "place",    "combine",  "material",
-                                           "spacing", "z_offset", "clearance"};
+const std::vector<SourceKey> kCommonKeys{
+    {"path"},
+    {"place", [](const Setting& value, SourceSpec& spec) { spec.place = read_place(value); }},
+    {"combine",
+     [](const Setting& value, SourceSpec& spec) {
+       spec.combine = static_cast<Combine>(value.choice(kCombineNames));
+     }},
+    {"material", [](const Setting& value, SourceSpec& spec) { spec.material = value.text(); }},
+    {"spacing", [](const Setting& value, SourceSpec& spec) { spec.spacing = read_spacing(value); }},
+    {"z_offset", [](const Setting& value, SourceSpec& spec) { spec.z_offset = value.number(); }},
+    {"clearance",
+     [](const Setting& value, SourceSpec& spec) { spec.clearance = value.positive(); }},
+};
+
+/// read_course() reads them all together, because their meaning depends on the kind of course.
+std::vector<SourceKey> keys_of_courses() {
+  std::vector<SourceKey> keys;
+  for (const std::string& name : course_keys()) keys.push_back({name});
+  return keys;
+}
 
 template <auto Open>
 OpenedSource open_in_own_frame(const SourceSpec& spec, Opening& opening) {
-  return {Open(spec, opening.layout, opening.materials, opening.reporter), {}};
+  return {Open(spec, opening.settings, opening.materials, opening.reporter), {}};
 }
 
 /// The first that matches is the one.
 const std::vector<SourceKind>& kinds() {
   static const std::vector<SourceKind> kKinds{
-      {"course", course_keys(), Combine::drape,
+      {"course", keys_of_courses(), Combine::drape,
        [](const SourceSpec& spec) { return spec.course.has_value(); }, open_course},
-      {"world",
-       {"bounds"},
-       Combine::replace,
-       [](const SourceSpec& spec) { return is_world_file(spec.path); },
-       open_world},
-      {"mesh",
-       {"units", "z_units", "up", "include", "exclude", "materials", "max_slope"},
-       Combine::add,
+      {"world", world_keys(), Combine::replace,
+       [](const SourceSpec& spec) { return is_world_file(spec.path); }, open_world},
+      {"mesh", mesh_keys(), Combine::add,
        [](const SourceSpec& spec) { return is_mesh_file(spec.path); },
        open_in_own_frame<open_mesh>},
       {"road",
@@ -40,24 +55,22 @@ const std::vector<SourceKind>& kinds() {
        Combine::replace,
        [](const SourceSpec& spec) { return is_road_file(spec.path); },
        open_in_own_frame<open_road>},
-      {"raster",
-       {"crs", "units", "z_units", "nodata", "band", "size", "z_range"},
-       Combine::replace,
-       [](const SourceSpec&) { return true; },
+      {"raster", raster_keys(), Combine::replace, [](const SourceSpec&) { return true; },
        open_raster},
   };
   return kKinds;
 }
 
-bool has(const std::vector<std::string>& keys, const std::string& key) {
-  return std::find(keys.begin(), keys.end(), key) != keys.end();
+/// Null if a source of this kind takes no such key.
+const SourceKey* find_key(const SourceKind& kind, const std::string& name) {
+  for (const auto* keys : {&kCommonKeys, &kind.keys}) {
+    const auto found = std::ranges::find(*keys, name, &SourceKey::name);
+    if (found != keys->end()) return &*found;
+  }
+  return nullptr;
 }
 
 }  // namespace
-
-bool SourceKind::takes(const std::string& key) const {
-  return has(kCommonKeys, key) || has(keys, key);
-}
 
 const SourceKind& kind_of(const SourceSpec& spec) {
   return *std::find_if(kinds().begin(), kinds().end(),
@@ -70,15 +83,36 @@ std::string name_of(const SourceSpec& spec) {
 
 const std::vector<std::string>& source_keys() {
   static const std::vector<std::string> kKeys = [] {
-    std::vector<std::string> keys = kCommonKeys;
-    for (const SourceKind& kind : kinds()) {
-      for (const std::string& key : kind.keys) {
-        if (!has(keys, key)) keys.push_back(key);
-      }
-    }
+    std::vector<std::string> keys;
+    const auto add = [&](const SourceKey& key) {
+      if (std::ranges::count(keys, key.name) == 0) keys.push_back(key.name);
+    };
+    std::ranges::for_each(kCommonKeys, add);
+    for (const SourceKind& kind : kinds()) std::ranges::for_each(kind.keys, add);
     return keys;
   }();
   return kKeys;
+}
+
+SourceSpec read_source(const Setting& table, const std::filesystem::path& folder) {
+  table.allow_only(source_keys());
+  SourceSpec source;
+  source.where = table.where;
+  if (table.find("course") != nullptr) {
+    source.course = read_course(table);
+  } else {
+    source.path = read_path(table.require("path"), folder);
+  }
+  const SourceKind& kind = kind_of(source);
+  for (const Setting& setting : table.children) {
+    const SourceKey* key = find_key(kind, setting.key);
+    if (key == nullptr) {
+      setting.fail(fmt::format("does not apply to {}, which is a {}; leave it out", name_of(source),
+                               kind.name));
+    }
+    if (key->read != nullptr) key->read(setting, source);
+  }
+  return source;
 }
 
 }  // namespace underfoot

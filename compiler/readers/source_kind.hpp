@@ -7,15 +7,15 @@
 
 #include "base/reporter.hpp"
 #include "compiler/geo/crs.hpp"
-#include "compiler/layout/layout.hpp"
-#include "compiler/source/source.hpp"
+#include "compiler/readers/key_values.hpp"
+#include "compiler/source/build_input.hpp"
 #include "format/material.hpp"
 
 namespace underfoot {
 
 /// What the files of one scene share while they are opened.
 struct Opening {
-  const Layout& layout;
+  const TerrainSettings& settings;
   const std::vector<Material>& materials;
   Reporter& reporter;
   /// The database's. While it is empty, a georeferenced source sets it; so too its vertical datum.
@@ -29,14 +29,12 @@ struct OpenedSource {
 };
 
 struct SourceKind {
-  std::string name;               ///< For messages, such as "mesh".
-  std::vector<std::string> keys;  ///< Those that it takes beyond the ones that every source does.
-  Combine combine;                ///< Unless the layout says otherwise.
+  std::string name;             ///< For messages, such as "mesh".
+  std::vector<SourceKey> keys;  ///< Those that it takes beyond the ones that every source does.
+  Combine combine;              ///< Unless the layout says otherwise.
   bool (*matches)(const SourceSpec&);
   /// Applies every key but `place`, `z_offset`, `spacing` and `combine`. Throws Error.
   OpenedSource (*open)(const SourceSpec&, Opening&);
-
-  bool takes(const std::string& key) const;
 };
 
 /// Opens no file. Whatever is nothing else is a raster.
@@ -47,5 +45,8 @@ std::string name_of(const SourceSpec& spec);
 
 /// Every key that some kind takes.
 const std::vector<std::string>& source_keys();
+
+/// Reads a [[source]], in which a relative path starts at `folder`. Opens no file. Throws Error.
+SourceSpec read_source(const Setting& table, const std::filesystem::path& folder);
 
 }  // namespace underfoot

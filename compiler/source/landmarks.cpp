@@ -12,7 +12,7 @@ void visit_landmarks(const Source& source, const Box& box, double resolution,
   if (!wanted(box)) return;
   std::vector<Point> points;
   source.add_landmarks(box, kLimit, points);
-  // Thinning a grid by a whole stride on both axes can leave a quarter of the limit.
+  // A grid is thinned by whole strides on both axes, so even a quarter of the limit may be thinned.
   if (points.size() < kLimit / 5 || box.width() <= kSmallestSide * resolution) {
     if (!points.empty()) visit(points);
     return;

@@ -16,8 +16,8 @@ void visit_landmarks(const Source& source, const Box& box, double resolution,
 
 inline constexpr double kNudge = 0.0002;
 
-/// Moves each point by a hair, in turn towards each diagonal. A landmark on the very edge of a face
-/// tells of one side only, and a groove has none but such landmarks.
+/// Moves each point a tiny way, along each diagonal in turn. A sample exactly on the edge of a
+/// face sees only one side of it, and all the landmarks of a groove lie on such edges.
 void nudge_off_edges(std::span<Point> points, double by);
 
 }  // namespace underfoot

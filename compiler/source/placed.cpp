@@ -1,11 +1,9 @@
 #include "compiler/source/placed.hpp"
 
-#include <map>
 #include <numbers>
 #include <utility>
 
 #include "compiler/geo/footprint.hpp"
-#include "compiler/source/scratch_pool.hpp"
 #include "format/page.hpp"
 
 namespace underfoot {
@@ -22,15 +20,16 @@ Point direction_of(double degrees) {
 }
 
 /// A cell that follows the slanting sides of `boxes` closely, at a cost in step with their number.
-double cell_for_turning(const std::vector<Box>& boxes, double spacing) {
+double cell_for_turning(const std::vector<Box>& boxes, const Detail& like) {
   double area = 0, length = 0;
   for (const Box& box : boxes) {
     area += box.width() * box.height();
     length += box.width() + box.height();
   }
   const auto count = static_cast<double>(boxes.size());
-  const double wanted = spacing > 0 ? std::min(spacing * kPageCells / 2, std::sqrt(area / 1024))
-                                    : std::sqrt(area / std::max(4096.0, 16 * count));
+  const double wanted = like.kind == Detail::Kind::grid
+                            ? std::min(like.spacing * kPageCells / 2, std::sqrt(area / 1024))
+                            : std::sqrt(area / std::max(4096.0, 16 * count));
   return std::max(wanted, length / std::max(512.0, 64 * count));
 }
 
@@ -51,11 +50,9 @@ class PlacedSource final : public Source {
   std::vector<Detail> details() const override { return details_; }
 
   void sample(std::span<const Point> points, Columns& out) const override {
-    static ScratchPool<std::vector<Point>> pool;
-    const auto own = pool.borrow();
-    own->resize(points.size());
-    for (size_t i = 0; i < points.size(); ++i) (*own)[i] = inward(points[i]);
-    source_->sample(*own, out);
+    std::vector<Point> own(points.size());
+    for (size_t i = 0; i < points.size(); ++i) own[i] = inward(points[i]);
+    source_->sample(own, out);
     for (Surface& surface : out.all()) {
       const Point gradient = turned({surface.dzdx, surface.dzdy});
       surface.z += placement_.z;
@@ -103,18 +100,16 @@ class PlacedSource final : public Source {
 
   /// The upright box around a turned one is mostly waste, so the footprint is covered anew.
   void turn_details() {
-    std::map<double, std::vector<Box>> by_spacing;
+    const Detail like = details_.front();  // A reader's details differ only in their boxes.
+    std::vector<Box> boxes;
     bounds_ = kNoBox;
-    for (const Detail& detail : std::exchange(details_, {})) {
-      by_spacing[detail.spacing].push_back(detail.box);
+    for (const Detail& detail : details_) {
+      boxes.push_back(detail.box);
       bounds_ = bounds_.joined(outward(detail.box).box());
     }
-    for (const auto& [spacing, boxes] : by_spacing) {
-      Footprint footprint(bounds_, cell_for_turning(boxes, spacing));
-      for (const Box& box : boxes) footprint.add(outward(box));
-      const std::vector<Detail> details = footprint.details(spacing);
-      details_.insert(details_.end(), details.begin(), details.end());
-    }
+    Footprint footprint(bounds_, cell_for_turning(boxes, like));
+    for (const Box& box : boxes) footprint.add(outward(box));
+    details_ = details_in(footprint.boxes(), like.kind, like.spacing);
   }
 
   SourcePtr source_;

@@ -1,12 +1,16 @@
 // Moves a source from its own frame into the database's.
 #pragma once
 
-#include "compiler/layout/layout.hpp"
 #include "compiler/source/source.hpp"
 
 namespace underfoot {
 
-/// Turns `source` about its origin, then moves it. Gradients, details and landmarks turn too. A
+/// Turns a source about its own origin, counter-clockwise, then moves that origin.
+struct Placement {
+  double x = 0, y = 0, z = 0, yaw_deg = 0;
+};
+
+/// Gradients, details and landmarks turn too. A
 /// turn by a multiple of 90 degrees is exact.
 SourcePtr place(SourcePtr source, const Placement& placement);
 

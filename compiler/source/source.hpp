@@ -4,9 +4,12 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
+#include "compiler/source/land_cover.hpp"
 #include "format/lattice.hpp"
 
 namespace underfoot {
@@ -14,12 +17,16 @@ namespace underfoot {
 /// The source names no material here, so land cover decides.
 inline constexpr uint16_t kNoMaterial = 0xFFFF;
 
+/// Several sources shaped the surface together, as when a road is draped on a DEM.
+inline constexpr uint32_t kMixedSources = UINT32_MAX;
+
 /// One surface that a vehicle could stand on, at one point.
 struct Surface {
   double z = 0;
   float dzdx = 0, dzdy = 0;  ///< Its gradient, which lets callers follow it to a nearby point.
   uint16_t material = kNoMaterial;
-  uint16_t flags = 0;  ///< Any of cell::kFilled, cell::kDeck and cell::kUnderground.
+  uint16_t flags = 0;   ///< Any of cell::kFilled, cell::kDeck and cell::kUnderground.
+  uint32_t source = 0;  ///< The place in Source::parts() of the one that gave it, or kMixedSources.
 };
 
 /// The surfaces over each of a list of points, lowest first. A point with none is outside.
@@ -45,11 +52,28 @@ class Columns {
   std::vector<uint32_t> ends_{0};
 };
 
-/// Where a source has data, and how fine.
+/// Where a source has data, and how fine that is.
 struct Detail {
+  enum class Kind { grid, triangles };
+
   Box box;
-  double spacing = 0;  ///< 0 if it has no resolution of its own, as in a mesh.
+  Kind kind = Kind::grid;
+  double spacing = 0;                         ///< Of the grid. Triangles have none.
+  std::optional<double> requested_spacing{};  ///< The layout's `spacing` for this source.
+
+  /// The spacing that a zone here should have. Without one, the scanner has to choose.
+  std::optional<double> zone_spacing() const {
+    return requested_spacing || kind == Kind::triangles ? requested_spacing : spacing;
+  }
 };
+
+inline std::vector<Detail> details_in(const std::vector<Box>& boxes, Detail::Kind kind,
+                                      double spacing = 0) {
+  std::vector<Detail> details;
+  details.reserve(boxes.size());
+  for (const Box& box : boxes) details.push_back({box, kind, spacing});
+  return details;
+}
 
 /// Const and thread-safe. Coordinates are the database's, in metres.
 class Source {
@@ -76,6 +100,15 @@ class Source {
   /// raster's posts, a mesh's vertices and points along its edges. Sampling them finds a feature
   /// that falls between the points of a grid. May thin them evenly to about `limit`.
   virtual void add_landmarks(const Box& box, size_t limit, std::vector<Point>& out) const = 0;
+
+  /// The sources that this one combines, in the layout's order. They live as long as it does.
+  virtual std::vector<const Source*> parts() const { return {this}; }
+
+  /// What zones and reports call this source.
+  virtual std::string name() const { return {}; }
+
+  /// What lies on the surfaces that have kNoMaterial.
+  virtual const LandCover& land_cover() const { return LandCover::bare(); }
 };
 
 using SourcePtr = std::shared_ptr<const Source>;

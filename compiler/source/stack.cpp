@@ -1,11 +1,12 @@
 #include "compiler/source/stack.hpp"
 
+#include <tbb/enumerable_thread_specific.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "compiler/geo/hull_index.hpp"
 #include "compiler/source/cracks.hpp"
-#include "compiler/source/scratch_pool.hpp"
 #include "format/page.hpp"
 
 namespace underfoot {
@@ -14,9 +15,10 @@ namespace {
 using Column = std::span<const Surface>;
 
 constexpr uint16_t kOffGround = cell::kDeck | cell::kUnderground;
-/// Ground that lies on a tunnel's roof stays closed.
+/// Ground within this distance of a tunnel's roof counts as lying on it, and is not cut away.
 constexpr double kRoofTolerance = 0.01;
-/// Steps along x and y, of which one pair crosses a crack whatever its direction.
+/// Offsets along x and y. Whatever the direction of a crack, one opposite pair lies on its two
+/// sides.
 constexpr double kProbeReach = 1.5 * kCrackWidth;
 constexpr Point kProbes[] = {
     {kProbeReach, 0}, {-kProbeReach, 0}, {0, kProbeReach}, {0, -kProbeReach}};
@@ -81,7 +83,8 @@ std::vector<Box> reach_of(const std::vector<Detail>& details, const Box& within,
   std::vector<Box> boxes;
   for (const Detail& detail : details) {
     const Box box = detail.box.grown(kProbeReach);
-    if (box.touches(within) && (!meshes_only || detail.spacing == 0)) boxes.push_back(box);
+    if (box.touches(within) && (!meshes_only || detail.kind == Detail::Kind::triangles))
+      boxes.push_back(box);
   }
   return boxes;
 }
@@ -96,6 +99,7 @@ class Nothing final : public Source {
     for (size_t i = 0; i < points.size(); ++i) out.close_column();
   }
   void add_landmarks(const Box&, size_t, std::vector<Point>&) const override {}
+  std::vector<const Source*> parts() const override { return {}; }
 };
 
 class Stack final : public Source {
@@ -103,6 +107,9 @@ class Stack final : public Source {
   Stack(SourcePtr earlier, SourcePtr later, Combine how, double clearance)
       : earlier_(std::move(earlier)),
         later_(std::move(later)),
+        // A tunnel loses its roof, so neither it nor a draped source gives a column alone.
+        later_id_(how == Combine::drape || how == Combine::tunnel ? kMixedSources
+                                                                  : earlier_->parts().size()),
         how_(how),
         clearance_(std::max(clearance, kRimTolerance)),
         earlier_reach_(earlier_->bounds().grown(kProbeReach)),
@@ -120,10 +127,10 @@ class Stack final : public Source {
 
   std::vector<Detail> details() const override {
     std::vector<Detail> details = earlier_->details();
-    for (const Detail& detail : later_->details()) {
-      if (detail.box.touches(bounds_)) {
-        details.push_back({overlap_of(detail.box, bounds_), detail.spacing});
-      }
+    for (Detail& detail : later_->details()) {
+      if (!detail.box.touches(bounds_)) continue;
+      detail.box = overlap_of(detail.box, bounds_);
+      details.push_back(detail);
     }
     return details;
   }
@@ -132,27 +139,27 @@ class Stack final : public Source {
     const Box around = box_around(points);
     if (!later_reach_.touches(around)) return earlier_->sample(points, out);
 
-    static ScratchPool<Scratch> pool;
-    const auto scratch = pool.borrow();
-    earlier_->sample(points, scratch->earlier);
-    later_->sample(points, scratch->later);
-    scratch->lids.clear();
-    if (how_ != Combine::drape && earlier_reach_.touches(around)) find_lids(points, *scratch);
+    Scratch& scratch = scratches_.local();
+    earlier_->sample(points, scratch.earlier);
+    later_->sample(points, scratch.later);
+    for (Surface& surface : scratch.later.all()) surface.source = later_id_;
+    scratch.fills.clear();
+    if (how_ != Combine::drape && earlier_reach_.touches(around)) find_crack_fills(points, scratch);
 
     out.clear();
-    auto lid = scratch->lids.cbegin();
+    auto fill = scratch.fills.cbegin();
     for (size_t i = 0; i < points.size(); ++i) {
-      Column later = scratch->later[i];
-      if (lid != scratch->lids.cend() && lid->point == i) {
-        scratch->mended.assign(later.begin(), later.end());
-        for (; lid != scratch->lids.cend() && lid->point == i; ++lid) {
-          if (!has_near(scratch->mended, lid->surface.z, kCrackStep)) {
-            insert_by_height(scratch->mended, lid->surface);
+      Column later = scratch.later[i];
+      if (fill != scratch.fills.cend() && fill->point == i) {
+        scratch.mended.assign(later.begin(), later.end());
+        for (; fill != scratch.fills.cend() && fill->point == i; ++fill) {
+          if (!has_near(scratch.mended, fill->surface.z, kKerbHeight)) {
+            insert_by_height(scratch.mended, fill->surface);
           }
         }
-        later = scratch->mended;
+        later = scratch.mended;
       }
-      for (const Surface& surface : merged(scratch->earlier[i], later, scratch->merged)) {
+      for (const Surface& surface : merged(scratch.earlier[i], later, scratch.merged)) {
         out.add(surface);
       }
       out.close_column();
@@ -171,16 +178,22 @@ class Stack final : public Source {
     if (later_reach_.touches(box)) later_->add_landmarks(box, limit, out);
   }
 
+  std::vector<const Source*> parts() const override {
+    std::vector<const Source*> parts = earlier_->parts();
+    parts.push_back(later_.get());
+    return parts;
+  }
+
  private:
-  /// A surface of the later source, carried on over a crack at one of the points.
-  struct Lid {
+  /// A surface of the later source, extended to close a crack at one of the points.
+  struct CrackFill {
     size_t point;
     Surface surface;
   };
   struct Scratch {
     Columns earlier, later, probed;
     std::vector<Surface> mended, merged;
-    std::vector<Lid> lids;
+    std::vector<CrackFill> fills;
     std::vector<size_t> suspects;
     std::vector<Point> probes, opposites;
   };
@@ -201,7 +214,7 @@ class Stack final : public Source {
 
   /// A point is in a crack if it lacks a surface that the later source has just to one side of it
   /// and the earlier just to the other. That is looked for in voids, and where meshes meet.
-  void find_lids(std::span<const Point> points, Scratch& s) const {
+  void find_crack_fills(std::span<const Point> points, Scratch& s) const {
     s.suspects.clear();
     s.probes.clear();
     for (size_t i = 0; i < points.size(); ++i) {
@@ -221,20 +234,21 @@ class Stack final : public Source {
       const Point step = kProbes[k % std::size(kProbes)];
       for (Surface surface : s.probed[k]) {
         surface.z -= surface.dzdx * step.x + surface.dzdy * step.y;
-        if (has_near(s.later[i], surface.z, kCrackStep)) continue;
-        if (has_near(s.earlier[i], surface.z, kCrackStep)) continue;
-        s.lids.push_back({i, surface});
+        if (has_near(s.later[i], surface.z, kKerbHeight)) continue;
+        if (has_near(s.earlier[i], surface.z, kKerbHeight)) continue;
+        surface.source = later_id_;
+        s.fills.push_back({i, surface});
         s.opposites.push_back({points[i].x - step.x, points[i].y - step.y});
       }
     }
-    if (s.lids.empty()) return;
+    if (s.fills.empty()) return;
 
     earlier_->sample(s.opposites, s.probed);
     size_t kept = 0;
-    for (size_t k = 0; k < s.lids.size(); ++k) {
-      if (has_near(s.probed[k], s.lids[k].surface.z, kCrackStep)) s.lids[kept++] = s.lids[k];
+    for (size_t k = 0; k < s.fills.size(); ++k) {
+      if (has_near(s.probed[k], s.fills[k].surface.z, kKerbHeight)) s.fills[kept++] = s.fills[k];
     }
-    s.lids.resize(kept);
+    s.fills.resize(kept);
   }
 
   bool later_is_at_corners(const Box& box) const {
@@ -244,11 +258,13 @@ class Stack final : public Source {
   }
 
   SourcePtr earlier_, later_;
+  uint32_t later_id_;
   Combine how_;
   double clearance_;
   Box earlier_reach_, bounds_;
   BoxSet later_reach_;
   BoxSet earlier_meshes_;  ///< Empty unless the later source has a mesh too.
+  mutable tbb::enumerable_thread_specific<Scratch> scratches_;
 };
 
 }  // namespace

@@ -1,14 +1,15 @@
 // Lays one source over those before it.
 #pragma once
 
-#include "compiler/layout/layout.hpp"
 #include "compiler/source/source.hpp"
 
 namespace underfoot {
 
-/// `earlier` may be null. In each column of the result one surface is the outdoor ground; those
-/// above it have cell::kDeck and those under it cell::kUnderground. Cracks between the two sources
-/// are closed.
+enum class Combine { replace, add, drape, tunnel };
+
+/// `earlier` may be null, and `later` becomes one more of its parts(). In each column of the result
+/// one surface is the outdoor ground; those above it have cell::kDeck and those under it
+/// cell::kUnderground. Cracks between the two sources are closed.
 ///
 /// - replace: where `later` has a surface, only its surfaces remain.
 /// - add: its surfaces join the others, and displace those within `clearance` of them.

@@ -32,12 +32,12 @@ ErrorMap empty_map(const TerrainDescription& terrain, int level) {
 }
 
 /// The sources' ground that lies beyond the database's bounds, where every surface is missing.
-void add_ground_beyond(const OpenTerrain& terrain, const Scene& scene,
+void add_ground_beyond(const OpenTerrain& terrain, BuildInput input,
                        std::vector<SampledArea>& areas) {
   constexpr double kNarrowest = 0.001;
   const Box has = terrain.description().bounds();
-  for (const SceneSource& source : scene.sources) {
-    const Box b = source.source->bounds();
+  for (const Source* part : input.source.parts()) {
+    const Box b = part->bounds();
     const double west = std::max(b.xmin, has.xmin), east = std::min(b.xmax, has.xmax);
     for (const Box& strip : {Box{b.xmin, b.ymin, std::min(b.xmax, has.xmin), b.ymax},
                              Box{std::max(b.xmin, has.xmax), b.ymin, b.xmax, b.ymax},
@@ -85,8 +85,8 @@ void ErrorStatistics::merge(const ErrorStatistics& other) {
   squares += other.squares;
 }
 
-Correlation correlate(const OpenTerrain& terrain, const Scene& scene, double tolerance,
-                      int map_side, Reporter& reporter,
+Correlation correlate(const OpenTerrain& terrain, BuildInput input, double tolerance, int map_side,
+                      Reporter& reporter,
                       const std::function<bool(const Zone&, const Box&)>& wanted) {
   const TerrainDescription& description = terrain.description();
   const int map_level = level_across(description.lattice, description.bounds(), map_side);
@@ -99,20 +99,20 @@ Correlation correlate(const OpenTerrain& terrain, const Scene& scene, double tol
   for (const Piece& piece : pieces_of(description, map_level)) {
     areas.push_back({piece.box(description), piece.square.level, piece.zone});
   }
-  add_ground_beyond(terrain, scene, areas);
+  add_ground_beyond(terrain, input, areas);
   std::erase_if(areas, [&](const SampledArea& area) {
     return wanted && !wanted(description.zones[area.zone], area.box);
   });
 
-  const std::vector<Refinement> refinements = refinements_of(scene);
-  const Comparison comparison{terrain, scene, refinements, tolerance, all.map.grid};
+  const std::vector<Refinement> refinements = refinements_of(input);
+  const Comparison comparison{terrain, input, refinements, tolerance, all.map.grid};
   const double apart = kPixelsApart * all.map.grid.spacing;
   std::map<int, double> area_by_bin;
-  StepMap steps(step_gap(scene, refinements));
+  StepMap steps(step_gap(input, refinements));
   const auto merge = [&](const PieceErrors& piece) {
     all.errors.merge(piece.errors);
     all.zones[piece.zone].merge(piece.errors);
-    all.levels.merge(piece.levels);
+    all.layers.merge(piece.layers);
     for (const auto& [bin, area] : piece.area_by_bin) area_by_bin[bin] += area;
     for (const auto& [step, area] : piece.steps) {
       steps.add(step, area);

@@ -8,7 +8,7 @@
 
 #include "compiler/plan/steps.hpp"
 #include "compiler/readback/open_terrain.hpp"
-#include "compiler/scene.hpp"
+#include "compiler/source/build_input.hpp"
 #include "compiler/verify/check.hpp"
 #include "compiler/verify/error_map.hpp"
 
@@ -20,7 +20,7 @@ struct WorstPlace {
   uint32_t zone = 0;
 };
 
-/// Of the height errors away from steps. Where there are several levels, the worst one counts.
+/// Of the height errors away from steps. Where there are several layers, the worst one counts.
 struct ErrorStatistics {
   uint64_t samples = 0, over_tolerance = 0;
   double max = 0;
@@ -37,20 +37,20 @@ struct Correlation {
   double p99 = 0;                      ///< By area, and at most 2 % too high.
   std::vector<WorstPlace> worst;       ///< Up to ten that lie apart, the worst first.
   std::vector<ErrorStatistics> zones;  ///< By id.
-  Check levels;                        ///< A missing or extra level away from steps.
+  Check layers;                        ///< A missing or extra layer away from steps.
   double step_area = 0;                ///< Over the tolerance, but excused by a step.
   std::vector<StepCluster> steps;
   ErrorMap map;
 
-  bool passed() const { return errors.over_tolerance == 0 && levels.passed(); }
+  bool passed() const { return errors.over_tolerance == 0 && layers.passed(); }
 };
 
 /// Samples every cell at a post, its centre and a scattered point, and the sources at all their
 /// landmarks. The map has up to `map_side` pixels along its longer side, and a cell that is larger
 /// than a pixel is sampled in each. The result does not depend on the threads. `wanted`, if given,
 /// chooses the parts of zones to sample.
-Correlation correlate(const OpenTerrain& terrain, const Scene& scene, double tolerance,
-                      int map_side, Reporter& reporter,
+Correlation correlate(const OpenTerrain& terrain, BuildInput input, double tolerance, int map_side,
+                      Reporter& reporter,
                       const std::function<bool(const Zone&, const Box&)>& wanted = {});
 
 }  // namespace underfoot

@@ -12,7 +12,7 @@ namespace underfoot {
 
 /// The largest error found in each pixel. NaN where none was sampled.
 struct ErrorMap {
-  /// The error of a place that has a missing or an extra level.
+  /// The error of a place that has a missing or an extra layer.
   static constexpr float kWrongLevels = 9999;
 
   RasterGrid grid;

@@ -14,11 +14,11 @@ constexpr size_t kTilesAtOnce = 128;
 
 /// Empty if the leaf is true to the ground at its middle and just inside its corners.
 std::string fault_of(const Leaf& leaf, const Box& box, SurfaceReader& reader) {
-  constexpr double kHair = 1e-5, kSlack = 1e-6;
+  constexpr double kInset = 1e-5, kSlack = 1e-6;
   const bool has_ground = (leaf.flags & Leaf::kGround) != 0;
   const double low = leaf.low * kLeafHeightUnit, high = leaf.high * kLeafHeightUnit;
-  for (const Point in : {Point{0.5, 0.5}, Point{kHair, kHair}, Point{1 - kHair, kHair},
-                         Point{kHair, 1 - kHair}, Point{1 - kHair, 1 - kHair}}) {
+  for (const Point in : {Point{0.5, 0.5}, Point{kInset, kInset}, Point{1 - kInset, kInset},
+                         Point{kInset, 1 - kInset}, Point{1 - kInset, 1 - kInset}}) {
     const Point at{box.xmin + in.x * box.width(), box.ymin + in.y * box.height()};
     const StoredSurface* ground = ground_of(reader.at(at));
     if (ground == nullptr) {

@@ -39,7 +39,7 @@ void visit_heights(const Sheet& sheet, SurfaceKind surface, Visit&& visit) {
         }
         visit(Height{i + half_x / 2.0, j + half_y / 2.0, z, i, j});
       };
-      // The cell to the east or north vouches for the corners that it shares.
+      // Corners that are shared with the cell to the east or north are checked with that cell.
       const bool east = i + 1 < kPageCells && sheet.has(i + 1, j);
       const bool north = j + 1 < kPageCells && sheet.has(i, j + 1);
       at(0, 0);

@@ -32,7 +32,7 @@ class PieceComparison {
         zone_level_(whole.terrain.description().zones[area.zone].level),
         hair_(16 * border_epsilon(std::min(area.box.width(), area.box.height()) / 64)),
         cursor_(whole.terrain.cursor()),
-        rule_(whole.scene, whole.refinements, whole.terrain, whole.tolerance),
+        rule_(whole.input, whole.refinements, whole.terrain, whole.tolerance),
         first_pixel_(pixel_of({area.box.xmin, area.box.ymax})),
         last_pixel_(pixel_of({area.box.xmax, area.box.ymin})),
         pixel_columns_(last_pixel_.first - first_pixel_.first + 1),
@@ -86,7 +86,7 @@ class PieceComparison {
         areas.insert(areas.end(), {0, 0, cell.width() * cell.height()});
       }
     }
-    whole_.scene.surfaces->sample(points, truth_);
+    whole_.input.source.sample(points, truth_);
     for (size_t k = 0; k < points.size(); ++k) compare(points[k], truth_[k], areas[k]);
   }
 
@@ -97,11 +97,11 @@ class PieceComparison {
       for (Point& p : points) {
         p = {std::clamp(p.x, inner.xmin, inner.xmax), std::clamp(p.y, inner.ymin, inner.ymax)};
       }
-      whole_.scene.surfaces->sample(points, truth_);
+      whole_.input.source.sample(points, truth_);
       for (size_t k = 0; k < points.size(); ++k) compare(points[k], truth_[k], 0);
     };
     visit_landmarks(
-        *whole_.scene.surfaces, area_.box, std::max(whole_.tolerance, 0.001),
+        whole_.input.source, area_.box, std::max(whole_.tolerance, 0.001),
         [](const Box&) { return true; }, visit);
   }
 
@@ -123,12 +123,12 @@ class PieceComparison {
         return;
       }
     }
-    ++found_.levels.examined;
+    ++found_.layers.examined;
     pixel.error = std::fmax(
         pixel.error, levels_agree ? static_cast<float>(place.error) : ErrorMap::kWrongLevels);
     if (levels_agree) return count(place, area);
-    if (found_.levels.failed > 0) return void(++found_.levels.failed);
-    found_.levels.fail(
+    if (found_.layers.failed > 0) return void(++found_.layers.failed);
+    found_.layers.fail(
         fmt::format("at ({:.3f}, {:.3f}) the sources have {} surface{} and the database has {}",
                     p.x, p.y, truth.size(), truth.size() == 1 ? "" : "s", answer_.count));
   }
@@ -163,7 +163,7 @@ class PieceComparison {
   std::vector<PieceErrors::Pixel> pixels_;
 
   Columns truth_;
-  Levels answer_{};
+  Layers answer_{};
   std::array<double, kBins> area_by_bin_{};
   std::array<WorstPlace, 16> worst_{};
   PieceErrors found_;

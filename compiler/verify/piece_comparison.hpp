@@ -30,14 +30,14 @@ struct PieceErrors {
   ErrorStatistics errors;
   std::vector<std::pair<int, double>> area_by_bin;
   std::vector<WorstPlace> worst;  ///< Of each sixteenth of the piece.
-  Check levels;
+  Check layers;
   std::vector<std::pair<Step, double>> steps;  ///< With the area that each stands for.
   std::vector<Pixel> pixels;
 };
 
 struct Comparison {
   const OpenTerrain& terrain;
-  const Scene& scene;
+  BuildInput input;
   std::span<const Refinement> refinements;
   double tolerance;
   RasterGrid map;

@@ -11,10 +11,10 @@
 namespace underfoot {
 namespace {
 
-/// The compiler bridges every step that is lower.
+/// The compiler draws every lower step as a slope, so a lower jump at a border is a crack.
 constexpr double kLeastSheerStep = 0.01;
 
-size_t nearest_to(const Levels& levels, double z) {
+size_t nearest_to(const Layers& levels, double z) {
   size_t nearest = 0;
   for (size_t k = 1; k < levels.count; ++k) {
     if (std::abs(levels[k].z - z) < std::abs(levels[nearest].z - z)) nearest = k;
@@ -139,7 +139,7 @@ class BorderWalk {
   Piece piece_;
   double spacing_, hair_;
   uf::Cursor cursor_;
-  Levels inside_{}, outside_{};
+  Layers inside_{}, outside_{};
   SeamCheck found_;
 };
 

@@ -6,13 +6,11 @@
 #include <vector>
 
 #include "compiler/geo/hull.hpp"
-#include "compiler/plan/patch_judge.hpp"
+#include "compiler/plan/cell_judge.hpp"
+#include "format/kerb.hpp"
 
 namespace underfoot {
 namespace {
-
-/// The compiler draws a step up to this height as a slope.
-constexpr double kHighestKerb = 0.25;
 
 using Sides = std::vector<std::span<const Surface>>;
 
@@ -21,7 +19,7 @@ bool count_lies_between(const Sides& sides, size_t count) {
          std::any_of(sides.begin(), sides.end(), [&](auto side) { return side.size() >= count; });
 }
 
-bool heights_lie_between(const Sides& sides, const Levels& answer, double tolerance, double width) {
+bool heights_lie_between(const Sides& sides, const Layers& answer, double tolerance, double width) {
   for (size_t k = 0; k < answer.count; ++k) {
     bool has_lower = false, has_higher = false;
     for (const auto column : sides) {
@@ -29,8 +27,8 @@ bool heights_lie_between(const Sides& sides, const Levels& answer, double tolera
         // A surface is carried on at its own slope to the end of its last cell.
         const Surface& side = column[layer];
         const double slack = tolerance + (std::abs(side.dzdx) + std::abs(side.dzdy)) * width;
-        // Where a level ends below it, a surface has another number on the other side.
-        if (layer != k && std::abs(side.z - answer[k].z) > kHighestKerb + slack) continue;
+        // Where a layer ends below it, a surface has another number on the other side.
+        if (layer != k && std::abs(side.z - answer[k].z) > kKerbHeight + slack) continue;
         has_lower |= side.z - slack <= answer[k].z;
         has_higher |= side.z + slack >= answer[k].z;
       }
@@ -56,24 +54,24 @@ std::vector<Point> places_around_posts(const Box& posts) {
 
 }  // namespace
 
-StepRule::StepRule(const Scene& scene, std::span<const Refinement> refinements,
+StepRule::StepRule(BuildInput input, std::span<const Refinement> refinements,
                    const OpenTerrain& terrain, double tolerance)
-    : scene_(scene),
+    : input_(input),
       refinements_(refinements),
       zones_(terrain),
       terrain_(terrain.description()),
       tolerance_(tolerance),
-      finder_(*scene.surfaces, least_step(tolerance) / 2) {}
+      finder_(input.source, least_step(tolerance) / 2) {}
 
-std::optional<Step> StepRule::excuse(Point p, int level, const Levels& answer) {
+std::optional<Step> StepRule::excuse(Point p, int level, const Layers& answer) {
   const auto step_spacing = [&](size_t s) {
-    return scene_.lattice.spacing(refinements_[s].for_step);
+    return input_.lattice.spacing(refinements_[s].for_step);
   };
   const auto is_near = [&](size_t s) {
-    return scene_.sources[s].source->bounds().grown(kFurthestExcuse + step_spacing(s)).contains(p);
+    return refinements_[s].source->bounds().grown(kFurthestExcuse + step_spacing(s)).contains(p);
   };
   double finest = INFINITY;
-  for (size_t s = 0; s < scene_.sources.size(); ++s) {
+  for (size_t s = 0; s < refinements_.size(); ++s) {
     if (is_near(s)) finest = std::min(finest, step_spacing(s));
   }
   if (std::isinf(finest)) return std::nullopt;
@@ -89,10 +87,10 @@ std::optional<Step> StepRule::excuse(Point p, int level, const Levels& answer) {
   if (auto step = if_between(finder_.find_narrow(p, widest), widest, answer)) return step;
   if (auto step = excuse_across_border(p, level, finest, answer)) return step;
   // A coarse source's own rim may be as coarse as it is, though a fine source lies near.
-  for (size_t s = 0; s < scene_.sources.size(); ++s) {
+  for (size_t s = 0; s < refinements_.size(); ++s) {
     if (step_spacing(s) <= finest || !is_near(s)) continue;
     const Box around = surroundings(p, level, step_spacing(s));
-    if (!StepFinder(*scene_.sources[s].source, tolerance_).find(p, around)) continue;
+    if (!StepFinder(*refinements_[s].source, tolerance_).find(p, around)) continue;
     if (auto step = excuse_within(p, around, answer)) return step;
   }
   return std::nullopt;
@@ -100,7 +98,7 @@ std::optional<Step> StepRule::excuse(Point p, int level, const Levels& answer) {
 
 // A post on a seam has the coarser cell's height, and a query on a border may get either cell.
 std::optional<Step> StepRule::excuse_across_border(Point p, int level, double step_spacing,
-                                                   const Levels& answer) {
+                                                   const Layers& answer) {
   const int step_level = terrain_.lattice.level_for(step_spacing);
   const double hair = border_epsilon(terrain_.lattice.spacing(level));
   const Box own = surroundings(p, level, step_spacing), beyond = own.grown(hair);
@@ -123,12 +121,12 @@ Box StepRule::surroundings(Point p, int level, double step_spacing) const {
   return overlap_of(posts, Box{p.x, p.y, p.x, p.y}.grown(reach));
 }
 
-std::optional<Step> StepRule::excuse_within(Point p, const Box& around, const Levels& answer) {
+std::optional<Step> StepRule::excuse_within(Point p, const Box& around, const Layers& answer) {
   return if_between(finder_.find(p, around), around, answer);
 }
 
 std::optional<Step> StepRule::if_between(std::optional<Step> step, const Box& around,
-                                         const Levels& answer) const {
+                                         const Layers& answer) const {
   if (!step) return std::nullopt;
   const double width = std::max(around.width(), around.height());
   Sides sides;
@@ -139,7 +137,7 @@ std::optional<Step> StepRule::if_between(std::optional<Step> step, const Box& ar
   if (heights_lie_between(sides, answer, tolerance_, width)) return step;
 
   Columns beside;
-  scene_.surfaces->sample(places_around_posts(around), beside);
+  input_.source.sample(places_around_posts(around), beside);
   for (size_t k = 0; k < beside.size(); ++k) sides.push_back(beside[k]);
   return heights_lie_between(sides, answer, tolerance_, width) ? step : std::nullopt;
 }

@@ -15,25 +15,25 @@ namespace underfoot {
 inline constexpr double kFurthestExcuse = 0.5;
 
 /// An answer is excused only if the sources are discontinuous among the posts that it was made
-/// from, and its levels and heights lie between those on the two sides. One for each thread.
+/// from, and its layers and heights lie between those on the two sides. One for each thread.
 class StepRule {
  public:
   /// The arguments must outlive the rule.
-  StepRule(const Scene& scene, std::span<const Refinement> refinements, const OpenTerrain& terrain,
+  StepRule(BuildInput input, std::span<const Refinement> refinements, const OpenTerrain& terrain,
            double tolerance);
 
   /// The step that excuses `answer`, which a zone of `level` gave at `p`.
-  std::optional<Step> excuse(Point p, int level, const Levels& answer);
+  std::optional<Step> excuse(Point p, int level, const Layers& answer);
 
  private:
   Box surroundings(Point p, int level, double step_spacing) const;
-  std::optional<Step> excuse_within(Point p, const Box& around, const Levels& answer);
+  std::optional<Step> excuse_within(Point p, const Box& around, const Layers& answer);
   std::optional<Step> excuse_across_border(Point p, int level, double step_spacing,
-                                           const Levels& answer);
+                                           const Layers& answer);
   std::optional<Step> if_between(std::optional<Step> step, const Box& around,
-                                 const Levels& answer) const;
+                                 const Layers& answer) const;
 
-  const Scene& scene_;
+  BuildInput input_;
   std::span<const Refinement> refinements_;
   const OpenTerrain& zones_;
   const TerrainDescription& terrain_;

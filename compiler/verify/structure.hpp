@@ -32,7 +32,7 @@ struct SeamCheck {
   uint64_t sheer_steps = 0;  ///< Sides of cells where a kerb or a wall lies on the border.
 };
 
-/// Queries every level on both sides of every seam and page border. A jump of a centimetre or more
+/// Queries every layer on both sides of every seam and page border. A jump of a centimetre or more
 /// is a sheer step if `truth` has a step there. If `truth` is null, it is taken for one wherever
 /// the compiler could have made one.
 SeamCheck check_seams(const OpenTerrain& terrain, const Source* truth, Reporter& reporter);

@@ -23,21 +23,11 @@ bool was_a_database(const std::filesystem::path& path) {
 
 void check_maps(const VerifyOptions& options) {
   for (const std::filesystem::path& path : options.error_maps) {
-    if (options.against == nullptr) {
+    if (!options.against) {
       throw Error(path.string() + ": an error map needs the sources; give --against INPUT");
     }
     if (format_of(path) != ".tif" && format_of(path) != ".png") {
       throw Error(path.string() + ": the extension chooses the map's format; use .tif or .png");
-    }
-    const auto is_overwritten = [&](const auto& input) {
-      std::error_code missing;
-      return std::filesystem::equivalent(input.path, path, missing);
-    };
-    const Layout& layout = options.against->layout;
-    if (std::any_of(layout.sources.begin(), layout.sources.end(), is_overwritten) ||
-        std::any_of(layout.landcover.begin(), layout.landcover.end(), is_overwritten) ||
-        std::any_of(layout.rivers.begin(), layout.rivers.end(), is_overwritten)) {
-      throw Error(path.string() + ": is one of the sources; name another file for the map");
     }
   }
 }
@@ -62,23 +52,22 @@ Verification verify(const std::filesystem::path& database, const VerifyOptions& 
     result.damage = error.what();
     return result;
   }
-  const Scene* scene = options.against;
-  if (scene != nullptr && terrain->description().endless()) {
+  const std::optional<BuildInput>& input = options.against;
+  if (input && terrain->description().endless()) {
     throw Error(database.string() + ": an endless world has no sources; leave out --against");
   }
   result.terrain = terrain->description();
   result.content_hash = terrain->database().content_hash();
   result.pages = check_pages(terrain->database(), reporter);
   result.adjacency = check_adjacency(result.terrain);
-  result.seams =
-      check_seams(*terrain, scene != nullptr ? scene->surfaces.get() : nullptr, reporter);
+  result.seams = check_seams(*terrain, input ? &input->source : nullptr, reporter);
   result.optional_parts = check_optional_parts(terrain->database());
   result.hazards = check_hazards(terrain->database(), reporter);
-  if (scene == nullptr) return result;
+  if (!input) return result;
 
   const double tolerance =
-      options.tolerance.value_or(scene->layout.tolerance.value_or(kMeshTolerance));
-  result.correlation = correlate(*terrain, *scene, tolerance, options.map_side, reporter);
+      options.tolerance.value_or(input->settings.tolerance.value_or(kMeshTolerance));
+  result.correlation = correlate(*terrain, *input, tolerance, options.map_side, reporter);
   for (const std::filesystem::path& path : options.error_maps) {
     if (result.pages.checksums.passed()) {
       write_error_map(path, result.correlation->map, tolerance, *terrain, reporter);

@@ -12,7 +12,7 @@
 namespace underfoot {
 
 struct VerifyOptions {
-  const Scene* against = nullptr;
+  std::optional<BuildInput> against;
   /// By default the layout's, or else kMeshTolerance.
   std::optional<double> tolerance;
   std::vector<std::filesystem::path> error_maps;  ///< Each a .tif or a .png. They need `against`.

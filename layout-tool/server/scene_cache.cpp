@@ -87,6 +87,7 @@ class SceneCache::Opener : public FencedOpener {
   void thin(std::map<std::string, std::vector<RasterFile>> files) { thinned_ = std::move(files); }
 
   ShownScene open(const Layout& layout) {
+    layout_ = &layout;
     result_.scene = open_scene(layout, recorder_, *this);
     result_.messages = std::move(recorder_.messages);
     result_.is_sketch = !thinned_.empty();
@@ -108,7 +109,7 @@ class SceneCache::Opener : public FencedOpener {
  private:
   OpenedSource open_source(const SourceSpec& spec, Opening& opening) override {
     recorder_.begin(name_of(spec));
-    const std::string key = source_key(spec, opening.layout);
+    const std::string key = source_key(spec, *layout_);
     OpenedSource opened;
     if (const auto files = thinned_.find(key); files != thinned_.end()) {
       opened = open_height_files(files->second, spec, opening);
@@ -125,14 +126,17 @@ class SceneCache::Opener : public FencedOpener {
     return opened;
   }
 
-  std::shared_ptr<const LandCover> open_cover(const Box& bounds, const Opening& opening) override {
+  std::shared_ptr<const LandCover> open_cover(const std::vector<LandCoverSpec>& layers,
+                                              const Box& bounds, const Opening& opening) override {
     recorder_.begin("land cover");
-    Layout own = common_keys(opening.layout);
-    own.landcover = opening.layout.landcover;
+    Layout own = common_keys(*layout_);
+    own.landcover = layers;
     std::string key = key_of(own) + opening.crs.text();
     key += fmt::format("{} {} {} {}", bounds.xmin, bounds.ymin, bounds.xmax, bounds.ymax);
     for (const LandCoverSpec& spec : own.landcover) key += stamp_of(spec.path);
-    const auto open = [&](Kept& fresh) { fresh.cover = SceneOpener::open_cover(bounds, opening); };
+    const auto open = [&](Kept& fresh) {
+      fresh.cover = SceneOpener::open_cover(layers, bounds, opening);
+    };
     return keep(key, open).cover;
   }
 
@@ -153,6 +157,7 @@ class SceneCache::Opener : public FencedOpener {
   std::map<std::string, std::vector<RasterFile>> thinned_;
   std::set<std::string> used_;
   Recorder recorder_;
+  const Layout* layout_ = nullptr;  ///< The one being opened.
   ShownScene result_;
 };
 

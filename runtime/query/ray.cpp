@@ -1,5 +1,6 @@
 #include "runtime/query/ray.hpp"
 
+#include "format/kerb.hpp"
 #include "runtime/query/point_query.hpp"
 #include "runtime/query/ray_gaps.hpp"
 
@@ -8,7 +9,8 @@ namespace underfoot {
 namespace {
 
 /// Surfaces of two cells that are this near at their border are one surface with a step in it.
-constexpr double kLargestKerb = 0.5;
+/// Decks are much further apart than this, so it can be generous.
+constexpr double kLargestStep = 2 * kKerbHeight;
 /// A lower step is a seam's rounding, and has the normal of the surface.
 constexpr double kLeastWall = 1e-3;
 /// A ray this near the rim is on the terrain, as a query is.
@@ -67,7 +69,7 @@ std::optional<Crossing> cross_border(const Gaps<kSurface>& before,
   };
   for (uint32_t now = 0; now < after.count; ++now) {
     const uint32_t old = nearest(left, before.count, entered[now]);
-    if (std::abs(left[old] - entered[now]) > kLargestKerb + doubt) continue;
+    if (std::abs(left[old] - entered[now]) > kLargestStep + doubt) continue;
     if (nearest(entered, after.count, left[old]) != now) continue;
     if (const auto found = crossing(old, now)) return found;
   }

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "compiler/scene.hpp"
+#include "compiler/source/labelled.hpp"
 
 namespace underfoot::testing {
 
@@ -33,7 +34,9 @@ class AnalyticSource : public Source {
       : box_(box), spacing_(spacing), layers_(std::move(layers)), height_field_(height_field) {}
 
   Box bounds() const override { return box_; }
-  std::vector<Detail> details() const override { return {{box_, spacing_}}; }
+  std::vector<Detail> details() const override {
+    return {{box_, spacing_ > 0 ? Detail::Kind::grid : Detail::Kind::triangles, spacing_}};
+  }
   bool is_height_field(const Box&) const override { return height_field_; }
   void add_landmarks(const Box&, size_t, std::vector<Point>&) const override {}
 
@@ -112,9 +115,18 @@ class ReplacingSources : public Source {
     for (size_t k = 0; k < points.size(); ++k) {
       size_t s = sources_.size() - 1;
       while (s > 0 && each[s][k].empty()) --s;
-      for (const Surface& surface : each[s][k]) out.add(surface);
+      for (Surface surface : each[s][k]) {
+        surface.source = s;
+        out.add(surface);
+      }
       out.close_column();
     }
+  }
+  std::vector<const Source*> parts() const override {
+    std::vector<const Source*> all;
+    all.reserve(sources_.size());
+    for (const SourcePtr& source : sources_) all.push_back(source.get());
+    return all;
   }
 
  private:
@@ -135,19 +147,16 @@ class AnalyticLandCover : public LandCover {
 
 /// A scene in "site.toml" with sources "source0", "source1", ..., and materials "material0" to
 /// "material7". Land cover is material 0, and the lattice's origin is (0, 0).
-inline Scene analytic_scene(const std::vector<SourcePtr>& sources, double base_spacing = 1) {
+inline Scene analytic_scene(std::vector<SourcePtr> sources, double base_spacing = 1) {
   Scene scene;
   scene.layout.file = "site.toml";
   scene.lattice.base_spacing = base_spacing;
   for (int id = 0; id < 8; ++id) {
     scene.materials.push_back({"material" + std::to_string(id), 0.8F, 0.5F, 0.01F, 0, {}});
   }
-  for (const SourcePtr& source : sources) {
-    scene.sources.push_back(
-        {"source" + std::to_string(scene.sources.size()), source, source->details()});
-  }
+  for (size_t k = 0; k < sources.size(); ++k)
+    sources[k] = named(sources[k], "source" + std::to_string(k));
   scene.surfaces = sources.size() == 1 ? sources[0] : std::make_shared<ReplacingSources>(sources);
-  scene.land_cover = std::make_shared<AnalyticLandCover>([](Point) { return uint16_t{0}; });
   return scene;
 }
 

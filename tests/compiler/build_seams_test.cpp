@@ -211,8 +211,8 @@ TEST(Build, material_is_the_sources_own_or_else_the_land_cover_at_the_cells_cent
     for (const SourcePtr& source :
          {height_field(box, 1, plane, own), layered(box, 1, {{plane, own}})}) {
       Scene scene = analytic_scene({source});
-      scene.land_cover = std::make_shared<AnalyticLandCover>(
-          [](Point p) -> uint16_t { return p.x < 70.4 ? 1 : 2; });
+      const auto two_fields = [](Point p) -> uint16_t { return p.x < 70.4 ? 1 : 2; };
+      scene.surfaces = covered(scene.surfaces, std::make_shared<AnalyticLandCover>(two_fields));
       CompiledScene compiled(scene);
       EXPECT_EQ(compiled.at({69.99, 5}).material, own == 5 ? 5 : 1);
       EXPECT_EQ(compiled.at({70.01, 5}).material, own == 5 ? 5 : 2);

@@ -267,7 +267,7 @@ TEST_F(Export, a_mesh_has_every_level_where_queries_do_and_names_its_materials) 
     EXPECT_THAT(mesh.materials, ElementsAre("material1", "material5"));
     std::mt19937 random(11);
     std::uniform_real_distribution<double> along(0.01, 63.99), across(0.01, 47.99);
-    Levels levels{};
+    Layers levels{};
     for (int k = 0; k < 5000; ++k) {
       const Point p{along(random), across(random)};
       levels.read(cursor, p);

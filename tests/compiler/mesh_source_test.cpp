@@ -404,7 +404,7 @@ TEST_F(MeshSource, details_hug_a_slanting_strip) {
       open(TestMesh().polygon({{0, 0, 0}, {8, 0, 0}, {308, 300, 0}, {300, 300, 0}}));
   EXPECT_EQ(count_undeclared(source), 0U);
   EXPECT_LT(detailed_area(source), 1.3 * 8 * 300);
-  EXPECT_EQ(source->details().front().spacing, 0);
+  EXPECT_EQ(source->details().front().kind, Detail::Kind::triangles);
 }
 
 TEST_F(MeshSource, landmarks_show_a_small_ridge_among_huge_triangles) {

@@ -453,7 +453,7 @@ TEST_F(Raster, describes_a_corridor_and_not_the_void_around_it) {
   TestRaster{.columns = 1000, .rows = 1000, .type = GDT_Float32}.write(
       folder / "a.tif", [](double x, double y) { return std::abs(x - y) < 20 ? 1 + x : NAN; });
   open_source("a.tif");
-  const std::vector<Detail>& details = scene.sources[0].details;
+  const std::vector<Detail> details = scene.surfaces->details();
   double area = 0;
   for (const Detail& detail : details) area += detail.box.width() * detail.box.height();
   EXPECT_LT(area, 0.4e6);

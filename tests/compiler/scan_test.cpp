@@ -9,9 +9,9 @@
 #include "compiler/compile.hpp"
 #include "compiler/layout/layout_file.hpp"
 #include "compiler/plan/cover.hpp"
-#include "compiler/plan/recommendation.hpp"
 #include "compiler/plan/zone_survey.hpp"
 #include "compiler/readback/open_terrain.hpp"
+#include "compiler/recommendation.hpp"
 #include "compiler/verify/verify.hpp"
 #include "tests/compiler/analytic_scene.hpp"
 #include "tests/support/errors.hpp"
@@ -107,9 +107,9 @@ TEST(CellSets, agree_with_plain_sets) {
   using Plain = std::set<std::pair<int, int>>;
   const auto plain = [](const CellSet& cells) {
     Plain all;
-    for (const CellPatch& patch : cells.patches()) {
-      for_each_bit(patch.mask,
-                   [&](int bit) { all.emplace(patch.cell(bit).x0, patch.cell(bit).y0); });
+    for (const CellBlock& block : cells.blocks()) {
+      for_each_bit(block.mask,
+                   [&](int bit) { all.emplace(block.cell(bit).x0, block.cell(bit).y0); });
     }
     return all;
   };
@@ -174,7 +174,7 @@ TEST_F(Scanner, holds_the_tolerance_finer_where_rough_and_coarser_where_flat) {
 TEST_F(Scanner, a_sharp_crease_is_no_step_and_is_refined_until_it_holds) {
   const auto ridge = [](double x, double y) { return -1.2 * std::abs(0.8 * x + 0.6 * y - 5.03); };
   const Scene scene = mesh_like({0, 0, 8, 8}, {{ridge}});
-  EXPECT_THAT(scan_scene(scene, reporter_).steps, IsEmpty());
+  EXPECT_THAT(scan_source(scene, reporter_).steps, IsEmpty());
   build(scene);
   EXPECT_LE(worst_error({0, 0, 8, 8}, ridge), 0.01);
 }
@@ -182,7 +182,7 @@ TEST_F(Scanner, a_sharp_crease_is_no_step_and_is_refined_until_it_holds) {
 TEST_F(Scanner, says_where_min_spacing_keeps_it_from_the_tolerance) {
   Scene scene = mesh_like({0, 0, 8, 8}, {{[](double x, double) { return -std::abs(x - 5.25); }}});
   scene.layout.min_spacing = 0.5;
-  const Scan scan = scan_scene(scene, reporter_);
+  const Scan scan = scan_source(scene, reporter_);
   ASSERT_EQ(scan.steps.size(), 1U);
   EXPECT_EQ(scan.steps[0].highest.kind, StepKind::rough);
   EXPECT_NEAR(scan.steps[0].highest.height, 0.25, 1e-6);
@@ -194,7 +194,7 @@ TEST_F(Scanner, a_kerb_stops_at_min_spacing_and_is_reported_once) {
   const auto kerb = [](double x, double y) { return y > 0.3 * x + 7.1 ? 0.15 : 0.0; };
   Scene scene = mesh_like({0, 0, 64, 64}, {{kerb}});
   scene.layout.min_spacing = 0.25;
-  const Scan scan = scan_scene(scene, reporter_);
+  const Scan scan = scan_source(scene, reporter_);
   EXPECT_EQ(scan.zones.back().level, -2);
   ASSERT_EQ(scan.steps.size(), 1U);
   const auto& [step, bounds, area] = scan.steps[0];
@@ -217,7 +217,7 @@ TEST_F(Scanner, keeps_a_deck_and_a_rim_to_within_one_fine_cell) {
   const auto ground = [&](double x, double y) { return from_middle(x, y) < 19 ? 0 : kNoSurface; };
   const auto deck = [&](double x, double y) { return from_middle(x, y) < 7 ? 5 : kNoSurface; };
   const Scene scene = mesh_like({0, 0, 40, 40}, {{ground}, {deck}});
-  const Scan scan = scan_scene(scene, reporter_);
+  const Scan scan = scan_source(scene, reporter_);
   ASSERT_EQ(scan.steps.size(), 2U);
   EXPECT_EQ(scan.steps[0].highest.kind, StepKind::edge);
   EXPECT_EQ(scan.steps[0].highest.height, 5);
@@ -225,7 +225,7 @@ TEST_F(Scanner, keeps_a_deck_and_a_rim_to_within_one_fine_cell) {
 
   build(scene);
   uf::Cursor cursor = terrain_->cursor();
-  Levels levels{};
+  Layers levels{};
   for (double angle = 0; angle < 6.28; angle += 0.003) {
     for (const auto& [radius, count] : {std::pair{6.9, 2U}, {7.1, 1U}, {18.9, 1U}, {19.2, 0U}}) {
       levels.read(cursor, {20 + radius * std::cos(angle), 20 + radius * std::sin(angle)});
@@ -302,7 +302,7 @@ TEST_F(Scanner, the_recommended_layout_compiles_to_the_same_content_and_the_user
     EXPECT_EQ(spacing_at({105, 27}), 2);
     EXPECT_EQ(spacing_at({12, 12}), 0.125);
 
-    scene.layout = recommended_layout(scene, scan_scene(scene, reporter_));
+    scene.layout = recommended_layout(scene, scan_source(scene, reporter_));
     EXPECT_GT(scene.layout.zones.size(), 4U);
     EXPECT_EQ(build(scene).content_hash, direct);
   }
@@ -312,7 +312,7 @@ TEST_F(Scanner, gives_the_same_zones_on_any_number_of_threads) {
   const Scene scene = mesh_like({0, 0, 128, 64}, {{half_rough}});
   const auto text_on = [&](int threads) {
     return tbb::task_arena(threads).execute(
-        [&] { return layout_text(recommended_layout(scene, scan_scene(scene, reporter_)), "."); });
+        [&] { return layout_text(recommended_layout(scene, scan_source(scene, reporter_)), "."); });
   };
   EXPECT_EQ(text_on(1), text_on(2));
 }
@@ -337,7 +337,7 @@ TEST_F(Scanner, surveys_a_zone_at_each_spacing) {
   EXPECT_NEAR(survey.lowest.value_or(0), 2.56, 1e-9);
   EXPECT_NEAR(survey.highest.value_or(0), 64, 1e-9);
   ASSERT_EQ(survey.materials.size(), 1U);
-  EXPECT_EQ(survey.materials[0].name, "material2");
+  EXPECT_EQ(survey.materials[0].material, 2);
   ASSERT_EQ(survey.errors.size(), 3U);
   for (const SpacingError& error : survey.errors) {
     EXPECT_NEAR(error.max_error, 0.0025 * error.spacing * error.spacing, 1e-6);

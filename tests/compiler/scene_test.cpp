@@ -30,12 +30,12 @@ class SceneTest : public InputTest {
 
   std::string material(Point p) const {
     uint16_t id = 0;
-    scene.land_cover->sample({&p, 1}, {&id, 1});
+    scene.surfaces->land_cover().sample({&p, 1}, {&id, 1});
     return scene.materials.at(id).name;
   }
   float vegetation(Point p) const {
     float density = 0;
-    scene.land_cover->sample_vegetation({&p, 1}, {&density, 1});
+    scene.surfaces->land_cover().sample_vegetation({&p, 1}, {&density, 1});
     return density;
   }
   /// From the south-west corner of dem.tif.
@@ -54,9 +54,9 @@ TEST_F(SceneTest, spacing_keys_set_the_base_and_each_sources_detail) {
       "[[source]]\npath = 'dem.tif'\nspacing = 0.5");
   EXPECT_EQ(scene.lattice.base_spacing, 4);
   EXPECT_EQ(scene.lattice.origin.y, 5000000);
-  EXPECT_EQ(scene.sources[0].details[0].spacing, 4);
-  EXPECT_EQ(scene.sources[1].details[0].spacing, 1);
-  EXPECT_EQ(scene.sources[2].details[0].spacing, 0.5);
+  EXPECT_EQ(scene.surfaces->parts()[0]->details()[0].zone_spacing(), 4);
+  EXPECT_EQ(scene.surfaces->parts()[1]->details()[0].zone_spacing(), 1);
+  EXPECT_EQ(scene.surfaces->parts()[2]->details()[0].zone_spacing(), 0.5);
   EXPECT_THAT(warnings, IsEmpty());
 }
 

@@ -66,7 +66,7 @@ class Verify : public ::testing::Test {
   }
   Verification alone() { return verify(file_, {}, reporter_); }
   Verification against(const Scene& scene, double tolerance = 0.01) {
-    return verify(file_, {&scene, tolerance, maps_, 128}, reporter_);
+    return verify(file_, {BuildInput(scene), tolerance, maps_, 128}, reporter_);
   }
   Correlation compared(std::vector<AnalyticLayer> layers, double tolerance = 0.01) {
     const Verification result =
@@ -256,7 +256,7 @@ TEST_F(Verify, finds_a_missing_level_an_extra_one_and_one_at_the_wrong_height) {
   const auto deck = [](double x, double) { return x > 30.2 && x < 90.2 ? 5 : kNoSurface; };
   AnalyticTerrain terrain = one_zone(flat, -1);
   write(terrain);
-  EXPECT_THAT(compared({{flat}, {deck}}).levels.problems,
+  EXPECT_THAT(compared({{flat}, {deck}}).layers.problems,
               Contains(HasSubstr("the sources have 2 surfaces and the database has 1")));
 
   terrain.sheets.push_back(deck_sheet(5, 30.2, 90.2));
@@ -265,7 +265,7 @@ TEST_F(Verify, finds_a_missing_level_an_extra_one_and_one_at_the_wrong_height) {
   EXPECT_TRUE(right.passed());
   EXPECT_EQ(right.steps.size(), 2U);
   EXPECT_NEAR(right.step_area, 2 * 0.2 * 64, 4);
-  EXPECT_FALSE(compared({{flat}}).levels.passed());
+  EXPECT_FALSE(compared({{flat}}).layers.passed());
 
   terrain.sheets[0].height = [](double, double) { return 0.02; };
   write(terrain);
@@ -274,9 +274,9 @@ TEST_F(Verify, finds_a_missing_level_an_extra_one_and_one_at_the_wrong_height) {
 
 TEST_F(Verify, finds_terrain_that_is_cut_short_or_marked_outside) {
   write(one_zone(plane, 0, {0, 0, 127, 64}));
-  EXPECT_FALSE(compared({{plane}}).levels.passed());
+  EXPECT_FALSE(compared({{plane}}).layers.passed());
   write(one_zone(plane), [](Page& page) { page.sheets[0].cell(5, 5) = cell::kOutside; });
-  EXPECT_FALSE(compared({{plane}}).levels.passed());
+  EXPECT_FALSE(compared({{plane}}).layers.passed());
 }
 
 TEST_F(Verify, a_step_excuses_only_its_own_cell) {

@@ -22,9 +22,9 @@ SourcePtr flat(Box box, double spacing) {
 
 TerrainDescription plan(const Scene& scene) {
   std::vector<ZoneRequest> requests;
-  for (const SceneSource& source : scene.sources) {
-    const Detail& detail = source.details[0];
-    requests.push_back({source.name, detail.box, scene.lattice.level_for(detail.spacing)});
+  for (const Source* part : scene.surfaces->parts()) {
+    const Detail detail = part->details()[0];
+    requests.push_back({part->name(), detail.box, scene.lattice.level_for(detail.spacing)});
   }
   return plan_terrain(scene, requests);
 }

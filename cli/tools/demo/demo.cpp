@@ -17,8 +17,8 @@
 #include "cli/tools/drive/drive.hpp"
 #include "compiler/compile.hpp"
 #include "compiler/layout/layout_file.hpp"
-#include "compiler/plan/recommendation.hpp"
 #include "compiler/plan/zoning.hpp"
+#include "compiler/recommendation.hpp"
 
 namespace underfoot {
 namespace {
@@ -155,7 +155,7 @@ class Demo {
     heading(fmt::format("Scan it for the zones that hold {} mm",
                         1000 * scene.layout.tolerance.value_or(0)));
     Scan advice;
-    const double took = seconds_of([&] { advice = scan_scene(scene, reporter_); });
+    const double took = seconds_of([&] { advice = scan_source(scene, reporter_); });
     const std::vector<Zone> zones = plan_terrain(scene, advice.zones).zones;
     const auto [finest, coarsest] = std::ranges::minmax(zones, {}, &Zone::level);
     detail(fmt::format("{} zones, with posts from {} to {} m apart, in {:.1f} s", zones.size(),

@@ -28,7 +28,9 @@ class CourseSource final : public Source {
   }
 
   Box bounds() const override { return bounds_; }
-  std::vector<Detail> details() const override { return {{bounds_, shape_.spacing}}; }
+  std::vector<Detail> details() const override {
+    return {{bounds_, Detail::Kind::grid, shape_.spacing}};
+  }
 
   void sample(std::span<const Point> points, Columns& out) const override {
     out.clear();

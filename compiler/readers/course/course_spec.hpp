@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/layout/layout.hpp"
+#include "compiler/readers/specs.hpp"
 
 namespace underfoot {
 

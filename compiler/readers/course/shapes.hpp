@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "compiler/layout/layout.hpp"
+#include "compiler/readers/specs.hpp"
 
 namespace underfoot {
 

@@ -128,7 +128,7 @@ std::vector<Detail> Corridor::details(double spacing) const {
       std::max(std::clamp(spacing * kPageCells / 2, width / 64, width / 8), line_.increment / 64);
   Footprint footprint(bounds_, cell);
   for (const Hull& hull : hulls_) footprint.add(hull);
-  return footprint.details(spacing);
+  return details_in(footprint.boxes(), Detail::Kind::grid, spacing);
 }
 
 std::vector<uint32_t> Corridor::pieces_touching(const Box& box) const {

@@ -182,14 +182,14 @@ bool is_road_file(const std::filesystem::path& path) {
   return lower_case(path.extension().string()) == ".crg";
 }
 
-SourcePtr open_road(const SourceSpec& spec, const Layout& layout,
+SourcePtr open_road(const SourceSpec& spec, const TerrainSettings& settings,
                     const std::vector<Material>& materials, Reporter& reporter) {
   const std::string where = spec.where.empty() ? spec.path.string() : spec.where;
   if (spec.units.value_or(1) != 1 || spec.z_units.value_or(1) != 1) {
     throw Error(where + ": an OpenCRG road is always in metres; remove units and z_units");
   }
   crg::RoadRules rules;
-  rules.clearance = spec.clearance.value_or(layout.clearance);
+  rules.clearance = spec.clearance.value_or(settings.clearance);
   if (spec.material) rules.material = find_material(materials, *spec.material, where);
   return crg::build_road(crg::read_road_file(spec.path), rules, reporter);
 }

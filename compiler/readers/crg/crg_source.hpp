@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "base/reporter.hpp"
-#include "compiler/layout/layout.hpp"
-#include "compiler/source/source.hpp"
+#include "compiler/readers/specs.hpp"
+#include "compiler/source/build_input.hpp"
 #include "format/material.hpp"
 
 namespace underfoot {
@@ -17,7 +17,7 @@ bool is_road_file(const std::filesystem::path& path);
 
 /// The road in its own frame, after the file's modifiers, with `spec.material`. A large binary file
 /// stays open and is read as it is sampled. Throws Error.
-SourcePtr open_road(const SourceSpec& spec, const Layout& layout,
+SourcePtr open_road(const SourceSpec& spec, const TerrainSettings& settings,
                     const std::vector<Material>& materials, Reporter& reporter);
 
 /// As open_road() with default keys, for the bytes of a file, which are copied. Opens no file, and

@@ -1,9 +1,10 @@
 #include "compiler/readers/crg/road.hpp"
 
+#include <tbb/enumerable_thread_specific.h>
+
 #include <algorithm>
 #include <utility>
 
-#include "compiler/source/scratch_pool.hpp"
 #include "format/page.hpp"
 
 namespace underfoot::crg {
@@ -66,9 +67,9 @@ class Road final : public Source {
   void sample(std::span<const Point> points, Columns& out) const override {
     constexpr size_t kBatch = 256;
     out.clear();
-    const auto scratch = scratch_.borrow();
+    auto& scratch = scratch_.local();
     for (size_t first = 0; first < points.size(); first += kBatch) {
-      add_columns(points.subspan(first, std::min(kBatch, points.size() - first)), *scratch, out);
+      add_columns(points.subspan(first, std::min(kBatch, points.size() - first)), scratch, out);
     }
   }
 
@@ -148,7 +149,7 @@ class Road final : public Source {
   Sections sections_;
   Corridor corridor_;
   RoadRules rules_;
-  mutable ScratchPool<Scratch> scratch_;
+  mutable tbb::enumerable_thread_specific<Scratch> scratch_;
 };
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/reporter.hpp"
-#include "compiler/layout/layout.hpp"
+#include "compiler/readers/specs.hpp"
 #include "compiler/source/source.hpp"
 #include "format/material.hpp"
 

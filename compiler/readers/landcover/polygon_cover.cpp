@@ -7,7 +7,7 @@
 #include "base/error.hpp"
 #include "base/text/suggestion.hpp"
 #include "compiler/geo/grid_map.hpp"
-#include "compiler/readers/landcover/land_cover.hpp"
+#include "compiler/readers/landcover/cover_layers.hpp"
 #include "compiler/readers/landcover/polygon_set.hpp"
 #include "compiler/readers/landcover/vector_layer.hpp"
 

@@ -1,14 +1,14 @@
 // Land cover from a raster of class codes. A point takes the code of the pixel that it is in.
 #include <fmt/core.h>
+#include <tbb/enumerable_thread_specific.h>
 
 #include <algorithm>
 #include <list>
 #include <mutex>
 
 #include "base/error.hpp"
-#include "compiler/readers/landcover/land_cover.hpp"
+#include "compiler/readers/landcover/cover_layers.hpp"
 #include "compiler/readers/raster/block_store.hpp"
-#include "compiler/source/scratch_pool.hpp"
 
 namespace underfoot {
 namespace {
@@ -21,7 +21,7 @@ constexpr double kEdge = 1e-7;
 struct Piece {
   std::unique_ptr<BlockStore> store;
   Point corner;
-  mutable ScratchPool<BlockStore::Reader> readers;
+  mutable tbb::enumerable_thread_specific<BlockStore::Reader> readers;
 };
 
 class RasterCover final : public CoverLayer {
@@ -42,14 +42,14 @@ class RasterCover final : public CoverLayer {
   void paint_piece(const Piece& piece, std::span<const Point> points,
                    std::span<Cover> covers) const {
     const BlockStore& store = *piece.store;
-    const auto reader = piece.readers.borrow();
+    auto& reader = piece.readers.local();
     size_t found = 0;
     for (size_t i = 0; i < points.size(); ++i) {
       if (!area_.contains(points[i])) continue;
       const Point at = map_->to_grid(points[i]).at;
       const double u = at.x - piece.corner.x, v = at.y - piece.corner.y;
       if (!(u >= 0 && u < store.columns() && v >= 0 && v < store.rows())) continue;
-      const double code = reader->value(store, static_cast<int>(u), static_cast<int>(v));
+      const double code = reader.value(store, static_cast<int>(u), static_cast<int>(v));
       if (std::isnan(code)) continue;
       if (codes_[found] != code) {
         found = std::lower_bound(codes_.begin(), codes_.end(), code) - codes_.begin();

@@ -8,7 +8,7 @@
 #include "base/error.hpp"
 #include "base/text/suggestion.hpp"
 #include "compiler/geo/features.hpp"
-#include "compiler/readers/landcover/land_cover.hpp"
+#include "compiler/readers/landcover/cover_layers.hpp"
 #include "compiler/readers/raster/raster_file.hpp"
 
 namespace underfoot {

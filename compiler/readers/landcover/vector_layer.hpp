@@ -9,7 +9,6 @@
 
 #include "compiler/geo/grid_map.hpp"
 #include "compiler/readers/source_kind.hpp"
-#include "compiler/scene.hpp"
 
 namespace underfoot {
 
@@ -17,10 +16,11 @@ namespace underfoot {
 bool has_features(const LandCoverSpec& spec);
 
 /// A river is read as land cover of one material is.
-inline LandCoverSpec river_as_cover(const RiverSpec& river, const Scene& scene) {
+inline LandCoverSpec river_as_cover(const RiverSpec& river,
+                                    const std::vector<Material>& materials) {
   LandCoverSpec spec;
   spec.where = river.where, spec.path = river.path, spec.layer = river.layer, spec.crs = river.crs;
-  spec.material = scene.materials.front().name;
+  spec.material = materials.front().name;
   return spec;
 }
 

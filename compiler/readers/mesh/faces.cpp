@@ -8,7 +8,7 @@
 namespace underfoot::mesh {
 namespace {
 
-/// The cosine of the angle beyond which two lips are on opposite sides of a point.
+/// The cosine of the angle beyond which two rims are on opposite sides of a point.
 constexpr double kOpposite = -0.5;
 /// A kerb's face that is steeper than this (80 degrees) is a step at half its height. As a slope,
 /// the finest cells that the scanner makes would not hold its creases.
@@ -85,7 +85,7 @@ void Faces::find_hits(Point p, std::vector<Hit>& hits) const {
   if (const auto rims = rim_index_.at(p); !rims.empty()) close_cracks(p, rims, hits);
 }
 
-std::optional<Faces::Lip> Faces::lip_of(uint32_t rim, Point p, double reach) const {
+std::optional<Faces::RimPoint> Faces::nearest_on_rim(uint32_t rim, Point p, double reach) const {
   const Face& face = faces_[rims_[rim].face];
   const int side = rims_[rim].side;
   const Vec3& a = face.corners[side];
@@ -99,48 +99,48 @@ std::optional<Faces::Lip> Faces::lip_of(uint32_t rim, Point p, double reach) con
   const double distance = std::sqrt(away.x * away.x + away.y * away.y);
   if (!(distance <= reach)) return std::nullopt;
   const double per_metre = distance > 0 ? 1 / distance : 0;
-  return Lip{&face, a.z + t * edge.z, distance, {away.x * per_metre, away.y * per_metre}};
+  return RimPoint{&face, a.z + t * edge.z, distance, {away.x * per_metre, away.y * per_metre}};
 }
 
-Hit Faces::Lip::carried_on() const {
+Hit Faces::RimPoint::carried_on() const {
   return {z + (face->dzdx * direction.x + face->dzdy * direction.y) * distance, face, true};
 }
 
 void Faces::close_cracks(Point p, std::span<const uint32_t> rims, std::vector<Hit>& hits) const {
-  thread_local std::vector<Lip> lips;
-  lips.clear();
+  thread_local std::vector<RimPoint> rim_points;
+  rim_points.clear();
   for (const uint32_t rim : rims) {
-    if (const auto lip = lip_of(rim, p, kCrackWidth)) lips.push_back(*lip);
+    if (const auto near = nearest_on_rim(rim, p, kCrackWidth)) rim_points.push_back(*near);
   }
-  std::sort(lips.begin(), lips.end(), [](const Lip& a, const Lip& b) {
+  std::sort(rim_points.begin(), rim_points.end(), [](const RimPoint& a, const RimPoint& b) {
     return a.distance != b.distance ? a.distance < b.distance : a.face < b.face;
   });
-  for (const Lip& lip : lips) {
-    const auto faces_it = [&](const Lip& other) {
-      return lip.direction.x * other.direction.x + lip.direction.y * other.direction.y <
+  for (const RimPoint& near : rim_points) {
+    const auto faces_it = [&](const RimPoint& other) {
+      return near.direction.x * other.direction.x + near.direction.y * other.direction.y <
                  kOpposite &&
-             lip.distance + other.distance <= kCrackWidth + kRimTolerance &&
-             std::abs(lip.z - other.z) <= kCrackStep;
+             near.distance + other.distance <= kCrackWidth + kRimTolerance &&
+             std::abs(near.z - other.z) <= kKerbHeight;
     };
-    const bool on_rim = lip.distance <= kRimTolerance;
-    if (is_filled(hits, *lip.face, lip.z, on_rim ? kRimTolerance : kCrackStep)) continue;
-    if (!on_rim && std::none_of(lips.begin(), lips.end(), faces_it)) continue;
-    insert_by_height(hits, lip.carried_on());
+    const bool on_rim = near.distance <= kRimTolerance;
+    if (is_filled(hits, *near.face, near.z, on_rim ? kRimTolerance : kKerbHeight)) continue;
+    if (!on_rim && std::none_of(rim_points.begin(), rim_points.end(), faces_it)) continue;
+    insert_by_height(hits, near.carried_on());
   }
 }
 
 // Without its face, a sloping kerb would be a slot that a wheel drops through.
 Hit Faces::steep_hit(const Face& face, Point p, double z) const {
-  std::optional<Lip> below, above;
+  std::optional<RimPoint> below, above;
   rim_index_.any_in(Box{p.x, p.y, p.x, p.y}.grown(kKerbWidth), [&](uint32_t rim) {
-    const auto lip = lip_of(rim, p, kKerbWidth);
-    if (lip && std::abs(lip->z - z) <= kCrackStep) {
-      auto& nearest = lip->z < z ? below : above;
-      if (!nearest || lip->distance < nearest->distance) nearest = lip;
+    const auto near = nearest_on_rim(rim, p, kKerbWidth);
+    if (near && std::abs(near->z - z) <= kKerbHeight) {
+      auto& nearest = near->z < z ? below : above;
+      if (!nearest || near->distance < nearest->distance) nearest = near;
     }
     return false;
   });
-  // The lower lip is then not the floor's end, but that of something that stands on it.
+  // The lower rim is then not the floor's end, but that of something that stands on it.
   const auto runs_on = [&](uint32_t id) {
     double floor = 0;
     return !faces_[id].steep && find_height(faces_[id], p, floor) && floor <= z &&
@@ -150,7 +150,7 @@ Hit Faces::steep_hit(const Face& face, Point p, double z) const {
       below && std::any_of(near.begin(), near.end(), runs_on)) {
     return {z, &face, false};
   }
-  if (!below || !above || above->z - below->z > kCrackStep + kRimTolerance) {
+  if (!below || !above || above->z - below->z > kKerbHeight + kRimTolerance) {
     return {z, &face, false};
   }
   // A facet of a rounded profile keeps its shape.

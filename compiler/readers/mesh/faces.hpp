@@ -32,7 +32,7 @@ class Faces {
     int side;
   };
   /// The nearest point of a rim to a point outside its face.
-  struct Lip {
+  struct RimPoint {
     const Face* face;
     double z, distance;
     Point direction;
@@ -42,7 +42,7 @@ class Faces {
   };
 
   /// Empty if `p` is further than `reach` from the rim, or on its inner side.
-  std::optional<Lip> lip_of(uint32_t rim, Point p, double reach) const;
+  std::optional<RimPoint> nearest_on_rim(uint32_t rim, Point p, double reach) const;
   void close_cracks(Point p, std::span<const uint32_t> rims, std::vector<Hit>& hits) const;
   /// What meeting a steep face at `z` counts as: gentle if it is a kerb's.
   Hit steep_hit(const Face& face, Point p, double z) const;

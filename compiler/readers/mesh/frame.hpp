@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "base/reporter.hpp"
-#include "compiler/layout/layout.hpp"
 #include "compiler/readers/mesh/model.hpp"
+#include "compiler/readers/specs.hpp"
 
 namespace underfoot::mesh {
 

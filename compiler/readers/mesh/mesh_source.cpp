@@ -121,7 +121,7 @@ class MeshSource final : public Source {
     for (const Face& face : faces_.all()) {
       if (!face.steep) footprint.add(face.hull(), face.rims != 0 ? kKerbWidth : kRimTolerance);
     }
-    details_ = footprint.details(0);
+    details_ = details_in(footprint.boxes(), Detail::Kind::triangles);
   }
 
   Box bounds() const override { return bounds_; }
@@ -184,14 +184,48 @@ void report_areas(const AreaReport& areas, const std::string& file, double max_s
 }  // namespace
 }  // namespace mesh
 
+namespace {
+
+std::vector<std::string> read_patterns(const Setting& setting) {
+  if (setting.kind == Setting::Kind::text) return {setting.text()};
+  std::vector<std::string> patterns;
+  for (const Setting& item : setting.items()) patterns.push_back(item.text());
+  return patterns;
+}
+
+void read_material_patterns(const Setting& setting, SourceSpec& spec) {
+  for (const Setting& entry : setting.entries())
+    spec.materials.emplace_back(entry.key, entry.text());
+}
+
+}  // namespace
+
+std::vector<SourceKey> mesh_keys() {
+  return {
+      {"units", [](const Setting& value, SourceSpec& spec) { spec.units = read_unit(value); }},
+      {"z_units", [](const Setting& value, SourceSpec& spec) { spec.z_units = read_unit(value); }},
+      {"up",
+       [](const Setting& value, SourceSpec& spec) {
+         spec.up = "xyz"[value.choice({"x", "y", "z"})];
+       }},
+      {"include",
+       [](const Setting& value, SourceSpec& spec) { spec.include = read_patterns(value); }},
+      {"exclude",
+       [](const Setting& value, SourceSpec& spec) { spec.exclude = read_patterns(value); }},
+      {"materials", read_material_patterns},
+      {"max_slope",
+       [](const Setting& value, SourceSpec& spec) { spec.max_slope = value.number_in(0, 90); }},
+  };
+}
+
 bool is_mesh_file(const std::filesystem::path& path) {
   return mesh::reader_for(path) != nullptr;
 }
 
-SourcePtr open_mesh(const SourceSpec& spec, const Layout& layout,
+SourcePtr open_mesh(const SourceSpec& spec, const TerrainSettings& settings,
                     const std::vector<Material>& materials, Reporter& reporter) {
   const std::string file = spec.path.string();
-  const double max_slope = spec.max_slope.value_or(layout.max_slope);
+  const double max_slope = spec.max_slope.value_or(settings.max_slope);
   mesh::Faces faces(mesh::read_faces(spec, max_slope, materials, reporter));
   reporter.progress(mesh::kIndexing, 2, 3);
   const auto is_steep = [](const mesh::Face& face) { return face.steep; };
@@ -203,7 +237,7 @@ SourcePtr open_mesh(const SourceSpec& spec, const Layout& layout,
   }
 
   mesh::StandingRules rules;
-  rules.clearance = spec.clearance.value_or(layout.clearance);
+  rules.clearance = spec.clearance.value_or(settings.clearance);
   rules.tunnel = spec.combine == Combine::tunnel;
   rules.inside_out = mesh::is_inside_out(faces, rules.tunnel);
   if (rules.inside_out) {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/reporter.hpp"
-#include "compiler/layout/layout.hpp"
 #include "compiler/readers/mesh/model.hpp"
+#include "compiler/readers/specs.hpp"
 #include "format/material.hpp"
 
 namespace underfoot::mesh {

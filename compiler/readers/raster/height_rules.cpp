@@ -6,7 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/text/text_file.hpp"
-#include "compiler/layout/layout_keys.hpp"
+#include "compiler/readers/key_values.hpp"
 #include "compiler/readers/raster/vrt_unit.hpp"
 
 namespace underfoot {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/reporter.hpp"
-#include "compiler/layout/layout.hpp"
 #include "compiler/readers/raster/raster_file.hpp"
+#include "compiler/readers/specs.hpp"
 
 namespace underfoot {
 

@@ -117,6 +117,17 @@ Lattice lattice_of(const GridMap& map, const Affine& grid, const Box& bounds, do
   return {{std::floor(bounds.xmin), std::floor(bounds.ymin)}, spacing};
 }
 
+std::array<double, 2> read_size(const Setting& setting) {
+  const std::vector<double> v = setting.numbers(1, 2, "[width, height] in metres");
+  for (const Setting& item : setting.items()) item.positive();
+  return {v.front(), v.back()};
+}
+
+std::array<double, 2> read_z_range(const Setting& setting) {
+  const std::vector<double> v = setting.numbers(2, 2, "[height of black, height of white]");
+  return {v[0], v[1]};
+}
+
 }  // namespace
 
 OpenedSource open_raster(const SourceSpec& spec, Opening& opening) {
@@ -159,7 +170,7 @@ OpenedSource open_height_files(std::vector<RasterFile> files, const SourceSpec& 
   opened.source = make_raster_source(std::move(grid), std::move(map), spacing, material);
   opened.lattice = lattice_of(kept_map, mosaic.grid(), opened.source->bounds(), spacing);
   const Box box = opened.source->bounds();
-  if (opening.layout.crs && !mosaic.crs().empty()) {
+  if (opening.settings.crs && !mosaic.crs().empty()) {
     const double off =
         opening.crs.distortion_at({box.xmin + box.width() / 2, box.ymin + box.height() / 2});
     if (off > kMostDistortion) {
@@ -170,6 +181,19 @@ OpenedSource open_height_files(std::vector<RasterFile> files, const SourceSpec& 
     }
   }
   return opened;
+}
+
+std::vector<SourceKey> raster_keys() {
+  return {
+      {"crs", [](const Setting& value, SourceSpec& spec) { spec.crs = read_crs(value); }},
+      {"units", [](const Setting& value, SourceSpec& spec) { spec.units = read_unit(value); }},
+      {"z_units", [](const Setting& value, SourceSpec& spec) { spec.z_units = read_unit(value); }},
+      {"nodata", [](const Setting& value, SourceSpec& spec) { spec.nodata = value.any_number(); }},
+      {"band", [](const Setting& value, SourceSpec& spec) { spec.band = read_band(value); }},
+      {"size", [](const Setting& value, SourceSpec& spec) { spec.size = read_size(value); }},
+      {"z_range",
+       [](const Setting& value, SourceSpec& spec) { spec.z_range = read_z_range(value); }},
+  };
 }
 
 }  // namespace underfoot

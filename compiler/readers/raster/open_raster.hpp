@@ -1,10 +1,14 @@
 // Elevation rasters as sources: any that GDAL reads, or a pattern that matches tiles.
 #pragma once
 
+#include "compiler/readers/key_values.hpp"
 #include "compiler/readers/raster/raster_file.hpp"
 #include "compiler/readers/source_kind.hpp"
 
 namespace underfoot {
+
+/// The layout keys that a raster takes beyond those of every source.
+std::vector<SourceKey> raster_keys();
 
 /// Reads the raster once through. Applies every key of `spec` but `place`, `z_offset`, `spacing`
 /// and `combine`. Throws Error.

@@ -1,9 +1,10 @@
 #include "compiler/readers/raster/raster_source.hpp"
 
+#include <tbb/enumerable_thread_specific.h>
+
 #include <array>
 
 #include "compiler/geo/footprint.hpp"
-#include "compiler/source/scratch_pool.hpp"
 #include "format/page.hpp"
 
 namespace underfoot {
@@ -53,19 +54,19 @@ class RasterSource final : public Source {
     for (const uint16_t count : heights_.posts) posts += count;
     const double side = std::max(bounds_.width(), bounds_.height());
     if (posts > posts_in_bounds / 2 || side < 4 * kBlockSide * spacing_)
-      return {{bounds_, spacing_}};
+      return {{bounds_, Detail::Kind::grid, spacing_}};
     return corridor(std::max(kBlockSide * spacing_, side / 512));
   }
 
   void sample(std::span<const Point> points, Columns& out) const override {
-    const auto reader = readers_.borrow();
+    auto& reader = readers_.local();
     const Box reach = bounds_.grown(kSnap);
     const Box posts = posts_.grown(snap_);
     out.clear();
     for (const Point p : points) {
       if (reach.contains(p)) {
         const GridPoint at = map_->to_grid(p);
-        if (posts.contains(at.at)) add_surface(at, *reader, out);
+        if (posts.contains(at.at)) add_surface(at, reader, out);
       }
       out.close_column();
     }
@@ -204,7 +205,7 @@ class RasterSource final : public Source {
             map_->is_affine() ? hull : Hull::of(overlap_of(hull.box().grown(spacing_), bounds_)));
       }
     }
-    return footprint.details(spacing_);
+    return details_in(footprint.boxes(), Detail::Kind::grid, spacing_);
   }
 
   HeightGrid heights_;
@@ -213,7 +214,7 @@ class RasterSource final : public Source {
   Box posts_, bounds_;
   double spacing_, snap_;
   uint16_t material_;
-  mutable ScratchPool<BlockStore::Reader> readers_;
+  mutable tbb::enumerable_thread_specific<BlockStore::Reader> readers_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "compiler/readers/world/world_source.hpp"
 
 #include <fmt/core.h>
+#include <tbb/enumerable_thread_specific.h>
 
 #include <array>
 #include <cmath>
@@ -10,7 +11,6 @@
 #include "base/text/text_file.hpp"
 #include "compiler/readers/materials.hpp"
 #include "compiler/source/grid_landmarks.hpp"
-#include "compiler/source/scratch_pool.hpp"
 #include "format/database.hpp"
 #include "format/world/world.hpp"
 
@@ -43,13 +43,13 @@ class WorldSource final : public Source {
         material_(material) {}
 
   Box bounds() const override { return bounds_; }
-  std::vector<Detail> details() const override { return {{bounds_, spacing_}}; }
+  std::vector<Detail> details() const override { return {{bounds_, Detail::Kind::grid, spacing_}}; }
 
   void sample(std::span<const Point> points, Columns& out) const override {
-    const auto pages = pool_.borrow();
+    auto& pages = recent_pages_.local();
     out.clear();
     for (const Point& p : points) {
-      if (bounds_.contains(p)) out.add(surface_at(p, *pages));
+      if (bounds_.contains(p)) out.add(surface_at(p, pages));
       out.close_column();
     }
   }
@@ -80,7 +80,7 @@ class WorldSource final : public Source {
   CellRect cells_;
   Box bounds_;
   uint16_t material_;
-  mutable ScratchPool<RecentPages> pool_;
+  mutable tbb::enumerable_thread_specific<RecentPages> recent_pages_;
 };
 
 }  // namespace
@@ -118,6 +118,12 @@ OpenedSource open_world(const SourceSpec& spec, Opening& opening) {
       spec.material ? find_material(opening.materials, *spec.material, spec.where) : kNoMaterial;
   const Lattice lattice{database.terrain().lattice.post(0, cells.x0, cells.y0), recipe.spacing()};
   return {std::make_shared<WorldSource>(recipe, cells, material), lattice};
+}
+
+std::vector<SourceKey> world_keys() {
+  return {
+      {"bounds", [](const Setting& value, SourceSpec& spec) { spec.bounds = read_bounds(value); }},
+  };
 }
 
 }  // namespace underfoot

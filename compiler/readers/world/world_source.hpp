@@ -3,9 +3,13 @@
 
 #include <filesystem>
 
+#include "compiler/readers/key_values.hpp"
 #include "compiler/readers/source_kind.hpp"
 
 namespace underfoot {
+
+/// The layout keys that a world takes beyond those of every source.
+std::vector<SourceKey> world_keys();
 
 /// Goes by the extension, .ufdb, ignoring case.
 bool is_world_file(const std::filesystem::path& path);

@@ -25,7 +25,7 @@ Json verification_json(const Verification& result) {
   checks.push(check_json("Seams", result.seams.borders));
   checks.push(check_json("Optional parts", result.optional_parts));
   checks.push(check_json("Hazard tree", result.hazards));
-  checks.push(check_json("Levels", correlation.levels));
+  checks.push(check_json("Levels", correlation.layers));
   for (const WorstPlace& place : correlation.worst) {
     if (place.error <= correlation.tolerance) continue;
     worst.push(Json::object({{"at", place.at},
@@ -62,7 +62,7 @@ void add_build_routes(Routes& routes, Session& session) {
       if (!compiled) throw Error("there is no database to verify; compile first");
       const auto scene = compiled->scene ? compiled->scene : session.scene(reporter);
       VerifyOptions options;
-      options.against = scene.get();
+      options.against.emplace(*scene);
       return verification_json(verify(compiled->path, options, reporter));
     });
   });

@@ -12,7 +12,7 @@ namespace {
 constexpr double kLeastPixelsToACell = 2;
 constexpr double kLandmarksAlongACell = 8;
 
-/// The pixels that the cells of one patch colour.
+/// The pixels that the cells of one block colour.
 struct Wanted {
   uint64_t mask = 0;
   std::vector<std::pair<size_t, int>> pixels_and_bits;
@@ -25,7 +25,7 @@ std::vector<float> heat_tile(const Scene& scene, const RasterGrid& tile,
   const Lattice& lattice = scene.lattice;
   const Box bounds = scene.surfaces->bounds();
   const int finest_shown = lattice.level_for(2 * kLeastPixelsToACell * tile.spacing);
-  std::map<std::tuple<int, int32_t, int32_t>, Wanted> patches;
+  std::map<std::tuple<int, int32_t, int32_t>, Wanted> blocks;
   for (int row = 0; row < tile.rows; ++row) {
     for (int column = 0; column < tile.columns; ++column) {
       const Point at = tile.centre(column, row);
@@ -39,8 +39,8 @@ std::vector<float> heat_tile(const Scene& scene, const RasterGrid& tile,
             std::clamp<double>(cell, -kMaxCellsFromOrigin, kMaxCellsFromOrigin));
       };
       const int32_t i = index(at.x - lattice.origin.x), j = index(at.y - lattice.origin.y);
-      const int bit = (j & (kPatchCells - 1)) * kPatchCells + (i & (kPatchCells - 1));
-      Wanted& wanted = patches[{level, j >> kPatchShift, i >> kPatchShift}];
+      const int bit = (j & (kCellBlockSide - 1)) * kCellBlockSide + (i & (kCellBlockSide - 1));
+      Wanted& wanted = blocks[{level, j >> kCellBlockShift, i >> kCellBlockShift}];
       wanted.mask |= uint64_t{1} << bit;
       wanted.pixels_and_bits.emplace_back(tile.index(column, row), bit);
     }
@@ -48,7 +48,7 @@ std::vector<float> heat_tile(const Scene& scene, const RasterGrid& tile,
 
   std::vector<float> errors(tile.pixels(), NAN);
   std::map<int, ErrorModel> models;
-  for (const auto& [key, wanted] : patches) {
+  for (const auto& [key, wanted] : blocks) {
     const auto [level, j, i] = key;
     const double spacing = lattice.spacing(level);
     const double resolution =

@@ -26,13 +26,14 @@ std::shared_ptr<const ShownScene> shown_scene(Session& session) {
 Json survey(const Scene& scene) {
   double lowest = INFINITY, highest = -INFINITY, steep = 0;
   std::set<uint16_t> materials;
-  for (const SceneSource& source : scene.sources) {
-    const Box box = source.source->bounds();
+  const std::vector<const Source*> parts = scene.surfaces->parts();
+  for (const Source* part : parts) {
+    const Box box = part->bounds();
     const double spacing = std::max({box.width(), box.height(), 1e-3}) / kSurveyPixels;
     const RasterGrid grid{
         {box.xmin + spacing / 2, box.ymax - spacing / 2}, spacing, kSurveyPixels, kSurveyPixels};
     const TopSurface top = sample_top(scene, grid);
-    if (&source == &scene.sources.front()) steep = steep_slope(grid, top.heights);
+    if (part == parts.front()) steep = steep_slope(grid, top.heights);
     for (size_t k = 0; k < grid.pixels(); ++k) {
       if (std::isnan(top.heights[k])) continue;
       lowest = std::min(lowest, top.base + top.heights[k]);
@@ -58,11 +59,13 @@ Json messages_json(const std::vector<Message>& messages) {
 Json scene_json(const ShownScene& shown) {
   const Scene& scene = shown.scene;
   Json sources = Json::array(), materials = Json::array();
-  for (size_t k = 0; k < scene.sources.size(); ++k) {
-    const std::vector<Detail>& details = scene.sources[k].details;
-    sources.push(Json::object({{"own_bounds", shown.own_bounds[k]},
-                               {"spacing", details.empty() ? 0 : details.front().spacing},
-                               {"messages", messages_json(shown.messages[k])}}));
+  const std::vector<const Source*> parts = scene.surfaces->parts();
+  for (size_t k = 0; k < parts.size(); ++k) {
+    const std::vector<Detail> details = parts[k]->details();
+    sources.push(
+        Json::object({{"own_bounds", shown.own_bounds[k]},
+                      {"spacing", details.empty() ? 0 : details.front().zone_spacing().value_or(0)},
+                      {"messages", messages_json(shown.messages[k])}}));
   }
   for (size_t id = 0; id < scene.materials.size(); ++id) {
     const Colour colour = material_colour(static_cast<uint16_t>(id));
@@ -94,10 +97,11 @@ Json height_json(const Scene& scene, const Request& request) {
       Point{request["x"].number_in(-1e10, 1e10), request["y"].number_in(-1e10, 1e10)}};
   Columns columns;
   if (const Setting* before = request.arguments.find("before")) {
+    const std::vector<const Source*> parts = scene.surfaces->parts();
     columns.close_column();
-    for (int k = before->integer_in(0, static_cast<int>(scene.sources.size()));
-         k > 0 && columns[0].empty(); --k) {
-      scene.sources[k - 1].source->sample(at, columns);
+    for (int k = before->integer_in(0, static_cast<int>(parts.size())); k > 0 && columns[0].empty();
+         --k) {
+      parts[k - 1]->sample(at, columns);
     }
   } else {
     scene.surfaces->sample(at, columns);
@@ -105,7 +109,7 @@ Json height_json(const Scene& scene, const Request& request) {
   if (columns[0].empty()) return {};
   const Surface& top = columns[0].back();
   std::array material{top.material};
-  if (top.material == kNoMaterial) scene.land_cover->sample(at, material);
+  if (top.material == kNoMaterial) scene.surfaces->land_cover().sample(at, material);
   return Json::object({{"z", top.z},
                        {"material", scene.materials[material[0]].name},
                        {"levels", uint64_t{columns[0].size()}}});

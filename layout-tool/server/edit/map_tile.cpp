@@ -30,11 +30,11 @@ double contour_ink(double z, double rise, double interval) {
 int pixels_to_a_cell(const Scene& scene, const RasterGrid& tile) {
   const Point low = tile.centre(0, tile.rows), high = tile.centre(tile.columns, 0);
   double finest = tile.spacing * tile.columns;
-  for (const SceneSource& source : scene.sources) {
-    if (!source.source->bounds().touches({low.x, low.y, high.x, high.y})) continue;
-    for (const Detail& detail : source.details) {
+  for (const Source* part : scene.surfaces->parts()) {
+    if (!part->bounds().touches({low.x, low.y, high.x, high.y})) continue;
+    for (const Detail& detail : part->details()) {
       if (detail.box.touches({low.x, low.y, high.x, high.y})) {
-        finest = std::min(finest, detail.spacing);
+        finest = std::min(finest, detail.zone_spacing().value_or(0));
       }
     }
   }
@@ -93,7 +93,7 @@ TopSurface sample_top(const Scene& scene, const RasterGrid& grid) {
     }
     cover.resize(points.size());
     scene.surfaces->sample(points, columns);
-    scene.land_cover->sample(points, cover);
+    scene.surfaces->land_cover().sample(points, cover);
     for (size_t k = 0; k < points.size(); ++k) {
       if (columns[k].empty()) continue;
       const Surface& surface = columns[k].back();

@@ -58,7 +58,7 @@ RiverMap::RiverMap(const Scene& scene, Reporter& reporter) {
   const Box area = scene.surfaces->bounds();
   Tracer tracer(*this);
   for (const RiverSpec& river : scene.layout.rivers) {
-    const LandCoverSpec spec = river_as_cover(river, scene);
+    const LandCoverSpec spec = river_as_cover(river, scene.materials);
     bool any = false;
     if (has_features(spec)) {
       const VectorLayer layer(spec, area, opening);

@@ -7,7 +7,7 @@
 
 #include "base/json/json.hpp"
 #include "compiler/readback/raster_grid.hpp"
-#include "compiler/readers/landcover/land_cover.hpp"
+#include "compiler/readers/landcover/cover_layers.hpp"
 #include "format/database.hpp"
 #include "format/hazard_leaves.hpp"
 

@@ -4,8 +4,8 @@
 
 #include "base/error.hpp"
 #include "compiler/geo/snapping.hpp"
-#include "compiler/plan/recommendation.hpp"
 #include "compiler/plan/zoning.hpp"
+#include "compiler/recommendation.hpp"
 #include "format/zone_index.hpp"
 #include "layout-tool/server/edit/edit_routes.hpp"
 #include "layout-tool/server/edit/heat_tile.hpp"
@@ -83,7 +83,7 @@ class Advisor {
     scene->layout.tolerance = tolerance;
     std::erase_if(scene->layout.zones,
                   [](const ZoneSpec& zone) { return zone.name == kScannedZoneName; });
-    const Scan scan = scan_scene(*scene, reporter);
+    const Scan scan = scan_source(*scene, reporter);
     reporter.progress("Estimating", 0, 0);
     keep(advised_, std::make_shared<const Plan>(scene, scan.zones));
     Json zones = Json::array();
@@ -126,7 +126,7 @@ class Advisor {
       Scene unzoned = *scene;
       unzoned.layout.zones.clear();
       ProgressOnly quiet(reporter);
-      automatic_ = scan_scene(unzoned, quiet).zones;
+      automatic_ = scan_source(unzoned, quiet).zones;
       automatic_key_ = key;
     }
     return automatic_;

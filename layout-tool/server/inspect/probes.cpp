@@ -28,8 +28,8 @@ Json describe_zone(const TerrainDescription& terrain, uint32_t id) {
   return zone;
 }
 
-Levels exact_levels(const OpenTerrain& terrain, uf::Cursor& cursor, Point p) {
-  Levels levels{};
+Layers exact_levels(const OpenTerrain& terrain, uf::Cursor& cursor, Point p) {
+  Layers levels{};
   levels.read(cursor, p);
   if (levels.damaged) terrain.refuse_damage(p);
   return levels;
@@ -66,7 +66,7 @@ Json describe_terrain(const OpenTerrain& terrain) {
 Json probe(const OpenTerrain& terrain, const Source* source, Point p) {
   const TerrainDescription& description = terrain.description();
   uf::Cursor cursor = terrain.cursor();
-  const Levels levels = exact_levels(terrain, cursor, p);
+  const Layers levels = exact_levels(terrain, cursor, p);
   const Columns columns = columns_of(source, {&p, 1});
   Json surfaces = Json::array();
   for (size_t k = 0; k < levels.count; ++k) {
@@ -99,7 +99,7 @@ Json profile(const OpenTerrain& terrain, const Source* source, Point from, Point
   uf::Cursor cursor = terrain.cursor();
   Json compiled = Json::array(), original = Json::array(), water = Json::array();
   for (int n = 0; n < samples; ++n) {
-    const Levels levels = exact_levels(terrain, cursor, points[n]);
+    const Layers levels = exact_levels(terrain, cursor, points[n]);
     Json heights = Json::array(), source_heights = Json::array(), wet = Json::array();
     for (size_t k = 0; k < levels.count; ++k) heights.push(levels[k].z);
     for (const Surface& surface : columns[n]) source_heights.push(surface.z);

@@ -227,7 +227,7 @@ class Builder {
   double spacing_, lowest_ = INFINITY;
   Box square_, box_;  ///< The tile, and the part of it that the terrain covers.
   uf::Cursor cursor_;
-  Levels levels_{};
+  Layers levels_{};
   SurfaceMesh mesh_;
   std::vector<Face> faces_;
   std::unordered_map<uint64_t, uint32_t> shared_;

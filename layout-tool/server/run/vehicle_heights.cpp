@@ -5,7 +5,7 @@
 namespace underfoot::tool {
 
 std::optional<double> VehicleHeights::follow(uint32_t vehicle, Point at, uf::Cursor& ground) {
-  Levels levels;
+  Layers levels;
   levels.read(ground, at);
   if (levels.count == 0 || std::isnan(levels[0].z)) {
     forget(vehicle);

@@ -1,4 +1,4 @@
-#include "compiler/readers/landcover/land_cover.hpp"
+#include "compiler/readers/landcover/cover_layers.hpp"
 
 #include <fmt/core.h>
 
@@ -13,10 +13,13 @@ namespace {
 
 class Layers final : public LandCover {
  public:
-  explicit Layers(std::vector<CoverLayerPtr> layers) : layers_(std::move(layers)) {}
+  Layers(std::vector<CoverLayerPtr> layers, bool has_vegetation)
+      : layers_(std::move(layers)), has_vegetation_(has_vegetation) {}
+
+  bool has_vegetation() const override { return has_vegetation_; }
+  bool has_layers() const override { return true; }
 
   void sample(std::span<const Point> points, std::span<uint16_t> materials) const override {
-    if (layers_.empty()) return std::fill(materials.begin(), materials.end(), kDefaultMaterial);
     const std::vector<Cover> covers = painted(points);
     for (size_t i = 0; i < covers.size(); ++i) materials[i] = covers[i].material;
   }
@@ -34,6 +37,7 @@ class Layers final : public LandCover {
   }
 
   std::vector<CoverLayerPtr> layers_;
+  bool has_vegetation_;
 };
 
 }  // namespace
@@ -47,11 +51,12 @@ Crs cover_crs(const LandCoverSpec& spec, const Crs& own, const Opening& opening)
   return crs;
 }
 
-std::shared_ptr<const LandCover> open_land_cover(const Box& bounds, const Opening& opening) {
+std::shared_ptr<const LandCover> open_land_cover(const std::vector<LandCoverSpec>& specs,
+                                                 const Box& bounds, const Opening& opening) {
   // Zones are snapped outward, so cells at the rim have their centres outside the bounds.
   const Box area = bounds.grown(std::max(bounds.width(), bounds.height()) / 32 + 1);
   std::vector<CoverLayerPtr> layers;
-  for (const LandCoverSpec& spec : opening.layout.landcover) {
+  for (const LandCoverSpec& spec : specs) {
     CoverLayerPtr layer = has_features(spec) ? open_polygon_cover(spec, area, opening)
                                              : open_raster_cover(spec, area, opening);
     if (layer) {
@@ -61,7 +66,10 @@ std::shared_ptr<const LandCover> open_land_cover(const Box& bounds, const Openin
                             ": has nothing over the terrain, so it is ignored; check its crs");
     }
   }
-  return std::make_shared<Layers>(std::move(layers));
+  if (layers.empty()) return std::make_shared<LandCover>();
+  // Only a built-in legend has densities of its own.
+  const auto has_legend = [](const LandCoverSpec& spec) { return spec.legend.has_value(); };
+  return std::make_shared<Layers>(std::move(layers), std::ranges::any_of(specs, has_legend));
 }
 
 }  // namespace underfoot

@@ -20,29 +20,29 @@ inline double least_step(double tolerance) {
   return tolerance / 2;
 }
 
-/// One for each thread. `scene` and `refinements` must outlive it.
-class PatchJudge {
+/// One for each thread. `input` and `refinements` must outlive it.
+class CellJudge {
  public:
-  PatchJudge(const Scene& scene, std::span<const Refinement> refinements, double tolerance);
+  CellJudge(BuildInput input, std::span<const Refinement> refinements, double tolerance);
 
-  /// The cells of `patch` that a finer level should have. Adds to `steps` those that are over the
+  /// The cells of `block` that a finer level should have. Adds to `steps` those that are over the
   /// tolerance and may not be finer.
-  uint64_t cells_to_refine(int level, const CellPatch& patch, StepMap& steps);
+  uint64_t cells_to_refine(int level, const CellBlock& block, StepMap& steps);
 
  private:
   using Limits = std::array<std::optional<Refinement>, 64>;
 
   bool is_exact(int level) const;
-  Limits limits_of(int level, const CellPatch& suspects, std::span<const CellError, 64> errors);
+  Limits limits_of(int level, const CellBlock& suspects, std::span<const CellError, 64> errors);
   bool refine_or_report(int level, const CellRect& cell, const CellError& error,
                         const Refinement& limits, StepMap& steps);
 
-  const Scene& scene_;
+  BuildInput input_;
   std::span<const Refinement> refinements_;
   double tolerance_;
   ErrorModel model_;
   StepFinder finder_;
-  std::vector<size_t> near_;  ///< The sources whose bounds touch the patch.
+  std::vector<size_t> near_;  ///< The sources whose bounds touch the block.
   std::vector<Point> points_;
   Columns columns_;
 };

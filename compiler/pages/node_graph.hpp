@@ -1,10 +1,11 @@
-// A patch: the surfaces of some cells of one level, and the heights that they read at posts.
+// Which height each surface of some cells reads at each post. Surfaces that are continuous across
+// a post share a node there; the two sides of a step have a node each.
 #pragma once
 
 #include <cstdint>
 #include <vector>
 
-#include "compiler/pages/survey.hpp"
+#include "compiler/pages/cell_samples.hpp"
 
 namespace underfoot {
 
@@ -12,15 +13,15 @@ namespace underfoot {
 struct Node {
   int32_t i = 0, j = 0;
   double z = 0;
-  Spot anchor;  ///< A sample of the scene on its surface, at the post or near it.
+  SurfacePoint anchor;  ///< A sample of the source on its surface, at the post or near it.
 };
 
 /// A *facet* is one surface of one cell, named by its place in `cells.surfaces`.
-struct Patch {
+struct NodeGraph {
   static constexpr uint32_t kNoNode = UINT32_MAX;
 
   int apron = 0;
-  Sites cells;
+  SampleGrid cells;
   std::vector<Node> nodes;
   std::vector<uint32_t> facet_nodes;
 
@@ -35,7 +36,7 @@ struct Patch {
 };
 
 /// Every facet of the `wanted` cells gets all of its nodes, at the source's own heights. A node is
-/// a function of its post, so patches agree wherever they meet.
-Patch make_patch(const Scene& scene, const Surroundings& around, const Mask& wanted);
+/// a function of its post, so graphs agree wherever they meet.
+NodeGraph make_node_graph(BuildInput input, const Surroundings& around, const Mask& wanted);
 
 }  // namespace underfoot

@@ -1,4 +1,4 @@
-// Samples a scene at the cells and posts of one level.
+// Samples a source at the cells and posts of one level.
 #pragma once
 
 #include <cstdint>
@@ -7,12 +7,12 @@
 #include "compiler/pages/continuity.hpp"
 #include "compiler/pages/grid.hpp"
 #include "compiler/pages/surroundings.hpp"
-#include "compiler/scene.hpp"
+#include "compiler/source/build_input.hpp"
 
 namespace underfoot {
 
-/// The column of a cell or a post: `count` surfaces of its Sites, from `first`.
-struct Site {
+/// The column of a cell or a post: `count` surfaces of its SampleGrid, from `first`.
+struct SampledColumn {
   Point at;
   const Source* source = nullptr;  ///< What was sampled.
   uint32_t first = 0;
@@ -20,20 +20,22 @@ struct Site {
   Shown shown = Shown::none;  ///< Of a cell.
 };
 
-struct Sites {
-  Grid<Site> grid;
+struct SampleGrid {
+  Grid<SampledColumn> grid;
   std::vector<Surface> surfaces;
 
-  Spot spot(const Site& site, int layer) const { return {site.at, surfaces[site.first + layer]}; }
+  SurfacePoint spot(const SampledColumn& sampled, int layer) const {
+    return {sampled.at, surfaces[sampled.first + layer]};
+  }
 };
 
-/// Each site is a function of its cell or post alone.
-struct Survey {
-  Sites cells, posts;
+/// Each column is a function of its cell or post alone.
+struct CellSamples {
+  SampleGrid cells, posts;
 };
 
 /// Samples `cells` and their corners. Throws Error where there are more than kMaxSheets surfaces.
-Survey survey(const Scene& scene, const Surroundings& around, const Mask& cells);
+CellSamples sample_cells(BuildInput input, const Surroundings& around, const Mask& cells);
 
 /// Where the posts of a mask lie, in the order of for_each_in(). An `offset` of 0.5 gives
 /// the centres of cells.

@@ -1,4 +1,4 @@
-#include "compiler/plan/recommendation.hpp"
+#include "compiler/recommendation.hpp"
 
 #include <tbb/parallel_for.h>
 
@@ -7,9 +7,9 @@
 #include <cmath>
 #include <numbers>
 
+#include "compiler/compile.hpp"
 #include "compiler/derive/leaf_plan.hpp"
 #include "compiler/pages/page_builder.hpp"
-#include "compiler/plan/zoning.hpp"
 #include "format/database.hpp"
 #include "format/database_writer.hpp"
 #include "format/file_layout.hpp"
@@ -57,7 +57,7 @@ Layout recommended_layout(const Scene& scene, const Scan& scan) {
 }
 
 Forecast forecast_database(const Scene& scene, const std::vector<ZoneRequest>& automatic) {
-  const TerrainDescription plan = plan_terrain(scene, automatic);
+  const TerrainDescription plan = plan_scene(scene, automatic);
   const std::vector<PageKey> keys = plan.page_keys();
   Forecast forecast;
   forecast.zones = plan.zones.size();
@@ -67,8 +67,9 @@ Forecast forecast_database(const Scene& scene, const std::vector<ZoneRequest>& a
   const double page_bytes = mean_page_bytes(builder, plan, keys);
   const auto build = [&](PageKey key, Page& out) { out = builder.build(key); };
   forecast.bytes =
-      table_bytes(plan) + std::llround(page_bytes * static_cast<double>(keys.size()) +
-                                       forecast_hazard_bytes(scene, plan, build, page_bytes));
+      table_bytes(plan) +
+      std::llround(page_bytes * static_cast<double>(keys.size()) +
+                   forecast_hazard_bytes(*scene.surfaces, scene.layout, plan, build, page_bytes));
   for (const Zone& zone : plan.zones) {
     const Box box = plan.bounds(zone);
     ++forecast.levels[zone.level].zones;

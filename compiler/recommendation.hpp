@@ -5,6 +5,7 @@
 #include <map>
 
 #include "compiler/plan/scanner.hpp"
+#include "compiler/scene.hpp"
 
 namespace underfoot {
 

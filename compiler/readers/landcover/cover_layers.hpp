@@ -1,4 +1,4 @@
-// Land cover: the material and vegetation wherever a source names none, from layers of classes.
+// Reads land cover from rasters of classes and from polygons.
 #pragma once
 
 #include <memory>
@@ -6,7 +6,6 @@
 
 #include "compiler/readers/landcover/legend.hpp"
 #include "compiler/readers/source_kind.hpp"
-#include "compiler/scene.hpp"
 
 namespace underfoot {
 
@@ -28,7 +27,8 @@ CoverLayerPtr open_polygon_cover(const LandCoverSpec& spec, const Box& area,
 /// related to the database's.
 Crs cover_crs(const LandCoverSpec& spec, const Crs& own, const Opening& opening);
 
-/// The layout's layers, over the default material, for a terrain within `bounds`. Throws Error.
-std::shared_ptr<const LandCover> open_land_cover(const Box& bounds, const Opening& opening);
+/// These layers, over the default material, for a terrain within `bounds`. Throws Error.
+std::shared_ptr<const LandCover> open_land_cover(const std::vector<LandCoverSpec>& specs,
+                                                 const Box& bounds, const Opening& opening);
 
 }  // namespace underfoot
