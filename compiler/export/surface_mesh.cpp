@@ -122,9 +122,9 @@ class Mesher {
     }
   }
 
-  void read(Point p, Layers& levels) {
-    levels.read(cursor_, p);
-    if (levels.damaged) terrain_.refuse_damage(p);
+  void read(Point p, Layers& layers) {
+    layers.read(cursor_, p);
+    if (layers.damaged) terrain_.refuse_damage(p);
   }
 
   void add_cell(const CellRect& cell) {

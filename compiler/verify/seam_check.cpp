@@ -14,10 +14,10 @@ namespace {
 /// The compiler draws every lower step as a slope, so a lower jump at a border is a crack.
 constexpr double kLeastSheerStep = 0.01;
 
-size_t nearest_to(const Layers& levels, double z) {
+size_t nearest_to(const Layers& layers, double z) {
   size_t nearest = 0;
-  for (size_t k = 1; k < levels.count; ++k) {
-    if (std::abs(levels[k].z - z) < std::abs(levels[nearest].z - z)) nearest = k;
+  for (size_t k = 1; k < layers.count; ++k) {
+    if (std::abs(layers[k].z - z) < std::abs(layers[nearest].z - z)) nearest = k;
   }
   return nearest;
 }

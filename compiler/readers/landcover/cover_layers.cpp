@@ -11,9 +11,9 @@
 namespace underfoot {
 namespace {
 
-class Layers final : public LandCover {
+class LayeredCover final : public LandCover {
  public:
-  Layers(std::vector<CoverLayerPtr> layers, bool has_vegetation)
+  LayeredCover(std::vector<CoverLayerPtr> layers, bool has_vegetation)
       : layers_(std::move(layers)), has_vegetation_(has_vegetation) {}
 
   bool has_vegetation() const override { return has_vegetation_; }
@@ -69,7 +69,7 @@ std::shared_ptr<const LandCover> open_land_cover(const std::vector<LandCoverSpec
   if (layers.empty()) return std::make_shared<LandCover>();
   // Only a built-in legend has densities of its own.
   const auto has_legend = [](const LandCoverSpec& spec) { return spec.legend.has_value(); };
-  return std::make_shared<Layers>(std::move(layers), std::ranges::any_of(specs, has_legend));
+  return std::make_shared<LayeredCover>(std::move(layers), std::ranges::any_of(specs, has_legend));
 }
 
 }  // namespace underfoot

@@ -33,7 +33,7 @@ struct Branch {
   std::string missing;  ///< Why an external reference leads nowhere, if it does not.
 
   double weight = 1;  ///< Nodes and triangles, with every copy counted.
-  int height = 1;     ///< Layers from here down.
+  int height = 1;     ///< Levels from here down.
 };
 
 struct Scene {

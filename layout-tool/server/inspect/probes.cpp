@@ -28,11 +28,11 @@ Json describe_zone(const TerrainDescription& terrain, uint32_t id) {
   return zone;
 }
 
-Layers exact_levels(const OpenTerrain& terrain, uf::Cursor& cursor, Point p) {
-  Layers levels{};
-  levels.read(cursor, p);
-  if (levels.damaged) terrain.refuse_damage(p);
-  return levels;
+Layers exact_layers(const OpenTerrain& terrain, uf::Cursor& cursor, Point p) {
+  Layers layers{};
+  layers.read(cursor, p);
+  if (layers.damaged) terrain.refuse_damage(p);
+  return layers;
 }
 
 Columns columns_of(const Source* source, std::span<const Point> points) {
@@ -66,11 +66,11 @@ Json describe_terrain(const OpenTerrain& terrain) {
 Json probe(const OpenTerrain& terrain, const Source* source, Point p) {
   const TerrainDescription& description = terrain.description();
   uf::Cursor cursor = terrain.cursor();
-  const Layers levels = exact_levels(terrain, cursor, p);
+  const Layers layers = exact_layers(terrain, cursor, p);
   const Columns columns = columns_of(source, {&p, 1});
   Json surfaces = Json::array();
-  for (size_t k = 0; k < levels.count; ++k) {
-    const uf_sample& sample = levels[k];
+  for (size_t k = 0; k < layers.count; ++k) {
+    const uf_sample& sample = layers[k];
     const double slope = std::atan2(std::hypot(sample.nx, sample.ny), sample.nz);
     surfaces.push(Json::object({{"z", sample.z},
                                 {"source_z", nearest_height(columns[0], sample.z)},
@@ -99,13 +99,13 @@ Json profile(const OpenTerrain& terrain, const Source* source, Point from, Point
   uf::Cursor cursor = terrain.cursor();
   Json compiled = Json::array(), original = Json::array(), water = Json::array();
   for (int n = 0; n < samples; ++n) {
-    const Layers levels = exact_levels(terrain, cursor, points[n]);
+    const Layers layers = exact_layers(terrain, cursor, points[n]);
     Json heights = Json::array(), source_heights = Json::array(), wet = Json::array();
-    for (size_t k = 0; k < levels.count; ++k) heights.push(levels[k].z);
+    for (size_t k = 0; k < layers.count; ++k) heights.push(layers[k].z);
     for (const Surface& surface : columns[n]) source_heights.push(surface.z);
-    for (size_t k = 0; k < levels.count; ++k) {
-      if (levels[k].water_depth <= 0) continue;
-      wet.push(levels[k].z + levels[k].water_depth);
+    for (size_t k = 0; k < layers.count; ++k) {
+      if (layers[k].water_depth <= 0) continue;
+      wet.push(layers[k].z + layers[k].water_depth);
       break;
     }
     compiled.push(std::move(heights));

@@ -65,10 +65,10 @@ class Builder {
   /// Reads the column at `p`, and returns which of its surfaces is nearest to `z`.
   size_t read_nearest(Point p, double z) {
     const Box inner = box_.grown(-border_epsilon(spacing_));
-    levels_.read(cursor_, {std::min(std::max(p.x, inner.xmin), inner.xmax),
+    layers_.read(cursor_, {std::min(std::max(p.x, inner.xmin), inner.xmax),
                            std::min(std::max(p.y, inner.ymin), inner.ymax)});
     size_t k = 0;
-    while (k + 1 < levels_.count && z > (levels_[k].z + levels_[k + 1].z) / 2) ++k;
+    while (k + 1 < layers_.count && z > (layers_[k].z + layers_[k + 1].z) / 2) ++k;
     return k;
   }
 
@@ -89,13 +89,13 @@ class Builder {
                        (std::min({a.y, b.y, c.y}) + std::max({a.y, b.y, c.y})) / 2};
     const size_t k = read_nearest(middle, (a.z + b.z + c.z) / 3);
     const Colour colour = material_colour(material);
-    const int flags = ((levels_[k].overlay & UF_BURNED) != 0 ? SolidTile::kBurned : 0) |
-                      ((levels_[k].overlay & UF_PATCHED) != 0 ? SolidTile::kPatched : 0) |
-                      (k + 1 < levels_.count ? SolidTile::kCovered : 0);
+    const int flags = ((layers_[k].overlay & UF_BURNED) != 0 ? SolidTile::kBurned : 0) |
+                      ((layers_[k].overlay & UF_PATCHED) != 0 ? SolidTile::kPatched : 0) |
+                      (k + 1 < layers_.count ? SolidTile::kCovered : 0);
     const auto level = static_cast<int8_t>(description_.zones[terrain_.zone_at(middle)].level);
     const SolidTile::Vertex look{
         {}, {}, static_cast<uint8_t>(flags), {colour.r, colour.g, colour.b}, level};
-    faces_.push_back({corners, look, k > 0 ? levels_[k].z - levels_[k - 1].z : INFINITY});
+    faces_.push_back({corners, look, k > 0 ? layers_[k].z - layers_[k - 1].z : INFINITY});
 
     // Faces share a vertex only if they look alike, so that materials are never blended.
     const uint32_t kind = uint32_t{material} << 16 | flags << 8 | (level - kMinLevel);
@@ -132,8 +132,8 @@ class Builder {
     const double length = std::hypot(b.x - a.x, b.y - a.y);
     const Point out{(b.y - a.y) / length, (a.x - b.x) / length};
     const Point beyond{(a.x + b.x + out.x * spacing_) / 2, (a.y + b.y + out.y * spacing_) / 2};
-    levels_.read(cursor_, beyond);
-    const bool rim = levels_.count == 0;
+    layers_.read(cursor_, beyond);
+    const bool rim = layers_.count == 0;
     const Box all = description_.bounds();
     const double floor =
         rim ? terrain_.database().lowest() - kPlinth * std::max(all.width(), all.height())
@@ -162,7 +162,7 @@ class Builder {
     std::vector<float> depths;
     depths.reserve(mesh_.vertices.size());
     for (const SurfaceMesh::Vertex& vertex : mesh_.vertices) {
-      depths.push_back(levels_[read_nearest({vertex.x, vertex.y}, vertex.z)].water_depth);
+      depths.push_back(layers_[read_nearest({vertex.x, vertex.y}, vertex.z)].water_depth);
     }
     std::vector<uint32_t> indices(depths.size(), kNone);
     for (const Face& face : faces_) {
@@ -213,7 +213,7 @@ class Builder {
       const Point p{part.xmin + part.width() * step / steps,
                     part.ymin + part.height() * step / steps};
       const size_t top = read_nearest(p, INFINITY);
-      const SolidTile::Place next = place(p.x, p.y, levels_.count > 0 ? levels_[top].z : NAN);
+      const SolidTile::Place next = place(p.x, p.y, layers_.count > 0 ? layers_[top].z : NAN);
       if (std::abs(next[2] - last[2]) < 2 * spacing_) {
         tile_.outlines.insert(tile_.outlines.end(), {last, next});
       }
@@ -227,7 +227,7 @@ class Builder {
   double spacing_, lowest_ = INFINITY;
   Box square_, box_;  ///< The tile, and the part of it that the terrain covers.
   uf::Cursor cursor_;
-  Layers levels_{};
+  Layers layers_{};
   SurfaceMesh mesh_;
   std::vector<Face> faces_;
   std::unordered_map<uint64_t, uint32_t> shared_;
