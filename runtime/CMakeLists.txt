@@ -6,7 +6,7 @@ target_compile_definitions(underfoot_core PRIVATE UNDERFOOT_VERSION="${PROJECT_V
 target_link_libraries(underfoot_core PUBLIC underfoot_shm PRIVATE hwy::hwy Threads::Threads)
 
 # Highway includes a kernel's file again for each instruction set, so each is compiled alone.
-file(GLOB kernels CONFIGURE_DEPENDS query/*_kernel.cpp)
+set(kernels query/batch_kernel.cpp query/point_query.cpp)
 set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(UNDERFOOT_SANITIZE)
   # Instrumenting the vector code takes half a minute for each instruction set, so these have one.

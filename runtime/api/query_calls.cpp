@@ -2,7 +2,7 @@
 #include "runtime/api/boundary.hpp"
 #include "runtime/api/handles.hpp"
 #include "runtime/query/batch_query.hpp"
-#include "runtime/query/point_query.hpp"
+#include "runtime/query/general_query.hpp"
 
 using namespace underfoot;
 

@@ -5,8 +5,6 @@
 #include <utility>
 
 #include "runtime/query/locate.hpp"
-#include "runtime/query/page_quad.hpp"
-#include "runtime/query/point_query.hpp"
 
 namespace underfoot {
 
@@ -53,7 +51,49 @@ UF_INLINE void fetch_from_sheet(const int32_t* posts, CellSource cells, size_t c
   }
 }
 
-/// The same for points in the pages of a quad, given the page of each.
+/// Two by two pages of one zone, for points that straddle a page's border. They are numbered east,
+/// then north, from 0 in the south-west.
+struct PageQuad {
+  static constexpr uint32_t kPages = 4;
+
+  /// Around the corner of a page that is nearest to `p`, which lies in the zone.
+  UF_INLINE PageQuad(const RecentZone& zone, Position p) noexcept {
+    const uint64_t side = zone.page_mask() + 1;
+    corner = page_corner_at(zone, {p.x - side / 2, p.y - side / 2});
+    rect = part_of_zone(zone, corner, 2 * side);
+  }
+
+  /// False unless that page is resident and has one sheet.
+  UF_INLINE bool find(const SlotTable& slots, const RecentZone& zone, uint32_t page) noexcept {
+    const uint64_t side = zone.page_mask() + 1;
+    const FoundPage found =
+        slots.find(page_key_at(zone, {corner.x + page % 2 * side, corner.y + page / 2 * side}));
+    if (!found) return false;
+    posts[page] = slots.sheets[found.slot].posts.data();
+    cells[page] = cells_of_slot(slots, found.slot);
+    heads[page] = &slots.heads[found.slot];
+    sequences[page] = found.sequence;
+    return heads[page]->sheets.get() == 1;
+  }
+
+  /// Of every page that was found.
+  UF_INLINE bool is_intact() const noexcept {
+    bool unchanged = true;
+    for (uint32_t page = 0; page < kPages; ++page) {
+      unchanged &= heads[page] == nullptr || is_unchanged(*heads[page], sequences[page]);
+    }
+    return unchanged;
+  }
+
+  Position corner;
+  PositionRect rect;  ///< The part that lies in the zone.
+  std::array<const int32_t*, kPages> posts{};
+  std::array<CellSource, kPages> cells;
+  std::array<const SlotHead*, kPages> heads{};
+  std::array<uint64_t, kPages> sequences{};
+};
+
+/// The same as fetch_from_sheet() for points in the pages of a quad, given the page of each.
 template <SurfaceKind kSurface>
 UF_INLINE void fetch_from_sheets(const PageQuad& quad, const uint32_t* pages, size_t count,
                                  Block<kSurface>& block) noexcept {
@@ -109,8 +149,7 @@ __attribute__((noinline)) void fetch_scattered(Cursor& cursor, size_t count, con
       block.cell[point] = chosen.cell;
       source.cell = &block.cell[point];
     }
-    __builtin_prefetch(source.post);
-    __builtin_prefetch(source.post + kPageStride);
+    prefetch_cell<kSurface>(source.post);
     __builtin_prefetch(source.cell);
   }
   for (size_t point = 0; point < count; ++point) {
@@ -121,7 +160,7 @@ __attribute__((noinline)) void fetch_scattered(Cursor& cursor, size_t count, con
   }
   // The next block is likely to begin where this one ends.
   const Position last{block.position_x[count - 1], block.position_y[count - 1]};
-  if (const RecentZone* zone = zone_at(cursor, last)) move_window(cursor, *zone, last);
+  if (const RecentZone* zone = zone_at(cursor, last)) enter_page(cursor, *zone, last);
 }
 
 }  // namespace underfoot

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "runtime/query/batch_block.hpp"
+#include "runtime/query/general_query.hpp"
 #include "runtime/query/overlay_query.hpp"
 #include "runtime/query/sample_arrays.hpp"
 
@@ -33,7 +34,7 @@ constexpr size_t kLanes = hn::MaxLanes(kFloats), kWideLanes = hn::MaxLanes(kDoub
 using Floats = hn::Vec<decltype(kFloats)>;
 using Ints = hn::Vec<decltype(kInts)>;
 
-/// Height, as for a point, with z still in two parts.
+/// A Height for each lane, with z still in two parts: a post, and the rise above it.
 struct Heights {
   Ints base;
   Floats rise, per_cell_x, per_cell_y;
@@ -46,9 +47,9 @@ struct alignas(64) Results {
   std::array<int32_t, kBlockPoints> base;
 };
 
-/// Sets the positions, and the page points as if all lay in `rect`, which lies in the pages from
-/// `corner` on. Returns whether they do.
-template <SurfaceKind kSurface>
+/// Sets the page points as if all lay in `rect`, which lies in the pages from `corner` on. Returns
+/// whether they do. With kFromMetres it first sets the positions, from `x` and `y`.
+template <bool kFromMetres, SurfaceKind kSurface>
 HWY_INLINE bool place_points(const Cursor& cursor, const PositionRect& rect, Position corner,
                              int shift, size_t count, const double* x, const double* y,
                              Block<kSurface>& block) {
@@ -62,10 +63,11 @@ HWY_INLINE bool place_points(const Cursor& cursor, const PositionRect& rect, Pos
     const auto end = hn::BitCast(kDoubles, hn::Set(kLongs, low + size));
     const auto page = hn::Set(kLongs, edge);
     for (size_t at = 0; at < count; at += kWideLanes) {
-      const auto biased = (hn::LoadU(kDoubles, from + at) - start) * scale + bias;
+      const auto biased = kFromMetres ? (hn::LoadU(kDoubles, from + at) - start) * scale + bias
+                                      : hn::BitCast(kDoubles, hn::Load(kLongs, positions + at));
       inside = hn::And(inside, hn::And(biased >= first, biased < end));
       const auto position = hn::BitCast(kLongs, biased);
-      hn::Store(position, kLongs, positions + at);
+      if (kFromMetres) hn::Store(position, kLongs, positions + at);
       hn::Store(hn::TruncateTo(kHalfWords, hn::ShiftRightSame(position - page, shift)), kHalfWords,
                 in_page + at);
     }
@@ -111,7 +113,7 @@ struct FourFloats {
 
 template <size_t kTerms>
 HWY_INLINE FourFloats polynomials(const std::array<std::array<float, 4>, kTerms>& terms, Floats t) {
-  FourFloats values;
+  FourFloats values{};
 #pragma GCC unroll 4
   for (size_t post = 0; post < 4; ++post) {
     Floats value = hn::Set(kFloats, terms[0][post]);
@@ -142,7 +144,7 @@ HWY_INLINE Heights interpolate_lanes(const Block<SurfaceKind::smooth>& block, si
   const Ints base = posts[1][1];
   const FourFloats north_weights = polynomials(kSplineWeights, fy);
   const FourFloats north_slopes = polynomials(kSplineSlopes, fy);
-  FourFloats columns, column_slopes;
+  FourFloats columns{}, column_slopes{};
 #pragma GCC unroll 4
   for (size_t column = 0; column < 4; ++column) {
     const FourFloats rises{{hn::ConvertTo(kFloats, posts[0][column] - base),
@@ -181,6 +183,13 @@ HWY_INLINE void interpolate_block(const Block<kSurface>& block, size_t count, co
   }
 }
 
+/// is_in_reach(), for the points from `at` on. Without z_ref, every height but NaN is in reach.
+HWY_INLINE auto are_in_reach(hn::Vec<decltype(kDoubles)> z, const double* z_ref, size_t at,
+                             double allowance) {
+  return z <= (z_ref != nullptr ? hn::LoadU(kDoubles, z_ref + at) + hn::Set(kDoubles, allowance)
+                                : hn::Set(kDoubles, INFINITY));
+}
+
 /// Returns whether every height is within reach of its z_ref.
 HWY_INLINE bool finish_heights(const Results& results, size_t count, const double* z_ref,
                                double allowance, double* z) {
@@ -190,9 +199,7 @@ HWY_INLINE bool finish_heights(const Results& results, size_t count, const doubl
                          hn::PromoteTo(kDoubles, hn::Load(kHalfFloats, &results.rise[at]))) *
                         hn::Set(kDoubles, kHeightUnit);
     hn::StoreU(height, kDoubles, z + at);
-    if (z_ref == nullptr) continue;
-    in_reach =
-        hn::And(in_reach, height <= hn::LoadU(kDoubles, z_ref + at) + hn::Set(kDoubles, allowance));
+    if (z_ref != nullptr) in_reach = hn::And(in_reach, are_in_reach(height, z_ref, at, allowance));
   }
   return hn::AllTrue(kDoubles, in_reach);
 }
@@ -208,21 +215,19 @@ HWY_INLINE bool are_all_plain(const Block<kSurface>& block, size_t count) {
   return (flags & uint64_t{kNeedsGeneralPath} * 0x0001000100010001) == 0;
 }
 
-/// For each point of a block, the highest sheet so far that is within its reach.
-struct alignas(64) Contest {
+/// A SurfaceChoice for each point of a block.
+struct alignas(64) SurfaceChoices {
   std::array<double, kBlockPoints> height, sheet, sheets_in_reach;
 
   /// A height of NaN is no surface.
-  HWY_INLINE void enter(double entrant, const double* z, size_t count, const double* z_ref,
+  HWY_INLINE void offer(double offered, const double* z, size_t count, const double* z_ref,
                         double allowance) {
     for (size_t at = 0; at < count; at += kWideLanes) {
       const auto own = hn::Load(kDoubles, z + at), best = hn::Load(kDoubles, &height[at]);
-      const auto limit = z_ref != nullptr
-                             ? hn::LoadU(kDoubles, z_ref + at) + hn::Set(kDoubles, allowance)
-                             : hn::Set(kDoubles, INFINITY);
-      const auto in_reach = own <= limit, wins = hn::And(in_reach, own >= best);
+      const auto in_reach = are_in_reach(own, z_ref, at, allowance),
+                 wins = hn::And(in_reach, own >= best);
       hn::Store(hn::IfThenElse(wins, own, best), kDoubles, &height[at]);
-      hn::Store(hn::IfThenElse(wins, hn::Set(kDoubles, entrant), hn::Load(kDoubles, &sheet[at])),
+      hn::Store(hn::IfThenElse(wins, hn::Set(kDoubles, offered), hn::Load(kDoubles, &sheet[at])),
                 kDoubles, &sheet[at]);
       hn::Store(hn::Load(kDoubles, &sheets_in_reach[at]) +
                     hn::IfThenElseZero(in_reach, hn::Set(kDoubles, 1)),
@@ -231,21 +236,21 @@ struct alignas(64) Contest {
   }
 };
 
-/// choose_sheet() for points that all lie in the window: finds every sheet's heights, then fetches
-/// each point from the sheet that it takes.
+/// choose_sheet() for points that all lie in the current page: finds every sheet's heights, then
+/// fetches each point from the sheet that it takes.
 template <SurfaceKind kSurface>
 HWY_NOINLINE void fetch_from_layers(const Cursor& cursor, size_t count, const double* z_ref,
                                     Block<kSurface>& block, Results& results) {
   std::array<const int32_t*, kMaxSheets> posts{};
   std::array<CellSource, kMaxSheets> cells;
   int sheets = 0;
-  for_each_sheet(cursor.slots, cursor.window.slot,
+  for_each_sheet(cursor.slots, cursor.page.slot,
                  [&](const int32_t* own_posts, CellSource own_cells) {
                    posts[sheets] = own_posts;
                    cells[sheets++] = own_cells;
                  });
-  Contest contest;
-  contest.height.fill(-INFINITY), contest.sheet.fill(0), contest.sheets_in_reach.fill(0);
+  SurfaceChoices choices;
+  choices.height.fill(-INFINITY), choices.sheet.fill(0), choices.sheets_in_reach.fill(0);
   for (int sheet = 0; sheet < sheets; ++sheet) {
     fetch_from_sheet(posts[sheet], cells[sheet], count, block);
     interpolate_block(block, count, uf_samples{}, results);
@@ -255,11 +260,11 @@ HWY_NOINLINE void fetch_from_layers(const Cursor& cursor, size_t count, const do
       }
     }
     finish_heights(results, count, nullptr, 0, results.z.data());
-    contest.enter(sheet, results.z.data(), count, z_ref, cursor.allowance);
+    choices.offer(sheet, results.z.data(), count, z_ref, cursor.allowance);
   }
   for (size_t at = 0; at < count; ++at) {
-    const auto sheet = static_cast<int>(contest.sheet[at]),
-               in_reach = static_cast<int>(contest.sheets_in_reach[at]);
+    const auto sheet = static_cast<int>(choices.sheet[at]),
+               in_reach = static_cast<int>(choices.sheets_in_reach[at]);
     block.copy_posts(at, posts[sheet] + block.post_index[at]);
     block.cell[at] =
         in_reach > 0 ? read_racing(cells[sheet].at(block.page_point(at).cell())) : cell::kAbsent;
@@ -267,34 +272,34 @@ HWY_NOINLINE void fetch_from_layers(const Cursor& cursor, size_t count, const do
   }
 }
 
-/// For points that all lie in the window. False if its page changed.
+/// For points that all lie in the current page. False if its page changed.
 template <SurfaceKind kSurface>
-HWY_INLINE bool fetch_from_window(const Cursor& cursor, size_t count, const double* z_ref,
-                                  Block<kSurface>& block, Results& results) {
-  const Window& window = cursor.window;
+HWY_INLINE bool fetch_from_page(const Cursor& cursor, size_t count, const double* z_ref,
+                                Block<kSurface>& block, Results& results) {
+  const CurrentPage& page = cursor.page;
   index_posts(count, block);
-  if (window.cells.cells != nullptr) {
-    fetch_from_sheet(window.posts, window.cells, count, block);
+  if (page.cells.cells != nullptr) {
+    fetch_from_sheet(page.posts, page.cells, count, block);
     block.layer.fill(0);
   } else {
     fetch_from_layers(cursor, count, z_ref, block, results);
   }
-  block.slope_scale.fill(window.slope_scale);
-  return window.is_current();
+  block.slope_scale.fill(page.slope_scale);
+  return page.is_intact();
 }
 
 /// For points, with their positions set, that lie close together across a page's border. False
 /// unless they are all in one zone, and in plain pages that stayed resident.
 template <SurfaceKind kSurface>
-HWY_NOINLINE bool fetch_from_quad(Cursor& cursor, size_t count, const double* x, const double* y,
-                                  Block<kSurface>& block) {
+HWY_NOINLINE bool fetch_from_quad(Cursor& cursor, size_t count, Block<kSurface>& block) {
   const Position first{block.position_x[0], block.position_y[0]};
   const Position last{block.position_x[count - 1], block.position_y[count - 1]};
   const RecentZone* zone = zone_at(cursor, last);
   if (zone == nullptr || !zone->rect.holds(first)) return false;
   PageQuad quad(*zone, {std::midpoint(first.x, last.x), std::midpoint(first.y, last.y)});
   if (!quad.rect.holds(first) || !quad.rect.holds(last) ||
-      !place_points(cursor, quad.rect, quad.corner, zone->shift, count, x, y, block)) {
+      !place_points<false>(cursor, quad.rect, quad.corner, zone->shift, count, nullptr, nullptr,
+                           block)) {
     return false;
   }
   alignas(64) std::array<uint32_t, kBlockPoints> pages;
@@ -317,8 +322,8 @@ HWY_NOINLINE bool fetch_from_quad(Cursor& cursor, size_t count, const double* x,
   fetch_from_sheets(quad, pages.data(), count, block);
   block.layer.fill(0);
   block.slope_scale.fill(zone->slope_scale);
-  move_window(cursor, *zone, last);
-  return quad.is_current();
+  enter_page(cursor, *zone, last);
+  return quad.is_intact();
 }
 
 template <SurfaceKind kSurface>
@@ -333,7 +338,8 @@ HWY_INLINE void write_materials(const Block<kSurface>& block, size_t count, cons
   if (out.layer != nullptr) std::copy_n(block.layer.begin(), count, out.layer);
 }
 
-/// The stages of a block take turns at three arrays, which the processor's prefetcher follows late.
+/// Each stage of a block reads another of the caller's arrays, in bursts that are too short for the
+/// processor's own prefetcher to notice in time.
 HWY_INLINE void prefetch_block(const double* values) {
 #pragma GCC unroll 8
   for (size_t at = 0; at < kBlockPoints; at += 64 / sizeof(double)) __builtin_prefetch(values + at);
@@ -344,12 +350,12 @@ HWY_INLINE uint32_t answer_block(Cursor& cursor, size_t count, size_t points_aft
                                  const double* y, const double* z_ref, const uf_samples& out) {
   Block<kSurface> block;
   Results results;
-  const Window& window = cursor.window;
+  const CurrentPage& page = cursor.page;
   if (z_ref != nullptr && count == kBlockPoints) prefetch_block(z_ref);
-  const bool fetched = place_points(cursor, window.rect, window.corner,
-                                    static_cast<int>(window.shift), count, x, y, block)
-                           ? fetch_from_window(cursor, count, z_ref, block, results)
-                           : fetch_from_quad(cursor, count, x, y, block);
+  const bool fetched = place_points<true>(cursor, page.rect, page.corner,
+                                          static_cast<int>(page.shift), count, x, y, block)
+                           ? fetch_from_page(cursor, count, z_ref, block, results)
+                           : fetch_from_quad(cursor, count, block);
   if (!fetched) fetch_scattered(cursor, count, z_ref, block);
   double* z = out.z != nullptr ? out.z : results.z.data();
   if (points_after >= kBlockPoints) prefetch_block(x + count), prefetch_block(y + count);
@@ -368,7 +374,8 @@ HWY_INLINE uint32_t answer_block(Cursor& cursor, size_t count, size_t points_aft
 
   for (size_t at = 0; at < count; ++at) {
     const double reference = z_ref != nullptr ? z_ref[at] : INFINITY;
-    if ((block.cell[at] & kNeedsGeneralPath) == 0 && z[at] <= reference + cursor.allowance)
+    if ((block.cell[at] & kNeedsGeneralPath) == 0 &&
+        is_in_reach(z[at], reference + cursor.allowance))
       continue;
     uf_sample sample;
     status |= query_general(cursor, x[at], y[at], reference, sample);

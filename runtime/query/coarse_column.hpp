@@ -5,8 +5,8 @@
 
 namespace underfoot {
 
-/// Inserts at least one surface, each with its error bound. The cursor's window has the key, corner
-/// and level of the page at `p`.
+/// Inserts at least one surface, each with its error bound. The page at `p` must be the cursor's
+/// current page, though it is not resident.
 void read_coarse_column(const Cursor& cursor, Position p, Column& out) noexcept;
 
 }  // namespace underfoot

@@ -10,7 +10,7 @@ namespace {
 
 template <SurfaceKind kSurface>
 void read_sheets(const Cursor& cursor, PagePoint at, Column& out) noexcept {
-  for_each_sheet(cursor.slots, cursor.window.slot, [&](const int32_t* posts, CellSource cells) {
+  for_each_sheet(cursor.slots, cursor.page.slot, [&](const int32_t* posts, CellSource cells) {
     const uint16_t code = read_racing(cells.at(at.cell()));
     if ((code & cell::kAbsent) != 0) return;
     out.insert(
@@ -19,18 +19,17 @@ void read_sheets(const Cursor& cursor, PagePoint at, Column& out) noexcept {
 }
 
 bool read_resident(Cursor& cursor, Position p, Column& out) noexcept {
-  const Window& window = cursor.window;
-  if (!(window.rect.holds(p) && window.is_current()) &&
-      !move_window(cursor, *zone_at(cursor, p), p)) {
+  const CurrentPage& page = cursor.page;
+  if (!(page.rect.holds(p) && page.is_intact()) && !enter_page(cursor, *zone_at(cursor, p), p)) {
     return false;
   }
   out.count = 0;
   if (cursor.surface == SurfaceKind::linear) {
-    read_sheets<SurfaceKind::linear>(cursor, window.point(p), out);
+    read_sheets<SurfaceKind::linear>(cursor, page.point(p), out);
   } else {
-    read_sheets<SurfaceKind::smooth>(cursor, window.point(p), out);
+    read_sheets<SurfaceKind::smooth>(cursor, page.point(p), out);
   }
-  return window.is_current();
+  return page.is_intact();
 }
 
 /// `p` lies in the terrain's rectangle.
@@ -42,9 +41,9 @@ void read_at(Cursor& cursor, Position p, Column& out) noexcept {
     out.count = 0;
     out.status = UF_COARSE;
     read_coarse_column(cursor, p, out);
-    cursor.record->missed_page.set(cursor.window.key);
+    cursor.record->missed_page.set(cursor.page.key);
   }
-  out.slope_scale = cursor.window.slope_scale;
+  out.slope_scale = cursor.page.slope_scale;
   out.position = p;
   if ((out.surfaces[0].cell & cell::kOutside) != 0) out.status |= UF_OUTSIDE;
 }
@@ -77,7 +76,7 @@ void prefer_terrain_across_edges(Cursor& cursor, Position p, Column& out) noexce
 }  // namespace
 
 bool load_on_demand(Cursor& cursor) noexcept {
-  return cursor.demand != nullptr && cursor.demand->load(cursor.window.key);
+  return cursor.demand != nullptr && cursor.demand->load(cursor.page.key);
 }
 
 void read_column(Cursor& cursor, double x, double y, Column& out) noexcept {
@@ -91,7 +90,8 @@ void read_column(Cursor& cursor, double x, double y, Column& out) noexcept {
   read_at(cursor, p, out);
 
   const double beyond = std::max(std::abs(asked.x - nearest.x), std::abs(asked.y - nearest.y));
-  // Within one step of a position, the fast paths take the point as inside, so this must too.
+  // The short paths round a point to a position, and so take one that is less than a step outside
+  // as inside. This path must agree with them.
   if (beyond > std::max(kRimMetres * cursor.scale.cells_per_metre, double{kFractionUnit})) {
     out.status |= UF_OUTSIDE;
   } else if ((out.status & UF_OUTSIDE) != 0) {

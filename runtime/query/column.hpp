@@ -39,7 +39,7 @@ struct Column {
 /// this loads the page; otherwise a page that is missing, or changes meanwhile, gives its summary.
 void read_column(Cursor& cursor, double x, double y, Column& out) noexcept;
 
-/// Makes the window's page resident in blocking mode. False in other modes, and for a bad page.
+/// Makes the current page resident in blocking mode. False in other modes, and for a bad page.
 bool load_on_demand(Cursor& cursor) noexcept;
 
 }  // namespace underfoot

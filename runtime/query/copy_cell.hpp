@@ -1,4 +1,4 @@
-// Makes a KnownCell from the window's page.
+// Makes a CachedCell from the current page.
 #pragma once
 
 #include <algorithm>
@@ -6,7 +6,6 @@
 
 #include "runtime/query/locate.hpp"
 #include "runtime/query/overlay_query.hpp"
-#include "runtime/query/point_query.hpp"
 
 namespace underfoot {
 
@@ -15,8 +14,8 @@ struct PostRange {
   int64_t low, high;
 };
 
-/// Holds every height that is interpolated in the cell: both surfaces are means of their posts, and
-/// the margin is more than floats can lose.
+/// Holds every height that is interpolated in the cell. Linear and smooth surfaces are both
+/// weighted means of their posts, and the margin covers what floats can lose.
 template <SurfaceKind kSurface>
 UF_INLINE PostRange range_of_cell(const int32_t* south_west) noexcept {
   constexpr int kApron = apron_of(kSurface);
@@ -33,7 +32,8 @@ UF_INLINE PostRange range_of_cell(const int32_t* south_west) noexcept {
   return {low - margin, high + margin};
 }
 
-/// The sheet that every query in a cell takes, if its limit lies between that and the ceiling.
+/// The sheet that a query takes anywhere in a cell, as long as its limit lies between that sheet
+/// and the ceiling.
 struct SheetOfCell {
   const int32_t* post = nullptr;
   uint32_t cell = cell::kAbsent;  ///< Stays so if there is no such sheet near `limit`.
@@ -48,27 +48,27 @@ UF_INLINE SheetOfCell choose_sheet_of_cell(const Cursor& cursor, PagePoint at,
   SheetOfCell chosen;
   PostRange own{INT64_MIN, INT64_MIN};
   int64_t top_of_others = INT64_MIN;
-  uint32_t in_reach = 0;
+  SurfaceChoice choice{limit};
   for_each_sheet(
-      cursor.slots, cursor.window.slot,
-      [&](const int32_t* posts, CellSource cells) __attribute__((always_inline)) {
+      cursor.slots,
+      cursor.page.slot, [&](const int32_t* posts, CellSource cells) __attribute__((always_inline)) {
         const uint16_t code = read_racing(cells.at(cell_index));
         if ((code & cell::kAbsent) != 0) return;
         PostRange range = range_of_cell<kSurface>(posts + post);
         const double low = static_cast<double>(range.low) * kHeightUnit;
-        if (!(low <= limit)) {
+        if (!is_in_reach(low, limit)) {
           chosen.ceiling = std::min(chosen.ceiling, low);
           return;
         }
-        ++in_reach;
-        if (range.low > own.low) {
+        if (choice.offer(low)) {
           std::swap(range, own);
           chosen.post = posts + post, chosen.cell = code;
         }
         top_of_others = std::max(top_of_others, range.high);
       });
+  // Where sheets may cross inside the cell, no one of them serves all of it.
   if (top_of_others >= own.low) chosen.cell = cell::kAbsent;
-  chosen.layer = in_reach - 1;
+  chosen.layer = choice.in_reach - 1;
   return chosen;
 }
 
@@ -79,44 +79,42 @@ UF_INLINE uint32_t widest_square_in(const PositionRect& rect, Position p) noexce
   return std::bit_width(nearest | 1) - 1;
 }
 
-/// For a point in the window, which has one sheet and no overlay if kPlain. False, with `out` as it
-/// was, if answers there need a flag or a search for patches, or if the page has changed.
+/// For a point in the current page. kPlain: that has one sheet, and no event is active. False, with
+/// `out` as it was, if answers there need a flag or a search for patches, or the page has changed.
 template <SurfaceKind kSurface, bool kPlain>
 UF_INLINE bool copy_cell(Cursor& cursor, Position p, OverlayStamp stamp, double limit,
-                         KnownCell& out) noexcept {
-  const Window& window = cursor.window;
-  const KnownLeaf* leaf = nullptr;
-  if (!kPlain && stamp.active() && (leaf = learn_leaf(cursor, stamp, p)) == nullptr) return false;
+                         CachedCell& out) noexcept {
+  const CurrentPage& page = cursor.page;
+  const CachedLeaf* leaf = nullptr;
+  if (!kPlain && stamp.active() && (leaf = find_leaf(cursor, stamp, p)) == nullptr) return false;
 
-  const PagePoint at = window.point(p);
+  const PagePoint at = page.point(p);
   const SheetOfCell sheet =
-      !kPlain && window.cells.cells == nullptr
+      !kPlain && page.cells.cells == nullptr
           ? choose_sheet_of_cell<kSurface>(cursor, at, limit)
-          : SheetOfCell{window.posts + at.post(), read_racing(window.cells.at(at.cell()))};
+          : SheetOfCell{page.posts + at.post(), read_racing(page.cells.at(at.cell()))};
   if ((sheet.cell & kNeedsGeneralPath) != 0) return false;
   four::Shape shape;
   four::read_shape<kSurface>(sheet.post, shape);
-  if (!window.is_current()) return false;
+  if (!page.is_intact()) return false;
 
-  const uint32_t cell_shift = window.shift + kFractionBits;
+  const uint32_t cell_shift = page.shift + kFractionBits;
   // A finer zone may have taken a part of the cell.
   uint32_t square_shift =
-      window.shift == 0 ? cell_shift : std::min(cell_shift, widest_square_in(window.rect, p));
+      page.shift == 0 ? cell_shift : std::min(cell_shift, widest_square_in(page.rect, p));
   if (leaf == nullptr) {
-    out.dry = state_of(cursor, sheet.cell, sheet.layer);
+    // Without an active overlay the other conditions are never read.
+    out.conditions.dry = without_events(cursor, sheet.cell, sheet.layer).dry;
   } else {
     square_shift = std::min(square_shift, cursor.overlay.shift);
-    const Conditions dry = conditions_in(cursor, *leaf, stamp, INFINITY, sheet.cell);
-    out.dry = dry_state(dry.friction, sheet.cell, sheet.layer, dry.overlay);
-    out.wet_friction = cursor.friction[kMaxMaterials + dry.material];
-    out.water = (sheet.cell & kSheltered) == 0 ? leaf->water : -INFINITY;
+    out.conditions = conditions_in(cursor, *leaf, sheet.cell, sheet.layer);
   }
   out.inside = four::Longs{p.x, p.y};
   out.square_mask = four::Longs{} + (UINT64_MAX << square_shift);
-  out.lifts = four::Longs{} + (64 - cell_shift);
+  out.fraction_shifts = four::Longs{} + (64 - cell_shift);
   out.stamp = stamp.bits;
   out.ceiling = sheet.ceiling;
-  out.set_surface<kSurface>(shape, window.slope_scale);
+  out.set_surface<kSurface>(shape, page.slope_scale);
   return true;
 }
 

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "runtime/query/batch_kernel.hpp"
-#include "runtime/query/point_kernel.hpp"
+#include "runtime/query/general_query.hpp"
 #include "runtime/query/point_query.hpp"
 
 namespace underfoot {
@@ -27,10 +27,10 @@ Cursor::Cursor(const TerrainView& view, CursorRecord& record, DemandLoader* dema
   bias = four::Doubles{kPositionBias, kPositionBias};
 
   const TerrainHeader& header = *view.header;
-  const int metre_level = header.lattice.level_for(kKnownSquareMetres) - header.finest_level;
-  known.shift = kFractionBits + std::clamp(metre_level, -kMaxLevelSpan, kMaxLevelSpan);
+  const int metre_level = header.lattice.level_for(kCacheSquareMetres) - header.finest_level;
+  cells.shift = kFractionBits + std::clamp(metre_level, -kMaxLevelSpan, kMaxLevelSpan);
 
-  // Without a tree there are still patches, for which any small cells will do.
+  // A terrain without a hazard tree can still have patches. Any small squares serve as its leaves.
   const bool has_tree = !header.leaves.empty();
   const int above_finest =
       has_tree ? header.leaves.level - header.finest_level
@@ -43,7 +43,7 @@ Cursor::Cursor(const TerrainView& view, CursorRecord& record, DemandLoader* dema
 }
 
 void Cursor::set_frame(double x, double y, double z, double yaw) noexcept {
-  // A bad height spoils x too, so that every answer is flagged.
+  // If z is not a number, x is made NaN too, so that every query is refused as bad input.
   frame = {std::isfinite(z) ? x : NAN, y, z, std::cos(yaw), std::sin(yaw)};
   framed = !(x == 0 && y == 0 && z == 0 && yaw == 0);
   query = framed ? query_in_frame : query_unframed;

@@ -4,9 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include "runtime/query/interpolation.hpp"
-#include "runtime/query/known_cells.hpp"
-#include "runtime/query/overlay_cache.hpp"
+#include "runtime/query/cell_cache.hpp"
 #include "shm/cursor_record.hpp"
 #include "shm/segment_layout.hpp"
 #include "underfoot/underfoot.h"
@@ -20,7 +18,7 @@ inline constexpr int kRecentZones = 8;
 inline constexpr uint32_t kWheelTracks = 32;
 inline constexpr double kDefaultAllowance = 0.5;
 
-/// The cells of one sheet: all of them, or one that stands for all.
+/// The cells of one sheet. If they are all alike, `mask` is 0 and one cell stands for them all.
 struct CellSource {
   const uint16_t* cells = nullptr;
   uint32_t mask = 0;
@@ -28,8 +26,8 @@ struct CellSource {
   UF_INLINE const uint16_t* at(uint32_t cell) const noexcept { return cells + (cell & mask); }
 };
 
-/// The part of one zone that lies in one page, and the slot that held the page.
-struct Window {
+/// The page that the cursor last settled in: the part of it that lies in one zone, and its slot.
+struct CurrentPage {
   PositionRect rect;  ///< Empty if the page was not resident.
   Position corner;    ///< Of the page.
   const SlotHead* head = nullptr;
@@ -45,13 +43,13 @@ struct Window {
     return {static_cast<uint32_t>((p.x - corner.x) >> shift),
             static_cast<uint32_t>((p.y - corner.y) >> shift)};
   }
-  UF_INLINE bool is_current() const noexcept { return is_unchanged(*head, sequence); }
+  UF_INLINE bool is_intact() const noexcept { return is_unchanged(*head, sequence); }
 };
 
 struct RecentZone {
   PositionRect rect;
-  four::Longs
-      lifts{};  ///< Shifts a position's fraction of a cell to the top, for four::fractions().
+  /// Shifting a position left by this brings its fraction of a cell to the top bits.
+  four::Longs fraction_shifts{};
   uint64_t level_key = 0;  ///< The key of page (0, 0) of its level.
   uint32_t id : 24 = 0;
   uint32_t shift : 8 = 0;  ///< Levels above the finest.
@@ -60,6 +58,23 @@ struct RecentZone {
   UF_INLINE uint32_t page_shift() const noexcept { return shift + kFractionBits + kPageShift; }
   /// The bits of a position that lie inside one of its pages.
   UF_INLINE uint64_t page_mask() const noexcept { return (uint64_t{1} << page_shift()) - 1; }
+};
+
+/// What one overlay says about one leaf of the hazard tree.
+struct alignas(32) CachedLeaf {
+  uint64_t key = 0;
+  uint64_t stamp = 0;  ///< Of the overlay that it was read from.
+  double water = 0;    ///< Its height; -INFINITY if there is none.
+  float wetness = 0;
+  uint8_t burn = 0;  ///< UF_BURNED or 0.
+  bool near_patch = false;
+};
+
+struct LeafCache {
+  Position corner;     ///< Of the first leaf.
+  uint32_t shift = 0;  ///< From a position to a leaf.
+  /// By the last three bits of x and y, so that no two wheels of a vehicle are likely to share one.
+  std::array<CachedLeaf, 64> leaves;
 };
 
 /// From a cursor's own coordinates to the database's.
@@ -90,7 +105,8 @@ struct alignas(64) Cursor {
   Cursor(const TerrainView& view, CursorRecord& record, DemandLoader* demand);
 
   void set_frame(double x, double y, double z, double yaw) noexcept;
-  /// Tells the loader where the cursor is. Returns how many queries it has had, on trust.
+  /// Tells the loader where the cursor is. Returns its count of queries, which is in shared memory
+  /// and so may only be used as a hint.
   UF_INLINE uint64_t note_queries(Position last, uint64_t count) const noexcept {
     return note_queries(four::Longs{last.x, last.y}, count);
   }
@@ -104,29 +120,29 @@ struct alignas(64) Cursor {
   }
   UF_INLINE OverlayStamp overlay_stamp() const noexcept { return {published_overlay->acquire()}; }
 
-  // An ordinary query reads only the members down to the known cells.
+  // An ordinary query reads only the members down to the cell cache.
   QueryFunction query;  ///< In the cursor's frame.
   double allowance = kDefaultAllowance;
   four::Doubles origin, cells_per_metre, bias;  ///< `scale`, for both axes at once.
   CursorRecord* record;
   const float* friction;
   const Shared<uint64_t>* published_overlay;
-  KnownCells known;
+  CellCache cells;
 
-  Window window;
+  CurrentPage page;
 
   SlotTable slots;
-  uint32_t visited_slot = kNoSlot;  ///< Of the last wheel that was answered without the window.
+  uint32_t visited_slot = kNoSlot;  ///< Of the last wheel that was answered from another page.
   uint32_t visits = 0;              ///< To that page, in a row.
   std::array<RecentZone, kRecentZones> recent_zones;
-  uint32_t zone_history =
-      0;  ///< The last four places used in recent_zones, the latest in the low byte.
+  /// The last four places used in recent_zones, the latest in the low byte.
+  uint32_t zone_history = 0;
   uint32_t oldest_zone = 0;
 
-  /// The last query in some pages beyond the window; see wheel_tracks.hpp.
+  /// The last query in each of several other pages, by slot; see wheel_tracks.hpp.
   std::array<uint32_t, kWheelTracks> tracked_slots{};
   std::array<Position, kWheelTracks> tracks;
-  OverlayCache overlay;
+  LeafCache overlay;
 
   PositionScale scale;
   QueryFunction query_unframed;

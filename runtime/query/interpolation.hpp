@@ -61,6 +61,14 @@ inline constexpr std::array<std::array<float, 4>, 3> kSplineSlopes{{
     {-0.5F, 0.0F, 0.5F, 0.0F},
 }};
 
+/// Asks for every row of posts that the cell with this south-west post reads.
+template <SurfaceKind kSurface>
+UF_INLINE void prefetch_cell(const int32_t* post) noexcept {
+  constexpr int kApron = apron_of(kSurface);
+#pragma GCC unroll 4
+  for (int row = -kApron; row <= 1 + kApron; ++row) __builtin_prefetch(post + row * kPageStride);
+}
+
 /// The short vectors that every processor has. One point is answered in these, because moving
 /// values between integer and floating-point registers is what its time would otherwise go on.
 namespace four {
@@ -80,14 +88,15 @@ UF_INLINE Floats lane(Floats v) noexcept {
   return __builtin_shufflevector(v, v, kLane, kLane, kLane, kLane);
 }
 
-/// Words wrap, because posts that are being rewritten may hold anything.
+/// Differences of posts are taken as unsigned words, because posts that are being rewritten may
+/// hold anything, and signed overflow would be undefined.
 UF_INLINE Floats to_floats(Words v) noexcept {
   return __builtin_convertvector(std::bit_cast<Ints>(v), Floats);
 }
 
 UF_INLINE double first_as_double(Words v) noexcept {
 #ifdef __SSE2__
-  // The compiler would go through an integer register.
+  // Left to itself, the compiler moves the value through an integer register, which is slower.
   return _mm_cvtsd_f64(_mm_cvtepi32_pd(reinterpret_cast<__m128i>(v)));
 #else
   return static_cast<int32_t>(v[0]);
@@ -128,8 +137,8 @@ UF_INLINE Floats sums(Floats a, Floats b) noexcept {
   return halves + __builtin_shufflevector(halves, halves, 2, 3, 2, 3);
 }
 
-/// The fractions of a cell in kFractionUnit and in the order y, x, y, x, from coordinates whose top
-/// bits they are.
+/// The place in a cell, in kFractionUnit and in the order y, x, y, x. `point` has been shifted so
+/// that its fractions of a cell are its top bits.
 UF_INLINE Floats steps(Longs point) noexcept {
   const auto words = std::bit_cast<Words>(point);
   return to_floats(__builtin_shufflevector(words, words, 3, 1, 3, 1) >> (32 - kFractionBits));
@@ -145,7 +154,7 @@ struct Slope {
   Floats per_cell;
 };
 
-/// What a surface is inside one cell. A linear one has two terms.
+/// A surface inside one cell, as differences from its south-west post. A linear one uses two terms.
 struct Shape {
   double base;
   std::array<Floats, 4> terms;
@@ -224,16 +233,6 @@ template <SurfaceKind kSurface>
 UF_INLINE Height interpolate(const int32_t* post, float fx, float fy) noexcept {
   const four::Slope slope = four::interpolate<kSurface>(post, four::Floats{fy, fx, fy, fx});
   return {slope.z, slope.per_cell[0], slope.per_cell[1]};
-}
-
-struct Normal {
-  float x, y, z;
-};
-
-UF_INLINE Normal normal_of(const Height& height, float slope_scale) noexcept {
-  const four::Floats unit = four::normal(four::Floats{height.per_cell_x, height.per_cell_y, 0, 0},
-                                         four::in_plan(slope_scale));
-  return {unit[0], unit[1], unit[2]};
 }
 
 }  // namespace underfoot

@@ -35,10 +35,10 @@ const RecentZone& enter_zone(Cursor& cursor, Position p) noexcept {
   const uint32_t place = cursor.oldest_zone;
   cursor.oldest_zone = (place + 1) % kRecentZones;
   cursor.zone_history = cursor.zone_history << 8 | place;
-  const uint64_t lift = 64 - kFractionBits - shift;
+  const uint64_t to_top = 64 - kFractionBits - shift;
   return cursor.recent_zones[place] = {
              PositionRect::of(zone.rect),
-             four::Longs{lift, lift},
+             four::Longs{to_top, to_top},
              PageKey{zone.level, 0, 0}.packed(),
              id,
              shift,

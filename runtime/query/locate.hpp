@@ -11,9 +11,9 @@ namespace underfoot {
 /// the oldest. `p` lies in the terrain.
 const RecentZone& enter_zone(Cursor& cursor, Position p) noexcept;
 
-/// Null if it is in none of them.
+/// Null if the point is in none of the recent zones.
 UF_INLINE const RecentZone* recent_zone_at(Cursor& cursor, Position p) noexcept {
-  // The query four back was most likely for the same wheel.
+  // The fourth query before this one was most likely for the same wheel.
   uint32_t place = cursor.zone_history >> 24;
   if (!cursor.recent_zones[place].rect.holds(p)) [[unlikely]] {
     for (place = 0; !cursor.recent_zones[place].rect.holds(p);) {
@@ -43,7 +43,7 @@ UF_INLINE Position page_corner_at(const RecentZone& zone, Position p) noexcept {
           p.y - ((p.y - kPositionZero) & zone.page_mask())};
 }
 
-/// What the zone has of a square that it overlaps.
+/// The part of a square that lies in the zone. They must overlap.
 UF_INLINE PositionRect part_of_zone(const RecentZone& zone, Position corner,
                                     uint64_t side) noexcept {
   const uint64_t x0 = std::max(corner.x, zone.rect.x0), y0 = std::max(corner.y, zone.rect.y0);
@@ -56,6 +56,12 @@ UF_INLINE PagePoint page_point_at(const RecentZone& zone, Position p) noexcept {
           static_cast<uint32_t>((p.y - kPositionZero) >> zone.shift) & kPagePointMask};
 }
 
+/// The south-west post of the cell at `p`, if `slot` holds the page there.
+UF_INLINE const int32_t* post_at(const SlotTable& slots, uint32_t slot, const RecentZone& zone,
+                                 Position p) noexcept {
+  return slots.sheets[slot].posts.data() + page_point_at(zone, p).post();
+}
+
 UF_INLINE CellSource cells_of_slot(const SlotTable& slots, uint32_t slot) noexcept {
   const uint16_t* uniform = &slots.heads[slot].cell;
   const bool varied = read_racing(uniform) == SlotHead::kVaried;
@@ -63,28 +69,28 @@ UF_INLINE CellSource cells_of_slot(const SlotTable& slots, uint32_t slot) noexce
           varied ? kPageCells * kPageCells - 1U : 0U};
 }
 
-/// Moves the window to the page of `zone` at `p`. False if that is not resident; the window is then
-/// empty, but has the page's key, corner and level.
-UF_INLINE bool move_window(Cursor& cursor, const RecentZone& zone, Position p) noexcept {
-  Window& window = cursor.window;
+/// Makes the page of `zone` at `p` the current one. False if it is not resident; its rectangle is
+/// then empty, but it has its key, corner and level.
+UF_INLINE bool enter_page(Cursor& cursor, const RecentZone& zone, Position p) noexcept {
+  CurrentPage& page = cursor.page;
   const uint64_t key = page_key_at(zone, p);
   const Position corner = page_corner_at(zone, p);
-  window.key = key;
-  window.corner = corner;
-  window.shift = zone.shift;
-  window.slope_scale = zone.slope_scale;
+  page.key = key;
+  page.corner = corner;
+  page.shift = zone.shift;
+  page.slope_scale = zone.slope_scale;
   const FoundPage found = cursor.slots.find(key);
   if (!found) [[unlikely]] {
-    window.rect.width = 0;
+    page.rect.width = 0;
     return false;
   }
-  window.rect = part_of_zone(zone, corner, zone.page_mask() + 1);
-  window.head = &cursor.slots.heads[found.slot];
-  window.sequence = found.sequence;
-  window.posts = cursor.slots.sheets[found.slot].posts.data();
-  window.slot = found.slot;
-  window.cells =
-      window.head->sheets.get() == 1 ? cells_of_slot(cursor.slots, found.slot) : CellSource{};
+  page.rect = part_of_zone(zone, corner, zone.page_mask() + 1);
+  page.head = &cursor.slots.heads[found.slot];
+  page.sequence = found.sequence;
+  page.posts = cursor.slots.sheets[found.slot].posts.data();
+  page.slot = found.slot;
+  page.cells =
+      page.head->sheets.get() == 1 ? cells_of_slot(cursor.slots, found.slot) : CellSource{};
   return true;
 }
 
@@ -100,7 +106,7 @@ UF_INLINE void for_each_sheet(const SlotTable& slots, uint32_t slot, Visit&& vis
 
 /// The surface that a query takes from a page with several sheets.
 struct ChosenSheet {
-  four::Slope slope{-INFINITY, {}};
+  four::Slope slope{};
   const int32_t* posts = nullptr;
   uint16_t cell = cell::kAbsent;  ///< Stays so if no surface is at or below the limit.
   uint32_t layer = 0;
@@ -112,17 +118,15 @@ UF_INLINE ChosenSheet choose_sheet(const SlotTable& slots, uint32_t slot, PagePo
   const four::Floats fractions = four::fractions(four::Longs{at.x, at.y} << (64 - kFractionBits));
   const uint32_t post = at.post(), cell_index = at.cell();
   ChosenSheet chosen;
-  uint32_t in_reach = 0;
+  SurfaceChoice choice{limit};
   for_each_sheet(
       slots, slot, [&](const int32_t* posts, CellSource cells) __attribute__((always_inline)) {
         const uint16_t code = read_racing(cells.at(cell_index));
         if ((code & cell::kAbsent) != 0) return;
         const four::Slope slope = four::interpolate<kSurface>(posts + post, fractions);
-        if (!(slope.z <= limit)) return;
-        ++in_reach;
-        if (slope.z >= chosen.slope.z) chosen = {slope, posts, code, 0};
+        if (choice.offer(slope.z)) chosen = {slope, posts, code, 0};
       });
-  chosen.layer = in_reach - 1;
+  chosen.layer = choice.in_reach - 1;
   return chosen;
 }
 

@@ -4,7 +4,6 @@
 #include <optional>
 
 #include "format/river_heights.hpp"
-#include "runtime/query/point_query.hpp"
 
 namespace underfoot {
 
@@ -13,21 +12,21 @@ namespace {
 constexpr int kAttempts = 2;
 
 /// Sets the leaf's water and burn.
-void read_leaf(const TerrainView& view, const OverlayBuffer& buffer, KnownLeaf& known) noexcept {
+void read_leaf(const TerrainView& view, const OverlayBuffer& buffer, CachedLeaf& cached) noexcept {
   const LeafGrid& grid = view.header->leaves;
-  const LeafIndex leaf{static_cast<uint32_t>(known.key), static_cast<uint32_t>(known.key >> 32)};
-  known.water = -INFINITY;
+  const LeafIndex leaf{static_cast<uint32_t>(cached.key), static_cast<uint32_t>(cached.key >> 32)};
+  cached.water = -INFINITY;
   if (leaf.x >= grid.columns() || leaf.y >= grid.rows()) return;
   const OverlayHead& head = *buffer.head;
   const uint32_t tile = grid.tile_of(leaf), floods = std::min(head.floods.get(), kMaxFloods);
-  if (head.has_burn.get() != 0 && buffer.has_leaf(0, tile, leaf)) known.burn = UF_BURNED;
+  if (head.has_burn.get() != 0 && buffer.has_leaf(0, tile, leaf)) cached.burn = UF_BURNED;
   for (uint32_t flood = 0; flood < floods; ++flood) {
     if (!buffer.has_leaf(flood + 1, tile, leaf)) continue;
     double water = head.flood_heights[flood].get();
     if ((head.stage_floods.get() >> flood & 1) != 0 && !view.river_heights.empty()) {
       water += river_height_at(view.river_heights.data(), tile, leaf) * kLeafHeightUnit;
     }
-    known.water = std::max(known.water, water);
+    cached.water = std::max(cached.water, water);
   }
 }
 
@@ -35,7 +34,7 @@ uint32_t count_strip_words(const OverlayHead& head) noexcept {
   return (std::min(head.patches.get(), kMaxPatches) + 63) / 64;
 }
 
-/// Errs towards true.
+/// False promises that no patch touches the leaf at this point. True promises nothing.
 bool may_have_patch(const Cursor& cursor, const OverlayHead& head, Point at) noexcept {
   const uint32_t words = count_strip_words(head);
   if (words == 0) return false;
@@ -56,12 +55,12 @@ bool may_have_patch(const Cursor& cursor, const OverlayHead& head, Point at) noe
 }
 
 /// From the cursor's memory, or else from the buffer, which must be checked afterwards.
-KnownLeaf leaf_at(const Cursor& cursor, OverlayStamp stamp, Position p) noexcept {
+CachedLeaf leaf_at(const Cursor& cursor, OverlayStamp stamp, Position p) noexcept {
   const uint64_t key = leaf_key(cursor.overlay, p);
-  const KnownLeaf& remembered = cursor.overlay.leaves[place_of_leaf(key)];
+  const CachedLeaf& remembered = cursor.overlay.leaves[place_of_leaf(key)];
   if (remembered.key == key && remembered.stamp == stamp.bits) return remembered;
   const OverlayBuffer& buffer = cursor.view.overlays[stamp.buffer()];
-  KnownLeaf leaf{.key = key, .stamp = stamp.bits, .wetness = buffer.head->wetness.get()};
+  CachedLeaf leaf{.key = key, .stamp = stamp.bits, .wetness = buffer.head->wetness.get()};
   read_leaf(cursor.view, buffer, leaf);
   leaf.near_patch = may_have_patch(cursor, *buffer.head, cursor.scale.point(p));
   return leaf;
@@ -73,7 +72,7 @@ bool covers(const SurfacePatch& patch, Point at, double z) noexcept {
          (patch.radius == 0 || dx * dx + dy * dy <= patch.radius * patch.radius);
 }
 
-/// The last that covers the point.
+/// The latest patch that covers the point.
 std::optional<SurfacePatch> patch_at(const OverlayHead& head, Point at, double z) noexcept {
   const auto &x_strip = head.x_strips[patch_strip(at.x)],
              &y_strip = head.y_strips[patch_strip(at.y)];
@@ -90,51 +89,35 @@ std::optional<SurfacePatch> patch_at(const OverlayHead& head, Point at, double z
   return std::nullopt;
 }
 
-Conditions without_events(const Cursor& cursor, uint32_t cell, uint32_t status,
-                          uint32_t generation) noexcept {
-  const auto material = static_cast<uint16_t>(cell & cell::kMaterialMask);
-  return {cursor.friction[material], 0, material, 0, status, generation};
-}
-
 }  // namespace
 
-const KnownLeaf* learn_leaf(Cursor& cursor, OverlayStamp stamp, Position p) noexcept {
-  const KnownLeaf leaf = leaf_at(cursor, stamp, p);
-  if (leaf.near_patch || !cursor.view.overlays[stamp.buffer()].holds(stamp)) return nullptr;
-  return &(cursor.overlay.leaves[place_of_leaf(leaf.key)] = leaf);
+const CachedLeaf* cache_leaf(Cursor& cursor, OverlayStamp stamp, Position p) noexcept {
+  const CachedLeaf leaf = leaf_at(cursor, stamp, p);
+  if (!cursor.view.overlays[stamp.buffer()].holds(stamp)) return nullptr;
+  const CachedLeaf& kept = cursor.overlay.leaves[place_of_leaf(leaf.key)] = leaf;
+  return leaf.near_patch ? nullptr : &kept;
 }
 
-Conditions look_up_conditions(Cursor& cursor, Position p, Point at, double z,
-                              uint32_t cell) noexcept {
+StampedConditions look_up_conditions(Cursor& cursor, Position p, Point at, double z, uint32_t cell,
+                                     uint32_t layer) noexcept {
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
     const OverlayStamp stamp = cursor.overlay_stamp();
-    if (!stamp.active()) return without_events(cursor, cell, 0, stamp.generation());
+    if (!stamp.active()) return {without_events(cursor, cell, layer), stamp};
     const OverlayBuffer& buffer = cursor.view.overlays[stamp.buffer()];
-    const KnownLeaf leaf = leaf_at(cursor, stamp, p);
+    const CachedLeaf leaf = leaf_at(cursor, stamp, p);
     const auto patch = patch_at(*buffer.head, at, z);
     if (!buffer.holds(stamp)) continue;
 
     cursor.overlay.leaves[place_of_leaf(leaf.key)] = leaf;
-    if (!patch) return conditions_in(cursor, leaf, stamp, z, cell);
-    const bool keeps_material = patch->material == SurfacePatch::kKeepsMaterial;
-    if (!keeps_material)
-      cell = (cell & ~cell::kMaterialMask) | (patch->material & cell::kMaterialMask);
-    Conditions patched = conditions_in(cursor, leaf, stamp, z, cell);
-    if (keeps_material) patched.friction = patch->friction;
-    patched.overlay |= UF_PATCHED;
-    return patched;
+    if (!patch) return {conditions_in(cursor, leaf, cell, layer), stamp};
+    if (patch->material == SurfacePatch::kKeepsMaterial) {
+      return {conditions_in(cursor, leaf, cell, layer, &patch->friction, UF_PATCHED), stamp};
+    }
+    const uint32_t patched =
+        (cell & ~cell::kMaterialMask) | (patch->material & cell::kMaterialMask);
+    return {conditions_in(cursor, leaf, patched, layer, nullptr, UF_PATCHED), stamp};
   }
-  return without_events(cursor, cell, UF_OVERLAY_UNKNOWN, 0);
-}
-
-uint32_t add_conditions(Cursor& cursor, double x, double y, uf_sample& out, uint64_t position_x,
-                        uint64_t position_y, uint32_t cell) noexcept {
-  const Conditions conditions =
-      look_up_conditions(cursor, {position_x, position_y}, {x, y}, out.z, cell);
-  out.friction = conditions.friction, out.water_depth = conditions.water_depth;
-  out.material = conditions.material, out.overlay = conditions.overlay;
-  out.generation = conditions.generation;
-  return out.status |= conditions.status;
+  return {without_events(cursor, cell, layer, UF_OVERLAY_UNKNOWN), {}};
 }
 
 uint32_t add_overlay(Cursor& cursor, OverlayStamp stamp, size_t count, const AnsweredPoints& points,
@@ -147,17 +130,23 @@ uint32_t add_overlay(Cursor& cursor, OverlayStamp stamp, size_t count, const Ans
     const auto put = [at](auto* array, auto value) {
       if (array != nullptr) array[at] = value;
     };
-    Conditions conditions;
-    if (const KnownLeaf* leaf = known_leaf(cursor, stamp, p)) [[likely]] {
-      conditions = conditions_in(cursor, *leaf, stamp, points.z[at], cell);
-    } else {
-      conditions = look_up_conditions(cursor, p, {points.x[at], points.y[at]}, points.z[at], cell);
-      put(out.material, conditions.material);
-      put(out.status, conditions.status), put(out.generation, conditions.generation);
-      status |= conditions.status;
+    const auto put_conditions = [&](const Conditions& conditions) __attribute__((always_inline)) {
+      SurfaceState state = conditions.dry;
+      conditions.flood(points.z[at], state);
+      put(out.friction, state.friction), put(out.water_depth, state.water_depth);
+      put(out.overlay, state.overlay);
+      return state;
+    };
+    if (const CachedLeaf* leaf = find_leaf(cursor, stamp, p)) [[likely]] {
+      put_conditions(conditions_in(cursor, *leaf, cell, 0));
+      continue;
     }
-    put(out.friction, conditions.friction), put(out.water_depth, conditions.water_depth);
-    put(out.overlay, conditions.overlay);
+    const StampedConditions found =
+        look_up_conditions(cursor, p, {points.x[at], points.y[at]}, points.z[at], cell, 0);
+    const SurfaceState state = put_conditions(found.conditions);
+    put(out.material, state.material), put(out.status, state.status);
+    put(out.generation, found.stamp.generation());
+    status |= state.status;
   }
   return status;
 }

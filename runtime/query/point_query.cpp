@@ -1,116 +1,225 @@
+// A query at one point. The paths stand in the order in which they are tried:
+//
+//   query          the cursor has a copy of the cell, and predicted which    nearly every query
+//   in_other_cell  it has a copy, but did not predict it
+//   in_new_cell    the cell is in the current page, and gets copied          a wheel moves on
+//   in_other_page  the page is resident and plain                            fine or scattered
+//   points in_any_page    the page is resident, with layers that no copy can hold query_general
+//   everything else: flagged, coarse and refused answers      general_query.cpp
+//
+// A processor overlaps consecutive queries as far as its reorder buffer reaches, so the number of
+// instructions decides the time. Each path therefore hands over to the next by a tail call with all
+// of its arguments in registers, which is why a position is sometimes passed as two integers.
 #include "runtime/query/point_query.hpp"
 
-#include <limits>
+#include "runtime/query/copy_cell.hpp"
+#include "runtime/query/general_query.hpp"
+#include "runtime/query/wheel_tracks.hpp"
 
-#include "runtime/query/column.hpp"
-#include "runtime/query/overlay_query.hpp"
+// Vectors here have four lanes, so wider instruction sets gain nothing. AVX2 is worth compiling
+// for its three-operand instructions and its variable shifts.
+#define HWY_DISABLED_TARGETS                                                          \
+  (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | \
+   HWY_SVE2_128 | HWY_RVV)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "runtime/query/point_query.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
 
-namespace underfoot {
-
+HWY_BEFORE_NAMESPACE();
+namespace underfoot::HWY_NAMESPACE {
 namespace {
 
-static_assert(sizeof(uf_sample) == 64 && UF_MAX_SURFACES == kMaxSheets);
-
-uint32_t refuse_input(Cursor& cursor, uf_sample& out) noexcept {
-  cursor.record->bad_input.add(1);
-  out = {};
-  out.z = std::numeric_limits<double>::quiet_NaN();
-  out.nz = 1;
-  out.generation = cursor.overlay_stamp().generation();
-  return out.status = UF_BAD_INPUT;
-}
-
-void count_status(Cursor& cursor, uint32_t status) noexcept {
-  if ((status & UF_COARSE) != 0) cursor.record->coarse.add(1);
-  if ((status & UF_OUTSIDE) != 0) cursor.record->outside.add(1);
-}
-
-void write_surface(Cursor& cursor, const Column& column, Point at, uint32_t layer,
-                   uf_sample& out) noexcept {
-  const ColumnSurface& surface = column.surfaces[layer];
-  const bool outside = (column.status & UF_OUTSIDE) != 0;
-  const Normal normal = outside ? Normal{0, 0, 1} : normal_of(surface.height, column.slope_scale);
-  write_sample(surface.height.z, four::Floats{normal.x, normal.y, normal.z, 0},
-               state_of(cursor, surface.cell, layer), 0, out);
-  out.error = surface.error;
-  out.status = column.status;
-  if (!outside && (surface.cell & cell::kFilled) != 0) out.status |= UF_FILLED;
-  const uint32_t cell = outside ? surface.cell | cell::kOutside : surface.cell;
-  add_conditions(cursor, at.x, at.y, out, column.position.x, column.position.y, cell);
-}
-
-/// Where coarse surfaces lie near the limit or each other, the exact answer may be any of several.
-float error_over_candidates(const Column& column, double limit, double z) noexcept {
-  double surely_in_reach = -INFINITY, lowest_at_most = INFINITY;
-  for (uint32_t s = 0; s < column.count; ++s) {
-    const double height = column.surfaces[s].height.z, error = column.surfaces[s].error;
-    if (height + error <= limit) surely_in_reach = std::max(surely_in_reach, height - error);
-    lowest_at_most = std::min(lowest_at_most, height + error);
-  }
-  double worst = 0;
-  for (uint32_t s = 0; s < column.count; ++s) {
-    const double height = column.surfaces[s].height.z, error = column.surfaces[s].error;
-    const bool may_be_highest_in_reach =
-        height - error <= limit && height + error >= surely_in_reach;
-    const bool may_be_fallback = surely_in_reach == -INFINITY && height - error <= lowest_at_most;
-    if (may_be_highest_in_reach || may_be_fallback) {
-      worst = std::max(worst, std::abs(height - z) + error);
+template <SurfaceKind kSurface>
+struct PointQuery {
+  static uint32_t query(Cursor& cursor, double x, double y, double z_ref, uf_sample& out) noexcept {
+    const auto position = std::bit_cast<four::Longs>(
+        (four::Doubles{x, y} - cursor.origin) * cursor.cells_per_metre + cursor.bias);
+    CachedCell*& predicted = cursor.cells.predicted(cursor.note_queries(position, 1));
+    const OverlayStamp stamp = cursor.overlay_stamp();
+    if (holds(*predicted, position, stamp) &&
+        answer_from(*predicted, position, z_ref + cursor.allowance, out)) [[likely]] {
+      return 0;
     }
+    return in_other_cell(cursor, x, y, z_ref, out, position, predicted, stamp);
   }
-  return rounded_up(worst);
-}
 
-void to_frame(const Frame& frame, uf_sample& sample) noexcept {
-  if ((sample.status & UF_BAD_INPUT) != 0) return;
-  sample.z -= frame.z;
-  frame.turn_back(sample.nx, sample.ny);
-}
+  static UF_INLINE bool holds(const CachedCell& cached, four::Longs position,
+                              OverlayStamp stamp) noexcept {
+    const four::Longs apart = position ^ cached.inside;
+#if HWY_TARGET == HWY_AVX2
+    const bool inside = _mm_testz_si128(reinterpret_cast<__m128i>(apart),
+                                        reinterpret_cast<__m128i>(cached.square_mask)) != 0;
+#else
+    const bool inside = ((apart[0] | apart[1]) & cached.square_mask[0]) == 0;
+#endif
+    return __builtin_expect(inside, 1) && __builtin_expect(cached.stamp == stamp.bits, 1);
+  }
+
+  /// False if a query with this limit might take a higher or a lower surface than the copied one.
+  static UF_INLINE bool answer_from(const CachedCell& cached, four::Longs position, double limit,
+                                    uf_sample& out) noexcept {
+    if (!(cached.ceiling >= limit)) [[unlikely]]
+      return false;
+    const four::Slope slope = cached.slope_at<kSurface>(position);
+    if (!is_in_reach(slope.z, limit)) [[unlikely]]
+      return false;
+    write_answer(slope, cached.slope_scales, cached.conditions, {cached.stamp}, out);
+    return true;
+  }
+
+  static HWY_NOINLINE uint32_t in_other_cell(Cursor& cursor, double x, double y, double z_ref,
+                                             uf_sample& out, four::Longs position,
+                                             CachedCell*& predicted, OverlayStamp stamp) noexcept {
+    const Position p{position[0], position[1]};
+    if (!cursor.page.rect.holds(p)) return in_other_page(cursor, x, y, z_ref, out, position);
+    CachedCell& cached = cursor.cells.place_of(p);
+    predicted = &cached;
+    if (holds(cached, position, stamp) &&
+        answer_from(cached, position, z_ref + cursor.allowance, out)) {
+      return 0;
+    }
+    const bool plain = cursor.page.cells.cells != nullptr && !stamp.active();
+    return plain ? in_new_cell<true>(cursor, x, y, z_ref, out, p.x, p.y, position, cached, stamp)
+                 : in_new_cell<false>(cursor, x, y, z_ref, out, p.x, p.y, position, cached, stamp);
+  }
+
+  /// kPlain: the current page has one sheet, and no event is active.
+  template <bool kPlain>
+  static HWY_NOINLINE uint32_t in_new_cell(Cursor& cursor, double x, double y, double z_ref,
+                                           uf_sample& out, uint64_t position_x, uint64_t position_y,
+                                           four::Longs position, CachedCell& cached,
+                                           OverlayStamp stamp) noexcept {
+    const double limit = z_ref + cursor.allowance;
+    if (copy_cell<kSurface, kPlain>(cursor, {position_x, position_y}, stamp, limit, cached) &&
+        answer_from(cached, position, limit, out)) [[likely]] {
+      return 0;
+    }
+    return kPlain ? query_general(cursor, x, y, z_ref, out)
+                  : in_any_page(cursor, x, y, z_ref, out, position_x, position_y);
+  }
+
+  /// Guesses that the page is in a recent zone and in the first slot that the page table names, so
+  /// that its posts can be on their way from main memory while the guess is checked.
+  static UF_INLINE uint32_t in_other_page(Cursor& cursor, double x, double y, double z_ref,
+                                          uf_sample& out, four::Longs position) noexcept {
+    const Position p{position[0], position[1]};
+    const RecentZone* zone = recent_zone_at(cursor, p);
+    if (zone != nullptr) [[likely]] {
+      const uint64_t key = page_key_at(*zone, p);
+      const uint32_t slot = cursor.slots.first_probe(key)->get();
+      if (slot < cursor.slots.slots) [[likely]] {
+        const int32_t* post = post_at(cursor.slots, slot, *zone, p);
+        prefetch_cell<kSurface>(post);
+        if (cursor.slots.heads[slot].key.get() == key) [[likely]]
+          return in_slot(cursor, x, y, z_ref, out, position, *zone, key, slot, post);
+      }
+    }
+    return search_for_page(cursor, x, y, z_ref, out, position, zone);
+  }
+
+  static HWY_NOINLINE uint32_t search_for_page(Cursor& cursor, double x, double y, double z_ref,
+                                               uf_sample& out, four::Longs position,
+                                               const RecentZone* zone) noexcept {
+    const Position p{position[0], position[1]};
+    if (zone == nullptr && cursor.extent.holds(p)) zone = &enter_zone(cursor, p);
+    if (zone == nullptr) return query_general(cursor, x, y, z_ref, out);
+    const uint64_t key = page_key_at(*zone, p);
+    const FoundPage found = cursor.slots.find(key);
+    if (!found) return query_general(cursor, x, y, z_ref, out);
+    return in_slot(cursor, x, y, z_ref, out, position, *zone, key, found.slot,
+                   post_at(cursor.slots, found.slot, *zone, p));
+  }
+
+  /// The code for events is kept in a copy of its own, where it costs other queries no registers.
+  static UF_INLINE uint32_t in_slot(Cursor& cursor, double x, double y, double z_ref,
+                                    uf_sample& out, four::Longs position, const RecentZone& zone,
+                                    uint64_t key, uint32_t slot, const int32_t* post) noexcept {
+    return cursor.overlay_stamp().active()
+               ? from_slot<true>(cursor, x, y, z_ref, out, position, zone, key, slot, post)
+               : from_slot<false>(cursor, x, y, z_ref, out, position, zone, key, slot, post);
+  }
+
+  /// Answers from a page of one sheet without making it the current page. `slot` is likely to hold
+  /// `key`. The posts are read last, so that the other work is done while they arrive. The stamp is
+  /// read again because no register is left to pass it in.
+  template <bool kOverlay>
+  static HWY_NOINLINE uint32_t from_slot(Cursor& cursor, double x, double y, double z_ref,
+                                         uf_sample& out, four::Longs position,
+                                         const RecentZone& zone, uint64_t key, uint32_t slot,
+                                         const int32_t* post) noexcept {
+    const OverlayStamp stamp = cursor.overlay_stamp();
+    const Position p{position[0], position[1]};
+    const CachedLeaf* leaf = kOverlay && stamp.active() ? find_leaf(cursor, stamp, p) : nullptr;
+    const SlotHead& head = cursor.slots.heads[slot];
+    const uint64_t sequence = head.sequence.acquire();
+    uint32_t cell = read_racing(&head.cell);
+    if (cell == SlotHead::kVaried) {
+      cell = read_racing(&cursor.slots.sheets[slot].cells[page_point_at(zone, p).cell()]);
+    }
+    if (head.key.get() == key && sequence % 2 == 0 && head.sheets.get() == 1 &&
+        (cell & kNeedsGeneralPath) == 0 && (kOverlay ? leaf != nullptr : !stamp.active()))
+        [[likely]] {
+      const Conditions conditions =
+          kOverlay ? conditions_in(cursor, *leaf, cell, 0) : without_events(cursor, cell, 0);
+      const bool is_wheel = was_here_lately(cursor, slot);
+      const four::Slope slope =
+          four::interpolate<kSurface>(post, four::fractions(position << zone.fraction_shifts));
+      if (is_in_reach(slope.z, z_ref + cursor.allowance) && is_unchanged(head, sequence))
+          [[likely]] {
+        write_answer(slope, four::in_plan(zone.slope_scale), conditions, stamp, out);
+        return is_wheel ? follow(cursor, zone, slot, position[0], position[1]) : 0;
+      }
+    }
+    return in_any_page(cursor, x, y, z_ref, out, position[0], position[1]);
+  }
+
+  /// Returns the status of the answer that was just written, 0, so that it can be a tail call.
+  static HWY_NOINLINE uint32_t follow(Cursor& cursor, const RecentZone& zone, uint32_t slot,
+                                      uint64_t position_x, uint64_t position_y) noexcept {
+    follow_wheel(cursor, zone, slot, {position_x, position_y});
+    return 0;
+  }
+
+  /// Makes the point's page the current one, and weighs all of its sheets.
+  static HWY_NOINLINE uint32_t in_any_page(Cursor& cursor, double x, double y, double z_ref,
+                                           uf_sample& out, uint64_t position_x,
+                                           uint64_t position_y) noexcept {
+    const Position p{position_x, position_y};
+    const CurrentPage& page = cursor.page;
+    if (!page.rect.holds(p) && !enter_page(cursor, *zone_at(cursor, p), p)) {
+      return query_general(cursor, x, y, z_ref, out);
+    }
+    const ChosenSheet chosen =
+        choose_sheet<kSurface>(cursor.slots, page.slot, page.point(p), z_ref + cursor.allowance);
+    if ((chosen.cell & kNeedsGeneralPath) != 0 || !page.is_intact()) [[unlikely]] {
+      return query_general(cursor, x, y, z_ref, out);
+    }
+    const auto [conditions, stamp] =
+        look_up_conditions(cursor, p, {x, y}, chosen.slope.z, chosen.cell, chosen.layer);
+    write_answer(chosen.slope, four::in_plan(page.slope_scale), conditions, stamp, out);
+    return out.status;
+  }
+};
 
 }  // namespace
 
-uint32_t query_in_frame(Cursor& cursor, double x, double y, double z_ref, uf_sample& out) noexcept {
-  const Point world = cursor.frame.placed(x, y);
-  cursor.query_unframed(cursor, world.x, world.y, z_ref + cursor.frame.z, out);
-  to_frame(cursor.frame, out);
-  return out.status;
+QueryFunction point_query_of_target(SurfaceKind surface) {
+  return surface == SurfaceKind::linear ? PointQuery<SurfaceKind::linear>::query
+                                        : PointQuery<SurfaceKind::smooth>::query;
 }
 
-uint32_t query_general(Cursor& cursor, double x, double y, double z_ref, uf_sample& out) noexcept {
-  if (!std::isfinite(x) || !std::isfinite(y) || std::isnan(z_ref)) return refuse_input(cursor, out);
-  Column column;
-  read_column(cursor, x, y, column);
-  count_status(cursor, column.status);
+}  // namespace underfoot::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
 
-  // A coarse surface gets the benefit of its error, so that a wheel's own deck is always in reach.
-  const double limit = z_ref + cursor.allowance;
-  uint32_t in_reach = column.count;
-  while (in_reach > 0 &&
-         column.surfaces[in_reach - 1].height.z - column.surfaces[in_reach - 1].error > limit) {
-    --in_reach;
-  }
-  write_surface(cursor, column, {x, y}, std::max(in_reach, 1U) - 1, out);
-  if (in_reach == 0 && (column.status & UF_OUTSIDE) == 0) out.status |= UF_BELOW;
-  if ((column.status & UF_COARSE) != 0) out.error = error_over_candidates(column, limit, out.z);
-  return out.status;
-}
+#if HWY_ONCE
+namespace underfoot {
 
-size_t query_all(Cursor& cursor, double x, double y, uf_sample* out, size_t capacity) noexcept {
-  const Point world = cursor.framed ? cursor.frame.placed(x, y) : Point{x, y};
-  cursor.note_queries(cursor.scale.position(world.x, world.y), 1);
-  if (!std::isfinite(world.x) || !std::isfinite(world.y)) {
-    uf_sample unwanted;
-    refuse_input(cursor, capacity > 0 ? *out : unwanted);
-    return 1;
-  }
-  Column column;
-  read_column(cursor, world.x, world.y, column);
-  count_status(cursor, column.status);
-  const uint32_t count = (column.status & UF_OUTSIDE) != 0 ? 1 : column.count;
-  for (uint32_t layer = 0; layer < count && layer < capacity; ++layer) {
-    write_surface(cursor, column, world, layer, out[layer]);
-    if (cursor.framed) to_frame(cursor.frame, out[layer]);
-  }
-  return count;
+HWY_EXPORT(point_query_of_target);
+
+QueryFunction point_query_for(SurfaceKind surface) {
+  return HWY_DYNAMIC_DISPATCH(point_query_of_target)(surface);
 }
 
 }  // namespace underfoot
+#endif

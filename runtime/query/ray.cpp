@@ -1,7 +1,7 @@
 #include "runtime/query/ray.hpp"
 
 #include "format/kerb.hpp"
-#include "runtime/query/point_query.hpp"
+#include "runtime/query/general_query.hpp"
 #include "runtime/query/ray_gaps.hpp"
 
 namespace underfoot {

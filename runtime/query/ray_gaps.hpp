@@ -66,20 +66,20 @@ UF_INLINE auto surface_along(const int32_t* post, int32_t base, const Fraction& 
 template <SurfaceKind kSurface>
 UF_INLINE bool read_resident_gaps(Cursor& cursor, const RayLine& line, const RayCell& cell,
                                   Gaps<kSurface>& out) noexcept {
-  const Window& window = cursor.window;
+  const CurrentPage& page = cursor.page;
   const Position p = cell.corner();
-  if (!(window.rect.holds(p) && window.is_current()) && !move_window(cursor, *cell.zone, p)) {
+  if (!(page.rect.holds(p) && page.is_intact()) && !enter_page(cursor, *cell.zone, p)) {
     return false;
   }
-  const PagePoint at = window.point(p);
-  const int32_t size = 1 << window.shift;
+  const PagePoint at = page.point(p);
+  const int32_t size = 1 << page.shift;
   const double per_size = 1.0 / size;
   const Vector start = line.at(cell.stretch.from);
   const Vector travel = line.step * (cell.stretch.to - cell.stretch.from);
   const Fraction x{(start.x - (cell.rect.x0 & -size)) * per_size, travel.x * per_size};
   const Fraction y{(start.y - (cell.rect.y0 & -size)) * per_size, travel.y * per_size};
   out.count = 0;
-  for_each_sheet(cursor.slots, window.slot, [&](const int32_t* posts, CellSource cells) {
+  for_each_sheet(cursor.slots, page.slot, [&](const int32_t* posts, CellSource cells) {
     if ((read_racing(cells.at(at.cell())) & (cell::kAbsent | cell::kOutside)) != 0) return;
     const int32_t base = read_racing(posts + at.post());
     auto& gap = out.of[out.count++] = surface_along<kSurface>(posts + at.post(), base, x, y);
@@ -87,11 +87,11 @@ UF_INLINE bool read_resident_gaps(Cursor& cursor, const RayLine& line, const Ray
     gap[0] += start.z - base * kHeightUnit;
     gap[1] += travel.z;
   });
-  return window.is_current();
+  return page.is_intact();
 }
 
-/// Takes each coarse surface as its tangent plane half way along the stretch. The window has the
-/// key of the cell's page.
+/// Takes each coarse surface as its tangent plane half way along the stretch. The cell's page is
+/// the cursor's current page.
 template <SurfaceKind kSurface>
 void read_coarse_gaps(Cursor& cursor, const RayLine& line, const RayCell& cell,
                       Gaps<kSurface>& out) noexcept {
@@ -99,8 +99,8 @@ void read_coarse_gaps(Cursor& cursor, const RayLine& line, const RayCell& cell,
   const Vector middle = line.at(cell.stretch.from + length / 2), travel = line.step * length;
   Column column;
   read_coarse_column(cursor, PositionScale::position(cell.inside(middle)), column);
-  cursor.record->missed_page.set(cursor.window.key);
-  const double per_cell = kHeightUnit / (1 << cursor.window.shift);
+  cursor.record->missed_page.set(cursor.page.key);
+  const double per_cell = kHeightUnit / (1 << cursor.page.shift);
   out.count = 0;
   for (uint32_t s = 0; s < column.count; ++s) {
     const ColumnSurface& surface = column.surfaces[s];

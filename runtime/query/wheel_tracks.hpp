@@ -8,25 +8,28 @@
 
 namespace underfoot {
 
-/// Far enough for main memory to answer, even in a loop that is not paced.
+/// Posts are fetched this many ticks ahead, which gives main memory time even in an unpaced loop.
 inline constexpr int kStepsAhead = 6;
-/// Wheels that take turns in several pages would only throw each other out of the window.
-inline constexpr uint32_t kVisitsToMoveWindow = 3;
-/// Unless their cells are large enough to copy: within this many levels of kKnownSquareMetres.
+/// A page becomes the current one only after this many queries in a row. Otherwise wheels that lie
+/// in different pages would replace it on every query.
+inline constexpr uint32_t kVisitsToEnterPage = 3;
+/// It becomes current at once if its cells are large enough for copies to pay, which is within this
+/// many levels of kCacheSquareMetres.
 inline constexpr uint32_t kLevelsWorthCopying = 2;
 
-/// Two queries in one page are taken for two steps of one wheel. Notes this one.
+/// Notes a query in the page in `slot`. True if there was one lately: two queries in one page are
+/// taken for two steps of one wheel.
 UF_INLINE bool was_here_lately(Cursor& cursor, uint32_t slot) noexcept {
   return std::exchange(cursor.tracked_slots[slot % kWheelTracks], slot) == slot;
 }
 
-/// For a query beyond the window, of which was_here_lately() is true.
+/// For a query outside the current page, for which was_here_lately() is true.
 UF_INLINE void follow_wheel(Cursor& cursor, const RecentZone& zone, uint32_t slot,
                             Position p) noexcept {
   cursor.visits = std::exchange(cursor.visited_slot, slot) == slot ? cursor.visits + 1 : 1;
-  const bool worth_copying = zone.shift + kFractionBits + kLevelsWorthCopying >= cursor.known.shift;
-  if (cursor.visits >= kVisitsToMoveWindow || worth_copying) [[unlikely]] {
-    move_window(cursor, zone, p);
+  const bool worth_copying = zone.shift + kFractionBits + kLevelsWorthCopying >= cursor.cells.shift;
+  if (cursor.visits >= kVisitsToEnterPage || worth_copying) [[unlikely]] {
+    enter_page(cursor, zone, p);
     return;
   }
   const Position last = std::exchange(cursor.tracks[slot % kWheelTracks], p);
@@ -36,7 +39,7 @@ UF_INLINE void follow_wheel(Cursor& cursor, const RecentZone& zone, uint32_t slo
     slot = cursor.slots.first_probe(page_key_at(zone, ahead))->get();
     if (slot >= cursor.slots.slots) return;
   }
-  const int32_t* post = cursor.slots.sheets[slot].posts.data() + page_point_at(zone, ahead).post();
+  const int32_t* post = post_at(cursor.slots, slot, zone, ahead);
   __builtin_prefetch(post);
   __builtin_prefetch(post + kPageStride);
 }

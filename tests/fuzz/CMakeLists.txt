@@ -60,7 +60,7 @@ if(UNDERFOOT_FUZZERS)
   underfoot_trace(format ${computes} hazard_parts.cpp page_codec.cpp summary.cpp zone_index.cpp)
   underfoot_trace(shm ${computes} terrain_image.cpp)
   underfoot_trace(runtime ${parses} events/journal.cpp events/scenario.cpp events/timed_event.cpp)
-  underfoot_trace(runtime ${computes} query/*column.cpp query/locate.cpp query/point_query.cpp)
+  underfoot_trace(runtime ${computes} query/*column.cpp query/locate.cpp query/general_query.cpp)
   underfoot_trace(compiler ${parses} geo/points_file.cpp layout/layout_*.cpp
                   readers/crg/header.cpp readers/crg/road*.cpp)
   underfoot_trace(compiler ${computes} readers/crg/c*.cpp readers/crg/grid.cpp

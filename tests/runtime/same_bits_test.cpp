@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "runtime/loader/service.hpp"
-#include "runtime/query/point_query.hpp"
+#include "runtime/query/general_query.hpp"
 #include "runtime/query/sample_arrays.hpp"
 #include "tests/runtime/mixed_terrain.hpp"
 #include "tests/runtime/stepped_terrain.hpp"

@@ -1,0 +1,91 @@
+// Which surface a query takes, and how that surface becomes an answer. Every scalar path uses these
+// two, and batch_kernel.cpp has their vector forms.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cstring>
+
+#include "runtime/query/interpolation.hpp"
+#include "shm/overlay_buffer.hpp"
+#include "underfoot/underfoot.h"
+
+namespace underfoot {
+
+/// An answer from such a cell needs a status flag, which only the general path sets.
+inline constexpr uint16_t kNeedsGeneralPath = cell::kAbsent | cell::kOutside | cell::kFilled;
+
+/// `limit` is the query's z_ref plus the cursor's allowance. False if either value is NaN.
+UF_INLINE bool is_in_reach(double z, double limit) noexcept {
+  return limit >= z;
+}
+
+/// A query takes the highest surface that is in reach. Of two at one height it takes the later.
+struct SurfaceChoice {
+  double limit;
+  double z = -INFINITY;   ///< Of the best surface so far.
+  uint32_t in_reach = 0;  ///< How many of the surfaces so far are.
+
+  /// Returns whether this surface is the best so far. A coarse surface is in reach if any height
+  /// within its `error` is, so that a late page never drops a wheel through its own deck.
+  UF_INLINE bool offer(double height, double error = 0) noexcept {
+    if (!is_in_reach(height - error, limit)) return false;
+    ++in_reach;
+    if (height < z) return false;
+    z = height;
+    return true;
+  }
+};
+
+/// The members of uf_sample from `friction` to `status`, laid out as they are there.
+struct alignas(16) SurfaceState {
+  float friction, water_depth;
+  uint16_t material;
+  uint8_t layer, overlay;
+  uint32_t status;
+
+  static UF_INLINE SurfaceState of(float friction, uint32_t cell, uint32_t layer, uint32_t overlay,
+                                   uint32_t status) noexcept {
+    return {friction,         0,     uint16_t(cell & cell::kMaterialMask), uint8_t(layer),
+            uint8_t(overlay), status};
+  }
+};
+
+/// All of an answer but the shape of the surface.
+struct Conditions {
+  SurfaceState dry{};        ///< Of a surface that is above the water.
+  double water = -INFINITY;  ///< The height of the water that can reach the surface.
+  float wet_friction = 0;
+
+  /// Turns a dry SurfaceState or uf_sample into a flooded one, if `z` is under the water.
+  UF_INLINE void flood(double z, auto& state) const noexcept {
+    if (!(water > z)) return;
+    state.friction = wet_friction;
+    state.water_depth = static_cast<float>(water - z);
+    state.overlay |= UF_FLOODED;
+  }
+};
+
+/// Writes the whole of `out`. `conditions` were read from the overlay that has this `stamp`.
+UF_INLINE void write_answer(const four::Slope& slope, four::Floats slope_scales,
+                            const Conditions& conditions, OverlayStamp stamp,
+                            uf_sample& out) noexcept {
+  // Writing sixteen bytes at a time takes a third of the instructions of writing each member.
+  static_assert(offsetof(uf_sample, nx) == 8 && offsetof(uf_sample, error) == 20 &&
+                offsetof(uf_sample, friction) == 24 && offsetof(uf_sample, material) == 32 &&
+                offsetof(uf_sample, layer) == 34 && offsetof(uf_sample, overlay) == 35 &&
+                offsetof(uf_sample, status) == 36 && offsetof(uf_sample, generation) == 40 &&
+                sizeof(uf_sample) == 64);
+  const four::Floats normal_and_error = four::normal(slope.per_cell, slope_scales);
+  const four::Words generation{stamp.generation(), 0, 0, 0};
+  const auto dry = std::bit_cast<four::Longs>(conditions.dry);
+  auto* bytes = reinterpret_cast<char*>(&out);
+  out.z = slope.z;
+  std::memcpy(bytes + 8, &normal_and_error, 16);
+  std::memcpy(bytes + 24, &dry, 16);
+  std::memcpy(bytes + 40, &generation, 16);
+  std::memset(bytes + 56, 0, 8);
+  if (stamp.active()) conditions.flood(slope.z, out);
+}
+
+}  // namespace underfoot
