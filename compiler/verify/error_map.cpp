@@ -12,7 +12,7 @@ namespace underfoot {
 namespace {
 
 constexpr std::array<Colour, 3> kWithin{{{232, 234, 230}, {150, 205, 170}, {245, 205, 70}}};
-constexpr Colour kOver{220, 30, 35}, kLevelsDiffer{150, 0, 170}, kAtStep{50, 110, 215};
+constexpr Colour kOver{220, 30, 35}, kLayersDiffer{150, 0, 170}, kAtStep{50, 110, 215};
 
 WindowFiller copy_from(const RasterGrid& grid, const std::vector<float>& all) {
   return [&grid, &all](int column, int row, const RasterGrid& window, std::span<float> values) {
@@ -30,7 +30,7 @@ Image picture_of(const ErrorMap& map, double tolerance, const OpenTerrain& terra
   for (size_t k = 0; k < heights.size(); ++k) {
     const float error = map.errors[k];
     if (error > tolerance) {
-      image.pixels[k] = error == ErrorMap::kWrongLevels ? kLevelsDiffer : kOver;
+      image.pixels[k] = error == ErrorMap::kWrongLevels ? kLayersDiffer : kOver;
     } else if (!std::isnan(map.at_steps[k])) {
       image.pixels[k] = kAtStep;
     } else if (!std::isnan(error)) {
@@ -41,7 +41,7 @@ Image picture_of(const ErrorMap& map, double tolerance, const OpenTerrain& terra
                       {kWithin[1], fmt::format("{:g} m", tolerance / 2)},
                       {kWithin[2], fmt::format("{:g} m", tolerance)},
                       {kOver, "over"},
-                      {kLevelsDiffer, "wrong levels"},
+                      {kLayersDiffer, "wrong levels"},
                       {kAtStep, "step"}});
   return image;
 }
