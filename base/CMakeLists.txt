@@ -3,11 +3,8 @@ underfoot_library(base EXCLUDE "^(json/|text/line_reader)")
 # toml++ is compiled in from its headers, so that a program with another version can load ours.
 find_path(TOMLPLUSPLUS_INCLUDE toml++/toml.h REQUIRED)
 target_include_directories(underfoot_base SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE})
-# It marks as unreachable a branch that letters such as ü do reach, in its test for white space.
-# Either other branch gives the right answer for them, which a test checks for every letter.
 set_source_files_properties(settings/setting_toml.cpp PROPERTIES
-  COMPILE_DEFINITIONS "TOML_HEADER_ONLY=1;TOML_ENABLE_FORMATTERS=0"
-  COMPILE_OPTIONS "-O1;-fno-sanitize=unreachable")
+  COMPILE_DEFINITIONS "TOML_HEADER_ONLY=1;TOML_ENABLE_FORMATTERS=0" COMPILE_OPTIONS -O1)
 
 # What only the tools use is kept apart, so that libunderfoot builds without these libraries.
 if(NOT UNDERFOOT_RUNTIME_ONLY)

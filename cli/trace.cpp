@@ -9,7 +9,7 @@
 #include "base/error.hpp"
 #include "base/text/cells.hpp"
 #include "base/text/line_reader.hpp"
-#include "base/text/text_file.hpp"
+#include "base/text/strings.hpp"
 
 namespace underfoot::cli {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "base/error.hpp"
 #include "base/text/cells.hpp"
+#include "base/text/strings.hpp"
 #include "base/text/suggestion.hpp"
-#include "base/text/text_file.hpp"
 
 namespace underfoot {
 

@@ -10,11 +10,13 @@
 
 #include "base/error.hpp"
 #include "base/settings/setting.hpp"
-#include "base/settings/toml_limits.hpp"
-#include "base/text/text_file.hpp"
+#include "base/settings/toml_screen.hpp"
+#include "base/text/strings.hpp"
 
 namespace underfoot {
 namespace {
+
+constexpr std::string_view kStrayLetter = "a character beyond ASCII is outside quotes";
 
 std::string place(const std::string& name, size_t line) {
   return name + ":" + std::to_string(line);
@@ -74,19 +76,22 @@ std::string way_out(std::string_view line, std::string_view cause) {
   const auto has = [](std::string_view text, auto part) {
     return text.find(part) != std::string_view::npos;
   };
-  if (has(cause, "utf-8") || has(line, '\0')) return kSaveAsUtf8;
+  if (has(cause, "utf-8") || has(line, '\0') || line.starts_with('\xFF') ||
+      line.starts_with('\xFE'))
+    return kSaveAsUtf8;
   if (has(line, '\\')) return "write a path with / in place of \\, or put it in single quotes";
   if (has(line, "\u00A0")) return "replace its no-break spaces with ordinary ones";
   for (const char* curly : {"“", "”", "„", "‘", "’", "«", "»"}) {
     if (has(line, curly)) return "use straight quotes";
   }
+  if (cause == kStrayLetter) return "put a key or a text that has accents in quotes, on one line";
   const size_t equals = line.find('=');
   if (equals == std::string_view::npos) return "write each line as key = value, or [[table]]";
   const std::string_view value = trimmed(line.substr(equals + 1));
   if (has_decimal_comma(value) || (value.starts_with('[') && has(value, ';'))) {
     return "write decimals with a point, as in 0.5, and lists with commas, as in [1, 2]";
   }
-  if (has(cause, "expected '='")) return "put a key that has accents or spaces in quotes";
+  if (has(cause, "expected '='")) return "put a key that has spaces in quotes";
   if (value.find_first_of("0123456789.+-") == 0) {
     return "write numbers as in 0.5, with no unit, and lists as in [1, 2]";
   }
@@ -96,13 +101,17 @@ std::string way_out(std::string_view line, std::string_view cause) {
 }  // namespace
 
 Setting parse_toml(std::string_view text, const std::string& name) {
-  check_toml_limits(text, name);
+  const auto invalid = [&](size_t line, std::string_view cause) {
+    return Error(place(name, line) + ": not valid TOML (" + std::string(cause) + "); " +
+                 way_out(line_of(text, line), cause));
+  };
+  if (const auto at = screen_toml(text, name)) {
+    throw invalid(std::count(text.begin(), text.begin() + *at, '\n') + 1, kStrayLetter);
+  }
   try {
     return convert(toml::parse(text), "", name);
   } catch (const toml::parse_error& error) {
-    const size_t line = error.source().begin.line;
-    throw Error(place(name, line) + ": not valid TOML (" + std::string(error.description()) +
-                "); " + way_out(line_of(text, line), error.description()));
+    throw invalid(error.source().begin.line, error.description());
   }
 }
 

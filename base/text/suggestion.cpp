@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/text/text_file.hpp"
+#include "base/text/strings.hpp"
 
 namespace underfoot {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/text/line_reader.hpp"
-#include "base/text/text_file.hpp"
+#include "base/text/strings.hpp"
 
 namespace underfoot::gdal {
 

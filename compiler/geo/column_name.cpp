@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/text/cells.hpp"
-#include "base/text/text_file.hpp"
+#include "base/text/strings.hpp"
 
 namespace underfoot {
 

@@ -13,7 +13,7 @@
 
 #include "base/error.hpp"
 #include "base/os/file.hpp"
-#include "base/text/text_file.hpp"
+#include "base/text/strings.hpp"
 #include "compiler/geo/archive.hpp"
 #include "compiler/geo/features.hpp"
 

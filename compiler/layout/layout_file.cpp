@@ -6,7 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/text/line_reader.hpp"
-#include "base/text/text_file.hpp"
+#include "base/text/strings.hpp"
 #include "compiler/layout/layout_keys.hpp"
 #include "compiler/readers/key_values.hpp"
 #include "compiler/readers/landcover/cover_keys.hpp"

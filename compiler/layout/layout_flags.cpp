@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/text/strings.hpp"
 #include "base/text/suggestion.hpp"
-#include "base/text/text_file.hpp"
 #include "compiler/layout/layout_file.hpp"
 #include "compiler/layout/layout_keys.hpp"
 

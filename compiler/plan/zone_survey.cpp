@@ -8,7 +8,7 @@
 #include <numbers>
 #include <set>
 
-#include "base/text/text_file.hpp"
+#include "base/text/strings.hpp"
 #include "compiler/geo/hull.hpp"
 #include "compiler/geo/snapping.hpp"
 #include "compiler/plan/error_model.hpp"

@@ -10,7 +10,7 @@
 
 #include "base/error.hpp"
 #include "base/os/replacing_file.hpp"
-#include "base/text/text_file.hpp"
+#include "base/text/strings.hpp"
 #include "compiler/geo/gdal.hpp"
 
 namespace underfoot {

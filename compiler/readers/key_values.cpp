@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "base/text/text_file.hpp"
+#include "base/text/strings.hpp"
 #include "compiler/readers/typed_path.hpp"
 
 namespace underfoot {

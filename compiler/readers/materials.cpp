@@ -9,8 +9,8 @@
 
 #include "base/error.hpp"
 #include "base/settings/setting.hpp"
+#include "base/text/strings.hpp"
 #include "base/text/suggestion.hpp"
-#include "base/text/text_file.hpp"
 #include "compiler/readers/data_files.hpp"
 
 namespace underfoot {

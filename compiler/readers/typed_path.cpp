@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "base/text/text_file.hpp"
+#include "base/text/strings.hpp"
 
 namespace underfoot {
 namespace {

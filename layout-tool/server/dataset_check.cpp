@@ -8,7 +8,7 @@
 #include <array>
 
 #include "base/error.hpp"
-#include "base/text/text_file.hpp"
+#include "base/text/strings.hpp"
 #include "compiler/geo/archive.hpp"
 #include "compiler/readers/raster/raster_file.hpp"
 

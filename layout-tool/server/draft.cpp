@@ -8,7 +8,7 @@
 #include "base/error.hpp"
 #include "base/os/replacing_file.hpp"
 #include "base/text/line_reader.hpp"
-#include "base/text/text_file.hpp"
+#include "base/text/strings.hpp"
 #include "compiler/layout/layout_keys.hpp"
 #include "compiler/readers/input_file.hpp"
 

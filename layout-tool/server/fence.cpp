@@ -4,7 +4,7 @@
 #include <array>
 
 #include "base/error.hpp"
-#include "base/text/text_file.hpp"
+#include "base/text/strings.hpp"
 #include "compiler/readers/input_file.hpp"
 #include "compiler/readers/read_guard.hpp"
 #include "layout-tool/server/dataset_check.hpp"

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "base/settings/setting.hpp"
-#include "base/text/text_file.hpp"
+#include "base/text/strings.hpp"
 #include "runtime/events/event_members.hpp"
 
 namespace underfoot {

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "base/settings/setting.hpp"
-#include "base/text/text_file.hpp"
+#include "base/text/strings.hpp"
 #include "runtime/events/event_conversions.hpp"
 
 namespace underfoot {

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "base/error.hpp"
+#include "base/text/strings.hpp"
 #include "base/text/suggestion.hpp"
-#include "base/text/text_file.hpp"
 
 namespace underfoot {
 namespace {

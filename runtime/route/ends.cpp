@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "base/text/text_file.hpp"
+#include "base/text/strings.hpp"
 #include "format/hazard_tree.hpp"
 #include "underfoot/underfoot.h"
 

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "base/error.hpp"
-#include "base/text/text_file.hpp"
+#include "base/text/strings.hpp"
 #include "format/database.hpp"
 #include "format/hazard_tree.hpp"
 #include "runtime/hazards/hazards.hpp"

@@ -9,7 +9,7 @@
 
 #include "base/os/peers.hpp"
 #include "base/text/line_reader.hpp"
-#include "base/text/text_file.hpp"
+#include "base/text/strings.hpp"
 
 /// Generated from message.idl. A sample is one dds_sequence_t.
 extern "C" const dds_topic_descriptor_t underfoot_Message_desc;

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "base/settings/setting.hpp"
-#include "base/settings/toml_limits.hpp"
+#include "base/settings/toml_screen.hpp"
 #include "compiler/geo/points_file.hpp"
 #include "compiler/layout/layout_file.hpp"
 #include "tests/support/errors.hpp"
@@ -118,9 +118,8 @@ TEST(Toml, takes_no_letter_for_white_space) {
     if (is_space || (code >= 0xD800 && code < 0xE000)) continue;
     const std::u16string wide{u'\uFEFF', static_cast<char16_t>(code)};
     const std::string letter(trimmed(decode_text(utf16(wide, false), "a")));
-    letters += letter;
-    // White space after a backslash at the end of a line is dropped.
-    text += "\\\n" + letter;
+    letters += "." + letter;
+    text += "\\\n." + letter;
   }
   EXPECT_TRUE(parse_toml(R"(a = """)" + text + R"(""")", "a").children.at(0).content == letters);
 }
@@ -159,7 +158,9 @@ TEST(LayoutFile, names_the_line_the_cause_and_the_way_out) {
       {utf16(u"spacing = 2", false), "save the file as UTF-8"},
       {"[[source]]\npath = \"maps\\dem.tif\"", "put it in single quotes"},
       {"[[source]]\npath = \"new\\terrain.tif\"", "a.toml:2: path has an escape"},
-      {"größe = 1", "put a key that has accents or spaces in quotes"},
+      {"größe = 1", "put a key or a text that has accents in quotes"},
+      {"my key = 1", "put a key that has spaces in quotes"},
+      {"crs = \"\"\"a\\\n  ü\"\"\"", "a.toml:2: not valid TOML"},
       {"spacing\u00A0= 1", "no-break spaces"},
       {std::string("II*\0\x08\0", 6), "not a text file"}};
   for (const auto& entry : cases) {

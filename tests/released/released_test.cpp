@@ -67,6 +67,22 @@ TEST(ReleasedFiles, have_every_page_and_part_readable) {
   }
 }
 
+TEST(ReleasedLayout, saved_as_windows_1252_opens_after_the_step_that_the_changelog_gives) {
+  const ScratchDir folder;
+  const auto old = folder.write("old.toml",
+                                "[[material]]\nname = \"Gr\xFCn\"\nlike = \"grass\"\n"
+                                "[[source]]\ncourse = \"grade\"\nmaterial = \"Gr\xFCn\"\n");
+  const Finished refused = run_underfoot({"compile", old, "-o", folder / "site.ufdb"});
+  EXPECT_THAT(refused.err, ::testing::HasSubstr("save the file as UTF-8"));
+
+  const Finished converted = run_process({"iconv", "-f", "WINDOWS-1252", "-t", "UTF-8", old});
+  const Finished run = run_underfoot(
+      {"compile", folder.write("new.toml", converted.out), "-o", folder / "site.ufdb"});
+  ASSERT_EQ(run.status, 0) << run.err;
+  const uf::Terrain terrain = uf::Terrain::open(folder / "site.ufdb");
+  EXPECT_STREQ(terrain.material(terrain.cursor().query(5, 0).material).name, "Grün");
+}
+
 /// A point of site/layout.toml, in metres from its south-west corner.
 struct Truth {
   const char* what;

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "base/error.hpp"
-#include "base/text/text_file.hpp"
+#include "base/text/strings.hpp"
 #include "base/text/words.hpp"
 
 namespace underfoot::crg {

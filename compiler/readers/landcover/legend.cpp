@@ -8,7 +8,7 @@
 
 #include "base/error.hpp"
 #include "base/settings/setting.hpp"
-#include "base/text/text_file.hpp"
+#include "base/text/strings.hpp"
 #include "compiler/readers/data_files.hpp"
 #include "compiler/readers/materials.hpp"
 

@@ -9,7 +9,7 @@
 #include <assimp/Importer.hpp>
 
 #include "base/error.hpp"
-#include "base/text/text_file.hpp"
+#include "base/text/strings.hpp"
 #include "compiler/readers/input_file.hpp"
 #include "compiler/readers/mesh/model.hpp"
 #include "compiler/readers/read_guard.hpp"

@@ -6,7 +6,7 @@
 #include <numbers>
 
 #include "base/error.hpp"
-#include "base/text/text_file.hpp"
+#include "base/text/strings.hpp"
 #include "compiler/geo/footprint.hpp"
 #include "compiler/readers/mesh/frame.hpp"
 #include "compiler/readers/mesh/parts.hpp"

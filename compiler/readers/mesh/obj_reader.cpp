@@ -10,7 +10,7 @@
 
 #include "base/error.hpp"
 #include "base/text/line_reader.hpp"
-#include "base/text/text_file.hpp"
+#include "base/text/strings.hpp"
 #include "base/text/words.hpp"
 #include "compiler/readers/mesh/model.hpp"
 

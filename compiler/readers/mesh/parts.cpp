@@ -8,7 +8,7 @@
 
 #include "base/error.hpp"
 #include "base/os/file.hpp"
-#include "base/text/text_file.hpp"
+#include "base/text/strings.hpp"
 #include "base/text/words.hpp"
 #include "compiler/readers/materials.hpp"
 #include "compiler/source/source.hpp"

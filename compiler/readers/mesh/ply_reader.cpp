@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "base/error.hpp"
-#include "base/text/text_file.hpp"
+#include "base/text/strings.hpp"
 #include "base/text/words.hpp"
 #include "compiler/readers/input_file.hpp"
 #include "compiler/readers/mesh/model.hpp"

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "base/text/text_file.hpp"
+#include "base/text/strings.hpp"
 #include "compiler/readers/key_values.hpp"
 #include "compiler/readers/raster/vrt_unit.hpp"
 

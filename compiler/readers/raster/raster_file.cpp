@@ -7,7 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/os/file.hpp"
-#include "base/text/text_file.hpp"
+#include "base/text/strings.hpp"
 #include "compiler/geo/archive.hpp"
 #include "compiler/readers/raster/block_store.hpp"
 #include "compiler/readers/raster/datum_shift.hpp"

@@ -8,7 +8,7 @@
 #include <optional>
 
 #include "base/error.hpp"
-#include "base/text/text_file.hpp"
+#include "base/text/strings.hpp"
 #include "compiler/readers/materials.hpp"
 #include "compiler/source/grid_landmarks.hpp"
 #include "format/database.hpp"

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <map>
 
-#include "base/text/text_file.hpp"
+#include "base/text/strings.hpp"
 #include "compiler/layout/layout_keys.hpp"
 #include "compiler/layout/toml_text.hpp"
 #include "compiler/readers/landcover/legend.hpp"

@@ -1,7 +1,7 @@
 #include "layout-tool/server/run/run.hpp"
 
 #include "base/error.hpp"
-#include "base/text/text_file.hpp"
+#include "base/text/strings.hpp"
 #include "compiler/readback/loader_state.hpp"
 
 namespace underfoot::tool {

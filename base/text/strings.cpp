@@ -1,4 +1,4 @@
-#include "base/text/text_file.hpp"
+#include "base/text/strings.hpp"
 
 #include <array>
 #include <charconv>

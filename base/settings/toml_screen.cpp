@@ -1,4 +1,4 @@
-#include "base/settings/toml_limits.hpp"
+#include "base/settings/toml_screen.hpp"
 
 #include <algorithm>
 
@@ -11,13 +11,20 @@ namespace {
 /// The parser limits the nesting of values, but not that of dotted keys.
 constexpr size_t kMaxDotsInKey = 16;
 
-/// The place of the last character of the string that opens at `start`.
+bool is_beyond_ascii(std::string_view text, size_t at) {
+  return at < text.size() && static_cast<unsigned char>(text[at]) > 0x7F;
+}
+
+/// The place of the last character of the string that opens at `start`, or of a character beyond
+/// ASCII that follows a backslash and white space in a string of several lines.
 size_t end_of_string(std::string_view text, size_t start) {
   const char quote = text[start];
   const std::string_view three = quote == '"' ? R"(""")" : "'''";
   const bool is_long = text.substr(start).starts_with(three);
   for (size_t at = start + (is_long ? three.size() : 1); at < text.size(); ++at) {
     if (text[at] == '\\' && quote == '"') {
+      const size_t next = is_long ? text.find_first_not_of(" \t\r\n", at + 1) : text.size();
+      if (is_beyond_ascii(text, next)) return next;
       ++at;
     } else if (!is_long && (text[at] == quote || text[at] == '\n')) {
       return at;
@@ -46,9 +53,9 @@ struct Tally {
 
 }  // namespace
 
-void check_toml_limits(std::string_view text, const std::string& name) {
+std::optional<size_t> screen_toml(std::string_view text, const std::string& name) {
   Tally tally;
-  for (size_t at = 0; at < text.size(); ++at) {
+  for (size_t at = text.starts_with("\uFEFF") ? 3 : 0; at < text.size(); ++at) {
     const auto limit = [&](size_t count, size_t most, const char* whole, const char* parts) {
       if (count <= most) return;
       const auto line = std::count(text.begin(), text.begin() + at, '\n') + 1;
@@ -56,8 +63,10 @@ void check_toml_limits(std::string_view text, const std::string& name) {
                                     " has more than " + std::to_string(most) + " " + parts +
                                     "; check that it is the right file");
     };
+    if (is_beyond_ascii(text, at)) return at;
     if (text[at] == '"' || text[at] == '\'') {
       at = end_of_string(text, at);
+      if (is_beyond_ascii(text, at)) return at;
     } else if (text[at] == '#') {
       at = std::min(text.find('\n', at), text.size()) - 1;
     } else {
@@ -69,6 +78,7 @@ void check_toml_limits(std::string_view text, const std::string& name) {
       limit(tally.values, kMaxValues, "the file", "values");
     }
   }
+  return std::nullopt;
 }
 
 }  // namespace underfoot
