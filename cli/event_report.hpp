@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "cli/json.hpp"
+#include "cli/output.hpp"
 #include "runtime/control/run_state.hpp"
 
 namespace underfoot::cli {

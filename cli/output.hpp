@@ -7,6 +7,8 @@
 #include <string_view>
 #include <utility>
 
+#include "base/json/json.hpp"
+
 namespace underfoot::cli {
 
 /// Buffered. Throws Error if standard output cannot be written.
@@ -16,6 +18,11 @@ void flush_output();
 template <class... Values>
 void print(fmt::format_string<Values...> format, Values&&... values) {
   write_output(fmt::format(format, std::forward<Values>(values)...));
+}
+
+/// What --json prints: the value, on one line.
+inline void print_json(const Json& value) {
+  write_output(value.text() + "\n");
 }
 
 /// One line of a report: a label, and a value that is made printable.

@@ -6,19 +6,6 @@
 
 namespace underfoot::cli {
 
-Json steps_json(std::span<const StepCluster> steps) {
-  Json list = Json::array();
-  for (const auto& [step, bounds, area] : steps) {
-    list.push(Json::object({{"kind", std::string(name_of(step.kind))},
-                            {"x", step.at.x},
-                            {"y", step.at.y},
-                            {"height", step.height},
-                            {"bounds", bounds},
-                            {"area", area}}));
-  }
-  return list;
-}
-
 void print_steps(std::span<const StepCluster> steps) {
   constexpr size_t kMostOfAKind = 5;
   if (steps.empty()) return;

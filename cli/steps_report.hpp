@@ -3,12 +3,10 @@
 
 #include <span>
 
-#include "cli/json.hpp"
 #include "compiler/plan/steps.hpp"
 
 namespace underfoot::cli {
 
-Json steps_json(std::span<const StepCluster> steps);
 /// A table of the largest of each kind. Nothing if there are none.
 void print_steps(std::span<const StepCluster> steps);
 

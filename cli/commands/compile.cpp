@@ -5,7 +5,6 @@
 #include "base/error.hpp"
 #include "cli/command.hpp"
 #include "cli/input_argument.hpp"
-#include "cli/json.hpp"
 #include "cli/output.hpp"
 #include "cli/overwrite.hpp"
 #include "cli/terminal_reporter.hpp"

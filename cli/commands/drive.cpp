@@ -5,7 +5,6 @@
 #include "base/error.hpp"
 #include "base/os/process.hpp"
 #include "cli/command.hpp"
-#include "cli/json.hpp"
 #include "cli/output.hpp"
 #include "cli/overwrite.hpp"
 #include "cli/points_argument.hpp"

@@ -4,7 +4,6 @@
 
 #include "base/error.hpp"
 #include "cli/command.hpp"
-#include "cli/json.hpp"
 #include "cli/output.hpp"
 #include "cli/terminal_reporter.hpp"
 

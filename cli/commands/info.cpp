@@ -7,7 +7,6 @@
 
 #include "base/error.hpp"
 #include "cli/command.hpp"
-#include "cli/json.hpp"
 #include "cli/output.hpp"
 #include "format/database.hpp"
 #include "format/deck_network.hpp"

@@ -1,7 +1,6 @@
 // underfoot replay: whether a drive's answers follow from the database and the journal.
 
 #include "cli/command.hpp"
-#include "cli/json.hpp"
 #include "cli/output.hpp"
 #include "cli/trace.hpp"
 

@@ -3,7 +3,6 @@
 #include "base/error.hpp"
 #include "base/os/replacing_file.hpp"
 #include "cli/command.hpp"
-#include "cli/json.hpp"
 #include "cli/output.hpp"
 #include "cli/overwrite.hpp"
 #include "cli/points_argument.hpp"

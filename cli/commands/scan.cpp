@@ -4,7 +4,6 @@
 #include "base/os/replacing_file.hpp"
 #include "cli/command.hpp"
 #include "cli/input_argument.hpp"
-#include "cli/json.hpp"
 #include "cli/output.hpp"
 #include "cli/steps_report.hpp"
 #include "cli/terminal_reporter.hpp"

@@ -5,7 +5,6 @@
 #include "base/error.hpp"
 #include "cli/command.hpp"
 #include "cli/event_report.hpp"
-#include "cli/json.hpp"
 #include "cli/output.hpp"
 #include "compiler/readback/loader_state.hpp"
 #include "runtime/control/client.hpp"

@@ -14,11 +14,17 @@ inline constexpr Box kNoBox{
     std::numeric_limits<double>::infinity(), std::numeric_limits<double>::infinity(),
     -std::numeric_limits<double>::infinity(), -std::numeric_limits<double>::infinity()};
 
-/// A NaN coordinate is left out.
-inline Box box_around(std::span<const Point> points) {
+/// Of any things that have an x and a y. A NaN coordinate is left out.
+template <class Points>
+Box box_around(const Points& points) {
   Box box = kNoBox;
-  for (const Point& p : points) box = box.joined({p.x, p.y, p.x, p.y});
+  for (const auto& p : points) box = box.joined({p.x, p.y, p.x, p.y});
   return box;
+}
+
+/// Whether two boxes share some area. Sharing only a border is not enough.
+inline bool overlap(const Box& a, const Box& b) {
+  return a.xmin < b.xmax && a.xmax > b.xmin && a.ymin < b.ymax && a.ymax > b.ymin;
 }
 
 /// Meaningful only if the two touch.
@@ -61,7 +67,7 @@ struct Hull {
   static Hull of(const Box& b) {
     return {{{{b.xmin, b.ymin}, {b.xmax, b.ymin}, {b.xmax, b.ymax}, {b.xmin, b.ymax}}}, 4};
   }
-  Box box() const { return box_around({corners.data(), count}); }
+  Box box() const { return box_around(std::span(corners).first(count)); }
 
   /// The values of x that it has between two values of y.
   Interval x_between(double ymin, double ymax) const {

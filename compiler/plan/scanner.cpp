@@ -4,8 +4,6 @@
 
 #include <utility>
 
-#include "compiler/plan/zoning.hpp"
-
 namespace underfoot {
 namespace {
 

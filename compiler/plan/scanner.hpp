@@ -5,7 +5,6 @@
 
 #include "base/reporter.hpp"
 #include "compiler/plan/subdivision.hpp"
-#include "compiler/plan/zone_request.hpp"
 #include "compiler/source/build_input.hpp"
 
 namespace underfoot {

@@ -169,4 +169,17 @@ std::vector<StepCluster> StepMap::clusters() const {
   return found;
 }
 
+Json steps_json(std::span<const StepCluster> steps) {
+  Json list = Json::array();
+  for (const auto& [step, bounds, area] : steps) {
+    list.push(Json::object({{"kind", std::string(name_of(step.kind))},
+                            {"x", step.at.x},
+                            {"y", step.at.y},
+                            {"height", step.height},
+                            {"bounds", bounds},
+                            {"area", area}}));
+  }
+  return list;
+}
+
 }  // namespace underfoot

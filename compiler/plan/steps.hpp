@@ -8,6 +8,7 @@
 #include <tuple>
 #include <vector>
 
+#include "base/json/json.hpp"
 #include "compiler/source/source.hpp"
 
 namespace underfoot {
@@ -70,6 +71,9 @@ struct StepCluster {
   Box bounds;
   double area = 0;  ///< Of the cells or samples that it affects.
 };
+
+/// As `scan` and `verify` report them.
+Json steps_json(std::span<const StepCluster> steps);
 
 /// Gathers steps in squares, so that memory follows their length and not the number of samples.
 /// The result does not depend on the order of add() and merge(), but for the last bits of `area`.

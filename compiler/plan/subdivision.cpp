@@ -13,7 +13,6 @@
 #include "compiler/plan/cell_judge.hpp"
 #include "compiler/plan/cover.hpp"
 #include "compiler/plan/refinement.hpp"
-#include "compiler/plan/zoning.hpp"
 #include "format/zone.hpp"
 
 namespace underfoot {

@@ -5,7 +5,7 @@
 
 #include "base/reporter.hpp"
 #include "compiler/plan/steps.hpp"
-#include "compiler/plan/zone_request.hpp"
+#include "compiler/plan/zoning.hpp"
 #include "compiler/source/build_input.hpp"
 
 namespace underfoot {

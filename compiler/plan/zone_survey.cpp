@@ -12,7 +12,6 @@
 #include "compiler/geo/hull.hpp"
 #include "compiler/geo/snapping.hpp"
 #include "compiler/plan/error_model.hpp"
-#include "compiler/plan/overlap.hpp"
 #include "compiler/plan/refinement.hpp"
 #include "compiler/source/landmarks.hpp"
 

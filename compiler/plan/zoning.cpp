@@ -9,8 +9,8 @@
 #include <tuple>
 
 #include "base/error.hpp"
+#include "compiler/geo/hull.hpp"
 #include "compiler/plan/adjacency.hpp"
-#include "compiler/plan/overlap.hpp"
 #include "compiler/plan/tiling.hpp"
 
 namespace underfoot {
@@ -45,11 +45,6 @@ Box snapped(const Lattice& lattice, int level, const Box& box) {
 Box scaled(const Box& box, int shift) {
   return {std::ldexp(box.xmin, shift), std::ldexp(box.ymin, shift), std::ldexp(box.xmax, shift),
           std::ldexp(box.ymax, shift)};
-}
-
-Box clipped(const Box& a, const Box& b) {
-  return {std::max(a.xmin, b.xmin), std::max(a.ymin, b.ymin), std::min(a.xmax, b.xmax),
-          std::min(a.ymax, b.ymax)};
 }
 
 CellRect whole_cells(const Box& box) {
@@ -92,7 +87,7 @@ class Planner {
  private:
   void add(const ZoneRequest& request, const ZoneSpec* spec) {
     if (!overlap(request.box, bounds_)) return;
-    requests_.push_back({{request.name, clipped(request.box, bounds_), request.level}, spec});
+    requests_.push_back({{request.name, overlap_of(request.box, bounds_), request.level}, spec});
   }
 
   const Request& label(const Tile& tile) const {
@@ -174,7 +169,7 @@ class Planner {
       for (const bool margin : {false, true}) {
         const Box cells = snapped(lattice_, request.level, request.box)
                               .grown(margin ? margin_cells(input_.settings.surface) : 0);
-        const Box units = clipped(scaled(cells, request.level - unit_level_), extent);
+        const Box units = overlap_of(scaled(cells, request.level - unit_level_), extent);
         ranked.push_back({{request.level, margin, requests_.size() - index},
                           {whole_cells(units), id, by_user, by_user && !margin}});
       }

@@ -6,11 +6,17 @@
 #include <vector>
 
 #include "base/reporter.hpp"
-#include "compiler/plan/zone_request.hpp"
 #include "compiler/source/build_input.hpp"
 #include "format/terrain.hpp"
 
 namespace underfoot {
+
+/// A rectangle that should have a given spacing, before overlaps are cut away.
+struct ZoneRequest {
+  std::string name;
+  Box box;  ///< Snapped outward to its level when it is tiled.
+  int level = 0;
+};
 
 /// A plan with more pages than this is refused.
 inline constexpr uint64_t kMaxPages = uint64_t{1} << 24;

@@ -30,7 +30,7 @@ class PieceComparison {
         area_(area),
         lattice_(whole.terrain.description().lattice),
         zone_level_(whole.terrain.description().zones[area.zone].level),
-        hair_(16 * border_epsilon(std::min(area.box.width(), area.box.height()) / 64)),
+        epsilon_(16 * border_epsilon(std::min(area.box.width(), area.box.height()) / 64)),
         cursor_(whole.terrain.cursor()),
         rule_(whole.input, whole.refinements, whole.terrain, whole.tolerance),
         first_pixel_(pixel_of({area.box.xmin, area.box.ymax})),
@@ -79,7 +79,7 @@ class PieceComparison {
     for (int32_t j = cells.y0; j < cells.y1; ++j) {
       for (int32_t i = cells.x0; i < cells.x1; ++i) {
         const Box cell = overlap_of(lattice_.box(area_.level, {i, j, i + 1, j + 1}), area_.box);
-        const Box inner = cell.grown(-hair_);
+        const Box inner = cell.grown(-epsilon_);
         for (const Point t : {Point{0, 0}, Point{0.5, 0.5}, scatter(i, j)}) {
           points.push_back({inner.xmin + t.x * inner.width(), inner.ymin + t.y * inner.height()});
         }
@@ -91,7 +91,7 @@ class PieceComparison {
   }
 
   void sample_landmarks() {
-    const Box inner = area_.box.grown(-hair_);
+    const Box inner = area_.box.grown(-epsilon_);
     const auto visit = [&](std::span<Point> points) {
       nudge_off_edges(points, std::min(whole_.tolerance / 100, kNudge));
       for (Point& p : points) {
@@ -155,7 +155,7 @@ class PieceComparison {
   SampledArea area_;
   const Lattice& lattice_;
   int zone_level_;
-  double hair_;
+  double epsilon_;
   uf::Cursor cursor_;
   StepRule rule_;
   std::pair<int, int> first_pixel_, last_pixel_;

@@ -31,7 +31,7 @@ class BorderWalk {
         truth_(truth),
         piece_(piece),
         spacing_(description_.lattice.spacing(piece.square.level)),
-        hair_(border_epsilon(description_.lattice.spacing(description_.finest_level))),
+        epsilon_(border_epsilon(description_.lattice.spacing(description_.finest_level))),
         cursor_(terrain.cursor()) {}
 
   SeamCheck run() {
@@ -66,9 +66,9 @@ class BorderWalk {
       return Point{from.x + (to.x - from.x) * t, from.y + (to.y - from.y) * t};
     };
     const auto beyond = [&](Point p) {
-      return Point{p.x + outward.x * hair_, p.y + outward.y * hair_};
+      return Point{p.x + outward.x * epsilon_, p.y + outward.y * epsilon_};
     };
-    const double end = std::min(0.25, 16 * hair_ / (to.x - from.x + to.y - from.y));
+    const double end = std::min(0.25, 16 * epsilon_ / (to.x - from.x + to.y - from.y));
     const int own = piece_.square.level;
     std::array<Gap, kMaxSheets> gaps{};
     int coarsest = own;
@@ -97,11 +97,13 @@ class BorderWalk {
 
   /// Pairs surfaces that are each other's nearest. One that is left over ends at the border.
   void measure(Point p, Point outward, std::array<Gap, kMaxSheets>& gaps) {
-    const Point hair{outward.x * hair_, outward.y * hair_};
-    inside_.read(cursor_, {p.x - hair.x, p.y - hair.y});
-    outside_.read(cursor_, {p.x + hair.x, p.y + hair.y});
+    const Point offset{outward.x * epsilon_, outward.y * epsilon_};
+    inside_.read(cursor_, {p.x - offset.x, p.y - offset.y});
+    outside_.read(cursor_, {p.x + offset.x, p.y + offset.y});
     if (inside_.damaged || outside_.damaged || outside_.count == 0) return;
-    const auto rise = [&](const uf_sample& s) { return -(s.nx * hair.x + s.ny * hair.y) / s.nz; };
+    const auto rise = [&](const uf_sample& s) {
+      return -(s.nx * offset.x + s.ny * offset.y) / s.nz;
+    };
     for (size_t k = 0; k < inside_.count; ++k) {
       const uf_sample& other = outside_[nearest_to(outside_, inside_[k].z)];
       if (nearest_to(inside_, other.z) != k) continue;
@@ -137,7 +139,7 @@ class BorderWalk {
   const TerrainDescription& description_;
   const Source* truth_;
   Piece piece_;
-  double spacing_, hair_;
+  double spacing_, epsilon_;
   uf::Cursor cursor_;
   Layers inside_{}, outside_{};
   SeamCheck found_;

@@ -100,14 +100,14 @@ std::optional<Step> StepRule::excuse(Point p, int level, const Layers& answer) {
 std::optional<Step> StepRule::excuse_across_border(Point p, int level, double step_spacing,
                                                    const Layers& answer) {
   const int step_level = terrain_.lattice.level_for(step_spacing);
-  const double hair = border_epsilon(terrain_.lattice.spacing(level));
-  const Box own = surroundings(p, level, step_spacing), beyond = own.grown(hair);
+  const double epsilon = border_epsilon(terrain_.lattice.spacing(level));
+  const Box own = surroundings(p, level, step_spacing), beyond = own.grown(epsilon);
   for (const double y : {beyond.ymin, p.y, beyond.ymax}) {
     for (const double x : {beyond.xmin, p.x, beyond.xmax}) {
       const int other = terrain_.zones[zones_.zone_at({x, y})].level;
       const bool on_seam = level < other && other <= step_level;
       const double away = std::hypot(x - p.x, y - p.y);
-      if (!on_seam && (away == 0 || away > 2 * hair)) continue;
+      if (!on_seam && (away == 0 || away > 2 * epsilon)) continue;
       const Box around = own.joined(surroundings({x, y}, other, step_spacing));
       if (auto step = if_between(finder_.find_narrow(p, around), around, answer)) return step;
     }

@@ -38,4 +38,6 @@ struct Verification {
 Verification verify(const std::filesystem::path& database, const VerifyOptions& options,
                     Reporter& reporter);
 
+Json verification_json(const Verification& result);
+
 }  // namespace underfoot

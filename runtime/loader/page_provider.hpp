@@ -21,7 +21,8 @@ class PageProvider {
   virtual std::vector<PageKey> all_pages_within(size_t slots) const = 0;
 };
 
-/// The provider for a database, which must outlive it.
+/// The provider for a database, which must outlive it. Throws Error if an endless world's recipe is
+/// damaged or of an unknown version.
 std::unique_ptr<PageProvider> provider_for(const Database& database);
 
 }  // namespace underfoot

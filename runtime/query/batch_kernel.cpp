@@ -1,9 +1,9 @@
-#include "runtime/query/batch_kernel.hpp"
-
+// The vector code of a batch, compiled once for each instruction set.
 #include <algorithm>
 #include <numeric>
 
 #include "runtime/query/batch_block.hpp"
+#include "runtime/query/batch_query.hpp"
 #include "runtime/query/general_query.hpp"
 #include "runtime/query/overlay_query.hpp"
 #include "runtime/query/sample_arrays.hpp"

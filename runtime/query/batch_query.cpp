@@ -6,7 +6,6 @@
 #include <unordered_map>
 #include <vector>
 
-#include "runtime/query/batch_kernel.hpp"
 #include "runtime/query/locate.hpp"
 #include "runtime/query/sample_arrays.hpp"
 

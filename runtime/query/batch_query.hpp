@@ -13,4 +13,10 @@ uint32_t query_batch(Cursor& cursor, size_t n, const double* x, const double* y,
 uint32_t query_batch_unframed(Cursor& cursor, size_t n, const double* x, const double* y,
                               const double* z_ref, const uf_samples& out) noexcept;
 
+/// A multiple of every vector's length.
+inline constexpr size_t kBatchStep = 16;
+
+/// The kernel for this processor. Choosing it is not real-time.
+BatchKernel batch_kernel_for(SurfaceKind surface);
+
 }  // namespace underfoot

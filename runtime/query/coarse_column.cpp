@@ -1,9 +1,9 @@
-#include "runtime/query/coarse_column.hpp"
-
+// The surfaces at a point whose page is not resident.
 #include <algorithm>
 #include <bit>
 
 #include "format/world/world.hpp"
+#include "runtime/query/column.hpp"
 
 namespace underfoot {
 

@@ -1,7 +1,6 @@
 #include "runtime/query/column.hpp"
 
 #include "runtime/loader/demand_loader.hpp"
-#include "runtime/query/coarse_column.hpp"
 #include "runtime/query/locate.hpp"
 
 namespace underfoot {

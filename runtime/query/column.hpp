@@ -39,6 +39,10 @@ struct Column {
 /// this loads the page; otherwise a page that is missing, or changes meanwhile, gives its summary.
 void read_column(Cursor& cursor, double x, double y, Column& out) noexcept;
 
+/// Inserts at least one surface from the summaries, each with its error bound. The page at `p` must
+/// be the cursor's current page, though it is not resident.
+void read_coarse_column(const Cursor& cursor, Position p, Column& out) noexcept;
+
 /// Makes the current page resident in blocking mode. False in other modes, and for a bad page.
 bool load_on_demand(Cursor& cursor) noexcept;
 

@@ -2,7 +2,6 @@
 #include <array>
 #include <cstring>
 
-#include "runtime/query/batch_kernel.hpp"
 #include "runtime/query/batch_query.hpp"
 #include "runtime/query/contact_models.hpp"
 

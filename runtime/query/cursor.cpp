@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "runtime/query/batch_kernel.hpp"
+#include "runtime/query/batch_query.hpp"
 #include "runtime/query/general_query.hpp"
 #include "runtime/query/point_query.hpp"
 

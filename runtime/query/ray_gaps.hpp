@@ -1,7 +1,7 @@
 // How high a ray is above each surface of one cell, as a polynomial over its stretch in the cell.
 #pragma once
 
-#include "runtime/query/coarse_column.hpp"
+#include "runtime/query/column.hpp"
 #include "runtime/query/ray_roots.hpp"
 #include "runtime/query/ray_walk.hpp"
 

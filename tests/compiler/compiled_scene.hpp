@@ -19,7 +19,7 @@ inline constexpr double kSeamStep = 1e-4;
 /// Half of the largest rounding step, and the runtime's arithmetic.
 inline constexpr double kRounding = 0.52e-3;
 
-/// Two points, a hair's breadth apart, on either side of a cell's or a zone's edge.
+/// Two points, very close together, on either side of a cell's or a zone's edge.
 struct Crossing {
   Point before, after;
   double spacing = 0;  ///< The finer of the two sides'.
@@ -68,7 +68,7 @@ class CompiledScene {
   }
 
  private:
-  static constexpr double kHair = 1e-8;
+  static constexpr double kEpsilon = 1e-8;
 
   static std::filesystem::path compiled(const Scene& scene, std::filesystem::path path) {
     Reporter silent;
@@ -77,8 +77,8 @@ class CompiledScene {
   }
 
   static Crossing crossing(bool east, double line, double along, double spacing) {
-    if (east) return {{line - kHair, along}, {line + kHair, along}, spacing};
-    return {{along, line - kHair}, {along, line + kHair}, spacing};
+    if (east) return {{line - kEpsilon, along}, {line + kEpsilon, along}, spacing};
+    return {{along, line - kEpsilon}, {along, line + kEpsilon}, spacing};
   }
 
   static double between(double low, double high, std::mt19937& random) {
@@ -90,8 +90,8 @@ class CompiledScene {
     const Box a = terrain().bounds(zone);
     for (const uint32_t id : zone.neighbours[east ? kRight : kTop]) {
       const Box b = terrain().bounds(terrain().zones[id]);
-      const double low = (east ? std::max(a.ymin, b.ymin) : std::max(a.xmin, b.xmin)) + kHair;
-      const double high = (east ? std::min(a.ymax, b.ymax) : std::min(a.xmax, b.xmax)) - kHair;
+      const double low = (east ? std::max(a.ymin, b.ymin) : std::max(a.xmin, b.xmin)) + kEpsilon;
+      const double high = (east ? std::min(a.ymax, b.ymax) : std::min(a.xmax, b.xmax)) - kEpsilon;
       const double step =
           terrain().lattice.spacing(std::min(zone.level, terrain().zones[id].level));
       for (int k = 0; k < count + 2; ++k) {

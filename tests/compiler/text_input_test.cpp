@@ -109,8 +109,8 @@ TEST(LayoutFile, is_the_same_however_it_was_saved) {
   }
 }
 
-// toml++ calls a branch unreachable that some of these letters reach; see base/CMakeLists.txt.
-TEST(Toml, takes_no_letter_for_white_space) {
+// toml++ has undefined behaviour for some of these letters wherever it looks for white space.
+TEST(Toml, keeps_every_letter_of_a_text) {
   std::string text, letters;
   for (int code = 0xA1; code < 0xFEFF; ++code) {
     const bool is_space =

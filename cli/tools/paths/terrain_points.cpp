@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/text/words.hpp"
 #include "cli/tools/paths/line_file.hpp"
+#include "compiler/geo/hull.hpp"
 
 namespace underfoot {
 namespace {
@@ -146,12 +147,6 @@ bool lands(std::span<const PointRow> points, const TerrainFrame& terrain, Readin
 
 Point swapped(Point p) {
   return {p.y, p.x};
-}
-
-Box box_around(std::span<const PointRow> points) {
-  Box box{INFINITY, INFINITY, -INFINITY, -INFINITY};
-  for (const PointRow& p : points) box = box.joined({p.x, p.y, p.x, p.y});
-  return box;
 }
 
 std::string cause_of_miss(const NamedLine& source, const TerrainFrame& terrain,

@@ -5,44 +5,6 @@
 #include "layout-tool/server/edit/edit_routes.hpp"
 
 namespace underfoot::tool {
-namespace {
-
-Json check_json(const char* name, const Check& check) {
-  return Json::object({{"name", name},
-                       {"examined", check.examined},
-                       {"failed", check.failed},
-                       {"problems", Json::array_of(check.problems)}});
-}
-
-Json verification_json(const Verification& result) {
-  if (!result.correlation) throw Error(Fault::format, result.damage);
-  const Correlation& correlation = *result.correlation;
-  Json checks = Json::array(), worst = Json::array();
-  checks.push(check_json("Checksums", result.pages.checksums));
-  checks.push(check_json("Coverage", result.pages.coverage));
-  checks.push(check_json("Summaries", result.pages.summaries));
-  checks.push(check_json("Adjacency", result.adjacency));
-  checks.push(check_json("Seams", result.seams.borders));
-  checks.push(check_json("Optional parts", result.optional_parts));
-  checks.push(check_json("Hazard tree", result.hazards));
-  checks.push(check_json("Levels", correlation.layers));
-  for (const WorstPlace& place : correlation.worst) {
-    if (place.error <= correlation.tolerance) continue;
-    worst.push(Json::object({{"at", place.at},
-                             {"error", place.error},
-                             {"zone", result.terrain.zones[place.zone].name}}));
-  }
-  return Json::object({{"passed", result.passed()},
-                       {"checks", std::move(checks)},
-                       {"tolerance", correlation.tolerance},
-                       {"samples", correlation.errors.samples},
-                       {"over_tolerance", correlation.errors.over_tolerance},
-                       {"max", correlation.errors.max},
-                       {"rms", correlation.errors.rms()},
-                       {"worst", std::move(worst)}});
-}
-
-}  // namespace
 
 void add_build_routes(Routes& routes, Session& session) {
   routes.post("api/compile", [&session](const Request& request) {
@@ -63,7 +25,9 @@ void add_build_routes(Routes& routes, Session& session) {
       const auto scene = compiled->scene ? compiled->scene : session.scene(reporter);
       VerifyOptions options;
       options.against.emplace(*scene);
-      return verification_json(verify(compiled->path, options, reporter));
+      const Verification result = verify(compiled->path, options, reporter);
+      if (!result.correlation) throw Error(Fault::format, result.damage);
+      return verification_json(result);
     });
   });
 }

@@ -52,17 +52,6 @@ Json forecast_json(const Forecast& forecast) {
                        {"bytes", forecast.bytes}});
 }
 
-Json steps_json(const std::vector<StepCluster>& clusters) {
-  Json steps = Json::array();
-  for (const StepCluster& cluster :
-       std::span(clusters).first(std::min(clusters.size(), kMostSteps))) {
-    const Step& step = cluster.highest;
-    steps.push(Json::object(
-        {{"kind", std::string(name_of(step.kind))}, {"at", step.at}, {"height", step.height}}));
-  }
-  return steps;
-}
-
 class Advisor {
  public:
   explicit Advisor(Session& session) : session_(session) {}
@@ -92,11 +81,13 @@ class Advisor {
                                {"bounds", zone.box},
                                {"spacing", scene->lattice.spacing(zone.level)}}));
     }
-    return Json::object({{"tolerance", tolerance},
-                         {"zones", std::move(zones)},
-                         {"steps", steps_json(scan.steps)},
-                         {"step_count", uint64_t{scan.steps.size()}},
-                         {"forecast", forecast_json(forecast_database(*scene, scan.zones))}});
+    return Json::object(
+        {{"tolerance", tolerance},
+         {"zones", std::move(zones)},
+         {"steps",
+          steps_json(std::span(scan.steps).first(std::min(scan.steps.size(), kMostSteps)))},
+         {"step_count", uint64_t{scan.steps.size()}},
+         {"forecast", forecast_json(forecast_database(*scene, scan.zones))}});
   }
 
   /// `of` is "layout", "advice", or one spacing for all.

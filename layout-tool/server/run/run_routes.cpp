@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "base/error.hpp"
-#include "layout-tool/server/inspect/arguments.hpp"
 #include "layout-tool/server/inspect/packing.hpp"
 #include "layout-tool/server/run/hazard_picture.hpp"
 #include "layout-tool/server/run/run.hpp"
@@ -13,6 +12,11 @@
 
 namespace underfoot::tool {
 namespace {
+
+Box box_of(const Setting& setting) {
+  const std::vector<double> numbers = setting.numbers(4, 4, "[xmin, ymin, xmax, ymax]");
+  return {numbers[0], numbers[1], numbers[2], numbers[3]};
+}
 
 constexpr int kMaxPictureSide = 2048;
 

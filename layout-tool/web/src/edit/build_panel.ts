@@ -11,15 +11,23 @@ import type { Mark } from "./overlays";
 import { type Problem, problemView } from "./problems";
 import { type Forecast, type Sources, problemsOf } from "./sources";
 
+interface Check {
+  failed: number;
+  problems: string[];
+}
+
+/** The parts of what `underfoot verify --json` prints that the panel shows. */
 interface Verification {
-  passed: boolean;
-  checks: { name: string; failed: number; problems: string[] }[];
-  tolerance: number;
-  samples: number;
-  over_tolerance: number;
-  max: number;
-  rms: number;
-  worst: { at: Point; error: number; zone: string }[];
+  ok: boolean;
+  against: {
+    tolerance: number;
+    samples: number;
+    over_tolerance: number;
+    max: number;
+    rms: number;
+    worst: { x: number; y: number; error: number; zone: number }[];
+    zones: { name: string }[];
+  };
 }
 
 function sizeOf({ posts, zones, bytes: size }: Forecast, about = ""): string {
@@ -110,34 +118,38 @@ export class BuildPanel {
     this.clear();
     const result = await this.job.run<Verification>("api/verify");
     if (!result) return;
-    const { passed, checks, tolerance, max, rms, worst, samples } = result;
+    const { ok: passed, against } = result;
+    const { tolerance, max, rms, samples } = against;
+    const worst = against.worst
+      .filter(({ error }) => error > tolerance)
+      .map(({ x, y, error, zone }) => ({ at: [x, y] as Point, error, zone }));
+    const members = Object.entries({ ...result, ...against }) as [string, Partial<Check> | null][];
     const errors = `errors reach ${metres(max)}, RMS ${metres(rms)}, against ${metres(tolerance)}`;
-    const over = `${count(result.over_tolerance)} of ${count(samples, "sample")} are over it`;
+    const over = `${count(against.over_tolerance)} of ${count(samples, "sample")} are over it`;
     const verdict = passed ? `Verified: ${errors}.` : `Not verified: ${errors}; ${over}.`;
     const places = worst.map(({ at, error, zone }) => {
       const show = (): void => this.app.map.getView().animate({ center: at, duration: 250 });
-      return button(metres(error), show, { className: "link", title: `In ${zone}` });
+      return button(metres(error), show, { className: "link", title: `In ${against.zones[zone]?.name}` });
     });
     fill(
       this.outcome,
       el("p", { className: passed ? "good" : "error" }, verdict),
       places.length > 0 && el("p", { className: "chips" }, "Worst:", ...places),
-      ...checks
-        .filter(({ failed }) => failed > 0)
-        .map(({ name, failed, problems }) =>
-          problemView({ kind: "error", text: `${name}: ${count(failed)} failed. ${problems[0]}` }),
-        ),
+      ...members.map(([name, check]) => {
+        const text = `${name}: ${count(check?.failed ?? 0)} failed. ${check?.problems?.[0]}`;
+        return Boolean(check?.failed) && problemView({ kind: "error", text });
+      }),
     );
     this.marks.value = worst.map(({ at, error }) => ({
       at,
       colour: "#b3261e",
       label: metres(error),
     }));
-    this.editor.setProblems("build", this.blame(result));
+    this.editor.setProblems("build", this.blame(worst, tolerance));
   }
 
   /** The layout's zones that are too coarse. */
-  private blame({ worst, tolerance }: Verification): Problem[] {
+  private blame(worst: { at: Point; error: number }[], tolerance: number): Problem[] {
     const problems = new Map<number, Problem>();
     for (const { at, error } of worst) {
       const zones = this.editor.layout.value.zone.filter(({ bounds }) => contains(bounds, at));

@@ -19,7 +19,7 @@ interface Scan {
   tolerance: number;
   /** The coarsest first. They overlap, and the finer wins. */
   zones: Zone[];
-  steps: { kind: string; at: Point }[];
+  steps: { x: number; y: number }[];
   step_count: number;
   forecast: Forecast;
 }
@@ -147,7 +147,7 @@ export class ScanPanel {
     this.scan = scan;
     this.rejected.clear();
     this.colours = adviceColours(scan?.zones ?? []);
-    this.marks.value = (scan?.steps ?? []).map(({ at }) => ({ at, colour: "#1e2629" }));
+    this.marks.value = (scan?.steps ?? []).map(({ x, y }) => ({ at: [x, y], colour: "#1e2629" }));
     this.update();
     const resolution = this.app.map.getView().getResolution() ?? 0;
     this.showHeat(scan?.zones.length ? String(tellingSpacing(scan.zones, resolution)) : "");
