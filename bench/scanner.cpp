@@ -32,7 +32,7 @@ Trial trial_of(const Scene& scene) {
   const testing::ScratchDir dir;
   Reporter quiet;
   const CompileResult size = compile(scene, dir / "site.ufdb", {}, quiet);
-  const Verification result = verify(dir / "site.ufdb", {&scene, {}, {}}, quiet);
+  const Verification result = verify(dir / "site.ufdb", {BuildInput(scene), {}, {}}, quiet);
   return {size, result.correlation ? result.correlation->errors.max : 0, result.passed()};
 }
 

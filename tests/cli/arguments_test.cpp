@@ -4,7 +4,7 @@
 
 #include <sstream>
 
-#include "cli/json.hpp"
+#include "base/json/json.hpp"
 #include "cli/parser.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/program.hpp"

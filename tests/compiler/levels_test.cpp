@@ -227,7 +227,7 @@ std::vector<std::vector<Vertex>> ways_through(const RealMesh& real, const RayOra
   if (real.file == "cloverleaf.obj") {
     for (int y = -480; y <= 480; ++y) {
       const Point p{4.73, y / 4.0};
-      if (const auto levels = oracle.layers(p, 0)) way.push_back({p.x, p.y, levels->back()});
+      if (const auto levels = oracle.levels(p, 0)) way.push_back({p.x, p.y, levels->back()});
     }
     return {way, {{-120, 5.77, 0}, {120, 5.77, 0}}};
   }
@@ -258,7 +258,7 @@ TEST_P(RealMeshLevels, are_those_of_exact_rays_and_carry_a_wheel) {
   const RayOracle oracle(real);
   size_t compared = 0, stacked = 0;
   for (const Point p : scattered_over(oracle.bounds(), 10000)) {
-    const auto expected = oracle.layers(p, 1.5 * kStepSpacing);
+    const auto expected = oracle.levels(p, 1.5 * kStepSpacing);
     if (!expected) continue;
     ++compared;
     stacked += expected->size() > 1 ? 1 : 0;

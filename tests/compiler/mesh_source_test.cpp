@@ -24,7 +24,7 @@ class MeshSource : public ::testing::Test {
  protected:
   SourcePtr open(const std::filesystem::path& path) {
     spec.path = path;
-    return open_mesh(spec, Layout(), builtin_materials(), said);
+    return open_mesh(spec, TerrainSettings(), builtin_materials(), said);
   }
   SourcePtr open(const std::string& name, const std::string& bytes) {
     return open(dir.write(name, bytes));
@@ -90,7 +90,7 @@ TEST_F(MeshSource, reading_can_be_cancelled_before_the_end_of_the_file) {
   const auto end_of = [&](const char* stage, const char* name, const std::string& bytes) {
     user.stage = stage;
     spec.path = dir.write(name, bytes);
-    return error_of([&] { open_mesh(spec, Layout(), builtin_materials(), user); });
+    return error_of([&] { open_mesh(spec, TerrainSettings(), builtin_materials(), user); });
   };
   EXPECT_EQ(end_of("checking", "large.obj", obj), "cancelled");
   EXPECT_EQ(end_of("reading", "large.obj", obj), "cancelled");

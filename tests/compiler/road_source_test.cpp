@@ -54,7 +54,7 @@ class RoadSource : public ::testing::Test {
  protected:
   SourcePtr open(const std::filesystem::path& path) {
     spec.path = path;
-    return open_road(spec, Layout(), builtin_materials(), said);
+    return open_road(spec, TerrainSettings(), builtin_materials(), said);
   }
   SourcePtr open(const TestRoad& road) { return parse_road(road.bytes(), said); }
   SourcePtr open(TestRoad road, const std::string& sections) {

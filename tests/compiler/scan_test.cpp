@@ -69,7 +69,7 @@ class Scanner : public ::testing::Test {
     return open_scene(read_input(path, flags), reporter_);
   }
   Verification verified(const Scene& scene) {
-    return verify(file_, {&scene, {}, {}, 256}, reporter_);
+    return verify(file_, {BuildInput(scene), {}, {}, 256}, reporter_);
   }
 
   ScratchDir dir_;

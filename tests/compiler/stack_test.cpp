@@ -27,7 +27,7 @@ SourcePtr source_of(const TestMesh& mesh, std::optional<Combine> how = {}) {
   spec.up = 'z';
   spec.combine = how;
   Reporter silent;
-  return open_mesh(spec, Layout(), builtin_materials(), silent);
+  return open_mesh(spec, TerrainSettings(), builtin_materials(), silent);
 }
 
 SourcePtr source_of(const TestRoad& road) {

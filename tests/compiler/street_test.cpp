@@ -30,11 +30,12 @@ class Street : public ::testing::Test {
   }
 
   ::testing::AssertionResult verifies(const CompiledScene& compiled, const Scene& scene) {
-    const Verification result = verify(compiled.database().path(), {&scene, 0.01, {}, 32}, said);
+    const Verification result =
+        verify(compiled.database().path(), {BuildInput(scene), 0.01, {}, 32}, said);
     if (result.passed()) return ::testing::AssertionSuccess();
     const Correlation found = result.correlation.value_or(Correlation{});
     return ::testing::AssertionFailure() << fmt::format(
-               "off by {}; {}; {}", found.errors.max, fmt::join(found.levels.problems, "; "),
+               "off by {}; {}; {}", found.errors.max, fmt::join(found.layers.problems, "; "),
                fmt::join(result.seams.borders.problems, "; "));
   }
 

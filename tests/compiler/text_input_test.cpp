@@ -200,9 +200,9 @@ TEST(LayoutFile, of_scanned_zones_meets_the_limit_of_bytes_before_that_of_values
   // After `full`, the limit is one value short of what 1000 more zones need.
   const std::string list = "\na = [" + std::string(kMaxValuesInList - 2, ',');
   const std::string full = repeated(list, 63) + list.substr(0, list.size() - 8000) + "\nb = 1";
-  EXPECT_THAT(error_of([&] { check_toml_limits(full + repeated(shortest, 1000), "a"); }),
+  EXPECT_THAT(error_of([&] { screen_toml(full + repeated(shortest, 1000), "a"); }),
               HasSubstr("the file has more"));
-  check_toml_limits(full + repeated(shortest, 999), "a");
+  screen_toml(full + repeated(shortest, 999), "a");
 }
 
 TEST(Flags, stand_for_the_keys_of_one_source) {

@@ -158,7 +158,7 @@ TEST(Editing, estimates_the_posts_that_compiling_makes) {
   EXPECT_GT(made.require("posts").value, 33 * 33);
   EXPECT_EQ(estimate.require("posts").value, made.require("posts").value);
   EXPECT_NEAR(estimate.require("bytes").value / made.require("bytes").value, 1, 0.35);
-  EXPECT_EQ(result_of(site, "api/verify").require("passed").value, 1);
+  EXPECT_EQ(result_of(site, "api/verify").require("ok").value, 1);
 }
 
 TEST(Editing, a_source_with_a_wrong_key_keeps_its_kind) {

@@ -32,7 +32,7 @@ class OpenFlight : public ::testing::Test {
   }
   void open(const std::string& bytes) {
     spec.path = dir.write("main.flt", bytes);
-    source = open_mesh(spec, Layout(), builtin_materials(), said);
+    source = open_mesh(spec, TerrainSettings(), builtin_materials(), said);
   }
   void open(const Flt& file) { open(file.bytes()); }
   template <class File>

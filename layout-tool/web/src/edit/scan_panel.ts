@@ -8,7 +8,7 @@ import { Signal } from "../signal";
 import { SCANNED, type Zone, keysOf } from "./document";
 import { type Editor, NOTHING } from "./editor";
 import { Form, parsePositive } from "./form";
-import { type Point, area, centreOf, contains, overlap, roundNumber } from "./geometry";
+import { area, centreOf, contains, overlap, roundNumber } from "./geometry";
 import { HeatMap } from "./heat_map";
 import type { Mark } from "./overlays";
 import { problemView } from "./problems";
