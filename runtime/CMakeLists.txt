@@ -8,6 +8,9 @@ target_link_libraries(underfoot_core PUBLIC underfoot_shm PRIVATE hwy::hwy Threa
 # Highway includes a kernel's file again for each instruction set, so each is compiled alone.
 set(kernels query/batch_kernel.cpp query/point_query.cpp)
 set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Otherwise an unrelated change can move a short loop across a cache line, and cost a batch 6 %.
+set_source_files_properties(query/batch_kernel.cpp PROPERTIES
+  COMPILE_OPTIONS "-falign-functions=64;-falign-loops=64")
 if(UNDERFOOT_SANITIZE)
   # Instrumenting the vector code takes half a minute for each instruction set, so these have one.
   set_source_files_properties(${kernels} PROPERTIES COMPILE_DEFINITIONS HWY_COMPILE_ONLY_STATIC)

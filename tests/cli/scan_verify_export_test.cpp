@@ -148,7 +148,7 @@ TEST_F(Tools, an_error_map_never_replaces_a_source) {
   result_of({"export", "site.ufdb", "-o", "dem.tif"});
   EXPECT_EQ(run({"verify", "site.ufdb", "--against", "dem.tif", "--tolerance", "0.001"}).status, 0);
   EXPECT_THAT(refusal({"verify", "site.ufdb", "--against", "dem.tif", "--error-map", "dem.tif"}),
-              HasSubstr("one of the sources"));
+              HasSubstr("dem.tif: is also an input"));
 }
 
 TEST_F(Tools, an_endless_world_is_exported_within_bounds_and_verified) {
