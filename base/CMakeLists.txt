@@ -4,7 +4,8 @@ underfoot_library(base EXCLUDE "^(json/|text/line_reader)")
 find_path(TOMLPLUSPLUS_INCLUDE toml++/toml.h REQUIRED)
 target_include_directories(underfoot_base SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE})
 set_source_files_properties(settings/setting_toml.cpp PROPERTIES
-  COMPILE_DEFINITIONS "TOML_HEADER_ONLY=1;TOML_ENABLE_FORMATTERS=0" COMPILE_OPTIONS -O1)
+  COMPILE_DEFINITIONS "TOML_HEADER_ONLY=1;TOML_ENABLE_FORMATTERS=0" COMPILE_OPTIONS -O1
+  SKIP_PRECOMPILE_HEADERS ON)
 
 # What only the tools use is kept apart, so that libunderfoot builds without these libraries.
 if(NOT UNDERFOOT_RUNTIME_ONLY)

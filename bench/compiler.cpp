@@ -10,6 +10,7 @@
 #include "bench/support/race.hpp"
 #include "compiler/layout/layout_file.hpp"
 #include "compiler/plan/zoning.hpp"
+#include "compiler/scene.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/roads.hpp"
 

@@ -6,8 +6,10 @@ underfoot_library(cli EXCLUDE "^(main.cpp|commands/)")
 target_link_libraries(underfoot_cli
   PUBLIC underfoot_compiler nlohmann_json::nlohmann_json fmt::fmt
   PRIVATE CLI11::CLI11)
+underfoot_precompile(underfoot_cli fmt/format.h)
+underfoot_glue(underfoot_cli)
 # Heavy templates that run once: optimising them costs more than it could ever save.
-set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 
 # A command registers itself, so its object file has to be linked, not searched for in an archive.
 file(GLOB commands CONFIGURE_DEPENDS commands/*.cpp)
@@ -16,6 +18,7 @@ if(NOT UNDERFOOT_LAYOUT_TOOL)
 endif()
 add_executable(underfoot_program main.cpp ${commands})
 underfoot_unite(underfoot_program)
+underfoot_glue(underfoot_program)
 set_target_properties(underfoot_program PROPERTIES OUTPUT_NAME underfoot UNDERFOOT_HOLDS_CORE ON)
 target_link_libraries(underfoot_program PRIVATE underfoot_cli underfoot_server
                                                 underfoot_fmu_writer

@@ -13,6 +13,23 @@ function(underfoot_unite target)
   endforeach()
 endfunction()
 
+# underfoot_precompile(TARGET [headers...]) parses the usual standard headers, and these, once for
+# the whole target. That pays from about four united sources. A source that is optimised otherwise
+# than its target must set SKIP_PRECOMPILE_HEADERS.
+function(underfoot_precompile target)
+  foreach(header algorithm chrono cmath filesystem functional map memory mutex optional ${ARGN})
+    target_precompile_headers(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<${header}$<ANGLE-R>>")
+  endforeach()
+endfunction()
+
+# underfoot_glue(TARGET) marks code that spends its time in other targets. With sanitizers,
+# optimising it would take far longer than it could save in the tests.
+function(underfoot_glue target)
+  if(UNDERFOOT_SANITIZE)
+    target_compile_options(${target} PRIVATE -O0)
+  endif()
+endfunction()
+
 # underfoot_library(NAME [EXCLUDE regex]) makes the static library underfoot_NAME from every source
 # file under the current folder. Headers are included by their path from the project's root.
 function(underfoot_library name)

@@ -13,6 +13,7 @@ target_link_libraries(underfoot_compiler
   PUBLIC underfoot_base_tools underfoot_format underfoot_api GDAL::GDAL TBB::tbb fmt::fmt
   PRIVATE assimp::assimp nlohmann_json::nlohmann_json Boost::headers ICU::uc
           TinyGLTF::TinyGLTF ${TINYOBJLOADER_DOUBLE})
+underfoot_precompile(underfoot_compiler fmt/format.h tbb/enumerable_thread_specific.h tbb/parallel_for.h)
 
 include(${PROJECT_SOURCE_DIR}/cmake/DataFiles.cmake)
 underfoot_embed_data(underfoot_compiler)

@@ -12,11 +12,16 @@ set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(query/batch_kernel.cpp PROPERTIES
   COMPILE_OPTIONS "-falign-functions=64;-falign-loops=64")
 if(UNDERFOOT_SANITIZE)
+  # Other builds do without, so that ccache serves a project that fetches and builds the runtime.
+  foreach(library base format core)
+    underfoot_precompile(underfoot_${library})
+  endforeach()
   # Instrumenting the vector code takes half a minute for each instruction set, so these have one.
   set_source_files_properties(${kernels} PROPERTIES COMPILE_DEFINITIONS HWY_COMPILE_ONLY_STATIC)
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     # Below this set Highway emulates vectors, and every lane is instrumented.
-    set_source_files_properties(query/batch_kernel.cpp PROPERTIES COMPILE_OPTIONS -mssse3)
+    set_source_files_properties(query/batch_kernel.cpp PROPERTIES COMPILE_OPTIONS -mssse3
+                                SKIP_PRECOMPILE_HEADERS ON)
   endif()
 endif()
 

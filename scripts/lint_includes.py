@@ -52,7 +52,8 @@ LIBRARIES = {
     "the public API": r"underfoot/",
     "another part of Boost": r"boost/",
     # Any other header with an extension, but for those of ISO C and the processor's intrinsics.
-    SYSTEM: r"csignal$|(?!(assert|float|limits|math|std(bool|def|int|io|lib)|string|.*intrin)\.h).*\.h$",
+    SYSTEM: r"csignal$|(?!(assert|float|limits|math|std(bool|def|int|io|lib)|string|.*intrin)\.h)"
+            r".*\.h$",
 }
 
 API = "the public API"

@@ -35,6 +35,8 @@ FINDING_START = re.compile(r"^(?=.*:\d+:\d+: (?:error|warning): )", re.MULTILINE
 # Built only where CMake finds a library that no package has.
 OPTIONAL = {"adapters/chrono/example/hmmwv.cpp"}
 PLACE = re.compile(r"^(\S[^:\n]*):\d+:\d+: (?:fatal error|error|warning|note): ", re.MULTILINE)
+PRECOMPILED = re.compile(r" -include \S+cmake_pch.hxx| -Xclang \S+")
+INCLUDE = re.compile(r"^#include .*\n", re.MULTILINE)
 UNITED_SOURCE = re.compile(r'^#include "(.*)"', re.MULTILINE)
 STARTED = time.time()
 
@@ -71,7 +73,7 @@ def units() -> dict[str, Unit]:
     """The first unit that compiles each source."""
     by_source: dict[str, Unit] = {}
     for entry in json.loads(Path("build/compile_commands.json").read_text()):
-        words = shlex.split(entry["command"])
+        words = shlex.split(PRECOMPILED.sub("", entry["command"]))
         unit = Unit(entry["file"], tuple(words[1:words.index("-o")]))
         united = UNITED_SOURCE.findall(text_of(unit.file)) if "/Unity/" in unit.file else []
         for source in united or [unit.file]:
@@ -123,11 +125,26 @@ def tidy(source: str, folder: Path) -> list[str]:
     return []
 
 
+def is_benchmark(source: str) -> bool:
+    return Path(source).parent == Path("bench")
+
+
+def united_text(source: str, number: int) -> str:
+    """Each benchmark is a program, so its names are kept apart in a namespace."""
+    line = f'#include "{ROOT / source}"  // NOLINT\n'
+    if not is_benchmark(source):
+        return line
+    headers = "".join(INCLUDE.findall(text_of(source))).replace("\n", "  // NOLINT\n")
+    return f"{headers}namespace program{number} {{\n{line}}}\n"
+
+
 def batches_of(sources: Iterable[str]) -> list[list[str]]:
     """The largest comes first, so that no job is left running long after the others."""
     by_unit: dict[Unit, list[str]] = {}
     for source in sources:
-        by_unit.setdefault(units()[source], []).append(source)
+        unit = units()[source]
+        key = unit._replace(file="benchmarks") if is_benchmark(source) else unit
+        by_unit.setdefault(key, []).append(source)
     return sorted(by_unit.values(), key=len, reverse=True)
 
 
@@ -136,7 +153,7 @@ def suspects_in(batch: list[str], folders: dict[str, Path]) -> list[str]:
     if len(batch) == 1:
         return batch
     with tempfile.NamedTemporaryFile("w", dir="build", suffix=".cpp") as whole:
-        whole.write("".join(f'#include "{ROOT / name}"  // NOLINT\n' for name in batch))
+        whole.write("".join(united_text(name, number) for number, name in enumerate(batch)))
         whole.flush()
         names = "|".join(re.escape(str(ROOT / name)) for name in batch)
         command = TIDY + [f"--header-filter={header_filter()}|{names}", whole.name, "--",

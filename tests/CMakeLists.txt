@@ -13,6 +13,7 @@ endif()
 
 # underfoot_tests(FOLDER libraries...) makes the program FOLDER_tests from the files under
 # tests/FOLDER. They are compiled as one source, so each keeps its names in a namespace of its own.
+# All share the precompiled header of the first.
 function(underfoot_tests folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.c)
   if(NOT sources)
@@ -23,6 +24,11 @@ function(underfoot_tests folder)
   target_link_libraries(${folder}_tests PRIVATE underfoot_test_support GTest::gmock GTest::gtest_main
                                               ${ARGN})
   underfoot_unite(${folder}_tests)
+  if(folder STREQUAL format)
+    underfoot_precompile(format_tests gmock/gmock.h random thread)
+  else()
+    target_precompile_headers(${folder}_tests REUSE_FROM format_tests)
+  endif()
   gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST
                        PROPERTIES TIMEOUT 600)
 endfunction()
@@ -54,7 +60,7 @@ if(NOT UNDERFOOT_RUNTIME_ONLY)
   underfoot_program_tests(server Underfoot::underfoot GDAL::GDAL nlohmann_json::nlohmann_json)
   underfoot_program_tests(faults underfoot_server)
   # The site's formula runs millions of times.
-  set_source_files_properties(faults/site.cpp PROPERTIES COMPILE_OPTIONS -O2)
+  set_source_files_properties(faults/site.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
   if(TARGET underfoot_openflight)
     underfoot_program_tests(openflight underfoot_compiler)
     add_dependencies(openflight_tests underfoot_openflight)
@@ -86,7 +92,8 @@ foreach(script packages lint)
   set_tests_properties(scripts.${script} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
-set_source_files_properties(runtime/c_client.c PROPERTIES COMPILE_OPTIONS "-std=c99;-pedantic")
+set_source_files_properties(runtime/c_client.c PROPERTIES COMPILE_OPTIONS "-std=c99;-pedantic"
+                            SKIP_PRECOMPILE_HEADERS ON)
 
 file(GLOB models CONFIGURE_DEPENDS model/*.pml)
 foreach(model ${models})

@@ -8,6 +8,7 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(underfoot_openflight ${sources} ../input_file.cpp ../mesh/model_stream.cpp)
 underfoot_unite(underfoot_openflight)
+underfoot_glue(underfoot_openflight)
 set_target_properties(underfoot_openflight PROPERTIES OUTPUT_NAME underfoot-openflight
                                                       CXX_VISIBILITY_PRESET default)
 target_link_libraries(underfoot_openflight PRIVATE underfoot_format fmt::fmt PkgConfig::OSG)

@@ -129,15 +129,17 @@ export class BuildPanel {
     const verdict = passed ? `Verified: ${errors}.` : `Not verified: ${errors}; ${over}.`;
     const places = worst.map(({ at, error, zone }) => {
       const show = (): void => this.app.map.getView().animate({ center: at, duration: 250 });
-      return button(metres(error), show, { className: "link", title: `In ${against.zones[zone]?.name}` });
+      const title = `In ${against.zones[zone]?.name}`;
+      return button(metres(error), show, { className: "link", title });
     });
     fill(
       this.outcome,
       el("p", { className: passed ? "good" : "error" }, verdict),
       places.length > 0 && el("p", { className: "chips" }, "Worst:", ...places),
       ...members.map(([name, check]) => {
-        const text = `${name}: ${count(check?.failed ?? 0)} failed. ${check?.problems?.[0]}`;
-        return Boolean(check?.failed) && problemView({ kind: "error", text });
+        if (!check?.failed) return false;
+        const text = `${name}: ${count(check.failed)} failed. ${check.problems?.[0]}`;
+        return problemView({ kind: "error", text });
       }),
     );
     this.marks.value = worst.map(({ at, error }) => ({
