@@ -67,7 +67,7 @@ std::vector<PageKey> write_pages(const Scene& scene, const TerrainDescription& p
   return layered;
 }
 
-/// A slip of the finger can stay within the limits, and still take hours.
+/// A mistyped spacing can be within the limits and still take hours to compile.
 void warn_if_huge(const Scene& scene, const TerrainDescription& plan, Reporter& reporter) {
   constexpr double kManyCells = 4e9;
   double cells = 0, most = 0, spacing = 0;

@@ -20,13 +20,14 @@ namespace {
 
 constexpr size_t kSampledPages = 256;
 
-/// With its row of the index and its summary.
+/// The mean size of a page, counting its row of the index and its summary.
 double mean_page_bytes(const PageBuilder& builder, const TerrainDescription& plan,
                        const std::vector<PageKey>& keys) {
   const size_t count = std::min(keys.size(), kSampledPages);
   std::atomic<uint64_t> bytes{0};
   tbb::parallel_for(size_t{0}, count, [&](size_t k) {
-    // One from each run of keys, at a place that does not keep step with the rows of pages.
+    // One page is taken from each run of keys. The golden ratio varies its place in the run, so
+    // that the samples do not all fall in one column of pages.
     const size_t first = k * keys.size() / count, end = (k + 1) * keys.size() / count;
     const double place = std::fmod(static_cast<double>(k) * std::numbers::phi, 1.0);
     const PageKey key = keys[first + static_cast<size_t>(place * static_cast<double>(end - first))];

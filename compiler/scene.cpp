@@ -45,7 +45,8 @@ Lattice placed_lattice(const Lattice& own, const Placement& at, const Box& bound
   return {{c * p.x - s * p.y + at.x, s * p.x + c * p.y + at.y}, own.base_spacing};
 }
 
-/// For a scene with no grid of heights: in step with the first source's own origin and resolution.
+/// The lattice for a scene with no grid of heights. It follows the first source's origin and
+/// spacing.
 Lattice round_lattice(const Source& first, const Placement& at) {
   const std::vector<Detail> details = first.details();
   const Box box = first.bounds();

@@ -3,12 +3,11 @@
 #include <bit>
 
 #include "base/error.hpp"
+#include "base/os/process.hpp"
 #include "format/database.hpp"
 
 #ifdef __SSE2__
 #include <emmintrin.h>
-
-#include "base/os/process.hpp"
 #endif
 
 namespace underfoot {

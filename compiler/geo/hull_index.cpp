@@ -67,7 +67,7 @@ void HullIndex::add_level(const Box& box, std::span<const uint32_t> ids, const H
       });
     }
   };
-  // Filling moves each cell's start to its end.
+  // Filling advances each cell's start to where its list ends.
   std::vector<size_t> ends(size + 1);
   for_each_entry([&](size_t cell, uint32_t) { ++ends[cell + 1]; });
   std::partial_sum(ends.begin(), ends.end(), ends.begin());

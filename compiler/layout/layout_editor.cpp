@@ -197,7 +197,7 @@ class LayoutEditor::Rewrite {
     statement.value = std::move(value);
   }
 
-  /// Comments on lines of their own stay, since they may speak of more than this.
+  /// Comments on lines of their own stay, since they may describe more than what is removed.
   void remove(const KeyPath& path) {
     for (const size_t k : under(path)) {
       std::string lead = std::move(statements_[k].lead);

@@ -39,7 +39,7 @@ void read_hazards(const Setting& table, Layout& layout) {
   if (const Setting* area = table.find("catchment_km2")) layout.catchment_km2 = area->positive();
 }
 
-/// A key that is added at the end of a file falls into the last table.
+/// TOML puts a key that is added at the end of a file into the last table, which is seldom meant.
 void refuse_stray_plain_keys(const Setting& table, const std::vector<std::string>& own) {
   for (const Setting& setting : table.children) {
     if (std::count(kPlainKeys.begin(), kPlainKeys.end(), setting.key) > 0 &&

@@ -57,7 +57,7 @@ Material changed(Material material, const MaterialSpec& spec) {
     if (given == spec.values.end()) continue;
     property.member(material) = static_cast<float>(given->second * property.scale);
   }
-  // Else lowering the dry value alone would make rain add grip.
+  // Otherwise a layout that lowered only the dry friction would make rain add grip.
   if (spec.values.contains("friction") && !spec.values.contains("friction_wet")) {
     material.friction_wet = material.friction * wet_share;
   }

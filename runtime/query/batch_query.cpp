@@ -44,7 +44,7 @@ uint32_t query_batch_in_frame(Cursor& cursor, size_t n, const double* x, const d
       world_z[at] = reference_at(z_ref, first + at) + frame.z;
     }
     uf_samples part = arrays_from(out, first);
-    // Turning either component of a normal takes both.
+    // To turn a normal into the frame, both nx and ny are needed, even if the caller wants one.
     if (part.nx == nullptr && part.ny != nullptr) part.nx = spare_normal.data();
     if (part.ny == nullptr && part.nx != nullptr) part.ny = spare_normal.data();
     status |=

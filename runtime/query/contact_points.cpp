@@ -27,7 +27,7 @@ struct Trace {
   Trace moved(double by) const noexcept { return {ahead + by, up + by * slope, slope}; }
 };
 
-/// Sets all but the sample.
+/// Sets every member of the result but its sample.
 void touch_plane(const PlacedWheel& wheel, const Tangent& ground, Touch& out) noexcept {
   const Trace trace = Trace::of(wheel, ground);
   const double ahead = std::clamp(trace.ahead + trace.step(), -wheel.radius, wheel.radius);

@@ -11,7 +11,7 @@ namespace {
 /// Surfaces of two cells that are this near at their border are one surface with a step in it.
 /// Decks are much further apart than this, so it can be generous.
 constexpr double kLargestStep = 2 * kKerbHeight;
-/// A lower step is a seam's rounding, and has the normal of the surface.
+/// A lower step is only rounding at a seam, so a hit on it gets the normal of the surface.
 constexpr double kLeastWall = 1e-3;
 /// A ray this near the rim is on the terrain, as a query is.
 constexpr double kRimTolerance = 1e-6;
@@ -73,7 +73,8 @@ std::optional<Crossing> cross_border(const Gaps<kSurface>& before,
     if (nearest(entered, after.count, left[old]) != now) continue;
     if (const auto found = crossing(old, now)) return found;
   }
-  // All is solid under the lowest surface, so a step of any height in that is a wall.
+  // Everything under the lowest surface is solid, so a step of any height in that surface is a
+  // wall.
   return crossing(
       std::max_element(left.begin(), left.begin() + before.count) - left.begin(),
       std::max_element(entered.begin(), entered.begin() + after.count) - entered.begin());
@@ -120,7 +121,7 @@ void describe_hit(Cursor& cursor, const RayLine& line, const RayCell& cell,
   Vector{sample.nx, sample.ny, sample.nz}.store(out.normal);
 }
 
-/// `out` comes as a miss.
+/// `out` must describe a miss when this is called.
 template <SurfaceKind kSurface>
 void search(Cursor& cursor, const RayLine& line, Stretch stretch, uint32_t cells,
             uf_ray_hit& out) noexcept {

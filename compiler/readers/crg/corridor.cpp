@@ -50,7 +50,7 @@ Corridor::Corridor(ReferenceLine line, double right, double left)
       if (nodes[pieces_[id].last].ahead(points[i]) > kRimTolerance) continue;
       Station& station = stations.emplace_back();
       station.point = i;
-      station.segment = id;  // Its piece, until the next loop.
+      station.segment = id;  // This holds the piece until the next loop finds the segment.
     }
   }
   for (Station& station : stations) {
@@ -66,7 +66,8 @@ Corridor::Corridor(ReferenceLine line, double right, double left)
   });
 }
 
-// Starting from the piece's ends every time is what keeps the answer free of history.
+// The search always starts from the piece's ends, so that its result does not depend on earlier
+// points.
 uint32_t Corridor::estimate_segment(Point p, Piece piece) const {
   const Node* nodes = &line_.nodes[piece.first];
   const auto count = static_cast<int32_t>(piece.last - piece.first);

@@ -120,7 +120,7 @@ void check_range(const RoadFile& road, const ReferenceLine& line) {
 void close_lap(const RoadFile& road, const Keys& options, const Sections& sections,
                ReferenceLine& line, Reporter& reporter) {
   const bool asked = options.mode("refline_continuation", 0, 1) == 1;
-  // Unasked, only the segment that a lap's last row leaves out is supplied.
+  // Unless the file asks for a closed lap, only a gap of one segment after its last row is closed.
   const double one_segment = 1.5 * line.increment;
   const double width = sections.v().back() - sections.v().front();
   if (!line.close(asked ? std::max(one_segment, width) : one_segment) && asked) {

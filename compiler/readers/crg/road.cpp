@@ -58,7 +58,8 @@ class Road final : public Source {
   Box bounds() const override { return corridor_.bounds(); }
 
   std::vector<Detail> details() const override {
-    // Differences of v carry rounding, which must not cost a level.
+    // Differences of v carry rounding errors, which must not push the spacing down to a finer
+    // level.
     const double across = std::round(sections_.narrowest() * 1e9) / 1e9;
     return corridor_.details(
         std::min(corridor_.line().increment, std::max(across, kFinestByWidth)));

@@ -106,7 +106,8 @@ class Flattener {
     for (unsigned i = 0; i < mesh.mNumVertices; ++i) {
       const aiVector3t<double> v = world * aiVector3t<double>(mesh.mVertices[i]);
       model_.vertices.push_back({v.x, v.y, v.z});
-      // A node may take back a large offset, but not the digits that it cost.
+      // A node's transform may cancel a large offset, but the precision that floats lost to it is
+      // gone.
       model_.largest_float =
           std::max({model_.largest_float, std::abs(v.x), std::abs(v.y), std::abs(v.z),
                     std::abs(v.x - world.a4), std::abs(v.y - world.b4), std::abs(v.z - world.c4)});
@@ -122,7 +123,7 @@ class Flattener {
 }  // namespace
 
 Model read_with_assimp(const std::filesystem::path& path) {
-  const InputFile readable(path);  // Says why not, which Assimp does not.
+  const InputFile readable(path);  // Unlike Assimp, this says why a file cannot be read.
   Assimp::Importer importer;
   importer.SetIOHandler(new GuardedFiles);
   importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);

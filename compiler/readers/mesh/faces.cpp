@@ -140,7 +140,7 @@ Hit Faces::steep_hit(const Face& face, Point p, double z) const {
     }
     return false;
   });
-  // The lower rim is then not the floor's end, but that of something that stands on it.
+  // The lower rim then belongs to something that stands on the floor, and the floor goes on.
   const auto runs_on = [&](uint32_t id) {
     double floor = 0;
     return !faces_[id].steep && find_height(faces_[id], p, floor) && floor <= z &&

@@ -20,13 +20,13 @@ namespace {
 
 /// A face with a gradient above this is a wall, which no vertical line meets.
 constexpr double kWallGradient = 1e4;
-/// No map reaches this far.
+/// No projected coordinate is as large as this.
 constexpr double kMaxCoordinate = 1e9;
 constexpr std::string_view kIndexing = "indexing";
 
 using Reader = Model (*)(const std::filesystem::path&, Reporter&);
 
-/// For a reader that cannot say how far it is.
+/// Wraps a reader that cannot report its progress.
 template <Model (*Read)(const std::filesystem::path&)>
 Model in_one_go(const std::filesystem::path& path, Reporter& /*reporter*/) {
   return Read(path);

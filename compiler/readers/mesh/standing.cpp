@@ -95,7 +95,7 @@ bool is_inside_out(const Faces& faces, bool tunnel) {
     // thick walls is met four times, and an open slab twice within its thickness.
     const bool thin_tube = tunnel && hits.size() % 4 != 0 &&
                            hits.back().z - hits.front().z > StandingRules().clearance;
-    // Each face over the point has drawn it, so each has a share of the vote.
+    // The point could have been sampled from any face over it, so its weight is shared among them.
     up +=
         area / static_cast<double>(hits.size()) * facing_of(hits, thin_tube ? 0 : hits.size() - 1);
   });

@@ -39,7 +39,7 @@ std::vector<double> shifts_at_nodes(const RasterFile& file, int side, const Crs&
     if (done[i] == 0 || !std::isfinite(z[i])) return {};
     z[i] *= target.has_depths() ? -unit : unit;
   }
-  // Two datums that differ by nothing at all are ones that PROJ cannot tell apart.
+  // A shift of exactly zero everywhere means that PROJ does not know how the two datums differ.
   if (std::all_of(z.begin(), z.end(), [](double v) { return std::abs(v) < 1e-6; })) return {};
   return z;
 }

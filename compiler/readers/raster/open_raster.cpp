@@ -154,7 +154,7 @@ OpenedSource open_height_files(std::vector<RasterFile> files, const SourceSpec& 
   HeightGrid grid = read_with_voids(spec, files, mosaic, spacing, reporter);
   check_heights(grid, name);
   if (may_guess_voids(spec)) warn_of_outliers(grid, mosaic, spacing, reporter);
-  // Only now, because a shift would hide zeros that mark voids.
+  // The datum is shifted last, because a shift would hide the zeros that mark voids.
   if (shift_datums(files, spec, opening)) {
     grid.store.reset();
     grid = read_again(files, mosaic, reporter);

@@ -112,7 +112,7 @@ std::vector<fs::path> matches_in_archive(const fs::path& archive, const fs::path
 
 std::vector<fs::path> matches_on_disk(const fs::path& pattern) {
   std::error_code ignored;
-  // A folder that exists means itself, whatever is in its name.
+  // A folder that exists is taken literally, even if its name has wildcard characters.
   std::string escaped;
   fs::path so_far;
   bool has_wildcard = false;
@@ -208,7 +208,7 @@ void read_pixels(const RasterFile& file, GDALDatasetH dataset, const CellRect& w
 
 std::string unit_of(GDALRasterBandH band) {
   std::string unit = GDALGetRasterUnitType(band);
-  // The word is Idrisi's for none.
+  // Idrisi writes this word where there is no unit.
   if (!unit.empty() && unit != "unspecified") return unit;
   // Where tools that follow netCDF's conventions write it.
   const char* tag = GDALGetMetadataItem(band, "units", nullptr);

@@ -58,7 +58,7 @@ void read_z_units(const fs::path& raster, RasterFile& file) {
     const std::string text = lower_case(row);
     if (!text.starts_with(kKey)) continue;
     const std::string_view unit = trimmed(std::string_view(text).substr(kKey.size()));
-    // As with x and y, its feet are survey feet.
+    // In these files "feet" means US survey feet, for heights as for x and y.
     if (unit != "no") file.unit = unit == "feet" ? "us-ft" : unit;
   }
 }

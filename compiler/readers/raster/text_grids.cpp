@@ -18,7 +18,7 @@ namespace {
 constexpr size_t kMaxGridLines = 1 << 20;
 /// In cells: what the digits of a coordinate may lose.
 constexpr double kMostOffGrid = 0.02;
-/// A corridor leaves most of the grid around it empty.
+/// The limit is generous, because a corridor of points leaves most of the grid around it empty.
 constexpr double kMostCellsPerPoint = 256;
 /// A full grid has two pairs of neighbours to each point. Scattered points have next to none.
 constexpr double kLeastPairsPerPoint = 0.8;
