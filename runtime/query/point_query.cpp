@@ -215,10 +215,13 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace underfoot {
 
-HWY_EXPORT(point_query_of_target);
-
+// Highway's own dispatch needs every file to be compiled for the same instruction sets. In a build
+// without optimisation it would pick one of the batch's sets here, and call a null pointer.
 QueryFunction point_query_for(SurfaceKind surface) {
-  return HWY_DYNAMIC_DISPATCH(point_query_of_target)(surface);
+#if HWY_TARGETS & HWY_AVX2
+  if ((HWY_SUPPORTED_TARGETS & HWY_AVX2) != 0) return N_AVX2::point_query_of_target(surface);
+#endif
+  return HWY_STATIC_DISPATCH(point_query_of_target)(surface);
 }
 
 }  // namespace underfoot
