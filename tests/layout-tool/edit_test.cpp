@@ -161,6 +161,14 @@ TEST(Editing, estimates_the_posts_that_compiling_makes) {
   EXPECT_EQ(result_of(site, "api/verify").require("ok").value, 1);
 }
 
+TEST(Running, a_barrier_of_too_many_points_is_refused_before_the_ground_is_sampled) {
+  EditedSite site;
+  std::string members = R"("kind": "barrier", "above": 1, "line": [0, 0)";
+  for (int point = 1; point <= 4096; ++point) members += ", 1, 1";
+  EXPECT_THAT(error_of([&] { site.post("api/run/event", members + "]"); }),
+              ::testing::HasSubstr("line has more than 4096 points"));
+}
+
 TEST(Editing, a_source_with_a_wrong_key_keeps_its_kind) {
   EditedSite site;
   const Setting state = site.edit(R"("source": [{"path": "deck.obj", "spacing": "fine"}])");

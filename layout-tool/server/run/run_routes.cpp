@@ -64,6 +64,11 @@ double highest_along(const OpenTerrain& terrain, const std::vector<Point>& line)
 /// `above` gives a flood's level, or a barrier's crest, from the highest ground that it is put on.
 void apply(const Run& run, const Request& request) {
   Event event = read_event(request.arguments);
+  // The server would refuse this too, but only after highest_along() had sampled all of the line.
+  if (event.line.size() > kMaxBarrierPoints) {
+    request["line"].fail("has more than " + std::to_string(kMaxBarrierPoints) +
+                         " points; use fewer");
+  }
   if (const Setting* above = request.arguments.find("above")) {
     if (event.kind == EventKind::barrier) {
       event.crest = highest_along(*mirror_of(run), event.line) + above->number();
