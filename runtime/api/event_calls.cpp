@@ -11,6 +11,10 @@ using namespace underfoot;
 
 namespace {
 
+/// Builds the table when the library loads. If one thread were building it while another forked,
+/// the child would wait for it for ever.
+[[maybe_unused]] const auto& kKindsAtLoad = event_kinds();
+
 Ask asker_of(uf_terrain* terrain, const char* call) {
   return required(terrain, call, "terrain").host->asker();
 }
