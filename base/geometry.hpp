@@ -1,4 +1,4 @@
-// Points and boxes in plan, in metres.
+// Points in plan and in space, and boxes in plan, in metres.
 #pragma once
 
 #include <algorithm>
@@ -8,6 +8,22 @@ namespace underfoot {
 struct Point {
   double x = 0, y = 0;
 };
+
+struct Vec3 {
+  double x = 0, y = 0, z = 0;
+
+  Point plan() const { return {x, y}; }
+  Vec3 operator-(const Vec3& v) const { return {x - v.x, y - v.y, z - v.z}; }
+  bool operator==(const Vec3&) const = default;
+};
+
+inline Vec3 cross(const Vec3& a, const Vec3& b) {
+  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+inline double dot(const Vec3& a, const Vec3& b) {
+  return a.x * b.x + a.y * b.y + a.z * b.z;
+}
 
 /// A closed rectangle in metres.
 struct Box {

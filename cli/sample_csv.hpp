@@ -16,12 +16,13 @@ struct FlagWord {
   const char* word;
 };
 
-inline constexpr std::array<FlagWord, 6> kStatusWords{{{UF_COARSE, "coarse"},
+inline constexpr std::array<FlagWord, 7> kStatusWords{{{UF_COARSE, "coarse"},
                                                        {UF_OUTSIDE, "outside"},
                                                        {UF_FILLED, "filled"},
                                                        {UF_BELOW, "below"},
                                                        {UF_BAD_INPUT, "bad_input"},
-                                                       {UF_OVERLAY_UNKNOWN, "overlay_unknown"}}};
+                                                       {UF_OVERLAY_UNKNOWN, "overlay_unknown"},
+                                                       {UF_INEXACT, "inexact"}}};
 
 /// One cell that CSV readers take whole and spreadsheets do not take for a formula.
 std::string csv_text(std::string_view text);

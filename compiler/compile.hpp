@@ -18,6 +18,7 @@ struct CompileOptions {
 struct CompileResult {
   std::string content_hash;
   uint64_t bytes = 0, zones = 0, pages = 0, posts = 0;
+  double tolerance = 0;  ///< How far an answer with status 0 may be from the sources.
   /// What the hazard tree adds; all 0 if the layout turns it off.
   uint64_t hazard_bytes = 0;
   double hazard_seconds = 0;

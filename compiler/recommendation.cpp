@@ -31,7 +31,7 @@ double mean_page_bytes(const PageBuilder& builder, const TerrainDescription& pla
     const size_t first = k * keys.size() / count, end = (k + 1) * keys.size() / count;
     const double place = std::fmod(static_cast<double>(k) * std::numbers::phi, 1.0);
     const PageKey key = keys[first + static_cast<size_t>(place * static_cast<double>(end - first))];
-    const EncodedPage page = encode_page(builder.build(key), plan.surface);
+    const EncodedPage page = encode_page(builder.build(key), plan);
     bytes += page.bytes.size() + page.summary.size() * sizeof(uint32_t) + sizeof(PageEntry);
   });
   return static_cast<double>(bytes) / static_cast<double>(count);

@@ -63,15 +63,9 @@ void warn_of_lossy_spacing(const SourceSpec& spec, const Source& source, double 
   constexpr double kLeastCellsAlong = 8;
   const std::vector<Detail> details = source.details();
   const Box box = source.bounds();
-  if (details.empty()) return;
-  if (details.front().kind == Detail::Kind::triangles) {
-    reporter.warn(
-        fmt::format("{}: has a spacing of {:g} m, so it is not scanned, and a bump or kerb "
-                    "narrower than that can "
-                    "vanish; leave `spacing` out, or give a `tolerance`",
-                    name_of(spec), spacing));
-  } else if (spacing > details.front().spacing &&
-             kLeastCellsAlong * spacing > std::max(box.width(), box.height())) {
+  if (details.empty() || !details.front().has_fields) return;
+  if (spacing > details.front().spacing &&
+      kLeastCellsAlong * spacing > std::max(box.width(), box.height())) {
     reporter.warn(
         fmt::format("{}: spans only {:g} x {:g} m, so at a spacing of {:g} m many of its posts lie "
                     "past its rim, and "
@@ -117,14 +111,14 @@ Scene open_scene(const Layout& layout, Reporter& reporter, SceneOpener& opener) 
     const std::optional<double> spacing = first && !spec.spacing ? layout.spacing : spec.spacing;
     if (spacing && !layout.tolerance)
       warn_of_lossy_spacing(spec, *opened.source, *spacing, reporter);
+    const Joint joint{how, spec.clearance.value_or(layout.clearance)};
     const SourcePtr source =
-        named(place(std::move(opened.source), placement_of(spec)), name_of(spec), spacing);
+        named(place(std::move(opened.source), placement_of(spec)), name_of(spec), spacing, joint);
     if (!lattice && opened.lattice) {
       lattice = placed_lattice(*opened.lattice, placement_of(spec), source->bounds());
     }
     if (!first) warn_if_misplaced(spec, *source, *scene.surfaces, how, reporter);
-    scene.surfaces =
-        combine(scene.surfaces, source, how, spec.clearance.value_or(layout.clearance));
+    scene.surfaces = combine(scene.surfaces, source, how, joint.clearance);
   }
   scene.lattice = lattice ? *lattice
                           : round_lattice(*scene.surfaces->parts().front(),

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "format/cut_codec.hpp"
 #include "format/page_codec.hpp"
 #include "format/part_reader.hpp"
 #include "format/summary.hpp"
@@ -23,6 +24,19 @@ void in_part(const std::string& name, Decode&& decode) {
 }
 
 }  // namespace
+
+void decode_page(std::span<const uint8_t> bytes, uint32_t sheets, CutEntry cuts,
+                 const TerrainDescription& terrain, Page& out) {
+  const size_t materials = terrain.materials.size();
+  out.sheets.resize(sheets);
+  decompress_sheets(bytes.first(bytes.size() - cuts.stored_bytes), terrain.surface, materials,
+                    out.sheets);
+  if (cuts.bytes == 0) {
+    out.cuts = {};
+  } else {
+    decompress_cuts(bytes.last(cuts.stored_bytes), cuts.bytes, materials, out);
+  }
+}
 
 Database::Database(const std::filesystem::path& path) : path_(path) {
   try {
@@ -61,6 +75,14 @@ void Database::decoding(const std::string& name, const std::function<void()>& de
   }
 }
 
+std::optional<Provenance> Database::provenance() const {
+  const std::string name = "record of the compile";
+  const std::vector<uint8_t> bytes = read_part(kProvenancePart, name);
+  std::optional<Provenance> found;
+  if (!bytes.empty()) decoding(name, [&] { found = decode_provenance(bytes); });
+  return found;
+}
+
 void Database::read_parts() {
   const PartReader parts(file_, file_bytes_);
   parts_ = parts.directory();
@@ -87,6 +109,10 @@ void Database::read_parts() {
   }
   in_part("page index", [&] {
     pages_ = parts.read<PageEntry>(kIndexPart);
+    if (parts.find(kCutIndexPart) != nullptr) {
+      cuts_ = parts.read<CutEntry>(kCutIndexPart);
+      require(cuts_.size() == pages_.size(), "its cuts are not those of its pages");
+    }
     const PartEntry& stored = parts.entry(kPagesPart);
     check_index(stored.offset, stored.bytes);
   });
@@ -100,7 +126,12 @@ void Database::check_index(uint64_t first_byte, uint64_t bytes) const {
   uint64_t next_byte = first_byte, last_key = 0;
   for (const PageEntry& page : pages_) {
     require(page.key > last_key, "its pages are out of order");
-    require(page.offset == next_byte && page.bytes <= kMaxPageBytes, "a page is misplaced");
+    const CutEntry cuts = cuts_of(page);
+    require(cuts.bytes <= kMaxCutBytes && cuts.stored_bytes <= 2 * cuts.bytes,
+            "a page's cuts are out of range");
+    require(page.offset == next_byte && page.bytes >= cuts.stored_bytes &&
+                page.bytes - cuts.stored_bytes <= kMaxPageBytes,
+            "a page is misplaced");
     require(page.sheets >= 1 && page.sheets <= kMaxSheets, "a page's sheets are out of range");
     last_key = page.key;
     next_byte += page.bytes;
@@ -123,12 +154,8 @@ void Database::check_index(uint64_t first_byte, uint64_t bytes) const {
 
 void Database::check_summaries() const {
   std::span<const uint32_t> rest = summaries_;
-  for (size_t page = 0; page < pages_.size(); ++page) {
-    for (auto records = take_page_summary(rest); !records.empty();) {
-      const uint16_t material = take_sheet_summary(records).head.cell & cell::kMaterialMask;
-      require(material < terrain_.materials.size(), "it names a material that does not exist");
-    }
-  }
+  for (size_t page = 0; page < pages_.size(); ++page)
+    take_page_summary(rest, terrain_.materials.size());
   require(rest.empty(), "it has bytes left over");
 }
 
@@ -147,8 +174,7 @@ void Database::read_page(const PageEntry& entry, Page& out) const {
     read_exactly(file_, entry.offset, bytes.data(), bytes.size());
     require(checksum_of(bytes.data(), bytes.size(), entry.key) == entry.checksum,
             "it fails its checksum");
-    out.sheets.resize(entry.sheets);
-    decompress_sheets(bytes, terrain_.surface, terrain_.materials.size(), out.sheets);
+    decode_page(bytes, entry.sheets, cuts_of(entry), terrain_, out);
   } catch (const Error& error) {
     throw Error(Fault::bad_page, path_.string() + ": " + describe(out.key) + ", at byte " +
                                      std::to_string(entry.offset) +

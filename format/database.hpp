@@ -4,12 +4,14 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "base/os/file.hpp"
 #include "format/file_layout.hpp"
+#include "format/provenance.hpp"
 #include "format/terrain.hpp"
 #include "format/zone_index.hpp"
 
@@ -25,6 +27,16 @@ struct PageEntry {
 };
 static_assert(sizeof(PageEntry) == 32);
 
+/// One row of the index of cuts, as stored. Both are 0 for a page with no cut cell.
+struct CutEntry {
+  uint32_t stored_bytes = 0;  ///< They end the page's bytes.
+  uint32_t bytes = 0;         ///< Cuts::bytes().
+};
+
+/// Fills `out`, which has its key, from a page's stored bytes. Throws Error with the cause alone.
+void decode_page(std::span<const uint8_t> bytes, uint32_t sheets, CutEntry cuts,
+                 const TerrainDescription& terrain, Page& out);
+
 /// An open database. It keeps its descriptor, so replacing the file does not disturb it. Const
 /// calls are thread-safe.
 class Database {
@@ -37,7 +49,7 @@ class Database {
   /// 32 hexadecimal digits.
   const std::string& content_hash() const { return content_hash_; }
   uint64_t file_bytes() const { return file_bytes_; }
-  /// The lowest and highest post of the terrain, in metres; NaN in an endless world.
+  /// The lowest and highest point of the terrain, in metres; NaN in an endless world.
   double lowest() const { return lowest_; }
   double highest() const { return highest_; }
   const std::vector<ZoneNode>& zone_index() const { return zone_index_; }
@@ -46,6 +58,15 @@ class Database {
   const std::vector<PageEntry>& pages() const { return pages_; }
   /// Null if there is no such page.
   const PageEntry* find_page(PageKey key) const;
+  /// `entry` is one of pages().
+  CutEntry cuts_of(const PageEntry& entry) const {
+    return cuts_.empty() ? CutEntry{} : cuts_[&entry - pages_.data()];
+  }
+  bool has_cuts() const { return !cuts_.empty(); }
+
+  /// None in an endless world, and in a file of release 0.1.0. Throws Error if it is damaged.
+  std::optional<Provenance> provenance() const;
+
   /// Throws Error if the page cannot be read, fails its checksum or is malformed.
   void read_page(const PageEntry& entry, Page& out) const;
 
@@ -73,6 +94,7 @@ class Database {
   double lowest_ = 0, highest_ = 0;
   std::vector<ZoneNode> zone_index_;
   std::vector<PageEntry> pages_;
+  std::vector<CutEntry> cuts_;  ///< Empty, or one for each page.
   std::vector<uint32_t> summaries_;
   std::vector<PartEntry> parts_;
 };

@@ -2,10 +2,12 @@
 
 #include "base/error.hpp"
 #include "base/os/replacing_file.hpp"
+#include "format/cut_codec.hpp"
 #include "format/database.hpp"
 #include "format/file_layout.hpp"
 #include "format/page_codec.hpp"
 #include "format/part_reader.hpp"
+#include "format/pieces.hpp"
 #include "format/summary.hpp"
 #include "format/terrain_codec.hpp"
 
@@ -17,7 +19,9 @@ void widen_to_terrain(const Sheet& sheet, EncodedPage& page) {
   for (int j = 0; j < kPageCells; ++j) {
     for (int i = 0; i < kPageCells; ++i) {
       const int first = i;
-      while (i < kPageCells && (sheet.cell(i, j) & (cell::kAbsent | cell::kOutside)) == 0) ++i;
+      while (i < kPageCells &&
+             (sheet.cell(i, j) & (cell::kAbsent | cell::kOutside | cell::kCut)) == 0)
+        ++i;
       for (int post = first; i > first && post <= i; ++post) {
         const int32_t south = sheet.post(post, j), north = sheet.post(post, j + 1);
         page.lowest = std::min(page.lowest, std::min(south, north));
@@ -27,9 +31,34 @@ void widen_to_terrain(const Sheet& sheet, EncodedPage& page) {
   }
 }
 
+void widen_to_cuts(const Page& page, SurfaceKind kind, EncodedPage& encoded) {
+  double low = INFINITY, high = -INFINITY;
+  const auto widen = [&](double z) { low = std::min(low, z), high = std::max(high, z); };
+  for (const Vec3& vertex : page.cuts.vertices) widen(vertex.z);
+  for (int at = 0; at < kCellsPerPage; ++at) {
+    const int i = at % kPageCells, j = at / kPageCells;
+    const CutCell* cut = page.cut_cell(i, j);
+    if (cut == nullptr) continue;
+    const auto add_piece = [&](const Outline& piece, std::span<const CutSurface> column) {
+      for (const CutSurface& surface : column) {
+        if ((surface.cell & cell::kOutside) != 0 || (surface.flags & CutSurface::kOnFace) != 0)
+          continue;
+        for (const Point p : piece) widen(height_of(page, kind, surface, i, j, p));
+      }
+    };
+    for_each_piece(page.cuts, cut->root, outline_of(box_of_cell(i, j)), add_piece);
+  }
+  if (low > high) return;
+  encoded.lowest =
+      std::min(encoded.lowest, to_height_units(std::clamp(low, -kMaxHeight, kMaxHeight)));
+  encoded.highest =
+      std::max(encoded.highest, to_height_units(std::clamp(high, -kMaxHeight, kMaxHeight)));
+}
+
 }  // namespace
 
-EncodedPage encode_page(const Page& page, SurfaceKind surface) {
+EncodedPage encode_page(const Page& page, const TerrainDescription& terrain) {
+  const SurfaceKind surface = terrain.surface;
   if (page.sheets.empty() || page.sheets.size() > kMaxSheets) {
     throw Error(Fault::internal,
                 describe(page.key) + " has " + std::to_string(page.sheets.size()) + " sheets");
@@ -39,7 +68,12 @@ EncodedPage encode_page(const Page& page, SurfaceKind surface) {
   encoded.sheets = page.sheets.size();
   for (const Sheet& sheet : page.sheets) widen_to_terrain(sheet, encoded);
   encoded.bytes = compress_sheets(page.sheets, surface);
-  encoded.summary = summarise(page, surface);
+  encoded.summary = summarise(page, surface, terrain.lattice.spacing(page.key.level));
+  if (page.cuts.empty()) return encoded;
+  widen_to_cuts(page, surface, encoded);
+  const std::vector<uint8_t> cuts = compress_cuts(page.cuts);
+  encoded.bytes.insert(encoded.bytes.end(), cuts.begin(), cuts.end());
+  encoded.cuts = {static_cast<uint32_t>(cuts.size()), static_cast<uint32_t>(page.cuts.bytes())};
   return encoded;
 }
 
@@ -48,6 +82,7 @@ struct DatabaseWriter::State {
   TerrainDescription terrain;
   std::vector<PageKey> expected;
   std::vector<PageEntry> index;
+  std::vector<CutEntry> cuts;
   std::vector<uint32_t> summaries;
   std::vector<PartEntry> directory;
   StoredHeights heights;
@@ -90,6 +125,7 @@ void DatabaseWriter::add(const EncodedPage& page) {
   const uint64_t key = page.key.packed();
   s.index.push_back({key, s.file.size(), checksum_of(page.bytes.data(), page.bytes.size(), key),
                      static_cast<uint32_t>(page.bytes.size()), page.sheets});
+  s.cuts.push_back(page.cuts);
   s.file.append(page.bytes.data(), page.bytes.size());
   s.summaries.insert(s.summaries.end(), page.summary.begin(), page.summary.end());
   s.heights = {std::min(s.heights.lowest, page.lowest), std::max(s.heights.highest, page.highest)};
@@ -104,8 +140,7 @@ void DatabaseWriter::read_page(PageKey key, Page& out) const {
   std::vector<uint8_t> bytes(entry->bytes);
   read_exactly(s.file.descriptor(), entry->offset, bytes.data(), bytes.size());
   out.key = key;
-  out.sheets.resize(entry->sheets);
-  decompress_sheets(bytes, s.terrain.surface, s.terrain.materials.size(), out.sheets);
+  decode_page(bytes, entry->sheets, s.cuts[entry - s.index.begin()], s.terrain, out);
 }
 
 void DatabaseWriter::add_optional_part(PartTag tag, std::span<const uint8_t> bytes) {
@@ -123,6 +158,8 @@ WrittenDatabase DatabaseWriter::commit() {
   s.add_part(kZonesPart, encode_zones(s.terrain.zones));
   s.add_part(kMaterialsPart, encode_materials(s.terrain.materials));
   s.add_part(kIndexPart, s.index);
+  if (std::ranges::any_of(s.cuts, [](CutEntry cuts) { return cuts.bytes > 0; }))
+    s.add_part(kCutIndexPart, s.cuts);
   s.add_part(kSummariesPart, s.summaries);
   if (s.terrain.endless()) s.add_part(kRecipePart, s.terrain.recipe);
 

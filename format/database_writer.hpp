@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "format/database.hpp"
 #include "format/file_layout.hpp"
 #include "format/terrain.hpp"
 
@@ -17,13 +18,14 @@ namespace underfoot {
 struct EncodedPage {
   PageKey key;
   uint32_t sheets = 0;
-  int32_t lowest = INT32_MAX, highest = INT32_MIN;  ///< Of the posts of cells that are not outside.
+  int32_t lowest = INT32_MAX, highest = INT32_MIN;  ///< Of its terrain and its faces.
+  CutEntry cuts;
   std::vector<uint8_t> bytes;
   std::vector<uint32_t> summary;
 };
 
 /// Compresses and summarises a page. Pure and thread-safe: call it from the workers.
-EncodedPage encode_page(const Page& page, SurfaceKind surface);
+EncodedPage encode_page(const Page& page, const TerrainDescription& terrain);
 
 struct WrittenDatabase {
   std::string content_hash;

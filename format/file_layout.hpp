@@ -34,6 +34,7 @@ inline constexpr PartTag kZonesPart{'Z', 'O', 'N', 'E'};
 inline constexpr PartTag kMaterialsPart{'M', 'A', 'T', 'L'};
 inline constexpr PartTag kIndexPart{'I', 'N', 'D', 'X'};
 inline constexpr PartTag kSummariesPart{'S', 'U', 'M', 'M'};
+inline constexpr PartTag kCutIndexPart{'C', 'U', 'T', 'S'};
 inline constexpr PartTag kRecipePart{'R', 'C', 'P', 'E'};
 
 struct PartEntry {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "format/spline.hpp"
+
 namespace underfoot {
 
 std::string describe(PageKey key) {
@@ -18,6 +20,21 @@ bool row_is_whole(const Sheet& sheet, int j) {
 }
 
 }  // namespace
+
+double height_in_cell(const Sheet& sheet, SurfaceKind surface, int i, int j, Point fraction) {
+  if (surface == SurfaceKind::linear) {
+    const auto along_row = [&](int row) {
+      return sheet.post(i, row) * (1 - fraction.x) + sheet.post(i + 1, row) * fraction.x;
+    };
+    return (along_row(j) * (1 - fraction.y) + along_row(j + 1) * fraction.y) * kHeightUnit;
+  }
+  const auto across = spline_weights(fraction.x), up = spline_weights(fraction.y);
+  double sum = 0;
+  for (int y = 0; y < 4; ++y) {
+    for (int x = 0; x < 4; ++x) sum += across[x] * up[y] * sheet.post(i + x - 1, j + y - 1);
+  }
+  return sum * kHeightUnit;
+}
 
 CellRect present_cells(const Sheet& sheet) {
   CellRect rect{kPageCells, kPageCells, 0, 0};

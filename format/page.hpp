@@ -1,4 +1,4 @@
-// A page: 64 x 64 cells of one level, as one or more sheets. The unit of storage and of loading.
+// A page: 64 x 64 cells of one level, as sheets and cut cells. The unit of storage and of loading.
 #pragma once
 
 #include <array>
@@ -7,12 +7,14 @@
 #include <string>
 #include <vector>
 
+#include "format/cuts.hpp"
 #include "format/lattice.hpp"
 
 namespace underfoot {
 
 inline constexpr int kPageShift = 6;
 inline constexpr int kPageCells = 1 << kPageShift;
+inline constexpr int kCellsPerPage = kPageCells * kPageCells;
 /// Posts -1 to 65 on each axis: the border, and the ring beyond it that a smooth surface reads.
 inline constexpr int kPageStride = kPageCells + 3;
 inline constexpr int kMaxSheets = 16;
@@ -52,6 +54,7 @@ inline constexpr uint16_t kUnderground = 0x0800;  ///< Under the outdoor ground.
 inline constexpr uint16_t kFilled = 0x1000;       ///< The source had a void here.
 inline constexpr uint16_t kOutside = 0x2000;      ///< No terrain; heights follow the nearest.
 inline constexpr uint16_t kAbsent = 0x4000;       ///< This sheet has no surface here.
+inline constexpr uint16_t kCut = 0x8000;  ///< The cell is cut, and a piece of it reads this sheet.
 }  // namespace cell
 
 /// One height grid with its mask. A post is *used* if a cell that is not absent reads it: its four
@@ -76,17 +79,28 @@ struct Sheet {
   }
 };
 
-/// Sheets are in no order. Every cell that overlaps a zone of the page's level is present in at
-/// least one sheet, and an outside cell in exactly one. Other cells may be absent from all.
+/// Sheets are in no order. Every cell that overlaps a zone of the page's level is either cut, or
+/// present in at least one sheet, and an outside cell in exactly one. Other cells may be absent
+/// from all.
 struct Page {
   PageKey key;
   std::vector<Sheet> sheets;  ///< 1 to kMaxSheets.
+  Cuts cuts{};
+
+  /// Null unless the cell is cut.
+  const CutCell* cut_cell(int i, int j) const {
+    const uint16_t number = cuts.empty() ? 0 : cuts.cell_numbers[j * kPageCells + i];
+    return number == 0 ? nullptr : &cuts.cells[number - 1];
+  }
 };
 
 /// How far beyond a cell's corners its surface reads posts.
 constexpr int apron_of(SurfaceKind surface) {
   return surface == SurfaceKind::smooth ? 1 : 0;
 }
+
+/// In metres, at a `fraction` of the way across cell (i, j).
+double height_in_cell(const Sheet& sheet, SurfaceKind surface, int i, int j, Point fraction);
 
 /// The smallest rectangle around a sheet's present cells; empty if it has none.
 CellRect present_cells(const Sheet& sheet);

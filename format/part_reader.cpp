@@ -6,8 +6,8 @@ namespace underfoot {
 
 namespace {
 
-constexpr std::array kKnownParts{kPagesPart, kSpacePart,     kZonesPart, kMaterialsPart,
-                                 kIndexPart, kSummariesPart, kRecipePart};
+constexpr std::array kKnownParts{kPagesPart, kSpacePart,     kZonesPart,  kMaterialsPart,
+                                 kIndexPart, kSummariesPart, kRecipePart, kCutIndexPart};
 
 [[noreturn]] void refuse_damage(const std::string& cause) {
   throw Error(Fault::format, cause + kRestoreAdvice);

@@ -5,14 +5,15 @@
 #include <optional>
 
 #include "format/bytes.hpp"
+#include "format/cut_summary.hpp"
 #include "format/material.hpp"
+#include "format/plane_fit.hpp"
 
 namespace underfoot {
 
 namespace {
 
-/// Well inside the default allowance, so that a wheel's own deck is never out of its reach.
-constexpr double kDeckError = 0.2 / kHeightUnit;
+constexpr double kDeckError = kSummaryDeckError / kHeightUnit;
 
 struct UsedSheet {
   const Sheet* sheet;
@@ -24,25 +25,16 @@ using Sheets = std::span<const UsedSheet>;
 
 /// The least-squares plane through the used posts within `reach` of a post, at that post.
 std::optional<double> extrapolate(Sheets sheets, int i0, int j0, int reach) {
-  double n = 0, sx = 0, sy = 0, sz = 0, sxx = 0, sxy = 0, syy = 0, sxz = 0, syz = 0;
+  PlaneFit fit;
   for (const auto& [sheet, used] : sheets) {
     for (int j = std::max(0, j0 - reach); j <= std::min(kPageCells, j0 + reach); ++j) {
       for (int i = std::max(0, i0 - reach); i <= std::min(kPageCells, i0 + reach); ++i) {
-        if (used[Sheet::post_index(i, j)] == 0) continue;
-        const double x = i - i0, y = j - j0, z = sheet->post(i, j);
-        n += 1, sx += x, sy += y, sz += z;
-        sxx += x * x, sxy += x * y, syy += y * y, sxz += x * z, syz += y * z;
+        if (used[Sheet::post_index(i, j)] != 0) fit.add(i - i0, j - j0, sheet->post(i, j));
       }
     }
   }
-  if (n == 0) return std::nullopt;
-  // Posts in one line do not fix the slope across it. A small ridge-regression term makes that 0.
-  constexpr double kRidge = 1e-6;
-  const double xx = sxx - sx * sx / n + kRidge, yy = syy - sy * sy / n + kRidge;
-  const double xy = sxy - sx * sy / n, xz = sxz - sx * sz / n, yz = syz - sy * sz / n;
-  const double determinant = xx * yy - xy * xy;
-  const double dzdx = (xz * yy - yz * xy) / determinant, dzdy = (yz * xx - xz * xy) / determinant;
-  return (sz - dzdx * sx - dzdy * sy) / n;
+  const std::optional<FittedPlane> plane = fit.plane();
+  return plane ? std::optional(plane->z) : std::nullopt;
 }
 
 std::vector<int32_t> fit_posts(Sheets sheets, int detail) {
@@ -102,18 +94,15 @@ uint32_t error_bound(Sheets sheets, SurfaceKind surface, const std::vector<int32
 }
 
 uint16_t typical_cell(Sheets sheets) {
-  std::array<uint32_t, kMaxMaterials> counts{};
-  uint16_t shared = cell::kOutside | cell::kFilled | cell::kDeck | cell::kUnderground;
+  CellTally tally;
   for (const UsedSheet& one : sheets) {
     const auto& cells = one.sheet->cells;
     for (size_t at = 0, end = 0; at < cells.size(); at = end) {
       while (end < cells.size() && cells[end] == cells[at]) ++end;
-      if ((cells[at] & cell::kAbsent) != 0) continue;
-      shared &= cells[at];
-      if ((cells[at] & cell::kOutside) == 0) counts[cells[at] & cell::kMaterialMask] += end - at;
+      if ((cells[at] & cell::kAbsent) == 0) tally.add(cells[at], end - at);
     }
   }
-  return shared | (std::max_element(counts.begin(), counts.end()) - counts.begin());
+  return tally.typical();
 }
 
 void append_record(Sheets sheets, SurfaceKind surface, int detail, size_t masked_sheets,
@@ -163,7 +152,18 @@ bool lie_side_by_side(const std::vector<Sheet>& sheets) {
 
 }  // namespace
 
-std::vector<uint32_t> summarise(const Page& page, SurfaceKind surface) {
+void CellTally::add(uint16_t code, size_t count) {
+  shared_ &= code;
+  if ((code & cell::kOutside) != 0) return;
+  const uint16_t material = code & cell::kMaterialMask;
+  counts_[material] += count;
+  if (std::pair(counts_[material], commonest_) > std::pair(counts_[commonest_], material)) {
+    commonest_ = material;
+  }
+}
+
+std::vector<uint32_t> summarise(const Page& page, SurfaceKind surface, double spacing) {
+  if (!page.cuts.empty()) return summarise_cut_page(page, surface, spacing);
   std::vector<UsedSheet> sheets;
   sheets.reserve(page.sheets.size());
   for (const Sheet& sheet : page.sheets) sheets.push_back({&sheet, used_posts(sheet, surface)});
@@ -189,7 +189,7 @@ SheetSummary take_sheet_summary(std::span<const uint32_t>& words) {
   const bool masked = head.masked_sheets != 0;
   require(head.masked_sheets <= kMaxSheets && head.detail >= kPlainSummaryDetail &&
               head.detail <= (masked ? kMaxSummaryDetail : kPlainSummaryDetail) &&
-              (head.cell & cell::kAbsent) == 0,
+              (head.cell & (cell::kAbsent | cell::kCut)) == 0,
           "a summary's header is out of range");
   const size_t posts = summary_posts(head.detail), mask = masked ? kMaskWords : 0;
   require(words.size() >= kSummaryHeadWords + posts + mask, "it ends early");
@@ -200,12 +200,18 @@ SheetSummary take_sheet_summary(std::span<const uint32_t>& words) {
   return summary;
 }
 
-std::span<const uint32_t> take_page_summary(std::span<const uint32_t>& words) {
+std::span<const uint32_t> take_page_summary(std::span<const uint32_t>& words, size_t materials) {
+  if (!words.empty() && is_cut_summary(words.data())) return take_cut_summary(words, materials);
+  const auto take_record = [&] {
+    const SummaryHead head = take_sheet_summary(words).head;
+    require((head.cell & cell::kMaterialMask) < materials,
+            "it names a material that does not exist");
+    return head.masked_sheets;
+  };
   const std::span<const uint32_t> start = words;
-  const int records = take_sheet_summary(words).head.masked_sheets;
+  const int records = take_record();
   for (int record = 1; record < records; ++record) {
-    require(take_sheet_summary(words).head.masked_sheets == records,
-            "the summaries of a page disagree on its sheets");
+    require(take_record() == records, "the summaries of a page disagree on its sheets");
   }
   return start.first(start.size() - words.size());
 }

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "format/material.hpp"
 #include "format/page.hpp"
 
 namespace underfoot {
@@ -16,7 +17,12 @@ inline constexpr int kPlainSummaryDetail = 2;
 inline constexpr int kMaxSummaryDetail = kPageShift;
 inline constexpr int kMaskWords = kPageCells * kPageCells / 32;
 
-/// A page's summary is one plain record of 32-bit words, or a masked record for each sheet:
+/// In metres. This is well inside the default allowance, so that a wheel's own deck is never out of
+/// its reach.
+inline constexpr double kSummaryDeckError = 0.2;
+
+/// A page with cut cells has the summary of cut_summary.hpp. Any other has one plain record of
+/// 32-bit words, or a masked record for each sheet:
 ///   word 0     SummaryHead
 ///   words 1-3  the error bound in kHeightUnit, using every post, every 2nd, and every 4th
 ///   then       (2^detail + 1)^2 posts, south to north
@@ -38,14 +44,27 @@ struct SheetSummary {
   std::span<const uint32_t> errors, posts, mask;
 };
 
+/// Finds the cell that stands for many: their commonest material, with the flags that all have.
+class CellTally {
+ public:
+  void add(uint16_t code, size_t count);
+  uint16_t typical() const { return shared_ | commonest_; }
+
+ private:
+  std::array<uint32_t, kMaxMaterials> counts_{};
+  uint16_t commonest_ = 0;
+  uint16_t shared_ = cell::kOutside | cell::kFilled | cell::kDeck | cell::kUnderground;
+};
+
 /// Several sheets get masked records, as fine as it takes to keep a vehicle on its deck, unless
-/// they only lie side by side with a low step between them.
-std::vector<uint32_t> summarise(const Page& page, SurfaceKind surface);
+/// they only lie side by side with a low step between them. `spacing` is the page's.
+std::vector<uint32_t> summarise(const Page& page, SurfaceKind surface, double spacing);
 
 /// Takes one record off the front of `words`. Throws Error if it is malformed.
 SheetSummary take_sheet_summary(std::span<const uint32_t>& words);
 
 /// Takes all the records of one page off the front of `words`, checks them, and returns them.
-std::span<const uint32_t> take_page_summary(std::span<const uint32_t>& words);
+std::span<const uint32_t> take_page_summary(std::span<const uint32_t>& words,
+                                            size_t materials = kMaxMaterials);
 
 }  // namespace underfoot

@@ -4,27 +4,10 @@
 #include <array>
 #include <cmath>
 
-#include "format/spline.hpp"
+#include "format/database.hpp"
+#include "format/pieces.hpp"
 
 namespace underfoot {
-namespace {
-
-double height_in_cell(const Sheet& sheet, SurfaceKind surface, int i, int j, Point fraction) {
-  if (surface == SurfaceKind::linear) {
-    const auto along_row = [&](int row) {
-      return sheet.post(i, row) * (1 - fraction.x) + sheet.post(i + 1, row) * fraction.x;
-    };
-    return (along_row(j) * (1 - fraction.y) + along_row(j + 1) * fraction.y) * kHeightUnit;
-  }
-  const auto across = spline_weights(fraction.x), up = spline_weights(fraction.y);
-  double sum = 0;
-  for (int y = 0; y < 4; ++y) {
-    for (int x = 0; x < 4; ++x) sum += across[x] * up[y] * sheet.post(i + x - 1, j + y - 1);
-  }
-  return sum * kHeightUnit;
-}
-
-}  // namespace
 
 SurfaceReader::SurfaceReader(const TerrainDescription& terrain,
                              std::span<const ZoneNode> zone_index, PageSource source,
@@ -58,19 +41,34 @@ std::span<const StoredSurface> SurfaceReader::at(Point p) {
   const int32_t x = std::clamp(int32_t(std::floor(fine.x)), extent_.x0, extent_.x1 - 1);
   const int32_t y = std::clamp(int32_t(std::floor(fine.y)), extent_.y0, extent_.y1 - 1);
 
-  level_ = terrain_.zones[find_zone(zone_index_.data(), x, y)].level;
-  const int shift = level_ - terrain_.finest_level;
+  const int level = terrain_.zones[find_zone(zone_index_.data(), x, y)].level;
+  const int shift = level - terrain_.finest_level;
   const double side = int64_t{1} << shift;
   const Point fraction{fine.x / side - (x >> shift), fine.y / side - (y >> shift)};
   const int i = x >> shift & (kPageCells - 1), j = y >> shift & (kPageCells - 1);
-  for (const Sheet& sheet :
-       page({level_, x >> shift >> kPageShift, y >> shift >> kPageShift}).sheets) {
+  key_ = {level, x >> shift >> kPageShift, y >> shift >> kPageShift};
+  const Page& own = page(key_);
+  const CutCell* cut = own.cut_cell(i, j);
+  is_cut_ = cut != nullptr;
+  if (is_cut_) {
+    const Point at{i + fraction.x, j + fraction.y};
+    for (const CutSurface& surface : own.cuts.column(own.cuts.piece_at(cut->root, at))) {
+      if ((surface.cell & cell::kOutside) != 0) continue;
+      column_.push_back({height_of(own, terrain_.surface, surface, i, j, at), surface.cell});
+    }
+    return column_;
+  }
+  for (const Sheet& sheet : own.sheets) {
     const uint16_t code = sheet.cell(i, j);
     if ((code & (cell::kAbsent | cell::kOutside)) != 0) continue;
     const StoredSurface surface{height_in_cell(sheet, terrain_.surface, i, j, fraction), code};
     column_.insert(std::ranges::upper_bound(column_, surface.z, {}, &StoredSurface::z), surface);
   }
   return column_;
+}
+
+SurfaceReader::PageSource pages_of(const Database& database) {
+  return [&database](PageKey key, Page& out) { database.read_page(*database.find_page(key), out); };
 }
 
 const StoredSurface* ground_of(std::span<const StoredSurface> column) {

@@ -12,6 +12,8 @@
 
 namespace underfoot {
 
+class Database;
+
 struct StoredSurface {
   double z = 0;
   uint16_t cell = 0;  ///< Its material and flags.
@@ -32,12 +34,17 @@ class SurfaceReader {
   /// Lowest first, and empty where there is no terrain. Good until the next call. Throws what the
   /// source throws.
   std::span<const StoredSurface> at(Point p);
-  /// Of the zone that the last column with a surface was in.
-  int level() const { return level_; }
+  /// Of the page that the last column with a surface was in.
+  int level() const { return key_.level; }
+  PageKey page_key() const { return key_; }
 
- private:
+  /// Whether that column was in a cut cell.
+  bool is_cut() const { return is_cut_; }
+
+  /// One of the terrain's pages. Good until the next call of this or at().
   const Page& page(PageKey key);
 
+ private:
   const TerrainDescription& terrain_;
   std::span<const ZoneNode> zone_index_;
   PageSource source_;
@@ -47,8 +54,12 @@ class SurfaceReader {
   std::unordered_map<uint64_t, Page> pages_;
   const Page* last_ = nullptr;
   std::vector<StoredSurface> column_;
-  int level_ = 0;
+  PageKey key_;
+  bool is_cut_ = false;
 };
+
+/// `database` must outlive the result.
+SurfaceReader::PageSource pages_of(const Database& database);
 
 /// The outdoor ground of a column, or null.
 const StoredSurface* ground_of(std::span<const StoredSurface> column);

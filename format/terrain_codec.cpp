@@ -153,4 +153,20 @@ std::vector<Material> decode_materials(std::span<const uint8_t> bytes) {
   return materials;
 }
 
+std::vector<uint8_t> encode_provenance(const Provenance& provenance) {
+  ByteWriter out;
+  out.put(provenance.tolerance);
+  out.put_text(provenance.layout);
+  return out.take();
+}
+
+Provenance decode_provenance(std::span<const uint8_t> bytes) {
+  ByteReader in(bytes);
+  Provenance provenance{in.get<double>(), in.get_text()};
+  in.expect_end();
+  require(provenance.tolerance > 0 && is_coordinate(provenance.tolerance),
+          "the tolerance is out of range");
+  return provenance;
+}
+
 }  // namespace underfoot

@@ -6,11 +6,12 @@
 #include <span>
 #include <vector>
 
+#include "format/provenance.hpp"
 #include "format/terrain.hpp"
 
 namespace underfoot {
 
-/// The lowest and highest post, in kHeightUnit. Lowest exceeds highest if there is none.
+/// The lowest and highest point, in kHeightUnit. Lowest exceeds highest if there is none.
 struct StoredHeights {
   int32_t lowest = INT32_MAX, highest = INT32_MIN;
 };
@@ -23,5 +24,8 @@ std::vector<Zone> decode_zones(std::span<const uint8_t> bytes, int finest_level)
 
 std::vector<uint8_t> encode_materials(const std::vector<Material>& materials);
 std::vector<Material> decode_materials(std::span<const uint8_t> bytes);
+
+std::vector<uint8_t> encode_provenance(const Provenance& provenance);
+Provenance decode_provenance(std::span<const uint8_t> bytes);
 
 }  // namespace underfoot

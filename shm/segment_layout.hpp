@@ -18,7 +18,7 @@ namespace underfoot {
 
 inline constexpr uint64_t kSegmentMagic = 0x544E454D47455346;
 /// Goes up with any change to either segment. A client of another version is refused.
-inline constexpr uint32_t kSegmentVersion = 2;
+inline constexpr uint32_t kSegmentVersion = 3;
 
 /// The same in every version, so that any two can name each other.
 struct SegmentIdentity {
@@ -61,7 +61,7 @@ struct SegmentPlan {
   uint64_t mebibytes_for_floods = 0;
   uint32_t slots = 0, table_bits = 0, max_cursors = 0;
   uint32_t summary_thinning = 0;  ///< Plain summaries keep every 2^n-th post.
-  uint32_t holds_everything = 0;  ///< Not 0: there is a slot for every sheet.
+  uint32_t holds_everything = 0;  ///< Not 0: there is room for every page.
 };
 
 struct ZoneRecord {
@@ -72,6 +72,7 @@ struct ZoneRecord {
 };
 
 /// A resident summary is a SummaryHead, one error bound, the posts, and the mask if it has one.
+/// That of a page with cut cells is as the file has it.
 inline constexpr int kResidentSummaryHeadWords = 2;
 
 struct MaterialRecord {
@@ -122,6 +123,8 @@ struct TerrainHeader {
   SurfaceKind surface;
   std::array<double, 3> frame_origin;
   double lowest, highest;
+  double tolerance;  ///< NaN if the database does not record it.
+  uint32_t has_cuts;
   uint64_t pages, posts;
   LeafGrid leaves;
   Shared<uint32_t> all_resident;  ///< Released after the last page of the database.

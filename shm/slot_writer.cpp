@@ -1,6 +1,7 @@
 #include "shm/slot_writer.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace underfoot {
 
@@ -17,11 +18,9 @@ SlotWriter::SlotWriter(const SlotTable& table, std::function<void()> after_store
     }
     if (head.key.get() == kNoKey) continue;
     ++pages_;
-    for (uint32_t link = slot, n = head.sheets.get(); n > 0;
-         --n, link = table_.heads[link].next.get()) {
-      used.at(link) = true;
-    }
+    for (const uint32_t link : slots_of(slot)) used.at(link) = true;
   }
+
   // An entry outlives its page if the writer died in between, and would block its place for ever.
   const size_t entries = (size_t{1} << (64 - table_.hash_shift)) + kMaxProbes;
   for (Shared<uint32_t>* entry = table_.entries; entry != table_.entries + entries; ++entry) {
@@ -34,16 +33,18 @@ SlotWriter::SlotWriter(const SlotTable& table, std::function<void()> after_store
 }
 
 uint32_t SlotWriter::publish(const Page& page) {
-  const size_t sheets = page.sheets.size();
-  const std::vector<uint32_t> chain(free_.rbegin(),
-                                    free_.rbegin() + static_cast<ptrdiff_t>(sheets));
-  free_.resize(free_.size() - sheets);
+  const size_t sheets = page.sheets.size(), slots = slots_for(sheets, page.cuts.bytes());
+  const std::vector<uint32_t> chain(free_.rbegin(), free_.rbegin() + static_cast<ptrdiff_t>(slots));
+  free_.resize(free_.size() - slots);
 
   SlotHead& head = table_.heads[chain.front()];
   open(head);
   for (size_t s = 0; s < sheets; ++s) {
     fill(chain[s], page.sheets[s], s + 1 < sheets ? chain[s + 1] : kNoSlot, sheets);
   }
+  fill_cuts(std::span(chain).subspan(sheets), page.cuts);
+  head.cuts.set(slots > sheets ? chain[sheets] : kNoSlot);
+  head.slots.set(static_cast<uint32_t>(slots));
   head.key.set(page.key.packed());
   stored();
   // The entry comes before the closing store, so that no whole page is ever left without one.
@@ -64,10 +65,7 @@ void SlotWriter::evict(uint32_t slot) {
     if (probe[step].get() == slot) probe[step].set(kNoSlot);
   }
   stored();
-  for (uint32_t link = slot, n = head.sheets.get(); n > 0;
-       --n, link = table_.heads[link].next.get()) {
-    free_.push_back(link);
-  }
+  for (const uint32_t link : slots_of(slot)) free_.push_back(link);
   --pages_;
 }
 
@@ -97,6 +95,37 @@ void SlotWriter::fill(uint32_t slot, const Sheet& sheet, uint32_t next, size_t s
   head.next.set(next);
   head.sheets.set(static_cast<uint16_t>(sheets));
   stored();
+}
+
+void SlotWriter::fill_cuts(std::span<const uint32_t> chain, const Cuts& cuts) {
+  if (chain.empty()) return;
+  std::vector<uint32_t> words((chain.size() * kCutSlotStride + kCutSlotOverlap) / 4);
+  auto* bytes = reinterpret_cast<std::byte*>(words.data());
+  CutDirectory directory{};
+  std::ranges::copy(chain, directory.slots.begin());
+  uint32_t end = sizeof directory, *start = directory.starts.data();
+  Cuts::for_each_array(cuts, [&](const auto& array) {
+    const std::span<const std::byte> own = std::as_bytes(std::span(array));
+    std::ranges::copy(own, bytes + end);
+    *start++ = std::exchange(end, end + own.size());
+  });
+  std::memcpy(bytes, &directory, sizeof directory);
+  for (size_t k = 0; k < chain.size(); ++k) {
+    copy_racing(reinterpret_cast<uint32_t*>(table_.sheets + chain[k]),
+                &words[k * kCutSlotStride / 4], sizeof(SlotSheet) / 4);
+    table_.heads[chain[k]].next.set(k + 1 < chain.size() ? chain[k + 1] : kNoSlot);
+    stored();
+  }
+}
+
+std::vector<uint32_t> SlotWriter::slots_of(uint32_t first) const {
+  const SlotHead& head = table_.heads[first];
+  std::vector<uint32_t> slots{first};
+  while (slots.size() < head.slots.get()) {
+    slots.push_back(slots.size() == head.sheets.get() ? head.cuts.get()
+                                                      : table_.heads[slots.back()].next.get());
+  }
+  return slots;
 }
 
 void SlotWriter::enter_in_table(uint64_t key, uint32_t slot) {

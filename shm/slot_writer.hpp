@@ -4,9 +4,14 @@
 #include <functional>
 #include <vector>
 
+#include "shm/cut_slots.hpp"
 #include "shm/slots.hpp"
 
 namespace underfoot {
+
+inline uint32_t slots_for(size_t sheets, size_t cut_bytes) {
+  return sheets + cut_slots_for(cut_bytes);
+}
 
 /// The only writer of a slot table. It may die between any two stores: readers stay right, and the
 /// next writer's constructor repairs what it left.
@@ -20,7 +25,7 @@ class SlotWriter {
   size_t free_slots() const { return free_.size(); }
   size_t pages() const { return pages_; }
 
-  /// Makes a page that is not resident visible. Needs a free slot for each sheet. Returns its first
+  /// Makes a page that is not resident visible. Needs slots_for() free slots. Returns its first
   /// slot.
   uint32_t publish(const Page& page);
   /// Withdraws the page whose first slot this is, and frees its slots.
@@ -30,6 +35,9 @@ class SlotWriter {
   void open(SlotHead& head);
   void close(SlotHead& head);
   void fill(uint32_t slot, const Sheet& sheet, uint32_t next, size_t sheets);
+  void fill_cuts(std::span<const uint32_t> chain, const Cuts& cuts);
+  /// Of the page whose first slot this is.
+  std::vector<uint32_t> slots_of(uint32_t first) const;
   void enter_in_table(uint64_t key, uint32_t slot);
   void stored() const;
 

@@ -13,8 +13,9 @@ inline constexpr uint64_t kNoKey = 0;
 /// A page's slot is named by one of this many table entries, from the one that its key hashes to.
 inline constexpr int kMaxProbes = 16;
 
-/// A slot holds one sheet. A page is a chain of slots, and only the first has a key; its sequence
-/// guards the whole chain.
+/// A slot holds one sheet, or a part of a page's cuts. A page is a chain of slots for its sheets
+/// and another for its cuts. Only the first sheet's slot has a key, and its sequence guards them
+/// all.
 struct alignas(32) SlotHead {
   /// As `cell`: the sheet's cells differ, so read them from the sheet.
   static constexpr uint16_t kVaried = 0xFFFF;
@@ -22,9 +23,11 @@ struct alignas(32) SlotHead {
   /// Odd while the slot changes. Never reset: at 10^6 pages a second it wraps in 290,000 years.
   Shared<uint64_t> sequence;
   Shared<uint64_t> key;
-  Shared<uint32_t> next;    ///< The slot of the page's next sheet.
+  Shared<uint32_t> next;    ///< The next slot of the chain.
   Shared<uint16_t> sheets;  ///< Of the page.
   uint16_t cell;            ///< Every cell of this sheet, which saves a query a cache line.
+  Shared<uint32_t> cuts;    ///< The first slot of the page's cuts, or kNoSlot.
+  Shared<uint32_t> slots;   ///< Of the page, in both chains.
 };
 static_assert(sizeof(SlotHead) == 32);
 

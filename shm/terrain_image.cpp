@@ -5,15 +5,17 @@
 #include <bit>
 
 #include "base/error.hpp"
+#include "format/cut_summary.hpp"
 #include "format/hazard_parts.hpp"
 #include "shm/cursor_record.hpp"
+#include "shm/slot_writer.hpp"
 
 namespace underfoot {
 
 namespace {
 
-/// Four pages meet under a vehicle, and each may have the most sheets.
-constexpr uint64_t kLeastSlots = 4 * kMaxSheets;
+/// So many pages meet under a vehicle, and a budget must hold them whichever they are.
+constexpr uint64_t kLeastPages = 4;
 constexpr uint64_t kMostSlots = 1 << 26;
 constexpr uint64_t kSystemPage = 4096;
 
@@ -32,6 +34,11 @@ using SummaryWords = std::array<uint64_t, kPlainSummaryDetail + 1>;
 SummaryWords count_summary_words(const Database& database) {
   SummaryWords words{};
   for (auto rest = database.summaries(); !rest.empty();) {
+    if (is_cut_summary(rest.data())) {
+      const size_t own = take_page_summary(rest).size();
+      for (uint64_t& sum : words) sum += own;
+      continue;
+    }
     const SheetSummary summary = take_sheet_summary(rest);
     for (int thinning = 0; thinning <= kPlainSummaryDetail; ++thinning) {
       words[thinning] += kResidentSummaryHeadWords + summary.mask.size() +
@@ -139,6 +146,10 @@ void write_summaries(const Database& database, int thinning, const TerrainView& 
   for (size_t page = 0; page < database.pages().size(); ++page) {
     view.summary_keys[page] = database.pages()[page].key;
     view.summary_starts[page] = static_cast<uint32_t>(out - view.summary_words.data());
+    if (is_cut_summary(rest.data())) {
+      out = std::ranges::copy(take_page_summary(rest), out).out;
+      continue;
+    }
     for (auto records = take_page_summary(rest); !records.empty();) {
       const SheetSummary summary = take_sheet_summary(records);
       out = write_summary(summary, thinning_of(summary.head, thinning), out);
@@ -170,9 +181,14 @@ SegmentPlan plan_segments(const Database& database, uint64_t memory, uint32_t ma
                 std::to_string(kMostCursors));
   }
   uint64_t most = database.terrain().endless() ? kMostSlots : 0;
-  for (const PageEntry& page : database.pages()) most = std::min(most + page.sheets, kMostSlots);
+  uint64_t largest_page = kMaxSheets;
+  for (const PageEntry& page : database.pages()) {
+    const uint64_t slots = slots_for(page.sheets, database.cuts_of(page).bytes);
+    most = std::min(most + slots, kMostSlots);
+    largest_page = std::max(largest_page, slots);
+  }
   const uint64_t everything = most;
-  uint64_t fits = std::min(most, kLeastSlots);
+  uint64_t fits = std::min(most, kLeastPages * largest_page);
 
   const HazardHead hazards = read_hazard_head(database);
   const SummaryWords words = count_summary_words(database);
@@ -231,6 +247,9 @@ TerrainView write_terrain_image(const Database& database, const SegmentPlan& pla
   header->frame_origin = terrain.frame_origin;
   header->lowest = database.lowest();
   header->highest = database.highest();
+  header->tolerance =
+      terrain.endless() ? 0 : database.provenance().value_or(Provenance{NAN, {}}).tolerance;
+  header->has_cuts = database.has_cuts() ? 1 : 0;
   header->pages = database.pages().size();
   header->posts = terrain.endless() ? 0 : terrain.count_posts();
   if (plan.mebibytes_for_floods == 0) header->leaves = read_hazard_head(database).grid;

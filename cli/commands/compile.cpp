@@ -8,7 +8,6 @@
 #include "cli/output.hpp"
 #include "cli/overwrite.hpp"
 #include "cli/terminal_reporter.hpp"
-#include "compiler/verify/mesh_check.hpp"
 
 namespace underfoot::cli {
 namespace {
@@ -41,6 +40,7 @@ class Compile : public Command {
                                {"zones", result.zones},
                                {"pages", result.pages},
                                {"posts", result.posts},
+                               {"tolerance", result.tolerance},
                                {"hazard_bytes", result.hazard_bytes},
                                {"hazard_seconds", result.hazard_seconds}}));
     } else {
@@ -57,10 +57,7 @@ class Compile : public Command {
     if (no_hazards_) layout.hazards = false;
     refuse_to_overwrite(layout, output_);
     TerminalReporter reporter;
-    const Scene scene = open_scene(layout, reporter);
-    CompileResult result = compile(scene, output_, options_, reporter);
-    warn_where_meshes_stray(scene, output_, options_.threads, reporter);
-    return result;
+    return compile(open_scene(layout, reporter), output_, options_, reporter);
   }
 
   InputArgument input_;

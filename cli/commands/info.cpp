@@ -85,6 +85,7 @@ std::string tree_text(const Database& database) {
 
 Json database_json(const Database& database) {
   const TerrainDescription& terrain = database.terrain();
+  const std::optional<Provenance> provenance = database.provenance();
   const auto if_bounded = [&](Json value) { return terrain.endless() ? Json() : std::move(value); };
   return Json::object(
       {{"crs", terrain.crs.empty() ? Json() : Json(terrain.crs)},
@@ -94,6 +95,7 @@ Json database_json(const Database& database) {
        {"lattice_origin", terrain.lattice.origin},
        {"base_spacing", terrain.lattice.base_spacing},
        {"surface", surface_name(terrain.surface)},
+       {"tolerance", provenance ? Json(provenance->tolerance) : Json()},
        {"endless", terrain.endless()},
        {"content_hash", database.content_hash()},
        {"bytes", database.file_bytes()},
@@ -173,6 +175,9 @@ void print_database(const Database& database) {
   print_row("bounds", fmt::format("{} ({:.6g} x {:.6g} m)", box_text(bounds), bounds.width(),
                                   bounds.height()));
   print_row("heights", fmt::format("{:.3f} to {:.3f} m", database.lowest(), database.highest()));
+  const std::optional<Provenance> provenance = database.provenance();
+  print_row("tolerance", provenance ? fmt::format("{:g} m", provenance->tolerance)
+                                    : "not recorded; compile it again to measure it");
   print_row("size", fmt::format("{}, {}, {}", counted(terrain.zones.size(), "zone"),
                                 counted(database.pages().size(), "page"),
                                 counted(terrain.count_posts(), "post")));

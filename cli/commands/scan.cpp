@@ -5,7 +5,6 @@
 #include "cli/command.hpp"
 #include "cli/input_argument.hpp"
 #include "cli/output.hpp"
-#include "cli/steps_report.hpp"
 #include "cli/terminal_reporter.hpp"
 #include "compiler/layout/layout_file.hpp"
 #include "compiler/plan/zone_survey.hpp"
@@ -25,7 +24,7 @@ Json recommendation_json(const Lattice& lattice, const Scan& advice) {
   }
   return Json::object({{"spacing", lattice.spacing(advice.zones.back().level)},
                        {"zones", std::move(zones)},
-                       {"steps", steps_json(advice.steps)}});
+                       {"steps", rough_places_json(advice.rough)}});
 }
 
 Json survey_json(const Scene& scene, const ZoneSpec& zone) {
@@ -67,11 +66,23 @@ void print_forecast(const Scene& scene, const Forecast& forecast) {
   }
 }
 
+void print_rough_places(std::span<const RoughPlace> places) {
+  constexpr size_t kMostRows = 5;
+  if (places.empty()) return;
+  print("\n{:>10} {:>13} {:>13}  {}\n", "rough (m)", "at x", "y", "extent (m)");
+  for (const auto& [at, error, bounds, area] : places.first(std::min(places.size(), kMostRows))) {
+    print("{:>10.3f} {:>13.3f} {:>13.3f}  {:.1f} x {:.1f}\n", error, at.x, at.y, bounds.width(),
+          bounds.height());
+  }
+  if (places.size() > kMostRows)
+    print("and {} more, which --json lists\n", places.size() - kMostRows);
+}
+
 class ScanCommand : public Command {
   void declare(Syntax& syntax) override {
     syntax.describe(
         "Writes a layout that compiles to what `compile --tolerance` would make, predicts the\n"
-        "size of that file, and lists the true steps, at which no spacing holds the tolerance.");
+        "size of that file, and lists the places where no allowed spacing holds the tolerance.");
     input_.declare(syntax);
     syntax.option("-o,--output", "LAYOUT", output_, "The layout (.toml) to write").required();
     syntax.option("--zones", "DIR", zones_, "Write a JSON file here for each [[zone]] of INPUT");
@@ -105,12 +116,12 @@ class ScanCommand : public Command {
                                {"pages", forecast.pages},
                                {"posts", forecast.posts},
                                {"bytes", forecast.bytes},
-                               {"steps", steps_json(scan.steps)},
+                               {"steps", rough_places_json(scan.rough)},
                                {"zone_files", Json::array_of(zone_files)}}));
     } else {
       print("{} holds {} m with ", printable(output_.string()), scan.tolerance);
       print_forecast(scene, forecast);
-      print_steps(scan.steps);
+      print_rough_places(scan.rough);
     }
     return ExitStatus::done;
   }

@@ -9,8 +9,8 @@
 #include "cli/input_argument.hpp"
 #include "cli/output.hpp"
 #include "cli/overwrite.hpp"
-#include "cli/steps_report.hpp"
 #include "cli/terminal_reporter.hpp"
+#include "compiler/layout/recorded_layout.hpp"
 #include "compiler/scene.hpp"
 
 namespace underfoot::cli {
@@ -49,17 +49,24 @@ void print_zones(const Correlation& found, const TerrainDescription& terrain) {
     print("and {} more, which --json lists\n", groups.size() - rows.size());
 }
 
+void print_departures(const Departures& departures) {
+  if (std::ranges::none_of(departures, &DepartureReport::found)) return;
+  print("\n{:<22} {:>10} {:>10} {:>13} {:>13}\n", "left out or repaired", "area (m2)", "most (m)",
+        "at x", "y");
+  for (size_t kind = 0; kind < departures.size(); ++kind) {
+    const auto& [area, found, at, height] = departures[kind];
+    if (found)
+      print("{:<22} {:>10.4g} {:>10.3f} {:>13.3f} {:>13.3f}\n", kDepartureNames[kind], area, height,
+            at.x, at.y);
+  }
+}
+
 void print_correlation(const Correlation& found, const TerrainDescription& terrain) {
   print_check("levels", found.layers, "sample");
   const ErrorStatistics& errors = found.errors;
   print("{:<10} {:<7} max {:.5f} m, RMS {:.5f} m, p99 {:.5f} m; {} over the tolerance of {} m\n",
         "heights", errors.over_tolerance == 0 ? "ok" : "FAILED", errors.max, errors.rms(),
         found.p99, counted(errors.over_tolerance, "sample"), found.tolerance);
-  if (!found.steps.empty()) {
-    print("{:<10} {:<7} {:.4g} m2, {:.3g} % of the terrain, at {}\n", "steps", "apart",
-          found.step_area, 100 * found.step_area / std::max(found.step_area + errors.area, 1e-12),
-          counted(found.steps.size(), "step"));
-  }
   if (!found.worst.empty()) {
     print("\n{:>10} {:>13} {:>13} {:>11} {:>11} {:>6}\n", "worst (m)", "at x", "y", "source z",
           "compiled z", "zone");
@@ -69,7 +76,7 @@ void print_correlation(const Correlation& found, const TerrainDescription& terra
           place.at.y, place.source_z, place.database_z, place.zone);
   }
   print_zones(found, terrain);
-  print_steps(found.steps);
+  print_departures(found.departures);
 }
 
 void print_verification(const Verification& result) {
@@ -102,7 +109,7 @@ class Verify : public Command {
     input_.declare_as_option(syntax, "--against", "The layout or source that it was compiled from");
     syntax
         .option("--tolerance", "M", options_.tolerance,
-                "The largest error allowed away from steps (default: the layout's, else 0.01)")
+                "The largest error allowed (default: the layout's, else the terrain's own)")
         .positive();
     syntax.option("--error-map", "OUT", options_.error_maps, "Write the errors as a .tif or a .png")
         .repeatable();
@@ -132,16 +139,21 @@ class Verify : public Command {
     return result.passed() ? ExitStatus::done : ExitStatus::check_failed;
   }
 
-  /// In the database's CRS, which `compile --crs` may have chosen.
+  /// As the database was compiled: in its CRS, and with the flags that it records.
   Scene open_sources(Reporter& reporter) const {
-    Layout layout = input_.layout();
+    std::string crs;
+    std::optional<Provenance> record;
     try {
-      const std::string crs = Database(file_).terrain().crs;
-      if (!layout.crs && !crs.empty()) layout.crs = crs;
+      const Database database(file_);
+      crs = database.terrain().crs;
+      record = database.provenance();
     } catch (const Error& error) {
       // verify() tells a damaged file from a foreign one.
       if (error.fault() != Fault::format) throw;
     }
+    Layout layout = record ? read_input_as_recorded(input_.path(), input_.flags(), record->layout)
+                           : input_.layout();
+    if (!layout.crs && !crs.empty()) layout.crs = crs;
     return open_scene(layout, reporter);
   }
 

@@ -5,14 +5,15 @@
 #include <cmath>
 #include <numbers>
 
+#include "compiler/derive/cut_ground.hpp"
+#include "compiler/geo/grid.hpp"
+#include "compiler/geo/hull.hpp"
+#include "format/pieces.hpp"
 #include "underfoot/underfoot.h"
 
 namespace underfoot {
 namespace {
 
-/// From a surface to the top of a deck over it, in metres. It is just under 2, so that 2 m passes
-/// however the heights were rounded.
-constexpr double kLeastHeadroom = 1.99;
 /// A step between samples, straight and diagonal, in kClearanceUnit.
 constexpr int kStraight = 5, kDiagonal = 7;
 /// Samples beyond the square, from which the clearance of the nodes next to it is known too.
@@ -27,12 +28,13 @@ struct Spot {
   StoredSurface surface;
   std::array<int32_t, 4> next{kNowhere, kNowhere, kNowhere, kNowhere};  ///< By Way.
   int clearance = kMostClearance;
+  bool is_walled = false;
 };
 
 struct Sample {
   int32_t first = 0, end = 0;  ///< Its spots.
   double ground = NAN;
-  bool has_low_ceiling = false;  ///< Over the ground.
+  bool is_obstructed = false;  ///< The ground has a low ceiling or a wall.
 };
 
 class Survey {
@@ -42,6 +44,7 @@ class Survey {
 
   DeckSquare run(SurfaceReader& surfaces) {
     sample(surfaces);
+    for (const PageKey key : cut_pages_) add_walls(surfaces.page(key));
     join();
     measure_clearance();
     for (int y = kHalo; y < kSide - kHalo; ++y) {
@@ -51,6 +54,7 @@ class Survey {
       }
     }
     std::vector<uint32_t>& closed = square_.part.closed_leaves;
+    square_.is_detailed |= !cut_pages_.empty() && !closed.empty();
     std::ranges::sort(closed);
     closed.erase(std::unique(closed.begin(), closed.end()), closed.end());
     return std::move(square_);
@@ -73,6 +77,8 @@ class Survey {
       for (int x = 0; x < kSide; ++x) {
         const std::span<const StoredSurface> column = surfaces.at(point(x, y));
         square_.is_detailed |= !column.empty() && surfaces.level() < grid_.level;
+        if (surfaces.is_cut() && std::ranges::count(cut_pages_, surfaces.page_key()) == 0)
+          cut_pages_.push_back(surfaces.page_key());
         Sample& here = at(x, y);
         here.first = static_cast<int32_t>(spots_.size());
         for (size_t k = 0; k < column.size(); ++k) {
@@ -81,17 +87,46 @@ class Survey {
           if (!low) spots_.push_back({column[k]});
           if (!column[k].is_ground()) continue;
           here.ground = column[k].z;
-          here.has_low_ceiling = low;
+          here.is_obstructed = low;
         }
         here.end = static_cast<int32_t>(spots_.size());
       }
     }
   }
 
+  /// A wall blocks the spots of each sample whose square it passes through.
+  void add_walls(const Page& page) {
+    const Point first = point(0, 0), last = point(kSide - 1, kSide - 1);
+    const Box all = Box{first.x, first.y, last.x, last.y}.grown(kDeckSampleSpacing / 2);
+    const CellGrid squares(all.grown(-1e-9), kDeckSampleSpacing);
+    for (const CutFace& face : page.cuts.faces) {
+      if ((face.flags & CutFace::kSteep) == 0) continue;
+      const std::vector<Vec3> wall = corners_of(page.cuts, face, lattice_);
+      const Hull hull{{wall[0].plan(), wall[1].plan(), wall[2].plan()}, 3};
+      if (!hull.box().touches(all)) continue;
+      squares.for_each_run(hull, 0, [&](int32_t y, int32_t west, int32_t east) {
+        for (int32_t x = west; x <= east; ++x)
+          block(at(x, y), part_over(wall, squares.box(only(x, y))));
+      });
+    }
+  }
+
+  void block(Sample& sample, const std::vector<Vec3>& wall) {
+    if (wall.empty()) return;
+    const auto [low, high] = std::ranges::minmax(wall, {}, &Vec3::z);
+    for (Spot& spot : std::span(spots_).subspan(sample.first, sample.end - sample.first)) {
+      if (!is_in_the_way(low.z - spot.surface.z, high.z - spot.surface.z)) continue;
+      spot.is_walled = true;
+      sample.is_obstructed |= spot.surface.is_ground();
+    }
+  }
+
   void join(const Sample& from, const Sample& to, Way way, Way back) {
     for (int32_t a = from.first; a < from.end; ++a) {
       for (int32_t b = to.first; b < to.end; ++b) {
-        if (std::abs(spots_[a].surface.z - spots_[b].surface.z) > kMostStep) continue;
+        if (std::abs(spots_[a].surface.z - spots_[b].surface.z) > kMostStep ||
+            spots_[a].is_walled || spots_[b].is_walled)
+          continue;
         spots_[a].next[way] = b;
         spots_[b].next[back] = a;
       }
@@ -162,7 +197,7 @@ class Survey {
     const auto steps_to = [&](const Sample& other) {
       return std::abs(other.ground - at(x, y).ground) > kMostStep;
     };
-    return at(x, y).has_low_ceiling || steps_to(at(x + 1, y)) || steps_to(at(x - 1, y)) ||
+    return at(x, y).is_obstructed || steps_to(at(x + 1, y)) || steps_to(at(x - 1, y)) ||
            steps_to(at(x, y + 1)) || steps_to(at(x, y - 1));
   }
 
@@ -189,6 +224,7 @@ class Survey {
   const LeafGrid& grid_;
   std::vector<Sample> samples_;
   std::vector<Spot> spots_;  ///< Row by row from the south-west, lowest first.
+  std::vector<PageKey> cut_pages_;
   DeckSquare square_;
 };
 

@@ -19,7 +19,7 @@ struct DeckSquareKey {
 struct DeckSquare {
   DeckNetwork part;          ///< Its leaves may be another square's too.
   bool has_joint = false;    ///< A deck or a tunnel meets the outdoor ground here.
-  bool is_detailed = false;  ///< Some of its terrain is finer than the leaves.
+  bool is_detailed = false;  ///< Some of its terrain is finer than the leaves, or has exact walls.
 };
 
 DeckSquare survey_deck_square(DeckSquareKey key, const Lattice& lattice, const LeafGrid& grid,

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "compiler/derive/deck_square.hpp"
+#include "format/pieces.hpp"
 
 namespace underfoot {
 namespace {
@@ -80,26 +81,37 @@ class NetworkBuilder {
       Page page;
       read_page_(layered[index], page);
       Keys keys;
-      for (const Sheet& sheet : page.sheets) {
-        for (int j = 0; j < kPageCells; ++j) add_row(sheet, layered[index], j, keys);
-      }
+      for (int j = 0; j < kPageCells; ++j) add_row(page, j, keys);
       const std::lock_guard lock(mutex);
       if (all.size() <= kMostSquares) all.merge(keys);
     });
     return all;
   }
 
-  void add_row(const Sheet& sheet, PageKey key, int j, Keys& keys) const {
-    const auto is_structure = [&](int i) {
-      return sheet.has(i, j) && (sheet.cell(i, j) & (cell::kDeck | cell::kUnderground)) != 0;
+  static bool has_structure(const Page& page, int i, int j) {
+    const auto is_structure = [](uint16_t code) {
+      return (code & (cell::kDeck | cell::kUnderground)) != 0;
     };
-    const CellRect page = key.cells();
+    bool found = std::ranges::any_of(
+        page.sheets, [&](const Sheet& sheet) { return is_structure(sheet.cell(i, j)); });
+    if (const CutCell* cut = page.cut_cell(i, j)) {
+      for_each_piece(page.cuts, cut->root, outline_of(box_of_cell(i, j)),
+                     [&](const Outline&, std::span<const CutSurface> column) {
+                       found |= std::ranges::any_of(column, is_structure, &CutSurface::cell);
+                     });
+    }
+    return found;
+  }
+
+  void add_row(const Page& page, int j, Keys& keys) const {
+    const CellRect cells = page.key.cells();
     for (int i = 0; i < kPageCells; ++i) {
       const int first = i;
-      while (i < kPageCells && is_structure(i)) ++i;
+      while (i < kPageCells && has_structure(page, i, j)) ++i;
       if (i == first) continue;
-      const CellRect run{page.x0 + first, page.y0 + j, page.x0 + i, page.y0 + j + 1};
-      add_squares(squares_over(terrain_.lattice.box(key.level, run).grown(kDeckSpacing)), keys);
+      const CellRect run{cells.x0 + first, cells.y0 + j, cells.x0 + i, cells.y0 + j + 1};
+      add_squares(squares_over(terrain_.lattice.box(page.key.level, run).grown(kDeckSpacing)),
+                  keys);
     }
   }
 

@@ -23,7 +23,7 @@ class HazardBuilder {
 
   /// Call it once, after the last page. Returns the bytes that it adds.
   uint64_t write(DatabaseWriter& writer);
-  /// The same, for the network of decks. `layered` are the pages that have several sheets.
+  /// The same, for the network of decks. `layered` are the pages that may have a deck or a tunnel.
   uint64_t write_decks(DatabaseWriter& writer, std::span<const PageKey> layered) const;
 
  private:

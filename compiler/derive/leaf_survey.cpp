@@ -7,8 +7,8 @@
 #include <optional>
 
 #include "compiler/derive/cell_vegetation.hpp"
+#include "compiler/derive/cut_ground.hpp"
 #include "compiler/derive/facet.hpp"
-#include "compiler/derive/sheer_steps.hpp"
 #include "format/world/cover.hpp"
 
 namespace underfoot {
@@ -53,6 +53,13 @@ struct Sum {
   double ground = 0, vegetation = 0, water = 0;
   float steepest = 0;
 
+  void add(const Facet& facet, double area, double density, uint16_t material) {
+    low = std::min(low, facet.low), high = std::max(high, facet.high);
+    ground += area;
+    vegetation += area * density;
+    water += material == world::kWater ? area : 0;
+  }
+
   Leaf leaf(const SlopeCodes& slope_of) const {
     // The slack keeps a smooth surface's rounding errors from widening the range by a whole unit.
     // Adding `kUp` makes the values positive, so that casts round down.
@@ -63,7 +70,7 @@ struct Sum {
             int32_t(kUp) - int32_t((kUp + kSlack) - std::min(high, kLimit) * kScale),
             0,
             static_cast<uint8_t>(vegetation / ground * 255 + 0.5001),
-            ground < 1 ? kUpright : slope_of(steepest),
+            ground < 1 - 1e-9 ? kUpright : slope_of(steepest),
             static_cast<uint8_t>(Leaf::kGround | (2 * water > ground ? Leaf::kWater : 0))};
   }
 };
@@ -72,6 +79,11 @@ struct Sum {
 struct Window {
   Point rise;
   double area = 0;
+
+  void add(Point gradient, double more) {
+    rise = {rise.x + gradient.x * more, rise.y + gradient.y * more};
+    area += more;
+  }
 };
 
 }  // namespace
@@ -87,7 +99,7 @@ class LeafSurvey::Job {
         leaves_(leaves),
         sums_(leaves.area()),
         vegetation_(survey.source_, survey.terrain_),
-        steps_(survey.source_, terrain_, survey.index_, survey.read_page_) {}
+        cut_ground_(terrain_, survey.index_, survey.read_page_) {}
 
   void add(const PagePart& part) {
     if (page_.sheets.empty() || page_.key != part.key) survey_.read_page_(part.key, page_);
@@ -97,10 +109,7 @@ class LeafSurvey::Job {
                         std::clamp(level_ - level - 2, 0, kPageShift));
     terrain_.surface == SurfaceKind::smooth ? add_cells<smooth_facet>(part)
                                             : add_cells<linear_facet>(part);
-    const int shift = level_ - terrain_.finest_level;
-    for (const CellRect& cell : steps_.beside(page_, part.rect, std::min(level, level_))) {
-      sum_at(cell.x0 >> shift, cell.y0 >> shift).steepest = INFINITY;
-    }
+    if (!page_.cuts.empty()) add_cut_cells(part);
   }
 
   void finish(LeafTile& out) {
@@ -130,7 +139,8 @@ class LeafSurvey::Job {
   };
 
   static bool has_terrain(const Page& page) {
-    return page.sheets.size() > 1 || std::ranges::any_of(page.sheets[0].cells, is_outdoor_ground);
+    return page.sheets.size() > 1 || !page.cuts.empty() ||
+           std::ranges::any_of(page.sheets[0].cells, is_outdoor_ground);
   }
 
   Sum& sum_at(int32_t x, int32_t y) {
@@ -169,10 +179,7 @@ class LeafSurvey::Job {
           const Facet facet = FacetOf(sheet, i, j, {x.from, y.from, x.to, y.to});
           const double area = x.share * y.share;
           Sum& sum = sum_at(x.leaf, y.leaf);
-          sum.low = std::min(sum.low, facet.low), sum.high = std::max(sum.high, facet.high);
-          sum.ground += area;
-          sum.vegetation += area * vegetation_.density(x.cell, y.cell, material);
-          sum.water += material == world::kWater ? area : 0;
+          sum.add(facet, area, vegetation_.density(x.cell, y.cell, material), material);
           if (level >= window_level_) {
             sum.steepest = std::max(sum.steepest, float(facet.steepest * (scale * scale)));
             continue;
@@ -180,12 +187,45 @@ class LeafSurvey::Job {
           if (window == nullptr || window_x != x.window) {
             window = &windows_[{window_x = x.window, y.window}];
           }
-          window->rise.x += facet.gradient.x * scale * area;
-          window->rise.y += facet.gradient.y * scale * area;
-          window->area += area;
+          window->add({facet.gradient.x * scale, facet.gradient.y * scale}, area);
         }
       }
     }
+  }
+
+  void add_cut_cells(const PagePart& part) {
+    const int level = part.key.level;
+    const std::vector<Strip> columns = strips(part.rect.x0, part.rect.x1, level);
+    const CellRect corner = part.key.cells();
+    for (const Strip& y : strips(part.rect.y0, part.rect.y1, level)) {
+      for (const Strip& x : columns) {
+        if (page_.cut_cell(x.cell - corner.x0, y.cell - corner.y0) == nullptr) continue;
+        cut_ground_.read(page_, x.cell - corner.x0, y.cell - corner.y0,
+                         {x.from, y.from, x.to, y.to});
+        add_pieces(x, y, level);
+      }
+    }
+  }
+
+  /// A piece's own slope counts only if it is high enough to stop a vehicle, so that a kerb's face
+  /// does not.
+  void add_pieces(const Strip& x, const Strip& y, int level) {
+    const double scale = kHeightUnit / terrain_.lattice.spacing(level), area = x.share * y.share;
+    Sum& sum = sum_at(x.leaf, y.leaf);
+    double steepest = cut_ground_.is_blocked() ? INFINITY : 0;
+    Point mean;
+    for (const auto& [facet, share, material] : cut_ground_.pieces()) {
+      sum.add(facet, area * share, vegetation_.density(x.cell, y.cell, material), material);
+      mean = {mean.x + facet.gradient.x * scale * share, mean.y + facet.gradient.y * scale * share};
+      if ((facet.high - facet.low) * kHeightUnit > kLeastCliff)
+        steepest = std::max(steepest, facet.steepest * (scale * scale));
+    }
+    if (level >= window_level_) {
+      steepest = std::max(steepest, mean.x * mean.x + mean.y * mean.y);
+    } else {
+      windows_[{x.window, y.window}].add(mean, area);
+    }
+    sum.steepest = std::max(sum.steepest, static_cast<float>(steepest));
   }
 
   const LeafSurvey& survey_;
@@ -196,7 +236,7 @@ class LeafSurvey::Job {
   std::map<std::pair<int32_t, int32_t>, Window> windows_;
   Page page_;
   CellVegetation vegetation_;
-  SheerSteps steps_;
+  CutGround cut_ground_;
 };
 
 LeafSurvey::LeafSurvey(const Source& source, const TerrainDescription& terrain,

@@ -12,6 +12,7 @@
 #include "compiler/geo/snapping.hpp"
 #include "compiler/readback/raster_files.hpp"
 #include "compiler/readback/relief.hpp"
+#include "compiler/readback/stored_faces.hpp"
 
 namespace underfoot {
 namespace {
@@ -20,6 +21,7 @@ constexpr double kMaxTiffPixels = 0x1p33, kMaxPngPixels = 0x1p26;
 /// The most pixels along one side that common readers accept.
 constexpr double kMaxSide = 1e6;
 /// Unless a spacing is asked for, a GeoTIFF has at most this many pixels, or one for each post.
+constexpr double kUsualCutSpacing = 0.125;
 constexpr double kUsualTiffPixels = 0x1p26;
 constexpr double kUsualPngSide = 1600;
 
@@ -151,6 +153,13 @@ class Exporter {
     return level;
   }
 
+  bool has_faces() const {
+    bool found = false;
+    for_each_cut_page(terrain_.database(), box_, kMinLevel,
+                      [&](const Page& page) { found |= !page.cuts.faces.empty(); });
+    return found;
+  }
+
   int usual_level() const {
     int finest = kMaxLevel;
     for (const Zone& zone : description_.zones) {
@@ -161,7 +170,11 @@ class Exporter {
     if (description_.endless()) return finest;
     const double most =
         std::max(kUsualTiffPixels, 1.01 * static_cast<double>(description_.count_posts()));
-    int level = finest;
+    // A mesh is exact in cells of any size, so they say nothing of its detail.
+    const double cut_spacing =
+        std::min(kUsualCutSpacing, std::max(box_.width(), box_.height()) / 64);
+    int level =
+        has_faces() ? std::min(finest, description_.lattice.level_for(cut_spacing)) : finest;
     while (pixels_at(description_.lattice.spacing(level)) > most) ++level;
     if (level > finest) {
       reporter_.warn(

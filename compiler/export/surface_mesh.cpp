@@ -7,7 +7,9 @@
 #include <unordered_map>
 
 #include "base/error.hpp"
+#include "compiler/export/cut_mesh.hpp"
 #include "compiler/geo/snapping.hpp"
+#include "format/surface_reader.hpp"
 
 namespace underfoot {
 namespace {
@@ -37,12 +39,16 @@ struct Part {
 
 class Mesher {
  public:
-  Mesher(const OpenTerrain& terrain, int unit_level, const std::vector<Part>& parts)
+  Mesher(const OpenTerrain& terrain, int unit_level, const std::vector<Part>& parts,
+         bool leaves_cut_cells)
       : terrain_(terrain),
         lattice_(terrain.description().lattice),
         unit_level_(unit_level),
         epsilon_(border_epsilon(lattice_.spacing(unit_level))),
         cursor_(terrain.cursor()) {
+    if (leaves_cut_cells)
+      pages_.emplace(terrain.description(), terrain.database().zone_index(),
+                     pages_of(terrain.database()));
     for (const Part& part : parts) note_border(part);
     for (auto* corners : {&by_x_, &by_y_}) {
       std::sort(corners->begin(), corners->end());
@@ -130,6 +136,8 @@ class Mesher {
   void add_cell(const CellRect& cell) {
     const Box box = lattice_.box(unit_level_, cell), inner = box.grown(-epsilon_);
     const Point middle{(box.xmin + box.xmax) / 2, (box.ymin + box.ymax) / 2};
+    if (pages_) pages_->at(middle);
+    if (pages_ && pages_->is_cut()) return;
     read(middle, centre_);
     if (centre_.count == 0) return;
     indices_.resize(centre_.count * ring_.size());
@@ -193,7 +201,8 @@ class Mesher {
   int unit_level_;
   double epsilon_;
   uf::Cursor cursor_;
-  std::vector<Corner> by_x_, by_y_;  ///< Corners on parts' borders, as (x, y) and as (y, x).
+  std::optional<SurfaceReader> pages_;  ///< Set if cut cells are left out.
+  std::vector<Corner> by_x_, by_y_;     ///< Corners on parts' borders, as (x, y) and as (y, x).
   std::unordered_map<uint64_t, uint32_t> shared_;
 
   SurfaceMesh mesh_;
@@ -228,11 +237,14 @@ SurfaceMesh build_surface_mesh(const OpenTerrain& terrain, const Box& box, std::
                     "--bounds or a larger --spacing",
                     terrain.database().path().string(), cells, kMaxMeshCells));
   }
-  Mesher mesher(terrain, unit, parts);
+  const bool has_cuts = !level && terrain.database().has_cuts();
+  Mesher mesher(terrain, unit, parts, has_cuts);
   for (const Part& part : parts) {
     mesher.add(part, [&](size_t row) { reporter.progress("meshing", done += row, cells); });
   }
-  return mesher.finish();
+  SurfaceMesh mesh = mesher.finish();
+  if (has_cuts) add_cut_cells(terrain.database(), description.lattice.box(unit, wanted), mesh);
+  return mesh;
 }
 
 }  // namespace underfoot

@@ -1,4 +1,4 @@
-// Every layer of a terrain as one triangle mesh with no cracks.
+// Every layer of a terrain as one triangle mesh.
 #pragma once
 
 #include <array>
@@ -19,7 +19,7 @@ struct SurfaceMesh {
     double x, y, z;
     std::array<float, 3> normal;
   };
-  /// Counter-clockwise from above.
+  /// Counter-clockwise, seen from its front.
   using Triangle = std::array<uint32_t, 3>;
 
   std::vector<Vertex> vertices;
@@ -34,6 +34,7 @@ struct SurfaceMesh {
 
 /// Two triangles for each surface of each cell in `box`: the zones' own cells, or those of `level`
 /// if it is given. A cell beside a finer zone is a fan that shares all of that zone's vertices.
+/// With the zones' own cells, a cut cell gives its faces and pieces instead.
 /// Throws Error if a page is damaged, or at once if there are more than kMaxMeshCells cells.
 SurfaceMesh build_surface_mesh(const OpenTerrain& terrain, const Box& box, std::optional<int> level,
                                Reporter& reporter);

@@ -10,6 +10,24 @@
 
 namespace underfoot {
 
+/// With `low` more to the west and south, and `high` more to the east and north.
+inline CellRect widened(const CellRect& rect, int low, int high) {
+  return {rect.x0 - low, rect.y0 - low, rect.x1 + high, rect.y1 + high};
+}
+
+/// The one cell or post (i, j).
+inline CellRect only(int32_t i, int32_t j) {
+  return {i, j, i + 1, j + 1};
+}
+
+/// Calls visit(i, j), row by row from the south.
+template <class Visit>
+void for_each_in(const CellRect& rect, Visit&& visit) {
+  for (int32_t j = rect.y0; j < rect.y1; ++j) {
+    for (int32_t i = rect.x0; i < rect.x1; ++i) visit(i, j);
+  }
+}
+
 /// Values are stored row by row from the south-west. There are fewer than 2^32 of them.
 template <class T, class Allocator = std::allocator<T>>
 class Grid {

@@ -33,12 +33,18 @@ inline Box overlap_of(const Box& a, const Box& b) {
           std::min(a.ymax, b.ymax)};
 }
 
+inline Point nearest_in(const Box& box, Point p) {
+  return {std::clamp(p.x, box.xmin, box.xmax), std::clamp(p.y, box.ymin, box.ymax)};
+}
+
 /// The part of a range that a line spans. Empty if `low` is above `high`.
 struct Interval {
   double low = std::numeric_limits<double>::infinity();
   double high = -std::numeric_limits<double>::infinity();
 
   bool empty() const { return !(low <= high); }
+  void widen(double value) { low = std::min(low, value), high = std::max(high, value); }
+
   /// Keeps the values t for which `start + t * rate` lies between `min` and `max`.
   void keep(double start, double rate, double min, double max) {
     if (rate == 0) {

@@ -36,7 +36,9 @@ const std::vector<InputKey>& input_keys();
 Layout read_input(const std::filesystem::path& path, const InputFlags& flags = {});
 
 /// TOML that reads back as `layout` from a file in `folder`. A relative path in `layout` starts at
-/// the working directory, as always.
-std::string layout_text(const Layout& layout, const std::filesystem::path& folder);
+/// the working directory, as always. A path that shares only the root with `folder` is written in
+/// full, unless `always_relative` is set.
+std::string layout_text(const Layout& layout, const std::filesystem::path& folder,
+                        bool always_relative = false);
 
 }  // namespace underfoot

@@ -55,7 +55,8 @@ fs::path resolved(const fs::path& folder) {
 
 class Writer {
  public:
-  explicit Writer(const fs::path& folder) : folder_(resolved(folder.empty() ? "." : folder)) {}
+  Writer(const fs::path& folder, bool always_relative)
+      : folder_(resolved(folder.empty() ? "." : folder)), always_relative_(always_relative) {}
 
   std::string write(const Layout& layout) {
     const Layout usual;
@@ -175,10 +176,12 @@ class Writer {
     const fs::path whole = resolved(fs::absolute(path).parent_path()) / path.filename();
     const bool related = folder_.has_relative_path() && whole.has_relative_path() &&
                          *whole.relative_path().begin() == *folder_.relative_path().begin();
-    line("path", toml((related ? whole.lexically_relative(folder_) : whole).string()));
+    line("path",
+         toml((related || always_relative_ ? whole.lexically_relative(folder_) : whole).string()));
   }
 
   fs::path folder_;
+  bool always_relative_;
   std::string text_;
 };
 
@@ -202,8 +205,8 @@ std::string toml_text(double number) {
   return text.find_first_of(".en") == std::string::npos ? text + ".0" : text;
 }
 
-std::string layout_text(const Layout& layout, const fs::path& folder) {
-  return Writer(folder).write(layout);
+std::string layout_text(const Layout& layout, const fs::path& folder, bool always_relative) {
+  return Writer(folder, always_relative).write(layout);
 }
 
 }  // namespace underfoot

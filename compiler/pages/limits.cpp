@@ -29,13 +29,17 @@ void refuse_surfaces(BuildInput input, Point place) {
              kMaxSheets));
 }
 
-void refuse_sheets(BuildInput input, Point place, double left_over) {
+void refuse_sheets(BuildInput input, Point place) {
   refuse(input, place,
-         fmt::format("more than {} surfaces overlap or meet at a step, counting the top of each "
-                     "parapet and kerb, and the one at a height of {:.2f} m does not fit; leave "
-                     "such tops out with `exclude`, or raise `clearance` until they lack it and "
-                     "the floors do not",
-                     kMaxSheets, left_over));
+         fmt::format("more than {} rasters and roads overlap or meet in one cell; leave some out, "
+                     "or give this place a finer [[zone]]",
+                     kMaxSheets));
+}
+
+void refuse_crowded_cell(BuildInput input, Point page_corner) {
+  refuse(input, page_corner,
+         "thousands of zones cut through one cell of the page that begins here; draw fewer, or "
+         "give the ground around them a finer spacing");
 }
 
 void refuse_height(BuildInput input, Point place, double height) {

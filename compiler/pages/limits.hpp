@@ -10,8 +10,8 @@
 namespace underfoot {
 
 [[noreturn]] void refuse_surfaces(BuildInput input, Point place);
-/// For a page that needs too many sheets. `left_over` is a surface that fits none of them.
-[[noreturn]] void refuse_sheets(BuildInput input, Point place, double left_over);
+[[noreturn]] void refuse_sheets(BuildInput input, Point place);
+[[noreturn]] void refuse_crowded_cell(BuildInput input, Point page_corner);
 [[noreturn]] void refuse_height(BuildInput input, Point place, double height);
 
 inline void check_height(BuildInput input, Point place, double height) {

@@ -6,6 +6,7 @@
 
 #include "compiler/pages/limits.hpp"
 #include "compiler/pages/seams.hpp"
+#include "format/pieces.hpp"
 
 namespace underfoot {
 namespace {
@@ -14,15 +15,23 @@ constexpr int kFarCells = 64;
 constexpr size_t kFarDetails = 4096;
 constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
 
-/// The height of the lowest shown facet at each of `posts` that is a corner of one.
-Grid<double> shown_heights(const NodeGraph& graph, const CellRect& posts) {
+/// The lowest surface at each of `posts` that is a corner of a cell with terrain.
+Grid<double> known_heights(const Page& page, SurfaceKind surface, const CellRect& posts) {
   Grid<double> heights(posts, kUnknown);
-  for_each_in(graph.cells.grid.rect(), [&](int32_t i, int32_t j) {
-    const SampledColumn& sampled = graph.cells.grid(i, j);
-    if (sampled.count == 0 || sampled.shown == Shown::none) return;
-    for_each_in(CellRect{0, 0, 2, 2}, [&](int x, int y) {
-      const uint32_t node = graph.node_of(sampled.first, x, y);
-      if (node != NodeGraph::kNoNode) heights(i + x, j + y) = graph.nodes[node].z;
+  for_each_in(CellRect{0, 0, kPageCells, kPageCells}, [&](int i, int j) {
+    const CutCell* cut = page.cut_cell(i, j);
+    for_each_in(CellRect{i, j, i + 2, j + 2}, [&](int x, int y) {
+      const Point corner{1.0 * x, 1.0 * y};
+      double& z = heights(x, y);
+      if (cut != nullptr) {
+        const CutSurface& lowest = page.cuts.column(page.cuts.piece_at(cut->root, corner)).front();
+        z = std::fmin(
+            z, std::clamp(height_of(page, surface, lowest, i, j, corner), -kMaxHeight, kMaxHeight));
+        return;
+      }
+      for (const Sheet& sheet : page.sheets) {
+        if (sheet.has(i, j)) z = std::fmin(z, sheet.post(x, y) * kHeightUnit);
+      }
     });
   });
   return heights;
@@ -37,23 +46,37 @@ double interpolate(const Grid<double>& grid, Point place) {
 
 }  // namespace
 
-void OutsideHeights::fill(PageKey key, const NodeGraph& graph, Sheet& sheet) const {
-  const CellRect cells = key.cells();
-  const CellRect posts = widened(cells, graph.apron, 1 + graph.apron);
-  Grid<double> heights = shown_heights(graph, posts);
+void OutsideHeights::fill(const Draft& draft, Page& page) const {
+  if (std::ranges::count(draft.roots, Draft::kNoTerrain) == 0) return;
+  const PageFrame frame(input_.lattice, page.key);
+  const SurfaceKind surface = input_.settings.surface;
+  const CellRect cells{0, 0, kPageCells, kPageCells};
+  const CellRect posts = widened(cells, apron_of(surface), 1 + apron_of(surface));
+  Grid<double> heights = known_heights(page, surface, posts);
   if (!fill_from_nearest(heights)) {
     const Grid<double>& far = far_heights();
-    const Rounding rounding(input_.lattice.spacing(key.level));
-    for_each_in(posts, [&](int32_t i, int32_t j) {
-      const double z = interpolate(far, in_far_cells(input_.lattice.post(key.level, i, j)));
-      heights(i, j) = rounding.units(z) * kHeightUnit;
+    for_each_in(posts, [&](int i, int j) {
+      heights(i, j) = interpolate(far, in_far_cells(frame.in_metres(Point{1.0 * i, 1.0 * j})));
     });
   }
-  const PostMask used = used_posts(sheet, input_.settings.surface);
-  for_each_in(posts, [&](int32_t i, int32_t j) {
-    const int post = Sheet::post_index(i - cells.x0, j - cells.y0);
-    if (used[post] == 0) sheet.posts[post] = to_height_units(heights(i, j));
+  Sheet& sheet = page.sheets.front();
+  const PostMask used = used_posts(sheet, surface);
+  const Rounding rounding(frame.spacing());
+  for_each_in(posts, [&](int i, int j) {
+    if (used[Sheet::post_index(i, j)] == 0) sheet.post(i, j) = rounding.units(heights(i, j));
   });
+
+  std::vector<Point> centres;
+  std::vector<uint16_t*> codes;
+  for_each_in(cells, [&](int i, int j) {
+    if (draft.roots[j * kPageCells + i] != Draft::kNoTerrain || page.cut_cell(i, j) != nullptr)
+      return;
+    centres.push_back(frame.in_metres(Point{i + 0.5, j + 0.5}));
+    codes.push_back(&sheet.cell(i, j));
+  });
+  std::vector<uint16_t> materials(centres.size());
+  input_.source.land_cover().sample(centres, materials);
+  for (size_t k = 0; k < codes.size(); ++k) *codes[k] = materials[k] | cell::kOutside;
 }
 
 Point OutsideHeights::in_far_cells(Point point) const {

@@ -3,7 +3,9 @@
 
 #include <mutex>
 
-#include "compiler/pages/node_graph.hpp"
+#include "compiler/pages/draft.hpp"
+#include "compiler/pages/grid.hpp"
+#include "compiler/source/build_input.hpp"
 #include "format/page.hpp"
 
 namespace underfoot {
@@ -13,9 +15,9 @@ class OutsideHeights {
  public:
   explicit OutsideHeights(BuildInput input) : input_(input), bounds_(input.source.bounds()) {}
 
-  /// Sets the posts of `sheet` that are not yet used: to the nearest terrain that `graph` shows, or
-  /// else from a coarse grid of the nearest terrain anywhere.
-  void fill(PageKey key, const NodeGraph& graph, Sheet& sheet) const;
+  /// Puts the cells that have no terrain and are not cut into the page's first sheet. They follow
+  /// the nearest terrain in the page, or else a coarse grid of the nearest terrain anywhere.
+  void fill(const Draft& draft, Page& page) const;
 
  private:
   const Grid<double>& far_heights() const;

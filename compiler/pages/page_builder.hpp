@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "compiler/pages/misfit.hpp"
 #include "compiler/source/build_input.hpp"
 #include "format/terrain.hpp"
 
@@ -16,7 +17,8 @@ class PageBuilder {
 
   /// Builds one of the plan's page_keys(). Thread-safe, and the page depends on `key` alone.
   /// Throws Error if a source cannot be read, or its heights or surfaces pass the format's limits.
-  Page build(PageKey key) const;
+  /// Adds to `misfit`, unless that is null.
+  Page build(PageKey key, Misfit* misfit = nullptr) const;
 
  private:
   struct State;

@@ -1,150 +1,100 @@
 #include "compiler/pages/sheets.hpp"
 
 #include <algorithm>
-#include <numeric>
-#include <queue>
-#include <utility>
+
+#include "compiler/pages/limits.hpp"
 
 namespace underfoot {
 namespace {
 
-/// A sheet that is being filled.
-struct Canvas {
-  Sheet sheet;
-  PostMask used{};
-
-  Canvas() { sheet.clear(); }
+struct FieldCells {
+  const Field* field;
+  Mask cells;
 };
 
-/// Places in the list of facets.
-using Stretch = std::vector<uint32_t>;
-
-class Packer {
+class FieldFinder {
  public:
-  Packer(const NodeGraph& graph, std::span<const PageFacet> facets)
-      : graph_(graph), facets_(facets) {
-    heights_.reserve(graph.nodes.size());
-    for (const Node& node : graph.nodes) heights_.push_back(to_height_units(node.z));
-  }
+  FieldFinder(const Draft& draft, const CellRect& page) : draft_(draft), page_(page) {}
 
-  std::vector<Sheet> pack() {
-    std::vector<Canvas> canvases(1);
-    const bool single = std::all_of(facets_.begin(), facets_.end(), [&](const PageFacet& facet) {
-      return try_put(canvases[0], facet);
-    });
-    if (single) return {canvases[0].sheet};
-
-    canvases.clear();
-    for (const Stretch& stretch : stretches()) {
-      auto canvas = std::find_if(canvases.begin(), canvases.end(), [&](const Canvas& c) {
-        return std::all_of(stretch.begin(), stretch.end(),
-                           [&](uint32_t k) { return fits(c, facets_[k]); });
-      });
-      if (canvas == canvases.end()) canvas = canvases.emplace(canvases.end());
-      for (const uint32_t k : stretch) try_put(*canvas, facets_[k]);
-      if (canvases.size() > kMaxSheets) break;
+  std::vector<FieldCells> run() {
+    for (int at = 0; at < kCellsPerPage; ++at) {
+      if (at == 0 || draft_.roots[at] != draft_.roots[at - 1]) {
+        in_cell_.clear();
+        add_tree(draft_.roots[at]);
+      }
+      for (const size_t field : in_cell_) all_[field].cells[at] = 1;
     }
-    std::vector<Sheet> sheets;
-    sheets.reserve(canvases.size());
-    for (const Canvas& canvas : canvases) sheets.push_back(canvas.sheet);
-    return sheets;
+    return std::move(all_);
   }
 
  private:
-  /// Calls visit(place in Sheet::posts, height) for each post that a facet reads.
-  template <class Visit>
-  void for_each_post(const PageFacet& facet, Visit&& visit) const {
-    const uint32_t* node =
-        &graph_.facet_nodes[graph_.slot(facet.facet, -graph_.apron, -graph_.apron)];
-    for_each_in(graph_.reach(), [&](int x, int y) {
-      visit(Sheet::post_index(facet.i + x, facet.j + y), heights_[*node++]);
-    });
-  }
-
-  bool fits(const Canvas& canvas, const PageFacet& facet) const {
-    bool free = !canvas.sheet.has(facet.i, facet.j);
-    for_each_post(facet, [&](int post, int32_t height) {
-      free &= canvas.used[post] == 0 || canvas.sheet.posts[post] == height;
-    });
-    return free;
-  }
-
-  bool try_put(Canvas& canvas, const PageFacet& facet) const {
-    if (!fits(canvas, facet)) return false;
-    canvas.sheet.cell(facet.i, facet.j) = facet.cell;
-    for_each_post(facet, [&](int post, int32_t height) {
-      canvas.used[post] = 1;
-      canvas.sheet.posts[post] = height;
-    });
-    return true;
-  }
-
-  std::pair<double, uint32_t> rank(uint32_t k) const {
-    return {graph_.cells.surfaces[facets_[k].facet].z, k};
-  }
-
-  /// Floods from `seed`, lowest first, so that the ground is taken before a ramp can cover it.
-  Stretch flood(uint32_t seed, Canvas& canvas) {
-    using Ranked = std::pair<double, uint32_t>;
-    std::priority_queue<Ranked, std::vector<Ranked>, std::greater<>> shore;
-    Stretch stretch;
-    for (shore.push(rank(seed)); !shore.empty();) {
-      const uint32_t k = shore.top().second;
-      shore.pop();
-      if (!try_put(canvas, facets_[k])) continue;
-      met_by_[k] = kTaken;
-      stretch.push_back(k);
-      const int i = facets_[k].i, j = facets_[k].j;
-      for (const auto& [x, y] : {std::pair{i - 1, j}, {i + 1, j}, {i, j - 1}, {i, j + 1}}) {
-        for (uint32_t next = by_cell_(x, y).first; next < by_cell_(x, y).second; ++next) {
-          if (met_by_[next] == kTaken || met_by_[next] == seed) continue;
-          met_by_[next] = seed;
-          if (fits(canvas, facets_[next])) shore.push(rank(next));
-        }
-      }
+  void add_tree(CutLink link) {
+    if (!is_piece(link)) {
+      const CutNode& node = draft_.node(link);
+      add_tree(node.ahead);
+      if (node.behind != node.ahead) add_tree(node.behind);
+      return;
     }
-    return stretch;
+    for (const DraftSurface& surface : draft_.column(link)) {
+      if (surface.field == nullptr) continue;
+      const size_t place =
+          std::ranges::find(all_, surface.field, &FieldCells::field) - all_.begin();
+      if (place == all_.size()) all_.push_back({surface.field, Mask(page_)});
+      if (std::ranges::count(in_cell_, place) == 0) in_cell_.push_back(place);
+    }
   }
 
-  /// Connected sets of facets that each fit one sheet, from the lowest up.
-  std::vector<Stretch> stretches() {
-    by_cell_ = Grid<std::pair<uint32_t, uint32_t>>({-1, -1, kPageCells + 1, kPageCells + 1});
-    for (uint32_t k = 0; k < facets_.size(); ++k) {
-      auto& range = by_cell_(facets_[k].i, facets_[k].j);
-      range = {range.second == 0 ? k : range.first, k + 1};
-    }
-    std::vector<uint32_t> seeds(facets_.size());
-    std::iota(seeds.begin(), seeds.end(), 0);
-    std::sort(seeds.begin(), seeds.end(),
-              [&](uint32_t a, uint32_t b) { return rank(a) < rank(b); });
-
-    met_by_.assign(facets_.size(), kUnmet);
-    std::vector<Stretch> all;
-    Canvas canvas;
-    for (const uint32_t seed : seeds) {
-      if (met_by_[seed] == kTaken) continue;
-      all.push_back(flood(seed, canvas));
-      for (const uint32_t k : all.back()) {
-        canvas.sheet.cell(facets_[k].i, facets_[k].j) = cell::kAbsent;
-        for_each_post(facets_[k], [&](int post, int32_t) { canvas.used[post] = 0; });
-      }
-    }
-    return all;
-  }
-
-  static constexpr uint32_t kUnmet = UINT32_MAX, kTaken = UINT32_MAX - 1;
-
-  const NodeGraph& graph_;
-  std::span<const PageFacet> facets_;
-  std::vector<int32_t> heights_;  ///< By node.
-  Grid<std::pair<uint32_t, uint32_t>> by_cell_;
-  std::vector<uint32_t> met_by_;  ///< By facet: the seed of the last flood that reached it.
+  const Draft& draft_;
+  CellRect page_;
+  std::vector<FieldCells> all_;
+  std::vector<size_t> in_cell_;
 };
 
 }  // namespace
 
-std::vector<Sheet> pack_sheets(const NodeGraph& graph, std::span<const PageFacet> facets) {
-  return Packer(graph, facets).pack();
+uint8_t FieldSheets::sheet_of(const Field* field) const {
+  if (field == nullptr) return CutSurface::kNoSheet;
+  return std::ranges::find(fields, field, &std::pair<const Field*, uint8_t>::first)->second;
+}
+
+FieldSheets pack_fields(BuildInput input, PageKey key, const Draft& draft,
+                        const Surroundings& around, Seams& seams) {
+  const CellRect page = key.cells();
+  FieldSheets packed;
+  std::vector<PostMask> used;
+  const auto add_sheet = [&] {
+    packed.sheets.emplace_back().clear();
+    used.emplace_back();
+  };
+  add_sheet();
+  for (const auto& [field, cells] : FieldFinder(draft, page).run()) {
+    const Mask posts = widened(cells, around.apron(), 1 + around.apron());
+    const Grid<double> heights = seams.settled_posts(*field, around, posts);
+    const auto for_each_post = [&](auto&& visit) {
+      for_each_in(posts, [&](int32_t i, int32_t j) {
+        visit(Sheet::post_index(i - page.x0, j - page.y0), to_height_units(heights(i, j)));
+      });
+    };
+    const auto fits = [&](size_t sheet) {
+      bool agrees = true;
+      for_each_post([&](int post, int32_t z) {
+        agrees &= used[sheet][post] == 0 || packed.sheets[sheet].posts[post] == z;
+      });
+      return agrees;
+    };
+    size_t sheet = 0;
+    while (!packed.fields.empty() && sheet < used.size() && !fits(sheet)) ++sheet;
+    if (sheet == kMaxSheets) {
+      const auto first = static_cast<int>(std::ranges::find(cells, 1) - cells.begin());
+      refuse_sheets(input, input.lattice.post(key.level, page.x0 + first % kPageCells,
+                                              page.y0 + (first >> kPageShift)));
+    }
+    if (sheet == used.size()) add_sheet();
+    for_each_post(
+        [&](int post, int32_t z) { used[sheet][post] = 1, packed.sheets[sheet].posts[post] = z; });
+    packed.fields.emplace_back(field, sheet);
+  }
+  return packed;
 }
 
 }  // namespace underfoot

@@ -1,24 +1,24 @@
-// Sorts the facets of a page into sheets, which have one height at each post.
+// Gives each field of a page a sheet to hold its posts.
 #pragma once
 
-#include <cstdint>
-#include <span>
 #include <vector>
 
-#include "compiler/pages/node_graph.hpp"
-#include "format/page.hpp"
+#include "compiler/pages/draft.hpp"
+#include "compiler/pages/seams.hpp"
 
 namespace underfoot {
 
-/// A facet of a graph, as a cell of the page.
-struct PageFacet {
-  uint32_t facet = 0;
-  uint8_t i = 0, j = 0;
-  uint16_t cell = 0;  ///< Its material and flags.
+struct FieldSheets {
+  std::vector<Sheet> sheets;  ///< At least one. Their cells are all absent.
+  /// In the order in which the page's cells first use them.
+  std::vector<std::pair<const Field*, uint8_t>> fields;
+
+  uint8_t sheet_of(const Field* field) const;
 };
 
-/// Packs facets into few sheets, each of which holds whole stretches of surface. Those of one cell
-/// must be consecutive. Returns one sheet at least, and stops once there are more than kMaxSheets.
-std::vector<Sheet> pack_sheets(const NodeGraph& graph, std::span<const PageFacet> facets);
+/// Fields share a sheet if they agree at every post that both need. Throws Error if that leaves
+/// more than kMaxSheets.
+FieldSheets pack_fields(BuildInput input, PageKey key, const Draft& draft,
+                        const Surroundings& around, Seams& seams);
 
 }  // namespace underfoot

@@ -9,31 +9,21 @@
 #include "format/spline.hpp"
 
 namespace underfoot {
-namespace {
-
-bool same_materials(std::span<const Surface> a, std::span<const Surface> b) {
-  return std::equal(a.begin(), a.end(), b.begin(), b.end(),
-                    [](const Surface& p, const Surface& q) { return p.material == q.material; });
-}
-
-}  // namespace
 
 const std::array<CellError, 64>& ErrorModel::measure(int level, const CellBlock& block,
-                                                     double limit) {
+                                                     double limit,
+                                                     std::span<const uint32_t> sources) {
   level_ = level;
   block_ = block;
   limit_ = limit;
+  sources_ = sources;
   spacing_ = input_.lattice.spacing(level);
   open_ = block.mask;
   errors_.fill({});
   posts_.clear();
   waiting_.clear();
-
   sample_grid();
-  for_each_bit(block.mask, [&](int bit) {
-    fit_posts(bit);
-    compare_grid(bit);
-  });
+  for_each_bit(block.mask, [&](int bit) { compare_grid(bit); });
   compare_waiting();
   probe_landmarks();
   return errors_;
@@ -47,66 +37,59 @@ Point ErrorModel::place(int bit, double u, double v) const {
 void ErrorModel::sample_grid() {
   grid_index_.fill(-1);
   points_.clear();
-  const auto want = [&](int bit, int half_x, int half_y) {
-    int16_t& index = grid_index_[probe(bit, half_x, half_y)];
-    if (index >= 0) return;
-    index = static_cast<int16_t>(points_.size());
-    points_.push_back(place(bit, half_x / 2.0, half_y / 2.0));
-  };
   for_each_bit(block_.mask, [&](int bit) {
-    for (int k = 0; k < 9; ++k) want(bit, k % 3, k / 3);
-    if (input_.settings.surface != SurfaceKind::smooth) return;
-    for (int k = 0; k < 16; ++k) want(bit, 2 * (k % 4 - 1), 2 * (k / 4 - 1));
+    for_each_in(CellRect{0, 0, 3, 3}, [&](int half_x, int half_y) {
+      int16_t& index = grid_index_[probe(bit, half_x, half_y)];
+      if (index >= 0) return;
+      index = static_cast<int16_t>(points_.size());
+      points_.push_back(place(bit, half_x / 2.0, half_y / 2.0));
+    });
   });
   input_.source.sample(points_, grid_columns_);
 }
 
-/// Follows each of the centre's surfaces to the posts, and extends it to one that has no terrain.
-void ErrorModel::fit_posts(int bit) {
-  const int apron = apron_of(input_.settings.surface);
-  first_posts_[bit] = posts_.size();
-  for (const Surface& centre : column(bit, 1, 1)) {
-    errors_[bit].has_terrain = true;
-    Posts& posts = posts_.emplace_back();
-    for (int j = -apron; j <= 1 + apron; ++j) {
-      for (int i = -apron; i <= 1 + apron; ++i) {
-        const double expected =
-            centre.z + (centre.dzdx * (i - 0.5) + centre.dzdy * (j - 0.5)) * spacing_;
-        double z = expected, nearest = INFINITY;
-        for (const Surface& candidate : column(bit, 2 * i, 2 * j)) {
-          if (std::abs(candidate.z - expected) >= nearest) continue;
-          nearest = std::abs(candidate.z - expected);
-          z = candidate.z;
-        }
-        posts[(j + 1) * 4 + i + 1] = z;
-      }
-    }
+const Grid<double>& ErrorModel::posts_of(const Field& field) {
+  for (const auto& [known, posts] : posts_) {
+    if (known == &field) return posts;
   }
+  const int apron = apron_of(input_.settings.surface);
+  CellRect cells = block_.cell(std::countr_zero(block_.mask));
+  for_each_bit(block_.mask, [&](int bit) {
+    const CellRect cell = block_.cell(bit);
+    cells = {std::min(cells.x0, cell.x0), cells.y0, std::max(cells.x1, cell.x1), cell.y1};
+  });
+  Grid<double> posts(widened(cells, apron, 1 + apron));
+  std::vector<Point> places;
+  for_each_in(posts.rect(),
+              [&](int32_t i, int32_t j) { places.push_back(input_.lattice.post(level_, i, j)); });
+  field.sample_heights(places, posts);
+  return posts_.emplace_back(&field, std::move(posts)).second;
 }
 
-double ErrorModel::height(int bit, size_t surface, double u, double v) const {
-  const Posts& p = posts_[first_posts_[bit] + surface];
+double ErrorModel::height(int bit, const Surface& surface, double u, double v) {
+  const Grid<double>& posts = posts_of(*surface.field);
+  const int32_t i = block_.cell(bit).x0, j = block_.cell(bit).y0;
+  double z = surface.plane.height_at(place(bit, u, v));
   if (input_.settings.surface == SurfaceKind::linear) {
-    const double south = p[5] + (p[6] - p[5]) * u, north = p[9] + (p[10] - p[9]) * u;
-    return south + (north - south) * v;
+    const auto along_row = [&](int32_t row) {
+      return posts(i, row) + (posts(i + 1, row) - posts(i, row)) * u;
+    };
+    return z + along_row(j) * (1 - v) + along_row(j + 1) * v;
   }
   const auto across = spline_weights(u), along = spline_weights(v);
-  double z = 0;
-  for (int k = 0; k < 16; ++k) z += p[k] * across[k % 4] * along[k / 4];
+  for (int k = 0; k < 16; ++k)
+    z += posts(i - 1 + k % 4, j - 1 + k / 4) * across[k % 4] * along[k / 4];
   return z;
 }
 
+bool ErrorModel::is_measured(const Surface& surface) const {
+  return surface.field != nullptr &&
+         (sources_.empty() || std::ranges::count(sources_, surface.source) > 0);
+}
+
 void ErrorModel::compare_grid(int bit) {
-  const auto centre = column(bit, 1, 1);
-  for (int k = 0; k < 9; ++k) {
-    const int x = k % 3, y = k / 3;
-    const auto truth = column(bit, x, y);
-    if (same_materials(truth, centre)) {
-      compare(bit, x / 2.0, y / 2.0, truth);
-    } else {
-      probe_later(bit, x / 2.0, y / 2.0);
-    }
-  }
+  for_each_in(CellRect{0, 0, 3, 3},
+              [&](int x, int y) { compare(bit, x / 2.0, y / 2.0, column(bit, x, y)); });
   if ((open_ >> bit & 1) == 0) return;
   for (int k = 0; k < 6; ++k) {
     probe_crease(bit, k % 2, k / 2, 1, 0);
@@ -117,25 +100,20 @@ void ErrorModel::compare_grid(int bit) {
 /// Between two probes, a crease lies where their tangents meet.
 void ErrorModel::probe_crease(int bit, int half_x, int half_y, int dx, int dy) {
   const auto a = column(bit, half_x, half_y), b = column(bit, half_x + dx, half_y + dy);
-  if (a.size() != b.size() || a.size() != column(bit, 1, 1).size()) return;
   const double worth = std::max(errors_[bit].height + 1e-6, std::isinf(limit_) ? 0 : limit_ / 2);
-  for (size_t k = 0; k < a.size(); ++k) {
+  for (size_t k = 0; k < std::min(a.size(), b.size()); ++k) {
+    if (!is_measured(a[k]) || !a[k].has_shape_of(b[k])) continue;
     const double rise_a = (dx != 0 ? a[k].dzdx : a[k].dzdy) * spacing_ / 2;
     const double rise_b = (dx != 0 ? b[k].dzdx : b[k].dzdy) * spacing_ / 2;
     double t = rise_a == rise_b ? 0.5 : (b[k].z - a[k].z - rise_b) / (rise_a - rise_b);
     if (!(t > 0 && t < 1)) t = 0.5;
     const double u = (half_x + dx * t) / 2, v = (half_y + dy * t) / 2;
-    const double z = height(bit, k, u, v);
+    const double z = height(bit, a[k], u, v);
     if (std::max(std::abs(a[k].z + rise_a * t - z), std::abs(b[k].z - rise_b * (1 - t) - z)) >
         worth) {
-      probe_later(bit, u, v);
+      waiting_.push_back({bit, u, v});
     }
   }
-}
-
-void ErrorModel::probe_later(int bit, double u, double v) {
-  const double inset = std::min(kSliver / spacing_, 1.0 / 32);
-  waiting_.push_back({bit, std::clamp(u, inset, 1 - inset), std::clamp(v, inset, 1 - inset)});
 }
 
 void ErrorModel::probe_landmarks() {
@@ -162,7 +140,8 @@ void ErrorModel::probe_landmarks() {
       for (int j = cell(y - reach); j <= cell(y + reach); ++j) {
         for (int i = cell(x - reach); i <= cell(x + reach); ++i) {
           if ((open_ >> (j * kCellBlockSide + i) & 1) != 0) {
-            probe_later(j * kCellBlockSide + i, x - i, y - j);
+            waiting_.push_back(
+                {j * kCellBlockSide + i, std::clamp(x - i, 0.0, 1.0), std::clamp(y - j, 0.0, 1.0)});
           }
         }
       }
@@ -185,21 +164,12 @@ void ErrorModel::compare_waiting() {
 
 void ErrorModel::compare(int bit, double u, double v, std::span<const Surface> truth) {
   CellError& error = errors_[bit];
-  const auto centre = column(bit, 1, 1);
-  if (truth.size() != centre.size()) {
-    error.has_terrain = true;
-    error.at = place(bit, u, v);
-    error.edge = edge_between(centre, truth, error.at);
-  } else if (!error.edge) {
-    error.mixes_materials |= !same_materials(truth, centre);
-    for (size_t k = 0; k < truth.size(); ++k) {
-      const double off = std::abs(height(bit, k, u, v) - truth[k].z);
-      if (off <= error.height) continue;
-      error.height = off;
-      error.at = place(bit, u, v);
-    }
+  error.has_terrain |= !truth.empty();
+  for (const Surface& surface : truth) {
+    const double off = is_measured(surface) ? std::abs(height(bit, surface, u, v) - surface.z) : 0;
+    if (off > error.height) error.height = off, error.at = place(bit, u, v);
   }
-  if (error.edge || error.height > limit_) open_ &= ~(uint64_t{1} << bit);
+  if (error.height > limit_) open_ &= ~(uint64_t{1} << bit);
 }
 
 }  // namespace underfoot

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "format/provenance.hpp"
+
 namespace underfoot {
 namespace {
 
@@ -34,15 +36,6 @@ bool posts_lie_on_level(const Lattice& lattice, int level, const Source& source)
   });
 }
 
-/// The finest level at which every cell of the source can still be numbered.
-int finest_numbered_level(BuildInput input) {
-  const Box bounds = input.source.bounds();
-  const Point origin = input.lattice.origin;
-  const double reach = std::max({origin.x - bounds.xmin, bounds.xmax - origin.x,
-                                 origin.y - bounds.ymin, bounds.ymax - origin.y, 1.0});
-  return std::max(kMinLevel, input.lattice.level_for(reach / kMaxCellsFromOrigin) + 2);
-}
-
 Refinement refinement_of(BuildInput input, const Source& source) {
   const Lattice& lattice = input.lattice;
   const std::vector<Detail> own = source.details();
@@ -51,32 +44,28 @@ Refinement refinement_of(BuildInput input, const Source& source) {
 
   Refinement limits;
   limits.source = &source;
-  limits.scanned =
-      input.settings.tolerance.has_value() ||
-      std::ranges::any_of(own, [](const Detail& detail) { return !detail.zone_spacing(); });
-  if (const auto wanted = input.settings.min_spacing) {
-    limits.for_error = limits.for_step = limits.for_material = lattice.level_for(*wanted);
-  } else {
-    // A crease between slopes of 75 degrees is off by under twice the width of its cell.
-    const double tolerance = input.settings.tolerance.value_or(kMeshTolerance);
-    const double enough = std::max(tolerance / 2, pixel / kMostPostsPerPixel);
-    limits.for_step = lattice.level_for(std::max(pixel, kDefaultStepSpacing));
-    limits.for_material = lattice.level_for(std::max(pixel, 2 * kDefaultStepSpacing));
-    limits.for_error = std::min(limits.for_step, lattice.level_for(enough));
-  }
-
+  if (own.empty()) return limits;
+  const Detail& first = own.front();
+  const bool is_mesh = first.kind == Detail::Kind::triangles;
+  limits.tolerance = input.settings.tolerance.value_or(is_mesh ? kLeastTolerance : kRoadTolerance);
+  // A crease between slopes of 75 degrees is off by under twice the width of its cell.
+  const double enough = std::min(is_mesh ? INFINITY : pixel,
+                                 std::max(limits.tolerance / 2, pixel / kMostPostsPerPixel));
   int finest = finest_numbered_level(input);
-  if (!own.empty() && own.front().kind == Detail::Kind::grid) {
+  if (!is_mesh) {
     const int level = lattice.level_for(pixel);
     const auto fits = [&](const Detail& detail) { return lies_on_level(lattice, level, detail); };
     if (std::all_of(own.begin(), own.end(), fits) && posts_lie_on_level(lattice, level, source)) {
       limits.pixel_level = level;
       finest = std::max(finest, level);
     }
+    if (!input.settings.tolerance) limits.own_level = level;
   }
-  for (int* level : {&limits.for_error, &limits.for_step, &limits.for_material}) {
-    *level = std::clamp(*level, finest, std::max(finest, kMaxLevel));
-  }
+  limits.finest = std::clamp(lattice.level_for(input.settings.min_spacing.value_or(enough)), finest,
+                             std::max(finest, kMaxLevel));
+  const bool needs_scan =
+      is_mesh ? first.has_fields : first.kind == Detail::Kind::road && !limits.pixel_level;
+  limits.scanned = input.settings.tolerance.has_value() || (needs_scan && !first.requested_spacing);
   return limits;
 }
 
@@ -88,10 +77,16 @@ std::vector<Refinement> refinements_of(BuildInput input) {
   return all;
 }
 
-double step_gap(BuildInput input, std::span<const Refinement> refinements) {
-  int level = kMaxLevel;
-  for (const Refinement& limits : refinements) level = std::min(level, limits.for_step);
-  return 4 * input.lattice.spacing(level);
+double finest_spacing(BuildInput input, std::span<const Refinement> refinements) {
+  return input.lattice.spacing(std::ranges::min(refinements, {}, &Refinement::finest).finest);
+}
+
+int finest_numbered_level(BuildInput input) {
+  const Box bounds = input.source.bounds();
+  const Point origin = input.lattice.origin;
+  const double reach = std::max({origin.x - bounds.xmin, bounds.xmax - origin.x,
+                                 origin.y - bounds.ymin, bounds.ymax - origin.y, 1.0});
+  return std::max(kMinLevel, input.lattice.level_for(reach / kMaxCellsFromOrigin) + 2);
 }
 
 }  // namespace underfoot

@@ -9,18 +9,16 @@
 
 namespace underfoot {
 
-/// The tolerance that meshes are zoned for when the layout names none.
-inline constexpr double kMeshTolerance = 0.01;
-/// Without a min_spacing, a true step is drawn this wide: less than a tyre's footprint.
-inline constexpr double kDefaultStepSpacing = 0.125;
+/// Without a tolerance in the layout, a road that lies off the lattice is resampled to this.
+inline constexpr double kRoadTolerance = 0.01;
 
-/// The finest level that each reason for refining may reach.
 struct Refinement {
   const Source* source = nullptr;
-  int for_error = 0;     ///< Continuous ground that is over the tolerance.
-  int for_step = 0;      ///< Never finer than for_error.
-  int for_material = 0;  ///< An edge between two of the source's own materials.
-  bool scanned = false;  ///< False if the source keeps the spacing that it has or was given.
+  bool scanned = false;  ///< False if the source needs only the spacing that it has or was given.
+  double tolerance = 0;
+  int finest = 0;  ///< The level at which refinement stops.
+  /// The level of the zones that the source has whatever the scanner finds, if it has any.
+  std::optional<int> own_level;
   /// The level whose posts are this source's own, if it is a raster on the lattice.
   std::optional<int> pixel_level;
 };
@@ -28,7 +26,10 @@ struct Refinement {
 /// One for each of the source's parts.
 std::vector<Refinement> refinements_of(BuildInput input);
 
-/// Places of one kind of step that lie closer than this are reported as one.
-double step_gap(BuildInput input, std::span<const Refinement> refinements);
+/// That any of the sources may be refined to.
+double finest_spacing(BuildInput input, std::span<const Refinement> refinements);
+
+/// The finest level at which every cell of the source can still be numbered.
+int finest_numbered_level(BuildInput input);
 
 }  // namespace underfoot

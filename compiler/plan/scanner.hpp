@@ -9,13 +9,10 @@
 
 namespace underfoot {
 
-/// With a tolerance in the layout, scans every source. Without one, scans those that have no
-/// spacing (meshes) at kMeshTolerance, and requests the others' details as they are. Runs in the
-/// caller's TBB arena, and gives the same result on any number of threads. Throws Error if a source
-/// cannot be read or the tolerance needs an absurd number of posts.
+/// With a tolerance in the layout, scans every source. Without one, requests each source's details
+/// as they are, and scans only roads that lie off the lattice and the smooth regions of meshes.
+/// Runs in the caller's TBB arena, and gives the same result on any number of threads. Throws Error
+/// if a source cannot be read or the tolerance needs an absurd number of posts.
 Scan scan_source(BuildInput input, Reporter& reporter);
-
-/// The zones of scan_source(), with its steps summed up in a note.
-std::vector<ZoneRequest> automatic_zones(BuildInput input, Reporter& reporter);
 
 }  // namespace underfoot

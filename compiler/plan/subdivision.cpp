@@ -12,6 +12,7 @@
 #include "compiler/geo/snapping.hpp"
 #include "compiler/plan/cell_judge.hpp"
 #include "compiler/plan/cover.hpp"
+#include "compiler/plan/mesh_zones.hpp"
 #include "compiler/plan/refinement.hpp"
 #include "format/zone.hpp"
 
@@ -47,16 +48,36 @@ class Subdivision {
   Subdivision(BuildInput input, const Box& area, Reporter& reporter)
       : input_(input),
         area_(area),
-        tolerance_(input.settings.tolerance.value_or(kMeshTolerance)),
         reporter_(reporter),
         refinements_(refinements_of(input)),
-        steps_(step_gap(input_, refinements_)) {}
+        rough_(rough_gap()) {
+    for (const Refinement& own : refinements_)
+      tolerance_ = std::max(tolerance_, own.scanned ? own.tolerance : 0);
+  }
 
   Scan run() {
     Scan scan;
     scan.tolerance = tolerance_;
+    std::vector<Tier> tiers = scanned_tiers();
+    std::erase_if(tiers, [&](const Tier& tier) { return is_redundant(tier.level); });
+    for (const auto& [level, cells] : mesh_zones(input_)) {
+      const CellRect rect = cells.clipped(extent(level));
+      if (!rect.empty()) tiers.push_back({level, {rect}, {}});
+    }
+    std::ranges::stable_sort(tiers, std::greater{}, &Tier::level);
+    for (const Tier& tier : tiers) {
+      for (const CellRect& rect : clear_of_coarser_zones(tier)) {
+        scan.zones.push_back({kScannedZoneName, input_.lattice.box(tier.level, rect), tier.level});
+      }
+    }
+    scan.rough = rough_.places();
+    return scan;
+  }
+
+ private:
+  std::vector<Tier> scanned_tiers() {
     std::vector<Tier> tiers{root()};
-    if (tiers[0].rects.empty()) return scan;
+    if (tiers[0].rects.empty()) return {};
     while (!is_exact(tiers.back().level)) {
       CellSet wrong = judge(tiers.back());
       if (wrong.empty()) break;
@@ -65,16 +86,19 @@ class Subdivision {
       tiers.push_back({level, cover(wrong, level), std::move(wrong)});
     }
     drop_hidden(tiers);
-    for (const Tier& tier : tiers) {
-      for (const CellRect& rect : clear_of_coarser_zones(tier)) {
-        scan.zones.push_back({kScannedZoneName, input_.lattice.box(tier.level, rect), tier.level});
-      }
-    }
-    scan.steps = steps_.clusters();
-    return scan;
+    return tiers;
   }
 
- private:
+  /// Whether every scanned source has zones of its own that are as fine.
+  bool is_redundant(int level) const {
+    return std::ranges::all_of(refinements_, [&](const Refinement& own) {
+      return !own.scanned || own.own_level.value_or(INT32_MAX) <= level;
+    });
+  }
+
+  /// Rough cells that lie closer than this are reported as one place.
+  double rough_gap() const { return std::max(0.5, 4 * finest_spacing(input_, refinements_)); }
+
   bool is_exact(int level) const {
     return input_.settings.surface == SurfaceKind::linear && refinements_.size() == 1 &&
            level <= refinements_[0].pixel_level.value_or(INT32_MIN);
@@ -86,8 +110,8 @@ class Subdivision {
     for (size_t s = 0; s < refinements_.size(); ++s) {
       if (!refinements_[s].scanned) continue;
       for (const Detail& detail : refinements_[s].source->details()) boxes.push_back(detail.box);
-      finest = std::min(finest, refinements_[s].for_error);
-      coarsest = std::max(coarsest, refinements_[s].for_material);
+      finest = std::min(finest, refinements_[s].finest);
+      coarsest = std::max(coarsest, refinements_[s].finest);
     }
     if (boxes.empty()) return {};
     if (input_.settings.tolerance) {
@@ -153,8 +177,8 @@ class Subdivision {
   /// pass the limit is refused at once, and not after all the levels before that one.
   void forecast(CellSet wrong, int level) {
     if (std::exchange(has_forecast_, true)) return;
-    CellJudge judge{input_, refinements_, tolerance_};
-    StepMap steps(step_gap(input_, refinements_));
+    CellJudge judge{input_, refinements_};
+    RoughMap rough(rough_gap());
     for (double weight = 1; !wrong.empty() && !is_exact(--level);) {
       const size_t all = wrong.blocks().size(), taken = std::min(all, kBlocksInForecast);
       weight *= static_cast<double>(all) / static_cast<double>(taken);
@@ -172,7 +196,7 @@ class Subdivision {
       const double cells =
           weight * static_cast<double>(blocks.size()) * kCellBlockSide * kCellBlockSide;
       if (cells > kMaxCellsExamined) refuse(fmt::format("about {:.2g} posts", cells), level);
-      for (CellBlock& block : blocks) block.mask = judge.cells_to_refine(level, block, steps);
+      for (CellBlock& block : blocks) block.mask = judge.cells_to_refine(level, block, rough);
       wrong = CellSet(std::move(blocks));
     }
   }
@@ -221,10 +245,10 @@ class Subdivision {
   CellSet judge(const Tier& tier) {
     struct Worker {
       CellJudge judge;
-      StepMap steps;
+      RoughMap rough;
     };
     tbb::enumerable_thread_specific<Worker> workers([&] {
-      return Worker{{input_, refinements_, tolerance_}, StepMap(step_gap(input_, refinements_))};
+      return Worker{{input_, refinements_}, RoughMap(rough_gap())};
     });
     std::vector<CellBlock> blocks = cells_to_judge(tier).blocks();
     const std::string stage =
@@ -234,11 +258,11 @@ class Subdivision {
       const size_t end = std::min(first + kBatch, blocks.size());
       tbb::parallel_for(first, end, [&](size_t k) {
         Worker& worker = workers.local();
-        blocks[k].mask = worker.judge.cells_to_refine(tier.level, blocks[k], worker.steps);
+        blocks[k].mask = worker.judge.cells_to_refine(tier.level, blocks[k], worker.rough);
       });
       reporter_.progress(stage, end, blocks.size());
     }
-    for (const Worker& worker : workers) steps_.merge(worker.steps);
+    for (const Worker& worker : workers) rough_.merge(worker.rough);
     return CellSet(std::move(blocks));
   }
 
@@ -269,10 +293,10 @@ class Subdivision {
 
   BuildInput input_;
   Box area_;
-  double tolerance_;
+  double tolerance_ = 0;
   Reporter& reporter_;
   std::vector<Refinement> refinements_;
-  StepMap steps_;
+  RoughMap rough_;
   bool has_forecast_ = false;
 };
 

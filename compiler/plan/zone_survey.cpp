@@ -94,8 +94,8 @@ SpacingError error_at(BuildInput input, const Box& box, int level, double tolera
     for_each_bit(blocks[k].mask, [&](int bit) {
       const CellError& error = errors[bit];
       tallies[k].cells += error.has_terrain ? 1 : 0;
-      tallies[k].over += error.edge || error.height > tolerance ? 1 : 0;
-      if (!error.edge) tallies[k].most = std::max(tallies[k].most, error.height);
+      tallies[k].over += error.height > tolerance ? 1 : 0;
+      tallies[k].most = std::max(tallies[k].most, error.height);
     });
   });
   Tally sum;

@@ -13,8 +13,8 @@ namespace underfoot {
 struct SpacingError {
   double spacing = 0;
   uint64_t posts = 0;
-  double max_error = 0;       ///< Kerbs included; cells in which a surface ends are not.
-  double over_tolerance = 0;  ///< The share of cells that are over it or in which a surface ends.
+  double max_error = 0;
+  double over_tolerance = 0;  ///< The share of cells that are over it.
   bool sampled = false;       ///< There were too many cells to look at each one.
 };
 

@@ -145,6 +145,16 @@ class Planner {
     gap_.level = std::min(
         {std::max(gap_.level, coarsest.level + 1), unit_level_ + kMaxLevelSpan, kMaxLevel});
 
+    // A mesh is exact in coarse cells, yet the hazard tree's leaves should have the base spacing.
+    const auto is_mesh = [](const Detail& detail) {
+      return detail.kind == Detail::Kind::triangles;
+    };
+    if (unit_level_ > 0 && gap_.level <= kMaxLevelSpan &&
+        cells_from_origin(0) <= kMaxCellsFromOrigin &&
+        std::ranges::any_of(input_.source.details(), is_mesh)) {
+      unit_level_ = 0;
+    }
+
     // Smaller units let the rim cut through cells, so that the terrain ends where the data does.
     const int lowest = std::max({unit_level_ - kRimLevels, gap_.level - kMaxLevelSpan, kMinLevel});
     for (int level = unit_level_ - 1; level >= lowest; --level) {

@@ -15,7 +15,13 @@ class SameShape : public Source {
   void sample(std::span<const Point> points, Columns& out) const override {
     source_->sample(points, out);
   }
-  bool is_height_field(const Box& box) const override { return source_->is_height_field(box); }
+  void add_break_lines(const Box& box, std::vector<BreakLine>& out) const override {
+    source_->add_break_lines(box, out);
+  }
+  void add_faces(const Box& box, std::vector<MeshFace>& out) const override {
+    source_->add_faces(box, out);
+  }
+  std::vector<Joint> joints() const override { return source_->joints(); }
   void add_landmarks(const Box& box, size_t limit, std::vector<Point>& out) const override {
     source_->add_landmarks(box, limit, out);
   }
@@ -26,16 +32,21 @@ class SameShape : public Source {
 
 class NamedSource final : public SameShape {
  public:
-  NamedSource(SourcePtr source, std::string name, std::optional<double> spacing)
-      : SameShape(std::move(source)), name_(std::move(name)), details_(source_->details()) {
+  NamedSource(SourcePtr source, std::string name, std::optional<double> spacing, Joint joint)
+      : SameShape(std::move(source)),
+        name_(std::move(name)),
+        joint_(joint),
+        details_(source_->details()) {
     for (Detail& detail : details_) detail.requested_spacing = spacing;
   }
 
   std::vector<Detail> details() const override { return details_; }
   std::string name() const override { return name_; }
+  std::vector<Joint> joints() const override { return {joint_}; }
 
  private:
   std::string name_;
+  Joint joint_;
   std::vector<Detail> details_;
 };
 
@@ -53,8 +64,8 @@ class CoveredSource final : public SameShape {
 
 }  // namespace
 
-SourcePtr named(SourcePtr source, std::string name, std::optional<double> spacing) {
-  return std::make_shared<NamedSource>(std::move(source), std::move(name), spacing);
+SourcePtr named(SourcePtr source, std::string name, std::optional<double> spacing, Joint joint) {
+  return std::make_shared<NamedSource>(std::move(source), std::move(name), spacing, joint);
 }
 
 SourcePtr covered(SourcePtr source, std::shared_ptr<const LandCover> cover) {

@@ -5,8 +5,9 @@
 
 namespace underfoot {
 
-/// `source` with this name(), and with `spacing` as the requested spacing of its details.
-SourcePtr named(SourcePtr source, std::string name, std::optional<double> spacing = {});
+/// `source` with this name() and joint, and with `spacing` as the requested spacing of its details.
+SourcePtr named(SourcePtr source, std::string name, std::optional<double> spacing = {},
+                Joint joint = {});
 
 /// `source` with this land_cover().
 SourcePtr covered(SourcePtr source, std::shared_ptr<const LandCover> cover);

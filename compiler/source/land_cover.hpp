@@ -4,8 +4,11 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "base/geometry.hpp"
+
+#include "compiler/source/break_line.hpp"
 
 namespace underfoot {
 
@@ -31,6 +34,12 @@ class LandCover {
                                  std::span<float> densities) const {
     std::ranges::fill(densities, -1.0F);
   }
+  /// Appends the borders of polygons that touch `box`, and perhaps others.
+  virtual void add_break_lines(const Box& /*box*/, std::vector<BreakLine>& /*out*/) const {}
+
+  /// True if some of it is a raster, which a cell takes from its centre.
+  virtual bool has_rasters() const { return false; }
+
   /// False if sample_vegetation() is negative everywhere.
   virtual bool has_vegetation() const { return false; }
   /// False if sample() gives the default material everywhere.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "compiler/geo/footprint.hpp"
+#include "compiler/source/derived_fields.hpp"
 #include "format/page.hpp"
 
 namespace underfoot {
@@ -27,7 +28,7 @@ double cell_for_turning(const std::vector<Box>& boxes, const Detail& like) {
     length += box.width() + box.height();
   }
   const auto count = static_cast<double>(boxes.size());
-  const double wanted = like.kind == Detail::Kind::grid
+  const double wanted = like.kind != Detail::Kind::triangles
                             ? std::min(like.spacing * kPageCells / 2, std::sqrt(area / 1024))
                             : std::sqrt(area / std::max(4096.0, 16 * count));
   return std::max(wanted, length / std::max(512.0, 64 * count));
@@ -52,17 +53,41 @@ class PlacedSource final : public Source {
   void sample(std::span<const Point> points, Columns& out) const override {
     std::vector<Point> own(points.size());
     for (size_t i = 0; i < points.size(); ++i) own[i] = inward(points[i]);
-    source_->sample(own, out);
+    sample_inward(own, out);
+    const Field *last = nullptr, *last_placed = nullptr;
     for (Surface& surface : out.all()) {
       const Point gradient = turned({surface.dzdx, surface.dzdy});
       surface.z += placement_.z;
       surface.dzdx = static_cast<float>(gradient.x);
       surface.dzdy = static_cast<float>(gradient.y);
+      if (surface.field == nullptr) {
+        const Point slope = turned({surface.plane.dzdx, surface.plane.dzdy});
+        surface.plane = Plane::through({placement_.x, placement_.y, placement_.z + surface.plane.z},
+                                       slope.x, slope.y);
+        continue;
+      }
+      if (std::exchange(last, surface.field) != surface.field)
+        last_placed = fields_.find(last, *this, *last);
+      surface.field = last_placed;
     }
   }
 
-  bool is_height_field(const Box& box) const override {
-    return source_->is_height_field(inward(box));
+  void add_break_lines(const Box& box, std::vector<BreakLine>& out) const override {
+    const size_t first = out.size();
+    source_->add_break_lines(inward(box), out);
+    for (BreakLine& line : std::span(out).subspan(first))
+      line = {outward(line.from), outward(line.to), line.is_rim};
+  }
+
+  void add_faces(const Box& box, std::vector<MeshFace>& out) const override {
+    const size_t first = out.size();
+    source_->add_faces(inward(box), out);
+    for (MeshFace& face : std::span(out).subspan(first)) {
+      for (Vec3& corner : face.corners) {
+        const Point p = outward(corner.plan());
+        corner = {p.x, p.y, corner.z + placement_.z};
+      }
+    }
   }
 
   void add_landmarks(const Box& box, size_t limit, std::vector<Point>& out) const override {
@@ -76,6 +101,38 @@ class PlacedSource final : public Source {
   }
 
  private:
+  class PlacedField final : public Field {
+   public:
+    PlacedField(const PlacedSource& owner, const Field& field) : owner_(owner), field_(field) {}
+
+    void sample_heights(std::span<const Point> points, std::span<double> heights) const override {
+      std::vector<Point> own(points.size());
+      for (size_t i = 0; i < points.size(); ++i) own[i] = owner_.inward(points[i]);
+      field_.sample_heights(own, heights);
+      for (double& z : heights) z += owner_.placement_.z;
+    }
+
+    bool is_bilinear_on(const Lattice& lattice, int level) const override {
+      return (owner_.turn_.x == 0 || owner_.turn_.y == 0) &&
+             field_.is_bilinear_on({owner_.inward(lattice.origin), lattice.base_spacing}, level);
+    }
+
+   private:
+    const PlacedSource& owner_;
+    const Field& field_;
+  };
+
+  void sample_inward(std::span<const Point> points, Columns& out) const {
+    Neighbourhood* const around = out.around;
+    if (around == nullptr) return source_->sample(points, out);
+    const size_t first = around->thresholds.size();
+    const Box box = std::exchange(around->box, inward(around->box));
+    source_->sample(points, out);
+    around->box = box;
+    for (Threshold& own : std::span(around->thresholds).subspan(first))
+      own.gradient = turned(own.gradient);
+  }
+
   Point turned(Point p) const {
     return {turn_.x * p.x - turn_.y * p.y, turn_.y * p.x + turn_.x * p.y};
   }
@@ -109,7 +166,7 @@ class PlacedSource final : public Source {
     }
     Footprint footprint(bounds_, cell_for_turning(boxes, like));
     for (const Box& box : boxes) footprint.add(outward(box));
-    details_ = details_in(footprint.boxes(), like.kind, like.spacing);
+    details_ = details_in(footprint.boxes(), like.kind, like.spacing, like.has_fields);
   }
 
   SourcePtr source_;
@@ -117,6 +174,7 @@ class PlacedSource final : public Source {
   Point turn_;
   Box bounds_;
   std::vector<Detail> details_;
+  DerivedFields<const Field*, PlacedField> fields_;
 };
 
 }  // namespace

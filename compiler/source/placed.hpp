@@ -10,8 +10,7 @@ struct Placement {
   double x = 0, y = 0, z = 0, yaw_deg = 0;
 };
 
-/// Gradients, details and landmarks turn too. A
-/// turn by a multiple of 90 degrees is exact.
+/// Everything that the source hands over turns too. A turn by a multiple of 90 degrees is exact.
 SourcePtr place(SourcePtr source, const Placement& placement);
 
 }  // namespace underfoot

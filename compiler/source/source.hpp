@@ -2,6 +2,7 @@
 // the verifier know nothing else about rasters, meshes or roads.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -10,56 +11,37 @@
 #include <vector>
 
 #include "compiler/source/land_cover.hpp"
+#include "compiler/source/surface.hpp"
 #include "format/lattice.hpp"
 
 namespace underfoot {
 
-/// The source names no material here, so land cover decides.
-inline constexpr uint16_t kNoMaterial = 0xFFFF;
-
-/// Several sources shaped the surface together, as when a road is draped on a DEM.
-inline constexpr uint32_t kMixedSources = UINT32_MAX;
-
-/// One surface that a vehicle could stand on, at one point.
-struct Surface {
-  double z = 0;
-  float dzdx = 0, dzdy = 0;  ///< Its gradient, which lets callers follow it to a nearby point.
+/// A triangle of a mesh, whether or not a vehicle can stand on it.
+struct MeshFace {
+  std::array<Vec3, 3> corners;  ///< Counter-clockwise, seen from its front.
   uint16_t material = kNoMaterial;
-  uint16_t flags = 0;   ///< Any of cell::kFilled, cell::kDeck and cell::kUnderground.
-  uint32_t source = 0;  ///< The place in Source::parts() of the one that gave it, or kMixedSources.
+  bool steep = false;
+  bool in_field = false;  ///< A field stands in for it, so pages do not store it.
 };
 
-/// The surfaces over each of a list of points, lowest first. A point with none is outside.
-class Columns {
- public:
-  void clear() {
-    surfaces_.clear();
-    ends_.assign(1, 0);
-  }
-  /// Adds to the column being built, which close_column() ends.
-  void add(const Surface& surface) { surfaces_.push_back(surface); }
-  void close_column() { ends_.push_back(static_cast<uint32_t>(surfaces_.size())); }
+enum class Combine { replace, add, drape, tunnel };
 
-  size_t size() const { return ends_.size() - 1; }
-  std::span<const Surface> operator[](size_t point) const {
-    return {surfaces_.data() + ends_[point], surfaces_.data() + ends_[point + 1]};
-  }
-  /// Every surface of every column, for a wrapper that changes them all alike.
-  std::span<Surface> all() { return surfaces_; }
-
- private:
-  std::vector<Surface> surfaces_;
-  std::vector<uint32_t> ends_{0};
+/// How a source meets those before it. stack.hpp describes the ways.
+struct Joint {
+  Combine how = Combine::add;
+  double clearance = 1;
 };
 
 /// Where a source has data, and how fine that is.
 struct Detail {
-  enum class Kind { grid, triangles };
+  /// A road is a grid too, but one that is refined where a turn of it would lose its shape.
+  enum class Kind { grid, road, triangles };
 
   Box box;
   Kind kind = Kind::grid;
   double spacing = 0;                         ///< Of the grid. Triangles have none.
   std::optional<double> requested_spacing{};  ///< The layout's `spacing` for this source.
+  bool has_fields = true;  ///< False if its surfaces are all planes, which any spacing holds.
 
   /// The spacing that a zone here should have. Without one, the scanner has to choose.
   std::optional<double> zone_spacing() const {
@@ -68,10 +50,10 @@ struct Detail {
 };
 
 inline std::vector<Detail> details_in(const std::vector<Box>& boxes, Detail::Kind kind,
-                                      double spacing = 0) {
+                                      double spacing = 0, bool has_fields = true) {
   std::vector<Detail> details;
   details.reserve(boxes.size());
-  for (const Box& box : boxes) details.push_back({box, kind, spacing});
+  for (const Box& box : boxes) details.push_back({box, kind, spacing, {}, has_fields});
   return details;
 }
 
@@ -92,9 +74,13 @@ class Source {
   /// together. Throws Error if the data cannot be read.
   virtual void sample(std::span<const Point> points, Columns& out) const = 0;
 
-  /// True promises that over `box` there is at most one surface, with no step in it and one
-  /// `material` value throughout, so that sampling the posts says everything. False is always safe.
-  virtual bool is_height_field(const Box& /*box*/) const { return false; }
+  /// Appends every break line that touches `box`, and perhaps others. Between them, a column keeps
+  /// its make-up except as its Neighbourhood says.
+  virtual void add_break_lines(const Box& box, std::vector<BreakLine>& out) const = 0;
+
+  /// Appends every face that passes over `box`, and perhaps others, in the order of their file. One
+  /// that another source may hide is cut down to what shows of it in `box`.
+  virtual void add_faces(const Box& /*box*/, std::vector<MeshFace>& /*out*/) const {}
 
   /// Appends the places in `box` where the surface can be furthest from an interpolation of it: a
   /// raster's posts, a mesh's vertices and points along its edges. Sampling them finds a feature
@@ -103,6 +89,9 @@ class Source {
 
   /// The sources that this one combines, in the layout's order. They live as long as it does.
   virtual std::vector<const Source*> parts() const { return {this}; }
+
+  /// One for each of parts().
+  virtual std::vector<Joint> joints() const { return {Joint{}}; }
 
   /// What zones and reports call this source.
   virtual std::string name() const { return {}; }

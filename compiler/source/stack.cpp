@@ -7,6 +7,9 @@
 
 #include "compiler/geo/hull_index.hpp"
 #include "compiler/source/cracks.hpp"
+#include "compiler/source/derived_fields.hpp"
+#include "compiler/source/stacked_faces.hpp"
+#include "format/kerb.hpp"
 #include "format/page.hpp"
 
 namespace underfoot {
@@ -15,22 +18,15 @@ namespace {
 using Column = std::span<const Surface>;
 
 constexpr uint16_t kOffGround = cell::kDeck | cell::kUnderground;
-/// Ground within this distance of a tunnel's roof counts as lying on it, and is not cut away.
-constexpr double kRoofTolerance = 0.01;
-/// Offsets along x and y. Whatever the direction of a crack, one opposite pair lies on its two
-/// sides.
-constexpr double kProbeReach = 1.5 * kCrackWidth;
-constexpr Point kProbes[] = {
-    {kProbeReach, 0}, {-kProbeReach, 0}, {0, kProbeReach}, {0, -kProbeReach}};
-
 void insert_by_height(std::vector<Surface>& column, const Surface& surface) {
   const auto lower = [](const Surface& a, const Surface& b) { return a.z < b.z; };
   column.insert(std::upper_bound(column.begin(), column.end(), surface, lower), surface);
 }
 
-bool has_near(Column column, double z, double distance) {
-  return std::any_of(column.begin(), column.end(),
-                     [&](const Surface& s) { return std::abs(s.z - z) <= distance; });
+bool has_near(Column column, const Surface& surface, double distance,
+              Neighbourhood* around = nullptr) {
+  return std::ranges::any_of(
+      column, [&](const Surface& own) { return is_within(own, surface, distance, around); });
 }
 
 /// Makes the surface nearest to `ground` the outdoor ground, and flags the others.
@@ -45,21 +41,44 @@ void flag_around(std::vector<Surface>& column, double ground) {
   }
 }
 
-/// Joins `later` to `earlier`, whose surfaces give way within `clearance` of it and under `roof`.
-void join(Column earlier, Column later, double clearance, double roof,
-          std::vector<Surface>& column) {
+/// Joins `later` to `earlier`, whose surfaces give way within `clearance` of it, and under its
+/// `roof` if it has one.
+void join(Column earlier, Column later, double clearance, const Surface* roof,
+          Neighbourhood* around, std::vector<Surface>& column) {
   column.assign(later.begin(), later.end());
   double ground = later.front().z;
   for (const Surface& surface : earlier) {
-    const bool inside = surface.z > later.front().z && surface.z < roof - kRoofTolerance;
+    const bool inside = roof != nullptr && is_above(surface, later.front(), 0, around) &&
+                        is_above(*roof, surface, kRoofTolerance, around);
     if (inside) continue;
     if ((surface.flags & kOffGround) == 0) ground = surface.z;
-    if (!has_near(later, surface.z, clearance)) insert_by_height(column, surface);
+    if (!has_near(later, surface, clearance, around)) insert_by_height(column, surface);
   }
   flag_around(column, ground);
 }
 
-void drape(Column earlier, Column later, std::vector<Surface>& column) {
+class SumOfFields final : public Field {
+ public:
+  SumOfFields(const Field& first, const Field& second) : first_(first), second_(second) {}
+
+  void sample_heights(std::span<const Point> points, std::span<double> heights) const override {
+    std::vector<double> more(points.size());
+    first_.sample_heights(points, heights);
+    second_.sample_heights(points, more);
+    for (size_t k = 0; k < more.size(); ++k) heights[k] += more[k];
+  }
+
+  bool is_bilinear_on(const Lattice& lattice, int level) const override {
+    return first_.is_bilinear_on(lattice, level) && second_.is_bilinear_on(lattice, level);
+  }
+
+ private:
+  const Field &first_, &second_;
+};
+
+using Sums = DerivedFields<std::pair<const Field*, const Field*>, SumOfFields>;
+
+void drape(Column earlier, Column later, const Sums& sums, std::vector<Surface>& column) {
   column.clear();
   if (earlier.empty()) return;
   const Surface& top = earlier.back();
@@ -68,6 +87,14 @@ void drape(Column earlier, Column later, std::vector<Surface>& column) {
     surface.z += top.z;
     surface.dzdx += top.dzdx;
     surface.dzdy += top.dzdy;
+    surface.plane = {surface.plane.z + top.plane.z, surface.plane.dzdx + top.plane.dzdx,
+                     surface.plane.dzdy + top.plane.dzdy};
+    if (top.field != nullptr) {
+      surface.field = surface.field == nullptr
+                          ? top.field
+                          : sums.find({top.field, surface.field}, *top.field, *surface.field);
+    }
+    surface.on_face = false;
     surface.flags |= top.flags;
     if (surface.material == kNoMaterial) surface.material = top.material;
     insert_by_height(column, surface);
@@ -78,15 +105,28 @@ void drape(Column earlier, Column later, std::vector<Surface>& column) {
   flag_around(column, ground == earlier.end() - 1 ? top.z + later.front().z : ground->z);
 }
 
-/// The boxes of `details` that touch `within`, each grown by the reach of a probe.
-std::vector<Box> reach_of(const std::vector<Detail>& details, const Box& within, bool meshes_only) {
+/// The boxes of a source's details, each grown by the width of a crack.
+BoxSet reach_of(const Source& source) {
   std::vector<Box> boxes;
-  for (const Detail& detail : details) {
-    const Box box = detail.box.grown(kProbeReach);
-    if (box.touches(within) && (!meshes_only || detail.kind == Detail::Kind::triangles))
-      boxes.push_back(box);
-  }
-  return boxes;
+  for (const Detail& detail : source.details()) boxes.push_back(detail.box.grown(kCrackWidth));
+  return BoxSet(std::move(boxes));
+}
+
+std::vector<BreakLine> rims_of(const Source& source, const Box& box) {
+  std::vector<BreakLine> lines;
+  source.add_break_lines(box, lines);
+  std::erase_if(lines, [](const BreakLine& line) { return !line.is_rim; });
+  return lines;
+}
+
+/// Each runs along a rim of `later`.
+Cracks cracks_between(const Source& earlier, const Source& later) {
+  const Box near = earlier.bounds().grown(kCrackWidth);
+  if (!near.touches(later.bounds())) return {};
+  const Box both = overlap_of(near, later.bounds()).grown(kCrackWidth);
+  const std::vector<BreakLine> opposite = rims_of(earlier, both);
+  if (opposite.empty()) return {};
+  return Cracks(find_cracks(rims_of(later, both), opposite));
 }
 
 /// What lies under the first source.
@@ -98,6 +138,8 @@ class Nothing final : public Source {
     out.clear();
     for (size_t i = 0; i < points.size(); ++i) out.close_column();
   }
+  void add_break_lines(const Box&, std::vector<BreakLine>&) const override {}
+  std::vector<Joint> joints() const override { return {}; }
   void add_landmarks(const Box&, size_t, std::vector<Point>&) const override {}
   std::vector<const Source*> parts() const override { return {}; }
 };
@@ -107,21 +149,14 @@ class Stack final : public Source {
   Stack(SourcePtr earlier, SourcePtr later, Combine how, double clearance)
       : earlier_(std::move(earlier)),
         later_(std::move(later)),
-        // A tunnel loses its roof, so neither it nor a draped source gives a column alone.
-        later_id_(how == Combine::drape || how == Combine::tunnel ? kMixedSources
-                                                                  : earlier_->parts().size()),
+        later_id_(earlier_->parts().size()),
         how_(how),
         clearance_(std::max(clearance, kRimTolerance)),
-        earlier_reach_(earlier_->bounds().grown(kProbeReach)),
+        earlier_reach_(earlier_->bounds().grown(kCrackWidth)),
         bounds_(how == Combine::drape ? earlier_->bounds()
-                                      : earlier_->bounds().joined(later_->bounds())) {
-    const std::vector<Detail> details = later_->details();
-    later_reach_ = BoxSet(reach_of(details, later_->bounds(), false));
-    if (!reach_of(details, earlier_reach_, true).empty()) {
-      earlier_meshes_ =
-          BoxSet(reach_of(earlier_->details(), later_->bounds().grown(kProbeReach), true));
-    }
-  }
+                                      : earlier_->bounds().joined(later_->bounds())),
+        later_reach_(reach_of(*later_)),
+        cracks_(how == Combine::drape ? Cracks() : cracks_between(*earlier_, *later_)) {}
 
   Box bounds() const override { return bounds_; }
 
@@ -136,41 +171,49 @@ class Stack final : public Source {
   }
 
   void sample(std::span<const Point> points, Columns& out) const override {
-    const Box around = box_around(points);
-    if (!later_reach_.touches(around)) return earlier_->sample(points, out);
-
+    if (!later_reach_.touches(box_around(points))) return earlier_->sample(points, out);
     Scratch& scratch = scratches_.local();
+    scratch.earlier.around = scratch.later.around = out.around;
     earlier_->sample(points, scratch.earlier);
     later_->sample(points, scratch.later);
-    for (Surface& surface : scratch.later.all()) surface.source = later_id_;
-    scratch.fills.clear();
-    if (how_ != Combine::drape && earlier_reach_.touches(around)) find_crack_fills(points, scratch);
-
     out.clear();
-    auto fill = scratch.fills.cbegin();
     for (size_t i = 0; i < points.size(); ++i) {
-      Column later = scratch.later[i];
-      if (fill != scratch.fills.cend() && fill->point == i) {
-        scratch.mended.assign(later.begin(), later.end());
-        for (; fill != scratch.fills.cend() && fill->point == i; ++fill) {
-          if (!has_near(scratch.mended, fill->surface.z, kKerbHeight)) {
-            insert_by_height(scratch.mended, fill->surface);
-          }
-        }
-        later = scratch.mended;
-      }
-      for (const Surface& surface : merged(scratch.earlier[i], later, scratch.merged)) {
+      std::vector<Surface>& later = scratch.mended;
+      later.assign(scratch.later[i].begin(), scratch.later[i].end());
+      cracks_.for_each_at(points[i], [&](const Crack& crack) {
+        close(crack, points[i], scratch.earlier[i], scratch);
+      });
+      for (Surface& surface : later) surface.source = later_id_;
+      for (const Surface& surface : merged(scratch.earlier[i], later, out.around, scratch.merged))
         out.add(surface);
-      }
       out.close_column();
     }
   }
 
-  bool is_height_field(const Box& box) const override {
-    if (!later_reach_.touches(box)) return earlier_->is_height_field(box);
-    if (!later_->is_height_field(box) || !later_is_at_corners(box)) return false;
-    if (how_ == Combine::drape) return earlier_->is_height_field(box);
-    return how_ == Combine::replace || !earlier_reach_.touches(box);
+  void add_break_lines(const Box& box, std::vector<BreakLine>& out) const override {
+    if (earlier_reach_.touches(box)) earlier_->add_break_lines(box, out);
+    if (!later_reach_.touches(box)) return;
+    later_->add_break_lines(box, out);
+    cracks_.add_break_lines(box, out);
+  }
+
+  void add_faces(const Box& box, std::vector<MeshFace>& out) const override {
+    const Stacking stacking{*earlier_, *later_, {how_, clearance_}};
+    std::vector<MeshFace> faces;
+    if (earlier_reach_.touches(box)) earlier_->add_faces(box, faces);
+    for (const MeshFace& face : faces) {
+      if (face.in_field) continue;
+      if (later_reach_.touches(box_around(face.corners))) {
+        add_visible_parts(face, box, stacking, out);
+      } else {
+        out.push_back(face);
+      }
+    }
+    if (!later_reach_.touches(box)) return;
+    if (how_ != Combine::drape) return later_->add_faces(box, out);
+    faces.clear();
+    later_->add_faces(box, faces);
+    for (const MeshFace& face : faces) add_draped_face(face, *earlier_, out);
   }
 
   void add_landmarks(const Box& box, size_t limit, std::vector<Point>& out) const override {
@@ -184,77 +227,50 @@ class Stack final : public Source {
     return parts;
   }
 
+  std::vector<Joint> joints() const override {
+    std::vector<Joint> joints = earlier_->joints();
+    joints.push_back({how_, clearance_});
+    return joints;
+  }
+
  private:
-  /// A surface of the later source, extended to close a crack at one of the points.
-  struct CrackFill {
-    size_t point;
-    Surface surface;
-  };
   struct Scratch {
-    Columns earlier, later, probed;
+    Columns earlier, later, near_side, far_side;
     std::vector<Surface> mended, merged;
-    std::vector<CrackFill> fills;
-    std::vector<size_t> suspects;
-    std::vector<Point> probes, opposites;
   };
 
-  Column merged(Column earlier, Column later, std::vector<Surface>& column) const {
+  Column merged(Column earlier, Column later, Neighbourhood* around,
+                std::vector<Surface>& column) const {
     if (later.empty()) return earlier;
     if (how_ == Combine::replace && later.size() == 1) return later;
     if (how_ == Combine::drape) {
-      drape(earlier, later, column);
+      drape(earlier, later, sums_, column);
     } else if (how_ == Combine::tunnel && later.size() > 1) {
-      join(earlier, later.first(later.size() - 1), clearance_, later.back().z, column);
+      join(earlier, later.first(later.size() - 1), clearance_, &later.back(), around, column);
     } else {
-      join(how_ == Combine::replace ? Column() : earlier, later, clearance_, later.front().z,
+      join(how_ == Combine::replace ? Column() : earlier, later, clearance_, nullptr, around,
            column);
     }
     return column;
   }
 
-  /// A point is in a crack if it lacks a surface that the later source has just to one side of it
-  /// and the earlier just to the other. That is looked for in voids, and where meshes meet.
-  void find_crack_fills(std::span<const Point> points, Scratch& s) const {
-    s.suspects.clear();
-    s.probes.clear();
-    for (size_t i = 0; i < points.size(); ++i) {
-      const Point p = points[i];
-      const bool is_void = s.earlier[i].empty() && s.later[i].empty() && earlier_reach_.contains(p);
-      const bool on_mesh = !earlier_meshes_.empty() && earlier_meshes_.contains(p);
-      if (!(is_void || on_mesh) || !later_reach_.contains(p)) continue;
-      s.suspects.push_back(i);
-      for (const Point& step : kProbes) s.probes.push_back({p.x + step.x, p.y + step.y});
-    }
-    if (s.suspects.empty()) return;
-
-    later_->sample(s.probes, s.probed);
-    s.opposites.clear();
-    for (size_t k = 0; k < s.probes.size(); ++k) {
-      const size_t i = s.suspects[k / std::size(kProbes)];
-      const Point step = kProbes[k % std::size(kProbes)];
-      for (Surface surface : s.probed[k]) {
-        surface.z -= surface.dzdx * step.x + surface.dzdy * step.y;
-        if (has_near(s.later[i], surface.z, kKerbHeight)) continue;
-        if (has_near(s.earlier[i], surface.z, kKerbHeight)) continue;
-        surface.source = later_id_;
-        s.fills.push_back({i, surface});
-        s.opposites.push_back({points[i].x - step.x, points[i].y - step.y});
+  /// Carries on each surface of the later source that the earlier has on the crack's far side, and
+  /// that neither has at `p`.
+  void close(const Crack& crack, Point p, Column earlier, Scratch& s) const {
+    const auto [near, far] = crack.sides_at(p);
+    later_->sample({&near, 1}, s.near_side);
+    earlier_->sample({&far, 1}, s.far_side);
+    for (Surface surface : s.near_side[0]) {
+      surface.z =
+          surface.plane.height_at(p) + (surface.field != nullptr ? surface.field->height_at(p) : 0);
+      if (has_near(s.mended, surface, kKerbHeight) || has_near(earlier, surface, kKerbHeight) ||
+          !has_near(s.far_side[0], surface, kKerbHeight)) {
+        continue;
       }
+      surface.on_face = false;
+      surface.flags |= crack.flags();
+      insert_by_height(s.mended, surface);
     }
-    if (s.fills.empty()) return;
-
-    earlier_->sample(s.opposites, s.probed);
-    size_t kept = 0;
-    for (size_t k = 0; k < s.fills.size(); ++k) {
-      if (has_near(s.probed[k], s.fills[k].surface.z, kKerbHeight)) s.fills[kept++] = s.fills[k];
-    }
-    s.fills.resize(kept);
-  }
-
-  bool later_is_at_corners(const Box& box) const {
-    Columns columns;
-    later_->sample(Hull::of(box).corners, columns);
-    return columns.all().size() == columns.size();
   }
 
   SourcePtr earlier_, later_;
@@ -263,7 +279,8 @@ class Stack final : public Source {
   double clearance_;
   Box earlier_reach_, bounds_;
   BoxSet later_reach_;
-  BoxSet earlier_meshes_;  ///< Empty unless the later source has a mesh too.
+  Cracks cracks_;
+  Sums sums_;
   mutable tbb::enumerable_thread_specific<Scratch> scratches_;
 };
 

@@ -5,8 +5,6 @@
 
 namespace underfoot {
 
-enum class Combine { replace, add, drape, tunnel };
-
 /// `earlier` may be null, and `later` becomes one more of its parts(). In each column of the result
 /// one surface is the outdoor ground; those above it have cell::kDeck and those under it
 /// cell::kUnderground. Cracks between the two sources are closed.

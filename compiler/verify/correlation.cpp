@@ -53,7 +53,7 @@ void add_ground_beyond(const OpenTerrain& terrain, BuildInput input,
 /// Keeps the worst places that have no worse one near them.
 void thin(std::vector<WorstPlace>& places, double apart, size_t most) {
   std::stable_sort(places.begin(), places.end(),
-                   [](const WorstPlace& a, const WorstPlace& b) { return a.error > b.error; });
+                   [](const WorstPlace& a, const WorstPlace& b) { return a.is_worse_than(b); });
   std::vector<WorstPlace> kept;
   for (const WorstPlace& place : places) {
     const auto is_near = [&](const WorstPlace& worse) {
@@ -85,13 +85,12 @@ void ErrorStatistics::merge(const ErrorStatistics& other) {
   squares += other.squares;
 }
 
-Correlation correlate(const OpenTerrain& terrain, BuildInput input, double tolerance, int map_side,
-                      Reporter& reporter,
-                      const std::function<bool(const Zone&, const Box&)>& wanted) {
+Correlation correlate(const OpenTerrain& terrain, BuildInput input, Tolerances tolerances,
+                      int map_side, Reporter& reporter) {
   const TerrainDescription& description = terrain.description();
   const int map_level = level_across(description.lattice, description.bounds(), map_side);
   Correlation all;
-  all.tolerance = tolerance;
+  all.tolerance = tolerances.on_posts;
   all.zones.resize(description.zones.size());
   all.map = empty_map(description, map_level);
 
@@ -100,24 +99,16 @@ Correlation correlate(const OpenTerrain& terrain, BuildInput input, double toler
     areas.push_back({piece.box(description), piece.square.level, piece.zone});
   }
   add_ground_beyond(terrain, input, areas);
-  std::erase_if(areas, [&](const SampledArea& area) {
-    return wanted && !wanted(description.zones[area.zone], area.box);
-  });
-
-  const std::vector<Refinement> refinements = refinements_of(input);
-  const Comparison comparison{terrain, input, refinements, tolerance, all.map.grid};
+  const Comparison comparison{terrain, input, tolerances, all.map.grid};
   const double apart = kPixelsApart * all.map.grid.spacing;
   std::map<int, double> area_by_bin;
-  StepMap steps(step_gap(input, refinements));
   const auto merge = [&](const PieceErrors& piece) {
     all.errors.merge(piece.errors);
     all.zones[piece.zone].merge(piece.errors);
     all.layers.merge(piece.layers);
     for (const auto& [bin, area] : piece.area_by_bin) area_by_bin[bin] += area;
-    for (const auto& [step, area] : piece.steps) {
-      steps.add(step, area);
-      all.step_area += area;
-    }
+    all.step_area += piece.step_area;
+    for (size_t k = 0; k < all.departures.size(); ++k) all.departures[k].merge(piece.departures[k]);
     for (const auto& [index, error, at_step] : piece.pixels) {
       all.map.errors[index] = std::fmax(all.map.errors[index], error);
       all.map.at_steps[index] = std::fmax(all.map.at_steps[index], at_step);
@@ -130,7 +121,6 @@ Correlation correlate(const OpenTerrain& terrain, BuildInput input, double toler
       merge);
   thin(all.worst, apart, kWorstPlaces);
   all.p99 = percentile(area_by_bin, all.errors, 0.99);
-  all.steps = steps.clusters();
   return all;
 }
 

@@ -6,11 +6,11 @@
 #include <optional>
 #include <vector>
 
-#include "compiler/plan/steps.hpp"
 #include "compiler/readback/open_terrain.hpp"
 #include "compiler/source/build_input.hpp"
 #include "compiler/verify/check.hpp"
 #include "compiler/verify/error_map.hpp"
+#include "compiler/verify/point_check.hpp"
 
 namespace underfoot {
 
@@ -18,9 +18,16 @@ struct WorstPlace {
   Point at;
   double error = 0, source_z = 0, database_z = 0;
   uint32_t zone = 0;
+  bool over_tolerance = false;
+
+  /// A mesh has a smaller tolerance than a raster, so the largest error may not be the one that
+  /// fails.
+  bool is_worse_than(const WorstPlace& other) const {
+    return std::pair(over_tolerance, error) > std::pair(other.over_tolerance, other.error);
+  }
 };
 
-/// Of the height errors away from steps. Where there are several layers, the worst one counts.
+/// Of the height errors away from edges. Where there are several layers, the worst one counts.
 struct ErrorStatistics {
   uint64_t samples = 0, over_tolerance = 0;
   double max = 0;
@@ -37,20 +44,19 @@ struct Correlation {
   double p99 = 0;                      ///< By area, and at most 2 % too high.
   std::vector<WorstPlace> worst;       ///< Up to ten that lie apart, the worst first.
   std::vector<ErrorStatistics> zones;  ///< By id.
-  Check layers;                        ///< A missing or extra layer away from steps.
-  double step_area = 0;                ///< Over the tolerance, but excused by a step.
-  std::vector<StepCluster> steps;
+  Check layers;                        ///< A missing or extra layer, or a wrong material.
+  double step_area = 0;                ///< Wrong, but within 1 mm of an edge.
+  Departures departures;
   ErrorMap map;
 
   bool passed() const { return errors.over_tolerance == 0 && layers.passed(); }
 };
 
-/// Samples every cell at a post, its centre and a scattered point, and the sources at all their
-/// landmarks. The map has up to `map_side` pixels along its longer side, and a cell that is larger
-/// than a pixel is sampled in each. The result does not depend on the threads. `wanted`, if given,
-/// chooses the parts of zones to sample.
-Correlation correlate(const OpenTerrain& terrain, BuildInput input, double tolerance, int map_side,
-                      Reporter& reporter,
-                      const std::function<bool(const Zone&, const Box&)>& wanted = {});
+/// Samples every cell at a post, its centre and a scattered point, every raster at its pixels,
+/// every triangle at its middle, and every edge on both sides. The map has up to `map_side` pixels
+/// along its longer side, and a cell that is larger than a pixel is sampled in each. The result
+/// does not depend on the threads.
+Correlation correlate(const OpenTerrain& terrain, BuildInput input, Tolerances tolerances,
+                      int map_side, Reporter& reporter);
 
 }  // namespace underfoot

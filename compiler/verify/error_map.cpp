@@ -42,7 +42,7 @@ Image picture_of(const ErrorMap& map, double tolerance, const OpenTerrain& terra
                       {kWithin[2], fmt::format("{:g} m", tolerance)},
                       {kOver, "over"},
                       {kLayersDiffer, "wrong levels"},
-                      {kAtStep, "step"}});
+                      {kAtStep, "on an edge"}});
   return image;
 }
 

@@ -16,8 +16,8 @@ struct ErrorMap {
   static constexpr float kWrongLevels = 9999;
 
   RasterGrid grid;
-  std::vector<float> errors;    ///< Away from steps.
-  std::vector<float> at_steps;  ///< What steps excuse.
+  std::vector<float> errors;    ///< Away from edges.
+  std::vector<float> at_steps;  ///< Within 1 mm of an edge.
 };
 
 /// Writes a GeoTIFF with those two bands, or a PNG of them over the relief, as the extension says.

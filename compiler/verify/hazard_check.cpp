@@ -37,9 +37,7 @@ std::string fault_of(const Leaf& leaf, const Box& box, SurfaceReader& reader) {
 Check check_tile(const Database& database, const LeafGrid& grid, uint32_t tile,
                  const LeafTile& leaves) {
   const TerrainDescription& terrain = database.terrain();
-  SurfaceReader reader(terrain, database.zone_index(), [&](PageKey key, Page& out) {
-    database.read_page(*database.find_page(key), out);
-  });
+  SurfaceReader reader(terrain, database.zone_index(), pages_of(database));
   const int32_t west = grid.cells.x0 + int32_t(tile % grid.tile_columns() * kLeafTileSide);
   const int32_t south = grid.cells.y0 + int32_t(tile / grid.tile_columns() * kLeafTileSide);
   Check check;

@@ -4,9 +4,12 @@
 #include <cmath>
 
 #include "base/error.hpp"
+#include "compiler/geo/grid.hpp"
 #include "compiler/verify/in_order.hpp"
 #include "compiler/verify/pieces.hpp"
 #include "compiler/verify/structure.hpp"
+#include "format/cut_summary.hpp"
+#include "format/pieces.hpp"
 #include "format/spline.hpp"
 #include "format/summary.hpp"
 
@@ -86,9 +89,59 @@ std::string fault_of(const SheetSummary& summary, const Sheet& sheet, SurfaceKin
   return "";
 }
 
+/// Whether some plane of the summary has a height within its error.
+bool has_plane_for(const uint32_t* summary, const Height& at) {
+  const SummarySquare square = SummarySquare::at(summary, at.i, at.j);
+  const auto across = [&](double place, int cell) {
+    return std::ldexp(place - (cell >> square.shift << square.shift), -square.shift) - 0.5;
+  };
+  for (uint32_t k = 0; k < square.planes; ++k) {
+    const SummaryPlane plane = square[k];
+    if (std::abs(plane.z + plane.rise_x * across(at.x, at.i) + plane.rise_y * across(at.y, at.j) -
+                 at.z) <= plane.error)
+      return true;
+  }
+  return false;
+}
+
+/// Empty if a page's quadtree of planes is true to it.
+std::string fault_of_planes(const uint32_t* summary, const Page& page, SurfaceKind surface) {
+  std::string fault;
+  const auto check = [&](const Height& at) {
+    if (!has_plane_for(summary, at))
+      fault = fmt::format("it has nothing near the height of {:.4f} m in cell ({}, {})",
+                          at.z * kHeightUnit, at.i, at.j);
+  };
+  for (const Sheet& sheet : page.sheets) {
+    visit_heights(sheet, surface, [&](const Height& at) {
+      if (page.cut_cell(at.i, at.j) == nullptr) check(at);
+    });
+  }
+  for_each_in(CellRect{0, 0, kPageCells, kPageCells}, [&](int i, int j) {
+    const CutCell* cut = page.cut_cell(i, j);
+    if (cut == nullptr) return;
+    for_each_piece(
+        page.cuts, cut->root, outline_of(box_of_cell(i, j)),
+        [&](const Outline& piece, std::span<const CutSurface> column) {
+          for (const CutSurface& own : column) {
+            for (const Point p : piece)
+              check({p.x, p.y, height_of(page, surface, own, i, j, p) / kHeightUnit, i, j});
+          }
+        });
+  });
+  return fault;
+}
+
 void check_summary(const Page& page, std::span<const uint32_t> records, SurfaceKind surface,
                    Check& check) {
   ++check.examined;
+  if (is_cut_summary(records.data()) || !page.cuts.empty()) {
+    const std::string fault = is_cut_summary(records.data())
+                                  ? fault_of_planes(records.data(), page, surface)
+                                  : "it ignores the cut cells";
+    if (!fault.empty()) check.fail(fmt::format("the summary of {}: {}", describe(page.key), fault));
+    return;
+  }
   SheetSummary summary = take_sheet_summary(records);
   const size_t masked = summary.head.masked_sheets;
   std::string fault = masked == 0 || masked == page.sheets.size() ? "" : "it has other sheets";
@@ -112,7 +165,9 @@ void check_coverage(const TerrainDescription& terrain, const Page& page, const P
         present += (bits & cell::kAbsent) == 0 ? 1 : 0;
         outside |= (bits & (cell::kAbsent | cell::kOutside)) == cell::kOutside;
       }
-      if (present == 1 || (present > 1 && !outside)) continue;
+      if (page.cut_cell(i - whole.x0, j - whole.y0) != nullptr || present == 1 ||
+          (present > 1 && !outside))
+        continue;
       const Point at = terrain.lattice.post(page.key.level, i + 0.5, j + 0.5);
       return check.fail(fmt::format("zone {}: the cell at ({:.3f}, {:.3f}) {}", piece.zone, at.x,
                                     at.y,

@@ -29,10 +29,8 @@ class PieceComparison {
       : whole_(whole),
         area_(area),
         lattice_(whole.terrain.description().lattice),
-        zone_level_(whole.terrain.description().zones[area.zone].level),
         epsilon_(16 * border_epsilon(std::min(area.box.width(), area.box.height()) / 64)),
-        cursor_(whole.terrain.cursor()),
-        rule_(whole.input, whole.refinements, whole.terrain, whole.tolerance),
+        check_(whole.terrain, whole.input.source, area.box, whole.tolerances),
         first_pixel_(pixel_of({area.box.xmin, area.box.ymax})),
         last_pixel_(pixel_of({area.box.xmax, area.box.ymin})),
         pixel_columns_(last_pixel_.first - first_pixel_.first + 1),
@@ -43,6 +41,7 @@ class PieceComparison {
   PieceErrors run() {
     sample_cells();
     sample_landmarks();
+    sample_edges();
     found_.zone = area_.zone;
     for (int bin = 0; bin < kBins; ++bin) {
       if (area_by_bin_[bin] > 0) found_.area_by_bin.emplace_back(bin, area_by_bin_[bin]);
@@ -74,69 +73,84 @@ class PieceComparison {
 
   void sample_cells() {
     const CellRect cells = cells_over(lattice_, area_.level, area_.box);
-    std::vector<Point> points;
-    std::vector<double> areas;
     for (int32_t j = cells.y0; j < cells.y1; ++j) {
       for (int32_t i = cells.x0; i < cells.x1; ++i) {
         const Box cell = overlap_of(lattice_.box(area_.level, {i, j, i + 1, j + 1}), area_.box);
         const Box inner = cell.grown(-epsilon_);
-        for (const Point t : {Point{0, 0}, Point{0.5, 0.5}, scatter(i, j)}) {
-          points.push_back({inner.xmin + t.x * inner.width(), inner.ymin + t.y * inner.height()});
-        }
-        areas.insert(areas.end(), {0, 0, cell.width() * cell.height()});
+        const auto at = [&](Point t) {
+          return Point{inner.xmin + t.x * inner.width(), inner.ymin + t.y * inner.height()};
+        };
+        compare(at({0, 0}), 0);
+        compare(at({0.5, 0.5}), 0);
+        compare(at(scatter(i, j)), cell.width() * cell.height());
       }
     }
-    whole_.input.source.sample(points, truth_);
-    for (size_t k = 0; k < points.size(); ++k) compare(points[k], truth_[k], areas[k]);
   }
 
   void sample_landmarks() {
     const Box inner = area_.box.grown(-epsilon_);
     const auto visit = [&](std::span<Point> points) {
-      nudge_off_edges(points, std::min(whole_.tolerance / 100, kNudge));
-      for (Point& p : points) {
-        p = {std::clamp(p.x, inner.xmin, inner.xmax), std::clamp(p.y, inner.ymin, inner.ymax)};
-      }
-      whole_.input.source.sample(points, truth_);
-      for (size_t k = 0; k < points.size(); ++k) compare(points[k], truth_[k], 0);
+      for (const Point p : points) compare(nearest_in(inner, p), 0);
     };
-    visit_landmarks(
-        whole_.input.source, area_.box, std::max(whole_.tolerance, 0.001),
-        [](const Box&) { return true; }, visit);
+    for (const Source* part : check_.truth().grids()) {
+      visit_landmarks(
+          *part, area_.box, kLeastTolerance, [](const Box&) { return true; }, visit);
+    }
   }
 
-  void compare(Point p, std::span<const Surface> truth, double area) {
-    answer_.read(cursor_, p);
-    if (answer_.damaged || (truth.empty() && answer_.count == 0)) return;
-    const bool levels_agree = truth.size() == answer_.count;
-    WorstPlace place{p, 0, 0, 0, area_.zone};
-    for (size_t k = 0; k < truth.size() && levels_agree; ++k) {
-      const double error = std::abs(answer_[k].z - truth[k].z);
-      if (!(error < place.error)) place = {p, error, truth[k].z, answer_[k].z, area_.zone};
-    }
-    PieceErrors::Pixel& pixel = pixel_at(p);
-    if (!levels_agree || !(place.error <= whole_.tolerance)) {
-      if (const auto step = rule_.excuse(p, zone_level_, answer_)) {
-        pixel.at_step =
-            std::fmax(pixel.at_step, static_cast<float>(levels_agree ? place.error : step->height));
-        found_.steps.emplace_back(*step, area);
-        return;
+  /// Just beyond the band in which either side's answer will do, at least once in each cell.
+  void sample_edges() {
+    constexpr double kBeside = 1.5 * kLeastTolerance;
+    const Box inner = area_.box.grown(-epsilon_);
+    const auto compare_inside = [&](Point p) {
+      if (inner.contains(p)) compare(p, 0);
+    };
+    for (const Point p : check_.truth().middles_of_triangles()) compare_inside(p);
+    for (const BreakLine& edge : check_.truth().edges()) {
+      const Interval part = clip_segment(edge.from, edge.to, area_.box.grown(2 * kBeside));
+      const Point way{edge.to.x - edge.from.x, edge.to.y - edge.from.y};
+      const double length = std::hypot(way.x, way.y);
+      if (part.empty() || length == 0) continue;
+      const int count =
+          1 + static_cast<int>((part.high - part.low) * length / lattice_.spacing(area_.level));
+      for (int k = 0; k < count; ++k) {
+        const Point on =
+            along(edge.from, edge.to, std::lerp(part.low, part.high, (k + 0.4) / count));
+        for (const double side : {-kBeside, kBeside})
+          compare_inside({on.x - way.y / length * side, on.y + way.x / length * side});
       }
     }
+  }
+
+  void compare(Point p, double area) {
+    using enum PointVerdict::Kind;
+    const PointVerdict verdict = check_.check(p, area, found_.departures);
+    if (verdict.kind == unread || verdict.kind == flagged) return;
+    PieceErrors::Pixel& pixel = pixel_at(p);
+    const float error =
+        verdict.problem.empty() ? static_cast<float>(verdict.error) : ErrorMap::kWrongLevels;
+    if (verdict.kind == on_edge) {
+      pixel.at_step = std::fmax(pixel.at_step, error);
+      found_.step_area += area;
+      return;
+    }
     ++found_.layers.examined;
-    pixel.error = std::fmax(
-        pixel.error, levels_agree ? static_cast<float>(place.error) : ErrorMap::kWrongLevels);
-    if (levels_agree) return count(place, area);
-    if (found_.layers.failed > 0) return void(++found_.layers.failed);
-    found_.layers.fail(
-        fmt::format("at ({:.3f}, {:.3f}) the sources have {} surface{} and the database has {}",
-                    p.x, p.y, truth.size(), truth.size() == 1 ? "" : "s", answer_.count));
+    pixel.error = std::fmax(pixel.error, error);
+    if (verdict.kind == matched) {
+      found_.errors.over_tolerance += verdict.over_tolerance ? 1 : 0;
+      count({p, verdict.error, verdict.source_z, verdict.database_z, area_.zone,
+             verdict.over_tolerance},
+            area);
+    } else if (found_.layers.failed > 0) {
+      ++found_.layers.failed;
+    } else {
+      found_.layers.fail(verdict.problem);
+    }
   }
 
   void count(const WorstPlace& place, double area) {
     ErrorStatistics& errors = found_.errors;
     ++errors.samples;
-    errors.over_tolerance += place.error <= whole_.tolerance ? 0 : 1;
     errors.max = std::max(errors.max, place.error);
     if (area > 0) {
       errors.area += area;
@@ -148,22 +162,18 @@ class PieceComparison {
     };
     WorstPlace& worst = worst_[4 * quarter(place.at.y - area_.box.ymin, area_.box.height()) +
                                quarter(place.at.x - area_.box.xmin, area_.box.width())];
-    if (place.error > worst.error) worst = place;
+    if (place.is_worse_than(worst)) worst = place;
   }
 
   const Comparison& whole_;
   SampledArea area_;
   const Lattice& lattice_;
-  int zone_level_;
   double epsilon_;
-  uf::Cursor cursor_;
-  StepRule rule_;
+  PointCheck check_;
   std::pair<int, int> first_pixel_, last_pixel_;
   int pixel_columns_;
   std::vector<PieceErrors::Pixel> pixels_;
 
-  Columns truth_;
-  Layers answer_{};
   std::array<double, kBins> area_by_bin_{};
   std::array<WorstPlace, 16> worst_{};
   PieceErrors found_;

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "compiler/verify/correlation.hpp"
-#include "compiler/verify/step_rule.hpp"
 
 namespace underfoot {
 
@@ -31,15 +30,15 @@ struct PieceErrors {
   std::vector<std::pair<int, double>> area_by_bin;
   std::vector<WorstPlace> worst;  ///< Of each sixteenth of the piece.
   Check layers;
-  std::vector<std::pair<Step, double>> steps;  ///< With the area that each stands for.
+  double step_area = 0;
+  Departures departures;
   std::vector<Pixel> pixels;
 };
 
 struct Comparison {
   const OpenTerrain& terrain;
   BuildInput input;
-  std::span<const Refinement> refinements;
-  double tolerance;
+  Tolerances tolerances;
   RasterGrid map;
 
   /// Thread-safe.

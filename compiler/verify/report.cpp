@@ -11,6 +11,20 @@ Json check_json(const Check& check) {
                        {"problems", Json::array_of(check.problems)}});
 }
 
+Json departures_json(const Departures& departures) {
+  Json list = Json::array();
+  for (size_t kind = 0; kind < departures.size(); ++kind) {
+    const auto& [area, found, at, height] = departures[kind];
+    if (found)
+      list.push(Json::object({{"kind", std::string(kDepartureNames[kind])},
+                              {"area", area},
+                              {"x", at.x},
+                              {"y", at.y},
+                              {"height", height}}));
+  }
+  return list;
+}
+
 Json correlation_json(const Correlation& found, const TerrainDescription& terrain) {
   Json worst = Json::array(), zones = Json::array();
   for (const WorstPlace& place : found.worst) {
@@ -40,7 +54,7 @@ Json correlation_json(const Correlation& found, const TerrainDescription& terrai
                        {"worst", std::move(worst)},
                        {"levels", check_json(found.layers)},
                        {"step_area", found.step_area},
-                       {"steps", steps_json(found.steps)},
+                       {"departures", departures_json(found.departures)},
                        {"zones", std::move(zones)}});
 }
 

@@ -3,16 +3,17 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compiler/plan/steps.hpp"
 #include "compiler/verify/in_order.hpp"
 #include "compiler/verify/pieces.hpp"
 #include "compiler/verify/structure.hpp"
+#include "format/convex.hpp"
+#include "format/surface_reader.hpp"
 
 namespace underfoot {
 namespace {
 
-/// The compiler draws every lower step as a slope, so a lower jump at a border is a crack.
-constexpr double kLeastSheerStep = 0.01;
+/// Release 0.1.0 drew every lower step as a slope, and recorded no edges.
+constexpr double kLeastUnrecordedStep = 0.01;
 
 size_t nearest_to(const Layers& layers, double z) {
   size_t nearest = 0;
@@ -25,14 +26,14 @@ size_t nearest_to(const Layers& layers, double z) {
 /// Walks the borders of one piece.
 class BorderWalk {
  public:
-  BorderWalk(const OpenTerrain& terrain, const Source* truth, const Piece& piece)
+  BorderWalk(const OpenTerrain& terrain, bool records_edges, const Piece& piece)
       : terrain_(terrain),
         description_(terrain.description()),
-        truth_(truth),
+        records_edges_(records_edges),
         piece_(piece),
-        spacing_(description_.lattice.spacing(piece.square.level)),
         epsilon_(border_epsilon(description_.lattice.spacing(description_.finest_level))),
-        cursor_(terrain.cursor()) {}
+        cursor_(terrain.cursor()),
+        pages_(description_, terrain.database().zone_index(), pages_of(terrain.database())) {}
 
   SeamCheck run() {
     const Box box = piece_.box(description_), all = description_.bounds();
@@ -84,7 +85,7 @@ class BorderWalk {
     if (!looked) return;
     ++found_.borders.examined;
     for (const Gap& gap : gaps) {
-      if (gap.size >= kLeastSheerStep && is_sheer_step(gap.at, beyond(gap.at), coarsest)) {
+      if (gap.size > kSeamTolerance && is_sheer_step(gap, outward, coarsest)) {
         ++found_.sheer_steps;
         continue;
       }
@@ -100,7 +101,9 @@ class BorderWalk {
     const Point offset{outward.x * epsilon_, outward.y * epsilon_};
     inside_.read(cursor_, {p.x - offset.x, p.y - offset.y});
     outside_.read(cursor_, {p.x + offset.x, p.y + offset.y});
-    if (inside_.damaged || outside_.damaged || outside_.count == 0) return;
+    if (inside_.damaged || outside_.damaged || outside_.count == 0 ||
+        ((inside_[0].status | outside_[0].status) & UF_INEXACT) != 0)
+      return;
     const auto rise = [&](const uf_sample& s) {
       return -(s.nx * offset.x + s.ny * offset.y) / s.nz;
     };
@@ -122,25 +125,55 @@ class BorderWalk {
     return page != nullptr && page->sheets > 1;
   }
 
-  bool is_sheer_step(Point p, Point beyond, int coarsest) const {
-    if (truth_ != nullptr) {
-      const double reach =
-          (1 + apron_of(description_.surface)) * description_.lattice.spacing(coarsest);
-      StepFinder finder(*truth_, kLeastSheerStep / 2);
-      const Box here{p.x, p.y, p.x, p.y};
-      return finder.find(p, here.grown(spacing_)) || finder.find(p, here.grown(reach));
+  /// Whether the tree of the cell at `p` has a line through it.
+  bool has_edge_at(Point p) {
+    pages_.at(p);
+    if (!pages_.is_cut()) return false;
+    const PageKey key = pages_.page_key();
+    const Page& page = pages_.page(key);
+    const double spacing = description_.lattice.spacing(key.level);
+    const Point corner = description_.lattice.post(key.level, key.cells().x0, key.cells().y0);
+    const Point at{(p.x - corner.x) / spacing, (p.y - corner.y) / spacing};
+    const auto cell = [](double place) {
+      return std::clamp(static_cast<int>(place), 0, kPageCells - 1);
+    };
+    const CutCell* cut = page.cut_cell(cell(at.x), cell(at.y));
+    for (CutLink link = cut != nullptr ? cut->root : kPieceLink; !is_piece(link);) {
+      const CutNode& node = page.cuts.nodes[link];
+      const double distance = page.cuts.lines[node.line].distance_to(at);
+      if (std::abs(distance) * spacing <= kLeastTolerance) return true;
+      link = distance >= 0 ? node.ahead : node.behind;
     }
-    // Zones reach some cells past a step, so it does not run along a seam between plain pages.
-    return coarsest == piece_.square.level || has_several_sheets(beyond) ||
-           terrain_.database().find_page(piece_.square)->sheets > 1;
+    return false;
+  }
+
+  bool is_sheer_step(const Gap& gap, Point outward, int coarsest) {
+    const auto side = [&](double by) {
+      return Point{gap.at.x + outward.x * by, gap.at.y + outward.y * by};
+    };
+    if (description_.endless()) return false;
+    if (records_edges_) {
+      // An edge that only clips a corner of a cell is left out there, so the cells around are
+      // asked.
+      constexpr double kBeside = kLeastTolerance / 4;
+      const Point p = gap.at;
+      return has_edge_at(side(-epsilon_)) || has_edge_at(side(epsilon_)) ||
+             std::ranges::any_of(outline_of(Box{p.x, p.y, p.x, p.y}.grown(kBeside)),
+                                 [&](Point near) { return has_edge_at(near); });
+    }
+    // Its zones reach some cells past a step, so none runs along a seam between plain pages.
+    return gap.size >= kLeastUnrecordedStep &&
+           (coarsest == piece_.square.level || has_several_sheets(side(epsilon_)) ||
+            terrain_.database().find_page(piece_.square)->sheets > 1);
   }
 
   const OpenTerrain& terrain_;
   const TerrainDescription& description_;
-  const Source* truth_;
+  bool records_edges_;
   Piece piece_;
-  double spacing_, epsilon_;
+  double epsilon_;
   uf::Cursor cursor_;
+  SurfaceReader pages_;
   Layers inside_{}, outside_{};
   SeamCheck found_;
 };
@@ -155,12 +188,13 @@ std::vector<Piece> pieces_to_walk(const TerrainDescription& terrain) {
 
 }  // namespace
 
-SeamCheck check_seams(const OpenTerrain& terrain, const Source* truth, Reporter& reporter) {
+SeamCheck check_seams(const OpenTerrain& terrain, Reporter& reporter) {
   const std::vector<Piece> pieces = pieces_to_walk(terrain.description());
+  const bool records_edges = terrain.database().provenance().has_value();
   SeamCheck all;
   merge_in_order(
       pieces.size(), reporter, "checking seams",
-      [&](size_t k) { return BorderWalk(terrain, truth, pieces[k]).run(); },
+      [&](size_t k) { return BorderWalk(terrain, records_edges, pieces[k]).run(); },
       [&](const SeamCheck& one) {
         all.borders.merge(one.borders);
         all.largest_gap = std::max(all.largest_gap, one.largest_gap);

@@ -32,9 +32,8 @@ struct SeamCheck {
   uint64_t sheer_steps = 0;  ///< Sides of cells where a kerb or a wall lies on the border.
 };
 
-/// Queries every layer on both sides of every seam and page border. A jump of a centimetre or more
-/// is a sheer step if `truth` has a step there. If `truth` is null, it is taken for one wherever
-/// the compiler could have made one.
-SeamCheck check_seams(const OpenTerrain& terrain, const Source* truth, Reporter& reporter);
+/// Queries every layer on both sides of every seam and page border. A jump is a sheer step only if
+/// the page on one side has an edge there.
+SeamCheck check_seams(const OpenTerrain& terrain, Reporter& reporter);
 
 }  // namespace underfoot

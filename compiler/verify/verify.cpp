@@ -5,7 +5,6 @@
 #include <fstream>
 
 #include "base/error.hpp"
-#include "compiler/plan/refinement.hpp"
 #include "compiler/readback/raster_files.hpp"
 #include "format/file_layout.hpp"
 
@@ -30,6 +29,16 @@ void check_maps(const VerifyOptions& options) {
       throw Error(path.string() + ": the extension chooses the map's format; use .tif or .png");
     }
   }
+}
+
+Tolerances tolerances_for(const Database& database, const VerifyOptions& options,
+                          const TerrainSettings& settings) {
+  // Release 0.1.0 recorded none, and held meshes to this.
+  constexpr double kUnrecorded = 0.01;
+  const std::optional<Provenance> record = database.provenance();
+  const double usual = settings.tolerance.value_or(record ? record->tolerance : kUnrecorded);
+  return {options.tolerance.value_or(usual),
+          options.tolerance.value_or(record ? std::min(usual, kLeastTolerance) : usual)};
 }
 
 }  // namespace
@@ -60,17 +69,16 @@ Verification verify(const std::filesystem::path& database, const VerifyOptions& 
   result.content_hash = terrain->database().content_hash();
   result.pages = check_pages(terrain->database(), reporter);
   result.adjacency = check_adjacency(result.terrain);
-  result.seams = check_seams(*terrain, input ? &input->source : nullptr, reporter);
+  result.seams = check_seams(*terrain, reporter);
   result.optional_parts = check_optional_parts(terrain->database());
   result.hazards = check_hazards(terrain->database(), reporter);
   if (!input) return result;
 
-  const double tolerance =
-      options.tolerance.value_or(input->settings.tolerance.value_or(kMeshTolerance));
-  result.correlation = correlate(*terrain, *input, tolerance, options.map_side, reporter);
+  const Tolerances tolerances = tolerances_for(terrain->database(), options, input->settings);
+  result.correlation = correlate(*terrain, *input, tolerances, options.map_side, reporter);
   for (const std::filesystem::path& path : options.error_maps) {
     if (result.pages.checksums.passed()) {
-      write_error_map(path, result.correlation->map, tolerance, *terrain, reporter);
+      write_error_map(path, result.correlation->map, tolerances.on_posts, *terrain, reporter);
     } else {
       reporter.warn(path.string() + ": is not written, because pages are damaged");
     }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/json/json.hpp"
 #include "compiler/verify/correlation.hpp"
 #include "compiler/verify/structure.hpp"
 
@@ -13,9 +14,10 @@ namespace underfoot {
 
 struct VerifyOptions {
   std::optional<BuildInput> against;
-  /// By default the layout's, or else kMeshTolerance.
-  std::optional<double> tolerance;
-  std::vector<std::filesystem::path> error_maps;  ///< Each a .tif or a .png. They need `against`.
+  /// For every surface. By default a mesh's faces have 1 mm, and the rest have the layout's
+  /// tolerance or else the database's.
+  std::optional<double> tolerance{};
+  std::vector<std::filesystem::path> error_maps{};  ///< Each a .tif or a .png. They need `against`.
   int map_side = 1024;
 };
 

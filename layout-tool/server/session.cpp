@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "compiler/verify/mesh_check.hpp"
 #include "format/database.hpp"
 
 namespace underfoot::tool {
@@ -207,7 +206,6 @@ CompileResult Session::compile(const std::shared_ptr<const Revision>& revision,
     compiled_text_ = revision->text;
     scene_.reset();
   }
-  warn_where_meshes_stray(*scene, output, 0, reporter);
   return result;
 }
 

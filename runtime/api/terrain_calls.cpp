@@ -73,7 +73,8 @@ uf_result uf_info_get(const uf_terrain* terrain, uf_info* out) {
                 .materials = static_cast<uint32_t>(view.materials.size()),
                 .surface = static_cast<int>(header.surface),
                 .mode = host.mode(),
-                .endless = view.recipe.empty() ? 0 : 1},
+                .endless = view.recipe.empty() ? 0 : 1,
+                .tolerance = header.tolerance},
         out, "uf_info_get");
   });
 }

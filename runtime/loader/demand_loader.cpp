@@ -13,7 +13,7 @@ bool DemandLoader::load(uint64_t key) noexcept {
     const SlotTable& table = store_.table();
     if (table.find(key)) return true;
     const double now = monotonic_seconds();
-    if (store_.provider().sheets(PageKey::unpack(key)) == 0 || store_.is_resting(key, now)) {
+    if (store_.provider().slots(PageKey::unpack(key)) == 0 || store_.is_resting(key, now)) {
       return false;
     }
     // Slots fill in order, so going round them evicts the oldest page first.

@@ -130,11 +130,11 @@ void Loader::grant_needs(double now) {
       waiting_[known->second].seconds = std::min(waiting_[known->second].seconds, need.seconds);
       return true;
     }
-    const size_t sheets = resident ? table.heads[resident.slot].sheets.get()
-                                   : store_.provider().sheets(PageKey::unpack(need.key));
-    if (sheets == 0 || store_.is_resting(need.key, now)) return true;
-    if (sheets > free_slots) return false;
-    free_slots -= sheets;
+    const size_t slots = resident ? table.heads[resident.slot].slots.get()
+                                  : store_.provider().slots(PageKey::unpack(need.key));
+    if (slots == 0 || store_.is_resting(need.key, now)) return true;
+    if (slots > free_slots) return false;
+    free_slots -= slots;
     if (resident) {
       wanted_in_round_[resident.slot] = round_;
     } else {

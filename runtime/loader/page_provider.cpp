@@ -1,6 +1,7 @@
 #include "runtime/loader/page_provider.hpp"
 
 #include "format/world/world.hpp"
+#include "shm/slot_writer.hpp"
 
 namespace underfoot {
 
@@ -10,9 +11,9 @@ class FileProvider final : public PageProvider {
  public:
   explicit FileProvider(const Database& database) : database_(database) {}
 
-  uint32_t sheets(PageKey key) const override {
+  uint32_t slots(PageKey key) const override {
     const PageEntry* entry = database_.find_page(key);
-    return entry == nullptr ? 0 : entry->sheets;
+    return entry == nullptr ? 0 : slots_of(*entry);
   }
 
   void fill(PageKey key, Page& out) override {
@@ -22,14 +23,18 @@ class FileProvider final : public PageProvider {
   std::vector<PageKey> all_pages_within(size_t slots) const override {
     std::vector<PageKey> keys;
     for (const PageEntry& entry : database_.pages()) {
-      if (entry.sheets > slots) return {};
-      slots -= entry.sheets;
+      if (slots_of(entry) > slots) return {};
+      slots -= slots_of(entry);
       keys.push_back(PageKey::unpack(entry.key));
     }
     return keys;
   }
 
  private:
+  uint32_t slots_of(const PageEntry& entry) const {
+    return slots_for(entry.sheets, database_.cuts_of(entry).bytes);
+  }
+
   const Database& database_;
 };
 
@@ -40,7 +45,7 @@ class WorldProvider final : public PageProvider {
       : world_(world::recipe_of(database.terrain(), database.path().string())),
         pages_(database.terrain().extent().coarsened(kPageShift)) {}
 
-  uint32_t sheets(PageKey key) const override {
+  uint32_t slots(PageKey key) const override {
     return key.level == 0 && pages_.contains(key.i, key.j) ? 1 : 0;
   }
   void fill(PageKey key, Page& out) override { world_.generate(key, out); }

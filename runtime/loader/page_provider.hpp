@@ -13,8 +13,8 @@ class PageProvider {
  public:
   virtual ~PageProvider() = default;
 
-  /// How many sheets the page has, or 0 if there is no such page. Any key may be asked about.
-  virtual uint32_t sheets(PageKey key) const = 0;
+  /// How many slots the page takes, or 0 if there is no such page. Any key may be asked about.
+  virtual uint32_t slots(PageKey key) const = 0;
   /// Fills a page that exists. Throws Error if it cannot.
   virtual void fill(PageKey key, Page& out) = 0;
   /// Every page, if they fit in that many slots together; else none.

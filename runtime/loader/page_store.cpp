@@ -31,7 +31,7 @@ uint32_t PageStore::load(uint64_t key, double now, const std::function<uint32_t(
     return kNoSlot;
   }
   bad_.erase(key);
-  while (writer_.free_slots() < page_.sheets.size()) {
+  while (writer_.free_slots() < slots_for(page_.sheets.size(), page_.cuts.bytes())) {
     const uint32_t victim = choose_victim();
     if (victim == kNoSlot) {
       report();

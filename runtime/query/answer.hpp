@@ -12,8 +12,10 @@
 
 namespace underfoot {
 
-/// An answer from such a cell needs a status flag, which only the general path sets.
-inline constexpr uint16_t kNeedsGeneralPath = cell::kAbsent | cell::kOutside | cell::kFilled;
+/// The short paths cannot answer from such a cell of a sheet: it needs a status flag, which only
+/// the general path sets, or its cuts have to be read.
+inline constexpr uint16_t kNeedsGeneralPath =
+    cell::kAbsent | cell::kOutside | cell::kFilled | cell::kCut;
 
 /// `limit` is the query's z_ref plus the cursor's allowance. False if either value is NaN.
 UF_INLINE bool is_in_reach(double z, double limit) noexcept {

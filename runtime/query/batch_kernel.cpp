@@ -4,7 +4,6 @@
 
 #include "runtime/query/batch_block.hpp"
 #include "runtime/query/batch_query.hpp"
-#include "runtime/query/general_query.hpp"
 #include "runtime/query/overlay_query.hpp"
 #include "runtime/query/sample_arrays.hpp"
 
@@ -372,16 +371,15 @@ HWY_INLINE uint32_t answer_block(Cursor& cursor, size_t count, size_t points_aft
   }
   if (in_reach && are_all_plain(block, count)) return status;
 
+  uint64_t unanswered = 0;
   for (size_t at = 0; at < count; ++at) {
     const double reference = z_ref != nullptr ? z_ref[at] : INFINITY;
-    if ((block.cell[at] & kNeedsGeneralPath) == 0 &&
-        is_in_reach(z[at], reference + cursor.allowance))
-      continue;
-    uf_sample sample;
-    status |= query_general(cursor, x[at], y[at], reference, sample);
-    store_sample(out, at, sample);
+    if ((block.cell[at] & kNeedsGeneralPath) != 0 ||
+        !is_in_reach(z[at], reference + cursor.allowance)) {
+      unanswered |= uint64_t{1} << at;
+    }
   }
-  return status;
+  return status | cursor.query_each(cursor, unanswered, x, y, z_ref, out);
 }
 
 template <SurfaceKind kSurface>
@@ -395,9 +393,14 @@ uint32_t answer_batch(Cursor& cursor, size_t n, const double* x, const double* y
   uint32_t status = 0;
   for (size_t first = 0; first < n; first += kBlockPoints) {
     const size_t count = std::min(kBlockPoints, n - first);
-    status |=
-        answer_block<kSurface>(cursor, count, n - first - count, x + first, y + first,
-                               z_ref != nullptr ? z_ref + first : nullptr, arrays_from(out, first));
+    const double* references = z_ref != nullptr ? z_ref + first : nullptr;
+    const uf_samples part = arrays_from(out, first);
+    // Vector code reads sheets alone, so it would gain nothing among cut cells.
+    status |= cursor.batch_in_pieces
+                  ? cursor.query_each(cursor, UINT64_MAX >> (kBlockPoints - count), x + first,
+                                      y + first, references, part)
+                  : answer_block<kSurface>(cursor, count, n - first - count, x + first, y + first,
+                                           references, part);
   }
   return status;
 }

@@ -14,7 +14,25 @@ namespace underfoot {
 /// wheels of a vehicle seldom lie in one such square, so they do not evict each other.
 inline constexpr double kCacheSquareMetres = 1.4;
 
-/// One surface over a square that lies in one cell, one zone and one leaf, under one overlay.
+/// Four lines, in steps of a position from the corner of a cell. Those that are all 0 hold every
+/// point.
+struct PieceSides {
+  four::Floats a{}, b{}, c{};
+
+  /// `yx` comes from four::steps().
+  UF_INLINE bool hold(four::Floats yx) const noexcept {
+    const four::Floats distances = a * four::lane<1>(yx) + (b * four::lane<0>(yx) + c);
+#ifdef __SSE2__
+    return _mm_movemask_ps(distances) == 0;
+#else
+    const auto signs = std::bit_cast<four::Longs>(distances < 0);
+    return (signs[0] | signs[1]) == 0;
+#endif
+  }
+};
+
+/// One surface over a square that lies in one cell, one zone and one leaf, under one overlay. In a
+/// cut cell it serves only the part of that square which is within its `sides`.
 struct alignas(64) CachedCell {
   four::Longs inside{};           ///< Any position in the square.
   four::Longs square_mask{};      ///< The bits that all positions in the square share.
@@ -24,6 +42,8 @@ struct alignas(64) CachedCell {
   Conditions conditions;
   four::Floats slope_scales{};
   four::Shape shape{};
+  PieceSides sides;
+  bool is_piece = false;
 
   /// A linear surface keeps its terms in metres for each step of a position, which saves a query
   /// two multiplications. The factors are powers of two, so no bit of an answer changes.

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "format/cut_summary.hpp"
 #include "format/world/world.hpp"
 #include "runtime/query/column.hpp"
 
@@ -28,6 +29,21 @@ ColumnSurface evaluate_summary(const uint32_t* record, PagePoint at) noexcept {
   return {height, head.cell, rounded_up(record[1] * kHeightUnit)};
 }
 
+void add_summary_planes(const uint32_t* summary, PagePoint at, Column& out) noexcept {
+  const auto square = SummarySquare::at(summary, at.x >> kFractionBits, at.y >> kFractionBits);
+  const uint32_t steps = 1U << (kFractionBits + square.shift);
+  const double x = static_cast<double>(at.x % steps) / steps - 0.5,
+               y = static_cast<double>(at.y % steps) / steps - 0.5;
+  const auto cells = static_cast<float>(1 << square.shift);
+  for (uint32_t layer = 0; layer < square.planes; ++layer) {
+    const SummaryPlane plane = square[layer];
+    const Height height{(plane.z + plane.rise_x * x + plane.rise_y * y) * kHeightUnit,
+                        static_cast<float>(plane.rise_x) / cells,
+                        static_cast<float>(plane.rise_y) / cells};
+    out.insert({height, static_cast<uint16_t>(plane.cell), rounded_up(plane.error * kHeightUnit)});
+  }
+}
+
 /// An endless world has no summaries. Its largest octaves give the height, and the amplitudes of
 /// the others bound the error. The loader has checked `recipe`.
 ColumnSurface coarse_world_surface(std::span<const uint8_t> recipe, PageKey page,
@@ -41,8 +57,8 @@ ColumnSurface coarse_world_surface(std::span<const uint8_t> recipe, PageKey page
   posts[kPageStride + 1] = coarse.posts[3];
   // Both this answer and the exact one are interpolated in floats.
   constexpr int32_t kRounding = 4;
-  return {interpolate<SurfaceKind::linear>(posts.data(), fraction_of(at.x), fraction_of(at.y)),
-          coarse.material, rounded_up((coarse.error + kRounding) * kHeightUnit)};
+  return {interpolate<SurfaceKind::linear>(posts.data(), at), coarse.material,
+          rounded_up((coarse.error + kRounding) * kHeightUnit)};
 }
 
 }  // namespace
@@ -58,6 +74,7 @@ void read_coarse_column(const Cursor& cursor, Position p, Column& out) noexcept 
       std::lower_bound(view.summary_keys.begin(), view.summary_keys.end(), cursor.page.key);
   const uint32_t* first = &view.summary_words[view.summary_starts[key - view.summary_keys.begin()]];
 
+  if (is_cut_summary(first)) return add_summary_planes(first, at, out);
   const uint32_t* record = first;
   for (int left = std::bit_cast<SummaryHead>(*first).masked_sheets; left > 0; --left) {
     const uint32_t* mask = record + kResidentSummaryHeadWords +

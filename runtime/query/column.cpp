@@ -1,6 +1,7 @@
 #include "runtime/query/column.hpp"
 
 #include "runtime/loader/demand_loader.hpp"
+#include "runtime/query/cut_cell.hpp"
 #include "runtime/query/locate.hpp"
 
 namespace underfoot {
@@ -8,12 +9,22 @@ namespace underfoot {
 namespace {
 
 template <SurfaceKind kSurface>
-void read_sheets(const Cursor& cursor, PagePoint at, Column& out) noexcept {
+void read_surfaces(const Cursor& cursor, PagePoint at, Column& out) noexcept {
+  const ResidentCuts cuts(cursor.slots, *cursor.page.head);
+  if (const uint32_t number = cuts.exist() ? cuts.cell_number(at.cell()) : 0) {
+    const CutLink piece =
+        find_piece(cuts, cuts.cell(number).root, place_in_page(at), [](const CutLine&, double) {});
+    return for_each_surface(cuts, piece, [&](const CutSurface& surface) {
+      const four::Shape shape = shape_of<kSurface>(cursor, cuts, surface, at);
+      out.insert({height_from(four::slope_in<kSurface>(shape, four::fractions(at))), surface.cell,
+                  surface.error});
+      return true;
+    });
+  }
   for_each_sheet(cursor.slots, cursor.page.slot, [&](const int32_t* posts, CellSource cells) {
     const uint16_t code = read_racing(cells.at(at.cell()));
     if ((code & cell::kAbsent) != 0) return;
-    out.insert(
-        {interpolate<kSurface>(posts + at.post(), fraction_of(at.x), fraction_of(at.y)), code, 0});
+    out.insert({interpolate<kSurface>(posts + at.post(), at), code, 0});
   });
 }
 
@@ -24,9 +35,9 @@ bool read_resident(Cursor& cursor, Position p, Column& out) noexcept {
   }
   out.count = 0;
   if (cursor.surface == SurfaceKind::linear) {
-    read_sheets<SurfaceKind::linear>(cursor, page.point(p), out);
+    read_surfaces<SurfaceKind::linear>(cursor, page.point(p), out);
   } else {
-    read_sheets<SurfaceKind::smooth>(cursor, page.point(p), out);
+    read_surfaces<SurfaceKind::smooth>(cursor, page.point(p), out);
   }
   return page.is_intact();
 }
@@ -41,6 +52,8 @@ void read_at(Cursor& cursor, Position p, Column& out) noexcept {
     out.status = UF_COARSE;
     read_coarse_column(cursor, p, out);
     cursor.record->missed_page.set(cursor.page.key);
+  } else if (out.surfaces[0].error != 0) {
+    out.status = UF_INEXACT;
   }
   out.slope_scale = cursor.page.slope_scale;
   out.position = p;

@@ -10,7 +10,7 @@ namespace underfoot {
 struct ColumnSurface {
   Height height;
   uint16_t cell;
-  float error;  ///< In metres; 0 unless the column is coarse.
+  float error;  ///< In metres; 0 unless the column is coarse or inexact.
 };
 
 /// A float that is no smaller than a bound.
@@ -21,7 +21,7 @@ inline float rounded_up(double bound) noexcept {
 struct Column {
   std::array<ColumnSurface, kMaxSheets> surfaces;  ///< Lowest first.
   uint32_t count = 0;
-  uint32_t status = 0;  ///< UF_COARSE and UF_OUTSIDE.
+  uint32_t status = 0;  ///< UF_COARSE, UF_OUTSIDE and UF_INEXACT.
   float slope_scale = 0;
   Position position;  ///< Where it was read, which on the rim is just inside.
 

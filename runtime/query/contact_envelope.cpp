@@ -1,5 +1,7 @@
-// The enveloping model: a circle against the ground's profile in the wheel's plane.
+// The enveloping model: a circle against the ground's profile in the wheel's plane. Where something
+// stands higher under another part of the tread, that is added to the profile.
 #include <array>
+#include <bitset>
 #include <cstring>
 
 #include "runtime/query/batch_query.hpp"
@@ -12,13 +14,36 @@ namespace {
 using four::Floats;
 
 constexpr size_t kSegments = 100, kMiddle = kSegments / 2;
+
+/// A point of the tread beside the profile's sample `station`. `across` is 1 at the left shoulder.
+struct TreadPoint {
+  size_t station;
+  double across;
+};
+
+/// The shoulders and the tread between them under the hub, and the shoulders ahead and behind.
+constexpr size_t kAhead = kMiddle + 35, kBehind = kMiddle - 35;
+constexpr std::array<TreadPoint, 10> kTread{{{kMiddle, 1},
+                                             {kMiddle, -1},
+                                             {kMiddle, 2.0 / 3},
+                                             {kMiddle, -2.0 / 3},
+                                             {kMiddle, 1.0 / 3},
+                                             {kMiddle, -1.0 / 3},
+                                             {kAhead, 1},
+                                             {kAhead, -1},
+                                             {kBehind, 1},
+                                             {kBehind, -1}}};
 constexpr size_t kLeftShoulder = kSegments + 1, kRightShoulder = kSegments + 2;
 /// Repeating a point to fill the last vector is faster than asking for the odd ones singly.
-constexpr size_t kPoints = (kRightShoulder + kBatchStep) / kBatchStep * kBatchStep;
+constexpr size_t kPoints = (kSegments + kTread.size() + kBatchStep) / kBatchStep * kBatchStep;
 /// The profile is in radii.
 constexpr float kPitch = 2.0F / kSegments;
 /// A wheel that barely touches, or does not, takes its normal as if it were pressed in this far.
 constexpr float kLeastPress = 0.01F;
+
+/// In metres. A tread yields to what stands this little above its middle, and rides on all of what
+/// stands twice as high.
+constexpr double kTreadYield = 0.004;
 
 template <class Value>
 using Each = std::array<Value, kPoints>;
@@ -38,7 +63,9 @@ struct Rim {
 constexpr Rim kRim = [] {
   Rim rim;
   for (size_t at = 0; at < kPoints; ++at) {
-    const double ahead = at <= kSegments ? (static_cast<double>(at) - kMiddle) / kMiddle : 0;
+    const size_t beside = std::min(at - kLeftShoulder, kTread.size() - 1);
+    const size_t station = at <= kSegments ? at : kTread[beside].station;
+    const double ahead = (static_cast<double>(station) - kMiddle) / kMiddle;
     rim.ahead[at] = ahead;
     rim.up[at] = -square_root(1 - ahead * ahead);
     rim.profile_ahead[at] = static_cast<float>(ahead);
@@ -46,12 +73,14 @@ constexpr Rim kRim = [] {
   return rim;
 }();
 
-/// The ground under one circle of the wheel.
+/// The ground under the wheel.
 struct Profile {
-  Vector centre;
-  alignas(64) Each<double> x, y, z;  ///< In the database's coordinates.
-  alignas(64) Each<float> up;        ///< From the centre, in radii.
+  alignas(64) Each<double> z;  ///< In the database's coordinates.
+  alignas(64) Each<float> up;  ///< From the hub, in radii.
   double slope_y;
+  /// The samples in `beside` were taken this far to the left of the wheel's plane.
+  double offset = 0;
+  std::bitset<kPoints> beside;
 };
 
 /// The mean of two slopes that are alike, and the gentler of two that are not (van Albada's
@@ -61,40 +90,65 @@ double limited_slope(double a, double b) noexcept {
   return squares > 0 ? a * b * (a + b) / squares : 0;
 }
 
-/// `offset` is along the axle, to the left.
-void read_profile(PlacedWheel& wheel, double offset, Profile& out) noexcept {
-  out.centre = {0, offset * wheel.spoke_z, -offset * wheel.spoke_y};
-  const Point centre = wheel.place(0, out.centre.y);
+/// `offset` is to the left of the wheel's plane.
+void read_heights(PlacedWheel& wheel, double offset, Each<double>& z) noexcept {
+  const Point centre = wheel.place(0, offset);
   const Point along{wheel.radius * wheel.forward.x, wheel.radius * wheel.forward.y};
   const Point lean{-along.y * wheel.spoke_y, along.x * wheel.spoke_y};
+  alignas(64) Each<double> x, y, z_ref;
   for (size_t at = 0; at < kPoints; ++at) {
-    out.x[at] = centre.x + (kRim.ahead[at] * along.x + kRim.up[at] * lean.x);
-    out.y[at] = centre.y + (kRim.ahead[at] * along.y + kRim.up[at] * lean.y);
+    x[at] = centre.x + (kRim.ahead[at] * along.x + kRim.up[at] * lean.x);
+    y[at] = centre.y + (kRim.ahead[at] * along.y + kRim.up[at] * lean.y);
   }
   const Point left{-wheel.half_width * wheel.forward.y, wheel.half_width * wheel.forward.x};
-  out.x[kLeftShoulder] += left.x, out.y[kLeftShoulder] += left.y;
-  out.x[kRightShoulder] -= left.x, out.y[kRightShoulder] -= left.y;
-
-  alignas(64) Each<double> z_ref;
+  for (size_t k = 0; k < kTread.size(); ++k) {
+    x[kLeftShoulder + k] += kTread[k].across * left.x;
+    y[kLeftShoulder + k] += kTread[k].across * left.y;
+  }
   z_ref.fill(wheel.z_limit);
   alignas(64) Each<float> error;
   uf_samples arrays{};
-  arrays.z = out.z.data(), arrays.error = error.data();
+  arrays.z = z.data(), arrays.error = error.data();
   const uint32_t status =
-      query_batch_unframed(wheel.cursor, kPoints, out.x.data(), out.y.data(), z_ref.data(), arrays);
+      query_batch_unframed(wheel.cursor, kPoints, x.data(), y.data(), z_ref.data(), arrays);
   wheel.status |= status;
-  if ((status & UF_COARSE) != 0) {
+  if ((status & (UF_COARSE | UF_INEXACT)) != 0) {
     wheel.error = std::max(wheel.error, *std::max_element(error.begin(), error.end()));
   }
+}
 
+/// Finds the line along the tread that stands highest above the slope across it, as on a kerb or
+/// beside a groove, and lifts the profile onto that. Ground above the hub is a wall, and is left
+/// out.
+void add_highest_line(PlacedWheel& wheel, Profile& profile) noexcept {
+  double highest = kTreadYield;
+  for (size_t k = 0; k < kTread.size(); ++k) {
+    const double z = profile.z[kLeftShoulder + k], offset = kTread[k].across * wheel.half_width;
+    const double above = z - profile.slope_y * offset - profile.z[kTread[k].station];
+    if (above > highest && z < wheel.hub.z) highest = above, profile.offset = offset;
+  }
+  if (profile.offset == 0) return;
+  alignas(64) Each<double> line;
+  read_heights(wheel, profile.offset, line);
+  const double share = std::min(1.0, highest / kTreadYield - 1);
+  for (size_t at = 0; at <= kSegments; ++at) {
+    const double above = line[at] - profile.slope_y * profile.offset - profile.z[at];
+    if (above <= 0 || line[at] >= wheel.hub.z) continue;
+    profile.z[at] += share * above;
+    profile.beside[at] = above > kTreadYield;
+  }
+}
+
+void read_profile(PlacedWheel& wheel, Profile& out) noexcept {
+  read_heights(wheel, 0, out.z);
   out.slope_y = limited_slope((out.z[kLeftShoulder] - out.z[kMiddle]) / wheel.half_width,
                               (out.z[kMiddle] - out.z[kRightShoulder]) / wheel.half_width);
+  add_highest_line(wheel, out);
   // Each sample slides along the slope across the wheel, into its plane.
   const double per_rise = 1 / wheel.rise(out.slope_y), per_metre = per_rise / wheel.radius;
-  const double centre_z = wheel.hub.z + out.centre.z,
-               slide = out.slope_y * wheel.spoke_y * per_rise;
+  const double slide = out.slope_y * wheel.spoke_y * per_rise;
   for (size_t at = 0; at < kPoints; ++at) {
-    out.up[at] = static_cast<float>((out.z[at] - centre_z) * per_metre - kRim.up[at] * slide);
+    out.up[at] = static_cast<float>((out.z[at] - wheel.hub.z) * per_metre - kRim.up[at] * slide);
   }
 }
 
@@ -201,31 +255,18 @@ Touch touch_profile(PlacedWheel& wheel, const Profile& profile) noexcept {
   touch.normal =
       Vector{spoke.x * wheel.rise(profile.slope_y), -spoke.y * profile.slope_y, spoke.y}.unit();
   wheel.query(kRim.ahead[nearest.sample] * wheel.radius,
-              profile.centre.y + kRim.up[nearest.sample] * wheel.radius * wheel.spoke_y,
+              (profile.beside[nearest.sample] ? profile.offset : 0) +
+                  kRim.up[nearest.sample] * wheel.radius * wheel.spoke_y,
               touch.sample);
   return touch;
-}
-
-/// The side, 1 for left and -1 for right, whose shoulder is still on a deck that the middle of the
-/// tread has left; else 0.
-int carrying_shoulder(const PlacedWheel& wheel, const Profile& profile) noexcept {
-  const double ledge = profile.z[kMiddle] + std::max(wheel.radius, 2 * wheel.half_width);
-  const auto carries = [&](double z) { return z > ledge && z < wheel.hub.z; };
-  return carries(profile.z[kLeftShoulder]) ? 1 : carries(profile.z[kRightShoulder]) ? -1 : 0;
 }
 
 }  // namespace
 
 Touch touch_enveloping(PlacedWheel& wheel) noexcept {
   Profile profile;
-  read_profile(wheel, 0, profile);
-  if (profile.up[kMiddle] >= 0) return touch_single_point(wheel);
-  const Touch middle = touch_profile(wheel, profile);
-  const int side = carrying_shoulder(wheel, profile);
-  if (side == 0) return middle;
-  read_profile(wheel, side * wheel.half_width, profile);
-  const Touch shoulder = touch_profile(wheel, profile);
-  return shoulder.distance < middle.distance ? shoulder : middle;
+  read_profile(wheel, profile);
+  return profile.up[kMiddle] >= 0 ? touch_single_point(wheel) : touch_profile(wheel, profile);
 }
 
 }  // namespace underfoot

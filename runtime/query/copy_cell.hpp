@@ -79,6 +79,33 @@ UF_INLINE uint32_t widest_square_in(const PositionRect& rect, Position p) noexce
   return std::bit_width(nearest | 1) - 1;
 }
 
+/// What a copy holds besides the shape of its surface.
+struct CopiedSurface {
+  uint32_t cell, layer;
+  double ceiling;
+  uint32_t square_shift;  ///< The log2 of the side of the square that it serves.
+};
+
+/// `leaf` is null unless the overlay is active.
+template <SurfaceKind kSurface>
+UF_INLINE void fill_copy(const Cursor& cursor, Position p, OverlayStamp stamp,
+                         const CachedLeaf* leaf, CopiedSurface surface, const four::Shape& shape,
+                         CachedCell& out) noexcept {
+  if (leaf == nullptr) {
+    // Without an active overlay the other conditions are never read.
+    out.conditions.dry = without_events(cursor, surface.cell, surface.layer).dry;
+  } else {
+    surface.square_shift = std::min(surface.square_shift, cursor.overlay.shift);
+    out.conditions = conditions_in(cursor, *leaf, surface.cell, surface.layer);
+  }
+  out.inside = four::Longs{p.x, p.y};
+  out.square_mask = four::Longs{} + (UINT64_MAX << surface.square_shift);
+  out.fraction_shifts = four::Longs{} + (64 - (cursor.page.shift + kFractionBits));
+  out.stamp = stamp.bits;
+  out.ceiling = surface.ceiling;
+  out.set_surface<kSurface>(shape, cursor.page.slope_scale);
+}
+
 /// For a point in the current page. kPlain: that has one sheet, and no event is active. False, with
 /// `out` as it was, if answers there need a flag or a search for patches, or the page has changed.
 template <SurfaceKind kSurface, bool kPlain>
@@ -100,21 +127,10 @@ UF_INLINE bool copy_cell(Cursor& cursor, Position p, OverlayStamp stamp, double 
 
   const uint32_t cell_shift = page.shift + kFractionBits;
   // A finer zone may have taken a part of the cell.
-  uint32_t square_shift =
+  const uint32_t square_shift =
       page.shift == 0 ? cell_shift : std::min(cell_shift, widest_square_in(page.rect, p));
-  if (leaf == nullptr) {
-    // Without an active overlay the other conditions are never read.
-    out.conditions.dry = without_events(cursor, sheet.cell, sheet.layer).dry;
-  } else {
-    square_shift = std::min(square_shift, cursor.overlay.shift);
-    out.conditions = conditions_in(cursor, *leaf, sheet.cell, sheet.layer);
-  }
-  out.inside = four::Longs{p.x, p.y};
-  out.square_mask = four::Longs{} + (UINT64_MAX << square_shift);
-  out.fraction_shifts = four::Longs{} + (64 - cell_shift);
-  out.stamp = stamp.bits;
-  out.ceiling = sheet.ceiling;
-  out.set_surface<kSurface>(shape, page.slope_scale);
+  fill_copy<kSurface>(cursor, p, stamp, leaf,
+                      {sheet.cell, sheet.layer, sheet.ceiling, square_shift}, shape, out);
   return true;
 }
 

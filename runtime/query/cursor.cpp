@@ -9,7 +9,7 @@
 namespace underfoot {
 
 Cursor::Cursor(const TerrainView& view, CursorRecord& record, DemandLoader* demand)
-    : query(point_query_for(view.header->surface)),
+    : query(point_queries_for(*view.header).query),
       record(&record),
       friction(view.friction.data()),
       published_overlay(&view.header->overlay),
@@ -17,6 +17,7 @@ Cursor::Cursor(const TerrainView& view, CursorRecord& record, DemandLoader* dema
       scale(PositionScale::of(view.header->lattice, view.header->finest_level)),
       query_unframed(query),
       batch_kernel(batch_kernel_for(view.header->surface)),
+      query_each(point_queries_for(*view.header).each),
       surface(view.header->surface),
       extent(PositionRect::of(view.header->extent)),
       finest_spacing(view.header->lattice.spacing(view.header->finest_level)),

@@ -100,6 +100,11 @@ using QueryFunction = uint32_t (*)(Cursor&, double x, double y, double z_ref, uf
 using BatchKernel = uint32_t (*)(Cursor&, size_t n, const double* x, const double* y,
                                  const double* z_ref, const uf_samples& out) noexcept;
 
+/// Answers those of 64 points whose bits are set in `which`, one at a time. It does not note them
+/// for the loader.
+using QueryEach = uint32_t (*)(Cursor&, uint64_t which, const double* x, const double* y,
+                               const double* z_ref, const uf_samples& out) noexcept;
+
 struct alignas(64) Cursor {
   /// `demand` is set in blocking mode only.
   Cursor(const TerrainView& view, CursorRecord& record, DemandLoader* demand);
@@ -147,6 +152,8 @@ struct alignas(64) Cursor {
   PositionScale scale;
   QueryFunction query_unframed;
   BatchKernel batch_kernel;
+  QueryEach query_each;
+  bool batch_in_pieces = false;  ///< The last block of a batch lay mostly in cut cells.
   SurfaceKind surface;
   bool framed = false;
   Frame frame;

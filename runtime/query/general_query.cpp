@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "format/cut_summary.hpp"
 #include "runtime/query/column.hpp"
 #include "runtime/query/overlay_query.hpp"
 
@@ -40,11 +41,12 @@ void write_surface(Cursor& cursor, const Column& column, Point at, uint32_t laye
   if (!outside && (cell & cell::kFilled) != 0) out.status |= UF_FILLED;
 }
 
-/// Where coarse surfaces lie near the limit or near each other, the exact answer could be any of
-/// several. The error of the answer `z` has to cover them all.
+/// Where coarse surfaces lie near the limit or near each other, or may be missing, the exact answer
+/// could be any of several. The error of the answer `z` has to cover them all.
 float error_over_candidates(const Column& column, double limit, double z) noexcept {
   double surely_in_reach = -INFINITY, lowest_at_most = INFINITY;
   for (uint32_t s = 0; s < column.count; ++s) {
+    if ((column.surfaces[s].cell & SummaryPlane::kPartial) != 0) continue;
     const double height = column.surfaces[s].height.z, error = column.surfaces[s].error;
     if (height + error <= limit) surely_in_reach = std::max(surely_in_reach, height - error);
     lowest_at_most = std::min(lowest_at_most, height + error);
@@ -84,15 +86,15 @@ uint32_t query_general(Cursor& cursor, double x, double y, double z_ref, uf_samp
   count_status(cursor, column.status);
 
   SurfaceChoice choice{z_ref + cursor.allowance};
+  const bool is_coarse = (column.status & UF_COARSE) != 0;
   uint32_t layer = 0;
   for (uint32_t s = 0; s < column.count; ++s) {
-    if (choice.offer(column.surfaces[s].height.z, column.surfaces[s].error)) layer = s;
+    const ColumnSurface& surface = column.surfaces[s];
+    if (choice.offer(surface.height.z, is_coarse ? surface.error : 0)) layer = s;
   }
   write_surface(cursor, column, {x, y}, layer, out);
   if (choice.in_reach == 0 && (column.status & UF_OUTSIDE) == 0) out.status |= UF_BELOW;
-  if ((column.status & UF_COARSE) != 0) {
-    out.error = error_over_candidates(column, choice.limit, out.z);
-  }
+  if (is_coarse) out.error = error_over_candidates(column, choice.limit, out.z);
   return out.status;
 }
 

@@ -33,10 +33,6 @@ struct PagePoint {
 inline constexpr uint32_t kPagePointMask = (1U << (kFractionBits + kPageShift)) - 1;
 inline constexpr float kFractionUnit = 1.0F / (1 << kFractionBits);
 
-UF_INLINE float fraction_of(uint32_t coordinate) noexcept {
-  return static_cast<float>(static_cast<int32_t>(coordinate & kFractionMask)) * kFractionUnit;
-}
-
 struct Height {
   double z;
   float per_cell_x, per_cell_y;  ///< The gradient, in kHeightUnit a cell.
@@ -148,6 +144,10 @@ UF_INLINE Floats fractions(Longs point) noexcept {
   return steps(point) * kFractionUnit;
 }
 
+UF_INLINE Floats fractions(PagePoint at) noexcept {
+  return fractions(Longs{at.x, at.y} << (64 - kFractionBits));
+}
+
 /// A Height with its gradient in the first two lanes.
 struct Slope {
   double z;
@@ -229,10 +229,13 @@ UF_INLINE Floats normal(Floats per_cell, Floats slope_scales) noexcept {
 
 }  // namespace four
 
-template <SurfaceKind kSurface>
-UF_INLINE Height interpolate(const int32_t* post, float fx, float fy) noexcept {
-  const four::Slope slope = four::interpolate<kSurface>(post, four::Floats{fy, fx, fy, fx});
+UF_INLINE Height height_from(const four::Slope& slope) noexcept {
   return {slope.z, slope.per_cell[0], slope.per_cell[1]};
+}
+
+template <SurfaceKind kSurface>
+UF_INLINE Height interpolate(const int32_t* post, PagePoint at) noexcept {
+  return height_from(four::interpolate<kSurface>(post, four::fractions(at)));
 }
 
 }  // namespace underfoot

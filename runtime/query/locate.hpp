@@ -115,7 +115,7 @@ struct ChosenSheet {
 template <SurfaceKind kSurface>
 UF_INLINE ChosenSheet choose_sheet(const SlotTable& slots, uint32_t slot, PagePoint at,
                                    double limit) noexcept {
-  const four::Floats fractions = four::fractions(four::Longs{at.x, at.y} << (64 - kFractionBits));
+  const four::Floats fractions = four::fractions(at);
   const uint32_t post = at.post(), cell_index = at.cell();
   ChosenSheet chosen;
   SurfaceChoice choice{limit};

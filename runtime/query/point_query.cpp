@@ -3,17 +3,19 @@
 //   query          the cursor has a copy of the cell, and predicted which    nearly every query
 //   in_other_cell  it has a copy, but did not predict it
 //   in_new_cell    the cell is in the current page, and gets copied          a wheel moves on
-//   in_other_page  the page is resident and plain                            fine or scattered
-//   points in_any_page    the page is resident, with layers that no copy can hold query_general
-//   everything else: flagged, coarse and refused answers      general_query.cpp
+//   in_other_page  the page is resident and plain                            scattered points
+//   in_any_page    the page is resident, with layers that no copy can hold
+//   in_piece       the cell is cut, and the point's piece gets copied        meshes and edges
+//   query_general  flagged, coarse and refused answers                       general_query.cpp
 //
 // A processor overlaps consecutive queries as far as its reorder buffer reaches, so the number of
 // instructions decides the time. Each path therefore hands over to the next by a tail call with all
 // of its arguments in registers, which is why a position is sometimes passed as two integers.
 #include "runtime/query/point_query.hpp"
 
-#include "runtime/query/copy_cell.hpp"
+#include "runtime/query/copy_piece.hpp"
 #include "runtime/query/general_query.hpp"
+#include "runtime/query/sample_arrays.hpp"
 #include "runtime/query/wheel_tracks.hpp"
 
 // Vectors here have four lanes, so wider instruction sets gain nothing. AVX2 is worth compiling
@@ -30,11 +32,11 @@ HWY_BEFORE_NAMESPACE();
 namespace underfoot::HWY_NAMESPACE {
 namespace {
 
-template <SurfaceKind kSurface>
+/// kCuts: the terrain has cut cells. One that has none pays nothing for them.
+template <SurfaceKind kSurface, bool kCuts>
 struct PointQuery {
   static uint32_t query(Cursor& cursor, double x, double y, double z_ref, uf_sample& out) noexcept {
-    const auto position = std::bit_cast<four::Longs>(
-        (four::Doubles{x, y} - cursor.origin) * cursor.cells_per_metre + cursor.bias);
+    const four::Longs position = position_of(cursor, x, y);
     CachedCell*& predicted = cursor.cells.predicted(cursor.note_queries(position, 1));
     const OverlayStamp stamp = cursor.overlay_stamp();
     if (holds(*predicted, position, stamp) &&
@@ -42,6 +44,40 @@ struct PointQuery {
       return 0;
     }
     return in_other_cell(cursor, x, y, z_ref, out, position, predicted, stamp);
+  }
+
+  /// As QueryEach.
+  static uint32_t each(Cursor& cursor, uint64_t which, const double* x, const double* y,
+                       const double* z_ref, const uf_samples& out) noexcept {
+    const uf_samples arrays = out;
+    const OverlayStamp stamp = cursor.overlay_stamp();
+    uint32_t status = 0;
+    int in_pieces = 0;
+    for (uint64_t left = which; left != 0; left &= left - 1) {
+      const int at = std::countr_zero(left);
+      const double reference = z_ref != nullptr ? z_ref[at] : INFINITY;
+      const four::Longs position = position_of(cursor, x[at], y[at]);
+      CachedCell*& predicted = cursor.cells.predicted(at);
+      uf_sample sample;
+      if (!kCuts) {
+        status |= query_general(cursor, x[at], y[at], reference, sample);
+      } else if (!holds(*predicted, position, stamp) ||
+                 !answer_from(*predicted, position, reference + cursor.allowance, sample))
+          [[unlikely]] {
+        status |=
+            in_other_cell(cursor, x[at], y[at], reference, sample, position, predicted, stamp);
+        predicted = &cursor.cells.place_of({position[0], position[1]});
+      }
+      in_pieces += predicted->is_piece ? 1 : 0;
+      store_sample(arrays, at, sample);
+    }
+    cursor.batch_in_pieces = 2 * in_pieces >= 64 - std::countl_zero(which);
+    return status;
+  }
+
+  static UF_INLINE four::Longs position_of(const Cursor& cursor, double x, double y) noexcept {
+    return std::bit_cast<four::Longs>(
+        (four::Doubles{x, y} - cursor.origin) * cursor.cells_per_metre + cursor.bias);
   }
 
   static UF_INLINE bool holds(const CachedCell& cached, four::Longs position,
@@ -53,7 +89,9 @@ struct PointQuery {
 #else
     const bool inside = ((apart[0] | apart[1]) & cached.square_mask[0]) == 0;
 #endif
-    return __builtin_expect(inside, 1) && __builtin_expect(cached.stamp == stamp.bits, 1);
+    return __builtin_expect(inside, 1) && __builtin_expect(cached.stamp == stamp.bits, 1) &&
+           (!kCuts || __builtin_expect(
+                          cached.sides.hold(four::steps(position << cached.fraction_shifts)), 1));
   }
 
   /// False if a query with this limit might take a higher or a lower surface than the copied one.
@@ -91,12 +129,14 @@ struct PointQuery {
                                            four::Longs position, CachedCell& cached,
                                            OverlayStamp stamp) noexcept {
     const double limit = z_ref + cursor.allowance;
-    if (copy_cell<kSurface, kPlain>(cursor, {position_x, position_y}, stamp, limit, cached) &&
-        answer_from(cached, position, limit, out)) [[likely]] {
-      return 0;
+    if (copy_cell<kSurface, kPlain>(cursor, {position_x, position_y}, stamp, limit, cached))
+        [[likely]] {
+      if (kCuts) cached.sides = {}, cached.is_piece = false;
+      if (answer_from(cached, position, limit, out)) [[likely]]
+        return 0;
     }
-    return kPlain ? query_general(cursor, x, y, z_ref, out)
-                  : in_any_page(cursor, x, y, z_ref, out, position_x, position_y);
+    return kPlain && !kCuts ? query_general(cursor, x, y, z_ref, out)
+                            : in_any_page(cursor, x, y, z_ref, out, position_x, position_y);
   }
 
   /// Guesses that the page is in a recent zone and in the first slot that the page table names, so
@@ -190,6 +230,9 @@ struct PointQuery {
     if (!page.rect.holds(p) && !enter_page(cursor, *zone_at(cursor, p), p)) {
       return query_general(cursor, x, y, z_ref, out);
     }
+    if (const uint32_t number = kCuts ? cut_cell_number(cursor, page.point(p)) : 0) {
+      return in_piece(cursor, x, y, z_ref, out, position_x, position_y, number);
+    }
     const ChosenSheet chosen =
         choose_sheet<kSurface>(cursor.slots, page.slot, page.point(p), z_ref + cursor.allowance);
     if ((chosen.cell & kNeedsGeneralPath) != 0 || !page.is_intact()) [[unlikely]] {
@@ -200,13 +243,35 @@ struct PointQuery {
     write_answer(chosen.slope, four::in_plan(page.slope_scale), conditions, stamp, out);
     return out.status;
   }
+
+  /// The point lies in the current page, in the cut cell that has this `number`.
+  static HWY_NOINLINE uint32_t in_piece(Cursor& cursor, double x, double y, double z_ref,
+                                        uf_sample& out, uint64_t position_x, uint64_t position_y,
+                                        uint32_t number) noexcept {
+    const Position p{position_x, position_y};
+    CachedCell& cached = cursor.cells.place_of(p);
+    const OverlayStamp stamp = cursor.overlay_stamp();
+    if (!copy_piece<kSurface>(cursor, p, number, stamp, z_ref + cursor.allowance, cached)) {
+      return query_general(cursor, x, y, z_ref, out);
+    }
+    cursor.cells.predicted(cursor.record->queries.get()) = &cached;
+    write_answer(cached.slope_at<kSurface>(four::Longs{p.x, p.y}), cached.slope_scales,
+                 cached.conditions, stamp, out);
+    return 0;
+  }
 };
+
+template <SurfaceKind kSurface, bool kCuts>
+constexpr PointQueries kQueries{PointQuery<kSurface, kCuts>::query,
+                                PointQuery<kSurface, kCuts>::each};
 
 }  // namespace
 
-QueryFunction point_query_of_target(SurfaceKind surface) {
-  return surface == SurfaceKind::linear ? PointQuery<SurfaceKind::linear>::query
-                                        : PointQuery<SurfaceKind::smooth>::query;
+PointQueries point_queries_of_target(const TerrainHeader& terrain) {
+  using enum SurfaceKind;
+  if (terrain.surface == linear)
+    return terrain.has_cuts != 0 ? kQueries<linear, true> : kQueries<linear, false>;
+  return terrain.has_cuts != 0 ? kQueries<smooth, true> : kQueries<smooth, false>;
 }
 
 }  // namespace underfoot::HWY_NAMESPACE
@@ -217,11 +282,11 @@ namespace underfoot {
 
 // Highway's own dispatch needs every file to be compiled for the same instruction sets. In a build
 // without optimisation it would pick one of the batch's sets here, and call a null pointer.
-QueryFunction point_query_for(SurfaceKind surface) {
+PointQueries point_queries_for(const TerrainHeader& terrain) {
 #if HWY_TARGETS & HWY_AVX2
-  if ((HWY_SUPPORTED_TARGETS & HWY_AVX2) != 0) return N_AVX2::point_query_of_target(surface);
+  if ((HWY_SUPPORTED_TARGETS & HWY_AVX2) != 0) return N_AVX2::point_queries_of_target(terrain);
 #endif
-  return HWY_STATIC_DISPATCH(point_query_of_target)(surface);
+  return HWY_STATIC_DISPATCH(point_queries_of_target)(terrain);
 }
 
 }  // namespace underfoot

@@ -5,7 +5,13 @@
 
 namespace underfoot {
 
-/// The query in the database's coordinates, compiled for this processor.
-QueryFunction point_query_for(SurfaceKind surface);
+/// In the database's coordinates.
+struct PointQueries {
+  QueryFunction query;
+  QueryEach each;
+};
+
+/// Compiled for this processor, and for this kind of terrain.
+PointQueries point_queries_for(const TerrainHeader& terrain);
 
 }  // namespace underfoot

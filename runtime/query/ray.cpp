@@ -1,151 +1,201 @@
 #include "runtime/query/ray.hpp"
 
-#include "format/kerb.hpp"
 #include "runtime/query/general_query.hpp"
-#include "runtime/query/ray_gaps.hpp"
+#include "runtime/query/overlay_query.hpp"
+#include "runtime/query/ray_crossing.hpp"
+#include "runtime/query/ray_faces.hpp"
+#include "runtime/query/ray_pieces.hpp"
 
 namespace underfoot {
 
 namespace {
 
-/// Surfaces of two cells that are this near at their border are one surface with a step in it.
-/// Decks are much further apart than this, so it can be generous.
-constexpr double kLargestStep = 2 * kKerbHeight;
-/// A lower step is only rounding at a seam, so a hit on it gets the normal of the surface.
-constexpr double kLeastWall = 1e-3;
 /// A ray this near the rim is on the terrain, as a query is.
 constexpr double kRimTolerance = 1e-6;
 /// The search covers this much more than the terrain's heights, which a summary may overshoot.
 constexpr double kHeightMargin = 1;
 
-struct Crossing {
-  uint32_t surface;
-  double at;  ///< From 0 to 1 over the cell's stretch.
-  bool from_below;
-  double step = 0;  ///< On a wall: how much higher the surface is than in the cell before.
-};
+/// In a cut cell, so many pieces and faces count as one more of a ray's `max_cells`.
+constexpr uint32_t kPartsPerCell = 4;
 
+/// Follows a ray from cell to cell. It fills in all of a hit but its point.
 template <SurfaceKind kSurface>
-std::optional<Crossing> cross_inside(const Gaps<kSurface>& gaps) noexcept {
-  std::optional<Crossing> first;
-  for (uint32_t s = 0; s < gaps.count; ++s) {
-    auto gap = gaps.of[s];
-    double reach = 0;
-    for (size_t term = 1; term < gap.size(); ++term) reach += std::abs(gap[term]);
-    if (std::abs(gap[0]) > reach) continue;
-    const bool from_below = gap[0] < 0;
-    for (double& term : gap) term = from_below ? -term : term;
-    const auto root = gap[0] == 0 ? std::optional(0.0) : first_root(gap);
-    if (root && (!first || *root < first->at)) first = Crossing{s, *root, from_below};
-  }
-  return first;
-}
-
-/// Whether the ray changes sides at the border between two cells. It crossed nothing in the cell
-/// before, so its side there is the one that it entered on, however the gap at the exit is rounded.
-template <SurfaceKind kSurface>
-std::optional<Crossing> cross_border(const Gaps<kSurface>& before,
-                                     const Gaps<kSurface>& after) noexcept {
-  if (before.count == 0 || after.count == 0) return {};
-  const auto is_under = [](const auto& gap) { return gap[0] < 0; };
-  if (before.count + after.count == 2 && is_under(before.of[0]) == is_under(after.of[0])) return {};
-
-  std::array<double, kMaxSheets> left, entered;
-  for (uint32_t s = 0; s < before.count; ++s) left[s] = value_at(before.of[s], 1);
-  for (uint32_t s = 0; s < after.count; ++s) entered[s] = after.of[s][0];
-  const auto nearest = [](const auto& gaps, uint32_t count, double to) {
-    uint32_t best = 0;
-    for (uint32_t s = 1; s < count; ++s) {
-      if (std::abs(gaps[s] - to) < std::abs(gaps[best] - to)) best = s;
+class RaySearch {
+ public:
+  /// `out` must describe a miss.
+  static void run(Cursor& cursor, const RayLine& line, Stretch stretch, uint32_t most_cells,
+                  uf_ray_hit& out) noexcept {
+    RaySearch search(cursor, line, out);
+    RayWalk walk(cursor, line, stretch);
+    double resume = stretch.from;
+    // However much its cells hold, a ray passes enough of them to make headway.
+    for (uint32_t done = 0; done < UF_RAY_LEAST_CELLS || done + search.extra_cells_ < most_cells;
+         ++done) {
+      const RayCell& cell = walk.cell();
+      if (search.hits_in(cell)) return;
+      // Going on from inside a cell, not from its border, lets the next cast check that border.
+      if (cell.stretch.to - cell.stretch.from > kRimTolerance) {
+        resume = (cell.stretch.from + cell.stretch.to) / 2;
+      }
+      if (!walk.advance()) return;
     }
-    return best;
-  };
-  const double doubt = before.error + after.error;
-  const auto crossing = [&](uint32_t old, uint32_t now) -> std::optional<Crossing> {
-    if (is_under(before.of[old]) == is_under(after.of[now])) return {};
-    const double step = left[old] - entered[now];
-    return Crossing{now, 0, is_under(before.of[old]),
-                    std::abs(step) > kLeastWall + doubt ? step : 0};
-  };
-  for (uint32_t now = 0; now < after.count; ++now) {
-    const uint32_t old = nearest(left, before.count, entered[now]);
-    if (std::abs(left[old] - entered[now]) > kLargestStep + doubt) continue;
-    if (nearest(entered, after.count, left[old]) != now) continue;
-    if (const auto found = crossing(old, now)) return found;
+    out.status |= UF_UNFINISHED;
+    out.distance = resume;
   }
-  // Everything under the lowest surface is solid, so a step of any height in that surface is a
-  // wall.
-  return crossing(
-      std::max_element(left.begin(), left.begin() + before.count) - left.begin(),
-      std::max_element(entered.begin(), entered.begin() + after.count) - entered.begin());
-}
 
-/// Asks a real query about the surface that was crossed, and fills in all but the point.
-template <SurfaceKind kSurface>
-void describe_hit(Cursor& cursor, const RayLine& line, const RayCell& cell,
-                  const Gaps<kSurface>& gaps, const Crossing& crossing, uf_ray_hit& out) noexcept {
-  out.hit = 1;
-  out.from_below = crossing.from_below ? 1 : 0;
-  out.wall = crossing.step != 0 ? 1 : 0;
-  out.distance = cell.stretch.from + crossing.at * (cell.stretch.to - cell.stretch.from);
-  const Vector point = line.at(out.distance);
+ private:
+  RaySearch(Cursor& cursor, const RayLine& line, uf_ray_hit& out) noexcept
+      : cursor_(cursor), line_(line), out_(out) {}
 
-  // Half way to the next surface up, no rounding can make the query choose another.
-  const double gap = value_at(gaps.of[crossing.surface], crossing.at);
-  double headroom = INFINITY;
-  for (uint32_t s = 0; s < gaps.count; ++s) {
-    const double above = gap - value_at(gaps.of[s], crossing.at);
-    if (above > 0) headroom = std::min(headroom, above);
+  /// In blocking mode this loads the cell's page.
+  UF_INLINE bool hits_in(const RayCell& cell) noexcept {
+    const CurrentPage& page = cursor_.page;
+    const Position p = cell.corner();
+    do {
+      if (!(page.rect.holds(p) && page.is_intact()) && !enter_page(cursor_, *cell.zone, p))
+        continue;
+      if (const uint32_t number = cut_cell_number(cursor_, page.point(p))) {
+        if (const std::optional<bool> hit = hits_in_cut_cell(cell, number)) return *hit;
+        continue;
+      }
+      read_sheet_gaps(cursor_, line_, cell, next());
+      if (page.is_intact()) return crosses(cell);
+    } while (load_on_demand(cursor_));
+    read_coarse_gaps(cursor_, line_, cell, next());
+    return crosses(cell);
   }
-  const Point inside = cell.inside(point);
-  const WithoutAllowance exact_limit(cursor);
-  uf_sample sample;
-  query_general(cursor, cursor.scale.origin.x + inside.x * cursor.finest_spacing,
-                cursor.scale.origin.y + inside.y * cursor.finest_spacing,
-                point.z - gap + headroom / 2, sample);
-  describe_surface(sample, out);
 
-  if ((out.status & ~sample.status & UF_COARSE) != 0) cursor.record->coarse.add(1);
-  out.status = (out.status & UF_COARSE) | (sample.status & ~uint32_t{UF_BELOW});
-  if ((out.status & UF_COARSE) != 0) {
-    const double off = out.wall != 0 ? 0 : std::abs(sample.z - point.z);
-    out.error = std::max(out.error, rounded_up(sample.error + off));
+  /// None if the page changed meanwhile.
+  __attribute__((noinline)) std::optional<bool> hits_in_cut_cell(const RayCell& cell,
+                                                                 uint32_t number) noexcept {
+    const ResidentCuts cuts(cursor_.slots, *cursor_.page.head);
+    if (!cuts.exist()) return {};
+    const CutCell cut = cuts.cell(number);
+    const std::optional<FaceHit> face =
+        first_face(cuts, cut, line_, cell.stretch, cursor_.finest_spacing);
+    RayCell open = cell;
+    if (face) open.stretch.to = face->distance;
+    PieceWalk pieces(cursor_, cuts, line_, open, cut.root);
+    while (pieces.advance()) {
+      pieces.read_gaps(next());
+      if (!cursor_.page.is_intact()) return {};
+      note_inexact(cut.face_error);
+      if (crosses(pieces.part(), face ? face->distance - kRimTolerance : INFINITY)) return true;
+    }
+    extra_cells_ += (pieces.visited() + cut.faces) / kPartsPerCell;
+    if (face) describe_face(cell, *face);
+    return face.has_value();
   }
-  if (out.wall != 0) {
-    const double facing = crossing.step > 0 ? -1 : 1;
-    sample.nx = static_cast<float>(facing * cell.entered_by.x);
-    sample.ny = static_cast<float>(facing * cell.entered_by.y);
-    sample.nz = 0;
-  }
-  cursor.frame.turn_back(sample.nx, sample.ny);
-  Vector{sample.nx, sample.ny, sample.nz}.store(out.normal);
-}
 
-/// `out` must describe a miss when this is called.
-template <SurfaceKind kSurface>
-void search(Cursor& cursor, const RayLine& line, Stretch stretch, uint32_t cells,
-            uf_ray_hit& out) noexcept {
-  std::array<Gaps<kSurface>, 2> both;
-  RayWalk walk(cursor, line, stretch);
-  double resume = stretch.from;
-  for (uint32_t done = 0; done < cells; ++done) {
-    const RayCell& cell = walk.cell();
-    Gaps<kSurface>& gaps = both[done % 2];
-    read_gaps(cursor, line, cell, gaps);
-    out.status |= (gaps.coarse ? UF_COARSE : 0) | (gaps.count == 0 ? UF_OUTSIDE : 0);
-    out.error = std::max(out.error, gaps.error);
-    auto crossing = cross_border(both[1 - done % 2], gaps);
+  Gaps<kSurface>& next() noexcept { return gaps_[turn_]; }
+
+  void note_inexact(float error) noexcept {
+    if (error == 0) return;
+    out_.status |= UF_INEXACT;
+    out_.error = std::max(out_.error, error);
+  }
+
+  /// Whether the ray meets a surface of next() in `part`, or at its border, before `limit`.
+  UF_INLINE bool crosses(const RayCell& part, double limit = INFINITY) noexcept {
+    const Gaps<kSurface>& gaps = next();
+    turn_ = 1 - turn_;
+    out_.status |= (gaps.coarse ? UF_COARSE : 0) | (gaps.count == 0 ? UF_OUTSIDE : 0);
+    out_.error = std::max(out_.error, gaps.error);
+    note_inexact(gaps.inexact);
+    auto crossing = cross_border(next(), gaps);
     if (!crossing) crossing = cross_inside(gaps);
-    if (crossing) return describe_hit(cursor, line, cell, gaps, *crossing, out);
-    // Going on from inside a cell, not from its border, lets the next cast check that border.
-    if (cell.stretch.to - cell.stretch.from > kRimTolerance) {
-      resume = (cell.stretch.from + cell.stretch.to) / 2;
-    }
-    if (!walk.advance()) return;
+    if (!crossing) return false;
+    const double distance =
+        part.stretch.from + crossing->at * (part.stretch.to - part.stretch.from);
+    if (distance > limit) return false;
+    describe_crossing(part, gaps, *crossing, distance);
+    return true;
   }
-  out.status |= UF_UNFINISHED;
-  out.distance = resume;
-}
+
+  /// A query of the place under the ray at `distance`, with this limit on its reach.
+  uf_sample query(const RayCell& cell, double distance, double limit) noexcept {
+    const Point place = in_metres(cell.inside(line_.at(distance)));
+    const WithoutAllowance exact_limit(cursor_);
+    uf_sample sample;
+    query_general(cursor_, place.x, place.y, limit, sample);
+    return sample;
+  }
+
+  Point in_metres(Point cells) const noexcept {
+    return {cursor_.scale.origin.x + cells.x * cursor_.finest_spacing,
+            cursor_.scale.origin.y + cells.y * cursor_.finest_spacing};
+  }
+
+  void describe_crossing(const RayCell& part, const Gaps<kSurface>& gaps, const Crossing& crossing,
+                         double distance) noexcept {
+    out_.from_below = crossing.from_below ? 1 : 0;
+    out_.wall = crossing.step != 0 ? 1 : 0;
+    // Half way to the next surface up, no rounding can make the query choose another.
+    const double gap = value_at(gaps.of[crossing.surface], crossing.at);
+    double headroom = INFINITY;
+    for (uint32_t s = 0; s < gaps.count; ++s) {
+      const double above = gap - value_at(gaps.of[s], crossing.at);
+      if (above > 0) headroom = std::min(headroom, above);
+    }
+    // A wall is the side of a piece, so the query is made a little way in.
+    constexpr double kInset = 2e-5;
+    const double inset = out_.wall != 0 ? std::min(kInset, (part.stretch.to - distance) / 2) : 0;
+    const double z = line_.at(distance).z;
+    uf_sample sample = query(part, distance + inset, z - gap + headroom / 2);
+    if (out_.wall != 0) {
+      const double facing = crossing.step > 0 ? -1 : 1;
+      sample.nx = static_cast<float>(facing * part.entered_by.x + 0.0);
+      sample.ny = static_cast<float>(facing * part.entered_by.y + 0.0);
+      sample.nz = 0;
+    }
+    describe_hit(distance, sample, out_.wall != 0 ? 0 : std::abs(sample.z - z));
+  }
+
+  /// A face that is no surface of its column takes its layer from the surface under it.
+  void describe_face(const RayCell& cell, const FaceHit& hit) noexcept {
+    constexpr double kSameHeight = 2e-3;
+    const bool steep = (hit.face.flags & CutFace::kSteep) != 0;
+    const bool looks_down = !steep && hit.front.z < 0;
+    out_.from_below = hit.from_behind != looks_down ? 1 : 0;
+    out_.wall = steep ? 1 : 0;
+    const Vector point = line_.at(hit.distance);
+    uf_sample sample = query(cell, hit.distance, point.z + kSameHeight);
+    if (steep || !(std::abs(sample.z - point.z) <= kSameHeight)) {
+      const Point inside = cell.inside(point);
+      const uint32_t code = hit.face.material | (sample.layer > 0 ? cell::kDeck : 0);
+      const auto [conditions, stamp] = look_up_conditions(
+          cursor_, PositionScale::position(inside), in_metres(inside), point.z, code, sample.layer);
+      write_answer({point.z, four::Floats{}}, four::Floats{}, conditions, stamp, sample);
+    }
+    const Vector normal =
+        Vector{hit.front.x, hit.front.y, hit.front.z}.unit() * (looks_down ? -1 : 1);
+    sample.nx = static_cast<float>(normal.x + 0.0);
+    sample.ny = static_cast<float>(normal.y + 0.0);
+    sample.nz = static_cast<float>(normal.z + 0.0);
+    sample.status &= ~uint32_t{UF_OUTSIDE};
+    describe_hit(hit.distance, sample, 0);
+  }
+
+  /// `off` is how far the sample's height is from the hit's.
+  void describe_hit(double distance, uf_sample sample, double off) noexcept {
+    out_.hit = 1;
+    out_.distance = distance;
+    describe_surface(sample, out_);
+    if ((out_.status & ~sample.status & UF_COARSE) != 0) cursor_.record->coarse.add(1);
+    out_.status = (out_.status & (UF_COARSE | UF_INEXACT)) | (sample.status & ~uint32_t{UF_BELOW});
+    if ((out_.status & UF_COARSE) != 0)
+      out_.error = std::max(out_.error, rounded_up(sample.error + off));
+    cursor_.frame.turn_back(sample.nx, sample.ny);
+    Vector{sample.nx, sample.ny, sample.nz}.store(out_.normal);
+  }
+
+  Cursor& cursor_;
+  const RayLine& line_;
+  uf_ray_hit& out_;
+  std::array<Gaps<kSurface>, 2> gaps_;  ///< Of the last cell or piece, and of the next.
+  uint32_t turn_ = 0;
+  uint64_t extra_cells_ = 0;
+};
 
 /// The header's range bounds neither an endless world nor a smooth surface, which at a rim or a
 /// deck's edge reads posts that the range leaves out.
@@ -192,8 +242,8 @@ uf_ray_hit cast_ray(Cursor& cursor, const uf_ray& ray) noexcept {
                                ? uint32_t{UF_RAY_DEFAULT_CELLS}
                                : std::max<uint32_t>(ray.max_cells, UF_RAY_LEAST_CELLS);
     (cursor.surface == SurfaceKind::linear
-         ? search<SurfaceKind::linear>
-         : search<SurfaceKind::smooth>)(cursor, line, stretch, cells, out);
+         ? RaySearch<SurfaceKind::linear>::run
+         : RaySearch<SurfaceKind::smooth>::run)(cursor, line, stretch, cells, out);
   }
   if (out.hit != 0) {
     (Vector::of(ray.origin) + *direction * out.distance).store(out.point);

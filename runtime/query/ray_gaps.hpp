@@ -1,4 +1,5 @@
-// How high a ray is above each surface of one cell, as a polynomial over its stretch in the cell.
+// How high a ray is above each surface of one cell or piece, as a polynomial over its stretch
+// there.
 #pragma once
 
 #include "runtime/query/column.hpp"
@@ -13,8 +14,13 @@ struct Gaps {
 
   std::array<Gap, kMaxSheets> of;  ///< In metres, in no order.
   uint32_t count = 0;              ///< 0 where there is no terrain.
+  uint32_t on_faces = 0;  ///< A bit for each surface that is a face too, and is met as one.
   bool coarse = false;
-  float error = 0;
+  float error = 0;    ///< Of a coarse surface.
+  float inexact = 0;  ///< The error of a piece that is not exact.
+
+  void clear() noexcept { count = on_faces = 0, coarse = false, error = inexact = 0; }
+  bool is_on_face(uint32_t surface) const noexcept { return (on_faces >> surface & 1) != 0; }
 };
 
 /// A coordinate inside a cell, from 0 to 1, as a line over the ray's stretch.
@@ -62,32 +68,35 @@ UF_INLINE auto surface_along(const int32_t* post, int32_t base, const Fraction& 
   }
 }
 
-/// False if the page is not resident, or changed meanwhile.
+/// The gap of a ray that stays at a height of 0.
 template <SurfaceKind kSurface>
-UF_INLINE bool read_resident_gaps(Cursor& cursor, const RayLine& line, const RayCell& cell,
-                                  Gaps<kSurface>& out) noexcept {
+UF_INLINE auto gap_above_sheet(const int32_t* post, const Fraction& x, const Fraction& y) noexcept {
+  const int32_t base = read_racing(post);
+  auto gap = surface_along<kSurface>(post, base, x, y);
+  for (double& term : gap) term *= -kHeightUnit;
+  gap[0] -= base * kHeightUnit;
+  return gap;
+}
+
+/// For a cell of the current page that is not cut. It counts only if the page is intact afterwards.
+template <SurfaceKind kSurface>
+UF_INLINE void read_sheet_gaps(const Cursor& cursor, const RayLine& line, const RayCell& cell,
+                               Gaps<kSurface>& out) noexcept {
   const CurrentPage& page = cursor.page;
-  const Position p = cell.corner();
-  if (!(page.rect.holds(p) && page.is_intact()) && !enter_page(cursor, *cell.zone, p)) {
-    return false;
-  }
-  const PagePoint at = page.point(p);
+  const PagePoint at = page.point(cell.corner());
   const int32_t size = 1 << page.shift;
   const double per_size = 1.0 / size;
   const Vector start = line.at(cell.stretch.from);
   const Vector travel = line.step * (cell.stretch.to - cell.stretch.from);
   const Fraction x{(start.x - (cell.rect.x0 & -size)) * per_size, travel.x * per_size};
   const Fraction y{(start.y - (cell.rect.y0 & -size)) * per_size, travel.y * per_size};
-  out.count = 0;
+  out.clear();
   for_each_sheet(cursor.slots, page.slot, [&](const int32_t* posts, CellSource cells) {
     if ((read_racing(cells.at(at.cell())) & (cell::kAbsent | cell::kOutside)) != 0) return;
-    const int32_t base = read_racing(posts + at.post());
-    auto& gap = out.of[out.count++] = surface_along<kSurface>(posts + at.post(), base, x, y);
-    for (double& term : gap) term *= -kHeightUnit;
-    gap[0] += start.z - base * kHeightUnit;
+    auto& gap = out.of[out.count++] = gap_above_sheet<kSurface>(posts + at.post(), x, y);
+    gap[0] += start.z;
     gap[1] += travel.z;
   });
-  return page.is_intact();
 }
 
 /// Takes each coarse surface as its tangent plane half way along the stretch. The cell's page is
@@ -101,7 +110,8 @@ void read_coarse_gaps(Cursor& cursor, const RayLine& line, const RayCell& cell,
   read_coarse_column(cursor, PositionScale::position(cell.inside(middle)), column);
   cursor.record->missed_page.set(cursor.page.key);
   const double per_cell = kHeightUnit / (1 << cursor.page.shift);
-  out.count = 0;
+  out.clear();
+  out.coarse = true;
   for (uint32_t s = 0; s < column.count; ++s) {
     const ColumnSurface& surface = column.surfaces[s];
     if ((surface.cell & cell::kOutside) != 0) continue;
@@ -111,17 +121,6 @@ void read_coarse_gaps(Cursor& cursor, const RayLine& line, const RayCell& cell,
     out.of[out.count++] = {middle.z - height.z - change / 2, change};
     out.error = std::max(out.error, surface.error);
   }
-}
-
-/// In blocking mode this loads the page.
-template <SurfaceKind kSurface>
-UF_INLINE void read_gaps(Cursor& cursor, const RayLine& line, const RayCell& cell,
-                         Gaps<kSurface>& out) noexcept {
-  out.error = 0;
-  do {
-    out.coarse = !read_resident_gaps(cursor, line, cell, out);
-  } while (out.coarse && load_on_demand(cursor));
-  if (out.coarse) read_coarse_gaps(cursor, line, cell, out);
 }
 
 }  // namespace underfoot

@@ -28,7 +28,7 @@ struct TwoLevels {
     description.frame_origin = {kEast, kNorth, kUp};
     DatabaseWriter writer(dir / "two.ufdb", description);
     for (const PageKey key : description.page_keys()) {
-      writer.add(encode_page(analytic_page(terrain, key), terrain.surface));
+      writer.add(encode_page(analytic_page(terrain, key), description));
     }
     writer.commit();
     return uf::Terrain::open(dir / "two.ufdb");

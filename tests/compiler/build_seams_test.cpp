@@ -132,7 +132,7 @@ TEST_P(EverySurface, five_posts_span_four_cells) {
   EXPECT_EQ(compiled.at({10, 4}).status, UF_OUTSIDE);
 }
 
-TEST_P(EverySurface, a_rim_off_the_lattice_loses_no_terrain_and_flags_what_it_adds) {
+TEST_P(EverySurface, a_rim_off_the_lattice_loses_no_terrain_and_adds_none) {
   const Box second{100.8, 10.7, 130.2, 30.3};
   CompiledScene compiled(
       scene_of({height_field({0, 0, 40, 60}, 1, plane), height_field(second, 1, plane)}));
@@ -142,7 +142,7 @@ TEST_P(EverySurface, a_rim_off_the_lattice_loses_no_terrain_and_flags_what_it_ad
     error.add(compiled.at(p).z - plane(p.x, p.y), p);
   });
   EXPECT_WORST(error, kRounding);
-  EXPECT_EQ(compiled.at({100.1, 20}).status, UF_FILLED);
+  EXPECT_EQ(compiled.at({100.799, 20}).status, UF_OUTSIDE);
   EXPECT_EQ(compiled.at({99.9, 20}).status, UF_OUTSIDE);
   EXPECT_EQ(compiled.at({40.1, 20}).status, UF_OUTSIDE);
 }
@@ -169,8 +169,8 @@ TEST_P(EverySurface, a_road_leaves_no_mark_on_the_coarse_cells_that_it_crosses) 
         {height_field({0, 0, 64, 40}, 8, plane), height_field(road, 0.0625, raised, 3)}, 8));
     Worst error;
     for_each_point({0, 0, 64, 40}, 211, [&](Point p) {
-      const bool on_road = road.grown(-0.13).contains(p);
-      if (!on_road && road.grown(0.13).contains(p)) return;
+      const bool on_road = road.grown(-0.001).contains(p);
+      if (!on_road && road.grown(0.001).contains(p)) return;
       error.add(compiled.at(p).z - (on_road ? raised(p.x, p.y) : plane(p.x, p.y)), p);
       EXPECT_EQ(compiled.at(p).material, on_road ? 3 : 0);
     });
@@ -180,8 +180,8 @@ TEST_P(EverySurface, a_road_leaves_no_mark_on_the_coarse_cells_that_it_crosses) 
 
 TEST_P(EverySurface, the_bytes_do_not_depend_on_the_threads) {
   Scene scene = random_scene(5, GetParam());
-  const auto deck = [](double x, double y) { return std::abs(x - y) < 30 ? 1920 : kNoSurface; };
-  scene.surfaces = layered(scene.surfaces->bounds(), 8, {{hills}, {deck}});
+  const auto deck = [](double, double) { return 1990; };
+  scene.surfaces = layered(scene.surfaces->bounds(), 8, {{hills}, {deck, disc({}, 30)}});
   const ScratchDir folder;
   Reporter silent;
   compile(scene, folder / "one.ufdb", {1}, silent);
@@ -209,7 +209,7 @@ TEST(Build, material_is_the_sources_own_or_else_the_land_cover_at_the_cells_cent
   for (const uint16_t own : {kNoMaterial, uint16_t{5}}) {
     const Box box{0, 0, 100, 10};
     for (const SourcePtr& source :
-         {height_field(box, 1, plane, own), layered(box, 1, {{plane, own}})}) {
+         {height_field(box, 1, plane, own), layered(box, 1, {{plane, {}, own}})}) {
       Scene scene = analytic_scene({source});
       const auto two_fields = [](Point p) -> uint16_t { return p.x < 70.4 ? 1 : 2; };
       scene.surfaces = covered(scene.surfaces, std::make_shared<AnalyticLandCover>(two_fields));
@@ -222,14 +222,9 @@ TEST(Build, material_is_the_sources_own_or_else_the_land_cover_at_the_cells_cent
 
 TEST(Build, a_filled_void_is_flagged_in_its_cells_alone) {
   const Box hole{10, 10, 13, 12};
-  const auto only_where = [&](bool in_hole) {
-    return [=](double x, double y) { return hole.contains({x, y}) == in_hole ? 7 : kNoSurface; };
-  };
-  CompiledScene compiled(analytic_scene({std::make_shared<AnalyticSource>(
-      Box{0, 0, 30, 30}, 1,
-      std::vector<AnalyticLayer>{{only_where(false)},
-                                 {only_where(true), kNoMaterial, cell::kFilled}},
-      true)}));
+  CompiledScene compiled(
+      analytic_scene({height_field({0, 0, 30, 30}, 1, plane),
+                      layered(hole, 1, {{plane, {}, kNoMaterial, cell::kFilled}})}));
   for_each_point({0.01, 0.01, 29.9, 29.9}, 61, [&](Point p) {
     EXPECT_EQ(compiled.at(p).status, hole.contains(p) ? UF_FILLED : 0);
   });
@@ -240,9 +235,7 @@ TEST(Build, a_failed_compile_says_where_and_leaves_the_old_output_alone) {
   const auto output = folder.write("site.ufdb", "the last good one");
   const auto failure = [&](double spike, bool plain) {
     const auto spiked = [=](double x, double y) { return x == 200 && y == 70 ? spike : 0; };
-    const auto source = std::make_shared<AnalyticSource>(
-        Box{0, 0, 300, 100}, 1, std::vector<AnalyticLayer>{{spiked}}, true);
-    Scene scene = analytic_scene({source});
+    Scene scene = analytic_scene({height_field({0, 0, 300, 100}, 1, spiked)});
     if (!plain) add_zone(scene, "beside", {210, 80, 211, 81}, 0.5);
     Reporter silent;
     return error_of([&] { compile(scene, output, {}, silent); });

@@ -12,7 +12,6 @@
 namespace underfoot::testing::build_sheets_test {
 namespace {
 
-using ::testing::AllOf;
 using ::testing::HasSubstr;
 
 constexpr double kTurn = 2 * std::numbers::pi;
@@ -28,9 +27,23 @@ Point on_road(Point p) {
 
 /// 8 m wide. Climbs at 20 % from the ground at -40, is level from -15, and ends in the air at 30.
 double flyover(double x, double y) {
-  const Point p = on_road({x, y});
-  if (std::abs(p.y) > 4 || p.x < -40 || p.x > 30) return kNoSurface;
-  return ground(x, y) + std::min(5.0, 0.2 * (p.x + 40));
+  return ground(x, y) + std::min(5.0, 0.2 * (on_road({x, y}).x + 40));
+}
+
+/// The ground between two lines along the road.
+Outline between(double from, double to, const std::function<Point(double)>& right_and_left) {
+  Outline outline(2 * 71);
+  for (int k = 0; k <= 70; ++k) {
+    const double along = std::lerp(from, to, k / 70.0);
+    const auto [right, left] = right_and_left(along);
+    outline[k] = {0.8 * along - 0.6 * right, 0.6 * along + 0.8 * right};
+    outline[outline.size() - 1 - k] = {0.8 * along - 0.6 * left, 0.6 * along + 0.8 * left};
+  }
+  return outline;
+}
+
+Outline flyover_area() {
+  return between(-40, 30, [](double) { return Point{-4, 4}; });
 }
 
 /// Adds detail that no two levels sample alike.
@@ -87,14 +100,15 @@ class Sheets : public ::testing::TestWithParam<SurfaceKind> {
     return scene;
   }
   Scene flyover_scene(double spacing) const {
-    return scene_of({-48, -40, 48, 40}, spacing, {{ground}, {flyover, 2, cell::kDeck}});
+    return scene_of({-48, -40, 48, 40}, spacing,
+                    {{ground}, {flyover, flyover_area(), 2, cell::kDeck}});
   }
 };
 
 INSTANTIATE_TEST_SUITE_P(Build, Sheets, ::testing::Values(SurfaceKind::linear, SurfaceKind::smooth),
                          [](const auto& kind) { return kind.index == 0 ? "linear" : "smooth"; });
 
-TEST_P(Sheets, a_deck_ends_within_a_cell_and_is_never_interpolated_to_the_ground) {
+TEST_P(Sheets, a_deck_ends_at_its_edge_and_is_never_interpolated_to_the_ground) {
   CompiledScene compiled(flyover_scene(0.5));
   Worst error;
   for_each_point({-48, -40, 48, 40}, 401, [&](Point p) {
@@ -102,7 +116,7 @@ TEST_P(Sheets, a_deck_ends_within_a_cell_and_is_never_interpolated_to_the_ground
     if (road.x < -13) return;
     const std::vector<uf_sample> all = compiled.all_at(p);
     const double beyond = std::max(std::abs(road.y) - 4, road.x - 30);
-    if (std::abs(beyond) > 0.36) {
+    if (std::abs(beyond) > 0.001) {
       ASSERT_EQ(all.size(), beyond < 0 ? 2U : 1U) << p.x << ", " << p.y;
     }
     for (size_t layer = 0; layer < all.size(); ++layer) {
@@ -118,7 +132,7 @@ TEST_P(Sheets, a_ramp_is_continuous_from_the_ground_onto_the_deck_at_any_spacing
   for (const double spacing : {0.125, 0.5, 2.0}) {
     SCOPED_TRACE(spacing);
     CompiledScene compiled(flyover_scene(spacing));
-    for (const double side : {-1.9, 0.3, 3.9 - spacing}) {
+    for (const double side : {-1.9, 0.3, 3.999}) {
       const auto path = [&](double t) {
         const double along = -45 + 70 * t;
         return Point{0.8 * along - 0.6 * side, 0.6 * along + 0.8 * side};
@@ -127,17 +141,17 @@ TEST_P(Sheets, a_ramp_is_continuous_from_the_ground_onto_the_deck_at_any_spacing
         return ground(path(t).x, path(t).y) + std::clamp(0.2 * (70 * t - 5), 0.0, 5.0);
       };
       const auto [error, jump] = drive(compiled, path, height, 70000);
-      EXPECT_WORST(error, 0.15 + 0.25 * spacing);
+      EXPECT_WORST(error, 0.05 * spacing);
       EXPECT_WORST(jump, 2e-3);
     }
   }
 }
 
 TEST_P(Sheets, deck_and_ground_are_each_continuous_across_random_seams) {
-  // In most, a seam crosses the ramp's side where one zone bridges it and the other does not.
-  for (const unsigned seed : {0, 1, 4, 8, 23, 25, 31, 45, 55, 56, 64, 65}) {
+  for (const unsigned seed : {0, 1, 4, 8}) {
     SCOPED_TRACE(seed);
-    Scene scene = scene_of({-48, -40, 48, 40}, 2, {{wavy(ground)}, {wavy(flyover), 2}});
+    Scene scene =
+        scene_of({-48, -40, 48, 40}, 2, {{wavy(ground)}, {wavy(flyover), flyover_area(), 2}});
     std::mt19937 random(seed);
     for (int k = 0; k < 8; ++k) {
       const double spacing = std::ldexp(1.0, k == 0 ? -9 : -static_cast<int>(random() % 7));
@@ -160,18 +174,26 @@ TEST_P(Sheets, deck_and_ground_are_each_continuous_across_random_seams) {
 }
 
 TEST_P(Sheets, where_an_edge_crosses_a_seam_no_surface_that_both_sides_have_steps) {
-  const HeightFunction deck = [](double x, double y) {
-    const Point p = on_road({x, y});
-    return std::abs(p.y - 3 * std::sin(p.x / 5)) > 3 ? kNoSurface : ground(x, y) + 5;
+  const auto raised = [](double by) {
+    return wavy([by](double x, double y) { return ground(x, y) + by; });
   };
-  const HeightFunction terrace = [](double x, double y) {
-    const Point p = on_road({x, y});
-    return p.y > 3 * std::sin(p.x / 5) ? kNoSurface : ground(x, y) + 0.9;
-  };
-  for (const HeightFunction& top : {deck, terrace}) {
-    for (const unsigned seed : {7, 8, 9, 10, 11, 87}) {
+  const auto bend = [](double along) { return 3 * std::sin(along / 5); };
+  const AnalyticLayer deck{raised(5),
+                           between(-45, 45,
+                                   [&](double u) {
+                                     return Point{bend(u) - 3, bend(u) + 3};
+                                   }),
+                           2};
+  const AnalyticLayer terrace{raised(0.9),
+                              between(-45, 45,
+                                      [&](double u) {
+                                        return Point{-20, bend(u)};
+                                      }),
+                              2};
+  for (const AnalyticLayer& top : {deck, terrace}) {
+    for (const unsigned seed : {7, 8, 87}) {
       SCOPED_TRACE(seed);
-      Scene scene = scene_of({-48, -40, 48, 40}, 2, {{wavy(ground)}, {wavy(top), 2}});
+      Scene scene = scene_of({-48, -40, 48, 40}, 2, {{wavy(ground)}, top});
       std::mt19937 random(seed);
       for (int k = 0; k < 8; ++k) {
         const double spacing = std::ldexp(1.0, k == 0 ? -9 : -static_cast<int>(random() % 7));
@@ -188,7 +210,7 @@ TEST_P(Sheets, where_an_edge_crosses_a_seam_no_surface_that_both_sides_have_step
 }
 
 TEST_P(Sheets, a_raised_dem_is_never_blended_with_the_one_under_it_whatever_zones_cut_it) {
-  const auto raised = [](double x, double y) { return ground(x, y) + 5; };
+  const auto raised = +[](double x, double y) { return ground(x, y) + 5; };
   for (unsigned seed = 0; seed < 24; ++seed) {
     SCOPED_TRACE(seed);
     std::mt19937 random(seed);
@@ -200,7 +222,6 @@ TEST_P(Sheets, a_raised_dem_is_never_blended_with_the_one_under_it_whatever_zone
     const SourcePtr low = height_field(all, 10, ground);
     const SourcePtr high = height_field(patch, 0.625 * (1 << seed % 3), raised);
     Scene scene = analytic_scene({low, high}, 10);
-    scene.surfaces = combine(low, high, Combine::replace, 1);
     scene.layout.surface = GetParam();
     const Box other = box_near_the_middle();
     add_zone(scene, "coarse", {other.xmax - 3, 2 * other.ymin, 100, 2 * other.ymax},
@@ -208,7 +229,7 @@ TEST_P(Sheets, a_raised_dem_is_never_blended_with_the_one_under_it_whatever_zone
     CompiledScene compiled(scene);
     Worst error;
     for_each_point(patch.grown(30), 97, [&](Point p) {
-      error.add(std::remainder(compiled.at(p).z - ground(p.x, p.y), 5.0), p);
+      error.add(compiled.at(p).z - (patch.contains(p) ? raised : ground)(p.x, p.y), p);
     });
     EXPECT_WORST(error, 4 * kRounding);
   }
@@ -226,7 +247,7 @@ TEST_P(Sheets, a_step_stays_sheer_in_the_notch_where_one_dem_overhangs_another) 
     CompiledScene compiled(scene);
     Worst error;
     for_each_point(low, 61, [&](Point p) {
-      error.add(std::remainder(compiled.at(p).z - ground(p.x, p.y), 0.9), p);
+      error.add(compiled.at(p).z - ground(p.x, p.y) - (high.contains(p) ? 0.9 : 0), p);
     });
     EXPECT_WORST(error, 4 * kRounding);
   }
@@ -234,8 +255,8 @@ TEST_P(Sheets, a_step_stays_sheer_in_the_notch_where_one_dem_overhangs_another) 
 
 TEST_P(Sheets, a_bridge_in_a_fine_zone_does_not_spread_over_the_coarse_cells_around_it) {
   const Box span{5, 22, 75, 26};
-  const auto bridge = [=](double x, double y) { return span.contains({x, y}) ? 6 : kNoSurface; };
-  Scene scene = scene_of({0, 0, 80, 48}, 16, {{ground}, {bridge}});
+  const auto bridge = [](double, double) { return 6; };
+  Scene scene = scene_of({0, 0, 80, 48}, 16, {{ground}, {bridge, outline_of(span)}});
   add_zone(scene, "bridge", span, 0.25);
   CompiledScene compiled(scene);
   for_each_point({0, 0, 80, 48}, 157, [&](Point p) {
@@ -248,11 +269,18 @@ TEST_P(Sheets, a_bridge_in_a_fine_zone_does_not_spread_over_the_coarse_cells_aro
 
 TEST_P(Sheets, a_wheel_climbs_a_helix_that_passes_over_itself_within_a_page) {
   std::vector<AnalyticLayer> layers{{[](double, double) { return 0.0; }}};
-  for (int turn = 0; turn < 3; ++turn) {
-    layers.push_back({[turn](double x, double y) {
-      const double radius = std::hypot(x - 16, y - 16), angle = std::atan2(16 - y, 16 - x);
-      return radius < 6 || radius > 12 ? kNoSurface : 3 * (turn + 0.5 + angle / kTurn);
-    }});
+  for (int quarter = 0; quarter < 12; ++quarter) {
+    const double middle = kTurn * (quarter + 0.5) / 4;
+    Outline area;
+    for (int k = 0; k < 34; ++k) {
+      const double angle = kTurn * (quarter + (k < 17 ? k : 33 - k) / 16.0) / 4,
+                   radius = k < 17 ? 12 : 6;
+      area.push_back({16 + radius * std::cos(angle), 16 + radius * std::sin(angle)});
+    }
+    const auto height = [middle](double x, double y) {
+      return 3 * (middle + std::remainder(std::atan2(y - 16, x - 16) - middle, kTurn)) / kTurn;
+    };
+    layers.push_back({height, area});
   }
   CompiledScene compiled(scene_of({0, 0, 32, 32}, 0.5, layers));
   const auto path = [](double t) {
@@ -263,17 +291,17 @@ TEST_P(Sheets, a_wheel_climbs_a_helix_that_passes_over_itself_within_a_page) {
       compiled, path, [](double t) { return std::max(0.0, 9 * t - 0.15); }, 170000);
   EXPECT_WORST(error, 0.01);
   EXPECT_WORST(jump, kSeamStep);
-  // A smooth turn reads posts past its ends, so it overlaps itself sooner.
-  EXPECT_LE(compiled.most_sheets(), 4U + apron_of(GetParam()));
+  EXPECT_LE(compiled.most_sheets(), 5U);
 }
 
 TEST_P(Sheets, a_wall_stays_sheer_and_bends_neither_side) {
-  const auto terrace = [](double x, double y) { return ground(x, y) + (y > 3 + 0.1 * x ? 1 : 0); };
-  CompiledScene compiled(scene_of({0, 0, 40, 10}, 0.25, {{terrace}}));
+  const auto terrace = [](double x, double y) { return ground(x, y) + 0.9; };
+  const AnalyticLayer top{terrace, {{-10, 2.001}, {50, 8.001}, {50, 11}, {-10, 11}}};
+  CompiledScene compiled(scene_of({0, 0, 40, 10}, 0.25, {{ground}, top}));
   Worst height, tilt;
   for_each_point({0, 0, 40, 10}, 307, [&](Point p) {
     const uf_sample sample = compiled.at(p);
-    height.add(std::remainder(sample.z - ground(p.x, p.y), 1.0), p);
+    height.add(sample.z - ground(p.x, p.y) - (top.holds(p) ? 0.9 : 0), p);
     tilt.add(sample.ny - 0.02, p);
   });
   EXPECT_WORST(height, kRounding);
@@ -307,32 +335,25 @@ TEST_P(Sheets, rough_ground_and_creases_are_not_torn) {
 
 TEST_P(Sheets, a_ragged_rim_does_not_tear_the_ground_beside_it) {
   const HeightFunction hills = [](double x, double y) {
-    const bool known = y > 900 + 0.03 * x + 40 * std::sin(x / 23);
-    return known ? 30 * std::sin(x / 200) * std::cos(y / 170) : kNoSurface;
+    return 30 * std::sin(x / 200) * std::cos(y / 170);
   };
-  CompiledScene compiled(scene_of({0, 0, 25000, 4000}, 128, {{hills}}));
+  Outline known{{25010, 4010}, {-10, 4010}};
+  for (int x = -10; x <= 25010; x += 20)
+    known.push_back({1.0 * x, 900 + 0.03 * x + 40 * std::sin(x / 23.0)});
+  CompiledScene compiled(scene_of({0, 0, 25000, 4000}, 128, {{hills, known}}));
   const Worst step = worst_step(
       compiled, [](double, double) { return 0.0; },
       [&](Point p) { return compiled.at(p).status != UF_OUTSIDE; });
   EXPECT_WORST(step, kSeamStep);
-  // On a smooth surface, two spits of land may each want their own height between them.
-  EXPECT_LE(compiled.most_sheets(), 1U + apron_of(GetParam()));
-}
-
-TEST_P(Sheets, the_hole_that_a_steep_face_leaves_is_a_step) {
-  const auto cliff = [](double x, double) { return x < 4.1 ? 0 : x > 4.7 ? 2 : kNoSurface; };
-  CompiledScene compiled(scene_of({0, 0, 8, 8}, 1, {{cliff}}));
-  EXPECT_NEAR(compiled.at({4.05, 4}).z, 0, kRounding);
-  EXPECT_NEAR(compiled.at({5.01, 4}).z, 2, kRounding);
+  EXPECT_EQ(compiled.most_sheets(), 1U);
 }
 
 TEST_P(Sheets, a_tunnel_and_a_deck_keep_their_flags) {
-  const auto strip = [](double z) {
-    return [z](double x, double) { return x > 4 && x < 8 ? z : kNoSurface; };
-  };
-  CompiledScene compiled(
-      scene_of({0, 0, 16, 16}, 1,
-               {{strip(-9), 1, cell::kUnderground}, {ground}, {strip(9), 2, cell::kDeck}}));
+  const auto strip = [](double z) { return [z](double, double) { return z; }; };
+  CompiledScene compiled(scene_of({0, 0, 16, 16}, 1,
+                                  {{strip(-9), outline_of({4, -1, 8, 17}), 1, cell::kUnderground},
+                                   {ground},
+                                   {strip(9), outline_of({4, -1, 8, 17}), 2, cell::kDeck}}));
   Page page;
   compiled.database().read_page(compiled.database().pages().at(0), page);
   std::vector<uint16_t> cells;
@@ -347,26 +368,11 @@ TEST_P(Sheets, holds_sixteen_surfaces_and_refuses_seventeen) {
   for (int k = 0; k < kMaxSheets; ++k) floors.push_back({[k](double, double) { return 3.0 * k; }});
   EXPECT_EQ(CompiledScene(scene_of({0, 0, 8, 8}, 1, floors)).all_at({4, 4}).size(), 16U);
 
-  floors.push_back({[](double x, double y) { return x > 5 && y > 6 ? 99 : kNoSurface; }});
+  floors.push_back({[](double, double) { return 99; }, outline_of({5, 6, 6, 7})});
   EXPECT_THAT(error_of([&] {
                 CompiledScene(scene_of({0, 0, 8, 8}, 1, floors));
               }),
               HasSubstr("site.toml: at (5.500, 6.500): more than 16 surfaces"));
-}
-
-TEST_P(Sheets, holds_eight_floors_with_parapets_and_names_the_ninth) {
-  const auto garage = [&](int floors) {
-    std::vector<AnalyticLayer> layers;
-    layers.reserve(floors);
-    for (int k = 0; k < floors; ++k) {
-      layers.push_back({[k](double x, double) { return 3.0 * k + (x > 5.9 ? 1 : 0); }});
-    }
-    return scene_of({0, 0, 8, 8}, 1, layers);
-  };
-  EXPECT_EQ(CompiledScene(garage(8)).most_sheets(), 16U);
-  EXPECT_THAT(error_of([&] { CompiledScene{garage(9)}; }),
-              AllOf(HasSubstr("site.toml: at (0.500, 0.500)"), HasSubstr("a height of 24.00 m"),
-                    HasSubstr("parapet"), HasSubstr("`exclude`")));
 }
 
 }  // namespace

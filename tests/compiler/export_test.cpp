@@ -21,6 +21,7 @@
 #include "tests/support/embree.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/town.hpp"
 
 namespace underfoot::testing::export_test {
 namespace {
@@ -191,10 +192,13 @@ TEST_F(Export, a_geotiffs_pixel_centres_are_the_posts_and_it_has_the_crs) {
 }
 
 TEST_F(Export, a_geotiff_has_no_data_outside_but_keeps_the_posts_on_the_rim) {
+  const auto slope = [](double x, double) { return 0.1 * x; };
   const auto holed = [](double x, double y) {
-    return x > 10 && x < 20 && y > 10 && y < 20 ? kNoSurface : 0.1 * x;
+    return x > 10 && x < 20 && y > 10 && y < 20 ? NAN : 0.1 * x;
   };
-  build(analytic_scene({layered({0, 0, 32, 32}, 1, {{holed}})}));
+  const Outline ring{{-1, -1}, {33, -1}, {33, 33}, {-1, 33}, {-1, 10},
+                     {10, 10}, {10, 20}, {20, 20}, {20, 10}, {-1, 10}};
+  build(analytic_scene({layered({0, 0, 32, 32}, 1, {{slope, ring}})}));
   const ReadRaster tiff(write("out.tif"));
   EXPECT_EQ(GDALGetRasterNoDataValue(GDALGetRasterBand(tiff.get(), 1), nullptr), kNoData);
   for (int y = 0; y <= 32; ++y) {
@@ -217,11 +221,8 @@ TEST_F(Export, bounds_and_spacing_choose_the_posts) {
 }
 
 TEST_F(Export, a_picture_is_lit_from_the_north_west_with_its_zones_outlined_and_nothing_outside) {
-  const auto cone = [](double x, double y) {
-    const double radius = std::hypot(x - 50, y - 50);
-    return radius < 48 ? -0.4 * radius : kNoSurface;
-  };
-  Scene scene = analytic_scene({layered({0, 0, 100, 100}, 1, {{cone}})});
+  const auto cone = [](double x, double y) { return -0.4 * std::hypot(x - 50, y - 50); };
+  Scene scene = analytic_scene({layered({0, 0, 100, 100}, 1, {{cone, disc({50, 50}, 48)}})});
   add_zone(scene, "summit", {42, 42, 58, 58}, 0.5);
   build(scene);
   const ReadRaster png(write("out.png", {{}, 0.25}));
@@ -259,8 +260,9 @@ TEST_F(Export, a_mesh_has_no_crack_at_any_seam) {
 }
 
 TEST_F(Export, a_mesh_has_every_level_where_queries_do_and_names_its_materials) {
-  const auto deck = [](double x, double y) { return y > 14 && y < 22 ? 6 + 0.02 * x : kNoSurface; };
-  build(zoned({{hills, 5}, {deck, 1}}));
+  const auto deck = [](double x, double) { return 6 + 0.02 * x; };
+  const AnalyticLayer bridge{deck, {{-1, 14.3}, {65, 17}, {65, 25}, {-1, 22.3}}, 1};
+  build(zoned({{hills, {}, 5}, bridge}));
   uf::Cursor cursor = uf::Terrain::open(file_).cursor();
   for (const char* name : {"out.obj", "out.glb"}) {
     const ReadMesh mesh(write(name));
@@ -272,12 +274,25 @@ TEST_F(Export, a_mesh_has_every_level_where_queries_do_and_names_its_materials) 
       const Point p{along(random), across(random)};
       levels.read(cursor, p);
       const std::vector<double> heights = mesh.heights(p.x, p.y);
-      ASSERT_EQ(heights.size(), std::isnan(deck(p.x, p.y)) ? 1U : 2U) << p.x << ", " << p.y;
+      ASSERT_EQ(heights.size(), bridge.holds(p) ? 2U : 1U) << p.x << ", " << p.y;
       // Two triangles lie within a quarter of a cell's twist of the bilinear surface.
       ASSERT_NEAR(heights.front(), levels[levels.count - 1].z, 0.015);
       ASSERT_NEAR(heights.back(), levels[0].z, 0.015);
     }
   }
+}
+
+TEST_F(Export, a_mesh_gives_back_the_triangles_that_went_in_with_their_walls) {
+  const TestMesh town = Town{4}.mesh();
+  Reporter silent;
+  build(open_scene(read_input(town.write_obj(dir_ / "town.obj"), {{"up", "z"}}), silent));
+  const ExportResult result = export_terrain(file_, dir_ / "out.glb", {}, silent);
+  EXPECT_EQ(result.triangles, town.triangles().size() / 3);
+  EXPECT_EQ(result.triangles, 16U * Town::kTrianglesPerBlock);
+  const ReadMesh mesh(write("out.obj"));
+  EXPECT_THAT(mesh.materials, ElementsAre("asphalt", "concrete", "rock"));
+  const Point roof = Town::place(27.1, 26);
+  EXPECT_NEAR(mesh.heights(roof.x, roof.y).front(), Town::ground(27, 27) + 4.5, 1e-4);
 }
 
 TEST_F(Export, a_mesh_of_a_given_spacing_and_bounds_is_uniform) {

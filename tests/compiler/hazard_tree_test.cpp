@@ -114,17 +114,15 @@ TEST(HazardLeaves, span_the_ground_of_every_zone_and_no_more) {
 }
 
 TEST(HazardLeaves, ignore_decks_and_tunnels_and_show_walls_and_gaps) {
-  const auto ground = [](double x, double y) {
-    if (x > 90.6 && y > 20) return kNoSurface;
-    // One wall is on a page's border, and the last step is a kerb.
-    return (x > 64 ? 2 : 0) + (x > 74 ? 1 : 0) + (x > 82 ? 0.28 : 0);
+  const auto strip = [](double from, double to, double z, uint16_t flags = 0, double north = 33) {
+    return AnalyticLayer{[z](double, double) { return z; }, outline_of({from, -1, to, north}),
+                         flags == 0 ? kNoMaterial : uint16_t{1}, flags};
   };
-  const auto strip = [](double from, double z) {
-    return [=](double x, double) { return x > from && x < from + 8 ? z : kNoSurface; };
-  };
+  // One wall is on a page's border, and the last step is a kerb.
   Scene scene = analytic_scene({layered(
       {0, 0, 100, 32}, 1,
-      {{ground}, {strip(10, 5), 1, cell::kDeck}, {strip(30, -5), 1, cell::kUnderground}})});
+      {strip(30, 38, -5, cell::kUnderground), strip(-1, 64, 0), strip(64, 74, 2), strip(74, 82, 3),
+       strip(82, 90.6, 3.28), strip(90.6, 101, 3.28, 0, 20), strip(10, 18, 5, cell::kDeck)})});
   scene.materials[0].vegetation = 0.8F;
   scene.layout.hazard_spacing = 4;
   Tree tree(scene);
@@ -411,7 +409,7 @@ TEST_F(HazardFiles, verify_finds_a_wrong_leaf_and_a_damaged_part) {
   Page page;
   for (const PageEntry& entry : tree.database().pages()) {
     tree.database().read_page(entry, page);
-    writer.add(encode_page(page, tree.terrain().surface));
+    writer.add(encode_page(page, tree.terrain()));
   }
   write_hazard_parts(writer, tree.head.grid,
                      [&](uint32_t k, LeafTile& out) { out = tree.tiles[k]; });

@@ -461,7 +461,6 @@ TEST_F(Raster, describes_a_corridor_and_not_the_void_around_it) {
     const auto holds = [&](const Detail& detail) { return detail.box.contains(p); };
     ASSERT_TRUE(outside(p.x, p.y) || std::any_of(details.begin(), details.end(), holds));
   }
-  EXPECT_FALSE(scene.surfaces->is_height_field({480, 480, 520, 520}));
 }
 
 TEST_F(Raster, has_its_posts_as_landmarks) {
@@ -474,7 +473,6 @@ TEST_F(Raster, has_its_posts_as_landmarks) {
   points.clear();
   scene.surfaces->add_landmarks({-1e9, -1e9, 1e9, 1e9}, 400, points);
   EXPECT_THAT(points.size(), AllOf(::testing::Gt(200), ::testing::Le(400)));
-  EXPECT_TRUE(scene.surfaces->is_height_field({10, 10, 90, 90}));
 }
 
 }  // namespace

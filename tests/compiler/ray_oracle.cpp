@@ -23,41 +23,19 @@ struct RayCrossing {
 
 constexpr float kSky = 100;
 
-/// Rejects every hit, so that one ray meets all the faces on its way.
+/// Rejects every hit, so that one ray meets all the faces on its way. Without `faces` it takes the
+/// first.
 struct Collector {
   RayContext context;
   std::vector<unsigned>* faces;
 
   static void collect(const RTCFilterFunctionNArguments* hit) {
-    reinterpret_cast<Collector*>(hit->context)
-        ->faces->push_back(RTCHitN_primID(hit->hit, hit->N, 0));
+    std::vector<unsigned>* faces = reinterpret_cast<Collector*>(hit->context)->faces;
+    if (faces == nullptr) return;
+    faces->push_back(RTCHitN_primID(hit->hit, hit->N, 0));
     hit->valid[0] = 0;
   }
 };
-
-std::vector<Vertex> read_corners(const RealMesh& real) {
-  const std::filesystem::path path = real_data() / "mesh" / real.file;
-  // From memory, Assimp does not look for the .mtl files that it cannot read.
-  const std::string bytes = read_file(path), kind = path.extension().string().substr(1);
-  Assimp::Importer importer;
-  const aiScene* scene = importer.ReadFileFromMemory(
-      bytes.data(), bytes.size(), aiProcess_Triangulate | aiProcess_PreTransformVertices,
-      kind.c_str());
-  if (scene == nullptr) throw std::runtime_error(importer.GetErrorString());
-  const bool y_up = kind == "dae" || kind == "glb";
-  const double scale = real.units.value_or(1);
-  std::vector<Vertex> corners;
-  for (unsigned m = 0; m < scene->mNumMeshes; ++m) {
-    const aiMesh& mesh = *scene->mMeshes[m];
-    for (unsigned f = 0; f < mesh.mNumFaces; ++f) {
-      for (unsigned k = 0; k < 3 && mesh.mFaces[f].mNumIndices == 3; ++k) {
-        const aiVector3D v = mesh.mVertices[mesh.mFaces[f].mIndices[real.inside_out ? 2 - k : k]];
-        corners.push_back({v.x * scale, (y_up ? -v.z : v.y) * scale, (y_up ? v.y : v.z) * scale});
-      }
-    }
-  }
-  return corners;
-}
 
 std::vector<RayCrossing> standing(const std::vector<RayCrossing>& all) {
   std::vector<RayCrossing> levels;
@@ -78,12 +56,45 @@ std::vector<RayCrossing> standing(const std::vector<RayCrossing>& all) {
 
 }  // namespace
 
+Triangles read_triangles(const RealMesh& real, std::vector<std::string>& names) {
+  const std::filesystem::path path = real_data() / "mesh" / real.file;
+  // From memory, Assimp does not look for the .mtl files that it cannot read.
+  const std::string bytes = read_file(path), kind = path.extension().string().substr(1);
+  Assimp::Importer importer;
+  const aiScene* scene = importer.ReadFileFromMemory(
+      bytes.data(), bytes.size(), aiProcess_Triangulate | aiProcess_PreTransformVertices,
+      kind.c_str());
+  if (scene == nullptr) throw std::runtime_error(importer.GetErrorString());
+  const bool y_up = kind == "dae" || kind == "glb" || real.y_up;
+  const double scale = real.units.value_or(1);
+  Triangles triangles;
+  for (unsigned m = 0; m < scene->mNumMeshes; ++m) {
+    const aiMesh& mesh = *scene->mMeshes[m];
+    const std::string name = scene->mMaterials[mesh.mMaterialIndex]->GetName().C_Str();
+    const auto material = static_cast<uint16_t>(std::ranges::find(names, name) - names.begin());
+    if (material == names.size()) names.push_back(name);
+    for (unsigned f = 0; f < mesh.mNumFaces; ++f) {
+      if (mesh.mFaces[f].mNumIndices == 3) triangles.materials.push_back(material);
+      for (unsigned k = 0; k < 3 && mesh.mFaces[f].mNumIndices == 3; ++k) {
+        const aiVector3D v = mesh.mVertices[mesh.mFaces[f].mIndices[real.inside_out ? 2 - k : k]];
+        triangles.corners.push_back(
+            {v.x * scale, (y_up ? -v.z : v.y) * scale, (y_up ? v.y : v.z) * scale});
+      }
+    }
+  }
+  return triangles;
+}
+
 const std::vector<RealMesh>& real_meshes() {
   static const std::vector<RealMesh> kMeshes{{"cloverleaf.obj", 0.0254},
                                              {"multilayer-terrain.obj", {}},
                                              {"parking_garage.dae", {}},
                                              {"parking_garage_flipped.dae", {}, true},
-                                             {"truck_town.glb", {}}};
+                                             {"truck_town.glb", {}},
+                                             {"multilayer-terrain-collision.obj", {}},
+                                             {"bump_YUP.obj", {}, false, true},
+                                             {"halfround_100mm.obj", {}},
+                                             {"floor_is_lava.ply", {}}};
   return kMeshes;
 }
 
@@ -130,7 +141,11 @@ struct RayOracle::Scene {
   }
 };
 
-RayOracle::RayOracle(const RealMesh& mesh) : RayOracle(read_corners(mesh)) {}
+RayOracle::RayOracle(const RealMesh& mesh)
+    : RayOracle([&] {
+        std::vector<std::string> names;
+        return read_triangles(mesh, names).corners;
+      }()) {}
 
 RayOracle::RayOracle(const std::vector<Vertex>& corners) : scene_(std::make_unique<Scene>()) {
   scene_->corners = corners;
@@ -163,16 +178,46 @@ Box RayOracle::bounds() const {
   return {box.lower_x, box.lower_y, box.upper_x, box.upper_y};
 }
 
+std::optional<RayOracle::Hit> RayOracle::first_hit(const Vertex& origin, const Vertex& way,
+                                                   double length) const {
+  Collector first_only{{}, nullptr};
+  init_ray_context(first_only.context);
+  RTCRayHit ray{};
+  ray.ray = {float(origin[0]),
+             float(origin[1]),
+             float(origin[2]),
+             0,
+             float(way[0]),
+             float(way[1]),
+             float(way[2]),
+             0,
+             float(length),
+             ~0U,
+             0,
+             0};
+  ray.hit.geomID = RTC_INVALID_GEOMETRY_ID;
+  intersect(scene_->scene, first_only.context, ray);
+  if (ray.hit.geomID == RTC_INVALID_GEOMETRY_ID) return std::nullopt;
+  // Embree says which face is met, and its plane says where, in doubles.
+  const Vertex* c = &scene_->corners[size_t{3} * ray.hit.primID];
+  const auto minor = [&](int i, int j) {
+    return (c[1][i] - c[0][i]) * (c[2][j] - c[0][j]) - (c[1][j] - c[0][j]) * (c[2][i] - c[0][i]);
+  };
+  const double size = std::hypot(minor(1, 2), minor(2, 0), minor(0, 1));
+  const Vertex n{minor(1, 2) / size, minor(2, 0) / size, minor(0, 1) / size};
+  const auto along_normal = [&](const Vertex& v) {
+    return n[0] * v[0] + n[1] * v[1] + n[2] * v[2];
+  };
+  return Hit{(along_normal(c[0]) - along_normal(origin)) / along_normal(way), n};
+}
+
 std::optional<std::vector<double>> RayOracle::levels(Point p, double margin) const {
   const std::vector<RayCrossing> all = scene_->crossings(p), own = standing(all);
-  // A steep face that no level lies above may be a kerb's, which is kept.
-  const auto is_steep = [](const RayCrossing& crossing) { return crossing.steep(); };
-  const bool by_kerb = std::any_of(all.begin(), all.end(), is_steep);
+  if (std::ranges::any_of(all, &RayCrossing::steep)) return std::nullopt;
   constexpr int kDirections = 8;
   for (int k = 0; k < 2 * kDirections; ++k) {
     const double angle = (k + 0.3) * 2 * std::numbers::pi / kDirections;
-    const double radius =
-        k < kDirections ? (by_kerb ? std::max(margin, 0.15) : margin) : margin / 2;
+    const double radius = k < kDirections ? margin : margin / 2;
     const Point step{radius * std::cos(angle), radius * std::sin(angle)};
     const std::vector<RayCrossing> near = standing(scene_->crossings({p.x + step.x, p.y + step.y}));
     if (near.size() != own.size()) return std::nullopt;

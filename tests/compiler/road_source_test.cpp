@@ -160,7 +160,6 @@ TEST_F(RoadSource, voids_are_filled_and_flagged_or_left_as_the_mode_says) {
   const SourcePtr kept = open(road, modifiers(""));
   EXPECT_EQ(heights_at(kept, 3, 0.4), Heights{});
   EXPECT_EQ(heights_at(kept, 3, -0.2), Heights{0.8});
-  EXPECT_FALSE(kept->is_height_field({2, -0.9, 3, 0.9}));
 }
 
 TEST_F(RoadSource, the_ends_fade_to_the_reference_line) {
@@ -220,8 +219,6 @@ TEST_F(RoadSource, a_road_that_passes_over_itself_has_two_surfaces_there) {
   const double x = 10 * std::sin(kPi / 4), y = 10 - 10 * std::cos(kPi / 4);
   EXPECT_EQ(heights_at(source, x, y), (Heights{0.5, 4.5}));
   EXPECT_EQ(column_at(source, x, y)[1].flags, cell::kDeck);
-  EXPECT_FALSE(source->is_height_field(Box{x, y, x, y}.grown(0.1)));
-  EXPECT_TRUE(source->is_height_field(Box{0, 20, 0, 20}.grown(0.1)));
   EXPECT_EQ(heights_at(open(road, modifiers("SCALE_SLOPE = 0.1")), x, y), Heights{0.45});
 }
 

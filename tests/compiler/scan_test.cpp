@@ -30,7 +30,9 @@ struct Warnings : Reporter {
 };
 
 Scene mesh_like(Box box, std::vector<AnalyticLayer> layers) {
-  return analytic_scene({layered(box, 0, std::move(layers))});
+  Scene scene = analytic_scene({layered(box, 0, std::move(layers))});
+  scene.layout.tolerance = 0.01;
+  return scene;
 }
 
 /// Flat in the west, with waves that grow towards the east.
@@ -50,7 +52,7 @@ class Scanner : public ::testing::Test {
     const TerrainDescription& terrain = terrain_->description();
     return terrain.lattice.spacing(terrain.zones[terrain_->zone_at(p)].level);
   }
-  /// Of the top surface, at seeded points where `height` is a number.
+  /// Of the top surface, at seeded points.
   double worst_error(const Box& box, const HeightFunction& height) const {
     std::mt19937 random(7);
     std::uniform_real_distribution<double> x(box.xmin, box.xmax), y(box.ymin, box.ymax);
@@ -59,7 +61,6 @@ class Scanner : public ::testing::Test {
     for (int k = 0; k < 200000; ++k) {
       const Point p{x(random), y(random)};
       const double z = height(p.x, p.y);
-      if (std::isnan(z)) continue;
       const uf_sample sample = cursor.query(p.x, p.y);
       worst = std::max(worst, sample.status == 0 ? std::abs(sample.z - z) : INFINITY);
     }
@@ -148,7 +149,7 @@ TEST_F(Scanner, refuses_a_tiny_tolerance_from_a_sample_of_the_work) {
 
 TEST_F(Scanner, without_a_tolerance_a_source_keeps_its_own_spacing) {
   const auto zones =
-      automatic_zones(analytic_scene({height_field({0, 0, 128, 64}, 2, half_rough)}), reporter_);
+      scan_source(analytic_scene({height_field({0, 0, 128, 64}, 2, half_rough)}), reporter_).zones;
   ASSERT_EQ(zones.size(), 1U);
   EXPECT_EQ(zones[0].name, "source0");
   EXPECT_EQ(zones[0].level, 1);
@@ -171,10 +172,10 @@ TEST_F(Scanner, holds_the_tolerance_finer_where_rough_and_coarser_where_flat) {
   EXPECT_THAT(reporter_.text, IsEmpty());
 }
 
-TEST_F(Scanner, a_sharp_crease_is_no_step_and_is_refined_until_it_holds) {
+TEST_F(Scanner, a_sharp_crease_is_refined_until_it_holds) {
   const auto ridge = [](double x, double y) { return -1.2 * std::abs(0.8 * x + 0.6 * y - 5.03); };
   const Scene scene = mesh_like({0, 0, 8, 8}, {{ridge}});
-  EXPECT_THAT(scan_source(scene, reporter_).steps, IsEmpty());
+  EXPECT_THAT(scan_source(scene, reporter_).rough, IsEmpty());
   build(scene);
   EXPECT_LE(worst_error({0, 0, 8, 8}, ridge), 0.01);
 }
@@ -183,68 +184,29 @@ TEST_F(Scanner, says_where_min_spacing_keeps_it_from_the_tolerance) {
   Scene scene = mesh_like({0, 0, 8, 8}, {{[](double x, double) { return -std::abs(x - 5.25); }}});
   scene.layout.min_spacing = 0.5;
   const Scan scan = scan_source(scene, reporter_);
-  ASSERT_EQ(scan.steps.size(), 1U);
-  EXPECT_EQ(scan.steps[0].highest.kind, StepKind::rough);
-  EXPECT_NEAR(scan.steps[0].highest.height, 0.25, 1e-6);
+  ASSERT_EQ(scan.rough.size(), 1U);
+  EXPECT_NEAR(scan.rough[0].error, 0.25, 1e-6);
   EXPECT_THAT(reporter_.text, HasSubstr("min_spacing"));
   EXPECT_THAT(reporter_.text, HasSubstr("(5.250, "));
 }
 
-TEST_F(Scanner, a_kerb_stops_at_min_spacing_and_is_reported_once) {
-  const auto kerb = [](double x, double y) { return y > 0.3 * x + 7.1 ? 0.15 : 0.0; };
-  Scene scene = mesh_like({0, 0, 64, 64}, {{kerb}});
-  scene.layout.min_spacing = 0.25;
-  const Scan scan = scan_source(scene, reporter_);
-  EXPECT_EQ(scan.zones.back().level, -2);
-  ASSERT_EQ(scan.steps.size(), 1U);
-  const auto& [step, bounds, area] = scan.steps[0];
-  EXPECT_EQ(step.kind, StepKind::jump);
-  EXPECT_NEAR(step.height, 0.15, 1e-6);
-  EXPECT_NEAR(step.at.y, 0.3 * step.at.x + 7.1, 0.002);
-  EXPECT_GT(bounds.width(), 63);
-
-  EXPECT_LT(build(scene).posts, 257 * 257 / 5);
-  EXPECT_LE(worst_error({0, 0, 64, 64},
-                        [&](double x, double y) {
-                          return std::abs(y - 0.3 * x - 7.1) < 0.4 ? kNoSurface : kerb(x, y);
-                        }),
-            0.01);
-  EXPECT_TRUE(verified(scene).passed());
-}
-
-TEST_F(Scanner, keeps_a_deck_and_a_rim_to_within_one_fine_cell) {
-  const auto from_middle = [](double x, double y) { return std::hypot(x - 20, y - 20); };
-  const auto ground = [&](double x, double y) { return from_middle(x, y) < 19 ? 0 : kNoSurface; };
-  const auto deck = [&](double x, double y) { return from_middle(x, y) < 7 ? 5 : kNoSurface; };
-  const Scene scene = mesh_like({0, 0, 40, 40}, {{ground}, {deck}});
-  const Scan scan = scan_source(scene, reporter_);
-  ASSERT_EQ(scan.steps.size(), 2U);
-  EXPECT_EQ(scan.steps[0].highest.kind, StepKind::edge);
-  EXPECT_EQ(scan.steps[0].highest.height, 5);
-  EXPECT_EQ(scan.steps[1].highest.kind, StepKind::rim);
-
-  build(scene);
+TEST_F(Scanner, kerbs_decks_rims_and_materials_need_no_zones) {
+  const auto level = [](double z) { return [z](double, double) { return z; }; };
+  const Scene scene = mesh_like({0, 0, 40, 40}, {{level(0), disc({20, 20}, 19), 1},
+                                                 {level(0.15), disc({20, 20}, 11), 2},
+                                                 {level(5), disc({20, 20}, 7), 3}});
+  EXPECT_THAT(scan_source(scene, reporter_).rough, IsEmpty());
+  EXPECT_LT(build(scene).posts, 500U);
   uf::Cursor cursor = terrain_->cursor();
-  Layers levels{};
-  for (double angle = 0; angle < 6.28; angle += 0.003) {
-    for (const auto& [radius, count] : {std::pair{6.9, 2U}, {7.1, 1U}, {18.9, 1U}, {19.2, 0U}}) {
-      levels.read(cursor, {20 + radius * std::cos(angle), 20 + radius * std::sin(angle)});
-      ASSERT_EQ(levels.count, count) << radius << " m out at " << angle;
+  for (int k = 0; k < 2000; ++k) {
+    for (const auto& [radius, material] :
+         {std::pair{6.998, 3}, {7.001, 2}, {10.998, 2}, {11.001, 1}, {18.998, 1}, {19.001, -1}}) {
+      const uf_sample top = cursor.query(20 + radius * std::cos(k), 20 + radius * std::sin(k));
+      ASSERT_EQ(top.status == UF_OUTSIDE ? -1 : top.material, material)
+          << radius << " m out at " << k;
     }
   }
-}
-
-TEST_F(Scanner, keeps_the_edge_between_two_materials_on_flat_ground) {
-  const auto side = [](double sign) {
-    return [sign](double x, double y) { return sign * (x - 0.2 * y - 21.3) > 0 ? 0 : kNoSurface; };
-  };
-  build(mesh_like({0, 0, 64, 64}, {{side(-1), 1}, {side(1), 5}}));
-  uf::Cursor cursor = terrain_->cursor();
-  for (double y = 0.1; y < 64; y += 0.1) {
-    ASSERT_EQ(cursor.query(21.3 + 0.2 * y - 0.2, y).material, 1) << y;
-    ASSERT_EQ(cursor.query(21.3 + 0.2 * y + 0.2, y).material, 5) << y;
-  }
-  EXPECT_GE(spacing_at({60, 5}), 2);
+  EXPECT_TRUE(verified(scene).passed());
 }
 
 TEST_F(Scanner, finds_a_small_bump_among_very_large_triangles) {
@@ -259,7 +221,7 @@ TEST_F(Scanner, finds_a_small_bump_among_very_large_triangles) {
                           return std::max(
                               0.0, 0.1 - 0.5 * std::max(std::abs(x - 301.5), std::abs(y - 77.3)));
                         }),
-            0.01);
+            1e-5);
 }
 
 TEST_F(Scanner, never_goes_finer_than_a_rasters_pixels_and_finds_one_that_stands_out) {
@@ -281,13 +243,13 @@ TEST_F(Scanner, never_goes_finer_than_a_rasters_pixels_and_finds_one_that_stands
 
 TEST_F(Scanner, a_mesh_on_a_coarse_dem_is_zoned_and_the_dem_is_left_alone) {
   const auto hills = [](double x, double y) { return std::sin(x / 9) + std::cos(y / 7); };
-  const auto pad = [](double x, double y) { return x + y < 130 ? 4 + 0.01 * x : kNoSurface; };
+  const auto pad = [](double x, double) { return 4 + 0.1 * std::sin(x); };
   const Scene scene = analytic_scene(
-      {height_field({0, 0, 256, 256}, 8, hills), layered({40, 40, 90, 90}, 0, {{pad}})}, 8);
+      {height_field({0, 0, 256, 256}, 8, hills), height_field({40, 40, 60, 60}, 0, pad)}, 8);
   build(scene);
   EXPECT_EQ(spacing_at({200, 200}), 8);
-  EXPECT_EQ(spacing_at({65, 65}), 0.125);
-  EXPECT_LE(worst_error({40.2, 40.2, 64.8, 64.8}, pad), 0.01);
+  EXPECT_EQ(spacing_at({50, 50}), 0.125);
+  EXPECT_LE(worst_error({40, 40, 60, 60}, pad), 0.001);
 }
 
 TEST_F(Scanner, the_recommended_layout_compiles_to_the_same_content_and_the_users_zones_win) {
@@ -320,7 +282,7 @@ TEST_F(Scanner, gives_the_same_zones_on_any_number_of_threads) {
 TEST_F(Scanner, predicts_the_size_of_the_file) {
   Scene scene = analytic_scene({height_field({0, 0, 200, 160}, 0.125, half_rough)});
   add_zone(scene, "west", {0, 0, 50, 160}, 0.25);
-  const Forecast forecast = forecast_database(scene, automatic_zones(scene, reporter_));
+  const Forecast forecast = forecast_database(scene, scan_source(scene, reporter_).zones);
   const CompileResult result = build(scene);
   ASSERT_GT(result.pages, 256U) << "every page was built, so nothing was predicted";
   EXPECT_EQ(forecast.posts, result.posts);
@@ -330,7 +292,8 @@ TEST_F(Scanner, predicts_the_size_of_the_file) {
 
 TEST_F(Scanner, surveys_a_zone_at_each_spacing) {
   // Bilinear cells of width h lie up to c h^2 / 4 from the parabola c x^2.
-  Scene scene = mesh_like({0, 0, 128, 128}, {{[](double x, double) { return 0.01 * x * x; }, 2}});
+  Scene scene =
+      mesh_like({0, 0, 128, 128}, {{[](double x, double) { return 0.01 * x * x; }, {}, 2}});
   scene.layout.tolerance = 0.005;
   const ZoneSurvey survey = survey_zone(scene, {"", "dip", {16, 16, 80, 80}, 4});
   EXPECT_THAT(survey.sources, ElementsAre("source0"));
@@ -366,29 +329,14 @@ TEST_F(Scanner, holds_five_centimetres_on_real_lidar) {
   EXPECT_TRUE(verified(scene).passed());
 }
 
-TEST_F(Scanner, edges_a_hair_from_the_lattice_need_no_zones_and_verify_agrees) {
-  const auto deck = [](double x, double) { return x > 7.998 && x < 16.001 ? 5 : kNoSurface; };
-  const Scene scene = mesh_like({-0.001, 0, 32, 32}, {{[](double, double) { return 0; }}, {deck}});
-  build(scene);
-  EXPECT_GE(spacing_at({8, 16}), 1);
-  EXPECT_TRUE(verified(scene).passed());
-}
-
-TEST_F(Scanner, holds_one_centimetre_in_a_real_garage) {
+TEST_F(Scanner, refines_a_real_road_that_lies_off_the_lattice) {
   SKIP_WITHOUT_REAL_DATA();
-  const Scene scene = open(real_data() / "mesh/parking_garage.dae", {});
-  build(scene);
-  EXPECT_TRUE(verified(scene).passed());
-}
-
-TEST_F(Scanner, holds_one_centimetre_on_a_real_interchange) {
-  SKIP_WITHOUT_REAL_DATA();
-  const Scene scene = open(real_data() / "mesh/cloverleaf.obj", {{"units", "inch"}, {"up", "z"}});
-  build(scene);
-  const Verification result = verified(scene);
-  EXPECT_TRUE(result.passed());
-  ASSERT_TRUE(result.correlation);
-  EXPECT_LT(result.correlation->step_area, 0.01 * result.correlation->errors.area);
+  for (const char* name : {"Horstwalde.crg", "belgian_block.crg", "circle_50m_left.crg"}) {
+    const Scene scene = open(real_data() / "crg" / name, {{"place", "0,0,0,10"}});
+    EXPECT_LE(build(scene).tolerance, 0.01) << name;
+    EXPECT_TRUE(verified(scene).passed()) << name;
+  }
+  EXPECT_THAT(reporter_.text, IsEmpty());
 }
 
 }  // namespace

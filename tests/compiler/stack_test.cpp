@@ -177,18 +177,6 @@ TEST(Combine, a_crack_between_two_sources_is_closed_over_void_and_over_ground) {
   }
 }
 
-TEST(Combine, is_a_height_field_except_across_the_later_sources_rim) {
-  TestRoad road = winding_road(40, 8, 0.25);
-  const Point on = road.centre_line()[40];
-  const Box inside = Box{on.x, on.y, on.x, on.y}.grown(0.5);
-  for (const Combine how : {Combine::drape, Combine::replace, Combine::add}) {
-    const SourcePtr source = combine(level_ground(-9), source_of(road), how, 1);
-    EXPECT_TRUE(source->is_height_field({25, -10, 35, -5}));
-    EXPECT_EQ(source->is_height_field(inside), how != Combine::add);
-    EXPECT_FALSE(source->is_height_field(inside.grown(4)));
-  }
-}
-
 TEST(Combine, a_column_does_not_depend_on_the_other_points) {
   SourcePtr source = combine(level_ground(0), source_of(Helix().mesh()), Combine::add, 1);
   source = combine(source, place(source_of(Garage().mesh()), {12.005, -9, 0, 10}), Combine::add, 1);

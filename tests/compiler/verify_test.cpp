@@ -7,11 +7,14 @@
 
 #include "compiler/compile.hpp"
 #include "compiler/geo/gdal.hpp"
+#include "compiler/layout/layout_file.hpp"
 #include "format/summary.hpp"
+#include "format/terrain_codec.hpp"
 #include "tests/compiler/analytic_scene.hpp"
 #include "tests/support/analytic_database.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/meshes.hpp"
 
 namespace underfoot::testing::verify_test {
 namespace {
@@ -26,9 +29,6 @@ double plane(double x, double y) {
 }
 double hills(double x, double y) {
   return 2 * std::sin(x / 11) * std::cos(y / 13);
-}
-double kerb(double x, double /*y*/) {
-  return x > 40.6 ? 0.15 : 0;
 }
 double flat(double /*x*/, double /*y*/) {
   return 0;
@@ -58,10 +58,11 @@ class Verify : public ::testing::Test {
     for (const PageKey key : description.page_keys()) {
       Page page = analytic_page(terrain, key);
       if (spoil) spoil(page);
-      EncodedPage encoded = encode_page(page, terrain.surface);
+      EncodedPage encoded = encode_page(page, description);
       if (spoil_encoded) spoil_encoded(encoded);
       writer.add(encoded);
     }
+    writer.add_optional_part(kProvenancePart, encode_provenance({0.01, ""}));
     writer.commit();
   }
   Verification alone() { return verify(file_, {}, reporter_); }
@@ -78,6 +79,18 @@ class Verify : public ::testing::Test {
     return found;
   }
 
+  Scene scene_of(const TestMesh& mesh) {
+    return open_scene(
+        read_input(mesh.write_obj(dir_ / "site.obj"), {{"up", "z"}, {"place", "0,0,0,20"}}),
+        reporter_);
+  }
+  /// With default settings.
+  Verification compiled_against(const TestMesh& compiled, const TestMesh& source) {
+    compile(scene_of(compiled), file_, {}, reporter_);
+    const Scene scene = scene_of(source);
+    return verify(file_, {BuildInput(scene)}, reporter_);
+  }
+
   ScratchDir dir_;
   std::filesystem::path file_ = dir_ / "site.ufdb";
   std::vector<std::filesystem::path> maps_;
@@ -86,10 +99,9 @@ class Verify : public ::testing::Test {
 
 TEST_F(Verify, passes_what_the_compiler_makes_with_seams_and_decks) {
   for (const SurfaceKind surface : {SurfaceKind::linear, SurfaceKind::smooth}) {
-    const auto deck = [](double x, double y) {
-      return std::abs(y - 0.2 * x - 20) < 4 ? 6 + hills(x, y) / 4 : kNoSurface;
-    };
-    Scene scene = analytic_scene({layered(kSite, 0.5, {{hills}, {deck}})});
+    const AnalyticLayer deck{[](double x, double y) { return 6 + hills(x, y) / 4; },
+                             {{-10, 14}, {130, 42}, {130, 50}, {-10, 22}}};
+    Scene scene = analytic_scene({layered(kSite, 0.5, {{hills}, deck})});
     scene.layout.surface = surface;
     add_zone(scene, "fine", {50, 20, 70, 40}, 0.125);
     compile(scene, file_, {}, reporter_);
@@ -200,13 +212,34 @@ TEST_F(Verify, finds_a_fifth_of_a_millimetre_at_one_post_of_a_page_border_on_eit
   }
 }
 
-TEST_F(Verify, a_sheer_step_on_a_page_border_must_be_in_the_sources) {
-  const auto stair = [](double x, double) { return x >= 64 ? 0.3 : 0.0; };
+TEST_F(Verify, finds_a_crack_of_30_cm_at_a_page_border_without_the_sources) {
   write(one_zone(flat),
         [](Page& page) { page.sheets[0].posts.fill(to_height_units(0.3 * page.key.i)); });
-  EXPECT_EQ(alone().seams.sheer_steps, 64U);
-  EXPECT_TRUE(against(analytic_scene({layered(kSite, 0, {{stair}})})).passed());
-  EXPECT_FALSE(against(analytic_scene({layered(kSite, 0, {{flat}})}), 1).seams.borders.passed());
+  EXPECT_THAT(alone().seams.borders.problems,
+              Contains(HasSubstr("jumps by 300.003 mm at (64.000, ")));
+  EXPECT_FALSE(alone().passed());
+}
+
+TEST_F(Verify, tells_a_wall_on_a_page_border_from_a_crack_among_cut_cells) {
+  const auto obj = TestMesh()
+                       .sweep({{0, 0}, {128, 0}, {128, 0.3}, {300, 0.3}}, 0, 8)
+                       .write_obj(dir_ / "wall.obj");
+  compile(open_scene(read_input(obj, {{"up", "z"}}), reporter_), dir_ / "wall.ufdb", {}, reporter_);
+  const Database sound(dir_ / "wall.ufdb");
+  EXPECT_TRUE(verify(sound.path(), {}, reporter_).passed());
+  EXPECT_EQ(verify(sound.path(), {}, reporter_).seams.sheer_steps, 4U);
+
+  DatabaseWriter writer(file_, sound.terrain());
+  for (const PageEntry& entry : sound.pages()) {
+    Page page;
+    sound.read_page(entry, page);
+    for (CutPlane& own : page.cuts.planes) own.z += page.key.i == 2 ? 0.3 : 0;
+    writer.add(encode_page(page, sound.terrain()));
+  }
+  writer.add_optional_part(kProvenancePart, encode_provenance({0.001, ""}));
+  writer.commit();
+  EXPECT_THAT(alone().seams.borders.problems, ::testing::Each(HasSubstr("at (256.000, ")));
+  EXPECT_FALSE(alone().passed());
 }
 
 TEST_F(Verify, measures_the_error_between_posts_that_are_all_exact) {
@@ -253,23 +286,20 @@ TEST_F(Verify, finds_one_wrong_post_and_maps_it) {
 }
 
 TEST_F(Verify, finds_a_missing_level_an_extra_one_and_one_at_the_wrong_height) {
-  const auto deck = [](double x, double) { return x > 30.2 && x < 90.2 ? 5 : kNoSurface; };
+  const auto deck = AnalyticLayer{[](double, double) { return 5; }, outline_of({30, -1, 90, 65})};
   AnalyticTerrain terrain = one_zone(flat, -1);
   write(terrain);
-  EXPECT_THAT(compared({{flat}, {deck}}).layers.problems,
+  EXPECT_THAT(compared({{flat}, deck}).layers.problems,
               Contains(HasSubstr("the sources have 2 surfaces and the database has 1")));
 
-  terrain.sheets.push_back(deck_sheet(5, 30.2, 90.2));
+  terrain.sheets.push_back(deck_sheet(5, 30, 90));
   write(terrain);
-  const Correlation right = compared({{flat}, {deck}});
-  EXPECT_TRUE(right.passed());
-  EXPECT_EQ(right.steps.size(), 2U);
-  EXPECT_NEAR(right.step_area, 2 * 0.2 * 64, 4);
+  EXPECT_TRUE(compared({{flat}, deck}).passed());
   EXPECT_FALSE(compared({{flat}}).layers.passed());
 
   terrain.sheets[0].height = [](double, double) { return 0.02; };
   write(terrain);
-  EXPECT_FALSE(compared({{flat}, {deck}}).passed());
+  EXPECT_FALSE(compared({{flat}, deck}).passed());
 }
 
 TEST_F(Verify, finds_terrain_that_is_cut_short_or_marked_outside) {
@@ -279,39 +309,53 @@ TEST_F(Verify, finds_terrain_that_is_cut_short_or_marked_outside) {
   EXPECT_FALSE(compared({{plane}}).layers.passed());
 }
 
-TEST_F(Verify, a_step_excuses_only_its_own_cell) {
-  write(one_zone(kerb, -1));
-  const Correlation right = compared({{kerb}});
-  EXPECT_TRUE(right.passed());
-  ASSERT_EQ(right.steps.size(), 1U);
-  EXPECT_NEAR(right.steps[0].highest.at.x, 40.6, 0.001);
-  EXPECT_LE(right.step_area, 0.5 * 64);
-
-  write(one_zone([](double x, double y) { return kerb(x - 0.5, y); }, -1));
-  EXPECT_FALSE(compared({{kerb}}).passed()) << "the kerb is one cell from its place";
+TEST_F(Verify, finds_a_kerb_that_is_5_mm_from_its_place) {
+  const auto kerb = [](double x) {
+    return TestMesh().sweep({{0, 0}, {x, 0}, {x, 0.12}, {30, 0.12}}, 0, 20);
+  };
+  EXPECT_TRUE(compiled_against(kerb(10.3), kerb(10.3)).passed());
+  EXPECT_TRUE(compiled_against(kerb(10.3), kerb(10.3005)).passed());
+  EXPECT_FALSE(compiled_against(kerb(10.3), kerb(10.305)).passed());
+  EXPECT_FALSE(compiled_against(kerb(10.305), kerb(10.3)).passed());
 }
 
-TEST_F(Verify, a_step_excuses_neither_coarse_cells_nor_a_spike) {
-  write(one_zone(kerb, 2));
-  EXPECT_FALSE(compared({{kerb}}).passed());
-
-  const auto spiked = [](double x, double y) { return x == 41 ? 0.2 : kerb(x, y); };
-  write(one_zone(spiked, -1));
-  const Correlation found = compared({{kerb}});
-  float in_the_kerbs_cell = 0;
-  for (int row = 0; row < found.map.grid.rows; ++row) {
-    in_the_kerbs_cell =
-        std::max(in_the_kerbs_cell, found.map.errors[found.map.grid.index(40, row)]);
-  }
-  EXPECT_GT(in_the_kerbs_cell, 0.03);
+TEST_F(Verify, finds_a_flattened_ridge_beside_a_step_of_3_mm) {
+  const auto ridge = [](double z) {
+    return TestMesh().sweep(
+        {{0, 0}, {10, 0}, {10.03, z}, {10.06, 0}, {10.07, 0}, {10.07, 0.003}, {30, 0.003}}, 0, 20);
+  };
+  EXPECT_TRUE(compiled_against(ridge(0.04), ridge(0.04)).passed());
+  const Verification flattened = compiled_against(ridge(0), ridge(0.04));
+  EXPECT_FALSE(flattened.passed());
+  EXPECT_NEAR(flattened.correlation.value_or(Correlation{}).errors.max, 0.04, 0.003);
 }
 
-TEST_F(Verify, a_steep_slope_is_not_a_step) {
-  const auto bank = [](double x, double) { return std::clamp(1.5 * (x - 40.6), 0.0, 0.15); };
-  write(one_zone(bank, -1));
-  const Correlation found = compared({{bank}});
-  EXPECT_FALSE(found.passed());
-  EXPECT_EQ(found.step_area, 0);
+TEST_F(Verify, finds_a_lost_deck_however_narrow_and_a_wrong_material) {
+  const auto ground = [](const char* material) {
+    return TestMesh().part("ground", material).plane({0, 0, 128, 128}, 0);
+  };
+  const Verification lost =
+      compiled_against(ground("grass"), ground("grass").plane({20, 65, 100, 65.01}, 6));
+  EXPECT_THAT(lost.correlation.value_or(Correlation{}).layers.problems,
+              Contains(HasSubstr("the sources have 2 surfaces and the database has 1")));
+  EXPECT_FALSE(compiled_against(ground("grass"), ground("ice")).passed());
+}
+
+TEST_F(Verify, reports_what_was_left_out_and_repaired) {
+  TestMesh mesh;
+  mesh.plane({0, 0, 20, 20}, 0)
+      .plane({20.01, 0, 40, 20}, 0)
+      .block({2, 2, 12, 12}, 4, 4.5)
+      .plane({25, 2, 30, 12}, 0.3);
+  const Verification result = compiled_against(mesh, mesh);
+  ASSERT_TRUE(result.passed());
+  const Departures found = result.correlation.value_or(Correlation{}).departures;
+  const auto of = [&](Departure kind) { return found[static_cast<size_t>(kind)]; };
+  EXPECT_NEAR(of(Departure::underside).area, 100, 1);
+  EXPECT_NEAR(of(Departure::covered).area, 50, 1);
+  EXPECT_NEAR(of(Departure::covered).height, 0.3, 1e-5);
+  EXPECT_TRUE(of(Departure::crack).found);
+  EXPECT_FALSE(of(Departure::steep).found);
 }
 
 TEST_F(Verify, gives_the_same_figures_on_any_number_of_threads) {

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "tests/support/analytic_database.hpp"
+#include "tests/support/analytic_islands.hpp"
 
 namespace underfoot::testing {
 namespace {
@@ -36,21 +37,32 @@ uint16_t material(int layer, double x, double y) {
   return (int(x) / patch + 3 * (int(y) / patch) + layer) % 14;
 }
 
+bool has_island(const Site& site, double x, double y) {
+  return 4 * y >= 3 * site.pages_across * Site::kPageMetres && int(x) % 8 == 3 && int(y) % 8 == 5;
+}
+
+/// How far an island raises a layer there.
+double island(const Site& site, int layer, Point at) {
+  const Point in_cell{at.x - std::floor(at.x), at.y - std::floor(at.y)};
+  return layer == 0 && has_island(site, at.x, at.y) && is_on_island(in_cell) ? kIslandHeight : 0;
+}
+
 bool is_exact(const Site& site, Point at, int layer, const uf_sample& sample) {
   constexpr double kStep = 1.0 / 1024;
   const double z = height(site, layer, at.x, at.y);
   const double east = (height(site, layer, at.x + kStep, at.y) - z) / kStep;
   const double north = (height(site, layer, at.x, at.y + kStep) - z) / kStep;
-  return std::abs(sample.z - z) <= kTolerance && sample.error == 0 &&
+  const double raised = island(site, layer, at);
+  return std::abs(sample.z - z - raised) <= kTolerance && sample.error == 0 &&
          std::abs(sample.nx + east * sample.nz) <= kTolerance &&
          std::abs(sample.ny + north * sample.nz) <= kTolerance &&
-         sample.material == material(layer, at.x, at.y) &&
+         sample.material == (raised > 0 ? kIslandMaterial : material(layer, at.x, at.y)) &&
          sample.friction == analytic_friction(sample.material);
 }
 
 /// Returns whether the answer was exact.
 bool judge(const Site& site, Point at, int layer, const uf_sample& sample) {
-  const double z = height(site, layer, at.x, at.y);
+  const double z = height(site, layer, at.x, at.y) + island(site, layer, at);
   const bool exact = sample.status == 0 && is_exact(site, at, layer, sample);
   const bool bounded = sample.status == UF_COARSE && sample.error < kStorey / 2 &&
                        std::abs(sample.z - z) <= sample.error;
@@ -77,6 +89,7 @@ void Site::write(const std::filesystem::path& path) const {
                                                 : cell::kAbsent;
          }});
   }
+  terrain.has_island = [this](double x, double y) { return has_island(*this, x, y); };
   write_database(path, terrain);
 }
 
@@ -91,13 +104,16 @@ std::vector<Point> Site::page_centres() const {
 Point Site::random_point(std::mt19937& random) const {
   const auto steps = static_cast<uint32_t>(pages_across * kPageMetres * 256);
   const auto coordinate = [&] { return (static_cast<double>(random() % steps) + 0.5) / 256; };
-  return {coordinate(), coordinate()};
+  const Point at{coordinate(), coordinate()};
+  const Point cut{std::floor(at.x / 8) * 8 + 3 + std::fmod(at.x, 1),
+                  std::floor(at.y / 8) * 8 + 5 + std::fmod(at.y, 1)};
+  return has_island(*this, cut.x, cut.y) && random() % 2 == 0 ? cut : at;
 }
 
 std::vector<double> Site::surfaces(Point at) const {
   std::vector<double> heights;
   for (int layer = 0; layer <= kDecks && has_layer(*this, layer, at.x, at.y); ++layer) {
-    heights.push_back(height(*this, layer, at.x, at.y));
+    heights.push_back(height(*this, layer, at.x, at.y) + island(*this, layer, at));
   }
   return heights;
 }

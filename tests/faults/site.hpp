@@ -12,10 +12,10 @@
 namespace underfoot::testing {
 
 /// A square of rippled ground. No two pages are alike, and a summary is decimetres off. The second
-/// quarter from the south has one deck on each page, and the third has two.
+/// quarter from the south has one deck on each page, the third has two, and the last has cut cells.
 struct Site {
   static constexpr double kPageMetres = 64;
-  /// Holds a quarter to a third of the 448 sheets of the usual site.
+  /// Holds about a quarter of the slots that the usual site takes.
   static constexpr uint64_t kLittleMemory = 4 << 20;
 
   int pages_across = 16;

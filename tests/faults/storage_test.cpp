@@ -22,7 +22,7 @@ class TroubledDisk final : public PageProvider {
   TroubledDisk(std::unique_ptr<PageProvider> disk, std::function<void(PageKey)> trouble)
       : disk_(std::move(disk)), trouble_(std::move(trouble)) {}
 
-  uint32_t sheets(PageKey key) const override { return disk_->sheets(key); }
+  uint32_t slots(PageKey key) const override { return disk_->slots(key); }
   void fill(PageKey key, Page& out) override {
     trouble_(key);
     disk_->fill(key, out);

@@ -44,7 +44,7 @@ class HazardParts : public ::testing::Test {
     const TerrainDescription description = describe(terrain);
     DatabaseWriter writer(path, description);
     for (const PageKey key : description.page_keys()) {
-      writer.add(encode_page(analytic_page(terrain, key), description.surface));
+      writer.add(encode_page(analytic_page(terrain, key), description));
     }
     add_parts(writer);
     writer.commit();

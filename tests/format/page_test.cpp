@@ -110,7 +110,7 @@ TEST(Summary, is_plain_across_a_kerb_and_masked_beside_a_wall_or_under_a_deck) {
     const AnalyticTerrain terrain{
         {},
         {{[](double, double) { return 0; }, west}, {[=](double, double) { return height; }, east}}};
-    const auto words = summarise(analytic_page(terrain, {}), SurfaceKind::linear);
+    const auto words = summarise(analytic_page(terrain, {}), SurfaceKind::linear, 1);
     std::span<const uint32_t> rest = words;
     return take_sheet_summary(rest).head.masked_sheets;
   };

@@ -40,6 +40,10 @@ void query_widely(const uf::Terrain& terrain) {
     insist(std::isfinite(sample.z) && std::isfinite(sample.friction), "an answer is finite");
     insist(sample.material < info.materials, "an answer's material exists");
     insist(info.endless != 0 || sample.z == z[at], "a batch agrees with single queries");
+    auto ray = uf::sized<uf_ray>();
+    ray.origin[0] = x[at], ray.origin[1] = y[at], ray.origin[2] = 2, ray.length = 20;
+    ray.direction[0] = 1, ray.direction[1] = 0.1, ray.direction[2] = -0.2, ray.max_cells = 16;
+    insist(cursor.ray_cast(ray).material < info.materials, "a hit's material exists");
     std::array<uf_sample, UF_MAX_SURFACES> all;
     const size_t surfaces = cursor.query_all(x[at], y[at], all.data(), all.size());
     insist(surfaces >= 1 && surfaces <= all.size(), "a point has 1 to 16 surfaces");

@@ -37,7 +37,7 @@ void write_seed(const std::filesystem::path& path, const AnalyticTerrain& terrai
   const TerrainDescription description = describe(terrain);
   DatabaseWriter writer(scratch / "seed.ufdb", description);
   for (const PageKey key : description.page_keys()) {
-    writer.add(encode_page(analytic_page(terrain, key), terrain.surface));
+    writer.add(encode_page(analytic_page(terrain, key), description));
   }
   if (!grid.empty()) write_hazard_parts(writer, grid, fill_leaves);
   writer.commit();
@@ -66,6 +66,10 @@ int main(int argc, char** argv) {
   write_seed(folder / "zones", {zones, {ground}});
   write_seed(folder / "deck", {{{all, 0}}, {ground, deck}});
   write_seed(folder / "smooth", {zones, {ground, deck}, {}, SurfaceKind::smooth});
+  write_seed(folder / "cuts",
+             {{{all, 0}}, {ground, deck}, {}, SurfaceKind::linear, false, [](double x, double y) {
+                return x > 0 && x < 4 && y > 3 && y < 4;
+              }});
   write_seed(folder / "void", {{{all, 0}},
                                {sheet_in({-4, 0, 4, 8}, 0, cell::kFilled),
                                 sheet_in({4, 0, 8, 8}, 0, cell::kOutside)}});

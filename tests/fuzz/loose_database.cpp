@@ -25,6 +25,7 @@ enum Kind : uint8_t {
   kHazardHead,
   kLeafTile,
   kRiverTile,
+  kCuts,  ///< Of the page before it.
   kKinds
 };
 
@@ -84,9 +85,13 @@ std::string with_zeros_spelled(std::string_view counted) {
   return plain;
 }
 
-std::string loose_page(std::string_view file, const PageEntry& page) {
+std::string loose_page(std::string_view file, const PageEntry& page, CutEntry cuts) {
+  const std::string_view bytes = file.substr(page.offset, page.bytes);
+  const size_t sheet_bytes = page.bytes - cuts.stored_bytes;
   return chunk(kPage, bytes_of(page.key) + bytes_of(uint8_t(page.sheets)) +
-                          unpacked(file.substr(page.offset, page.bytes)));
+                          unpacked(bytes.substr(0, sheet_bytes))) +
+         (cuts.bytes == 0 ? ""
+                          : chunk(kCuts, with_zeros_counted(unpacked(bytes.substr(sheet_bytes)))));
 }
 
 /// Appends the page to the file, and returns its row of the index.
@@ -97,6 +102,15 @@ PageEntry append_page(std::string_view loose, std::string& file) {
   file += packed;
   return {key, file.size() - packed.size(), checksum_of(packed.data(), packed.size(), key),
           uint32_t(packed.size()), sheets};
+}
+
+/// Appends cuts to the page that ends the file, and returns their row of the index.
+CutEntry append_cuts(std::string_view loose, PageEntry& page, std::string& file) {
+  const std::string plain = with_zeros_spelled(loose), packed = frame_of(plain);
+  file += packed;
+  page.bytes += packed.size();
+  page.checksum = checksum_of(&file[page.offset], page.bytes, page.key);
+  return {uint32_t(packed.size()), uint32_t(plain.size() - Cuts::kArrays * sizeof(uint32_t))};
 }
 
 std::string damaged(std::string bytes, std::string_view damage) {
@@ -110,6 +124,11 @@ std::string loosened(std::string_view file) {
   std::string_view start = file;
   std::string_view directory = file.substr(take<FileHeader>(start).directory_offset);
   std::string loose;
+  std::string_view cut_index;
+  for (std::string_view rest = directory; !rest.empty();) {
+    const auto part = take<PartEntry>(rest);
+    if (part.tag == kCutIndexPart) cut_index = file.substr(part.offset, part.bytes);
+  }
   while (!directory.empty()) {
     const auto part = take<PartEntry>(directory);
     std::string_view bytes = file.substr(part.offset, part.bytes);
@@ -122,7 +141,7 @@ std::string loosened(std::string_view file) {
                      with_zeros_counted(unpacked(take_bytes(bytes, length))));
     }
     while (part.tag == kIndexPart && !bytes.empty()) {
-      loose += loose_page(file, take<PageEntry>(bytes));
+      loose += loose_page(file, take<PageEntry>(bytes), take<CutEntry>(cut_index));
     }
   }
   for (const Kind kind : {kIndexDamage, kDirectoryDamage, kHeaderDamage}) {
@@ -134,11 +153,14 @@ std::string loosened(std::string_view file) {
 std::string framed(std::string_view loose) {
   std::string file(sizeof(FileHeader), 0), index, directory, leaves, river_heights;
   std::array<std::string_view, kKinds> chunks;
+  std::vector<std::pair<PageEntry, CutEntry>> pages;
   while (!loose.empty()) {
     const int kind = take<uint8_t>(loose) % kKinds;
     const auto length = take<uint16_t>(loose);
     chunks[kind] = take_bytes(loose, length);
-    if (kind == kPage) index += bytes_of(append_page(chunks[kind], file));
+    if (kind == kPage) pages.emplace_back(append_page(chunks[kind], file), CutEntry{});
+    if (kind == kCuts && !pages.empty())
+      pages.back().second = append_cuts(chunks[kind], pages.back().first, file);
     if (kind == kLeafTile || kind == kRiverTile) {
       const std::string frame = frame_of(with_zeros_spelled(chunks[kind]));
       (kind == kLeafTile ? leaves : river_heights) += bytes_of(uint32_t(frame.size())) + frame;
@@ -152,6 +174,9 @@ std::string framed(std::string_view loose) {
         PartEntry{tag, flags, file.size(), bytes.size(), checksum_of(bytes.data(), bytes.size())});
     file += bytes;
   };
+  std::string cut_index;
+  for (const auto& [page, cuts] : pages) index += bytes_of(page), cut_index += bytes_of(cuts);
+  if (!chunks[kCuts].empty()) add_part(kCutIndexPart, cut_index);
   add_part(kIndexPart, damaged(index, chunks[kIndexDamage]));
   for (size_t kind = 0; kind < kPlainParts.size(); ++kind) {
     if (chunks[kind].data() != nullptr) add_part(kPlainParts[kind], chunks[kind]);

@@ -28,7 +28,7 @@ inline std::filesystem::path write_hazard_site(const std::filesystem::path& path
   const TerrainDescription description = describe(terrain);
   DatabaseWriter writer(path, description);
   for (const PageKey key : description.page_keys()) {
-    writer.add(encode_page(analytic_page(terrain, key), terrain.surface));
+    writer.add(encode_page(analytic_page(terrain, key), description));
   }
   write_hazard_parts(writer, grid, tiles_of(grid, leaf));
   writer.commit();

@@ -11,7 +11,7 @@
 namespace underfoot::testing {
 
 /// 0 to 400 m by 0 to 200 m, around this corner. It has four spacings, two decks, a hole, a filled
-/// void and stripes of material.
+/// void, stripes of material and a band of cut cells.
 inline constexpr Point kMixedCorner{500000.25, 4400000.5};
 
 inline AnalyticTerrain mixed_terrain(SurfaceKind surface) {
@@ -45,7 +45,11 @@ inline AnalyticTerrain mixed_terrain(SurfaceKind surface) {
        {local([](double x, double y) { return 912 + 0.4 * std::sin((x + y) / 5); }),
         local(deck(12, 3))}},
       {{kMixedCorner.x + 64, kMixedCorner.y + 32}, 1},
-      surface};
+      surface,
+      false,
+      local([](double x, double y) {
+        return x > 30 && x < 280 && std::abs(y - 0.1 * x - 72) < (x > 250 ? 6 : 1);
+      })};
 }
 
 struct Points {

@@ -45,7 +45,7 @@ void write_site(const std::filesystem::path& path) {
   const TerrainDescription description = describe(terrain);
   DatabaseWriter writer(path, description);
   for (const PageKey key : description.page_keys()) {
-    writer.add(encode_page(analytic_page(terrain, key), terrain.surface));
+    writer.add(encode_page(analytic_page(terrain, key), description));
   }
   write_hazard_parts(writer, kGrid, [](uint32_t tile, LeafTile& out) {
     for (uint32_t at = 0; at < kLeavesPerTile; ++at) {

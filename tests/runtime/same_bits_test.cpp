@@ -119,7 +119,7 @@ TEST_P(SameBits, whatever_the_cursor_was_asked_before) {
   }
 }
 
-TEST_P(SameBits, for_wheels_that_creep_over_cut_cells_and_through_crossing_decks) {
+TEST_P(SameBits, for_wheels_that_creep_over_seams_and_cut_cells_and_through_crossing_decks) {
   AnalyticTerrain crossing = mixed_terrain(GetParam());
   const AnalyticSheet ground = crossing.sheets[1];
   crossing.sheets[2].height = [&](double x, double y) {

@@ -75,7 +75,7 @@ class SteppedTerrain {
     void drop(uint32_t record) override { held[record] = false; }
     bool is_held(uint32_t record) const override { return held[record]; }
 
-    uint32_t sheets(PageKey key) const override { return file->sheets(key); }
+    uint32_t slots(PageKey key) const override { return file->slots(key); }
     void fill(PageKey key, Page& out) override {
       now += seconds_per_page;
       file->fill(key, out);

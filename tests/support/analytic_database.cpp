@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tests/support/analytic_islands.hpp"
+
 namespace underfoot::testing {
 
 namespace {
@@ -80,6 +82,11 @@ Page analytic_page(const AnalyticTerrain& terrain, PageKey key) {
       }
     }
   }
+  for (int cell = 0; terrain.has_island && cell < kCellsPerPage; ++cell) {
+    const int i = cell % kPageCells, j = cell / kPageCells;
+    if (terrain.has_island(at(i + 0.5, j + 0.5).x, at(i + 0.5, j + 0.5).y))
+      add_island(terrain.lattice, i, j, page);
+  }
   return page;
 }
 
@@ -87,7 +94,7 @@ WrittenDatabase write_database(const std::filesystem::path& path, const Analytic
   const TerrainDescription description = describe(terrain);
   DatabaseWriter writer(path, description);
   for (const PageKey key : description.page_keys()) {
-    writer.add(encode_page(analytic_page(terrain, key), terrain.surface));
+    writer.add(encode_page(analytic_page(terrain, key), description));
   }
   return writer.commit();
 }

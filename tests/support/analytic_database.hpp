@@ -27,6 +27,8 @@ struct AnalyticTerrain {
   Lattice lattice = {};
   SurfaceKind surface = SurfaceKind::linear;
   bool rounded = false;  ///< Round heights as the compiler does away from seams.
+  /// Says from a cell's centre whether it is cut, as analytic_islands.hpp describes.
+  std::function<bool(double x, double y)> has_island = {};
 };
 
 /// Materials 0 to 13 are named "m0" to "m13", and have this friction.

@@ -20,6 +20,7 @@ class Status(enum.IntFlag):
     BELOW = 8
     BAD_INPUT = 16
     OVERLAY_UNKNOWN = 32
+    INEXACT = 64
     UNFINISHED = 256
     DEGRADED = COARSE | OUTSIDE | BAD_INPUT | OVERLAY_UNKNOWN
 

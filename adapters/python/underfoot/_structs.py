@@ -76,6 +76,7 @@ class Info:
     surface: Int
     mode: Int
     endless: Flag
+    tolerance: Double
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@
 
 #include "compiler/geo/footprint.hpp"
 #include "compiler/source/cracks.hpp"
+#include "format/convex.hpp"
 #include "format/page.hpp"
 
 namespace underfoot::crg {
@@ -12,6 +13,9 @@ namespace {
 /// A piece ends once it has this many segments, or has turned by an angle with this sine.
 constexpr uint32_t kLongestPiece = 256;
 constexpr double kMostSwerve = 0.05;
+/// A stretch ends once it has this many pieces, or has turned by about this many radians.
+constexpr uint32_t kLongestStretch = 256;
+constexpr double kMostTurn = 0.8;
 
 /// The sine of the angle between two unit vectors, or 1 if that is obtuse.
 double swerve(Point a, Point b) {
@@ -24,16 +28,22 @@ Corridor::Corridor(ReferenceLine line, double right, double left)
     : line_(std::move(line)), right_(right), left_(left) {
   const std::vector<Node>& nodes = line_.nodes;
   const double longest = std::min<double>(kLongestPiece, (left - right) / line_.increment);
+  double stretch_turn = INFINITY;
   for (uint32_t first = 0, last = 0; last + 1 < nodes.size(); first = last) {
     double turned = 0;
     do {
       turned = std::max(turned, swerve(nodes[first].along, nodes[++last].along));
     } while (last + 1 < nodes.size() && last - first < longest && turned < kMostSwerve);
+    if (stretch_turn > kMostTurn || pieces_.size() - stretch_starts_.back() == kLongestStretch) {
+      stretch_starts_.push_back(static_cast<uint32_t>(pieces_.size()));
+      stretch_turn = 0;
+    }
+    stretch_turn += turned;
     pieces_.push_back({first, last});
     hulls_.push_back(hull_of(pieces_.back()));
-    swerves_.push_back(turned);
     bounds_ = bounds_.joined(hulls_.back().box());
   }
+  stretch_starts_.push_back(static_cast<uint32_t>(pieces_.size()));
   index_ = HullIndex(
       pieces_.size(), [this](uint32_t id) { return hulls_[id]; }, 2 * kRimTolerance);
 }
@@ -129,35 +139,55 @@ std::vector<Detail> Corridor::details(double spacing) const {
       std::max(std::clamp(spacing * kPageCells / 2, width / 64, width / 8), line_.increment / 64);
   Footprint footprint(bounds_, cell);
   for (const Hull& hull : hulls_) footprint.add(hull);
-  return details_in(footprint.boxes(), Detail::Kind::grid, spacing);
+  return details_in(footprint.boxes(), Detail::Kind::road, spacing);
 }
 
-std::vector<uint32_t> Corridor::pieces_touching(const Box& box) const {
-  std::vector<uint32_t> ids = index_.in(box);
+std::vector<Corridor::Piece> Corridor::pieces_near(const Box& box) const {
+  std::vector<Piece> near;
   const Box reach = box.grown(kRimTolerance);
-  std::erase_if(ids, [&](uint32_t id) {
+  for (const uint32_t id : index_.in(box)) {
     const Interval x = hulls_[id].x_between(reach.ymin, reach.ymax);
-    return x.empty() || x.high < reach.xmin || x.low > reach.xmax;
-  });
-  return ids;
+    if (!x.empty() && x.high >= reach.xmin && x.low <= reach.xmax) near.push_back(pieces_[id]);
+  }
+  return near;
 }
 
-bool Corridor::covers_once(const Box& box) const {
-  const std::vector<uint32_t> ids = pieces_touching(box);
-  if (ids.empty() || ids.back() - ids.front() + 1 != ids.size()) return false;
-  double turned = 0;
-  for (const uint32_t id : ids) turned += swerves_[id];
-  if (turned > 0.5) return false;
-  // Between two corners that are on the road, its inner edge may still bulge into the box.
-  const double bulge = turned * std::hypot(box.width(), box.height());
-  std::vector<Station> stations;
-  locate(Hull::of(box).corners, stations);
-  unsigned corners_inside = 0;
-  for (const Station& station : stations) {
-    if (station.v >= right_ + bulge && station.v <= left_ - bulge)
-      corners_inside |= 1U << station.point;
+size_t Corridor::stretch_of(uint32_t segment) const {
+  const auto has_begun = [&](uint32_t piece) { return pieces_[piece].first <= segment; };
+  return std::partition_point(stretch_starts_.begin(), stretch_starts_.end() - 1, has_begun) -
+         stretch_starts_.begin() - 1;
+}
+
+Station Corridor::nearest_station(size_t stretch, Point& p) const {
+  const std::vector<Node>& nodes = line_.nodes;
+  const auto distance = [&](Piece piece) {
+    return distance_to_segment(p, nodes[piece.first].at, nodes[piece.last].at);
+  };
+  size_t id =
+      std::ranges::min_element(pieces_.begin() + stretch_starts_[stretch],
+                               pieces_.begin() + stretch_starts_[stretch + 1], {}, distance) -
+      pieces_.begin();
+  const bool is_lap = length_of(nodes.back().at - nodes.front().at) == 0;
+  const size_t last = pieces_.size() - 1;
+  constexpr int kMostSteps = 16;
+  for (int step = 0; step < kMostSteps; ++step) {
+    if (nodes[pieces_[id].last].ahead(p) >= 0 && (id < last || is_lap)) {
+      id = id < last ? id + 1 : 0;
+    } else if (nodes[pieces_[id].first].ahead(p) < 0 && (id > 0 || is_lap)) {
+      id = id > 0 ? id - 1 : last;
+    } else {
+      break;
+    }
   }
-  return corners_inside == 0b1111;
+  Station station;
+  station.segment = search_segment(p, pieces_[id]);
+  measure(p, station);
+  if (station.v < right_ || station.v > left_ || nodes[station.segment].ahead(p) < 0 ||
+      nodes[station.segment + 1].ahead(p) > 0) {
+    station.v = std::clamp(station.v, right_, left_);
+    p = line_.point(station.segment, station.t, station.v);
+  }
+  return station;
 }
 
 void Corridor::add_posts(const Box& box, const std::vector<double>& sections, size_t limit,
@@ -169,8 +199,7 @@ void Corridor::add_posts(const Box& box, const std::vector<double>& sections, si
   std::vector<Run> runs;
   size_t total = 0;
   const size_t end = line_.nodes.size() - 1;
-  for (const uint32_t id : pieces_touching(box)) {
-    const Piece piece = pieces_[id];
+  for (const Piece piece : pieces_near(box)) {
     for (size_t node = piece.first; node < piece.last + (piece.last == end ? 1 : 0); ++node) {
       const Point at = line_.nodes[node].at, mitre = line_.mitre(node, std::min(node, end - 1));
       Interval v{right_, left_};

@@ -23,6 +23,11 @@ struct Station {
 /// Const and thread-safe.
 class Corridor {
  public:
+  /// A nearly straight run of segments, from node `first` to node `last`.
+  struct Piece {
+    uint32_t first, last;
+  };
+
   /// The road spans `right` <= v <= `left`.
   Corridor(ReferenceLine line, double right, double left);
 
@@ -34,32 +39,35 @@ class Corridor {
   /// twice. Fastest for a few hundred points.
   void locate(std::span<const Point> points, std::vector<Station>& stations) const;
 
-  /// True promises that the road passes exactly once over every point of `box`.
-  bool covers_once(const Box& box) const;
+  /// Those that touch `box`, in order.
+  std::vector<Piece> pieces_near(const Box& box) const;
+
+  /// A stretch is a run of pieces that turns too little to pass over itself.
+  size_t stretches() const { return stretch_starts_.size() - 1; }
+  size_t stretch_of(uint32_t segment) const;
+
+  /// The place on a stretch, or on the road that runs on from it, that is nearest to `p`. It lies
+  /// at `p`, unless this sets `p` to the point of the rim where it does.
+  Station nearest_station(size_t stretch, Point& p) const;
 
   /// Appends about `limit` of the points in `box` where a row meets one of the lines at `sections`.
   void add_posts(const Box& box, const std::vector<double>& sections, size_t limit,
                  std::vector<Point>& out) const;
 
  private:
-  /// A nearly straight run of segments, from node `first` to node `last`.
-  struct Piece {
-    uint32_t first, last;
-  };
-
   uint32_t estimate_segment(Point p, Piece piece) const;
   uint32_t search_segment(Point p, Piece piece) const;
   void measure(Point p, Station& station) const;
 
   Hull hull_of(Piece piece) const;
-  std::vector<uint32_t> pieces_touching(const Box& box) const;
 
   ReferenceLine line_;
   double right_, left_;
   Box bounds_ = kNoBox;
   std::vector<Piece> pieces_;
-  std::vector<Hull> hulls_;      ///< Of each piece.
-  std::vector<double> swerves_;  ///< The sine of the most that each piece turns from its first row.
+  std::vector<Hull> hulls_;  ///< Of each piece.
+  std::vector<uint32_t>
+      stretch_starts_;  ///< The first piece of each stretch, and one past the last.
   HullIndex index_;
 };
 

@@ -65,6 +65,7 @@ Grid::Valid Grid::check_row(const char* bytes, size_t row, const std::string& fi
     ++voids;
   }
   const bool all_void = voids == columns_.size();
+  has_voids_ |= voids > 0;
   has_holes_ |=
       rules_.voids == VoidMode::keep ? voids > 0 : all_void && rules_.voids == VoidMode::last_valid;
   if (all_void) return {1, 0};

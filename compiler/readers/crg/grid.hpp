@@ -52,6 +52,15 @@ class Grid {
   /// False promises that no height is NaN.
   bool has_holes() const { return has_holes_; }
 
+  /// False promises that no height is filled.
+  bool has_voids() const { return has_voids_; }
+
+  /// Whether the surface is missing from a row to the next, between a section and the next.
+  bool is_hole(size_t row, size_t section, Cache& cache) const {
+    const Pair near = pair(row, section, cache), far = pair((row + 1) % rows(), section, cache);
+    return std::isnan(near.right + near.left + far.right + far.left);
+  }
+
   Pair pair(size_t row, size_t section, Cache& cache) const {
     const char* bytes = row_bytes(row, cache);
     const Pair pair{height(bytes, section), height(bytes, section + 1), false};
@@ -102,7 +111,7 @@ class Grid {
   std::vector<Valid> valid_;       ///< Of each row.
   int block_shift_ = 0;
   size_t cached_blocks_ = 0;  ///< A power of two.
-  bool has_holes_ = false;
+  bool has_holes_ = false, has_voids_ = false;
 };
 
 }  // namespace underfoot::crg

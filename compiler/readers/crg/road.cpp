@@ -3,8 +3,12 @@
 #include <tbb/enumerable_thread_specific.h>
 
 #include <algorithm>
+#include <deque>
 #include <utility>
 
+#include "compiler/geo/grid.hpp"
+#include "compiler/readers/crg/borders.hpp"
+#include "compiler/source/cracks.hpp"
 #include "format/page.hpp"
 
 namespace underfoot::crg {
@@ -53,7 +57,9 @@ class Road final : public Source {
       : grid_(std::move(grid)),
         sections_(std::move(sections)),
         corridor_(std::move(line), sections_.v().front(), sections_.v().back()),
-        rules_(rules) {}
+        rules_(rules) {
+    while (fields_.size() < corridor_.stretches()) fields_.emplace_back(*this, fields_.size());
+  }
 
   Box bounds() const override { return corridor_.bounds(); }
 
@@ -72,10 +78,11 @@ class Road final : public Source {
     for (size_t first = 0; first < points.size(); first += kBatch) {
       add_columns(points.subspan(first, std::min(kBatch, points.size() - first)), scratch, out);
     }
+    if (out.around != nullptr && grid_.has_voids()) out.around->flags_vary = true;
   }
 
-  bool is_height_field(const Box& box) const override {
-    return !grid_.has_holes() && corridor_.covers_once(box);
+  void add_break_lines(const Box& box, std::vector<BreakLine>& out) const override {
+    add_road_borders(corridor_, grid_, sections_, box, scratch_.local().cache, out);
   }
 
   void add_landmarks(const Box& box, size_t limit, std::vector<Point>& out) const override {
@@ -88,6 +95,57 @@ class Road final : public Source {
     std::vector<Station> stations;
     std::vector<Surface> surfaces, passes;
   };
+
+  /// The heights of one stretch.
+  class StretchField final : public Field {
+   public:
+    StretchField(const Road& road, size_t stretch) : road_(road), stretch_(stretch) {}
+
+    void sample_heights(std::span<const Point> points, std::span<double> heights) const override {
+      Scratch& s = road_.scratch_.local();
+      std::ranges::fill(heights, NAN);
+      road_.corridor_.locate(points, s.stations);
+      for (const Station& station : s.stations) {
+        if (road_.corridor_.stretch_of(station.segment) == stretch_)
+          heights[station.point] = road_.faded_height(station, s.cache).z;
+      }
+      const auto nearest = [&](Point p) { return road_.nearest_on_surface(stretch_, p, s.cache); };
+      for (size_t k = 0; k < points.size(); ++k) {
+        if (std::isnan(heights[k])) heights[k] = height_past_rim(points[k], nearest);
+      }
+    }
+
+   private:
+    const Road& road_;
+    size_t stretch_;
+  };
+
+  /// Deep in a hole, this is the reference line's height.
+  Vec3 nearest_on_surface(size_t stretch, Point p, Grid::Cache& cache) const {
+    constexpr int kReach = 4;
+    const Station station = corridor_.nearest_station(stretch, p);
+    const double z = faded_height(station, cache).z;
+    if (!std::isnan(z)) return {p.x, p.y, z};
+    const ReferenceLine& line = corridor_.line();
+    const std::vector<double>& v = sections_.v();
+    const CellRect all{0, 0, static_cast<int32_t>(line.nodes.size() - 1),
+                       static_cast<int32_t>(v.size() - 1)};
+    const CellRect own = only(static_cast<int32_t>(station.segment),
+                              static_cast<int32_t>(sections_.lane_of(station.v).section));
+    Vec3 nearest{p.x, p.y, line.nodes[station.segment].z};
+    double least = INFINITY;
+    for_each_in(widened(own, kReach, kReach).clipped(all), [&](int32_t row, int32_t lane) {
+      Station other = station;
+      other.segment = row;
+      other.t = std::clamp(station.t + own.x0 - row, 0.0, 1.0);
+      other.v = std::clamp(station.v, v[lane] + kRimTolerance / 4, v[lane + 1] - kRimTolerance / 4);
+      const Point at = line.point(row, other.t, other.v);
+      const double height = faded_height(other, cache).z;
+      if (!std::isnan(height) && length_of(at - p) < least)
+        least = length_of(at - p), nearest = {at.x, at.y, height};
+    });
+    return nearest;
+  }
 
   [[gnu::flatten]] void add_columns(std::span<const Point> points, Scratch& s, Columns& out) const {
     corridor_.locate(points, s.stations);
@@ -106,12 +164,22 @@ class Road final : public Source {
     }
   }
 
-  Surface surface_at(const Station& station, Grid::Cache& cache) const {
+  Height faded_height(const Station& station, Grid::Cache& cache) const {
     Height height = height_at(grid_, sections_, corridor_.line(), station, cache);
     if (rules_.fade_in > 0 || rules_.fade_out > 0) fade_ends(station, height);
+    return height;
+  }
+
+  Surface surface_at(const Station& station, Grid::Cache& cache) const {
+    const Height height = faded_height(station, cache);
     const Point gradient = station.t_gradient * height.by_t + station.v_gradient * height.by_v;
-    return {height.z, static_cast<float>(gradient.x), static_cast<float>(gradient.y),
-            rules_.material, height.filled ? cell::kFilled : uint16_t{0}};
+    return {height.z,
+            static_cast<float>(gradient.x),
+            static_cast<float>(gradient.y),
+            rules_.material,
+            height.filled ? cell::kFilled : uint16_t{0},
+            0,
+            &fields_[corridor_.stretch_of(station.segment)]};
   }
 
   void fade_ends(const Station& station, Height& height) const {
@@ -140,7 +208,11 @@ class Road final : public Source {
     uint16_t flags = 0;
     for (size_t i = 0; i < passes.size(); ++i) {
       const double needed = std::max(rules_.clearance, 1e-3);
-      if (i + 1 < passes.size() && passes[i + 1].z - passes[i].z < needed) continue;
+      if (i + 1 < passes.size()) {
+        // The higher of two passes that are too close is the one that shows.
+        is_above(passes[i + 1], passes[i], 0, out.around);
+        if (!is_above(passes[i + 1], passes[i], needed - kRimTolerance, out.around)) continue;
+      }
       passes[i].flags |= std::exchange(flags, cell::kDeck);
       out.add(passes[i]);
     }
@@ -150,6 +222,7 @@ class Road final : public Source {
   Sections sections_;
   Corridor corridor_;
   RoadRules rules_;
+  std::deque<StretchField> fields_;
   mutable tbb::enumerable_thread_specific<Scratch> scratch_;
 };
 

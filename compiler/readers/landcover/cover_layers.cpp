@@ -19,6 +19,12 @@ class LayeredCover final : public LandCover {
   bool has_vegetation() const override { return has_vegetation_; }
   bool has_layers() const override { return true; }
 
+  bool has_rasters() const override { return std::ranges::any_of(layers_, &CoverLayer::is_raster); }
+
+  void add_break_lines(const Box& box, std::vector<BreakLine>& out) const override {
+    for (const CoverLayerPtr& layer : layers_) layer->add_break_lines(box, out);
+  }
+
   void sample(std::span<const Point> points, std::span<uint16_t> materials) const override {
     const std::vector<Cover> covers = painted(points);
     for (size_t i = 0; i < covers.size(); ++i) materials[i] = covers[i].material;

@@ -15,6 +15,10 @@ class CoverLayer {
   virtual ~CoverLayer() = default;
   /// Lays what it says about each point over `covers`.
   virtual void paint(std::span<const Point> points, std::span<Cover> covers) const = 0;
+
+  /// As those of LandCover.
+  virtual void add_break_lines(const Box& /*box*/, std::vector<BreakLine>& /*out*/) const {}
+  virtual bool is_raster() const { return true; }
 };
 using CoverLayerPtr = std::unique_ptr<const CoverLayer>;
 

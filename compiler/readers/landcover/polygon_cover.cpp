@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/text/suggestion.hpp"
 #include "compiler/geo/grid_map.hpp"
+#include "compiler/geo/hull_index.hpp"
 #include "compiler/readers/landcover/cover_layers.hpp"
 #include "compiler/readers/landcover/polygon_set.hpp"
 #include "compiler/readers/landcover/vector_layer.hpp"
@@ -22,7 +23,20 @@ class PolygonCover final : public CoverLayer {
         covers_(std::move(covers)),
         area_(area),
         map_(std::move(map)),
-        wraps_(map_->wraps()) {}
+        wraps_(map_->wraps()) {
+    const Box reach = map_->to_grid_exactly(area);
+    for (const Rings& rings : polygons) {
+      for (const std::vector<Point>& ring : rings) add_ring(ring, reach);
+    }
+    const auto hull_of = [&](uint32_t id) { return Hull{{borders_[id].from, borders_[id].to}, 2}; };
+    index_ = HullIndex(borders_.size(), hull_of, 0);
+  }
+
+  bool is_raster() const override { return false; }
+
+  void add_break_lines(const Box& box, std::vector<BreakLine>& out) const override {
+    for (const uint32_t id : index_.in(box)) out.push_back(borders_[id]);
+  }
 
   void paint(std::span<const Point> points, std::span<Cover> covers) const override {
     for (size_t i = 0; i < points.size(); ++i) {
@@ -36,11 +50,42 @@ class PolygonCover final : public CoverLayer {
   }
 
  private:
+  /// Adds the parts of a ring's sides that lie in `reach`, which is in the polygons' CRS.
+  void add_ring(const std::vector<Point>& ring, const Box& reach) {
+    for (size_t k = 0; k < ring.size(); ++k) {
+      for (const Point wrap : wraps_) {
+        const Point next = ring[(k + 1) % ring.size()];
+        const Point a{ring[k].x - wrap.x, ring[k].y}, b{next.x - wrap.x, next.y};
+        const Interval part = clip_segment(a, b, reach);
+        if (!part.empty()) add_border(along(a, b, part.low), along(a, b, part.high), kMostHalvings);
+      }
+    }
+  }
+
+  /// A straight side is curved in another CRS, so it is halved until each part is straight there.
+  void add_border(Point from, Point to, int halvings_left) {
+    constexpr double kStraight = 5e-5;
+    const Point middle = along(from, to, 0.5);
+    std::array places{from, middle, to};
+    map_->to_database(places);
+    const double bend = distance_to_segment(places[1], places[0], places[2]);
+    if (bend <= kStraight) {
+      borders_.push_back({places[0], places[2]});
+    } else if (halvings_left > 0 && !std::isnan(bend)) {
+      add_border(from, middle, halvings_left - 1);
+      add_border(middle, to, halvings_left - 1);
+    }
+  }
+
+  static constexpr int kMostHalvings = 16;
+
   PolygonSet polygons_;
   std::vector<Cover> covers_;
   Box area_;
   std::unique_ptr<GridMap> map_;
   std::vector<Point> wraps_;
+  std::vector<BreakLine> borders_;  ///< In the database's coordinates.
+  HullIndex index_;
 };
 
 /// The place of the field that gives the class, or -1 if one material serves for all.

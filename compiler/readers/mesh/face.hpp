@@ -1,31 +1,42 @@
-// A triangle as a vertical line meets it.
+// A mesh's triangles, and how they join.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <optional>
+#include <vector>
 
 #include "compiler/geo/hull.hpp"
-#include "compiler/readers/mesh/model.hpp"
 #include "compiler/source/source.hpp"
 
 namespace underfoot::mesh {
 
-/// In metres, z up, and never vertical. Edge i runs from corner i to the next.
+inline constexpr uint32_t kNoFace = UINT32_MAX;
+
+/// In metres, z up. Edge i runs from corner i to the next.
 struct Face {
-  std::array<Vec3, 3> corners;  ///< Counter-clockwise from above, whichever way it looks.
-  float dzdx = 0, dzdy = 0;
+  /// Counter-clockwise from above, whichever way it looks. A wall's are as the file has them.
+  std::array<Vec3, 3> corners;
+  /// Neighbours that lie in one plane share the same values.
+  Plane plane{};
+  /// The face beyond each edge that looks the same way. Where there is none, the edge is a rim.
+  std::array<uint32_t, 3> across{kNoFace, kNoFace, kNoFace};
+  uint32_t order = 0;  ///< In the file, of the first face that shares its plane.
   uint16_t material = kNoMaterial;
   bool up = true;      ///< By the file's winding.
   bool steep = false;  ///< Too steep to stand on.
-  /// A bit for each edge across which no gentle face goes on. Only a gentle face has any.
-  uint8_t rims = 0;
-  /// A bit for each edge along which the surface may bend or end. A shared one is set in one face.
-  uint8_t creases = 0;
+  bool wall = false;   ///< So steep and narrow that no vertical line meets it. It has no plane.
+  bool bank = false;   ///< Steep, and a part of a slope that leads from one floor to another.
+  const Field* field = nullptr;  ///< Stands in for it, if it lies in a smooth region.
 
-  Point corner(int i) const { return {corners[i % 3].x, corners[i % 3].y}; }
+  Point corner(int i) const { return corners[i % 3].plan(); }
   Hull hull() const { return {{corner(0), corner(1), corner(2)}, 3}; }
+
   /// Seen from above.
-  double area() const { return cross(corners[1] - corners[0], corners[2] - corners[0]).z / 2; }
+  double area() const {
+    return wall ? 0 : cross(corners[1] - corners[0], corners[2] - corners[0]).z / 2;
+  }
+
   /// The point that is `s` of the way along edge 0 and `t` of the way back along edge 2.
   Point at(double s, double t) const {
     const auto& [a, b, c] = corners;
@@ -33,14 +44,12 @@ struct Face {
   }
 };
 
-/// Where a vertical line meets a face.
-struct Hit {
-  double z = 0;
-  const Face* face = nullptr;
-  bool gentle = true;  ///< The face is not steep, or is a kerb between two that are not.
-};
+/// None for a triangle with no area. A face is steep if its gradient is above `max_gradient`.
+std::optional<Face> make_face(const std::array<Vec3, 3>& corners, uint16_t material,
+                              double max_gradient);
 
-/// Sets `rims` and `creases`, by matching edges whose ends have equal coordinates.
-void classify_edges(std::vector<Face>& faces);
+/// Sets `across`, by matching edges whose ends have equal coordinates. Then gives neighbours that
+/// lie in one plane the same `plane` and `order`.
+void join_faces(std::vector<Face>& faces);
 
 }  // namespace underfoot::mesh

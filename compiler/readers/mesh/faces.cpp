@@ -2,18 +2,19 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "compiler/source/cracks.hpp"
+#include "format/convex.hpp"
+#include "format/kerb.hpp"
 
 namespace underfoot::mesh {
 namespace {
 
-/// The cosine of the angle beyond which two rims are on opposite sides of a point.
-constexpr double kOpposite = -0.5;
-/// A kerb's face that is steeper than this (80 degrees) is a step at half its height. As a slope,
-/// the finest cells that the scanner makes would not hold its creases.
-constexpr double kSheerGradient = 5.67;
-constexpr double kSameFloor = 0.005;
+Hit hit_on(const Face& face, Point p) {
+  const double z = face.plane.height_at(p);
+  return {z, face.plane.dzdx, face.plane.dzdy, face.field, z, &face};
+}
 
 void insert_by_height(std::vector<Hit>& hits, const Hit& hit) {
   hits.push_back(hit);
@@ -29,23 +30,32 @@ inline bool find_height(const Face& face, Point p, double& z) {
   const double cx = c.x - p.x, cy = c.y - p.y;
   const double of_a = bx * cy - by * cx, of_b = cx * ay - cy * ax, of_c = ax * by - ay * bx;
   const double whole = of_a + of_b + of_c;
-  if (std::min(of_a, std::min(of_b, of_c)) < 0 || whole == 0) return false;
+  const auto is_beyond = [&](double weight, int side) {
+    if (weight >= 0) return false;
+    const Point from = face.corner(side), to = face.corner(side + 1);
+    return face.across[side] != kNoFace ||
+           -weight > kRimTolerance * (std::abs(to.x - from.x) + std::abs(to.y - from.y));
+  };
+  if (is_beyond(of_c, 0) || is_beyond(of_a, 1) || is_beyond(of_b, 2) || whole == 0) return false;
   z = a.z + (of_b * (b.z - a.z) + of_c * (c.z - a.z)) / whole;
   return true;
 }
 
-/// Whether a hit other than a slab's underside is already there for a surface at `z`.
-bool is_filled(const std::vector<Hit>& hits, const Face& face, double z, double within) {
-  return std::any_of(hits.begin(), hits.end(), [&](const Hit& hit) {
-    return hit.gentle && hit.face->up == face.up && std::abs(hit.z - z) <= within;
-  });
+/// Whether the surface may bend or end along an edge. Of two faces that share one, only the first
+/// has it.
+bool is_crease(std::span<const Face> faces, uint32_t id, int side) {
+  const uint32_t other = faces[id].across[side];
+  if (other == kNoFace) return !faces[id].wall;
+  return other > id &&
+         (faces[other].order != faces[id].order || faces[other].field != faces[id].field);
 }
 
-/// Calls `visit(from, to)` with the part in `box` of each crease of `face`.
+/// Calls `visit(from, to)` with the part in `box` of each crease of a face.
 template <class Visit>
-void for_each_crease(const Face& face, const Box& box, Visit&& visit) {
+void for_each_crease(std::span<const Face> faces, uint32_t id, const Box& box, Visit&& visit) {
+  const Face& face = faces[id];
   for (int side = 0; side < 3; ++side) {
-    if ((face.creases >> side & 1) == 0) continue;
+    if (!is_crease(faces, id, side)) continue;
     const Point a = face.corner(side), b = face.corner(side + 1);
     const Interval part = clip_segment(a, b, box);
     if (part.empty()) continue;
@@ -59,113 +69,90 @@ void for_each_crease(const Face& face, const Box& box, Visit&& visit) {
 }  // namespace
 
 Faces::Faces(std::vector<Face> faces) : faces_(std::move(faces)) {
-  classify_edges(faces_);
-  for (uint32_t i = 0; i < faces_.size(); ++i) {
-    for (int side = 0; side < 3; ++side) {
-      if ((faces_[i].rims >> side & 1) != 0) rims_.push_back({i, side});
-    }
-  }
-  const auto face_hull = [&](uint32_t id) { return faces_[id].hull(); };
-  const auto rim_hull = [&](uint32_t id) {
-    const Face& face = faces_[rims_[id].face];
-    return Hull{{face.corner(rims_[id].side), face.corner(rims_[id].side + 1)}, 2};
-  };
-  face_index_ = HullIndex(faces_.size(), face_hull, 0);
-  rim_index_ = HullIndex(rims_.size(), rim_hull, kCrackWidth);
+  join_faces(faces_);
+  index_ = HullIndex(
+      faces_.size(), [&](uint32_t id) { return faces_[id].hull(); }, kRimTolerance);
+  close_cracks();
 }
 
-void Faces::find_hits(Point p, std::vector<Hit>& hits) const {
+void Faces::close_cracks() {
+  std::vector<BreakLine> rims;
+  std::vector<uint32_t> face_of_rim;
+  for (uint32_t id = 0; id < faces_.size(); ++id) {
+    for (int side = 0; side < 3 && !faces_[id].wall; ++side) {
+      if (faces_[id].across[side] != kNoFace) continue;
+      rims.push_back({faces_[id].corner(side), faces_[id].corner(side + 1), true});
+      face_of_rim.push_back(id);
+    }
+  }
+  std::vector<Crack> all;
+  // The ends of cracks are rims in a second round, which closes the square where two cracks cross.
+  for (size_t round = 0, first = 0; round < 2 && first < rims.size(); ++round) {
+    const std::vector<Crack> found = find_cracks(std::span(rims).subspan(first), rims);
+    const size_t offset = std::exchange(first, rims.size());
+    for (Crack crack : found) {
+      crack.rim = face_of_rim[offset + crack.rim];
+      const Face &own = faces_[crack.rim], &other = faces_[face_of_rim[crack.opposite]];
+      const auto& corners = crack.outline.corners;
+      const double step = own.plane.height_at(along(corners[0], corners[3], 0.5)) -
+                          other.plane.height_at(along(corners[1], corners[2], 0.5));
+      // A wall of any height may lean by a hairline.
+      const bool is_hairline = crack.flags() == 0;
+      if (own.steep || own.up != other.up ||
+          (!is_hairline && (other.steep || std::abs(step) > kKerbHeight)))
+        continue;
+      all.push_back(crack);
+      if (is_hairline) continue;
+      rims.insert(rims.end(), {{corners[0], corners[1], true}, {corners[2], corners[3], true}});
+      face_of_rim.insert(face_of_rim.end(), 2, crack.rim);
+    }
+  }
+  cracks_ = Cracks(std::move(all));
+}
+
+void Faces::find_hits(Point p, std::vector<Hit>& hits, Neighbourhood* around) const {
   hits.clear();
-  for (const uint32_t id : face_index_.at(p)) {
+  for (const uint32_t id : index_.at(p)) {
     const Face& face = faces_[id];
-    if (double z = 0; find_height(face, p, z)) {
-      insert_by_height(hits, face.steep ? steep_hit(face, p, z) : Hit{z, &face, true});
+    if (double z = 0; !face.wall && find_height(face, p, z)) {
+      Hit hit = hit_on(face, p);
+      hit.own_z = z;
+      insert_by_height(hits, hit);
     }
   }
-  if (const auto rims = rim_index_.at(p); !rims.empty()) close_cracks(p, rims, hits);
-}
-
-std::optional<Faces::RimPoint> Faces::nearest_on_rim(uint32_t rim, Point p, double reach) const {
-  const Face& face = faces_[rims_[rim].face];
-  const int side = rims_[rim].side;
-  const Vec3& a = face.corners[side];
-  const Vec3 edge = face.corners[side == 2 ? 0 : side + 1] - a;
-  const double x = p.x - a.x, y = p.y - a.y, length_squared = edge.x * edge.x + edge.y * edge.y;
-  const double inward = edge.x * y - edge.y * x;
-  const double limit = inward > 0 ? kRimTolerance : reach;
-  if (inward * inward > limit * limit * length_squared) return std::nullopt;
-  const double t = std::clamp((x * edge.x + y * edge.y) / length_squared, 0.0, 1.0);
-  const Point away{x - t * edge.x, y - t * edge.y};
-  const double distance = std::sqrt(away.x * away.x + away.y * away.y);
-  if (!(distance <= reach)) return std::nullopt;
-  const double per_metre = distance > 0 ? 1 / distance : 0;
-  return RimPoint{&face, a.z + t * edge.z, distance, {away.x * per_metre, away.y * per_metre}};
-}
-
-Hit Faces::RimPoint::carried_on() const {
-  return {z + (face->dzdx * direction.x + face->dzdy * direction.y) * distance, face, true};
-}
-
-void Faces::close_cracks(Point p, std::span<const uint32_t> rims, std::vector<Hit>& hits) const {
-  thread_local std::vector<RimPoint> rim_points;
-  rim_points.clear();
-  for (const uint32_t rim : rims) {
-    if (const auto near = nearest_on_rim(rim, p, kCrackWidth)) rim_points.push_back(*near);
-  }
-  std::sort(rim_points.begin(), rim_points.end(), [](const RimPoint& a, const RimPoint& b) {
-    return a.distance != b.distance ? a.distance < b.distance : a.face < b.face;
-  });
-  for (const RimPoint& near : rim_points) {
-    const auto faces_it = [&](const RimPoint& other) {
-      return near.direction.x * other.direction.x + near.direction.y * other.direction.y <
-                 kOpposite &&
-             near.distance + other.distance <= kCrackWidth + kRimTolerance &&
-             std::abs(near.z - other.z) <= kKerbHeight;
+  cracks_.for_each_at(p, [&](const Crack& crack) {
+    Hit fill = hit_on(faces_[crack.rim], p);
+    fill.crack = &crack;
+    // A slab's underside does not count as being there in place of its top.
+    const auto is_there = [&](const Hit& hit) {
+      return hit.face->up == fill.face->up && is_within(hit, fill, kKerbHeight, around);
     };
-    const bool on_rim = near.distance <= kRimTolerance;
-    if (is_filled(hits, *near.face, near.z, on_rim ? kRimTolerance : kKerbHeight)) continue;
-    if (!on_rim && std::none_of(rim_points.begin(), rim_points.end(), faces_it)) continue;
-    insert_by_height(hits, near.carried_on());
-  }
+    if (std::ranges::none_of(hits, is_there)) insert_by_height(hits, fill);
+  });
 }
 
-// Without its face, a sloping kerb would be a slot that a wheel drops through.
-Hit Faces::steep_hit(const Face& face, Point p, double z) const {
-  std::optional<RimPoint> below, above;
-  rim_index_.any_in(Box{p.x, p.y, p.x, p.y}.grown(kKerbWidth), [&](uint32_t rim) {
-    const auto near = nearest_on_rim(rim, p, kKerbWidth);
-    if (near && std::abs(near->z - z) <= kKerbHeight) {
-      auto& nearest = near->z < z ? below : above;
-      if (!nearest || near->distance < nearest->distance) nearest = near;
+void Faces::add_break_lines(const Box& box, std::vector<BreakLine>& out) const {
+  for (const uint32_t id : index_.in(box)) {
+    const Face& face = faces_[id];
+    for (int side = 0; side < 3; ++side) {
+      if (!is_crease(faces_, id, side)) continue;
+      const uint32_t other = face.across[side];
+      const bool is_rim = other == kNoFace;
+      if (!is_rim && face.field != nullptr && faces_[other].field == face.field &&
+          faces_[other].material == face.material)
+        continue;
+      out.push_back({face.corner(side), face.corner(side + 1), is_rim});
     }
-    return false;
-  });
-  // The lower rim then belongs to something that stands on the floor, and the floor goes on.
-  const auto runs_on = [&](uint32_t id) {
-    double floor = 0;
-    return !faces_[id].steep && find_height(faces_[id], p, floor) && floor <= z &&
-           floor >= below->carried_on().z - kSameFloor;
-  };
-  if (const auto near = face_index_.at(p);
-      below && std::any_of(near.begin(), near.end(), runs_on)) {
-    return {z, &face, false};
   }
-  if (!below || !above || above->z - below->z > kKerbHeight + kRimTolerance) {
-    return {z, &face, false};
-  }
-  // A facet of a rounded profile keeps its shape.
-  const auto [low, high] = std::minmax({face.corners[0].z, face.corners[1].z, face.corners[2].z});
-  const bool is_whole_kerb = high - low >= 0.9 * (above->z - below->z);
-  if (!is_whole_kerb || std::hypot(face.dzdx, face.dzdy) <= kSheerGradient) return {z, &face, true};
-  return (z - below->z < above->z - z ? below : above)->carried_on();
+  cracks_.add_break_lines(box, out);
 }
 
 void Faces::add_landmarks(const Box& box, size_t limit, std::vector<Point>& out) const {
-  const std::vector<uint32_t> near = face_index_.in(box);
+  const std::vector<uint32_t> near = index_.in(box);
   size_t creases = 0;
   double length = 0;
   for (const uint32_t id : near) {
-    for_each_crease(faces_[id], box, [&](Point a, Point b) {
+    for_each_crease(faces_, id, box, [&](Point a, Point b) {
       ++creases;
       length += std::abs(b.x - a.x) + std::abs(b.y - a.y);
     });
@@ -179,7 +166,7 @@ void Faces::add_landmarks(const Box& box, size_t limit, std::vector<Point>& out)
   const double step = std::max(length / std::max(spare, 1.0), (box.width() + box.height()) / 256);
   size_t count = 0;
   for (const uint32_t id : near) {
-    for_each_crease(faces_[id], box, [&](Point a, Point b) {
+    for_each_crease(faces_, id, box, [&](Point a, Point b) {
       if (count++ % stride != 0) return;
       const double own = std::abs(b.x - a.x) + std::abs(b.y - a.y);
       const int pieces = 2 + (own > step ? static_cast<int>(own / step) : 0);

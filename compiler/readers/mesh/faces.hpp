@@ -1,55 +1,54 @@
 // The faces of a mesh, indexed for vertical lines.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "compiler/geo/hull_index.hpp"
 #include "compiler/readers/mesh/face.hpp"
+#include "compiler/source/cracks.hpp"
 
 namespace underfoot::mesh {
 
-/// A kerb's face is at most this wide in plan.
-inline constexpr double kKerbWidth = 0.15;
+enum class Verdict { floor, roof, steep, covered, underside };
 
-/// Const and thread-safe.
+/// Where a vertical line meets a face, or a crack beside one.
+struct Hit {
+  double z = 0;  ///< On the face's plane, which is what the rules compare.
+  double dzdx = 0, dzdy = 0;
+  const Field* field = nullptr;
+  double own_z = 0;  ///< On the triangle itself.
+  const Face* face = nullptr;
+  const Crack* crack = nullptr;
+  Verdict verdict = Verdict::floor;
+};
+
+/// Const calls are thread-safe.
 class Faces {
  public:
   explicit Faces(std::vector<Face> faces);
 
-  const std::vector<Face>& all() const { return faces_; }
+  std::span<const Face> all() const { return faces_; }
+  /// Their corners, planes and neighbours must stay as they are.
+  std::span<Face> all() { return faces_; }
+
+  /// The places in all() of the faces that touch `box`, and of a few others, in ascending order.
+  std::vector<uint32_t> near(const Box& box) const { return index_.in(box); }
 
   /// Sets `hits` to the faces at `p`, lowest first. A point on a shared edge meets at least one of
-  /// its faces, and one in a crack meets the nearer side.
-  void find_hits(Point p, std::vector<Hit>& hits) const;
+  /// its faces, and one in a crack meets a face beside it.
+  void find_hits(Point p, std::vector<Hit>& hits, Neighbourhood* around = nullptr) const;
 
-  /// As Source::add_landmarks().
+  /// As those of a Source.
+  void add_break_lines(const Box& box, std::vector<BreakLine>& out) const;
   void add_landmarks(const Box& box, size_t limit, std::vector<Point>& out) const;
 
  private:
-  /// An edge across which no gentle face goes on.
-  struct Rim {
-    uint32_t face;
-    int side;
-  };
-  /// The nearest point of a rim to a point outside its face.
-  struct RimPoint {
-    const Face* face;
-    double z, distance;
-    Point direction;
-
-    /// Its face's plane at that point.
-    Hit carried_on() const;
-  };
-
-  /// Empty if `p` is further than `reach` from the rim, or on its inner side.
-  std::optional<RimPoint> nearest_on_rim(uint32_t rim, Point p, double reach) const;
-  void close_cracks(Point p, std::span<const uint32_t> rims, std::vector<Hit>& hits) const;
-  /// What meeting a steep face at `z` counts as: gentle if it is a kerb's.
-  Hit steep_hit(const Face& face, Point p, double z) const;
+  void close_cracks();
 
   std::vector<Face> faces_;
-  std::vector<Rim> rims_;
-  HullIndex face_index_, rim_index_;
+  HullIndex index_;
+  Cracks cracks_;  ///< The `rim` of each is the place of the face that closes it.
 };
 
 }  // namespace underfoot::mesh

@@ -7,19 +7,16 @@
 
 #include "base/error.hpp"
 #include "base/text/strings.hpp"
-#include "compiler/geo/footprint.hpp"
+#include "compiler/readers/mesh/face_source.hpp"
 #include "compiler/readers/mesh/frame.hpp"
 #include "compiler/readers/mesh/parts.hpp"
 #include "compiler/readers/mesh/standing.hpp"
-#include "compiler/source/cracks.hpp"
 #include "format/page.hpp"
 
 namespace underfoot {
 namespace mesh {
 namespace {
 
-/// A face with a gradient above this is a wall, which no vertical line meets.
-constexpr double kWallGradient = 1e4;
 /// No projected coordinate is as large as this.
 constexpr double kMaxCoordinate = 1e9;
 constexpr std::string_view kIndexing = "indexing";
@@ -48,21 +45,6 @@ Reader reader_for(const std::filesystem::path& path) {
     if (extension == other) return in_one_go<read_with_assimp>;
   }
   return nullptr;
-}
-
-/// Empty for a wall or a triangle with no area.
-std::optional<Face> make_face(const Vec3& a, const Vec3& b, const Vec3& c, double max_gradient) {
-  const Vec3 n = cross(b - a, c - a);
-  const double dzdx = -n.x / n.z, dzdy = -n.y / n.z;
-  const double gradient = std::sqrt(dzdx * dzdx + dzdy * dzdy);
-  if (!(gradient <= kWallGradient)) return std::nullopt;
-  Face face;
-  face.up = n.z > 0;
-  face.corners = {a, face.up ? b : c, face.up ? c : b};
-  face.dzdx = static_cast<float>(dzdx);
-  face.dzdy = static_cast<float>(dzdy);
-  face.steep = gradient > max_gradient * (1 + 1e-9) + 1e-9;
-  return face;
 }
 
 void check_range(const Vec3& v, const std::string& file) {
@@ -98,74 +80,13 @@ std::vector<Face> read_faces(const SourceSpec& spec, double max_slope,
   for (const Triangle& triangle : triangles) {
     const auto corner = [&](int i) { return model.vertices[triangle.corners[i]]; };
     for (int i = 0; i < 3; ++i) check_range(corner(i), file);
-    if (auto face = make_face(corner(0), corner(1), corner(2), max_gradient)) {
-      face->material = material[triangle.part];
+    if (auto face =
+            make_face({corner(0), corner(1), corner(2)}, material[triangle.part], max_gradient))
       faces.push_back(*face);
-    }
   }
   reporter.progress(kIndexing, 1, 3);
   return faces;
 }
-
-class MeshSource final : public Source {
- public:
-  MeshSource(Faces faces, const StandingRules& rules) : faces_(std::move(faces)), rules_(rules) {
-    double area = 0;
-    for (const Face& face : faces_.all()) {
-      if (face.steep) continue;
-      bounds_ = bounds_.joined(face.hull().box());
-      area += face.area();
-    }
-    area = std::min(area, bounds_.width() * bounds_.height());
-    Footprint footprint(bounds_, std::sqrt(area / 4096));
-    for (const Face& face : faces_.all()) {
-      if (!face.steep) footprint.add(face.hull(), face.rims != 0 ? kKerbWidth : kRimTolerance);
-    }
-    details_ = details_in(footprint.boxes(), Detail::Kind::triangles);
-  }
-
-  Box bounds() const override { return bounds_; }
-  std::vector<Detail> details() const override { return details_; }
-
-  void sample(std::span<const Point> points, Columns& out) const override {
-    out.clear();
-    const Box reach = bounds_.grown(kRimTolerance);
-    std::vector<Hit> hits;
-    for (const Point& p : points) {
-      if (reach.contains(p)) {
-        faces_.find_hits(p, hits);
-        if (hits.size() > 1) rules_.merge_coincident(hits);
-        add_floors(hits, out);
-      }
-      out.close_column();
-    }
-  }
-
-  void add_landmarks(const Box& box, size_t limit, std::vector<Point>& out) const override {
-    if (box.touches(bounds_)) faces_.add_landmarks(overlap_of(box, bounds_), limit, out);
-  }
-
- private:
-  void add_floors(const std::vector<Hit>& hits, Columns& out) const {
-    size_t next = 0;  // The hit above the last floor.
-    const auto add = [&](const Hit& hit) {
-      const uint16_t flags = next == 0 ? 0 : cell::kDeck;
-      out.add({hit.z, hit.face->dzdx, hit.face->dzdy, hit.face->material, flags});
-    };
-    for (size_t i = 0; i < hits.size(); ++i) {
-      if (rules_.judge(hits, i) != Verdict::floor) continue;
-      add(hits[i]);
-      next = i + 1;
-    }
-    // combine() drops the ceiling, and needs it to know how far up to open the ground.
-    if (rules_.tunnel && next > 0 && next < hits.size()) add(hits[next]);
-  }
-
-  Faces faces_;
-  StandingRules rules_;
-  Box bounds_ = kNoBox;
-  std::vector<Detail> details_;
-};
 
 void report_areas(const AreaReport& areas, const std::string& file, double max_slope,
                   double clearance, Reporter& reporter) {
@@ -244,8 +165,9 @@ SourcePtr open_mesh(const SourceSpec& spec, const TerrainSettings& settings,
     reporter.note(fmt::format("{}: its {} faces mostly look down, so it is inside out; flipped it",
                               file, rules.tunnel ? "floor" : "topmost"));
   }
+  mesh::mark_banks(faces, rules);
   mesh::report_areas(mesh::measure_areas(faces, rules), file, max_slope, rules.clearance, reporter);
-  auto source = std::make_shared<mesh::MeshSource>(std::move(faces), rules);
+  SourcePtr source = mesh::source_of(std::move(faces), rules, settings);
   reporter.progress(mesh::kIndexing, 3, 3);
   return source;
 }

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "base/geometry.hpp"
 #include "base/reporter.hpp"
 
 namespace underfoot::mesh {
@@ -16,17 +17,6 @@ namespace underfoot::mesh {
 /// The most triangles that a file may hold, instances counted.
 inline constexpr size_t kMaxTriangles = 100'000'000;
 inline constexpr size_t kMaxPolygonCorners = 10'000;
-
-struct Vec3 {
-  double x = 0, y = 0, z = 0;
-
-  Vec3 operator-(const Vec3& v) const { return {x - v.x, y - v.y, z - v.z}; }
-  bool operator==(const Vec3&) const = default;
-};
-
-inline Vec3 cross(const Vec3& a, const Vec3& b) {
-  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
 
 /// What a run of polygons is called.
 struct Part {

@@ -8,8 +8,6 @@
 
 namespace underfoot::mesh {
 
-enum class Verdict { floor, roof, steep, covered, underside };
-
 struct StandingRules {
   double clearance = 1;
   bool inside_out = false;  ///< Every face looks the other way from what its winding says.
@@ -18,15 +16,12 @@ struct StandingRules {
   bool looks_up(const Hit& hit) const { return hit.face->up != inside_out; }
 
   /// Leaves one of each set of `hits` that are one surface, as at a shared edge or on a face that
-  /// is drawn from both sides.
-  void merge_coincident(std::vector<Hit>& hits) const;
-
-  /// Of hit `i` of a merged column.
-  Verdict judge(std::span<const Hit> hits, size_t i) const;
-
-  /// Whether hit `i` has less than `clearance` free under something with a gentle top.
-  bool is_covered(std::span<const Hit> hits, size_t i) const;
+  /// is drawn from both sides, and gives each its verdict. `around` may be null.
+  void judge(std::vector<Hit>& hits, Neighbourhood* around) const;
 };
+
+/// Sets `bank` on the steep faces that lead from one floor to another, as a kerb or a cutting does.
+void mark_banks(Faces& faces, const StandingRules& rules);
 
 /// Areas in plan, in square metres.
 struct AreaReport {

@@ -12,14 +12,14 @@
 namespace underfoot::openflight {
 
 /// The images of the x, y and z axes, then of the origin.
-using Affine = std::array<mesh::Vec3, 4>;
+using Affine = std::array<Vec3, 4>;
 inline constexpr Affine kUnmoved{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 0}}};
 
 /// Polygons that look alike.
 struct Sheaf {
   std::string material, texture;
   int surface_code = 0;
-  std::vector<mesh::Vec3> corners;
+  std::vector<Vec3> corners;
   std::vector<uint32_t> sizes;  ///< Of each polygon.
 };
 

@@ -8,8 +8,6 @@
 namespace underfoot::openflight {
 namespace {
 
-using mesh::Vec3;
-
 Vec3 applied(const Affine& m, const Vec3& v, double w = 1) {
   return {m[0].x * v.x + m[1].x * v.y + m[2].x * v.z + m[3].x * w,
           m[0].y * v.x + m[1].y * v.y + m[2].y * v.z + m[3].y * w,

@@ -19,8 +19,8 @@ inline constexpr size_t kVertexNumberBase = size_t{1} << 20;
 struct Records {
   /// Shapes and their names alone. A node's only comment is how many times it is replicated.
   std::string bytes;
-  std::vector<mesh::Vec3> vertices;  ///< By number, in the file's units.
-  double units = 0;                  ///< Metres per unit; 0 if the header's code is unknown.
+  std::vector<Vec3> vertices;  ///< By number, in the file's units.
+  double units = 0;            ///< Metres per unit; 0 if the header's code is unknown.
   std::vector<std::string> warnings;
 };
 

@@ -5,6 +5,8 @@
 #include <array>
 
 #include "compiler/geo/footprint.hpp"
+#include "compiler/geo/grid.hpp"
+#include "compiler/readers/raster/raster_outline.hpp"
 #include "format/page.hpp"
 
 namespace underfoot {
@@ -28,7 +30,12 @@ bool is_whole(const Corners& z) {
   return !std::isnan((z[0] + z[1]) + (z[2] + z[3]));
 }
 
-class RasterSource final : public Source {
+double height_in(const Corners& z, Point part) {
+  const double near = z[0] + part.x * (z[1] - z[0]), far = z[2] + part.x * (z[3] - z[2]);
+  return near + part.y * (far - near);
+}
+
+class RasterSource final : public Source, public Field {
  public:
   RasterSource(HeightGrid heights, std::unique_ptr<GridMap> map, double spacing, uint16_t material)
       : heights_(std::move(heights)),
@@ -70,19 +77,46 @@ class RasterSource final : public Source {
       }
       out.close_column();
     }
+    // A cell is flagged if a filled post has a part in any of it, however coarse the cell is.
+    if (out.around != nullptr && has_filled_posts(out.around->box)) {
+      out.around->flags_vary = true;
+      for (Surface& surface : out.all()) surface.flags = cell::kFilled;
+    }
   }
 
-  bool is_height_field(const Box& box) const override {
+  void add_break_lines(const Box& box, std::vector<BreakLine>& out) const override {
     const CellRect posts = posts_around(box, 1);
-    if (posts.empty()) return true;
-    // The edge of a void is a step down to whatever lies under the raster.
-    const CellRect blocks = posts.coarsened(kBlockShift);
-    for (int by = blocks.y0; by < blocks.y1; ++by) {
-      for (int bx = blocks.x0; bx < blocks.x1; ++bx) {
-        if (heights_.posts[store_.index(bx, by)] != valid_part(bx, by).area()) return false;
-      }
+    if (posts.empty()) return;
+    std::vector<Point> ends;
+    RasterOutline(heights_, readers_.local()).add_rim(widened(posts, 1, 0), ends);
+    if (ends.empty()) return;
+    map_->to_database(ends);
+    const GridPoint scale = map_->to_grid(ends.front());
+    const size_t mirrored = Affine{{}, scale.per_x, scale.per_y}.determinant() < 0 ? 1 : 0;
+    for (size_t k = 0; k < ends.size(); k += 2)
+      out.push_back({ends[k + mirrored], ends[k + 1 - mirrored], true});
+  }
+
+  void sample_heights(std::span<const Point> points, std::span<double> heights) const override {
+    auto& reader = readers_.local();
+    const Box posts = posts_.grown(snap_);
+    for (size_t k = 0; k < points.size(); ++k) {
+      const Point at = map_->to_grid(points[k]).at;
+      heights[k] = posts.contains(at) ? height_in_grid(at, reader) : NAN;
+      if (!std::isnan(heights[k])) continue;
+      heights[k] = height_past_rim(at, [&](Point p) { return nearest_on_surface(p, reader); });
     }
-    return true;
+  }
+
+  bool is_bilinear_on(const Lattice& lattice, int level) const override {
+    if (!map_->is_affine()) return false;
+    std::array<Point, 1> first{{{posts_.xmin, posts_.ymin}}};
+    map_->to_database(first);
+    const GridPoint scale = map_->to_grid(first[0]);
+    const double spacing = lattice.spacing(level);
+    return scale.per_x.y == 0 && scale.per_y.x == 0 &&
+           are_lattice_lines(first[0].x, 1 / scale.per_x.x, lattice.origin.x, spacing) &&
+           are_lattice_lines(first[0].y, 1 / scale.per_y.y, lattice.origin.y, spacing);
   }
 
   void add_landmarks(const Box& box, size_t limit, std::vector<Point>& out) const override {
@@ -144,6 +178,32 @@ class RasterSource final : public Source {
     return false;
   }
 
+  /// NaN in a cell that has a void.
+  [[gnu::always_inline]] double height_in_grid(Point at, BlockStore::Reader& reader) const {
+    const Along u = along(at.x, heights_.valid.x1 - 1), v = along(at.y, heights_.valid.y1 - 1);
+    return height_in(corners(u.cell, v.cell, reader), {u.part, v.part});
+  }
+
+  Vec3 nearest_on_surface(Point p, BlockStore::Reader& reader) const {
+    const std::optional<CellRect> cell = RasterOutline(heights_, reader).cell_near(p);
+    if (!cell) return {p.x, p.y, 0};
+    const Point at{std::clamp<double>(p.x, cell->x0, cell->x1),
+                   std::clamp<double>(p.y, cell->y0, cell->y1)};
+    return {at.x, at.y,
+            height_in(corners(cell->x0, cell->y0, reader), {at.x - cell->x0, at.y - cell->y0})};
+  }
+
+  bool has_filled_posts(const Box& box) const {
+    const CellRect posts = heights_.filled > 0 ? posts_around(box, 0.999) : CellRect{};
+    bool found = false;
+    for_each_in(posts.empty() ? posts : posts.coarsened(kBlockShift), [&](int bx, int by) {
+      if (found || heights_.voids.mask(bx, by) == nullptr) return;
+      for_each_in(valid_part(bx, by).clipped(posts),
+                  [&](int i, int j) { found |= heights_.voids.has(i, j); });
+    });
+    return found;
+  }
+
   /// Whether a filled post has any part in the height.
   bool is_filled(Along u, Along v) const {
     const int i0 = u.cell + (u.part == 1), i1 = u.cell + (u.part != 0);
@@ -163,6 +223,7 @@ class RasterSource final : public Source {
     out.add(kBlank);
     Surface& surface = out.all().back();
     surface.material = material_;
+    surface.field = this;
     surface.z = near + v.part * per_v;
     surface.dzdx = static_cast<float>(per_u * at.per_x.x + per_v * at.per_x.y);
     surface.dzdy = static_cast<float>(per_u * at.per_y.x + per_v * at.per_y.y);

@@ -9,6 +9,7 @@
 
 #include "base/error.hpp"
 #include "base/text/strings.hpp"
+#include "compiler/geo/hull.hpp"
 #include "compiler/readers/materials.hpp"
 #include "compiler/source/grid_landmarks.hpp"
 #include "format/database.hpp"
@@ -33,7 +34,7 @@ class RecentPages {
   std::array<Page, static_cast<size_t>(kSide) * kSide> pages_;
 };
 
-class WorldSource final : public Source {
+class WorldSource final : public Source, public Field {
  public:
   WorldSource(const world::Recipe& recipe, const CellRect& cells, uint16_t material)
       : recipe_(recipe),
@@ -52,6 +53,25 @@ class WorldSource final : public Source {
       if (bounds_.contains(p)) out.add(surface_at(p, pages));
       out.close_column();
     }
+    if (out.around != nullptr) out.around->materials_vary = true;
+  }
+
+  void add_break_lines(const Box& /*box*/, std::vector<BreakLine>& out) const override {
+    add_sides_of(bounds_, true, out);
+  }
+
+  void sample_heights(std::span<const Point> points, std::span<double> heights) const override {
+    auto& pages = recent_pages_.local();
+    const auto nearest = [&](Point p) {
+      const Point at = nearest_in(bounds_, p);
+      return Vec3{at.x, at.y, surface_at(at, pages).z};
+    };
+    for (size_t k = 0; k < points.size(); ++k) heights[k] = height_past_rim(points[k], nearest);
+  }
+
+  bool is_bilinear_on(const Lattice& lattice, int level) const override {
+    return are_lattice_lines(0, spacing_, lattice.origin.x, lattice.spacing(level)) &&
+           are_lattice_lines(0, spacing_, lattice.origin.y, lattice.spacing(level));
   }
 
   void add_landmarks(const Box& box, size_t limit, std::vector<Point>& out) const override {
@@ -72,7 +92,10 @@ class WorldSource final : public Source {
     return {(sw + east * u + (north + twist * u) * v) * kHeightUnit,
             static_cast<float>((east + twist * v) * kHeightUnit / spacing_),
             static_cast<float>((north + twist * u) * kHeightUnit / spacing_),
-            material_ != kNoMaterial ? material_ : sheet.cell(a, b)};
+            material_ != kNoMaterial ? material_ : sheet.cell(a, b),
+            0,
+            0,
+            this};
   }
 
   world::Recipe recipe_;

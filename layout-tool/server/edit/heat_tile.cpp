@@ -57,7 +57,7 @@ std::vector<float> heat_tile(const Scene& scene, const RasterGrid& tile,
     const auto& cells = model.measure(level, {i, j, wanted.mask}, INFINITY);
     for (const auto& [pixel, bit] : wanted.pixels_and_bits) {
       const CellError& cell = cells[bit];
-      if (cell.has_terrain) errors[pixel] = cell.edge ? INFINITY : static_cast<float>(cell.height);
+      if (cell.has_terrain) errors[pixel] = static_cast<float>(cell.height);
     }
   }
   return errors;

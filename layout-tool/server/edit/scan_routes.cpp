@@ -85,8 +85,8 @@ class Advisor {
         {{"tolerance", tolerance},
          {"zones", std::move(zones)},
          {"steps",
-          steps_json(std::span(scan.steps).first(std::min(scan.steps.size(), kMostSteps)))},
-         {"step_count", uint64_t{scan.steps.size()}},
+          rough_places_json(std::span(scan.rough).first(std::min(scan.rough.size(), kMostSteps)))},
+         {"step_count", uint64_t{scan.rough.size()}},
          {"forecast", forecast_json(forecast_database(*scene, scan.zones))}});
   }
 

@@ -62,7 +62,8 @@ std::string packed_zones(const TerrainDescription& terrain) {
 
 PageKey tile_of(const Request& request, const TerrainDescription& terrain) {
   constexpr int kReach = kMaxCellsFromOrigin / kPageCells + 1;
-  return {request["level"].integer_in(terrain.finest_level, kMaxLevel),
+  return {request["level"].integer_in(
+              std::min(terrain.finest_level, terrain.lattice.level_for(kEdgeSpacing)), kMaxLevel),
           request["i"].integer_in(-kReach, kReach), request["j"].integer_in(-kReach, kReach)};
 }
 

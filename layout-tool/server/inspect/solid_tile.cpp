@@ -7,6 +7,7 @@
 #include "compiler/export/surface_mesh.hpp"
 #include "compiler/geo/hull.hpp"
 #include "compiler/readback/relief.hpp"
+#include "compiler/readback/stored_faces.hpp"
 #include "layout-tool/server/inspect/packing.hpp"
 
 namespace underfoot::tool {
@@ -45,6 +46,7 @@ class Builder {
       for (const SurfaceMesh::Triangle& triangle : triangles) add_face(triangle, material);
     }
     add_walls();
+    add_stored_walls();
     if (terrain_.handle().generation() > 0) add_water();
     add_zones();
     return std::move(tile_);
@@ -107,20 +109,20 @@ class Builder {
     }
   }
 
-  /// Under each edge that no other face runs back along.
+  /// Under each edge that no other face runs back along. The lowest surface is drawn as solid down
+  /// to the floor, so it needs one where it goes on as a deck too.
   void add_walls() {
-    std::vector<uint64_t> edges;
-    edges.reserve(3 * faces_.size());
+    std::unordered_map<uint64_t, bool> is_lowest;
     for (const Face& face : faces_) {
       for (int n = 0; n < 3; ++n) {
-        edges.push_back(pair_of(face.corners[n], face.corners[(n + 1) % 3]));
+        is_lowest[pair_of(face.corners[n], face.corners[(n + 1) % 3])] |= std::isinf(face.headroom);
       }
     }
-    std::sort(edges.begin(), edges.end());
     for (const Face& face : faces_) {
       for (int n = 0; n < 3; ++n) {
         const uint32_t from = face.corners[n], to = face.corners[(n + 1) % 3];
-        if (!std::binary_search(edges.begin(), edges.end(), pair_of(to, from))) {
+        const auto back = is_lowest.find(pair_of(to, from));
+        if (back == is_lowest.end() || (std::isinf(face.headroom) && !back->second)) {
           add_wall(face, from, to);
         }
       }
@@ -156,6 +158,33 @@ class Builder {
       tile_.vertices.push_back(vertex);
     }
     for (const uint32_t k : {0, 1, 3, 0, 3, 2}) tile_.triangles.push_back(first + k);
+  }
+
+  /// The walls of meshes, from both sides. Those in much finer pages are too small to see.
+  void add_stored_walls() {
+    constexpr int kFinerLevels = 3;
+    const auto add = [&](const std::vector<Vec3>& corners, const CutFace& face) {
+      const Vec3 front = cross(corners[1] - corners[0], corners[2] - corners[0]);
+      if ((face.flags & CutFace::kSteep) == 0 || front == Vec3{}) return;
+      const Colour colour = material_colour(face.material);
+      for (const int side : {1, -1}) {
+        const double scale = 127 * side / std::sqrt(dot(front, front));
+        const auto first = static_cast<uint32_t>(tile_.vertices.size());
+        for (const Vec3& corner : corners) {
+          tile_.vertices.push_back(
+              {place(corner.x, corner.y, corner.z),
+               {int8_t(front.x * scale), int8_t(front.y * scale), int8_t(front.z * scale)},
+               SolidTile::kWall,
+               {colour.r, colour.g, colour.b},
+               static_cast<int8_t>(key_.level)});
+        }
+        for (uint32_t k = first + 2; k < tile_.vertices.size(); ++k) {
+          tile_.triangles.insert(tile_.triangles.end(),
+                                 {first, side > 0 ? k - 1 : k, side > 0 ? k : k - 1});
+        }
+      }
+    };
+    for_each_stored_face(terrain_.database(), box_, key_.level - kFinerLevels, add);
   }
 
   void add_water() {
@@ -196,11 +225,17 @@ class Builder {
       add_outline({box.xmin, box.ymin, box.xmin, box.ymax});
       add_outline({box.xmax, box.ymin, box.xmax, box.ymax});
     }
-    tile_.layered = std::ranges::any_of(terrain_.database().pages(), [&](const PageEntry& page) {
-      if (page.sheets == 1) return false;
+    for (const PageEntry& page : terrain_.database().pages()) {
       const PageKey key = PageKey::unpack(page.key);
-      return description_.lattice.box(key.level, key.cells()).touches(inner);
-    });
+      const bool has_cuts = terrain_.database().cuts_of(page).bytes > 0;
+      if ((page.sheets == 1 && !has_cuts) ||
+          !description_.lattice.box(key.level, key.cells()).touches(inner))
+        continue;
+      tile_.layered = true;
+      if (has_cuts)
+        tile_.finest_level =
+            std::min(tile_.finest_level, description_.lattice.level_for(kEdgeSpacing));
+    }
   }
 
   /// Drapes the part of a zone's side that is in this tile over the top surface.

@@ -10,6 +10,9 @@
 
 namespace underfoot::tool {
 
+/// A tile is a grid, so where cells are cut, tiles go down to this spacing to follow the edges.
+inline constexpr double kEdgeSpacing = 0.125;
+
 /// x and y count from the tile's south-west corner, and z from the terrain's lowest post.
 struct SolidTile {
   using Place = std::array<float, 3>;

@@ -48,7 +48,7 @@ enum {
   UF_ERR_LIMIT = 15     /* An event would pass a stated cap. */
 };
 
-/* Status: how far to trust an answer. 0 = exact. */
+/* Status: how far to trust an answer. 0 = within the tolerance that uf_info gives. */
 enum {
   UF_COARSE = 1,           /* The page was not resident; see `error`. */
   UF_OUTSIDE = 2,          /* No terrain: a finite height from the nearest terrain, normal up. */
@@ -56,6 +56,7 @@ enum {
   UF_BELOW = 8,            /* z_ref is under every surface: the lowest is returned. */
   UF_BAD_INPUT = 16,       /* x or y is not finite, or z_ref is NaN: z is NaN. */
   UF_OVERLAY_UNKNOWN = 32, /* The terrain is right, but the overlay is missing. */
+  UF_INEXACT = 64, /* A limit kept the database from holding its tolerance here; see `error`. */
   UF_DEGRADED = UF_COARSE | UF_OUTSIDE | UF_BAD_INPUT | UF_OVERLAY_UNKNOWN
 };
 
@@ -88,7 +89,7 @@ enum { UF_MAX_SURFACES = 16 };
 typedef struct uf_sample { /* 64 bytes */
   double z;
   float nx, ny, nz;  /* Unit normal. */
-  float error;       /* Bound on the height error with UF_COARSE, else 0. */
+  float error;       /* Bound on the height error with UF_COARSE or UF_INEXACT, else 0. */
   float friction;    /* The material's, after overlays. */
   float water_depth; /* Above this surface. */
   uint16_t material; /* See uf_material_get(). */
@@ -156,6 +157,9 @@ typedef struct uf_info {
   int surface;        /* UF_SURFACE_* */
   int mode;           /* UF_MODE_* */
   int endless;
+  /* How far an answer with status 0 may be from the sources, at more than 1 mm from an edge. NaN
+   * for a file of release 0.1.0, which does not say. */
+  double tolerance;
 } uf_info;
 
 UF_API uf_result uf_info_get(const uf_terrain* terrain, uf_info* out);
@@ -189,7 +193,7 @@ typedef struct uf_health {
   double loader_silence_s;  /* Since the loader last made progress; grows if it is stalled. */
   double loader_lag_s;      /* How long the loader has had pages waiting; 0 if it has none. */
   uint64_t memory;          /* Bytes in use, of the budget. */
-  uint64_t slots;           /* A slot holds one sheet of a page. */
+  uint64_t slots;           /* A slot holds one sheet of a page, or some of its cut cells. */
   uint64_t slots_used;      /* By resident pages. */
   uint64_t pages_resident;  /* Now. */
   uint64_t pages_waiting;   /* Wanted by a cursor, and not resident yet. */
@@ -286,7 +290,7 @@ UF_API size_t uf_query_all(uf_cursor* cursor, double x, double y, uf_sample* out
 enum {
   UF_CONTACT_SINGLE_POINT = 0, /* The nearest ground in the wheel's plane, by a local search. */
   UF_CONTACT_FOUR_POINT = 1,   /* A plane through points ahead, behind, left and right. */
-  UF_CONTACT_ENVELOPING = 2    /* A circle against 101 points along the wheel, and two across. */
+  UF_CONTACT_ENVELOPING = 2    /* A circle against 101 points along the wheel, and ten across. */
 };
 
 typedef struct uf_wheel {
@@ -303,7 +307,7 @@ typedef struct uf_contact {
   double point[3];    /* In the wheel's plane. */
   double normal[3];   /* Unit, out of the ground. */
   double penetration; /* The radius less the distance from hub to point; negative when airborne. */
-  float error;        /* The largest bound on a height that was used, with UF_COARSE; else 0. */
+  float error;        /* The largest of uf_sample's, over the points that were used. */
   float friction;     /* This and the next five are uf_sample's, where the wheel touches. */
   float water_depth;
   uint16_t material;
@@ -337,11 +341,11 @@ typedef struct uf_ray_hit {
   size_t struct_size;
   int hit;         /* If 0, point is NaN, normal is up, and the surface's members are 0. */
   int from_below;  /* The ray met the underside of a surface, or the back of a wall. */
-  int wall;        /* It met the face of a step between two cells: the normal is horizontal. */
+  int wall;        /* It met the side of a step, or a face that is too steep to stand on. */
   double distance; /* From the origin: to the hit, or as far as the ray was searched. */
   double point[3];
-  double normal[3]; /* Unit, out of the ground, even from below. */
-  float error;      /* The largest bound on a height along the ray, with UF_COARSE; else 0. */
+  double normal[3]; /* Unit, out of the ground or a wall's front, even from below. */
+  float error;      /* The largest of uf_sample's, along the ray. */
   float friction;   /* This and the next five are uf_sample's, of the surface that was hit. */
   float water_depth;
   uint16_t material;
@@ -351,8 +355,9 @@ typedef struct uf_ray_hit {
   uint32_t status; /* A miss has UF_OUTSIDE if the ray passed where there is no terrain. */
 } uf_ray_hit;
 
-/* RT. Finds the first surface of any level along the ray, and returns the status. With UF_BAD_INPUT
- * there is no hit and distance is NaN; if `out` is NULL or has no struct_size, nothing is written.
+/* RT. Finds the first surface, wall or underside along the ray, and returns the status. With
+ * UF_BAD_INPUT there is no hit and distance is NaN; if `out` is NULL or has no struct_size, nothing
+ * is written.
  */
 UF_API uint32_t uf_ray_cast(uf_cursor* cursor, const uf_ray* ray, uf_ray_hit* out);
 

@@ -1,7 +1,7 @@
 // The scanner's errors as colours on the map.
 
 import type { Bounds } from "../app";
-import { el, swatch } from "../dom";
+import { el } from "../dom";
 import { metres } from "../format";
 import { ServerTiles } from "./tile_layer";
 
@@ -16,7 +16,6 @@ const STOPS = [
 ];
 const STOP_OF_TOLERANCE = 2;
 /** A cell in which a surface ends has no error to measure. */
-const EDGE = [40, 150, 95, 190];
 
 function css([r, g, b, a]: number[]): string {
   return `rgb(${r} ${g} ${b} / ${a / 255})`;
@@ -25,7 +24,6 @@ function css([r, g, b, a]: number[]): string {
 function colours(errors: Float32Array, tolerance: number): Uint8ClampedArray {
   const pixels = new Uint8ClampedArray(4 * errors.length);
   errors.forEach((error, k) => {
-    if (error === Infinity) return pixels.set(EDGE, 4 * k);
     const place = Math.min(Math.log2(error / tolerance) + STOP_OF_TOLERANCE, STOPS.length - 1.001);
     if (!(place > 0)) return;
     const [low, high, share] = [STOPS[Math.floor(place)], STOPS[Math.ceil(place)], place % 1];
@@ -58,7 +56,6 @@ export class HeatMap {
       const text = metres(tolerance * 2 ** (k - STOP_OF_TOLERANCE));
       return el(k === STOP_OF_TOLERANCE ? "b" : "span", {}, text);
     });
-    const edge = el("div", { className: "note" }, swatch(css(EDGE)), "A surface ends in the cell");
-    return el("div", {}, bar, el("div", { className: "ticks" }, ...labels), edge);
+    return el("div", {}, bar, el("div", { className: "ticks" }, ...labels));
   }
 }

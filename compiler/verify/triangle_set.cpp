@@ -1,0 +1,59 @@
+#include "compiler/verify/triangle_set.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "compiler/geo/hull.hpp"
+
+namespace underfoot {
+
+TriangleSet::TriangleSet(const Source& mesh, const Box& box) : box_(box) {
+  mesh.add_faces(box, faces_);
+  std::erase_if(faces_,
+                [&](const MeshFace& face) { return !box.touches(box_around(face.corners)); });
+  const int side = std::clamp(static_cast<int>(std::sqrt(faces_.size())), 1, 256);
+  bins_ = {side, side};
+  for (uint32_t id = 0; id < faces_.size(); ++id) {
+    for_each_in(bins_over(box_around(faces_[id].corners)),
+                [&](int i, int j) { bins_(i, j).push_back(id); });
+  }
+}
+
+CellRect TriangleSet::bins_over(const Box& box) const {
+  const auto bin = [&](double share) {
+    return static_cast<int32_t>(std::clamp(share * bins_.width(), 0.0, bins_.width() - 1.0));
+  };
+  return {bin((box.xmin - box_.xmin) / box_.width()), bin((box.ymin - box_.ymin) / box_.height()),
+          bin((box.xmax - box_.xmin) / box_.width()) + 1,
+          bin((box.ymax - box_.ymin) / box_.height()) + 1};
+}
+
+void TriangleSet::find_crossings(Point p, std::vector<Crossing>& out) const {
+  out.clear();
+  const CellRect bin = bins_over({p.x, p.y, p.x, p.y});
+  for (const uint32_t id : bins_(bin.x0, bin.y0)) {
+    const auto& [a, b, c] = faces_[id].corners;
+    const Vec3 first = b - a, second = c - a, front = cross(first, second);
+    const double s = ((p.x - a.x) * second.y - (p.y - a.y) * second.x) / front.z;
+    const double t = ((p.y - a.y) * first.x - (p.x - a.x) * first.y) / front.z;
+    if (!(s >= 0 && t >= 0 && s + t <= 1)) continue;
+    out.push_back({a.z + s * first.z + t * second.z,
+                   std::hypot(front.x, front.y) / std::abs(front.z), front.z > 0, &faces_[id]});
+  }
+}
+
+bool TriangleSet::has_edge_within(Point p, double distance) const {
+  bool found = false;
+  for_each_in(bins_over(Box{p.x, p.y, p.x, p.y}.grown(distance)), [&](int i, int j) {
+    for (const uint32_t id : bins_(i, j)) {
+      const auto& corners = faces_[id].corners;
+      for (size_t k = 0; k < corners.size(); ++k) {
+        found |= distance_to_segment(p, corners[k].plan(),
+                                     corners[(k + 1) % corners.size()].plan()) <= distance;
+      }
+    }
+  });
+  return found;
+}
+
+}  // namespace underfoot

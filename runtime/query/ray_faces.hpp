@@ -1,0 +1,47 @@
+// The first face of a cut cell that a ray meets.
+#pragma once
+
+#include <optional>
+
+#include "runtime/query/ray_walk.hpp"
+#include "shm/cut_slots.hpp"
+
+namespace underfoot {
+
+struct FaceHit {
+  double distance;
+  Vec3 front;  ///< The face's normal, of any length.
+  CutFace face;
+  bool from_behind;
+};
+
+/// What it finds counts only if the page is intact afterwards.
+inline std::optional<FaceHit> first_face(const ResidentCuts& cuts, const CutCell& cell,
+                                         const RayLine& line, Stretch stretch,
+                                         double finest_spacing) noexcept {
+  // Two cells both claim a face on their border, so that rounding cannot lose it.
+  constexpr double kOverlap = 1e-6;
+  const Vector start = line.at(stretch.from);
+  const Vec3 origin{start.x * finest_spacing, start.y * finest_spacing, start.z};
+  const Vec3 way{line.step.x * finest_spacing, line.step.y * finest_spacing, line.step.z};
+  std::optional<FaceHit> first;
+  for (uint32_t k = 0; k < std::min(cell.faces, kMaxCellFaces); ++k) {
+    const CutFace face = cuts.listed_face(cell.first_face + k);
+    const Vec3 a = cuts.vertex(face.vertices[0]) - origin;
+    const Vec3 b = cuts.vertex(face.vertices[1]) - origin;
+    const Vec3 c = cuts.vertex(face.vertices[2]) - origin;
+    // Two faces compute the same products for an edge that they share, so no ray passes between.
+    const double u = dot(way, cross(b, c)), v = dot(way, cross(c, a)), w = dot(way, cross(a, b));
+    if (std::min({u, v, w}) < 0 && std::max({u, v, w}) > 0) continue;
+    const Vec3 front = cross(b - a, c - a);
+    const double rate = dot(way, front), distance = stretch.from + dot(a, front) / rate;
+    if (!(distance >= stretch.from - kOverlap && distance <= stretch.to + kOverlap)) continue;
+    // Of a face that is drawn from both sides, the ray meets the one that looks at it.
+    if (!first || distance < first->distance + (rate < 0 ? kOverlap : -kOverlap)) {
+      first = {std::clamp(distance, stretch.from, stretch.to), front, face, rate > 0};
+    }
+  }
+  return first;
+}
+
+}  // namespace underfoot
