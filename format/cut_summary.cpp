@@ -55,7 +55,7 @@ class CutSummariser {
       worst_.pop();
       divide(square);
     }
-    std::vector<uint32_t> words(kCutSummaryRoot + 1);
+    std::vector<uint32_t> words{kCutSummaryMark, 0, 0};
     write(0, kCutSummaryRoot, words);
     words[1] = static_cast<uint32_t>(words.size());
     return words;

@@ -36,11 +36,11 @@ struct SummaryLink {
   uint32_t offset() const { return word & 0xFFFFFF; }  ///< From the summary's first word.
 };
 
-/// A summary of this kind begins with 0, which no SummaryHead is, its length, and its root.
-inline constexpr uint32_t kCutSummaryRoot = 2;
+/// A summary of this kind begins with a mark that no SummaryHead is, its length, and its root.
+inline constexpr uint32_t kCutSummaryMark = UINT32_MAX, kCutSummaryRoot = 2;
 
 inline bool is_cut_summary(const uint32_t* summary) {
-  return summary[0] == 0;
+  return summary[0] == kCutSummaryMark;
 }
 
 /// The planes of the square that holds a cell, lowest first.

@@ -212,8 +212,7 @@ SegmentPlan plan_segments(const Database& database, uint64_t memory, uint32_t ma
   if (least > memory) {
     const std::string enough = std::to_string(round_up(least, 1 << 20) >> 20) + "M";
     throw Error(Fault::memory, database.path().string() + ": " + size_text(memory) +
-                                   " of memory is too little: the minimum is " + size_text(least) +
-                                   "; give it at least " + enough);
+                                   " of memory is too little; give it at least " + enough);
   }
   while (fits < most) {
     const uint64_t middle = (fits + most + 1) / 2;

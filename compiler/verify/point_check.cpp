@@ -7,7 +7,6 @@
 #include <numbers>
 
 #include "compiler/source/cracks.hpp"
-#include "format/kerb.hpp"
 
 namespace underfoot {
 namespace {
@@ -56,12 +55,10 @@ PointVerdict PointCheck::check(Point p, double area, Departures& departures) {
     return verdict;
   }
   const auto is_filled = [](const uf_sample& sample) { return (sample.status & UF_FILLED) != 0; };
-  if (verdict.kind == Kind::wrong_layers || verdict.error > kKerbHeight) {
-    if (std::any_of(answer_.samples.begin(), answer_.samples.begin() + answer_.count, is_filled) &&
-        matches_within(p, kCrackWidth + kLeastTolerance)) {
-      note(Departure::crack, depth);
-      return {Kind::flagged};
-    }
+  if (std::any_of(answer_.samples.begin(), answer_.samples.begin() + answer_.count, is_filled) &&
+      matches_within(p, kCrackWidth + kLeastTolerance)) {
+    note(Departure::crack, depth);
+    return {Kind::flagged};
   }
   return verdict;
 }

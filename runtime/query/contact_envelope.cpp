@@ -21,7 +21,8 @@ struct TreadPoint {
   double across;
 };
 
-/// The shoulders and the tread between them under the hub, and the shoulders ahead and behind.
+/// The shoulders and the tread between them under the hub, and the shoulders ahead and behind. Each
+/// point on the left is followed by its twin on the right.
 constexpr size_t kAhead = kMiddle + 35, kBehind = kMiddle - 35;
 constexpr std::array<TreadPoint, 10> kTread{{{kMiddle, 1},
                                              {kMiddle, -1},
@@ -33,7 +34,7 @@ constexpr std::array<TreadPoint, 10> kTread{{{kMiddle, 1},
                                              {kAhead, -1},
                                              {kBehind, 1},
                                              {kBehind, -1}}};
-constexpr size_t kLeftShoulder = kSegments + 1, kRightShoulder = kSegments + 2;
+constexpr size_t kLeftShoulder = kSegments + 1;
 /// Repeating a point to fill the last vector is faster than asking for the odd ones singly.
 constexpr size_t kPoints = (kSegments + kTread.size() + kBatchStep) / kBatchStep * kBatchStep;
 /// The profile is in radii.
@@ -41,9 +42,11 @@ constexpr float kPitch = 2.0F / kSegments;
 /// A wheel that barely touches, or does not, takes its normal as if it were pressed in this far.
 constexpr float kLeastPress = 0.01F;
 
-/// In metres. A tread yields to what stands this little above its middle, and rides on all of what
-/// stands twice as high.
+/// In metres. A tread yields to what stands this little above it, and rides on all of what stands
+/// twice as high.
 constexpr double kTreadYield = 0.004;
+/// A tread is crowned, so a shoulder yields more, by this share of half the tyre's width.
+constexpr double kCrown = 0.04;
 
 template <class Value>
 using Each = std::array<Value, kPoints>;
@@ -117,20 +120,34 @@ void read_heights(PlacedWheel& wheel, double offset, Each<double>& z) noexcept {
   }
 }
 
+/// The slope across the tread where its point `k` lies.
+double slope_across(const PlacedWheel& wheel, const Profile& profile, size_t k) noexcept {
+  const size_t station = kTread[k].station;
+  const size_t left = kLeftShoulder + (station == kMiddle ? 0 : k - k % 2);
+  return limited_slope((profile.z[left] - profile.z[station]) / wheel.half_width,
+                       (profile.z[station] - profile.z[left + 1]) / wheel.half_width);
+}
+
 /// Finds the line along the tread that stands highest above the slope across it, as on a kerb or
 /// beside a groove, and lifts the profile onto that. Ground above the hub is a wall, and is left
 /// out.
 void add_highest_line(PlacedWheel& wheel, Profile& profile) noexcept {
-  double highest = kTreadYield;
+  double highest = kTreadYield, share = 0;
   for (size_t k = 0; k < kTread.size(); ++k) {
-    const double z = profile.z[kLeftShoulder + k], offset = kTread[k].across * wheel.half_width;
-    const double above = z - profile.slope_y * offset - profile.z[kTread[k].station];
-    if (above > highest && z < wheel.hub.z) highest = above, profile.offset = offset;
+    const auto [station, across] = kTread[k];
+    const double z = profile.z[kLeftShoulder + k], offset = across * wheel.half_width;
+    const double rise = z - profile.z[station];
+    if (rise - profile.slope_y * offset <= highest || z >= wheel.hub.z) continue;
+    // Twisted ground has another slope ahead of the hub than under it, and yet no edge.
+    const double above =
+        rise - std::max(profile.slope_y * offset, slope_across(wheel, profile, k) * offset);
+    const double yield = kTreadYield + kCrown * across * offset;
+    if (above <= std::max(highest, yield)) continue;
+    highest = above, profile.offset = offset, share = std::min(1.0, above / yield - 1);
   }
-  if (profile.offset == 0) return;
+  if (share == 0) return;
   alignas(64) Each<double> line;
   read_heights(wheel, profile.offset, line);
-  const double share = std::min(1.0, highest / kTreadYield - 1);
   for (size_t at = 0; at <= kSegments; ++at) {
     const double above = line[at] - profile.slope_y * profile.offset - profile.z[at];
     if (above <= 0 || line[at] >= wheel.hub.z) continue;
@@ -141,8 +158,7 @@ void add_highest_line(PlacedWheel& wheel, Profile& profile) noexcept {
 
 void read_profile(PlacedWheel& wheel, Profile& out) noexcept {
   read_heights(wheel, 0, out.z);
-  out.slope_y = limited_slope((out.z[kLeftShoulder] - out.z[kMiddle]) / wheel.half_width,
-                              (out.z[kMiddle] - out.z[kRightShoulder]) / wheel.half_width);
+  out.slope_y = slope_across(wheel, out, 0);
   add_highest_line(wheel, out);
   // Each sample slides along the slope across the wheel, into its plane.
   const double per_rise = 1 / wheel.rise(out.slope_y), per_metre = per_rise / wheel.radius;

@@ -96,14 +96,18 @@ TEST_F(Tools, scan_writes_a_file_for_each_of_the_users_zones) {
             compiled({"site.toml", "--tolerance", "0.05"})["content_hash"]);
 }
 
-TEST_F(Tools, scan_lists_a_kerb_with_its_place) {
+TEST_F(Tools, a_kerb_needs_no_zone_of_its_own_and_verify_needs_no_flag_again) {
   dir_.write(
       "kerb.obj",
       "v 0 0 0\nv 5.3 0 0\nv 5.3 8 0\nv 0 8 0\nv 5.3 0 0.15\nv 9 0 0.15\nv 9 8 0.15\nv 5.3 8 0.15\n"
       "f 1 2 3 4\nf 5 6 7 8\nf 2 5 8 3\n");
   const Finished scan =
       run({"scan", "kerb.obj", "--up", "z", "--tolerance", "0.01", "-o", "out.toml"});
-  EXPECT_THAT(scan.out, ::testing::ContainsRegex("kerb +0.150 +5.300"));
+  EXPECT_THAT(scan.out, HasSubstr("with 1 zone"));
+  compiled({"kerb.obj", "--up", "z", "--units", "foot"});
+  EXPECT_EQ(run({"verify", "site.ufdb", "--against", "kerb.obj"}).status, 0);
+  dir_.write("kerb.obj", "v 0 0 0\nv 9 0 0\nv 9 8 0\nv 0 8 0\nf 1 2 3 4\n");
+  EXPECT_EQ(run({"verify", "site.ufdb", "--against", "kerb.obj"}).status, 1);
 }
 
 TEST_F(Tools, scan_refuses_to_guess_or_to_overwrite_its_input) {

@@ -291,7 +291,7 @@ TEST_P(Sheets, a_wheel_climbs_a_helix_that_passes_over_itself_within_a_page) {
       compiled, path, [](double t) { return std::max(0.0, 9 * t - 0.15); }, 170000);
   EXPECT_WORST(error, 0.01);
   EXPECT_WORST(jump, kSeamStep);
-  EXPECT_LE(compiled.most_sheets(), 5U);
+  EXPECT_EQ(compiled.most_sheets(), 7U) << "the ground, and both sides of a joint in each turn";
 }
 
 TEST_P(Sheets, a_wall_stays_sheer_and_bends_neither_side) {

@@ -116,7 +116,9 @@ TEST_F(CompiledLevels, two_road_pieces_meet_without_a_bump_even_across_a_crack) 
     for (int mm = -2000; mm <= 2000; ++mm) {
       const double x = 9 + std::abs(mm) / 1000.0;
       const uf_sample ground = cursor.query(x, 2, 0.2);
-      ASSERT_EQ(ground.status, 0U) << x;
+      if (std::abs(std::abs(x - 10) - crack) > 1.5e-3) {
+        ASSERT_EQ(ground.status, std::abs(x - 10) < crack ? UF_FILLED : 0) << x;
+      }
       ASSERT_NEAR(ground.z, 0.02 * x, kRounding / 2);
       ASSERT_NEAR(ground.nx, -0.02, 1e-3);
       ASSERT_NEAR(ground.ny, 0, 1e-3);
@@ -221,15 +223,16 @@ TEST_F(CompiledLevels, real_roads_are_within_the_error_that_verify_reports) {
   EXPECT_EQ(count, 96U);
 }
 
-/// Over and under the cloverleaf's overpass, and up the garage from its lowest deck to its highest.
+/// Over and under the cloverleaf's overpass, clear of its raised paint, and up the garage from its
+/// lowest deck to its highest.
 std::vector<std::vector<Vertex>> ways_through(const RealMesh& real, const RayOracle& oracle) {
   std::vector<Vertex> way;
   if (real.file == "cloverleaf.obj") {
     for (int y = -480; y <= 480; ++y) {
-      const Point p{4.73, y / 4.0};
+      const Point p{6.9, y / 4.0};
       if (const auto levels = oracle.levels(p, 0)) way.push_back({p.x, p.y, levels->back()});
     }
-    return {way, {{-120, 5.77, 0}, {120, 5.77, 0}}};
+    return {way, {{-120, 6.9, 0}, {120, 6.9, 0}}};
   }
   if (!real.file.starts_with("parking_garage")) return {};
   for (const double z : {0, 4, 8, 12}) {
@@ -250,15 +253,13 @@ class RealMeshLevels : public CompiledLevels, public ::testing::WithParamInterfa
 
 TEST_P(RealMeshLevels, are_those_of_exact_rays_and_carry_a_wheel) {
   SKIP_WITHOUT_REAL_DATA();
-  constexpr double kTolerance = 0.02, kStepSpacing = 0.125;
   const RealMesh& real = real_meshes()[GetParam()];
   uf::Cursor cursor =
-      compiled(fmt::format("tolerance = {}\n", kTolerance) +
-               source(real_data() / "mesh" / real.file) + (real.units ? "units = 'inch'\n" : ""));
+      compiled(source(real_data() / "mesh" / real.file) + (real.units ? "units = 'inch'\n" : ""));
   const RayOracle oracle(real);
   size_t compared = 0, stacked = 0;
   for (const Point p : scattered_over(oracle.bounds(), 10000)) {
-    const auto expected = oracle.levels(p, 1.5 * kStepSpacing);
+    const auto expected = oracle.levels(p, 0.002);
     if (!expected) continue;
     ++compared;
     stacked += expected->size() > 1 ? 1 : 0;
@@ -268,17 +269,18 @@ TEST_P(RealMeshLevels, are_those_of_exact_rays_and_carry_a_wheel) {
          ++i) {
       if (samples[i].status != UF_OUTSIDE) heights.push_back(samples[i].z);
     }
-    EXPECT_THAT(heights, ::testing::Pointwise(::testing::DoubleNear(kTolerance), *expected))
+    EXPECT_THAT(heights, ::testing::Pointwise(::testing::DoubleNear(kRounding), *expected))
         << "at " << p.x << ", " << p.y;
   }
   EXPECT_GT(compared, 9000U);
   EXPECT_GT(stacked, 30U);
   for (const std::vector<Vertex>& way : ways_through(real, oracle)) {
-    EXPECT_TRUE(rolls_along(cursor, there_and_back(way), 1.5 * kTolerance, 0.25));
+    EXPECT_TRUE(rolls_along(cursor, there_and_back(way), 0.03, 0.25));
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Files, RealMeshLevels, ::testing::Range<size_t>(0, real_meshes().size()),
+// The first five have levels above each other.
+INSTANTIATE_TEST_SUITE_P(Files, RealMeshLevels, ::testing::Range<size_t>(0, 5),
                          [](const auto& info) {
                            std::string name =
                                std::filesystem::path(real_meshes()[info.param].file).stem();

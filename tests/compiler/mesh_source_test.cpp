@@ -329,11 +329,11 @@ TEST_F(MeshSource, steep_and_covered_faces_are_left_out_and_reported) {
   EXPECT_EQ(heights_at(open(mesh), 10.5, 2), Heights{4});
 }
 
-TEST_F(MeshSource, a_sloping_kerb_leaves_no_slot_but_a_steep_bank_is_left_out) {
+TEST_F(MeshSource, a_sloping_kerb_and_a_steep_bank_leave_no_slot) {
   const SourcePtr source =
       open(TestMesh().sweep({{0, 0}, {5, 0}, {5.06, 0.15}, {8, 0.15}, {8.1, 1}, {9, 1}}, 0, 4));
   EXPECT_EQ(heights_at(source, 5.03, 2), Heights{0.075});
-  EXPECT_EQ(heights_at(source, 8.05, 2), Heights{});
+  EXPECT_EQ(heights_at(source, 8.05, 2), Heights{0.575});
 }
 
 TEST_F(MeshSource, a_wall_does_not_bend_the_road_beside_it) {

@@ -209,13 +209,13 @@ TEST_F(Scanner, kerbs_decks_rims_and_materials_need_no_zones) {
   EXPECT_TRUE(verified(scene).passed());
 }
 
-TEST_F(Scanner, finds_a_small_bump_among_very_large_triangles) {
+TEST_F(Scanner, a_small_bump_among_very_large_triangles_needs_no_finer_posts) {
   const auto obj = dir_.write("bump.obj",
                               "v 0 0 0\nv 500 0 0\nv 500 500 0\nv 0 500 0\n"
                               "v 301.3 77.1 0\nv 301.7 77.1 0\nv 301.7 77.5 0\nv 301.3 77.5 0\n"
                               "v 301.5 77.3 0.1\nf 1 2 6 5\nf 2 3 7 6\nf 3 4 8 7\nf 4 1 5 8\n"
                               "f 5 6 9\nf 6 7 9\nf 7 8 9\nf 8 5 9\n");
-  EXPECT_LT(build(open(obj, {{"up", "z"}})).posts, 20000U);
+  EXPECT_EQ(build(open(obj, {{"up", "z"}})).posts, 251U * 251);
   EXPECT_LE(worst_error({301, 77, 302, 78},
                         [](double x, double y) {
                           return std::max(

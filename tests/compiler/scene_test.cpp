@@ -92,9 +92,7 @@ TEST_F(SceneTest, a_spacing_that_can_lose_the_sources_shape_is_warned_of) {
   folder.write("deck.obj", "v 0 0 0\nv 9 0 0\nv 9 9 0\nv 0 9 0\nf 1 2 3 4\n");
   const std::string deck = "[[source]]\npath = 'deck.obj'\nup = 'z'\n";
   open("spacing = 0.4\n" + deck);
-  EXPECT_THAT(warnings, ElementsAre(HasSubstr("is not scanned")));
-  open("spacing = 0.4\ntolerance = 0.01\n" + deck);
-  EXPECT_THAT(warnings, IsEmpty());
+  EXPECT_THAT(warnings, IsEmpty()) << "any spacing holds a mesh's planes";
   open("spacing = 60\n[[source]]\npath = 'dem.tif'");
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("100 x 100 m")));
 }

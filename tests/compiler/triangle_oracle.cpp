@@ -127,8 +127,12 @@ std::string TriangleOracle::fault_of(Point p, std::span<const uf_sample> answer)
         return "";
       const auto top = std::ranges::find_if(
           all, [&](const Met& met) { return met.up && met.z >= other.z - kMillimetre; });
-      const bool covers = above > kMillimetre && above < kOracleClearance && !other.steep &&
-                          (top == all.end() || !top->steep);
+      const bool has_gentle_top =
+          top == all.end() || std::any_of(top, all.end(), [&](const Met& met) {
+            return met.up && !met.steep && is_at(met.z, top->z);
+          });
+      const bool covers =
+          above > kMillimetre && above < kOracleClearance && !other.steep && has_gentle_top;
       stands &= !covers && !(!own.up && other.up && above > -kMillimetre);
     }
     if (stands && (floors.empty() || !is_at(floors.back().z, own.z))) floors.push_back(own);

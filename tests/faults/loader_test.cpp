@@ -4,7 +4,8 @@
 #include <deque>
 
 #include "base/error.hpp"
-
+#include "format/database.hpp"
+#include "shm/slot_writer.hpp"
 #include "tests/faults/fault_test.hpp"
 
 namespace underfoot::testing::loader_test {
@@ -17,10 +18,16 @@ class LoaderFault : public FaultTest {
   /// With no loader at work: the pages that answer exactly are those that the counts claim.
   void expect_no_slot_lost(const uf::Terrain& terrain) const {
     const std::vector<Point> resident = site.exact_pages(terrain);
-    size_t sheets = 0;
-    for (const Point centre : resident) sheets += site.surfaces(centre).size();
+    const Database database(file);
+    size_t slots = 0;
+    for (const Point centre : resident) {
+      const PageEntry& page =
+          *database.find_page({0, static_cast<int32_t>(centre.x / Site::kPageMetres),
+                               static_cast<int32_t>(centre.y / Site::kPageMetres)});
+      slots += slots_for(site.surfaces(centre).size(), database.cuts_of(page).bytes);
+    }
     EXPECT_EQ(terrain.health().pages_resident, resident.size());
-    EXPECT_EQ(terrain.health().slots_used, sheets);
+    EXPECT_EQ(terrain.health().slots_used, slots);
   }
 
   /// Loads the page of each cursor and no more, so that a run is always the same.

@@ -108,7 +108,16 @@ TEST(WheelContact, agrees_with_brute_force_on_rolling_ground) {
         return site.cursor.wheel_contact(wheel_at(hub, model, axle)).penetration;
       };
       ASSERT_NEAR(penetration(UF_CONTACT_SINGLE_POINT), expected, 3e-5);
-      ASSERT_NEAR(penetration(UF_CONTACT_ENVELOPING), expected, 5e-4);
+      uf_wheel narrow = wheel_at(hub, UF_CONTACT_ENVELOPING, axle);
+      narrow.width = 0.1;
+      ASSERT_NEAR(site.cursor.wheel_contact(narrow).penetration, expected, 5e-4);
+      // A wide tread also meets what rises under a shoulder, above the slope across it.
+      const Vector shoulder = axle * 0.1;
+      const double left = nearest_by_brute_force(site.cursor, hub + shoulder, axle),
+                   right = nearest_by_brute_force(site.cursor, hub + shoulder * -1, axle);
+      ASSERT_GT(penetration(UF_CONTACT_ENVELOPING), expected - 5e-4);
+      ASSERT_LT(penetration(UF_CONTACT_ENVELOPING),
+                std::max(expected, kRadius - std::min(left, right)) + 5e-4);
       ASSERT_NEAR(penetration(UF_CONTACT_FOUR_POINT), expected, 1e-2);
     }
   }

@@ -69,11 +69,15 @@ TEST_F(Query, the_normal_comes_from_the_gradient_and_not_from_an_angle) {
 TEST_F(Query, the_normal_is_the_gradient_of_the_returned_height) {
   for (const SurfaceKind surface : {SurfaceKind::linear, SurfaceKind::smooth}) {
     uf::Cursor cursor = open(mixed_terrain(surface)).cursor();
-    for (int step = 0; step < 1000; ++step) {
+    for (int step = 0, on_an_islands_edge = 0; step < 1000; ++step) {
       // Never on a cell's edge, where a linear surface has a crease.
       const double x = kMixedCorner.x + 0.1 + step / 4.0, y = kMixedCorner.y + 50.37 + step % 80;
       const auto z = [&](double dx, double dy) { return cursor.query(x + dx, y + dy, 909).z; };
       const uf_sample sample = cursor.query(x, y, 909);
+      if (std::abs(z(0.01, 0) - z(-0.01, 0)) + std::abs(z(0, 0.01) - z(0, -0.01)) > 0.1) {
+        ASSERT_LT(++on_an_islands_edge, 10);
+        continue;
+      }
       ASSERT_NEAR(-sample.nx / sample.nz, (z(0.01, 0) - z(-0.01, 0)) / 0.02, 2e-5);
       ASSERT_NEAR(-sample.ny / sample.nz, (z(0, 0.01) - z(0, -0.01)) / 0.02, 2e-5);
       ASSERT_NEAR(std::hypot(sample.nx, sample.ny, sample.nz), 1, 2e-7);
@@ -273,8 +277,8 @@ TEST_F(Query, opening_fails_with_a_code_a_message_and_no_handle) {
   auto options = uf::sized<uf_options>();
   options.memory = 1 << 20;
   EXPECT_EQ(uf_open(path.c_str(), &options, &terrain), UF_ERR_MEMORY);
-  EXPECT_THAT(uf_last_error(), HasSubstr("at least 2M"));
-  options.memory = 2 << 20;
+  EXPECT_THAT(uf_last_error(), HasSubstr("at least 3M"));
+  options.memory = 3 << 20;
   EXPECT_LE(uf::Terrain::open(path, options).health().memory, options.memory);
   options.mode = 7;
   EXPECT_EQ(uf_open(path.c_str(), &options, &terrain), UF_ERR_ARGUMENT);

@@ -111,7 +111,7 @@ void tick(const uf::Terrain& terrain, uf::Cursor& cursor, const Points& points, 
 
 class RealTime : public ::testing::TestWithParam<SurfaceKind> {
  protected:
-  static constexpr uint64_t kMemory = 2 << 20;
+  static constexpr uint64_t kMemory = 3 << 20;
   static constexpr int kNoSeccomp = 77;
 
   void SetUp() override {

@@ -20,7 +20,7 @@ namespace {
 
 using Samples = std::vector<uf_sample>;
 
-constexpr uint64_t kLittleMemory = 2 << 20;
+constexpr uint64_t kLittleMemory = 3 << 20;
 
 Samples one_by_one(uf_cursor* cursor, const Points& points) {
   Samples samples(points.size());

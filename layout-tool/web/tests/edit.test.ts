@@ -174,6 +174,8 @@ test("advice is taken zone by zone, and errors appear at what caused them", () =
     await clickMap(page, 190, 70);
     const zone = sectionOf(page, "Zone");
     await type(zone.getByLabel("Spacing", { exact: true }), "16");
+    await page.getByText("Layout settings").click();
+    await type(sectionOf(page, "Sources").getByLabel("Tolerance (m)"), "0.05");
     await page.keyboard.press("Control+Enter");
     await page.getByText(/^Compiled /).waitFor();
     await press(page, "Verify");
