@@ -33,26 +33,11 @@ testing::TestMesh decks(int levels) {
   return mesh;
 }
 
-/// Shares the corners, so that Embree can pair the triangles.
-Embree embree_of(const testing::TestMesh& mesh) {
-  std::vector<std::array<float, 3>> vertices;
-  std::map<testing::Vertex, uint32_t> known;
-  const auto corners = mesh.triangles();
-  std::vector<std::array<uint32_t, 3>> triangles(corners.size() / 3);
-  for (size_t at = 0; at < corners.size(); ++at) {
-    const auto [place, is_new] = known.emplace(corners[at], vertices.size());
-    if (is_new)
-      vertices.push_back({float(corners[at][0]), float(corners[at][1]), float(corners[at][2])});
-    triangles[at / 3][at % 3] = place->second;
-  }
-  return {vertices, triangles};
-}
-
 struct Building {
   Building(const std::filesystem::path& database, const testing::TestMesh& mesh, int levels)
       : server(database),
         cursor(uf::Terrain::attach(server.name()).cursor()),
-        embree(embree_of(mesh)),
+        embree(mesh),
         wheels(drive_workload(kSide)) {
     // The vehicle spends an equal time on each level.
     for (size_t at = 0; at < wheels.size(); ++at) {

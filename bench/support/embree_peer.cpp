@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <stdexcept>
 
 #include "bench/support/peers.hpp"
@@ -52,8 +53,18 @@ struct Embree::Scene {
   }
 };
 
-Embree::Embree(const std::vector<Vertex>& vertices, const std::vector<Triangle>& triangles)
-    : scene_(std::make_unique<Scene>()) {
+Embree::Embree(const testing::TestMesh& mesh) : scene_(std::make_unique<Scene>()) {
+  // Corners are shared, so that Embree can pair the triangles.
+  std::vector<Vertex> vertices;
+  std::map<testing::Vertex, uint32_t> known;
+  const auto corners = mesh.triangles();
+  std::vector<Triangle> triangles(corners.size() / 3);
+  for (size_t at = 0; at < corners.size(); ++at) {
+    const auto [place, is_new] = known.emplace(corners[at], vertices.size());
+    if (is_new)
+      vertices.push_back({float(corners[at][0]), float(corners[at][1]), float(corners[at][2])});
+    triangles[at / 3][at % 3] = place->second;
+  }
   RTCGeometry geometry = rtcNewGeometry(scene_->device, RTC_GEOMETRY_TYPE_TRIANGLE);
   std::copy(
       vertices.begin(), vertices.end(),

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "bench/support/fractal.hpp"
+#include "tests/support/meshes.hpp"
 
 namespace underfoot::bench {
 
@@ -29,8 +30,7 @@ struct RayHit {
 class Embree {
  public:
   /// Triangles, in a hierarchy of the highest quality.
-  Embree(const std::vector<std::array<float, 3>>& vertices,
-         const std::vector<std::array<uint32_t, 3>>& triangles);
+  explicit Embree(const testing::TestMesh& mesh);
   enum Kind { kTriangles, kGrid };
   Embree(const HeightGrid& grid, Kind kind);
   ~Embree();

@@ -49,16 +49,15 @@ struct PointQuery {
   /// As QueryEach.
   static uint32_t each(Cursor& cursor, uint64_t which, const double* x, const double* y,
                        const double* z_ref, const uf_samples& out) noexcept {
-    const uf_samples arrays = out;
     const OverlayStamp stamp = cursor.overlay_stamp();
+    std::array<uf_sample, 64> samples;
     uint32_t status = 0;
-    int in_pieces = 0;
     for (uint64_t left = which; left != 0; left &= left - 1) {
       const int at = std::countr_zero(left);
       const double reference = z_ref != nullptr ? z_ref[at] : INFINITY;
       const four::Longs position = position_of(cursor, x[at], y[at]);
       CachedCell*& predicted = cursor.cells.predicted(at);
-      uf_sample sample;
+      uf_sample& sample = samples[at];
       if (!kCuts) {
         status |= query_general(cursor, x[at], y[at], reference, sample);
       } else if (!holds(*predicted, position, stamp) ||
@@ -68,10 +67,11 @@ struct PointQuery {
             in_other_cell(cursor, x[at], y[at], reference, sample, position, predicted, stamp);
         predicted = &cursor.cells.place_of({position[0], position[1]});
       }
-      in_pieces += predicted->is_piece ? 1 : 0;
-      store_sample(arrays, at, sample);
     }
-    cursor.batch_in_pieces = 2 * in_pieces >= 64 - std::countl_zero(which);
+    store_samples(out, which, samples);
+    cursor.batch_in_pieces =
+        kCuts && 2 * std::popcount(which) >= 64 - std::countl_zero(which) &&
+        std::ranges::count(cursor.cells.predictions, true, &CachedCell::is_piece) >= 2;
     return status;
   }
 

@@ -1,6 +1,8 @@
 // The arrays that a batch writes, any of which may be missing.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstddef>
 
 #include "underfoot/underfoot.h"
@@ -27,6 +29,22 @@ inline __attribute__((always_inline)) void for_each_array(Arrays& arrays, Visit&
 inline void store_sample(const uf_samples& arrays, size_t index, const uf_sample& sample) noexcept {
   for_each_array(arrays, [&](auto* array, auto member) {
     if (array != nullptr) array[index] = sample.*member;
+  });
+}
+
+/// Stores the samples whose bits are set in `which`, and asks only once whether each array is
+/// there.
+inline __attribute__((always_inline)) void store_samples(
+    const uf_samples& arrays, uint64_t which, const std::array<uf_sample, 64>& samples) noexcept {
+  for_each_array(arrays, [&](auto* array, auto member) {
+    if (array == nullptr) return;
+    if (which == UINT64_MAX) {
+#pragma GCC unroll 8
+      for (size_t at = 0; at < samples.size(); ++at) array[at] = samples[at].*member;
+      return;
+    }
+    for (uint64_t left = which; left != 0; left &= left - 1)
+      array[std::countr_zero(left)] = samples[std::countr_zero(left)].*member;
   });
 }
 
