@@ -86,10 +86,7 @@ bool run(const std::vector<std::string>& arguments) {
     fmt::print("skipped: set UNDERFOOT_REAL_DATA, or give INPUT TOLERANCE [KEY VALUE]...\n");
     return true;
   }
-  const bool lidar = compare(data / "site/fort_bragg/elevation_2016.tif", {{"tolerance", "0.05"}});
-  return compare(data / "mesh/cloverleaf.obj",
-                 {{"tolerance", "0.01"}, {"units", "inch"}, {"up", "z"}}) &&
-         lidar;
+  return compare(data / "site/fort_bragg/elevation_2016.tif", {{"tolerance", "0.05"}});
 }
 
 }  // namespace

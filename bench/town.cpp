@@ -18,13 +18,16 @@ namespace {
 
 constexpr Town kSmall{23}, kLarge{73};
 
+double megabytes_of(const std::filesystem::path& file) {
+  return static_cast<double>(std::filesystem::file_size(file)) / 1e6;
+}
+
 CompileCost compile_town(const Town& town, const std::filesystem::path& database) {
   const auto mesh = town.mesh().write_obj(database.parent_path() / "town.obj");
   const CompileCost cost = compile(mesh, database, {"--up", "z", "--units", "m"});
   fmt::print("{} triangles: {:.1f} s of CPU, {:.0f} MB of memory, a file of {:.1f} MB\n",
              town.blocks * town.blocks * Town::kTrianglesPerBlock, cost.cpu_seconds,
-             cost.peak_bytes / 1e6,
-             static_cast<double>(std::filesystem::file_size(database)) / 1e6);
+             cost.peak_bytes / 1e6, megabytes_of(database));
   return cost;
 }
 
@@ -75,9 +78,21 @@ void race_along_kerbs(Race& race, const std::filesystem::path& database) {
   report_at_least("Embree / uf_query_batch", peer / race.nanoseconds("uf_query_batch"), 12);
 }
 
+void compile_real_meshes(const std::filesystem::path& database) {
+  if (testing::real_data().empty())
+    return fmt::print("real meshes skipped: set UNDERFOOT_REAL_DATA\n");
+  for (const auto& [file, units] : {std::pair{"cloverleaf.obj", "inch"}, {"truck_town.glb", "m"}}) {
+    const CompileCost cost =
+        compile(testing::real_data() / "mesh" / file, database, {"--units", units});
+    fmt::print("{}: {:.2f} s of CPU, a file of {:.2f} MB\n", file, cost.cpu_seconds,
+               megabytes_of(database));
+  }
+}
+
 void run(int argc, char** argv) {
   Race race(argc, argv);
   const testing::ScratchDir folder;
+  compile_real_meshes(folder / "real.ufdb");
   const CompileCost small = compile_town(kSmall, folder / "small.ufdb");
   race_along_kerbs(race, folder / "small.ufdb");
 

@@ -39,7 +39,7 @@ std::vector<FmiVariable> wheel_variables() {
           {overlay, "overlay", 0, "", "A sum of 1 flooded, 2 burned, 4 patched"},
           {status, "status", 0, "",
            "0 if exact, else a sum of 1 coarse, 2 outside, 4 filled, 8 below, 16 bad input, "
-           "32 overlay unknown"}};
+           "32 overlay unknown, 64 inexact"}};
 }
 
 }  // namespace
