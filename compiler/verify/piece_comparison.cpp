@@ -116,8 +116,15 @@ class PieceComparison {
       for (int k = 0; k < count; ++k) {
         const Point on =
             along(edge.from, edge.to, std::lerp(part.low, part.high, (k + 0.4) / count));
-        for (const double side : {-kBeside, kBeside})
-          compare_inside({on.x - way.y / length * side, on.y + way.x / length * side});
+        const Point aside{-way.y / length * kBeside, way.x / length * kBeside};
+        const Point left{on.x + aside.x, on.y + aside.y}, right{on.x - aside.x, on.y - aside.y};
+        compare_inside(right);
+        compare_inside(left);
+        if (!inner.contains(left) || !inner.contains(right)) continue;
+        if (const std::string problem = check_.check_step(right, left); !problem.empty()) {
+          pixel_at(right).error = ErrorMap::kWrongLevels;
+          fail(problem);
+        }
       }
     }
   }
@@ -141,10 +148,17 @@ class PieceComparison {
       count({p, verdict.error, verdict.source_z, verdict.database_z, area_.zone,
              verdict.over_tolerance},
             area);
-    } else if (found_.layers.failed > 0) {
+    } else {
+      fail(verdict.problem);
+    }
+  }
+
+  /// Only the first problem of a piece is worded.
+  void fail(const std::string& problem) {
+    if (found_.layers.failed > 0) {
       ++found_.layers.failed;
     } else {
-      found_.layers.fail(verdict.problem);
+      found_.layers.fail(problem);
     }
   }
 

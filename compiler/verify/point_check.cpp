@@ -63,6 +63,36 @@ PointVerdict PointCheck::check(Point p, double area, Departures& departures) {
   return verdict;
 }
 
+std::string PointCheck::check_step(Point a, Point b) {
+  if (tolerances_.on_posts <= tolerances_.on_planes) return "";
+  Layers first{};
+  first.read(cursor_, a);
+  const std::vector<TrueSurface> near = truth_.column_at(a, first).surfaces;
+  answer_.read(cursor_, b);
+  const std::vector<TrueSurface>& far = truth_.column_at(b, answer_).surfaces;
+  if (first.damaged || answer_.damaged || near.size() != first.count ||
+      far.size() != answer_.count || near.size() != far.size())
+    return "";
+  const auto slope = [](const uf_sample& s) { return std::hypot(s.nx, s.ny) / s.nz; };
+  for (size_t k = 0; k < near.size(); ++k) {
+    const uint64_t posts = near[k].posts;
+    if (posts == 0 || posts == TrueSurface::kSmoothRegion || posts != far[k].posts ||
+        (first[k].status | answer_[k].status) != 0)
+      continue;
+    const double wanted = far[k].z - near[k].z, found = answer_[k].z - first[k].z;
+    const double slopes = near[k].slope + far[k].slope + slope(first[k]) + slope(answer_[k]);
+    if (std::abs(found - wanted) >
+            2 * tolerances_.on_planes + slopes * std::hypot(b.x - a.x, b.y - a.y) &&
+        !truth_.has_triangle_edge_within(a, kLeastTolerance) &&
+        !truth_.has_triangle_edge_within(b, kLeastTolerance)) {
+      return fmt::format(
+          "at ({:.4f}, {:.4f}) the sources step by {:.3f} m and the database by {:.3f} m", a.x, a.y,
+          wanted, found);
+    }
+  }
+  return "";
+}
+
 PointVerdict PointCheck::compare(Point p, double slack, double away) {
   column_ = &truth_.column_at(p, answer_, slack);
   const std::vector<TrueSurface>& surfaces = column_->surfaces;
@@ -79,8 +109,9 @@ PointVerdict PointCheck::compare(Point p, double slack, double away) {
   for (size_t k = 0; k < surfaces.size(); ++k) {
     const TrueSurface& surface = surfaces[k];
     const double error = std::abs(answer_[k].z - surface.z);
-    const double used = error / ((surface.on_posts ? tolerances_.on_posts : tolerances_.on_planes) +
-                                 surface.slope * away);
+    const double used =
+        error / ((surface.posts != 0 ? tolerances_.on_posts : tolerances_.on_planes) +
+                 surface.slope * away);
     if (!(used <= most_used))
       most_used = used, verdict = {Kind::matched, error, surface.z, answer_[k].z, !(used <= 1)};
   }

@@ -40,6 +40,11 @@ class PointCheck {
   /// `area` is how much ground the point stands for in `departures`.
   PointVerdict check(Point p, double area, Departures& departures);
 
+  /// For two points just either side of an edge. Where both lie on the same posts, as on a draped
+  /// kerb, the step between them is exact however far off the posts are. Says what is wrong, if
+  /// anything.
+  std::string check_step(Point a, Point b);
+
  private:
   /// Against the sources at `p`, which lies `away` from where the answer was read.
   PointVerdict compare(Point p, double slack, double away);

@@ -79,7 +79,8 @@ const TrueColumn& SourceTruth::column_at(Point p, const Layers& answer, double s
 void SourceTruth::read_grid(const Part& part, Point p) {
   part.source->sample({&p, 1}, sampled_);
   for (const Surface& surface : sampled_[0])
-    own_.push_back({surface.z, std::hypot(surface.dzdx, surface.dzdy), surface.material, true});
+    own_.push_back({surface.z, std::hypot(surface.dzdx, surface.dzdy), surface.material,
+                    uint64_t{1} << (&part - parts_.data()) % 64});
 }
 
 void SourceTruth::read_mesh(const Part& part, Point p, const Layers& answer, double slack) {
@@ -90,7 +91,8 @@ void SourceTruth::read_mesh(const Part& part, Point p, const Layers& answer, dou
   const double base = is_draped ? column_.surfaces.back().z : 0,
                clearance = part.joint.clearance + slack - 1e-6;
   const auto keep = [&](const Crossing& c) {
-    own_.push_back({c.z, c.slope, c.face->material, c.face->in_field});
+    own_.push_back(
+        {c.z, c.slope, c.face->material, c.face->in_field ? TrueSurface::kSmoothRegion : 0});
   };
   size_t above_last_floor = 0;
   for (size_t k = 0; k < crossings_.size(); ++k) {
@@ -124,7 +126,7 @@ void SourceTruth::lay_over(const Joint& joint, double slack) {
     for (const TrueSurface& own : own_) {
       all.push_back({top.z + own.z, top.slope + own.slope,
                      own.material == kNoMaterial ? top.material : own.material,
-                     top.on_posts || own.on_posts});
+                     top.posts | own.posts});
     }
   } else {
     double roof = -INFINITY;

@@ -15,7 +15,10 @@ namespace underfoot {
 struct TrueSurface {
   double z, slope;
   uint16_t material;  ///< kNoMaterial leaves it to the land cover.
-  bool on_posts;      ///< A raster, a road or a smooth region has a part in it.
+  /// A bit for each raster or road that has a part in it, or kSmoothRegion. A plane has none.
+  uint64_t posts;
+
+  static constexpr uint64_t kSmoothRegion = UINT64_MAX;
 };
 
 struct TrueColumn {

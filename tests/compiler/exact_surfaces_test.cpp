@@ -213,6 +213,26 @@ TEST_F(ExactSurfaces, of_a_mesh_on_a_dem) {
   }
 }
 
+TEST_F(ExactSurfaces, verify_holds_a_draped_kerb_to_its_height_and_place_on_coarse_posts) {
+  TestRaster{65, 65}.write(folder / "dem.tif",
+                           [](double x, double y) { return std::sin(x / 3) * std::cos(y / 4); });
+  const auto open_kerb = [&](double x, double height) {
+    TestMesh()
+        .sweep({{10, 0}, {x, 0}, {x, height}, {30, height}}, 10, 40)
+        .write_obj(folder / "kerb.obj");
+    open(
+        "[[source]]\npath = 'dem.tif'\n[[source]]\npath = 'kerb.obj'\nup = 'z'\ncombine = 'drape'\n"
+        "[[zone]]\nbounds = [0, 0, 64, 64]\nspacing = 8");
+  };
+  open_kerb(20.3, 0.12);
+  EXPECT_GT(compile(scene, folder / "kerb.ufdb", {}, *this).tolerance, 0.5);
+  for (const auto& [x, height] : {Point{20.3, 0.12}, Point{20.305, 0.12}, Point{20.3, 0.1}}) {
+    open_kerb(x, height);
+    EXPECT_EQ(verify(folder / "kerb.ufdb", {BuildInput(scene), {}, {}, 64}, *this).passed(),
+              x == 20.3 && height == 0.12);
+  }
+}
+
 TEST_F(ExactSurfaces, on_every_real_mesh) {
   SKIP_WITHOUT_REAL_DATA();
   for (const RealMesh& mesh : real_meshes()) {
