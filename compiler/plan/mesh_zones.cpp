@@ -18,7 +18,7 @@ constexpr double kMeshSpacing = 2;
 /// A mesh that would need more pages than this at that spacing starts at a wider one.
 constexpr double kMostFirstPages = 4096;
 /// These keep a page quick to load, and a cell far below the format's limits.
-constexpr size_t kMostPageFaces = 2048, kMostCellFaces = 256;
+constexpr size_t kMostPageFaces = 4096, kMostCellFaces = 256;
 
 class MeshZoner {
  public:

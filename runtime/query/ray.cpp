@@ -18,8 +18,9 @@ constexpr double kHeightMargin = 1;
 /// In a cut cell, so many pieces and faces count as one more of a ray's `max_cells`.
 constexpr uint32_t kPartsPerCell = 4;
 
-/// Follows a ray from cell to cell. It fills in all of a hit but its point.
-template <SurfaceKind kSurface>
+/// Follows a ray from cell to cell. It fills in all of a hit but its point. kCuts: the terrain has
+/// cut cells. One that has none pays nothing for them.
+template <SurfaceKind kSurface, bool kCuts>
 class RaySearch {
  public:
   /// `out` must describe a miss.
@@ -29,7 +30,9 @@ class RaySearch {
     RayWalk walk(cursor, line, stretch);
     double resume = stretch.from;
     // However much its cells hold, a ray passes enough of them to make headway.
-    for (uint32_t done = 0; done < UF_RAY_LEAST_CELLS || done + search.extra_cells_ < most_cells;
+    for (uint32_t done = 0;
+         kCuts ? done < UF_RAY_LEAST_CELLS || done + search.extra_cells_ < most_cells
+               : done < most_cells;
          ++done) {
       const RayCell& cell = walk.cell();
       if (search.hits_in(cell)) return;
@@ -51,17 +54,18 @@ class RaySearch {
   UF_INLINE bool hits_in(const RayCell& cell) noexcept {
     const CurrentPage& page = cursor_.page;
     const Position p = cell.corner();
+    bool is_resident = false;
     do {
       if (!(page.rect.holds(p) && page.is_intact()) && !enter_page(cursor_, *cell.zone, p))
         continue;
-      if (const uint32_t number = cut_cell_number(cursor_, page.point(p))) {
+      if (const uint32_t number = kCuts ? cut_cell_number(cursor_, page.point(p)) : 0) {
         if (const std::optional<bool> hit = hits_in_cut_cell(cell, number)) return *hit;
         continue;
       }
       read_sheet_gaps(cursor_, line_, cell, next());
-      if (page.is_intact()) return crosses(cell);
-    } while (load_on_demand(cursor_));
-    read_coarse_gaps(cursor_, line_, cell, next());
+      is_resident = page.is_intact();
+    } while (!is_resident && load_on_demand(cursor_));
+    if (!is_resident) read_coarse_gaps(cursor_, line_, cell, next());
     return crosses(cell);
   }
 
@@ -101,7 +105,7 @@ class RaySearch {
     turn_ = 1 - turn_;
     out_.status |= (gaps.coarse ? UF_COARSE : 0) | (gaps.count == 0 ? UF_OUTSIDE : 0);
     out_.error = std::max(out_.error, gaps.error);
-    note_inexact(gaps.inexact);
+    if (kCuts) note_inexact(gaps.inexact);
     auto crossing = cross_border(next(), gaps);
     if (!crossing) crossing = cross_inside(gaps);
     if (!crossing) return false;
@@ -197,6 +201,13 @@ class RaySearch {
   uint64_t extra_cells_ = 0;
 };
 
+auto search_for(const Cursor& cursor) noexcept {
+  using enum SurfaceKind;
+  if (cursor.view.header->has_cuts != 0)
+    return cursor.surface == linear ? RaySearch<linear, true>::run : RaySearch<smooth, true>::run;
+  return cursor.surface == linear ? RaySearch<linear, false>::run : RaySearch<smooth, false>::run;
+}
+
 /// The header's range bounds neither an endless world nor a smooth surface, which at a rim or a
 /// deck's edge reads posts that the range leaves out.
 Stretch among_heights(const Cursor& cursor, const RayLine& line, Stretch stretch) noexcept {
@@ -241,9 +252,7 @@ uf_ray_hit cast_ray(Cursor& cursor, const uf_ray& ray) noexcept {
     const uint32_t cells = ray.max_cells == 0
                                ? uint32_t{UF_RAY_DEFAULT_CELLS}
                                : std::max<uint32_t>(ray.max_cells, UF_RAY_LEAST_CELLS);
-    (cursor.surface == SurfaceKind::linear
-         ? RaySearch<SurfaceKind::linear>::run
-         : RaySearch<SurfaceKind::smooth>::run)(cursor, line, stretch, cells, out);
+    search_for(cursor)(cursor, line, stretch, cells, out);
   }
   if (out.hit != 0) {
     (Vector::of(ray.origin) + *direction * out.distance).store(out.point);

@@ -22,14 +22,15 @@ struct Crossing {
 };
 
 template <SurfaceKind kSurface>
-std::optional<Crossing> cross_inside(const Gaps<kSurface>& gaps) noexcept {
+UF_INLINE std::optional<Crossing> cross_inside(const Gaps<kSurface>& gaps) noexcept {
   std::optional<Crossing> first;
   for (uint32_t s = 0; s < gaps.count; ++s) {
     if (gaps.is_on_face(s)) continue;
-    auto gap = gaps.of[s];
+    const auto& own = gaps.of[s];
     double reach = 0;
-    for (size_t term = 1; term < gap.size(); ++term) reach += std::abs(gap[term]);
-    if (std::abs(gap[0]) > reach) continue;
+    for (size_t term = 1; term < own.size(); ++term) reach += std::abs(own[term]);
+    if (std::abs(own[0]) > reach) continue;
+    auto gap = own;
     const bool from_below = gap[0] < 0;
     for (double& term : gap) term = from_below ? -term : term;
     const auto root = gap[0] == 0 ? std::optional(0.0) : first_root(gap);
@@ -42,8 +43,8 @@ std::optional<Crossing> cross_inside(const Gaps<kSurface>& gaps) noexcept {
 /// the one before, so its side there is the one that it entered on, however the gap at the exit is
 /// rounded.
 template <SurfaceKind kSurface>
-std::optional<Crossing> cross_border(const Gaps<kSurface>& before,
-                                     const Gaps<kSurface>& after) noexcept {
+UF_INLINE std::optional<Crossing> cross_border(const Gaps<kSurface>& before,
+                                               const Gaps<kSurface>& after) noexcept {
   if (before.count == 0 || after.count == 0) return {};
   const auto is_under = [](const auto& gap) { return gap[0] < 0; };
   if (before.count + after.count == 2 && is_under(before.of[0]) == is_under(after.of[0])) return {};

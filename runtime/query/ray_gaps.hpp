@@ -91,12 +91,14 @@ UF_INLINE void read_sheet_gaps(const Cursor& cursor, const RayLine& line, const 
   const Fraction x{(start.x - (cell.rect.x0 & -size)) * per_size, travel.x * per_size};
   const Fraction y{(start.y - (cell.rect.y0 & -size)) * per_size, travel.y * per_size};
   out.clear();
-  for_each_sheet(cursor.slots, page.slot, [&](const int32_t* posts, CellSource cells) {
-    if ((read_racing(cells.at(at.cell())) & (cell::kAbsent | cell::kOutside)) != 0) return;
-    auto& gap = out.of[out.count++] = gap_above_sheet<kSurface>(posts + at.post(), x, y);
-    gap[0] += start.z;
-    gap[1] += travel.z;
-  });
+  for_each_sheet(
+      cursor.slots,
+      page.slot, [&](const int32_t* posts, CellSource cells) __attribute__((always_inline)) {
+        if ((read_racing(cells.at(at.cell())) & (cell::kAbsent | cell::kOutside)) != 0) return;
+        auto& gap = out.of[out.count++] = gap_above_sheet<kSurface>(posts + at.post(), x, y);
+        gap[0] += start.z;
+        gap[1] += travel.z;
+      });
 }
 
 /// Takes each coarse surface as its tangent plane half way along the stretch. The cell's page is
