@@ -98,6 +98,8 @@ Scene open_scene(const Layout& layout, Reporter& reporter, SceneOpener& opener) 
   Scene scene;
   scene.layout = layout;
   scene.materials = material_table(layout.materials);
+  for (const auto& [where, name] : layout.named_materials)
+    find_material(scene.materials, name, where);
   Opening opening{layout, scene.materials, reporter, named_crs(layout)};
   std::optional<Lattice> lattice;
   for (const SourceSpec& spec : layout.sources) {

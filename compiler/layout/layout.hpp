@@ -15,6 +15,8 @@ struct Layout : TerrainSettings {
   std::vector<LandCoverSpec> landcover;
   std::vector<MaterialSpec> materials;
   std::vector<RiverSpec> rivers;
+  /// Each material that a key names, after the place of that key.
+  std::vector<std::pair<std::string, std::string>> named_materials;
 
   // [hazards]
   bool hazards = true;   ///< Its key is `enabled`.

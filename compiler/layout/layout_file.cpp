@@ -52,6 +52,18 @@ void refuse_stray_plain_keys(const Setting& table, const std::vector<std::string
   }
 }
 
+void note_named_materials(const Setting& table, Layout& layout) {
+  for (const Setting& setting : table.children) {
+    if (setting.key == "material")
+      layout.named_materials.emplace_back(setting.where, setting.text());
+    if (setting.key != "materials" && setting.key != "legend") continue;
+    for (const Setting& entry : setting.children) {
+      if (entry.kind == Setting::Kind::text)
+        layout.named_materials.emplace_back(entry.where, entry.text());
+    }
+  }
+}
+
 void add_table(const Setting& table, const fs::path& folder, Layout& layout) {
   refuse_stray_plain_keys(table, source_keys());
   if (table.key == "source") layout.sources.push_back(read_source(table, folder));
@@ -60,6 +72,7 @@ void add_table(const Setting& table, const fs::path& folder, Layout& layout) {
   if (table.key == "river") layout.rivers.push_back(read_river(table, folder));
   if (table.key == "zone") layout.zones.push_back(read_zone(table));
   if (table.key == "hazards") read_hazards(table, layout);
+  note_named_materials(table, layout);
 }
 
 }  // namespace

@@ -48,6 +48,8 @@ Refinement refinement_of(BuildInput input, const Source& source) {
   const Detail& first = own.front();
   const bool is_mesh = first.kind == Detail::Kind::triangles;
   limits.tolerance = input.settings.tolerance.value_or(is_mesh ? kLeastTolerance : kRoadTolerance);
+  // Faces within this of each other are one surface, so no finer posts make a mesh truer.
+  if (is_mesh) limits.tolerance = std::max(limits.tolerance, kLeastTolerance);
   // A crease between slopes of 75 degrees is off by under twice the width of its cell.
   const double enough = std::min(is_mesh ? INFINITY : pixel,
                                  std::max(limits.tolerance / 2, pixel / kMostPostsPerPixel));

@@ -58,7 +58,7 @@ std::vector<Crack> find_cracks(std::span<const BreakLine> rims,
     const auto place = [&](double x, double y) {
       return Point{start.x + way.x * x + across.x * y, start.y + way.y * x + across.y * y};
     };
-    for (const uint32_t other : index.in(hull_of(rims[own]).box())) {
+    for (const uint32_t other : index.in(hull_of(rims[own]), 0)) {
       const Point a = in_frame(opposite[other].to), b = in_frame(opposite[other].from);
       if (a.x - b.x >= kFacing * std::hypot(b.x - a.x, b.y - a.y)) continue;
       const Interval part = clip_segment(a, b, {0, 0, length, kCrackWidth + kRimTolerance});

@@ -15,11 +15,6 @@ constexpr double kWallGradient = 100;
 /// gradients agree to this.
 constexpr double kFlatness = 2e-5, kSameGradient = 1e-4;
 
-struct Edge {
-  uint64_t key;  ///< A hash of its ends and its facing, then one bit for its direction.
-  uint32_t face, side;
-};
-
 uint64_t mixed(uint64_t bits) {
   bits = (bits ^ bits >> 32) * 0xD6E8FEB86659FD93;
   bits = (bits ^ bits >> 32) * 0xD6E8FEB86659FD93;
@@ -32,29 +27,10 @@ uint64_t hash_of(const Vec3& v) {
   return mixed(mixed(mixed(bits(v.x) + 1) + bits(v.y)) + bits(v.z));
 }
 
-std::vector<Edge> sorted_edges(const std::vector<Face>& faces) {
-  std::vector<Edge> edges;
-  edges.reserve(3 * faces.size());
-  for (uint32_t i = 0; i < faces.size(); ++i) {
-    if (faces[i].wall) continue;
-    const auto& [a, b, c] = faces[i].corners;
-    const uint64_t ends[] = {hash_of(a), hash_of(b), hash_of(c)};
-    for (uint32_t side = 0; side < 3; ++side) {
-      const uint64_t from = ends[side], to = ends[(side + 1) % 3];
-      const uint64_t both = mixed(std::min(from, to)) + std::max(from, to) + (faces[i].up ? 1 : 0);
-      edges.push_back({both << 1 | (from < to ? 1 : 0), i, side});
-    }
-  }
-  std::sort(edges.begin(), edges.end(), [](const Edge& a, const Edge& b) {
-    return a.key != b.key ? a.key < b.key : a.face < b.face;
-  });
-  return edges;
-}
-
 void find_neighbours(std::vector<Face>& faces) {
-  const std::vector<Edge> edges = sorted_edges(faces);
+  const std::vector<Edge> edges = sorted_edges(faces, EdgesOf::each_facing);
   for (size_t first = 0, end = 0; first < edges.size(); first = end) {
-    while (end < edges.size() && edges[end].key >> 1 == edges[first].key >> 1) ++end;
+    while (end < edges.size() && edges[end].is_along(edges[first])) ++end;
     // Faces that run along an edge in opposite directions lie on its two sides.
     for (size_t a = first, b = end - 1; edges[a].key < edges[b].key; ++a, --b) {
       faces[edges[a].face].across[edges[a].side] = edges[b].face;
@@ -119,6 +95,27 @@ std::optional<Face> make_face(const std::array<Vec3, 3>& corners, uint16_t mater
   if (!face.up) face.corners = {a, c, b};
   face.plane = Plane::through(a, -n.x / n.z + 0.0, -n.y / n.z + 0.0);
   return face;
+}
+
+std::vector<Edge> sorted_edges(const std::vector<Face>& faces, EdgesOf which) {
+  const bool by_facing = which == EdgesOf::each_facing;
+  std::vector<Edge> edges;
+  edges.reserve(3 * faces.size());
+  for (uint32_t i = 0; i < faces.size(); ++i) {
+    if (by_facing && faces[i].wall) continue;
+    const auto& [a, b, c] = faces[i].corners;
+    const uint64_t ends[] = {hash_of(a), hash_of(b), hash_of(c)};
+    for (uint32_t side = 0; side < 3; ++side) {
+      const uint64_t from = ends[side], to = ends[(side + 1) % 3];
+      const uint64_t both =
+          mixed(std::min(from, to)) + std::max(from, to) + (by_facing && faces[i].up ? 1 : 0);
+      edges.push_back({both << 1 | (from < to ? 1 : 0), i, side});
+    }
+  }
+  std::sort(edges.begin(), edges.end(), [](const Edge& a, const Edge& b) {
+    return a.key != b.key ? a.key < b.key : a.face < b.face;
+  });
+  return edges;
 }
 
 void join_faces(std::vector<Face>& faces) {

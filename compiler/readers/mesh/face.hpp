@@ -23,10 +23,13 @@ struct Face {
   std::array<uint32_t, 3> across{kNoFace, kNoFace, kNoFace};
   uint32_t order = 0;  ///< In the file, of the first face that shares its plane.
   uint16_t material = kNoMaterial;
-  bool up = true;      ///< By the file's winding.
-  bool steep = false;  ///< Too steep to stand on.
-  bool wall = false;   ///< So steep and narrow that no vertical line meets it. It has no plane.
-  bool bank = false;   ///< Steep, and a part of a slope that leads from one floor to another.
+  bool up = true;             ///< By the winding of the surface that it is a part of.
+  bool double_sided = false;  ///< The file draws it from both sides, so its winding says little.
+  bool steep = false;         ///< Too steep to stand on.
+  bool wall = false;  ///< So steep and narrow that no vertical line meets it. It has no plane.
+  bool bank = false;  ///< Steep, and a part of a slope that leads from one floor to another.
+  /// In a region of slivers, only a few faces give landmarks.
+  enum class Landmarks : uint8_t { dense, sparse, none } landmarks = Landmarks::dense;
   const Field* field = nullptr;  ///< Stands in for it, if it lies in a smooth region.
 
   Point corner(int i) const { return corners[i % 3].plan(); }
@@ -47,6 +50,19 @@ struct Face {
 /// None for a triangle with no area. A face is steep if its gradient is above `max_gradient`.
 std::optional<Face> make_face(const std::array<Vec3, 3>& corners, uint16_t material,
                               double max_gradient);
+
+struct Edge {
+  uint64_t key;  ///< A hash of its ends, then one bit for its direction.
+  uint32_t face, side;
+
+  bool is_along(const Edge& other) const { return key >> 1 == other.key >> 1; }
+};
+
+/// `each_facing` leaves walls out, and keeps the faces that look up apart from the others.
+enum class EdgesOf { all_faces, each_facing };
+
+/// Edges whose ends have equal coordinates come together.
+std::vector<Edge> sorted_edges(const std::vector<Face>& faces, EdgesOf which);
 
 /// Sets `across`, by matching edges whose ends have equal coordinates. Then gives neighbours that
 /// lie in one plane the same `plane` and `order`.

@@ -148,7 +148,8 @@ void Faces::add_break_lines(const Box& box, std::vector<BreakLine>& out) const {
 }
 
 void Faces::add_landmarks(const Box& box, size_t limit, std::vector<Point>& out) const {
-  const std::vector<uint32_t> near = index_.in(box);
+  std::vector<uint32_t> near = index_.in(box);
+  std::erase_if(near, [&](uint32_t id) { return faces_[id].landmarks == Face::Landmarks::none; });
   size_t creases = 0;
   double length = 0;
   for (const uint32_t id : near) {
@@ -169,7 +170,10 @@ void Faces::add_landmarks(const Box& box, size_t limit, std::vector<Point>& out)
     for_each_crease(faces_, id, box, [&](Point a, Point b) {
       if (count++ % stride != 0) return;
       const double own = std::abs(b.x - a.x) + std::abs(b.y - a.y);
-      const int pieces = 2 + (own > step ? static_cast<int>(own / step) : 0);
+      constexpr double kSparseStep = 2;
+      const double apart =
+          faces_[id].landmarks == Face::Landmarks::sparse ? std::max(step, kSparseStep) : step;
+      const int pieces = 2 + (own > apart ? static_cast<int>(own / apart) : 0);
       for (int i = 0; i <= pieces; ++i) {
         const double t = static_cast<double>(i) / pieces;
         out.push_back({std::clamp(i == pieces ? b.x : a.x + t * (b.x - a.x), box.xmin, box.xmax),

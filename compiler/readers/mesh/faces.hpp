@@ -34,6 +34,9 @@ class Faces {
 
   /// The places in all() of the faces that touch `box`, and of a few others, in ascending order.
   std::vector<uint32_t> near(const Box& box) const { return index_.in(box); }
+  std::vector<uint32_t> near(const Hull& hull, double margin) const {
+    return index_.in(hull, margin);
+  }
 
   /// Sets `hits` to the faces at `p`, lowest first. A point on a shared edge meets at least one of
   /// its faces, and one in a crack meets a face beside it.

@@ -25,9 +25,12 @@ std::optional<char> leading_axis(const PerAxis& values, double lead) {
   return std::nullopt;
 }
 
-/// Ground mostly faces along the up axis, and is thinnest along it. One sign is enough, unless the
-/// other contradicts it. Exporters put y or z up, so a mesh that faces x is likelier a wall.
-std::optional<char> infer_up(const Model& model, const std::vector<Triangle>& triangles) {
+/// Ground mostly faces along the up axis, and is thinnest along it.
+struct Shape {
+  PerAxis facing, thinness;
+};
+
+Shape shape_of(const Model& model, const std::vector<Triangle>& triangles) {
   constexpr double kFar = std::numeric_limits<double>::infinity();
   PerAxis area{}, low{kFar, kFar, kFar}, high{-kFar, -kFar, -kFar};
   for (const Triangle& triangle : triangles) {
@@ -41,7 +44,13 @@ std::optional<char> infer_up(const Model& model, const std::vector<Triangle>& tr
   }
   PerAxis thinness{};
   for (int axis = 0; axis < 3; ++axis) thinness[axis] = 1 / (high[axis] - low[axis]);
+  return {area, thinness};
+}
 
+/// One sign is enough, unless the other contradicts it. Exporters put y or z up, so a mesh that
+/// faces x is likelier a wall.
+std::optional<char> infer_up(const Shape& shape) {
+  const auto& [area, thinness] = shape;
   const std::optional<char> faces = leading_axis(area, 1.2), thin = leading_axis(thinness, 2);
   // A long, narrow ramp is thinnest across, but leaves no doubt of where it faces.
   const bool contradicted = faces && thin && faces != thin && !leading_axis(area, 3);
@@ -49,11 +58,26 @@ std::optional<char> infer_up(const Model& model, const std::vector<Triangle>& tr
   return contradicted || up == 'x' ? std::nullopt : up;
 }
 
+/// Many programs write z up into a format that says y. A lone wall has the same shape as such a
+/// terrain, so only the user can tell which it is.
+void check_stated_up(char stated, const Shape& shape, const SourceSpec& spec) {
+  const std::optional<char> thin = leading_axis(shape.thinness, 2);
+  if (!thin || thin == stated || thin == 'x' || leading_axis(shape.facing, 1.2) != thin) return;
+  throw Error(fmt::format(
+      "{0}: the file says that {1} is up, but it has the shape of ground with {2} up; set up to "
+      "\"{2}\" if it is, or to \"{1}\" if it is a wall",
+      spec.path.string(), stated, *thin));
+}
+
 char choose_up(const Model& model, const std::vector<Triangle>& triangles, const SourceSpec& spec,
                Reporter& reporter) {
   if (spec.up) return *spec.up;
-  if (model.up) return *model.up;
-  const std::optional<char> up = infer_up(model, triangles);
+  const Shape shape = shape_of(model, triangles);
+  if (model.up) {
+    check_stated_up(*model.up, shape, spec);
+    return *model.up;
+  }
+  const std::optional<char> up = infer_up(shape);
   if (!up) {
     throw Error(
         fmt::format("{}: the file does not say which axis is up, and its shape does not "
@@ -65,16 +89,28 @@ char choose_up(const Model& model, const std::vector<Triangle>& triangles, const
   return *up;
 }
 
-/// A model in inches or millimetres that is taken as metres is vast, and takes long to compile.
-void warn_if_vast(const Model& model, const SourceSpec& spec, Reporter& reporter) {
-  constexpr double kVast = 3000;
+/// A model in inches or millimetres that is taken as metres is vast.
+void check_assumed_unit(const Model& model, const std::vector<Triangle>& triangles,
+                        const SourceSpec& spec, Reporter& reporter) {
+  constexpr double kDoubtfulWidth = 3000, kMostWidth = 10'000, kMostHeight = 3000;
   Box box = kNoBox;
-  for (const Vec3& v : model.vertices) box = box.joined({v.x, v.y, v.x, v.y});
-  if (std::max(box.width(), box.height()) <= kVast) return;
-  reporter.warn(fmt::format(
-      "{}: states no unit, and spans {:.0f} x {:.0f} m if it is in metres; set units (--units) to "
+  Interval heights;
+  for (const Triangle& triangle : triangles) {
+    for (const uint32_t corner : triangle.corners) {
+      const Vec3& v = model.vertices[corner];
+      box = box.joined({v.x, v.y, v.x, v.y});
+      heights.widen(v.z);
+    }
+  }
+  const double width = std::max(box.width(), box.height()), height = heights.high - heights.low;
+  const int decimals = width < 10 ? 2 : 0;
+  const std::string text = fmt::format(
+      "{0}: states no unit, and spans {1:.{4}f} x {2:.{4}f} m and {3:.2f} m of height if it is in "
+      "metres; set units (--units) to "
       "\"inch\", \"cm\", \"mm\" or \"ft\" if it is not, or to \"m\" to confirm that",
-      spec.path.string(), box.width(), box.height()));
+      spec.path.string(), box.width(), box.height(), height, decimals);
+  if (width > kMostWidth || (height > kMostHeight && !spec.z_units)) throw Error(text);
+  width > kDoubtfulWidth ? reporter.warn(text) : reporter.note(text);
 }
 
 }  // namespace
@@ -93,7 +129,7 @@ void to_metres_z_up(Model& model, const std::vector<Triangle>& triangles, const 
     const Vec3 w = up == 'y' ? Vec3{v.x, -v.z, v.y} : up == 'x' ? Vec3{-v.y, -v.z, v.x} : v;
     v = {w.x * units, w.y * units * sign, w.z * z_units * sign};
   }
-  if (!spec.units && !model.units) warn_if_vast(model, spec, reporter);
+  if (!spec.units && !model.units) check_assumed_unit(model, triangles, spec, reporter);
   if (const double largest = model.largest_float * units; largest >= kCoarseFloats) {
     const double grain = std::ldexp(units, std::ilogb(model.largest_float) - 23);
     reporter.warn(

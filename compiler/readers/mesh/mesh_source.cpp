@@ -11,6 +11,7 @@
 #include "compiler/readers/mesh/frame.hpp"
 #include "compiler/readers/mesh/parts.hpp"
 #include "compiler/readers/mesh/standing.hpp"
+#include "compiler/readers/mesh/winding.hpp"
 #include "format/page.hpp"
 
 namespace underfoot {
@@ -80,9 +81,16 @@ std::vector<Face> read_faces(const SourceSpec& spec, double max_slope,
   for (const Triangle& triangle : triangles) {
     const auto corner = [&](int i) { return model.vertices[triangle.corners[i]]; };
     for (int i = 0; i < 3; ++i) check_range(corner(i), file);
-    if (auto face =
-            make_face({corner(0), corner(1), corner(2)}, material[triangle.part], max_gradient))
-      faces.push_back(*face);
+    std::optional<Face> face =
+        make_face({corner(0), corner(1), corner(2)}, material[triangle.part], max_gradient);
+    if (!face) continue;
+    // A tunnel may be meant to be seen from within, and has its own rule.
+    face->double_sided = model.parts[triangle.part].double_sided && spec.combine != Combine::tunnel;
+    faces.push_back(*face);
+  }
+  if (const size_t turned = mend_winding(faces); turned > 0) {
+    reporter.note(fmt::format(
+        "{}: turned over {} of its faces, which were wound against their surface", file, turned));
   }
   reporter.progress(kIndexing, 1, 3);
   return faces;

@@ -22,8 +22,9 @@ inline constexpr size_t kMaxPolygonCorners = 10'000;
 struct Part {
   std::vector<std::string> names;  ///< Of its object, groups or nodes.
   std::string material;
-  std::string code = {};     ///< Its surface material code, as a name.
-  std::string missing = {};  ///< If its polygons are in a file that was not found, the message.
+  std::string code = {};      ///< Its surface material code, as a name.
+  std::string missing = {};   ///< If its polygons are in a file that was not found, the message.
+  bool double_sided = false;  ///< Its material is drawn from both sides.
 };
 
 struct Polygon {

@@ -19,6 +19,30 @@ constexpr double kLeastRegionArea = 1;
 /// Regions that lie over or beside one another need a sheet each. Beyond so many, they stay planes.
 constexpr int kMostRegionsTogether = 6;
 
+/// In metres. A face this long and this narrow is a sliver. As planes, slivers cost by their
+/// length, because each crosses many cells.
+constexpr double kLeastSliverLength = 8, kMostSliverWidth = 0.25;
+/// Slivers go on posts once their lengths add up to this.
+constexpr double kLongSlivers = 200'000;
+constexpr size_t kLeastSlivers = 256;  ///< In one region.
+/// The change of gradient in a metre, across slivers that posts hold cheaply.
+constexpr double kGentleCurvature = 0.2;
+/// Over this width, such a curve strays from its chord by less than a tenth of a millimetre.
+constexpr double kLandmarkWidth = 0.05;
+
+double length_of(const Face& face) {
+  const Box box = face.hull().box();
+  return std::max(box.width(), box.height());
+}
+
+double width_of(const Face& face) {
+  return 2 * face.area() / length_of(face);
+}
+
+bool is_sliver(const Face& face) {
+  return !face.steep && length_of(face) >= kLeastSliverLength && width_of(face) <= kMostSliverWidth;
+}
+
 using FaceList = std::vector<uint32_t>;
 
 /// An edge at which a region ends.
@@ -30,14 +54,15 @@ struct RegionBorder {
 
 class RegionFinder {
  public:
-  RegionFinder(const Faces& faces, const StandingRules& rules, double tolerance)
+  RegionFinder(const Faces& faces, const StandingRules& rules, double tolerance, bool of_slivers)
       : faces_(faces),
         all_(faces.all()),
         rules_(rules),
         tolerance_(tolerance),
+        of_slivers_(of_slivers),
         seed_of_(all_.size(), kNoFace) {}
 
-  /// Those that are not one plane.
+  /// Those that are not one plane, unless they are of slivers.
   std::vector<FaceList> find(size_t least_faces) {
     std::vector<FaceList> regions;
     for (uint32_t seed = 0; seed < all_.size(); ++seed) {
@@ -52,7 +77,7 @@ class RegionFinder {
         for (const uint32_t next : all_[id].across)
           bends |= next != kNoFace && is_gentle(id, next) && all_[next].plane != all_[id].plane;
       }
-      if (bends && area >= kLeastRegionArea && region.size() >= least_faces)
+      if ((bends || of_slivers_) && area >= kLeastRegionArea && region.size() >= least_faces)
         regions.push_back(std::move(region));
     }
     return regions;
@@ -77,13 +102,11 @@ class RegionFinder {
   bool is_gentle(uint32_t one, uint32_t other) const {
     const Face &a = all_[one], &b = all_[other];
     const double bend = std::hypot(a.plane.dzdx - b.plane.dzdx, a.plane.dzdy - b.plane.dzdy);
+    // The slack is for the rounding of a file's coordinates.
+    if (of_slivers_)
+      return is_sliver(b) && bend <= kGentleCurvature * width_of(b) + 2e-5 / width_of(b);
     return !b.steep &&
-           (bend <= kGentleCrease || bend * std::min(size_of(a), size_of(b)) <= tolerance_);
-  }
-
-  static double size_of(const Face& face) {
-    const Box box = face.hull().box();
-    return std::max(box.width(), box.height());
+           (bend <= kGentleCrease || bend * std::min(length_of(a), length_of(b)) <= tolerance_);
   }
 
   FaceList grow(uint32_t seed) {
@@ -105,19 +128,32 @@ class RegionFinder {
   /// face that runs into another, because only planes can say exactly where each of them shows.
   bool fits(uint32_t id, uint32_t seed) const {
     const Face& face = all_[id];
+    if (of_slivers_ && !is_sliver(face)) return false;
     for (const uint32_t next : face.across) {
       if (next != kNoFace && seed_of_[next] == seed && !is_gentle(id, next)) return false;
     }
     const Box reach = face.hull().box().grown(kLeastTolerance);
-    return std::ranges::none_of(faces_.near(reach), [&](uint32_t other) {
+    return std::ranges::none_of(faces_.near(face.hull(), kLeastTolerance), [&](uint32_t other) {
       const Face& near = all_[other];
-      if (other == id || near.wall || near.up != face.up || !reach.touches(near.hull().box()))
+      if (other == id || near.wall || near.up != face.up || !reach.touches(near.hull().box()) ||
+          lies_beyond(near, face))
         return false;
       const Interval touching =
           seed_of_[other] == seed ? gap_between(face, near, kTouch) : Interval{};
       const Interval overlapping = gap_between(face, near, -kTouch);
       return std::max(-touching.low, touching.high) > kLeastTolerance ||
              (overlapping.low < 2 * kLeastTolerance && overlapping.high > -2 * kLeastTolerance);
+    });
+  }
+
+  /// Whether all of `other` lies clear of one side of `face`.
+  static bool lies_beyond(const Face& other, const Face& face) {
+    return std::ranges::any_of(std::array{0, 1, 2}, [&](int side) {
+      const Point a = face.corner(side), b = face.corner(side + 1);
+      const double slack = kLeastTolerance * (std::abs(b.x - a.x) + std::abs(b.y - a.y));
+      return std::ranges::all_of(other.corners, [&](const Vec3& p) {
+        return (b.x - a.x) * (p.y - a.y) - (b.y - a.y) * (p.x - a.x) < -slack;
+      });
     });
   }
 
@@ -143,6 +179,7 @@ class RegionFinder {
   std::span<const Face> all_;
   const StandingRules& rules_;
   double tolerance_;
+  bool of_slivers_;  ///< Regions are to have nothing else.
   FaceList seed_of_;
 };
 
@@ -170,6 +207,22 @@ void keep_those_that_sheets_can_hold(std::vector<FaceList>& regions, std::span<c
     }
   }
   std::erase(regions, FaceList{});
+}
+
+bool has_long_slivers(std::span<const Face> faces) {
+  double length = 0;
+  for (const Face& face : faces) length += is_sliver(face) ? length_of(face) : 0;
+  return length >= kLongSlivers;
+}
+
+/// A region grows from face to neighbour, so its list runs across the slivers. The stride is odd
+/// because it grows both ways in turn.
+void thin_landmarks(const FaceList& region, std::span<Face> faces) {
+  for (size_t k = 0; k < region.size(); ++k) {
+    Face& face = faces[region[k]];
+    const size_t stride = static_cast<size_t>(kLandmarkWidth / width_of(face)) | 1;
+    face.landmarks = k % stride == 0 ? Face::Landmarks::sparse : Face::Landmarks::none;
+  }
 }
 
 class RegionField final : public Field {
@@ -228,14 +281,17 @@ SmoothRegions::SmoothRegions(Faces& faces, const StandingRules& rules,
                              const TerrainSettings& settings) {
   const bool smooth = settings.surface == SurfaceKind::smooth;
   const double tolerance = settings.tolerance.value_or(0);
-  const size_t least_faces = smooth ? 1 : kLeastScanFaces;
-  if ((!smooth && tolerance <= kLeastTolerance) || faces.all().size() < least_faces) return;
-  RegionFinder finder(faces, rules, tolerance);
+  const bool of_slivers = !smooth && has_long_slivers(faces.all());
+  const size_t least_faces = smooth ? 1 : of_slivers ? kLeastSlivers : kLeastScanFaces;
+  if ((!smooth && !of_slivers && tolerance <= kLeastTolerance) || faces.all().size() < least_faces)
+    return;
+  RegionFinder finder(faces, rules, tolerance, of_slivers);
   std::vector<FaceList> found = finder.find(least_faces);
   keep_those_that_sheets_can_hold(found, faces.all());
   for (const FaceList& region : found) {
     regions_.push_back(std::make_unique<RegionField>(faces, finder.borders_of(region)));
     for (const uint32_t id : region) faces.all()[id].field = regions_.back().get();
+    if (of_slivers) thin_landmarks(region, faces.all());
   }
 }
 

@@ -1,5 +1,5 @@
 // The parts of a mesh that are better held by posts than by planes: those whose gentle creases a
-// smooth surface rounds, and dense scans that a tolerance lets go.
+// smooth surface rounds, dense scans that a tolerance lets go, and long slivers side by side.
 #pragma once
 
 #include <memory>
