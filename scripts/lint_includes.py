@@ -40,6 +40,8 @@ LIBRARIES = {
     "tinyobjloader": r"tiny_obj_loader",
     "tinygltf": r"tiny_gltf",
     "fmt": r"fmt/",
+    "pugixml": r"pugixml",
+    "zlib": r"zlib",
     "nlohmann": r"nlohmann/",
     "CLI11": r"CLI/",
     "Cyclone DDS": r"dds/",
@@ -73,6 +75,8 @@ MAY_USE = {
                  "Boost.Geometry", "Boost.DisjointSets", "ICU"} | TEXT,
     "compiler/export": {"tinygltf"},
     "compiler/readers/openflight": {"OpenSceneGraph"},
+    "compiler/readers/mesh/collada": {"pugixml"},
+    "compiler/readers/mesh/fbx": {"zlib"},
     "layout-tool": {"base", "format", "compiler", API, "cpp-httplib", "GDAL"} | TEXT,
     "layout-tool/server/run": {"runtime"},  # For the inline table of an event's members.
     "adapters": {API, "minizip", "Bullet", "Chrono"},
