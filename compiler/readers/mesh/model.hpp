@@ -24,6 +24,8 @@ struct Part {
   std::string material;
   std::string code = {};     ///< Its surface material code, as a name.
   std::string missing = {};  ///< If its polygons are in a file that was not found, the message.
+  /// If it is drawn in a way that is not read, a message that ends with what to do about it.
+  std::string refusal = {};
 };
 
 struct Polygon {

@@ -90,6 +90,13 @@ void check_missing(const std::vector<Part>& parts, const std::vector<bool>& want
                                      first->missing, fmt::join(shown, ", ")));
 }
 
+void check_refusals(const std::vector<Part>& parts, const std::vector<bool>& wanted) {
+  for (size_t i = 0; i < parts.size(); ++i) {
+    if (!wanted[i] || parts[i].refusal.empty()) continue;
+    throw Error(Fault::format, parts[i].refusal + ", or `exclude` it");
+  }
+}
+
 }  // namespace
 
 std::vector<bool> choose_parts(const std::vector<Part>& parts, const SourceSpec& spec,
@@ -106,6 +113,7 @@ std::vector<bool> choose_parts(const std::vector<Part>& parts, const SourceSpec&
                             names_hint(parts)));
   }
   check_missing(parts, wanted, spec, reporter);
+  check_refusals(parts, wanted);
   return wanted;
 }
 
