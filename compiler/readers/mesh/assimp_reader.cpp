@@ -1,5 +1,4 @@
-// STL, glTF, COLLADA and FBX. Assimp holds coordinates in floats; transforms are applied in
-// doubles.
+// glTF. Assimp holds coordinates in floats; transforms are applied in doubles.
 #include <assimp/DefaultIOSystem.h>
 #include <assimp/config.h>
 #include <assimp/scene.h>
@@ -20,29 +19,6 @@ namespace {
 constexpr int kMaxNodeDepth = 1000;
 
 using Matrix = aiMatrix4x4t<double>;
-
-/// The short decimal that a float stands for, so that 0.0254f is exactly an inch.
-double as_typed(float value) {
-  return parse_number(fmt::format("{}", value)).value_or(value);
-}
-
-/// Assimp turns and scales a COLLADA file's root so that it is y up and in metres.
-void read_collada_frame(const aiMatrix4x4& root, Model& model) {
-  const float x = std::abs(root.b1), y = std::abs(root.b2), z = std::abs(root.b3);
-  model.up = z > std::max(x, y) ? 'z' : x > y ? 'x' : 'y';
-  model.units = as_typed(std::max({x, y, z}));
-}
-
-void read_fbx_frame(const aiMetadata& settings, Model& model) {
-  int32_t axis = 1, sign = 1;
-  if (settings.Get("UpAxis", axis) && axis >= 0 && axis <= 2) model.up = "xyz"[axis];
-  model.up_is_negative = settings.Get("UpAxisSign", sign) && sign < 0;
-  // Its type differs between versions of Assimp.
-  double centimetres = 1;
-  if (float narrow = 1; settings.Get("UnitScaleFactor", narrow)) centimetres = as_typed(narrow);
-  settings.Get("UnitScaleFactor", centimetres);
-  model.units = centimetres / 100;
-}
 
 /// A model may keep its vertices in other files.
 class GuardedFiles : public Assimp::DefaultIOSystem {
@@ -127,7 +103,6 @@ Model read_with_assimp(const std::filesystem::path& path) {
   Assimp::Importer importer;
   importer.SetIOHandler(new GuardedFiles);
   importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
-  importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, true);
   const aiScene* scene = importer.ReadFile(path.string(), 0);
   if (scene == nullptr || scene->mRootNode == nullptr) {
     throw Error(Fault::format, fmt::format("{}: it cannot be read ({}); export the mesh again",
@@ -136,21 +111,11 @@ Model read_with_assimp(const std::filesystem::path& path) {
 
   Model model;
   Flattener flattener(*scene, path.string(), model);
-  Matrix world;
   const aiNode& root = *scene->mRootNode;
-  const std::string extension = lower_case(path.extension().string());
-  if (extension == ".dae") {
-    read_collada_frame(root.mTransformation, model);
-  } else if (extension == ".fbx") {
-    if (scene->mMetaData != nullptr) read_fbx_frame(*scene->mMetaData, model);
-  } else if (extension != ".stl") {
-    // Only in glTF can the root be a node of the user's.
-    world = root.mTransformation;
-    flattener.add_name(root.mName);
-    model.up = 'y';
-    model.units = 1;
-  }
-  flattener.add(root, world, 0);
+  flattener.add_name(root.mName);
+  model.up = 'y';
+  model.units = 1;
+  flattener.add(root, root.mTransformation, 0);
   return model;
 }
 

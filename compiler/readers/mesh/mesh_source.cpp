@@ -40,8 +40,11 @@ Reader reader_for(const std::filesystem::path& path) {
   const std::string extension = lower_case(path.extension().string());
   if (extension == ".obj") return read_obj;
   if (extension == ".ply") return read_ply;
+  if (extension == ".stl") return read_stl;
+  if (extension == ".dae") return read_collada;
+  if (extension == ".fbx") return read_fbx;
   if (extension == ".flt" && !is_esri_float_grid(path)) return in_one_go<read_openflight>;
-  for (const char* other : {".stl", ".gltf", ".glb", ".dae", ".fbx"}) {
+  for (const char* other : {".gltf", ".glb"}) {
     if (extension == other) return in_one_go<read_with_assimp>;
   }
   return nullptr;

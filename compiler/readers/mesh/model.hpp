@@ -59,8 +59,11 @@ inline constexpr size_t kItemsPerReport = 1 << 16;
 /// Each throws Error.
 Model read_obj(const std::filesystem::path& path, Reporter& reporter);
 Model read_ply(const std::filesystem::path& path, Reporter& reporter);
+Model read_stl(const std::filesystem::path& path, Reporter& reporter);
+Model read_collada(const std::filesystem::path& path, Reporter& reporter);
+Model read_fbx(const std::filesystem::path& path, Reporter& reporter);
 Model read_openflight(const std::filesystem::path& path);
-/// STL, glTF, COLLADA and FBX.
+/// glTF.
 Model read_with_assimp(const std::filesystem::path& path);
 
 struct Triangle {

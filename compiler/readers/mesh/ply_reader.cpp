@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/text/strings.hpp"
@@ -40,6 +41,11 @@ struct Property {
   const Type* type = nullptr;
   const Type* count = nullptr;  ///< Only a list has one.
 };
+
+bool is_corners(const Property& property) {
+  return property.count != nullptr &&
+         (property.name == "vertex_indices" || property.name == "vertex_index");
+}
 
 struct Element {
   std::string_view name;
@@ -121,6 +127,10 @@ class PlyReader {
     }
     for (const Element& element : elements) {
       if (element.name == "vertex") check_axes(element);
+      if ((element.name == "face" || element.name == "tristrips") && element.count > 0 &&
+          std::none_of(element.properties.begin(), element.properties.end(), is_corners)) {
+        fail(fmt::format("the element {} has no list called vertex_indices", element.name));
+      }
     }
     return elements;
   }
@@ -156,11 +166,14 @@ class PlyReader {
 
   void read_item(const Element& element) {
     const bool is_vertex = element.name == "vertex", is_face = element.name == "face";
+    const bool is_strips = element.name == "tristrips";
     Vec3 v;
     for (const Property& property : element.properties) {
       const std::string_view name = property.name;
-      if (property.count != nullptr) {
-        read_list(property, is_face && (name == "vertex_indices" || name == "vertex_index"));
+      if (is_strips && is_corners(property)) {
+        read_strips(property);
+      } else if (property.count != nullptr) {
+        read_list(property, is_face && is_corners(property));
       } else if (is_vertex && (name == "x" || name == "y" || name == "z")) {
         const double value = read_value(*property.type);
         (name == "x" ? v.x : name == "y" ? v.y : v.z) = value;
@@ -183,6 +196,26 @@ class PlyReader {
       }
     }
     if (is_polygon) model_.close_polygon();
+  }
+
+  /// An index of -1 ends one strip and starts the next.
+  void read_strips(const Property& property) {
+    uint32_t a = 0, b = 0;
+    size_t length = 0;
+    for (size_t left = to_count(read_value(*property.count)); left > 0; --left) {
+      const double index = read_value(*property.type);
+      if (index == -1 || index == UINT32_MAX) {
+        length = 0;
+        continue;
+      }
+      const auto c = static_cast<uint32_t>(to_count(index));
+      if (++length >= 3 && a != b && b != c && c != a) {
+        const bool reversed = length % 2 == 0;
+        model_.corners.insert(model_.corners.end(), {reversed ? b : a, reversed ? a : b, c});
+        model_.close_polygon();
+      }
+      a = std::exchange(b, c);
+    }
   }
 
   std::string_view rest_;

@@ -1,0 +1,118 @@
+// COLLADA 1.4 and 1.5: the scene's nodes, unit and up axis. Effects and images are not read.
+#include <fmt/format.h>
+
+#include <map>
+
+#include "base/error.hpp"
+#include "base/text/strings.hpp"
+#include "base/text/words.hpp"
+#include "compiler/readers/input_file.hpp"
+#include "compiler/readers/mesh/collada/geometry.hpp"
+
+namespace underfoot::mesh {
+namespace collada {
+namespace {
+
+/// The format has no such flag, but the exporters of Maya and 3ds Max agree on this extra.
+bool is_hidden(Element node) {
+  for (const Element extra : node.children("extra")) {
+    for (const Element technique : extra.children("technique")) {
+      const std::string_view value = trimmed(technique.child_value("visibility"));
+      if (value == "false" || parse_number(value) == 0.0) return true;
+    }
+  }
+  return false;
+}
+
+class SceneReader {
+ public:
+  SceneReader(const Document& document, NodeWalk& walk) : document_(document), walk_(walk) {}
+
+  void add(Element node, const Transform3& parent) {
+    if (is_hidden(node)) return walk_.skip_hidden();
+    walk_.enter(name_of(node));
+    try {
+      check_asset(document_, node);
+      const Transform3 world = parent * document_.transform_of(node);
+      // A node's own meshes come before its children's, as the schema orders them.
+      for (const Element child : node.children()) {
+        if (is(child, "instance_geometry") || is(child, "instance_controller"))
+          add_instance(child, world);
+      }
+      for (const Element child : node.children()) {
+        if (is(child, "node")) add(child, world);
+        if (is(child, "instance_node")) add(document_.follow(child, "url", {"node"}), world);
+      }
+    } catch (const NotRead& fault) {
+      walk_.refuse(fault);
+    }
+    walk_.leave();
+  }
+
+ private:
+  void add_instance(Element instance, const Transform3& world) {
+    const Element element = document_.follow(
+        instance, "url", {is(instance, "instance_geometry") ? "geometry" : "controller"});
+    auto stored = geometries_.find(element);
+    if (stored == geometries_.end())
+      stored = geometries_.emplace(element, read_geometry(document_, element)).first;
+    const Geometry& geometry = stored->second;
+    walk_.add(geometry.mesh,
+              geometry.skin ? skinned(document_, geometry, instance)
+                            : placed_by(world, geometry.mesh.vertices),
+              materials_of(instance, geometry));
+  }
+
+  std::vector<std::string> materials_of(Element instance, const Geometry& geometry) const {
+    const Element bindings = instance.child("bind_material").child("technique_common");
+    std::vector<std::string> names;
+    for (const std::string& symbol : geometry.symbols) {
+      const Element binding =
+          bindings.find_child_by_attribute("instance_material", "symbol", symbol.c_str());
+      const Element material =
+          document_.find("material", binding.attribute("target").as_string(symbol.c_str()));
+      names.push_back(material ? name_of(material) : symbol);
+    }
+    return names;
+  }
+
+  const Document& document_;
+  NodeWalk& walk_;
+  std::map<Element, Geometry> geometries_;
+};
+
+Element scene_of(const Document& document) {
+  const Element instance = document.root().child("scene").child("instance_visual_scene");
+  const Element scene = instance
+                            ? document.find("visual_scene", instance.attribute("url").value())
+                            : document.root().child("library_visual_scenes").child("visual_scene");
+  if (!scene) document.fail(instance, "there is no <visual_scene> to draw in this file");
+  return scene;
+}
+
+char up_axis_of(const Document& document) {
+  const Element element = document.root().child("asset").child("up_axis");
+  const std::string axis = lower_case(trimmed(element.child_value()));
+  if (axis.empty()) return 'y';
+  if (axis != "x_up" && axis != "y_up" && axis != "z_up")
+    document.fail(element, excerpt(element.child_value()) + " is not X_UP, Y_UP or Z_UP");
+  return axis[0];
+}
+
+}  // namespace
+}  // namespace collada
+
+Model read_collada(const std::filesystem::path& path, Reporter& reporter) {
+  const collada::Document document(path.string(), InputFile(path).read_from(0));
+  NodeWalk walk(path.string(), reporter);
+  collada::SceneReader reader(document, walk);
+  for (const collada::Element node : collada::scene_of(document).children("node"))
+    reader.add(node, {});
+  Model model = walk.finish();
+  model.up = collada::up_axis_of(document);
+  const collada::Element unit = document.root().child("asset").child("unit");
+  model.units = document.number(unit, unit.attribute("meter").as_string("1"));
+  return model;
+}
+
+}  // namespace underfoot::mesh
