@@ -229,6 +229,9 @@ TEST_F(SceneFormats, fbx_applies_blend_shapes_at_their_stored_weights) {
   };
   EXPECT_EQ((Heights{height("0"), height("25"), height("75"), height("100"), height("-50")}),
             (Heights{3, 4, 9, 13, 1}));
+  const std::string inside = properties({{"Bump", "50"}}) + "Shape: \"Bump\" {" +
+                             array("Indexes", "0") + array("Vertices", "0,0,2") + "}";
+  EXPECT_EQ(first_vertex("a.fbx", Fbx().quad(1, 0, kFrom123, {}, inside).text())[2], 4);
 }
 
 TEST_F(SceneFormats, fbx_skins_follow_their_bones) {
@@ -271,6 +274,14 @@ TEST_F(SceneFormats, fbx_refuses_by_name_what_it_cannot_draw_unless_that_is_excl
   }
   EXPECT_THAT(refusal("a.fbx", replaced(Fbx().text(), "7400", "6100")), HasSubstr("FBX 6.1"));
   EXPECT_THAT(refusal("a.fbx", Fbx().node(1, 0).node(2, 1).join(1, 2).text()), HasSubstr("nest"));
+}
+
+TEST_F(SceneFormats, a_transform_that_is_not_read_stops_only_the_meshes_under_it) {
+  Fbx fbx;
+  fbx.floor(1, 0, 1).node(2, 0, {{"InheritType", "3"}});
+  EXPECT_EQ(heights_at(open("a.fbx", fbx.text()), 5, 9), Heights{1});
+  spec.include = {"N1", "N3"};
+  EXPECT_THAT(refusal("a.fbx", fbx.floor(3, 2, 5).text()), HasSubstr("InheritType"));
 }
 
 struct BinaryRecord {
@@ -505,6 +516,11 @@ TEST_F(SceneFormats, collada_refuses_by_name_what_it_cannot_draw) {
                   {R"(<instance_geometry url="#gone"/>)", "#gone"}}) {
     EXPECT_THAT(refusal("a.dae", Dae{.node = inside + kInstance}.text()), HasSubstr(name));
   }
+  const std::string skewed = "<node><skew>30 0 1 0 1 0 0</skew>";
+  spec.include = {"g"};
+  EXPECT_EQ(refusal("a.dae", Dae{.node = kInstance + skewed + "</node>"}.text()), "no error");
+  EXPECT_THAT(refusal("a.dae", Dae{.node = kInstance + skewed + kInstance + "</node>"}.text()),
+              HasSubstr("<skew>"));
   const Dae loop{.node = R"(<node id="n"><instance_node url="#n"/></node>)"};
   EXPECT_THAT(refusal("a.dae", loop.text()), HasSubstr("nest"));
 }

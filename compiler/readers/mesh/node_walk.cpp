@@ -66,10 +66,11 @@ void NodeWalk::add(const StoredMesh& mesh, const PlacedVertices& placed,
   count_work(mesh.polygons.size());
 }
 
-void NodeWalk::refuse(const NotRead& fault) {
-  model_.parts.push_back({names_, {}});
-  model_.parts.back().refusal = fmt::format("{}: node {}: it has {}, which is not read; {}", file_,
-                                            excerpt(names_.back()), fault.what, fault.way_out);
+void NodeWalk::refuse(const NotRead& fault, const std::vector<std::string>& other_names) {
+  Part& part = model_.parts.emplace_back(Part{names_, {}});
+  part.names.insert(part.names.end(), other_names.begin(), other_names.end());
+  part.refusal = fmt::format("{}: node {}: it is drawn with {}, which is not read; {}", file_,
+                             excerpt(names_.back()), fault.what, fault.way_out);
 }
 
 Model NodeWalk::finish() {

@@ -44,10 +44,11 @@ class NodeWalk {
   void enter(std::string node_name);
   void leave() { names_.pop_back(); }
 
-  /// These three apply to the node that was entered last.
+  /// These apply to the node that was entered last.
   void add(const StoredMesh& mesh, const PlacedVertices& placed,
            const std::vector<std::string>& materials);
-  void refuse(const NotRead& fault);
+  /// The layout may want the mesh by its own name or a material's, so these are its `other_names`.
+  void refuse(const NotRead& fault, const std::vector<std::string>& other_names = {});
   void skip_hidden() { skipped_hidden_ = true; }
 
   /// Throws Error if there is nothing but hidden meshes.

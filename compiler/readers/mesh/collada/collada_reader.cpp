@@ -28,23 +28,27 @@ class SceneReader {
  public:
   SceneReader(const Document& document, NodeWalk& walk) : document_(document), walk_(walk) {}
 
-  void add(Element node, const Transform3& parent) {
+  /// `fault` says why the transform above is not known. That matters only to a mesh.
+  void add(Element node, Transform3 world, std::optional<NotRead> fault) {
     if (is_hidden(node)) return walk_.skip_hidden();
     walk_.enter(name_of(node));
     try {
       check_asset(document_, node);
-      const Transform3 world = parent * document_.transform_of(node);
-      // A node's own meshes come before its children's, as the schema orders them.
-      for (const Element child : node.children()) {
-        if (is(child, "instance_geometry") || is(child, "instance_controller"))
+      world = world * document_.transform_of(node);
+    } catch (const NotRead& own) {
+      fault = own;
+    }
+    for (const Element child : node.children()) {
+      try {
+        if (is(child, "instance_geometry") || is(child, "instance_controller")) {
+          if (fault) throw NotRead(*fault);
           add_instance(child, world);
+        }
+        if (is(child, "node")) add(child, world, fault);
+        if (is(child, "instance_node")) add(document_.follow(child, "url", {"node"}), world, fault);
+      } catch (const NotRead& cause) {
+        walk_.refuse(cause, names_in(child));
       }
-      for (const Element child : node.children()) {
-        if (is(child, "node")) add(child, world);
-        if (is(child, "instance_node")) add(document_.follow(child, "url", {"node"}), world);
-      }
-    } catch (const NotRead& fault) {
-      walk_.refuse(fault);
     }
     walk_.leave();
   }
@@ -61,6 +65,14 @@ class SceneReader {
               geometry.skin ? skinned(document_, geometry, instance)
                             : placed_by(world, geometry.mesh.vertices),
               materials_of(instance, geometry));
+  }
+
+  /// Those of an instance's geometry and materials, as far as they can be told without reading it.
+  std::vector<std::string> names_in(Element instance) const {
+    std::vector names{name_of(document_.find("geometry", instance.attribute("url").value()))};
+    for (const Element binding : instance.child("bind_material").child("technique_common"))
+      names.push_back(name_of(document_.find("material", binding.attribute("target").value())));
+    return names;
   }
 
   std::vector<std::string> materials_of(Element instance, const Geometry& geometry) const {
@@ -107,7 +119,7 @@ Model read_collada(const std::filesystem::path& path, Reporter& reporter) {
   NodeWalk walk(path.string(), reporter);
   collada::SceneReader reader(document, walk);
   for (const collada::Element node : collada::scene_of(document).children("node"))
-    reader.add(node, {});
+    reader.add(node, {}, std::nullopt);
   Model model = walk.finish();
   model.up = collada::up_axis_of(document);
   const collada::Element unit = document.root().child("asset").child("unit");

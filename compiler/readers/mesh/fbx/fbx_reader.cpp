@@ -59,49 +59,58 @@ const Object* finest_level(const Object& group) {
   return nullptr;
 }
 
+/// What a node takes from those above it.
+struct Inherited {
+  Pose pose;
+  bool visible = true;
+  std::optional<NotRead> fault;  ///< Why `pose` is not known. That matters only to a mesh.
+};
+
 class SceneReader {
  public:
   SceneReader(NodeWalk& walk, const Transform3& axes) : walk_(walk), axes_(axes) {}
 
   /// `is_level` says that an LOD group chose the node. Exporters store which level the last camera
   /// saw as Visibility, so a level's own does not count.
-  void add(const Object& node, const Pose& parent, bool parent_visible, bool is_level = false) {
+  void add(const Object& node, Inherited state, bool is_level = false) {
     walk_.enter(node.name());
-    const bool visible = (is_level || node.number("Visibility", 1) != 0) &&
-                         !is_in_hidden_layer(node) &&
-                         (parent_visible || node.number("Visibility Inheritance", 1) == 0);
+    state.visible = (is_level || node.number("Visibility", 1) != 0) && !is_in_hidden_layer(node) &&
+                    (state.visible || node.number("Visibility Inheritance", 1) == 0);
     try {
-      const Pose pose = pose_under(parent, node);
-      add_geometry(node, pose, visible && node.number("Show", 1) != 0);
-      if (node.kind() != "LodGroup" && node.all("NodeAttribute", "LodGroup").empty()) {
-        for (const Object* child : node.all("Model")) add(*child, pose, visible);
-      } else if (const Object* level = finest_level(node)) {
-        add(*level, pose, visible, true);
-      }
+      state.pose = pose_under(state.pose, node);
     } catch (const NotRead& fault) {
-      walk_.refuse(fault);
+      state.fault = fault;
+    }
+    for (const Object* geometry : node.all("Geometry")) add_geometry(*geometry, node, state);
+    if (node.kind() != "LodGroup" && node.all("NodeAttribute", "LodGroup").empty()) {
+      for (const Object* child : node.all("Model")) add(*child, state);
+    } else if (const Object* level = finest_level(node)) {
+      add(*level, state, true);
     }
     walk_.leave();
   }
 
  private:
-  void add_geometry(const Object& node, const Pose& pose, bool shown) {
-    for (const Object* geometry : node.all("Geometry")) {
-      if (!shown) return walk_.skip_hidden();
-      std::vector<std::string> materials;
-      for (const Object* material : node.all("Material")) materials.push_back(material->name());
-      try {
-        auto stored = meshes_.find(geometry);
-        if (stored == meshes_.end())
-          stored = meshes_.emplace(geometry, read_geometry(*geometry)).first;
-        const StoredMesh& mesh = stored->second;
-        PlacedVertices in_file = place_geometry(*geometry, mesh.vertices, node, pose.world());
-        PlacedVertices placed = placed_by(axes_, std::move(in_file.vertices));
-        placed.mirrored = placed.mirrored != in_file.mirrored;
-        walk_.add(mesh, placed, materials);
-      } catch (const NotRead& fault) {
-        walk_.refuse(fault);
-      }
+  void add_geometry(const Object& geometry, const Object& node, const Inherited& state) {
+    if (!state.visible || node.number("Show", 1) == 0) return walk_.skip_hidden();
+    std::vector<std::string> materials;
+    for (const Object* material : node.all("Material")) materials.push_back(material->name());
+    const auto refuse = [&](const NotRead& fault) {
+      materials.push_back(geometry.name());
+      walk_.refuse(fault, materials);
+    };
+    if (state.fault) return refuse(*state.fault);
+    try {
+      auto stored = meshes_.find(&geometry);
+      if (stored == meshes_.end())
+        stored = meshes_.emplace(&geometry, read_geometry(geometry)).first;
+      const StoredMesh& mesh = stored->second;
+      PlacedVertices in_file = place_geometry(geometry, mesh.vertices, node, state.pose.world());
+      PlacedVertices placed = placed_by(axes_, std::move(in_file.vertices));
+      placed.mirrored = placed.mirrored != in_file.mirrored;
+      walk_.add(mesh, placed, materials);
+    } catch (const NotRead& fault) {
+      refuse(fault);
     }
   }
 
@@ -131,7 +140,7 @@ Model read_fbx(const std::filesystem::path& path, Reporter& reporter) {
 
   NodeWalk walk(path.string(), reporter);
   fbx::SceneReader scene(walk, fbx::to_usual_axes(settings, up));
-  for (const fbx::Object* node : objects.at(0).all("Model")) scene.add(*node, {}, true);
+  for (const fbx::Object* node : objects.at(0).all("Model")) scene.add(*node, {});
   Model model = walk.finish();
   model.up = up.x != 0 ? 'x' : up.y != 0 ? 'y' : 'z';
   model.up_is_negative = up.x + up.y + up.z < 0;

@@ -60,12 +60,11 @@ void read_polygons(const File& file, const Record& geometry, StoredMesh& mesh) {
   }
 }
 
-void add_shape(const Object& shape, double weight, std::vector<Vec3>& vertices) {
-  const File& file = *shape.file;
-  const std::vector<double> indices = file.numbers((*shape.record)["Indexes"]);
-  const std::vector<Vec3> offsets = read_points(file, (*shape.record)["Vertices"]);
+void add_shape(const File& file, const Record& shape, double weight, std::vector<Vec3>& vertices) {
+  const std::vector<double> indices = file.numbers(shape["Indexes"]);
+  const std::vector<Vec3> offsets = read_points(file, shape["Vertices"]);
   if (indices.size() != offsets.size())
-    file.fail(*shape.record, "a blend shape's indices and offsets differ in number");
+    file.fail(shape, "a blend shape's indices and offsets differ in number");
   for (size_t i = 0; i < indices.size(); ++i) {
     const uint32_t index = to_index(indices[i]);
     if (index < vertices.size()) vertices[index] = stepped(vertices[index], offsets[i], weight);
@@ -98,8 +97,8 @@ void apply_channel(const Object& channel, std::vector<Vec3>& vertices) {
   if (above == stops.begin()) ++above;
   const auto below = std::prev(above);
   const double along = (percent - below->first) / (above->first - below->first);
-  if (below->second != nullptr) add_shape(*below->second, 1 - along, vertices);
-  if (above->second != nullptr) add_shape(*above->second, along, vertices);
+  if (below->second != nullptr) add_shape(file, *below->second->record, 1 - along, vertices);
+  if (above->second != nullptr) add_shape(file, *above->second->record, along, vertices);
 }
 
 /// From the mesh's node, through the bone as it was bound, to where the bone now stands.
@@ -161,6 +160,11 @@ StoredMesh read_geometry(const Object& geometry) {
   for (const Object* blend : geometry.all("Deformer", "BlendShape")) {
     for (const Object* channel : blend->all("Deformer", "BlendShapeChannel"))
       apply_channel(*channel, mesh.vertices);
+  }
+  // FBX 7.1 keeps the shapes inside the geometry, which has a property for each one's percentage.
+  for (const Record& shape : geometry.record->children) {
+    if (shape.name == "Shape")
+      add_shape(*geometry.file, shape, geometry.number(shape.text(), 0) / 100, mesh.vertices);
   }
   return mesh;
 }
