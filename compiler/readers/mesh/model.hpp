@@ -25,6 +25,8 @@ struct Part {
   std::string code = {};      ///< Its surface material code, as a name.
   std::string missing = {};   ///< If its polygons are in a file that was not found, the message.
   bool double_sided = false;  ///< Its material is drawn from both sides.
+  /// If it is drawn in a way that is not read, a message that ends with what to do about it.
+  std::string refusal = {};
 };
 
 struct Polygon {
@@ -58,8 +60,11 @@ inline constexpr size_t kItemsPerReport = 1 << 16;
 /// Each throws Error.
 Model read_obj(const std::filesystem::path& path, Reporter& reporter);
 Model read_ply(const std::filesystem::path& path, Reporter& reporter);
+Model read_stl(const std::filesystem::path& path, Reporter& reporter);
+Model read_collada(const std::filesystem::path& path, Reporter& reporter);
+Model read_fbx(const std::filesystem::path& path, Reporter& reporter);
 Model read_openflight(const std::filesystem::path& path);
-/// STL, glTF, COLLADA and FBX.
+/// glTF.
 Model read_with_assimp(const std::filesystem::path& path);
 
 struct Triangle {
