@@ -1,6 +1,7 @@
 // OpenCRG roads as sources.
 #include <gmock/gmock.h>
 
+#include <cstdlib>
 #include <limits>
 #include <numbers>
 #include <sstream>
@@ -172,6 +173,39 @@ TEST_F(RoadSource, the_ends_fade_to_the_reference_line) {
   EXPECT_NEAR(column_at(source, 1.2, 0).at(0).dzdx, 0.5 + 0.1 * 1.2, 1e-6);
 }
 
+TEST_F(RoadSource, the_reference_point_has_its_faded_height) {
+  const std::string fade_in = "$ROAD_CRG_OPTS\nBORDER_SMOOTH_UBEG = 2\n$\n";
+  EXPECT_EQ(heights_at(open(tilted_road(), fade_in), 1, 0), Heights{0.55});
+  EXPECT_EQ(heights_at(open(tilted_road(), fade_in), 5, 0), Heights{1.5});
+
+  // A lifted road fades to its reference line, which is lifted only if it has a height.
+  TestRoad road = tilted_road();
+  const std::string lifted = fade_in + modifiers("REFPOINT_Z = 2");
+  EXPECT_EQ(heights_at(open(road, lifted), 1, 0), Heights{1.55});
+  road.keys = "REFERENCE_LINE_START_Z = 7\n";
+  EXPECT_EQ(heights_at(open(road, lifted), 1, 0), Heights{2.55});
+}
+
+TEST_F(RoadSource, where_two_fades_overlap_the_ends_counts) {
+  const std::string fades = "$ROAD_CRG_OPTS\nBORDER_SMOOTH_UBEG = 8\nBORDER_SMOOTH_UEND = 8\n$\n";
+  EXPECT_EQ(heights_at(open(tilted_road(), fades), 6, 0), Heights{0.8});
+}
+
+TEST_F(RoadSource, the_reference_point_has_the_heading_that_leads_up_to_it) {
+  TestRoad road = tilted_road();
+  road.heading = [](double u) { return u < 5 ? 0 : 0.5; };
+  for (const char* keys : {"REFPOINT_U = 5", "REFPOINT_U_FRACTION = 0.5\nREFPOINT_U = 9"})
+    EXPECT_EQ(heights_at(open(road, modifiers(keys)), -4, 0.5), Heights{-0.3}) << keys;
+}
+
+TEST_F(RoadSource, an_offset_for_voids_fills_them_unless_a_mode_keeps_them) {
+  TestRoad road = tilted_road();
+  road.height = [](double, double v) { return v == 1 ? kNan : 1 + v; };
+  EXPECT_EQ(heights_at(open(road, modifiers("GRID_NAN_OFFSET = 0.05")), 3, 1), Heights{1.55});
+  EXPECT_EQ(heights_at(open(road, modifiers("GRID_NAN_OFFSET = 0.05\nGRID_NAN_MODE = 0")), 3, 1),
+            Heights{});
+}
+
 TEST_F(RoadSource, a_bend_has_the_heights_and_gradients_of_its_rows_and_sections) {
   TestRoad road = circle(5, 0.75, 2000);
   road.height = tilted_road().height;
@@ -276,6 +310,42 @@ TEST_F(RoadSource, an_include_takes_the_outer_files_modifiers) {
   EXPECT_THAT(refused("data"), HasSubstr("not a regular file"));
   EXPECT_THAT(refused(" $UNDERFOOT_UNSET/a.crg"), HasSubstr("'UNDERFOOT_UNSET'"));
   EXPECT_THAT(refusal(read_file(dir / "a.crg")), HasSubstr("includes another file"));
+}
+
+TEST_F(RoadSource, control_files_and_data_may_be_included_in_any_order) {
+  const auto including = [](const std::string& paths) {
+    return "$ROAD_CRG_FILE\n" + paths + "\n$\n";
+  };
+  const auto open_text = [&](const std::string& text) { return open(dir.write("top.crg", text)); };
+  TestRoad road = tilted_road();
+  road.sections = "";
+  dir.write("data.crg", road.bytes());
+  dir.write("twice.crg", modifiers("SCALE_Z_GRID = 2\nREFLINE_OFFSET_Z = 10"));
+  dir.write("thrice.crg", modifiers("SCALE_Z_GRID = 3"));
+  road.sections = including("twice.crg");
+  ASSERT_EQ(setenv("UNDERFOOT_TEST_ROADS", (dir / ".").c_str(), 1), 0);
+  for (const std::string& text :
+       {road.bytes(), including("twice.crg") + including("data.crg"),
+        including("da\nta.crg\ntwice.crg"),
+        including("$UNDERFOOT_TEST_ROADS/twice.crg") + including("data.crg")}) {
+    EXPECT_EQ(heights_at(open_text(text), 5, 0), Heights{13}) << text.substr(0, 80);
+  }
+  EXPECT_EQ(heights_at(open_text(including("twice.crg\nthrice.crg\ndata.crg")), 5, 0),
+            Heights{14.5});
+  EXPECT_EQ(heights_at(open_text(modifiers("") + including("twice.crg\ndata.crg")), 5, 0),
+            Heights{1.5});
+  road.sections = including("data.crg");
+  EXPECT_THAT(error_of([&] { open_text(road.bytes()); }), HasSubstr("hold road data"));
+  EXPECT_THAT(error_of([&] { open_text(including("twice.crg")); }), HasSubstr("it has no data"));
+}
+
+TEST_F(RoadSource, channels_that_the_standard_lacks_are_refused) {
+  TestRoad road = tilted_road();
+  road.heading = [](double) { return 0.0; };
+  for (const std::string channel : {"line x,m", "line y,m", "line u,m"}) {
+    EXPECT_THAT(refusal(replaced(road.bytes(), "line phi,rad", channel)),
+                AllOf(HasSubstr(channel), HasSubstr("not a channel of OpenCRG 1.2")));
+  }
 }
 
 TEST_F(RoadSource, bad_headers_and_values_are_refused_with_the_cause) {

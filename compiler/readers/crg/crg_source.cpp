@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/text/strings.hpp"
+#include "compiler/readers/crg/relocation.hpp"
 #include "compiler/readers/crg/road.hpp"
 #include "compiler/readers/materials.hpp"
 
@@ -57,53 +58,6 @@ Sections make_sections(const RoadFile& road, const Keys& modifiers) {
   return Sections(std::move(v));
 }
 
-/// Takes the point that the REFPOINT_ keys choose to the place that they give.
-void move_by_point(const RoadFile& road, const Keys& modifiers, const Grid& grid,
-                   const Sections& sections, ReferenceLine& line, Reporter& reporter) {
-  const auto choose = [&](const std::string& key, double first, double last, double otherwise) {
-    const auto fraction = modifiers.find(key + "_fraction");
-    const double offset = modifiers.get(key + "_offset", 0);
-    return modifiers.get(key, (fraction ? first + *fraction * (last - first) : otherwise) + offset);
-  };
-  const double right = sections.v().front(), left = sections.v().back();
-  const auto segments = static_cast<double>(grid.rows() - 1);
-  const double start = road.header.road.get("reference_line_start_u", 0);
-  const double u = choose("refpoint_u", start, start + segments * line.increment, start);
-  const double v = choose("refpoint_v", right, left, 0);
-  const double row = (u - start) / line.increment;
-  const double segment = std::max(0.0, std::min(segments - 1, std::floor(row + 1e-9)));
-
-  Station station;
-  station.segment = static_cast<uint32_t>(segment);
-  station.t = std::clamp(row - segment, 0.0, 1.0);
-  station.v = std::isnan(v) ? right : std::clamp(v, right, left);
-  Grid::Cache cache;
-  double z = height_at(grid, sections, line, station, cache).z;
-  const Node &from = line.nodes[station.segment], &to = line.nodes[station.segment + 1];
-  if (std::isnan(z)) {
-    z = from.z + station.t * (to.z - from.z);
-    reporter.warn(road.name +
-                  ": the road has no height at its reference point, so the reference "
-                  "line's is used; check its level, or set GRID_NAN_MODE");
-  }
-  const Point chord = to.at - from.at;
-  const Point point =
-      line.point(station.segment, station.t, v) + chord * (row - segment - station.t);
-  const double heading =
-      row <= 0 ? road.header.road.get("reference_line_start_phi", 0) : std::atan2(chord.y, chord.x);
-  line.move(point, {modifiers.get("refpoint_x", 0), modifiers.get("refpoint_y", 0)},
-            modifiers.get("refpoint_phi", 0) - heading, modifiers.get("refpoint_z", 0) - z);
-}
-
-void move_by_offset(const Keys& modifiers, ReferenceLine& line) {
-  const Point start = line.nodes.front().at;
-  const Point centre{modifiers.get("refline_rotcenter_x", start.x),
-                     modifiers.get("refline_rotcenter_y", start.y)};
-  const Point offset{modifiers.get("refline_offset_x", 0), modifiers.get("refline_offset_y", 0)};
-  line.move(centre, centre + offset, modifiers.get("refline_offset_phi", 0),
-            modifiers.get("refline_offset_z", 0));
-}
-
 void check_range(const RoadFile& road, const ReferenceLine& line) {
   for (const Node& node : line.nodes) {
     if (length_of(node.at) <= kMaxCoordinate && std::abs(node.z) <= kMaxHeight &&
@@ -132,7 +86,9 @@ void close_lap(const RoadFile& road, const Keys& options, const Sections& sectio
 
 void report_unused(const RoadFile& road, const Keys& modifiers, Reporter& reporter) {
   for (const std::string& key : modifiers.unread()) {
-    reporter.warn(key + " is not applied: it is no modifier, or a REFPOINT key overrides it");
+    reporter.warn(key +
+                  " is not applied: it is no modifier, a REFPOINT key overrides it, or it is an "
+                  "offset that lacks its fraction");
   }
   bool offset = false;
   for (const char* axis : {"x", "y", "z", "phi"}) {
@@ -147,28 +103,21 @@ void report_unused(const RoadFile& road, const Keys& modifiers, Reporter& report
 
 SourcePtr build_road(RoadFile road, RoadRules rules, Reporter& reporter) {
   // Any section of modifiers, even an empty one, cancels all the default ones.
-  const bool defaults = !road.header.modifiers;
   const Keys modifiers = road.header.modifiers.value_or(Keys());
   const Keys options = road.header.options.value_or(Keys());
+  const bool fills = !road.header.modifiers || modifiers.has("grid_nan_offset");
   const GridRules grid_rules{
       modifiers.get("scale_z_grid", 1),
-      static_cast<VoidMode>(modifiers.mode("grid_nan_mode", defaults ? 2 : 0, 2)),
+      static_cast<VoidMode>(modifiers.mode("grid_nan_mode", fills ? 2 : 0, 2)),
       modifiers.get("grid_nan_offset", 0)};
   if (std::abs(grid_rules.void_offset) > kMaxHeight)
     modifiers.refuse("grid_nan_offset", "a height");
-  rules.fade_in = options.get("border_smooth_ubeg", 0);
-  rules.fade_out = options.get("border_smooth_uend", 0);
 
   Sections sections = make_sections(road, modifiers);
   LineChannels channels;
   Grid grid(std::move(road.table), road.header.channels, grid_rules, road.name, channels);
-  ReferenceLine line =
-      make_reference_line(road, grid.rows(), std::move(channels), modifiers, reporter);
-  if (defaults || modifiers.has_prefix("refpoint_")) {
-    move_by_point(road, modifiers, grid, sections, line, reporter);
-  } else if (modifiers.has_prefix("refline_")) {
-    move_by_offset(modifiers, line);
-  }
+  ReferenceLine line = make_reference_line(road, grid.rows(), channels, modifiers, reporter);
+  rules.fades = relocate(road, modifiers, grid, sections, channels.phi, line, reporter);
   check_range(road, line);
   close_lap(road, options, sections, line, reporter);
   report_unused(road, modifiers, reporter);

@@ -78,9 +78,9 @@ void add_definition(std::string_view line, const std::string& where, Channels& c
     set(channels.slope, "m/m");
   } else if (name == "referencelinebanking") {
     set(channels.banking, "m/m");
-  } else if (name != "referencelineu" && name != "referencelinex" && name != "referenceliney") {
+  } else {
     fail(where, excerpt(line) +
-                    " is not an OpenCRG channel; expected a long section, or the "
+                    " is not a channel of OpenCRG 1.2; expected a long section, or the "
                     "reference line's phi, slope or banking");
   }
   ++channels.count;
@@ -98,6 +98,11 @@ void sort_sections(Channels& channels, const std::string& file) {
       fail(file, fmt::format("long section {} is missing; number them from 1", i + 1));
     }
   }
+}
+
+/// A path that starts with an environment variable has a $ in the first column, as a section does.
+bool is_path_from_variable(std::string_view line) {
+  return take_word(line).find_first_of("/\\") != std::string_view::npos;
 }
 
 }  // namespace
@@ -154,7 +159,7 @@ std::vector<std::string> Keys::unread() const {
 Header parse_header(std::string_view bytes, const std::string& file) {
   Header header;
   std::string section;
-  bool has_sections = false;
+  bool has_sections = false, path_goes_on = false;
   std::string_view rest = bytes.substr(0, kMaxHeaderBytes);
   if (rest.starts_with(kByteOrderMark)) rest.remove_prefix(kByteOrderMark.size());
   while (!rest.empty() && !header.data_offset) {
@@ -164,10 +169,12 @@ Header parse_header(std::string_view bytes, const std::string& file) {
     const auto where = [&] { return fmt::format("{}:{}", file, header.lines); };
     if (whole.starts_with("$$$$")) {
       header.data_offset = rest.data() - bytes.data();
-    } else if (whole.starts_with('$')) {
+    } else if (whole.starts_with('$') &&
+               !(section == "$road_crg_file" && is_path_from_variable(line))) {
       std::string_view words = line;
       section = lower_case(take_word(words));
       has_sections = true;
+      path_goes_on = false;
       if (section == "$road_crg_opts" && !header.options) header.options.emplace();
       if (section == "$road_crg_mods" && !header.modifiers) header.modifiers.emplace();
       if (section == "$road_crg_mpro") header.has_projection = true;
@@ -180,7 +187,10 @@ Header parse_header(std::string_view bytes, const std::string& file) {
     } else if (section == "$road_crg_mods") {
       header.modifiers->add(line, where());
     } else if (section == "$road_crg_file") {
-      header.include += line;
+      // A section may list several paths and wrap each, so only the extension shows where one ends.
+      if (!path_goes_on) header.includes.emplace_back();
+      header.includes.back() += line;
+      path_goes_on = !lower_case(header.includes.back()).ends_with(".crg");
     } else if (section == "$kd_definition") {
       add_definition(line, where(), header.channels);
     }

@@ -31,6 +31,7 @@ class Keys {
   }
   /// Throws Error unless it is a whole number from 0 to `last`.
   int mode(const std::string& key, int otherwise, int last) const;
+  bool has(const std::string& key) const { return entries_.contains(key); }
   bool has_prefix(const std::string& prefix) const;
   /// Throws Error about a key that is there.
   [[noreturn]] void refuse(const std::string& key, const std::string& expected) const;
@@ -69,7 +70,7 @@ struct Header {
   Keys road;
   std::optional<Keys> options, modifiers;  ///< An empty section differs from a missing one.
   Channels channels;
-  std::string include;  ///< As written; empty if there is none.
+  std::vector<std::string> includes;  ///< As written, in order.
   bool has_projection = false;
   std::optional<size_t> data_offset;  ///< Of the byte after the `$$$$` line.
   size_t lines = 0;

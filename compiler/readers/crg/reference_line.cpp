@@ -101,17 +101,18 @@ double positive_scale(const Keys& modifiers, const std::string& key) {
   return scale;
 }
 
-ReferenceLine make_reference_line(const RoadFile& road, size_t rows, LineChannels channels,
+ReferenceLine make_reference_line(const RoadFile& road, size_t rows, const LineChannels& channels,
                                   const Keys& modifiers, Reporter& reporter) {
   ReferenceLine line;
   line.increment = road.increment * positive_scale(modifiers, "scale_length");
   const auto plan = plan_of(road, rows, channels.phi, line.increment, modifiers, reporter);
-  const auto profile = profile_of(road, rows, std::move(channels.slope), line.increment, modifiers);
-  channels.banking.resize(rows, road.header.road.get("reference_line_start_b", 0));
+  const auto profile = profile_of(road, rows, channels.slope, line.increment, modifiers);
+  const double start_banking = road.header.road.get("reference_line_start_b", 0);
   const double banking_scale = modifiers.get("scale_banking", 1);
   line.nodes.reserve(rows + 1);
   for (size_t i = 0; i < rows; ++i) {
-    line.nodes.push_back({plan[i], {}, profile[i], channels.banking[i] * banking_scale});
+    const double banking = channels.banking.empty() ? start_banking : channels.banking[i];
+    line.nodes.push_back({plan[i], {}, profile[i], banking * banking_scale});
   }
   set_directions(line.nodes, road.name);
   return line;

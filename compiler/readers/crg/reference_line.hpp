@@ -59,7 +59,7 @@ struct ReferenceLine {
 };
 
 /// Integrates the channels, scaled by `modifiers`. Throws Error.
-ReferenceLine make_reference_line(const RoadFile& road, size_t rows, LineChannels channels,
+ReferenceLine make_reference_line(const RoadFile& road, size_t rows, const LineChannels& channels,
                                   const Keys& modifiers, Reporter& reporter);
 
 /// The value of a SCALE_ modifier that cannot be zero or negative. Throws Error.

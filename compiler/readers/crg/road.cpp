@@ -46,6 +46,20 @@ Height height_at(const Grid& grid, const Sections& sections, const ReferenceLine
           near.filled || far.filled};
 }
 
+Height Fades::apply(Height height, const Station& station, size_t rows, double increment) const {
+  const double row = static_cast<double>(station.segment) + station.t;
+  const double rows_left = static_cast<double>(rows - 1) - row;
+  const bool at_end = out.length > 0 && rows_left * increment <= out.length;
+  if (!at_end && !(in.length > 0 && row * increment < in.length)) return height;
+  const Fade& fade = at_end ? out : in;
+  const double from_end = at_end ? rows_left : row, per_row = increment / fade.length;
+  const double share = std::max(0.0, from_end) * per_row;
+  const double rate = from_end <= 0 ? 0 : at_end ? -per_row : per_row;
+  const double rise = height.z - fade.base;
+  return {fade.base + rise * share, height.by_t * share + rise * rate, height.by_v * share,
+          height.filled};
+}
+
 namespace {
 
 /// Uneven sections may crowd together at a kerb; that alone does not make a road finer than this.
@@ -165,9 +179,9 @@ class Road final : public Source {
   }
 
   Height faded_height(const Station& station, Grid::Cache& cache) const {
-    Height height = height_at(grid_, sections_, corridor_.line(), station, cache);
-    if (rules_.fade_in > 0 || rules_.fade_out > 0) fade_ends(station, height);
-    return height;
+    const ReferenceLine& line = corridor_.line();
+    return rules_.fades.apply(height_at(grid_, sections_, line, station, cache), station,
+                              grid_.rows(), line.increment);
   }
 
   Surface surface_at(const Station& station, Grid::Cache& cache) const {
@@ -180,23 +194,6 @@ class Road final : public Source {
             height.filled ? cell::kFilled : uint16_t{0},
             0,
             &fields_[corridor_.stretch_of(station.segment)]};
-  }
-
-  void fade_ends(const Station& station, Height& height) const {
-    const ReferenceLine& line = corridor_.line();
-    const size_t last = grid_.rows() - 1;
-    const auto fade = [&](double rows_from_end, double direction, double length, double base) {
-      const double share = std::max(0.0, rows_from_end) * line.increment / length;
-      if (!(share < 1)) return;
-      const double rate = rows_from_end > 0 ? direction * line.increment / length : 0;
-      height = {base + (height.z - base) * share, height.by_t * share + (height.z - base) * rate,
-                height.by_v * share, height.filled};
-    };
-    const double row = static_cast<double>(station.segment) + station.t;
-    if (rules_.fade_in > 0) fade(row, 1, rules_.fade_in, line.nodes.front().z);
-    if (rules_.fade_out > 0) {
-      fade(static_cast<double>(last) - row, -1, rules_.fade_out, line.nodes[last].z);
-    }
   }
 
   [[gnu::noinline]] void add_levels(std::span<const Surface> all, std::vector<Surface>& passes,

@@ -41,9 +41,21 @@ struct Height {
 Height height_at(const Grid& grid, const Sections& sections, const ReferenceLine& line,
                  const Station& station, Grid::Cache& cache);
 
+/// Over `length` metres at one end of a road, its heights fade to `base`.
+struct Fade {
+  double length = 0, base = 0;
+};
+
+struct Fades {
+  Fade in, out;
+
+  /// `height` is that at `station`, on a road of `rows` rows that are `increment` apart. Where the
+  /// two lengths overlap, only the end's counts.
+  Height apply(Height height, const Station& station, size_t rows, double increment) const;
+};
+
 struct RoadRules {
-  double fade_in = 0,
-         fade_out = 0;   ///< Lengths over which heights fade to those of the line's ends.
+  Fades fades;
   double clearance = 1;  ///< Passes closer than this are one, and the higher wins.
   uint16_t material = kNoMaterial;
 };

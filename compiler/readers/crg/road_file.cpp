@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstdlib>
@@ -170,38 +171,82 @@ void read_data(InputFile file, RoadFile& road) {
   }
 }
 
+/// One of the files that make up a road.
+struct Part {
+  fs::path path;
+  int depth;
+  Header header;
+};
+
+/// Appends the file at `path`, and then all that it includes.
+void add_parts(const fs::path& path, int depth, std::vector<Part>& parts) {
+  if (depth > kMaxIncludeDepth || parts.size() == kMaxFiles) {
+    fail(parts.front().path.string(),
+         fmt::format("its includes pass the limit of {} levels or {} files; check that no file "
+                     "includes itself",
+                     kMaxIncludeDepth, kMaxFiles));
+  }
+  parts.push_back(
+      {path, depth, parse_header(InputFile(path).read_from(0, kMaxHeaderBytes), path.string())});
+  const std::vector<std::string> includes = parts.back().header.includes;
+  for (const std::string& name : includes) add_parts(find_include(path, name), depth + 1, parts);
+}
+
+/// The one that defines channels. If none does, the last, whose fault is then reported.
+const Part& part_with_data(const std::vector<Part>& parts) {
+  const Part* found = nullptr;
+  for (const Part& part : parts) {
+    if (part.header.channels.count == 0) continue;
+    if (found != nullptr) {
+      fail(parts.front().path.string(),
+           fmt::format("both {} and {} hold road data; remove one from $ROAD_CRG_FILE, and give it "
+                       "a [[source]] of its own",
+                       found->path.string(), part.path.string()));
+    }
+    found = &part;
+  }
+  return found != nullptr ? *found : parts.back();
+}
+
+/// A section of the outermost files that have it. `parts` are in order of precedence.
+std::optional<Keys> outermost(const std::vector<Part>& parts,
+                              std::optional<Keys> Header::*section) {
+  std::optional<Keys> keys;
+  int depth = kMaxIncludeDepth;
+  for (const Part& part : parts) {
+    const std::optional<Keys>& own = part.header.*section;
+    if (!own || part.depth > depth) continue;
+    depth = part.depth;
+    if (!keys) keys.emplace();
+    keys->add_missing(*own);
+  }
+  return keys;
+}
+
 }  // namespace
 
 RoadFile read_road_file(const fs::path& path) {
-  Header outer;
-  fs::path next = path;
-  for (int depth = 0; depth <= kMaxIncludeDepth; ++depth) {
-    InputFile file(next);
-    Header header = parse_header(file.read_from(0, kMaxHeaderBytes), next.string());
-    outer.road.add_missing(std::move(header.road));
-    header.road = std::move(outer.road);
-    if (outer.options) header.options = std::move(outer.options);
-    if (outer.modifiers) header.modifiers = std::move(outer.modifiers);
-    header.has_projection |= outer.has_projection;
-    if (header.include.empty()) {
-      RoadFile road = start_road(std::move(header), next.string());
-      read_data(std::move(file), road);
-      return road;
-    }
-    if (header.channels.count > 0) {
-      fail(next.string(), "it has both data of its own and a $ROAD_CRG_FILE; remove one");
-    }
-    next = find_include(next, header.include);
-    outer = std::move(header);
+  std::vector<Part> parts;
+  add_parts(path, 0, parts);
+  Part data = part_with_data(parts);
+  // An outer file wins over an inner one, and of two at one depth the later wins.
+  std::ranges::reverse(parts);
+  std::ranges::stable_sort(parts, {}, &Part::depth);
+  data.header.road = {};
+  for (const Part& part : parts) {
+    data.header.road.add_missing(part.header.road);
+    data.header.has_projection |= part.header.has_projection;
   }
-  fail(path.string(), fmt::format("its includes nest deeper than the limit of {}; check that no "
-                                  "file includes itself",
-                                  kMaxIncludeDepth));
+  data.header.options = outermost(parts, &Header::options);
+  data.header.modifiers = outermost(parts, &Header::modifiers);
+  RoadFile road = start_road(std::move(data.header), data.path.string());
+  read_data(InputFile(data.path), road);
+  return road;
 }
 
 RoadFile parse_road_file(std::string_view bytes, const std::string& name) {
   Header header = parse_header(bytes, name);
-  if (!header.include.empty()) fail(name, "it includes another file; open it by its path");
+  if (!header.includes.empty()) fail(name, "it includes another file; open it by its path");
   RoadFile road = start_road(std::move(header), name);
   const std::string_view data = bytes.substr(*road.header.data_offset);
   if (road.header.channels.encoding.text) {

@@ -15,6 +15,7 @@ namespace underfoot::crg {
 inline constexpr size_t kMaxRows = 20'000'000;
 inline constexpr size_t kMaxTextBytes = size_t{1} << 30;
 inline constexpr int kMaxIncludeDepth = 8;
+inline constexpr size_t kMaxFiles = 64;
 /// Binary data beyond this size stays in its file.
 inline constexpr size_t kMaxHeldBytes = size_t{8} << 20;
 
@@ -28,7 +29,7 @@ struct Table {
 
 struct RoadFile {
   std::string name;      ///< Of the file that holds the data.
-  Header header;         ///< With the options and modifiers of the outermost file that has them.
+  Header header;         ///< With the options and modifiers of the outermost files that have them.
   double increment = 0;  ///< Between rows, in metres.
   Table table;
 };
