@@ -25,12 +25,20 @@ Crs named_crs(const Layout& layout) {
         "or leave it out. To say what a raster is in, give crs in its [[source]] (--source-crs)",
         layout.file.string(), crs.name()));
   }
+  if (!crs.faces_east_and_north()) {
+    throw Error(fmt::format(
+        "{}: crs is \"{}\", which has an axis that points west or south, but the database's point "
+        "east and north; name such a one, or leave it out. To say what a raster is in, give crs in "
+        "its [[source]] (--source-crs)",
+        layout.file.string(), crs.name()));
+  }
+  crs.settle_heights();
   return crs;
 }
 
 Placement placement_of(const SourceSpec& spec) {
   Placement placement = spec.place.value_or(Placement{});
-  placement.z += spec.z_offset;
+  placement.z += spec.z_offset.value_or(0);
   return placement;
 }
 

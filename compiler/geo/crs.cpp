@@ -4,11 +4,13 @@
 #include <fmt/core.h>
 #include <ogr_spatialref.h>
 
+#include <algorithm>
 #include <array>
 #include <limits>
 #include <numbers>
 
 #include "base/error.hpp"
+#include "base/text/strings.hpp"
 
 namespace underfoot {
 namespace {
@@ -34,6 +36,67 @@ std::string epsg_code(OGRSpatialReferenceH srs) {
   return std::string("EPSG:") + code;
 }
 
+std::string datum_name(OGRSpatialReferenceH srs) {
+  const char* found = OSRGetAttrValue(srs, "DATUM", 0);
+  std::string name = found != nullptr ? found : "unknown";
+  std::ranges::replace(name, '_', ' ');
+  return name;
+}
+
+bool has_reversed_axis(OGRSpatialReferenceH srs) {
+  // Esri turns a map round with a negative scale, and still calls its axes east and north.
+  if (OSRGetProjParm(srs, SRS_PP_SCALE_FACTOR, 1, nullptr) < 0) return true;
+  std::array<OGRAxisOrientation, 2> axes{OAO_East, OAO_North};
+  for (int i = 0; i < 2; ++i) OSRGetAxis(srs, nullptr, i, &axes[i]);
+  // Both axes of a polar map point north, or both south, along two meridians.
+  return axes[0] != axes[1] &&
+         std::ranges::any_of(axes, [](auto axis) { return axis == OAO_West || axis == OAO_South; });
+}
+
+/// "+ellps=WGS84" names no datum, but is how people write WGS 84 for a projection of their own.
+Crs::Handle with_implied_datum(const Crs& crs) {
+  Crs::Handle srs = crs.handle();
+  const std::string datum = lower_case(datum_name(srs.get()));
+  std::array<double, 7> shift{};
+  if ((datum.starts_with("unknown") || datum.starts_with("not specified")) &&
+      OSRGetSemiMajor(srs.get(), nullptr) == SRS_WGS84_SEMIMAJOR &&
+      std::abs(OSRGetInvFlattening(srs.get(), nullptr) - SRS_WGS84_INVFLATTENING) < 1e-7 &&
+      OSRGetTOWGS84(srs.get(), shift.data(), shift.size()) != OGRERR_NONE) {
+    OSRSetTOWGS84(srs.get(), 0, 0, 0, 0, 0, 0, 0);
+  }
+  return srs;
+}
+
+/// Empty if there is no known way.
+std::vector<Operation> steps_between(const Crs& from, const Crs& to) {
+  std::vector<Operation> steps;
+  steps.push_back(known_operation(from.handle().get(), to.handle().get()));
+  if (steps.front()) return steps;
+  // PROJ looks no further when the direct shift needs a grid that is not installed.
+  const Crs::Handle hub = handle_of(SRS_WKT_WGS84_LAT_LONG);
+  steps.front() = known_operation(with_implied_datum(from).get(), hub.get());
+  steps.push_back(known_operation(hub.get(), with_implied_datum(to).get()));
+  if (!steps.front() || !steps.back()) steps.clear();
+  return steps;
+}
+
+[[noreturn]] void refuse_transform(const Crs& from, const Crs& to, const std::string& where) {
+  const double ratio =
+      OSRGetSemiMajor(from.handle().get(), nullptr) / OSRGetSemiMajor(to.handle().get(), nullptr);
+  if (std::abs(ratio - 1) > 0.01) {
+    throw Error(fmt::format(
+        "{}: there is no transformation between \"{}\" and \"{}\"; set crs to one on the same "
+        "planet",
+        where, from.name(), to.name()));
+  }
+  throw Error(fmt::format(
+      "{}: PROJ knows no shift from the datum \"{}\" to \"{}\", or lacks the grid for it, and its "
+      "ballpark guess can be hundreds of metres off; install the grid with projsync, or set crs "
+      "(--source-crs, or --crs for points) to one on the terrain's datum if the two agree, or add "
+      "+towgs84=X,Y,Z to a PROJ string that names no datum",
+      where, datum_name(from.handle().get()), datum_name(to.handle().get())));
+}
+
 }  // namespace
 
 Crs::Crs(OGRSpatialReferenceH srs) {
@@ -48,14 +111,17 @@ Crs::Crs(OGRSpatialReferenceH srs) {
     has_depths_ = direction == OAO_Down;
     OGRSpatialReference::FromHandle(flat.get())->StripVertical();
   } else if (OSRGetAxesCount(srs) == 3) {
-    vertical_datum_ = "the ellipsoid";
     OSRDemoteTo2D(flat.get(), nullptr);
+    vertical_datum_ = "the ellipsoid of " + datum_name(flat.get());
+    has_ellipsoidal_heights_ = true;
   }
   if (!vertical_datum_.empty()) wkt_with_heights_ = wkt_of(srs);
+  has_provisional_heights_ = true;
   wkt_ = wkt_of(flat.get());
   const char* name = OSRGetName(flat.get());
   name_ = name != nullptr ? name : "unknown";
   geographic_ = OSRIsGeographic(flat.get()) != 0;
+  faces_east_and_north_ = !has_reversed_axis(flat.get());
   unit_ = geographic_
               ? OSRGetAngularUnits(flat.get(), nullptr) * OSRGetSemiMajor(flat.get(), nullptr)
               : OSRGetLinearUnits(flat.get(), nullptr);
@@ -91,10 +157,12 @@ Crs::Handle Crs::handle_with_heights() const {
   return handle_of(wkt_with_heights_);
 }
 
-void Crs::take_heights_of(const Crs& other) {
+void Crs::take_heights_of(const Crs& other, bool provisional) {
   vertical_datum_ = other.vertical_datum_;
   vertical_unit_ = other.vertical_unit_;
   has_depths_ = other.has_depths_;
+  has_ellipsoidal_heights_ = other.has_ellipsoidal_heights_;
+  has_provisional_heights_ = provisional;
   wkt_with_heights_ = other.wkt_with_heights_;
 }
 
@@ -108,12 +176,15 @@ std::string Crs::text() const {
   const Handle srs = handle();
   std::string code = epsg_code(srs.get());
   if (!code.empty()) return code;
-  // PROJ gives 70 or more to a CRS that differs in nothing but its name.
+  // PROJ gives 70 or more to a CRS that differs in nothing but its name, and also to every one on
+  // the same ellipsoid if this has no datum.
   int count = 0;
   int* confidence = nullptr;
   OGRSpatialReferenceH* matches = OSRFindMatches(srs.get(), nullptr, &count, &confidence);
   for (int i = 0; i < count && code.empty(); ++i) {
-    if (confidence[i] >= 70 && Crs(matches[i]).unit_ == unit_) code = epsg_code(matches[i]);
+    if (confidence[i] < 70) continue;
+    const Crs match(matches[i]);
+    if (match.unit_ == unit_ && Transform::exists(*this, match)) code = epsg_code(matches[i]);
   }
   OSRFreeSRSArray(matches);
   VSIFree(confidence);
@@ -169,6 +240,13 @@ double Crs::distortion_at(Point p) const {
   return worst;
 }
 
+Operation known_operation(OGRSpatialReferenceH from, OGRSpatialReferenceH to) {
+  const CPLErrorStateBackuper earlier_error;
+  OGRCoordinateTransformationOptions options;
+  options.SetBallparkAllowed(false);
+  return Operation(OCTNewCoordinateTransformationEx(from, to, &options));
+}
+
 Transform::Transform(const Crs& from, const Crs& to, const std::string& where) {
   if (from.empty() || to.empty() || from.same_as(to)) {
     scale_ = 1;
@@ -179,13 +257,12 @@ Transform::Transform(const Crs& from, const Crs& to, const std::string& where) {
     scale_ = from.unit() / to.unit();
     return;
   }
-  transform_.reset(OCTNewCoordinateTransformation(from.handle().get(), to.handle().get()));
-  if (!transform_) {
-    throw Error(fmt::format(
-        "{}: there is no transformation between \"{}\" and \"{}\"; set crs to one on the same "
-        "planet",
-        where, from.name(), to.name()));
-  }
+  steps_ = steps_between(from, to);
+  if (steps_.empty()) refuse_transform(from, to, where);
+}
+
+bool Transform::exists(const Crs& from, const Crs& to) {
+  return !steps_between(from, to).empty();
 }
 
 void Transform::apply(std::span<Point> points) const {
@@ -199,15 +276,18 @@ void Transform::apply(std::span<Point> points) const {
     x[i] = points[i].x;
     y[i] = points[i].y;
   }
-  {
-    const std::lock_guard lock(mutex_);
-    OCTTransformEx(transform_.get(), static_cast<int>(points.size()), x.data(), y.data(), nullptr,
-                   done.data());
-  }
   constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
-  for (size_t i = 0; i < points.size(); ++i) {
-    points[i] = done[i] != 0 && std::isfinite(x[i] + y[i]) ? Point{x[i], y[i]} : Point{kNan, kNan};
+  for (const Operation& step : steps_) {
+    {
+      const std::lock_guard lock(mutex_);
+      OCTTransformEx(step.get(), static_cast<int>(points.size()), x.data(), y.data(), nullptr,
+                     done.data());
+    }
+    for (size_t i = 0; i < points.size(); ++i) {
+      if (done[i] == 0 || !std::isfinite(x[i] + y[i])) x[i] = y[i] = kNan;
+    }
   }
+  for (size_t i = 0; i < points.size(); ++i) points[i] = {x[i], y[i]};
 }
 
 }  // namespace underfoot

@@ -1,4 +1,5 @@
-// Coordinate reference systems, and exact transforms between them. x is always east or longitude.
+// Coordinate reference systems, and exact transforms between them. East or longitude comes before
+// north or latitude.
 #pragma once
 
 #include <ogr_srs_api.h>
@@ -28,6 +29,9 @@ class Crs {
   bool empty() const { return wkt_.empty(); }
   bool geographic() const { return geographic_; }
   bool metric() const { return !geographic_ && unit_ == 1; }
+  /// False if an axis points west or south, as in Krovak and South Africa's Lo. A polar map counts
+  /// as true.
+  bool faces_east_and_north() const { return faces_east_and_north_; }
   /// Metres in one unit of x or y; along the equator if they are angles.
   double unit() const { return unit_; }
   /// How much x grows once round the planet, for angles and for Mercator; else 0.
@@ -38,8 +42,13 @@ class Crs {
   double vertical_unit() const { return vertical_unit_; }
   /// Whether its vertical axis points down.
   bool has_depths() const { return has_depths_; }
-  /// Takes its vertical datum, unit and direction from `other`.
-  void take_heights_of(const Crs& other);
+  /// Whether its heights count from its own ellipsoid, and not from a geoid or a tide gauge.
+  bool has_ellipsoidal_heights() const { return has_ellipsoidal_heights_; }
+  /// Takes its vertical datum, unit and direction from `other`. They are `provisional` while no
+  /// heights depend on them, so that another datum may still take their place.
+  void take_heights_of(const Crs& other, bool provisional);
+  bool has_provisional_heights() const { return has_provisional_heights_; }
+  void settle_heights() { has_provisional_heights_ = false; }
 
   bool same_as(const Crs& other) const;
   /// "EPSG:n" where one fits, else WKT.
@@ -59,16 +68,25 @@ class Crs {
   Crs geographic_base() const;
 
   std::string wkt_, name_, vertical_datum_, wkt_with_heights_;
-  bool geographic_ = false, has_depths_ = false;
+  bool geographic_ = false, faces_east_and_north_ = true;
+  bool has_depths_ = false, has_ellipsoidal_heights_ = false, has_provisional_heights_ = false;
   double unit_ = 1, vertical_unit_ = 0, turn_ = 0;
 };
 
+using Operation = gdal::Handle<OCTDestroyCoordinateTransformation>;
+
+/// PROJ's way from one CRS to another, or null if it has none but its "ballpark" one, which takes
+/// two datums to be the same.
+Operation known_operation(OGRSpatialReferenceH from, OGRSpatialReferenceH to);
+
 /// Converts points exactly, at about a microsecond each. Thread-safe. If either CRS is empty it
-/// changes nothing.
+/// changes nothing. Datums that PROJ cannot relate directly are related through WGS 84.
 class Transform {
  public:
-  /// Throws Error, which begins with `where`, if there is no way from one to the other.
+  /// Throws Error, which begins with `where`, if there is no known way from one to the other.
   Transform(const Crs& from, const Crs& to, const std::string& where);
+  /// Whether there is such a way between two CRSs that are not empty.
+  static bool exists(const Crs& from, const Crs& to);
 
   /// Not 0 if the transform only multiplies x and y by this.
   double scale() const { return scale_; }
@@ -82,7 +100,7 @@ class Transform {
  private:
   double scale_ = 0;
   mutable std::mutex mutex_;
-  gdal::Handle<OCTDestroyCoordinateTransformation> transform_;
+  std::vector<Operation> steps_;
 };
 
 /// The same meridian as `x`, within half a turn of `near`. A turn of 0 leaves it as it is.

@@ -93,7 +93,7 @@ class Writer {
     if (source.z_range) line("z_range", toml_list(*source.z_range));
     if (source.units) line("units", toml_unit(*source.units));
     if (source.z_units) line("z_units", toml_unit(*source.z_units));
-    if (source.z_offset != 0) line("z_offset", toml(source.z_offset));
+    put("z_offset", source.z_offset);
     if (source.up) line("up", toml(std::string(1, *source.up)));
     if (const auto& at = source.place) {
       line("place", fmt::format("{{ x = {}, y = {}, z = {}, yaw_deg = {} }}", toml(at->x),

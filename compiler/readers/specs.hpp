@@ -32,7 +32,7 @@ struct SourceSpec {
   std::optional<double> spacing;
   std::optional<double> units;  ///< Metres per unit.
   std::optional<double> z_units;
-  double z_offset = 0;
+  std::optional<double> z_offset;
 
   // Rasters.
   std::optional<std::string> crs;
@@ -48,6 +48,9 @@ struct SourceSpec {
 
   std::optional<CourseSpec> course;  ///< In place of a path.
   std::optional<Box> bounds;         ///< The window of an endless world.
+
+  /// Whether the user has set how high it lies, so that its vertical datum does not count.
+  bool has_own_level() const { return z_offset || (place && place->z != 0); }
 };
 
 /// One [[landcover]].

@@ -97,9 +97,11 @@ class SceneCache::Opener : public FencedOpener {
 
   /// What opening `spec` depends on, but for the database's CRS.
   static std::string source_key(SourceSpec spec, const Layout& layout) {
+    // Whether a raster has a level of its own decides whether its heights are converted.
+    const bool own_level = spec.has_own_level() && kind_of(spec).name == "raster";
+    spec.z_offset = own_level ? std::optional(0.0) : std::nullopt;
     spec.place.reset();
     spec.spacing.reset();
-    spec.z_offset = 0;
     if (spec.combine != Combine::tunnel) spec.combine.reset();
     Layout own = common_keys(layout);
     own.sources = {spec};
@@ -115,7 +117,10 @@ class SceneCache::Opener : public FencedOpener {
       opened = open_height_files(files->second, spec, opening);
       recorder_.messages.back().clear();
     } else {
-      const Kept& kept = keep(key + opening.crs.text(), [&](Kept& fresh) {
+      const std::string frame =
+          fmt::format("{} {} {}", opening.crs.text(), opening.crs.vertical_datum(),
+                      opening.crs.has_provisional_heights());
+      const Kept& kept = keep(key + frame, [&](Kept& fresh) {
         fresh.source = FencedOpener::open_source(spec, opening);
         fresh.crs = opening.crs;
       });

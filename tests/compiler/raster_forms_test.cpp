@@ -279,12 +279,12 @@ TEST_F(RasterForms, ellipsoidal_heights_are_brought_to_the_geoid) {
   }
 }
 
-TEST_F(RasterForms, tiles_on_datums_that_cannot_be_converted_are_warned_of) {
+TEST_F(RasterForms, tiles_on_datums_that_cannot_be_converted_need_a_z_offset) {
   tile("EPSG:32632+5703").write(folder / "a.tif", ground);
   tile("EPSG:32632+3855", 18).write(folder / "b.tif", ground);
-  open_source("*.tif");
+  EXPECT_THAT(refusal("*.tif"), AllOf(HasSubstr("EGM2008"), HasSubstr("z_offset")));
+  open_source("*.tif", "z_offset = 0");
   expect_ground("tiles", 34);
-  EXPECT_THAT(warnings, ElementsAre(AllOf(HasSubstr("EGM2008"), HasSubstr("z_offset"))));
 }
 
 TEST_F(RasterForms, a_path_from_another_system_finds_its_file) {

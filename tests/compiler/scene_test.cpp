@@ -97,15 +97,6 @@ TEST_F(SceneTest, a_spacing_that_can_lose_the_sources_shape_is_warned_of) {
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("100 x 100 m")));
 }
 
-TEST_F(SceneTest, another_vertical_datum_is_warned_of) {
-  TestRaster{9, 9, {500010, 1, 0, 5000050, 0, -1}, "EPSG:32632+3855"}.write(
-      folder / "b.tif", [](double, double) { return 10.5; });
-  open_source("dem.tif", "[[source]]\npath = 'b.tif'");
-  EXPECT_THAT(warnings, ElementsAre(AllOf(HasSubstr("EGM2008"), HasSubstr("z_offset"))));
-  open_source("dem.tif", "[[source]]\npath = 'b.tif'\nz_offset = -0.5");
-  EXPECT_THAT(warnings, IsEmpty());
-}
-
 TEST_F(SceneTest, needs_ground) {
   EXPECT_THAT(error_of([&] { open(""); }), HasSubstr("has no source"));
   EXPECT_THAT(refusal("dem.tif", "combine = 'drape'"), HasSubstr("nothing to drape on"));

@@ -3,7 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
+#include <set>
+
+#include "base/error.hpp"
+#include "base/text/strings.hpp"
 
 namespace underfoot {
 namespace {
@@ -12,14 +15,28 @@ namespace {
 constexpr double kNodeSpacing = 100;
 constexpr double kMostNodesAlong = 257;
 
+/// Formats spell a datum's name with blanks or with underscores, and in either case.
+bool on_one_datum(const Crs& a, const Crs& b) {
+  const auto plain = [](const Crs& crs) {
+    std::string name = lower_case(crs.vertical_datum());
+    std::ranges::replace(name, '_', ' ');
+    return name;
+  };
+  return plain(a) == plain(b);
+}
+
+bool above_like_ellipsoids(const Crs& a, const Crs& b) {
+  const auto radius = [](const Crs& crs) {
+    return OSRGetSemiMinor(crs.handle_with_heights().get(), nullptr);
+  };
+  return a.has_ellipsoidal_heights() && b.has_ellipsoidal_heights() &&
+         std::abs(radius(a) - radius(b)) < 1e-3;
+}
+
 /// Metres from the file's datum to that of `target` at each node. Empty if PROJ cannot tell.
 std::vector<double> shifts_at_nodes(const RasterFile& file, int side, const Crs& target) {
-  // Without its geoid grid, PROJ would fall back on a "ballpark" shift of 0.
-  OGRCoordinateTransformationOptionsH options = OCTNewCoordinateTransformationOptions();
-  OCTCoordinateTransformationOptionsSetBallparkAllowed(options, FALSE);
-  const gdal::Handle<OCTDestroyCoordinateTransformation> transform(OCTNewCoordinateTransformationEx(
-      file.crs.handle_with_heights().get(), target.handle_with_heights().get(), options));
-  OCTDestroyCoordinateTransformationOptions(options);
+  const Operation transform =
+      known_operation(file.crs.handle_with_heights().get(), target.handle_with_heights().get());
   if (!transform) return {};
 
   std::vector<double> x, y;
@@ -39,8 +56,10 @@ std::vector<double> shifts_at_nodes(const RasterFile& file, int side, const Crs&
     if (done[i] == 0 || !std::isfinite(z[i])) return {};
     z[i] *= target.has_depths() ? -unit : unit;
   }
-  // A shift of exactly zero everywhere means that PROJ does not know how the two datums differ.
-  if (std::all_of(z.begin(), z.end(), [](double v) { return std::abs(v) < 1e-6; })) return {};
+  // A shift of exactly zero everywhere means that PROJ has left the heights out, unless the datums
+  // can agree, as WGS 84 and ETRS89 do.
+  const bool zero = std::ranges::all_of(z, [](double v) { return std::abs(v) < 1e-6; });
+  if (zero && !above_like_ellipsoids(file.crs, target)) return {};
   return z;
 }
 
@@ -70,32 +89,34 @@ double DatumShift::at(int column, int row) const {
 }
 
 bool shift_datums(std::vector<RasterFile>& files, const SourceSpec& spec, Opening& opening) {
-  const bool set_by_user = spec.z_offset != 0 || (spec.place && spec.place->z != 0);
-  // The first file on each datum that was converted, and on each that was not.
-  std::map<std::pair<std::string, bool>, const RasterFile*> examples;
+  Crs& database = opening.crs;
+  std::set<std::string> converted;
   for (RasterFile& file : files) {
     const std::string& datum = file.crs.vertical_datum();
     if (datum.empty()) continue;
-    if (opening.crs.vertical_datum().empty()) opening.crs.take_heights_of(file.crs);
-    if (datum == opening.crs.vertical_datum() || set_by_user) continue;
-    file.shift = shift_of(file, opening.crs);
-    examples.try_emplace({datum, file.shift != nullptr}, &file);
-  }
-  for (const auto& [kind, file] : examples) {
-    const std::string start =
-        fmt::format("{}: its heights are above {}, and the database's above {}",
-                    file->path.string(), kind.first, opening.crs.vertical_datum());
-    if (file->shift) {
-      opening.reporter.note(fmt::format("{}, so they are converted, by about {:+.2f} m", start,
-                                        file->shift->at(file->columns / 2, file->rows / 2)));
-    } else {
-      opening.reporter.warn(fmt::format(
-          "{}; PROJ has no grid here to convert them, so install it, or {}set z_offset to the "
-          "difference",
-          start, files.size() > 1 ? "give such tiles a source of their own and " : ""));
+    if (database.vertical_datum().empty()) database.take_heights_of(file.crs, true);
+    if (spec.has_own_level()) continue;
+    if (!on_one_datum(file.crs, database)) {
+      file.shift = shift_of(file, database);
+      const std::string start =
+          fmt::format("{}: its heights are above {}, and the database's above {}",
+                      file.path.string(), datum, database.vertical_datum());
+      if (!file.shift && !database.has_provisional_heights()) {
+        throw Error(fmt::format(
+            "{}; PROJ knows no shift between them here, or lacks the grid for it, so install that "
+            "with projsync, or {}set z_offset (--z-offset) to the difference, which may be 0",
+            start, files.size() > 1 ? "give such tiles a source of their own and " : ""));
+      }
+      // The user has set the level of every source so far, so this one may keep its own.
+      if (!file.shift) database.take_heights_of(file.crs, false);
+      if (file.shift && converted.insert(datum).second) {
+        opening.reporter.note(fmt::format("{}, so they are converted, by about {:+.2f} m", start,
+                                          file.shift->at(file.columns / 2, file.rows / 2)));
+      }
     }
+    database.settle_heights();
   }
-  return std::any_of(files.begin(), files.end(), [](const RasterFile& f) { return !!f.shift; });
+  return !converted.empty();
 }
 
 }  // namespace underfoot

@@ -23,8 +23,9 @@ class DatumShift {
 };
 
 /// Gives a shift to each file whose datum is not the database's, which is the first that the layout
-/// or a file names. Warns where PROJ knows no true shift. A source with a z_offset or a placed z is
-/// left as the user set it. Returns whether any file got one.
+/// or a file names. A source with a z_offset or a placed z is left as the user set it. Returns
+/// whether any file got a shift. Throws Error if PROJ knows none between two datums, and the user
+/// has set the level of neither.
 bool shift_datums(std::vector<RasterFile>& files, const SourceSpec& spec, Opening& opening);
 
 }  // namespace underfoot
