@@ -35,13 +35,15 @@ Crs database_crs_for(const Mosaic& mosaic, Reporter& reporter) {
     }
   }
   const bool true_to_scale = !own.geographic() && own.distortion_at(centre) <= kMostDistortion;
-  if (true_to_scale && own.metric()) return own;
-  Crs crs = true_to_scale ? own.in_metres() : own.utm_around(centre);
-  reporter.note(
-      fmt::format("{}: \"{}\" is not in ground metres, so the database is in \"{}\"; set "
-                  "crs for another{}",
-                  mosaic.name(), own.name(), crs.name(),
-                  true_to_scale ? "" : ", and tolerance to bound the error of resampling"));
+  const bool usable = true_to_scale && own.faces_east_and_north();
+  if (usable && own.metric()) return own;
+  Crs crs = usable ? own.in_metres() : own.utm_around(centre);
+  reporter.note(fmt::format("{}: \"{}\" {}, so the database is in \"{}\"; set crs for another{}",
+                            mosaic.name(), own.name(),
+                            own.faces_east_and_north() ? "is not in ground metres"
+                                                       : "has an axis that points west or south",
+                            crs.name(),
+                            usable ? "" : ", and tolerance to bound the error of resampling"));
   return crs;
 }
 
