@@ -32,6 +32,10 @@ Transform into_terrain(const Crs& from, const TerrainFrame& terrain, const std::
   return {from, Crs::parse(terrain.crs, name), name};
 }
 
+bool has_latitudes(const TerrainFrame& terrain) {
+  return !terrain.crs.empty() && Transform::exists(wgs84(), Crs::parse(terrain.crs, "the terrain"));
+}
+
 /// What the flags say; empty for the terrain's own coordinates.
 std::optional<Crs> stated_crs(const PointOptions& options) {
   if (options.latlon && !options.crs.empty()) {
@@ -160,6 +164,7 @@ std::string cause_of_miss(const NamedLine& source, const TerrainFrame& terrain,
   if (lands(source.points, terrain, [](Point p) { return p; })) {
     return "it fits as the terrain's own coordinates; give --crs terrain";
   }
+  if (!has_latitudes(terrain) || !Transform::exists(source.crs, wgs84())) return "";
   std::array middle{Point{(terrain.bounds.xmin + terrain.bounds.xmax) / 2,
                           (terrain.bounds.ymin + terrain.bounds.ymax) / 2}};
   to_longitude_latitude(middle, terrain);
@@ -174,8 +179,8 @@ std::string cause_of_miss(const NamedLine& source, const TerrainFrame& terrain,
 
 std::string likely_misreading(std::span<const PointRow> points, const TerrainFrame& terrain) {
   if (lands(points, terrain, [](Point p) { return p; })) return "";
-  if (!terrain.crs.empty() &&
-      lands(points, {"", {-360, -360, 360, 360}, {}}, [](Point p) { return p; })) {
+  if (lands(points, {"", {-360, -360, 360, 360}, {}}, [](Point p) { return p; }) &&
+      has_latitudes(terrain)) {
     const Transform transform = into_terrain(wgs84(), terrain, "the terrain");
     if (lands(points, terrain, [&](Point p) { return transform(swapped(p)); })) {
       return "the numbers fit as latitude, longitude; give --latlon, and name any columns lat and "
@@ -245,6 +250,11 @@ PointRow typed_point(PointRow point, const std::string& name, const PointOptions
 }
 
 void to_longitude_latitude(std::span<Point> points, const TerrainFrame& terrain) {
+  if (!has_latitudes(terrain)) {
+    throw Error(
+        "GeoJSON is longitude and latitude on WGS 84, to which PROJ knows no shift from the "
+        "terrain's datum; write CSV instead");
+  }
   Transform(Crs::parse(terrain.crs, "the terrain"), wgs84(), "the terrain").apply(points);
 }
 

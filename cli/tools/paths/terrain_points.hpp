@@ -47,7 +47,8 @@ PointRow typed_point(PointRow point, const std::string& name, const PointOptions
 /// them on it, with the way out. Empty if there is none.
 std::string likely_misreading(std::span<const PointRow> points, const TerrainFrame& terrain);
 
-/// In place, from a terrain that has a CRS to longitude and latitude on WGS 84.
+/// In place, from a terrain that has a CRS to longitude and latitude on WGS 84. Throws Error if
+/// PROJ cannot relate its datum to that.
 void to_longitude_latitude(std::span<Point> points, const TerrainFrame& terrain);
 
 }  // namespace underfoot
