@@ -92,8 +92,9 @@ std::vector<Operation> steps_between(const Crs& from, const Crs& to) {
   throw Error(fmt::format(
       "{}: PROJ knows no shift from the datum \"{}\" to \"{}\", or lacks the grid for it, and its "
       "ballpark guess can be hundreds of metres off; install the grid with projsync, or set crs "
-      "(--source-crs, or --crs for points) to one on the terrain's datum if the two agree, or add "
-      "+towgs84=X,Y,Z to a PROJ string that names no datum",
+      "(--source-crs, or --crs for points) to one on the terrain's datum if the two agree, or to "
+      "a PROJ string with +towgs84=X,Y,Z, or with +nadgrids=@null if its latitudes are WGS 84's, "
+      "as on MODIS's sphere",
       where, datum_name(from.handle().get()), datum_name(to.handle().get())));
 }
 

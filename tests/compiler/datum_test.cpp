@@ -1,6 +1,8 @@
 // Sources on different datums, and on maps whose axes are not east and north.
 #include <fmt/core.h>
 
+#include <numbers>
+
 #include "tests/compiler/input_files.hpp"
 
 namespace underfoot::testing::datum_test {
@@ -57,6 +59,16 @@ TEST_F(Datums, a_datum_with_no_known_shift_is_refused_until_one_is_given) {
        source("old.tif", fmt::format("crs = '{} +towgs84=-87,-98,-121'", kNoDatum)));
   EXPECT_NEAR(middle().x, kInZone32.x - 83, 2);
   EXPECT_NEAR(middle().y, kInZone32.y - 200, 2);
+}
+
+TEST_F(Datums, a_sphere_can_be_said_to_have_the_latitudes_of_wgs84) {
+  constexpr double kDegree = 6371007.181 * std::numbers::pi / 180;
+  const std::string sphere = "+proj=sinu +R=6371007.181";
+  const std::string start = "crs = '+proj=tmerc +lat_0=47 +datum=WGS84'\n";
+  write_flat("modis.tif", sphere, {0, 47 * kDegree}, 5);
+  EXPECT_THAT(refused(start + source("modis.tif")), HasSubstr("+nadgrids=@null"));
+  open(start + source("modis.tif", "crs = '" + sphere + " +nadgrids=@null'"));
+  EXPECT_NEAR(std::hypot(middle().x, middle().y), 0, 0.05);
 }
 
 TEST_F(Datums, a_crs_with_no_datum_is_not_given_one) {
