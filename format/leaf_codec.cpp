@@ -1,5 +1,6 @@
 #include "format/leaf_codec.hpp"
 
+#include <memory>
 #include <numeric>
 
 #include "format/bytes.hpp"
@@ -18,6 +19,13 @@ constexpr auto kSteepestLeaf = static_cast<uint8_t>(90 / kLeafSlopeUnit);
 
 template <class Value>
 using Field = std::array<Value, kLeavesPerTile>;
+
+/// A tile's leaves, member by member. It is too large for the stack of a small thread.
+struct LeafFields {
+  Field<uint32_t> lows, highs;
+  Field<int32_t> expected_highs;
+  Field<uint8_t> slopes, vegetation, flags;
+};
 
 bool is_height(int32_t height) {
   return uint32_t(height) + kHighestLeaf <= 2U * kHighestLeaf;
@@ -61,10 +69,10 @@ void add_below(Value* square) {
 
 /// The greatest low among each leaf and its neighbours in the tile. On a slope that is its high,
 /// because its highest corner is a neighbour's lowest.
-Field<int32_t> highs_from(const Field<uint32_t>& lows) {
-  Field<int32_t> rows, highs;
+void expect_highs(LeafFields& fields) {
+  Field<int32_t> rows;
   for (uint32_t row = 0; row < kLeavesPerTile; row += kSide) {
-    const auto low = [&](uint32_t x) { return static_cast<int32_t>(lows[row + x]); };
+    const auto low = [&](uint32_t x) { return static_cast<int32_t>(fields.lows[row + x]); };
     rows[row] = std::max(low(0), low(1));
     for (uint32_t x = 1; x < kSide - 1; ++x) {
       rows[row + x] = std::max(std::max(low(x - 1), low(x)), low(x + 1));
@@ -75,10 +83,10 @@ Field<int32_t> highs_from(const Field<uint32_t>& lows) {
     const uint32_t below = row == 0 ? row : row - kSide;
     const uint32_t above = std::min(row + kSide, kLeavesPerTile - kSide);
     for (uint32_t x = 0; x < kSide; ++x) {
-      highs[row + x] = std::max(std::max(rows[below + x], rows[row + x]), rows[above + x]);
+      fields.expected_highs[row + x] =
+          std::max(std::max(rows[below + x], rows[row + x]), rows[above + x]);
     }
   }
-  return highs;
 }
 
 /// Where the `k`th leaf of a tile lies, when they are counted block by block.
@@ -99,15 +107,15 @@ void put_indices(const uint8_t* indices, std::vector<uint32_t>& words) {
 }  // namespace
 
 std::vector<uint8_t> compress_leaves(const LeafTile& leaves) {
-  Field<uint32_t> lows, highs;
-  Field<uint8_t> slopes, vegetation, flags;
+  const auto fields = std::make_unique_for_overwrite<LeafFields>();
+  auto& [lows, highs, expected, slopes, vegetation, flags] = *fields;
   for (uint32_t k = 0; k < kLeavesPerTile; ++k) {
     lows[k] = leaves[k].low;
     slopes[k] = leaves[k].slope;
     vegetation[k] = leaves[k].vegetation;
     flags[k] = leaves[k].flags;
   }
-  const Field<int32_t> expected = highs_from(lows);
+  expect_highs(*fields);
   for (uint32_t k = 0; k < kLeavesPerTile; ++k) {
     highs[k] = zigzag(uint32_t(leaves[k].high) - expected[k]);
   }
@@ -130,8 +138,8 @@ std::vector<uint8_t> compress_leaves(const LeafTile& leaves) {
 }
 
 void decompress_leaves(std::span<const uint8_t> bytes, LeafTile& leaves) {
-  Field<uint32_t> lows, highs;
-  Field<uint8_t> slopes, vegetation, flags;
+  const auto fields = std::make_unique_for_overwrite<LeafFields>();
+  auto& [lows, highs, expected, slopes, vegetation, flags] = *fields;
   ByteReader in(unpack(bytes, kMaxPlainBytes));
   const auto base = in.get<uint32_t>();
   get_codes(in, lows);
@@ -146,7 +154,7 @@ void decompress_leaves(std::span<const uint8_t> bytes, LeafTile& leaves) {
   add_below<kSide>(lows.data());
   add_below<kSide>(slopes.data());
   add_below<kSide>(vegetation.data());
-  const Field<int32_t> expected = highs_from(lows);
+  expect_highs(*fields);
   uint32_t faults = 0;
   for (uint32_t k = 0; k < kLeavesPerTile; ++k) {
     highs[k] = unzigzag(highs[k]) + expected[k];

@@ -24,10 +24,11 @@ enum Ground : uint8_t {
 /// The cover noise lies strictly within this of 0.
 inline constexpr int32_t kCoverLimit = 4 * kOne;
 
-/// How well plants do at positions `step` apart from `corner`. Real-time.
+/// How well plants do at positions `step` apart from `corner`. Real-time for a small N.
 template <int N>
-void sample_cover(const Recipe& recipe, Position corner, int64_t step, Square<N>& cover) noexcept {
-  Square<N> noise;
+void sample_cover(const Recipe& recipe, Position corner, int64_t step, Square<N>& cover) {
+  auto noise_room = scratch_square<N>();
+  Square<N>& noise = *noise_room;
   cover.fill(0);
   for (int octave = 0; octave < 4; ++octave) {
     sample_noise<N>(octave_of(recipe, kCover + octave, 9 - 2 * octave), corner, step, noise);

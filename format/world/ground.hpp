@@ -44,11 +44,12 @@ constexpr int64_t amplitude_of(const Recipe& recipe, OctaveScale scale) {
 
 /// The large octaves: rolling uplands, cut by valleys that run where a noise changes its sign.
 /// `roughness`, 0 to kOne, gets the share of the detail that each place takes: plains and valley
-/// floors are smooth. Real-time.
+/// floors are smooth. Real-time for a small N.
 template <int N>
 void sample_coarse_ground(const Recipe& recipe, Position corner, int64_t step, Square<N>& heights,
-                          Square<N>& roughness) noexcept {
-  Square<N> noise;
+                          Square<N>& roughness) {
+  auto noise_room = scratch_square<N>(), rugged_room = scratch_square<N>();
+  Square<N>&noise = *noise_room, &rugged = *rugged_room;
   heights.fill(0);
   uint64_t use = kUplands;
   for (const OctaveScale scale : kUplandOctaves) {
@@ -57,7 +58,6 @@ void sample_coarse_ground(const Recipe& recipe, Position corner, int64_t step, S
     for (int k = 0; k < N * N; ++k) heights[k] += amplitude * noise[k] >> kOneShift;
   }
 
-  Square<N> rugged;
   sample_noise<N>(octave_of(recipe, kRuggedness, 10), corner, step, rugged);
   for (int k = 0; k < N * N; ++k) {
     rugged[k] = static_cast<int32_t>(std::clamp(kOne * 3 / 4 + rugged[k] * 3 / 4, kOne / 3, kOne));
@@ -81,9 +81,11 @@ void sample_coarse_ground(const Recipe& recipe, Position corner, int64_t step, S
 
 /// Heights in kHeightUnit at positions `step` apart from `corner`.
 template <int N>
-void sample_ground(const Recipe& recipe, Position corner, int64_t step,
-                   Square<N>& heights) noexcept {
-  Square<N> roughness, noise, detail{};
+void sample_ground(const Recipe& recipe, Position corner, int64_t step, Square<N>& heights) {
+  auto roughness_room = scratch_square<N>(), noise_room = scratch_square<N>(),
+       detail_room = scratch_square<N>();
+  Square<N>&roughness = *roughness_room, &noise = *noise_room, &detail = *detail_room;
+  detail.fill(0);
   sample_coarse_ground<N>(recipe, corner, step, heights, roughness);
   uint64_t use = kDetail;
   for (const OctaveScale scale : kDetailOctaves) {

@@ -3,6 +3,8 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
+#include <optional>
 
 #include "format/world/random.hpp"
 
@@ -24,6 +26,17 @@ struct Position {
 /// Values at N x N positions, in rows from south to north.
 template <int N>
 using Square = std::array<int32_t, static_cast<size_t>(N) * N>;
+
+/// Room for a Square, which `*` reaches. One of a page's size goes on the heap, because a
+/// query on a thread with a small stack may generate a page. A small one allocates nothing.
+template <int N>
+auto scratch_square() {
+  if constexpr (sizeof(Square<N>) > 4096) {
+    return std::make_unique_for_overwrite<Square<N>>();
+  } else {
+    return std::optional<Square<N>>(std::in_place);
+  }
+}
 
 struct Octave {
   uint64_t key;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <memory>
 #include <vector>
 
 #include "format/world/chunk.hpp"
@@ -43,16 +44,17 @@ bool origin_is_dry(const Recipe& recipe) {
 void World::generate(PageKey key, Page& out) {
   const int64_t step = step_of(recipe_);
   const CellRect cells = key.cells();
-  const Chunk<kPageCells> chunk(recipe_, ponds_, {cells.x0 * step, cells.y0 * step}, step);
+  const auto chunk = std::make_unique<const Chunk<kPageCells>>(
+      recipe_, ponds_, Position{cells.x0 * step, cells.y0 * step}, step);
   out.key = key;
   out.sheets.resize(1);
   Sheet& sheet = out.sheets[0];
   sheet.posts.fill(0);
   for (int j = 0; j <= kPageCells; ++j) {
-    for (int i = 0; i <= kPageCells; ++i) sheet.post(i, j) = chunk.post(i, j);
+    for (int i = 0; i <= kPageCells; ++i) sheet.post(i, j) = chunk->post(i, j);
   }
   for (int j = 0; j < kPageCells; ++j) {
-    for (int i = 0; i < kPageCells; ++i) sheet.cell(i, j) = chunk.material(i, j);
+    for (int i = 0; i < kPageCells; ++i) sheet.cell(i, j) = chunk->material(i, j);
   }
 }
 

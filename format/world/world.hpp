@@ -18,7 +18,7 @@ struct WorldCell {
 };
 
 /// Makes the world's pages. Its results never depend on what it was asked before. One thread at a
-/// time; its memory is fixed when it is made.
+/// time; the memory that it keeps is fixed when it is made.
 class World {
  public:
   /// Enough for some tens of vehicles that are far apart, in 2 MiB.
