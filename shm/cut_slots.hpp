@@ -33,8 +33,13 @@ static_assert(cut_slots_for(kMaxCutBytes) <= kMaxCutSlots);
 /// is unchanged afterwards.
 class ResidentCuts {
  public:
-  ResidentCuts(const SlotTable& table, const SlotHead& page) noexcept
-      : slots_(table.sheets), last_slot_(table.slots - 1), first_slot_(page.cuts.get()) {}
+  /// `page` was found with this `sequence`.
+  ResidentCuts(const SlotTable& table, const SlotHead& page, uint64_t sequence) noexcept
+      : slots_(table.sheets),
+        page_(page),
+        sequence_(sequence),
+        last_slot_(table.slots - 1),
+        first_slot_(page.cuts.get()) {}
 
   /// The calls below need this to be true.
   bool exist() const noexcept { return first_slot_ <= last_slot_; }
@@ -44,15 +49,15 @@ class ResidentCuts {
     return read_racing(reinterpret_cast<const uint16_t*>(&directory() + 1) + cell);
   }
 
-  CutCell cell(uint32_t number) const noexcept { return read<CutCell, 1>(number - 1); }
+  CutCell cell(uint32_t number) const noexcept { return checked(read<CutCell, 1>(number - 1)); }
   CutNode node(CutLink link) const noexcept { return read<CutNode, 2>(link); }
-  CutLine line(uint32_t index) const noexcept { return read<CutLine, 3>(index); }
-  CutSurface surface(uint32_t index) const noexcept { return read<CutSurface, 4>(index); }
-  CutPlane plane(uint32_t index) const noexcept { return read<CutPlane, 5>(index); }
+  CutLine line(uint32_t index) const noexcept { return checked(read<CutLine, 3>(index)); }
+  CutSurface surface(uint32_t index) const noexcept { return checked(read<CutSurface, 4>(index)); }
+  CutPlane plane(uint32_t index) const noexcept { return checked(read<CutPlane, 5>(index)); }
   CutFace listed_face(uint32_t index) const noexcept {
     return read<CutFace, 7>(read<uint32_t, 6>(index));
   }
-  Vec3 vertex(uint32_t index) const noexcept { return read<Vec3, 8>(index); }
+  Vec3 vertex(uint32_t index) const noexcept { return checked(read<Vec3, 8>(index)); }
 
  private:
   const CutDirectory& directory() const noexcept {
@@ -72,7 +77,18 @@ class ResidentCuts {
     return std::bit_cast<Record>(copy);
   }
 
+  /// Zeros, if the page has changed. Another page's bytes could be NaNs or huge numbers, and
+  /// computing with those would raise a floating-point exception in the caller's program.
+  template <class Record>
+  Record checked(const Record& record) const noexcept {
+    if (is_unchanged(page_, sequence_)) [[likely]]
+      return record;
+    return {};
+  }
+
   const SlotSheet* slots_;
+  const SlotHead& page_;
+  uint64_t sequence_;
   uint32_t last_slot_, first_slot_;
 };
 

@@ -51,8 +51,10 @@ std::filesystem::path path_of_uri(std::string_view uri) {
   return path;
 }
 
+/// Neither this nor its callers may be noexcept: a thread that is cancelled while the model waits
+/// for a page unwinds through them.
 template <class Action>
-FmiStatus attempt(FmuInstance* fmu, const char* call, Action action) noexcept {
+FmiStatus attempt(FmuInstance* fmu, const char* call, Action action) {
   if (fmu == nullptr) return kFmiError;
   try {
     action();
@@ -63,14 +65,14 @@ FmiStatus attempt(FmuInstance* fmu, const char* call, Action action) noexcept {
   }
 }
 
-FmiStatus unsupported(FmuInstance* fmu, const char* call) noexcept {
+FmiStatus unsupported(FmuInstance* fmu, const char* call) {
   return attempt(fmu, call, [] { throw std::runtime_error("this FMU does not offer it"); });
 }
 
 /// Visits the variables, each of which must be of the type `Value`, with their places in the call.
 template <class Value, class Visit>
 FmiStatus for_each(FmuInstance* fmu, const char* call, const unsigned* references, size_t count,
-                   Visit visit) noexcept {
+                   Visit visit) {
   return attempt(fmu, call, [&] {
     for (size_t at = 0; at < count; ++at) {
       const FmiVariable& variable = fmu->model.variable(references[at]);
@@ -84,7 +86,7 @@ FmiStatus for_each(FmuInstance* fmu, const char* call, const unsigned* reference
 
 template <class Value, class Given>
 FmiStatus get_all(FmuInstance* fmu, const char* call, const unsigned* references, size_t count,
-                  Given* values) noexcept {
+                  Given* values) {
   return for_each<Value>(fmu, call, references, count, [&](const FmiVariable& variable, size_t at) {
     values[at] = std::get<Value>(fmu->model.get(variable));
   });
@@ -92,7 +94,7 @@ FmiStatus get_all(FmuInstance* fmu, const char* call, const unsigned* references
 
 template <class Value, class Given>
 FmiStatus set_all(FmuInstance* fmu, const char* call, const unsigned* references, size_t count,
-                  const Given* values) noexcept {
+                  const Given* values) {
   return for_each<Value>(fmu, call, references, count, [&](const FmiVariable& variable, size_t at) {
     fmu->model.set(variable, static_cast<Value>(values[at]));
   });

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <charconv>
 #include <csignal>
+#include <cstring>
 #include <memory>
 #include <utility>
 
@@ -81,6 +82,20 @@ void apply_scheduling(const Scheduling& scheduling) {
   if (scheduling.priority != 0) raise_priority(scheduling.priority);
 }
 
+void reset_scheduling() {
+  cpu_set_t all, inherited, others;
+  std::memset(&all, 0xFF, sizeof all);
+  CPU_ZERO(&inherited);
+  ::pthread_getaffinity_np(::pthread_self(), sizeof inherited, &inherited);
+  CPU_XOR(&others, &all, &inherited);
+  // The kernel never moves a thread off an isolated core by itself, so the thread first leaves the
+  // cores that it inherited. That call fails, harmlessly, if there are no others.
+  ::pthread_setaffinity_np(::pthread_self(), sizeof others, &others);
+  ::pthread_setaffinity_np(::pthread_self(), sizeof all, &all);
+  const sched_param ordinary{};
+  ::pthread_setschedparam(::pthread_self(), SCHED_OTHER, &ordinary);
+}
+
 void name_thread(const char* name) {
   ::pthread_setname_np(::pthread_self(), name);
 }
@@ -104,6 +119,17 @@ OrdinaryPriority::OrdinaryPriority() {
 OrdinaryPriority::~OrdinaryPriority() {
   const sched_param parameters{priority_};
   ::pthread_setschedparam(::pthread_self(), policy_, &parameters);
+}
+
+Undisturbed::Undisturbed() noexcept {
+  ::pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state_);
+  std::fegetenv(&environment_);
+  std::fesetenv(FE_DFL_ENV);
+}
+
+Undisturbed::~Undisturbed() {
+  std::fesetenv(&environment_);
+  ::pthread_setcancelstate(cancel_state_, nullptr);
 }
 
 void wake_punctually() {

@@ -1,7 +1,8 @@
-// The calling thread's name, priority, processors and sleep.
+// The calling thread's name, priority, processors, floating-point environment and sleep.
 #pragma once
 
 #include <atomic>
+#include <cfenv>
 #include <chrono>
 #include <functional>
 #include <string>
@@ -17,6 +18,8 @@ namespace os {
 
 /// Throws Error, with the way out, where the system forbids it.
 void apply_scheduling(const Scheduling& scheduling);
+/// Gives up the policy and the processors that a new thread took over from the one that made it.
+void reset_scheduling();
 /// The name that `top` and debuggers show. At most 15 characters.
 void name_thread(const char* name);
 
@@ -31,6 +34,21 @@ class OrdinaryPriority {
 
  private:
   int policy_ = 0, priority_ = 0;
+};
+
+/// For work on a thread of the program that hosts the library. While it lives, the thread cannot be
+/// cancelled and has the default floating-point environment, which traps nothing. Afterwards the
+/// environment is as it was, with no new flag. It makes no system call.
+class Undisturbed {
+ public:
+  Undisturbed() noexcept;
+  Undisturbed(const Undisturbed&) = delete;
+  Undisturbed& operator=(const Undisturbed&) = delete;
+  ~Undisturbed();
+
+ private:
+  int cancel_state_ = 0;
+  std::fenv_t environment_{};
 };
 
 /// Stops the kernel from waking this thread up to 50 microseconds late to group timers.

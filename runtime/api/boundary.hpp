@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "base/error.hpp"
+#include "base/os/thread.hpp"
 #include "underfoot/underfoot.h"
 
 namespace underfoot {
@@ -13,14 +14,23 @@ namespace underfoot {
 /// Keeps the message for uf_last_error(), and returns the code.
 uf_result record_failure(Failure failure) noexcept;
 
+/// For a real-time call, which must itself raise no floating-point exception and reach no
+/// cancellation point.
 template <class Action>
-uf_result guarded(Action&& action) noexcept {
+uf_result guarded_in_real_time(Action&& action) noexcept {
   try {
     action();
     return UF_OK;
   } catch (...) {
     return record_failure(current_failure());
   }
+}
+
+/// For every other call that can fail.
+template <class Action>
+uf_result guarded(Action&& action) noexcept {
+  const os::Undisturbed undisturbed;
+  return guarded_in_real_time(action);
 }
 
 [[noreturn]] void refuse_null(const char* call, const char* parameter);

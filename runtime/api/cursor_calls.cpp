@@ -1,8 +1,8 @@
 // The C API's calls that set a cursor up and talk to the loader.
-#include <chrono>
 #include <cmath>
 #include <thread>
 
+#include "base/os/process.hpp"
 #include "runtime/api/boundary.hpp"
 #include "runtime/api/handles.hpp"
 #include "shm/mapping.hpp"
@@ -11,9 +11,8 @@ using namespace underfoot;
 
 namespace {
 
-constexpr std::chrono::microseconds kPollInterval{200};
-/// Finite, so that adding it to a z_ref of minus infinity is no NaN.
-constexpr double kLargestAllowance = 1e300;
+/// Adding it to a z_ref of minus infinity gives no NaN, and to the largest double no overflow.
+constexpr double kLargestAllowance = 1e290;
 
 void post_disc(const uf_cursor& cursor) noexcept {
   CursorRecord& record = *cursor.record;
@@ -37,39 +36,54 @@ DiscState state_of_disc(const uf_cursor& cursor) noexcept {
   return cursor.view.reports[cursor.index].state_of(cursor.ticket);
 }
 
-void wait_for_disc(uf_cursor& cursor, double timeout) {
+/// One round of a wait. True if the disc is resident; throws Error if waiting longer is of no use.
+bool poll_disc(uf_cursor& cursor, double deadline) {
   const Host& host = *cursor.terrain->host;
-  const double deadline = monotonic_seconds() + timeout;
   const auto fail = [&](Fault fault, const std::string& cause) {
     throw Error(fault, host.subject() + cause);
   };
-  for (;; std::this_thread::sleep_for(kPollInterval)) {
-    // Asked before the state, so that a loader's last answer is never overlooked.
-    const bool alive = host.is_loader_alive();
-    const DiscState state = state_of_disc(cursor);
-    if (state == DiscState::ready) return;
-    if (state == DiscState::too_large) {
-      const SegmentPlan& plan = cursor.view.header->plan;
-      fail(Fault::memory, "the disc does not fit in this cursor's share of " +
-                              size_text(plan.terrain_bytes + plan.cursor_bytes) +
-                              "; ask for a smaller radius, or give the terrain more memory");
-    }
-    if (state == DiscState::damaged) {
-      fail(Fault::bad_page, "a page in the disc is damaged; `underfoot verify` names it");
-    }
-    if (!alive) {
-      fail(Fault::loader_dead, host.is_superseded() ? "now serves another terrain; attach again"
-                                                    : "the loader is not running; start it again");
-    }
-    if (monotonic_seconds() >= deadline) {
-      fail(Fault::timeout,
-           "the disc was not loaded in time; wait longer, or see `underfoot status`");
-    }
-    if (state == DiscState::left_behind) ++cursor.ticket;
-    // The record is open to every client, so the request is repeated in case one overwrote it.
-    post_disc(cursor);
+  if (cursor.is_ending) {
+    fail(Fault::loader_dead, "another thread closed the terrain or the cursor during the wait");
   }
+  // Asked before the state, so that a loader's last answer is never overlooked.
+  const bool alive = host.is_loader_alive();
+  const DiscState state = state_of_disc(cursor);
+  if (state == DiscState::ready) return true;
+  if (state == DiscState::too_large) {
+    const SegmentPlan& plan = cursor.view.header->plan;
+    fail(Fault::memory, "the disc does not fit in this cursor's share of " +
+                            size_text(plan.terrain_bytes + plan.cursor_bytes) +
+                            "; ask for a smaller radius, or give the terrain more memory");
+  }
+  if (state == DiscState::damaged) {
+    fail(Fault::bad_page, "a page in the disc is damaged; `underfoot verify` names it");
+  }
+  if (!alive) {
+    fail(Fault::loader_dead, host.is_superseded() ? "now serves another terrain; attach again"
+                                                  : "the loader is not running; start it again");
+  }
+  if (monotonic_seconds() >= deadline) {
+    fail(Fault::timeout, "the disc was not loaded in time; wait longer, or see `underfoot status`");
+  }
+  if (state == DiscState::left_behind) ++cursor.ticket;
+  // The record is open to every client, so the request is repeated in case one overwrote it.
+  post_disc(cursor);
+  return false;
 }
+
+/// While it lives, no other thread frees the cursor or its terrain.
+class Waiting {
+ public:
+  explicit Waiting(uf_cursor& cursor) : cursor_(cursor) {
+    cursor.waiting_process = os::process_id();
+  }
+  Waiting(const Waiting&) = delete;
+  Waiting& operator=(const Waiting&) = delete;
+  ~Waiting() { cursor_.waiting_process = 0; }
+
+ private:
+  uf_cursor& cursor_;
+};
 
 }  // namespace
 
@@ -81,6 +95,7 @@ uf_result uf_cursor_create(uf_terrain* terrain, uf_cursor** out) {
 }
 
 void uf_cursor_destroy(uf_cursor* cursor) {
+  const os::Undisturbed undisturbed;
   if (cursor != nullptr) cursor->terrain->destroy_cursor(*cursor);
 }
 
@@ -89,7 +104,8 @@ void uf_cursor_set_frame(uf_cursor* cursor, double x, double y, double z, double
 }
 
 void uf_cursor_set_allowance(uf_cursor* cursor, double metres) {
-  cursor->allowance = metres > 0 ? std::min(metres, kLargestAllowance) : 0;
+  // Unlike `>`, this comparison raises no exception for a NaN.
+  cursor->allowance = std::isgreater(metres, 0) ? std::min(metres, kLargestAllowance) : 0;
 }
 
 double uf_cursor_allowance(const uf_cursor* cursor) {
@@ -124,17 +140,28 @@ int uf_cursor_ready(uf_cursor* cursor) {
 }
 
 uf_result uf_cursor_wait(uf_cursor* cursor, double x, double y, double radius, double timeout_s) {
-  return guarded([&] {
-    uf_cursor_prefetch(&required(cursor, "uf_cursor_wait", "cursor"), x, y, radius);
+  if (cursor == nullptr) return guarded([] { refuse_null("uf_cursor_wait", "cursor"); });
+  const Waiting waiting(*cursor);
+  double deadline = 0;
+  bool ready = false;
+  uf_result result = guarded([&] {
+    uf_cursor_prefetch(cursor, x, y, radius);
     if (!is_disc(*cursor) || !(timeout_s >= 0)) {
       throw Error("uf_cursor_wait: x and y must be finite, and radius and timeout_s at least 0");
     }
-    wait_for_disc(*cursor, timeout_s);
+    deadline = monotonic_seconds() + timeout_s;
+    ready = poll_disc(*cursor, deadline);
   });
+  while (result == UF_OK && !ready) {
+    // A thread that is cancelled unwinds from this sleep, so it stands outside every guard.
+    std::this_thread::sleep_for(uf_cursor::kPollInterval);
+    result = guarded([&] { ready = poll_disc(*cursor, deadline); });
+  }
+  return result;
 }
 
 uf_result uf_cursor_counters(const uf_cursor* cursor, uf_counters* out) {
-  return guarded([&] {
+  return guarded_in_real_time([&] {
     const CursorRecord& record = *required(cursor, "uf_cursor_counters", "cursor").record;
     write_sized(uf_counters{0, record.queries.get(), record.coarse.get(), record.outside.get(),
                             record.bad_input.get()},

@@ -1,6 +1,7 @@
 #include "runtime/api/handles.hpp"
 
 #include <random>
+#include <thread>
 
 #include "base/error.hpp"
 #include "base/os/process.hpp"
@@ -28,32 +29,52 @@ uf_terrain::~uf_terrain() {
   }
 }
 
+/// Trying another process's record costs a system call, so those that show no owner come first. The
+/// owner of any other may have died.
+std::optional<uint32_t> uf_terrain::take_record() {
+  const std::span<CursorRecord> records = host->records();
+  for (const bool only_unowned : {true, false}) {
+    for (size_t step = 0; step < records.size(); ++step) {
+      const auto index = static_cast<uint32_t>((next_record_ + step) % records.size());
+      if (cursors_[index] || (only_unowned && records[index].owner.get() != 0)) continue;
+      if (!host->try_take(index)) continue;
+      next_record_ = index + 1;
+      return index;
+    }
+  }
+  return std::nullopt;
+}
+
 uf_cursor& uf_terrain::create_cursor() {
   const std::lock_guard lock(mutex_);
   const uint64_t owner = new_owner();
-  for (uint32_t index = 0; index < cursors_.size(); ++index) {
-    if (cursors_[index]) continue;
-    CursorRecord& record = host->records()[index];
-    if (!host->try_take(index)) continue;
-    cursors_[index] = std::make_unique<uf_cursor>(host->view(), record, host->demand_loader());
-    uf_cursor& cursor = *cursors_[index];
-    cursor.terrain = this;
-    cursor.index = index;
-    cursor.process = os::process_id();
-    cursor.owner = owner;
-    record.clear();
-    record.pid.set(cursor.process);
-    record.owner.release(owner);
-    if (host->mode() != UF_MODE_BLOCKING) prefault_code_and_stack();
-    return cursor;
+  const std::optional<uint32_t> index = take_record();
+  if (!index) {
+    throw Error(
+        Fault::no_cursor,
+        host->subject() + "all " + std::to_string(cursors_.size()) +
+            " cursors are in use; destroy one, or allow more with " +
+            (host->mode() == UF_MODE_ATTACHED ? "`serve --cursors`" : "uf_options.max_cursors"));
   }
-  throw Error(Fault::no_cursor, host->subject() + "all " + std::to_string(cursors_.size()) +
-                                    " cursors are in use; destroy one, or allow more with " +
-                                    (host->mode() == UF_MODE_ATTACHED ? "`serve --cursors`"
-                                                                      : "uf_options.max_cursors"));
+  CursorRecord& record = host->records()[*index];
+  cursors_[*index] = std::make_unique<uf_cursor>(host->view(), record, host->demand_loader());
+  uf_cursor& cursor = *cursors_[*index];
+  cursor.terrain = this;
+  cursor.index = *index;
+  cursor.process = os::process_id();
+  cursor.owner = owner;
+  record.clear();
+  record.pid.set(cursor.process);
+  record.owner.release(owner);
+  if (host->mode() != UF_MODE_BLOCKING) prefault_code_and_stack();
+  return cursor;
 }
 
 void uf_terrain::destroy_cursor(uf_cursor& cursor) {
+  cursor.is_ending = true;
+  while (cursor.waiting_process == os::process_id()) {
+    std::this_thread::sleep_for(uf_cursor::kPollInterval);
+  }
   const std::lock_guard lock(mutex_);
   const uint32_t index = cursor.index;
   if (cursor.process == os::process_id() || host->mode() != UF_MODE_ATTACHED) {
@@ -61,4 +82,5 @@ void uf_terrain::destroy_cursor(uf_cursor& cursor) {
     host->drop(index);
   }
   cursors_[index].reset();
+  next_record_ = std::min(next_record_, index);
 }

@@ -44,6 +44,7 @@ uf_result uf_attach(const char* name, const uf_options* options, uf_terrain** ou
 }
 
 void uf_close(uf_terrain* terrain) {
+  const os::Undisturbed undisturbed;
   delete terrain;
 }
 
@@ -80,7 +81,7 @@ uf_result uf_info_get(const uf_terrain* terrain, uf_info* out) {
 }
 
 uf_result uf_material_get(const uf_terrain* terrain, uint16_t id, uf_material* out) {
-  return guarded([&] {
+  return guarded_in_real_time([&] {
     const Host& host = host_of(terrain, "uf_material_get");
     const TerrainView& view = host.view();
     if (id >= view.materials.size() || view.text[view.materials[id].name] == '\0') {

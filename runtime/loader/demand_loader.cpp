@@ -1,5 +1,6 @@
 #include "runtime/loader/demand_loader.hpp"
 
+#include "base/os/thread.hpp"
 #include "shm/mapping.hpp"
 
 namespace underfoot {
@@ -8,6 +9,7 @@ DemandLoader::DemandLoader(const TerrainView& view, PageProvider& provider)
     : store_(view, provider, {}) {}
 
 bool DemandLoader::load(uint64_t key) noexcept {
+  const os::Undisturbed undisturbed;
   try {
     const std::lock_guard lock(mutex_);
     const SlotTable& table = store_.table();

@@ -13,7 +13,9 @@ LoaderThread::LoaderThread(Loader& loader, const Scheduling& scheduling)
   std::future<void> scheduled = schedule.get_future();
   os::with_signals_blocked([&] {
     thread_ = std::make_unique<std::thread>([this, &loader, start = std::move(schedule)]() mutable {
+      const os::Undisturbed default_environment;
       os::name_thread("uf-loader");
+      os::reset_scheduling();
       start();
       run(loader);
     });

@@ -12,7 +12,8 @@ namespace underfoot {
 
 class LoaderThread {
  public:
-  /// The thread takes none of the process's signals. Throws Error if the scheduling is refused.
+  /// The thread takes none of the process's signals, and not its caller's priority, processors or
+  /// floating-point traps. Throws Error if the scheduling is refused.
   LoaderThread(Loader& loader, const Scheduling& scheduling);
   ~LoaderThread();
 

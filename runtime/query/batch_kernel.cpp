@@ -182,7 +182,7 @@ HWY_INLINE void interpolate_block(const Block<kSurface>& block, size_t count, co
   }
 }
 
-/// is_in_reach(), for the points from `at` on. Without z_ref, every height but NaN is in reach.
+/// is_in_reach(), for the points from `at` on. Without z_ref, every height is in reach.
 HWY_INLINE auto are_in_reach(hn::Vec<decltype(kDoubles)> z, const double* z_ref, size_t at,
                              double allowance) {
   return z <= (z_ref != nullptr ? hn::LoadU(kDoubles, z_ref + at) + hn::Set(kDoubles, allowance)
@@ -218,13 +218,14 @@ HWY_INLINE bool are_all_plain(const Block<kSurface>& block, size_t count) {
 struct alignas(64) SurfaceChoices {
   std::array<double, kBlockPoints> height, sheet, sheets_in_reach;
 
-  /// A height of NaN is no surface.
+  /// A height of minus infinity is no surface. Comparing a NaN would raise an exception.
   HWY_INLINE void offer(double offered, const double* z, size_t count, const double* z_ref,
                         double allowance) {
     for (size_t at = 0; at < count; at += kWideLanes) {
       const auto own = hn::Load(kDoubles, z + at), best = hn::Load(kDoubles, &height[at]);
-      const auto in_reach = are_in_reach(own, z_ref, at, allowance),
-                 wins = hn::And(in_reach, own >= best);
+      const auto in_reach =
+          hn::And(own > hn::Set(kDoubles, -INFINITY), are_in_reach(own, z_ref, at, allowance));
+      const auto wins = hn::And(in_reach, own >= best);
       hn::Store(hn::IfThenElse(wins, own, best), kDoubles, &height[at]);
       hn::Store(hn::IfThenElse(wins, hn::Set(kDoubles, offered), hn::Load(kDoubles, &sheet[at])),
                 kDoubles, &sheet[at]);
@@ -255,7 +256,7 @@ HWY_NOINLINE void fetch_from_layers(const Cursor& cursor, size_t count, const do
     interpolate_block(block, count, uf_samples{}, results);
     if (!are_all_plain(block, count)) {
       for (size_t at = 0; at < count; ++at) {
-        if ((block.cell[at] & cell::kAbsent) != 0) results.rise[at] = NAN;
+        if ((block.cell[at] & cell::kAbsent) != 0) results.rise[at] = -INFINITY;
       }
     }
     finish_heights(results, count, nullptr, 0, results.z.data());

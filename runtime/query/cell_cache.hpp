@@ -38,7 +38,8 @@ struct alignas(64) CachedCell {
   four::Longs square_mask{};      ///< The bits that all positions in the square share.
   four::Longs fraction_shifts{};  ///< As in RecentZone.
   uint64_t stamp = 0;             ///< Of the overlay that `conditions` came from.
-  double ceiling = NAN;  ///< Every higher surface lies above this. NaN marks an unused entry.
+  /// Every higher surface lies above this. An unused entry keeps this value, so it serves no query.
+  double ceiling = -INFINITY;
   Conditions conditions;
   four::Floats slope_scales{};
   four::Shape shape{};

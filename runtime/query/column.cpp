@@ -10,7 +10,7 @@ namespace {
 
 template <SurfaceKind kSurface>
 void read_surfaces(const Cursor& cursor, PagePoint at, Column& out) noexcept {
-  const ResidentCuts cuts(cursor.slots, *cursor.page.head);
+  const ResidentCuts cuts = current_cuts(cursor);
   if (const uint32_t number = cuts.exist() ? cuts.cell_number(at.cell()) : 0) {
     const CutLink piece =
         find_piece(cuts, cuts.cell(number).root, place_in_page(at), [](const CutLine&, double) {});

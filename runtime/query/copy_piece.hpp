@@ -72,7 +72,7 @@ template <SurfaceKind kSurface>
 UF_INLINE bool copy_piece(Cursor& cursor, Position p, uint32_t number, OverlayStamp stamp,
                           double limit, CachedCell& out) noexcept {
   const CurrentPage& page = cursor.page;
-  const ResidentCuts cuts(cursor.slots, *page.head);
+  const ResidentCuts cuts = current_cuts(cursor);
   const CachedLeaf* leaf = nullptr;
   if (!cuts.exist() || (stamp.active() && (leaf = find_leaf(cursor, stamp, p)) == nullptr))
     return false;

@@ -12,9 +12,13 @@ UF_INLINE Point place_in_page(PagePoint at) noexcept {
   return {at.x * double{kFractionUnit}, at.y * double{kFractionUnit}};
 }
 
+UF_INLINE ResidentCuts current_cuts(const Cursor& cursor) noexcept {
+  return {cursor.slots, *cursor.page.head, cursor.page.sequence};
+}
+
 /// The number of a cell of the current page among its cut cells, or 0 if it is not cut.
 UF_INLINE uint32_t cut_cell_number(const Cursor& cursor, PagePoint at) noexcept {
-  const ResidentCuts cuts(cursor.slots, *cursor.page.head);
+  const ResidentCuts cuts = current_cuts(cursor);
   return cuts.exist() ? cuts.cell_number(at.cell()) : 0;
 }
 

@@ -68,7 +68,7 @@ class RaySearch {
   /// None if the page changed meanwhile.
   __attribute__((noinline)) std::optional<bool> hits_in_cut_cell(const RayCell& cell,
                                                                  uint32_t number) noexcept {
-    const ResidentCuts cuts(cursor_.slots, *cursor_.page.head);
+    const ResidentCuts cuts = current_cuts(cursor_);
     if (!cuts.exist()) return {};
     const CutCell cut = cuts.cell(number);
     const std::optional<FaceHit> face =
@@ -197,6 +197,12 @@ class RaySearch {
   uint64_t extra_cells_ = 0;
 };
 
+/// Makes 0 of a component so small that dividing a distance by it could overflow.
+double as_step(double component) noexcept {
+  constexpr double kLeastStep = 1e-280;
+  return std::abs(component) < kLeastStep ? 0 : component;
+}
+
 /// The header's range bounds neither an endless world nor a smooth surface, which at a rim or a
 /// deck's edge reads posts that the range leaves out.
 Stretch among_heights(const Cursor& cursor, const RayLine& line, Stretch stretch) noexcept {
@@ -226,8 +232,9 @@ uf_ray_hit cast_ray(Cursor& cursor, const uf_ray& ray) noexcept {
   const Point from = cursor.scale.cells(origin->x, origin->y);
   const Point heading = cursor.frame.turned(direction->x, direction->y);
   const double scale = cursor.scale.cells_per_metre;
-  const RayLine line{{from.x, from.y, origin->z},
-                     {heading.x * scale, heading.y * scale, direction->z}};
+  const RayLine line{
+      {from.x, from.y, origin->z},
+      {as_step(heading.x * scale), as_step(heading.y * scale), as_step(direction->z)}};
   // The loader follows the vehicle, not the places that it looks at.
   cursor.note_queries(PositionScale::position(from), 1);
 

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "runtime/query/ray_roots.hpp"
 #include "runtime/query/ray_walk.hpp"
 #include "shm/cut_slots.hpp"
 
@@ -34,7 +35,9 @@ inline std::optional<FaceHit> first_face(const ResidentCuts& cuts, const CutCell
     const double u = dot(way, cross(b, c)), v = dot(way, cross(c, a)), w = dot(way, cross(a, b));
     if (std::min({u, v, w}) < 0 && std::max({u, v, w}) > 0) continue;
     const Vec3 front = cross(b - a, c - a);
-    const double rate = dot(way, front), distance = stretch.from + dot(a, front) / rate;
+    const double rate = dot(way, front), to_plane = dot(a, front);
+    if (!can_divide(to_plane, rate)) continue;  // The ray runs in the face's plane.
+    const double distance = stretch.from + to_plane / rate;
     if (!(distance >= stretch.from - kOverlap && distance <= stretch.to + kOverlap)) continue;
     // Of a face that is drawn from both sides, the ray meets the one that looks at it.
     if (!first || distance < first->distance + (rate < 0 ? kOverlap : -kOverlap)) {

@@ -59,7 +59,8 @@ double refine(const Polynomial<kDegree>& polynomial, const Piece& piece) noexcep
   for (int step = 0; step < kMostRefinements; ++step) {
     const double value = value_at(polynomial, at);
     (value > 0 ? low : high) = at;
-    const double next = at - value / value_at(derivative, at);
+    const double slope = value_at(derivative, at);
+    const double next = can_divide(value, slope) ? at - value / slope : INFINITY;
     if (value == 0 || std::abs(next - at) < kRootTolerance || high - low < kRootTolerance) break;
     at = next > low && next < high ? next : (low + high) / 2;
   }

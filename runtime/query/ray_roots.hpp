@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <optional>
 
@@ -16,6 +17,12 @@ double value_at(const std::array<double, kTerms>& polynomial, double at) noexcep
   double value = polynomial[kTerms - 1];
   for (size_t term = kTerms - 1; term > 0; --term) value = value * at + polynomial[term - 1];
   return value;
+}
+
+/// False if the divisor is 0, or the quotient would lie far beyond any distance on a terrain. Such
+/// a division could raise a floating-point exception.
+inline bool can_divide(double dividend, double divisor) noexcept {
+  return std::abs(dividend) < std::abs(divisor) * 1e100;
 }
 
 /// The value at 0 must be positive.

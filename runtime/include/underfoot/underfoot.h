@@ -4,7 +4,12 @@
  * lock and has no unbounded loop, when the terrain is attached or in UF_MODE_REALTIME.
  *
  * Every struct but uf_sample begins with struct_size, which the caller sets to its sizeof. In a
- * struct that the caller fills, 0 asks for a member's default. */
+ * struct that the caller fills, 0 asks for a member's default.
+ *
+ * No call with valid arguments raises the floating-point exceptions invalid, overflow or division
+ * by zero, so a program may trap them. Valid arguments include INFINITY where a call allows it, but
+ * no x, y, frame or velocity beyond 1e300. A thread needs 64 KiB of stack. uf_cursor_wait() is the
+ * only cancellation point, and no call is safe under asynchronous cancellation. */
 #ifndef UNDERFOOT_UNDERFOOT_H
 #define UNDERFOOT_UNDERFOOT_H
 
@@ -133,7 +138,9 @@ typedef struct uf_options {
 UF_API uf_result uf_open(const char* path, const uf_options* options, uf_terrain** out);
 /* Attaches to `underfoot serve --name NAME`. `options` may be NULL. *out is NULL on failure. */
 UF_API uf_result uf_attach(const char* name, const uf_options* options, uf_terrain** out);
-/* Also destroys the terrain's remaining cursors. NULL is allowed. */
+/* Also destroys the terrain's remaining cursors. NULL is allowed. Other threads may be blocked in
+ * uf_cursor_wait(), which then fails, but must be in no other call on the terrain or its cursors.
+ */
 UF_API void uf_close(uf_terrain* terrain);
 /* The message of this thread's last failed call. Never NULL. */
 UF_API const char* uf_last_error(void);
@@ -224,7 +231,7 @@ UF_API uf_result uf_resident_pages(const uf_terrain* terrain, uf_page* out, size
 /* ---- Cursors ---- */
 
 UF_API uf_result uf_cursor_create(uf_terrain* terrain, uf_cursor** out);
-/* NULL is allowed. */
+/* NULL is allowed. It ends another thread's wait on this cursor, as uf_close() does. */
 UF_API void uf_cursor_destroy(uf_cursor* cursor);
 /* From now on this cursor's points, heights, normals and hints are in a frame with this origin,
  * turned counter-clockwise by yaw_rad. With a value that is not finite, every answer is
@@ -242,7 +249,9 @@ UF_API void uf_cursor_hint(uf_cursor* cursor, double x, double y, double vx, dou
 UF_API void uf_cursor_prefetch(uf_cursor* cursor, double x, double y, double radius);
 UF_API int uf_cursor_ready(uf_cursor* cursor);
 /* Asks for a disc and blocks until it is resident. Fails with UF_ERR_TIMEOUT, UF_ERR_MEMORY (the
- * disc exceeds this cursor's share), UF_ERR_LOADER_DEAD or UF_ERR_BAD_PAGE. */
+ * disc exceeds this cursor's share), UF_ERR_BAD_PAGE or UF_ERR_LOADER_DEAD. The last is also
+ * the result if another thread closes the terrain or destroys the cursor meanwhile. A thread may be
+ * cancelled while it waits, and the cursor then stays usable. */
 UF_API uf_result uf_cursor_wait(uf_cursor* cursor, double x, double y, double radius,
                                 double timeout_s);
 
