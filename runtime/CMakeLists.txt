@@ -5,6 +5,13 @@ target_include_directories(underfoot_core PUBLIC include)
 target_compile_definitions(underfoot_core PRIVATE UNDERFOOT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(underfoot_core PUBLIC underfoot_shm PRIVATE hwy::hwy Threads::Threads)
 
+# A host may trap floating-point exceptions. Unlike GCC, Clang would raise some that the source does
+# not, by computing both sides of a branch and the unused lanes of a vector.
+if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  target_compile_options(underfoot_core PRIVATE -ffp-exception-behavior=maytrap
+                                                -Wno-unsupported-floating-point-opt)
+endif()
+
 # Highway includes a kernel's file again for each instruction set, so each is compiled alone.
 set(kernels query/batch_kernel.cpp query/point_query.cpp)
 set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
