@@ -5,6 +5,7 @@
 #include <array>
 #include <bit>
 #include <cstddef>
+#include <optional>
 
 #include "format/cuts.hpp"
 #include "shm/slots.hpp"
@@ -57,7 +58,13 @@ class ResidentCuts {
   CutFace listed_face(uint32_t index) const noexcept {
     return read<CutFace, 7>(read<uint32_t, 6>(index));
   }
-  Vec3 vertex(uint32_t index) const noexcept { return checked(read<Vec3, 8>(index)); }
+  /// None if the page has changed.
+  std::optional<std::array<Vec3, 3>> corners(const CutFace& face) const noexcept {
+    const std::array corners{read<Vec3, 8>(face.vertices[0]), read<Vec3, 8>(face.vertices[1]),
+                             read<Vec3, 8>(face.vertices[2])};
+    if (!is_unchanged(page_, sequence_)) return {};
+    return corners;
+  }
 
  private:
   const CutDirectory& directory() const noexcept {

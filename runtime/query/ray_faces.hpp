@@ -28,9 +28,9 @@ inline std::optional<FaceHit> first_face(const ResidentCuts& cuts, const CutCell
   std::optional<FaceHit> first;
   for (uint32_t k = 0; k < std::min(cell.faces, kMaxCellFaces); ++k) {
     const CutFace face = cuts.listed_face(cell.first_face + k);
-    const Vec3 a = cuts.vertex(face.vertices[0]) - origin;
-    const Vec3 b = cuts.vertex(face.vertices[1]) - origin;
-    const Vec3 c = cuts.vertex(face.vertices[2]) - origin;
+    const auto corners = cuts.corners(face);
+    if (!corners) break;
+    const Vec3 a = (*corners)[0] - origin, b = (*corners)[1] - origin, c = (*corners)[2] - origin;
     // Two faces compute the same products for an edge that they share, so no ray passes between.
     const double u = dot(way, cross(b, c)), v = dot(way, cross(c, a)), w = dot(way, cross(a, b));
     if (std::min({u, v, w}) < 0 && std::max({u, v, w}) > 0) continue;

@@ -1,6 +1,8 @@
 """`underfoot fmu`, and the FMU through its own functions."""
 
+import ctypes
 import math
+import platform
 import re
 import sys
 import zipfile
@@ -30,6 +32,18 @@ def test_each_wheel_gets_its_own_ground(fmu: Path, tmp_path: Path, scheme: str) 
         unit.step(0, 0.001)
         assert (unit["wheel[1].status"], unit["wheel[2].status"]) == (2, 0)
         assert unit["wheel[2].height"] == 21
+
+
+def test_a_run_raises_no_floating_point_exception(fmu: Path, tmp_path: Path) -> None:
+    libm = ctypes.CDLL("libm.so.6")
+    invalid_overflow_or_division = 0b1101 if platform.machine() == "x86_64" else 0b111
+    libm.feclearexcept(invalid_overflow_or_division)
+    with Instance(fmu, tmp_path / "unit") as unit:
+        unit.set({"wheel[1].x": -50, "wheel[2].x": 112, "wheel[2].y": 112, "wheel[2].z": math.inf})
+        unit.start()
+        unit.step(0, 0.001)
+        assert unit["wheel[2].height"] == DECK_Z - Z0
+    assert libm.fetestexcept(invalid_overflow_or_division) == 0
 
 
 def test_parameters_move_the_frame_until_the_run_begins(fmu: Path, tmp_path: Path) -> None:
