@@ -84,6 +84,25 @@ TEST_F(MeshMistakes, ground_that_lies_on_its_side_is_refused_until_up_is_given) 
   EXPECT_NEAR(z(5, 10), 2, 1e-9);
 }
 
+TEST_F(MeshMistakes, a_road_that_looks_down_under_a_deck_is_kept_if_it_is_double_sided) {
+  for (const char* flag : {"0", "1"}) {
+    folder.write("road.dae", fmt::format(R"(<COLLADA version="1.4.1">
+<asset><up_axis>Z_UP</up_axis></asset><library_geometries><geometry id="g"><mesh><source id="p">
+<float_array id="a" count="18">0 0 0 0 40 0 40 0 0 0 0 5 40 0 5 0 40 5</float_array>
+<technique_common><accessor source="#a" count="6" stride="3"><param name="X" type="float"/>
+<param name="Y" type="float"/><param name="Z" type="float"/></accessor></technique_common></source>
+<vertices id="v"><input semantic="POSITION" source="#p"/></vertices>
+<triangles count="2" material="m"><input semantic="VERTEX" source="#v" offset="0"/>
+<p>0 1 2 3 4 5</p></triangles></mesh>
+<extra><technique profile="MAYA"><double_sided>{}</double_sided></technique></extra></geometry>
+</library_geometries><library_visual_scenes><visual_scene id="s"><node id="n">
+<instance_geometry url="#g"/></node></visual_scene></library_visual_scenes></COLLADA>)",
+                                         flag));
+    open_source("road.dae", "");
+    EXPECT_EQ(heights_at({5, 5}), (*flag == '1' ? std::vector{0.0, 5.0} : std::vector{5.0}));
+  }
+}
+
 TEST_F(MeshMistakes, a_town_in_millimetres_is_refused_until_it_has_units) {
   const TestMesh town = TestMesh().plane({0, 0, 100'000, 80'000}, 2000);
   EXPECT_THAT(error_of([&] { open_mesh(town); }),

@@ -30,7 +30,7 @@ void NodeWalk::enter(std::string node_name) {
 }
 
 void NodeWalk::add(const StoredMesh& mesh, const PlacedVertices& placed,
-                   const std::vector<std::string>& materials) {
+                   const std::vector<NodeMaterial>& materials) {
   const size_t first = model_.vertices.size(), count = placed.vertices.size();
   if (std::max(first + count, model_.corners.size() + mesh.corners.size()) > 3 * kMaxTriangles) {
     throw Error(fmt::format(
@@ -53,7 +53,9 @@ void NodeWalk::add(const StoredMesh& mesh, const PlacedVertices& placed,
     std::optional<uint32_t>& part = parts[slot];
     if (!part) {
       part = static_cast<uint32_t>(model_.parts.size());
-      model_.parts.push_back({names_, slot < materials.size() ? materials[slot] : ""});
+      const NodeMaterial material = slot < materials.size() ? materials[slot] : NodeMaterial{};
+      model_.parts.push_back({names_, material.name});
+      model_.parts.back().double_sided = material.double_sided;
       model_.parts.back().names.push_back(mesh.name);
     }
     for (uint32_t k = 0; start + k < polygon.end; ++k) {

@@ -25,6 +25,12 @@ struct StoredMesh {
   bool in_floats = false;
 };
 
+/// A material, as one node binds it.
+struct NodeMaterial {
+  std::string name;
+  bool double_sided = false;
+};
+
 /// A stored mesh's vertices, where one node puts them.
 struct PlacedVertices {
   std::vector<Vec3> vertices;
@@ -46,7 +52,7 @@ class NodeWalk {
 
   /// These apply to the node that was entered last.
   void add(const StoredMesh& mesh, const PlacedVertices& placed,
-           const std::vector<std::string>& materials);
+           const std::vector<NodeMaterial>& materials);
   /// The layout may want the mesh by its own name or a material's, so these are its `other_names`.
   void refuse(const NotRead& fault, const std::vector<std::string>& other_names = {});
   void skip_hidden() { skipped_hidden_ = true; }

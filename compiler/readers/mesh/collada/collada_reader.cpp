@@ -1,4 +1,4 @@
-// COLLADA 1.4 and 1.5: the scene's nodes, unit and up axis. Effects and images are not read.
+// COLLADA 1.4 and 1.5: the scene's nodes, unit and up axis. Images are not read.
 #include <fmt/format.h>
 
 #include <map>
@@ -22,6 +22,16 @@ bool is_hidden(Element node) {
     }
   }
   return false;
+}
+
+/// Exporters put this extra in an effect or in a geometry, at depths that differ.
+bool is_double_sided(Element element) {
+  return !element
+              .find_node([](Element inner) {
+                const std::string_view value = trimmed(inner.child_value());
+                return is(inner, "double_sided") && (value == "1" || value == "true");
+              })
+              .empty();
 }
 
 class SceneReader {
@@ -64,7 +74,7 @@ class SceneReader {
     walk_.add(geometry.mesh,
               geometry.skin ? skinned(document_, geometry, instance)
                             : placed_by(world, geometry.mesh.vertices),
-              materials_of(instance, geometry));
+              materials_of(instance, geometry, is_double_sided(element)));
   }
 
   /// Those of an instance's geometry and materials, as far as they can be told without reading it.
@@ -75,17 +85,21 @@ class SceneReader {
     return names;
   }
 
-  std::vector<std::string> materials_of(Element instance, const Geometry& geometry) const {
+  std::vector<NodeMaterial> materials_of(Element instance, const Geometry& geometry,
+                                         bool double_sided) const {
     const Element bindings = instance.child("bind_material").child("technique_common");
-    std::vector<std::string> names;
+    std::vector<NodeMaterial> materials;
     for (const std::string& symbol : geometry.symbols) {
       const Element binding =
           bindings.find_child_by_attribute("instance_material", "symbol", symbol.c_str());
       const Element material =
           document_.find("material", binding.attribute("target").as_string(symbol.c_str()));
-      names.push_back(material ? name_of(material) : symbol);
+      const Element effect =
+          document_.find("effect", material.child("instance_effect").attribute("url").value());
+      materials.push_back(
+          {material ? name_of(material) : symbol, double_sided || is_double_sided(effect)});
     }
-    return names;
+    return materials;
   }
 
   const Document& document_;

@@ -108,7 +108,9 @@ class SceneReader {
       PlacedVertices in_file = place_geometry(geometry, mesh.vertices, node, state.pose.world());
       PlacedVertices placed = placed_by(axes_, std::move(in_file.vertices));
       placed.mirrored = placed.mirrored != in_file.mirrored;
-      walk_.add(mesh, placed, materials);
+      std::vector<NodeMaterial> bound(materials.size());
+      for (size_t k = 0; k < bound.size(); ++k) bound[k].name = materials[k];
+      walk_.add(mesh, placed, bound);
     } catch (const NotRead& fault) {
       refuse(fault);
     }
