@@ -1,6 +1,7 @@
 #include "base/text/suggestion.hpp"
 
 #include <algorithm>
+#include <cstdint>
 
 #include "base/text/strings.hpp"
 
@@ -26,16 +27,24 @@ size_t edit_distance(const std::string& a, const std::string& b) {
   return d.back().back();
 }
 
+/// The hyphens before an option's name would make any two options look alike.
+std::string letters_of(std::string_view name) {
+  return lower_case(name.substr(std::min(name.find_first_not_of('-'), name.size())));
+}
+
 }  // namespace
 
 std::string suggestion(std::string_view name, const std::vector<std::string>& known) {
-  const std::string typed = lower_case(name.substr(0, 100));
-  size_t nearest = typed.size() / 3 + 2;
+  const std::string typed = letters_of(name.substr(0, 100));
+  size_t nearest = SIZE_MAX;
   std::string best, all;
   for (const std::string& candidate : known) {
-    const bool extends = typed.size() >= 3 && candidate.starts_with(typed);
-    const size_t distance = extends ? 1 : edit_distance(typed, lower_case(candidate));
-    if (distance < nearest && distance < typed.size()) {
+    const std::string letters = letters_of(candidate);
+    const bool extends =
+        typed.size() >= 3 && letters.size() > typed.size() && letters.starts_with(typed);
+    const size_t distance = extends ? 1 : edit_distance(typed, letters);
+    // With more than a third of it changed, a word is another word and no slip of the hand.
+    if (distance < nearest && 3 * distance <= std::max(typed.size(), letters.size())) {
       nearest = distance;
       best = candidate;
     }
