@@ -218,6 +218,15 @@ TEST_F(DriveCommand, starts_on_exact_terrain_with_and_without_hints) {
   }
 }
 
+TEST_F(DriveCommand, too_many_vehicles_for_the_memory_are_refused_with_its_own_options) {
+  const Served server(database(kWide), {"--memory", "3M"});
+  EXPECT_THAT(
+      refusal_of({"drive", "--attach", server.name(), "--speed", "1", "--vehicles", "200",
+                  "--duration", "0.01", "--path",
+                  path("-999,0\n999,0\n999,512\n-999,512\n-999,-512\n999,-512\n")}),
+      AllOf(HasSubstr("--memory"), HasSubstr("--vehicles"), ::testing::Not(HasSubstr("radius"))));
+}
+
 TEST_F(DriveCommand, ctrl_c_ends_it_with_a_report) {
   Served server(database(kBridge));
   const uf::Terrain terrain = uf::Terrain::attach(server.name());

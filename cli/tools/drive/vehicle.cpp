@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/error.hpp"
+
 namespace underfoot {
 namespace {
 
@@ -104,6 +106,12 @@ void Vehicle::wait_for_terrain() {
   while (result == UF_ERR_MEMORY && radius > kVehicleRadius) {
     radius = std::max(kVehicleRadius, radius / 2);
     result = uf_cursor_wait(cursor_.get(), x_, y_, radius, kWaitSeconds);
+  }
+  // The library would advise a smaller radius, which a user of this program cannot choose.
+  if (result == UF_ERR_MEMORY) {
+    throw Error(Fault::memory,
+                "the ground under one vehicle does not fit in its share of the terrain's memory; "
+                "raise --memory (the server's, with --attach), or drive fewer --vehicles");
   }
   // A damaged page is answered as coarse, which the drive counts.
   if (result != UF_ERR_BAD_PAGE) uf::check(result);
