@@ -6,6 +6,7 @@
 #include <boost/interprocess/mapped_region.hpp>
 #include <boost/interprocess/shared_memory_object.hpp>
 #include <cerrno>
+#include <cstdio>
 
 #include "base/error.hpp"
 #include "format/file_layout.hpp"
@@ -65,7 +66,9 @@ SegmentNames::SegmentNames(const std::string& name)
     : server(name),
       terrain("underfoot." + name + ".terrain"),
       cursors("underfoot." + name + ".cursors"),
-      control("underfoot." + short_form(name) + ".control") {
+      control("underfoot." + short_form(name) + ".control"),
+      next_terrain(terrain + ".next"),
+      next_cursors(cursors + ".next") {
   if (name.empty() || name.size() > kLongestName || name.find('/') != std::string::npos) {
     throw Error(subject() + "not a valid name; use 1 to " + std::to_string(kLongestName) +
                 " bytes with no '/'");
@@ -115,6 +118,12 @@ std::optional<SegmentFile> SegmentFile::open(const std::string& name, Access acc
 
 void SegmentFile::remove(const std::string& name) {
   ipc::shared_memory_object::remove(name.c_str());
+}
+
+void SegmentFile::rename(const std::string& from, const std::string& to) {
+  if (::rename(("/dev/shm/" + from).c_str(), ("/dev/shm/" + to).c_str()) == 0) return;
+  throw Error(Fault::io, "/dev/shm/" + to + ": cannot be replaced: " + errno_text(errno) +
+                             "; remove what is there, or choose another name");
 }
 
 int SegmentFile::fd() const {
@@ -173,6 +182,8 @@ void remove_if_unused(const SegmentNames& names) noexcept {
 }
 
 void remove_segments(const SegmentNames& names) {
+  SegmentFile::remove(names.next_cursors);
+  SegmentFile::remove(names.next_terrain);
   SegmentFile::remove(names.control);
   SegmentFile::remove(names.cursors);
   SegmentFile::remove(names.terrain);

@@ -32,6 +32,8 @@ struct SegmentNames {
 
   std::string server, terrain, cursors;
   std::string control;  ///< The socket beside them.
+  /// Segments that are to replace those of attached clients are made under these.
+  std::string next_terrain, next_cursors;
 };
 
 enum class LockKind { shared, exclusive };
@@ -50,6 +52,8 @@ class SegmentFile {
   /// Error for anything else.
   static std::optional<SegmentFile> open(const std::string& name, Access access);
   static void remove(const std::string& name);
+  /// In one step, and in place of any object of the new name. Throws Error.
+  static void rename(const std::string& from, const std::string& to);
 
   int fd() const;
   struct stat status() const;

@@ -1,7 +1,6 @@
 #include "shm/served_segments.hpp"
 
 #include <grp.h>
-#include <sys/mman.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -57,10 +56,37 @@ void give_to_group(const SegmentNames& names, int fd, gid_t group) {
                                      "; the server's user must be a member of it");
 }
 
+SegmentFile open_own(const SegmentNames& names, const std::string& segment) {
+  SegmentFile file = SegmentFile::open(segment, SegmentFile::kCreate).value();
+  if (file.status().st_uid != ::geteuid()) {
+    throw Error(Fault::permission, names.subject() + "another user has this name; choose another");
+  }
+  return file;
+}
+
+bool is_image_of(const Database& database, const TerrainHeader& header) {
+  return header.identity.magic.acquire() == kSegmentMagic &&
+         header.identity.version == kSegmentVersion &&
+         header.content_hash.data() == database.content_hash();
+}
+
 }  // namespace
 
+bool has_clients_to_adopt(const std::string& name, const Database& database) {
+  const SegmentNames names(name);
+  try {
+    const auto file = SegmentFile::open(names.terrain, SegmentFile::kReadOnly);
+    TerrainHeader header{};
+    return file && is_locked_elsewhere(file->fd(), kClientByte) &&
+           ::pread(file->fd(), &header, sizeof header, 0) == sizeof header &&
+           is_image_of(database, header);
+  } catch (const Error&) {
+    return false;  // ServedSegments will say why the name cannot be had.
+  }
+}
+
 ServedSegments::ServedSegments(const std::string& name, const Database& database,
-                               const SegmentPlan& plan, const std::string& group, bool will_lock)
+                               const SegmentPlan& plan, const std::string& group, bool must_lock)
     : names_(name) {
   const std::optional<gid_t> guests = find_group(group);
   take_name();
@@ -74,21 +100,15 @@ ServedSegments::ServedSegments(const std::string& name, const Database& database
         break;
       }
       if (has_clients) {
-        // Their memory stays in use, and once it has lost its name no loader can return to it.
-        check_room(names_, *terrain_file_, plan);
-        if (guests)
-          give_to_group(names_, Descriptor(::memfd_create("trial", MFD_CLOEXEC)).get(), *guests);
-        if (will_lock) {
-          lock_segments(Mapping::anonymous(plan.terrain_bytes, false),
-                        Mapping::anonymous(plan.cursor_bytes, false), true);
-        }
+        displace(database, plan, guests, must_lock);
         start_ = Start::displaced_clients;
+        return;
       }
       remove_segments(names_);
       take_name();
     }
-    if (start_ != Start::adopted) create(database, plan);
-    admit(guests);
+    if (start_ != Start::adopted) create(database, plan, names_.terrain, names_.cursors);
+    lock_and_admit(guests, must_lock);
   } catch (...) {
     leave();
     throw;
@@ -102,11 +122,7 @@ ServedSegments::~ServedSegments() {
 void ServedSegments::take_name() {
   const double deadline = monotonic_seconds() + kPatienceSeconds;
   for (;;) {
-    terrain_file_ = SegmentFile::open(names_.terrain, SegmentFile::kCreate);
-    if (terrain_file_->status().st_uid != ::geteuid()) {
-      throw Error(Fault::permission,
-                  names_.subject() + "another user has this name; choose another");
-    }
+    terrain_file_ = open_own(names_, names_.terrain);
     if (try_lock_byte(terrain_file_->fd(), kLoaderByte, LockKind::exclusive)) {
       if (terrain_file_->is_named()) return;
     } else if (monotonic_seconds() > deadline) {
@@ -123,10 +139,7 @@ bool ServedSegments::adopt(const Database& database) {
   const auto cursor_file = SegmentFile::open(names_.cursors, SegmentFile::kReadWrite);
   const Mapping terrain = SegmentFile::open(names_.terrain, SegmentFile::kReadWrite).value().map();
   const auto* header = static_cast<const TerrainHeader*>(terrain.data());
-  if (!cursor_file || terrain.size() < sizeof(TerrainHeader) ||
-      header->identity.magic.acquire() != kSegmentMagic ||
-      header->identity.version != kSegmentVersion ||
-      header->content_hash.data() != database.content_hash() ||
+  if (!cursor_file || terrain.size() < sizeof(TerrainHeader) || !is_image_of(database, *header) ||
       header->plan.terrain_bytes != terrain.size() ||
       header->plan.cursor_bytes != static_cast<uint64_t>(cursor_file->status().st_size)) {
     return false;
@@ -138,23 +151,45 @@ bool ServedSegments::adopt(const Database& database) {
   return true;
 }
 
-void ServedSegments::create(const Database& database, const SegmentPlan& plan) {
-  SegmentFile::remove(names_.cursors);
-  cursor_file_ = SegmentFile::open(names_.cursors, SegmentFile::kCreate);
-  if (cursor_file_->status().st_uid != ::geteuid()) {
-    throw Error(Fault::permission, names_.subject() + "another user has this name; choose another");
-  }
+void ServedSegments::create(const Database& database, const SegmentPlan& plan,
+                            const std::string& terrain_name, const std::string& cursors_name) {
+  SegmentFile::remove(cursors_name);
+  cursor_file_ = open_own(names_, cursors_name);
   // Asking first spares the machine from filling /dev/shm only to empty it again.
   check_room(names_, *terrain_file_, plan);
   int code = terrain_file_->allocate(plan.terrain_bytes);
   if (code == 0) code = cursor_file_->allocate(plan.cursor_bytes);
   if (code != 0) refuse_memory(names_, plan, errno_text(code));
-  terrain_ = SegmentFile::open(names_.terrain, SegmentFile::kReadWrite).value().map();
+  terrain_ = SegmentFile::open(terrain_name, SegmentFile::kReadWrite).value().map();
   cursors_ = cursor_file_->map();
   view_ = write_terrain_image(database, plan, terrain_.data());
 }
 
-void ServedSegments::admit(std::optional<gid_t> group) const {
+/// Once the old segments have lost their names, no loader can return to their clients. So they keep
+/// them until the new ones lack nothing else.
+void ServedSegments::displace(const Database& database, const SegmentPlan& plan,
+                              std::optional<gid_t> group, bool must_lock) {
+  const std::optional<SegmentFile> holds_the_name = std::move(terrain_file_);
+  try {
+    SegmentFile::remove(names_.next_terrain);
+    terrain_file_ = open_own(names_, names_.next_terrain);
+    try_lock_byte(terrain_file_->fd(), kLoaderByte, LockKind::exclusive);
+    create(database, plan, names_.next_terrain, names_.next_cursors);
+    lock_and_admit(group, must_lock);
+    // In this order no client finds the old terrain with the new cursors, or the reverse.
+    SegmentFile::remove(names_.control);
+    SegmentFile::remove(names_.cursors);
+    SegmentFile::rename(names_.next_terrain, names_.terrain);
+    SegmentFile::rename(names_.next_cursors, names_.cursors);
+  } catch (...) {
+    SegmentFile::remove(names_.next_cursors);
+    SegmentFile::remove(names_.next_terrain);
+    throw;
+  }
+}
+
+void ServedSegments::lock_and_admit(std::optional<gid_t> group, bool must_lock) const {
+  if (must_lock) lock_memory(true);
   if (group) {
     give_to_group(names_, terrain_file_->fd(), *group);
     give_to_group(names_, cursor_file_->fd(), *group);

@@ -12,15 +12,20 @@
 
 namespace underfoot {
 
+/// Whether clients are attached to this content under this name. It changes nothing, and a client
+/// may come or go at once. Throws Error for a name that cannot be one.
+bool has_clients_to_adopt(const std::string& name, const Database& database);
+
 class ServedSegments {
  public:
   /// Adopts the segments of this name if clients are attached to the same content, whatever their
   /// plan. Otherwise makes new ones, which clients can use after mark_complete(); clients of other
   /// content keep the old. `group`, if not empty, may attach too. Throws Error and leaves nothing
-  /// new, as when another loader has the name or the memory cannot be had. It displaces no
-  /// client if the group cannot be let in, or the caller `will_lock` the memory and could not.
+  /// new, as when another loader has the name or the memory cannot be had. It displaces
+  /// clients only once the new segments are made, open to the group, and locked if they
+  /// `must_lock`.
   ServedSegments(const std::string& name, const Database& database, const SegmentPlan& plan,
-                 const std::string& group, bool will_lock = false);
+                 const std::string& group, bool must_lock = false);
   ServedSegments(const ServedSegments&) = delete;
   ServedSegments& operator=(const ServedSegments&) = delete;
   /// Removes the segments, or leaves that to the last client.
@@ -41,8 +46,11 @@ class ServedSegments {
  private:
   void take_name();
   bool adopt(const Database& database);
-  void create(const Database& database, const SegmentPlan& plan);
-  void admit(std::optional<gid_t> group) const;
+  void create(const Database& database, const SegmentPlan& plan, const std::string& terrain_name,
+              const std::string& cursors_name);
+  void displace(const Database& database, const SegmentPlan& plan, std::optional<gid_t> group,
+                bool must_lock);
+  void lock_and_admit(std::optional<gid_t> group, bool must_lock) const;
   void leave() noexcept;
 
   SegmentNames names_;

@@ -255,6 +255,39 @@ TEST_F(LoaderFault, restarted_with_other_content_it_leaves_old_clients_the_old_t
   EXPECT_EQ(driver.finish(), 0);
 }
 
+TEST_F(LoaderFault, one_with_other_content_that_cannot_start_leaves_old_clients_as_they_were) {
+  Served old_server = serve();
+  const uf::Terrain terrain = attach();
+  old_server.process().stop(SIGKILL);
+  const std::string other = scratch / "other.ufdb";
+  Site{.lift = 100}.write(other);
+
+  const auto refusal = [&](Words command, const Words& options) {
+    // Root needs no limit's leave until it gives up the capability.
+    if (::geteuid() == 0)
+      command.insert(command.end(), {"setpriv", "--bounding-set=-chown,-ipc_lock"});
+    for (const Words& words : {underfoot_command({"serve", other, "--name", name}), options}) {
+      command.insert(command.end(), words.begin(), words.end());
+    }
+    Process server(command);
+    EXPECT_EQ(server.read_line(), std::nullopt);
+    const Finished end = server.stop(SIGTERM);
+    EXPECT_FALSE(terrain.health().content_changed) << end.err;
+    EXPECT_EQ(segments_of(name).size(), 3) << end.err;
+    return end.err;
+  };
+#ifndef UNDERFOOT_SANITIZED  // Sanitizers turn mlock into nothing.
+  EXPECT_THAT(refusal({"prlimit", "--memlock=0"}, {"--lock-memory"}), HasSubstr("cannot lock"));
+#endif
+  EXPECT_THAT(refusal({}, {"--group", "54321"}), HasSubstr("must be a member"));
+  EXPECT_THAT(refusal({"prlimit", "--fsize=4096"}, {}), HasSubstr("of shared memory"));
+  EXPECT_THAT(refusal({}, {"--journal", other}), HasSubstr("is not a journal"));
+
+  const Served again = serve();
+  EXPECT_THAT(again.ready_line(), HasSubstr("with the last server's clients"));
+  EXPECT_TRUE(terrain.health().loader_alive);
+}
+
 TEST_F(LoaderFault, a_second_one_is_refused_and_disturbs_nothing) {
   const Served server = serve();
   Driver driver(site, name);
