@@ -32,6 +32,9 @@ in_addr look_up(const std::string& host) {
   if (const uint32_t bits = ntohl(address.s_addr); bits == 0 || bits >= 0xE0000000) {
     throw Error("host \"" + host + "\": is not the address of one host; name each of them");
   }
+  // Every loopback address is this host, such as the 127.0.1.1 that Debian gives its name.
+  // Whichever of them a packet is sent to, it comes from 127.0.0.1.
+  if (ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET) return {htonl(INADDR_LOOPBACK)};
   return address;
 }
 
