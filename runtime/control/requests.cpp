@@ -29,7 +29,7 @@ void put_events(ByteWriter& out, const RunState& run, uint32_t generation, uint3
   }
   const uint32_t count = std::min({most, kMostEventsInReply, run.generation() - generation + 1});
   out.put(count);
-  for (uint32_t i = 0; i < count; ++i) put_timed_event(out, run.log()[generation - 1 + i]);
+  for (uint32_t i = 0; i < count; ++i) put_timed_event(out, run.log().at(generation - 1 + i));
 }
 
 Bytes bytes_of(const Route& route) {

@@ -13,33 +13,41 @@ RunState::RunState(const Database& database)
 
 RunState::~RunState() = default;
 
-void RunState::fit_to(const TerrainView& view) {
-  memory_refusal_ = no_room_for_floods(view.header->plan);
-  // A flood that has been drained counts too, because an undo would bring it back.
-  for (const TimedEvent& timed : log_) check_memory(timed.event);
+void RunState::fit_to(const SegmentPlan& plan) {
+  memory_refusal_ = no_room_for_floods(plan);
+  check_memory(*log_);
 }
 
-void RunState::check_memory(const Event& event) const {
-  if (memory_refusal_.empty() || (event.kind != EventKind::flood && event.kind != EventKind::fire))
-    return;
+void RunState::fit_to(const TerrainView& view) {
+  fit_to(view.header->plan);
+}
+
+void RunState::check_memory(const EventLog& log) const {
+  if (memory_refusal_.empty()) return;
+  // A flood that has been drained counts too, because an undo would bring it back.
+  for (uint32_t index = 0; index < log.size(); ++index) check_memory(log.kind_at(index));
+}
+
+void RunState::check_memory(EventKind kind) const {
+  if (memory_refusal_.empty() || (kind != EventKind::flood && kind != EventKind::fire)) return;
   throw Error(Fault::memory, database_.path().string() + ": " + memory_refusal_);
 }
 
 void RunState::apply(TimedEvent timed, const Commit& commit) {
-  check_memory(timed.event);
-  if (log_.size() >= kMaxEventsInRun) {
+  check_memory(timed.event.kind);
+  if (generation() >= kMaxEventsInRun) {
     throw Error(Fault::limit, "this run has had " + std::to_string(kMaxEventsInRun) +
                                   " events, which is the limit; start a new one");
   }
   timed.time = std::max(timed.time, last_time());
   // The event is logged first, because nothing may fail after the commit.
-  const TimedEvent& entry = log_.emplace_back(std::move(timed));
+  log_->push_back(timed);
   try {
-    hazards_->apply(entry.event, [&] {
-      if (commit) commit(entry);
+    hazards_->apply(timed.event, [&] {
+      if (commit) commit(timed);
     });
   } catch (...) {
-    log_.pop_back();
+    log_->cut_to(generation() - 1);
     throw;
   }
 }
@@ -50,6 +58,18 @@ void RunState::play(const Cue& cue, const Commit& commit) {
   } catch (const Error& error) {
     throw Error(error.fault(), cue.where + ": " + error.what());
   }
+}
+
+void RunState::restore(EventLog log, const std::string& name,
+                       const std::function<bool()>& should_stop) {
+  check_memory(log);
+  const auto kept = std::make_shared<EventLog>(std::move(log));
+  try {
+    hazards_->restore(kept, should_stop);
+  } catch (const Error& error) {
+    throw Error(error.fault(), name + ": " + error.what());
+  }
+  log_ = kept;
 }
 
 void RunState::rehearse(const Cue& cue) {
@@ -67,7 +87,7 @@ void RunState::publish(const TerrainView& view) const {
 void RunState::start_over() {
   router_.reset();
   hazards_ = std::make_unique<Hazards>(database_);
-  log_.clear();
+  log_ = std::make_shared<EventLog>();
 }
 
 HazardStatus RunState::status() {

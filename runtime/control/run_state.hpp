@@ -8,12 +8,13 @@
 #include <vector>
 
 #include "format/hazard_parts.hpp"
-#include "runtime/events/timed_event.hpp"
+#include "runtime/events/event_log.hpp"
 #include "runtime/hazards/hazards.hpp"
 #include "runtime/route/router.hpp"
 
 namespace underfoot {
 
+struct SegmentPlan;
 struct TerrainView;
 
 inline constexpr uint32_t kMaxEventsInRun = 1'000'000;
@@ -41,6 +42,7 @@ class RunState {
 
   /// From now on, refuses floods and fires if that segment has no memory for them. Throws Error if
   /// the run has had one already.
+  void fit_to(const SegmentPlan& plan);
   void fit_to(const TerrainView& view);
 
   /// As Hazards::apply(). A time before the last event's counts as that. Queries see nothing of it
@@ -48,6 +50,9 @@ class RunState {
   void apply(TimedEvent timed, const Commit& commit = {});
   /// The same, with the cue's place before any message.
   void play(const Cue& cue, const Commit& commit = {});
+  /// As Hazards::restore(). `name` says where the log is from, in a message.
+  void restore(EventLog log, const std::string& name,
+               const std::function<bool()>& should_stop = {});
   /// Throws what play() would, and changes nothing.
   void rehearse(const Cue& cue);
   void publish(const TerrainView& view) const;
@@ -55,9 +60,9 @@ class RunState {
   void start_over();
 
   /// The event at index n made generation n + 1.
-  const std::vector<TimedEvent>& log() const { return log_; }
-  uint32_t generation() const { return static_cast<uint32_t>(log_.size()); }
-  double last_time() const { return log_.empty() ? 0 : log_.back().time; }
+  const EventLog& log() const { return *log_; }
+  uint32_t generation() const { return log_->size(); }
+  double last_time() const { return generation() == 0 ? 0 : log_->at(generation() - 1).time; }
   HazardStatus status();
   /// The reference is good until start_over().
   Hazards& hazards() { return *hazards_; }
@@ -65,13 +70,14 @@ class RunState {
   const Database& database() const { return database_; }
 
  private:
-  void check_memory(const Event& event) const;
+  void check_memory(const EventLog& log) const;
+  void check_memory(EventKind kind) const;
 
   const Database& database_;
   std::unique_ptr<Hazards> hazards_;
   std::optional<Router> router_;
   std::optional<HazardHead> head_;
-  std::vector<TimedEvent> log_;
+  std::shared_ptr<EventLog> log_ = std::make_shared<EventLog>();
   std::string memory_refusal_;
 };
 

@@ -1,5 +1,8 @@
 #include "runtime/events/event_file.hpp"
 
+#include <algorithm>
+
+#include "base/os/process.hpp"
 #include "runtime/events/journal.hpp"
 #include "runtime/events/scenario.hpp"
 
@@ -16,6 +19,9 @@ namespace {
 Bytes read_event_bytes(const Descriptor& file, const std::string& name) {
   constexpr size_t kBlockBytes = 65536;
   Bytes bytes;
+  // Growing would copy a long journal several times, and once more for the server's next event.
+  bytes.reserve(std::min<uint64_t>(os::status_of(file).bytes, kMaxJournalBytes) + 2 * kBlockBytes);
+  os::prefer_huge_pages(bytes.data(), bytes.capacity());
   while (bytes.size() <= kMaxScenarioBytes || is_journal(bytes)) {
     const size_t before = bytes.size();
     if (before > kMaxJournalBytes) {
@@ -36,13 +42,13 @@ EventFile read_event_file(const std::filesystem::path& path, const Database& dat
   const std::string name = path.string();
   const Descriptor file = os::open(path, os::Access::stream);
   if (!file) refuse_file(name);
-  const Bytes bytes = read_event_bytes(file, name);
+  Bytes bytes = read_event_bytes(file, name);
   if (!is_journal(bytes)) {
     return {parse_scenario({reinterpret_cast<const char*>(bytes.data()), bytes.size()}, name)};
   }
-  Journal journal = parse_journal(bytes, name);
+  const Journal journal = parse_journal(std::move(bytes), name);
   check_journal_belongs(journal, name, database);
-  return {std::move(journal.events), true};
+  return {cues_of(journal, name), true};
 }
 
 }  // namespace underfoot

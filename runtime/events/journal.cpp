@@ -69,7 +69,8 @@ void read_header(std::span<const uint8_t> bytes, const std::string& name, Journa
   journal.end = {sizeof header, header.checksum};
 }
 
-void read_payload(std::span<const uint8_t> payload, const std::string& name, Journal& journal) {
+/// Adds the place of an event in the file to `starts`.
+void read_payload(std::span<const uint8_t> payload, Journal& journal, std::vector<size_t>& starts) {
   ByteReader in(payload);
   const auto kind = in.get<RecordKind>();
   if (kind == RecordKind::start) {
@@ -81,14 +82,13 @@ void read_payload(std::span<const uint8_t> payload, const std::string& name, Jou
     return;
   }
   require(kind == RecordKind::event, "it is of no known kind");
-  TimedEvent timed = get_timed_event(in);
+  get_timed_event(in);
   in.expect_end();
-  journal.events.push_back(
-      {std::move(timed), name + ": event " + std::to_string(journal.events.size() + 1)});
+  starts.push_back(journal.end.bytes + sizeof(RecordHead) + sizeof kind);
 }
 
 /// False if `rest` is no more than a torn record.
-bool read_record(std::span<const uint8_t> rest, const std::string& name, Journal& journal) {
+bool read_record(std::span<const uint8_t> rest, Journal& journal, std::vector<size_t>& starts) {
   if (rest.size() < sizeof(RecordHead)) return false;
   ByteReader in(rest);
   const auto head = in.get<RecordHead>();
@@ -104,7 +104,7 @@ bool read_record(std::span<const uint8_t> rest, const std::string& name, Journal
     require(stored == 0 && rest.size() == whole, "it fails its checksum");
     return false;
   }
-  read_payload(payload, name, journal);
+  read_payload(payload, journal, starts);
   journal.end = {journal.end.bytes + whole, checksum};
   return true;
 }
@@ -117,20 +117,30 @@ bool is_journal(std::span<const uint8_t> first_bytes) {
          std::equal(kJournalMagic.begin(), kJournalMagic.begin() + kLetters, first_bytes.begin());
 }
 
-Journal parse_journal(std::span<const uint8_t> bytes, const std::string& name) {
+Journal parse_journal(Bytes bytes, const std::string& name) {
   Journal journal;
   read_header(bytes, name, journal);
+  std::vector<size_t> starts;
   try {
-    while (read_record(bytes.subspan(journal.end.bytes), name, journal)) continue;
+    while (read_record(std::span(bytes).subspan(journal.end.bytes), journal, starts)) continue;
   } catch (const Error& error) {
     const std::string place = std::to_string(journal.end.bytes);
-    throw Error(Fault::format,
-                name + ": the record at byte " + place + " is damaged: " + error.what() +
-                    "; restore the journal from a copy, or take " + "the events before it (" +
-                    std::to_string(journal.events.size()) + ") with `head -c " + place +
-                    "` into a new file");
+    throw Error(Fault::format, name + ": the record at byte " + place + " is damaged: " +
+                                   error.what() + "; restore the journal from a copy, or take " +
+                                   "the events before it (" + std::to_string(starts.size()) +
+                                   ") with `head -c " + place + "` into a new file");
   }
+  journal.events = EventLog(std::move(bytes), std::move(starts));
   return journal;
+}
+
+std::vector<Cue> cues_of(const Journal& journal, const std::string& name) {
+  std::vector<Cue> cues;
+  cues.reserve(journal.events.size());
+  for (uint32_t index = 0; index < journal.events.size(); ++index) {
+    cues.push_back({journal.events.at(index), name + ": event " + std::to_string(index + 1)});
+  }
+  return cues;
 }
 
 void check_journal_belongs(const Journal& journal, const std::string& name,

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/events/timed_event.hpp"
+#include "runtime/events/event_log.hpp"
 
 namespace underfoot {
 
@@ -30,7 +30,7 @@ struct JournalEnd {
 
 struct Journal {
   std::string content_hash;
-  std::vector<Cue> events;
+  EventLog events;
   std::optional<RunStart> last_start;
   JournalEnd end;  ///< What lies beyond is a torn record.
 };
@@ -38,7 +38,9 @@ struct Journal {
 /// Whether a file that begins so is meant to be one.
 bool is_journal(std::span<const uint8_t> first_bytes);
 /// Leaves out a last record that was never finished. Throws Error for any other damage.
-Journal parse_journal(std::span<const uint8_t> bytes, const std::string& name);
+Journal parse_journal(Bytes bytes, const std::string& name);
+/// Its events, each with its place in the file of that name.
+std::vector<Cue> cues_of(const Journal& journal, const std::string& name);
 /// Throws Error unless it was written for this database.
 void check_journal_belongs(const Journal& journal, const std::string& name,
                            const Database& database);

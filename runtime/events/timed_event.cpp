@@ -1,5 +1,7 @@
 #include "runtime/events/timed_event.hpp"
 
+#include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "runtime/events/event_members.hpp"
@@ -14,6 +16,12 @@ template <class Visit>
 void for_each_optional_member(Visit&& visit) {
   for_each_member<std::optional<Point>, std::optional<Box>, std::optional<ZRange>,
                   std::optional<double>>(visit);
+}
+
+template <class Value>
+bool has_same_bits(const Value& a, const Value& b) {
+  using Words = std::array<uint64_t, sizeof(Value) / sizeof(uint64_t)>;
+  return std::bit_cast<Words>(a) == std::bit_cast<Words>(b);
 }
 
 }  // namespace
@@ -52,19 +60,26 @@ void put_timed_event(ByteWriter& out, const TimedEvent& timed) {
 }
 
 TimedEvent get_timed_event(ByteReader& in) {
-  TimedEvent timed;
-  timed.time = in.get<double>();
-  require(std::isfinite(timed.time) && timed.time >= 0, "an event has an impossible time");
-  timed.step = in.get<uint32_t>();
-  timed.event = get_event(in);
-  return timed;
+  const auto time = in.get<double>();
+  require(std::isfinite(time) && time >= 0, "an event has an impossible time");
+  const auto step = in.get<uint32_t>();
+  return {get_event(in), time, step};
+}
+
+EventKind get_kind_of_timed_event(ByteReader& in) {
+  in.get_bytes(sizeof(TimedEvent::time) + sizeof(TimedEvent::step));
+  return static_cast<EventKind>(in.get<int32_t>());
 }
 
 bool is_same_event(const Event& a, const Event& b) {
-  ByteWriter first, second;
-  put_event(first, a);
-  put_event(second, b);
-  return first.take() == second.take();
+  bool same = a.kind == b.kind && std::ranges::equal(a.line, b.line, has_same_bits<Point>);
+  for_each_optional_member([&](const auto& member) {
+    const auto &ours = a.*member.field, &theirs = b.*member.field;
+    same = same && (ours && theirs ? has_same_bits(*ours, *theirs) : !ours && !theirs);
+  });
+  for_each_member<std::string>(
+      [&](const auto& member) { same = same && a.*member.field == b.*member.field; });
+  return same;
 }
 
 }  // namespace underfoot

@@ -30,6 +30,8 @@ void put_timed_event(ByteWriter& out, const TimedEvent& timed);
 /// Both throw Error for bytes that the above never write. Neither checks the members' values.
 Event get_event(ByteReader& in);
 TimedEvent get_timed_event(ByteReader& in);
+/// Reads no further than the kind, and does not check it.
+EventKind get_kind_of_timed_event(ByteReader& in);
 
 /// Bit for bit.
 bool is_same_event(const Event& a, const Event& b);

@@ -33,6 +33,13 @@ struct FloodSource {
   double water_over(const Leaf& over) const {
     return is_stage ? height + over.river_height * kLeafHeightUnit : height;
   }
+  /// Whether an event with the other source changes this flood, and makes no new one.
+  bool is_same_flood(const FloodSource& other) const {
+    return id == other.id && (!id.empty() || (leaf == other.leaf && is_stage == other.is_stage));
+  }
+  bool is_drained_by(const std::string& retreat_id) const {
+    return retreat_id.empty() || id == retreat_id;
+  }
 };
 
 /// Adds the leaves of every barrier to `out`, in blocks; or, given a flood, those that hold it

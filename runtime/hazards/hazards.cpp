@@ -1,15 +1,13 @@
 #include "runtime/hazards/hazards.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <unordered_map>
+#include <optional>
 
 #include "base/error.hpp"
 #include "base/text/suggestion.hpp"
 #include "format/database.hpp"
-#include "runtime/hazards/active_hazards.hpp"
-#include "runtime/hazards/burn_gain.hpp"
 #include "runtime/hazards/placing.hpp"
+#include "runtime/hazards/restoring.hpp"
 #include "shm/overlay_writer.hpp"
 
 namespace underfoot {
@@ -27,39 +25,6 @@ struct UndoStep {
   uint64_t fire_place = 0;
 };
 
-/// The tree and the memory that fills work in.
-struct FillEngine {
-  explicit FillEngine(const Database& database)
-      : tree(database), fill(tree.grid()), fire(tree, fill) {}
-
-  /// An empty set. Memory that the process has used before is much quicker to fill than fresh.
-  std::shared_ptr<LeafSet> new_set() {
-    const auto spare = std::ranges::find(sets, 1, &std::shared_ptr<LeafSet>::use_count);
-    // A snapshot's thread may have been its last reader.
-    std::atomic_thread_fence(std::memory_order_acquire);
-    auto set = spare != sets.end() ? *spare : sets.emplace_back(std::make_shared<LeafSet>());
-    set->clear(tree.grid().tiles());
-    return set;
-  }
-
-  void drop_spare_sets() {
-    constexpr int kSparesKept = 4;
-    int spares = 0;
-    std::erase_if(sets,
-                  [&](const auto& set) { return set.use_count() == 1 && ++spares > kSparesKept; });
-  }
-
-  HazardTree tree;
-  LeafFill fill;
-  FireSpread fire;
-  LeafSet held;
-  std::vector<std::shared_ptr<LeafSet>> sets;
-};
-
-bool is_same_flood(const FloodSource& a, const FloodSource& b) {
-  return a.id == b.id && (!a.id.empty() || (a.leaf == b.leaf && a.is_stage == b.is_stage));
-}
-
 }  // namespace
 
 struct Hazards::State {
@@ -67,32 +32,29 @@ struct Hazards::State {
   std::shared_ptr<FillEngine> made_engine = {};
   ActiveHazards now = {};
   uint32_t generation = 0;
+  /// The active events are those that were restored, and then one for each step.
+  RestoredEvents restored = {};
   std::vector<UndoStep> steps = {};
-  /// How many active events lit each leaf.
-  std::unordered_map<uint64_t, uint32_t> ignitions = {};
-  /// The generation at which floods or barriers last may have changed.
-  uint32_t firebreaks_version = 0;
+  Ignitions ignitions = {};
 
   FillEngine& engine() {
     if (!made_engine) made_engine = std::make_shared<FillEngine>(database);
     return *made_engine;
   }
 
-  ActiveFlood filled(const std::shared_ptr<const FloodSource>& source, const Barriers& barriers) {
-    FillEngine& with = engine();
-    with.held.clear(with.tree.grid().tiles());
-    add_barrier_leaves(with.tree, barriers, source.get(), with.held);
-    const auto flooded = with.new_set(), wet = with.new_set();
-    fill_flood(with.tree, *source, with.held, with.fill, *flooded, *wet);
-    return {source, flooded, wet};
+  RestoringTools restoring_tools(const std::function<bool()>& should_stop = {}) {
+    return {database.terrain(), [this]() -> FillEngine& { return engine(); }, should_stop};
+  }
+
+  void check_fits(const ActiveHazards& next) const {
+    check_overlay_fits(made_engine ? made_engine->tree().grid() : LeafGrid{}, next.overlay());
   }
 
   void flood(const Event& event, ActiveHazards& next) {
-    const HazardTree& tree = engine().tree;
+    const HazardTree& tree = engine().tree();
     FloodSource source = place_flood(database.terrain(), tree, event);
-    const auto same = std::ranges::find_if(next.floods, [&](const ActiveFlood& flood) {
-      return is_same_flood(*flood.source, source);
-    });
+    const auto same = std::ranges::find_if(
+        next.floods, [&](const ActiveFlood& flood) { return flood.source->is_same_flood(source); });
     const bool is_new = same == next.floods.end();
     if (!is_new && !source.leaf) source.leaf = same->source->leaf;
     if (tree.river_leaves() == 0 && (source.is_stage || !source.leaf)) {
@@ -101,7 +63,7 @@ struct Hazards::State {
           (source.is_stage ? "measure a stage from" : "flood from") +
           "; give level and at, or compile it with rivers, from --river FILE or a [[river]]");
     }
-    const ActiveFlood made = filled(std::make_shared<FloodSource>(source), next.barriers);
+    const ActiveFlood made = engine().filled(std::make_shared<FloodSource>(source), next.barriers);
     if (is_new && source.id.empty() && source.leaf && made.flooded->count() == 0) {
       refuse_dry_flood(tree, source, event);
     }
@@ -109,9 +71,7 @@ struct Hazards::State {
   }
 
   static void retreat(const std::string& id, ActiveHazards& next) {
-    const auto drains = [&](const ActiveFlood& flood) {
-      return id.empty() || flood.source->id == id;
-    };
+    const auto drains = [&](const ActiveFlood& flood) { return flood.source->is_drained_by(id); };
     if (std::erase_if(next.floods, drains) > 0 || id.empty()) return;
     std::vector<std::string> ids;
     for (const ActiveFlood& flood : next.floods) {
@@ -123,28 +83,21 @@ struct Hazards::State {
 
   void light(const Event& event, ActiveHazards& next, UndoStep& step) {
     FillEngine& with = engine();
-    const LeafGrid& grid = with.tree.grid();
-    const Fire fire = place_fire(database.terrain(), with.tree, event);
-    Firebreaks breaks{{now.barred.get()}, firebreaks_version};
-    for (const ActiveFlood& flood : now.floods) breaks.sets.push_back(flood.wet.get());
+    const Fire fire = place_fire(database.terrain(), with.tree(), event);
     // Only the first event of a spreading fire must catch. If a flood later covers its start, the
     // remaining events are accepted and burn nothing.
     step.fire_place = leaf_order(fire.leaf);
     if (!ignitions.contains(step.fire_place) || ignitions[step.fire_place] == 0) {
-      check_catches_fire(with.tree, fire, breaks, event);
+      check_catches_fire(with.tree(), fire, with.firebreaks_of(now), event);
       ignitions[step.fire_place] = 0;
       ++next.fires;
     }
-    const auto burned = with.new_set();
-    step.gain.add(*now.burned, with.fire.burn(fire, breaks), grid.tiles(), *burned);
-    next.burned = burned;
+    step.gain = with.burn(fire, next);
   }
 
   void follow_barriers(ActiveHazards& next) {
-    const auto barred = engine().new_set();
-    add_barrier_leaves(engine().tree, next.barriers, nullptr, *barred);
-    next.barred = barred;
-    for (ActiveFlood& flood : next.floods) flood = filled(flood.source, next.barriers);
+    next.barred = engine().barred_by(next.barriers);
+    for (ActiveFlood& flood : next.floods) flood = engine().filled(flood.source, next.barriers);
   }
 
   void undo(ActiveHazards& next) {
@@ -157,15 +110,14 @@ struct Hazards::State {
       next.barriers.pop_back();
       follow_barriers(next);
     } else if (step.kind == EventKind::fire) {
-      const auto burned = engine().new_set();
-      step.gain.take_back(*now.burned, engine().tree.grid().tiles(), *burned);
-      next.burned = burned;
+      engine().take_back(step.gain, next);
       if (ignitions.at(step.fire_place) == 1) --next.fires;
     } else if (step.kind == EventKind::flood || step.kind == EventKind::retreat) {
       next.floods.clear();
       for (const auto& source : step.floods) {
         const auto kept = std::ranges::find(now.floods, source, &ActiveFlood::source);
-        next.floods.push_back(kept != now.floods.end() ? *kept : filled(source, next.barriers));
+        next.floods.push_back(kept != now.floods.end() ? *kept
+                                                       : engine().filled(source, next.barriers));
       }
     }
   }
@@ -190,11 +142,11 @@ struct Hazards::State {
         next.patches.push_back(place_patch(database.terrain(), event));
         break;
       case EventKind::weather:
-        next.wetness = static_cast<float>(event.wetness.value_or(0) + 0.0);
+        next.wetness = place_weather(event);
         break;
       case EventKind::barrier:
         next.barriers.push_back(std::make_shared<Barrier>(
-            place_barrier(database.terrain(), engine().tree.grid(), now.barriers, event)));
+            place_barrier(database.terrain(), engine().tree().grid(), now.barriers, event)));
         follow_barriers(next);
         break;
       case EventKind::undo:
@@ -212,10 +164,12 @@ struct Hazards::State {
     const EventKind kind = step.kind;
     now = std::move(next);
     ++generation;
-    if (kind != EventKind::fire && kind != EventKind::patch && kind != EventKind::weather) {
-      firebreaks_version = generation;
+    if (made_engine && kind != EventKind::fire && kind != EventKind::patch &&
+        kind != EventKind::weather) {
+      made_engine->note_new_firebreaks();
     }
     if (kind == EventKind::reset) {
+      restored = {};
       steps.clear();
       ignitions.clear();
     } else if (kind == EventKind::undo) {
@@ -229,6 +183,18 @@ struct Hazards::State {
     }
     if (made_engine) made_engine->drop_spare_sets();
   }
+
+  /// It must not fail either.
+  void accept(Restoration&& restoration, uint32_t its_generation) {
+    now = std::move(restoration.state);
+    restored = std::move(restoration.events);
+    ignitions = std::move(restoration.ignitions);
+    steps.clear();
+    generation = its_generation;
+    if (!made_engine) return;
+    made_engine->note_new_firebreaks();
+    made_engine->drop_spare_sets();
+  }
 };
 
 Hazards::Hazards(const Database& database) : state_(std::make_unique<State>(State{database})) {}
@@ -237,18 +203,32 @@ Hazards::~Hazards() = default;
 void Hazards::apply(const Event& event, const std::function<void()>& commit) {
   check_event_form(event);
   State& state = *state_;
-  if (state.steps.size() >= kMaxActiveEvents && event.kind != EventKind::undo &&
-      event.kind != EventKind::reset) {
+  if (state.restored.count + state.steps.size() >= kMaxActiveEvents &&
+      event.kind != EventKind::undo && event.kind != EventKind::reset) {
     throw Error(Fault::limit, std::to_string(kMaxActiveEvents) +
                                   " events stand already, which is the most; reset");
   }
+  if (event.kind == EventKind::undo && state.steps.empty() && state.restored.count > 0) {
+    Restoration earlier = undo_restored_event(state.restoring_tools(), state.restored, state.now);
+    state.check_fits(earlier.state);
+    if (commit) commit();
+    state.accept(std::move(earlier), state.generation + 1);
+    return;
+  }
   UndoStep step{event.kind, state.now.wetness};
   ActiveHazards next = state.after(event, step);
-  check_overlay_fits(state.made_engine ? state.made_engine->tree.grid() : LeafGrid{},
-                     next.overlay());
+  state.check_fits(next);
   if (state.steps.size() == state.steps.capacity()) state.steps.reserve(2 * state.steps.size() + 1);
   if (commit) commit();
   state.accept(std::move(next), std::move(step));
+}
+
+void Hazards::restore(std::shared_ptr<const EventLog> log,
+                      const std::function<bool()>& should_stop) {
+  const uint32_t generation = log->size();
+  Restoration restoration = restore_events(state_->restoring_tools(should_stop), std::move(log));
+  state_->check_fits(restoration.state);
+  state_->accept(std::move(restoration), generation);
 }
 
 uint32_t Hazards::generation() const {
@@ -284,7 +264,7 @@ const Database& Hazards::database() const {
   return state_->database;
 }
 const HazardTree& Hazards::tree() {
-  return state_->engine().tree;
+  return state_->engine().tree();
 }
 
 std::shared_ptr<const Hazards> Hazards::snapshot() const {

@@ -13,6 +13,7 @@
 namespace underfoot {
 
 class Database;
+class EventLog;
 class HazardTree;
 
 /// An event is active until an undo or a reset takes it back.
@@ -35,6 +36,10 @@ class Hazards {
   /// Calls `commit` once the new state is known to fit the overlay. If the event is refused or
   /// `commit` throws, the exception passes on and nothing has changed.
   void apply(const Event& event, const std::function<void()>& commit = {});
+  /// Goes to the state after a run's events, at the cost of those that still shape it. They must
+  /// have been accepted once, in this order. The log is kept for undo, and may only grow. Throws
+  /// Error, also once `should_stop` says so, and then nothing has changed.
+  void restore(std::shared_ptr<const EventLog> log, const std::function<bool()>& should_stop = {});
 
   uint32_t generation() const;
   HazardTotals totals() const;

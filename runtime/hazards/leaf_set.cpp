@@ -12,13 +12,13 @@ constexpr TileMasks kAllLeaves = [] {
   return masks;
 }();
 
-using Bytes = uint8_t __attribute__((vector_size(16)));
+using ByteVector = uint8_t __attribute__((vector_size(16)));
 
-Bytes zip_low(Bytes a, Bytes b) {
+ByteVector zip_low(ByteVector a, ByteVector b) {
   return __builtin_shufflevector(a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
 }
 
-Bytes zip_high(Bytes a, Bytes b) {
+ByteVector zip_high(ByteVector a, ByteVector b) {
   return __builtin_shufflevector(a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15,
                                  31);
 }
@@ -28,14 +28,14 @@ Bytes zip_high(Bytes a, Bytes b) {
 void swap_blocks_and_rows(const uint64_t* from, uint64_t* to) {
   // Eight blocks side by side are 8 x 8 bytes, which three perfect shuffles transpose.
   for (uint32_t first = 0; first < kBlocksPerTile; first += 8) {
-    Bytes a, b, c, d;
+    ByteVector a, b, c, d;
     std::memcpy(&a, from + first, sizeof a);
     std::memcpy(&b, from + first + 2, sizeof b);
     std::memcpy(&c, from + first + 4, sizeof c);
     std::memcpy(&d, from + first + 6, sizeof d);
 #pragma GCC unroll 3
     for (int shuffle = 0; shuffle < 3; ++shuffle) {
-      const Bytes second = zip_high(a, c), third = zip_low(b, d);
+      const ByteVector second = zip_high(a, c), third = zip_low(b, d);
       a = zip_low(a, c);
       d = zip_high(b, d);
       b = second;

@@ -28,4 +28,9 @@ Barrier place_barrier(const TerrainDescription& terrain, const LeafGrid& grid,
                       const Barriers& others, const Event& event);
 SurfacePatch place_patch(const TerrainDescription& terrain, const Event& event);
 
+/// The wetness. Adding 0 turns -0 into 0, so that equal states have equal hashes.
+inline float place_weather(const Event& event) {
+  return static_cast<float>(event.wetness.value_or(0) + 0.0);
+}
+
 }  // namespace underfoot

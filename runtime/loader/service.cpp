@@ -12,17 +12,17 @@ std::unique_ptr<PageProvider> make_provider(const Database& database,
   return options.wrap_provider ? options.wrap_provider(std::move(provider)) : std::move(provider);
 }
 
-SegmentPlan checked_plan(const Database& database, const ServiceOptions& options) {
+}  // namespace
+
+SegmentPlan plan_of(const Database& database, const ServiceOptions& options) {
   check_horizon(options.horizon);
   return plan_segments(database, options.memory, options.max_cursors);
 }
 
-}  // namespace
-
 Service::Service(const ServiceOptions& options, std::shared_ptr<const Database> opened)
     : database_(opened ? std::move(opened) : std::make_shared<Database>(options.database)),
       provider_(make_provider(*database_, options)),
-      plan_(checked_plan(*database_, options)),
+      plan_(plan_of(*database_, options)),
       segments_(options.name, *database_, plan_, options.group, options.require_locked_memory),
       memory_locked_(segments_.lock_memory(options.require_locked_memory)),
       loader_({segments_.view(), segments_.records(),

@@ -26,13 +26,16 @@ struct ServiceOptions {
   Warn warn = {};
   /// Asked now and then while a database that fits is loaded whole; true cuts that short.
   std::function<bool()> should_stop = {};
-  /// Called last, while no new client can attach yet.
-  std::function<void(const Service&)> before_clients = {};
+  /// Called last, before new segments are opened to clients. It may call step().
+  std::function<void(Service&)> before_clients = {};
 
   /// For tests of faults: wraps the provider, and runs after each store of the slot protocol.
   std::function<std::unique_ptr<PageProvider>(std::unique_ptr<PageProvider>)> wrap_provider = {};
   std::function<void()> after_store = {};
 };
+
+/// Of the segments that a Service makes if it adopts none. Throws Error.
+SegmentPlan plan_of(const Database& database, const ServiceOptions& options);
 
 class Service {
  public:

@@ -150,4 +150,10 @@ uint32_t DdsLink::followers() const {
   return status.current_count;
 }
 
+bool DdsLink::has_leader() const {
+  dds_subscription_matched_status_t status{};
+  dds_get_subscription_matched_status(ends_.front(), &status);
+  return status.current_count > 0;
+}
+
 }  // namespace underfoot

@@ -25,6 +25,8 @@ class DdsLink {
   bool write(DdsTopic topic, Bytes message);
   std::vector<Bytes> take(DdsTopic topic);
   uint32_t followers() const;
+  /// Whether a follower has found a leader, and has heard its process within the last few seconds.
+  bool has_leader() const;
 
  private:
   struct Domain {

@@ -23,16 +23,17 @@ bool is_unbegun(const Bytes& bytes, const Bytes& header) {
 JournalFile::JournalFile(const std::filesystem::path& path, const Database& database)
     : path_(path.string()) {
   open_and_lock();
-  const Bytes bytes = read_event_bytes(file_, path_);
+  Bytes bytes = read_event_bytes(file_, path_);
+  const size_t length = bytes.size();
   found_.content_hash = database.content_hash();
   if (JournalEnd unused; !is_unbegun(bytes, journal_header(found_.content_hash, unused))) {
-    found_ = parse_journal(bytes, path_);
+    found_ = parse_journal(std::move(bytes), path_);
     check_journal_belongs(found_, path_, database);
-    torn_bytes_ = bytes.size() - found_.end.bytes;
+    torn_bytes_ = length - found_.end.bytes;
   }
-  is_ours_to_remove_ = is_ours_to_remove_ && bytes.empty();
+  is_ours_to_remove_ = is_ours_to_remove_ && length == 0;
   end_ = found_.end;
-  has_tail_ = bytes.size() > end_.bytes;
+  has_tail_ = length > end_.bytes;
 }
 
 JournalFile::~JournalFile() {
@@ -62,18 +63,26 @@ void JournalFile::open_and_lock() {
 }
 
 void JournalFile::begin(RunStart start) {
+  unwritten_start_ = start;
+  write_start();
+}
+
+void JournalFile::write_start() {
+  if (!unwritten_start_) return;
   JournalEnd after = end_;
   Bytes bytes = after.bytes == 0 ? journal_header(found_.content_hash, after) : Bytes{};
-  const Bytes record = journal_record(start, after);
+  const Bytes record = journal_record(*unwritten_start_, after);
   bytes.insert(bytes.end(), record.begin(), record.end());
   write(bytes, after);
 
   const std::filesystem::path folder = std::filesystem::weakly_canonical(path_).parent_path();
   if (!os::flush_folder(folder)) fail(errno_text(errno));
   is_ours_to_remove_ = false;
+  unwritten_start_.reset();
 }
 
 void JournalFile::append(const TimedEvent& timed) {
+  write_start();
   JournalEnd after = end_;
   const Bytes record = journal_record(timed, after);
   write(record, after);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 
 #include "base/os/file.hpp"
@@ -24,12 +25,14 @@ class JournalFile {
   /// Of a last record that was never finished, which begin() drops.
   uint64_t torn_bytes() const { return torn_bytes_; }
 
+  /// If it throws, the journal holds what it held, and append() tries to begin it again.
   void begin(RunStart start);
   /// On the disk when it returns. If it throws, the journal is as it was.
   void append(const TimedEvent& timed);
 
  private:
   void open_and_lock();
+  void write_start();
   void write(const Bytes& bytes, JournalEnd after);
   [[noreturn]] void fail(const std::string& cause) const;
 
@@ -38,6 +41,7 @@ class JournalFile {
   bool is_ours_to_remove_ = false;
   Journal found_;
   uint64_t torn_bytes_ = 0;
+  std::optional<RunStart> unwritten_start_;
   JournalEnd end_;
   bool has_tail_ = false;  ///< The file may go on past `end_`.
 };

@@ -12,6 +12,10 @@ namespace {
 /// Every message begins with it, the session and a generation.
 constexpr uint32_t kReplicationVersion = 1;
 constexpr double kStateSeconds = 0.5;
+/// A leader sends a long journal in parts, so that it answers requests meanwhile.
+constexpr uint32_t kMostEventsAtOnce = 256;
+/// A follower that is further behind restores the state, and does not compute each event's.
+constexpr uint32_t kMostEventsToPlay = 256;
 
 ByteWriter message_of(uint64_t session, uint32_t generation) {
   ByteWriter out;
@@ -32,16 +36,21 @@ ByteReader reader_of(const Bytes& message) {
 }  // namespace
 
 EventLeader::EventLeader(const PeerOptions& options, const os::Wakeup& wake)
-    : link_(options, wake) {
+    : wake_(wake), link_(options, wake) {
   std::random_device entropy;
   state_.session = uint64_t{entropy()} << 32 | entropy() | 1;
 }
 
 void EventLeader::lead(RunState& run) {
-  for (; events_sent_ < run.generation(); ++events_sent_) {
+  const uint32_t last = std::min(run.generation(), events_sent_ + kMostEventsAtOnce);
+  for (; events_sent_ < last; ++events_sent_) {
     ByteWriter out = message_of(state_.session, events_sent_ + 1);
-    put_timed_event(out, run.log()[events_sent_]);
+    put_timed_event(out, run.log().at(events_sent_));
     if (!link_.write(DdsTopic::events, out.take())) return;
+  }
+  if (events_sent_ < run.generation()) {
+    wake_.raise();
+    return;
   }
   if (state_.state_hash.empty() || state_.generation != run.generation()) {
     state_ = {state_.session, run.generation(), run.database().content_hash(),
@@ -70,7 +79,7 @@ bool EventFollower::follow(RunState& run) {
                   "; copy the leader's file");
     }
     std::optional<LeaderState> newest;
-    for (; !states_.empty() && states_.front().generation <= feeds_[session_].complete;
+    for (; !states_.empty() && states_.front().generation <= feeds_[session_].complete.size();
          states_.pop_front()) {
       newest = std::move(states_.front());
     }
@@ -93,8 +102,10 @@ void EventFollower::receive() {
     ByteReader in = reader_of(message);
     Feed& feed = feeds_[in.get<uint64_t>()];
     const auto generation = in.get<uint32_t>();
-    feed.events.emplace(generation, get_timed_event(in));
-    while (feed.events.contains(feed.complete + 1)) ++feed.complete;
+    if (generation > feed.complete.size()) feed.beyond.emplace(generation, get_timed_event(in));
+    while (const auto next = feed.beyond.extract(feed.complete.size() + 1)) {
+      feed.complete.push_back(next.mapped());
+    }
   }
 }
 
@@ -112,20 +123,25 @@ void EventFollower::note(LeaderState state) {
 }
 
 bool EventFollower::reach(const LeaderState& state, RunState& run) {
-  const std::map<uint32_t, TimedEvent>& events = feeds_[session_].events;
+  const EventLog& events = feeds_[session_].complete;
   if (!is_new_session_ && state.generation <= run.generation()) return false;
   in_step_ = false;
   if (std::exchange(is_new_session_, false)) {
     bool continues = run.generation() <= state.generation;
     for (uint32_t i = 0; continues && i < run.generation(); ++i) {
-      const TimedEvent &ours = run.log()[i], &theirs = events.at(i + 1);
+      const TimedEvent ours = run.log().at(i), theirs = events.at(i);
       continues = ours.time == theirs.time && is_same_event(ours.event, theirs.event);
     }
     if (!continues) run.start_over();
   }
+  if (state.generation - run.generation() > kMostEventsToPlay) {
+    EventLog counted = events;
+    counted.cut_to(state.generation);
+    run.restore(std::move(counted), "its run is refused here");
+  }
   while (run.generation() < state.generation) {
     const uint32_t next = run.generation() + 1;
-    run.play({events.at(next), "its event " + std::to_string(next) + " is refused here"});
+    run.play({events.at(next - 1), "its event " + std::to_string(next) + " is refused here"});
   }
   if (run.hazards().state_hash() != state.state_hash) {
     throw Error(Fault::internal, "at generation " + std::to_string(state.generation) +

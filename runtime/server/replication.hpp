@@ -21,15 +21,16 @@ struct LeaderState {
 
 class EventLeader {
  public:
-  /// Throws Error.
+  /// `wake` is raised when lead() has left work. Throws Error.
   EventLeader(const PeerOptions& options, const os::Wakeup& wake);
 
-  /// Sends the events that are new since the last call. Call it a few times a second. It never
-  /// waits for a follower.
+  /// Sends the events that are new since the last call, or the next few hundred of them. Call it a
+  /// few times a second. It never waits for a follower.
   void lead(RunState& run);
   uint32_t followers() const { return link_.followers(); }
 
  private:
+  const os::Wakeup& wake_;
   DdsLink link_;
   LeaderState state_;
   uint32_t events_sent_ = 0;
@@ -46,6 +47,8 @@ class EventFollower {
   /// followed.
   bool follow(RunState& run);
 
+  /// Whether a leader is there, even one that has not yet said what its state is.
+  bool has_leader() const { return link_.has_leader(); }
   /// Whether the run holds a state whose hash has been checked.
   bool is_in_step() const { return in_step_; }
   /// Why this leader cannot be followed; else empty.
@@ -56,10 +59,10 @@ class EventFollower {
   const std::string& leader() const { return leader_; }
 
  private:
-  /// One session's events, by generation.
+  /// One session's events.
   struct Feed {
-    std::map<uint32_t, TimedEvent> events;
-    uint32_t complete = 0;  ///< None is missing up to here.
+    EventLog complete;                      ///< Up to the first that is missing.
+    std::map<uint32_t, TimedEvent> beyond;  ///< By generation.
   };
 
   void receive();

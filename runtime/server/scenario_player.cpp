@@ -42,13 +42,15 @@ ScenarioPlayer::ScenarioPlayer(const std::filesystem::path& path, RunState& run,
   }
 }
 
-void ScenarioPlayer::resume_after(std::span<const Cue> journal) {
+void ScenarioPlayer::resume_after(const EventLog& journal, const std::string& journal_name) {
   if (name_.empty()) return;
-  for (const Cue& record : journal) {
-    const uint32_t step = record.timed.step;
+  for (uint32_t index = 0; index < journal.size(); ++index) {
+    const TimedEvent record = journal.at(index);
+    const uint32_t step = record.step;
     if (step == 0) continue;
-    if (step > cues_.size() || !is_same_event(cues_[step - 1].timed.event, record.timed.event)) {
-      throw Error(record.where + " came from another scenario than " + name_ +
+    if (step > cues_.size() || !is_same_event(cues_[step - 1].timed.event, record.event)) {
+      throw Error(journal_name + ": event " + std::to_string(index + 1) +
+                  " came from another scenario than " + name_ +
                   "; give that scenario, or start a new journal");
     }
     next_ = step;

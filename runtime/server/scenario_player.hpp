@@ -3,7 +3,6 @@
 
 #include <atomic>
 #include <filesystem>
-#include <span>
 #include <vector>
 
 #include "runtime/control/run_state.hpp"
@@ -18,7 +17,7 @@ class ScenarioPlayer {
   ScenarioPlayer(const std::filesystem::path& path, RunState& run, const std::atomic<bool>& stop);
 
   /// Skips what a journal shows to have been played. Throws Error if that was another scenario.
-  void resume_after(std::span<const Cue> journal);
+  void resume_after(const EventLog& journal, const std::string& journal_name);
 
   /// INFINITY after the last.
   double next_time() const;

@@ -35,6 +35,9 @@ ServedRun::ServedRun(const Database& database, RunOptions options, Warn warn,
       stop_(stop),
       state_(database) {
   check_options(options_);
+}
+
+void ServedRun::catch_up() {
   if (!options_.scenario.empty()) scenario_ = ScenarioPlayer(options_.scenario, state_, stop_);
   if (!options_.journal.empty()) restore();
   if (!options_.peers.followers.empty()) leader_.emplace(options_.peers, wake_);
@@ -43,28 +46,31 @@ ServedRun::ServedRun(const Database& database, RunOptions options, Warn warn,
 
 void ServedRun::restore() {
   journal_.emplace(options_.journal, state_.database());
-  const std::vector<Cue> events = std::move(journal_->found().events);
-  scenario_.resume_after(events);
-  for (const Cue& cue : events) {
-    if (!stop_) state_.play(cue);
-  }
+  EventLog& events = journal_->found().events;
+  scenario_.resume_after(events, options_.journal.string());
+  state_.restore(std::move(events), options_.journal.string(), [this] { return should_stop(); });
 }
 
 void ServedRun::await_leader() {
   follower_.emplace(options_.peers, wake_);
-  const double deadline = monotonic_seconds() + kLeaderPatienceSeconds;
-  while (!has_followed_ && !stop_ && monotonic_seconds() < deadline) {
+  // A long run takes a while to arrive, so there is no deadline while its leader lives.
+  double deadline = monotonic_seconds() + kLeaderPatienceSeconds;
+  while (!has_followed_ && !should_stop() && monotonic_seconds() < deadline) {
     os::wait_for_any({wake_.awaited()}, 0.05);
     wake_.take();
     has_followed_ = follower_->follow(state_);
+    if (follower_->has_leader()) deadline = monotonic_seconds() + kLeaderPatienceSeconds;
   }
+}
+
+void ServedRun::listen(const Service& service) {
+  listener_.emplace(service.names(), service.database().content_hash(),
+                    std::bind_front(&ServedRun::answer, this));
 }
 
 void ServedRun::begin(const Service& service) {
   view_ = &service.view();
   state_.fit_to(*view_);
-  listener_.emplace(service.names(), state_.database().content_hash(),
-                    std::bind_front(&ServedRun::answer, this));
   start_clock(service.adopted());
   const uint32_t clients_have = service.generation();
   if (follower_ && !has_followed_) {
@@ -91,13 +97,22 @@ void ServedRun::start_clock(bool has_clients) {
       const double since = has_clients ? std::max(0.0, unix_time() - last->unix_time) : 0;
       resumed = std::max(resumed, last->time + since);
     }
-    journal_->begin({resumed, unix_time()});
-    if (journal_->torn_bytes() > 0) {
-      warn_(options_.journal.string() + ": dropped " + size_text(journal_->torn_bytes()) +
-            " of a last record that was never finished");
-    }
+    begin_journal({resumed, unix_time()});
   }
   clock_zero_ = monotonic_seconds() - resumed;
+}
+
+/// Vehicles need their ground more than the run needs new events, so a full disk stops only those.
+void ServedRun::begin_journal(RunStart start) {
+  try {
+    journal_->begin(start);
+  } catch (const Error& error) {
+    warn_(std::string("the terrain is served, but new events are refused: ") + error.what());
+  }
+  if (journal_->torn_bytes() > 0) {
+    warn_(options_.journal.string() + ": dropped " + size_text(journal_->torn_bytes()) +
+          " of a last record that was never finished");
+  }
 }
 
 void ServedRun::warm_up() {

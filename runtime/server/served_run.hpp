@@ -19,27 +19,37 @@ struct RunOptions {
   PeerOptions peers;
 };
 
-/// Used by one thread at a time, but for wake(). Every call throws Error where the server cannot
-/// go on.
+/// Used by one thread at a time, except where a call says otherwise. Every call throws Error where
+/// the server cannot go on.
 class ServedRun {
  public:
-  /// Restores the journal, or catches up with the leader, and disturbs no client.
+  /// Throws Error only for options that exclude each other.
   ServedRun(const Database& database, RunOptions options, Warn warn, const std::atomic<bool>& stop);
 
-  /// Starts the clock, publishes the state and opens the control socket. The service must outlive
-  /// every later call.
+  /// Reads the scenario, and restores the journal or catches up with the leader. It disturbs no
+  /// client. If it ends after a stop, the run is of no further use.
+  void catch_up();
+  /// Stops catch_up(), if it has not ended. Any thread may call it.
+  void abandon() { is_abandoned_ = true; }
+  /// Throws Error if such segments have no room for the run's floods and fires.
+  void fit_to(const SegmentPlan& plan) { state_.fit_to(plan); }
+  /// Opens the control socket, where requests wait for step(). It may be called during catch_up().
+  void listen(const Service& service);
+  /// Starts the clock and publishes the state. The service must outlive every later call.
   void begin(const Service& service);
   /// Reads the hazard tree now, so that the first event is not delayed by that.
   void warm_up();
   /// Waits a little for something to do, and does it.
   void step();
-  /// Cuts that wait short.
+  /// Cuts that wait short. Any thread may call it.
   void wake() const;
 
  private:
+  bool should_stop() const { return stop_ || is_abandoned_; }
   void restore();
   void await_leader();
   void start_clock(bool has_clients);
+  void begin_journal(RunStart start);
   double time() const { return monotonic_seconds() - clock_zero_; }
   RunState::Commit journal_commit();
   void publish();
@@ -51,6 +61,7 @@ class ServedRun {
   const RunOptions options_;
   const Warn warn_;
   const std::atomic<bool>& stop_;
+  std::atomic<bool> is_abandoned_{false};
   os::Wakeup wake_;
   RunState state_;
   ScenarioPlayer scenario_;

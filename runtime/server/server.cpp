@@ -8,6 +8,32 @@ namespace underfoot {
 
 namespace {
 
+/// Does a part of a run's start beside the paging thread, which alone may have a real-time
+/// priority.
+class StartingThread {
+ public:
+  StartingThread(ServedRun& run, std::function<void()> work) : run_(run) {
+    const os::OrdinaryPriority for_its_threads;
+    outcome_ = std::async(std::launch::async, std::move(work));
+  }
+  ~StartingThread() { run_.abandon(); }
+
+  bool ends_within(double seconds) const {
+    return outcome_.wait_for(std::chrono::duration<double>(seconds)) == std::future_status::ready;
+  }
+  /// Waits for its end. False if that came with a stop; else throws what ended it, if anything did.
+  bool finish(const std::atomic<bool>& stop) const {
+    outcome_.wait();
+    if (stop) return false;
+    outcome_.get();
+    return true;
+  }
+
+ private:
+  ServedRun& run_;
+  std::shared_future<void> outcome_;  ///< Its destructor waits for the thread.
+};
+
 /// Keeps floods, disks and sockets off the paging thread.
 class EventThread {
  public:
@@ -43,15 +69,24 @@ void serve(ServerOptions options, const std::function<void(const Service&)>& rea
   // First, so that a refusal disturbs no client, and the memory comes from these processors' node.
   os::apply_scheduling(options.scheduling);
   const auto database = std::make_shared<const Database>(options.service.database);
-  // Only this thread, which does the paging, may have a real-time priority.
-  ServedRun run = [&] {
-    const os::OrdinaryPriority for_its_threads;
-    return ServedRun(*database, options.run, options.service.warn, stop);
-  }();
-  if (stop) return;
+  ServedRun run(*database, options.run, options.service.warn, stop);
+  const StartingThread catching_up(run, [&] { run.catch_up(); });
+  // Vehicles that wait for this terrain get their pages at once. Otherwise no segment is touched
+  // before it is known that the run can go on.
+  if (!has_clients_to_adopt(options.service.name, *database)) {
+    if (!catching_up.finish(stop)) return;
+    run.fit_to(plan_of(*database, options.service));
+  }
 
   options.service.should_stop = [&stop] { return stop.load(); };
-  options.service.before_clients = [&run](const Service& service) { run.begin(service); };
+  options.service.before_clients = [&](Service& service) {
+    run.listen(service);
+    const StartingThread beginning(run, [&] {
+      if (catching_up.finish(stop)) run.begin(service);
+    });
+    while (!beginning.ends_within(service.step())) continue;
+    beginning.finish(stop);
+  };
   Service service(options.service, database);
   if (stop) return;
 

@@ -12,13 +12,14 @@ namespace {
 void read_as_journal(std::span<const uint8_t> bytes) {
   Journal journal;
   try {
-    journal = parse_journal(bytes, "run.ufj");
+    journal = parse_journal({bytes.begin(), bytes.end()}, "run.ufj");
   } catch (const Error& error) {
     insist(std::string_view(error.what()).starts_with("run.ufj"), "a refusal names the file");
     return;
   }
   insist(journal.end.bytes <= bytes.size(), "it ends in the file");
-  const Journal sound = parse_journal(bytes.first(journal.end.bytes), "run.ufj");
+  const std::span sound_bytes = bytes.first(journal.end.bytes);
+  const Journal sound = parse_journal({sound_bytes.begin(), sound_bytes.end()}, "run.ufj");
   insist(sound.events.size() == journal.events.size() && sound.end.bytes == journal.end.bytes,
          "a torn end holds no event");
 }

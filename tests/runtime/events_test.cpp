@@ -119,7 +119,7 @@ TEST(Scenario, a_mistake_names_its_line_and_the_way_out) {
 }
 
 TEST(JournalBytes, of_version_1_still_read) {
-  expect_stored_events(parse_journal(stored_journal(), "j").events);
+  expect_stored_events(cues_of(parse_journal(stored_journal(), "j"), "j"));
 }
 
 TEST(JournalBytes, cut_anywhere_keep_every_whole_record) {

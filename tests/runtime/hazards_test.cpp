@@ -9,6 +9,7 @@
 
 #include "format/database.hpp"
 #include "format/hazard_tree.hpp"
+#include "runtime/events/event_log.hpp"
 #include "tests/runtime/hazard_site.hpp"
 #include "tests/runtime/plain_hazards.hpp"
 #include "tests/support/errors.hpp"
@@ -187,6 +188,58 @@ TEST_P(AnyEvents, give_what_a_plain_grid_gives_and_undo_takes_each_back) {
   }
 }
 
+TEST_P(AnyEvents, are_restored_from_their_log_and_undo_then_takes_each_back) {
+  const auto [columns, rows] = GetParam();
+  Dice dice(columns * 1000 + rows + 1);
+  const GridSite site(random_grid(columns, rows, dice));
+  Hazards live(site.database);
+  const auto log = std::make_shared<EventLog>();
+  std::vector<Event> standing;
+  std::optional<Event> last_fire;
+  const auto next_event = [&] {
+    Event event = random_event(site.plain, dice);
+    if (event.kind == reset && !dice.one_in(4)) event.kind = undo;
+    if (last_fire && dice.one_in(3)) {
+      event = *last_fire;
+      if (dice.one_in(2)) event.radius = dice.quarters(60);
+      if (dice.one_in(2)) event.fraction = dice.quarters(4) / 4;
+    }
+    return event;
+  };
+  const auto accepts = [&](const Event& event) {
+    if (error_of([&] { live.apply(event); }) != "no error") return false;
+    log->push_back({event});
+    if (event.kind == fire) last_fire = event;
+    if (event.kind == undo || event.kind == reset) {
+      standing.resize(event.kind == undo ? standing.size() - 1 : 0);
+    } else {
+      standing.push_back(event);
+    }
+    return true;
+  };
+
+  Hazards restored(site.database);
+  const auto expect_as_live = [&] {
+    EXPECT_EQ(restored.state_hash(), live.state_hash()) << "generation " << live.generation();
+    EXPECT_EQ(restored.totals().fires, live.totals().fires);
+    EXPECT_EQ(restored.generation(), live.generation());
+  };
+  while (log->size() < 150 && !HasFailure()) {
+    const Event event = next_event();
+    const bool accepted = accepts(event);
+    EXPECT_EQ(error_of([&] { restored.apply(event); }) == "no error", accepted);
+    if (dice.one_in(6)) restored.restore(log);
+    expect_as_live();
+  }
+  restored.restore(log);
+  expect_as_plain(site, restored, standing);
+  while (!HasFailure() && accepts({.kind = undo})) {
+    restored.apply({.kind = undo});
+    expect_as_live();
+  }
+  EXPECT_THAT(error_of([&] { restored.apply({.kind = undo}); }), HasSubstr("nothing to undo"));
+}
+
 INSTANTIATE_TEST_SUITE_P(Grids, AnyEvents,
                          ::testing::Values(std::array{1, 1}, std::array{3, 131}, std::array{197, 2},
                                            std::array{64, 64}, std::array{65, 129},
@@ -303,6 +356,39 @@ TEST(Hazards, undo_ten_thousand_events_one_by_one) {
     ASSERT_EQ(hazards.state_hash(), hashes.back());
   }
   EXPECT_EQ(hazards.generation(), 20000U);
+}
+
+TEST(Hazards, undo_many_restored_fires_one_by_one) {
+  const GridSite site = meadow(200, 3);
+  const auto log = std::make_shared<EventLog>();
+  for (int x = 0; x < 50; ++x) {
+    log->push_back({{.kind = fire, .at = Point{4 * x + 1.5, 1.5}, .radius = 0.25}});
+  }
+  Hazards hazards(site.database);
+  hazards.restore(log);
+  for (uint32_t fires = 50; fires > 0; --fires) {
+    ASSERT_EQ(hazards.totals().fires, fires);
+    ASSERT_EQ(hazards.totals().burned_leaves, fires);
+    hazards.apply({.kind = undo});
+  }
+}
+
+TEST(Hazards, refuse_a_log_that_no_run_can_have_had_and_stay_as_they_were) {
+  const GridSite site = meadow(8, 8);
+  Hazards hazards(site.database);
+  hazards.apply({.kind = weather, .wetness = 1});
+  const std::string before = hazards.state_hash();
+  for (const Event& event : std::vector<Event>{{.kind = undo},
+                                               {.kind = weather, .wetness = 2},
+                                               {.kind = flood, .at = Point{1, 1}, .level = NAN},
+                                               {.kind = fire, .at = Point{1, 1}, .radius = NAN},
+                                               {.kind = fire, .at = Point{-9, 1}}}) {
+    const auto log = std::make_shared<EventLog>();
+    log->push_back({{.kind = reset}});
+    log->push_back({event});
+    EXPECT_THAT(error_of([&] { hazards.restore(log); }), HasSubstr("event 2: "));
+    EXPECT_EQ(hazards.state_hash(), before);
+  }
 }
 
 TEST(Hazards, hash_the_state_and_not_the_way_to_it) {

@@ -15,6 +15,7 @@
 #include <tuple>
 #include <utility>
 
+#include "base/os/peers.hpp"
 #include "runtime/control/requests.hpp"
 #include "runtime/control/socket.hpp"
 #include "tests/server/valley.hpp"
@@ -118,6 +119,7 @@ TEST_F(Events, every_kind_is_typed_listed_and_taken_back) {
   }
   EXPECT_THAT(status_of(server),
               AllOf(HasSubstr("generation 9: 2 floods"), HasSubstr("2 patches")));
+  EXPECT_THAT(refusal_of({"event", server.name(), "fire", "--wind", "3"}), HasSubstr("use one of"));
   EXPECT_THAT(refusal_of({"event", server.name(), "flod"}), HasSubstr("did you mean \"flood\""));
   EXPECT_THAT(refusal_of({"event", server.name(), "fire", "--at", "-9,0"}), HasSubstr("outside"));
   EXPECT_THAT(run_underfoot({"event", server.name(), "reset", "--json"}).out,
@@ -327,6 +329,39 @@ TEST_F(Events, a_failed_write_of_the_journal_changes_nothing) {
   EXPECT_EQ(read_file(journal_), bytes);
   ::prlimit(server.process().pid(), RLIMIT_FSIZE, &usual, nullptr);
   EXPECT_EQ(terrain.apply(event).generation, 2);
+}
+
+TEST_F(Events, a_server_whose_journal_cannot_grow_serves_and_refuses_them_until_it_can) {
+  Served first(file_, {"--journal", journal_});
+  const uf::Terrain terrain = attach(first);
+  for (const double level : {1, 2}) terrain.apply(flood_to(level));
+  first.process().stop(SIGKILL);
+  const std::string bytes = read_file(journal_);
+
+  Words command =
+      underfoot_command({"serve", file_, "--name", first.name(), "--journal", journal_});
+  command.insert(command.begin(),
+                 {"prlimit", "--fsize=" + std::to_string(bytes.size() + 10) + ":"});
+  Process second(command);
+  second.await_line("ready");
+  EXPECT_THAT(second.errors(), HasSubstr("new events are refused"));
+  const uf_event event = flood_to(3);
+  EXPECT_EQ(uf_event_apply(terrain.get(), &event, nullptr), UF_ERR_IO);
+  EXPECT_EQ(terrain.hazards().generation, 2);
+  EXPECT_EQ(depth_in(terrain), 2);
+  EXPECT_EQ(read_file(journal_), bytes);
+
+  rlimit usual{};
+  ::getrlimit(RLIMIT_FSIZE, &usual);
+  ASSERT_EQ(::prlimit(second.pid(), RLIMIT_FSIZE, &usual, nullptr), 0);
+  EXPECT_EQ(terrain.apply(event).generation, 3);
+  second.stop(SIGKILL);
+  const Served third(file_, {"--journal", journal_}, first.name());
+  EXPECT_EQ(depth_in(terrain), 3);
+  for (const int level : {2, 1, 0}) {
+    EXPECT_EQ(run_underfoot({"event", third.name(), "undo"}).status, 0);
+    EXPECT_EQ(depth_in(terrain), level);
+  }
 }
 
 TEST_F(Events, a_scenario_resumes_with_no_repeat_and_no_gap) {
@@ -578,14 +613,44 @@ TEST_F(Hosts, followers_go_with_a_leader_that_restarts_with_or_without_its_journ
   EXPECT_THAT(refused.err, HasSubstr("it has another database"));
 }
 
-TEST_F(Hosts, a_host_that_is_not_named_is_not_heard) {
-  const Served leader(file_, {"--lead", "127.0.0.2", "--port", port_});
+TEST_F(Hosts, every_loopback_address_names_this_host) {
+  const Served leader(file_, {"--lead", "127.0.1.1", "--port", port_});
   attach(leader).apply(flood_to(1));
+  for (const std::string address : {"127.0.1.1", "127.0.0.1"}) {
+    const Served follower(file_, {"--follow", address, "--port", port_});
+    EXPECT_EQ(attach(follower).generation(), 1) << address;
+  }
+}
+
+TEST_F(Hosts, a_follower_that_hears_no_leader_starts_without_one) {
   Served follower(file_, follows_);
   EXPECT_THAT(follower.process().errors(), HasSubstr("has not answered"));
   EXPECT_EQ(attach(follower).generation(), 0);
   EXPECT_THAT(status_of(follower), HasSubstr("CUT OFF"));
-  EXPECT_THAT(status_of(leader), HasSubstr("0 followers"));
+}
+
+/// A UDP socket at 127.0.0.`host`.
+Descriptor loopback_socket(uint32_t host, sockaddr_in& address) {
+  Descriptor socket(::socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+  address = {AF_INET, 0, {htonl(INADDR_LOOPBACK - 1 + host)}, {}};
+  socklen_t length = sizeof address;
+  EXPECT_EQ(::bind(socket.get(), reinterpret_cast<sockaddr*>(&address), length), 0);
+  ::getsockname(socket.get(), reinterpret_cast<sockaddr*>(&address), &length);
+  return socket;
+}
+
+TEST_F(Hosts, a_host_that_is_not_named_is_not_heard) {
+  sockaddr_in listening{}, sending{};
+  const Descriptor listener = loopback_socket(1, listening);
+  os::Peers({"127.0.0.1"}, ntohs(listening.sin_port)).admit_only_these(listener.get());
+  for (const uint32_t host : {2, 1}) {
+    ASSERT_EQ(::sendto(loopback_socket(host, sending).get(), &host, sizeof host, 0,
+                       reinterpret_cast<sockaddr*>(&listening), sizeof listening),
+              sizeof host);
+  }
+  uint32_t first_heard = 0;
+  ::recv(listener.get(), &first_heard, sizeof first_heard, 0);
+  EXPECT_EQ(first_heard, 1);
 }
 
 TEST_F(Hosts, options_that_cannot_work_are_refused) {

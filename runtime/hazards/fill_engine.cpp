@@ -1,0 +1,60 @@
+#include "runtime/hazards/fill_engine.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+namespace underfoot {
+
+ActiveFlood FillEngine::filled(const std::shared_ptr<const FloodSource>& source,
+                               const Barriers& barriers) {
+  held_.clear(tree_.grid().tiles());
+  add_barrier_leaves(tree_, barriers, source.get(), held_);
+  const auto flooded = new_set(), wet = new_set();
+  fill_flood(tree_, *source, held_, fill_, *flooded, *wet);
+  return {source, flooded, wet};
+}
+
+std::shared_ptr<const LeafSet> FillEngine::barred_by(const Barriers& barriers) {
+  const auto barred = new_set();
+  add_barrier_leaves(tree_, barriers, nullptr, *barred);
+  return barred;
+}
+
+Firebreaks FillEngine::firebreaks_of(const ActiveHazards& state) const {
+  Firebreaks breaks{{state.barred.get()}, firebreaks_version_};
+  for (const ActiveFlood& flood : state.floods) breaks.sets.push_back(flood.wet.get());
+  return breaks;
+}
+
+BurnGain FillEngine::burn(const Fire& fire, ActiveHazards& state) {
+  const auto burned = new_set();
+  BurnGain gain;
+  gain.add(*state.burned, fire_.burn(fire, firebreaks_of(state)), tree_.grid().tiles(), *burned);
+  state.burned = burned;
+  return gain;
+}
+
+void FillEngine::take_back(const BurnGain& gain, ActiveHazards& state) {
+  const auto burned = new_set();
+  gain.take_back(*state.burned, tree_.grid().tiles(), *burned);
+  state.burned = burned;
+}
+
+void FillEngine::drop_spare_sets() {
+  constexpr int kSparesKept = 4;
+  int spares = 0;
+  std::erase_if(sets_,
+                [&](const auto& set) { return set.use_count() == 1 && ++spares > kSparesKept; });
+}
+
+/// An empty set. Memory that the process has used before is much quicker to fill than fresh.
+std::shared_ptr<LeafSet> FillEngine::new_set() {
+  const auto spare = std::ranges::find(sets_, 1, &std::shared_ptr<LeafSet>::use_count);
+  // A snapshot's thread may have been its last reader.
+  std::atomic_thread_fence(std::memory_order_acquire);
+  auto set = spare != sets_.end() ? *spare : sets_.emplace_back(std::make_shared<LeafSet>());
+  set->clear(tree_.grid().tiles());
+  return set;
+}
+
+}  // namespace underfoot

@@ -1,0 +1,45 @@
+// The hazard tree, and the memory that fills work in.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "runtime/hazards/active_hazards.hpp"
+#include "runtime/hazards/burn_gain.hpp"
+#include "runtime/hazards/fire.hpp"
+
+namespace underfoot {
+
+class FillEngine {
+ public:
+  /// Reads the tree. Throws Error if the database has none.
+  explicit FillEngine(const Database& database)
+      : tree_(database), fill_(tree_.grid()), fire_(tree_, fill_) {}
+
+  const HazardTree& tree() const { return tree_; }
+
+  ActiveFlood filled(const std::shared_ptr<const FloodSource>& source, const Barriers& barriers);
+  std::shared_ptr<const LeafSet> barred_by(const Barriers& barriers);
+  /// What stops fire in that state, which must outlive the result.
+  Firebreaks firebreaks_of(const ActiveHazards& state) const;
+  /// Call it whenever the next fire may meet other floods or barriers than the last one.
+  void note_new_firebreaks() { ++firebreaks_version_; }
+  /// Adds a fire to the state's burned leaves, and returns what takes it back.
+  BurnGain burn(const Fire& fire, ActiveHazards& state);
+  void take_back(const BurnGain& gain, ActiveHazards& state);
+
+  /// Frees most of the memory that no state uses any more.
+  void drop_spare_sets();
+
+ private:
+  std::shared_ptr<LeafSet> new_set();
+
+  HazardTree tree_;
+  LeafFill fill_;
+  FireSpread fire_;
+  LeafSet held_;
+  std::vector<std::shared_ptr<LeafSet>> sets_;
+  uint64_t firebreaks_version_ = 0;
+};
+
+}  // namespace underfoot
