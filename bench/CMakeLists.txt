@@ -15,8 +15,9 @@ foreach(source ${programs})
   add_dependencies(bench_${name} underfoot_program)
 endforeach()
 
-# This one times the hazard engine itself, which libunderfoot.so hides.
+# These time the hazard engine itself and write journals, both of which libunderfoot.so hides.
 target_link_libraries(bench_hazards PRIVATE underfoot_core)
+target_link_libraries(bench_restart PRIVATE underfoot_core)
 
 # CI builds this, to learn in a fraction of the time that every benchmark still compiles.
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
