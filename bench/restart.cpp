@@ -71,7 +71,7 @@ void write_journal(const Run& run, const std::string& content_hash) {
   }
 }
 
-/// Both times begin with the process. The first ends with a step of its loader, and the second
+/// Both times begin with the process. The first ends when its loader has taken over, and the second
 /// when it has said `ready` and told the vehicle the restored state.
 void time_restart(Run& run, const std::filesystem::path& database, const std::string& name,
                   const uf::Terrain& vehicle) {
@@ -81,7 +81,7 @@ void time_restart(Run& run, const std::filesystem::path& database, const std::st
     return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
   };
   Process server(underfoot_command({"serve", database, "--name", name, "--journal", run.journal}));
-  while (vehicle.health().loader_starts == starts && server.errors().empty()) {
+  while (vehicle.health().loader_starts == starts && milliseconds() < 60'000) {
     std::this_thread::sleep_for(std::chrono::microseconds(500));
   }
   run.paging_ms.push_back(milliseconds());

@@ -91,6 +91,9 @@ ServedSegments::ServedSegments(const std::string& name, const Database& database
   const std::optional<gid_t> guests = find_group(group);
   take_name();
   try {
+    // A loader that was killed in displace() has left these.
+    SegmentFile::remove(names_.next_cursors);
+    SegmentFile::remove(names_.next_terrain);
     while (terrain_file_->status().st_size > 0) {
       // Holding the clients' byte keeps a new one out until the old segments are gone.
       const bool has_clients =
@@ -171,7 +174,6 @@ void ServedSegments::displace(const Database& database, const SegmentPlan& plan,
                               std::optional<gid_t> group, bool must_lock) {
   const std::optional<SegmentFile> holds_the_name = std::move(terrain_file_);
   try {
-    SegmentFile::remove(names_.next_terrain);
     terrain_file_ = open_own(names_, names_.next_terrain);
     try_lock_byte(terrain_file_->fd(), kLoaderByte, LockKind::exclusive);
     create(database, plan, names_.next_terrain, names_.next_cursors);

@@ -44,7 +44,8 @@ Service::Service(const ServiceOptions& options, std::shared_ptr<const Database> 
   segments_.view().header->loader.memory_locked.set(memory_locked_ ? 1 : 0);
   loader_.preload(options.should_stop);
   if (options.before_clients) options.before_clients(*this);
-  mark_complete(segments_.view());
+  // A start that was cut short may lack its events, so no client may find it.
+  if (!options.should_stop || !options.should_stop()) mark_complete(segments_.view());
 }
 
 }  // namespace underfoot

@@ -24,7 +24,8 @@ struct ServiceOptions {
   std::string group = {};            ///< A name or number that may attach too.
   bool require_locked_memory = false;
   Warn warn = {};
-  /// Asked now and then while a database that fits is loaded whole; true cuts that short.
+  /// Asked now and then while a database that fits is loaded whole; true cuts that short,
+  /// and keeps clients out of new segments.
   std::function<bool()> should_stop = {};
   /// Called last, before new segments are opened to clients. It may call step().
   std::function<void(Service&)> before_clients = {};
