@@ -39,6 +39,8 @@ LIBRARIES = {
     "ICU": r"unicode/",
     "tinyobjloader": r"tiny_obj_loader",
     "tinygltf": r"tiny_gltf",
+    "meshoptimizer": r"meshoptimizer",
+    "Draco": r"draco/",
     "fmt": r"fmt/",
     "nlohmann": r"nlohmann/",
     "CLI11": r"CLI/",
@@ -72,6 +74,7 @@ MAY_USE = {
     "compiler": {"base", "format", API, "GDAL", "TBB", "Assimp", "tinyobjloader",
                  "Boost.Geometry", "Boost.DisjointSets", "ICU"} | TEXT,
     "compiler/export": {"tinygltf"},
+    "compiler/readers/mesh": {"tinygltf", "meshoptimizer", "Draco"},
     "compiler/readers/openflight": {"OpenSceneGraph"},
     "layout-tool": {"base", "format", "compiler", API, "cpp-httplib", "GDAL"} | TEXT,
     "layout-tool/server/run": {"runtime"},  # For the inline table of an event's members.
