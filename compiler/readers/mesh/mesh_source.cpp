@@ -40,8 +40,9 @@ Reader reader_for(const std::filesystem::path& path) {
   const std::string extension = lower_case(path.extension().string());
   if (extension == ".obj") return read_obj;
   if (extension == ".ply") return read_ply;
+  if (extension == ".gltf" || extension == ".glb") return read_gltf;
   if (extension == ".flt" && !is_esri_float_grid(path)) return in_one_go<read_openflight>;
-  for (const char* other : {".stl", ".gltf", ".glb", ".dae", ".fbx"}) {
+  for (const char* other : {".stl", ".dae", ".fbx"}) {
     if (extension == other) return in_one_go<read_with_assimp>;
   }
   return nullptr;

@@ -57,8 +57,9 @@ inline constexpr size_t kItemsPerReport = 1 << 16;
 /// Each throws Error.
 Model read_obj(const std::filesystem::path& path, Reporter& reporter);
 Model read_ply(const std::filesystem::path& path, Reporter& reporter);
+Model read_gltf(const std::filesystem::path& path, Reporter& reporter);
 Model read_openflight(const std::filesystem::path& path);
-/// STL, glTF, COLLADA and FBX.
+/// STL, COLLADA and FBX.
 Model read_with_assimp(const std::filesystem::path& path);
 
 struct Triangle {
