@@ -44,10 +44,8 @@ Reader reader_for(const std::filesystem::path& path) {
   if (extension == ".stl") return read_stl;
   if (extension == ".dae") return read_collada;
   if (extension == ".fbx") return read_fbx;
+  if (extension == ".gltf" || extension == ".glb") return read_gltf;
   if (extension == ".flt" && !is_esri_float_grid(path)) return in_one_go<read_openflight>;
-  for (const char* other : {".gltf", ".glb"}) {
-    if (extension == other) return in_one_go<read_with_assimp>;
-  }
   return nullptr;
 }
 

@@ -63,9 +63,8 @@ Model read_ply(const std::filesystem::path& path, Reporter& reporter);
 Model read_stl(const std::filesystem::path& path, Reporter& reporter);
 Model read_collada(const std::filesystem::path& path, Reporter& reporter);
 Model read_fbx(const std::filesystem::path& path, Reporter& reporter);
+Model read_gltf(const std::filesystem::path& path, Reporter& reporter);
 Model read_openflight(const std::filesystem::path& path);
-/// glTF.
-Model read_with_assimp(const std::filesystem::path& path);
 
 struct Triangle {
   std::array<uint32_t, 3> corners;

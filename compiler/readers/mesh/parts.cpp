@@ -26,7 +26,7 @@ bool matches(const std::string& pattern, const Part& part) {
          std::any_of(part.names.begin(), part.names.end(), fits);
 }
 
-/// Exporters and Assimp make up a "default" material for faces that have none.
+/// Exporters make up a "default" material for faces that have none.
 bool is_named_by_hand(const std::string& material) {
   return !material.empty() && !lower_case(material).starts_with("default");
 }
