@@ -146,7 +146,9 @@ void lift(MeshFace face, const Source& ground, int halvings_left, std::vector<Me
     const Vec3 side = corners[(k + 1) % 3] - corners[k];
     return std::hypot(side.x, side.y);
   };
-  std::ranges::rotate(corners, corners.begin() + std::ranges::max({0, 1, 2}, {}, length));
+  const std::array lengths{length(0), length(1), length(2)};
+  const auto longest = std::ranges::max_element(lengths) - lengths.begin();
+  std::rotate(corners.begin(), corners.begin() + longest, corners.end());
   const std::array lifts{top_of(ground, corners[0]), top_of(ground, corners[1]),
                          top_of(ground, corners[2])};
   const auto is_straight = [&](double share) {

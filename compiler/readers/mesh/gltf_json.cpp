@@ -77,6 +77,7 @@ std::vector<Rule> geometry_rules() {
       {draco + "/bufferView!", index, "bufferViews"},
       {draco + "/attributes!/?", whole},
       {"materials/*/name", name},
+      {"materials/*/doubleSided", flag},
       {"materials/*/alphaMode", name},
       {"materials/*/alphaCutoff", number},
       {"materials/*/pbrMetallicRoughness/baseColorFactor", numbers},
