@@ -8,6 +8,7 @@
 #include "compiler/misplaced.hpp"
 #include "compiler/readers/landcover/cover_layers.hpp"
 #include "compiler/readers/materials.hpp"
+#include "compiler/readers/raster/seams.hpp"
 #include "compiler/scene_opener.hpp"
 #include "compiler/source/labelled.hpp"
 #include "compiler/source/placed.hpp"
@@ -110,6 +111,7 @@ Scene open_scene(const Layout& layout, Reporter& reporter, SceneOpener& opener) 
     find_material(scene.materials, name, where);
   Opening opening{layout, scene.materials, reporter, named_crs(layout)};
   std::optional<Lattice> lattice;
+  RasterSeams seams;
   for (const SourceSpec& spec : layout.sources) {
     const SourceKind& kind = kind_of(spec);
     const Combine how = spec.combine.value_or(kind.combine);
@@ -122,8 +124,10 @@ Scene open_scene(const Layout& layout, Reporter& reporter, SceneOpener& opener) 
     if (spacing && !layout.tolerance)
       warn_of_lossy_spacing(spec, *opened.source, *spacing, reporter);
     const Joint joint{how, spec.clearance.value_or(layout.clearance)};
-    const SourcePtr source =
-        named(place(std::move(opened.source), placement_of(spec)), name_of(spec), spacing, joint);
+    SourcePtr source = place(std::move(opened.source), placement_of(spec));
+    if (kind.name == "raster" && (how == Combine::replace || how == Combine::add))
+      source = seams.joined(std::move(source));
+    source = named(std::move(source), name_of(spec), spacing, joint);
     if (!lattice && opened.lattice) {
       lattice = placed_lattice(*opened.lattice, placement_of(spec), source->bounds());
     }

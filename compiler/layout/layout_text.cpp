@@ -91,6 +91,10 @@ class Writer {
     put("nodata", source.nodata);
     if (source.size) line("size", toml_list(*source.size));
     if (source.z_range) line("z_range", toml_list(*source.z_range));
+    if (source.z_limits) line("z_limits", toml_list(*source.z_limits));
+    if (source.pixels) line("pixels", toml_list(*source.pixels));
+    put("byte_order", source.byte_order);
+    put("encoding", source.encoding);
     if (source.units) line("units", toml_unit(*source.units));
     if (source.z_units) line("z_units", toml_unit(*source.z_units));
     put("z_offset", source.z_offset);

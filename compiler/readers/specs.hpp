@@ -38,7 +38,9 @@ struct SourceSpec {
   std::optional<std::string> crs;
   std::optional<double> nodata;
   std::optional<int> band;
-  std::optional<std::array<double, 2>> size, z_range;
+  std::optional<std::array<double, 2>> size, z_range, z_limits;
+  std::optional<std::array<int, 2>> pixels;
+  std::optional<std::string> encoding, byte_order;
 
   // Meshes.
   std::optional<char> up;  ///< 'x', 'y' or 'z'.

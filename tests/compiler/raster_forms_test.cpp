@@ -213,11 +213,13 @@ TEST_F(RasterForms, a_tar_is_read_in_place_unless_it_is_cut_short) {
   }
 }
 
-TEST_F(RasterForms, tiles_may_share_a_zip_and_differ_in_unit_but_a_step_is_warned_of) {
+TEST_F(RasterForms, tiles_may_share_a_zip_and_differ_in_unit_but_a_step_is_reported) {
   const auto in_feet = [](double x, double y) { return ground(x, y) / 0.3048; };
   tile().write(folder / "a.tif", ground);
   TestRaster east = tile("EPSG:32632", 18);
   east.write(folder / "b.tif", in_feet);
+  EXPECT_THAT(refusal("*.tif"), AllOf(HasSubstr("cannot be ground"), HasSubstr("z_units")));
+  east.write(folder / "b.tif", [](double x, double y) { return ground(x, y) + 47; });
   open_source("*.tif");
   EXPECT_THAT(warnings, Contains(AllOf(HasSubstr("next tile"), HasSubstr("z_units"))));
   east.adjust = [](GDALDatasetH, GDALRasterBandH band) { GDALSetRasterUnitType(band, "ft."); };
@@ -230,13 +232,14 @@ TEST_F(RasterForms, tiles_may_share_a_zip_and_differ_in_unit_but_a_step_is_warne
   EXPECT_THAT(warnings, IsEmpty());
 }
 
-TEST_F(RasterForms, an_unknown_marker_is_warned_of_with_the_key_that_settles_it) {
+TEST_F(RasterForms, an_unknown_marker_is_a_void_with_a_warning_of_the_key_that_settles_it) {
   for (const double marker : {-999.0, -1.0, 8888.0}) {
     tile().write(folder / "a.tif", [&](double x, double y) {
       return x == kEast + 8 && y == kNorth + 8 ? marker : ground(x, y);
     });
     const std::string key = fmt::format("nodata = {}", marker);
     open_source("a.tif");
+    expect_ground("guessed " + key);
     EXPECT_THAT(warnings, ElementsAre(HasSubstr(key + " ")));
     open_source("a.tif", key);
     expect_ground(key);

@@ -3,6 +3,8 @@
 #include <bit>
 #include <mutex>
 
+#include "compiler/readers/raster/tile_gaps.hpp"
+
 namespace underfoot {
 namespace {
 
@@ -75,17 +77,19 @@ HeightGrid read_heights(const Mosaic& mosaic, double blank, Reporter& reporter) 
   return grid;
 }
 
-void HeightGrid::fill(Reporter& reporter) {
-  keep_enclosed(voids);
+void HeightGrid::fill(const std::vector<CellRect>& tiles, Reporter& reporter) {
+  const PostSet gaps = close_gaps(tiles, voids, *store);
+  keep_enclosed(voids, posts_outside(tiles, *store));
+  fill_voids(voids, *store, reporter);
   for (int by = 0; by < store->blocks_down(); ++by) {
     for (int bx = 0; bx < store->blocks_across(); ++bx) {
+      if (const BlockMask* closed = gaps.mask(bx, by)) voids.add(bx, by, *closed);
       const BlockMask* mask = voids.mask(bx, by);
       const int count = mask != nullptr ? count_posts(*mask) : 0;
       posts[store->index(bx, by)] += count;
       filled += count;
     }
   }
-  if (filled > 0) fill_voids(voids, *store, reporter);
 }
 
 }  // namespace underfoot

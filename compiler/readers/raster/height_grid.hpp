@@ -32,8 +32,9 @@ struct HeightGrid {
   std::vector<HeightRange> block_ranges;  ///< As `range`, of each block.
   int64_t filled = 0;                     ///< Posts.
 
-  /// Fills the voids that do not reach the rim.
-  void fill(Reporter& reporter);
+  /// Closes the gaps of one pixel between `tiles`, and fills the voids that reach neither the rim
+  /// nor a place with no tile.
+  void fill(const std::vector<CellRect>& tiles, Reporter& reporter);
 };
 
 /// `blank` is a height that may turn out to mark voids. Throws Error.

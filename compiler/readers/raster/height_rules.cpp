@@ -7,6 +7,8 @@
 #include "base/error.hpp"
 #include "base/text/strings.hpp"
 #include "compiler/readers/key_values.hpp"
+#include "compiler/readers/raster/colour_heights.hpp"
+#include "compiler/readers/raster/raw_heights.hpp"
 #include "compiler/readers/raster/vrt_unit.hpp"
 
 namespace underfoot {
@@ -56,6 +58,17 @@ void settle_grid(const SourceSpec& spec, RasterFile& file) {
     if (!file.grid) refuse(file, "is a single row or column; a terrain needs 2 x 2 pixels");
   }
   if (file.grid && spec.size) refuse(file, "has its own pixel size; leave out size");
+  if (!file.grid && !spec.size && file.is_raw) {
+    refuse(
+        file,
+        "is a height map with no header, so its scale is unknown; set size = [width, height] and "
+        "z_range = [height of 0, height of 65535], in metres (--size W,H --z-range LOW,HIGH)");
+  }
+  if (!file.grid && !spec.size && file.code && !place_as_web_tile(file)) {
+    refuse(file,
+           "has no georeference; set size = [width, height] in metres (--size W,H), or keep web "
+           "map tiles in folders as ZOOM/X/Y.png");
+  }
   if (!file.grid) {
     if (!spec.size) {
       refuse(file,
@@ -67,7 +80,7 @@ void settle_grid(const SourceSpec& spec, RasterFile& file) {
     const auto [width, height] = *spec.size;
     file.grid = {{0, height}, {width / (file.columns - 1), 0}, {0, -height / (file.rows - 1)}};
     const bool image = file.type == GDT_Byte || file.type == GDT_UInt16;
-    if (image && !spec.z_range && !spec.z_units && file.scale == 1) {
+    if (image && !file.code && !spec.z_range && !spec.z_units && file.scale == 1) {
       refuse(file,
              "is an image, so its heights are unknown; set z_range = [black, white] in metres "
              "(--z-range LOW,HIGH), or z_units if its values are heights");
@@ -94,6 +107,7 @@ void settle_grid(const SourceSpec& spec, RasterFile& file) {
 
 double height_unit(const SourceSpec& spec, const RasterFile& file) {
   if (spec.z_units) return *spec.z_units;
+  if (file.code) return 1;
   if (spec.z_range) return spec.units.value_or(1);
   if (spec.crs && file.crs.vertical_unit() != 0) return file.crs.vertical_unit();
   if (metres_in(file.unit) != 0) return metres_in(file.unit);
@@ -109,10 +123,30 @@ double height_unit(const SourceSpec& spec, const RasterFile& file) {
   return spec.units.value_or(1);
 }
 
-void settle_values(const SourceSpec& spec, RasterFile& file) {
-  if (file.in_colour && !spec.band && (spec.z_range || !file.has_palette)) {
-    refuse(file, "is a colour picture, not heights; set band (--band) if one band does hold them");
+RasterFile describe_by_form(const SourceSpec& spec, const std::filesystem::path& path) {
+  if (is_raw_height_map(path) && spec.band.value_or(1) == 1) return read_raw_height_map(path, spec);
+  RasterFile file = describe_raster(path, spec.band.value_or(1));
+  if (spec.pixels || spec.byte_order)
+    refuse(file, "has a header of its own; leave out pixels and byte_order");
+  return file;
+}
+
+void settle_colours(const SourceSpec& spec, RasterFile& file) {
+  if (spec.encoding) {
+    if (spec.band || spec.z_range)
+      refuse(file, "its encoding gives its heights; leave out band and z_range");
+    return decode_colours(*spec.encoding, file);
   }
+  const bool is_picture =
+      file.bands_differ || (file.in_colour && spec.z_range) || has_palette_of_heights(file);
+  if (is_picture && !spec.band) {
+    refuse(file,
+           "is a colour picture; set encoding (--encoding) to \"terrain-rgb\" or \"terrarium\" if "
+           "its colours stand for heights, or band (--band) if one band holds them");
+  }
+}
+
+void settle_values(const SourceSpec& spec, RasterFile& file) {
   const double unit = height_unit(spec, file);
   const bool plain = file.scale == 1 && unit > 0.3;
   if (spec.z_range) {
@@ -124,9 +158,12 @@ void settle_values(const SourceSpec& spec, RasterFile& file) {
   file.scale *= upward;
   file.offset *= upward;
 
+  file.limits = spec.z_limits;
   if (spec.nodata && std::isnan(*spec.nodata)) file.voids.clear();
   if (spec.nodata) file.voids.push_back(file.stored(*spec.nodata));
   if (!may_guess_voids(spec)) return;
+  // Tiles are black where they have no data.
+  if (file.code) return file.likely_voids.push_back(file.code->metres(0));
   for (const double marker : {-999999, -99999, -32768, -32767, -9999, 9999, 32767, 65535, 99999}) {
     if ((plain && marker < 0) || (file.type == GDT_Int16 && marker == -32768) ||
         std::abs(marker * file.scale + file.offset) > kUnlikelyHeight) {
@@ -140,7 +177,7 @@ std::string doubt_about(const SourceSpec& spec, const RasterFile& file) {
   if (file.has_bad_prj && !spec.crs) {
     return "its .prj is no known CRS, so it is ignored; set crs (--source-crs)";
   }
-  if (spec.z_range) return "";
+  if (spec.z_range || file.code) return "";
   if (file.crs.has_depths() && !spec.crs) {
     return "its CRS counts depths, so its values are negated; if they are heights already, set crs "
            "(--source-crs) to the horizontal one alone";
@@ -164,20 +201,25 @@ bool may_guess_voids(const SourceSpec& spec) {
   return !spec.z_range && !(spec.nodata && std::isnan(*spec.nodata));
 }
 
+bool may_doubt_heights(const SourceSpec& spec) {
+  return may_guess_voids(spec) && !spec.z_limits;
+}
+
 std::vector<RasterFile> describe_height_files(const SourceSpec& spec, Reporter& reporter) {
   const Crs named = spec.crs ? Crs::parse(*spec.crs, spec.where) : Crs();
   std::vector<RasterFile> files;
   for (const std::filesystem::path& path : expand_tiles(spec.path)) {
-    RasterFile& file = files.emplace_back(describe_raster(path, spec.band.value_or(1)));
+    RasterFile& file = files.emplace_back(describe_by_form(spec, path));
     if (files.size() > 1 && spec.size) {
       refuse(file, "tiles with no georeference would all lie in one place; give each a source");
     }
     if (spec.crs) file.crs = named;
+    settle_colours(spec, file);
     settle_grid(spec, file);
     settle_values(spec, file);
   }
   const RasterFile& first = files.front();
-  if (first.bands > 1 && !spec.band && !spec.z_range) {
+  if (first.bands > 1 && !spec.band && !spec.z_range && !spec.encoding) {
     reporter.note(fmt::format("{}: heights are read from band 1 of {}; set band for another",
                               spec.path.string(), first.bands));
   }

@@ -16,4 +16,7 @@ std::vector<RasterFile> describe_height_files(const SourceSpec& spec, Reporter& 
 /// Whether values that look like markers are taken as voids, which `nodata = nan` forbids.
 bool may_guess_voids(const SourceSpec& spec);
 
+/// Whether a height far from the others is suspect, which it is not within `z_limits` either.
+bool may_doubt_heights(const SourceSpec& spec);
+
 }  // namespace underfoot

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/error.hpp"
+#include "compiler/readers/raster/memory_watch.hpp"
 
 namespace underfoot {
 namespace {
@@ -30,13 +31,17 @@ std::optional<CellRect> place_on(const Affine& grid, const RasterFile& file) {
   return pixels_around({shift.x, shift.y, shift.x + right - 1, shift.y + bottom - 1}, 0);
 }
 
+CellRect moved_by(const CellRect& rect, int columns, int rows) {
+  return {rect.x0 + columns, rect.y0 + rows, rect.x1 + columns, rect.y1 + rows};
+}
+
 GDALDatasetH dataset_of(const RasterFile& file, Mosaic::Reader& reader) {
   if (file.cells) return nullptr;
   for (const auto& entry : reader.open) {
     if (entry.first == &file) return entry.second.get();
   }
   if (reader.open.size() == kOpenFiles) reader.open.pop_front();
-  return reader.open.emplace_back(&file, gdal::open(file.path, GDAL_OF_RASTER)).second.get();
+  return reader.open.emplace_back(&file, open_pixels(file)).second.get();
 }
 
 size_t index_in(const CellRect& window, int column, int row) {
@@ -92,16 +97,22 @@ Mosaic::Mosaic(std::vector<RasterFile> files, Resampling resampling, std::string
     const RasterFile& own = tile.file;
     if (const auto place = own.crs.same_as(crs_) ? place_on(grid_, own) : std::nullopt) {
       tile.place = *place;
+      for (const CellRect& part : own.tiles)
+        covered_.push_back(moved_by(part, place->x0, place->y0));
     } else {
-      const Box pixels{-0.5, -0.5, own.columns - 0.5, own.rows - 0.5};
       const Point middle{own.columns / 2.0, own.rows / 2.0};
       const GridMap onto(grid_, crs_, own.crs, {}, own.path);
-      tile.place = pixels_around(
-          onto.to_grid_exactly(GridMap(*own.grid, {}, {}, middle, own.path).to_database(pixels)),
-          0);
+      const GridMap outward(*own.grid, {}, {}, middle, own.path);
+      const auto place_of = [&](const CellRect& r) {
+        const Box pixels{r.x0 - 0.5, r.y0 - 0.5, r.x1 - 0.5, r.y1 - 0.5};
+        return pixels_around(onto.to_grid_exactly(outward.to_database(pixels)), 0);
+      };
+      tile.place = place_of({0, 0, own.columns, own.rows});
       if (tile.place.empty()) continue;
+      for (const CellRect& part : own.tiles) covered_.push_back(place_of(part));
       tile.map = std::make_unique<GridMap>(*own.grid, own.crs, crs_, middle, own.path);
     }
+    if (own.tiles.empty()) covered_.push_back(tile.place);
     tiles_.push_back(std::move(tile));
   }
   std::stable_partition(tiles_.begin(), tiles_.end(),
@@ -115,10 +126,11 @@ Mosaic::Mosaic(std::vector<RasterFile> files, Resampling resampling, std::string
   }
   extent_ = {0, 0, all.x1 - all.x0, all.y1 - all.y0};
   grid_.origin = grid_({static_cast<double>(all.x0), static_cast<double>(all.y0)});
+  for (CellRect& part : covered_) part = moved_by(part, -all.x0, -all.y0);
   const GridMap flat(grid_, {}, {}, {}, name_);
   for (Tile& tile : tiles_) {
     CellRect& p = tile.place;
-    p = {p.x0 - all.x0, p.y0 - all.y0, p.x1 - all.x0, p.y1 - all.y0};
+    p = moved_by(p, -all.x0, -all.y0);
     if (tile.map)
       tile.map->cover(flat.to_database(Box{p.x0 - 1.0, p.y0 - 1.0, 1.0 * p.x1, 1.0 * p.y1}));
   }
@@ -148,6 +160,10 @@ int64_t Mosaic::pixels_in(const CellRect& window) const {
 }
 
 bool Mosaic::read(const CellRect& window, std::vector<double>& values, Reader& reader) const {
+  return watching_memory(name_, [&] { return read_tiles(window, values, reader); });
+}
+
+bool Mosaic::read_tiles(const CellRect& window, std::vector<double>& values, Reader& reader) const {
   bool any = false;
   for (const Tile& tile : tiles_) {
     const CellRect part = tile.place.clipped(window);

@@ -36,6 +36,8 @@ class Mosaic {
   const RasterFile& first() const { return tiles_.back().file; }
   /// Each tile, and the pixels that it spans.
   std::vector<std::pair<const RasterFile*, CellRect>> places() const;
+  /// The pixels that each tile spans, with a VRT's tiles in place of the VRT.
+  const std::vector<CellRect>& covered() const { return covered_; }
   /// The tiles that are resampled.
   size_t misfits() const;
   bool seekable() const;
@@ -53,6 +55,7 @@ class Mosaic {
     std::unique_ptr<GridMap> map;  ///< From the mosaic's CRS; null if the tile is on the grid.
   };
 
+  bool read_tiles(const CellRect& window, std::vector<double>& values, Reader& reader) const;
   void paint(const Tile& tile, const CellRect& window, std::vector<double>& values,
              Reader& reader) const;
   void paint_resampled(const Tile& tile, const CellRect& window, std::vector<double>& values,
@@ -63,6 +66,7 @@ class Mosaic {
   Crs crs_;
   Affine grid_;
   CellRect extent_;
+  std::vector<CellRect> covered_;
   std::vector<Tile> tiles_;  ///< In the order in which they are painted.
 };
 

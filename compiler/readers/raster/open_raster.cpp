@@ -6,8 +6,11 @@
 
 #include "base/error.hpp"
 #include "compiler/readers/materials.hpp"
+#include "compiler/readers/raster/colour_heights.hpp"
 #include "compiler/readers/raster/datum_shift.hpp"
+#include "compiler/readers/raster/false_heights.hpp"
 #include "compiler/readers/raster/height_rules.hpp"
+#include "compiler/readers/raster/raster_outline.hpp"
 #include "compiler/readers/raster/raster_source.hpp"
 #include "compiler/readers/raster/suspicions.hpp"
 
@@ -60,11 +63,19 @@ HeightGrid read_with_voids(const SourceSpec& spec, std::vector<RasterFile>& file
   std::optional<HeightGrid> grid = read_heights(mosaic, blank, reporter);
   const HeightRange others = grid->range;
   const double cliff = std::max(others.low - blank, blank - others.high);
-  if (grid->has_blank && may_guess_voids(spec) && others.low < others.high &&
-      cliff > std::max(kCliff, pixel)) {
+  const auto take_as_void = [&](double marker) {
     grid.reset();
-    for (RasterFile& file : files) file.likely_voids.push_back(0);
+    for (RasterFile& file : files) file.likely_voids.push_back(marker);
     grid = read_again(files, mosaic, reporter);
+  };
+  if (grid->has_blank && may_doubt_heights(spec) && others.low < others.high &&
+      cliff > std::max(kCliff, pixel)) {
+    take_as_void(0);
+  }
+  if (may_doubt_heights(spec)) {
+    for (const Outlier& outlier : find_outliers(*grid, mosaic, pixel)) {
+      if (outlier.is_like_a_marker()) take_as_void(outlier.value);
+    }
   }
   for (const double marker : grid->likely_voids) {
     reporter.warn(fmt::format(
@@ -77,8 +88,9 @@ HeightGrid read_with_voids(const SourceSpec& spec, std::vector<RasterFile>& file
 
 void check_heights(const HeightGrid& grid, const std::string& name) {
   if (grid.valid.empty()) {
-    throw Error(name +
-                ": has no heights, as every pixel is a void; check the file, nodata and band");
+    throw Error(
+        name +
+        ": has no heights, as every pixel is a void; check the file, nodata, z_limits and band");
   }
   if (grid.valid.x1 - grid.valid.x0 < 2 || grid.valid.y1 - grid.valid.y0 < 2) {
     throw Error(name + ": its heights lie in a single row or column; a terrain needs 2 x 2 pixels");
@@ -86,9 +98,29 @@ void check_heights(const HeightGrid& grid, const std::string& name) {
   if (grid.range.low < -kMaxHeight || grid.range.high > kMaxHeight) {
     throw Error(fmt::format(
         "{}: has a height of {:.8g} m, and the limit is {} m either way; set nodata if that marks "
-        "a void, or z_units",
+        "a void, z_limits to the range of the true ground, or z_units",
         name, grid.range.low < -kMaxHeight ? grid.range.low : grid.range.high, kMaxHeight));
   }
+}
+
+void check_ground(const SourceSpec& spec, const HeightGrid& grid, const Mosaic& mosaic,
+                  double pixel, Reporter& reporter) {
+  if (may_guess_voids(spec)) refuse_false_heights(grid, mosaic, pixel);
+  if (may_doubt_heights(spec)) {
+    for (const Outlier& outlier : find_outliers(grid, mosaic, pixel))
+      report_outlier(outlier, mosaic, reporter);
+  }
+  if (!spec.z_range && !spec.z_units && !spec.encoding)
+    warn_of_terraces(grid, mosaic, pixel, reporter);
+}
+
+/// `grid` is filled.
+void check_has_surface(const HeightGrid& grid, const std::string& name) {
+  BlockStore::Reader reader;
+  if (RasterOutline(grid, reader).cell_near({1.0 * grid.valid.x0, 1.0 * grid.valid.y0})) return;
+  throw Error(name +
+              ": has no 2 x 2 pixels that all have a height, so it has no surface; check the file, "
+              "nodata and band");
 }
 
 /// The shorter side of the pixel at `at`, in the database's metres.
@@ -130,6 +162,23 @@ std::array<double, 2> read_z_range(const Setting& setting) {
   return {v[0], v[1]};
 }
 
+std::array<double, 2> read_z_limits(const Setting& setting) {
+  const std::vector<double> v = setting.numbers(2, 2, "[lowest, highest] in metres");
+  if (v[0] > v[1]) setting.fail("is upside down; give the lowest height first");
+  return {v[0], v[1]};
+}
+
+std::array<int, 2> read_pixel_counts(const Setting& setting) {
+  constexpr int kLongestSide = 1 << 24;
+  setting.numbers(2, 2, "[columns, rows]");
+  const std::vector<Setting> items = setting.items();
+  return {items[0].integer_in(2, kLongestSide), items[1].integer_in(2, kLongestSide)};
+}
+
+std::string read_word(const Setting& setting, const std::vector<std::string>& words) {
+  return words[setting.choice(words)];
+}
+
 }  // namespace
 
 OpenedSource open_raster(const SourceSpec& spec, Opening& opening) {
@@ -155,14 +204,15 @@ OpenedSource open_height_files(std::vector<RasterFile> files, const SourceSpec& 
 
   HeightGrid grid = read_with_voids(spec, files, mosaic, spacing, reporter);
   check_heights(grid, name);
-  if (may_guess_voids(spec)) warn_of_outliers(grid, mosaic, spacing, reporter);
+  check_ground(spec, grid, mosaic, spacing, reporter);
   // The datum is shifted last, because a shift would hide the zeros that mark voids.
   if (shift_datums(files, spec, opening)) {
     grid.store.reset();
     grid = read_again(files, mosaic, reporter);
   }
   if (files.size() > 1) warn_of_steps_between_tiles(grid, mosaic, spacing, reporter);
-  grid.fill(reporter);
+  grid.fill(mosaic.covered(), reporter);
+  check_has_surface(grid, name);
   if (grid.filled > 0) {
     reporter.note(
         fmt::format("{}: filled {} void pixel{}", name, grid.filled, grid.filled == 1 ? "" : "s"));
@@ -195,6 +245,16 @@ std::vector<SourceKey> raster_keys() {
       {"size", [](const Setting& value, SourceSpec& spec) { spec.size = read_size(value); }},
       {"z_range",
        [](const Setting& value, SourceSpec& spec) { spec.z_range = read_z_range(value); }},
+      {"z_limits",
+       [](const Setting& value, SourceSpec& spec) { spec.z_limits = read_z_limits(value); }},
+      {"pixels",
+       [](const Setting& value, SourceSpec& spec) { spec.pixels = read_pixel_counts(value); }},
+      {"byte_order",
+       [](const Setting& value, SourceSpec& spec) {
+         spec.byte_order = read_word(value, {"little", "big"});
+       }},
+      {"encoding", [](const Setting& value,
+                      SourceSpec& spec) { spec.encoding = read_word(value, kColourEncodings); }},
   };
 }
 

@@ -9,10 +9,13 @@
 #include "base/os/file.hpp"
 #include "base/text/strings.hpp"
 #include "compiler/geo/archive.hpp"
+#include "compiler/geo/scratch_file.hpp"
 #include "compiler/readers/raster/block_store.hpp"
 #include "compiler/readers/raster/datum_shift.hpp"
+#include "compiler/readers/raster/memory_watch.hpp"
 #include "compiler/readers/raster/sidecars.hpp"
 #include "compiler/readers/raster/text_grids.hpp"
+#include "compiler/readers/raster/vrt_tiles.hpp"
 
 namespace underfoot {
 namespace {
@@ -55,17 +58,19 @@ void describe_colours(GDALDatasetH dataset, GDALRasterBandH band, RasterFile& fi
       const GDALColorEntry& colour = *GDALGetColorEntry(palette, i);
       file.in_colour = file.in_colour || !is_grey(colour.c1, colour.c2, colour.c3);
       file.greys.push_back(colour.c1);
+      file.palette.push_back(colour.c4 == 0 ? kVoid
+                                            : (colour.c1 * 256 + colour.c2) * 256 + colour.c3);
     }
     if (file.in_colour) file.greys.clear();
-  } else if (file.bands >= 3 && file.type == GDT_Byte &&
-             GDALGetRasterColorInterpretation(band) == GCI_RedBand) {
+  } else if (file.bands >= 3 && file.type == GDT_Byte) {
     constexpr int kSide = 32;
     std::array<std::array<uint8_t, 3>, size_t{kSide} * kSide> pixels{};
     gdal::check(GDALDatasetRasterIO(dataset, GF_Read, 0, 0, file.columns, file.rows, pixels.data(),
                                     kSide, kSide, GDT_Byte, 3, nullptr, 3, 3 * kSide, 1),
                 file.path, "is damaged");
-    file.in_colour = !std::all_of(pixels.begin(), pixels.end(),
-                                  [](const auto& p) { return is_grey(p[0], p[1], p[2]); });
+    file.bands_differ = !std::all_of(pixels.begin(), pixels.end(),
+                                     [](const auto& p) { return is_grey(p[0], p[1], p[2]); });
+    file.in_colour = file.bands_differ && GDALGetRasterColorInterpretation(band) == GCI_RedBand;
   }
 }
 
@@ -175,10 +180,35 @@ void describe_dataset(GDALDatasetH dataset, RasterFile& file) {
   const bool maybe_one_strip = file.block_rows == 1 && file.type == GDT_Byte;
   file.seekable = !packed && !maybe_one_strip && file.block_rows <= 1024 &&
                   (driver == "GTiff" || driver == "HFA" || file.is_vrt);
+  if (file.is_vrt) find_vrt_tiles(GDALGetDescription(dataset), file);
   if (driver == "AAIGrid") {
     check_raster_size({0, 0, file.columns, file.rows}, path);
     check_ascii_grid(GDALGetDescription(dataset), file);
   }
+}
+
+/// `values` has the first band, and gets the metres that the colours stand for.
+void read_colours(const RasterFile& file, const ColourCode& code, GDALDatasetH dataset,
+                  const CellRect& window, std::vector<double>& values) {
+  if (file.has_palette) {
+    const auto count = static_cast<double>(file.palette.size());
+    for (double& v : values)
+      v = v >= 0 && v < count ? code.metres(file.palette[static_cast<size_t>(v)]) : kVoid;
+    return;
+  }
+  // A pixel is a void only if all three bands have their nodata.
+  double nodata = GDALGetRasterNoDataValue(GDALGetRasterBand(dataset, 1), nullptr);
+  std::vector<double> next(values.size());
+  for (const int number : {2, 3}) {
+    GDALRasterBandH band = GDALGetRasterBand(dataset, number);
+    read_band(file, band, window, next.data(), GDT_Float64);
+    for (size_t i = 0; i < values.size(); ++i) values[i] = values[i] * 256 + next[i];
+    int has_nodata = 0;
+    nodata = nodata * 256 + GDALGetRasterNoDataValue(band, &has_nodata);
+    if (has_nodata == 0) nodata = kVoid;
+    if (file.seekable) GDALFlushRasterCache(band);
+  }
+  for (double& v : values) v = v == nodata ? kVoid : code.metres(v);
 }
 
 void read_pixels(const RasterFile& file, GDALDatasetH dataset, const CellRect& window,
@@ -194,6 +224,7 @@ void read_pixels(const RasterFile& file, GDALDatasetH dataset, const CellRect& w
   }
   GDALRasterBandH band = GDALGetRasterBand(dataset, file.band);
   read_band(file, band, window, values.data(), GDT_Float64);
+  if (file.code) read_colours(file, *file.code, dataset, window, values);
   if (file.has_mask) {
     std::vector<uint8_t> mask(values.size());
     read_band(file, GDALGetMaskBand(band), window, mask.data(), GDT_Byte);
@@ -249,12 +280,32 @@ RasterFile describe_raster(const fs::path& path, int band) {
     read_xyz(name, file);
     check_band(file);
   } else {
-    const gdal::Dataset dataset = gdal::open(path, GDAL_OF_RASTER);
-    describe_dataset(dataset.get(), file);
-    name = GDALGetDescription(dataset.get());
+    watching_memory(path, [&] {
+      const gdal::Dataset dataset = gdal::open(path, GDAL_OF_RASTER);
+      describe_dataset(dataset.get(), file);
+      name = GDALGetDescription(dataset.get());
+    });
   }
   read_sidecars(name, file);
   return file;
+}
+
+std::shared_ptr<double> void_cells(const RasterFile& file) {
+  const size_t count = static_cast<size_t>(file.columns) * file.rows,
+               bytes = count * sizeof(double);
+  auto cells = std::static_pointer_cast<double>(os::map_scratch_file(bytes));
+  if (!cells) refuse_scratch_file(file.path, errno, bytes);
+  std::fill_n(cells.get(), count, kVoid);
+  return cells;
+}
+
+gdal::Dataset open_pixels(const RasterFile& file) {
+  if (file.definition.empty()) return gdal::open(file.path, GDAL_OF_RASTER);
+  const std::vector<std::string> options{"ROOT_PATH=" + file.definition_folder};
+  gdal::Dataset dataset(GDALOpenEx(file.definition.c_str(), GDAL_OF_RASTER, nullptr,
+                                   gdal::string_list(options).data(), nullptr));
+  if (!dataset) gdal::fail(file.path, "cannot be read as a raster", "check its tiles");
+  return dataset;
 }
 
 void read_raster(const RasterFile& file, GDALDatasetH dataset, const CellRect& window,
@@ -267,6 +318,10 @@ void read_raster(const RasterFile& file, GDALDatasetH dataset, const CellRect& w
   }
   if (file.scale != 1 || file.offset != 0) {
     for (double& value : values) value = value * file.scale + file.offset;
+  }
+  if (file.limits) {
+    const auto [low, high] = *file.limits;
+    for (double& value : values) value = value >= low && value <= high ? value : kVoid;
   }
   if (!file.shift) return;
   auto value = values.begin();

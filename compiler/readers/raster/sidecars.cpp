@@ -11,14 +11,6 @@ namespace fs = std::filesystem;
 
 constexpr size_t kMostLines = 1000;
 
-/// The raster's name as if it had never been through gzip.
-fs::path plain_name(std::string_view name) {
-  constexpr std::string_view kPrefix = "/vsigzip/";
-  if (name.starts_with(kPrefix)) name.remove_prefix(kPrefix.size());
-  const fs::path path = name;
-  return lower_case(path.extension().string()) == ".gz" ? fs::path(path).replace_extension() : path;
-}
-
 /// The rows that are not empty, of the first file that has one of the extensions.
 std::vector<std::string> rows_beside(fs::path path, const std::vector<std::string>& extensions) {
   std::vector<std::string> rows;
@@ -74,6 +66,13 @@ void read_auxiliary_crs(const std::string& name, RasterFile& file) {
 }
 
 }  // namespace
+
+fs::path plain_name(std::string_view name) {
+  constexpr std::string_view kPrefix = "/vsigzip/";
+  if (name.starts_with(kPrefix)) name.remove_prefix(kPrefix.size());
+  const fs::path path = name;
+  return lower_case(path.extension().string()) == ".gz" ? fs::path(path).replace_extension() : path;
+}
 
 void read_sidecars(const std::string& name, RasterFile& file) {
   const fs::path raster = plain_name(name);

@@ -8,6 +8,9 @@
 
 namespace underfoot {
 
+/// The raster's name as if it had never been through gzip.
+std::filesystem::path plain_name(std::string_view name);
+
 /// Gives `file`, which GDAL calls `name`, the CRS and the unit that it lacks. Throws Error.
 void read_sidecars(const std::string& name, RasterFile& file);
 

@@ -3,6 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numbers>
+
+#include "base/error.hpp"
+#include "compiler/geo/grid.hpp"
 
 namespace underfoot {
 namespace {
@@ -11,6 +15,9 @@ namespace {
 constexpr double kLeastGap = 50, kLeastGapInPixels = 4;
 constexpr double kLeastStep = 0.5;
 constexpr int kSamplesAlongBorder = 16, kLeastSamples = 4;
+/// The slope from which a riser is felt as an obstacle.
+constexpr double kLeastRiser = 0.2;
+constexpr size_t kBlocksForTerraces = 256;
 
 /// The range of the heights other than `extreme`, which is the lowest or the highest.
 HeightRange range_without(const HeightGrid& grid, double extreme) {
@@ -53,24 +60,93 @@ double step_at(const BlockStore& store, BlockStore::Reader& reader, int column, 
   return samples < kLeastSamples ? 0 : std::clamp(0.0, steps.low, steps.high);
 }
 
+/// The steps between neighbouring heights, in the units of their file.
+struct StepCounts {
+  int64_t all = 0;
+  int64_t risers = 0;  ///< Those of one unit that follow level ground.
+  bool are_whole = true;
+
+  void add(double first, double second, double third) {
+    const double step = std::abs(third - second);
+    if (!(step > 0)) return;
+    ++all;
+    are_whole = are_whole && std::abs(third - std::round(third)) < 1e-6;
+    risers += first == second && std::abs(step - 1) < 1e-6 ? 1 : 0;
+  }
+};
+
 }  // namespace
 
-void warn_of_outliers(const HeightGrid& grid, const Mosaic& mosaic, double pixel,
-                      Reporter& reporter) {
+double widest_gap(double pixel) {
+  return std::max(kLeastGap, kLeastGapInPixels * pixel);
+}
+
+bool Outlier::is_like_a_marker() const {
+  if (value != std::round(value) || value == 0) return false;
+  const std::string digits = fmt::format("{:.0f}", std::abs(value));
+  const bool repeats = digits.find_first_not_of(digits[0]) == std::string::npos;
+  const bool is_round = digits.find_first_not_of('0', 1) == std::string::npos;
+  return value < 0 ? above < 0 && (repeats || is_round) : repeats && value >= 999;
+}
+
+std::vector<Outlier> find_outliers(const HeightGrid& grid, const Mosaic& mosaic, double pixel) {
   const RasterFile& file = mosaic.first();
+  std::vector<Outlier> outliers;
   for (const double extreme : {grid.range.low, grid.range.high}) {
     HeightRange others = range_without(grid, extreme);
     // A step between two flat areas is taken to be deliberate.
     if (!(others.low < others.high)) continue;
     if (grid.has_blank) others.add({file.offset, file.offset});
     const double gap = std::max(others.low - extreme, extreme - others.high);
-    if (gap <= std::max(kLeastGap, kLeastGapInPixels * pixel)) continue;
-    reporter.warn(fmt::format(
-        "{0}: the value {1:.8g} is taken as a height, though it lies {2:.0f} m {3} all others; set "
-        "nodata = {1:.8g} if it marks voids, or nodata = nan if it is true",
-        mosaic.name(), (extreme - file.offset) / file.scale, gap,
-        extreme < others.low ? "below" : "above"));
+    if (gap <= widest_gap(pixel)) continue;
+    // Scaling back must give a whole number where the file has one.
+    const double value = (extreme - file.offset) / file.scale;
+    outliers.push_back({std::abs(value - std::round(value)) < 1e-6 ? std::round(value) : value,
+                        extreme < others.low ? -gap : gap});
   }
+  return outliers;
+}
+
+void report_outlier(const Outlier& outlier, const Mosaic& mosaic, Reporter& reporter) {
+  const std::string way_out = fmt::format(
+      "set nodata = {:.9g} if it marks voids, or nodata = nan if it is true", outlier.value);
+  if (outlier.above < 0) {
+    throw Error(fmt::format("{}: the value {:.9g} lies {:.0f} m below all other heights; {}",
+                            mosaic.name(), outlier.value, -outlier.above, way_out));
+  }
+  reporter.warn(fmt::format(
+      "{}: the value {:.9g} is taken as a height, though it lies {:.0f} m above all others; {}",
+      mosaic.name(), outlier.value, outlier.above, way_out));
+}
+
+void warn_of_terraces(const HeightGrid& grid, const Mosaic& mosaic, double pixel,
+                      Reporter& reporter) {
+  const RasterFile& file = mosaic.first();
+  const double unit = std::abs(file.scale);
+  if (unit < kLeastRiser * pixel) return;
+  const BlockStore& store = *grid.store;
+  BlockStore::Reader reader;
+  StepCounts steps;
+  const size_t stride = 1 + store.blocks() / kBlocksForTerraces;
+  for (size_t k = 0; k < store.blocks() && steps.are_whole; k += stride) {
+    const Block& block = reader.block(store, static_cast<int>(k % store.blocks_across()),
+                                      static_cast<int>(k / store.blocks_across()));
+    const auto value = [&](int i, int j) {
+      return (block[j * kBlockSide + i] - file.offset) / unit;
+    };
+    for_each_in({0, 2, kBlockSide, kBlockSide}, [&](int across, int along) {
+      steps.add(value(along - 2, across), value(along - 1, across), value(along, across));
+      steps.add(value(across, along - 2), value(across, along - 1), value(across, along));
+    });
+  }
+  if (!steps.are_whole || 4 * steps.risers <= steps.all) return;
+  reporter.warn(fmt::format(
+      "{}: its heights are rounded to whole {} on pixels of {:.3g} m, so gentle slopes are "
+      "terraces "
+      "with risers of {:.0f} degrees; use data that is not rounded or a coarser spacing, or set "
+      "z_units if the steps are true",
+      mosaic.name(), unit == 1 ? "metres" : fmt::format("steps of {:.4g} m", unit), pixel,
+      std::atan(unit / pixel) * 180 / std::numbers::pi));
 }
 
 void warn_of_steps_between_tiles(const HeightGrid& grid, const Mosaic& mosaic, double pixel,

@@ -9,7 +9,6 @@
 #include "base/text/words.hpp"
 #include "compiler/geo/archive.hpp"
 #include "compiler/geo/points_file.hpp"
-#include "compiler/geo/scratch_file.hpp"
 #include "compiler/readers/raster/block_store.hpp"
 
 namespace underfoot {
@@ -65,15 +64,6 @@ PointReader open_points(const std::string& name, const RasterFile& file) {
   return points;
 }
 
-/// Voids in a scratch file, so that memory does not grow with the grid.
-std::shared_ptr<double> void_cells(size_t count, const RasterFile& file) {
-  const size_t bytes = count * sizeof(double);
-  auto cells = std::static_pointer_cast<double>(os::map_scratch_file(bytes));
-  if (!cells) refuse_scratch_file(file.path, errno, bytes);
-  std::fill_n(cells.get(), count, kVoid);
-  return cells;
-}
-
 bool are_scattered(const double* cells, size_t columns, size_t count) {
   double points = 0, pairs = 0;
   for (size_t i = 0; i < count; ++i) {
@@ -122,7 +112,7 @@ void read_xyz(const std::string& name, RasterFile& file) {
   check_raster_size({0, 0, file.columns, file.rows}, file.path);
 
   const size_t size = static_cast<size_t>(file.columns) * file.rows;
-  const std::shared_ptr<double> cells = void_cells(size, file);
+  const std::shared_ptr<double> cells = void_cells(file);
   PointReader points = open_points(name, file);
   for (PointRow p; points.next(p);) {
     if (!std::isfinite(p.z)) continue;

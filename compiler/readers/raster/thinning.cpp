@@ -60,6 +60,9 @@ void thin(RasterFile& file, int stride) {
                {full.along_u.x * stride, full.along_u.y * stride},
                {full.along_v.x * stride, full.along_v.y * stride}};
   file.stride = stride;
+  // Only the file itself has its overviews.
+  file.definition.clear();
+  file.tiles.clear();
   file.columns /= stride;
   file.rows /= stride;
   file.block_columns = std::max(1, file.block_columns / stride);

@@ -31,7 +31,7 @@ uint64_t spread(uint64_t seeds, uint64_t open) {
   return seeds;
 }
 
-BlockMask flood(const Inflow& inflow, const BlockMask& open) {
+BlockMask posts_of(const Inflow& inflow) {
   BlockMask reached{};
   if (inflow.side == Side::top || inflow.side == Side::bottom) {
     reached[inflow.side == Side::top ? 0 : kLastInBlock] = inflow.posts;
@@ -39,6 +39,10 @@ BlockMask flood(const Inflow& inflow, const BlockMask& open) {
     const int column = inflow.side == Side::left ? 0 : kLastInBlock;
     for (int j = 0; j < kBlockSide; ++j) reached[j] = (inflow.posts >> j & 1) << column;
   }
+  return reached;
+}
+
+BlockMask flood(BlockMask reached, const BlockMask& open) {
   for (int j = 0; j < kBlockSide; ++j) reached[j] &= open[j];
   for (BlockMask before{}; before != reached;) {
     before = reached;
@@ -164,13 +168,33 @@ void PostSet::set(int bx, int by, const BlockMask& mask) {
                                               : std::make_shared<const BlockMask>(mask);
 }
 
+PostSet PostSet::none(int blocks_across, int blocks_down) {
+  PostSet set(blocks_across, blocks_down);
+  std::ranges::fill(set.masks_, nullptr);
+  return set;
+}
+
+void PostSet::add(int bx, int by, BlockMask posts) {
+  if (const BlockMask* own = mask(bx, by)) {
+    for (int j = 0; j < kBlockSide; ++j) posts[j] |= (*own)[j];
+  }
+  set(bx, by, posts);
+}
+
+void PostSet::remove(int bx, int by, BlockMask posts) {
+  const BlockMask* own = mask(bx, by);
+  if (own == nullptr) return;
+  for (int j = 0; j < kBlockSide; ++j) posts[j] = (*own)[j] & ~posts[j];
+  set(bx, by, posts);
+}
+
 int count_posts(const BlockMask& mask) {
   int count = 0;
   for (const uint64_t bits : mask) count += std::popcount(bits);
   return count;
 }
 
-void keep_enclosed(PostSet& voids) {
+void keep_enclosed(PostSet& voids, const PostSet& open) {
   const int across = voids.blocks_across(), down = voids.blocks_down();
   std::deque<Inflow> inflows;
   const auto add = [&](int bx, int by, Side side, uint64_t posts) {
@@ -185,22 +209,26 @@ void keep_enclosed(PostSet& voids) {
     add(0, by, Side::left, kAll);
     add(across - 1, by, Side::right, kAll);
   }
-  for (; !inflows.empty(); inflows.pop_front()) {
-    const Inflow inflow = inflows.front();
-    const int bx = inflow.bx, by = inflow.by;
-    if (voids.mask(bx, by) == nullptr) continue;
-    BlockMask left = *voids.mask(bx, by);
-    const BlockMask reached = flood(inflow, left);
-    for (int j = 0; j < kBlockSide; ++j) left[j] &= ~reached[j];
-    voids.set(bx, by, left);
+  const auto drain = [&](int bx, int by, const BlockMask& seeds) {
+    if (voids.mask(bx, by) == nullptr) return;
+    const BlockMask reached = flood(seeds, *voids.mask(bx, by));
+    voids.remove(bx, by, reached);
     add(bx - 1, by, Side::right, column_of(reached, 0));
     add(bx + 1, by, Side::left, column_of(reached, kLastInBlock));
     add(bx, by - 1, Side::bottom, reached[0]);
     add(bx, by + 1, Side::top, reached[kLastInBlock]);
+  };
+  for (int by = 0; by < down; ++by) {
+    for (int bx = 0; bx < across; ++bx) {
+      if (const BlockMask* seeds = open.mask(bx, by)) drain(bx, by, *seeds);
+    }
   }
+  for (; !inflows.empty(); inflows.pop_front())
+    drain(inflows.front().bx, inflows.front().by, posts_of(inflows.front()));
 }
 
 void fill_voids(const PostSet& enclosed, BlockStore& store, Reporter& reporter) {
+  if (enclosed.empty()) return;
   const int down = store.blocks_down();
   for (int pass = 0; pass < 2; ++pass) {
     Filler filler(enclosed, store);

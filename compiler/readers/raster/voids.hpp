@@ -1,6 +1,7 @@
-// Voids: those that reach a raster's rim stay empty, and the others are filled.
+// Voids: those that reach a raster's rim or a missing tile stay empty, and the others are filled.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>
@@ -19,9 +20,11 @@ class PostSet {
  public:
   /// Has every post of the blocks.
   PostSet(int blocks_across, int blocks_down);
+  static PostSet none(int blocks_across, int blocks_down);
 
   int blocks_across() const { return across_; }
   int blocks_down() const { return down_; }
+  bool empty() const { return std::ranges::count(masks_, nullptr) == std::ssize(masks_); }
   /// Null if the block has no post in the set.
   const BlockMask* mask(int bx, int by) const { return masks_[index(bx, by)].get(); }
   bool has_all(int bx, int by) const { return masks_[index(bx, by)] == full_; }
@@ -31,6 +34,8 @@ class PostSet {
   }
   /// Threads may set different blocks at once.
   void set(int bx, int by, const BlockMask& mask);
+  void add(int bx, int by, BlockMask posts);
+  void remove(int bx, int by, BlockMask posts);
 
  private:
   size_t index(int bx, int by) const { return static_cast<size_t>(by) * across_ + bx; }
@@ -42,8 +47,9 @@ class PostSet {
 
 int count_posts(const BlockMask& mask);
 
-/// Takes out of `voids` every post that is joined to the rim, along rows and columns, by others.
-void keep_enclosed(PostSet& voids);
+/// Takes out of `voids` every post that is joined to the rim or to a void of `open`, along rows and
+/// columns, by others.
+void keep_enclosed(PostSet& voids, const PostSet& open);
 
 /// Gives each post of `enclosed` a height from the void's edge. A plane stays a plane, and no
 /// height lies outside the range of that edge.
