@@ -198,6 +198,14 @@ TEST_F(Gltf, only_the_default_scene_is_drawn) {
   EXPECT_THAT(refusal(), HasSubstr("scenes: there is none"));
 }
 
+TEST_F(Gltf, a_material_says_whether_it_is_double_sided) {
+  set_primitive("material", 0);
+  for (const bool flag : {false, true}) {
+    set("/materials/0/doubleSided", flag);
+    EXPECT_EQ(mesh::read_gltf(dir.write("a.glb", glb()), said).parts.at(0).double_sided, flag);
+  }
+}
+
 TEST_F(Gltf, nested_transforms_agree_with_the_matrices_of_assimp) {
   using Vector = aiVector3t<double>;
   using Matrix = aiMatrix4x4t<double>;
