@@ -26,7 +26,8 @@ void carry(Stream& stream, Value& value) {
     carry_all(value.vertices, value.corners, value.polygons, value.parts, value.units, value.up,
               value.up_is_negative, value.largest_float, value.warnings);
   } else if constexpr (std::is_same_v<const Value, const Part>) {
-    carry_all(value.names, value.material, value.code, value.missing, value.double_sided, value.refusal);
+    carry_all(value.names, value.material, value.code, value.missing, value.double_sided,
+              value.refusal);
   } else if constexpr (std::is_trivially_copyable_v<Value>) {
     carry_bytes(stream, &value, sizeof value);
   } else {
