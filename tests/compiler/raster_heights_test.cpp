@@ -175,6 +175,16 @@ TEST_F(RasterHeights, spikes_pits_and_unearthly_heights_are_refused_but_a_cliff_
   EXPECT_THAT(warnings, IsEmpty());
 }
 
+TEST_F(RasterHeights, flat_ground_keeps_a_deep_pit_but_not_a_marker) {
+  for (const double low : {-100.0, -999.0}) {
+    TestRaster{}.write(folder / "a.tif", [&](double x, double y) {
+      return std::hypot(x - 4, y - 4) < 2 ? low : 300;
+    });
+    open_source("a.tif");
+    EXPECT_EQ(z(4, 4), low == -999 ? 300 : low);
+  }
+}
+
 TEST_F(RasterHeights, a_raster_with_no_whole_cell_is_refused) {
   TestRaster{}.write(folder / "a.tif", [](double x, double y) { return x * y == 0 ? 5 : NAN; });
   EXPECT_THAT(refusal("a.tif"), HasSubstr("no 2 x 2 pixels"));

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "compiler/geo/nearest_segment.hpp"
 #include "format/convex.hpp"
 #include "format/provenance.hpp"
 
@@ -228,14 +229,7 @@ void thin_landmarks(const FaceList& region, std::span<Face> faces) {
 class RegionField final : public Field {
  public:
   RegionField(const Faces& faces, std::vector<RegionBorder> borders)
-      : faces_(faces),
-        borders_(std::move(borders)),
-        index_(
-            borders_.size(),
-            [this](uint32_t k) {
-              return Hull{{borders_[k].from, borders_[k].to}, 2};
-            },
-            0) {}
+      : faces_(faces), borders_(std::move(borders)), index_(segments_of(borders_)) {}
 
   void sample_heights(std::span<const Point> points, std::span<double> heights) const override {
     std::vector<Hit> hits;
@@ -247,20 +241,17 @@ class RegionField final : public Field {
   }
 
  private:
+  static std::vector<NearestSegment::Segment> segments_of(
+      const std::vector<RegionBorder>& borders) {
+    std::vector<NearestSegment::Segment> segments(borders.size());
+    for (uint32_t k = 0; k < borders.size(); ++k) segments[k] = {borders[k].from, borders[k].to, k};
+    return segments;
+  }
+
   /// Where the mesh goes on, the field follows it, so that two regions round their crease alike.
   /// Elsewhere it carries on the plane of its nearest face.
   double height_beyond(Point p, std::span<const Hit> hits) const {
-    std::pair<double, uint32_t> nearest{INFINITY, 0};
-    const auto consider = [&](uint32_t k) {
-      nearest = std::min(nearest, {distance_to_segment(p, borders_[k].from, borders_[k].to), k});
-      return false;
-    };
-    // Only a post of a much coarser zone lies further off, and then every border is looked at.
-    constexpr double kNear = 0.25;
-    index_.any_in(Box{p.x, p.y, p.x, p.y}.grown(kNear), consider);
-    const bool is_far = nearest.first > kNear;
-    for (uint32_t k = 0; is_far && k < borders_.size(); ++k) consider(k);
-
+    const NearestSegment::Found nearest = index_.to(p);
     const RegionBorder& border = borders_[nearest.second];
     const double carried_on = std::clamp(border.face->plane.height_at(p), -kMaxHeight, kMaxHeight);
     if (!border.goes_on || hits.empty()) return carried_on;
@@ -272,7 +263,7 @@ class RegionField final : public Field {
 
   const Faces& faces_;
   std::vector<RegionBorder> borders_;
-  HullIndex index_;
+  NearestSegment index_;
 };
 
 }  // namespace

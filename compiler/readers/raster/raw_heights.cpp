@@ -50,7 +50,7 @@ bool is_raw_height_map(const std::filesystem::path& path) {
   const std::filesystem::path name = plain_name(gdal::unpacked_name(path));
   const std::string extension = lower_case(name.extension().string());
   if (extension != ".r16" && extension != ".raw") return false;
-  return std::ranges::none_of(std::array{".hdr", ".HDR"}, [&](const char* ending) {
+  return std::ranges::none_of(std::array{".hdr", ".HDR", ".aux", ".AUX"}, [&](const char* ending) {
     return gdal::exists(name.string() + ending) ||
            gdal::exists(std::filesystem::path(name).replace_extension(ending));
   });

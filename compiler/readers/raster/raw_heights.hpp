@@ -6,7 +6,7 @@
 
 namespace underfoot {
 
-/// A .r16 or .raw, also in an archive or a .gz, with no .hdr beside it.
+/// A .r16 or .raw, also in an archive or a .gz, with no .hdr or .aux beside it.
 bool is_raw_height_map(const std::filesystem::path& path);
 
 /// Reads all of it, by the `pixels` and `byte_order` of `spec`. Throws Error.

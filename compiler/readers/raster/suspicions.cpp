@@ -94,15 +94,18 @@ std::vector<Outlier> find_outliers(const HeightGrid& grid, const Mosaic& mosaic,
   std::vector<Outlier> outliers;
   for (const double extreme : {grid.range.low, grid.range.high}) {
     HeightRange others = range_without(grid, extreme);
-    // A step between two flat areas is taken to be deliberate.
-    if (!(others.low < others.high)) continue;
+    if (others.low > others.high) continue;
+    const bool is_flat = others.low == others.high;
     if (grid.has_blank) others.add({file.offset, file.offset});
     const double gap = std::max(others.low - extreme, extreme - others.high);
     if (gap <= widest_gap(pixel)) continue;
     // Scaling back must give a whole number where the file has one.
     const double value = (extreme - file.offset) / file.scale;
-    outliers.push_back({std::abs(value - std::round(value)) < 1e-6 ? std::round(value) : value,
-                        extreme < others.low ? -gap : gap});
+    const Outlier outlier{std::abs(value - std::round(value)) < 1e-6 ? std::round(value) : value,
+                          extreme < others.low ? -gap : gap};
+    // A step between two flat areas is taken to be deliberate, unless one is at -999 or the like.
+    const bool is_nines = outlier.is_like_a_marker() && std::fmod(outlier.value, 1000) == -999;
+    if (!is_flat || is_nines) outliers.push_back(outlier);
   }
   return outliers;
 }
