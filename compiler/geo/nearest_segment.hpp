@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "compiler/geo/hull.hpp"
+#include "format/convex.hpp"
 
 namespace underfoot {
 

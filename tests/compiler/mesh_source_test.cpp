@@ -135,7 +135,7 @@ TEST_F(MeshSource, bad_files_are_refused_with_the_place) {
   EXPECT_THAT(refusal("a.obj", two + "v 0 1\nf 1 2 3\n"), HasSubstr("end of the line"));
   EXPECT_THAT(refusal("a.obj", two + "v 0 1 0\nf 1 2 4\n"), HasSubstr("face 1: it uses a vertex"));
   EXPECT_THAT(refusal("a.obj", two + "v 0 1 0\nf 1 2 -4\n"), HasSubstr("face 1: it uses a vertex"));
-  EXPECT_THAT(refusal("a.obj", two + "v 0 1e30 0\nf 1 2 3\n"), HasSubstr("check units"));
+  EXPECT_THAT(refusal("a.obj", two + "v 0 1e30 0\nf 1 2 3\n"), HasSubstr("1e+30 m"));
   EXPECT_THAT(refusal("a.obj", two), HasSubstr("no faces"));
   EXPECT_THAT(refusal("a.glb", "glTF, but not really"), HasSubstr("a.glb: it cannot be read"));
   EXPECT_THAT(error_of([&] { open(dir / "gone.dae"); }), HasSubstr("No such file"));

@@ -141,8 +141,8 @@ TEST(CellSets, agree_with_plain_sets) {
 }
 
 TEST_F(Scanner, refuses_a_tiny_tolerance_from_a_sample_of_the_work) {
-  Scene scene = mesh_like({0, 0, 160, 160}, {{half_rough}});
-  scene.layout.tolerance = 1e-9;
+  Scene scene = mesh_like({0, 0, 16000, 16000}, {{half_rough}});
+  scene.layout.tolerance = 0.001;
   EXPECT_THAT(error_of([&] { build(scene); }),
               ::testing::ContainsRegex("would take about .* posts .*give a larger tolerance"));
 }

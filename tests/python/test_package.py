@@ -63,7 +63,7 @@ def test_exceptions_have_the_message_and_code_of_c(site: Path, tmp_path: Path) -
     assert refusal_of("query", missing, 0, 0) == f"underfoot: error: {error}\n"
     with pytest.raises(underfoot.NoServerError, match="test-never-served"):
         underfoot.attach("test-never-served")
-    with pytest.raises(underfoot.Error, match="MiB"):
+    with pytest.raises(underfoot.Error, match="give it at least"):
         underfoot.open(site, memory="1K")
     with pytest.raises(ValueError, match="is not a size"):
         underfoot.open(site, memory="lots")

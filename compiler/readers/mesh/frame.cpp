@@ -103,14 +103,14 @@ void check_assumed_unit(const Model& model, const std::vector<Triangle>& triangl
     }
   }
   const double width = std::max(box.width(), box.height()), height = heights.high - heights.low;
-  const int decimals = width < 10 ? 2 : 0;
-  const std::string text = fmt::format(
-      "{0}: states no unit, and spans {1:.{4}f} x {2:.{4}f} m and {3:.2f} m of height if it is in "
-      "metres; set units (--units) to "
-      "\"inch\", \"cm\", \"mm\" or \"ft\" if it is not, or to \"m\" to confirm that",
-      spec.path.string(), box.width(), box.height(), height, decimals);
-  if (width > kMostWidth || (height > kMostHeight && !spec.z_units)) throw Error(text);
-  width > kDoubtfulWidth ? reporter.warn(text) : reporter.note(text);
+  const std::string size =
+      fmt::format("{}: states no unit, and in metres spans {:g} x {:g} m and {:g} m of height",
+                  spec.path.string(), box.width(), box.height(), height);
+  const std::string doubt =
+      size +
+      R"(; set units (--units) to "inch", "cm", "mm" or "ft" if that is wrong, or to "m" to confirm it)";
+  if (width > kMostWidth || (height > kMostHeight && !spec.z_units)) throw Error(doubt);
+  width > kDoubtfulWidth ? reporter.warn(doubt) : reporter.note(size);
 }
 
 }  // namespace
