@@ -145,14 +145,12 @@ class RaySearch {
     constexpr double kInset = 2e-5;
     const double inset = out_.wall != 0 ? std::min(kInset, (part.stretch.to - distance) / 2) : 0;
     const double z = line_.at(distance).z;
-    uf_sample sample = query(part, distance + inset, z - gap + headroom / 2);
-    if (out_.wall != 0) {
-      const double facing = crossing.step > 0 ? -1 : 1;
-      sample.nx = static_cast<float>(facing * part.entered_by.x + 0.0);
-      sample.ny = static_cast<float>(facing * part.entered_by.y + 0.0);
-      sample.nz = 0;
-    }
-    describe_hit(distance, sample, out_.wall != 0 ? 0 : std::abs(sample.z - z));
+    const uf_sample sample = query(part, distance + inset, z - gap + headroom / 2);
+    if (out_.wall == 0)
+      return describe_hit(distance, sample, {sample.nx, sample.ny, sample.nz},
+                          std::abs(sample.z - z));
+    const double facing = crossing.step > 0 ? -1 : 1;
+    describe_hit(distance, sample, {facing * part.entered_by.x, facing * part.entered_by.y, 0}, 0);
   }
 
   /// A face that is no surface of its column takes its layer from the surface under it.
@@ -173,15 +171,14 @@ class RaySearch {
     }
     const Vector normal =
         Vector{hit.front.x, hit.front.y, hit.front.z}.unit() * (looks_down ? -1 : 1);
-    sample.nx = static_cast<float>(normal.x + 0.0);
-    sample.ny = static_cast<float>(normal.y + 0.0);
-    sample.nz = static_cast<float>(normal.z + 0.0);
     sample.status &= ~uint32_t{UF_OUTSIDE};
-    describe_hit(hit.distance, sample, 0);
+    describe_hit(hit.distance, sample, normal, 0);
   }
 
-  /// `off` is how far the sample's height is from the hit's.
-  void describe_hit(double distance, uf_sample sample, double off) noexcept {
+  /// `off` is how far the sample's height is from the hit's. The normal stays in doubles, because
+  /// GCC 12 can leave out a rounding to float and back, and then x86-64 and Arm would differ.
+  void describe_hit(double distance, const uf_sample& sample, const Vector& normal,
+                    double off) noexcept {
     out_.hit = 1;
     out_.distance = distance;
     describe_surface(sample, out_);
@@ -189,8 +186,10 @@ class RaySearch {
     out_.status = (out_.status & (UF_COARSE | UF_INEXACT)) | (sample.status & ~uint32_t{UF_BELOW});
     if ((out_.status & UF_COARSE) != 0)
       out_.error = std::max(out_.error, rounded_up(sample.error + off));
-    cursor_.frame.turn_back(sample.nx, sample.ny);
-    Vector{sample.nx, sample.ny, sample.nz}.store(out_.normal);
+    const double cos = cursor_.frame.cos, sin = cursor_.frame.sin;
+    Vector{cos * normal.x + sin * normal.y + 0.0, cos * normal.y - sin * normal.x + 0.0,
+           normal.z + 0.0}
+        .store(out_.normal);
   }
 
   Cursor& cursor_;

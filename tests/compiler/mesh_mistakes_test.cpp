@@ -48,11 +48,21 @@ TEST_F(MeshMistakes, reversed_faces_of_a_road_under_a_bridge_are_road) {
   });
 }
 
-TEST(Winding, a_double_sided_sheet_looks_up_but_the_bottom_of_a_box_does_not) {
+TEST_F(MeshMistakes, a_road_that_lies_partly_in_the_open_looks_up_though_most_is_reversed) {
+  TestMesh mesh = TestMesh().plane({20, 0, 50, 10}, 0).flip();
+  open_mesh(mesh.plane({0, 0, 20, 10}, 0).plane({0, 0, 20, 10}, 6));
+  EXPECT_THAT(heights_at({10, 4}), ElementsAre(0, 6));
+  EXPECT_THAT(heights_at({30, 4}), ElementsAre(0));
+}
+
+TEST(Winding, a_double_sided_sheet_looks_up_but_a_ceiling_and_the_bottom_of_a_box_do_not) {
   TestMesh mesh = TestMesh().plane({0, 0, 9, 9}, 0).flip();
   mesh.plane({0, 0, 9, 9}, 7)
       .polygon({{0, 9, 5}, {9, 9, 5}, {9, 0, 5}, {0, 0, 5}})
-      .polygon({{0, 0, 5}, {9, 0, 5}, {9, 0, 7}, {0, 0, 7}});
+      .polygon({{0, 0, 5}, {9, 0, 5}, {9, 0, 7}, {0, 0, 7}})
+      .plane({20, 0, 29, 9}, 0)
+      .plane({20, 0, 29, 9}, 7)
+      .polygon({{20, 9, 5}, {29, 9, 5}, {29, 0, 5}, {20, 0, 5}});
   const std::vector<Vertex> corners = mesh.triangles();
   for (const bool double_sided : {false, true}) {
     std::vector<mesh::Face> faces;
@@ -64,6 +74,7 @@ TEST(Winding, a_double_sided_sheet_looks_up_but_the_bottom_of_a_box_does_not) {
     EXPECT_EQ(mesh::mend_winding(faces), double_sided ? 2U : 0U);
     EXPECT_EQ(faces[0].up, double_sided);
     EXPECT_FALSE(faces[4].up);
+    EXPECT_FALSE(faces.back().up);
   }
 }
 

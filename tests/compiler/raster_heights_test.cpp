@@ -148,14 +148,22 @@ TEST_F(RasterHeights, a_marker_that_a_resampler_mixed_in_is_refused_until_limits
         });
     EXPECT_THAT(refusal("a.tif"), AllOf(HasSubstr("in column "), HasSubstr("cannot be ground"),
                                         HasSubstr("z_limits")));
-    if (c.marker == 0) {
-      EXPECT_THAT(refusal("a.tif", "z_limits = [1, 1000]"), HasSubstr("narrow z_limits"));
-    }
     open_source("a.tif", "z_limits = [290, 310]");
     EXPECT_NEAR(z(65, 40), 300 + 65.0 / 64, 1e-9);
     EXPECT_EQ(at({65, 40}).flags, cell::kFilled);
     EXPECT_THAT(warnings, IsEmpty());
   }
+}
+
+TEST_F(RasterHeights, limits_keep_a_true_tower_beside_a_declared_void) {
+  TestRaster{.nodata = -9999}.write(folder / "a.tif", [](double x, double y) {
+    if (x == 4 && y == 4) return -9999.0;
+    return x == 5 && (y == 4 || y == 5) ? 160 : 100 + x / 8;
+  });
+  EXPECT_THAT(refusal("a.tif"), HasSubstr("set z_limits"));
+  open_source("a.tif", "z_limits = [90, 170]");
+  EXPECT_EQ(z(5, 4), 160);
+  EXPECT_GT(z(4, 4), 100);
 }
 
 TEST_F(RasterHeights, spikes_pits_and_unearthly_heights_are_refused_but_a_cliff_is_not) {

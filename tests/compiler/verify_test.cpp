@@ -88,7 +88,7 @@ class Verify : public ::testing::Test {
   Verification compiled_against(const TestMesh& compiled, const TestMesh& source) {
     compile(scene_of(compiled), file_, {}, reporter_);
     const Scene scene = scene_of(source);
-    return verify(file_, {BuildInput(scene)}, reporter_);
+    return verify(file_, {BuildInput(scene), {}, {}, 128}, reporter_);
   }
 
   ScratchDir dir_;

@@ -65,7 +65,8 @@ void check_stated_up(char stated, const Shape& shape, const SourceSpec& spec) {
   if (!thin || thin == stated || thin == 'x' || leading_axis(shape.facing, 1.2) != thin) return;
   throw Error(fmt::format(
       "{0}: the file says that {1} is up, but it has the shape of ground with {2} up; set up to "
-      "\"{2}\" if it is, or to \"{1}\" if it is a wall",
+      "\"{2}\" if it is, or to \"{1}\" if the file is right, as for a wall or a road beside a "
+      "cliff",
       spec.path.string(), stated, *thin));
 }
 

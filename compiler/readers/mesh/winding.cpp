@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "compiler/geo/hull_index.hpp"
+#include "format/provenance.hpp"
 
 namespace underfoot::mesh {
 namespace {
@@ -43,48 +44,83 @@ Connections connections_of(const std::vector<Face>& faces) {
   return found;
 }
 
-/// For each surface, the area that looks up less the area that looks down.
-std::vector<double> leaning_of(const std::vector<Face>& faces, FaceSets& surfaces) {
-  std::vector<double> leaning(faces.size());
-  for (uint32_t id = 0; id < faces.size(); ++id)
-    leaning[surfaces.of(id)] += faces[id].up ? faces[id].area() : -faces[id].area();
-  return leaning;
-}
+/// Areas in plan of one surface.
+struct Tally {
+  double up = 0, down = 0;
+  double bare = 0;     ///< No other surface lies over it.
+  double ceiling = 0;  ///< It lies over a floor, or under a top that it is joined to.
+  bool double_sided = true;
 
-bool lies_over(const Face& face, Point p, double z) {
+  bool is_mixed() const { return up > 0 && down > 0; }
+  bool looks_up() const { return up >= down; }
+};
+
+bool holds(const Face& face, Point p) {
   for (int side = 0; side < 3; ++side) {
     const Point a = face.corner(side), b = face.corner(side + 1);
     if ((b.x - a.x) * (p.y - a.y) < (b.y - a.y) * (p.x - a.x)) return false;
   }
-  return face.plane.height_at(p) > z;
+  return !face.wall;
 }
 
-/// Lets the double-sided faces of each surface that looks down vote again: up, unless another
-/// surface of their body lies over them.
-void reconsider_double_sided(const std::vector<Face>& faces, Connections& sets,
-                             std::vector<double>& leaning) {
-  std::vector<uint32_t> doubtful;
-  for (uint32_t id = 0; id < faces.size(); ++id) {
-    if (faces[id].double_sided && !faces[id].wall && leaning[sets.surfaces.of(id)] < 0)
-      doubtful.push_back(id);
-  }
-  if (doubtful.empty()) return;
+/// Judges each face by what lies over and under its middle.
+void tally_cover(const std::vector<Face>& faces, Connections& sets, std::vector<Tally>& tallies) {
   const HullIndex index(
       faces.size(), [&](uint32_t id) { return faces[id].hull(); }, 0);
-  std::vector<double> bare(faces.size());
-  for (const uint32_t id : doubtful) {
+  for (uint32_t id = 0; id < faces.size(); ++id) {
+    if (faces[id].wall) continue;
     const Point p = faces[id].at(1.0 / 3, 1.0 / 3);
-    const bool is_underside = std::ranges::any_of(index.at(p), [&](uint32_t other) {
-      return !faces[other].wall && sets.bodies.of(other) == sets.bodies.of(id) &&
-             sets.surfaces.of(other) != sets.surfaces.of(id) &&
-             leaning[sets.surfaces.of(other)] >= 0 &&
-             lies_over(faces[other], p, faces[id].plane.height_at(p));
-    });
-    bare[sets.surfaces.of(id)] += is_underside ? -faces[id].area() : faces[id].area();
+    bool is_bare = true, is_ceiling = false;
+    for (const uint32_t other : index.at(p)) {
+      const uint32_t surface = sets.surfaces.of(other);
+      if (surface == sets.surfaces.of(id) || !holds(faces[other], p)) continue;
+      // Of faces in one plane, one that looks up hides one that looks down.
+      const bool is_over = faces[other].plane.height_at(p) - faces[id].plane.height_at(p) >
+                           (faces[id].up ? kLeastTolerance : -kLeastTolerance);
+      is_bare &= !is_over;
+      is_ceiling |=
+          tallies[surface].looks_up() && (!is_over || sets.bodies.of(other) == sets.bodies.of(id));
+    }
+    Tally& tally = tallies[sets.surfaces.of(id)];
+    tally.bare += is_bare ? faces[id].area() : 0;
+    tally.ceiling += is_ceiling ? faces[id].area() : 0;
   }
-  for (size_t surface = 0; surface < bare.size(); ++surface) {
-    if (bare[surface] > 0) leaning[surface] = bare[surface];
+}
+
+/// For each surface, whether it looks up.
+std::vector<bool> facings_of(const std::vector<Face>& faces, Connections& sets) {
+  std::vector<Tally> tallies(faces.size());
+  for (uint32_t id = 0; id < faces.size(); ++id) {
+    Tally& tally = tallies[sets.surfaces.of(id)];
+    (faces[id].up ? tally.up : tally.down) += faces[id].area();
+    tally.double_sided &= faces[id].double_sided;
   }
+  const auto is_doubtful = [](const Tally& tally) {
+    return tally.is_mixed() || (tally.double_sided && tally.down > 0);
+  };
+  if (std::ranges::any_of(tallies, is_doubtful)) tally_cover(faces, sets, tallies);
+  double agreed = 0, mixed = 0;
+  for (const Tally& tally : tallies)
+    (tally.is_mixed() ? mixed : agreed) += tally.looks_up() ? tally.bare : -tally.bare;
+  // A mesh that is inside out is flipped as a whole afterwards. Tops whose faces agree show that
+  // best.
+  const bool is_inside_out = (agreed != 0 ? agreed : mixed) < 0;
+
+  // An underside may stick out a little, but is never in the open for more than this share.
+  constexpr double kMostBare = 0.1;
+  std::vector<bool> up(tallies.size());
+  for (size_t k = 0; k < tallies.size(); ++k) {
+    const Tally& tally = tallies[k];
+    const double area = tally.up + tally.down;
+    up[k] = tally.looks_up();
+    if (!is_doubtful(tally)) continue;
+    if (tally.bare > kMostBare * area) {
+      up[k] = !is_inside_out;
+    } else if (tally.double_sided && !is_inside_out && 2 * tally.ceiling < area) {
+      up[k] = true;
+    }
+  }
+  return up;
 }
 
 }  // namespace
@@ -92,11 +128,10 @@ void reconsider_double_sided(const std::vector<Face>& faces, Connections& sets,
 size_t mend_winding(std::vector<Face>& faces) {
   if (std::ranges::all_of(faces, &Face::up)) return 0;
   Connections sets = connections_of(faces);
-  std::vector<double> leaning = leaning_of(faces, sets.surfaces);
-  reconsider_double_sided(faces, sets, leaning);
+  const std::vector<bool> facings = facings_of(faces, sets);
   size_t turned = 0;
   for (uint32_t id = 0; id < faces.size(); ++id) {
-    const bool up = leaning[sets.surfaces.of(id)] >= 0;
+    const bool up = facings[sets.surfaces.of(id)];
     turned += up != faces[id].up ? 1 : 0;
     faces[id].up = up;
   }

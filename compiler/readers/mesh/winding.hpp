@@ -7,9 +7,10 @@
 
 namespace underfoot::mesh {
 
-/// Faces that lie side by side in plan, and alone share an edge, are one surface. Each surface gets
-/// the facing that most of its area has. A double-sided one that then looks down is turned up,
-/// unless it is the underside of something that it is joined to. Returns how many faces it turned.
+/// Faces that lie side by side in plan, and alone share an edge, are one surface. One whose faces
+/// disagree, or are double-sided, is a top if it lies partly in the open. Otherwise most of its
+/// area decides, but a double-sided one looks down only if it is a ceiling or the underside of
+/// something that it is joined to. Returns how many faces it turned.
 size_t mend_winding(std::vector<Face>& faces);
 
 }  // namespace underfoot::mesh

@@ -161,14 +161,11 @@ class HeightJudge {
 
   [[noreturn]] void refuse(Place p, const std::string& cause) {
     const Point at = mosaic_.grid()({1.0 * p.column, 1.0 * p.row});
-    const char* way_out = mosaic_.first().limits
-                              ? "narrow z_limits, or set nodata = nan if the height is true"
-                              : "set z_limits = [low, high] (--z-limits LOW,HIGH) to the range of "
-                                "the true ground, outside which pixels are voids";
     throw Error(
         fmt::format("{}: the pixel in column {}, row {}, at ({:.10g}, {:.10g}), cannot be ground: "
-                    "its height of {:.6g} m {}; {}",
-                    mosaic_.name(), p.column, p.row, at.x, at.y, height(p), cause, way_out));
+                    "its height of {:.6g} m {}; set z_limits = [low, high] (--z-limits LOW,HIGH) "
+                    "to the range of the true ground, outside which pixels are voids",
+                    mosaic_.name(), p.column, p.row, at.x, at.y, height(p), cause));
   }
 
   const HeightGrid& grid_;
@@ -183,8 +180,6 @@ class HeightJudge {
 void refuse_false_heights(const HeightGrid& grid, const Mosaic& mosaic, double pixel) {
   HeightJudge judge(grid, mosaic, pixel);
   judge.check_rims_of_voids();
-  // Limits that are too wide leave a part of a ring, but the user has vouched for all else.
-  if (mosaic.first().limits) return;
   judge.check_steps();
   judge.check_spikes();
   judge.check_range();

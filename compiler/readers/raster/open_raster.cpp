@@ -105,8 +105,8 @@ void check_heights(const HeightGrid& grid, const std::string& name) {
 
 void check_ground(const SourceSpec& spec, const HeightGrid& grid, const Mosaic& mosaic,
                   double pixel, Reporter& reporter) {
-  if (may_guess_voids(spec)) refuse_false_heights(grid, mosaic, pixel);
   if (may_doubt_heights(spec)) {
+    refuse_false_heights(grid, mosaic, pixel);
     for (const Outlier& outlier : find_outliers(grid, mosaic, pixel))
       report_outlier(outlier, mosaic, reporter);
   }

@@ -112,7 +112,8 @@ std::vector<Outlier> find_outliers(const HeightGrid& grid, const Mosaic& mosaic,
 
 void report_outlier(const Outlier& outlier, const Mosaic& mosaic, Reporter& reporter) {
   const std::string way_out = fmt::format(
-      "set nodata = {:.9g} if it marks voids, or nodata = nan if it is true", outlier.value);
+      "set nodata = {:.9g} if it marks voids, or z_limits = [low, high] around it if it is true",
+      outlier.value);
   if (outlier.above < 0) {
     throw Error(fmt::format("{}: the value {:.9g} lies {:.0f} m below all other heights; {}",
                             mosaic.name(), outlier.value, -outlier.above, way_out));

@@ -167,7 +167,7 @@ export class ScanPanel {
       swatch.style.borderColor = colour;
       return el("span", {}, swatch, metres(spacing));
     });
-    const steps = `; ${count(scan.step_count, "rough place")} (dots), which no allowed spacing holds`;
+    const steps = `; ${count(scan.step_count, "rough place")} (dots), which no spacing holds`;
     const { posts, bytes: size } = scan.forecast;
     const hold = scan.zones.length === 1 ? "holds" : "hold";
     const summary =
