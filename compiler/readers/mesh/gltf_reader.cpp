@@ -67,7 +67,7 @@ class SceneReader {
         "flatten the model");
   }
 
-  Transform own_transform(int index) const {
+  Transform3 own_transform(int index) const {
     const tinygltf::Node& node = gltf_.nodes[index];
     const std::string place = place_of_node(index);
     return node.matrix.empty()
@@ -75,7 +75,7 @@ class SceneReader {
                : from_matrix(node.matrix, place, document_);
   }
 
-  void visit(int index, const Transform& parent) {
+  void visit(int index, const Transform3& parent) {
     const tinygltf::Node& node = gltf_.nodes[index];
     const tinygltf::Value& visible = extension_member(node.extensions, kVisibility, "visible");
     if ((visible.IsBool() && !visible.Get<bool>()) || coarser_levels_.contains(index)) return;
@@ -87,7 +87,7 @@ class SceneReader {
                       kMostRepeatedNodes),
           "flatten the model");
     }
-    const Transform world = parent * own_transform(index);
+    const Transform3 world = parent * own_transform(index);
     above_.push_back(index);
     if (node.mesh >= 0) add_mesh(index, world);
     for (const int child : node.children) visit(child, world);
@@ -95,10 +95,10 @@ class SceneReader {
   }
 
   /// A joint may be hidden, or in no scene, so its transform is found from below.
-  std::vector<Transform> joints_of(int index) {
+  std::vector<Transform3> joints_of(int index) {
     const tinygltf::Skin& skin = gltf_.skins[index];
     const std::string place = fmt::format("skins[{}]", index);
-    std::vector<Transform> joints(skin.joints.size());
+    std::vector<Transform3> joints(skin.joints.size());
     if (skin.inverseBindMatrices >= 0) {
       const std::span<const double> binds =
           data_.shared(skin.inverseBindMatrices, TINYGLTF_TYPE_MAT4);
@@ -118,7 +118,7 @@ class SceneReader {
   }
 
   /// Where the node's mesh is drawn, in the node's frame.
-  std::vector<Transform> instances_of(int index) {
+  std::vector<Transform3> instances_of(int index) {
     const tinygltf::Node& node = gltf_.nodes[index];
     const tinygltf::Value& attributes =
         extension_member(node.extensions, kInstancing, "attributes");
@@ -139,7 +139,7 @@ class SceneReader {
       document_.fail(place, "it repeats a mesh that has a skin, which glTF leaves undefined",
                      "export the mesh without one of the two");
     }
-    std::vector<Transform> instances(count.value_or(1));
+    std::vector<Transform3> instances(count.value_or(1));
     for (size_t i = 0; i < instances.size(); ++i) {
       const auto nth = [&](std::span<const double> all, size_t width) {
         return all.empty() ? all : all.subspan(i * width, width);
@@ -149,12 +149,12 @@ class SceneReader {
     return instances;
   }
 
-  void add_mesh(int index, const Transform& world) {
+  void add_mesh(int index, const Transform3& world) {
     const tinygltf::Node& node = gltf_.nodes[index];
     const tinygltf::Mesh& mesh = gltf_.meshes[node.mesh];
-    const std::vector<Transform> instances = instances_of(index);
+    const std::vector<Transform3> instances = instances_of(index);
     const Pose pose{node.weights.empty() ? mesh.weights : node.weights,
-                    node.skin < 0 ? std::vector<Transform>() : joints_of(node.skin)};
+                    node.skin < 0 ? std::vector<Transform3>() : joints_of(node.skin)};
     const int posed_by = node.weights.empty() && node.skin < 0 ? -1 : index;
     for (size_t i = 0; i < mesh.primitives.size(); ++i) {
       const tinygltf::Primitive& primitive = mesh.primitives[i];
@@ -176,7 +176,7 @@ class SceneReader {
             "export the ground alone");
       }
       start_part(mesh, primitive);
-      for (const Transform& instance : instances) add_copy(shape, world, instance);
+      for (const Transform3& instance : instances) add_copy(shape, world, instance);
     }
   }
 
@@ -189,14 +189,14 @@ class SceneReader {
     part.double_sided = gltf_.materials[primitive.material].doubleSided;
   }
 
-  void add_copy(const Shape& shape, const Transform& world, const Transform& instance) {
-    const Transform placed = world * instance;
-    const Transform to_scene = shape.is_skinned ? Transform() : placed;
+  void add_copy(const Shape& shape, const Transform3& world, const Transform3& instance) {
+    const Transform3 placed = world * instance;
+    const Transform3 to_scene = shape.is_skinned ? Transform3() : placed;
     // The nodes' translations are decimal text, and so lose nothing to 32-bit floats.
-    const Vec3 node_origin = world({}), copy_origin = to_scene({});
+    const Vec3 node_origin = world.origin, copy_origin = to_scene.origin;
     const size_t first = model_.vertices.size();
     for (const Vec3& vertex : shape.vertices) {
-      const Vec3 v = model_.vertices.emplace_back(to_scene(vertex));
+      const Vec3 v = model_.vertices.emplace_back(to_scene.point(vertex));
       for (const Vec3& d : {v - node_origin, v - copy_origin}) {
         model_.largest_float =
             std::max({model_.largest_float, std::abs(d.x), std::abs(d.y), std::abs(d.z)});

@@ -9,10 +9,6 @@
 namespace underfoot::mesh::gltf {
 namespace {
 
-void add_scaled(Vec3& sum, double weight, const Vec3& v) {
-  sum = {sum.x + weight * v.x, sum.y + weight * v.y, sum.z + weight * v.z};
-}
-
 Vec3 vector_at(const std::vector<double>& values, size_t index) {
   return {values[3 * index], values[3 * index + 1], values[3 * index + 2]};
 }
@@ -115,11 +111,11 @@ class ShapeReader {
       const std::vector<double> moves = data_.read(target->second, TINYGLTF_TYPE_VEC3);
       check_count(moves, 3, fmt::format("morph target {}", t));
       for (size_t i = 0; i < used_.size(); ++i)
-        add_scaled(shape_.vertices[i], weights[t], vector_at(moves, used_[i]));
+        shape_.vertices[i] = stepped(shape_.vertices[i], vector_at(moves, used_[i]), weights[t]);
     }
   }
 
-  void skin(const std::vector<Transform>& joints) {
+  void skin(const std::vector<Transform3>& joints) {
     std::vector<Vec3> sums(used_.size());
     std::vector<double> totals(used_.size());
     for (int set = 0; primitive_.attributes.contains(fmt::format("JOINTS_{}", set)); ++set) {
@@ -137,8 +133,8 @@ class ShapeReader {
             document_.fail(place_, fmt::format("it uses joint {}, and its skin has only {}",
                                                which[k], joints.size()));
           }
-          add_scaled(sums[i], weights[k],
-                     joints[static_cast<size_t>(which[k])](shape_.vertices[i]));
+          sums[i] = stepped(
+              sums[i], joints[static_cast<size_t>(which[k])].point(shape_.vertices[i]), weights[k]);
           totals[i] += weights[k];
         }
       }

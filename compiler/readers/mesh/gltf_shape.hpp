@@ -19,7 +19,7 @@ struct Shape {
 /// What a node does to the vertices of its mesh.
 struct Pose {
   std::span<const double> weights;  ///< Of the morph targets.
-  std::vector<Transform> joints;    ///< From the mesh to the scene. Empty if there is no skin.
+  std::vector<Transform3> joints;   ///< From the mesh to the scene. Empty if there is no skin.
 };
 
 /// Empty for points, lines, and a primitive with no positions. Throws Error, at `place`.

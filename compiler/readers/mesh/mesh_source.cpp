@@ -24,12 +24,6 @@ constexpr std::string_view kIndexing = "indexing";
 
 using Reader = Model (*)(const std::filesystem::path&, Reporter&);
 
-/// Wraps a reader that cannot report its progress.
-template <Model (*Read)(const std::filesystem::path&)>
-Model in_one_go(const std::filesystem::path& path, Reporter& /*reporter*/) {
-  return Read(path);
-}
-
 /// It has the extension of OpenFlight, and a header beside it.
 bool is_esri_float_grid(std::filesystem::path path) {
   std::error_code ignored;
@@ -45,7 +39,9 @@ Reader reader_for(const std::filesystem::path& path) {
   if (extension == ".dae") return read_collada;
   if (extension == ".fbx") return read_fbx;
   if (extension == ".gltf" || extension == ".glb") return read_gltf;
-  if (extension == ".flt" && !is_esri_float_grid(path)) return in_one_go<read_openflight>;
+  if (extension == ".flt" && !is_esri_float_grid(path)) {
+    return [](const std::filesystem::path& file, Reporter&) { return read_openflight(file); };
+  }
   return nullptr;
 }
 

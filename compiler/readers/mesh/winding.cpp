@@ -1,7 +1,7 @@
 #include "compiler/readers/mesh/winding.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <boost/pending/disjoint_sets.hpp>
 
 #include "compiler/geo/hull_index.hpp"
 #include "format/provenance.hpp"
@@ -10,21 +10,7 @@ namespace underfoot::mesh {
 namespace {
 
 /// Disjoint sets of faces, each named by one of its members.
-class FaceSets {
- public:
-  explicit FaceSets(size_t count) : parents_(count) {
-    std::iota(parents_.begin(), parents_.end(), 0);
-  }
-
-  uint32_t of(uint32_t face) {
-    while (parents_[face] != face) face = parents_[face] = parents_[parents_[face]];
-    return face;
-  }
-  void join(uint32_t one, uint32_t other) { parents_[of(one)] = of(other); }
-
- private:
-  std::vector<uint32_t> parents_;
-};
+using FaceSets = boost::disjoint_sets_with_storage<>;
 
 /// A surface never folds back in plan. A body is all that shares edges, walls included.
 struct Connections {
@@ -36,10 +22,10 @@ Connections connections_of(const std::vector<Face>& faces) {
   const std::vector<Edge> edges = sorted_edges(faces, EdgesOf::all_faces);
   for (size_t first = 0, end = 0; first < edges.size(); first = end) {
     for (; end < edges.size() && edges[end].is_along(edges[first]); ++end)
-      found.bodies.join(edges[end].face, edges[first].face);
+      found.bodies.union_set(edges[end].face, edges[first].face);
     const Edge &a = edges[first], &b = edges[end - 1];
     if (end - first == 2 && a.key != b.key && !faces[a.face].wall && !faces[b.face].wall)
-      found.surfaces.join(a.face, b.face);
+      found.surfaces.union_set(a.face, b.face);
   }
   return found;
 }
@@ -72,16 +58,16 @@ void tally_cover(const std::vector<Face>& faces, Connections& sets, std::vector<
     const Point p = faces[id].at(1.0 / 3, 1.0 / 3);
     bool is_bare = true, is_ceiling = false;
     for (const uint32_t other : index.at(p)) {
-      const uint32_t surface = sets.surfaces.of(other);
-      if (surface == sets.surfaces.of(id) || !holds(faces[other], p)) continue;
+      const size_t surface = sets.surfaces.find_set(other);
+      if (surface == sets.surfaces.find_set(id) || !holds(faces[other], p)) continue;
       // Of faces in one plane, one that looks up hides one that looks down.
       const bool is_over = faces[other].plane.height_at(p) - faces[id].plane.height_at(p) >
                            (faces[id].up ? kLeastTolerance : -kLeastTolerance);
       is_bare &= !is_over;
-      is_ceiling |=
-          tallies[surface].looks_up() && (!is_over || sets.bodies.of(other) == sets.bodies.of(id));
+      is_ceiling |= tallies[surface].looks_up() &&
+                    (!is_over || sets.bodies.find_set(other) == sets.bodies.find_set(id));
     }
-    Tally& tally = tallies[sets.surfaces.of(id)];
+    Tally& tally = tallies[sets.surfaces.find_set(id)];
     tally.bare += is_bare ? faces[id].area() : 0;
     tally.ceiling += is_ceiling ? faces[id].area() : 0;
   }
@@ -91,7 +77,7 @@ void tally_cover(const std::vector<Face>& faces, Connections& sets, std::vector<
 std::vector<bool> facings_of(const std::vector<Face>& faces, Connections& sets) {
   std::vector<Tally> tallies(faces.size());
   for (uint32_t id = 0; id < faces.size(); ++id) {
-    Tally& tally = tallies[sets.surfaces.of(id)];
+    Tally& tally = tallies[sets.surfaces.find_set(id)];
     (faces[id].up ? tally.up : tally.down) += faces[id].area();
     tally.double_sided &= faces[id].double_sided;
   }
@@ -131,7 +117,7 @@ size_t mend_winding(std::vector<Face>& faces) {
   const std::vector<bool> facings = facings_of(faces, sets);
   size_t turned = 0;
   for (uint32_t id = 0; id < faces.size(); ++id) {
-    const bool up = facings[sets.surfaces.of(id)];
+    const bool up = facings[sets.surfaces.find_set(id)];
     turned += up != faces[id].up ? 1 : 0;
     faces[id].up = up;
   }
