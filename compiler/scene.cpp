@@ -114,8 +114,9 @@ Scene open_scene(const Layout& layout, Reporter& reporter, SceneOpener& opener) 
   RasterSeams seams;
   for (const SourceSpec& spec : layout.sources) {
     const SourceKind& kind = kind_of(spec);
-    const Combine how = spec.combine.value_or(kind.combine);
     const bool first = scene.surfaces == nullptr;
+    Combine how = spec.combine.value_or(kind.combine);
+    if (first && how == Combine::grade) how = Combine::add;
     if (first && how == Combine::drape && !spec.course) {
       throw Error(spec.where + ": the first source has nothing to drape on; list the ground first");
     }

@@ -72,8 +72,9 @@ double read_spacing(const Setting& setting) {
 Placement read_place(const Setting& setting) {
   if (setting.kind != Setting::Kind::table && setting.content.find('=') == std::string::npos) {
     std::vector<double> v = setting.numbers(2, 4, "x, y and optionally z and yaw_deg");
+    const bool has_z = v.size() > 2;
     v.resize(4);
-    return {v[0], v[1], v[2], v[3]};
+    return {v[0], v[1], v[2], v[3], has_z};
   }
   Setting table = setting;
   table.children = setting.entries();
@@ -83,7 +84,7 @@ Placement read_place(const Setting& setting) {
     const Setting* found = table.find(name);
     return found != nullptr ? found->number_in(-kMaxCoordinate, kMaxCoordinate) : 0;
   };
-  return {part("x"), part("y"), part("z"), part("yaw_deg")};
+  return {part("x"), part("y"), part("z"), part("yaw_deg"), table.find("z") != nullptr};
 }
 
 Box read_bounds(const Setting& setting) {

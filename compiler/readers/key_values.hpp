@@ -24,7 +24,8 @@ struct LengthUnit {
 const std::vector<LengthUnit>& length_units();
 
 /// In the order of Combine.
-inline const std::vector<std::string> kCombineNames{"replace", "add", "drape", "tunnel"};
+inline const std::vector<std::string> kCombineNames{"replace", "add",   "drape",
+                                                    "tunnel",  "grade", "follow"};
 
 /// A local file. A relative path starts at `folder`.
 std::filesystem::path read_path(const Setting& setting, const std::filesystem::path& folder);

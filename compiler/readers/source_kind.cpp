@@ -26,6 +26,12 @@ const std::vector<SourceKey> kCommonKeys{
     {"z_offset", [](const Setting& value, SourceSpec& spec) { spec.z_offset = value.number(); }},
     {"clearance",
      [](const Setting& value, SourceSpec& spec) { spec.clearance = value.positive(); }},
+    {"side_slope",
+     [](const Setting& value, SourceSpec& spec) { spec.side_slope = value.number_in(5, 85); }},
+    {"max_fill",
+     [](const Setting& value, SourceSpec& spec) { spec.max_fill = value.number_in(0, 1000); }},
+    {"smoothing",
+     [](const Setting& value, SourceSpec& spec) { spec.smoothing = value.number_in(5, 2000); }},
 };
 
 /// read_course() reads them all together, because their meaning depends on the kind of course.

@@ -8,6 +8,7 @@
 #include "base/reporter.hpp"
 #include "compiler/geo/crs.hpp"
 #include "compiler/readers/key_values.hpp"
+#include "compiler/source/alignment.hpp"
 #include "compiler/source/build_input.hpp"
 #include "format/material.hpp"
 
@@ -26,12 +27,19 @@ struct Opening {
 struct OpenedSource {
   SourcePtr source;
   std::optional<Lattice> lattice;  ///< If it is a grid of heights: one that suits its posts.
+  /// For `grade` and `follow`. These find the source's rim among its break lines with `is_rim`, so
+  /// every outer edge must be one. One with more of the source beyond it is passed over.
+  Alignment alignment{};
+  /// Its file says where on Earth it lies, so `grade` keeps its heights. A grid of heights always
+  /// keeps them.
+  bool is_georeferenced = false;
 };
 
 struct SourceKind {
   std::string name;             ///< For messages, such as "mesh".
   std::vector<SourceKey> keys;  ///< Those that it takes beyond the ones that every source does.
-  Combine combine;              ///< Unless the layout says otherwise.
+  /// Unless the layout says otherwise. With no ground before it, `grade` leaves a source as it is.
+  Combine combine;
   bool (*matches)(const SourceSpec&);
   /// Applies every key but `place`, `z_offset`, `spacing` and `combine`. Throws Error.
   OpenedSource (*open)(const SourceSpec&, Opening&);

@@ -34,6 +34,10 @@ struct SourceSpec {
   std::optional<double> z_units;
   std::optional<double> z_offset;
 
+  // For `grade` and `follow`.
+  std::optional<double> side_slope;  ///< Degrees.
+  std::optional<double> max_fill, smoothing;
+
   // Rasters.
   std::optional<std::string> crs;
   std::optional<double> nodata;

@@ -8,6 +8,7 @@ namespace underfoot {
 /// Turns a source about its own origin, counter-clockwise, then moves that origin.
 struct Placement {
   double x = 0, y = 0, z = 0, yaw_deg = 0;
+  bool has_z = true;  ///< False if the layout leaves z out, so that `grade` may choose it.
 };
 
 /// Everything that the source hands over turns too. A turn by a multiple of 90 degrees is exact.

@@ -24,12 +24,20 @@ struct MeshFace {
   bool in_field = false;  ///< A field stands in for it, so pages do not store it.
 };
 
-enum class Combine { replace, add, drape, tunnel };
+enum class Combine { replace, add, drape, tunnel, grade, follow };
 
-/// How a source meets those before it. stack.hpp describes the ways.
+/// Whether the ground is cut and filled to meet a source that is combined in this way.
+inline bool is_fitted(Combine how) {
+  return how == Combine::grade || how == Combine::follow;
+}
+
+struct Fitting;
+
+/// How a source meets those before it. stack.hpp and fit/fitted.hpp describe the ways.
 struct Joint {
   Combine how = Combine::add;
   double clearance = 1;
+  std::shared_ptr<const Fitting> fitting{};  ///< Set if is_fitted(how).
 };
 
 /// Where a source has data, and how fine that is.
