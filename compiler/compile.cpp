@@ -95,6 +95,13 @@ double report_misfit(const Layout& layout, const Misfit& misfit, Reporter& repor
         "place a finer [[zone]], or `exclude` what nothing touches there",
         file, misfit.inexact_area, misfit.inexact.error, misfit.inexact.at.x, misfit.inexact.at.y));
   }
+  if (misfit.coarse_cover_area > 0) {
+    reporter.warn(fmt::format(
+        "{}: {:.6g} m2 have more borders of land cover than their cells can hold, so materials "
+        "there "
+        "are coarser than its pixels, as at ({:.3f}, {:.3f}); give that place a finer [[zone]]",
+        file, misfit.coarse_cover_area, misfit.first_coarse_cover.x, misfit.first_coarse_cover.y));
+  }
   const auto [error, at] = misfit.resampling;
   const double wanted = layout.tolerance.value_or(kLeastTolerance);
   if (error <= wanted) return wanted;

@@ -9,6 +9,7 @@
 #include "compiler/readers/landcover/cover_layers.hpp"
 #include "compiler/readers/materials.hpp"
 #include "compiler/readers/raster/seams.hpp"
+#include "compiler/readers/road_materials.hpp"
 #include "compiler/scene_opener.hpp"
 #include "compiler/source/labelled.hpp"
 #include "compiler/source/placed.hpp"
@@ -112,7 +113,9 @@ Scene open_scene(const Layout& layout, Reporter& reporter, SceneOpener& opener) 
   Opening opening{layout, scene.materials, reporter, named_crs(layout)};
   std::optional<Lattice> lattice;
   RasterSeams seams;
-  for (const SourceSpec& spec : layout.sources) {
+  const std::vector<SourceSpec> specs =
+      with_road_materials(layout.sources, !layout.landcover.empty(), opening);
+  for (const SourceSpec& spec : specs) {
     const SourceKind& kind = kind_of(spec);
     const bool first = scene.surfaces == nullptr;
     Combine how = spec.combine.value_or(kind.combine);

@@ -108,6 +108,7 @@ class Writer {
     if (!source.exclude.empty()) line("exclude", toml_list(source.exclude));
     put("material", source.material);
     if (!source.materials.empty()) line("materials", toml_table(source.materials));
+    if (!source.lower_paint) line("lower_paint", "false");
     put("max_slope", source.max_slope);
     put("clearance", source.clearance);
     put("spacing", source.spacing);

@@ -8,6 +8,7 @@
 #include "compiler/geo/grid.hpp"
 #include "compiler/geo/hull.hpp"
 #include "compiler/pages/piece_probe.hpp"
+#include "compiler/pages/pixel_cutter.hpp"
 #include "compiler/pages/segments.hpp"
 #include "format/provenance.hpp"
 
@@ -20,13 +21,16 @@ Box box_of_cells(const CellRect& cells) {
 
 class CellCutter {
  public:
-  CellCutter(BuildInput input, const PageFrame& frame, int most_depth)
+  CellCutter(BuildInput input, const PageFrame& frame, int most_depth, int pixel_depth)
       : input_(input),
         cover_(input.source.land_cover()),
         frame_(frame),
         least_(std::min(kLeastCut / frame.spacing(), 0.01)),
         most_depth_(most_depth),
-        probe_(input, frame) {}
+        pixel_depth_(pixel_depth),
+        probe_(input, frame),
+        pixels_(cover_, frame, draft_,
+                [this](uint16_t material) { return probed_piece(material); }) {}
 
   void add(const ZonePart& part) {
     part_ = &part;
@@ -63,7 +67,7 @@ class CellCutter {
     if (cells.area() == 1) return set_tree(cells.x0, cells.y0, tree_of_cell(box, segments));
     if (segments.empty()) {
       probe_.look_at(outline_of(box));
-      if (probe_.is_uniform()) return fill(cells);
+      if (probe_.is_uniform() && !(needs_cover() && pixels_.may_divide(box))) return fill(cells);
     }
     CellRect low = cells, high = cells;
     if (cells.x1 - cells.x0 > cells.y1 - cells.y0) {
@@ -106,13 +110,21 @@ class CellCutter {
   CutLink tree_of_cell(const Box& box, const Segments& segments) {
     cell_heights_.reset();
     CutLink tree = 0;
-    // A cell with too many pieces is cut again, to a depth at which it cannot have them.
-    for (const int depth :
-         {most_depth_, std::min<int>(most_depth_, std::bit_width(kMaxCellPieces) - 1)}) {
+    // A cell with too many pieces is cut again, to a depth at which it cannot have them. Land cover
+    // gives way first, so that it never costs a height.
+    constexpr int kSafeDepth = std::bit_width(kMaxCellPieces) - 1;
+    const int fewer_pixels = std::min(pixel_depth_, kSafeDepth - 1);
+    for (const auto& [depth, pixel_depth] : {std::pair{most_depth_, pixel_depth_},
+                                             {most_depth_, fewer_pixels},
+                                             {std::min(most_depth_, kSafeDepth), fewer_pixels}}) {
       splits_left_ = kMostSplits;
+      depth_not_for_pixels_ = std::max(0, depth - pixel_depth);
+      pixels_.begin_cell();
       tree = tree_of(outline_of(box), segments_in(segments, box), depth);
-      if (splits_left_ > 0 && draft_.size_of(tree).pieces <= kMaxCellPieces) break;
+      if (splits_left_ > 0 && !pixels_.gave_up() && draft_.size_of(tree).pieces <= kMaxCellPieces)
+        break;
     }
+    if (pixels_.fell_short()) draft_.cells_short_of_pixels.push_back(middle_of(outline_of(box)));
     return segments.empty() ? tree : with_border_edges(tree, outline_of(box), segments);
   }
 
@@ -123,7 +135,9 @@ class CellCutter {
     if (segments.empty()) {
       probe_.look_at(outline);
       line = probe_.threshold_line();
-      if (!line) return probed_piece();
+      if (!line && needs_cover())
+        return pixels_.tree_of(outline, depth_left - depth_not_for_pixels_);
+      if (!line) return probed_piece(kDefaultMaterial);
     }
     const Box box = box_around(outline);
     const bool is_within_tolerance =
@@ -275,9 +289,10 @@ class CellCutter {
   const LandCover& cover_;
   const PageFrame& frame_;
   double least_;  ///< kLeastCut, in cells.
-  int most_depth_;
+  int most_depth_, pixel_depth_, depth_not_for_pixels_ = 0;
   PieceProbe probe_;
   Draft draft_;
+  PixelCutter pixels_;
   const ZonePart* part_ = nullptr;
   std::map<int, std::vector<PartTree>> shared_cells_;
   std::vector<DraftSurface> column_;
@@ -288,8 +303,8 @@ class CellCutter {
 }  // namespace
 
 Draft cut_cells(BuildInput input, const PageFrame& frame, std::span<const ZonePart> parts,
-                int most_depth) {
-  CellCutter cutter(input, frame, most_depth);
+                int most_depth, int pixel_depth) {
+  CellCutter cutter(input, frame, most_depth, pixel_depth);
   for (const ZonePart& part : parts) cutter.add(part);
   return cutter.finish();
 }

@@ -20,9 +20,10 @@ struct ZonePart {
 };
 
 /// A tree is cut off at `most_depth`, and its pieces there are not exact. The nodes that join the
-/// parts of a cell and mark its borders come on top of that. Throws Error if the source cannot be
-/// read, or its heights or surfaces pass the format's limits.
+/// parts of a cell and mark its borders come on top of that. Pixels of land cover divide a tree
+/// only down to `pixel_depth`. Throws Error if the source cannot be read, or its heights or
+/// surfaces pass the format's limits.
 Draft cut_cells(BuildInput input, const PageFrame& frame, std::span<const ZonePart> parts,
-                int most_depth);
+                int most_depth, int pixel_depth);
 
 }  // namespace underfoot

@@ -72,6 +72,9 @@ class Draft {
   std::span<const DraftSurface> column_at(Point p) const;
 
   std::array<CutLink, kCellsPerPage> roots;
+  bool has_cut_pixels = false;  ///< Some piece has been divided along pixels of land cover.
+  /// The cells that have more borders between such pixels than they may hold.
+  std::vector<Point> cells_short_of_pixels;
 
  private:
   CutLink add_node(const CutLine& line, CutLink behind, CutLink ahead);

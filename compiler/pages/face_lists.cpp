@@ -39,7 +39,7 @@ FaceLists list_faces(BuildInput input, const PageFrame& frame, std::span<const Z
     for (const MeshFace& face : part.faces) {
       Hull hull{{}, 3};
       for (size_t k = 0; k < 3; ++k) hull.corners[k] = frame.in_cells(face.corners[k].plan());
-      if (face.in_field || !hull.box().touches(reach)) continue;
+      if (!face.is_stored() || !hull.box().touches(reach)) continue;
       const uint32_t id = known.add(face.corners);
       if (id == lists.faces.size()) lists.faces.push_back(face);
       // Of two faces with the same corners, the later shows.

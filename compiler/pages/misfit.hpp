@@ -20,11 +20,19 @@ struct Misfit {
   WorstError resampling;  ///< Between a field and its sheet.
   WorstError inexact;     ///< The bound of the cells in which a limit was reached.
   double inexact_area = 0;
+  double coarse_cover_area = 0;  ///< Of the cells that could not hold every pixel of land cover.
+  Point first_coarse_cover{};
+
+  void add_coarse_cover(double area, Point at) {
+    if (coarse_cover_area == 0) first_coarse_cover = at;
+    coarse_cover_area += area;
+  }
 
   void merge(const Misfit& other) {
     resampling.merge(other.resampling);
     inexact.merge(other.inexact);
     inexact_area += other.inexact_area;
+    add_coarse_cover(other.coarse_cover_area, other.first_coarse_cover);
   }
 };
 

@@ -18,11 +18,20 @@ namespace {
 struct CellLimits {
   int depth;
   size_t faces;
+  int pixel_depth = 0;  ///< How far down a tree the pixels of land cover may divide it.
 };
 
 /// A page that passes the format's limits is built again with the next of these.
-constexpr std::array<CellLimits, 6> kCellLimits{
-    {{32, kMaxCellFaces}, {12, 1024}, {8, 128}, {6, 32}, {3, 8}, {0, 2}}};
+constexpr std::array<CellLimits, 10> kCellLimits{{{32, kMaxCellFaces, 32},
+                                                  {32, kMaxCellFaces, 8},
+                                                  {32, kMaxCellFaces, 6},
+                                                  {32, kMaxCellFaces, 3},
+                                                  {32, kMaxCellFaces},
+                                                  {12, 1024},
+                                                  {8, 128},
+                                                  {6, 32},
+                                                  {3, 8},
+                                                  {0, 2}}};
 
 std::vector<ZonePart> zone_parts(const Source& source, const PageFrame& frame,
                                  const std::vector<Box>& boxes) {
@@ -71,8 +80,11 @@ Page PageBuilder::build(PageKey key, Misfit* misfit) const {
   const PageFrame frame(input.lattice, key);
   const std::vector<ZonePart> parts =
       zone_parts(input.source, frame, around.own_parts(key.cells()));
+  std::optional<int> failed_without_pixels;
   for (const CellLimits limits : kCellLimits) {
-    const Draft draft = cut_cells(input, frame, parts, limits.depth);
+    if (limits.depth == failed_without_pixels) continue;
+    const Draft draft = cut_cells(input, frame, parts, limits.depth, limits.pixel_depth);
+    if (!draft.has_cut_pixels) failed_without_pixels = limits.depth;
     if (!has_small_trees(draft)) continue;
     const FieldSheets sheets = pack_fields(input, key, draft, around, *seams);
     Page page = assemble_page(key, input.lattice, draft, sheets,
@@ -83,6 +95,8 @@ Page PageBuilder::build(PageKey key, Misfit* misfit) const {
     if (misfit != nullptr) {
       misfit->resampling.merge(measure_resampling(input, key, around, parts, draft, sheets));
       add_inexact_cells(page, frame, *misfit);
+      for (const Point cell : draft.cells_short_of_pixels)
+        misfit->add_coarse_cover(frame.spacing() * frame.spacing(), frame.in_metres(cell));
     }
     return page;
   }

@@ -50,7 +50,7 @@ class MeshZoner {
       mesh.add_faces(lattice_.box(level, key.cells()), faces);
       std::vector<Box> boxes;
       for (const MeshFace& face : faces) {
-        if (!face.in_field) boxes.push_back(box_around(face.corners));
+        if (face.is_stored()) boxes.push_back(box_around(face.corners));
       }
       add_page(key, std::move(boxes));
     }

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "compiler/plan/land_cover_zones.hpp"
+
 namespace underfoot {
 namespace {
 
@@ -23,25 +25,16 @@ void warn_of_rough_ground(BuildInput input, const Scan& scan, Reporter& reporter
           : ""));
 }
 
-void warn_of_coarse_land_cover(BuildInput input, const Scan& scan, Reporter& reporter) {
-  if (!input.source.land_cover().has_rasters() || !input.settings.tolerance || scan.zones.empty())
-    return;
-  if (scan.zones.front().level <= 0) return;
-  reporter.warn(
-      fmt::format("{}: the scanner follows heights, not a raster of land cover, so flat ground "
-                  "gets one material for each "
-                  "cell of up to {:.4g} m; draw a [[zone]] where the edges of land cover matter",
-                  input.settings.file.string(), input.lattice.spacing(scan.zones.front().level)));
-}
-
 }  // namespace
 
 Scan scan_source(BuildInput input, Reporter& reporter) {
   Scan scan = subdivide(input, input.source.bounds(), reporter);
   warn_of_rough_ground(input, scan, reporter);
-  warn_of_coarse_land_cover(input, scan, reporter);
-  if (input.settings.tolerance) return scan;
-  for (ZoneRequest& request : source_zones(input)) scan.zones.push_back(std::move(request));
+  if (!input.settings.tolerance) {
+    for (ZoneRequest& request : source_zones(input)) scan.zones.push_back(std::move(request));
+  }
+  for (ZoneRequest& request : land_cover_zones(input, scan.zones))
+    scan.zones.push_back(std::move(request));
   return scan;
 }
 

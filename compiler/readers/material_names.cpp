@@ -58,13 +58,15 @@ MaterialNames::MaterialNames(const std::vector<Material>& materials) {
   }
   int rank = 0;
   for (const Setting& table : kTable.require("rank").children) {
-    const Setting* is_substance = table.find("is_substance");
+    const auto flag = [&](const char* key) {
+      return table.find(key) != nullptr && table.require(key).boolean();
+    };
     for (const Setting& list : table.children) {
-      if (&list == is_substance) continue;
-      const NameMatch match{
-          list.key == "none" ? kNoMaterial : find_material(materials, list.key, list.where),
-          is_substance != nullptr && is_substance->boolean()};
-      for (const Setting& word : list.children) by_word_.emplace(word.text(), Meaning{rank, match});
+      if (list.kind != Setting::Kind::list) continue;
+      const uint16_t id =
+          list.key == "none" ? kNoMaterial : find_material(materials, list.key, list.where);
+      const Meaning meaning{rank, {id, flag("is_substance"), flag("is_paint")}, flag("only_alone")};
+      for (const Setting& word : list.children) by_word_.emplace(word.text(), meaning);
     }
     ++rank;
   }
@@ -108,15 +110,17 @@ std::optional<NameMatch> MaterialNames::match(std::string_view name) const {
     for (std::string& part : taken_apart(word)) words.push_back(std::move(part));
   }
   const Meaning* best = nullptr;
+  bool has_unknown_word = false;
   for (size_t first = 0, count = 0; first < words.size(); first += count) {
     const Meaning* meaning = nullptr;
     count = std::min(kMostWordsJoined, words.size() - first) + 1;
     while (meaning == nullptr && count > 1)
       meaning = meaning_of(run_together(std::span(words).subspan(first, --count)));
+    has_unknown_word |= meaning == nullptr && words[first].size() > 2;
     if (meaning == nullptr || (first > 0 && is_negation(words[first - 1]))) continue;
     if (meaning->rank < (best == nullptr ? kFillerRank : best->rank)) best = meaning;
   }
-  if (best == nullptr) return std::nullopt;
+  if (best == nullptr || (best->only_alone && has_unknown_word)) return std::nullopt;
   return best->match;
 }
 

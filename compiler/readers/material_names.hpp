@@ -19,6 +19,7 @@ struct NameMatch {
   uint16_t material = kNoMaterial;
   /// The name says what the surface is made of, as Gravel does, and not only its use, as Road does.
   bool is_substance = false;
+  bool is_paint = false;  ///< It is that of a marking.
 };
 
 /// Make one for each file, and not for each name. Const calls are thread-safe.
@@ -39,6 +40,7 @@ class MaterialNames {
   struct Meaning {
     int rank;  ///< The least wins.
     NameMatch match;
+    bool only_alone = false;  ///< It does not count beside an unknown word.
   };
 
   const Meaning* meaning_of(std::string_view word) const;

@@ -21,6 +21,7 @@ struct Opening {
   Reporter& reporter;
   /// The database's. While it is empty, a georeferenced source sets it; so too its vertical datum.
   Crs crs;
+  uint16_t bare_material = kDefaultMaterial;  ///< What lies under all layers of land cover.
 };
 
 /// A source before it is placed.

@@ -51,6 +51,7 @@ struct SourceSpec {
   std::vector<std::string> include, exclude;
   std::vector<std::pair<std::string, std::string>> materials;  ///< Pattern and material, in order.
   std::optional<double> max_slope, clearance;                  ///< Default to the layout's.
+  bool lower_paint = true;
 
   std::optional<CourseSpec> course;  ///< In place of a path.
   std::optional<Box> bounds;         ///< The window of an endless world.

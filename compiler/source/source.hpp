@@ -22,7 +22,13 @@ struct MeshFace {
   uint16_t material = kNoMaterial;
   bool steep = false;
   bool in_field = false;  ///< A field stands in for it, so pages do not store it.
+  bool is_paint = false;  ///< It floats in the file, and the source has laid it on its floor.
+
+  bool is_stored() const { return !in_field && !is_paint; }
 };
+
+/// In metres. What floats higher above a floor is no paint.
+inline constexpr double kHighestPaint = 0.06;
 
 enum class Combine { replace, add, drape, tunnel, grade, follow };
 

@@ -202,7 +202,7 @@ class Stack final : public Source {
     std::vector<MeshFace> faces;
     if (earlier_reach_.touches(box)) earlier_->add_faces(box, faces);
     for (const MeshFace& face : faces) {
-      if (face.in_field) continue;
+      if (!face.is_stored()) continue;
       if (later_reach_.touches(box_around(face.corners))) {
         add_visible_parts(face, box, stacking, out);
       } else {

@@ -8,10 +8,10 @@
 
 namespace underfoot {
 
-enum class Departure { steep, covered, underside, displaced, crack, inexact };
+enum class Departure { steep, covered, underside, displaced, crack, inexact, paint };
 
-inline constexpr std::array<std::string_view, 6> kDepartureNames{
-    "steep", "covered", "underside", "displaced", "crack", "inexact"};
+inline constexpr std::array<std::string_view, 7> kDepartureNames{
+    "steep", "covered", "underside", "displaced", "crack", "inexact", "paint"};
 
 struct DepartureReport {
   double area = 0;  ///< In plan, estimated from the samples that are spread evenly.

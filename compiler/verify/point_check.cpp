@@ -125,7 +125,11 @@ PointVerdict PointCheck::compare(Point p, double slack, double away) {
 }
 
 bool PointCheck::has_right_material(Point p, const TrueSurface& surface, uint16_t material) {
-  if (surface.material == kNoMaterial) return cover_.has_rasters() || material == cover_at(p);
+  if (surface.material == kNoMaterial) {
+    const TerrainDescription& terrain = terrain_.description();
+    return material == cover_at(p) || cover_.follows_cells_of(terrain.lattice.spacing(
+                                          terrain.zones[terrain_.zone_at(p)].level));
+  }
   return material == surface.material || truth_.has_cell_materials_at(p);
 }
 

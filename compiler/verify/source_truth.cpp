@@ -85,11 +85,15 @@ void SourceTruth::read_grid(const Part& part, Point p) {
 
 void SourceTruth::read_mesh(const Part& part, Point p, const Layers& answer, double slack) {
   part.triangles->find_crossings(p, crossings_);
-  keep_those_that_show(crossings_, slack);
   const bool tunnel = part.joint.how == Combine::tunnel;
   const bool is_draped = part.joint.how == Combine::drape && !column_.surfaces.empty();
   const double base = is_draped ? column_.surfaces.back().z : 0,
                clearance = part.joint.clearance + slack - 1e-6;
+  std::erase_if(crossings_, [&](const Crossing& c) {
+    if (c.face->is_paint) column_.left_out.emplace_back(Departure::paint, base + c.z);
+    return c.face->is_paint;
+  });
+  keep_those_that_show(crossings_, slack);
   const auto keep = [&](const Crossing& c) {
     own_.push_back(
         {c.z, c.slope, c.face->material, c.face->in_field ? TrueSurface::kSmoothRegion : 0});

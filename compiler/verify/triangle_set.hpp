@@ -17,7 +17,8 @@ class TriangleSet {
     const MeshFace* face;
   };
 
-  /// Answers for the points of `box`.
+  /// Answers for the points of `box`. A face that the reader took for paint keeps that mark only if
+  /// its middle floats just over a floor, and no steep face hangs from its edges.
   TriangleSet(const Source& mesh, const Box& box);
 
   std::span<const MeshFace> faces() const { return faces_; }

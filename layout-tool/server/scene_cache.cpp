@@ -137,7 +137,8 @@ class SceneCache::Opener : public FencedOpener {
     Layout own = common_keys(*layout_);
     own.landcover = layers;
     std::string key = key_of(own) + opening.crs.text();
-    key += fmt::format("{} {} {} {}", bounds.xmin, bounds.ymin, bounds.xmax, bounds.ymax);
+    key += fmt::format("{} {} {} {} {}", bounds.xmin, bounds.ymin, bounds.xmax, bounds.ymax,
+                       opening.bare_material);
     for (const LandCoverSpec& spec : own.landcover) key += stamp_of(spec.path);
     const auto open = [&](Kept& fresh) {
       fresh.cover = SceneOpener::open_cover(layers, bounds, opening);

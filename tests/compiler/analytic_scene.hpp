@@ -130,7 +130,7 @@ class AnalyticLandCover : public LandCover {
   }
 
   bool has_layers() const override { return true; }
-  bool has_rasters() const override { return true; }
+  bool follows_cells_of(double) const override { return true; }
 
  private:
   std::function<uint16_t(Point)> material_;

@@ -123,11 +123,12 @@ class ExactSurfaces : public InputTest {
         verify(compiled.database().path(), {BuildInput(scene), {}, {}, 64}, *this).passed());
   }
 
-  /// Gives each of the file's materials one of its own.
+  /// Gives each of the file's materials one of its own, and leaves every triangle where it is.
   Triangles open_real(const RealMesh& mesh) {
     std::vector<std::string> names;
     Triangles triangles = read_triangles(mesh, names);
-    std::string keys = fmt::format("units = {}\n[source.materials]\n", mesh.units.value_or(1));
+    std::string keys = fmt::format("units = {}\nlower_paint = false\n[source.materials]\n",
+                                   mesh.units.value_or(1));
     for (size_t k = 0; k < names.size(); ++k)
       keys += fmt::format("'{}' = '{}'\n", names.size() > 1 ? names[k] : "*", kMaterialNames[k]);
     open_source(real_data() / "mesh" / mesh.file, keys);

@@ -251,6 +251,21 @@ TEST_F(Gltf, a_node_keeps_map_coordinates_exact) {
   EXPECT_THAT(said.warnings, HasSubstr("32-bit"));
 }
 
+TEST_F(Gltf, the_name_of_a_texture_gives_a_material_and_a_faulty_one_is_passed_over) {
+  set_primitive("material", 0);
+  set_text("/materials", R"([{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}])");
+  set_text("/textures", R"([{"source": 0}])");
+  for (const auto& [images, material] : std::vector<std::pair<const char*, std::string>>{
+           {R"([{"uri": "maps/old%20gravel.png"}])", "gravel"},
+           {R"([{"name": "Curb_D", "uri": "data:image/png;base64,/Ice"}])", "concrete"},
+           {R"([{"uri": 7}])", "none"},
+           {R"("none")", "none"}}) {
+    set_text("/images", images);
+    const uint16_t id = column_at(open(), 1, 1).at(0).material;
+    EXPECT_EQ(id == kNoMaterial ? "none" : builtin_materials()[id].name, material) << images;
+  }
+}
+
 TEST_F(Gltf, strips_and_fans_keep_their_winding_and_lines_are_left_out) {
   set_primitive("attributes/POSITION",
                 floats("VEC3", {0, 0, 0, 1, 0, 0, 2, 0, 0, 3, 0, 0, 4, 0, 0}));

@@ -223,7 +223,7 @@ TEST_F(CompiledLevels, real_roads_are_within_the_error_that_verify_reports) {
   EXPECT_EQ(count, 96U);
 }
 
-/// Over and under the cloverleaf's overpass, clear of its raised paint, and up the garage from its
+/// Over and under the cloverleaf's overpass, and up the garage from its
 /// lowest deck to its highest.
 std::vector<std::vector<Vertex>> ways_through(const RealMesh& real, const RayOracle& oracle) {
   std::vector<Vertex> way;

@@ -1,11 +1,10 @@
 // Materials from ordinary names.
 #include "compiler/readers/material_names.hpp"
 
-#include <gtest/gtest.h>
-
 #include "compiler/readers/materials.hpp"
+#include "tests/compiler/input_files.hpp"
 
-namespace underfoot {
+namespace underfoot::testing::material_names_test {
 namespace {
 
 std::string material_called_for(const std::string& name,
@@ -31,7 +30,7 @@ TEST(MaterialNames, WholeWordsDecide) {
       {"rock", {"Sandstone", "River_Rocks"}},
       {"shrub", {"Bushes"}},
       {"forest", {"Woods", "Forest_Floor"}},
-      {"water", {"Water", "Lake_01"}},
+      {"water", {"Water", "SM_Lake_01", "OceanWater"}},
       {"none",
        {"",
         "01",
@@ -47,6 +46,7 @@ TEST(MaterialNames, WholeWordsDecide) {
         "Sandwich",
         "Grasshopper",
         "Rocket",
+        "Crater_Lake",
         "Plane",
         "Plane.001",
         "Material.001",
@@ -77,5 +77,72 @@ TEST(MaterialNames, ALayoutsOwnMaterialsComeFirst) {
   EXPECT_EQ(material_called_for("Asphalt1", materials), "asphalt");
 }
 
+class NamedSources : public InputTest {
+ protected:
+  std::string material_at(double x, double y) const {
+    const Point p{x, y};
+    uint16_t id = at(p).material;
+    if (id == kNoMaterial) scene.surfaces->land_cover().sample({&p, 1}, {&id, 1});
+    return scene.materials.at(id).name;
+  }
+  /// Of a triangle that these lines of OBJ precede.
+  std::string material_after(const std::string& lines, const std::string& keys = "") {
+    open_source(folder.write("a.obj", lines + "\nv 0 0 0\nv 9 0 0\nv 9 9 0\nf 1 2 3\n"),
+                "up = 'z'\n" + keys);
+    return material_at(6, 2);
+  }
+};
+
+TEST_F(NamedSources, TheInnermostNameThatSaysSomethingDecides) {
+  EXPECT_EQ(material_after("usemtl Road"), "asphalt");
+  EXPECT_THAT(notes, ::testing::Contains(::testing::HasSubstr("asphalt for 'Road'")));
+  EXPECT_EQ(material_after("o Curb_3\nusemtl Material.001"), "concrete");
+  EXPECT_EQ(material_after("o Road\ng Sidewalk"), "concrete");
+  EXPECT_EQ(material_after("g Gravel Road"), "gravel");
+  EXPECT_EQ(material_after("o Grass_Hill\nusemtl Road"), "asphalt");
+  EXPECT_EQ(material_after("o Race_Track\nusemtl Terrain"), "dirt");
+  EXPECT_EQ(material_after("usemtl Road", "material = 'ice'"), "ice");
+  EXPECT_EQ(material_after("usemtl Road", "materials = { 'R*' = 'sand' }"), "sand");
+}
+
+TEST_F(NamedSources, ATextureCountsButNotItsFolder) {
+  folder.write("my site.mtl",
+               "newmtl m1\r\nmap_Kd -s 2 2 1 C:\\snow\\asphalt_4k.png\r\n"
+               "newmtl m2\nmap_Kd snow/a.png\n"
+               "newmtl Road\nmap_Kd gravel.png\nnewmtl Grass\nmap_Kd gravel.png\n");
+  EXPECT_EQ(material_after("mtllib my site.mtl\nusemtl m1"), "asphalt");
+  EXPECT_EQ(material_after("mtllib my site.mtl\nusemtl m2"), "dirt");
+  EXPECT_EQ(material_after("mtllib my site.mtl\nusemtl Road"), "gravel");
+  EXPECT_EQ(material_after("mtllib my site.mtl\nusemtl Grass"), "grass");
+  EXPECT_EQ(material_after("mtllib lost.mtl\nusemtl Road"), "asphalt");
+  EXPECT_THAT(warnings, ::testing::IsEmpty());
+}
+
+TEST_F(NamedSources, ARoadWithNoMaterialIsAsphalt) {
+  std::string rows;
+  for (int k = 0; k < 9; ++k) rows += "       0.0       0.0\n";
+  folder.write("a.crg",
+               "$ROAD_CRG\nREFERENCE_LINE_INCREMENT = 1\nLONG_SECTION_V_RIGHT = -1\n"
+               "LONG_SECTION_V_LEFT = 1\n$\n$KD_DEFINITION\n#:LRFI\nD:long section 1,m\n"
+               "D:long section 2,m\n$\n$$$$\n" +
+                   rows);
+  TestRaster{}.write(folder / "dem.tif", [](double, double) { return 0; });
+  TestRaster{4, 9}.write(folder / "mask.tif", [](double, double) { return 1; });
+  const std::string road = "[[source]]\npath = 'a.crg'\n", dem = "[[source]]\npath = 'dem.tif'\n",
+                    course = "[[source]]\ncourse = 'grade'\n",
+                    snow = "[[landcover]]\npath = 'mask.tif'\nmaterial = 'snow'\n";
+  const auto along = [&](const std::string& layout) {
+    open(layout);
+    return material_at(2, 0.5) + " " + material_at(6, 0.5);
+  };
+  EXPECT_EQ(along(road), "asphalt asphalt");
+  EXPECT_EQ(along(course), "asphalt asphalt");
+  EXPECT_EQ(along(road + "material = 'cobble'\n" + course), "cobble cobble");
+  EXPECT_EQ(along(dem + road + snow), "asphalt asphalt");
+  EXPECT_EQ(along(dem + course + "combine = 'replace'\n" + snow), "asphalt asphalt");
+  EXPECT_EQ(along(dem + course + snow), "snow dirt");
+  EXPECT_EQ(along(road + snow), "snow asphalt");
+}
+
 }  // namespace
-}  // namespace underfoot
+}  // namespace underfoot::testing::material_names_test

@@ -144,7 +144,13 @@ struct RayOracle::Scene {
 RayOracle::RayOracle(const RealMesh& mesh)
     : RayOracle([&] {
         std::vector<std::string> names;
-        return read_triangles(mesh, names).corners;
+        const Triangles all = read_triangles(mesh, names);
+        // The cloverleaf's arrows are paint, which no wheel feels.
+        std::vector<Vertex> corners;
+        for (size_t k = 0; k < all.corners.size(); ++k) {
+          if (names[all.materials[k / 3]] != "Arrow") corners.push_back(all.corners[k]);
+        }
+        return corners;
       }()) {}
 
 RayOracle::RayOracle(const std::vector<Vertex>& corners) : scene_(std::make_unique<Scene>()) {

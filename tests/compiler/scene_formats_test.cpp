@@ -121,6 +121,32 @@ struct Fbx {
 
 constexpr const char* kFrom123 = "1,2,3,9,2,3,9,9,3,1,9,3";
 
+TEST_F(SceneFormats, the_name_of_a_texture_gives_a_material) {
+  Fbx fbx;
+  fbx.floor(1, 0, 0).add("Material", "", 2, 1, "");
+  fbx.objects += "Texture: 3, \"Texture::a\", \"\" {\nRelativeFilename: \"maps\\gravel.png\"\n}\n";
+  fbx.connections += "C: \"OP\",3,2, \"DiffuseColor\"\n";
+  EXPECT_EQ(material_at(open("a.fbx", fbx.text()), 5, 2), "gravel");
+  const SourcePtr collada = open("a.dae", R"(<COLLADA><asset><up_axis>Z_UP</up_axis></asset>
+    <library_images><image id="i"><init_from>maps/sand.png</init_from></image></library_images>
+    <library_effects><effect id="e"><profile_COMMON>
+      <newparam sid="a"><surface><init_from>i</init_from></surface></newparam>
+      <newparam sid="b"><sampler2D><source>a</source></sampler2D></newparam>
+      <technique><phong><diffuse><texture texture="b"/></diffuse></phong></technique>
+    </profile_COMMON></effect></library_effects>
+    <library_materials><material id="m"><instance_effect url="#e"/></material></library_materials>
+    <library_geometries><geometry id="g"><mesh>
+      <source id="p"><float_array id="f" count="9">0 0 0 9 0 0 9 9 0</float_array>
+        <technique_common><accessor source="#f" count="3" stride="3"/></technique_common></source>
+      <vertices id="v"><input semantic="POSITION" source="#p"/></vertices>
+      <triangles material="m" count="1"><input semantic="VERTEX" source="#v" offset="0"/>
+        <p>0 1 2</p></triangles></mesh></geometry></library_geometries>
+    <library_visual_scenes><visual_scene id="s"><node><instance_geometry url="#g"/></node>
+    </visual_scene></library_visual_scenes><scene><instance_visual_scene url="#s"/></scene>
+    </COLLADA>)");
+  EXPECT_EQ(material_at(collada, 5, 2), "sand");
+}
+
 TEST_F(SceneFormats, fbx_gives_one_terrain_in_each_of_the_48_systems_of_axes) {
   std::array<int, 3> axes{0, 1, 2};  // Of right, up and front.
   do {

@@ -13,13 +13,18 @@ namespace {
 
 class LayeredCover final : public LandCover {
  public:
-  LayeredCover(std::vector<CoverLayerPtr> layers, bool has_vegetation)
-      : layers_(std::move(layers)), has_vegetation_(has_vegetation) {}
+  LayeredCover(std::vector<CoverLayerPtr> layers, uint16_t bare, bool has_vegetation)
+      : layers_(std::move(layers)), bare_(bare), has_vegetation_(has_vegetation) {}
 
   bool has_vegetation() const override { return has_vegetation_; }
   bool has_layers() const override { return true; }
 
-  bool has_rasters() const override { return std::ranges::any_of(layers_, &CoverLayer::is_raster); }
+  std::vector<const CoverRaster*> rasters() const override {
+    std::vector<const CoverRaster*> all;
+    for (const CoverLayerPtr& layer : layers_)
+      std::ranges::copy(layer->rasters(), std::back_inserter(all));
+    return all;
+  }
 
   void add_break_lines(const Box& box, std::vector<BreakLine>& out) const override {
     for (const CoverLayerPtr& layer : layers_) layer->add_break_lines(box, out);
@@ -37,12 +42,13 @@ class LayeredCover final : public LandCover {
 
  private:
   std::vector<Cover> painted(std::span<const Point> points) const {
-    std::vector<Cover> covers(points.size(), Cover{kDefaultMaterial, -1});
+    std::vector<Cover> covers(points.size(), Cover{bare_, -1});
     for (const CoverLayerPtr& layer : layers_) layer->paint(points, covers);
     return covers;
   }
 
   std::vector<CoverLayerPtr> layers_;
+  uint16_t bare_;
   bool has_vegetation_;
 };
 
@@ -72,10 +78,12 @@ std::shared_ptr<const LandCover> open_land_cover(const std::vector<LandCoverSpec
                             ": has nothing over the terrain, so it is ignored; check its crs");
     }
   }
-  if (layers.empty()) return std::make_shared<LandCover>();
+  if (layers.empty() && opening.bare_material == kDefaultMaterial)
+    return std::make_shared<LandCover>();
   // Only a built-in legend has densities of its own.
   const auto has_legend = [](const LandCoverSpec& spec) { return spec.legend.has_value(); };
-  return std::make_shared<LayeredCover>(std::move(layers), std::ranges::any_of(specs, has_legend));
+  return std::make_shared<LayeredCover>(std::move(layers), opening.bare_material,
+                                        std::ranges::any_of(specs, has_legend));
 }
 
 }  // namespace underfoot

@@ -18,7 +18,7 @@ class CoverLayer {
 
   /// As those of LandCover.
   virtual void add_break_lines(const Box& /*box*/, std::vector<BreakLine>& /*out*/) const {}
-  virtual bool is_raster() const { return true; }
+  virtual std::vector<const CoverRaster*> rasters() const { return {}; }
 };
 using CoverLayerPtr = std::unique_ptr<const CoverLayer>;
 
@@ -31,7 +31,7 @@ CoverLayerPtr open_polygon_cover(const LandCoverSpec& spec, const Box& area,
 /// related to the database's.
 Crs cover_crs(const LandCoverSpec& spec, const Crs& own, const Opening& opening);
 
-/// These layers, over the default material, for a terrain within `bounds`. Throws Error.
+/// These layers, over `opening.bare_material`, for a terrain within `bounds`. Throws Error.
 std::shared_ptr<const LandCover> open_land_cover(const std::vector<LandCoverSpec>& specs,
                                                  const Box& bounds, const Opening& opening);
 

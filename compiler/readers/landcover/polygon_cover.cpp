@@ -32,8 +32,6 @@ class PolygonCover final : public CoverLayer {
     index_ = HullIndex(borders_.size(), hull_of, 0);
   }
 
-  bool is_raster() const override { return false; }
-
   void add_break_lines(const Box& box, std::vector<BreakLine>& out) const override {
     for (const uint32_t id : index_.in(box)) out.push_back(borders_[id]);
   }

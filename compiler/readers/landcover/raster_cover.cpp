@@ -3,10 +3,12 @@
 #include <tbb/enumerable_thread_specific.h>
 
 #include <algorithm>
+#include <atomic>
 #include <list>
 #include <mutex>
 
 #include "base/error.hpp"
+#include "compiler/geo/hull.hpp"
 #include "compiler/readers/landcover/cover_layers.hpp"
 #include "compiler/readers/raster/block_store.hpp"
 
@@ -17,52 +19,124 @@ constexpr size_t kMaxClasses = 4096;
 /// In pixels. A point on the edge of two pixels gets the same one whatever the rounding.
 constexpr double kEdge = 1e-7;
 
+/// What a raster's pieces share.
+struct Classes {
+  Classes(const Box& its_area, const Mosaic& mosaic, const Crs& database)
+      : area(its_area),
+        map(mosaic.grid(), mosaic.crs(), database, mosaic.centre(), mosaic.name()) {}
+
+  Box area;
+  GridMap map;
+  std::vector<double> codes;  ///< All that occur, in order.
+  std::vector<Cover> covers;
+  double pixel_size = 0;
+
+  /// `place` is that of the last code, which is most often the same.
+  const Cover& cover_of(double code, size_t& place) const {
+    if (codes[place] != code) place = std::ranges::lower_bound(codes, code) - codes.begin();
+    return covers[place];
+  }
+};
+
 /// The pixels over the terrain. A worldwide raster has two such pieces where its ends meet.
-struct Piece {
-  std::unique_ptr<BlockStore> store;
-  Point corner;
-  mutable tbb::enumerable_thread_specific<BlockStore::Reader> readers;
+class Piece final : public CoverRaster {
+ public:
+  Piece(const Classes& classes, std::unique_ptr<BlockStore> store, Point corner)
+      : classes_(classes), store_(std::move(store)), corner_(corner), borders_(store_->blocks()) {}
+
+  void paint(std::span<const Point> points, std::span<Cover> covers) const {
+    auto& reader = readers_.local();
+    size_t place = 0;
+    for (size_t i = 0; i < points.size(); ++i) {
+      if (!classes_.area.contains(points[i])) continue;
+      const auto [u, v] = to_pixels(points[i]);
+      if (!(u >= 0 && u < store_->columns() && v >= 0 && v < store_->rows())) continue;
+      const double code = reader.value(*store_, static_cast<int>(u), static_cast<int>(v));
+      if (!std::isnan(code)) classes_.cover_of(code, place).lay_over(covers[i]);
+    }
+  }
+
+  Point to_pixels(Point p) const override {
+    const Point at = classes_.map.to_grid(p).at;
+    return {at.x - corner_.x, at.y - corner_.y};
+  }
+
+  double pixel_size() const override { return classes_.pixel_size; }
+
+  void read(Grid<uint16_t>& pixels) const override {
+    std::ranges::fill(pixels, kNoMaterial);
+    auto& reader = readers_.local();
+    size_t place = 0;
+    for_each_in(pixels.rect().clipped({0, 0, store_->columns(), store_->rows()}),
+                [&](int i, int j) {
+                  const double code = reader.value(*store_, i, j);
+                  if (!std::isnan(code)) pixels(i, j) = classes_.cover_of(code, place).material;
+                });
+  }
+
+  size_t count_borders(const Box& box) const override {
+    if (!box.touches(classes_.area)) return 0;
+    const Box part = overlap_of(box, classes_.area);
+    Hull hull = Hull::of(part);
+    for (Point& corner : hull.corners) corner = to_pixels(corner);
+    // In another projection the box's sides bend, by far less than on a circle of 100 km.
+    const double side = std::max(part.width(), part.height());
+    const double margin = 1 + side * side / 1e6 / pixel_size();
+    const Box all{0, 0, 1.0 * store_->columns(), 1.0 * store_->rows()};
+    if (!hull.box().grown(margin).touches(all)) return 0;
+    size_t count = 0;
+    CellGrid(all, kBlockSide).for_each_run(hull, margin, [&](int row, int first, int last) {
+      for (int column = first; column <= last; ++column) count += borders_of_block(column, row);
+    });
+    return count;
+  }
+
+ private:
+  /// Those around it count too. Threads that count a block at once find the same.
+  size_t borders_of_block(int column, int row) const {
+    std::atomic<uint16_t>& one_more = borders_[store_->index(column, row)];
+    if (one_more != 0) return one_more - 1;
+    const CellRect block{column * kBlockSide, row * kBlockSide, (column + 1) * kBlockSide,
+                         (row + 1) * kBlockSide};
+    Grid<uint16_t> pixels(widened(block, 1, 1));
+    read(pixels);
+    uint16_t count = 0;
+    for_each_in(widened(block, 0, 1), [&](int i, int j) {
+      count +=
+          (pixels(i, j) != pixels(i - 1, j) ? 1 : 0) + (pixels(i, j) != pixels(i, j - 1) ? 1 : 0);
+    });
+    one_more = count + 1;
+    return count;
+  }
+
+  const Classes& classes_;
+  std::unique_ptr<BlockStore> store_;
+  Point corner_;
+  mutable tbb::enumerable_thread_specific<BlockStore::Reader> readers_;
+  /// For each block, one more than its borders, or 0 until they are counted.
+  mutable std::vector<std::atomic<uint16_t>> borders_;
 };
 
 class RasterCover final : public CoverLayer {
  public:
-  RasterCover(std::list<Piece> pieces, const Box& area, std::unique_ptr<GridMap> map,
-              std::vector<double> codes, std::vector<Cover> covers)
-      : pieces_(std::move(pieces)),
-        area_(area),
-        map_(std::move(map)),
-        codes_(std::move(codes)),
-        covers_(std::move(covers)) {}
+  RasterCover(std::unique_ptr<Classes> classes, std::list<Piece> pieces)
+      : classes_(std::move(classes)), pieces_(std::move(pieces)) {}
 
   void paint(std::span<const Point> points, std::span<Cover> covers) const override {
-    for (const Piece& piece : pieces_) paint_piece(piece, points, covers);
+    for (const Piece& piece : pieces_) piece.paint(points, covers);
+  }
+
+  std::vector<const CoverRaster*> rasters() const override {
+    const auto has_material = [](const Cover& cover) { return cover.material != kNoMaterial; };
+    std::vector<const CoverRaster*> all;
+    if (std::ranges::none_of(classes_->covers, has_material)) return all;
+    for (const Piece& piece : pieces_) all.push_back(&piece);
+    return all;
   }
 
  private:
-  void paint_piece(const Piece& piece, std::span<const Point> points,
-                   std::span<Cover> covers) const {
-    const BlockStore& store = *piece.store;
-    auto& reader = piece.readers.local();
-    size_t found = 0;
-    for (size_t i = 0; i < points.size(); ++i) {
-      if (!area_.contains(points[i])) continue;
-      const Point at = map_->to_grid(points[i]).at;
-      const double u = at.x - piece.corner.x, v = at.y - piece.corner.y;
-      if (!(u >= 0 && u < store.columns() && v >= 0 && v < store.rows())) continue;
-      const double code = reader.value(store, static_cast<int>(u), static_cast<int>(v));
-      if (std::isnan(code)) continue;
-      if (codes_[found] != code) {
-        found = std::lower_bound(codes_.begin(), codes_.end(), code) - codes_.begin();
-      }
-      covers_[found].lay_over(covers[i]);
-    }
-  }
-
+  std::unique_ptr<Classes> classes_;
   std::list<Piece> pieces_;
-  Box area_;
-  std::unique_ptr<GridMap> map_;
-  std::vector<double> codes_;  ///< All that occur, in order.
-  std::vector<Cover> covers_;
 };
 
 Mosaic describe(const LandCoverSpec& spec, const Opening& opening) {
@@ -94,6 +168,11 @@ Mosaic describe(const LandCoverSpec& spec, const Opening& opening) {
   return {std::move(files), Mosaic::Resampling::nearest, name};
 }
 
+double shorter_side_of_pixel(const GridPoint& at) {
+  return 1 / std::sqrt(std::max(at.per_x.x * at.per_x.x + at.per_y.x * at.per_y.x,
+                                at.per_x.y * at.per_x.y + at.per_y.y * at.per_y.y));
+}
+
 std::vector<double> codes_in(const Block& block) {
   std::vector<double> codes;
   double last = kVoid;
@@ -111,13 +190,13 @@ std::vector<double> codes_in(const Block& block) {
 CoverLayerPtr open_raster_cover(const LandCoverSpec& spec, const Box& area,
                                 const Opening& opening) {
   const Mosaic mosaic = describe(spec, opening);
-  auto map = std::make_unique<GridMap>(mosaic.grid(), mosaic.crs(), opening.crs, mosaic.centre(),
-                                       mosaic.name());
-  map->centre_on(area);
-  const Box box = map->to_grid_exactly(area);
+  auto classes = std::make_unique<Classes>(area, mosaic, opening.crs);
+  GridMap& map = classes->map;
+  map.centre_on(area);
+  const Box box = map.to_grid_exactly(area);
   std::set<double> codes;
   std::list<Piece> pieces;
-  for (const Point wrap : map->wraps()) {
+  for (const Point wrap : map.wraps()) {
     const Box moved{box.xmin + wrap.x, box.ymin + wrap.y, box.xmax + wrap.x, box.ymax + wrap.y};
     const CellRect window = pixels_around(moved, 1).clipped(mosaic.extent());
     if (window.empty()) continue;
@@ -135,19 +214,19 @@ CoverLayerPtr open_raster_cover(const LandCoverSpec& spec, const Box& area,
       }
       return !found.empty();
     };
-    Piece& piece = pieces.emplace_back();
-    piece.store = load_raster(mosaic, window, inspect, opening.reporter).store;
-    piece.corner = {window.x0 - 0.5 - kEdge - wrap.x, window.y0 - 0.5 - kEdge - wrap.y};
+    pieces.emplace_back(*classes, load_raster(mosaic, window, inspect, opening.reporter).store,
+                        Point{window.x0 - 0.5 - kEdge - wrap.x, window.y0 - 0.5 - kEdge - wrap.y});
   }
 
-  std::vector<std::string> classes;
-  classes.reserve(codes.size());
-  for (const double code : codes) classes.push_back(fmt::format("{}", code));
-  std::vector<Cover> covers = covers_of(classes, spec, opening.materials, opening.reporter);
+  std::vector<std::string> names;
+  names.reserve(codes.size());
+  for (const double code : codes) names.push_back(fmt::format("{}", code));
+  classes->codes.assign(codes.begin(), codes.end());
+  classes->covers = covers_of(names, spec, opening.materials, opening.reporter);
   if (codes.empty()) return nullptr;
-  map->cover(area);
-  return std::make_unique<RasterCover>(std::move(pieces), area, std::move(map),
-                                       std::vector(codes.begin(), codes.end()), std::move(covers));
+  map.cover(area);
+  classes->pixel_size = shorter_side_of_pixel(map.to_grid(middle_of(outline_of(area))));
+  return std::make_unique<RasterCover>(std::move(classes), std::move(pieces));
 }
 
 }  // namespace underfoot

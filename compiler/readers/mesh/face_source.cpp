@@ -12,8 +12,17 @@ namespace {
 
 class FaceSource final : public Source {
  public:
-  FaceSource(Faces faces, const StandingRules& rules, const TerrainSettings& settings)
-      : faces_(std::move(faces)), rules_(rules), regions_(faces_, rules, settings) {
+  FaceSource(Faces faces, const StandingRules& rules, const TerrainSettings& settings,
+             std::vector<MeshFace> paint)
+      : faces_(std::move(faces)),
+        rules_(rules),
+        regions_(faces_, rules, settings),
+        paint_(std::move(paint)) {
+    const auto hull_of = [&](uint32_t id) {
+      const auto& [a, b, c] = paint_[id].corners;
+      return Hull{{a.plan(), b.plan(), c.plan()}, 3};
+    };
+    paint_index_ = HullIndex(paint_.size(), hull_of, 0);
     double area = 0;
     for (const Face& face : faces_.all()) {
       bounds_ = bounds_.joined(face.hull().box());
@@ -53,6 +62,7 @@ class FaceSource final : public Source {
       out.push_back({face.corners, face.material, face.steep, face.field != nullptr});
       if (face.up == rules_.inside_out) std::swap(out.back().corners[1], out.back().corners[2]);
     }
+    for (const uint32_t id : paint_index_.in(box)) out.push_back(paint_[id]);
   }
 
   void add_landmarks(const Box& box, size_t limit, std::vector<Point>& out) const override {
@@ -84,14 +94,17 @@ class FaceSource final : public Source {
   Faces faces_;
   StandingRules rules_;
   SmoothRegions regions_;
+  std::vector<MeshFace> paint_;
+  HullIndex paint_index_;
   Box bounds_ = kNoBox;
   std::vector<Detail> details_;
 };
 
 }  // namespace
 
-SourcePtr source_of(Faces faces, const StandingRules& rules, const TerrainSettings& settings) {
-  return std::make_shared<FaceSource>(std::move(faces), rules, settings);
+SourcePtr source_of(Faces faces, const StandingRules& rules, const TerrainSettings& settings,
+                    std::vector<MeshFace> paint) {
+  return std::make_shared<FaceSource>(std::move(faces), rules, settings, std::move(paint));
 }
 
 }  // namespace underfoot::mesh

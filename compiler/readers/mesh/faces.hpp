@@ -31,6 +31,8 @@ class Faces {
   std::span<const Face> all() const { return faces_; }
   /// Their corners, planes and neighbours must stay as they are.
   std::span<Face> all() { return faces_; }
+  /// Hands them over, for a new index of a changed mesh.
+  std::vector<Face> release() && { return std::move(faces_); }
 
   /// The places in all() of the faces that touch `box`, and of a few others, in ascending order.
   std::vector<uint32_t> near(const Box& box) const { return index_.in(box); }

@@ -88,6 +88,29 @@ void take_data(json& root, Document& document) {
   root.erase("bufferViews");
 }
 
+/// Textures are no geometry, so whatever is wrong with them is passed over.
+std::vector<std::string> textures_of_materials(const json& root) {
+  const json none;
+  const auto at = [&](const std::string& path) -> const json& {
+    const json::json_pointer pointer(path);
+    return root.contains(pointer) ? root.at(pointer) : none;
+  };
+  const auto index_at = [&](const std::string& path) {
+    return at(path).is_number_unsigned() ? at(path).get<uint32_t>() : UINT32_MAX;
+  };
+  std::vector<std::string> textures(at("/materials").size());
+  for (size_t k = 0; k < textures.size(); ++k) {
+    const uint32_t texture =
+        index_at(fmt::format("/materials/{}/pbrMetallicRoughness/baseColorTexture/index", k));
+    const uint32_t image = index_at(fmt::format("/textures/{}/source", texture));
+    for (const char* key : {"name", "uri"}) {
+      const auto* text = at(fmt::format("/images/{}/{}", image, key)).get_ptr<const std::string*>();
+      if (text != nullptr && !text->starts_with("data:")) textures[k] = *text;
+    }
+  }
+  return textures;
+}
+
 void load_model(json& root, Document& document) {
   // tinygltf refuses indices whose buffer view it does not have, so they go round it.
   std::vector<int> indices;
@@ -117,6 +140,7 @@ Document::Document(const std::filesystem::path& file) : path(file) {
   try {
     json root = parse_leniently(read_container(InputFile(file), *this), *this);
     upgrade_version_1(root, *this);
+    textures = textures_of_materials(root);
     root = checked_geometry(std::move(root), *this);
     take_data(root, *this);
     load_model(root, *this);

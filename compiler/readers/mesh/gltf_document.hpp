@@ -48,6 +48,7 @@ struct Document {
   std::filesystem::path path;
   /// Without buffers and buffer views: tinygltf refuses those of a compressed file.
   tinygltf::Model model;
+  std::vector<std::string> textures;  ///< For each material, the name of its image, if it has one.
   std::vector<View> views;
   std::vector<std::string> buffer_uris;  ///< Empty for a buffer that has none.
   uint64_t binary_offset = 0;            ///< Of a GLB file's own buffer, in the file.

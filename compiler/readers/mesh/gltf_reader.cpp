@@ -187,6 +187,7 @@ class SceneReader {
     if (primitive.material < 0) return;
     part.material = gltf_.materials[primitive.material].name;
     part.double_sided = gltf_.materials[primitive.material].doubleSided;
+    part.texture = document_.textures[primitive.material];
   }
 
   void add_copy(const Shape& shape, const Transform3& world, const Transform3& instance) {

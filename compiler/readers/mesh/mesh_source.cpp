@@ -9,10 +9,13 @@
 #include "base/text/strings.hpp"
 #include "compiler/readers/mesh/face_source.hpp"
 #include "compiler/readers/mesh/frame.hpp"
+#include "compiler/readers/mesh/paint.hpp"
+#include "compiler/readers/mesh/part_names.hpp"
 #include "compiler/readers/mesh/parts.hpp"
 #include "compiler/readers/mesh/standing.hpp"
 #include "compiler/readers/mesh/winding.hpp"
 #include "format/page.hpp"
+#include "format/provenance.hpp"
 
 namespace underfoot {
 namespace mesh {
@@ -52,8 +55,13 @@ void check_range(const Vec3& v, const std::string& file) {
   }
 }
 
-std::vector<Face> read_faces(const SourceSpec& spec, double max_slope,
-                             const std::vector<Material>& materials, Reporter& reporter) {
+struct NamedFaces {
+  std::vector<Face> faces;
+  std::vector<NamedAs> names;  ///< One for each face.
+};
+
+NamedFaces read_faces(const SourceSpec& spec, double max_slope,
+                      const std::vector<Material>& materials, Reporter& reporter) {
   const std::string file = spec.path.string();
   const Reader read = reader_for(spec.path);
   if (read == nullptr) {
@@ -64,16 +72,19 @@ std::vector<Face> read_faces(const SourceSpec& spec, double max_slope,
   Model model = read(spec.path, reporter);
   reporter.progress(kIndexing, 0, 3);
   for (const std::string& warning : model.warnings) reporter.warn(warning);
-  const std::vector<uint16_t> material = choose_materials(model.parts, spec, materials, reporter);
-  const std::vector<Triangle> triangles =
-      triangulate(model, choose_parts(model.parts, spec, reporter), file);
+  std::vector<uint16_t> material = given_materials(model.parts, spec, materials, reporter);
+  const std::vector<bool> wanted = choose_parts(model.parts, spec, reporter);
+  const std::vector<Triangle> triangles = triangulate(model, wanted, file);
   if (triangles.empty()) {
     throw Error(Fault::format, file + ": it has no faces; export a surface, not points or lines");
   }
   to_metres_z_up(model, triangles, spec, reporter);
+  add_materials_by_name(model.parts, wanted, materials, file, material, reporter);
+  const std::vector<NamedAs> named_as = what_parts_are_named_as(model.parts);
 
   const double max_gradient = std::tan(std::min(max_slope, 90.0) * std::numbers::pi / 180);
   std::vector<Face> faces;
+  std::vector<NamedAs> names;
   faces.reserve(triangles.size());
   for (const Triangle& triangle : triangles) {
     const auto corner = [&](int i) { return model.vertices[triangle.corners[i]]; };
@@ -84,13 +95,22 @@ std::vector<Face> read_faces(const SourceSpec& spec, double max_slope,
     // A tunnel may be meant to be seen from within, and has its own rule.
     face->double_sided = model.parts[triangle.part].double_sided && spec.combine != Combine::tunnel;
     faces.push_back(*face);
+    names.push_back(named_as[triangle.part]);
   }
   if (const size_t turned = mend_winding(faces); turned > 0) {
     reporter.note(fmt::format(
         "{}: turned over {} of its faces, which were wound against their surface", file, turned));
   }
   reporter.progress(kIndexing, 1, 3);
-  return faces;
+  return {std::move(faces), std::move(names)};
+}
+
+void report_paint(const Paint& paint, const std::string& file, Reporter& reporter) {
+  if (paint.highest <= kLeastTolerance) return;
+  reporter.note(fmt::format(
+      "{}: took {:.{}f} m2 of faces for paint, which floated up to {:.0f} mm over a floor with no "
+      "sides, and laid them on it; `lower_paint = false` keeps them as steps",
+      file, paint.area, paint.area < 9.5 ? 2 : 0, paint.highest * 1000));
 }
 
 void report_areas(const AreaReport& areas, const std::string& file, double max_slope,
@@ -139,6 +159,8 @@ std::vector<SourceKey> mesh_keys() {
       {"exclude",
        [](const Setting& value, SourceSpec& spec) { spec.exclude = read_patterns(value); }},
       {"materials", read_material_patterns},
+      {"lower_paint",
+       [](const Setting& value, SourceSpec& spec) { spec.lower_paint = value.boolean(); }},
       {"max_slope",
        [](const Setting& value, SourceSpec& spec) { spec.max_slope = value.number_in(0, 90); }},
   };
@@ -152,7 +174,8 @@ SourcePtr open_mesh(const SourceSpec& spec, const TerrainSettings& settings,
                     const std::vector<Material>& materials, Reporter& reporter) {
   const std::string file = spec.path.string();
   const double max_slope = spec.max_slope.value_or(settings.max_slope);
-  mesh::Faces faces(mesh::read_faces(spec, max_slope, materials, reporter));
+  mesh::NamedFaces read = mesh::read_faces(spec, max_slope, materials, reporter);
+  mesh::Faces faces(std::move(read.faces));
   reporter.progress(mesh::kIndexing, 2, 3);
   const auto is_steep = [](const mesh::Face& face) { return face.steep; };
   if (std::all_of(faces.all().begin(), faces.all().end(), is_steep)) {
@@ -170,9 +193,13 @@ SourcePtr open_mesh(const SourceSpec& spec, const TerrainSettings& settings,
     reporter.note(fmt::format("{}: its {} faces mostly look down, so it is inside out; flipped it",
                               file, rules.tunnel ? "floor" : "topmost"));
   }
+  mesh::Paint paint;
+  if (spec.lower_paint) paint = mesh::lower_paint(faces, read.names, rules);
+  mesh::report_paint(paint, file, reporter);
   mesh::mark_banks(faces, rules);
   mesh::report_areas(mesh::measure_areas(faces, rules), file, max_slope, rules.clearance, reporter);
-  SourcePtr source = mesh::source_of(std::move(faces), rules, settings);
+  SourcePtr source =
+      mesh::source_of(std::move(faces), rules, settings, std::move(paint.as_modelled));
   reporter.progress(mesh::kIndexing, 3, 3);
   return source;
 }

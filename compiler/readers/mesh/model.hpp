@@ -20,13 +20,14 @@ inline constexpr size_t kMaxPolygonCorners = 10'000;
 
 /// What a run of polygons is called.
 struct Part {
-  std::vector<std::string> names;  ///< Of its object, groups or nodes.
+  std::vector<std::string> names;  ///< Of its object, groups or nodes, from the outermost in.
   std::string material;
   std::string code = {};      ///< Its surface material code, as a name.
   std::string missing = {};   ///< If its polygons are in a file that was not found, the message.
   bool double_sided = false;  ///< Its material is drawn from both sides.
   /// If it is drawn in a way that is not read, a message that ends with what to do about it.
   std::string refusal = {};
+  std::string texture = {};  ///< The file of its colours, as the mesh's file spells it.
 };
 
 struct Polygon {

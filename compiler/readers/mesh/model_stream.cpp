@@ -8,7 +8,7 @@ namespace underfoot::mesh {
 namespace {
 
 /// "UFMODEL" and a version, which changes with any member that is carried.
-constexpr uint64_t kModelTag = 0x55464D4F44454C02;
+constexpr uint64_t kModelTag = 0x55464D4F44454C03;
 
 void carry_bytes(std::ostream& out, const void* bytes, size_t size) {
   out.write(static_cast<const char*>(bytes), static_cast<std::streamsize>(size));
@@ -27,7 +27,7 @@ void carry(Stream& stream, Value& value) {
               value.up_is_negative, value.largest_float, value.warnings);
   } else if constexpr (std::is_same_v<const Value, const Part>) {
     carry_all(value.names, value.material, value.code, value.missing, value.double_sided,
-              value.refusal);
+              value.refusal, value.texture);
   } else if constexpr (std::is_trivially_copyable_v<Value>) {
     carry_bytes(stream, &value, sizeof value);
   } else {

@@ -56,6 +56,7 @@ void NodeWalk::add(const StoredMesh& mesh, const PlacedVertices& placed,
       const NodeMaterial material = slot < materials.size() ? materials[slot] : NodeMaterial{};
       model_.parts.push_back({names_, material.name});
       model_.parts.back().double_sided = material.double_sided;
+      model_.parts.back().texture = material.texture;
       model_.parts.back().names.push_back(mesh.name);
     }
     for (uint32_t k = 0; start + k < polygon.end; ++k) {

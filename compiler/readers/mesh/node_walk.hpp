@@ -29,6 +29,7 @@ struct StoredMesh {
 struct NodeMaterial {
   std::string name;
   bool double_sided = false;
+  std::string texture = {};
 };
 
 /// A stored mesh's vertices, where one node puts them.

@@ -1,4 +1,4 @@
-// Wavefront OBJ. Material names come from `usemtl` alone, so no .mtl file is needed.
+// Wavefront OBJ. An .mtl file gives only the names of textures, so it may be missing.
 #define TINYOBJLOADER_USE_DOUBLE
 #include <fmt/format.h>
 #include <tiny_obj_loader.h>
@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <charconv>
 #include <istream>
+#include <map>
+#include <set>
 #include <utility>
 
 #include "base/error.hpp"
@@ -83,6 +85,32 @@ class TextBuffer : public std::streambuf {
   }
 };
 
+/// The files that `mtllib` lines may mean. A line is a list of names, or one name with blanks.
+std::set<std::string> material_libraries(std::string_view text) {
+  std::set<std::string> names;
+  for (size_t at = 0; (at = text.find("mtllib", at)) != std::string_view::npos;) {
+    std::string_view rest = text.substr(at), line = take_line(rest);
+    at = text.size() - rest.size();
+    take_word(line);
+    names.emplace(trimmed(line));
+    while (!line.empty()) names.emplace(take_word(line));
+  }
+  return names;
+}
+
+void add_textures(const std::filesystem::path& library, std::map<std::string, std::string>& out) {
+  constexpr size_t kMaxMtlBytes = size_t{256} << 20;
+  if (std::error_code ignored; !is_regular_file(library, ignored)) return;
+  std::string text = read_text_file(library, kMaxMtlBytes), warnings, errors;
+  TextBuffer buffer(text);
+  std::istream stream(&buffer);
+  std::map<std::string, int> places;
+  std::vector<tinyobj::material_t> materials;
+  tinyobj::LoadMtl(&places, &materials, &stream, &warnings, &errors);
+  for (const tinyobj::material_t& material : materials)
+    out.emplace(trimmed(material.name), material.diffuse_texname);
+}
+
 struct Reading {
   Reading(Reporter& to, size_t all_items) : reporter(to), items(all_items) {}
 
@@ -110,8 +138,8 @@ struct Reading {
 
   void add_face(const tinyobj::index_t* indices, int count) {
     if (std::exchange(renamed, false)) {
-      model.parts.push_back({groups, material});
-      if (!object.empty()) model.parts.back().names.push_back(object);
+      std::vector<std::string>& names = model.parts.emplace_back(Part{groups, material}).names;
+      if (!object.empty()) names.insert(names.begin(), object);
     }
     const auto known = static_cast<int64_t>(model.vertices.size());
     for (int i = 0; i < count; ++i) {
@@ -160,6 +188,17 @@ Model read_obj(const std::filesystem::path& path, Reporter& reporter) {
   if (!tinyobj::LoadObjWithCallback(stream, callbacks(), &reading, nullptr, nullptr, &error)) {
     throw Error(Fault::format, fmt::format("{}: {}; export the mesh again", path.string(), error));
   }
+  std::map<std::string, std::string> textures;
+  for (std::string name : material_libraries(text)) {
+    std::ranges::replace(name, '\\', '/');
+    try {
+      add_textures(path.parent_path() / name, textures);
+    } catch (const Error& error) {
+      reading.model.warnings.push_back(
+          fmt::format("{}; until then, the names of its textures give no materials", error.what()));
+    }
+  }
+  for (Part& part : reading.model.parts) part.texture = textures[part.material];
   return std::move(reading.model);
 }
 

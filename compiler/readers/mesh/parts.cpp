@@ -3,15 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include "base/error.hpp"
 #include "base/os/file.hpp"
-#include "base/text/strings.hpp"
 #include "base/text/words.hpp"
 #include "compiler/readers/materials.hpp"
-#include "compiler/source/source.hpp"
+#include "compiler/source/surface.hpp"
 
 namespace underfoot::mesh {
 namespace {
@@ -24,11 +22,6 @@ bool matches(const std::string& pattern, const Part& part) {
   };
   return fits(part.material) || fits(part.code) ||
          std::any_of(part.names.begin(), part.names.end(), fits);
-}
-
-/// Exporters make up a "default" material for faces that have none.
-bool is_named_by_hand(const std::string& material) {
-  return !material.empty() && !lower_case(material).starts_with("default");
 }
 
 /// What a pattern could have matched, material names first.
@@ -117,8 +110,8 @@ std::vector<bool> choose_parts(const std::vector<Part>& parts, const SourceSpec&
   return wanted;
 }
 
-std::vector<uint16_t> choose_materials(const std::vector<Part>& parts, const SourceSpec& spec,
-                                       const std::vector<Material>& materials, Reporter& reporter) {
+std::vector<uint16_t> given_materials(const std::vector<Part>& parts, const SourceSpec& spec,
+                                      const std::vector<Material>& materials, Reporter& reporter) {
   const std::string where = spec.where.empty() ? spec.path.string() : spec.where;
   std::vector<uint16_t> ids(parts.size(), kNoMaterial);
   for (const auto& [pattern, name] : spec.materials) {
@@ -130,27 +123,6 @@ std::vector<uint16_t> choose_materials(const std::vector<Part>& parts, const Sou
   if (spec.material) {
     std::replace(ids.begin(), ids.end(), kNoMaterial,
                  find_material(materials, *spec.material, where));
-  }
-  std::map<std::string, uint16_t> by_name;
-  for (size_t id = 0; id < materials.size(); ++id) {
-    if (!materials[id].name.empty()) by_name.emplace(lower_case(materials[id].name), id);
-  }
-  std::set<std::string> unknown;
-  for (size_t i = 0; i < parts.size(); ++i) {
-    const auto named = by_name.find(lower_case(parts[i].material));
-    if (ids[i] == kNoMaterial && named != by_name.end()) ids[i] = named->second;
-    if (ids[i] == kNoMaterial && is_named_by_hand(parts[i].material) &&
-        unknown.size() < kNamesShown) {
-      unknown.insert(excerpt(parts[i].material));
-    }
-    if (ids[i] == kNoMaterial && !parts[i].code.empty() && unknown.size() < kNamesShown) {
-      unknown.insert(excerpt(parts[i].code));
-    }
-  }
-  if (!unknown.empty()) {
-    reporter.note(fmt::format(
-        "{}: faces of {} take the land cover's material, or dirt; `materials` maps them",
-        spec.path.string(), fmt::join(unknown, ", ")));
   }
   return ids;
 }

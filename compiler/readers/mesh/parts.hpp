@@ -17,8 +17,8 @@ std::vector<bool> choose_parts(const std::vector<Part>& parts, const SourceSpec&
                                Reporter& reporter);
 
 /// For each part: the material of the first of `materials` that matches it, else the source's
-/// `material`, else the one that its own material is named after, else kNoMaterial.
-std::vector<uint16_t> choose_materials(const std::vector<Part>& parts, const SourceSpec& spec,
-                                       const std::vector<Material>& materials, Reporter& reporter);
+/// `material`, else kNoMaterial.
+std::vector<uint16_t> given_materials(const std::vector<Part>& parts, const SourceSpec& spec,
+                                      const std::vector<Material>& materials, Reporter& reporter);
 
 }  // namespace underfoot::mesh

@@ -47,6 +47,7 @@ class Unfolder {
   void add(const Sheaf& sheaf, const Affine& world) {
     mesh::Part& part = model_.parts.emplace_back(mesh::Part{names_, sheaf.material});
     if (!sheaf.texture.empty()) part.names.push_back(sheaf.texture);
+    part.texture = sheaf.texture;
     if (sheaf.surface_code != 0) part.code = fmt::format("smc{}", sheaf.surface_code);
     const bool mirrored = mirrors(world);
     const Vec3* first = sheaf.corners.data();

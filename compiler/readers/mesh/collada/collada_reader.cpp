@@ -96,10 +96,30 @@ class SceneReader {
           document_.find("material", binding.attribute("target").as_string(symbol.c_str()));
       const Element effect =
           document_.find("effect", material.child("instance_effect").attribute("url").value());
-      materials.push_back(
-          {material ? name_of(material) : symbol, double_sided || is_double_sided(effect)});
+      materials.push_back({material ? name_of(material) : symbol,
+                           double_sided || is_double_sided(effect), texture_of(effect)});
     }
     return materials;
+  }
+
+  /// The diffuse colour names a sampler, which names a surface, which names an image. Exporters
+  /// leave out either of the first two.
+  std::string texture_of(Element effect) const {
+    const Element profile = effect.child("profile_COMMON");
+    const Element diffuse = profile.find_node([](Element inner) { return is(inner, "diffuse"); });
+    std::string id = diffuse.child("texture").attribute("texture").value();
+    const auto parameter = [&](const char* kind) {
+      return profile.find_child_by_attribute("newparam", "sid", id.c_str()).child(kind);
+    };
+    if (const Element sampler = parameter("sampler2D")) {
+      id = trimmed(sampler.child("instance_image")
+                       .attribute("url")
+                       .as_string(sampler.child_value("source")));
+    }
+    if (const Element surface = parameter("surface"))
+      id = trimmed(surface.child_value("init_from"));
+    const Element file = document_.find("image", id).child("init_from");
+    return std::string(trimmed(file.child("ref").text().as_string(file.child_value())));
   }
 
   const Document& document_;

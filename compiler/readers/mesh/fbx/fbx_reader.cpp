@@ -12,6 +12,13 @@ namespace underfoot::mesh {
 namespace fbx {
 namespace {
 
+std::string texture_of(const Object& material) {
+  if (material.colour_texture == nullptr) return "";
+  const Record& texture = *material.colour_texture->record;
+  const std::string_view relative = texture["RelativeFilename"].text();
+  return std::string(relative.empty() ? texture["FileName"].text() : relative);
+}
+
 /// The direction that a pair of settings such as UpAxis and UpAxisSign names.
 std::optional<Vec3> axis_of(const Object& settings, const std::string& name) {
   const std::optional<double> axis = settings.number(name);
@@ -93,8 +100,10 @@ class SceneReader {
  private:
   void add_geometry(const Object& geometry, const Object& node, const Inherited& state) {
     if (!state.visible || node.number("Show", 1) == 0) return walk_.skip_hidden();
+    const std::vector<const Object*> slots = node.all("Material");
     std::vector<std::string> materials;
-    for (const Object* material : node.all("Material")) materials.push_back(material->name());
+    materials.reserve(slots.size() + 1);
+    for (const Object* material : slots) materials.push_back(material->name());
     const auto refuse = [&](const NotRead& fault) {
       materials.push_back(geometry.name());
       walk_.refuse(fault, materials);
@@ -109,7 +118,8 @@ class SceneReader {
       PlacedVertices placed = placed_by(axes_, std::move(in_file.vertices));
       placed.mirrored = placed.mirrored != in_file.mirrored;
       std::vector<NodeMaterial> bound(materials.size());
-      for (size_t k = 0; k < bound.size(); ++k) bound[k].name = materials[k];
+      for (size_t k = 0; k < bound.size(); ++k)
+        bound[k] = {.name = materials[k], .texture = texture_of(*slots[k])};
       walk_.add(mesh, placed, bound);
     } catch (const NotRead& fault) {
       refuse(fault);

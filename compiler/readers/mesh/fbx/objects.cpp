@@ -70,10 +70,15 @@ std::map<int64_t, Object> read_objects(const File& file) {
 
   std::set<std::pair<const Object*, const Object*>> joined;
   for (const Record& connection : root["Connections"].children) {
-    if (connection.text() != "OO") continue;
+    const bool gives_colour = connection.text() == "OP" && connection.text(3) == "DiffuseColor";
+    if (connection.text() != "OO" && !gives_colour) continue;
     const auto child = objects.find(file.integer(connection, 1));
     const auto parent = objects.find(file.integer(connection, 2));
     if (child == objects.end() || parent == objects.end()) continue;
+    if (gives_colour) {
+      parent->second.colour_texture = &child->second;
+      continue;
+    }
     // A material that fills two of a node's slots is connected twice.
     if (child->second.type() != "Material" &&
         !joined.emplace(&child->second, &parent->second).second)

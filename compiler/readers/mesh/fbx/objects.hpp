@@ -15,6 +15,7 @@ struct Object {
   const Record* defaults = nullptr;  ///< The file's template for objects of this type, or null.
   /// In the order of the file's connections, which gives materials and levels their numbers.
   std::vector<const Object*> children = {}, parents = {};
+  const Object* colour_texture = nullptr;  ///< Of a material that has one.
 
   /// Such as "Geometry".
   std::string_view type() const { return record->name; }
