@@ -20,7 +20,7 @@ std::optional<TriangleSet::Crossing> crossing_of(const MeshFace& face, Point p, 
 }
 
 bool passes_for_paint(const MeshFace& face, const Source& mesh) {
-  const auto& [a, b, c] = face.corners;
+  const Vec3 &a = face.corners[0], &b = face.corners[1], &c = face.corners[2];
   const Vec3 middle = along(along(a, b, 0.5), c, 1.0 / 3);
   std::vector<MeshFace> near;
   mesh.add_faces(box_around(face.corners), near);

@@ -109,7 +109,8 @@ void report_paint(const Paint& paint, const std::string& file, Reporter& reporte
   if (paint.highest <= kLeastTolerance) return;
   reporter.note(fmt::format(
       "{}: took {:.{}f} m2 of faces for paint, which floated up to {:.0f} mm over a floor with no "
-      "sides, and laid them on it; `lower_paint = false` keeps them as steps",
+      "sides, and laid them on it, with its material if they have none; `lower_paint = false` "
+      "keeps them as steps",
       file, paint.area, paint.area < 9.5 ? 2 : 0, paint.highest * 1000));
 }
 
