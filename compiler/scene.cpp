@@ -143,6 +143,7 @@ Scene open_scene(const Layout& layout, Reporter& reporter, SceneOpener& opener) 
                                           placement_of(layout.sources.front()));
   scene.lattice.base_spacing = layout.spacing.value_or(scene.lattice.base_spacing);
   scene.crs = opening.crs.text();
+  scene.materials = opening.materials;
   scene.surfaces = covered(scene.surfaces,
                            opener.open_cover(layout.landcover, scene.surfaces->bounds(), opening));
   return scene;

@@ -79,6 +79,7 @@ MAY_USE = {
     "compiler/readers/mesh": {"tinygltf", "meshoptimizer", "Draco"},
     "compiler/readers/openflight": {"OpenSceneGraph"},
     "compiler/readers/mesh/collada": {"pugixml"},
+    "compiler/readers/opendrive": {"pugixml", "zlib"},
     "compiler/readers/mesh/fbx": {"zlib"},
     "layout-tool": {"base", "format", "compiler", API, "cpp-httplib", "GDAL"} | TEXT,
     "layout-tool/server/run": {"runtime"},  # For the inline table of an event's members.

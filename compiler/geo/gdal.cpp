@@ -129,7 +129,6 @@ void refuse_other_kinds(const fs::path& path) {
   if (name.ends_with(".las") || name.ends_with(".laz")) {
     refuse("is a point cloud, which is not read; grid its ground points into a GeoTIFF first");
   }
-  if (name.ends_with(".xodr")) refuse("is OpenDRIVE, which is not read; export a mesh or OpenCRG");
   for (const char* ending : {".7z", ".rar", ".bz2", ".xz", ".zst"}) {
     if (name.ends_with(ending))
       refuse("is an archive other than .zip, .tar or .gz; unpack it first");

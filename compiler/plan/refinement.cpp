@@ -47,14 +47,22 @@ Refinement refinement_of(BuildInput input, const Source& source) {
   if (own.empty()) return limits;
   const Detail& first = own.front();
   const bool is_mesh = first.kind == Detail::Kind::triangles;
-  limits.tolerance = input.settings.tolerance.value_or(is_mesh ? kLeastTolerance : kRoadTolerance);
+  const bool is_network = first.kind == Detail::Kind::network;
+  limits.tolerance =
+      input.settings.tolerance.value_or(is_mesh || is_network ? kLeastTolerance : kRoadTolerance);
   // Faces within this of each other are one surface, so no finer posts make a mesh truer.
   if (is_mesh) limits.tolerance = std::max(limits.tolerance, kLeastTolerance);
   // A crease between slopes of 75 degrees is off by under twice the width of its cell.
-  const double enough = std::min(is_mesh ? INFINITY : pixel,
-                                 std::max(limits.tolerance / 2, pixel / kMostPostsPerPixel));
+  // The finest details of a network are measured roads, which may be far too rough for 1 mm.
+  const double enough = is_network
+                            ? std::min(first.spacing / kMostPostsPerPixel, pixel / 2)
+                            : std::min(is_mesh ? INFINITY : pixel,
+                                       std::max(limits.tolerance / 2, pixel / kMostPostsPerPixel));
   int finest = finest_numbered_level(input);
-  if (!is_mesh) {
+  if (is_network) {
+    limits.coarsest = lattice.level_for(first.spacing);
+    if (!input.settings.tolerance) limits.own_level = limits.coarsest;
+  } else if (!is_mesh) {
     const int level = lattice.level_for(pixel);
     const auto fits = [&](const Detail& detail) { return lies_on_level(lattice, level, detail); };
     if (std::all_of(own.begin(), own.end(), fits) && posts_lie_on_level(lattice, level, source)) {
@@ -66,7 +74,7 @@ Refinement refinement_of(BuildInput input, const Source& source) {
   limits.finest = std::clamp(lattice.level_for(input.settings.min_spacing.value_or(enough)), finest,
                              std::max(finest, kMaxLevel));
   const bool needs_scan =
-      is_mesh ? first.has_fields : first.kind == Detail::Kind::road && !limits.pixel_level;
+      is_mesh ? first.has_fields : first.kind != Detail::Kind::grid && !limits.pixel_level;
   limits.scanned = input.settings.tolerance.has_value() || (needs_scan && !first.requested_spacing);
   return limits;
 }

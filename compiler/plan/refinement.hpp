@@ -17,6 +17,8 @@ struct Refinement {
   bool scanned = false;  ///< False if the source needs only the spacing that it has or was given.
   double tolerance = 0;
   int finest = 0;  ///< The level at which refinement stops.
+  /// A scan without a tolerance starts here, if the probes of coarser cells could miss its shape.
+  int coarsest = kMaxLevel;
   /// The level of the zones that the source has whatever the scanner finds, if it has any.
   std::optional<int> own_level;
   /// The level whose posts are this source's own, if it is a raster on the lattice.

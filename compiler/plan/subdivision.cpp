@@ -106,12 +106,13 @@ class Subdivision {
 
   Tier root() const {
     std::vector<Box> boxes;
-    int finest = kMaxLevel, coarsest = kMinLevel;
+    int finest = kMaxLevel, coarsest = kMinLevel, first = kMaxLevel;
     for (size_t s = 0; s < refinements_.size(); ++s) {
       if (!refinements_[s].scanned) continue;
       for (const Detail& detail : refinements_[s].source->details()) boxes.push_back(detail.box);
       finest = std::min(finest, refinements_[s].finest);
       coarsest = std::max(coarsest, refinements_[s].finest);
+      if (!input_.settings.tolerance) first = std::min(first, refinements_[s].coarsest);
     }
     if (boxes.empty()) return {};
     if (input_.settings.tolerance) {
@@ -124,7 +125,8 @@ class Subdivision {
     Box whole = boxes[0];
     for (const Box& box : boxes) whole = whole.joined(box);
     const double across = std::max({whole.width(), whole.height(), 1e-3}) / kRootCells;
-    const int level = std::min(input_.lattice.level_for(across), finest + kMaxLevelSpan - 4);
+    const int level =
+        std::min({input_.lattice.level_for(across), finest + kMaxLevelSpan - 4, first});
 
     Tier tier;
     tier.level = std::max(level, coarsest);

@@ -87,6 +87,11 @@ Placement read_place(const Setting& setting) {
   return {part("x"), part("y"), part("z"), part("yaw_deg"), table.find("z") != nullptr};
 }
 
+void read_material_patterns(const Setting& setting, SourceSpec& spec) {
+  for (const Setting& entry : setting.entries())
+    spec.materials.emplace_back(entry.key, entry.text());
+}
+
 Box read_bounds(const Setting& setting) {
   const std::vector<double> v = setting.numbers(4, 4, "[xmin, ymin, xmax, ymax]");
   for (const Setting& item : setting.items()) item.number_in(-kMaxCoordinate, kMaxCoordinate);

@@ -36,6 +36,7 @@ double read_unit(const Setting& setting);
 double read_spacing(const Setting& setting);
 int read_band(const Setting& setting);
 Placement read_place(const Setting& setting);
+void read_material_patterns(const Setting& setting, SourceSpec& spec);
 Box read_bounds(const Setting& setting);
 
 }  // namespace underfoot

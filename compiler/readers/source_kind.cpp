@@ -8,6 +8,7 @@
 #include "compiler/readers/course/course_spec.hpp"
 #include "compiler/readers/crg/crg_source.hpp"
 #include "compiler/readers/mesh/mesh_source.hpp"
+#include "compiler/readers/opendrive/opendrive_source.hpp"
 #include "compiler/readers/raster/open_raster.hpp"
 #include "compiler/readers/world/world_source.hpp"
 
@@ -61,6 +62,8 @@ const std::vector<SourceKind>& kinds() {
        Combine::replace,
        [](const SourceSpec& spec) { return is_road_file(spec.path); },
        open_in_own_frame<open_road>},
+      {"network", opendrive_keys(), Combine::grade,
+       [](const SourceSpec& spec) { return is_opendrive_file(spec.path); }, open_opendrive},
       {"raster", raster_keys(), Combine::replace, [](const SourceSpec&) { return true; },
        open_raster},
   };

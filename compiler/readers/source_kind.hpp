@@ -17,7 +17,7 @@ namespace underfoot {
 /// What the files of one scene share while they are opened.
 struct Opening {
   const TerrainSettings& settings;
-  const std::vector<Material>& materials;
+  std::vector<Material> materials;  ///< A source may add to them.
   Reporter& reporter;
   /// The database's. While it is empty, a georeferenced source sets it; so too its vertical datum.
   Crs crs;

@@ -40,10 +40,10 @@ uint16_t Crack::flags() const {
   return width > 2 * kLeastTolerance ? cell::kFilled : 0;
 }
 
-std::vector<Crack> find_cracks(std::span<const BreakLine> rims,
-                               std::span<const BreakLine> opposite) {
+std::vector<Crack> find_cracks(std::span<const BreakLine> rims, std::span<const BreakLine> opposite,
+                               double widest) {
   const HullIndex index(
-      opposite.size(), [&](uint32_t id) { return hull_of(opposite[id]); }, kCrackWidth);
+      opposite.size(), [&](uint32_t id) { return hull_of(opposite[id]); }, widest);
   std::vector<Crack> cracks;
   for (uint32_t own = 0; own < rims.size(); ++own) {
     const Point start = rims[own].from, end = rims[own].to;
@@ -61,7 +61,7 @@ std::vector<Crack> find_cracks(std::span<const BreakLine> rims,
     for (const uint32_t other : index.in(hull_of(rims[own]), 0)) {
       const Point a = in_frame(opposite[other].to), b = in_frame(opposite[other].from);
       if (a.x - b.x >= kFacing * std::hypot(b.x - a.x, b.y - a.y)) continue;
-      const Interval part = clip_segment(a, b, {0, 0, length, kCrackWidth + kRimTolerance});
+      const Interval part = clip_segment(a, b, {0, 0, length, widest + kRimTolerance});
       if (part.empty()) continue;
       const Point first = along(a, b, part.low), last = along(a, b, part.high);
       const double width = std::max(first.y, last.y);

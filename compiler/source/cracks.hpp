@@ -34,9 +34,9 @@ struct Crack {
 };
 
 /// The gaps between each of `rims` and those of `opposite` that face it, in the order of `rims`.
-/// Heights play no part.
-std::vector<Crack> find_cracks(std::span<const BreakLine> rims,
-                               std::span<const BreakLine> opposite);
+/// Heights play no part. None is wider than `widest`.
+std::vector<Crack> find_cracks(std::span<const BreakLine> rims, std::span<const BreakLine> opposite,
+                               double widest = kCrackWidth);
 
 /// Const and thread-safe.
 class Cracks {

@@ -1,5 +1,6 @@
 #include "compiler/source/placed.hpp"
 
+#include <map>
 #include <numbers>
 #include <utility>
 
@@ -157,16 +158,22 @@ class PlacedSource final : public Source {
 
   /// The upright box around a turned one is mostly waste, so the footprint is covered anew.
   void turn_details() {
-    const Detail like = details_.front();  // A reader's details differ only in their boxes.
-    std::vector<Box> boxes;
+    // A reader's details differ only in their boxes and their spacing.
+    const Detail first = details_.front();
+    std::map<double, std::vector<Box>, std::greater<>> by_spacing;
     bounds_ = kNoBox;
-    for (const Detail& detail : details_) {
-      boxes.push_back(detail.box);
+    for (const Detail& detail : std::exchange(details_, {})) {
+      by_spacing[detail.spacing].push_back(detail.box);
       bounds_ = bounds_.joined(outward(detail.box).box());
     }
-    Footprint footprint(bounds_, cell_for_turning(boxes, like));
-    for (const Box& box : boxes) footprint.add(outward(box));
-    details_ = details_in(footprint.boxes(), like.kind, like.spacing, like.has_fields);
+    for (const auto& [spacing, boxes] : by_spacing) {
+      Detail like = first;
+      like.spacing = spacing;
+      Footprint footprint(bounds_, cell_for_turning(boxes, like));
+      for (const Box& box : boxes) footprint.add(outward(box));
+      for (const Box& box : footprint.boxes())
+        details_.push_back({box, like.kind, spacing, {}, like.has_fields});
+    }
   }
 
   SourcePtr source_;

@@ -48,8 +48,9 @@ struct Joint {
 
 /// Where a source has data, and how fine that is.
 struct Detail {
-  /// A road is a grid too, but one that is refined where a turn of it would lose its shape.
-  enum class Kind { grid, road, triangles };
+  /// A road is a grid too, but one that is refined where a turn of it would lose its shape. A
+  /// network has formulas and no grid: it gets this spacing, and a finer one where they need that.
+  enum class Kind { grid, road, network, triangles };
 
   Box box;
   Kind kind = Kind::grid;

@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "compiler/layout/layout_file.hpp"
+#include "compiler/readers/opendrive/opendrive_source.hpp"
 #include "compiler/readers/raster/height_rules.hpp"
 #include "compiler/readers/raster/open_raster.hpp"
 #include "compiler/readers/raster/thinning.hpp"
@@ -100,7 +101,9 @@ class SceneCache::Opener : public FencedOpener {
     // Whether a raster has a level of its own decides whether its heights are converted.
     const bool own_level = spec.has_own_level() && kind_of(spec).name == "raster";
     spec.z_offset = own_level ? std::optional(0.0) : std::nullopt;
-    spec.place.reset();
+    spec.place = is_opendrive_file(spec.path) && is_placed_on_a_map(spec)
+                     ? std::optional(Placement{1, 0})
+                     : std::nullopt;
     spec.spacing.reset();
     if (spec.combine != Combine::tunnel) spec.combine.reset();
     Layout own = common_keys(layout);
@@ -117,15 +120,20 @@ class SceneCache::Opener : public FencedOpener {
       opened = open_height_files(files->second, spec, opening);
       recorder_.messages.back().clear();
     } else {
-      const std::string frame =
-          fmt::format("{} {} {}", opening.crs.text(), opening.crs.vertical_datum(),
-                      opening.crs.has_provisional_heights());
+      std::string frame = fmt::format("{} {} {}", opening.crs.text(), opening.crs.vertical_datum(),
+                                      opening.crs.has_provisional_heights());
+      // The ids that a network gives to its frictions follow those of the sources before it.
+      if (is_opendrive_file(spec.path)) {
+        for (const Material& material : opening.materials) frame += " " + material.name;
+      }
       const Kept& kept = keep(key + frame, [&](Kept& fresh) {
         fresh.source = FencedOpener::open_source(spec, opening);
         fresh.crs = opening.crs;
+        fresh.materials = opening.materials;
       });
       opened = kept.source;
       opening.crs = kept.crs;
+      if (is_opendrive_file(spec.path)) opening.materials = kept.materials;
     }
     result_.own_bounds.push_back(opened.source->bounds());
     return opened;

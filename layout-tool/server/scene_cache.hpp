@@ -43,7 +43,8 @@ class SceneCache {
   struct Kept {
     OpenedSource source;
     std::shared_ptr<const LandCover> cover;
-    Crs crs;  ///< The database's, once this was open.
+    Crs crs;  ///< The database's, once this was open. So too are the materials.
+    std::vector<Material> materials;
     std::vector<Message> messages;
   };
 

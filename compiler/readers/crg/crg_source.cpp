@@ -6,7 +6,7 @@
 #include "base/error.hpp"
 #include "base/text/strings.hpp"
 #include "compiler/readers/crg/relocation.hpp"
-#include "compiler/readers/crg/road.hpp"
+#include "compiler/readers/crg/road_parts.hpp"
 #include "compiler/readers/materials.hpp"
 
 namespace underfoot {
@@ -102,14 +102,22 @@ void report_unused(const RoadFile& road, const Keys& modifiers, Reporter& report
 }
 
 SourcePtr build_road(RoadFile road, RoadRules rules, Reporter& reporter) {
+  RoadParts parts = build_parts(std::move(road), {}, reporter);
+  rules.fades = parts.fades;
+  return make_road(std::move(parts.grid), std::move(parts.sections), std::move(parts.line), rules);
+}
+
+}  // namespace
+
+RoadParts build_parts(RoadFile road, const Reading& reading, Reporter& reporter) {
   // Any section of modifiers, even an empty one, cancels all the default ones.
   const Keys modifiers = road.header.modifiers.value_or(Keys());
   const Keys options = road.header.options.value_or(Keys());
   const bool fills = !road.header.modifiers || modifiers.has("grid_nan_offset");
-  const GridRules grid_rules{
-      modifiers.get("scale_z_grid", 1),
-      static_cast<VoidMode>(modifiers.mode("grid_nan_mode", fills ? 2 : 0, 2)),
-      modifiers.get("grid_nan_offset", 0)};
+  const GridRules grid_rules{modifiers.get("scale_z_grid", 1),
+                             reading.voids.value_or(static_cast<VoidMode>(
+                                 modifiers.mode("grid_nan_mode", fills ? 2 : 0, 2))),
+                             modifiers.get("grid_nan_offset", 0)};
   if (std::abs(grid_rules.void_offset) > kMaxHeight)
     modifiers.refuse("grid_nan_offset", "a height");
 
@@ -117,14 +125,15 @@ SourcePtr build_road(RoadFile road, RoadRules rules, Reporter& reporter) {
   LineChannels channels;
   Grid grid(std::move(road.table), road.header.channels, grid_rules, road.name, channels);
   ReferenceLine line = make_reference_line(road, grid.rows(), channels, modifiers, reporter);
-  rules.fades = relocate(road, modifiers, grid, sections, channels.phi, line, reporter);
+  if (reading.keeps_place) road.header.modifiers = modifiers;
+  const Fades fades = relocate(road, modifiers, grid, sections, channels.phi, line, reporter);
   check_range(road, line);
   close_lap(road, options, sections, line, reporter);
   report_unused(road, modifiers, reporter);
-  return make_road(std::move(grid), std::move(sections), std::move(line), rules);
+  return {std::move(grid), std::move(sections), std::move(line), fades,
+          road.header.road.get("reference_line_start_u", 0)};
 }
 
-}  // namespace
 }  // namespace crg
 
 bool is_road_file(const std::filesystem::path& path) {

@@ -60,10 +60,15 @@ Height Fades::apply(Height height, const Station& station, size_t rows, double i
           height.filled};
 }
 
-namespace {
+double spacing_of(const Sections& sections, const ReferenceLine& line) {
+  // Uneven sections may crowd together at a kerb; that alone does not make a road finer than this.
+  constexpr double kFinestByWidth = 0.005;
+  // Differences of v carry rounding errors, which must not push the spacing down to a finer level.
+  const double across = std::round(sections.narrowest() * 1e9) / 1e9;
+  return std::min(line.increment, std::max(across, kFinestByWidth));
+}
 
-/// Uneven sections may crowd together at a kerb; that alone does not make a road finer than this.
-constexpr double kFinestByWidth = 0.005;
+namespace {
 
 class Road final : public Source {
  public:
@@ -78,11 +83,7 @@ class Road final : public Source {
   Box bounds() const override { return corridor_.bounds(); }
 
   std::vector<Detail> details() const override {
-    // Differences of v carry rounding errors, which must not push the spacing down to a finer
-    // level.
-    const double across = std::round(sections_.narrowest() * 1e9) / 1e9;
-    return corridor_.details(
-        std::min(corridor_.line().increment, std::max(across, kFinestByWidth)));
+    return corridor_.details(spacing_of(sections_, corridor_.line()));
   }
 
   void sample(std::span<const Point> points, Columns& out) const override {

@@ -31,6 +31,9 @@ class Sections {
   bool even_ = true;
 };
 
+/// Of posts that are as close as the road's own.
+double spacing_of(const Sections& sections, const ReferenceLine& line);
+
 /// A height, and how it changes along a segment and with v. NaN in a hole.
 struct Height {
   double z, by_t, by_v;

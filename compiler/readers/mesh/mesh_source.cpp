@@ -140,11 +140,6 @@ std::vector<std::string> read_patterns(const Setting& setting) {
   return patterns;
 }
 
-void read_material_patterns(const Setting& setting, SourceSpec& spec) {
-  for (const Setting& entry : setting.entries())
-    spec.materials.emplace_back(entry.key, entry.text());
-}
-
 }  // namespace
 
 std::vector<SourceKey> mesh_keys() {

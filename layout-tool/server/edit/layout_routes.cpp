@@ -45,7 +45,7 @@ std::string kind_of_file(const fs::path& path) {
   SourceSpec spec;
   spec.path = path;
   const std::string& source = kind_of(spec).name;
-  if (source == "mesh" || source == "road") return source;
+  if (source == "mesh" || source == "road" || source == "network") return source;
   for (const auto& [kind, extensions] : kExtensions) {
     if (std::count(extensions.begin(), extensions.end(), lower_case(path.extension().string()))) {
       return kind;

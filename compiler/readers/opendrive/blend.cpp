@@ -1,0 +1,172 @@
+#include "compiler/readers/opendrive/blend.hpp"
+
+namespace underfoot::opendrive {
+namespace {
+
+/// In metres: about the width over which a road's weight sets in at its edge.
+constexpr double kSoftEdge = 0.3;
+/// In metres: one span hands over to the next within this, and an arm bends the blend within that.
+constexpr double kHandOver = 1, kArmReach = 2;
+constexpr double kMemberReach = 15;
+/// Shoulders and sidewalks count this much against a carriageway.
+constexpr double kShareOfMargins = 0.02;
+/// This share of the whole is taken off every weight, so that most become 0 without a jump.
+constexpr double kIgnoredShare = 2e-4;
+
+double smooth_step(double x) {
+  x = std::clamp(x, 0.0, 1.0);
+  return x * x * (3 - 2 * x);
+}
+
+/// 1 / depth well inside an edge. Outside, it grows with the distance.
+double shallowness(double depth) {
+  constexpr double kSquared = kSoftEdge * kSoftEdge;
+  return (std::sqrt(depth * depth + 4 * kSquared) - depth) / (2 * kSquared);
+}
+
+/// It grows with the square of the depth inside the lanes, and falls with the fourth power of the
+/// distance outside. It is never 0, so holes get heights too.
+double weight_of(const Span& span, const Span::Place& place) {
+  constexpr double kPastEnds = 0.5, kLeast = 1e-30;
+  const Interval road = span.road().along, own = span.along();
+  const double at_ends =
+      shallowness(place.s - road.low + kPastEnds) + shallowness(road.high - place.s + kPastEnds);
+  const auto within = [&](const Interval& across) {
+    const double shallow =
+        at_ends + shallowness(place.left - across.low) + shallowness(across.high - place.left);
+    const double root = 1 / (shallow * (1 + kSoftEdge * shallow));
+    return root * root;
+  };
+  const auto past = [&](double s) { return smooth_step((place.s - s) / (2 * kHandOver) + 0.5); };
+  const double share = (own.low - road.low < 0.01 ? 1 : past(own.low)) -
+                       (road.high - own.high < 0.01 ? 0 : past(own.high));
+  if (share <= 0) return kLeast;
+  return share * (within(place.carriageway) + kShareOfMargins * within(place.lanes)) + kLeast;
+}
+
+}  // namespace
+
+Blend::Blend(std::vector<const Span*> members, std::vector<Arm> arms, const Junction* gridded,
+             double level)
+    : members_(std::move(members)),
+      arms_(std::move(arms)),
+      gridded_(gridded),
+      level_(level),
+      member_index_(
+          members_.size(), [&](uint32_t k) { return Hull::of(members_[k]->box()); }, kMemberReach),
+      arm_index_(
+          arms_.size(),
+          [&](uint32_t k) { return Hull::of(arms_[k].span->box().grown(arms_[k].transition)); },
+          kArmReach + 1),
+      is_layered_(gridded == nullptr && has_levels()) {}
+
+/// Whether a member has a say at the edge of another that lies at another level.
+bool Blend::has_levels() const {
+  const auto is_torn_at = [&](const Span& span, Point p) {
+    const double z = Patch(span).height(p),
+                 least = kIgnoredShare * weight_of(span, span.place_of(p));
+    return std::ranges::any_of(member_index_.at(p), [&](uint32_t k) {
+      const Span& other = *members_[k];
+      const Span::Place place = other.place_of(p);
+      return weight_of(other, place) > least &&
+             std::abs(Patch(other).height(p, place.s) - z) > level_;
+    });
+  };
+  for (const Span* span : members_) {
+    const Interval along = span->along();
+    const int steps = static_cast<int>(std::ceil((along.high - along.low) / 2));
+    for (int k = 0; k <= steps; ++k) {
+      const Pose pose =
+          span->road().line.pose_at(std::lerp(along.low, along.high, 1.0 * k / steps));
+      const Interval across = span->place_of(pose.at).carriageway;
+      for (const double left : {across.low, across.high}) {
+        if (is_torn_at(*span, pose.at + left_of(pose.ahead) * left)) return true;
+      }
+    }
+  }
+  return false;
+}
+
+double Blend::share_of_level(double difference) const {
+  return 1 - smooth_step(2 * (std::abs(difference) / level_ - 1));
+}
+
+double Blend::mean_at(Point p, const Span* anchor) const {
+  if (gridded_ != nullptr && gridded_->grid) {
+    const Point away = p - gridded_->origin;
+    return std::clamp(
+        gridded_->grid->height_at(dot(gridded_->ahead, away), cross(gridded_->ahead, away)),
+        -kMaxHeight, kMaxHeight);
+  }
+  struct Vote {
+    const Span* span;
+    double s, weight;
+  };
+  thread_local std::vector<Vote> votes;
+  votes.clear();
+  double whole = 0;
+  for (const uint32_t k : member_index_.at(p)) {
+    const Span::Place place = members_[k]->place_of(p);
+    votes.push_back({members_[k], place.s, weight_of(*members_[k], place)});
+    if (anchor == nullptr || anchor == members_[k]) whole += votes.back().weight;
+  }
+  const double level = anchor != nullptr ? Patch(*anchor).height(p) : 0;
+  double sum = 0, weights = 0;
+  for (const Vote& vote : votes) {
+    double weight = vote.weight - kIgnoredShare * whole;
+    if (weight <= 0) continue;
+    const double z = Patch(*vote.span).height(p, vote.s);
+    if (anchor != nullptr) weight *= share_of_level(z - level);
+    sum += weight * z, weights += weight;
+  }
+  return weights > 0 ? sum / weights : Patch(anchor != nullptr ? *anchor : *members_[0]).height(p);
+}
+
+/// Hermite's cubic, from the arm's height and slope at `end` to the grid's where the transition
+/// ends.
+double Blend::transition_at(const Arm& arm, Point p, Point end, double beyond) const {
+  constexpr double kStep = 0.01;
+  const Road& road = arm.span->road();
+  const double sign = arm.s - road.along.low < road.along.high - arm.s ? -1 : 1;
+  const Point way = road.line.pose_at(arm.s).ahead * sign;
+  const Point far = p + way * (arm.transition - beyond);
+  const Patch patch(*arm.span);
+  const double first = patch.height(end), last = mean_at(far, nullptr), x = beyond / arm.transition;
+  const double first_rise = (first - patch.height(end - way * kStep)) / kStep * arm.transition,
+               last_rise = (mean_at(far + way * kStep, nullptr) - last) / kStep * arm.transition;
+  return first + (last - first) * smooth_step(x) +
+         x * (1 - x) * (first_rise * (1 - x) - last_rise * x);
+}
+
+std::pair<double, double> Blend::pull_of(const Arm& arm, Point p, const Span* anchor) const {
+  const Span& span = *arm.span;
+  const Span::Place place = span.place_of(p);
+  const double s = std::clamp(place.s, span.along().low, span.along().high),
+               left = std::clamp(place.left, place.lanes.low, place.lanes.high);
+  const double beyond = std::abs(place.s - s), aside = std::abs(place.left - left);
+  const bool in_transition = arm.transition > 0 && std::abs(s - arm.s) < 0.01;
+  const double distance = in_transition ? aside : length_of({beyond, aside});
+  if (distance >= kArmReach || (in_transition && beyond >= arm.transition)) return {0, 0};
+  const Pose pose = span.road().line.pose_at(s);
+  const Point nearest = pose.at + left_of(pose.ahead) * left;
+  const double say = 1 - smooth_step(distance / kArmReach);
+  if (in_transition) {
+    const Point abreast = p - left_of(pose.ahead) * (place.left - left);
+    return {transition_at(arm, abreast, nearest, beyond) - mean_at(abreast, nullptr), say};
+  }
+  const double pull = Patch(span).height(nearest, s) - mean_at(nearest, anchor);
+  return {pull, gridded_ != nullptr ? say : say * share_of_level(pull)};
+}
+
+double Blend::height_at(Point p, const Span* anchor) const {
+  double sum = 0, weights = 1;
+  for (const uint32_t k : arm_index_.at(p)) {
+    const auto [pull, say] = pull_of(arms_[k], p, anchor);
+    // An arm with the whole say outweighs all that have less.
+    const double weight = say / (1 + 1e-6 - say);
+    sum += weight * pull, weights += weight;
+  }
+  return mean_at(p, anchor) + sum / weights;
+}
+
+}  // namespace underfoot::opendrive

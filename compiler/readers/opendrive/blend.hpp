@@ -1,0 +1,51 @@
+// One surface for roads that overlap, as those of a junction do.
+#pragma once
+
+#include <vector>
+
+#include "compiler/geo/hull_index.hpp"
+#include "compiler/readers/opendrive/span.hpp"
+
+namespace underfoot::opendrive {
+
+/// The mean of its members' heights, each weighed by how far a point lies inside it. A member that
+/// is alone somewhere keeps its height there. Const and thread-safe.
+class Blend {
+ public:
+  /// A span that touches the members. It keeps its own heights, and the blend bends to meet them.
+  struct Arm {
+    const Span* span;
+    /// Where the arm ends at a junction's elevation grid, and the length of its transition.
+    double s = 0, transition = 0;
+  };
+
+  /// Roads that are further apart in height than `level` pass over each other. `gridded` may be
+  /// null; otherwise its elevation grid stands in for the members.
+  Blend(std::vector<const Span*> members, std::vector<Arm> arms, const Junction* gridded,
+        double level);
+
+  const std::vector<const Span*>& members() const { return members_; }
+  const std::vector<Arm>& arms() const { return arms_; }
+  /// Some members pass over others, so that no one height serves for them all.
+  bool is_layered() const { return is_layered_; }
+
+  /// `anchor` is a member, which says which level is meant. Unless is_layered(), it may be null.
+  double height_at(Point p, const Span* anchor) const;
+
+ private:
+  double mean_at(Point p, const Span* anchor) const;
+  /// By how much the arm would lift the blend at `p`, and how much say it has there, from 0 to 1.
+  std::pair<double, double> pull_of(const Arm& arm, Point p, const Span* anchor) const;
+  double transition_at(const Arm& arm, Point p, Point end, double beyond) const;
+  bool has_levels() const;
+  double share_of_level(double difference) const;
+
+  std::vector<const Span*> members_;
+  std::vector<Arm> arms_;
+  const Junction* gridded_;
+  double level_;
+  HullIndex member_index_, arm_index_;
+  bool is_layered_ = false;
+};
+
+}  // namespace underfoot::opendrive
