@@ -157,6 +157,7 @@ CompileResult compile(const Scene& scene, const std::filesystem::path& output,
     warn_if_huge(scene, plan, reporter);
     DatabaseWriter writer(output, plan);
     CompileResult result;
+    result.fitted = scene.fitted;
     std::optional<HazardBuilder> hazards;
     const auto for_hazards = [&](auto&& work) {
       if (!scene.layout.hazards) return;

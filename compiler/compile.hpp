@@ -22,6 +22,7 @@ struct CompileResult {
   /// What the hazard tree adds; all 0 if the layout turns it off.
   uint64_t hazard_bytes = 0;
   double hazard_seconds = 0;
+  std::vector<FittedSource> fitted;
 };
 
 /// plan_terrain(), with the scene's CRS and materials.

@@ -32,46 +32,51 @@ std::vector<double> heights_above(const Source& source, const Source& earlier) {
 }
 
 /// A draped source's heights are counted from the ground, so ones far from 0 are probably absolute.
-void warn_if_lifted(const std::string& name, const Source& source, Reporter& reporter) {
+bool warn_if_lifted(const std::string& name, const Source& source, Combine how,
+                    Reporter& reporter) {
   std::vector<Point> points;
   source.add_landmarks(source.bounds(), kLandmarks, points);
   Columns columns;
   source.sample(points, columns);
   double nearest = INFINITY;
   for (const Surface& surface : columns.all()) nearest = std::min(nearest, std::abs(surface.z));
-  if (std::isinf(nearest) || nearest <= kMostStep) return;
+  if (std::isinf(nearest) || nearest <= kMostStep) return false;
   reporter.warn(fmt::format(
-      "{}: is draped, so its heights are added to the ground's, and it stays {:.1f} m or more from "
-      "it; if they are absolute, set combine = \"replace\", or take the z out of `place`",
-      name, nearest));
+      "{}: {}, so its heights are added to the ground's, and it stays {:.1f} m or more from "
+      "it; if they are absolute, set combine = \"grade\", or take the z out of `place`",
+      name, how == Combine::drape ? "is draped" : "follows the ground", nearest));
+  return true;
 }
 
 }  // namespace
 
-void warn_if_misplaced(const SourceSpec& spec, const Source& source, const Source& earlier,
+bool warn_if_misplaced(const SourceSpec& spec, const Source& source, const Source& earlier,
                        Combine how, Reporter& reporter) {
   const std::string name = spec.course ? spec.where + ": the course" : spec.path.string();
   const Box own = source.bounds(), others = earlier.bounds();
   if (!own.touches(others)) {
     const double gap = std::hypot(std::max({0.0, own.xmin - others.xmax, others.xmin - own.xmax}),
                                   std::max({0.0, own.ymin - others.ymax, others.ymin - own.ymax}));
-    if (how != Combine::drape && gap < std::hypot(own.width(), own.height()) / 2) return;
+    if (how != Combine::drape && gap < std::hypot(own.width(), own.height()) / 2) return false;
     reporter.warn(fmt::format(
         "{}: lies at ({:.0f}, {:.0f}), {:.0f} m from the sources before it at ({:.0f}, {:.0f}); "
         "check its place, crs and units",
         name, own.xmin, own.ymin, gap, others.xmin, others.ymin));
-    return;
+    return true;
   }
-  if (how == Combine::tunnel) return;
-  if (how == Combine::drape) return warn_if_lifted(name, source, reporter);
+  if (how == Combine::tunnel) return false;
+  if (how == Combine::drape || how == Combine::follow)
+    return warn_if_lifted(name, source, how, reporter);
   const std::vector<double> heights = heights_above(source, earlier);
   const double most = how == Combine::replace ? kMostStep : kMostHeadroom;
-  if (heights.empty() || (heights.front() <= most && heights.back() >= -most)) return;
+  if (heights.empty() || (heights.front() <= most && heights.back() >= -most)) return false;
   const double typical = heights[heights.size() / 2];
   reporter.warn(fmt::format(
       "{}: lies about {:.1f} m {} the sources before it, and meets them nowhere; if that is not "
-      "meant, set z_offset, z_units or combine = \"drape\"",
-      name, std::abs(typical), typical > 0 ? "above" : "below"));
+      "meant, set z_offset, z_units or combine = \"drape\"{}",
+      name, std::abs(typical), typical > 0 ? "above" : "below",
+      how == Combine::grade ? "" : ", or cut and fill the ground to meet it with \"grade\""));
+  return true;
 }
 
 }  // namespace underfoot

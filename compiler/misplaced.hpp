@@ -8,7 +8,8 @@
 namespace underfoot {
 
 /// Warns if `source`, once placed, lies far to the side of `earlier`, or wholly above or below it.
-void warn_if_misplaced(const SourceSpec& spec, const Source& source, const Source& earlier,
+/// Returns whether it did. A source that follows the ground is given before it is lifted.
+bool warn_if_misplaced(const SourceSpec& spec, const Source& source, const Source& earlier,
                        Combine how, Reporter& reporter);
 
 }  // namespace underfoot

@@ -5,11 +5,13 @@
 #include <numbers>
 
 #include "base/error.hpp"
+#include "compiler/fit_source.hpp"
 #include "compiler/misplaced.hpp"
 #include "compiler/readers/landcover/cover_layers.hpp"
 #include "compiler/readers/materials.hpp"
 #include "compiler/readers/raster/seams.hpp"
 #include "compiler/readers/road_materials.hpp"
+#include "compiler/rim_steps.hpp"
 #include "compiler/scene_opener.hpp"
 #include "compiler/source/labelled.hpp"
 #include "compiler/source/placed.hpp"
@@ -36,12 +38,6 @@ Crs named_crs(const Layout& layout) {
   }
   crs.settle_heights();
   return crs;
-}
-
-Placement placement_of(const SourceSpec& spec) {
-  Placement placement = spec.place.value_or(Placement{});
-  placement.z += spec.z_offset.value_or(0);
-  return placement;
 }
 
 /// The lattice of a placed grid still goes through its posts, unless it is turned aslant.
@@ -84,6 +80,17 @@ void warn_of_lossy_spacing(const SourceSpec& spec, const Source& source, double 
   }
 }
 
+/// With no ground before it, `grade` has nothing to do, and a course lies on level ground.
+Combine way_of(const SourceSpec& spec, bool is_first) {
+  const Combine how = spec.combine.value_or(kind_of(spec).combine);
+  if (!is_first) return how;
+  if ((how == Combine::drape || how == Combine::follow) && !spec.course) {
+    throw Error(fmt::format("{}: the first source has nothing to {}; list the ground first",
+                            spec.where, how == Combine::drape ? "drape on" : "follow"));
+  }
+  return is_fitted(how) ? Combine::add : how;
+}
+
 }  // namespace
 
 OpenedSource SceneOpener::open_source(const SourceSpec& spec, Opening& opening) {
@@ -118,29 +125,35 @@ Scene open_scene(const Layout& layout, Reporter& reporter, SceneOpener& opener) 
   for (const SourceSpec& spec : specs) {
     const SourceKind& kind = kind_of(spec);
     const bool first = scene.surfaces == nullptr;
-    Combine how = spec.combine.value_or(kind.combine);
-    if (first && how == Combine::grade) how = Combine::add;
-    if (first && how == Combine::drape && !spec.course) {
-      throw Error(spec.where + ": the first source has nothing to drape on; list the ground first");
-    }
+    const Combine how = way_of(spec, first);
     OpenedSource opened = opener.open_source(spec, opening);
     const std::optional<double> spacing = first && !spec.spacing ? layout.spacing : spec.spacing;
     if (spacing && !layout.tolerance)
       warn_of_lossy_spacing(spec, *opened.source, *spacing, reporter);
     const Joint joint{how, spec.clearance.value_or(layout.clearance)};
-    SourcePtr source = place(std::move(opened.source), placement_of(spec));
+    const auto label = [&](SourcePtr source) {
+      return named(std::move(source), name_of(spec), spacing, joint);
+    };
+    if (is_fitted(how)) {
+      add_fitted_source(spec, how, std::move(opened), label, scene, reporter);
+      continue;
+    }
+    SourcePtr source = place(std::move(opened.source), spec.placement());
     if (kind.name == "raster" && (how == Combine::replace || how == Combine::add))
       source = seams.joined(std::move(source));
-    source = named(std::move(source), name_of(spec), spacing, joint);
+    source = label(std::move(source));
     if (!lattice && opened.lattice) {
-      lattice = placed_lattice(*opened.lattice, placement_of(spec), source->bounds());
+      lattice = placed_lattice(*opened.lattice, spec.placement(), source->bounds());
     }
-    if (!first) warn_if_misplaced(spec, *source, *scene.surfaces, how, reporter);
-    scene.surfaces = combine(scene.surfaces, source, how, joint.clearance);
+    const bool is_far = !first && warn_if_misplaced(spec, *source, *scene.surfaces, how, reporter);
+    // Two surveys of the ground never quite agree, and neither is the other's road.
+    if (!first && !is_far && !opened.lattice)
+      warn_of_rim_steps(name_of(spec), *source, *scene.surfaces, joint, reporter);
+    scene.surfaces = combine(scene.surfaces, source, joint);
   }
-  scene.lattice = lattice ? *lattice
-                          : round_lattice(*scene.surfaces->parts().front(),
-                                          placement_of(layout.sources.front()));
+  scene.lattice =
+      lattice ? *lattice
+              : round_lattice(*scene.surfaces->parts().front(), layout.sources.front().placement());
   scene.lattice.base_spacing = layout.spacing.value_or(scene.lattice.base_spacing);
   scene.crs = opening.crs.text();
   scene.materials = opening.materials;

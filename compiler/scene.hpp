@@ -11,6 +11,13 @@
 
 namespace underfoot {
 
+/// What it took to fit a source into the ground.
+struct FittedSource {
+  std::string name;
+  double cut = 0, fill = 0;   ///< In cubic metres.
+  std::optional<double> z{};  ///< The z of its `place`, if that was chosen to balance them.
+};
+
 struct Scene {
   Layout layout;
   std::string crs;  ///< As in TerrainDescription.
@@ -18,6 +25,7 @@ struct Scene {
   std::vector<Material> materials;  ///< By id. An unused id has no name.
   /// All the sources combined, with their land cover: the truth that a database is built from.
   SourcePtr surfaces;
+  std::vector<FittedSource> fitted;
 
   /// The part of a scene that the scanner, the page builder and the verifier may know.
   operator BuildInput() const { return {*surfaces, lattice, layout}; }

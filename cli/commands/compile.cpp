@@ -18,6 +18,17 @@ std::string tree_text(const CompileResult& result) {
                      result.hazard_seconds);
 }
 
+Json earthworks_json(const std::vector<FittedSource>& fitted) {
+  Json list = Json::array();
+  for (const FittedSource& source : fitted) {
+    list.push(Json::object({{"source", source.name},
+                            {"cut", source.cut},
+                            {"fill", source.fill},
+                            {"z", source.z ? Json(*source.z) : Json()}}));
+  }
+  return list;
+}
+
 class Compile : public Command {
   void declare(Syntax& syntax) override {
     syntax.option("-o,--output", "OUT.ufdb", output_, "The database to write").required();
@@ -28,6 +39,8 @@ class Compile : public Command {
     syntax.flag("--json", json_, "Print the result as one JSON object");
     input_.declare(syntax);
     syntax.example("underfoot compile dem.tif -o site.ufdb --landcover nlcd.tif --legend nlcd");
+    syntax.example(
+        "underfoot compile road.crg --onto dem.tif --place 500,800 --combine follow -o site.ufdb");
     syntax.example("underfoot compile layout.toml -o site.ufdb");
   }
 
@@ -41,6 +54,7 @@ class Compile : public Command {
                                {"pages", result.pages},
                                {"posts", result.posts},
                                {"tolerance", result.tolerance},
+                               {"earthworks", earthworks_json(result.fitted)},
                                {"hazard_bytes", result.hazard_bytes},
                                {"hazard_seconds", result.hazard_seconds}}));
     } else {

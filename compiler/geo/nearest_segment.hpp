@@ -34,7 +34,23 @@ class NearestSegment {
     return best;
   }
 
+  /// Calls `visit(id)` for each segment within `radius` of `p`, in an order that does not vary.
+  template <class Visit>
+  void for_each_within(Point p, double radius, Visit&& visit) const {
+    visit_range(p, radius, 0, segments_.size(), visit);
+  }
+
  private:
+  template <class Visit>
+  void visit_range(Point p, double radius, size_t first, size_t end, Visit& visit) const {
+    if (distance_to_range(p, first, end) > radius) return;
+    const size_t root = middle(first, end);
+    const Segment& own = segments_[root];
+    if (distance_to_segment(p, own.from, own.to) <= radius) visit(own.id);
+    visit_range(p, radius, first, root, visit);
+    visit_range(p, radius, root + 1, end, visit);
+  }
+
   static size_t middle(size_t first, size_t end) { return (first + end) / 2; }
 
   void build(size_t first, size_t end) {

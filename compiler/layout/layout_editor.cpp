@@ -55,10 +55,11 @@ Setting plain_document(Setting root, const Layout& layout) {
   }
   for (size_t k = 0; k < layout.sources.size(); ++k) {
     if (const auto& at = layout.sources[k].place) {
+      std::vector<Setting> parts{number("x", at->x), number("y", at->y)};
+      if (at->has_z) parts.push_back(number("z", at->z));
+      parts.push_back(number("yaw_deg", at->yaw_deg));
       member(member(root, "source").children[k], "place") =
-          made("place", Kind::table,
-               {number("x", at->x), number("y", at->y), number("z", at->z),
-                number("yaw_deg", at->yaw_deg)});
+          made("place", Kind::table, std::move(parts));
     }
   }
   return root;

@@ -50,9 +50,10 @@ Layout single_source(const std::filesystem::path& path, const std::vector<Settin
   Setting cover = table_setting("--landcover", "landcover");
   add_to(source, text_setting(path, "path", path));
   Setting river = table_setting("--river", "river");
+  Setting ground = table_setting("--onto", "source");
   for (Setting flag : flags) {
-    if (flag.key == "river") {
-      add_to(river, text_setting(flag.where, "path", flag.content));
+    if (flag.key == "river" || flag.key == "onto") {
+      add_to(flag.key == "river" ? river : ground, text_setting(flag.where, "path", flag.content));
       continue;
     }
     const bool for_cover = flag.key == "landcover" || flag.key == "legend" || flag.key == "field";
@@ -61,6 +62,7 @@ Layout single_source(const std::filesystem::path& path, const std::vector<Settin
     add_to(for_cover ? cover : source, std::move(flag));
   }
   Setting root = table_setting(path, "");
+  if (!ground.children.empty()) root.children.push_back(std::move(ground));
   root.children.push_back(std::move(source));
   if (!cover.children.empty()) {
     if (cover.find("path") == nullptr)
@@ -102,6 +104,11 @@ const std::vector<InputKey>& input_keys() {
       {"materials", "PATTERN=NAME,...", "Materials for the mesh's own, such as 'Road*=asphalt'"},
       {"material", "NAME", "One material for the whole source"},
       {"place", "X,Y[,Z[,YAW_DEG]]", "Turn the source about its origin, then move that here"},
+      {"onto", "FILE", "The ground that the source is laid on, such as a DEM"},
+      {"combine", "WAY", "How it meets --onto: replace, add, drape, tunnel, grade or follow"},
+      {"side_slope", "DEG", "Of the cuttings and embankments of grade and follow; default 27"},
+      {"max_fill", "M", "A graded road that is higher above the ground is a deck; default 12"},
+      {"smoothing", "M", "How far along the road follow smooths the ground; default 50"},
       {"landcover", "FILE", "A raster of classes, or polygons, that gives the materials"},
       {"legend", "LEGEND", "nlcd, worldcover, landfire-evc, or CODE=NAME,... for --landcover"},
       {"field", "NAME", "The field of the --landcover polygons that gives their class"},

@@ -100,10 +100,13 @@ class Writer {
     put("z_offset", source.z_offset);
     if (source.up) line("up", toml(std::string(1, *source.up)));
     if (const auto& at = source.place) {
-      line("place", fmt::format("{{ x = {}, y = {}, z = {}, yaw_deg = {} }}", toml(at->x),
-                                toml(at->y), toml(at->z), toml(at->yaw_deg)));
+      line("place", fmt::format("{{ x = {}, y = {}, {}yaw_deg = {} }}", toml(at->x), toml(at->y),
+                                at->has_z ? "z = " + toml(at->z) + ", " : "", toml(at->yaw_deg)));
     }
     if (source.combine) line("combine", toml(kCombineNames[static_cast<size_t>(*source.combine)]));
+    put("side_slope", source.side_slope);
+    put("max_fill", source.max_fill);
+    put("smoothing", source.smoothing);
     if (!source.include.empty()) line("include", toml_list(source.include));
     if (!source.exclude.empty()) line("exclude", toml_list(source.exclude));
     put("material", source.material);

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 
 #include "compiler/geo/grid.hpp"
 #include "compiler/geo/hull.hpp"
 #include "compiler/geo/snapping.hpp"
 #include "compiler/plan/refinement.hpp"
+#include "compiler/source/fit/fitting.hpp"
 #include "format/provenance.hpp"
 
 namespace underfoot {
@@ -54,6 +56,22 @@ class MeshZoner {
       }
       add_page(key, std::move(boxes));
     }
+  }
+
+  /// One zone in each page that the places have, at the spacing that each needs.
+  void add_needs(const std::vector<Detail>& needs) {
+    std::map<uint64_t, Box> pages;
+    for (const Detail& need : needs) {
+      const int level =
+          std::clamp(lattice_.level_for(need.spacing), finest_, std::max(finest_, kMaxLevel));
+      for_each_in(cells_over(lattice_, level, need.box).coarsened(kPageShift),
+                  [&](int32_t i, int32_t j) {
+                    const PageKey key{level, i, j};
+                    Box& all = pages.try_emplace(key.packed(), kNoBox).first->second;
+                    all = all.joined(overlap_of(need.box, lattice_.box(level, key.cells())));
+                  });
+    }
+    for (const auto& [packed, box] : pages) request(PageKey::unpack(packed), box);
   }
 
  private:
@@ -108,6 +126,9 @@ std::vector<LevelRect> mesh_zones(BuildInput input) {
     const std::vector<Detail> details = part->details();
     if (details.empty() || details.front().kind != Detail::Kind::triangles) continue;
     if (input.settings.tolerance || !details.front().requested_spacing) zoner.add(*part, details);
+  }
+  for (const Joint& joint : input.source.joints()) {
+    if (joint.fitting) zoner.add_needs(joint.fitting->needs);
   }
   return zones;
 }

@@ -61,7 +61,7 @@ const std::vector<SourceKind>& kinds() {
        {},
        Combine::replace,
        [](const SourceSpec& spec) { return is_road_file(spec.path); },
-       open_in_own_frame<open_road>},
+       open_road},
       {"network", opendrive_keys(), Combine::grade,
        [](const SourceSpec& spec) { return is_opendrive_file(spec.path); }, open_opendrive},
       {"raster", raster_keys(), Combine::replace, [](const SourceSpec&) { return true; },
@@ -120,6 +120,13 @@ SourceSpec read_source(const Setting& table, const std::filesystem::path& folder
                                kind.name));
     }
     if (key->read != nullptr) key->read(setting, source);
+  }
+  const Combine how = source.combine.value_or(kind.combine);
+  for (const std::string name : {"side_slope", "max_fill", "smoothing"}) {
+    const Setting* given = table.find(name);
+    if (given == nullptr || how == Combine::follow) continue;
+    if (name == "smoothing") given->fail("applies only with combine = \"follow\"");
+    if (how != Combine::grade) given->fail("applies only with combine = \"grade\" or \"follow\"");
   }
   return source;
 }

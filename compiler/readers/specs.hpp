@@ -56,6 +56,13 @@ struct SourceSpec {
   std::optional<CourseSpec> course;  ///< In place of a path.
   std::optional<Box> bounds;         ///< The window of an endless world.
 
+  /// `place`, with `z_offset` added.
+  Placement placement() const {
+    Placement whole = place.value_or(Placement{});
+    whole.z += z_offset.value_or(0);
+    return whole;
+  }
+
   /// Whether the user has set how high it lies, so that its vertical datum does not count.
   bool has_own_level() const { return z_offset || (place && place->z != 0); }
 };

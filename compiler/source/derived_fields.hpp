@@ -4,10 +4,30 @@
 #include <tbb/concurrent_map.h>
 
 #include <memory>
+#include <vector>
 
 #include "compiler/source/field.hpp"
 
 namespace underfoot {
+
+class SumOfFields final : public Field {
+ public:
+  SumOfFields(const Field& first, const Field& second) : first_(first), second_(second) {}
+
+  void sample_heights(std::span<const Point> points, std::span<double> heights) const override {
+    std::vector<double> more(points.size());
+    first_.sample_heights(points, heights);
+    second_.sample_heights(points, more);
+    for (size_t k = 0; k < more.size(); ++k) heights[k] += more[k];
+  }
+
+  bool is_bilinear_on(const Lattice& lattice, int level) const override {
+    return first_.is_bilinear_on(lattice, level) && second_.is_bilinear_on(lattice, level);
+  }
+
+ private:
+  const Field &first_, &second_;
+};
 
 /// Makes one field for each key, because fields are told apart by their addresses. Thread-safe.
 template <class Key, class Derived>

@@ -186,6 +186,12 @@ class PlacedSource final : public Source {
 
 }  // namespace
 
+Vec3 placed_point(const Vec3& own, const Placement& placement) {
+  const Point turn = direction_of(placement.yaw_deg);
+  return {turn.x * own.x - turn.y * own.y + placement.x,
+          turn.y * own.x + turn.x * own.y + placement.y, own.z + placement.z};
+}
+
 SourcePtr place(SourcePtr source, const Placement& placement) {
   if (placement.x == 0 && placement.y == 0 && placement.z == 0 && placement.yaw_deg == 0) {
     return source;

@@ -11,6 +11,8 @@ struct Placement {
   bool has_z = true;  ///< False if the layout leaves z out, so that `grade` may choose it.
 };
 
+Vec3 placed_point(const Vec3& own, const Placement& placement);
+
 /// Everything that the source hands over turns too. A turn by a multiple of 90 degrees is exact.
 SourcePtr place(SourcePtr source, const Placement& placement);
 

@@ -57,25 +57,6 @@ void join(Column earlier, Column later, double clearance, const Surface* roof,
   flag_around(column, ground);
 }
 
-class SumOfFields final : public Field {
- public:
-  SumOfFields(const Field& first, const Field& second) : first_(first), second_(second) {}
-
-  void sample_heights(std::span<const Point> points, std::span<double> heights) const override {
-    std::vector<double> more(points.size());
-    first_.sample_heights(points, heights);
-    second_.sample_heights(points, more);
-    for (size_t k = 0; k < more.size(); ++k) heights[k] += more[k];
-  }
-
-  bool is_bilinear_on(const Lattice& lattice, int level) const override {
-    return first_.is_bilinear_on(lattice, level) && second_.is_bilinear_on(lattice, level);
-  }
-
- private:
-  const Field &first_, &second_;
-};
-
 using Sums = DerivedFields<std::pair<const Field*, const Field*>, SumOfFields>;
 
 void drape(Column earlier, Column later, const Sums& sums, std::vector<Surface>& column) {
@@ -146,17 +127,18 @@ class Nothing final : public Source {
 
 class Stack final : public Source {
  public:
-  Stack(SourcePtr earlier, SourcePtr later, Combine how, double clearance)
+  Stack(SourcePtr earlier, SourcePtr later, const Joint& joint)
       : earlier_(std::move(earlier)),
         later_(std::move(later)),
         later_id_(earlier_->parts().size()),
-        how_(how),
-        clearance_(std::max(clearance, kRimTolerance)),
+        joint_(joint),
+        how_(is_fitted(joint.how) ? Combine::add : joint.how),
+        clearance_(std::max(joint.clearance, kRimTolerance)),
         earlier_reach_(earlier_->bounds().grown(kCrackWidth)),
-        bounds_(how == Combine::drape ? earlier_->bounds()
-                                      : earlier_->bounds().joined(later_->bounds())),
+        bounds_(how_ == Combine::drape ? earlier_->bounds()
+                                       : earlier_->bounds().joined(later_->bounds())),
         later_reach_(reach_of(*later_)),
-        cracks_(how == Combine::drape ? Cracks() : cracks_between(*earlier_, *later_)) {}
+        cracks_(how_ == Combine::drape ? Cracks() : cracks_between(*earlier_, *later_)) {}
 
   Box bounds() const override { return bounds_; }
 
@@ -213,7 +195,12 @@ class Stack final : public Source {
     if (how_ != Combine::drape) return later_->add_faces(box, out);
     faces.clear();
     later_->add_faces(box, faces);
-    for (const MeshFace& face : faces) add_draped_face(face, *earlier_, out);
+    Columns under;
+    const auto top_at = [&](Point p) {
+      earlier_->sample({&p, 1}, under);
+      return under[0].empty() ? NAN : under[0].back().z;
+    };
+    for (const MeshFace& face : faces) add_draped_face(face, top_at, out);
   }
 
   void add_landmarks(const Box& box, size_t limit, std::vector<Point>& out) const override {
@@ -223,13 +210,13 @@ class Stack final : public Source {
 
   std::vector<const Source*> parts() const override {
     std::vector<const Source*> parts = earlier_->parts();
-    parts.push_back(later_.get());
+    parts.push_back(later_->parts().back());
     return parts;
   }
 
   std::vector<Joint> joints() const override {
     std::vector<Joint> joints = earlier_->joints();
-    joints.push_back({how_, clearance_});
+    joints.push_back({joint_.how, clearance_, joint_.fitting});
     return joints;
   }
 
@@ -275,6 +262,7 @@ class Stack final : public Source {
 
   SourcePtr earlier_, later_;
   uint32_t later_id_;
+  Joint joint_;
   Combine how_;
   double clearance_;
   Box earlier_reach_, bounds_;
@@ -286,12 +274,12 @@ class Stack final : public Source {
 
 }  // namespace
 
-SourcePtr combine(SourcePtr earlier, SourcePtr later, Combine how, double clearance) {
+SourcePtr combine(SourcePtr earlier, SourcePtr later, const Joint& joint) {
   if (!earlier) {
-    if (how != Combine::tunnel) return later;
+    if (joint.how != Combine::tunnel) return later;
     earlier = std::make_shared<Nothing>();
   }
-  return std::make_shared<Stack>(std::move(earlier), std::move(later), how, clearance);
+  return std::make_shared<Stack>(std::move(earlier), std::move(later), joint);
 }
 
 }  // namespace underfoot

@@ -14,6 +14,11 @@ namespace underfoot {
 /// - drape: its heights are added to the top surface. Past the rim of `earlier` there is none.
 /// - tunnel: as add, but the top one of several surfaces is the roof, which is dropped together
 ///   with whatever lies between it and the floor.
-SourcePtr combine(SourcePtr earlier, SourcePtr later, Combine how, double clearance);
+/// - grade and follow: as add. fit/fitted.hpp has shaped the two sources to meet.
+SourcePtr combine(SourcePtr earlier, SourcePtr later, const Joint& joint);
+
+inline SourcePtr combine(SourcePtr earlier, SourcePtr later, Combine how, double clearance) {
+  return combine(std::move(earlier), std::move(later), Joint{how, clearance});
+}
 
 }  // namespace underfoot

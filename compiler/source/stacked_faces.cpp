@@ -131,16 +131,9 @@ class FaceTrimmer {
   Columns earlier_, later_;
 };
 
-/// NaN where there is no ground.
-double top_of(const Source& ground, const Vec3& point) {
-  const Point at = point.plan();
-  Columns columns;
-  ground.sample({&at, 1}, columns);
-  return columns[0].empty() ? NAN : columns[0].back().z;
-}
-
 /// Halves the face along its longest side in plan until the ground under that side is straight.
-void lift(MeshFace face, const Source& ground, int halvings_left, std::vector<MeshFace>& out) {
+void lift(MeshFace face, const GroundHeight& ground, int halvings_left,
+          std::vector<MeshFace>& out) {
   auto& corners = face.corners;
   const auto length = [&](int k) {
     const Vec3 side = corners[(k + 1) % 3] - corners[k];
@@ -149,10 +142,10 @@ void lift(MeshFace face, const Source& ground, int halvings_left, std::vector<Me
   const std::array lengths{length(0), length(1), length(2)};
   const auto longest = std::ranges::max_element(lengths) - lengths.begin();
   std::rotate(corners.begin(), corners.begin() + longest, corners.end());
-  const std::array lifts{top_of(ground, corners[0]), top_of(ground, corners[1]),
-                         top_of(ground, corners[2])};
+  const std::array lifts{ground(corners[0].plan()), ground(corners[1].plan()),
+                         ground(corners[2].plan())};
   const auto is_straight = [&](double share) {
-    return std::abs(top_of(ground, along(corners[0], corners[1], share)) -
+    return std::abs(ground(along(corners[0], corners[1], share).plan()) -
                     std::lerp(lifts[0], lifts[1], share)) <= kLeastTolerance;
   };
   if (halvings_left > 0 && !std::ranges::all_of(std::array{0.25, 0.5, 0.75}, is_straight)) {
@@ -181,7 +174,7 @@ void add_visible_parts(const MeshFace& face, const Box& box, const Stacking& sta
   }
 }
 
-void add_draped_face(const MeshFace& face, const Source& ground, std::vector<MeshFace>& out) {
+void add_draped_face(const MeshFace& face, const GroundHeight& ground, std::vector<MeshFace>& out) {
   constexpr int kMostHalvings = 8;
   const auto& [a, b, c] = face.corners;
   if (face.steep || cross(b - a, c - a).z < 0) lift(face, ground, kMostHalvings, out);

@@ -2,6 +2,8 @@
 // source has taken away.
 #pragma once
 
+#include <functional>
+
 #include "compiler/source/source.hpp"
 
 namespace underfoot {
@@ -18,8 +20,11 @@ struct Stacking {
 void add_visible_parts(const MeshFace& face, const Box& box, const Stacking& stacking,
                        std::vector<MeshFace>& out);
 
-/// Appends a wall or an underside, lifted onto the top of `ground`. Other faces are left out,
+/// NaN where there is no ground.
+using GroundHeight = std::function<double(Point)>;
+
+/// Appends a wall or an underside, lifted onto `ground`. Other faces are left out,
 /// because their surfaces follow the ground exactly.
-void add_draped_face(const MeshFace& face, const Source& ground, std::vector<MeshFace>& out);
+void add_draped_face(const MeshFace& face, const GroundHeight& ground, std::vector<MeshFace>& out);
 
 }  // namespace underfoot

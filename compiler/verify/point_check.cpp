@@ -64,6 +64,7 @@ PointVerdict PointCheck::check(Point p, double area, Departures& departures) {
 }
 
 std::string PointCheck::check_step(Point a, Point b) {
+  if (std::string problem = truth_.check_rim(a, b); !problem.empty()) return problem;
   if (tolerances_.on_posts <= tolerances_.on_planes) return "";
   Layers first{};
   first.read(cursor_, a);

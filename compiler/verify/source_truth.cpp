@@ -58,10 +58,20 @@ SourceTruth::SourceTruth(const Source& source, const Box& box) : source_(source)
   const std::vector<const Source*> parts = source.parts();
   const std::vector<Joint> joints = source.joints();
   for (size_t k = 0; k < parts.size(); ++k) {
-    if (!parts[k]->bounds().touches(box)) continue;
+    const Fitting* fitting = joints[k].fitting.get();
+    if (fitting == nullptr && !parts[k]->bounds().touches(box)) continue;
     Part& part = parts_.emplace_back(Part{parts[k], joints[k], TriangleSet(*parts[k], box)});
     if (k == 0 && part.joint.how == Combine::drape) part.joint.how = Combine::replace;
     if (part.triangles->faces().empty()) part.triangles.reset();
+    if (fitting == nullptr) continue;
+    // A cutting also holds back the fill of later sources.
+    double reach = 0;
+    for (const Joint& later : std::span(joints).subspan(k)) {
+      if (later.fitting)
+        reach = std::max(reach, 2 * later.fitting->reach + kSlopeHorizon / fitting->rules.gradient);
+    }
+    part.fills.emplace(fitting->filled_rim, 1, fitting->rules.gradient, box, reach);
+    part.cuts.emplace(fitting->cut_rim, -1, fitting->rules.gradient, box, reach);
   }
 }
 
@@ -69,11 +79,24 @@ const TrueColumn& SourceTruth::column_at(Point p, const Layers& answer, double s
   column_.surfaces.clear();
   column_.left_out.clear();
   for (const Part& part : parts_) {
-    own_.clear();
-    part.triangles ? read_mesh(part, p, answer, slack) : read_grid(part, p);
+    read(part, p, answer, slack);
+    if (part.joint.fitting) regrade(part, p, answer, slack);
     if (!own_.empty()) lay_over(part.joint, slack);
   }
   return column_;
+}
+
+void SourceTruth::read(const Part& part, Point p, const Layers& answer, double slack) {
+  own_.clear();
+  part.triangles ? read_mesh(part, p, answer, slack) : read_grid(part, p);
+  const Fitting* fitting = part.joint.fitting.get();
+  if (fitting == nullptr || own_.empty()) return;
+  const double lift = fitting->lift ? fitting->lift->height_at(p) : 0;
+  for (TrueSurface& own : own_) {
+    own.z += lift;
+    own.is_fitted = true;
+    if (fitting->lift && own.posts == 0) own.posts = uint64_t{1} << (&part - parts_.data()) % 64;
+  }
 }
 
 void SourceTruth::read_grid(const Part& part, Point p) {
@@ -87,8 +110,10 @@ void SourceTruth::read_mesh(const Part& part, Point p, const Layers& answer, dou
   part.triangles->find_crossings(p, crossings_);
   const bool tunnel = part.joint.how == Combine::tunnel;
   const bool is_draped = part.joint.how == Combine::drape && !column_.surfaces.empty();
-  const double base = is_draped ? column_.surfaces.back().z : 0,
-               clearance = part.joint.clearance + slack - 1e-6;
+  const Field* lift = part.joint.fitting ? part.joint.fitting->lift.get() : nullptr;
+  double base = is_draped ? column_.surfaces.back().z : 0;
+  if (lift != nullptr && !crossings_.empty()) base = lift->height_at(p);
+  const double clearance = part.joint.clearance + slack - 1e-6;
   std::erase_if(crossings_, [&](const Crossing& c) {
     if (c.face->is_paint) column_.left_out.emplace_back(Departure::paint, base + c.z);
     return c.face->is_paint;
@@ -123,9 +148,12 @@ void SourceTruth::read_mesh(const Part& part, Point p, const Layers& answer, dou
 
 void SourceTruth::lay_over(const Joint& joint, double slack) {
   std::vector<TrueSurface>& all = column_.surfaces;
+  const auto old = std::ranges::find_if(all, &TrueSurface::is_ground);
+  double ground = old == all.end() || joint.how == Combine::replace ? own_.front().z : old->z;
   if (joint.how == Combine::drape) {
     if (all.empty()) return;
     const TrueSurface top = all.back();
+    if (top.is_ground) ground += own_.front().z;
     all.pop_back();
     for (const TrueSurface& own : own_) {
       all.push_back({top.z + own.z, top.slope + own.slope,
@@ -149,6 +177,10 @@ void SourceTruth::lay_over(const Joint& joint, double slack) {
     all.insert(all.end(), own_.begin(), own_.end());
   }
   std::ranges::sort(all, {}, &TrueSurface::z);
+  for (TrueSurface& surface : all) surface.is_ground = false;
+  std::ranges::min_element(all, {}, [&](const TrueSurface& surface) {
+    return std::abs(surface.z - ground);
+  })->is_ground = true;
 }
 
 std::vector<const Source*> SourceTruth::grids() const {

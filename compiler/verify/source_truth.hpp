@@ -9,6 +9,7 @@
 #include "compiler/readback/open_terrain.hpp"
 #include "compiler/verify/departures.hpp"
 #include "compiler/verify/triangle_set.hpp"
+#include "compiler/verify/true_earthworks.hpp"
 
 namespace underfoot {
 
@@ -17,6 +18,9 @@ struct TrueSurface {
   uint16_t material;  ///< kNoMaterial leaves it to the land cover.
   /// A bit for each raster or road that has a part in it, or kSmoothRegion. A plane has none.
   uint64_t posts;
+  bool is_ground = false;  ///< It is the outdoor ground: no deck, and in no tunnel.
+  bool is_fitted =
+      false;  ///< It is of a source that was fitted, which later earthworks leave alone.
 
   static constexpr uint64_t kSmoothRegion = UINT64_MAX;
 };
@@ -36,6 +40,10 @@ class SourceTruth {
   /// added to every distance in the rules. The result is good until the next call.
   const TrueColumn& column_at(Point p, const Layers& answer, double slack = 0);
 
+  /// For two points just either side of an edge. Where that is the rim of a fitted source, slopes
+  /// must begin there if the rules call for them, and only then. Says what is wrong, if anything.
+  std::string check_rim(Point a, Point b);
+
   /// The sources here that are no meshes.
   std::vector<const Source*> grids() const;
 
@@ -52,8 +60,14 @@ class SourceTruth {
     const Source* source;
     Joint joint;
     std::optional<TriangleSet> triangles;
+    std::optional<TrueSlopes> fills{}, cuts{};  ///< Set if it is fitted.
   };
 
+  /// Sets `own_`.
+  void read(const Part& part, Point p, const Layers& answer, double slack);
+  void regrade(const Part& part, Point p, const Layers& answer, double slack);
+  /// How far down the cuttings of `part`, and of those before it, may take ground in this range.
+  Interval cut_down(const Part& part, Point p, Interval heights) const;
   void read_mesh(const Part& part, Point p, const Layers& answer, double slack);
   void read_grid(const Part& part, Point p);
   void lay_over(const Joint& joint, double slack);

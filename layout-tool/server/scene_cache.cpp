@@ -104,7 +104,7 @@ class SceneCache::Opener : public FencedOpener {
     spec.place = is_opendrive_file(spec.path) && is_placed_on_a_map(spec)
                      ? std::optional(Placement{1, 0})
                      : std::nullopt;
-    spec.spacing.reset();
+    spec.spacing = spec.side_slope = spec.max_fill = spec.smoothing = std::nullopt;
     if (spec.combine != Combine::tunnel) spec.combine.reset();
     Layout own = common_keys(layout);
     own.sources = {spec};

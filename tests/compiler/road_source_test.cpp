@@ -55,7 +55,10 @@ class RoadSource : public ::testing::Test {
  protected:
   SourcePtr open(const std::filesystem::path& path) {
     spec.path = path;
-    return open_road(spec, TerrainSettings(), builtin_materials(), said);
+    const TerrainSettings settings;
+    const std::vector<Material> materials = builtin_materials();
+    Opening opening{settings, materials, said, {}};
+    return open_road(spec, opening).source;
   }
   SourcePtr open(const TestRoad& road) { return parse_road(road.bytes(), said); }
   SourcePtr open(TestRoad road, const std::string& sections) {

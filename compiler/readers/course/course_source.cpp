@@ -75,8 +75,10 @@ OpenedSource open_course(const SourceSpec& spec, Opening& opening) {
   const uint16_t material =
       spec.material ? find_material(opening.materials, *spec.material, spec.where) : kNoMaterial;
   CourseShape shape = shape_of(spec.course.value_or(CourseSpec{}));
-  if (!shape.facets.empty()) return {faceted_course(shape, material, opening.settings), {}};
-  return {std::make_shared<CourseSource>(std::move(shape), material), {}};
+  const Alignment alignment{{{{shape.bounds().xmin, 0}, {shape.bounds().xmax, 0}}}, {}};
+  if (!shape.facets.empty())
+    return {faceted_course(shape, material, opening.settings), {}, alignment};
+  return {std::make_shared<CourseSource>(std::move(shape), material), {}, alignment};
 }
 
 }  // namespace underfoot

@@ -44,6 +44,12 @@ Corridor::Corridor(ReferenceLine line, double right, double left)
     bounds_ = bounds_.joined(hulls_.back().box());
   }
   stretch_starts_.push_back(static_cast<uint32_t>(pieces_.size()));
+  for (size_t stretch = 0; stretch < stretches(); ++stretch) {
+    std::vector<NearestSegment::Segment> chords;
+    for (uint32_t id = stretch_starts_[stretch]; id < stretch_starts_[stretch + 1]; ++id)
+      chords.push_back({nodes[pieces_[id].first].at, nodes[pieces_[id].last].at, id});
+    chords_.emplace_back(std::move(chords));
+  }
   index_ = HullIndex(
       pieces_.size(), [this](uint32_t id) { return hulls_[id]; }, 2 * kRimTolerance);
 }
@@ -160,13 +166,7 @@ size_t Corridor::stretch_of(uint32_t segment) const {
 
 Station Corridor::nearest_station(size_t stretch, Point& p) const {
   const std::vector<Node>& nodes = line_.nodes;
-  const auto distance = [&](Piece piece) {
-    return distance_to_segment(p, nodes[piece.first].at, nodes[piece.last].at);
-  };
-  size_t id =
-      std::ranges::min_element(pieces_.begin() + stretch_starts_[stretch],
-                               pieces_.begin() + stretch_starts_[stretch + 1], {}, distance) -
-      pieces_.begin();
+  size_t id = chords_[stretch].to(p).second;
   const bool is_lap = length_of(nodes.back().at - nodes.front().at) == 0;
   const size_t last = pieces_.size() - 1;
   constexpr int kMostSteps = 16;

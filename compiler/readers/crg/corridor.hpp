@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "compiler/geo/hull_index.hpp"
+#include "compiler/geo/nearest_segment.hpp"
 #include "compiler/readers/crg/reference_line.hpp"
 #include "compiler/source/source.hpp"
 
@@ -67,7 +68,8 @@ class Corridor {
   std::vector<Piece> pieces_;
   std::vector<Hull> hulls_;  ///< Of each piece.
   std::vector<uint32_t>
-      stretch_starts_;  ///< The first piece of each stretch, and one past the last.
+      stretch_starts_;                  ///< The first piece of each stretch, and one past the last.
+  std::vector<NearestSegment> chords_;  ///< Of the pieces of each stretch.
   HullIndex index_;
 };
 

@@ -101,10 +101,22 @@ void report_unused(const RoadFile& road, const Keys& modifiers, Reporter& report
   }
 }
 
-SourcePtr build_road(RoadFile road, RoadRules rules, Reporter& reporter) {
+/// Every so many of the nodes, which keep within a centimetre of any road's curve.
+std::vector<Point> points_along(const ReferenceLine& line) {
+  const auto stride = static_cast<size_t>(std::max(1.0, 0.25 / line.increment));
+  std::vector<Point> points;
+  for (size_t k = 0; k + 1 < line.nodes.size(); k += stride) points.push_back(line.nodes[k].at);
+  points.push_back(line.nodes.back().at);
+  return points;
+}
+
+OpenedSource build_road(RoadFile road, RoadRules rules, Reporter& reporter) {
   RoadParts parts = build_parts(std::move(road), {}, reporter);
   rules.fades = parts.fades;
-  return make_road(std::move(parts.grid), std::move(parts.sections), std::move(parts.line), rules);
+  Alignment alignment{{points_along(parts.line)}, {}};
+  return {make_road(std::move(parts.grid), std::move(parts.sections), std::move(parts.line), rules),
+          {},
+          std::move(alignment)};
 }
 
 }  // namespace
@@ -140,20 +152,19 @@ bool is_road_file(const std::filesystem::path& path) {
   return lower_case(path.extension().string()) == ".crg";
 }
 
-SourcePtr open_road(const SourceSpec& spec, const TerrainSettings& settings,
-                    const std::vector<Material>& materials, Reporter& reporter) {
+OpenedSource open_road(const SourceSpec& spec, Opening& opening) {
   const std::string where = spec.where.empty() ? spec.path.string() : spec.where;
   if (spec.units.value_or(1) != 1 || spec.z_units.value_or(1) != 1) {
     throw Error(where + ": an OpenCRG road is always in metres; remove units and z_units");
   }
   crg::RoadRules rules;
-  rules.clearance = spec.clearance.value_or(settings.clearance);
-  if (spec.material) rules.material = find_material(materials, *spec.material, where);
-  return crg::build_road(crg::read_road_file(spec.path), rules, reporter);
+  rules.clearance = spec.clearance.value_or(opening.settings.clearance);
+  if (spec.material) rules.material = find_material(opening.materials, *spec.material, where);
+  return crg::build_road(crg::read_road_file(spec.path), rules, opening.reporter);
 }
 
 SourcePtr parse_road(std::string_view bytes, Reporter& reporter) {
-  return crg::build_road(crg::parse_road_file(bytes, "road"), {}, reporter);
+  return crg::build_road(crg::parse_road_file(bytes, "road"), {}, reporter).source;
 }
 
 }  // namespace underfoot

@@ -3,12 +3,8 @@
 
 #include <filesystem>
 #include <string_view>
-#include <vector>
 
-#include "base/reporter.hpp"
-#include "compiler/readers/specs.hpp"
-#include "compiler/source/build_input.hpp"
-#include "format/material.hpp"
+#include "compiler/readers/source_kind.hpp"
 
 namespace underfoot {
 
@@ -17,8 +13,7 @@ bool is_road_file(const std::filesystem::path& path);
 
 /// The road in its own frame, after the file's modifiers, with `spec.material`. A large binary file
 /// stays open and is read as it is sampled. Throws Error.
-SourcePtr open_road(const SourceSpec& spec, const TerrainSettings& settings,
-                    const std::vector<Material>& materials, Reporter& reporter);
+OpenedSource open_road(const SourceSpec& spec, Opening& opening);
 
 /// As open_road() with default keys, for the bytes of a file, which are copied. Opens no file, and
 /// so refuses an include. Whatever the bytes, it throws nothing but Error.

@@ -1,0 +1,168 @@
+#include "compiler/fit_source.hpp"
+
+#include <fmt/core.h>
+
+#include <numbers>
+
+#include "base/error.hpp"
+#include "compiler/misplaced.hpp"
+#include "compiler/source/fit/fitted.hpp"
+#include "compiler/source/fit/lifted.hpp"
+#include "compiler/source/fit/verge.hpp"
+#include "compiler/source/fit/volumes.hpp"
+#include "format/kerb.hpp"
+
+namespace underfoot {
+namespace {
+
+constexpr double kUsualSideSlope = 27, kUsualMaxFill = 12, kUsualSmoothing = 50;
+
+template <class Move>
+void move_structures(std::vector<Structure>& structures, Move&& move) {
+  for (Structure& structure : structures) {
+    for (auto& [right, left] : structure.sections) right = move(right), left = move(left);
+  }
+}
+
+Alignment placed_alignment(Alignment alignment, const Placement& at) {
+  for (std::vector<Point>& line : alignment.lines) {
+    for (Point& p : line) p = placed_point({p.x, p.y, 0}, at).plan();
+  }
+  move_structures(alignment.structures, [&](const Vec3& p) { return placed_point(p, at); });
+  return alignment;
+}
+
+/// A source on its way into the ground.
+struct Candidate {
+  SourcePtr road;
+  fit::Rim rim;
+  std::vector<Structure> structures;
+
+  Candidate raised(double rise) const {
+    const auto up = [&](const Vec3& p) { return Vec3{p.x, p.y, p.z + rise}; };
+    Candidate higher{place(road, {0, 0, rise}), rim, structures};
+    for (fit::RimSegment& one : higher.rim) one.from = up(one.from), one.to = up(one.to);
+    move_structures(higher.structures, up);
+    return higher;
+  }
+
+  fit::Earthworks earthworks(const SourcePtr& earlier, const GradeRules& rules) const {
+    return {earlier, road, rim, structures, rules};
+  }
+};
+
+std::shared_ptr<const fit::Profile> profile_under(const SourceSpec& spec, const Source& road,
+                                                  const Alignment& alignment,
+                                                  const Source& ground) {
+  const double smoothing = spec.smoothing.value_or(kUsualSmoothing);
+  const double step = std::min(2.0, smoothing / 8);
+  std::vector<fit::Station> stations =
+      fit::smoothed_stations(alignment, road, ground, step, smoothing);
+  if (stations.empty()) {
+    const Box own = road.bounds(), others = ground.bounds();
+    throw Error(fmt::format(
+        "{}: {} lies at ({:.0f}, {:.0f}), where it has no ground to follow; the sources before it "
+        "span [{:.0f}, {:.0f}, {:.0f}, {:.0f}], so check its place, crs and units",
+        spec.where, name_of(spec), own.xmin, own.ymin, others.xmin, others.ymin, others.xmax,
+        others.ymax));
+  }
+  return std::make_shared<fit::Profile>(std::move(stations), step, road.details());
+}
+
+double length_of_rim(const fit::Rim& rim) {
+  double length = 0;
+  for (const fit::RimSegment& one : rim) length += one.length();
+  return length;
+}
+
+/// Tells of every part of the rim that the ground does not meet.
+void report_open_rims(const std::string& name, const fit::Rim& rim, const fit::Earthworks& works,
+                      Reporter& reporter) {
+  const Fitting& fitting = works.fitting();
+  const fit::Rim high = fit::parts_where(rim, [&](const Vec3& p) {
+    return works.is_over_max_fill(p) && !fitting.structures.is_on(Structure::Kind::bridge, p);
+  });
+  if (!high.empty()) {
+    reporter.note(fmt::format(
+        "{}: {:.0f} m of its rim lie more than max_fill = {:g} m above the ground, as at ({:.1f}, "
+        "{:.1f}), so it is a deck there",
+        name, std::ceil(length_of_rim(high)), fitting.rules.max_fill, high.front().from.x,
+        high.front().from.y));
+  }
+  const auto wall_at = [&](const Vec3& p) {
+    const Plane* cut = works.cuts().at(p.plan());
+    return cut != nullptr ? p.z - cut->height_at(p.plan()) : 0;
+  };
+  // Less than a kerb is what a kerb leaves at the end of a road.
+  const fit::Rim walls =
+      fit::parts_where(fitting.filled_rim, [&](const Vec3& p) { return wall_at(p) > kKerbHeight; });
+  if (!walls.empty()) {
+    const auto height_of = [&](const fit::RimSegment& one) { return wall_at(one.from); };
+    const Vec3 worst = std::ranges::max(walls, {}, height_of).from;
+    reporter.note(fmt::format(
+        "{}: {:.0f} m of its rim are too near a lower road for a slope, and stand up to {:.2f} m "
+        "above the ground, at ({:.1f}, {:.1f}); a steeper side_slope shortens that",
+        name, std::ceil(length_of_rim(walls)), wall_at(worst), worst.x, worst.y));
+  }
+  if (const std::optional<Point> end = works.loose_end()) {
+    reporter.warn(fmt::format(
+        "{}: a slope has not met the ground {:g} m from the rim, and ends in a step at ({:.1f}, "
+        "{:.1f}); give a steeper side_slope, or check the source's height",
+        name, kLongestSlope, end->x, end->y));
+  }
+}
+
+}  // namespace
+
+void add_fitted_source(const SourceSpec& spec, Combine how, OpenedSource opened,
+                       const std::function<SourcePtr(SourcePtr)>& label, Scene& scene,
+                       Reporter& reporter) {
+  const SourcePtr earlier = scene.surfaces;
+  const GradeRules rules{
+      std::tan(spec.side_slope.value_or(kUsualSideSlope) * std::numbers::pi / 180),
+      spec.max_fill.value_or(kUsualMaxFill), spec.clearance.value_or(scene.layout.clearance)};
+  FittedSource report{name_of(spec)};
+  const Alignment alignment = placed_alignment(std::move(opened.alignment), spec.placement());
+  const SourcePtr placed = place(std::move(opened.source), spec.placement());
+  Candidate candidate{fit::with_verge(placed, earlier, rules), {}, alignment.structures};
+
+  std::shared_ptr<const fit::Profile> lift;
+  if (how == Combine::follow) {
+    lift = profile_under(spec, *candidate.road, alignment, *earlier);
+    candidate.road = fit::lifted(label(candidate.road), lift);
+    move_structures(candidate.structures, [&](const Vec3& p) {
+      return Vec3{p.x, p.y, p.z + lift->height_at(p.plan())};
+    });
+  }
+  candidate.rim = fit::find_rim(*candidate.road, rules.clearance);
+
+  const bool has_level = opened.is_georeferenced || opened.lattice || spec.z_offset ||
+                         (spec.place && spec.place->has_z);
+  if (how == Combine::grade && !has_level) {
+    report.z = fit::balancing_rise(*earlier, *candidate.road, [&](double rise) {
+      reporter.progress("Balancing cut and fill", 0, 0);
+      return fit::measure_volumes(candidate.raised(rise).earthworks(earlier, rules));
+    });
+  }
+  if (report.z) {
+    candidate = candidate.raised(*report.z);
+    reporter.note(fmt::format(
+        "{}: has no height of its own here, so it was given z = {:.3f} m, which balances cut and "
+        "fill; to keep the file's heights, give z = 0 in `place`",
+        report.name, *report.z));
+  }
+  if (how == Combine::grade) candidate.road = label(candidate.road);
+  warn_if_misplaced(spec, how == Combine::follow ? *placed : *candidate.road, *earlier, how,
+                    reporter);
+
+  const auto works = std::make_shared<const fit::Earthworks>(candidate.earthworks(earlier, rules));
+  const fit::Volumes volumes = fit::measure_volumes(*works);
+  report.cut = volumes.cut, report.fill = volumes.fill;
+  reporter.note(fmt::format("{}: cut {:.1f} m3 and filled {:.1f} m3 to meet it", report.name,
+                            report.cut, report.fill));
+  report_open_rims(report.name, candidate.rim, *works, reporter);
+  scene.surfaces = fit::combine_fitted(works, candidate.road, lift);
+  scene.fitted.push_back(std::move(report));
+}
+
+}  // namespace underfoot

@@ -1,0 +1,36 @@
+// Arithmetic on points, taken as vectors in plan.
+#pragma once
+
+#include <cmath>
+
+#include "base/geometry.hpp"
+
+namespace underfoot::plane_vectors {
+
+inline double dot(Point a, Point b) {
+  return a.x * b.x + a.y * b.y;
+}
+inline double cross(Point a, Point b) {
+  return a.x * b.y - a.y * b.x;
+}
+inline Point operator-(Point a, Point b) {
+  return {a.x - b.x, a.y - b.y};
+}
+inline Point operator+(Point a, Point b) {
+  return {a.x + b.x, a.y + b.y};
+}
+inline Point operator*(Point a, double factor) {
+  return {a.x * factor, a.y * factor};
+}
+inline Point left_of(Point a) {
+  return {-a.y, a.x};
+}
+inline double length_of(Point a) {
+  return std::sqrt(dot(a, a));
+}
+/// `a` is not zero.
+inline Point unit(Point a) {
+  return a * (1 / length_of(a));
+}
+
+}  // namespace underfoot::plane_vectors
