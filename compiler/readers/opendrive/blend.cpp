@@ -1,5 +1,7 @@
 #include "compiler/readers/opendrive/blend.hpp"
 
+#include "compiler/readers/opendrive/formula.hpp"
+
 namespace underfoot::opendrive {
 namespace {
 
@@ -10,13 +12,10 @@ constexpr double kHandOver = 1, kArmReach = 2;
 constexpr double kMemberReach = 15;
 /// Shoulders and sidewalks count this much against a carriageway.
 constexpr double kShareOfMargins = 0.02;
-/// This share of the whole is taken off every weight, so that most become 0 without a jump.
-constexpr double kIgnoredShare = 2e-4;
-
-double smooth_step(double x) {
-  x = std::clamp(x, 0.0, 1.0);
-  return x * x * (3 - 2 * x);
-}
+/// This share of the greatest weight is taken off every weight, so that most become 0 without a jump.
+constexpr double kIgnoredShare = 1e-3;
+/// A member that is this many metres away weighs less than that.
+constexpr double kClearOfMember = 2.5, kMostClearWeight = 5e-5;
 
 /// 1 / depth well inside an edge. Outside, it grows with the distance.
 double shallowness(double depth) {
@@ -91,35 +90,52 @@ double Blend::share_of_level(double difference) const {
   return 1 - smooth_step(2 * (std::abs(difference) / level_ - 1));
 }
 
-double Blend::mean_at(Point p, const Span* anchor) const {
+void Blend::find_votes(Point p, const Span* anchor, std::vector<Vote>& votes) const {
+  votes.clear();
+  if (gridded_ != nullptr) return;
+  double most = 0;
+  const auto add = [&](const Span* span, const Span::Place& place) {
+    votes.push_back({span, place.s, weight_of(*span, place)});
+    if (anchor == nullptr || anchor == span) most = std::max(most, votes.back().weight);
+  };
+  // On a road, those that lie well clear need not be weighed.
+  for (const uint32_t k : member_index_.at(p)) {
+    if (members_[k]->box().grown(kClearOfMember).contains(p)) add(members_[k], members_[k]->place_of(p));
+  }
+  if (most * kIgnoredShare < kMostClearWeight) {
+    votes.clear();
+    for (const uint32_t k : member_index_.at(p)) add(members_[k], members_[k]->place_of(p));
+  }
+  std::erase_if(votes, [&](const Vote& vote) { return vote.weight < most * kIgnoredShare / 2; });
+}
+
+double Blend::mean_of(const std::vector<Vote>& votes, Point p, const Span* anchor) const {
   if (gridded_ != nullptr && gridded_->grid) {
     const Point away = p - gridded_->origin;
     return std::clamp(
         gridded_->grid->height_at(dot(gridded_->ahead, away), cross(gridded_->ahead, away)),
         -kMaxHeight, kMaxHeight);
   }
-  struct Vote {
-    const Span* span;
-    double s, weight;
-  };
-  thread_local std::vector<Vote> votes;
-  votes.clear();
-  double whole = 0;
-  for (const uint32_t k : member_index_.at(p)) {
-    const Span::Place place = members_[k]->place_of(p);
-    votes.push_back({members_[k], place.s, weight_of(*members_[k], place)});
-    if (anchor == nullptr || anchor == members_[k]) whole += votes.back().weight;
+  double most = 0;
+  for (const Vote& vote : votes) {
+    if (anchor == nullptr || anchor == vote.span) most = std::max(most, vote.weight);
   }
   const double level = anchor != nullptr ? Patch(*anchor).height(p) : 0;
   double sum = 0, weights = 0;
   for (const Vote& vote : votes) {
-    double weight = vote.weight - kIgnoredShare * whole;
+    double weight = vote.weight - kIgnoredShare * most;
     if (weight <= 0) continue;
     const double z = Patch(*vote.span).height(p, vote.s);
     if (anchor != nullptr) weight *= share_of_level(z - level);
     sum += weight * z, weights += weight;
   }
   return weights > 0 ? sum / weights : Patch(anchor != nullptr ? *anchor : *members_[0]).height(p);
+}
+
+double Blend::mean_at(Point p, const Span* anchor) const {
+  thread_local std::vector<Vote> votes;
+  find_votes(p, anchor, votes);
+  return mean_of(votes, p, anchor);
 }
 
 /// Hermite's cubic, from the arm's height and slope at `end` to the grid's where the transition
@@ -158,15 +174,28 @@ std::pair<double, double> Blend::pull_of(const Arm& arm, Point p, const Span* an
   return {pull, gridded_ != nullptr ? say : say * share_of_level(pull)};
 }
 
-double Blend::height_at(Point p, const Span* anchor) const {
-  double sum = 0, weights = 1;
-  for (const uint32_t k : arm_index_.at(p)) {
-    const auto [pull, say] = pull_of(arms_[k], p, anchor);
-    // An arm with the whole say outweighs all that have less.
-    const double weight = say / (1 + 1e-6 - say);
-    sum += weight * pull, weights += weight;
+void Blend::sample_heights(std::span<const Point> points, std::span<double> heights,
+                           const Span* anchor) const {
+  thread_local std::vector<Vote> votes;
+  for (size_t k = 0, first = 0; k < points.size(); ++k) {
+    const Point p = points[k];
+    if (k > 0 && length_of(p - points[first]) < 1.01 * kSlopeReach) {
+      for (Vote& vote : votes) {
+        const Span::Place place = vote.span->place_of(p);
+        vote = {vote.span, place.s, weight_of(*vote.span, place)};
+      }
+    } else {
+      find_votes(points[first = k], anchor, votes);
+    }
+    double sum = 0, weights = 1;
+    for (const uint32_t arm : arm_index_.at(p)) {
+      const auto [pull, say] = pull_of(arms_[arm], p, anchor);
+      // An arm with the whole say outweighs all that have less.
+      const double weight = say / (1 + 1e-6 - say);
+      sum += weight * pull, weights += weight;
+    }
+    heights[k] = mean_of(votes, p, anchor) + sum / weights;
   }
-  return mean_at(p, anchor) + sum / weights;
 }
 
 }  // namespace underfoot::opendrive

@@ -8,6 +8,9 @@
 
 namespace underfoot::opendrive {
 
+/// In metres. Slopes are taken between points this far apart.
+inline constexpr double kSlopeReach = 1e-3;
+
 /// The mean of its members' heights, each weighed by how far a point lies inside it. A member that
 /// is alone somewhere keeps its height there. Const and thread-safe.
 class Blend {
@@ -30,9 +33,17 @@ class Blend {
   bool is_layered() const { return is_layered_; }
 
   /// `anchor` is a member, which says which level is meant. Unless is_layered(), it may be null.
-  double height_at(Point p, const Span* anchor) const;
+  void sample_heights(std::span<const Point> points, std::span<double> heights, const Span* anchor) const;
 
  private:
+  struct Vote {
+    const Span* span;
+    double s, weight;
+  };
+
+  /// The members that have a say at `p`, or within kSlopeReach of it.
+  void find_votes(Point p, const Span* anchor, std::vector<Vote>& votes) const;
+  double mean_of(const std::vector<Vote>& votes, Point p, const Span* anchor) const;
   double mean_at(Point p, const Span* anchor) const;
   /// By how much the arm would lift the blend at `p`, and how much say it has there, from 0 to 1.
   std::pair<double, double> pull_of(const Arm& arm, Point p, const Span* anchor) const;
@@ -46,6 +57,19 @@ class Blend {
   double level_;
   HullIndex member_index_, arm_index_;
   bool is_layered_ = false;
+};
+
+class BlendField final : public Field {
+ public:
+  BlendField(const Blend& blend, const Span* anchor) : blend_(blend), anchor_(anchor) {}
+
+  void sample_heights(std::span<const Point> points, std::span<double> heights) const override {
+    blend_.sample_heights(points, heights, anchor_);
+  }
+
+ private:
+  const Blend& blend_;
+  const Span* anchor_;
 };
 
 }  // namespace underfoot::opendrive

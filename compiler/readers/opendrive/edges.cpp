@@ -14,6 +14,9 @@ constexpr double kBeside = 1.2 * kTouch;
 /// A border is split where another ends this near to it.
 constexpr double kNearEnd = 10 * kTouch;
 
+/// Roads that are linked only through a junction are joined across no more than this.
+constexpr double kWidestLooseJoint = 0.25;
+
 struct Edge {
   BreakLine line;
   Layer layer;  ///< That ends at it, if it is a rim.
@@ -124,6 +127,13 @@ Polygon polygon_over(const Crack& crack) {
   return {a - out - on, b + out - on, c + out + on, d - out + on};
 }
 
+bool are_linked(const Layer& a, const Layer& b) {
+  if (a.span == nullptr || b.span == nullptr) return false;
+  const Road &first = a.span->road(), &second = b.span->road();
+  return &first == &second || std::ranges::count(first.linked_roads, second.id) > 0 ||
+         std::ranges::count(second.linked_roads, first.id) > 0;
+}
+
 /// Each surface runs on across the gaps that face it.
 void add_gaps(const std::vector<Edge>& edges, bool at_joints,
               std::vector<std::pair<Polygon, Layer>>& gaps, Edges& found) {
@@ -136,6 +146,7 @@ void add_gaps(const std::vector<Edge>& edges, bool at_joints,
   for (const Crack& crack : find_cracks(rims, rims, at_joints ? kWidestJoint : kCrackWidth)) {
     if (crack.width <= 2 * kTouch || (at_joints && crack.width <= kCrackWidth)) continue;
     const Layer &own = *layers[crack.rim], &other = *layers[crack.opposite];
+    if (crack.width > kWidestLooseJoint && !are_linked(own, other)) continue;
     const Point at = along(crack.outline.corners[0], crack.outline.corners[2], 0.5);
     if (std::abs(own.field->height_at(at) - other.field->height_at(at)) > kKerbHeight) continue;
     gaps.emplace_back(polygon_over(crack), own);

@@ -8,6 +8,12 @@
 
 namespace underfoot::opendrive {
 
+/// From 0 at 0 to 1 at 1, and level beyond both.
+inline double smooth_step(double x) {
+  x = std::clamp(x, 0.0, 1.0);
+  return x * x * (3 - 2 * x);
+}
+
 class Formula final : public Field {
  public:
   explicit Formula(std::function<double(Point)> height) : height_(std::move(height)) {}

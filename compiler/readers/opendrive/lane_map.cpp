@@ -77,7 +77,8 @@ double offset_along(const Frame& frame, double t, double h) {
 /// Draws the cross lines and the edges of one run.
 class RunDrawer {
  public:
-  RunDrawer(const Road& road, Run& run, Doubts& doubts) : road_(road), run_(run), doubts_(doubts) {}
+  RunDrawer(const Road& road, Run& run, std::vector<Hull>& folds, Doubts& doubts)
+      : road_(road), run_(run), folds_(folds), doubts_(doubts) {}
 
   /// `before` is the run that ends where this one starts, if there is one.
   void draw(Run* before) {
@@ -209,29 +210,34 @@ class RunDrawer {
   /// Ends the lanes just short of where two cross lines meet, which is the centre of curvature.
   void unfold() {
     constexpr double kShare = 0.9999;
-    const auto limit = [&](size_t line, double meeting, bool is_plain) {
-      for (double& offset : std::span(run_.offsets).subspan(line * run_.edges(), run_.edges())) {
-        if (offset * meeting <= 0 || std::abs(offset) <= std::abs(meeting) * kShare) continue;
-        const bool is_lane = &offset - &run_.offsets[line * run_.edges()] <= std::ssize(run_.lanes);
-        if (is_plain && is_lane && std::abs(offset - meeting) > 0.05) {
-          doubts_.add(road_.where,
-                      "a lane reaches past the centre of its curve, and is ended there");
-        }
-        offset = meeting * kShare;
+    const std::vector<double> whole = run_.offsets;
+    const auto limit = [&](size_t line, double meeting, bool is_reliable) {
+      const size_t first = line * run_.edges();
+      for (double& offset : std::span(run_.offsets).subspan(first, run_.edges())) {
+        if (offset / meeting > kShare) offset = meeting * kShare;
       }
+      const double edge = whole[first + (meeting > 0 ? run_.lanes.size() : 0)];
+      const double past = meeting > 0 ? edge - meeting : meeting - edge;
+      if (!is_reliable || past < -kNearFold) return;
+      const auto [s, at, left] = run_.lines[line];
+      folds_.push_back({{at + left * meeting, at + left * (past > 0 ? edge : meeting)}, 2});
+      if (past > kNearFold)
+        doubts_.add(road_.where, "a lane reaches past the centre of its curve, and is ended there");
     };
     for (size_t k = 0; k + 1 < run_.lines.size(); ++k) {
       const Run::CrossLine &from = run_.lines[k], &to = run_.lines[k + 1];
       const double turn = cross(from.left, to.left);
       if (turn == 0) continue;
-      const bool is_plain = to.s - from.s >= kShortestSlab;
-      limit(k, cross(to.at - from.at, to.left) / turn, is_plain);
-      limit(k + 1, cross(to.at - from.at, from.left) / turn, is_plain);
+      // Over a shorter slab, the turn is mostly the file's rounding.
+      const bool is_reliable = to.s - from.s >= kShortestSlab / 2;
+      limit(k, cross(to.at - from.at, to.left) / turn, is_reliable);
+      limit(k + 1, cross(to.at - from.at, from.left) / turn, is_reliable);
     }
   }
 
   const Road& road_;
   Run& run_;
+  std::vector<Hull>& folds_;
   Doubts& doubts_;
 };
 
@@ -292,6 +298,7 @@ std::vector<Point> Run::outline(Interval across) const {
 LaneMap::LaneMap(const std::vector<Road>& roads,
                  const std::function<std::vector<double>(const Road&)>& more_ends, Doubts& doubts) {
   size_t corners = 0;
+  std::vector<Hull> folds;
   for (const Road& road : roads) {
     const size_t first = runs_.size();
     bool follows = false;
@@ -304,7 +311,7 @@ LaneMap::LaneMap(const std::vector<Road>& roads,
         follows = false;
         continue;
       }
-      RunDrawer(road, run, doubts).draw(std::exchange(follows, true) ? &runs_.back() : nullptr);
+      RunDrawer(road, run, folds, doubts).draw(std::exchange(follows, true) ? &runs_.back() : nullptr);
       if ((corners += run.offsets.size()) > kMaxLaneCorners) {
         throw Error(Fault::limit, fmt::format("{}: the lanes pass the limit of {} corners; export "
                                               "the network in parts",
@@ -320,6 +327,7 @@ LaneMap::LaneMap(const std::vector<Road>& roads,
     runs_.back().is_joint[1] = road.is_linked[1];
     add_spans(road, first);
   }
+  folds_ = Folds(std::move(folds));
   for (uint32_t run = 0; run < runs_.size(); ++run) {
     for (uint32_t line = 0; line + 1 < runs_[run].lines.size(); ++line)
       slabs_.push_back({run, line});

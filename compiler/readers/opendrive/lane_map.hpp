@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "compiler/geo/hull_index.hpp"
+#include "compiler/readers/opendrive/folds.hpp"
 #include "compiler/readers/opendrive/span.hpp"
 
 namespace underfoot::opendrive {
@@ -68,6 +69,8 @@ class LaneMap {
   /// Those of one road follow each other.
   const std::vector<Run>& runs() const { return runs_; }
 
+  const Folds& folds() const { return folds_; }
+
   /// Sets `hits` to the lanes over `p`. One may come twice.
   void find_hits(Point p, std::vector<Hit>& hits) const;
 
@@ -82,6 +85,7 @@ class LaneMap {
   std::vector<Run> runs_;
   std::vector<Slab> slabs_;
   HullIndex index_;
+  Folds folds_;
 };
 
 }  // namespace underfoot::opendrive

@@ -91,6 +91,7 @@ struct Road {
   ReferenceLine line;
   Interval along;                   ///< The values of s that it has.
   std::array<bool, 2> is_linked{};  ///< At its start, and at its end.
+  std::vector<std::string> linked_roads;
   Cubics elevation, superelevation, lane_offset;
   Profile profile;
   std::array<std::vector<LaneGroup>, 2> sides;

@@ -123,7 +123,7 @@ class NetworkSource final : public Source {
     pavement_->find_column(own.at, column, out.around);
     for (size_t k = known; out.around != nullptr && k < out.around->thresholds.size(); ++k)
       out.around->thresholds[k].gradient = outward_slope(out.around->thresholds[k].gradient);
-    for (Layer& layer : column) layer.height_at(own.at);
+    for (size_t k = 0; k < column.size() && column.size() > 1; ++k) column[k].height_at(own.at);
     std::ranges::sort(column, {}, &Layer::z);
     const double lift = pavement_->network().offset.z;
     for (Layer& layer : column) {

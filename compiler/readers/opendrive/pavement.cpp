@@ -14,14 +14,12 @@ bool is_in(const std::string* junction, const Layer& layer) {
 
 }  // namespace
 
-Surface surface_of(Layer& layer, Point p) {
-  constexpr double kStep = 1e-3;
-  const double z = layer.height_at(p);
-  std::array<double, 2> near{};
-  layer.field->sample_heights(std::array{p + Point{kStep, 0}, p + Point{0, kStep}}, near);
-  return {.z = z,
-          .dzdx = static_cast<float>((near[0] - z) / kStep),
-          .dzdy = static_cast<float>((near[1] - z) / kStep),
+Surface surface_of(const Layer& layer, Point p) {
+  std::array<double, 3> z{};
+  layer.field->sample_heights(std::array{p, p + Point{kSlopeReach, 0}, p + Point{0, kSlopeReach}}, z);
+  return {.z = z[0],
+          .dzdx = static_cast<float>((z[1] - z[0]) / kSlopeReach),
+          .dzdy = static_cast<float>((z[2] - z[0]) / kSlopeReach),
           .material = layer.material,
           .field = layer.field};
 }

@@ -33,7 +33,7 @@ struct Layer {
 };
 
 /// With its slope, but with no flags.
-Surface surface_of(Layer& layer, Point p);
+Surface surface_of(const Layer& layer, Point p);
 
 /// A line across which the surface may change.
 struct Border {
@@ -86,6 +86,7 @@ class Pavement {
  private:
   const Field* ground_of(const Span& span, size_t band);
   const Field* patch_of(const Span& span, size_t band, const LanePart& part);
+  const Field* unfolded(const Field* field, const Span& span);
   void add_layers(const Run& run, LaneMaterials& materials);
   void add_road_reliefs(uint32_t run, LaneMaterials& materials);
   void add_junction(const Junction& junction, LaneMaterials& materials);
@@ -107,7 +108,9 @@ class Pavement {
   Blends blends_;
   /// By span, band, the lane and its height record if they matter, and an even raise.
   std::map<std::tuple<uint32_t, size_t, const Lane*, const Lane::Height*, double>, Patch> patches_;
-  Formulas blended_, raised_, of_objects_, sums_;
+  DerivedFields<std::pair<const Blend*, const Span*>, BlendField> blended_;
+  std::map<const Field*, std::optional<UnfoldedField>> unfolded_;
+  Formulas raised_, of_objects_, sums_;
   std::vector<std::vector<Layer>> layers_;  ///< For each run: by lane, then by band.
   std::vector<std::vector<uint32_t>> runs_of_span_;
   std::map<std::string, std::vector<uint32_t>> runs_of_junction_;

@@ -66,7 +66,7 @@ const Field* Pavement::ground_of(const Span& span, size_t band) {
     return &patches_.try_emplace({span.id(), band, nullptr, nullptr, 0}, span, band, 0.0)
                 .first->second;
   const Span* anchor = blend->is_layered() ? &span : nullptr;
-  return blended_.find({blend, anchor}, [=](Point p) { return blend->height_at(p, anchor); });
+  return blended_.find({blend, anchor}, *blend, anchor);
 }
 
 /// Null for a lane that lies flush with its road.
@@ -84,6 +84,16 @@ const Field* Pavement::patch_of(const Span& span, size_t band, const LanePart& p
               .first->second;
 }
 
+const Field* Pavement::unfolded(const Field* field, const Span& span) {
+  const auto is_folded = [&](const Span* own) { return lanes_.folds().touch(own->box()); };
+  // The members of a blend must still share their field.
+  const Blend* blend = blends_.of_span[span.id()];
+  const auto [known, is_new] = unfolded_.emplace(field, std::nullopt);
+  if (is_new && (blend != nullptr ? std::ranges::any_of(blend->members(), is_folded) : is_folded(&span)))
+    known->second.emplace(lanes_.folds(), *field);
+  return known->second ? &*known->second : field;
+}
+
 void Pavement::add_layers(const Run& run, LaneMaterials& materials) {
   const Span& span = *run.span;
   const bool is_blended = blends_.of_span[span.id()] != nullptr;
@@ -98,7 +108,8 @@ void Pavement::add_layers(const Run& run, LaneMaterials& materials) {
           return ground->height_at(p) + own->height_at(p) - road.height(p);
         });
       }
-      const Field* field = own != nullptr ? own : ground;
+      ground = unfolded(ground, span);
+      const Field* field = own != nullptr ? unfolded(own, span) : ground;
       layers.push_back(
           {field, field, ground, nullptr, &span, material, rank_of(part.lane(), is_blended)});
     }
@@ -148,7 +159,7 @@ void Pavement::add_holes(const Blend& blend) {
   const auto surrounds = [&](const Span* anchor, const Polygon& hole) {
     return std::ranges::all_of(hole, [&](Point p) {
       lanes_.find_hits(p, hits);
-      const double z = blend.height_at(p, anchor);
+      const double z = BlendField(blend, anchor).height_at(p);
       return hits.empty() || std::ranges::any_of(hits, [&](const LaneMap::Hit& hit) {
                return std::abs(Patch(*lanes_.runs()[hit.run].span).height(p) - z) <
                       kHighestBlend / 2;

@@ -171,6 +171,10 @@ Patch::Foot Patch::foot_of(Point p, double near_s) const {
   constexpr double kFurthestFromGuess = 2, kLeastSpread = 0.02;
   const double low = std::clamp(near_s - kFurthestFromGuess, along_.low, along_.high),
                high = std::clamp(near_s + kFurthestFromGuess, along_.low, along_.high);
+  // The last step is taken along the grade, which is all that matters on a road that is level across.
+  const bool is_plain = span_.road().superelevation.empty() && span_.road().profile.is_flat() &&
+                        lane_.group == nullptr;
+  const double last_step = is_plain ? 1e-3 : 1e-5;
   double s = std::clamp(near_s, low, high), h = raise_;
   for (int steps = 1;; ++steps) {
     const Frame frame = span_.road().frame_at(s);
@@ -181,7 +185,7 @@ Patch::Foot Patch::foot_of(Point p, double near_s) const {
     const double spread = frame.speed * std::max(1 - frame.curvature * left, kLeastSpread);
     const double wanted = s + ahead / spread, next = std::clamp(wanted, low, high);
     if (steps == kMostSteps ||
-        (std::abs(next - s) < 1e-5 && std::abs((h - before) * frame.sin_roll) < 1e-7)) {
+        (std::abs(next - s) < last_step && std::abs((h - before) * frame.sin_roll) < 1e-7)) {
       const bool is_level = lane_.group != nullptr && lane_.lane().is_level;
       const double z =
           is_level ? level_at(frame, s) + raise : frame.z + frame.cos_pitch * frame.upward(t, h);
