@@ -55,7 +55,7 @@ Refinement refinement_of(BuildInput input, const Source& source) {
   // A crease between slopes of 75 degrees is off by under twice the width of its cell.
   // The finest details of a network are measured roads, which may be far too rough for 1 mm.
   const double enough = is_network
-                            ? std::min(first.spacing / kMostPostsPerPixel, pixel / 2)
+                            ? std::min(first.spacing / (2 * kMostPostsPerPixel), pixel / 2)
                             : std::min(is_mesh ? INFINITY : pixel,
                                        std::max(limits.tolerance / 2, pixel / kMostPostsPerPixel));
   int finest = finest_numbered_level(input);

@@ -30,6 +30,7 @@ underfoot_fuzzer(database underfoot_core ${seeds}/database)
 underfoot_fuzzer(journal underfoot_core)
 underfoot_fuzzer(scenario underfoot_core)
 underfoot_fuzzer(layout underfoot_compiler)
+underfoot_fuzzer(opendrive underfoot_compiler)
 underfoot_fuzzer(points underfoot_compiler)
 underfoot_fuzzer(road underfoot_compiler)
 
@@ -62,7 +63,9 @@ if(UNDERFOOT_FUZZERS)
   underfoot_trace(runtime ${parses} events/journal.cpp events/scenario.cpp events/timed_event.cpp)
   underfoot_trace(runtime ${computes} query/*column.cpp query/locate.cpp query/general_query.cpp)
   underfoot_trace(compiler ${parses} geo/points_file.cpp layout/layout_*.cpp
-                  readers/crg/header.cpp readers/crg/road*.cpp)
+                  readers/crg/header.cpp readers/crg/road*.cpp
+                  readers/opendrive/document.cpp readers/opendrive/*_reader.cpp)
   underfoot_trace(compiler ${computes} readers/crg/c*.cpp readers/crg/grid.cpp
-                  readers/crg/reference_line.cpp)
+                  readers/crg/reference_line.cpp readers/opendrive/lane_map.cpp
+                  readers/opendrive/reference_line.cpp)
 endif()

@@ -12,7 +12,8 @@ constexpr double kHandOver = 1, kArmReach = 2;
 constexpr double kMemberReach = 15;
 /// Shoulders and sidewalks count this much against a carriageway.
 constexpr double kShareOfMargins = 0.02;
-/// This share of the greatest weight is taken off every weight, so that most become 0 without a jump.
+/// This share of the greatest weight is taken off every weight, so that most become 0 without a
+/// jump.
 constexpr double kIgnoredShare = 1e-3;
 /// A member that is this many metres away weighs less than that.
 constexpr double kClearOfMember = 2.5, kMostClearWeight = 5e-5;
@@ -20,7 +21,19 @@ constexpr double kClearOfMember = 2.5, kMostClearWeight = 5e-5;
 /// 1 / depth well inside an edge. Outside, it grows with the distance.
 double shallowness(double depth) {
   constexpr double kSquared = kSoftEdge * kSoftEdge;
-  return (std::sqrt(depth * depth + 4 * kSquared) - depth) / (2 * kSquared);
+  return (std::sqrt(depth * depth + 4 * kSquared) - depth) * (0.5 / kSquared);
+}
+
+/// From 1 on the lanes to 0 at the centre of a curve, past which a road's heights jump.
+double share_short_of_centre(const Span& span, const Span::Place& place) {
+  constexpr double kLeastRoom = 0.15;
+  const bool is_left = place.left > place.lanes.high;
+  const double out = is_left ? place.left - place.lanes.high : place.lanes.low - place.left;
+  if (out <= 0) return 1;
+  const double room =
+      is_left ? span.centres().high - place.lanes.high : place.lanes.low - span.centres().low;
+  const double share = 1 - smooth_step(out / std::max(room, kLeastRoom));
+  return share * share;
 }
 
 /// It grows with the square of the depth inside the lanes, and falls with the fourth power of the
@@ -28,6 +41,11 @@ double shallowness(double depth) {
 double weight_of(const Span& span, const Span::Place& place) {
   constexpr double kPastEnds = 0.5, kLeast = 1e-30;
   const Interval road = span.road().along, own = span.along();
+  const auto past = [&](double s) { return smooth_step((place.s - s) / (2 * kHandOver) + 0.5); };
+  const double share = ((own.low - road.low < 0.01 ? 1 : past(own.low)) -
+                        (road.high - own.high < 0.01 ? 0 : past(own.high))) *
+                       share_short_of_centre(span, place);
+  if (share <= 0) return kLeast;
   const double at_ends =
       shallowness(place.s - road.low + kPastEnds) + shallowness(road.high - place.s + kPastEnds);
   const auto within = [&](const Interval& across) {
@@ -36,11 +54,10 @@ double weight_of(const Span& span, const Span::Place& place) {
     const double root = 1 / (shallow * (1 + kSoftEdge * shallow));
     return root * root;
   };
-  const auto past = [&](double s) { return smooth_step((place.s - s) / (2 * kHandOver) + 0.5); };
-  const double share = (own.low - road.low < 0.01 ? 1 : past(own.low)) -
-                       (road.high - own.high < 0.01 ? 0 : past(own.high));
-  if (share <= 0) return kLeast;
-  return share * (within(place.carriageway) + kShareOfMargins * within(place.lanes)) + kLeast;
+  const double main = within(place.carriageway);
+  const bool has_margins =
+      place.lanes.low != place.carriageway.low || place.lanes.high != place.carriageway.high;
+  return share * (main + kShareOfMargins * (has_margins ? within(place.lanes) : main)) + kLeast;
 }
 
 }  // namespace
@@ -49,6 +66,7 @@ Blend::Blend(std::vector<const Span*> members, std::vector<Arm> arms, const Junc
              double level)
     : members_(std::move(members)),
       arms_(std::move(arms)),
+      end_pulls_(2 * arms_.size()),
       gridded_(gridded),
       level_(level),
       member_index_(
@@ -100,7 +118,8 @@ void Blend::find_votes(Point p, const Span* anchor, std::vector<Vote>& votes) co
   };
   // On a road, those that lie well clear need not be weighed.
   for (const uint32_t k : member_index_.at(p)) {
-    if (members_[k]->box().grown(kClearOfMember).contains(p)) add(members_[k], members_[k]->place_of(p));
+    if (members_[k]->box().grown(kClearOfMember).contains(p))
+      add(members_[k], members_[k]->place_of(p));
   }
   if (most * kIgnoredShare < kMostClearWeight) {
     votes.clear();
@@ -154,23 +173,60 @@ double Blend::transition_at(const Arm& arm, Point p, Point end, double beyond) c
          x * (1 - x) * (first_rise * (1 - x) - last_rise * x);
 }
 
-std::pair<double, double> Blend::pull_of(const Arm& arm, Point p, const Span* anchor) const {
+double Blend::pull_at(const Span& arm, double s, double left, const Span* anchor) const {
+  const Pose pose = arm.road().line.pose_at(s);
+  const Point p = pose.at + left_of(pose.ahead) * left;
+  return Patch(arm).height(p, s) - mean_at(p, anchor);
+}
+
+double Blend::pull_at_end(size_t arm, size_t end, Interval left) const {
+  constexpr double kStep = 0.04;
+  EndPulls& own = end_pulls_[2 * arm + end];
+  std::call_once(own.is_known, [&] {
+    const Span& span = *arms_[arm].span;
+    const double s = end == 0 ? span.along().low : span.along().high;
+    const Interval across = span.place_of(span.road().line.pose_at(s).at).carriageway;
+    own.first = across.low;
+    for (int k = 0; k < (across.high - across.low) / kStep + 2; ++k)
+      own.pulls.push_back(pull_at(span, s, own.first + k * kStep, nullptr));
+    own.integrals.push_back(0);
+    for (size_t k = 1; k < own.pulls.size(); ++k)
+      own.integrals.push_back(own.integrals.back() + (own.pulls[k - 1] + own.pulls[k]) / 2);
+  });
+  const auto last = static_cast<double>(own.pulls.size() - 1);
+  const auto integral_to = [&](double place) {
+    const double on = std::clamp(place, 0.0, last);
+    const auto k = static_cast<size_t>(std::min(on, last - 1));
+    const double share = on - static_cast<double>(k),
+                 pull = std::lerp(own.pulls[k], own.pulls[k + 1], share);
+    return own.integrals[k] + (own.pulls[k] + pull) / 2 * share + pull * (place - on);
+  };
+  const double from = (left.low - own.first) / kStep, to = (left.high - own.first) / kStep;
+  return (integral_to(to) - integral_to(from)) / (to - from);
+}
+
+std::pair<double, double> Blend::pull_of(size_t index, Point p, const Span* anchor) const {
+  const Arm& arm = arms_[index];
   const Span& span = *arm.span;
   const Span::Place place = span.place_of(p);
   const double s = std::clamp(place.s, span.along().low, span.along().high),
-               left = std::clamp(place.left, place.lanes.low, place.lanes.high);
+               left = std::clamp(place.left, place.carriageway.low, place.carriageway.high);
   const double beyond = std::abs(place.s - s), aside = std::abs(place.left - left);
   const bool in_transition = arm.transition > 0 && std::abs(s - arm.s) < 0.01;
   const double distance = in_transition ? aside : length_of({beyond, aside});
   if (distance >= kArmReach || (in_transition && beyond >= arm.transition)) return {0, 0};
-  const Pose pose = span.road().line.pose_at(s);
-  const Point nearest = pose.at + left_of(pose.ahead) * left;
   const double say = 1 - smooth_step(distance / kArmReach);
   if (in_transition) {
+    const Pose pose = span.road().line.pose_at(s);
+    const Point end = pose.at + left_of(pose.ahead) * left;
     const Point abreast = p - left_of(pose.ahead) * (place.left - left);
-    return {transition_at(arm, abreast, nearest, beyond) - mean_at(abreast, nullptr), say};
+    return {transition_at(arm, abreast, end, beyond) - mean_at(abreast, nullptr), say};
   }
-  const double pull = Patch(span).height(nearest, s) - mean_at(nearest, anchor);
+  // The further from the end, the more of it counts, so that a narrow fault leaves no long ridge.
+  const double spread = beyond / 2 + 1e-4;
+  const double pull = beyond > 0 && anchor == nullptr
+                          ? pull_at_end(index, place.s < s ? 0 : 1, {left - spread, left + spread})
+                          : pull_at(span, s, left, anchor);
   return {pull, gridded_ != nullptr ? say : say * share_of_level(pull)};
 }
 
@@ -187,14 +243,14 @@ void Blend::sample_heights(std::span<const Point> points, std::span<double> heig
     } else {
       find_votes(points[first = k], anchor, votes);
     }
-    double sum = 0, weights = 1;
+    double sum = 0, weights = 0, unsaid = 1;
     for (const uint32_t arm : arm_index_.at(p)) {
-      const auto [pull, say] = pull_of(arms_[arm], p, anchor);
-      // An arm with the whole say outweighs all that have less.
-      const double weight = say / (1 + 1e-6 - say);
-      sum += weight * pull, weights += weight;
+      const auto [pull, say] = pull_of(arm, p, anchor);
+      // The nearest arm outweighs the others, except within a hand's width of where two arms touch.
+      const double root = say / (1.02 - say);
+      sum += root * root * pull, weights += root * root, unsaid *= 1 - say;
     }
-    heights[k] = mean_of(votes, p, anchor) + sum / weights;
+    heights[k] = mean_of(votes, p, anchor) + (weights > 0 ? (1 - unsaid) * sum / weights : 0);
   }
 }
 

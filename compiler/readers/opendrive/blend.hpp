@@ -1,6 +1,8 @@
 // One surface for roads that overlap, as those of a junction do.
 #pragma once
 
+#include <deque>
+#include <mutex>
 #include <vector>
 
 #include "compiler/geo/hull_index.hpp"
@@ -33,9 +35,16 @@ class Blend {
   bool is_layered() const { return is_layered_; }
 
   /// `anchor` is a member, which says which level is meant. Unless is_layered(), it may be null.
-  void sample_heights(std::span<const Point> points, std::span<double> heights, const Span* anchor) const;
+  void sample_heights(std::span<const Point> points, std::span<double> heights,
+                      const Span* anchor) const;
 
  private:
+  /// pull_at() across one end of an arm, which is measured when it is first needed.
+  struct EndPulls {
+    std::once_flag is_known;
+    double first = 0;
+    std::vector<double> pulls, integrals;
+  };
   struct Vote {
     const Span* span;
     double s, weight;
@@ -46,13 +55,17 @@ class Blend {
   double mean_of(const std::vector<Vote>& votes, Point p, const Span* anchor) const;
   double mean_at(Point p, const Span* anchor) const;
   /// By how much the arm would lift the blend at `p`, and how much say it has there, from 0 to 1.
-  std::pair<double, double> pull_of(const Arm& arm, Point p, const Span* anchor) const;
+  std::pair<double, double> pull_of(size_t index, Point p, const Span* anchor) const;
+  double pull_at(const Span& arm, double s, double left, const Span* anchor) const;
+  /// The mean of pull_at() over a part of one end.
+  double pull_at_end(size_t arm, size_t end, Interval left) const;
   double transition_at(const Arm& arm, Point p, Point end, double beyond) const;
   bool has_levels() const;
   double share_of_level(double difference) const;
 
   std::vector<const Span*> members_;
   std::vector<Arm> arms_;
+  mutable std::deque<EndPulls> end_pulls_;  ///< Two for each arm.
   const Junction* gridded_;
   double level_;
   HullIndex member_index_, arm_index_;

@@ -134,8 +134,15 @@ bool are_linked(const Layer& a, const Layer& b) {
          std::ranges::count(second.linked_roads, first.id) > 0;
 }
 
+bool is_paved(const Pavement& pavement, Point p, double z) {
+  std::vector<Layer> column;
+  pavement.find_column(p, column);
+  return std::ranges::any_of(
+      column, [&](Layer& layer) { return std::abs(layer.height_at(p) - z) <= kKerbHeight; });
+}
+
 /// Each surface runs on across the gaps that face it.
-void add_gaps(const std::vector<Edge>& edges, bool at_joints,
+void add_gaps(const Pavement& pavement, const std::vector<Edge>& edges, bool at_joints,
               std::vector<std::pair<Polygon, Layer>>& gaps, Edges& found) {
   std::vector<BreakLine> rims;
   std::vector<const Layer*> layers;
@@ -147,8 +154,10 @@ void add_gaps(const std::vector<Edge>& edges, bool at_joints,
     if (crack.width <= 2 * kTouch || (at_joints && crack.width <= kCrackWidth)) continue;
     const Layer &own = *layers[crack.rim], &other = *layers[crack.opposite];
     if (crack.width > kWidestLooseJoint && !are_linked(own, other)) continue;
-    const Point at = along(crack.outline.corners[0], crack.outline.corners[2], 0.5);
+    const Point at = middle_of(polygon_over(crack));
     if (std::abs(own.field->height_at(at) - other.field->height_at(at)) > kKerbHeight) continue;
+    // The rims of two hairlines may face each other across a short piece of road.
+    if (at_joints && is_paved(pavement, at, own.field->height_at(at))) continue;
     gaps.emplace_back(polygon_over(crack), own);
     if (crack.width > found.widest_gap && own.span != nullptr)
       found.widest_gap = crack.width, found.gap_at = at, found.gap_road = &own.span->road();
@@ -161,7 +170,7 @@ Edges close_gaps(Pavement& pavement) {
   Edges found;
   std::vector<Edge> edges = EdgeFinder(pavement).find();
   std::vector<std::pair<Polygon, Layer>> gaps;
-  for (const bool at_joints : {false, true}) add_gaps(edges, at_joints, gaps, found);
+  for (const bool at_joints : {false, true}) add_gaps(pavement, edges, at_joints, gaps, found);
   if (!gaps.empty()) {
     pavement.fill(std::move(gaps));
     edges = EdgeFinder(pavement).find();

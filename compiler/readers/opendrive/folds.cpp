@@ -8,9 +8,8 @@
 namespace underfoot::opendrive {
 namespace {
 
-/// In metres. The smoothing fades out between kNearFold and the first, and has knots as far apart as
-/// the second.
-constexpr double kFoldReach = 0.4, kKnotSpacing = 0.15;
+/// In metres. The smoothing is whole within this of a fold, and its knots are as far apart.
+constexpr double kKnotSpacing = 0.15;
 
 /// Of a quadratic B-spline, for the knot nearest to `x` and its two neighbours.
 std::array<double, 3> knot_weights(double x) {
@@ -47,7 +46,8 @@ double Folds::smoothed(double own, const Field& field, Point p) const {
                                  (std::round(at.y) + j - 1) * kKnotSpacing});
     }
   }
-  return std::lerp(smooth, own, smooth_step((distance - kNearFold) / (kFoldReach - kNearFold)));
+  return std::lerp(smooth, own,
+                   smooth_step((distance - kKnotSpacing) / (kFoldReach - kKnotSpacing)));
 }
 
 }  // namespace underfoot::opendrive

@@ -1,5 +1,5 @@
-// Where a lane reaches the centre of its curve, all its cross sections meet, each with its own height.
-// The file has no one surface there, so the heights are smoothed.
+// Where a lane reaches the centre of its curve, all its cross sections meet, each with its own
+// height. The file has no one surface there, so the heights are smoothed.
 #pragma once
 
 #include <vector>
@@ -9,8 +9,8 @@
 
 namespace underfoot::opendrive {
 
-/// In metres. A lane that comes this near to the centre of its curve counts as folded.
-inline constexpr double kNearFold = 0.15;
+/// In metres. The smoothing fades out this far from a fold, or from the centre of a tight curve.
+inline constexpr double kFoldReach = 0.4;
 
 /// Const and thread-safe.
 class Folds {
@@ -20,7 +20,7 @@ class Folds {
   explicit Folds(std::vector<Hull> segments);
 
   bool touch(const Box& box) const;
-  /// `own` is the field's height at `p`, which is kept unless that is within 0.4 m of a fold.
+  /// `own` is the field's height at `p`, which is kept unless that is near a fold.
   double smoothed(double own, const Field& field, Point p) const;
 
  private:
@@ -34,7 +34,8 @@ class UnfoldedField final : public Field {
 
   void sample_heights(std::span<const Point> points, std::span<double> heights) const override {
     field_.sample_heights(points, heights);
-    for (size_t k = 0; k < points.size(); ++k) heights[k] = folds_.smoothed(heights[k], field_, points[k]);
+    for (size_t k = 0; k < points.size(); ++k)
+      heights[k] = folds_.smoothed(heights[k], field_, points[k]);
   }
 
  private:

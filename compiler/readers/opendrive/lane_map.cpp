@@ -218,10 +218,14 @@ class RunDrawer {
       }
       const double edge = whole[first + (meeting > 0 ? run_.lanes.size() : 0)];
       const double past = meeting > 0 ? edge - meeting : meeting - edge;
-      if (!is_reliable || past < -kNearFold) return;
+      if (!is_reliable || past < -kFoldReach) return;
       const auto [s, at, left] = run_.lines[line];
-      folds_.push_back({{at + left * meeting, at + left * (past > 0 ? edge : meeting)}, 2});
-      if (past > kNearFold)
+      const Hull fold{{at + left * meeting, at + left * (past > 0 ? edge : meeting)}, 2};
+      const auto moved = [&](int end) {
+        return length_of(fold.corners[end] - folds_.back().corners[end]);
+      };
+      if (folds_.empty() || moved(0) + moved(1) > kFoldReach / 20) folds_.push_back(fold);
+      if (past > kFoldReach / 4)
         doubts_.add(road_.where, "a lane reaches past the centre of its curve, and is ended there");
     };
     for (size_t k = 0; k + 1 < run_.lines.size(); ++k) {
@@ -311,7 +315,8 @@ LaneMap::LaneMap(const std::vector<Road>& roads,
         follows = false;
         continue;
       }
-      RunDrawer(road, run, folds, doubts).draw(std::exchange(follows, true) ? &runs_.back() : nullptr);
+      RunDrawer(road, run, folds, doubts)
+          .draw(std::exchange(follows, true) ? &runs_.back() : nullptr);
       if ((corners += run.offsets.size()) > kMaxLaneCorners) {
         throw Error(Fault::limit, fmt::format("{}: the lanes pass the limit of {} corners; export "
                                               "the network in parts",

@@ -49,9 +49,9 @@ struct CrgRecord {
   std::filesystem::path file;
   Mode mode = Mode::attached;
   bool is_friction = false, is_opposite = false;
-  bool hides_road_crg = true;  ///< Only an object's does.
-  Interval along;              ///< Of s.
-  Point offset;                ///< Of s and t, or in the global mode of x and y.
+  bool hides_road_crg = true;           ///< Only an object's does.
+  Interval along{-INFINITY, INFINITY};  ///< Of s.
+  Point offset;                         ///< Of s and t, or in the global mode of x and y.
   double heading = 0, z_offset = 0, z_scale = 1;
 };
 

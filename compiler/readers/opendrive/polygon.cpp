@@ -70,11 +70,11 @@ double interpolated(const Polygon& polygon, std::span<const double> values, Poin
 }
 
 std::vector<Polygon> holes_among(const std::vector<Polygon>& shapes, double widest) {
-  constexpr double kTuck = 0.02;
+  constexpr double kTuck = 0.02, kClosing = 0.45 * kCrackWidth;
   gdal::start();
   const Shape all(OGR_G_CreateGeometry(wkbMultiPolygon));
   for (const Polygon& polygon : shapes) {
-    for_each_part(Shape(OGR_G_Buffer(shape_of(polygon).get(), kCrackWidth, 1)),
+    for_each_part(Shape(OGR_G_Buffer(shape_of(polygon).get(), kClosing, 1)),
                   [&](OGRGeometryH part) { OGR_G_AddGeometry(all.get(), part); });
   }
   std::vector<Polygon> holes;
@@ -84,7 +84,7 @@ std::vector<Polygon> holes_among(const std::vector<Polygon>& shapes, double wide
       OGRGeometryH ring = OGR_G_GetGeometryRef(part, k);
       const Shape hole = shape_of(polygon_of(ring));
       if (2 * OGR_G_Area(hole.get()) > widest * OGR_G_Length(ring)) continue;
-      const Shape grown(OGR_G_Buffer(hole.get(), kCrackWidth + kTuck, 1));
+      const Shape grown(OGR_G_Buffer(hole.get(), kClosing + kTuck, 1));
       if (!grown) continue;
       for_each_part(
           Shape(OGR_G_SimplifyPreserveTopology(grown.get(), kTuck / 4)),

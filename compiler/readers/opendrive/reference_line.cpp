@@ -136,6 +136,10 @@ ReferenceLine::ReferenceLine(std::vector<Geometry> geometries, Doubts& doubts) {
     const double arc = g.kind == Geometry::Kind::param_poly3 ? nodes.back().arc : g.length;
     end_ = next != nullptr ? next->start : g.start + g.length;
     const double room = end_ - g.start;
+    if (room > 2 * g.length + kLongestPiece) {
+      throw Error(Fault::format,
+                  g.where + ": <geometry>: the next one's s lies far past its end; correct that s");
+    }
     std::vector<Piece> own = pieces_of(g, nodes, arc, room);
     if (next != nullptr && room < g.length - kShortestRecord) {
       // Either the next geometry cuts this one short, or its s is wrong. Its origin tells which.

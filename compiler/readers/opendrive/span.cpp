@@ -49,6 +49,8 @@ Span::Span(uint32_t id, const Road& road, Interval along, Interval smooth)
   }
   for (const Guide& guide : guides_) {
     const Frame frame = road.frame_at(guide.s);
+    if (frame.curvature > 0) centres_.high = std::min(centres_.high, 1 / frame.curvature);
+    if (frame.curvature < 0) centres_.low = std::max(centres_.low, 1 / frame.curvature);
     for (const double left : {guide.lanes.low, guide.lanes.high}) {
       across_.widen(left / frame.cos_roll);
       box_ = box_.joined(box_around(std::array{guide.at + left_of(guide.ahead) * left}));
@@ -167,15 +169,17 @@ double Patch::level_at(const Frame& frame, double s) const {
 
 // Newton's method. Bank and grade lean the cross section, so s, t and h all depend on each other.
 Patch::Foot Patch::foot_of(Point p, double near_s) const {
-  constexpr int kMostSteps = 12;
-  constexpr double kFurthestFromGuess = 2, kLeastSpread = 0.02;
+  constexpr int kMostSteps = 40;
+  constexpr double kFurthestFromGuess = 2, kLongestStep = 0.25, kLeastSpread = 0.02;
   const double low = std::clamp(near_s - kFurthestFromGuess, along_.low, along_.high),
                high = std::clamp(near_s + kFurthestFromGuess, along_.low, along_.high);
-  // The last step is taken along the grade, which is all that matters on a road that is level across.
+  // The last step is taken along the grade, which is all that matters on a road that is level
+  // across.
   const bool is_plain = span_.road().superelevation.empty() && span_.road().profile.is_flat() &&
                         lane_.group == nullptr;
   const double last_step = is_plain ? 1e-3 : 1e-5;
   double s = std::clamp(near_s, low, high), h = raise_;
+  Interval bracket{low, high};
   for (int steps = 1;; ++steps) {
     const Frame frame = span_.road().frame_at(s);
     const double left = cross(frame.ahead, p - frame.at);
@@ -193,7 +197,11 @@ Patch::Foot Patch::foot_of(Point p, double near_s) const {
       return {next, t, z + frame.grade * (next - s), frame.ahead,
               is_past ? (wanted - next) * spread : 0};
     }
-    s = next;
+    // Where the curvature jumps, Newton's steps may go to and fro for ever.
+    if (steps > 2) (ahead > 0 ? bracket.low : bracket.high) = s;
+    s = std::clamp(next, s - kLongestStep, s + kLongestStep);
+    if (steps > 2 && (s <= bracket.low || s >= bracket.high) && s != low && s != high)
+      s = (bracket.low + bracket.high) / 2;
   }
 }
 

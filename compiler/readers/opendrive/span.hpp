@@ -31,6 +31,8 @@ class Span {
   Interval reach() const { return {guides_.front().s, guides_.back().s}; }
   /// Holds the t of every lane.
   Interval across() const { return across_; }
+  /// How far to the left its nearest centres of curvature lie, on the right and on the left.
+  Interval centres() const { return centres_; }
   Box box() const { return box_; }
 
   Place place_of(Point p) const;
@@ -51,7 +53,7 @@ class Span {
 
   uint32_t id_;
   const Road& road_;
-  Interval along_, across_;
+  Interval along_, across_, centres_{-INFINITY, INFINITY};
   Box box_ = kNoBox;
   std::vector<Guide> guides_;
   bool is_tight_ = false;  ///< A centre of curvature is near, so a point may have several places.
