@@ -101,7 +101,7 @@ const std::vector<InputKey>& input_keys() {
       {"up", "x|y|z", "The mesh's up axis"},
       {"include", "PATTERNS", "Keep only these objects, groups and materials of the mesh"},
       {"exclude", "PATTERNS", "Drop these objects, groups and materials of the mesh"},
-      {"materials", "PATTERN=NAME,...", "Materials for the mesh's own, such as 'Road*=asphalt'"},
+      {"materials", "PATTERN=NAME,...", "Materials for the file's own, such as 'Road*=asphalt'"},
       {"material", "NAME", "One material for the whole source"},
       {"place", "X,Y[,Z[,YAW_DEG]]", "Turn the source about its origin, then move that here"},
       {"onto", "FILE", "The ground that the source is laid on, such as a DEM"},

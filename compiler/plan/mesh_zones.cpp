@@ -74,6 +74,15 @@ class MeshZoner {
     for (const auto& [packed, box] : pages) request(PageKey::unpack(packed), box);
   }
 
+  /// In wider cells, more of its roads could meet than a page has sheets for.
+  void add_network(const std::vector<Detail>& details) {
+    const int level = std::max(lattice_.level_for(details.front().spacing), finest_);
+    for (const Detail& detail : details) {
+      if (detail.spacing == details.front().spacing)
+        out_.push_back({level, cells_over(lattice_, level, detail.box)});
+    }
+  }
+
  private:
   /// `faces` are the boxes around them.
   void add_page(PageKey key, std::vector<Box> faces) {
@@ -124,7 +133,10 @@ std::vector<LevelRect> mesh_zones(BuildInput input) {
   MeshZoner zoner(input, zones);
   for (const Source* part : input.source.parts()) {
     const std::vector<Detail> details = part->details();
-    if (details.empty() || details.front().kind != Detail::Kind::triangles) continue;
+    if (details.empty()) continue;
+    if (details.front().kind == Detail::Kind::network && input.settings.tolerance)
+      zoner.add_network(details);
+    if (details.front().kind != Detail::Kind::triangles) continue;
     if (input.settings.tolerance || !details.front().requested_spacing) zoner.add(*part, details);
   }
   for (const Joint& joint : input.source.joints()) {

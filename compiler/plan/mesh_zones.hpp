@@ -12,7 +12,8 @@ struct LevelRect {
   CellRect cells;
 };
 
-/// For each mesh that the layout gives no spacing. They overlap, and the finer wins.
+/// For each mesh that the layout gives no spacing, and for each network if it gives a tolerance.
+/// They overlap, and the finer wins.
 std::vector<LevelRect> mesh_zones(BuildInput input);
 
 }  // namespace underfoot

@@ -108,9 +108,8 @@ OpenedSource open_network(opendrive::Network network, const SourceSpec& spec, Op
   Reporter& reporter = opening.reporter;
   const Crs crs = crs_of(network, spec, opening);
   const Point ahead = heading_of(network.heading);
-  auto map =
-      std::make_unique<GridMap>(Affine{network.offset.plan(), ahead, crg::left_of(ahead)}, crs,
-                                opening.crs, network.roads.front().line.pose_at(0).at, file);
+  auto map = std::make_unique<GridMap>(Affine{network.offset.plan(), ahead, left_of(ahead)}, crs,
+                                       opening.crs, network.roads.front().line.pose_at(0).at, file);
   reporter.progress(kStage, 0, 2);
   LaneMaterials materials(spec, opening.materials);
   auto pavement = std::make_unique<Pavement>(

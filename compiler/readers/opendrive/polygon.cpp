@@ -6,6 +6,7 @@
 #include "compiler/readers/opendrive/reference_line.hpp"
 #include "compiler/source/cracks.hpp"
 #include "format/convex.hpp"
+#include "format/lattice.hpp"
 
 namespace underfoot::opendrive {
 namespace {

@@ -4,21 +4,13 @@
 #include <string>
 #include <vector>
 
-#include "compiler/readers/crg/reference_line.hpp"
+#include "compiler/geo/plane_vectors.hpp"
 #include "compiler/readers/opendrive/doubts.hpp"
 #include "compiler/readers/opendrive/records.hpp"
 
 namespace underfoot::opendrive {
 
-// NOLINTBEGIN(misc-unused-using-decls): the whole reader does its plane geometry with these.
-using crg::cross;
-using crg::dot;
-using crg::left_of;
-using crg::length_of;
-using crg::operator+;
-using crg::operator-;
-using crg::operator*;
-// NOLINTEND(misc-unused-using-decls)
+using namespace plane_vectors;
 
 inline Point heading_of(double angle) {
   return {std::cos(angle), std::sin(angle)};

@@ -19,7 +19,7 @@ export interface Addition {
 export const ADDITIONS: Addition[] = [
   { label: "DEM", list: "source", kinds: ["raster", "archive"] },
   { label: "Mesh", list: "source", kinds: ["mesh"] },
-  { label: "Road", list: "source", kinds: ["road"] },
+  { label: "Road", list: "source", kinds: ["road", "network"] },
   { label: "Land cover", list: "landcover", kinds: ["raster", "vector", "archive"] },
   { label: "River", list: "river", kinds: ["vector", "raster", "archive"] },
 ];
@@ -68,7 +68,8 @@ export async function addInput(
   items.splice(above < 0 ? items.length : above, 0, input);
   editor.change({ ...layout, [list]: items }, `add ${id}`);
   editor.selection.value = { ...NOTHING, input: { list, id } };
-  if (!ground || !sources.scene.value || !input.place) return;
+  const isNetwork = file.kind === "network";
+  if (!ground || !sources.scene.value || !(input.place || isNetwork)) return;
 
   // Only once it is open is it known where it lies in its own coordinates.
   const stop = sources.scene.watch((scene) => {
@@ -76,12 +77,15 @@ export async function addInput(
     const present = editor.layout.value.source.some((source) => source.id === id);
     if (scene && present && !footprint) return;
     stop();
-    if (!footprint || footprint.place !== input.place) return;
+    if (!footprint || footprint.source.place !== input.place) return;
     const middle = centreOf(footprint.own);
+    if (isNetwork && overlap(footprint.own, ground.bounds)) return;
+    // With no z, grading chooses the height of a network.
+    const from = isNetwork ? { x: 0, y: 0, yaw_deg: 0 } : footprint.place;
     const mapped = Math.hypot(...middle) > 1e4 && overlap(footprint.own, ground.bounds);
     const keys = mapped
       ? { place: undefined, combine: undefined }
-      : { place: placeAt(footprint.place, middle, [x, y]) };
+      : { place: placeAt(from, middle, [x, y]) };
     editor.change(withKeys(editor.layout.value, "source", id, keys), `add ${id}`);
   });
 }

@@ -17,7 +17,7 @@ export interface Zone extends Item {
 export interface Place {
   x: number;
   y: number;
-  z: number;
+  z?: number;
   yaw_deg: number;
 }
 

@@ -6,11 +6,18 @@ import { bytes } from "../format";
 
 export interface FolderFile {
   name: string;
-  kind: "layout" | "raster" | "mesh" | "road" | "vector" | "archive";
+  kind: "layout" | "raster" | "mesh" | "road" | "network" | "vector" | "archive";
   bytes: number;
 }
 
-export const OPENABLE: FolderFile["kind"][] = ["layout", "raster", "mesh", "road", "archive"];
+export const OPENABLE: FolderFile["kind"][] = [
+  "layout",
+  "raster",
+  "mesh",
+  "road",
+  "network",
+  "archive",
+];
 
 export async function fileList(
   kinds: readonly FolderFile["kind"][],

@@ -64,7 +64,7 @@ export class Footprint {
 }
 
 export function isMovable(kind: string | undefined): boolean {
-  return kind === "mesh" || kind === "road" || kind === "course";
+  return kind === "mesh" || kind === "road" || kind === "network" || kind === "course";
 }
 
 /** Of the sources that have been read in full. */

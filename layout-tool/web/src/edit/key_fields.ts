@@ -62,6 +62,7 @@ const KEYS_BY_KIND: Record<string, string[] | undefined> = {
   ],
   mesh: ["units", "up", "combine", "materials", "exclude", "spacing"],
   road: ["combine", "material", "spacing"],
+  network: ["combine", "material", "materials", "crs"],
   course: ["combine", "material", "spacing"],
   world: ["bounds", "spacing"],
   landcover: ["legend", "field", "material", "layer", "crs"],

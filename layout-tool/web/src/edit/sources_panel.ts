@@ -131,7 +131,7 @@ export class SourcesPanel {
     const place = (): Place => input()?.place ?? UNPLACED;
     const placeFields = PLACE_LABELS.map(([key, label]) =>
       form.text(label, {
-        read: () => String(place()[key]),
+        read: () => String(place()[key] ?? ""),
         write: (text) => set({ place: { ...place(), [key]: parseNumber(text) } }),
       }),
     );
