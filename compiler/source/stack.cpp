@@ -9,6 +9,7 @@
 #include "compiler/source/cracks.hpp"
 #include "compiler/source/derived_fields.hpp"
 #include "compiler/source/stacked_faces.hpp"
+#include "compiler/source/underlay.hpp"
 #include "format/kerb.hpp"
 #include "format/page.hpp"
 
@@ -127,9 +128,11 @@ class Nothing final : public Source {
 
 class Stack final : public Source {
  public:
-  Stack(SourcePtr earlier, SourcePtr later, const Joint& joint)
+  /// `underlay` is `earlier`, or null.
+  Stack(SourcePtr earlier, const Underlay* underlay, SourcePtr later, const Joint& joint)
       : earlier_(std::move(earlier)),
         later_(std::move(later)),
+        underlay_(underlay),
         later_id_(earlier_->parts().size()),
         joint_(joint),
         how_(is_fitted(joint.how) ? Combine::add : joint.how),
@@ -156,8 +159,9 @@ class Stack final : public Source {
     if (!later_reach_.touches(box_around(points))) return earlier_->sample(points, out);
     Scratch& scratch = scratches_.local();
     scratch.earlier.around = scratch.later.around = out.around;
-    earlier_->sample(points, scratch.earlier);
+    if (underlay_ == nullptr) earlier_->sample(points, scratch.earlier);
     later_->sample(points, scratch.later);
+    if (underlay_ != nullptr) underlay_->sample_under(points, scratch.later, scratch.earlier);
     out.clear();
     for (size_t i = 0; i < points.size(); ++i) {
       std::vector<Surface>& later = scratch.mended;
@@ -261,6 +265,7 @@ class Stack final : public Source {
   }
 
   SourcePtr earlier_, later_;
+  const Underlay* underlay_;
   uint32_t later_id_;
   Joint joint_;
   Combine how_;
@@ -279,7 +284,12 @@ SourcePtr combine(SourcePtr earlier, SourcePtr later, const Joint& joint) {
     if (joint.how != Combine::tunnel) return later;
     earlier = std::make_shared<Nothing>();
   }
-  return std::make_shared<Stack>(std::move(earlier), std::move(later), joint);
+  return std::make_shared<Stack>(std::move(earlier), nullptr, std::move(later), joint);
+}
+
+SourcePtr combine_on(std::shared_ptr<const Underlay> earlier, SourcePtr later, const Joint& joint) {
+  const Underlay* underlay = earlier.get();
+  return std::make_shared<Stack>(std::move(earlier), underlay, std::move(later), joint);
 }
 
 }  // namespace underfoot

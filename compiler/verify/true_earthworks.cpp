@@ -62,7 +62,7 @@ bool TrueSlopes::has_ended(const Vec3& apex, Point p, const Source& earlier) con
 }
 
 // A slope is owed only to the outer side of a rim, but may come round to the inner side.
-Interval TrueSlopes::moved(Point p, double z, const Source& earlier) const {
+Interval TrueSlopes::moved(Point p, double z, const Source& earlier, bool under_deck) const {
   const double old = sign_ * z;
   double owed = old, allowed = old;
   Vec3 owed_by;
@@ -76,6 +76,7 @@ Interval TrueSlopes::moved(Point p, double z, const Source& earlier) const {
       const double fall = gradient_ * std::sqrt(out.x * out.x + out.y * out.y);
       const bool is_corner = apex == segment.from || apex == along(segment.from, segment.to, 1);
       allowed = std::max(allowed, apex.z - fall * (is_corner ? 1 - kProud : 1));
+      if (is_corner && under_deck) continue;
       if (out.x * way.y >= out.y * way.x && apex.z - fall > owed)
         owed = apex.z - fall, owed_by = apex;
     }

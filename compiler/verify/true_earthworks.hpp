@@ -18,7 +18,8 @@ class TrueSlopes {
   /// The heights that ground at `z` may be taken to: up by an embankment, or down by a cutting.
   /// They are one height beside a straight rim. Around a corner, flat facets stand a little proud.
   /// `earlier` tells where a slope has gone so far into the ground that it has ended.
-  Interval moved(Point p, double z, const Source& earlier) const;
+  /// Under a deck no cone is owed, for it may be that of the deck's own abutment.
+  Interval moved(Point p, double z, const Source& earlier, bool under_deck = false) const;
 
   /// Whether a slope begins within `distance` of a point in space.
   bool begins_near(const Vec3& point, double distance) const;

@@ -54,8 +54,10 @@ void SourceTruth::regrade(const Part& part, Point p, const Layers& answer, doubl
     range = part.fills->moved(p, old.z, *fitting.earlier);
   } else {
     ceiling = own_.front().z;
-    if (!is_on(Structure::Kind::bridge) && ceiling - old.z <= fitting.rules.max_fill + slack)
-      range = {ceiling, ceiling};
+    const bool is_deck =
+        is_on(Structure::Kind::bridge) || ceiling - old.z > fitting.rules.max_fill + slack;
+    range =
+        is_deck ? part.fills->moved(p, old.z, *fitting.earlier, true) : Interval{ceiling, ceiling};
   }
   range = cut_down(part, p, range);
 

@@ -110,6 +110,7 @@ class Demo {
     heading("Generate a valley");
     const fs::path layout = valley::write_sources(workspace_.path());
     detail("1 x 1 km of eroded hills, a river with a ford, a bridge, and an ISO 8608 class D lane");
+    detail("an OpenDRIVE road climbs the hills, which are cut and filled to meet it");
     compile_terrain(scan(layout));
 
     heading(fmt::format("Serve it from {}iB of shared memory", kMemory));

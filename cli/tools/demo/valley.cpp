@@ -87,10 +87,50 @@ std::string bridge_obj() {
   return text;
 }
 
+/// Two lanes that climb the eastern hills at one grade, and bend to the north.
+std::string road_xodr(const Landscape& land) {
+  constexpr Point kFoot{580, 800};
+  constexpr double kStraight = 100, kRadius = 110, kBend = kRadius * std::numbers::pi / 2;
+  const auto height_at = [&](double x, double y) -> double {
+    return land.heights(static_cast<int>(x / land.spacing), static_cast<int>(y / land.spacing));
+  };
+  const double foot = height_at(kFoot.x, kFoot.y),
+               top = height_at(kFoot.x + kStraight + kRadius, kFoot.y + kRadius);
+  return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
+<OpenDRIVE>
+  <header revMajor="1" revMinor="6" name="Hill road"/>
+  <road id="1" junction="-1" length="{length:.6f}">
+    <planView>
+      <geometry s="0" x="{x}" y="{y}" hdg="0" length="{straight}"><line/></geometry>
+      <geometry s="{straight}" x="{bend_x}" y="{y}" hdg="0" length="{bend:.6f}">
+        <arc curvature="{curvature:.12f}"/>
+      </geometry>
+    </planView>
+    <elevationProfile><elevation s="0" a="{z:.3f}" b="{grade:.5f}" c="0" d="0"/></elevationProfile>
+    <lanes>
+      <laneSection s="0">
+        <left><lane id="1" type="driving">{width}</lane></left>
+        <center><lane id="0" type="none"/></center>
+        <right><lane id="-1" type="driving">{width}</lane></right>
+      </laneSection>
+    </lanes>
+  </road>
+</OpenDRIVE>
+)",
+                     fmt::arg("length", kStraight + kBend), fmt::arg("x", kFoot.x),
+                     fmt::arg("y", kFoot.y), fmt::arg("straight", kStraight),
+                     fmt::arg("bend_x", kFoot.x + kStraight), fmt::arg("bend", kBend),
+                     fmt::arg("curvature", 1 / kRadius), fmt::arg("z", foot),
+                     fmt::arg("grade", (top - foot) / (kStraight + kBend)),
+                     fmt::arg("width", R"(<width sOffset="0" a="3.5" b="0" c="0" d="0"/>)"));
+}
+
 }  // namespace
 
 fs::path write_sources(const fs::path& folder) {
-  write_landscape_rasters(carve_valley(), folder);
+  const Landscape land = carve_valley();
+  write_landscape_rasters(land, folder);
+  replace_file(folder / "road.xodr", road_xodr(land));
   replace_file(folder / "bridge.obj", bridge_obj());
   replace_file(folder / "storm.toml", data_files().at("demo/storm.toml"));
   replace_file(folder / "valley.toml", data_files().at("demo/valley.toml"));

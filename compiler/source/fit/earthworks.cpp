@@ -3,6 +3,7 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "compiler/geo/footprint.hpp"
 #include "format/page.hpp"
@@ -24,10 +25,10 @@ constexpr double kAreaCell = 4;
 bool exceeds(const Surface& a, const Surface& b, double by, Neighbourhood* around) {
   const bool result = is_above(a, b, by, around);
   if (around == nullptr) return result;
-  constexpr double kHiddenGradient = 2, kLeast = 0.01;
+  constexpr double kHiddenGradient = 1.5, kLeast = 0.01;
   Threshold& noted = around->thresholds.back();
-  const double most =
-      (kHiddenGradient + length_of(noted.gradient)) * (around->box.width() + around->box.height());
+  const double most = (kHiddenGradient + length_of(noted.gradient)) *
+                      length_of({around->box.width(), around->box.height()});
   if (std::abs(noted.difference) > most + kLeast) noted.gradient = {}, noted.curved = false;
   return result;
 }
@@ -59,15 +60,20 @@ Earthworks::Earthworks(SourcePtr earlier, SourcePtr road, const Rim& rim,
   fitting_.rules = rules;
   fitting_.earlier = std::move(earlier);
   fitting_.structures = StructureMap(structures);
-  fitting_.filled_rim = parts_where(rim, [&](const Vec3& p) {
-    return !fitting_.structures.is_on(bridge, p) && !is_over_max_fill(p);
-  });
+  const auto is_deck = [&](const Vec3& p) {
+    return fitting_.structures.is_on(bridge, p) || is_over_max_fill(p);
+  };
+  fitting_.filled_rim = parts_where(rim, std::not_fn(is_deck));
   fitting_.cut_rim =
       parts_where(rim, [&](const Vec3& p) { return !fitting_.structures.is_on(tunnel, p); });
 
   std::vector<Facet> facets = facets_along(fitting_.filled_rim, Earthwork::fill, rules.gradient);
   find_reaches(facets, Earthwork::fill, Against::ground);
-  fills_ = Slopes(facets, Earthwork::fill);
+  const auto cones = std::stable_partition(facets.begin(), facets.end(), [&](const Facet& facet) {
+    return !facet.beyond_end || !is_deck(*facet.beyond_end);
+  });
+  fills_ = Slopes({facets.begin(), cones}, Earthwork::fill);
+  abutments_ = Slopes({cones, facets.end()}, Earthwork::fill);
 
   const Box filled = road_->bounds().grown(2 * fitting_.reach + kSlopeHorizon / rules.gradient);
   facets = facets_along(fitting_.cut_rim, Earthwork::cut, rules.gradient);
@@ -125,8 +131,9 @@ double Earthworks::reach_of(const Facet& facet, Earthwork kind, Against against)
       const double z = facet.plane.height_at(points[k]);
       if (against != Against::fill) most = std::max(most, sign_of(kind) * (z - ground->z));
       if (against == Against::ground) continue;
-      if (const Plane* fill = fills_.at(points[k]))
-        most = std::max(most, fill->height_at(points[k]) - z - allowance);
+      for (const Plane* fill : {fills_.at(points[k]), abutments_.at(points[k])}) {
+        if (fill != nullptr) most = std::max(most, fill->height_at(points[k]) - z - allowance);
+      }
       if (!own[k].empty()) most = std::max(most, own[k].front().z - z - allowance);
       // A fill may begin further out, for as long as this is near the ground.
       most = std::max(most, std::min(ground->z - z, -2 * kNearlyShows));
@@ -179,6 +186,7 @@ double Earthworks::regrade(Point p, std::span<const Surface> own, std::vector<Su
   };
   if (own.empty()) {
     take(fills_, Earthwork::fill);
+    take(abutments_, Earthwork::fill);
     take(cuts_, Earthwork::cut);
     if (ground.z != old.z) replace_ground(column, place, ground, true, around);
     return ground.z - old.z;
@@ -188,6 +196,7 @@ double Earthworks::regrade(Point p, std::span<const Surface> own, std::vector<Su
   const Vec3 on_road{p.x, p.y, road.z};
   if (fitting_.structures.is_on(tunnel, on_road) && exceeds(old, road, 0, around)) return 0;
   if (fitting_.structures.is_on(bridge, on_road) || exceeds(road, old, rules.max_fill, around)) {
+    take(fills_, Earthwork::fill);
     take(cuts_, Earthwork::cut);
     const bool shows = exceeds(road, ground, rules.clearance, around);
     replace_ground(column, place, shows ? ground : road, shows, around);
@@ -220,14 +229,14 @@ void Earthworks::replace_ground(std::vector<Surface>& column, size_t place, cons
 
 std::vector<Box> Earthworks::area() const {
   Box all = road_->bounds();
-  for (const Slopes* slopes : {&fills_, &cuts_}) {
-    for (const Hull& outline : slopes->outlines()) all = all.joined(outline.box());
+  for (const Slopes* some : slopes()) {
+    for (const Hull& outline : some->outlines()) all = all.joined(outline.box());
   }
   const double longest = std::max(all.width(), all.height());
   Footprint footprint(all, std::clamp(longest / 64, kAreaCell / 64, kAreaCell));
   for (const Detail& detail : road_->details()) footprint.add(Hull::of(detail.box));
-  for (const Slopes* slopes : {&fills_, &cuts_}) {
-    for (const Hull& outline : slopes->outlines()) footprint.add(outline);
+  for (const Slopes* some : slopes()) {
+    for (const Hull& outline : some->outlines()) footprint.add(outline);
   }
   return footprint.boxes();
 }

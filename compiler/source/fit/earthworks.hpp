@@ -30,7 +30,7 @@ class Earthworks {
 
   const Fitting& fitting() const { return fitting_; }
   const Source& road() const { return *road_; }
-  const Slopes& fills() const { return fills_; }
+  std::array<const Slopes*, 3> slopes() const { return {&fills_, &abutments_, &cuts_}; }
   const Slopes& cuts() const { return cuts_; }
 
   /// Boxes that cover the slopes and the road, and do not overlap.
@@ -56,6 +56,7 @@ class Earthworks {
   SourcePtr road_;
   std::vector<bool> is_fitted_;  ///< For each of the earlier parts.
   Slopes fills_, cuts_;
+  Slopes abutments_;  ///< The cones that end an embankment beside a deck, but not under it.
   std::optional<Point> loose_end_;
 };
 

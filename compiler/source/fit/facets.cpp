@@ -22,6 +22,11 @@ Point heading(double angle) {
   return {std::cos(angle), std::sin(angle)};
 }
 
+Vec3 just_beyond(const Vec3& from, const Vec3& end) {
+  return along(from, end,
+               1 + kShortestSide / std::max(length_of((end - from).plan()), kShortestSide));
+}
+
 class FacetMaker {
  public:
   FacetMaker(Earthwork kind, double gradient) : sign_(sign_of(kind)), gradient_(gradient) {}
@@ -38,7 +43,14 @@ class FacetMaker {
     for (size_t k = 0; k < sides.size() + (is_closed ? 0 : 1); ++k) {
       std::optional<Side>& before = k > 0 ? sides[k - 1] : is_closed ? sides.back() : none;
       std::optional<Side>& after = k < sides.size() ? sides[k] : none;
-      before&& after ? add_corner(*before, *after) : add_cone(line[kept[k]]);
+      std::optional<Vec3> beyond;
+      if (!is_closed && k == 0) beyond = just_beyond(line[kept[1]], line.front());
+      if (!is_closed && k == sides.size()) beyond = just_beyond(line[kept[k - 1]], line.back());
+      if (before && after) {
+        add_corner(*before, *after);
+      } else {
+        add_cone(line[kept[k]], beyond);
+      }
     }
     for (const std::optional<Side>& side : sides) {
       if (side) add_side(*side);
@@ -74,9 +86,12 @@ class FacetMaker {
     for (int k = 1; k < steps; ++k) add_wedge(after.rim.from, before.angle + k * step, step / 2);
   }
 
-  void add_cone(const Vec3& apex) {
+  void add_cone(const Vec3& apex, const std::optional<Vec3>& beyond_end) {
     const auto steps = static_cast<int>(std::lround(2 * std::numbers::pi / kWidestTurn));
-    for (int k = 0; k < steps; ++k) add_wedge(apex, k * kWidestTurn, kWidestTurn / 2);
+    for (int k = 0; k < steps; ++k) {
+      add_wedge(apex, k * kWidestTurn, kWidestTurn / 2);
+      facets.back().beyond_end = beyond_end;
+    }
   }
 
   void add_wedge(const Vec3& apex, double angle, double spread) {

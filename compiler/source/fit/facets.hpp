@@ -1,6 +1,7 @@
 // The flat facets of which a cutting or an embankment is made.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "compiler/geo/hull.hpp"
@@ -23,6 +24,8 @@ struct Facet {
   /// A step along each ray that goes one metre along the plane's steepest line.
   Point from_ray, to_ray;
   double reach = 0;  ///< In such steps.
+  /// In a cone at which the rim ends: a point just beyond that end.
+  std::optional<Vec3> beyond_end{};
 
   Point place(double across, double steps) const {
     return along(from + from_ray * steps, to + to_ray * steps, across);

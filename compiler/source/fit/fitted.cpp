@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "compiler/source/cracks.hpp"
-#include "compiler/source/stack.hpp"
 #include "compiler/source/stacked_faces.hpp"
+#include "compiler/source/underlay.hpp"
 
 namespace underfoot::fit {
 namespace {
@@ -18,7 +18,7 @@ constexpr double kSlopeSpacing = 2;
 class WorkedArea final : public Source {
  public:
   explicit WorkedArea(const Earthworks& works) : works_(works) {
-    for (const Slopes* slopes : {&works.fills(), &works.cuts()}) {
+    for (const Slopes* slopes : works.slopes()) {
       const std::vector<BreakLine> creases = slopes->creases();
       lines_.insert(lines_.end(), creases.begin(), creases.end());
     }
@@ -34,7 +34,9 @@ class WorkedArea final : public Source {
   }
 
   bool holds(Point p, std::span<const Surface> road) const {
-    return !road.empty() || works_.fills().at(p) != nullptr || works_.cuts().at(p) != nullptr;
+    return !road.empty() || std::ranges::any_of(works_.slopes(), [&](const Slopes* slopes) {
+      return slopes->at(p) != nullptr;
+    });
   }
   void add_own_lines(const Box& box, std::vector<BreakLine>& out) const {
     for (const uint32_t id : index_.in(box)) out.push_back(lines_[id]);
@@ -64,7 +66,7 @@ class WorkedArea final : public Source {
 };
 
 /// The earlier sources, cut and filled.
-class Regraded final : public Source {
+class Regraded final : public Underlay {
  public:
   Regraded(std::shared_ptr<const Earthworks> works, std::vector<Box> area)
       : works_(std::move(works)),
@@ -77,18 +79,25 @@ class Regraded final : public Source {
 
   void sample(std::span<const Point> points, Columns& out) const override {
     if (!area_.touches(box_around(points))) return earlier_.sample(points, out);
+    Columns& road = scratches_.local().road;
+    road.around = out.around;
+    works_->road().sample(points, road);
+    sample_under(points, road, out);
+  }
+
+  void sample_under(std::span<const Point> points, const Columns& road,
+                    Columns& out) const override {
     Scratch& s = scratches_.local();
-    s.earlier.around = s.road.around = out.around;
+    s.earlier.around = out.around;
     earlier_.sample(points, s.earlier);
-    works_->road().sample(points, s.road);
     out.clear();
     for (size_t k = 0; k < points.size(); ++k) {
       s.column.assign(s.earlier[k].begin(), s.earlier[k].end());
       // Rays meet these as surfaces, because add_faces() leaves their faces out.
-      if (std::ranges::any_of(s.column, &Surface::on_face) && worked_.holds(points[k], s.road[k])) {
+      if (std::ranges::any_of(s.column, &Surface::on_face) && worked_.holds(points[k], road[k])) {
         for (Surface& surface : s.column) surface.on_face = false;
       }
-      works_->regrade(points[k], s.road[k], s.column, out.around);
+      works_->regrade(points[k], road[k], s.column, out.around);
       for (const Surface& surface : s.column) out.add(surface);
       out.close_column();
     }
@@ -144,8 +153,8 @@ SourcePtr combine_fitted(std::shared_ptr<const Earthworks> works, SourcePtr road
   const Joint joint{lift ? Combine::follow : Combine::grade, fitting->rules.clearance, fitting};
   fitting->lift = std::move(lift);
   for (Box& box : area) box = box.grown(kCrackWidth);
-  return combine(std::make_shared<Regraded>(std::move(works), std::move(area)), std::move(road),
-                 joint);
+  return combine_on(std::make_shared<Regraded>(std::move(works), std::move(area)), std::move(road),
+                    joint);
 }
 
 }  // namespace underfoot::fit

@@ -14,7 +14,7 @@ namespace {
 // All in metres.
 /// How far to the side of an edge it is looked at, and how far from its ends.
 constexpr double kAside = 1e-4, kFromEnds = 3e-4;
-constexpr double kProbeStep = 0.5, kFieldStep = 0.25;
+constexpr double kProbeStep = 0.5, kShortestBend = 0.002;
 constexpr double kRimHeightSlack = 1.5e-4;
 /// Ends that lie this close are one corner.
 constexpr double kSameCorner = 5e-4;
@@ -75,11 +75,14 @@ class EdgeProbe {
       const double step = middle->field != nullptr ? field_step : kProbeStep;
       const int steps = 1 + static_cast<int>((part.high - part.low) * length_ / step);
       std::vector<Vec3> line;
+      double last = 0;
       for (int k = 0; k <= steps; ++k) {
         const double share = std::lerp(part.low, part.high, 1.0 * k / steps);
-        const Point p = along(edge_.from, edge_.to, share), off = p - (on_edge(share) + inward_);
-        if (const std::optional<Surface> own = inside(share))
-          line.push_back({p.x, p.y, own->z + own->dzdx * off.x + own->dzdy * off.y});
+        const std::optional<Vec3> point = rim_at(share);
+        if (!point) continue;
+        if (!line.empty() && step == kProbeStep) add_bends({last, share}, *point, line);
+        line.push_back(*point);
+        last = share;
       }
       const std::vector<size_t> kept = corners_to_keep(line, kAside, kRimHeightSlack);
       for (size_t k = 1; k < kept.size(); ++k)
@@ -99,6 +102,24 @@ class EdgeProbe {
   }
 
   std::optional<Surface> inside(double share) { return lowest_at(on_edge(share) + inward_); }
+
+  std::optional<Vec3> rim_at(double share) {
+    const std::optional<Surface> own = inside(share);
+    if (!own) return std::nullopt;
+    const Point p = along(edge_.from, edge_.to, share), off = p - (on_edge(share) + inward_);
+    return Vec3{p.x, p.y, own->z + own->dzdx * off.x + own->dzdy * off.y};
+  }
+
+  /// Appends what lies between the line's last point and `end`, more closely where it bends.
+  void add_bends(Interval shares, const Vec3& end, std::vector<Vec3>& line) {
+    const double middle = (shares.low + shares.high) / 2;
+    if ((shares.high - shares.low) * length_ < kShortestBend) return;
+    const std::optional<Vec3> point = rim_at(middle);
+    if (!point || std::abs(point->z - (line.back().z + end.z) / 2) <= kRimHeightSlack) return;
+    add_bends({shares.low, middle}, *point, line);
+    line.push_back(*point);
+    add_bends({middle, shares.high}, end, line);
+  }
 
   bool is_rim(double share) {
     const std::optional<Surface> own = inside(share);
@@ -120,10 +141,10 @@ Rim find_rim(const Source& source, double clearance, size_t most_edges) {
   std::vector<BreakLine> edges;
   source.add_break_lines(source.bounds().grown(kSameCorner), edges);
   std::erase_if(edges, [](const BreakLine& edge) { return !edge.is_rim; });
-  double finest = kFieldStep;
+  double finest = kProbeStep;
   std::vector<Box> boxes;
   for (const Detail& detail : source.details()) {
-    if (detail.spacing == 0 || detail.spacing >= kFieldStep) continue;
+    if (detail.spacing == 0 || detail.spacing >= kProbeStep) continue;
     finest = std::min(finest, detail.spacing);
     boxes.push_back(detail.box.grown(kSameCorner));
   }
@@ -132,7 +153,7 @@ Rim find_rim(const Source& source, double clearance, size_t most_edges) {
   return gather(count, [&](size_t k, Rim& out) {
     const BreakLine& edge = edges[k * edges.size() / count];
     const bool is_fine = fine.touches(Hull{{edge.from, edge.to}, 2}.box());
-    EdgeProbe(source, edge, clearance).add_rim(is_fine ? finest : kFieldStep, out);
+    EdgeProbe(source, edge, clearance).add_rim(is_fine ? finest : kProbeStep, out);
   });
 }
 

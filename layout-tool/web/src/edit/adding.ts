@@ -34,8 +34,8 @@ async function groundAt([x, y]: Point, before: number): Promise<number> {
 export async function setOnGround(editor: Editor, footprint: Footprint): Promise<void> {
   const { source, place, centre } = footprint;
   const before = editor.layout.value.source.indexOf(source);
-  const drapes = (source.combine ?? (source.course ? "drape" : "")) === "drape";
-  const z = drapes ? 0 : await groundAt(centre, before);
+  const how = source.combine ?? (source.course ? "drape" : "");
+  const z = how === "drape" || how === "follow" ? 0 : await groundAt(centre, before);
   editor.change(withKeys(editor.layout.value, "source", source.id, { place: { ...place, z } }));
 }
 

@@ -17,6 +17,7 @@ export interface Zone extends Item {
 export interface Place {
   x: number;
   y: number;
+  /** Without it, a graded source gets the height that balances cut and fill. */
   z?: number;
   yaw_deg: number;
 }
@@ -38,6 +39,13 @@ export interface Layout extends Record<InputList, readonly Input[]> {
 export const SCANNED = "scanned";
 export const EMPTY_LAYOUT: Layout = { source: [], landcover: [], river: [], zone: [] };
 export const UNPLACED: Place = { x: 0, y: 0, z: 0, yaw_deg: 0 };
+
+/** Moving a source that has no place must not fix a height that `grade` would have chosen. */
+export function placeOf(input: Input | undefined): Place {
+  const usual = /\.xodr/i.test(input?.path ?? "") ? "grade" : "";
+  const isGraded = (input?.combine ?? usual) === "grade";
+  return input?.place ?? (isGraded ? { x: 0, y: 0, yaw_deg: 0 } : UNPLACED);
+}
 
 export function nameOfInput(input: Input): string {
   return input.path?.split(/[/\\]/).at(-1) ?? String(input.course);

@@ -2,7 +2,7 @@
 
 import type { Bounds } from "../app";
 import type { Pen } from "../canvas_layer";
-import { type Input, type Place, UNPLACED, nameOfInput } from "./document";
+import { type Input, type Place, nameOfInput, placeOf } from "./document";
 import type { Editor } from "./editor";
 import { type Point, centreOf, contains, cornersOf, placed, unplaced, widened } from "./geometry";
 import type { Sources } from "./sources";
@@ -15,7 +15,7 @@ export class Footprint {
     /** In the source's own coordinates. */
     readonly own: Bounds,
     readonly movable: boolean,
-    readonly place: Place = source.place ?? UNPLACED,
+    readonly place: Place = placeOf(source),
   ) {}
 
   get corners(): Point[] {

@@ -20,6 +20,9 @@ const KEYS: Record<string, Key> = {
   z_units: { label: "Height units", usual: "the file's", choices: "units" },
   up: { label: "Up axis", usual: "the file's", choices: ["x", "y", "z"] },
   combine: { label: "Combine", usual: "as usual", choices: "combine" },
+  side_slope: { label: "Side slope (°)", usual: "to grade or follow: 27" },
+  max_fill: { label: "Highest fill (m)", usual: "to grade or follow: 12" },
+  smoothing: { label: "Smoothing (m)", usual: "to follow: 50" },
   material: { label: "Material", usual: "not set", choices: "materials" },
   materials: { label: "Materials", usual: "Road* = asphalt, …", holds: "table" },
   exclude: { label: "Exclude", usual: "Tree*, …", holds: "list" },
@@ -43,6 +46,8 @@ const KEYS: Record<string, Key> = {
   min_spacing: { label: "Finest (m)", usual: "the scanner's choice" },
 };
 
+const COMBINING = ["combine", "side_slope", "max_fill", "smoothing"];
+
 const KEYS_BY_KIND: Record<string, string[] | undefined> = {
   layout: ["spacing", "surface", "tolerance", "min_spacing", "crs"],
   raster: [
@@ -60,10 +65,10 @@ const KEYS_BY_KIND: Record<string, string[] | undefined> = {
     "pixels",
     "byte_order",
   ],
-  mesh: ["units", "up", "combine", "materials", "exclude", "spacing"],
-  road: ["combine", "material", "spacing"],
-  network: ["combine", "material", "materials", "crs"],
-  course: ["combine", "material", "spacing"],
+  mesh: ["units", "up", ...COMBINING, "materials", "exclude", "spacing"],
+  road: [...COMBINING, "material", "spacing"],
+  network: [...COMBINING, "material", "materials", "crs"],
+  course: [...COMBINING, "material", "spacing"],
   world: ["bounds", "spacing"],
   landcover: ["legend", "field", "material", "layer", "crs"],
   river: ["layer", "crs"],

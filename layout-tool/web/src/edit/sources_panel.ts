@@ -6,7 +6,7 @@ import { button, el, fill, row, section } from "../dom";
 import { metres } from "../format";
 import { ADDITIONS, addInput, setOnGround } from "./adding";
 import { INPUT_LISTS, type Input, type InputList, type Place } from "./document";
-import { UNPLACED, nameOfInput, withKeys } from "./document";
+import { nameOfInput, placeOf, withKeys } from "./document";
 import { type Editor, NOTHING } from "./editor";
 import { isMovable, selectedFootprint } from "./footprints";
 import { Form, parseNumber } from "./form";
@@ -128,11 +128,14 @@ export class SourcesPanel {
     const input = (): Input | undefined => editor.layout.value[list].find((each) => each.id === id);
     const set = (keys: object): void =>
       editor.change(withKeys(editor.layout.value, list, id, keys));
-    const place = (): Place => input()?.place ?? UNPLACED;
+    const place = (): Place => placeOf(input());
     const placeFields = PLACE_LABELS.map(([key, label]) =>
       form.text(label, {
         read: () => String(place()[key] ?? ""),
-        write: (text) => set({ place: { ...place(), [key]: parseNumber(text) } }),
+        write: (text) => {
+          const value = key === "z" && text.trim() === "" ? undefined : parseNumber(text);
+          set({ place: { ...place(), [key]: value } });
+        },
       }),
     );
     const show = (): void => {
