@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "compiler/geo/nearest_segment.hpp"
 #include "compiler/source/fit/volumes.hpp"
 #include "format/convex.hpp"
 #include "format/kerb.hpp"
@@ -16,6 +17,7 @@ namespace {
 constexpr double kFlushRim = 0.02;
 /// In square metres: a mesh or a course that is no larger is an obstacle, whose steps are meant.
 constexpr double kLargestObstacle = 50;
+constexpr double kRimSamplesApart = 0.5;
 constexpr size_t kMostRimEdges = 20000;
 
 /// How far a source lies above the ground at some place.
@@ -27,29 +29,29 @@ struct RimStep {
 struct RimSurvey {
   RimStep lowest, highest;
   double least_above = INFINITY;
-  std::vector<Point> flush;
+  std::vector<NearestSegment::Segment> flush;  ///< Points, each with its place in this list.
 
   void add(const RimStep& step) {
     if (step.height < lowest.height) lowest = step;
     if (step.height > highest.height) highest = step;
     if (step.height > kFlushRim) least_above = std::min(least_above, step.height);
-    if (std::abs(step.height) <= kFlushRim) flush.push_back(step.at);
+    if (std::abs(step.height) <= kFlushRim)
+      flush.push_back({step.at, step.at, static_cast<uint32_t>(flush.size())});
   }
 
-  /// Whether it meets the ground in two places, and not midway between them.
+  /// Whether it meets the ground in two places that are apart.
   bool spans() const {
     if (flush.empty()) return false;
-    const auto from = [](Point a) {
-      return [a](Point b) { return std::hypot(b.x - a.x, b.y - a.y); };
-    };
-    const auto from_end = from(std::ranges::max(flush, {}, from(flush.front())));
-    std::vector<double> distances(flush.size());
-    std::ranges::transform(flush, distances.begin(), from_end);
-    std::ranges::sort(distances);
-    const double widest_gap = std::max(1.0, distances.back() / 20);
-    return std::ranges::adjacent_find(distances, [&](double near, double far) {
-             return far - near > widest_gap;
-           }) != distances.end();
+    const NearestSegment tree(flush);
+    std::vector<bool> is_reached(flush.size());
+    for (std::vector<uint32_t> open{0}; !open.empty();) {
+      const Point p = flush[open.back()].from;
+      open.pop_back();
+      tree.for_each_within(p, 1.5 * kRimSamplesApart, [&](uint32_t id) {
+        if (!is_reached[id]) is_reached[id] = true, open.push_back(id);
+      });
+    }
+    return std::ranges::count(is_reached, false) > 0;
   }
 };
 
@@ -61,11 +63,11 @@ std::optional<double> height_over(double z, std::span<const Surface> under, Comb
 }
 
 RimSurvey survey_rim(const Source& source, const Source& earlier, const Joint& joint) {
-  constexpr double kApart = 0.5, kBeyond = 1e-3;
+  constexpr double kBeyond = 1e-3;
   RimSurvey survey;
   Columns under;
   for (const fit::RimSegment& one : fit::find_rim(source, joint.clearance, kMostRimEdges)) {
-    const int count = 1 + static_cast<int>(one.length() / kApart);
+    const int count = 1 + static_cast<int>(one.length() / kRimSamplesApart);
     const double out = kBeyond / one.length();
     for (int k = 0; k <= count; ++k) {
       const Vec3 on = along(one.from, one.to, std::clamp(1.0 * k / count, 1e-4, 1 - 1e-4));

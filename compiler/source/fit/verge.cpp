@@ -34,6 +34,14 @@ struct Mitre {
   double z = 0;
   Point outward{};  ///< The step that goes one metre further from the rim.
   bool is_corner = false;
+  /// The change of grade here is spread over this many metres to each side, as posts would round
+  /// a crease and leave a step.
+  double rounding = 0, bend = 0;
+
+  /// What that adds to the height at some distance from here.
+  double rounded_by(double away) const {
+    return away < rounding ? bend * (rounding - away) * (rounding - away) / (4 * rounding) : 0;
+  }
 };
 
 struct Panel {
@@ -65,6 +73,7 @@ class PanelLayer {
     find_directions();
     smooth_heights();
     limit_grade(gradient);
+    round_creases();
   }
 
   void add_panels(std::vector<Panel>& out) const {
@@ -168,6 +177,16 @@ class PanelLayer {
     if (is_closed_) mitres_.back().z = mitres_.front().z;
   }
 
+  void round_creases() {
+    for (size_t k = 1; k + 1 < mitres_.size(); ++k) {
+      Mitre& own = mitres_[k];
+      const Mitre &before = mitres_[k - 1], &after = mitres_[k + 1];
+      const double behind = own.distance - before.distance, ahead = after.distance - own.distance;
+      own.rounding = own.is_corner ? 0 : std::min(behind, ahead) / 2;
+      own.bend = (after.z - own.z) / ahead - (own.z - before.z) / behind;
+    }
+  }
+
   const Rim& chain_;
   bool is_closed_;
   std::vector<double> distances_{0}, sums_{0};
@@ -213,7 +232,10 @@ class VergeField final : public Field {
     const Panel& panel = panels_[share < 0   ? panels_[id].before
                                  : share > 1 ? panels_[id].after
                                              : id];
-    return std::lerp(panel.from.z, panel.to.z, std::clamp(panel.share_at(p), 0.0, 1.0));
+    const double t = std::clamp(panel.share_at(p), 0.0, 1.0);
+    const double length = panel.to.distance - panel.from.distance;
+    return std::lerp(panel.from.z, panel.to.z, t) + panel.from.rounded_by(t * length) +
+           panel.to.rounded_by((1 - t) * length);
   }
 
   const Field& road_;
