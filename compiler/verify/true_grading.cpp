@@ -99,10 +99,13 @@ std::string SourceTruth::check_rim(Point a, Point b) {
     TrueSurface inner = lowest_at(a), outer = lowest_at(b);
     Point in = a, out = b;
     if (inner.z > outer.z) std::swap(inner, outer), std::swap(in, out);
-    // The far side of a crack is no ground.
+    if (!(outer.z > inner.z + fitting.rules.clearance + kDoubt) || inner.slope > 1) continue;
+    // The ground does not come up through a crack, whichever way that runs.
     const double apart = std::hypot(b.x - a.x, b.y - a.y);
-    if (!(outer.z > inner.z + fitting.rules.clearance + kDoubt) || inner.slope > 1 ||
-        lowest_at(along(in, out, 2 * kDoubt / apart)).z < inner.z + fitting.rules.clearance)
+    const Point beyond = along(in, out, 2 * kDoubt / apart);
+    if (std::ranges::any_of(
+            outline_of(Box{beyond.x, beyond.y, beyond.x, beyond.y}.grown(kDoubt)),
+            [&](Point p) { return lowest_at(p).z < inner.z + fitting.rules.clearance; }))
       continue;
 
     const Vec3 rim{in.x, in.y, inner.z};

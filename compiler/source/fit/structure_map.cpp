@@ -9,13 +9,20 @@ namespace {
 
 /// In metres. Sections follow a road's edges only roughly, so a structure is taken to be this much
 /// wider, and to own the surfaces within this height of it.
-constexpr double kWider = 0.3, kOwnLevel = 2;
+constexpr double kWider = 1, kOwnLevel = 2;
+/// It is also this much longer, so that it surely has a rim or a joint that lies on its end.
+constexpr double kLonger = 0.05;
 
-Structure::Section widened(const Structure::Section& section) {
-  const double width = length_of((section.left - section.right).plan());
-  const double share = width > 0 ? kWider / width : 0;
-  return {along(section.right, section.left, -share),
-          along(section.right, section.left, 1 + share)};
+/// `ahead` moves it along the road.
+Structure::Section widened(const Structure::Section& section, double ahead) {
+  const Point across = (section.left - section.right).plan();
+  const double width = length_of(across);
+  if (width == 0) return section;
+  const Point back = left_of(across) * (ahead / width);
+  const auto moved = [&](double share) {
+    return along(section.right, section.left, share) - Vec3{back.x, back.y, 0};
+  };
+  return {moved(-kWider / width), moved(1 + kWider / width)};
 }
 
 }  // namespace
@@ -23,7 +30,8 @@ Structure::Section widened(const Structure::Section& section) {
 StructureMap::StructureMap(const std::vector<Structure>& structures) {
   for (const auto& [kind, sections] : structures) {
     for (size_t k = 1; k < sections.size(); ++k) {
-      const Structure::Section near = widened(sections[k - 1]), far = widened(sections[k]);
+      const Structure::Section near = widened(sections[k - 1], k == 1 ? -kLonger : 0),
+                               far = widened(sections[k], k + 1 == sections.size() ? kLonger : 0);
       triangles_.push_back({{near.right, far.right, far.left}, kind});
       triangles_.push_back({{near.right, far.left, near.left}, kind});
       borders_.push_back({near.right.plan(), far.right.plan()});

@@ -54,7 +54,7 @@ export async function addInput(
   const ground = sources.scene.value;
   const [x, y] = app.map.getView().getCenter()?.map(Math.round) ?? [0, 0];
   if (ground && file.kind === "road") {
-    input = { ...input, place: { ...UNPLACED, x, y }, combine: "drape" };
+    input = { ...input, place: { ...UNPLACED, x, y }, combine: "follow" };
   } else if (ground && file.kind === "mesh") {
     const z = await groundAt([x, y], ground.sources.length);
     input = { ...input, place: { ...UNPLACED, x, y, z } };
