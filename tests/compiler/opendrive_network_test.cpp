@@ -95,6 +95,17 @@ TEST_F(OpenDriveNetwork, a_ramp_that_winds_over_itself_has_a_level_for_each_turn
   for (int k = 0; k < 3; ++k) EXPECT_NEAR(all[k].z, 0.75 + 3 * k, kMillimetre);
 }
 
+TEST_F(OpenDriveNetwork, a_ramp_that_climbs_away_over_a_road_keeps_its_heights) {
+  CompiledScene& compiled =
+      compile_roads(Road{}.xml() + Road{.id = "2", .elevation = rising(-0.55, 0.1)}.xml());
+  const Worst top = worst_height({0.1, -3.9, 39.9, 3.9},
+                                 [](double x, double) { return std::max(0.1 * x - 0.55, 0.0); });
+  EXPECT_WORST(top, kMillimetre);
+  EXPECT_EQ(compiled.all_at({15.49, 1}).size(), 1);
+  EXPECT_EQ(compiled.all_at({15.51, 1}).size(), 2);
+  expect_verified(compiled);
+}
+
 TEST_F(OpenDriveNetwork, a_junction_has_no_holes) {
   CompiledScene& compiled = compile_roads(corners(2));
   Worst worst;
@@ -279,6 +290,7 @@ TEST_P(RealNetworks, have_the_reference_heights_and_no_step_along_their_lanes) {
   }
   EXPECT_WORST(exact, kMillimetre);
   EXPECT_LE(blended.value, 5 * kMillimetre);
+  if (name == "trian_bridge.xodr") expect_verified(compiled);
   if (name != "Town04.xodr" && name != "a39_wolfsburg.xodr") return;
   const Drive found = drive(compiled, real_data() / "xodr" / name);
   EXPECT_WORST(found.off_outside_junctions, kMillimetre);

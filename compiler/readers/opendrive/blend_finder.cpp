@@ -42,6 +42,12 @@ class BlendFinder {
       is_member_[span.id()] = true;
       groups_.union_set(first_of_junction.emplace(junction, span.id()).first->second, span.id());
     }
+    for (const auto& [spans, overlap] : overlaps_) {
+      // A ramp that climbs away over another road is no mistake, and keeps its own heights.
+      if (stacked_.contains({overlap.first, overlap.second})) continue;
+      is_member_[spans.first] = is_member_[spans.second] = true;
+      if (overlap.height > worst_of_[spans.first].height) worst_of_[spans.first] = overlap;
+    }
     for (const auto& [a, b] : touches_) {
       // An elevation grid is its junction's alone.
       if (is_member_[a] && is_member_[b] && !grid_of(map_.spans()[a]) && !grid_of(map_.spans()[b]))
@@ -99,14 +105,15 @@ class BlendFinder {
       const Span& other = *run.span;
       if (&other == &span || !carriageways_[hit.run][hit.lane]) continue;
       const double height = std::abs(Patch(span).height(p) - Patch(other).height(p));
+      const bool are_plain =
+          past == 0 && span.road().junction.empty() && other.road().junction.empty();
+      if (are_plain && height > level_) stacked_.emplace(&span.road(), &other.road());
       if (height > level_) continue;
       touches_.emplace(span.id(), other.id());
       const bool is_one_pass = &other.road() == &span.road() && s > run.along.low - kSamePass &&
                                s < run.along.high + kSamePass;
       if (height <= kLeastTolerance || is_one_pass || past > 0.01) continue;
-      if (past == 0 && span.road().junction.empty() && other.road().junction.empty())
-        is_member_[span.id()] = is_member_[other.id()] = true;
-      Disagreement& worst = worst_of_[span.id()];
+      Disagreement& worst = are_plain ? overlaps_[{span.id(), other.id()}] : worst_of_[span.id()];
       if (height > worst.height) worst = {height, p, &span.road(), &other.road()};
     }
   }
@@ -178,6 +185,9 @@ class BlendFinder {
   std::vector<bool> is_member_;
   std::vector<Disagreement> worst_of_;
   std::set<std::pair<uint32_t, uint32_t>> touches_;
+  /// Of roads that are in no junction: the spans that disagree, and the roads that become levels.
+  std::map<std::pair<uint32_t, uint32_t>, Disagreement> overlaps_;
+  std::set<std::pair<const Road*, const Road*>> stacked_;
   boost::disjoint_sets_with_storage<> groups_;
   std::vector<LaneMap::Hit> hits_;
 };

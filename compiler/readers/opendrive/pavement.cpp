@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "format/provenance.hpp"
+
 namespace underfoot::opendrive {
 namespace {
 
@@ -16,7 +18,8 @@ bool is_in(const std::string* junction, const Layer& layer) {
 
 Surface surface_of(const Layer& layer, Point p) {
   std::array<double, 3> z{};
-  layer.field->sample_heights(std::array{p, p + Point{kSlopeReach, 0}, p + Point{0, kSlopeReach}}, z);
+  layer.field->sample_heights(std::array{p, p + Point{kSlopeReach, 0}, p + Point{0, kSlopeReach}},
+                              z);
   return {.z = z[0],
           .dzdx = static_cast<float>((z[1] - z[0]) / kSlopeReach),
           .dzdy = static_cast<float>((z[2] - z[0]) / kSlopeReach),
@@ -44,26 +47,30 @@ void Pavement::lay(const Relief& relief, Point p, Layer& layer) const {
 
 bool Pavement::keep_those_that_show(Point p, std::vector<Layer>& column,
                                     Neighbourhood* around) const {
-  // Two roads may part in height by this much for each metre.
-  constexpr double kSteepestParting = 0.1;
-  const double near =
-      clearance_ / 2 +
-      (around == nullptr ? 0 : kSteepestParting * (around->box.width() + around->box.height()));
+  // Surfaces that are this close, in metres, are taken to stay within each other's clearance.
+  constexpr double kSameLevel = 0.05;
   bool may_change = false;
+  const auto is_higher = [&](Layer& a, Layer& b, double by) {
+    if (around != nullptr) return is_above(surface_of(a, p), surface_of(b, p), by, around);
+    return a.height_at(p) - b.height_at(p) > by;
+  };
   const auto hides = [&](Layer& shown, Layer& other) {
     if (shown.field == other.field) return true;
-    const double apart = std::abs(shown.height_at(p) - other.height_at(p));
-    if (std::abs(apart - clearance_) < near) {
-      may_change = true;
-      if (around != nullptr)
-        is_within(surface_of(shown, p), surface_of(other, p), clearance_, around);
-    }
-    return apart <= clearance_;
+    may_change |=
+        around == nullptr && std::abs(shown.height_at(p) - other.height_at(p)) > kSameLevel;
+    return !is_higher(shown, other, clearance_) && !is_higher(other, shown, clearance_);
+  };
+  // Of two roads' carriageways that are not blended, the higher shows.
+  const auto yields = [&](Layer& a, Layer& b) {
+    if (a.rank != b.rank || a.rank < kCarriagewayRank || a.field == b.field ||
+        &a.span->road() == &b.span->road())
+      return a.rank < b.rank;
+    may_change = true;
+    return is_higher(b, a, kLeastTolerance / 2);
   };
   size_t count = 0;
   for (auto next = column.begin(); next != column.end(); ++next) {
-    const auto best =
-        std::max_element(next, column.end(), [](auto& a, auto& b) { return a.rank < b.rank; });
+    const auto best = std::max_element(next, column.end(), yields);
     std::rotate(next, best, best + 1);
     if (std::none_of(column.data(), column.data() + count,
                      [&](Layer& shown) { return hides(shown, *next); }))

@@ -15,6 +15,9 @@
 
 namespace underfoot::opendrive {
 
+/// The least Layer::rank of a carriageway.
+inline constexpr int kCarriagewayRank = 12;
+
 /// One surface at one point.
 struct Layer {
   const Field* field = nullptr;
@@ -55,9 +58,8 @@ class Pavement {
   const FrictionTable& frictions() const { return frictions_; }
   double clearance() const { return clearance_; }
 
-  /// Sets `column` to what shows at `p`, in no order. Returns whether two surfaces are so near to
-  /// their clearance that one may come or go close by; that is also noted in `around`, if it is
-  /// set.
+  /// Sets `column` to what shows at `p`, in no order. The heights that decide this are noted in
+  /// `around`. Without that, it returns whether they may decide otherwise a few metres away.
   bool find_column(Point p, std::vector<Layer>& column, Neighbourhood* around = nullptr) const;
 
   /// Every line at which a column may change, and many at which none does.

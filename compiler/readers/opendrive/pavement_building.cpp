@@ -18,8 +18,10 @@ constexpr double kHighestBlend = 1;
 /// one without, which Pavement::lay() adds, and one that keeps its heights over one that is
 /// blended.
 int rank_of(const Lane& lane, bool is_blended) {
-  const int of_type = is_carriageway(lane) ? 3 : lower_case(lane.type) == "none" ? 1 : 2;
-  return 4 * of_type + (is_blended ? 0 : 1);
+  const int of_type = is_carriageway(lane)              ? kCarriagewayRank
+                      : lower_case(lane.type) == "none" ? 4
+                                                        : 8;
+  return of_type + (is_blended ? 0 : 1);
 }
 
 Polygon rectangle_at(Point origin, Point ahead, const Box& box) {
@@ -89,7 +91,8 @@ const Field* Pavement::unfolded(const Field* field, const Span& span) {
   // The members of a blend must still share their field.
   const Blend* blend = blends_.of_span[span.id()];
   const auto [known, is_new] = unfolded_.emplace(field, std::nullopt);
-  if (is_new && (blend != nullptr ? std::ranges::any_of(blend->members(), is_folded) : is_folded(&span)))
+  if (is_new &&
+      (blend != nullptr ? std::ranges::any_of(blend->members(), is_folded) : is_folded(&span)))
     known->second.emplace(lanes_.folds(), *field);
   return known->second ? &*known->second : field;
 }

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/text/strings.hpp"
+#include "compiler/readers/opendrive/formula.hpp"
 
 namespace underfoot::opendrive {
 namespace {
@@ -194,8 +195,8 @@ Patch::Foot Patch::foot_of(Point p, double near_s) const {
       const double z =
           is_level ? level_at(frame, s) + raise : frame.z + frame.cos_pitch * frame.upward(t, h);
       const bool is_past = next != wanted && (next == along_.low || next == along_.high);
-      return {next, t, z + frame.grade * (next - s), frame.ahead,
-              is_past ? (wanted - next) * spread : 0};
+      return {next,        t,      z + frame.grade * (next - s),          frame.ahead,
+              frame.grade, spread, is_past ? (wanted - next) * spread : 0};
     }
     // Where the curvature jumps, Newton's steps may go to and fro for ever.
     if (steps > 2) (ahead > 0 ? bracket.low : bracket.high) = s;
@@ -212,8 +213,10 @@ double Patch::height(Point p, double near_s) const {
     const double back = std::copysign(kSlopeStep, foot.beyond);
     const Foot inner = foot_of(p - foot.ahead * (foot.beyond + back), foot.s - back);
     const double run = back + inner.beyond;
-    if (std::abs(run) > kSlopeStep / 100)
-      z += (z - inner.z) / run * std::clamp(foot.beyond, -kLongestRunOn, kLongestRunOn);
+    // Near the centre of a curve the slope grows without limit, and the road's grade is followed.
+    const double trust = std::abs(run) > kSlopeStep / 100 ? smooth_step(5 * foot.spread - 0.5) : 0;
+    const double slope = trust > 0 ? std::lerp(foot.grade, (z - inner.z) / run, trust) : foot.grade;
+    z += slope * std::clamp(foot.beyond, -kLongestRunOn, kLongestRunOn);
   }
   return std::isnan(z) ? 0 : std::clamp(z, -kMaxHeight, kMaxHeight);
 }

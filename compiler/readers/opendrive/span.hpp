@@ -94,6 +94,8 @@ class Patch final : public Field {
   struct Foot {
     double s, t, z;
     Point ahead;
+    double grade;
+    double spread;  ///< Metres in the plan for each of s, which is less inside a curve.
     double beyond;  ///< How far the point lies past an end, along `ahead`.
   };
 
