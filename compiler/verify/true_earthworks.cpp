@@ -66,6 +66,10 @@ Interval TrueSlopes::moved(Point p, double z, const Source& earlier, bool under_
   const double old = sign_ * z;
   double owed = old, allowed = old;
   Vec3 owed_by;
+  const auto around = [&](const Vec3& corner) {
+    const Point out{p.x - corner.x, p.y - corner.y};
+    return corner.z - (1 - kProud) * gradient_ * std::sqrt(out.x * out.x + out.y * out.y);
+  };
   for (const Run& run : runs_) {
     const Point near = nearest_in(run.box, p);
     const double gap = std::sqrt((near.x - p.x) * (near.x - p.x) + (near.y - p.y) * (near.y - p.y));
@@ -74,8 +78,8 @@ Interval TrueSlopes::moved(Point p, double z, const Source& earlier, bool under_
       const Vec3 apex = apex_for(segment, p);
       const Point out{p.x - apex.x, p.y - apex.y}, way = segment.way();
       const double fall = gradient_ * std::sqrt(out.x * out.x + out.y * out.y);
+      allowed = std::max({allowed, apex.z - fall, around(segment.from), around(segment.to)});
       const bool is_corner = apex == segment.from || apex == along(segment.from, segment.to, 1);
-      allowed = std::max(allowed, apex.z - fall * (is_corner ? 1 - kProud : 1));
       if (is_corner && under_deck) continue;
       if (out.x * way.y >= out.y * way.x && apex.z - fall > owed)
         owed = apex.z - fall, owed_by = apex;

@@ -49,7 +49,7 @@ class FacetMaker {
       if (before && after) {
         add_corner(*before, *after);
       } else {
-        add_cone(line[kept[k]], beyond);
+        add_cone(line[kept[k]], before ? before->angle : (after ? after->angle : 0), beyond);
       }
     }
     for (const std::optional<Side>& side : sides) {
@@ -86,10 +86,11 @@ class FacetMaker {
     for (int k = 1; k < steps; ++k) add_wedge(after.rim.from, before.angle + k * step, step / 2);
   }
 
-  void add_cone(const Vec3& apex, const std::optional<Vec3>& beyond_end) {
+  /// One facet faces `angle`, so that the cone runs into the side beside it with no ridge.
+  void add_cone(const Vec3& apex, double angle, const std::optional<Vec3>& beyond_end) {
     const auto steps = static_cast<int>(std::lround(2 * std::numbers::pi / kWidestTurn));
     for (int k = 0; k < steps; ++k) {
-      add_wedge(apex, k * kWidestTurn, kWidestTurn / 2);
+      add_wedge(apex, angle + k * kWidestTurn, kWidestTurn / 2);
       facets.back().beyond_end = beyond_end;
     }
   }
