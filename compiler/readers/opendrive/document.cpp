@@ -212,7 +212,7 @@ std::filesystem::path Document::path(Element element, const char* attribute) con
 }
 
 std::string Document::where(Element element) const {
-  const std::string line = file_of(element).where(element.offset_debug());
+  std::string line = file_of(element).where(element.offset_debug());
   for (Element at = element; at; at = at.parent() ? at.parent() : file_of(at).include) {
     if (has_tag(at, "road") || has_tag(at, "junction"))
       return fmt::format("{}: {} {}", line, at.name(), excerpt(text_of(at, "id")));

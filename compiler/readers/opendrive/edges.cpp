@@ -172,7 +172,7 @@ Edges close_gaps(Pavement& pavement) {
   std::vector<std::pair<Polygon, Layer>> gaps;
   for (const bool at_joints : {false, true}) add_gaps(pavement, edges, at_joints, gaps, found);
   if (!gaps.empty()) {
-    pavement.fill(std::move(gaps));
+    pavement.fill(gaps);
     edges = EdgeFinder(pavement).find();
   }
   found.lines.reserve(edges.size());

@@ -222,7 +222,8 @@ class NetworkReader {
     const Element link = child(element, "link");
     road.is_linked = {!child(link, "predecessor").empty(), !child(link, "successor").empty()};
     for (const Element other : {child(link, "predecessor"), child(link, "successor")}) {
-      if (text_of(other, "elementType") == "road") road.linked_roads.push_back(text_of(other, "elementId"));
+      if (text_of(other, "elementType") == "road")
+        road.linked_roads.push_back(text_of(other, "elementId"));
     }
     road.elevation = cubics_of(child(element, "elevationProfile"), "elevation");
     const Element lateral = child(element, "lateralProfile");

@@ -66,7 +66,7 @@ class Pavement {
   std::vector<Border> borders() const;
 
   /// Lets each layer show in its polygon wherever no lane does.
-  void fill(std::vector<std::pair<Polygon, Layer>> gaps);
+  void fill(const std::vector<std::pair<Polygon, Layer>>& gaps);
 
   /// A polygon in which something is added to the lanes.
   struct Area {

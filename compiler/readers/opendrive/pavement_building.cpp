@@ -256,8 +256,8 @@ void Pavement::add_object(const Object& object, LaneMaterials& materials) {
   if (!area.outline.empty()) areas_.push_back(std::move(area));
 }
 
-void Pavement::fill(std::vector<std::pair<Polygon, Layer>> gaps) {
-  for (auto& [outline, layer] : gaps) {
+void Pavement::fill(const std::vector<std::pair<Polygon, Layer>>& gaps) {
+  for (auto [outline, layer] : gaps) {
     layer.rank = 0, layer.z = NAN;
     areas_.push_back({.outline = std::move(outline), .filler = layer});
   }

@@ -80,12 +80,10 @@ export async function addInput(
     if (!footprint || footprint.source.place !== input.place) return;
     const middle = centreOf(footprint.own);
     if (isNetwork && overlap(footprint.own, ground.bounds)) return;
-    // With no z, grading chooses the height of a network.
-    const from = isNetwork ? { x: 0, y: 0, yaw_deg: 0 } : footprint.place;
     const mapped = Math.hypot(...middle) > 1e4 && overlap(footprint.own, ground.bounds);
     const keys = mapped
       ? { place: undefined, combine: undefined }
-      : { place: placeAt(from, middle, [x, y]) };
+      : { place: placeAt(footprint.place, middle, [x, y]) };
     editor.change(withKeys(editor.layout.value, "source", id, keys), `add ${id}`);
   });
 }
