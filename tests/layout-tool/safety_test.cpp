@@ -11,6 +11,7 @@
 #include "layout-tool/server/http_server.hpp"
 #include "tests/layout-tool/site.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/opendrive.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/roads.hpp"
 
@@ -181,6 +182,7 @@ class Fenced : public ::testing::Test {
       write(target + "/crs.prj", "");
       write(target + "/corners.bin", {reinterpret_cast<const char*>(&corners), sizeof(corners)});
       TestRoad().write(site_.scratch() / target / "road.crg");
+      write(target + "/roads.xml", xodr::Road().xml());
     }
   }
 
@@ -211,10 +213,14 @@ class Fenced : public ::testing::Test {
     write(own + "-masked.asc.msk", mosaic_of(target + "/dem.asc", 1));
     write(own + ".gltf", model_of(target + "/corners.bin"));
     write(own + ".crg", "$ROAD_CRG_FILE\n" + target + "/road.crg\n$\n");
+    write(own + ".xodr", xodr::file("<include file='" + target + "/roads.xml'/>"));
+    const xodr::Road measured{.more = "<surface><CRG mode='attached' file='" + target +
+                                      "/road.crg'/></surface>"};
+    write(own + "-crg.xodr", xodr::file(measured.xml()));
     std::vector<std::string> inputs{target + "/dem.asc", whole / "dem.asc", target + "/*.asc"};
-    for (const char* end :
-         {"-link.asc", "-l*.asc", "-folder/dem.asc", "-sidecar.asc", "-relative.vrt",
-          "-absolute.vrt", "-nested.vrt", "-disguised.tif", "-masked.asc", ".gltf", ".crg"}) {
+    for (const char* end : {"-link.asc", "-l*.asc", "-folder/dem.asc", "-sidecar.asc",
+                            "-relative.vrt", "-absolute.vrt", "-nested.vrt", "-disguised.tif",
+                            "-masked.asc", ".gltf", ".crg", ".xodr", "-crg.xodr"}) {
       inputs.push_back(name + end);
     }
     return inputs;
