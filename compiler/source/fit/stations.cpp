@@ -11,6 +11,7 @@ namespace {
 
 std::vector<NearestSegment::Segment> places_of(const std::vector<Station>& stations) {
   std::vector<NearestSegment::Segment> places;
+  places.reserve(stations.size());
   for (const Station& one : stations)
     places.push_back({one.at, one.at, static_cast<uint32_t>(places.size())});
   return places;
