@@ -46,7 +46,7 @@ struct Candidate {
     return higher;
   }
 
-  fit::Earthworks earthworks(const SourcePtr& earlier, const GradeRules& rules) const {
+  fit::Grading grading(const SourcePtr& earlier, const GradeRules& rules) const {
     return {earlier, road, rim, structures, rules};
   }
 };
@@ -76,11 +76,11 @@ double length_of_rim(const fit::Rim& rim) {
 }
 
 /// Tells of every part of the rim that the ground does not meet.
-void report_open_rims(const std::string& name, const fit::Rim& rim, const fit::Earthworks& works,
+void report_open_rims(const std::string& name, const fit::Rim& rim, const fit::Grading& grading,
                       Reporter& reporter) {
-  const Fitting& fitting = works.fitting();
+  const Fitting& fitting = grading.fitting();
   const fit::Rim high = fit::parts_where(rim, [&](const Vec3& p) {
-    return works.is_over_max_fill(p) && !fitting.structures.is_on(Structure::Kind::bridge, p);
+    return grading.is_over_max_fill(p) && !fitting.structures.is_on(Structure::Kind::bridge, p);
   });
   if (!high.empty()) {
     reporter.note(fmt::format(
@@ -90,7 +90,7 @@ void report_open_rims(const std::string& name, const fit::Rim& rim, const fit::E
         high.front().from.y));
   }
   const auto wall_at = [&](const Vec3& p) {
-    const Plane* cut = works.cuts().at(p.plan());
+    const Plane* cut = grading.cuts().at(p.plan());
     return cut != nullptr ? p.z - cut->height_at(p.plan()) : 0;
   };
   // Less than a kerb is what a kerb leaves at the end of a road.
@@ -104,7 +104,7 @@ void report_open_rims(const std::string& name, const fit::Rim& rim, const fit::E
         "above the ground, at ({:.1f}, {:.1f}); a steeper side_slope shortens that",
         name, std::ceil(length_of_rim(walls)), wall_at(worst), worst.x, worst.y));
   }
-  if (const std::optional<Point> end = works.loose_end()) {
+  if (const std::optional<Point> end = grading.loose_end()) {
     reporter.warn(fmt::format(
         "{}: a slope has not met the ground {:g} m from the rim, and ends in a step at ({:.1f}, "
         "{:.1f}); give a steeper side_slope, or check the source's height",
@@ -141,7 +141,7 @@ void add_fitted_source(const SourceSpec& spec, Combine how, OpenedSource opened,
   if (how == Combine::grade && !has_level) {
     report.z = fit::balancing_rise(*earlier, *candidate.road, [&](double rise) {
       reporter.progress("Balancing cut and fill", 0, 0);
-      return fit::measure_volumes(candidate.raised(rise).earthworks(earlier, rules));
+      return fit::measure_volumes(candidate.raised(rise).grading(earlier, rules));
     });
   }
   if (report.z) {
@@ -155,13 +155,13 @@ void add_fitted_source(const SourceSpec& spec, Combine how, OpenedSource opened,
   warn_if_misplaced(spec, how == Combine::follow ? *placed : *candidate.road, *earlier, how,
                     reporter);
 
-  const auto works = std::make_shared<const fit::Earthworks>(candidate.earthworks(earlier, rules));
-  const fit::Volumes volumes = fit::measure_volumes(*works);
+  const auto grading = std::make_shared<const fit::Grading>(candidate.grading(earlier, rules));
+  const fit::Volumes volumes = fit::measure_volumes(*grading);
   report.cut = volumes.cut, report.fill = volumes.fill;
   reporter.note(fmt::format("{}: cut {:.1f} m3 and filled {:.1f} m3 to meet it", report.name,
                             report.cut, report.fill));
-  report_open_rims(report.name, candidate.rim, *works, reporter);
-  scene.surfaces = fit::combine_fitted(works, candidate.road, lift);
+  report_open_rims(report.name, candidate.rim, *grading, reporter);
+  scene.surfaces = fit::combine_fitted(grading, candidate.road, lift);
   scene.fitted.push_back(std::move(report));
 }
 

@@ -18,7 +18,7 @@ std::string tree_text(const CompileResult& result) {
                      result.hazard_seconds);
 }
 
-Json earthworks_json(const std::vector<FittedSource>& fitted) {
+Json volumes_json(const std::vector<FittedSource>& fitted) {
   Json list = Json::array();
   for (const FittedSource& source : fitted) {
     list.push(Json::object({{"source", source.name},
@@ -54,7 +54,7 @@ class Compile : public Command {
                                {"pages", result.pages},
                                {"posts", result.posts},
                                {"tolerance", result.tolerance},
-                               {"earthworks", earthworks_json(result.fitted)},
+                               {"volumes", volumes_json(result.fitted)},
                                {"hazard_bytes", result.hazard_bytes},
                                {"hazard_seconds", result.hazard_seconds}}));
     } else {

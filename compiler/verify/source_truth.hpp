@@ -9,7 +9,7 @@
 #include "compiler/readback/open_terrain.hpp"
 #include "compiler/verify/departures.hpp"
 #include "compiler/verify/triangle_set.hpp"
-#include "compiler/verify/true_earthworks.hpp"
+#include "compiler/verify/true_slopes.hpp"
 
 namespace underfoot {
 
@@ -19,8 +19,7 @@ struct TrueSurface {
   /// A bit for each raster or road that has a part in it, or kSmoothRegion. A plane has none.
   uint64_t posts;
   bool is_ground = false;  ///< It is the outdoor ground: no deck, and in no tunnel.
-  bool is_fitted =
-      false;  ///< It is of a source that was fitted, which later earthworks leave alone.
+  bool is_fitted = false;  ///< It is of a source that was fitted, which later grading leaves alone.
 
   static constexpr uint64_t kSmoothRegion = UINT64_MAX;
 };

@@ -29,7 +29,7 @@ Vec3 just_beyond(const Vec3& from, const Vec3& end) {
 
 class FacetMaker {
  public:
-  FacetMaker(Earthwork kind, double gradient) : sign_(sign_of(kind)), gradient_(gradient) {}
+  FacetMaker(SlopeKind kind, double gradient) : sign_(sign_of(kind)), gradient_(gradient) {}
 
   void add(const Rim& chain) {
     std::vector<Vec3> line{chain.front().from};
@@ -131,7 +131,7 @@ Hull Facet::outline() const {
   return {{place(0, -kBehindRim), place(0, reach), place(1, reach), place(1, -kBehindRim)}, 4};
 }
 
-std::vector<Facet> facets_along(const Rim& rim, Earthwork kind, double gradient) {
+std::vector<Facet> facets_along(const Rim& rim, SlopeKind kind, double gradient) {
   FacetMaker maker(kind, gradient);
   for (const Rim& chain : chains_of(rim)) maker.add(chain);
   return std::move(maker.facets);

@@ -10,9 +10,9 @@
 namespace underfoot::fit {
 
 /// Whether a slope falls away from the rim, as an embankment does, or rises, as a cutting does.
-enum class Earthwork { fill = 1, cut = -1 };
+enum class SlopeKind { fill = 1, cut = -1 };
 
-inline double sign_of(Earthwork kind) {
+inline double sign_of(SlopeKind kind) {
   return static_cast<int>(kind);
 }
 
@@ -36,6 +36,6 @@ struct Facet {
 
 /// Facets, with no reach yet, that touch the cones of this gradient around every point of the rim.
 /// They are exact beside a straight rim, and within 0.4 % of their rise around a corner.
-std::vector<Facet> facets_along(const Rim& rim, Earthwork kind, double gradient);
+std::vector<Facet> facets_along(const Rim& rim, SlopeKind kind, double gradient);
 
 }  // namespace underfoot::fit

@@ -17,12 +17,12 @@ constexpr double kSlopeSpacing = 2;
 /// Has a surface wherever the ground may have been moved.
 class WorkedArea final : public Source {
  public:
-  explicit WorkedArea(const Earthworks& works) : works_(works) {
-    for (const Slopes* slopes : works.slopes()) {
+  explicit WorkedArea(const Grading& grading) : grading_(grading) {
+    for (const Slopes* slopes : grading.slopes()) {
       const std::vector<BreakLine> creases = slopes->creases();
       lines_.insert(lines_.end(), creases.begin(), creases.end());
     }
-    const std::vector<BreakLine>& borders = works.fitting().structures.borders();
+    const std::vector<BreakLine>& borders = grading.fitting().structures.borders();
     lines_.insert(lines_.end(), borders.begin(), borders.end());
     if (lines_.empty()) return;
     index_ = HullIndex(
@@ -34,7 +34,7 @@ class WorkedArea final : public Source {
   }
 
   bool holds(Point p, std::span<const Surface> road) const {
-    return !road.empty() || std::ranges::any_of(works_.slopes(), [&](const Slopes* slopes) {
+    return !road.empty() || std::ranges::any_of(grading_.slopes(), [&](const Slopes* slopes) {
       return slopes->at(p) != nullptr;
     });
   }
@@ -42,11 +42,13 @@ class WorkedArea final : public Source {
     for (const uint32_t id : index_.in(box)) out.push_back(lines_[id]);
   }
 
-  Box bounds() const override { return works_.road().bounds().grown(2 * works_.fitting().reach); }
+  Box bounds() const override {
+    return grading_.road().bounds().grown(2 * grading_.fitting().reach);
+  }
   std::vector<Detail> details() const override { return {}; }
   void sample(std::span<const Point> points, Columns& out) const override {
     Columns road;
-    works_.road().sample(points, road);
+    grading_.road().sample(points, road);
     out.clear();
     for (size_t k = 0; k < points.size(); ++k) {
       if (holds(points[k], road[k])) out.add({});
@@ -55,12 +57,12 @@ class WorkedArea final : public Source {
   }
   void add_break_lines(const Box& box, std::vector<BreakLine>& out) const override {
     add_own_lines(box, out);
-    works_.road().add_break_lines(box, out);
+    grading_.road().add_break_lines(box, out);
   }
   void add_landmarks(const Box&, size_t, std::vector<Point>&) const override {}
 
  private:
-  const Earthworks& works_;
+  const Grading& grading_;
   std::vector<BreakLine> lines_;
   HullIndex index_;
 };
@@ -68,10 +70,10 @@ class WorkedArea final : public Source {
 /// The earlier sources, cut and filled.
 class Regraded final : public Underlay {
  public:
-  Regraded(std::shared_ptr<const Earthworks> works, std::vector<Box> area)
-      : works_(std::move(works)),
-        earlier_(*works_->fitting().earlier),
-        worked_(*works_),
+  Regraded(std::shared_ptr<const Grading> grading, std::vector<Box> area)
+      : grading_(std::move(grading)),
+        earlier_(*grading_->fitting().earlier),
+        worked_(*grading_),
         area_(std::move(area)) {}
 
   Box bounds() const override { return earlier_.bounds(); }
@@ -81,7 +83,7 @@ class Regraded final : public Underlay {
     if (!area_.touches(box_around(points))) return earlier_.sample(points, out);
     Columns& road = scratches_.local().road;
     road.around = out.around;
-    works_->road().sample(points, road);
+    grading_->road().sample(points, road);
     sample_under(points, road, out);
   }
 
@@ -97,7 +99,7 @@ class Regraded final : public Underlay {
       if (std::ranges::any_of(s.column, &Surface::on_face) && worked_.holds(points[k], road[k])) {
         for (Surface& surface : s.column) surface.on_face = false;
       }
-      works_->regrade(points[k], road[k], s.column, out.around);
+      grading_->regrade(points[k], road[k], s.column, out.around);
       for (const Surface& surface : s.column) out.add(surface);
       out.close_column();
     }
@@ -135,7 +137,7 @@ class Regraded final : public Underlay {
     std::vector<Surface> column;
   };
 
-  std::shared_ptr<const Earthworks> works_;
+  std::shared_ptr<const Grading> grading_;
   const Source& earlier_;
   WorkedArea worked_;
   BoxSet area_;
@@ -144,17 +146,17 @@ class Regraded final : public Underlay {
 
 }  // namespace
 
-SourcePtr combine_fitted(std::shared_ptr<const Earthworks> works, SourcePtr road,
+SourcePtr combine_fitted(std::shared_ptr<const Grading> grading, SourcePtr road,
                          std::shared_ptr<const Profile> lift) {
-  std::vector<Box> area = works->area();
-  auto fitting = std::make_shared<Fitting>(works->fitting());
+  std::vector<Box> area = grading->area();
+  auto fitting = std::make_shared<Fitting>(grading->fitting());
   fitting->needs = details_in(area, Detail::Kind::grid, kSlopeSpacing);
   if (lift) fitting->needs.insert(fitting->needs.end(), lift->needs().begin(), lift->needs().end());
   const Joint joint{lift ? Combine::follow : Combine::grade, fitting->rules.clearance, fitting};
   fitting->lift = std::move(lift);
   for (Box& box : area) box = box.grown(kCrackWidth);
-  return combine_on(std::make_shared<Regraded>(std::move(works), std::move(area)), std::move(road),
-                    joint);
+  return combine_on(std::make_shared<Regraded>(std::move(grading), std::move(area)),
+                    std::move(road), joint);
 }
 
 }  // namespace underfoot::fit

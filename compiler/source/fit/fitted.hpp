@@ -3,14 +3,14 @@
 
 #include <memory>
 
-#include "compiler/source/fit/earthworks.hpp"
+#include "compiler/source/fit/grading.hpp"
 #include "compiler/source/fit/profile.hpp"
 
 namespace underfoot::fit {
 
-/// The earlier sources of `works`, regraded, with `road` added as one more part. `road` has the
-/// shape that `works` was made for. `lift` is null unless it is lifted.
-SourcePtr combine_fitted(std::shared_ptr<const Earthworks> works, SourcePtr road,
+/// The earlier sources of `grading`, regraded, with `road` added as one more part. `road` has the
+/// shape that `grading` was made for. `lift` is null unless it is lifted.
+SourcePtr combine_fitted(std::shared_ptr<const Grading> grading, SourcePtr road,
                          std::shared_ptr<const Profile> lift);
 
 }  // namespace underfoot::fit

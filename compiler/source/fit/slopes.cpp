@@ -49,7 +49,7 @@ BreakLine part_of(const BreakLine& line, Interval part) {
 
 }  // namespace
 
-Slopes::Slopes(std::span<const Facet> facets, Earthwork kind) : sign_(sign_of(kind)) {
+Slopes::Slopes(std::span<const Facet> facets, SlopeKind kind) : sign_(sign_of(kind)) {
   for (const Facet& facet : facets) {
     if (facet.reach == 0) continue;
     planes_.push_back(facet.plane);

@@ -13,7 +13,7 @@ class Slopes {
  public:
   Slopes() = default;
   /// Leaves out the facets that have no reach.
-  Slopes(std::span<const Facet> facets, Earthwork kind);
+  Slopes(std::span<const Facet> facets, SlopeKind kind);
 
   /// Null where no facet reaches.
   const Plane* at(Point p) const;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "compiler/source/fit/earthworks.hpp"
+#include "compiler/source/fit/grading.hpp"
 
 namespace underfoot::fit {
 namespace {

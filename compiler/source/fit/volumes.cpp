@@ -32,17 +32,17 @@ void spread_points(const std::vector<Box>& boxes, double count,
   }
 }
 
-Volumes measure_volumes(const Earthworks& works) {
+Volumes measure_volumes(const Grading& grading) {
   constexpr double kPoints = 2e5;
   Volumes volumes;
   Columns earlier, own;
   std::vector<Surface> column;
-  spread_points(works.area(), kPoints, [&](std::span<const Point> points, double area) {
-    works.fitting().earlier->sample(points, earlier);
-    works.road().sample(points, own);
+  spread_points(grading.area(), kPoints, [&](std::span<const Point> points, double area) {
+    grading.fitting().earlier->sample(points, earlier);
+    grading.road().sample(points, own);
     for (size_t k = 0; k < points.size(); ++k) {
       column.assign(earlier[k].begin(), earlier[k].end());
-      const double rise = works.regrade(points[k], own[k], column, nullptr);
+      const double rise = grading.regrade(points[k], own[k], column, nullptr);
       (rise > 0 ? volumes.fill : volumes.cut) += std::abs(rise) * area;
     }
   });

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "compiler/source/fit/earthworks.hpp"
+#include "compiler/source/fit/grading.hpp"
 
 namespace underfoot::fit {
 
@@ -13,7 +13,7 @@ struct Volumes {
 };
 
 /// Within about 0.1 %, and the same on any number of threads.
-Volumes measure_volumes(const Earthworks& works);
+Volumes measure_volumes(const Grading& grading);
 
 /// Calls `visit(points, area of each)` with about `count` points that are spread evenly over the
 /// boxes, in batches, from one thread.

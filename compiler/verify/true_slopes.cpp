@@ -1,4 +1,4 @@
-#include "compiler/verify/true_earthworks.hpp"
+#include "compiler/verify/true_slopes.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -15,11 +15,11 @@ const Surface* ground_of(std::span<const Surface> column);
 /// The ground becomes min(max(ground, embankments), cuttings). So where two rims are too close for
 /// the slope between them, the lower is met, and the higher stands on a wall. A source that was
 /// fitted before is never changed, and its rim holds back the fill. Const and thread-safe.
-class Earthworks {
+class Grading {
  public:
   /// `rim` is that of `road`.
-  Earthworks(SourcePtr earlier, SourcePtr road, const Rim& rim,
-             const std::vector<Structure>& structures, const GradeRules& rules);
+  Grading(SourcePtr earlier, SourcePtr road, const Rim& rim,
+          const std::vector<Structure>& structures, const GradeRules& rules);
 
   /// Cuts and fills `column`, which is the earlier sources' at `p`, where the road has `own`. Fill
   /// that carries the road leaves no surface. Returns how far the ground has risen.
@@ -42,8 +42,8 @@ class Earthworks {
  private:
   enum class Against { ground, fill, both };
 
-  void find_reaches(std::vector<Facet>& facets, Earthwork kind, Against against);
-  double reach_of(const Facet& facet, Earthwork kind, Against against) const;
+  void find_reaches(std::vector<Facet>& facets, SlopeKind kind, Against against);
+  double reach_of(const Facet& facet, SlopeKind kind, Against against) const;
   bool is_kept(const Surface& surface) const { return is_fitted_[surface.source]; }
   /// The cutting at `p`, if it leaves the clearance under `road`.
   std::optional<Surface> cut_under(const Surface& road, Point p, const Surface& like,

@@ -1,4 +1,4 @@
-#include "compiler/source/fit/earthworks.hpp"
+#include "compiler/source/fit/grading.hpp"
 
 #include <tbb/parallel_for.h>
 
@@ -54,8 +54,8 @@ const Surface* ground_of(std::span<const Surface> column) {
   return nullptr;
 }
 
-Earthworks::Earthworks(SourcePtr earlier, SourcePtr road, const Rim& rim,
-                       const std::vector<Structure>& structures, const GradeRules& rules)
+Grading::Grading(SourcePtr earlier, SourcePtr road, const Rim& rim,
+                 const std::vector<Structure>& structures, const GradeRules& rules)
     : road_(std::move(road)) {
   fitting_.rules = rules;
   fitting_.earlier = std::move(earlier);
@@ -67,32 +67,32 @@ Earthworks::Earthworks(SourcePtr earlier, SourcePtr road, const Rim& rim,
   fitting_.cut_rim =
       parts_where(rim, [&](const Vec3& p) { return !fitting_.structures.is_on(tunnel, p); });
 
-  std::vector<Facet> facets = facets_along(fitting_.filled_rim, Earthwork::fill, rules.gradient);
-  find_reaches(facets, Earthwork::fill, Against::ground);
+  std::vector<Facet> facets = facets_along(fitting_.filled_rim, SlopeKind::fill, rules.gradient);
+  find_reaches(facets, SlopeKind::fill, Against::ground);
   const auto cones = std::stable_partition(facets.begin(), facets.end(), [&](const Facet& facet) {
     return !facet.beyond_end || !is_deck(*facet.beyond_end);
   });
-  fills_ = Slopes({facets.begin(), cones}, Earthwork::fill);
-  abutments_ = Slopes({cones, facets.end()}, Earthwork::fill);
+  fills_ = Slopes({facets.begin(), cones}, SlopeKind::fill);
+  abutments_ = Slopes({cones, facets.end()}, SlopeKind::fill);
 
   const Box filled = road_->bounds().grown(2 * fitting_.reach + kSlopeHorizon / rules.gradient);
-  facets = facets_along(fitting_.cut_rim, Earthwork::cut, rules.gradient);
-  find_reaches(facets, Earthwork::cut, Against::both);
+  facets = facets_along(fitting_.cut_rim, SlopeKind::cut, rules.gradient);
+  find_reaches(facets, SlopeKind::cut, Against::both);
   for (const Joint& joint : fitting_.earlier->joints()) {
     is_fitted_.push_back(joint.fitting != nullptr);
     if (!joint.fitting) continue;
     std::vector<Facet> more =
-        facets_along(joint.fitting->cut_rim, Earthwork::cut, joint.fitting->rules.gradient);
+        facets_along(joint.fitting->cut_rim, SlopeKind::cut, joint.fitting->rules.gradient);
     std::erase_if(more, [&](const Facet& facet) {
       return !filled.touches(Hull{{facet.from, facet.to}, 2}.box());
     });
-    find_reaches(more, Earthwork::cut, Against::fill);
+    find_reaches(more, SlopeKind::cut, Against::fill);
     facets.insert(facets.end(), more.begin(), more.end());
   }
-  cuts_ = Slopes(facets, Earthwork::cut);
+  cuts_ = Slopes(facets, SlopeKind::cut);
 }
 
-bool Earthworks::is_over_max_fill(const Vec3& point) const {
+bool Grading::is_over_max_fill(const Vec3& point) const {
   thread_local Columns columns;
   const Point p = point.plan();
   fitting_.earlier->sample({&p, 1}, columns);
@@ -100,7 +100,7 @@ bool Earthworks::is_over_max_fill(const Vec3& point) const {
   return ground != nullptr && point.z - ground->z > fitting_.rules.max_fill;
 }
 
-void Earthworks::find_reaches(std::vector<Facet>& facets, Earthwork kind, Against against) {
+void Grading::find_reaches(std::vector<Facet>& facets, SlopeKind kind, Against against) {
   tbb::parallel_for(size_t{0}, facets.size(),
                     [&](size_t k) { facets[k].reach = reach_of(facets[k], kind, against); });
   for (const Facet& facet : facets) {
@@ -109,7 +109,7 @@ void Earthworks::find_reaches(std::vector<Facet>& facets, Earthwork kind, Agains
   }
 }
 
-double Earthworks::reach_of(const Facet& facet, Earthwork kind, Against against) const {
+double Grading::reach_of(const Facet& facet, SlopeKind kind, Against against) const {
   std::vector<Point> points;
   Columns earlier, own;
   double reach = 0, step = kMarchStep;
@@ -145,16 +145,16 @@ double Earthworks::reach_of(const Facet& facet, Earthwork kind, Against against)
   return reach;
 }
 
-std::optional<Surface> Earthworks::cut_under(const Surface& road, Point p, const Surface& like,
-                                             Neighbourhood* around) const {
+std::optional<Surface> Grading::cut_under(const Surface& road, Point p, const Surface& like,
+                                          Neighbourhood* around) const {
   const Plane* plane = cuts_.at(p);
   if (plane == nullptr) return std::nullopt;
   const Surface cut = surface_on(*plane, p, like);
   return exceeds(road, cut, fitting_.rules.clearance, around) ? std::optional(cut) : std::nullopt;
 }
 
-double Earthworks::regrade(Point p, std::span<const Surface> own, std::vector<Surface>& column,
-                           Neighbourhood* around) const {
+double Grading::regrade(Point p, std::span<const Surface> own, std::vector<Surface>& column,
+                        Neighbourhood* around) const {
   const Surface* found = ground_of(column);
   if (found == nullptr) return 0;
   const size_t place = found - column.data();
@@ -176,18 +176,18 @@ double Earthworks::regrade(Point p, std::span<const Surface> own, std::vector<Su
   }
 
   Surface ground = old;
-  const auto take = [&](const Slopes& slopes, Earthwork kind) {
+  const auto take = [&](const Slopes& slopes, SlopeKind kind) {
     const Plane* plane = slopes.at(p);
     if (plane == nullptr) return;
     const Surface slope = surface_on(*plane, p, old);
-    if (kind == Earthwork::fill ? exceeds(slope, ground, 0, around)
+    if (kind == SlopeKind::fill ? exceeds(slope, ground, 0, around)
                                 : exceeds(ground, slope, 0, around))
       ground = slope;
   };
   if (own.empty()) {
-    take(fills_, Earthwork::fill);
-    take(abutments_, Earthwork::fill);
-    take(cuts_, Earthwork::cut);
+    take(fills_, SlopeKind::fill);
+    take(abutments_, SlopeKind::fill);
+    take(cuts_, SlopeKind::cut);
     if (ground.z != old.z) replace_ground(column, place, ground, true, around);
     return ground.z - old.z;
   }
@@ -196,8 +196,8 @@ double Earthworks::regrade(Point p, std::span<const Surface> own, std::vector<Su
   const Vec3 on_road{p.x, p.y, road.z};
   if (fitting_.structures.is_on(tunnel, on_road) && exceeds(old, road, 0, around)) return 0;
   if (fitting_.structures.is_on(bridge, on_road) || exceeds(road, old, rules.max_fill, around)) {
-    take(fills_, Earthwork::fill);
-    take(cuts_, Earthwork::cut);
+    take(fills_, SlopeKind::fill);
+    take(cuts_, SlopeKind::cut);
     const bool shows = exceeds(road, ground, rules.clearance, around);
     replace_ground(column, place, shows ? ground : road, shows, around);
     return std::min(ground.z, road.z) - old.z;
@@ -208,8 +208,8 @@ double Earthworks::regrade(Point p, std::span<const Surface> own, std::vector<Su
 }
 
 // A deck that the fill reaches, or a tunnel that the cut does, is gone, unless it was fitted.
-void Earthworks::replace_ground(std::vector<Surface>& column, size_t place, const Surface& ground,
-                                bool shows, Neighbourhood* around) const {
+void Grading::replace_ground(std::vector<Surface>& column, size_t place, const Surface& ground,
+                             bool shows, Neighbourhood* around) const {
   const double clearance = fitting_.rules.clearance;
   size_t count = 0, below = 0;
   for (size_t k = 0; k < column.size(); ++k) {
@@ -227,7 +227,7 @@ void Earthworks::replace_ground(std::vector<Surface>& column, size_t place, cons
   if (shows) column.insert(column.begin() + static_cast<ptrdiff_t>(below), ground);
 }
 
-std::vector<Box> Earthworks::area() const {
+std::vector<Box> Grading::area() const {
   Box all = road_->bounds();
   for (const Slopes* some : slopes()) {
     for (const Hull& outline : some->outlines()) all = all.joined(outline.box());
