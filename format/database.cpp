@@ -99,6 +99,9 @@ void Database::read_parts() {
   });
   in_part("material table",
           [&] { terrain_.materials = decode_materials(parts.read(kMaterialsPart)); });
+  if (parts.find(kSoilPart) != nullptr) {
+    in_part("soil table", [&] { decode_soil_layers(parts.read(kSoilPart), terrain_.materials); });
+  }
   if (parts.find(kRecipePart) != nullptr) {
     in_part("recipe", [&] {
       terrain_.recipe = parts.read(kRecipePart);

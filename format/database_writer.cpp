@@ -157,6 +157,8 @@ WrittenDatabase DatabaseWriter::commit() {
   s.add_part(kSpacePart, encode_space(s.terrain, s.heights));
   s.add_part(kZonesPart, encode_zones(s.terrain.zones));
   s.add_part(kMaterialsPart, encode_materials(s.terrain.materials));
+  const std::vector<uint8_t> soil_layers = encode_soil_layers(s.terrain.materials);
+  if (!soil_layers.empty()) s.add_part(kSoilPart, soil_layers);
   s.add_part(kIndexPart, s.index);
   if (std::ranges::any_of(s.cuts, [](CutEntry cuts) { return cuts.bytes > 0; }))
     s.add_part(kCutIndexPart, s.cuts);

@@ -32,6 +32,7 @@ inline constexpr PartTag kPagesPart{'P', 'A', 'G', 'E'};
 inline constexpr PartTag kSpacePart{'S', 'P', 'A', 'C'};
 inline constexpr PartTag kZonesPart{'Z', 'O', 'N', 'E'};
 inline constexpr PartTag kMaterialsPart{'M', 'A', 'T', 'L'};
+inline constexpr PartTag kSoilPart{'S', 'O', 'I', 'L'};
 inline constexpr PartTag kIndexPart{'I', 'N', 'D', 'X'};
 inline constexpr PartTag kSummariesPart{'S', 'U', 'M', 'M'};
 inline constexpr PartTag kCutIndexPart{'C', 'U', 'T', 'S'};

@@ -6,8 +6,9 @@ namespace underfoot {
 
 namespace {
 
-constexpr std::array kKnownParts{kPagesPart, kSpacePart,     kZonesPart,  kMaterialsPart,
-                                 kIndexPart, kSummariesPart, kRecipePart, kCutIndexPart};
+constexpr std::array kKnownParts{kPagesPart,     kSpacePart,    kZonesPart,
+                                 kMaterialsPart, kIndexPart,    kSummariesPart,
+                                 kRecipePart,    kCutIndexPart, kSoilPart};
 
 [[noreturn]] void refuse_damage(const std::string& cause) {
   throw Error(Fault::format, cause + kRestoreAdvice);

@@ -131,7 +131,8 @@ std::vector<uint8_t> encode_materials(const std::vector<Material>& materials) {
     if (material.name.empty()) continue;
     out.put(std::array{material.friction, material.friction_wet, material.rolling_resistance,
                        material.vegetation});
-    out.put(material.soil);
+    const Soil& s = material.soil;
+    out.put(std::array{s.n, s.kc, s.kphi, s.cohesion, s.friction_angle, s.shear_modulus});
   }
   return out.take();
 }
@@ -147,10 +148,35 @@ std::vector<Material> decode_materials(std::span<const uint8_t> bytes) {
     const auto v = in.get<std::array<float, 10>>();
     require(std::all_of(v.begin(), v.end(), [](float value) { return std::isfinite(value); }),
             "a material's value is not finite");
-    material = {material.name, v[0], v[1], v[2], v[3], {v[4], v[5], v[6], v[7], v[8], v[9]}};
+    material = {material.name, v[0], v[1], v[2], v[3], {v[4], v[5], v[6], v[7], v[8], v[9], {}}};
   }
   in.expect_end();
   return materials;
+}
+
+std::vector<uint8_t> encode_soil_layers(const std::vector<Material>& materials) {
+  ByteWriter out;
+  for (uint32_t id = 0; id < materials.size(); ++id) {
+    if (materials[id].soil.layer == SoilLayer{}) continue;
+    out.put(id);
+    out.put(materials[id].soil.layer);
+  }
+  return out.take();
+}
+
+void decode_soil_layers(std::span<const uint8_t> bytes, std::vector<Material>& materials) {
+  ByteReader in(bytes);
+  for (size_t left = bytes.size() / (sizeof(uint32_t) + sizeof(SoilLayer)); left > 0; --left) {
+    const auto id = in.get<uint32_t>();
+    const auto layer = in.get<SoilLayer>();
+    require(id < materials.size(), "it names a material that does not exist");
+    require(layer.stiffness >= 1 && layer.stiffness <= 1e12F && layer.damping >= 0 &&
+                layer.damping <= 1e9F && layer.depth >= 0 && layer.depth <= kMaxSoilDepth &&
+                layer.wet_strength >= 0 && layer.wet_strength <= 10,
+            "a soil's value is out of range");
+    materials[id].soil.layer = layer;
+  }
+  in.expect_end();
 }
 
 std::vector<uint8_t> encode_provenance(const Provenance& provenance) {

@@ -25,6 +25,10 @@ std::vector<Zone> decode_zones(std::span<const uint8_t> bytes, int finest_level)
 std::vector<uint8_t> encode_materials(const std::vector<Material>& materials);
 std::vector<Material> decode_materials(std::span<const uint8_t> bytes);
 
+/// Empty if every material has the default SoilLayer.
+std::vector<uint8_t> encode_soil_layers(const std::vector<Material>& materials);
+void decode_soil_layers(std::span<const uint8_t> bytes, std::vector<Material>& materials);
+
 std::vector<uint8_t> encode_provenance(const Provenance& provenance);
 Provenance decode_provenance(std::span<const uint8_t> bytes);
 

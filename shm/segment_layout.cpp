@@ -32,6 +32,7 @@ TerrainView::TerrainView(void* segment)
       river_heights(region<uint32_t>(header, kRiverHeightRegion)),
       overlays{overlay_in(header, kEvenOverlayRegion), overlay_in(header, kOddOverlayRegion)},
       reports(region<CursorReport>(header, kCursorReportRegion)),
+      rut_reports(region<CursorReport>(header, kRutReportRegion)),
       slots{region<Shared<uint32_t>>(header, kSlotEntryRegion).data(),
             region<SlotHead>(header, kSlotHeadRegion).data(),
             region<SlotSheet>(header, kSlotSheetRegion).data(), header->plan.slots,

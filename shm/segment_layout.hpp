@@ -13,12 +13,13 @@
 #include "format/zone_index.hpp"
 #include "shm/overlay_buffer.hpp"
 #include "shm/slots.hpp"
+#include "shm/soil.hpp"
 
 namespace underfoot {
 
 inline constexpr uint64_t kSegmentMagic = 0x544E454D47455346;
-/// Goes up with any change to either segment. A client of another version is refused.
-inline constexpr uint32_t kSegmentVersion = 3;
+/// Goes up with any change to a segment. A client of another version is refused.
+inline constexpr uint32_t kSegmentVersion = 4;
 
 /// The same in every version, so that any two can name each other.
 struct SegmentIdentity {
@@ -47,6 +48,7 @@ enum RegionName : size_t {
   kEvenOverlayRegion,
   kOddOverlayRegion,
   kCursorReportRegion,
+  kRutReportRegion,
   kSlotEntryRegion,
   kSlotHeadRegion,
   kSlotSheetRegion,
@@ -62,6 +64,7 @@ struct SegmentPlan {
   uint32_t slots = 0, table_bits = 0, max_cursors = 0;
   uint32_t summary_thinning = 0;  ///< Plain summaries keep every 2^n-th post.
   uint32_t holds_everything = 0;  ///< Not 0: there is room for every page.
+  SoilPlan soil;                  ///< Which has a budget of its own.
 };
 
 struct ZoneRecord {
@@ -113,6 +116,13 @@ struct alignas(128) LoaderReport {
   Shared<uint32_t> memory_locked;
 };
 
+/// The word of the pager of ruts. uf_soil_info has the meanings.
+struct alignas(128) SoilReport {
+  Shared<uint64_t> resident, stored, paged_out, paged_in, damaged, steps_lost;
+  /// Where a server keeps its ruts, for the next one. It ends in NUL.
+  std::array<char, 4096> file;
+};
+
 struct TerrainHeader {
   SegmentIdentity identity;
   std::array<char, 40> content_hash;
@@ -130,6 +140,7 @@ struct TerrainHeader {
   Shared<uint32_t> all_resident;  ///< Released after the last page of the database.
   Shared<uint64_t> overlay;       ///< The published OverlayStamp.
   LoaderReport loader;
+  SoilReport soil;
 };
 
 /// The regions of a mapped terrain segment, which clients have read-only.
@@ -149,6 +160,7 @@ struct TerrainView {
   std::span<uint32_t> river_heights;
   std::array<OverlayBuffer, 2> overlays;
   std::span<CursorReport> reports;
+  std::span<CursorReport> rut_reports;  ///< Whether the ruts of each cursor's disc are resident.
   SlotTable slots;
 
   TerrainView() = default;

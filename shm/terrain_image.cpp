@@ -81,6 +81,7 @@ SegmentPlan plan_constants(const Database& database, const HazardHead& hazards,
   plan.regions[kEvenOverlayRegion].bytes = OverlayBuffer::bytes_for(hazards.grid);
   plan.regions[kOddOverlayRegion].bytes = OverlayBuffer::bytes_for(hazards.grid);
   plan.regions[kCursorReportRegion].bytes = max_cursors * sizeof(CursorReport);
+  plan.regions[kRutReportRegion].bytes = max_cursors * sizeof(CursorReport);
   return plan;
 }
 

@@ -24,10 +24,10 @@ struct Property {
   const char* key;
   double most;
   float& (*member)(Material&);
-  double scale = 1;
+  double scale = 1, least = 0;
 };
 
-constexpr std::array<Property, 10> kProperties{{
+constexpr std::array<Property, 14> kProperties{{
     {"friction", 5, [](Material& m) -> float& { return m.friction; }},
     {"friction_wet", 5, [](Material& m) -> float& { return m.friction_wet; }},
     {"rolling_resistance", 1, [](Material& m) -> float& { return m.rolling_resistance; }},
@@ -39,6 +39,10 @@ constexpr std::array<Property, 10> kProperties{{
     {"soil_friction_angle_deg", 90, [](Material& m) -> float& { return m.soil.friction_angle; },
      std::numbers::pi / 180},
     {"soil_shear_modulus", 1, [](Material& m) -> float& { return m.soil.shear_modulus; }},
+    {"soil_stiffness", 1e12, [](Material& m) -> float& { return m.soil.layer.stiffness; }, 1, 1e4},
+    {"soil_damping", 1e9, [](Material& m) -> float& { return m.soil.layer.damping; }},
+    {"soil_depth", kMaxSoilDepth, [](Material& m) -> float& { return m.soil.layer.depth; }},
+    {"soil_wet_strength", 10, [](Material& m) -> float& { return m.soil.layer.wet_strength; }},
 }};
 
 /// The place of `name`, or the size of the table.
@@ -141,7 +145,7 @@ MaterialSpec read_material(const Setting& table) {
   if (const Setting* like = table.find("like")) spec.like = like->text();
   for (const Property& property : kProperties) {
     if (const Setting* value = table.find(property.key)) {
-      spec.values[property.key] = value->number_in(0, property.most);
+      spec.values[property.key] = value->number_in(property.least, property.most);
     }
   }
   return spec;

@@ -88,9 +88,11 @@ uf_result uf_material_get(const uf_terrain* terrain, uint16_t id, uf_material* o
       throw Error(host.subject() + "has no material " + std::to_string(id));
     }
     const MaterialRecord& m = view.materials[id];
+    const SoilLayer layer = m.soil.deepest_rut() > 0 ? m.soil.layer : SoilLayer{0, 0, 0, 0};
     write_sized(uf_material{0, &view.text[m.name], m.friction, m.friction_wet, m.rolling_resistance,
                             m.vegetation, m.soil.n, m.soil.kc, m.soil.kphi, m.soil.cohesion,
-                            m.soil.friction_angle, m.soil.shear_modulus},
+                            m.soil.friction_angle, m.soil.shear_modulus, layer.stiffness,
+                            layer.damping, layer.depth, layer.wet_strength},
                 out, "uf_material_get");
   });
 }

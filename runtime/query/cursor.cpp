@@ -8,7 +8,8 @@
 
 namespace underfoot {
 
-Cursor::Cursor(const TerrainView& view, CursorRecord& record, DemandLoader* demand)
+Cursor::Cursor(const TerrainView& view, CursorRecord& record, DemandLoader* demand,
+               const RutReader& ruts)
     : query(point_queries_for(*view.header).query),
       record(&record),
       friction(view.friction.data()),
@@ -22,7 +23,8 @@ Cursor::Cursor(const TerrainView& view, CursorRecord& record, DemandLoader* dema
       extent(PositionRect::of(view.header->extent)),
       finest_spacing(view.header->lattice.spacing(view.header->finest_level)),
       view(view),
-      demand(demand) {
+      demand(demand),
+      ruts(ruts) {
   origin = four::Doubles{scale.origin.x, scale.origin.y};
   cells_per_metre = four::Doubles{scale.cells_per_metre, scale.cells_per_metre};
   bias = four::Doubles{kPositionBias, kPositionBias};

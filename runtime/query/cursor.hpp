@@ -106,8 +106,9 @@ using QueryEach = uint32_t (*)(Cursor&, uint64_t which, const double* x, const d
                                const double* z_ref, const uf_samples& out) noexcept;
 
 struct alignas(64) Cursor {
-  /// `demand` is set in blocking mode only.
-  Cursor(const TerrainView& view, CursorRecord& record, DemandLoader* demand);
+  /// `demand` is set in blocking mode only. Soil is on or off for the whole of a cursor's life.
+  Cursor(const TerrainView& view, CursorRecord& record, DemandLoader* demand,
+         const RutReader& ruts = {});
 
   void set_frame(double x, double y, double z, double yaw) noexcept;
   /// Tells the loader where the cursor is. Returns its count of queries, which is in shared memory
@@ -161,6 +162,7 @@ struct alignas(64) Cursor {
   double finest_spacing;
   TerrainView view;
   DemandLoader* demand;
+  RutReader ruts;
 };
 
 }  // namespace underfoot

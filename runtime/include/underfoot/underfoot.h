@@ -66,7 +66,12 @@ enum {
 };
 
 /* Overlay. */
-enum { UF_FLOODED = 1, UF_BURNED = 2, UF_PATCHED = 4 };
+enum {
+  UF_FLOODED = 1,
+  UF_BURNED = 2,
+  UF_PATCHED = 4,
+  UF_DEFORMED = 8 /* A rut or an earthwork has moved this ground. */
+};
 
 /* The ids of the built-in materials, which never change. A layout's own start at
  * UF_MATERIAL_FIRST_CUSTOM. */
@@ -132,6 +137,8 @@ typedef struct uf_options {
   const char* loader_cpus;   /* The loader thread's processors, such as "2,4-5"; any by default. */
   int loader_priority;       /* Its SCHED_FIFO priority, 1 to 99; ordinary by default. */
   int require_locked_memory; /* Not 0: fail unless the memory can be locked. */
+  uint64_t soil_memory;      /* Bytes for ruts, 1 MiB at least; 0, the default, is rigid ground. */
+  double soil_spacing;       /* Between the nodes of ruts, 0.002 to 0.5; 0.02 m by default. */
 } uf_options;
 
 /* Opens a database in this process. `options` may be NULL. *out is NULL on failure. */
@@ -185,6 +192,10 @@ typedef struct uf_material {
   float soil_cohesion;       /* Pa. */
   float soil_friction_angle; /* Radians. */
   float soil_shear_modulus;  /* Metres. */
+  float soil_stiffness;      /* Of unloading and re-loading, Pa/m. */
+  float soil_damping;        /* Pa s/m. */
+  float soil_depth;          /* Down to the firm base, metres. No rut is deeper. */
+  float soil_wet_strength;   /* The share of kc, kphi and cohesion that is left when wet. */
 } uf_material;
 
 /* RT when it succeeds. UF_ERR_ARGUMENT for an id that the terrain does not have. */
@@ -369,6 +380,67 @@ typedef struct uf_ray_hit {
  * is written.
  */
 UF_API uint32_t uf_ray_cast(uf_cursor* cursor, const uf_ray* ray, uf_ray_hit* out);
+
+/* ---- Soft soil ---- */
+
+/* A status of soil steps only, which comes with UF_OVERLAY_UNKNOWN: the pool of tiles had no room,
+ * so some of this step's rut was not kept. */
+enum { UF_RUT_LOST = 512 };
+
+typedef struct uf_soil_wheel {
+  size_t struct_size;
+  double hub[3], axle[3]; /* The axle is of any length but 0, and at most 80 degrees from level. */
+  double velocity[3];     /* Of the hub. */
+  /* Rad/s, right-handed about `axle`: v / radius when rolling along +x with the axle along +y. */
+  double spin;
+  double radius, width; /* 0.001 to 1000. */
+} uf_soil_wheel;
+
+typedef struct uf_soil_force {
+  size_t struct_size;
+  double force[3], moment[3]; /* On the wheel, about its hub. */
+  double sinkage; /* Of the wheel's lowest point, below the original surface; 0 above it. */
+  uint32_t status;
+} uf_soil_force;
+
+/* RT. Presses a rigid wheel into the soil for dt seconds, above 0 and at most 1, and leaves its
+ * rut. Returns the status. On a rigid material, on a deck, in a tunnel, or with soil off, the
+ * contact is stiff and leaves no rut. The cursor knows each of up to 32 wheels again by its place.
+ * With UF_BAD_INPUT nothing changes, force and moment are 0, and sinkage is NaN; if `out` is NULL
+ * or has no struct_size, nothing is written. */
+UF_API uint32_t uf_soil_step(uf_cursor* cursor, const uf_soil_wheel* wheel, double dt,
+                             uf_soil_force* out);
+
+/* A tile holds the ruts of a square of 31 spacings. With soil off, every member is 0. */
+typedef struct uf_soil_info {
+  size_t struct_size;
+  uint64_t memory; /* Bytes in use. */
+  double spacing;
+  uint64_t tiles;           /* That the pool has room for. */
+  uint64_t tiles_resident;  /* In the pool now. */
+  uint64_t tiles_stored;    /* In the file now; some may be resident too. */
+  uint64_t tiles_paged_out; /* Since the terrain was first served; so are the next three. */
+  uint64_t tiles_paged_in;
+  uint64_t tiles_damaged; /* Overwritten by a wild client, or unreadable in the file. */
+  uint64_t steps_lost;    /* With UF_RUT_LOST. */
+} uf_soil_info;
+
+UF_API uf_result uf_soil_info_get(const uf_terrain* terrain, uf_soil_info* out);
+
+/* None of these is RT, and each fails with UF_ERR_ARGUMENT if soil is off. They may be made from
+ * any thread, while others step. An attached terrain asks its server, but the files are the
+ * caller's. */
+
+/* Writes every rut to a file, which `serve --ruts` takes too. */
+UF_API uf_result uf_ruts_save(uf_terrain* terrain, const char* path);
+/* Adds a file's ruts to the terrain's: the deeper of the two stays. The file must be of the same
+ * database and soil spacing. One that is refused changes nothing. */
+UF_API uf_result uf_ruts_load(uf_terrain* terrain, const char* path);
+/* Removes every rut. */
+UF_API uf_result uf_ruts_reset(uf_terrain* terrain);
+/* Writes the ruts' depths in metres as a GeoTIFF, with a pixel for each node. `bounds` is xmin,
+ * ymin, xmax, ymax in the database's coordinates, or NULL for all the ruts. */
+UF_API uf_result uf_ruts_export(uf_terrain* terrain, const char* path, const double* bounds);
 
 /* ---- Events ----
  *

@@ -60,6 +60,11 @@ class Cursor {
     uf_ray_cast(get(), &ray, &hit);
     return hit;
   }
+  uf_soil_force soil_step(const uf_soil_wheel& wheel, double dt) noexcept {
+    auto force = sized<uf_soil_force>();
+    uf_soil_step(get(), &wheel, dt, &force);
+    return force;
+  }
 
   void set_frame(double x, double y, double z, double yaw_rad) noexcept {
     uf_cursor_set_frame(get(), x, y, z, yaw_rad);
@@ -166,6 +171,18 @@ class Terrain {
     uf_route* route = nullptr;
     check(uf_route_find(get(), &request, &route));
     return {route, uf_route_free};
+  }
+
+  uf_soil_info soil_info() const {
+    auto info = sized<uf_soil_info>();
+    check(uf_soil_info_get(get(), &info));
+    return info;
+  }
+  void save_ruts(const std::string& path) const { check(uf_ruts_save(get(), path.c_str())); }
+  void load_ruts(const std::string& path) const { check(uf_ruts_load(get(), path.c_str())); }
+  void reset_ruts() const { check(uf_ruts_reset(get())); }
+  void export_ruts(const std::string& path, const double* bounds = nullptr) const {
+    check(uf_ruts_export(get(), path.c_str(), bounds));
   }
 
   uf_terrain* get() const noexcept { return terrain_.get(); }
