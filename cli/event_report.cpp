@@ -45,6 +45,8 @@ std::string hazards_text(const HazardStatus& status) {
   if (now.fires > 0) add(counted(now.fires, "fire") + over(now.burned_leaves));
   if (now.patches > 0) add(fmt::format("{} patch{}", now.patches, now.patches == 1 ? "" : "es"));
   if (now.barriers > 0) add(counted(now.barriers, "barrier"));
+  if (now.craters > 0) add(counted(now.craters, "crater"));
+  if (now.berms > 0) add(counted(now.berms, "berm"));
   if (now.wetness > 0) add(fmt::format("wetness {}", now.wetness));
   return text.empty() ? "nothing stands" : text;
 }
@@ -56,6 +58,8 @@ Json hazards_json(const HazardStatus& status) {
                        {"fires", now.fires},
                        {"patches", now.patches},
                        {"barriers", now.barriers},
+                       {"craters", now.craters},
+                       {"berms", now.berms},
                        {"wetness", now.wetness},
                        {"flooded_area", status.area_of(now.flooded_leaves)},
                        {"burned_area", status.area_of(now.burned_leaves)},

@@ -10,6 +10,8 @@
 
 namespace underfoot {
 
+struct EarthworkTable;
+
 inline constexpr uint32_t kMaxFloods = 16;
 inline constexpr uint32_t kMaxPatches = 1024;
 
@@ -53,6 +55,7 @@ struct OverlayContent {
   LeafSetView burned;
   std::span<const SurfacePatch> patches;  ///< Where they overlap, the last counts.
   float wetness = 0;
+  const EarthworkTable* earthworks = nullptr;  ///< Null if there are none.
 };
 
 /// How many tiles of all floods and the burn together may be neither kNone nor kAll. It depends on

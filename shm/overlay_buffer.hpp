@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstdint>
 
+#include "shm/earthwork_table.hpp"
 #include "shm/overlay.hpp"
 #include "shm/shared_value.hpp"
 
@@ -13,15 +14,21 @@ namespace underfoot {
 
 /// Names one published overlay. All zero is that of a terrain with no events.
 struct OverlayStamp {
+  static constexpr uint32_t kSerialMask = (1U << 30) - 1;
+
   uint64_t bits = 0;
 
-  static constexpr OverlayStamp of(bool active, uint32_t serial, uint32_t generation) {
-    return {uint64_t{active} << 63 | uint64_t{serial & INT32_MAX} << 32 | generation};
+  static constexpr OverlayStamp of(bool active, bool earthworks, uint32_t serial,
+                                   uint32_t generation) {
+    return {uint64_t{active} << 63 | uint64_t{earthworks} << 62 |
+            uint64_t{serial & kSerialMask} << 32 | generation};
   }
   /// False if it changes no answer, and so has no buffer to be read.
   bool active() const noexcept { return static_cast<int64_t>(bits) < 0; }
+  /// It is then active too.
+  bool has_earthworks() const noexcept { return (bits >> 62 & 1) != 0; }
   /// Counts publications, which a restarted server does not begin again.
-  uint32_t serial() const noexcept { return bits >> 32 & INT32_MAX; }
+  uint32_t serial() const noexcept { return bits >> 32 & kSerialMask; }
   uint32_t buffer() const noexcept { return serial() % 2; }
   uint32_t generation() const noexcept { return static_cast<uint32_t>(bits); }
 };
@@ -49,6 +56,7 @@ struct alignas(128) OverlayHead {
   std::array<Shared<double>, kMaxFloods> flood_heights;
   std::array<Strip, kPatchStrips> x_strips, y_strips;
   std::array<uint64_t, kMaxPatches * kPatchWords> patch_words;
+  EarthworkTable earthworks;  ///< Written only if the stamp has some.
 };
 
 /// One of the two. Whatever is read from it counts only if holds() is true afterwards.

@@ -103,11 +103,12 @@ void publish_overlay(const TerrainView& view, const OverlayContent& content, uin
     if (after_store) after_store();
   };
   const bool has_burn = has_leaves(content.burned);
+  const bool has_earthworks = content.earthworks != nullptr;
   const bool active =
-      has_burn || !content.floods.empty() || !content.patches.empty() || content.wetness != 0;
+      has_burn || has_earthworks || !content.floods.empty() || !content.patches.empty() || content.wetness != 0;
   Shared<uint64_t>& published = view.header->overlay;
   const auto stamp =
-      OverlayStamp::of(active, OverlayStamp{published.get()}.serial() + 1, generation);
+      OverlayStamp::of(active, has_earthworks, OverlayStamp{published.get()}.serial() + 1, generation);
   if (active) {
     const OverlayBuffer& buffer = view.overlays[stamp.buffer()];
     buffer.head->stamp.set(0);
@@ -116,6 +117,7 @@ void publish_overlay(const TerrainView& view, const OverlayContent& content, uin
     write_floods_and_burn(content, has_burn, buffer);
     stored();
     write_patches(content.patches, *buffer.head);
+    if (has_earthworks) buffer.head->earthworks.copy_from(*content.earthworks);
     buffer.head->wetness.set(content.wetness);
     stored();
     buffer.head->stamp.set(stamp.bits);

@@ -36,7 +36,7 @@ std::vector<FmiVariable> wheel_variables() {
           {friction, "friction", 0.0, "", "Peak coefficient, after weather and patches"},
           {water_depth, "water_depth", 0.0, "m", "Above the ground"},
           {material, "material", 0, "", "An id that underfoot info lists"},
-          {overlay, "overlay", 0, "", "A sum of 1 flooded, 2 burned, 4 patched"},
+          {overlay, "overlay", 0, "", "A sum of 1 flooded, 2 burned, 4 patched, 8 deformed"},
           {status, "status", 0, "",
            "0 if exact, else a sum of 1 coarse, 2 outside, 4 filled, 8 below, 16 bad input, "
            "32 overlay unknown, 64 inexact"}};

@@ -60,6 +60,8 @@ class EventCommand : public Command {
         "  patch    (--bounds BOX | --at X,Y --radius M) (--friction F | --material NAME)\n"
         "  weather  --wetness W\n"
         "  barrier  --line X,Y,X,Y,... --crest Z\n"
+        "  crater   --at X,Y --radius M --depth M\n"
+        "  berm     --line X,Y,X,Y,... --height M --width M\n"
         "  retreat  [--id ID]   drains one flood, or all\n"
         "  undo                 takes back the last event that still stands\n"
         "  reset                takes back all of them\n"
@@ -145,7 +147,7 @@ class EventCommand : public Command {
 };
 
 const Registration<EventCommand> kEvent(Topic::run, "event",
-                                        "Flood, burn or wet a served terrain, or take that back");
+                                        "Flood, burn, wet or dig a served terrain, or undo that");
 
 }  // namespace
 }  // namespace underfoot::cli

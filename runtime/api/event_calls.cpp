@@ -50,7 +50,7 @@ void take_member(const uf_event& given, const Member& member, std::string& out) 
 template <class Member>
 void take_member(const uf_event& given, const Member& member, std::vector<Point>& out) {
   if (given.line_points > kMaxRequestBytes / sizeof(Point)) {
-    throw Error(Fault::limit, "uf_event_apply: `line_points` is far more than a barrier may have");
+    throw Error(Fault::limit, "uf_event_apply: `line_points` is far more than a line may have");
   }
   const double* xy = given.*member.c_field;
   if (given.line_points > 0) required(xy, "uf_event_apply", member.name);
@@ -83,7 +83,9 @@ uf_hazards c_view_of(const HazardStatus& status) {
                  .burned_area = status.area_of(totals.burned_leaves),
                  .leaf_spacing = status.leaf_spacing,
                  .has_rivers = status.has_rivers ? 1 : 0,
-                 .state_hash = {}};
+                 .state_hash = {},
+                 .craters = totals.craters,
+                 .berms = totals.berms};
   status.state_hash.copy(out.state_hash, sizeof out.state_hash - 1);
   return out;
 }

@@ -15,7 +15,7 @@
 namespace underfoot {
 
 inline constexpr uint32_t kControlMagic = 0x54434655;
-inline constexpr uint16_t kControlVersion = 1;
+inline constexpr uint16_t kControlVersion = 2;
 inline constexpr uint32_t kMaxRequestBytes = 1 << 20;
 inline constexpr uint32_t kMaxReplyBytes = 64 << 20;
 

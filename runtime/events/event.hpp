@@ -11,11 +11,18 @@
 namespace underfoot {
 
 /// The values are those of UF_EVENT_*.
-enum class EventKind { flood = 1, fire, patch, weather, barrier, retreat, undo, reset };
+enum class EventKind { flood = 1, fire, patch, weather, barrier, retreat, undo, reset, crater, berm };
+
+inline bool is_earthwork(EventKind kind) {
+  return kind == EventKind::crater || kind == EventKind::berm;
+}
 
 /// Forest and shrub burn at this density; grass and pavement do not.
 inline constexpr double kDefaultMinDensity = 0.2;
-inline constexpr size_t kMaxBarrierPoints = 4096;
+/// Of a barrier or a berm.
+inline constexpr size_t kMaxLinePoints = 4096;
+/// In metres: from the centre of a crater, or the line of a berm, to its edge.
+inline constexpr double kLeastEarthworkReach = 0.05, kMostEarthworkReach = 500;
 /// Of a flood's id and of a material's name.
 inline constexpr size_t kMaxEventNameBytes = 63;
 
@@ -36,6 +43,7 @@ struct Event {
   std::optional<double> wetness = {};
   std::optional<double> crest = {};
   std::vector<Point> line = {};
+  std::optional<double> depth = {}, height = {}, width = {};
 };
 
 /// Throws Error unless the event has the members of its kind and no others, each finite and in its

@@ -59,6 +59,15 @@ class FormCheck {
     } else if (e.kind == EventKind::barrier) {
       require(e.line.size() >= 2, "give a line of two points or more");
       require(e.crest.has_value(), "give crest, the height of its top");
+    } else if (e.kind == EventKind::crater) {
+      require(e.at.has_value(), "give at, its centre");
+      require(e.radius.has_value(), "give radius, from its centre to its edge");
+      require(e.depth.has_value(), "give depth, that of its centre below the ground");
+      check("radius", {kLeastEarthworkReach, kMostEarthworkReach}, e.radius.value_or(0));
+    } else if (e.kind == EventKind::berm) {
+      require(e.line.size() >= 2, "give a line of two points or more");
+      require(e.height.has_value(), "give height, that of its top above the ground");
+      require(e.width.has_value(), "give width, from foot to foot");
     }
   }
 
@@ -86,9 +95,9 @@ class FormCheck {
   }
 
   void check(const std::string& name, MemberLimits limits, const std::vector<Point>& line) const {
-    require(line.size() <= kMaxBarrierPoints,
+    require(line.size() <= kMaxLinePoints,
             "its " + name + " has " + std::to_string(line.size()) + " points, and the most is " +
-                std::to_string(kMaxBarrierPoints) + "; simplify or split it",
+                std::to_string(kMaxLinePoints) + "; simplify or split it",
             Fault::limit);
     for (const Point point : line) check(name, limits, point);
   }

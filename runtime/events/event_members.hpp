@@ -27,7 +27,9 @@ inline const std::vector<EventKindRow>& event_kinds() {
       {"barrier", {"line", "crest"}},
       {"retreat", {"id"}},
       {"undo", {}},
-      {"reset", {}}};
+      {"reset", {}},
+      {"crater", {"at", "radius", "depth"}},
+      {"berm", {"line", "height", "width"}}};
   return kinds;
 }
 
@@ -38,6 +40,8 @@ struct MemberLimits {
 inline constexpr MemberLimits kAnyPlace{-1e12, 1e12}, kAnyHeight{-kMaxHeight, kMaxHeight};
 inline constexpr MemberLimits kAnyLength{0, 1e12}, kAnyStage{0, kMaxHeight};
 inline constexpr MemberLimits kAnyShare{0, 1}, kAnyFriction{0, 5}, kNoNumbers;
+inline constexpr MemberLimits kAnyEarthworkHeight{0.001, 100};
+inline constexpr MemberLimits kAnyBermWidth{2 * kLeastEarthworkReach, 2 * kMostEarthworkReach};
 
 template <class Value, class CValue>
 struct EventMember {
@@ -59,11 +63,11 @@ inline constexpr std::tuple kEventMembers{
     EventMember{"id", &Event::id, &uf_event::id, 0, kNoNumbers, "ID",
                 "Names a flood; the same again changes its height"},
     EventMember{"at", &Event::at, &uf_event::at, UF_GIVEN_AT, kAnyPlace, "X,Y",
-                "Where it starts; a flood's default is the rivers"},
+                "Its start or centre; a flood's default is the rivers"},
     EventMember{"bounds", &Event::bounds, &uf_event::bounds, UF_GIVEN_BOUNDS, kAnyPlace,
                 "XMIN,YMIN,XMAX,YMAX", "Of a rectangular patch"},
     EventMember{"line", &Event::line, &uf_event::line, 0, kAnyPlace, "X,Y,X,Y,...",
-                "A barrier's points"},
+                "The points of a barrier or a berm"},
     EventMember{"level", &Event::level, &uf_event::level, UF_GIVEN_LEVEL, kAnyHeight, "Z",
                 "The water's absolute height"},
     EventMember{"stage", &Event::stage, &uf_event::stage, UF_GIVEN_STAGE, kAnyStage, "H",
@@ -71,7 +75,7 @@ inline constexpr std::tuple kEventMembers{
     EventMember{"min_density", &Event::min_density, &uf_event::min_density, UF_GIVEN_MIN_DENSITY,
                 kAnyShare, "D", "Of vegetation that burns, 0 to 1"},
     EventMember{"radius", &Event::radius, &uf_event::radius, UF_GIVEN_RADIUS, kAnyLength, "M",
-                "Of a fire or a round patch"},
+                "Of a fire, a round patch or a crater"},
     EventMember{"fraction", &Event::fraction, &uf_event::fraction, UF_GIVEN_FRACTION, kAnyShare,
                 "F", "Of the reachable vegetation, nearest first"},
     EventMember{"friction", &Event::friction, &uf_event::friction, UF_GIVEN_FRICTION, kAnyFriction,
@@ -83,7 +87,13 @@ inline constexpr std::tuple kEventMembers{
     EventMember{"material", &Event::material, &uf_event::material, 0, kNoNumbers, "NAME",
                 "Of a patch, such as ice"},
     EventMember{"z_range", &Event::z_range, &uf_event::z_range, UF_GIVEN_Z_RANGE, kAnyPlace,
-                "LOW,HIGH", "A patch lies only on surfaces between these"}};
+                "LOW,HIGH", "A patch lies only on surfaces between these"},
+    EventMember{"depth", &Event::depth, &uf_event::depth, UF_GIVEN_DEPTH, kAnyEarthworkHeight, "M",
+                "Of a crater's centre, below the ground"},
+    EventMember{"height", &Event::height, &uf_event::height, UF_GIVEN_HEIGHT, kAnyEarthworkHeight,
+                "M", "Of a berm's top, above the ground"},
+    EventMember{"width", &Event::width, &uf_event::width, UF_GIVEN_WIDTH, kAnyBermWidth, "M",
+                "Of a berm, from foot to foot"}};
 
 /// Calls visit(row) for each row of kEventMembers, or only for those whose type is one of `Values`,
 /// a type at a time.

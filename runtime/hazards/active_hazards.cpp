@@ -53,6 +53,8 @@ HazardTotals ActiveHazards::totals() const {
           .fires = fires,
           .patches = static_cast<uint32_t>(patches.size()),
           .barriers = static_cast<uint32_t>(barriers.size()),
+          .craters = earthworks ? earthworks->craters() : 0,
+          .berms = earthworks ? earthworks->berms() : 0,
           .wetness = wetness,
           .flooded_leaves = count_flooded(floods),
           .burned_leaves = burned->count()};
@@ -71,8 +73,10 @@ std::string ActiveHazards::hash() const {
       numbers.push_back(number + 0.0);
     }
   }
-  return hex_text(hash_of(std::vector{hash_in_any_order(of_floods), hash_in_any_order(of_barriers),
-                                      burned->hash(), hash_of(numbers)}));
+  std::vector parts{hash_in_any_order(of_floods), hash_in_any_order(of_barriers), burned->hash(),
+                    hash_of(numbers)};
+  if (earthworks) parts.push_back(earthworks->hash());
+  return hex_text(hash_of(parts));
 }
 
 }  // namespace underfoot

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/hazards/earthworks.hpp"
 #include "runtime/hazards/flood.hpp"
 #include "runtime/hazards/hazards.hpp"
 
@@ -21,13 +22,14 @@ struct ActiveHazards {
   Barriers barriers;
   std::shared_ptr<const LeafSet> burned = std::make_shared<LeafSet>(), barred = burned;
   std::vector<SurfacePatch> patches;
+  SharedEarthworks earthworks;
   float wetness = 0;
   uint32_t fires = 0;
   std::vector<FloodView> flood_views;
 
   /// Call it after a change to `floods`.
   void view_floods();
-  OverlayContent overlay() const { return {flood_views, burned->view(), patches, wetness}; }
+  OverlayContent overlay() const { return {flood_views, burned->view(), patches, wetness, earthworks ? &earthworks->table() : nullptr}; }
   /// Leaves the generation 0.
   HazardTotals totals() const;
   std::string hash() const;

@@ -6,9 +6,14 @@
 namespace underfoot {
 
 ActiveFlood FillEngine::filled(const std::shared_ptr<const FloodSource>& source,
-                               const Barriers& barriers) {
+                               const ActiveHazards& state) {
   held_.clear(tree_.grid().tiles());
-  add_barrier_leaves(tree_, barriers, source.get(), held_);
+  add_barrier_leaves(tree_, state.barriers, source.get(), held_);
+  if (state.earthworks) {
+    for (const auto& [leaf, crest] : state.earthworks->berm_leaves(tree_.grid())) {
+      if (source->water_over(tree_.leaf(leaf)) <= crest) held_.add(tree_.grid(), leaf);
+    }
+  }
   const auto flooded = new_set(), wet = new_set();
   fill_flood(tree_, *source, held_, fill_, *flooded, *wet);
   return {source, flooded, wet};

@@ -18,7 +18,8 @@ class FillEngine {
 
   const HazardTree& tree() const { return tree_; }
 
-  ActiveFlood filled(const std::shared_ptr<const FloodSource>& source, const Barriers& barriers);
+  /// The flood among the barriers and berms of that state.
+  ActiveFlood filled(const std::shared_ptr<const FloodSource>& source, const ActiveHazards& state);
   std::shared_ptr<const LeafSet> barred_by(const Barriers& barriers);
   /// What stops fire in that state, which must outlive the result.
   Firebreaks firebreaks_of(const ActiveHazards& state) const;

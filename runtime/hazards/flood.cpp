@@ -89,8 +89,7 @@ void add_barrier_leaves(const HazardTree& tree, const Barriers& barriers, const 
   for (const auto& barrier : barriers) {
     for (const LeafIndex leaf : barrier->leaves) {
       if (flood != nullptr && flood->water_over(tree.leaf(leaf)) > barrier->crest) continue;
-      out.expand(tree.grid().tile_of(leaf))[leaf.block_in_tile()] |= uint64_t{1}
-                                                                     << leaf.bit_in_block();
+      out.add(tree.grid(), leaf);
     }
   }
 }

@@ -43,7 +43,7 @@ struct Hazards::State {
   }
 
   RestoringTools restoring_tools(const std::function<bool()>& should_stop = {}) {
-    return {database.terrain(), [this]() -> FillEngine& { return engine(); }, should_stop};
+    return {database, [this]() -> FillEngine& { return engine(); }, should_stop};
   }
 
   void check_fits(const ActiveHazards& next) const {
@@ -63,7 +63,7 @@ struct Hazards::State {
           (source.is_stage ? "measure a stage from" : "flood from") +
           "; give level and at, or compile it with rivers, from --river FILE or a [[river]]");
     }
-    const ActiveFlood made = engine().filled(std::make_shared<FloodSource>(source), next.barriers);
+    const ActiveFlood made = engine().filled(std::make_shared<FloodSource>(source), next);
     if (is_new && source.id.empty() && source.leaf && made.flooded->count() == 0) {
       refuse_dry_flood(tree, source, event);
     }
@@ -97,7 +97,23 @@ struct Hazards::State {
 
   void follow_barriers(ActiveHazards& next) {
     next.barred = engine().barred_by(next.barriers);
-    for (ActiveFlood& flood : next.floods) flood = engine().filled(flood.source, next.barriers);
+    fill_again(next);
+  }
+
+  void fill_again(ActiveHazards& next) {
+    for (ActiveFlood& flood : next.floods) flood = engine().filled(flood.source, next);
+  }
+
+  /// Adds the event's crater or berm, or with an undo takes back the last.
+  void move_earth(const Event& event, ActiveHazards& next) {
+    auto list = now.earthworks ? now.earthworks->list() : std::vector<Earthwork>{};
+    if (event.kind == EventKind::undo) {
+      list.pop_back();
+    } else {
+      list.push_back(place_earthwork(database.terrain(), event));
+    }
+    next.earthworks = make_earthworks(database, std::move(list));
+    fill_again(next);
   }
 
   void undo(ActiveHazards& next) {
@@ -109,6 +125,8 @@ struct Hazards::State {
     } else if (step.kind == EventKind::barrier) {
       next.barriers.pop_back();
       follow_barriers(next);
+    } else if (is_earthwork(step.kind)) {
+      move_earth({EventKind::undo}, next);
     } else if (step.kind == EventKind::fire) {
       engine().take_back(step.gain, next);
       if (ignitions.at(step.fire_place) == 1) --next.fires;
@@ -117,7 +135,7 @@ struct Hazards::State {
       for (const auto& source : step.floods) {
         const auto kept = std::ranges::find(now.floods, source, &ActiveFlood::source);
         next.floods.push_back(kept != now.floods.end() ? *kept
-                                                       : engine().filled(source, next.barriers));
+                                                       : engine().filled(source, next));
       }
     }
   }
@@ -148,6 +166,10 @@ struct Hazards::State {
         next.barriers.push_back(std::make_shared<Barrier>(
             place_barrier(database.terrain(), engine().tree().grid(), now.barriers, event)));
         follow_barriers(next);
+        break;
+      case EventKind::crater:
+      case EventKind::berm:
+        move_earth(event, next);
         break;
       case EventKind::undo:
         undo(next);
@@ -255,6 +277,10 @@ double Hazards::barrier_crest(LeafIndex leaf) const {
     }
   }
   return crest;
+}
+
+const Earthworks* Hazards::earthworks() const {
+  return state_->now.earthworks.get();
 }
 
 std::string Hazards::state_hash() const {

@@ -1,4 +1,4 @@
-// The state of floods, fires, patches, weather and barriers: a pure function of a database and a
+// The state of floods, fires, patches, weather, barriers and earthworks: a pure function of a database and a
 // list of events.
 #pragma once
 
@@ -13,6 +13,7 @@
 namespace underfoot {
 
 class Database;
+class Earthworks;
 class EventLog;
 class HazardTree;
 
@@ -21,7 +22,7 @@ inline constexpr size_t kMaxActiveEvents = 1000000;
 
 struct HazardTotals {
   uint32_t generation = 0;
-  uint32_t floods = 0, fires = 0, patches = 0, barriers = 0;
+  uint32_t floods = 0, fires = 0, patches = 0, barriers = 0, craters = 0, berms = 0;
   float wetness = 0;
   uint64_t flooded_leaves = 0, burned_leaves = 0;
 };
@@ -49,6 +50,8 @@ class Hazards {
   LeafSetView barred() const;
   /// Of the highest barrier that crosses the leaf; -INFINITY if none does.
   double barrier_crest(LeafIndex leaf) const;
+  /// Null if there are none.
+  const Earthworks* earthworks() const;
   /// 32 hexadecimal digits. Equal states have equal hashes, whatever events led to them.
   std::string state_hash() const;
 

@@ -40,6 +40,10 @@ class LeafSet {
   void put_all(uint32_t tile) { tiles_[tile] = LeafSetView::kAll; }
   /// Gives the tile masks of its own, which do not collapse again.
   TileMasks& expand(uint32_t tile);
+  /// For a set in blocks.
+  void add(const LeafGrid& grid, LeafIndex leaf) {
+    expand(grid.tile_of(leaf))[leaf.block_in_tile()] |= uint64_t{1} << leaf.bit_in_block();
+  }
 
   /// These two cache their answer until clear(), so ask only when the set is complete.
   uint64_t count() const;

@@ -156,4 +156,10 @@ SurfacePatch place_patch(const TerrainDescription& terrain, const Event& event) 
   return patch;
 }
 
+Earthwork place_earthwork(const TerrainDescription& terrain, const Event& event) {
+  Earthwork earthwork = earthwork_of(event, terrain.bounds());
+  if (!earthwork.empty()) return earthwork;
+  refuse_outside(terrain, event.at ? "crater: the disc around " + text_of(*event.at) : "berm: its line");
+}
+
 }  // namespace underfoot

@@ -4,6 +4,7 @@
 
 #include "format/terrain.hpp"
 #include "runtime/events/event.hpp"
+#include "runtime/hazards/earthworks.hpp"
 #include "runtime/hazards/fire.hpp"
 #include "runtime/hazards/flood.hpp"
 
@@ -27,6 +28,7 @@ void check_catches_fire(const HazardTree& tree, const Fire& fire, const Firebrea
 Barrier place_barrier(const TerrainDescription& terrain, const LeafGrid& grid,
                       const Barriers& others, const Event& event);
 SurfacePatch place_patch(const TerrainDescription& terrain, const Event& event);
+Earthwork place_earthwork(const TerrainDescription& terrain, const Event& event);
 
 /// The wetness. Adding 0 turns -0 into 0, so that equal states have equal hashes.
 inline float place_weather(const Event& event) {

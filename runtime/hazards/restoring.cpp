@@ -105,7 +105,7 @@ class Restorer {
     const EventLog& log = *out_.events.log;
     const uint32_t index = (*out_.events.active)[place];
     const EventKind kind = log.kind_at(index);
-    if (kind == EventKind::flood || kind == EventKind::retreat || kind == EventKind::barrier) {
+    if (kind == EventKind::flood || kind == EventKind::retreat || kind == EventKind::barrier || is_earthwork(kind)) {
       burn_waiting_fires();
     }
     index_ = index;
@@ -119,14 +119,17 @@ class Restorer {
     } else if (kind == EventKind::fire) {
       take_fire(log.at(index).event, place);
     } else if (kind == EventKind::patch) {
-      out_.state.patches.push_back(place_patch(tools_.terrain, checked_event(index)));
+      out_.state.patches.push_back(place_patch(tools_.database.terrain(), checked_event(index)));
+    } else if (is_earthwork(kind)) {
+      earthworks_.push_back(place_earthwork(tools_.database.terrain(), checked_event(index)));
+      has_new_earthworks_ = true;
     } else {
       weather_ = index;
     }
   }
 
   void take_flood(const Event& event) {
-    FloodSource source = place_flood(tools_.terrain, tools_.engine().tree(), event);
+    FloodSource source = place_flood(tools_.database.terrain(), tools_.engine().tree(), event);
     const auto same = std::ranges::find_if(
         floods_, [&](const WaitingFlood& flood) { return flood.source.is_same_flood(source); });
     if (same != floods_.end()) {
@@ -142,7 +145,7 @@ class Restorer {
   void take_barrier(const Event& event) {
     Barriers& barriers = out_.state.barriers;
     barriers.push_back(std::make_shared<Barrier>(
-        place_barrier(tools_.terrain, tools_.engine().tree().grid(), barriers, event)));
+        place_barrier(tools_.database.terrain(), tools_.engine().tree().grid(), barriers, event)));
     has_new_barriers_ = true;
   }
 
@@ -165,16 +168,17 @@ class Restorer {
   void fill_floods() {
     ActiveHazards& state = out_.state;
     if (has_new_barriers_) state.barred = tools_.engine().barred_by(state.barriers);
+    if (has_new_earthworks_) state.earthworks = make_earthworks(tools_.database, earthworks_);
     state.floods.clear();
     for (WaitingFlood& flood : floods_) {
-      if (has_new_barriers_ || !flood.filled.source) {
+      if (has_new_barriers_ || has_new_earthworks_ || !flood.filled.source) {
         checked_event(flood.index);
         flood.filled =
-            tools_.engine().filled(std::make_shared<FloodSource>(flood.source), state.barriers);
+            tools_.engine().filled(std::make_shared<FloodSource>(flood.source), state);
       }
       state.floods.push_back(flood.filled);
     }
-    has_new_barriers_ = false;
+    has_new_barriers_ = has_new_earthworks_ = false;
   }
 
   void burn_waiting_fires() {
@@ -186,7 +190,7 @@ class Restorer {
     const OtherFirebreaks for_this_group(engine);
     const auto gains = std::make_shared<std::vector<BurnGain>>();
     for (const WaitingFire& waiting : fires_) {
-      const Fire fire = place_fire(tools_.terrain, engine.tree(), checked_event(waiting.index));
+      const Fire fire = place_fire(tools_.database.terrain(), engine.tree(), checked_event(waiting.index));
       out_.ignitions[leaf_order(fire.leaf)] += waiting.events;
       if (is_unburned) gains->push_back(engine.burn(fire, out_.state));
     }
@@ -202,7 +206,8 @@ class Restorer {
   std::vector<WaitingFire> fires_;
   uint32_t first_fire_ = 0;
   std::optional<uint32_t> weather_;
-  bool has_new_barriers_ = false;
+  std::vector<Earthwork> earthworks_;
+  bool has_new_barriers_ = false, has_new_earthworks_ = false;
 };
 
 }  // namespace

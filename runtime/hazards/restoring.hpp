@@ -36,7 +36,7 @@ struct Restoration {
 };
 
 struct RestoringTools {
-  const TerrainDescription& terrain;
+  const Database& database;
   std::function<FillEngine&()> engine;  ///< Called only for an event that needs the tree.
   std::function<bool()> should_stop = {};
 };

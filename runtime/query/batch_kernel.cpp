@@ -365,7 +365,7 @@ HWY_INLINE uint32_t answer_block(Cursor& cursor, size_t count, size_t points_aft
   const OverlayStamp stamp = cursor.overlay_stamp();
   if (out.generation != nullptr) std::fill_n(out.generation, count, stamp.generation());
   uint32_t status = 0;
-  if (stamp.active() && wants_overlay(out)) {
+  if (stamp.active() && (wants_overlay(out) || stamp.has_earthworks())) {
     status = add_overlay(
         cursor, stamp, count,
         {x, y, z, block.position_x.data(), block.position_y.data(), block.cell.data()}, out);

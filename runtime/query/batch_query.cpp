@@ -8,6 +8,7 @@
 
 #include "runtime/query/locate.hpp"
 #include "runtime/query/sample_arrays.hpp"
+#include "runtime/query/unrutted_query.hpp"
 
 namespace underfoot {
 
@@ -110,18 +111,30 @@ bool may_thrash(const Cursor& cursor, size_t n) noexcept {
   return cursor.demand != nullptr && header.plan.holds_everything == 0 && n > cursor.slots.slots;
 }
 
+/// Whole vectors go to the kernel, and the points that are left over go one by one.
+template <BatchKernel Cursor::*kKernel, QueryFunction Cursor::*kQuery>
+UF_INLINE uint32_t query_by(Cursor& cursor, size_t n, const double* x, const double* y,
+                            const double* z_ref, const uf_samples& out) noexcept {
+  const size_t whole = n - n % kBatchStep;
+  uint32_t status = whole > 0 ? (cursor.*kKernel)(cursor, whole, x, y, z_ref, out) : 0;
+  for (size_t index = whole; index < n; ++index) {
+    uf_sample sample;
+    status |= (cursor.*kQuery)(cursor, x[index], y[index], reference_at(z_ref, index), sample);
+    store_sample(out, index, sample);
+  }
+  return status;
+}
+
 }  // namespace
 
 uint32_t query_batch_unframed(Cursor& cursor, size_t n, const double* x, const double* y,
                               const double* z_ref, const uf_samples& out) noexcept {
-  const size_t whole = n - n % kBatchStep;
-  uint32_t status = whole > 0 ? cursor.batch_kernel(cursor, whole, x, y, z_ref, out) : 0;
-  for (size_t index = whole; index < n; ++index) {
-    uf_sample sample;
-    status |= cursor.query_unframed(cursor, x[index], y[index], reference_at(z_ref, index), sample);
-    store_sample(out, index, sample);
-  }
-  return status;
+  return query_by<&Cursor::batch_kernel, &Cursor::query_unframed>(cursor, n, x, y, z_ref, out);
+}
+
+uint32_t query_batch_unrutted(Cursor& cursor, size_t n, const double* x, const double* y,
+                              const double* z_ref, const uf_samples& out) noexcept {
+  return query_by<&Cursor::unrutted_kernel, &Cursor::query_unrutted>(cursor, n, x, y, z_ref, out);
 }
 
 uint32_t query_batch(Cursor& cursor, size_t n, const double* x, const double* y,

@@ -4,9 +4,13 @@
 
 #include "runtime/query/batch_query.hpp"
 #include "runtime/query/general_query.hpp"
+#include "runtime/query/moved_ground.hpp"
 #include "runtime/query/point_query.hpp"
 
 namespace underfoot {
+
+/// A summary may overshoot the terrain's heights by this many metres.
+constexpr double kHeightMargin = 1;
 
 Cursor::Cursor(const TerrainView& view, CursorRecord& record, DemandLoader* demand,
                const RutReader& ruts)
@@ -24,12 +28,27 @@ Cursor::Cursor(const TerrainView& view, CursorRecord& record, DemandLoader* dema
       finest_spacing(view.header->lattice.spacing(view.header->finest_level)),
       view(view),
       demand(demand),
-      ruts(ruts) {
+      ruts(ruts),
+      query_unrutted(query),
+      unrutted_kernel(batch_kernel) {
   origin = four::Doubles{scale.origin.x, scale.origin.y};
   cells_per_metre = four::Doubles{scale.cells_per_metre, scale.cells_per_metre};
   bias = four::Doubles{kPositionBias, kPositionBias};
 
   const TerrainHeader& header = *view.header;
+  if (ruts.is_on()) {
+    query = query_unframed = query_on_soil;
+    batch_kernel = batch_on_soil;
+    for (const MaterialRecord& material : view.materials) {
+      deepest_soil = std::max(deepest_soil, material.soil.deepest_rut());
+    }
+  }
+  // The header's range bounds neither an endless world nor a smooth surface, which at a rim or a
+  // deck's edge reads posts that the range leaves out.
+  const bool is_bounded = view.recipe.empty() && surface == SurfaceKind::linear;
+  lowest = (is_bounded ? header.lowest : -kMaxHeight) - kHeightMargin - deepest_soil;
+  highest = (is_bounded ? header.highest : kMaxHeight) + kHeightMargin;
+
   const int metre_level = header.lattice.level_for(kCacheSquareMetres) - header.finest_level;
   cells.shift = kFractionBits + std::clamp(metre_level, -kMaxLevelSpan, kMaxLevelSpan);
 

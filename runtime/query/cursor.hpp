@@ -66,8 +66,8 @@ struct alignas(32) CachedLeaf {
   uint64_t stamp = 0;  ///< Of the overlay that it was read from.
   double water = 0;    ///< Its height; -INFINITY if there is none.
   float wetness = 0;
-  uint8_t burn = 0;  ///< UF_BURNED or 0.
-  bool near_patch = false;
+  uint8_t burn = 0;         ///< UF_BURNED or 0.
+  bool near_patch = false;  ///< Or near an earthwork.
 };
 
 struct LeafCache {
@@ -163,6 +163,12 @@ struct alignas(64) Cursor {
   TerrainView view;
   DemandLoader* demand;
   RutReader ruts;
+  /// With soil off, these are `query_unframed` and `batch_kernel`.
+  QueryFunction query_unrutted;
+  BatchKernel unrutted_kernel;
+  float deepest_soil = 0;  ///< Of any material; 0 with soil off.
+  /// No ray can meet anything beyond these heights, unless it is an earthwork.
+  double lowest, highest;
 };
 
 }  // namespace underfoot

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "format/river_heights.hpp"
+#include "runtime/query/moved_ground.hpp"
 
 namespace underfoot {
 
@@ -62,7 +63,8 @@ CachedLeaf leaf_at(const Cursor& cursor, OverlayStamp stamp, Position p) noexcep
   const OverlayBuffer& buffer = cursor.view.overlays[stamp.buffer()];
   CachedLeaf leaf{.key = key, .stamp = stamp.bits, .wetness = buffer.head->wetness.get()};
   read_leaf(cursor.view, buffer, leaf);
-  leaf.near_patch = may_have_patch(cursor, *buffer.head, cursor.scale.point(p));
+  leaf.near_patch = may_have_patch(cursor, *buffer.head, cursor.scale.point(p)) ||
+                    (stamp.has_earthworks() && may_have_earthwork(cursor, stamp, p));
   return leaf;
 }
 
@@ -143,6 +145,10 @@ uint32_t add_overlay(Cursor& cursor, OverlayStamp stamp, size_t count, const Ans
     }
     const StampedConditions found =
         look_up_conditions(cursor, p, {points.x[at], points.y[at]}, points.z[at], cell, 0);
+    if (found.stamp.has_earthworks()) {
+      points.cell[at] = cell::kAbsent;
+      continue;
+    }
     const SurfaceState state = put_conditions(found.conditions);
     put(out.material, state.material), put(out.status, state.status);
     put(out.generation, found.stamp.generation());

@@ -35,8 +35,8 @@ UF_INLINE Conditions conditions_in(const Cursor& cursor, const CachedLeaf& leaf,
       (cell & kSheltered) == 0 ? leaf.water : -INFINITY, friction != nullptr ? *friction : wet};
 }
 
-/// Reads the point's leaf into the cursor's cache. Null if a patch is near it, or if an event
-/// replaced the overlay meanwhile.
+/// Reads the point's leaf into the cursor's cache. Null if a patch or an earthwork is near it, or
+/// if an event replaced the overlay meanwhile.
 const CachedLeaf* cache_leaf(Cursor& cursor, OverlayStamp stamp, Position p) noexcept;
 
 /// The same, but tries the cache first. The result is a private copy, which needs no later check.
@@ -61,7 +61,7 @@ StampedConditions look_up_conditions(Cursor& cursor, Position p, Point at, doubl
 struct AnsweredPoints {
   const double *x, *y, *z;
   const uint64_t *position_x, *position_y;
-  const uint16_t* cell;
+  uint16_t* cell;
 };
 
 inline bool wants_overlay(const uf_samples& out) noexcept {
@@ -70,7 +70,8 @@ inline bool wants_overlay(const uf_samples& out) noexcept {
 }
 
 /// Writes the conditions of every point that does not need the general path. `out` already has the
-/// generation of `stamp`. Returns the statuses ORed.
+/// generation of `stamp`. A point that an earthwork may have moved gets a cell that needs that
+/// path. Returns the statuses ORed.
 uint32_t add_overlay(Cursor& cursor, OverlayStamp stamp, size_t count, const AnsweredPoints& points,
                      const uf_samples& out) noexcept;
 

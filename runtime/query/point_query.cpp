@@ -7,6 +7,7 @@
 //   in_any_page    the page is resident, with layers that no copy can hold
 //   in_piece       the cell is cut, and the point's piece gets copied        meshes and edges
 //   query_general  flagged, coarse and refused answers                       general_query.cpp
+//   query_moved    an earthwork or a rut is near                             moved_ground.hpp
 //
 // A processor overlaps consecutive queries as far as its reorder buffer reaches, so the number of
 // instructions decides the time. Each path therefore hands over to the next by a tail call with all
@@ -240,6 +241,8 @@ struct PointQuery {
     }
     const auto [conditions, stamp] =
         look_up_conditions(cursor, p, {x, y}, chosen.slope.z, chosen.cell, chosen.layer);
+    if (stamp.has_earthworks()) [[unlikely]]
+      return query_moved(cursor, x, y, z_ref, out, false);
     write_answer(chosen.slope, four::in_plan(page.slope_scale), conditions, stamp, out);
     return out.status;
   }

@@ -4,6 +4,7 @@
 #include "runtime/query/overlay_query.hpp"
 #include "runtime/query/ray_crossing.hpp"
 #include "runtime/query/ray_faces.hpp"
+#include "runtime/query/ray_moved.hpp"
 #include "runtime/query/ray_pieces.hpp"
 
 namespace underfoot {
@@ -12,21 +13,27 @@ namespace {
 
 /// A ray this near the rim is on the terrain, as a query is.
 constexpr double kRimTolerance = 1e-6;
-/// The search covers this much more than the terrain's heights, which a summary may overshoot.
-constexpr double kHeightMargin = 1;
 
-/// In a cut cell, so many pieces and faces count as one more of a ray's `max_cells`.
+/// So many pieces and faces of a cut cell, or parts of earthworks, count as one more of a ray's
+/// `max_cells`.
 constexpr uint32_t kPartsPerCell = 4;
 
+/// Stands for MovedGroundWalk on a terrain with no earthwork and no soil.
+struct FixedGround {};
+
 /// Follows a ray from cell to cell. It fills in all of a hit but its point. kCuts: the terrain has
-/// cut cells. One that has none pays nothing for them.
-template <SurfaceKind kSurface, bool kCuts>
+/// cut cells. One that has none pays nothing for them, nor one with FixedGround for moved ground.
+template <SurfaceKind kSurface, bool kCuts, class Ground = FixedGround>
 class RaySearch {
+  static constexpr bool kMoved = !std::is_same_v<Ground, FixedGround>;
+  using CellGaps = std::conditional_t<kMoved, MovedGaps, Gaps<kSurface>>;
+
  public:
   /// `out` must describe a miss.
   static void run(Cursor& cursor, const RayLine& line, Stretch stretch, uint32_t most_cells,
-                  uf_ray_hit& out) noexcept {
-    RaySearch search(cursor, line, out);
+                  uf_ray_hit& out, Ground&& ground) noexcept {
+    RaySearch search(cursor, line, out, ground);
+    if constexpr (kMoved) search.stretches_too_many_ = 0;
     RayWalk walk(cursor, line, stretch);
     double resume = stretch.from;
     // However much its cells hold, a ray passes enough of them to make headway.
@@ -35,6 +42,7 @@ class RaySearch {
                : done < most_cells;
          ++done) {
       const RayCell& cell = walk.cell();
+      if constexpr (kMoved) search.cells_left_ = most_cells - std::min(done, most_cells);
       if (search.hits_in(cell)) return;
       // Going on from inside a cell, not from its border, lets the next cast check that border.
       if (cell.stretch.to - cell.stretch.from > kRimTolerance) {
@@ -47,25 +55,26 @@ class RaySearch {
   }
 
  private:
-  RaySearch(Cursor& cursor, const RayLine& line, uf_ray_hit& out) noexcept
-      : cursor_(cursor), line_(line), out_(out) {}
+  RaySearch(Cursor& cursor, const RayLine& line, uf_ray_hit& out, Ground& ground) noexcept
+      : cursor_(cursor), line_(line), out_(out), ground_(ground) {}
 
-  /// In blocking mode this loads the cell's page.
+  /// True if the search ends in this cell. In blocking mode this loads the cell's page.
   UF_INLINE bool hits_in(const RayCell& cell) noexcept {
     const CurrentPage& page = cursor_.page;
     const Position p = cell.corner();
+    // A look at the ground beside a face may put another zone in the place of the cell's.
+    const std::conditional_t<kMoved, RecentZone, const RecentZone&> zone = *cell.zone;
     bool is_resident = false;
     do {
-      if (!(page.rect.holds(p) && page.is_intact()) && !enter_page(cursor_, *cell.zone, p))
-        continue;
+      if (!(page.rect.holds(p) && page.is_intact()) && !enter_page(cursor_, zone, p)) continue;
       if (const uint32_t number = kCuts ? cut_cell_number(cursor_, page.point(p)) : 0) {
         if (const std::optional<bool> hit = hits_in_cut_cell(cell, number)) return *hit;
         continue;
       }
-      read_sheet_gaps(cursor_, line_, cell, next());
+      read_sheet_gaps<kSurface>(cursor_, line_, cell, to_read());
       is_resident = page.is_intact();
     } while (!is_resident && load_on_demand(cursor_));
-    if (!is_resident) read_coarse_gaps(cursor_, line_, cell, next());
+    if (!is_resident) read_coarse_gaps<kSurface>(cursor_, line_, cell, to_read());
     return crosses(cell);
   }
 
@@ -75,13 +84,18 @@ class RaySearch {
     const ResidentCuts cuts = current_cuts(cursor_);
     if (!cuts.exist()) return {};
     const CutCell cut = cuts.cell(number);
+    if constexpr (kMoved) ground_.enter_cut_cell(cell.stretch);
+    const auto is_gone = [&]([[maybe_unused]] double distance, [[maybe_unused]] const Vec3& front) {
+      if constexpr (kMoved) return ground_.takes_place_of_face(distance, front);
+      return false;
+    };
     const std::optional<FaceHit> face =
-        first_face(cuts, cut, line_, cell.stretch, cursor_.finest_spacing);
+        first_face(cuts, cut, line_, cell.stretch, cursor_.finest_spacing, is_gone);
     RayCell open = cell;
     if (face) open.stretch.to = face->distance;
     PieceWalk pieces(cursor_, cuts, line_, open, cut.root);
     while (pieces.advance()) {
-      pieces.read_gaps(next());
+      pieces.read_gaps<kSurface>(to_read());
       if (!cursor_.page.is_intact()) return {};
       note_inexact(cut.face_error);
       if (crosses(pieces.part(), face ? face->distance - kRimTolerance : INFINITY)) return true;
@@ -91,7 +105,12 @@ class RaySearch {
     return face.has_value();
   }
 
-  Gaps<kSurface>& next() noexcept { return gaps_[turn_]; }
+  CellGaps& next() noexcept { return gaps_[turn_]; }
+  /// Where the surfaces of a cell or a piece go, as its page has them.
+  CellGaps& to_read() noexcept {
+    if constexpr (kMoved) return ground_.unmoved();
+    return next();
+  }
 
   void note_inexact(float error) noexcept {
     if (error == 0) return;
@@ -99,9 +118,32 @@ class RaySearch {
     out_.error = std::max(out_.error, error);
   }
 
-  /// Whether the ray meets a surface of next() in `part`, or at its border, before `limit`.
+  /// Whether the search ends in `part`, whose surfaces have been read, or at its border, before
+  /// `limit`.
   UF_INLINE bool crosses(const RayCell& part, double limit = INFINITY) noexcept {
-    const Gaps<kSurface>& gaps = next();
+    if constexpr (kMoved) return crosses_moved(part, limit);
+    return crosses_next(part, limit);
+  }
+
+  /// A cell may have any number of stretches of moved ground, so `max_cells` can run out inside it.
+  bool crosses_moved(const RayCell& whole, double limit) noexcept {
+    for (RayCell part = whole;; part.stretch.from = part.stretch.to) {
+      part.stretch.to = ground_.move(whole.stretch, part.stretch.from, next());
+      extra_cells_ += ground_.take_parts_read() / kPartsPerCell;
+      if (crosses_next(part, limit)) return true;
+      if (part.stretch.to >= whole.stretch.to) return false;
+      part.entered_by = ground_.heading();
+      if (++extra_cells_ >= cells_left_ && ++stretches_too_many_ == UF_RAY_LEAST_CELLS) {
+        out_.status |= UF_UNFINISHED;
+        out_.distance = (part.stretch.from + part.stretch.to) / 2;
+        return true;
+      }
+    }
+  }
+
+  /// Whether the ray meets a surface of next() in `part`, or at its border, before `limit`.
+  UF_INLINE bool crosses_next(const RayCell& part, double limit) noexcept {
+    const CellGaps& gaps = next();
     turn_ = 1 - turn_;
     out_.status |= (gaps.coarse ? UF_COARSE : 0) | (gaps.count == 0 ? UF_OUTSIDE : 0);
     out_.error = std::max(out_.error, gaps.error);
@@ -121,7 +163,11 @@ class RaySearch {
     const Point place = in_metres(cell.inside(line_.at(distance)));
     const WithoutAllowance exact_limit(cursor_);
     uf_sample sample;
-    query_general(cursor_, place.x, place.y, limit, sample);
+    if constexpr (kMoved) {
+      query_moved(cursor_, place.x, place.y, limit, sample, cursor_.ruts.is_on());
+    } else {
+      query_general(cursor_, place.x, place.y, limit, sample);
+    }
     return sample;
   }
 
@@ -130,7 +176,7 @@ class RaySearch {
             cursor_.scale.origin.y + cells.y * cursor_.finest_spacing};
   }
 
-  void describe_crossing(const RayCell& part, const Gaps<kSurface>& gaps, const Crossing& crossing,
+  void describe_crossing(const RayCell& part, const CellGaps& gaps, const Crossing& crossing,
                          double distance) noexcept {
     out_.from_below = crossing.from_below ? 1 : 0;
     out_.wall = crossing.step != 0 ? 1 : 0;
@@ -195,9 +241,11 @@ class RaySearch {
   Cursor& cursor_;
   const RayLine& line_;
   uf_ray_hit& out_;
-  std::array<Gaps<kSurface>, 2> gaps_;  ///< Of the last cell or piece, and of the next.
+  std::array<CellGaps, 2> gaps_;  ///< Of the last cell or piece, and of the next.
   uint32_t turn_ = 0;
   uint64_t extra_cells_ = 0;
+  [[no_unique_address]] std::conditional_t<kMoved, Ground&, Ground> ground_;
+  uint32_t cells_left_, stretches_too_many_;  ///< Only on moved ground.
 };
 
 auto search_for(const Cursor& cursor) noexcept {
@@ -213,20 +261,54 @@ double as_step(double component) noexcept {
   return std::abs(component) < kLeastStep ? 0 : component;
 }
 
-/// The header's range bounds neither an endless world nor a smooth surface, which at a rim or a
-/// deck's edge reads posts that the range leaves out.
-Stretch among_heights(const Cursor& cursor, const RayLine& line, Stretch stretch) noexcept {
-  const bool bounded = cursor.view.recipe.empty() && cursor.surface == SurfaceKind::linear;
-  const double low = bounded ? cursor.view.header->lowest : -kMaxHeight;
-  const double high = bounded ? cursor.view.header->highest : kMaxHeight;
-  return stretch.between(line.origin.z, line.step.z, low - kHeightMargin, high + kHeightMargin);
-}
-
 Stretch over_terrain(const Cursor& cursor, const RayLine& line, Stretch stretch) noexcept {
   const CellRect& extent = cursor.view.header->extent;
   const double rim = kRimTolerance * cursor.scale.cells_per_metre;
   return stretch.between(line.origin.x, line.step.x, extent.x0 - rim, extent.x1 + rim)
       .between(line.origin.y, line.step.y, extent.y0 - rim, extent.y1 + rim);
+}
+
+/// Calls search(stretch, most_cells) for the part of the ray that lies over the terrain and between
+/// two heights. Sets all of `out` but its point.
+UF_INLINE void search_along(const Cursor& cursor, const uf_ray& ray, const RayLine& line,
+                            double lowest, double highest, uf_ray_hit& out, auto search) noexcept {
+  out = answer_without_point<uf_ray_hit>(0);
+  out.distance = ray.length;
+  const Stretch low_enough =
+      Stretch{ray.start, ray.length}.between(line.origin.z, line.step.z, lowest, highest);
+  if (low_enough.empty()) return;
+  const Stretch stretch = over_terrain(cursor, line, low_enough);
+  if (stretch.empty() || stretch.from > low_enough.from) out.status = UF_OUTSIDE;
+  if (!stretch.empty()) {
+    search(stretch, ray.max_cells == 0 ? uint32_t{UF_RAY_DEFAULT_CELLS}
+                                       : std::max<uint32_t>(ray.max_cells, UF_RAY_LEAST_CELLS));
+  }
+  if (out.hit == 0 && stretch.to < low_enough.to && (out.status & UF_UNFINISHED) == 0) {
+    out.status |= UF_OUTSIDE;
+  }
+}
+
+/// If an event spoils two searches in a row, the ray is unfinished and has got nowhere.
+__attribute__((noinline)) void search_moved_ground(Cursor& cursor, const uf_ray& ray,
+                                                   const RayLine& line, uf_ray_hit& out) noexcept {
+  using enum SurfaceKind;
+  const auto run = cursor.surface == linear ? RaySearch<linear, true, MovedGroundWalk>::run
+                                            : RaySearch<smooth, true, MovedGroundWalk>::run;
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    const OverlayStamp stamp = cursor.overlay_stamp();
+    double lowest = cursor.lowest, highest = cursor.highest;
+    if (stamp.has_earthworks()) {
+      lowest -= earthworks_of(cursor, stamp).most_fall.get();
+      highest += earthworks_of(cursor, stamp).most_rise.get();
+    }
+    search_along(cursor, ray, line, lowest, highest, out, [&](Stretch stretch, uint32_t cells) {
+      run(cursor, line, stretch, cells, out, MovedGroundWalk(cursor, stamp, line, stretch.to));
+    });
+    if (is_still_published(cursor, stamp)) return;
+    if (!stamp.has_earthworks() && !cursor.overlay_stamp().has_earthworks()) return;
+  }
+  out = answer_without_point<uf_ray_hit>(UF_UNFINISHED);
+  out.distance = ray.start;
 }
 
 }  // namespace
@@ -248,23 +330,22 @@ uf_ray_hit cast_ray(Cursor& cursor, const uf_ray& ray) noexcept {
   // The loader follows the vehicle, not the places that it looks at.
   cursor.note_queries(PositionScale::position(from), 1);
 
-  auto out = answer_without_point<uf_ray_hit>(0);
-  out.distance = ray.length;
-  const Stretch low_enough = among_heights(cursor, line, {ray.start, ray.length});
-  if (low_enough.empty()) return out;
-  const Stretch stretch = over_terrain(cursor, line, low_enough);
-  if (stretch.empty() || stretch.from > low_enough.from) out.status = UF_OUTSIDE;
-  if (!stretch.empty()) {
-    const uint32_t cells = ray.max_cells == 0
-                               ? uint32_t{UF_RAY_DEFAULT_CELLS}
-                               : std::max<uint32_t>(ray.max_cells, UF_RAY_LEAST_CELLS);
-    search_for(cursor)(cursor, line, stretch, cells, out);
+  uf_ray_hit out;
+  const auto has_moved = [&] { return cursor.overlay_stamp().has_earthworks(); };
+  const bool is_fixed = !cursor.ruts.is_on() && !has_moved();
+  if (is_fixed) [[likely]] {
+    search_along(cursor, ray, line, cursor.lowest, cursor.highest, out,
+                 [&](Stretch stretch, uint32_t cells) {
+                   search_for(cursor)(cursor, line, stretch, cells, out, {});
+                 });
   }
+  // The first earthwork may have come during that search.
+  if (!is_fixed || has_moved()) [[unlikely]]
+    search_moved_ground(cursor, ray, line, out);
   if (out.hit != 0) {
     (Vector::of(ray.origin) + *direction * out.distance).store(out.point);
     return out;
   }
-  if (stretch.to < low_enough.to && (out.status & UF_UNFINISHED) == 0) out.status |= UF_OUTSIDE;
   if ((out.status & UF_COARSE) != 0) cursor.record->coarse.add(1);
   if ((out.status & UF_OUTSIDE) != 0) cursor.record->outside.add(1);
   return out;

@@ -21,8 +21,7 @@ struct Crossing {
   double step = 0;  ///< On a wall: how much higher the surface is than before it.
 };
 
-template <SurfaceKind kSurface>
-UF_INLINE std::optional<Crossing> cross_inside(const Gaps<kSurface>& gaps) noexcept {
+UF_INLINE std::optional<Crossing> cross_inside(const auto& gaps) noexcept {
   std::optional<Crossing> first;
   for (uint32_t s = 0; s < gaps.count; ++s) {
     if (gaps.is_on_face(s)) continue;
@@ -33,7 +32,7 @@ UF_INLINE std::optional<Crossing> cross_inside(const Gaps<kSurface>& gaps) noexc
     auto gap = own;
     const bool from_below = gap[0] < 0;
     for (double& term : gap) term = from_below ? -term : term;
-    const auto root = gap[0] == 0 ? std::optional(0.0) : first_root(gap);
+    const auto root = gap[0] == 0 ? std::optional(0.0) : gaps.root_of(gap);
     if (root && (!first || *root < first->at)) first = Crossing{s, *root, from_below};
   }
   return first;

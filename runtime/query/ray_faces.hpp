@@ -16,10 +16,11 @@ struct FaceHit {
   bool from_behind;
 };
 
-/// What it finds counts only if the page is intact afterwards.
+/// Passes over the faces for which is_gone(distance, front). What it finds counts only if the page
+/// is intact afterwards.
 inline std::optional<FaceHit> first_face(const ResidentCuts& cuts, const CutCell& cell,
                                          const RayLine& line, Stretch stretch,
-                                         double finest_spacing) noexcept {
+                                         double finest_spacing, auto is_gone) noexcept {
   // Two cells both claim a face on their border, so that rounding cannot lose it.
   constexpr double kOverlap = 1e-6;
   const Vector start = line.at(stretch.from);
@@ -41,6 +42,7 @@ inline std::optional<FaceHit> first_face(const ResidentCuts& cuts, const CutCell
     if (!(distance >= stretch.from - kOverlap && distance <= stretch.to + kOverlap)) continue;
     // Of a face that is drawn from both sides, the ray meets the one that looks at it.
     if (!first || distance < first->distance + (rate < 0 ? kOverlap : -kOverlap)) {
+      if (is_gone(distance, front)) continue;
       first = {std::clamp(distance, stretch.from, stretch.to), front, face, rate > 0};
     }
   }

@@ -20,6 +20,11 @@ struct Gaps {
   float inexact = 0;  ///< The error of a piece that is not exact.
 
   void clear() noexcept { count = on_faces = 0, coarse = false, error = inexact = 0; }
+  /// `cell` is the surface's material and flags.
+  UF_INLINE Gap& add(uint16_t /*cell*/, const Gap& gap) noexcept { return of[count++] = gap; }
+  static UF_INLINE std::optional<double> root_of(const Gap& gap) noexcept {
+    return first_root(gap);
+  }
   bool is_on_face(uint32_t surface) const noexcept { return (on_faces >> surface & 1) != 0; }
 };
 
@@ -81,7 +86,7 @@ UF_INLINE auto gap_above_sheet(const int32_t* post, const Fraction& x, const Fra
 /// For a cell of the current page that is not cut. It counts only if the page is intact afterwards.
 template <SurfaceKind kSurface>
 UF_INLINE void read_sheet_gaps(const Cursor& cursor, const RayLine& line, const RayCell& cell,
-                               Gaps<kSurface>& out) noexcept {
+                               auto& out) noexcept {
   const CurrentPage& page = cursor.page;
   const PagePoint at = page.point(cell.corner());
   const int32_t size = 1 << page.shift;
@@ -94,8 +99,9 @@ UF_INLINE void read_sheet_gaps(const Cursor& cursor, const RayLine& line, const 
   for_each_sheet(
       cursor.slots,
       page.slot, [&](const int32_t* posts, CellSource cells) __attribute__((always_inline)) {
-        if ((read_racing(cells.at(at.cell())) & (cell::kAbsent | cell::kOutside)) != 0) return;
-        auto& gap = out.of[out.count++] = gap_above_sheet<kSurface>(posts + at.post(), x, y);
+        const uint16_t code = read_racing(cells.at(at.cell()));
+        if ((code & (cell::kAbsent | cell::kOutside)) != 0) return;
+        auto& gap = out.add(code, gap_above_sheet<kSurface>(posts + at.post(), x, y));
         gap[0] += start.z;
         gap[1] += travel.z;
       });
@@ -105,7 +111,7 @@ UF_INLINE void read_sheet_gaps(const Cursor& cursor, const RayLine& line, const 
 /// the cursor's current page.
 template <SurfaceKind kSurface>
 void read_coarse_gaps(Cursor& cursor, const RayLine& line, const RayCell& cell,
-                      Gaps<kSurface>& out) noexcept {
+                      auto& out) noexcept {
   const double length = cell.stretch.to - cell.stretch.from;
   const Vector middle = line.at(cell.stretch.from + length / 2), travel = line.step * length;
   Column column;
@@ -120,7 +126,7 @@ void read_coarse_gaps(Cursor& cursor, const RayLine& line, const RayCell& cell,
     const Height& height = surface.height;
     const double change =
         travel.z - (height.per_cell_x * travel.x + height.per_cell_y * travel.y) * per_cell;
-    out.of[out.count++] = {middle.z - height.z - change / 2, change};
+    out.add(surface.cell, typename Gaps<kSurface>::Gap{middle.z - height.z - change / 2, change});
     out.error = std::max(out.error, surface.error);
   }
 }

@@ -37,7 +37,7 @@ class PieceWalk {
   uint32_t visited() const noexcept { return visited_; }
 
   template <SurfaceKind kSurface>
-  void read_gaps(Gaps<kSurface>& out) const noexcept {
+  void read_gaps(auto& out) const noexcept {
     const PagePoint at = cursor_.page.point(part_.corner());
     const Stretch stretch = part_.stretch;
     const double length = stretch.to - stretch.from;
@@ -51,8 +51,8 @@ class PieceWalk {
       out.inexact = std::max(out.inexact, surface.error);
       const CutPlane plane = cuts_.plane(surface.plane);
       const int32_t* post = post_in_sheet(cursor_, surface.sheet, at);
-      auto& gap = out.of[out.count++] =
-          post != nullptr ? gap_above_sheet<kSurface>(post, x, y) : typename Gaps<kSurface>::Gap{};
+      auto& gap = out.add(surface.cell, post != nullptr ? gap_above_sheet<kSurface>(post, x, y)
+                                                        : typename Gaps<kSurface>::Gap{});
       gap[0] += line_.at(stretch.from).z - plane.height_at(start);
       gap[1] += line_.step.z * length - (plane.rise_x * x[1] + plane.rise_y * y[1]);
       return true;

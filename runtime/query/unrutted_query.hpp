@@ -9,9 +9,7 @@ namespace underfoot {
 /// their depths are measured from this ground. It reads nothing of the soil segment. A step asks
 /// for the heights, materials and statuses of some 500 points, so it must be as fast as a batch on
 /// a terrain without soil.
-inline uint32_t query_batch_unrutted(Cursor& cursor, size_t n, const double* x, const double* y,
-                                     const double* z_ref, const uf_samples& out) noexcept {
-  return query_batch_unframed(cursor, n, x, y, z_ref, out);
-}
+uint32_t query_batch_unrutted(Cursor& cursor, size_t n, const double* x, const double* y,
+                              const double* z_ref, const uf_samples& out) noexcept;
 
 }  // namespace underfoot

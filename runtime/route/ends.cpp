@@ -131,6 +131,9 @@ std::string why_forbidden(const Footing& footing, const Passage& passage) {
   switch (hindrance) {
     case Hindrance::barrier:
       return "is on a barrier; move it to one side";
+    case Hindrance::earthwork:
+      return at_point ? "is in a crater or on a berm; move it"
+                      : "is beside a crater or a berm; move it further away";
     case Hindrance::flood:
       return (at_point ? "is in " : "is beside ") + rounded(depth) +
              " m of flood water, and the fording depth is " + rounded(passage.limits().ford) +

@@ -1,6 +1,7 @@
 #include "runtime/route/passage.hpp"
 
 #include "format/hazard_tree.hpp"
+#include "runtime/hazards/earthworks.hpp"
 #include "runtime/hazards/hazards.hpp"
 
 namespace underfoot {
@@ -30,6 +31,8 @@ Passage::Passage(const RouteMap& map, const Hazards& hazards, const Limits& limi
       overlay_(hazards.overlay()),
       barred_(limits.through_barriers ? LeafSetView{} : hazards.barred()) {
   if (limits.through_fire) overlay_.burned = {};
+  if (limits.through_earthworks) overlay_.earthworks = nullptr;
+  if (overlay_.earthworks != nullptr) earthworks_ = hazards.earthworks()->leaves(map.space());
 }
 
 void Passage::remove_deep_water(const FloodView& flood, uint32_t tile, TileMasks& open) const {
@@ -57,6 +60,7 @@ TileRows Passage::walkable(uint32_t tile) const {
   map_.tree().below(LeafField::slope, too_steep_, tile, open);
   remove(overlay_.burned, tile, open);
   remove(barred_, tile, open);
+  remove(earthworks_.view(), tile, open);
   for (const FloodView& flood : overlay_.floods) remove_deep_water(flood, tile, open);
   TileRows rows = rows_of(open);
   if (const RouteMap::Marks* marks = map_.marks(tile)) {
@@ -97,9 +101,18 @@ Hindrance Passage::at(LeafIndex leaf, double z, uint8_t flags) const {
   return afloat ? Hindrance::open_water : Hindrance::none;
 }
 
+Hindrance Passage::at(const Footing& footing) const {
+  const bool has_moved = overlay_.earthworks != nullptr && footing.is_ground() &&
+                         overlay_.earthworks->displacement_at(footing.at).moves;
+  return has_moved ? Hindrance::earthwork
+                   : at(map_.space().leaf_at(footing.at), footing.z, footing.flags);
+}
+
 Hindrance Passage::in_leaf(LeafIndex index) const {
   const Leaf leaf = map_.tree().leaf(index);
   if ((leaf.flags & Leaf::kGround) == 0) return Hindrance::outside;
+  if (earthworks_.view().holds(map_.space().grid().tile_of(index), index))
+    return Hindrance::earthwork;
   const Hindrance at_lowest = at(index, leaf.low * kLeafHeightUnit, DeckNode::kWater);
   if (at_lowest != Hindrance::none) return at_lowest;
   if (leaf.slope >= too_steep_) return leaf.slope >= kSheer ? Hindrance::step : Hindrance::slope;
@@ -118,6 +131,8 @@ bool Passage::allows(NodeId id) const {
   for (uint32_t y = low.y; y <= high.y; ++y) {
     for (uint32_t x = low.x; x <= high.x; ++x) {
       if (at({x, y}, node.z * kLeafHeightUnit, node.flags) != Hindrance::none) return false;
+      if (node.is_ground() && earthworks_.view().holds(map_.space().grid().tile_of({x, y}), {x, y}))
+        return false;
     }
   }
   return true;

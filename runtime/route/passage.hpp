@@ -10,11 +10,12 @@ namespace underfoot {
 
 class Hazards;
 
-enum class Hindrance { none, outside, barrier, flood, fire, open_water, slope, step };
+enum class Hindrance { none, outside, barrier, earthwork, flood, fire, open_water, slope, step };
 
 struct Limits {
   double max_slope_deg = 0, ford = 0;
   bool through_fire = false, through_barriers = false, through_open_water = false;
+  bool through_earthworks = false;
 };
 
 /// One surface at one point.
@@ -39,9 +40,7 @@ class Passage {
   /// The same rule for one leaf of the grid.
   Hindrance in_leaf(LeafIndex leaf) const;
   /// Checks everything but the slope, which cannot be measured at one point.
-  Hindrance at(const Footing& footing) const {
-    return at(map_.space().leaf_at(footing.at), footing.z, footing.flags);
-  }
+  Hindrance at(const Footing& footing) const;
   bool allows(NodeId id) const;
   /// The node one step away, if it is allowed and the step cuts no corner; else kNoNode.
   NodeId step(NodeId from, Heading way) const;
@@ -61,6 +60,7 @@ class Passage {
   int32_t too_steep_;  ///< In kLeafSlopeUnit.
   OverlayContent overlay_;
   LeafSetView barred_;
+  LeafSet earthworks_;  ///< The leaves that a crater or a berm reaches into.
 };
 
 }  // namespace underfoot

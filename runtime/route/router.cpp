@@ -126,11 +126,14 @@ class Planner {
       std::string name, way_out;
     };
     const HazardTotals totals = hazards_.totals();
-    const std::array<Suspect, 5> suspects{{
+    const std::array<Suspect, 6> suspects{{
         {totals.floods > 0, [](Limits& limits) { limits.ford = INFINITY; },
          "flood water deeper than " + exact_text(limits_.ford) + " m",
          "ford deeper, or wait for it to fall"},
         {totals.barriers > 0, [](Limits& limits) { limits.through_barriers = true; }, "a barrier",
+         "take it back, or choose another goal"},
+        {totals.craters + totals.berms > 0,
+         [](Limits& limits) { limits.through_earthworks = true; }, "a crater or a berm",
          "take it back, or choose another goal"},
         {totals.fires > 0, [](Limits& limits) { limits.through_fire = true; }, "burned ground",
          "choose another goal"},

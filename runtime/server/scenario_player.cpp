@@ -18,7 +18,9 @@ std::vector<const Cue*> independent_cues(const std::vector<Cue>& cues) {
   std::set<std::tuple<std::string, double, double>> floods;
   for (const Cue& cue : cues) {
     const Event& event = cue.timed.event;
-    if (!cue.ends_series || event.kind >= EventKind::retreat) continue;
+    const bool takes_back = event.kind == EventKind::retreat || event.kind == EventKind::undo ||
+                            event.kind == EventKind::reset;
+    if (!cue.ends_series || takes_back) continue;
     const Point source = event.id.empty() ? event.at.value_or(Point{}) : Point{};
     if (event.kind == EventKind::flood && !floods.emplace(event.id, source.x, source.y).second) {
       continue;

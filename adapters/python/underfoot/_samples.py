@@ -31,6 +31,7 @@ class Overlay(enum.IntFlag):
     FLOODED = 1
     BURNED = 2
     PATCHED = 4
+    DEFORMED = 8
 
 
 FIELDS: dict[str, Any] = {

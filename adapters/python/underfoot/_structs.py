@@ -184,6 +184,8 @@ class Hazards:
     leaf_spacing: Double
     has_rivers: Flag
     state_hash: Digest
+    craters: U32
+    berms: U32
 
 
 # Users never see the rest.
@@ -248,6 +250,9 @@ class Event:
     crest: Double
     line: Address
     line_points: Size
+    depth: Double
+    height: Double
+    width: Double
 
 
 class RouteRequest:

@@ -20,9 +20,10 @@ from ._structs import (Event, FoundRoute, Hazards, Health, Info, Material, Optio
 
 _ALLOWANCE = 0.5
 # In the order of UF_EVENT_*, which count from 1, and of the bits of UF_GIVEN_*.
-EVENT_KINDS = ["flood", "fire", "patch", "weather", "barrier", "retreat", "undo", "reset"]
+EVENT_KINDS = ["flood", "fire", "patch", "weather", "barrier", "retreat", "undo", "reset",
+               "crater", "berm"]
 EVENT_NUMBERS = ["at", "level", "stage", "min_density", "radius", "fraction", "bounds", "friction",
-                 "z_range", "wetness", "crest"]
+                 "z_range", "wetness", "crest", "depth", "height", "width"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,11 +111,15 @@ class Terrain(Cursor):
 
     def barrier(self, line: ArrayLike, crest: float) -> Hazards:
         """A dam or firebreak along rows of x and y."""
-        points = doubles("line", line)
-        if points.shape[1:] != (2,):
-            raise ArgumentError(f"line must be rows of x and y; its shape is {points.shape}")
-        points = contiguous(points, points.shape)
-        return self._apply("barrier", line=points.ctypes.data, line_points=len(points), crest=crest)
+        return self._apply_along("barrier", line, crest=crest)
+
+    def crater(self, at: Point, radius: float, depth: float) -> Hazards:
+        """A bowl in the outdoor ground, `depth` deep at its centre."""
+        return self._apply("crater", at=at, radius=radius, depth=depth)
+
+    def berm(self, line: ArrayLike, height: float, width: float) -> Hazards:
+        """A bank along rows of x and y, `width` from foot to foot. It holds water."""
+        return self._apply_along("berm", line, height=height, width=width)
 
     def retreat(self, id: str | None = None) -> Hazards:
         """Drains one flood, or all."""
@@ -181,6 +186,13 @@ class Terrain(Cursor):
     def _get(self, struct: type[Struct], function: Any, *arguments: Any) -> Struct:
         terrain = self._open_terrain()
         return filled(struct, function, terrain.pointer, *arguments)
+
+    def _apply_along(self, kind: str, line: ArrayLike, **members: Any) -> Hazards:
+        points = doubles("line", line)
+        if points.shape[1:] != (2,):
+            raise ArgumentError(f"line must be rows of x and y; its shape is {points.shape}")
+        points = contiguous(points, points.shape)
+        return self._apply(kind, line=points.ctypes.data, line_points=len(points), **members)
 
     def _apply(self, kind: str, **members: Any) -> Hazards:
         event = sized(Event, kind=EVENT_KINDS.index(kind) + 1)

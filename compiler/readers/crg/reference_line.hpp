@@ -4,27 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "base/plan_vectors.hpp"
 #include "base/reporter.hpp"
 #include "compiler/readers/crg/grid.hpp"
 #include "format/lattice.hpp"
 
 namespace underfoot::crg {
 
-inline double dot(Point a, Point b) {
-  return a.x * b.x + a.y * b.y;
-}
-inline double cross(Point a, Point b) {
-  return a.x * b.y - a.y * b.x;
-}
-inline Point operator-(Point a, Point b) {
-  return {a.x - b.x, a.y - b.y};
-}
-inline Point operator+(Point a, Point b) {
-  return {a.x + b.x, a.y + b.y};
-}
-inline Point operator*(Point a, double factor) {
-  return {a.x * factor, a.y * factor};
-}
 inline Point left_of(Point a) {
   return {-a.y, a.x};
 }

@@ -80,6 +80,7 @@ Json probe(const OpenTerrain& terrain, const Source* source, Point p) {
                                 {"water_depth", sample.water_depth},
                                 {"burned", (sample.overlay & UF_BURNED) != 0},
                                 {"patched", (sample.overlay & UF_PATCHED) != 0},
+                                {"deformed", (sample.overlay & UF_DEFORMED) != 0},
                                 {"filled", (sample.status & UF_FILLED) != 0}}));
   }
   const bool in_a_zone = description.bounds().contains(p);

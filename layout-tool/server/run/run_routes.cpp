@@ -65,8 +65,8 @@ double highest_along(const OpenTerrain& terrain, const std::vector<Point>& line)
 void apply(const Run& run, const Request& request) {
   Event event = read_event(request.arguments);
   // The server would refuse this too, but only after highest_along() had sampled all of the line.
-  if (event.line.size() > kMaxBarrierPoints) {
-    request["line"].fail("has more than " + std::to_string(kMaxBarrierPoints) +
+  if (event.line.size() > kMaxLinePoints) {
+    request["line"].fail("has more than " + std::to_string(kMaxLinePoints) +
                          " points; use fewer");
   }
   if (const Setting* above = request.arguments.find("above")) {

@@ -455,7 +455,9 @@ enum {
   UF_EVENT_BARRIER = 5, /* line and crest. */
   UF_EVENT_RETREAT = 6, /* Drains the flood with this id, or every flood. */
   UF_EVENT_UNDO = 7,    /* Takes back the last event that still stands. */
-  UF_EVENT_RESET = 8    /* Takes back all of them. */
+  UF_EVENT_RESET = 8,   /* Takes back all of them. */
+  UF_EVENT_CRATER = 9,  /* at, radius and depth. */
+  UF_EVENT_BERM = 10    /* line, height and width. */
 };
 
 /* Which numbers of a uf_event are given, since 0 is a good height or coordinate. */
@@ -470,7 +472,10 @@ enum {
   UF_GIVEN_FRICTION = 128,
   UF_GIVEN_Z_RANGE = 256,
   UF_GIVEN_WETNESS = 512,
-  UF_GIVEN_CREST = 1024
+  UF_GIVEN_CREST = 1024,
+  UF_GIVEN_DEPTH = 2048,
+  UF_GIVEN_HEIGHT = 4096,
+  UF_GIVEN_WIDTH = 8192
 };
 
 typedef struct uf_event {
@@ -482,7 +487,7 @@ typedef struct uf_event {
   double level;         /* An absolute height of the water. */
   double stage;         /* Its height above the river that each place drains to. */
   double min_density;   /* Of vegetation that burns, 0 to 1. */
-  double radius;        /* Of a fire or a round patch. */
+  double radius;        /* Of a fire, a round patch or a crater. */
   double fraction;      /* Of the reachable vegetation that burns, nearest first. */
   double bounds[4];     /* xmin, ymin, xmax, ymax. */
   double z_range[2];    /* A patch lies only on surfaces between these heights; else on all. */
@@ -490,8 +495,11 @@ typedef struct uf_event {
   const char* material; /* Of a patch, or NULL. */
   double wetness;       /* 0 to 1: from each material's dry friction to its wet one. */
   double crest;         /* The height of a barrier's top. */
-  const double* line;   /* x and y of each of a barrier's points. */
+  const double* line;   /* x and y of each point of a barrier or a berm. */
   size_t line_points;
+  double depth;  /* Of a crater's centre, below the ground. */
+  double height; /* Of a berm's top, above the ground. */
+  double width;  /* Of a berm, from foot to foot. */
 } uf_event;
 
 typedef struct uf_hazards {
@@ -503,6 +511,7 @@ typedef struct uf_hazards {
   double leaf_spacing;              /* 0 if the database has no hazard tree. */
   int has_rivers;
   char state_hash[36]; /* 32 hexadecimal digits: equal states have equal ones. */
+  uint32_t craters, berms; /* That stand now. */
 } uf_hazards;
 
 /* Returns once every cursor's next query will see the event. An event that fails changes nothing.

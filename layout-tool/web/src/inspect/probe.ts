@@ -22,6 +22,7 @@ interface Surface {
   water_depth: number;
   burned: boolean;
   patched: boolean;
+  deformed: boolean;
   filled: boolean;
 }
 
@@ -56,6 +57,7 @@ function surfaceRows(surface: Surface): HTMLElement[] {
     surface.water_depth > 0 && `under ${metres(surface.water_depth)} of water`,
     surface.burned && "burned",
     surface.patched && "patched",
+    surface.deformed && "deformed",
     surface.filled && "a filled void",
   ];
   const cells = [surface.material, `${surface.slope_deg.toFixed(1)}°`, surface.friction.toFixed(2)];

@@ -16,6 +16,7 @@ const SLIDER_METRES = 10;
 
 function describe(event: RunEvent): string {
   const { kind, id, level, stage, radius, material, friction, wetness, crest } = event;
+  const { depth, height, width } = event;
   const details = [
     stage !== undefined && `stage ${metres(stage)}`,
     level !== undefined && `level ${level.toFixed(2)} m`,
@@ -24,6 +25,9 @@ function describe(event: RunEvent): string {
     radius !== undefined && `within ${metres(radius)}`,
     wetness !== undefined && `wetness ${rounded(wetness)}`,
     crest !== undefined && `crest ${crest.toFixed(2)} m`,
+    depth !== undefined && `${metres(depth)} deep`,
+    height !== undefined && `${metres(height)} high`,
+    width !== undefined && `${metres(width)} wide`,
   ].filter(Boolean);
   const title = `${kind[0].toUpperCase()}${kind.slice(1)}${id ? ` “${id}”` : ""}`;
   return details.length > 0 ? `${title}: ${details.join(", ")}` : title;

@@ -45,7 +45,17 @@ export interface RunState {
 
 /** The members of uf_event. `above` gives a level or a crest from the ground. */
 export interface RunEvent {
-  kind: "flood" | "fire" | "patch" | "weather" | "barrier" | "retreat" | "undo" | "reset";
+  kind:
+    | "flood"
+    | "fire"
+    | "patch"
+    | "weather"
+    | "barrier"
+    | "crater"
+    | "berm"
+    | "retreat"
+    | "undo"
+    | "reset";
   id?: string;
   at?: readonly number[];
   level?: number;
@@ -59,6 +69,9 @@ export interface RunEvent {
   wetness?: number;
   crest?: number;
   line?: number[];
+  depth?: number;
+  height?: number;
+  width?: number;
   above?: number;
 }
 

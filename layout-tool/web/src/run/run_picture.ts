@@ -16,6 +16,7 @@ const MOST_PIXELS = 1280;
 const MOST_LATE_PLACES = 1000;
 const [VEHICLE, LATE, BARRIER] = ["#14212b", "#e11d1d", "#5b3a1a"];
 const PATCH = { fill: "rgb(150 90 220 / 0.55)", stroke: "#6a35b5", width: 1.5 };
+const CRATER = { fill: "rgb(91 58 26 / 0.35)", stroke: BARRIER, width: 1.5 };
 
 function placesOf(line: readonly number[]): Place[] {
   return line.flatMap((x, k) => (k % 2 === 0 ? [[x, line[k + 1]]] : []));
@@ -87,6 +88,7 @@ export class RunPicture {
       if (line) pen.line(placesOf(line), { stroke: BARRIER, width: 4 });
       else if (bounds) pen.box(bounds, PATCH);
       else if (at && kind === "patch") pen.disc(at, Math.max(radius / pen.resolution, 3), PATCH);
+      else if (at && kind === "crater") pen.disc(at, Math.max(radius / pen.resolution, 3), CRATER);
       else if (at && kind === "fire") pen.pin(at, "#f26a1b");
     }
   }
@@ -101,7 +103,8 @@ export class RunPicture {
   }
 
   marks(): Mark[] {
-    const barriers = this.standing().map(({ line = [], crest = 0 }): Mark => {
+    const dams = this.standing().filter(({ kind }) => kind === "barrier");
+    const barriers = dams.map(({ line = [], crest = 0 }): Mark => {
       const places = placesOf(line).map((place) => [...place, crest]);
       return { shape: "line", colour: BARRIER, places };
     });
