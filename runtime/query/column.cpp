@@ -68,7 +68,8 @@ uint64_t across_edge(uint64_t at, uint64_t tolerance) noexcept {
 }
 
 /// A cell with no terrain shares its edges with up to three that may have some.
-void prefer_terrain_across_edges(Cursor& cursor, Position p, Column& out) noexcept {
+__attribute__((noinline)) void prefer_terrain_across_edges(Cursor& cursor, Position p,
+                                                           Column& out) noexcept {
   const double tolerance = kRimMetres * cursor.scale.cells_per_metre * (1 << kFractionBits);
   const auto units = static_cast<uint64_t>(std::clamp(tolerance, 2.0, kFractionMask / 4.0));
   const Position other{across_edge(p.x, units), across_edge(p.y, units)};
@@ -85,15 +86,9 @@ void prefer_terrain_across_edges(Cursor& cursor, Position p, Column& out) noexce
   }
 }
 
-}  // namespace
-
-bool load_on_demand(Cursor& cursor) noexcept {
-  return cursor.demand != nullptr && cursor.demand->load(cursor.page.key);
-}
-
-void read_column(Cursor& cursor, double x, double y, Column& out) noexcept {
+/// For a point on the far sides of the terrain's rectangle, or beyond it.
+__attribute__((noinline)) void read_at_rim(Cursor& cursor, Point asked, Column& out) noexcept {
   const CellRect& extent = cursor.view.header->extent;
-  const Point asked = cursor.scale.cells(x, y);
   const Point nearest{std::clamp<double>(asked.x, extent.x0, extent.x1),
                       std::clamp<double>(asked.y, extent.y0, extent.y1)};
   Position p = PositionScale::position(nearest);
@@ -102,13 +97,25 @@ void read_column(Cursor& cursor, double x, double y, Column& out) noexcept {
   read_at(cursor, p, out);
 
   const double beyond = std::max(std::abs(asked.x - nearest.x), std::abs(asked.y - nearest.y));
-  // The short paths round a point to a position, and so take one that is less than a step outside
-  // as inside. This path must agree with them.
   if (beyond > std::max(kRimMetres * cursor.scale.cells_per_metre, double{kFractionUnit})) {
     out.status |= UF_OUTSIDE;
   } else if ((out.status & UF_OUTSIDE) != 0) {
     prefer_terrain_across_edges(cursor, p, out);
   }
+}
+
+}  // namespace
+
+bool load_on_demand(Cursor& cursor) noexcept {
+  return cursor.demand != nullptr && cursor.demand->load(cursor.page.key);
+}
+
+void read_column(Cursor& cursor, double x, double y, Column& out) noexcept {
+  const Point asked = cursor.scale.cells(x, y);
+  const Position p = PositionScale::position(asked);
+  if (!cursor.extent.holds(p)) return read_at_rim(cursor, asked, out);
+  read_at(cursor, p, out);
+  if ((out.status & UF_OUTSIDE) != 0) prefer_terrain_across_edges(cursor, p, out);
 }
 
 }  // namespace underfoot

@@ -33,8 +33,10 @@ OverlayStamp write_surface(Cursor& cursor, const Column& column, Point at, uint3
   const bool outside = (column.status & UF_OUTSIDE) != 0;
   const Height height = outside ? Height{surface.height.z, 0, 0} : surface.height;
   const uint32_t cell = outside ? surface.cell | cell::kOutside : surface.cell;
+  const OverlayStamp published = cursor.overlay_stamp();
   const auto [conditions, stamp] =
-      look_up_conditions(cursor, column.position, at, height.z, cell, layer);
+      published.active() ? look_up_conditions(cursor, column.position, at, height.z, cell, layer)
+                         : StampedConditions{without_events(cursor, cell, layer), published};
   write_answer({height.z, four::Floats{height.per_cell_x, height.per_cell_y, 0, 0}},
                four::in_plan(column.slope_scale), conditions, stamp, out);
   out.error = surface.error;

@@ -239,6 +239,11 @@ struct PointQuery {
     if ((chosen.cell & kNeedsGeneralPath) != 0 || !page.is_intact()) [[unlikely]] {
       return query_general(cursor, x, y, z_ref, out);
     }
+    if (const OverlayStamp stamp = cursor.overlay_stamp(); !stamp.active()) {
+      write_answer(chosen.slope, four::in_plan(page.slope_scale),
+                   without_events(cursor, chosen.cell, chosen.layer), stamp, out);
+      return 0;
+    }
     const auto [conditions, stamp] =
         look_up_conditions(cursor, p, {x, y}, chosen.slope.z, chosen.cell, chosen.layer);
     if (stamp.has_earthworks()) [[unlikely]]
