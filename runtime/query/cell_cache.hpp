@@ -45,6 +45,11 @@ struct alignas(64) CachedCell {
   four::Shape shape{};
   PieceSides sides;
   bool is_piece = false;
+  uint16_t cell = cell::kOutside;  ///< Its material and flags.
+
+  bool is_lowest_ground() const noexcept {
+    return (cell & kNeverMoves) == 0 && conditions.dry.layer == 0;
+  }
 
   /// A linear surface keeps its terms in metres for each step of a position, which saves a query
   /// two multiplications. The factors are powers of two, so no bit of an answer changes.

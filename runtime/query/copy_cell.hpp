@@ -103,6 +103,7 @@ UF_INLINE void fill_copy(const Cursor& cursor, Position p, OverlayStamp stamp,
   out.fraction_shifts = four::Longs{} + (64 - (cursor.page.shift + kFractionBits));
   out.stamp = stamp.bits;
   out.ceiling = surface.ceiling;
+  out.cell = static_cast<uint16_t>(surface.cell);
   out.set_surface<kSurface>(shape, cursor.page.slope_scale);
 }
 

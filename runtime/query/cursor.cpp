@@ -4,7 +4,7 @@
 
 #include "runtime/query/batch_query.hpp"
 #include "runtime/query/general_query.hpp"
-#include "runtime/query/moved_ground.hpp"
+#include "runtime/query/moved_query.hpp"
 #include "runtime/query/point_query.hpp"
 
 namespace underfoot {

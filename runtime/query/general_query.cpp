@@ -45,14 +45,19 @@ OverlayStamp write_surface(Cursor& cursor, const Column& column, Point at, uint3
   return stamp;
 }
 
+/// What move_ground() did to a column.
+struct Movement {
+  OverlayStamp stamp;
+  uint32_t layer;
+};
+
 /// Adds to an answer what write_surface() does not know of a column that was moved.
 void write_movement(Cursor& cursor, const Column& column, const Movement& movement, Point at,
                     uf_sample& out) noexcept {
   if (out.layer == movement.layer) out.overlay |= UF_DEFORMED;
-  if (!movement.beside_berm || (out.overlay & UF_FLOODED) != 0) return;
-  const uint32_t cell = column.surfaces[out.layer].cell;
-  look_up_conditions(cursor, *movement.beside_berm, at, out.z, cell, out.layer)
-      .conditions.flood(out.z, out);
+  if (!movement.stamp.has_earthworks() || (column.status & UF_OUTSIDE) != 0) return;
+  add_water_beside_berm(cursor, movement.stamp, column.position, at,
+                        column.surfaces[out.layer].cell, out);
 }
 
 /// Calls write(column, movement) until one overlay has lasted through it, three times at most.
@@ -65,7 +70,7 @@ UF_INLINE void write_moved(Cursor& cursor, Point at, bool with_ruts, Write write
     read_column(cursor, at.x, at.y, column);
     const OverlayStamp stamp = attempt < kMovedAttempts ? cursor.overlay_stamp() : OverlayStamp{};
     if (attempt == kMovedAttempts) column.status |= UF_OVERLAY_UNKNOWN;
-    write(column, move_ground(cursor, stamp, at, with_ruts, column));
+    write(column, Movement{stamp, move_ground(cursor, stamp, at, with_ruts, column)});
     if (is_still_published(cursor, stamp)) break;
   }
   count_status(cursor, column.status);
@@ -149,14 +154,14 @@ uint32_t query_general(Cursor& cursor, double x, double y, double z_ref, uf_samp
   Column column;
   read_column(cursor, x, y, column);
   if (answer_from(cursor, column, {x, y}, z_ref, out).has_earthworks()) [[unlikely]] {
-    return query_moved(cursor, x, y, z_ref, out, false);
+    return query_moved_column(cursor, x, y, z_ref, out, false);
   }
   count_status(cursor, column.status);
   return out.status;
 }
 
-uint32_t query_moved(Cursor& cursor, double x, double y, double z_ref, uf_sample& out,
-                     bool with_ruts) noexcept {
+uint32_t query_moved_column(Cursor& cursor, double x, double y, double z_ref, uf_sample& out,
+                            bool with_ruts) noexcept {
   if (!std::isfinite(x) || !std::isfinite(y) || std::isnan(z_ref)) return refuse_input(cursor, out);
   write_moved(cursor, {x, y}, with_ruts, [&](const Column& column, const Movement& movement) {
     answer_from(cursor, column, {x, y}, z_ref, out);

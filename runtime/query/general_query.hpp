@@ -14,9 +14,9 @@ uint32_t query_in_frame(Cursor& cursor, double x, double y, double z_ref, uf_sam
 /// the loader.
 uint32_t query_general(Cursor& cursor, double x, double y, double z_ref, uf_sample& out) noexcept;
 
-/// The same where the ground is likely to have moved. `with_ruts` needs soil to be on.
-uint32_t query_moved(Cursor& cursor, double x, double y, double z_ref, uf_sample& out,
-                     bool with_ruts) noexcept;
+/// The general path of query_moved().
+uint32_t query_moved_column(Cursor& cursor, double x, double y, double z_ref, uf_sample& out,
+                            bool with_ruts) noexcept;
 
 /// uf_query_all().
 size_t query_all(Cursor& cursor, double x, double y, uf_sample* out, size_t capacity) noexcept;

@@ -1,11 +1,9 @@
 #include "runtime/query/moved_ground.hpp"
 
 #include <algorithm>
+#include <optional>
 
-#include "runtime/query/batch_query.hpp"
-#include "runtime/query/general_query.hpp"
 #include "runtime/query/overlay_query.hpp"
-#include "runtime/query/sample_arrays.hpp"
 
 namespace underfoot {
 
@@ -32,7 +30,7 @@ bool lies_between(const EarthworkPart& part, Point a, Point b) noexcept {
   return parts(part.from, part.to, a, b) && parts(a, b, part.from, part.to);
 }
 
-/// See Movement.
+/// For a point in a leaf that a berm's line crosses: a place on its side, in a leaf that is clear.
 std::optional<Position> place_beside_berm(const Cursor& cursor, OverlayStamp stamp, Position p,
                                           Point at) noexcept {
   const EarthworkTable& table = earthworks_of(cursor, stamp);
@@ -61,10 +59,10 @@ std::optional<Position> place_beside_berm(const Cursor& cursor, OverlayStamp sta
 }
 
 /// The rut in ground at the height `z`, with what is not known of it in `doubt`.
-Displacement rut_in(Cursor& cursor, Point at, double z, uint32_t cell, Column& column,
-                    double& doubt) noexcept {
-  const float deepest = deepest_rut_at(cursor, column.position, at, z, cell);
-  const RutSample rut = deepest > 0 ? cursor.ruts.at(at.x, at.y, deepest) : RutSample{};
+Displacement rut_in(Cursor& cursor, OverlayStamp stamp, Point at, double z, uint32_t cell,
+                    Column& column, double& doubt) noexcept {
+  const float deepest = deepest_rut_at(cursor, stamp, column.position, at, z, cell);
+  const RutSample rut = rut_at(cursor, at, deepest);
   if ((column.status & UF_COARSE) != 0) {
     // A summary has only the commonest material.
     const RutSample most = cursor.ruts.at(at.x, at.y, cursor.deepest_soil);
@@ -73,7 +71,7 @@ Displacement rut_in(Cursor& cursor, Point at, double z, uint32_t cell, Column& c
     column.status |= UF_COARSE;
     doubt = deepest;
   }
-  return {-rut.depth, -rut.slope_x, -rut.slope_y, rut.depth > 0};
+  return displacement_of(rut);
 }
 
 bool may_be_ground(const ColumnSurface& surface) noexcept {
@@ -84,9 +82,9 @@ bool may_be_ground(const ColumnSurface& surface) noexcept {
 uint32_t displace(const Displacement& by, uint32_t place, Column& column) noexcept {
   auto& surfaces = column.surfaces;
   Height& height = surfaces[place].height;
-  const double z = height.z += by.z;
-  height.per_cell_x += static_cast<float>(by.slope_x) / column.slope_scale;
-  height.per_cell_y += static_cast<float>(by.slope_y) / column.slope_scale;
+  const four::Slope slope{height.z, four::Floats{height.per_cell_x, height.per_cell_y, 0, 0}};
+  height = height_from(displaced(slope, column.slope_scale, by));
+  const double z = height.z;
   for (; place > 0 && surfaces[place - 1].height.z > z; --place) {
     std::swap(surfaces[place - 1], surfaces[place]);
   }
@@ -115,27 +113,22 @@ uint32_t ground_in(const Column& column) noexcept {
   return place;
 }
 
-float deepest_rut_at(Cursor& cursor, Position p, Point at, double z, uint32_t cell) noexcept {
+float deepest_rut_at(Cursor& cursor, OverlayStamp stamp, Position p, Point at, double z,
+                     uint32_t cell) noexcept {
   const uint32_t material =
-      cursor.overlay_stamp().active()
+      stamp.active() && overlay_head(cursor, stamp).patches.get() != 0
           ? look_up_conditions(cursor, p, at, z, cell, 0).conditions.dry.material
           : cell & cell::kMaterialMask;
   const auto materials = cursor.view.materials;
   return material < materials.size() ? materials[material].soil.deepest_rut() : 0;
 }
 
-Movement move_ground(Cursor& cursor, OverlayStamp stamp, Point at, bool with_ruts,
+uint32_t move_ground(Cursor& cursor, OverlayStamp stamp, Point at, bool with_ruts,
                      Column& column) noexcept {
-  Movement movement;
   const uint32_t ground = ground_in(column);
-  if (ground == column.count) return movement;
+  if (ground == column.count) return ground;
   Displacement by;
-  if (stamp.has_earthworks()) {
-    by = earthworks_of(cursor, stamp).displacement_at(at);
-    if (cursor.view.overlays[stamp.buffer()].head->floods.get() != 0) {
-      movement.beside_berm = place_beside_berm(cursor, stamp, column.position, at);
-    }
-  }
+  if (stamp.has_earthworks()) by = earthworks_of(cursor, stamp).displacement_at(at);
   const std::span<ColumnSurface> surfaces(column.surfaces.data(), column.count);
   double doubt = 0;
   // One surface of a summary may stand for the ground in one place and for a deck in another.
@@ -145,7 +138,7 @@ Movement move_ground(Cursor& cursor, OverlayStamp stamp, Point at, bool with_rut
   const double earthworks_doubt = is_unsure ? std::abs(by.z) : 0;
   if (with_ruts) {
     const ColumnSurface& surface = surfaces[ground];
-    by = by + rut_in(cursor, at, surface.height.z + by.z, surface.cell, column, doubt);
+    by = by + rut_in(cursor, stamp, at, surface.height.z + by.z, surface.cell, column, doubt);
   }
   if (doubt + earthworks_doubt > 0) {
     for (ColumnSurface& surface : surfaces) {
@@ -154,36 +147,15 @@ Movement move_ground(Cursor& cursor, OverlayStamp stamp, Point at, bool with_rut
     }
   }
   const uint32_t layer = displace(by, ground, column);
-  if (by.moves) movement.layer = layer;
-  return movement;
+  return by.moves ? layer : column.count;
 }
 
-uint32_t query_on_soil(Cursor& cursor, double x, double y, double z_ref, uf_sample& out) noexcept {
-  if (!cursor.ruts.may_have_rut(x, y)) return cursor.query_unrutted(cursor, x, y, z_ref, out);
-  cursor.note_queries(cursor.scale.position(x, y), 1);
-  return query_moved(cursor, x, y, z_ref, out, true);
-}
-
-uint32_t batch_on_soil(Cursor& cursor, size_t n, const double* x, const double* y,
-                       const double* z_ref, const uf_samples& out) noexcept {
-  uint32_t status = 0;
-  for (size_t first = 0; first < n;) {
-    size_t end = first;
-    while (end < n && !cursor.ruts.may_have_rut(x[end], y[end])) ++end;
-    end -= end % kBatchStep;
-    if (end > first) {
-      status |= cursor.unrutted_kernel(cursor, end - first, x + first, y + first,
-                                       z_ref != nullptr ? z_ref + first : nullptr,
-                                       arrays_from(out, first));
-    }
-    for (first = end; first < std::min(end + kBatchStep, n); ++first) {
-      uf_sample sample;
-      status |= query_on_soil(cursor, x[first], y[first],
-                              z_ref != nullptr ? z_ref[first] : INFINITY, sample);
-      store_sample(out, first, sample);
-    }
+void add_water_beside_berm(Cursor& cursor, OverlayStamp stamp, Position p, Point at, uint32_t cell,
+                           uf_sample& out) noexcept {
+  if ((out.overlay & UF_FLOODED) != 0 || overlay_head(cursor, stamp).floods.get() == 0) return;
+  if (const std::optional<Position> beside = place_beside_berm(cursor, stamp, p, at)) {
+    look_up_conditions(cursor, *beside, at, out.z, cell, out.layer).conditions.flood(out.z, out);
   }
-  return status;
 }
 
 }  // namespace underfoot

@@ -7,7 +7,7 @@
 //   in_any_page    the page is resident, with layers that no copy can hold
 //   in_piece       the cell is cut, and the point's piece gets copied        meshes and edges
 //   query_general  flagged, coarse and refused answers                       general_query.cpp
-//   query_moved    an earthwork or a rut is near                             moved_ground.hpp
+//   query_moved    an earthwork or a rut is near                             moved_query.cpp
 //
 // A processor overlaps consecutive queries as far as its reorder buffer reaches, so the number of
 // instructions decides the time. Each path therefore hands over to the next by a tail call with all
@@ -16,6 +16,7 @@
 
 #include "runtime/query/copy_piece.hpp"
 #include "runtime/query/general_query.hpp"
+#include "runtime/query/moved_query.hpp"
 #include "runtime/query/sample_arrays.hpp"
 #include "runtime/query/wheel_tracks.hpp"
 
@@ -60,7 +61,9 @@ struct PointQuery {
       CachedCell*& predicted = cursor.cells.predicted(at);
       uf_sample& sample = samples[at];
       if (!kCuts) {
-        status |= query_general(cursor, x[at], y[at], reference, sample);
+        status |= stamp.has_earthworks()
+                      ? query_moved(cursor, x[at], y[at], reference, sample, false)
+                      : query_general(cursor, x[at], y[at], reference, sample);
       } else if (!holds(*predicted, position, stamp) ||
                  !answer_from(*predicted, position, reference + cursor.allowance, sample))
           [[unlikely]] {
@@ -135,6 +138,10 @@ struct PointQuery {
       if (kCuts) cached.sides = {}, cached.is_piece = false;
       if (answer_from(cached, position, limit, out)) [[likely]]
         return 0;
+    }
+    if (!kPlain && stamp.has_earthworks() &&
+        find_leaf(cursor, stamp, {position_x, position_y}) == nullptr) {
+      return query_moved(cursor, x, y, z_ref, out, false);
     }
     return kPlain && !kCuts ? query_general(cursor, x, y, z_ref, out)
                             : in_any_page(cursor, x, y, z_ref, out, position_x, position_y);
@@ -212,6 +219,8 @@ struct PointQuery {
         return is_wheel ? follow(cursor, zone, slot, position[0], position[1]) : 0;
       }
     }
+    if (kOverlay && leaf == nullptr && stamp.has_earthworks())
+      return query_moved(cursor, x, y, z_ref, out, false);
     return in_any_page(cursor, x, y, z_ref, out, position[0], position[1]);
   }
 

@@ -1,6 +1,7 @@
 #include "runtime/query/ray.hpp"
 
 #include "runtime/query/general_query.hpp"
+#include "runtime/query/moved_query.hpp"
 #include "runtime/query/overlay_query.hpp"
 #include "runtime/query/ray_crossing.hpp"
 #include "runtime/query/ray_faces.hpp"
@@ -71,10 +72,10 @@ class RaySearch {
         if (const std::optional<bool> hit = hits_in_cut_cell(cell, number)) return *hit;
         continue;
       }
-      read_sheet_gaps<kSurface>(cursor_, line_, cell, to_read());
+      read_sheet_gaps<kSurface>(cursor_, line_, cell, next());
       is_resident = page.is_intact();
     } while (!is_resident && load_on_demand(cursor_));
-    if (!is_resident) read_coarse_gaps<kSurface>(cursor_, line_, cell, to_read());
+    if (!is_resident) read_coarse_gaps<kSurface>(cursor_, line_, cell, next());
     return crosses(cell);
   }
 
@@ -95,7 +96,7 @@ class RaySearch {
     if (face) open.stretch.to = face->distance;
     PieceWalk pieces(cursor_, cuts, line_, open, cut.root);
     while (pieces.advance()) {
-      pieces.read_gaps<kSurface>(to_read());
+      pieces.read_gaps<kSurface>(next());
       if (!cursor_.page.is_intact()) return {};
       note_inexact(cut.face_error);
       if (crosses(pieces.part(), face ? face->distance - kRimTolerance : INFINITY)) return true;
@@ -106,11 +107,6 @@ class RaySearch {
   }
 
   CellGaps& next() noexcept { return gaps_[turn_]; }
-  /// Where the surfaces of a cell or a piece go, as its page has them.
-  CellGaps& to_read() noexcept {
-    if constexpr (kMoved) return ground_.unmoved();
-    return next();
-  }
 
   void note_inexact(float error) noexcept {
     if (error == 0) return;
@@ -121,12 +117,15 @@ class RaySearch {
   /// Whether the search ends in `part`, whose surfaces have been read, or at its border, before
   /// `limit`.
   UF_INLINE bool crosses(const RayCell& part, double limit = INFINITY) noexcept {
-    if constexpr (kMoved) return crosses_moved(part, limit);
+    if constexpr (kMoved) {
+      if (!ground_.is_clear(part.stretch, next())) return crosses_moved(part, limit);
+    }
     return crosses_next(part, limit);
   }
 
   /// A cell may have any number of stretches of moved ground, so `max_cells` can run out inside it.
   bool crosses_moved(const RayCell& whole, double limit) noexcept {
+    ground_.enter(next());
     for (RayCell part = whole;; part.stretch.from = part.stretch.to) {
       part.stretch.to = ground_.move(whole.stretch, part.stretch.from, next());
       extra_cells_ += ground_.take_parts_read() / kPartsPerCell;

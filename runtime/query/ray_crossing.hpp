@@ -26,9 +26,7 @@ UF_INLINE std::optional<Crossing> cross_inside(const auto& gaps) noexcept {
   for (uint32_t s = 0; s < gaps.count; ++s) {
     if (gaps.is_on_face(s)) continue;
     const auto& own = gaps.of[s];
-    double reach = 0;
-    for (size_t term = 1; term < own.size(); ++term) reach += std::abs(own[term]);
-    if (std::abs(own[0]) > reach) continue;
+    if (std::abs(own[0]) > reach_of(own)) continue;
     auto gap = own;
     const bool from_below = gap[0] < 0;
     for (double& term : gap) term = from_below ? -term : term;

@@ -4,9 +4,6 @@ namespace underfoot {
 
 namespace {
 
-/// Ruts are read where the ray is within this many metres of the soil, or in it.
-constexpr double kSoilMargin = 1e-4;
-
 /// The polynomial at `from` + `width` * t.
 template <size_t kTerms>
 void narrow(std::array<double, kTerms>& polynomial, double from, double width) noexcept {
@@ -71,10 +68,14 @@ MovedGroundWalk::MovedGroundWalk(Cursor& cursor, OverlayStamp stamp, const RayLi
             Point{line.step.x, line.step.y} * cursor.finest_spacing},
       end_(end) {}
 
+void MovedGroundWalk::enter(const MovedGaps& unmoved) noexcept {
+  unmoved_.describe_as(unmoved);
+  for (uint32_t s = 0; s < unmoved.count; ++s)
+    unmoved_.of[s] = unmoved.of[s], unmoved_.cells[s] = unmoved.cells[s];
+}
+
 double MovedGroundWalk::move(Stretch whole, double from, MovedGaps& out) noexcept {
-  out.count = unmoved_.count, out.on_faces = unmoved_.on_faces, out.coarse = unmoved_.coarse;
-  out.error = unmoved_.error, out.inexact = unmoved_.inexact;
-  out.is_linear = cursor_.surface == SurfaceKind::linear;
+  out.describe_as(unmoved_);
   Stretch part{from, whole.to};
   const uint32_t ground = ground_among(unmoved_);
   if (ground < out.count) {
@@ -112,10 +113,8 @@ double MovedGroundWalk::add_ruts(Stretch stretch, uint16_t cell, Gap& gap,
   if (!is_above && gap[0] >= -cursor_.deepest_soil - 2 * kSoilMargin) {
     return add_rut_cell(stretch, cell, gap, out);
   }
-  double reach = 0;
-  for (size_t term = 1; term < gap.size(); ++term) reach += std::abs(gap[term]);
   const double room = std::abs(gap[0]) - kSoilMargin - (is_above ? 0 : cursor_.deepest_soil);
-  if (room > reach) return stretch.to;
+  if (room > reach_of(gap)) return stretch.to;
   Gap to_soil = gap;
   for (double& term : to_soil) term = is_above ? term : -term;
   to_soil[0] = room;
@@ -155,7 +154,7 @@ double MovedGroundWalk::add_rut_cell(Stretch stretch, uint16_t cell, Gap& gap,
 float MovedGroundWalk::deepest_along(Stretch& stretch, uint16_t cell, double ground) noexcept {
   const auto deepest_at = [&](double distance) {
     const Point at = plan_.at(distance);
-    return deepest_rut_at(cursor_, cursor_.scale.position(at.x, at.y), at, ground, cell);
+    return deepest_rut_at(cursor_, stamp_, cursor_.scale.position(at.x, at.y), at, ground, cell);
   };
   const float deepest = deepest_at(stretch.from);
   if (!stamp_.active() || deepest_at(stretch.to) == deepest) return deepest;

@@ -19,6 +19,14 @@ double value_at(const std::array<double, kTerms>& polynomial, double at) noexcep
   return value;
 }
 
+/// The value stays within this of that at 0.
+template <size_t kTerms>
+double reach_of(const std::array<double, kTerms>& polynomial) noexcept {
+  double reach = 0;
+  for (size_t term = 1; term < kTerms; ++term) reach += std::abs(polynomial[term]);
+  return reach;
+}
+
 /// False if the divisor is 0, or the quotient would lie far beyond any distance on a terrain. Such
 /// a division could raise a floating-point exception.
 inline bool can_divide(double dividend, double divisor) noexcept {

@@ -225,6 +225,7 @@ TEST_P(MovedGround, has_the_height_and_normal_of_the_formula_and_nothing_else_mo
       ASSERT_EQ(std::tuple(found.layer, found.overlay & UF_DEFORMED, found.status),
                 std::tuple(layer, has_moved ? UF_DEFORMED : 0, 0U));
       const uf_sample chosen = query(p, found.z - 0.499999);
+      // A query takes a short path where it can, and query_all() never does.
       ASSERT_EQ(std::memcmp(&chosen, &found, sizeof found), 0) << p.x << " " << p.y;
 
       const auto slope = [&](Point way) {
