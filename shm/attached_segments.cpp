@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "base/error.hpp"
+#include "shm/soil_segment.hpp"
 
 namespace underfoot {
 
@@ -68,7 +69,11 @@ bool AttachedSegments::try_enter() {
   check_header();
   cursors_ = cursor_file_->map();
   view_ = TerrainView(terrain_.data());
-  return true;
+  const SoilPlan& soil = view_.header->plan.soil;
+  if (soil.bytes == 0) return true;
+  soil_ = SoilSegment::open(names_, soil).mapping();
+  // A server replaces the soil segment only after the terrain's.
+  return presence_->is_named();
 }
 
 void AttachedSegments::check_header() const {
@@ -112,6 +117,7 @@ bool AttachedSegments::try_take(uint32_t record) {
     open_taker();
     terrain_.prefault();
     cursors_.prefault();
+    soil_.prefault();
   }
   return try_lock_byte(takers_.back().get(), record, LockKind::exclusive);
 }

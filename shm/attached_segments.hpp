@@ -1,4 +1,4 @@
-// A client's hold on a server's two segments, and on its cursor records.
+// A client's hold on a server's segments, and on its cursor records.
 #pragma once
 
 #include <sys/types.h>
@@ -31,7 +31,10 @@ class AttachedSegments {
   std::span<CursorRecord> records() const {
     return {static_cast<CursorRecord*>(cursors_.data()), view_.header->plan.max_cursors};
   }
-  bool lock_memory(bool required) const { return lock_segments(terrain_, cursors_, required); }
+  SoilView soil() const { return view_.soil_in(soil_.data()); }
+  bool lock_memory(bool required) const {
+    return lock_segments({cursors_, terrain_, soil_}, required);
+  }
 
   bool is_loader_alive() const { return is_locked_elsewhere(presence_->fd(), kLoaderByte); }
   /// Whether no loader will ever come back to these segments.
@@ -57,7 +60,7 @@ class AttachedSegments {
   /// Descriptions that hold records. The last is this process's; any others came with a fork.
   std::vector<Descriptor> takers_;
   pid_t taker_process_ = 0;
-  Mapping terrain_, cursors_;
+  Mapping terrain_, cursors_, soil_;
   TerrainView view_;
 };
 

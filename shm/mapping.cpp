@@ -66,15 +66,20 @@ bool Mapping::lock() const {
   return ::mlock(data(), bytes_) == 0;
 }
 
-bool lock_segments(const Mapping& terrain, const Mapping& cursors, bool required) {
-  if (cursors.lock() && terrain.lock()) return true;
-  if (!required) return false;
+bool lock_segments(std::initializer_list<Mapping> segments, bool required) {
+  size_t bytes = 0;
+  bool locked = true;
+  for (const Mapping& segment : segments) {
+    bytes += segment.size();
+    locked = locked && (segment.size() == 0 || segment.lock());
+  }
+  if (locked || !required) return locked;
   const std::string cause = errno_text(errno);
   rlimit limit{};
   ::getrlimit(RLIMIT_MEMLOCK, &limit);
   throw Error(Fault::permission,
-              "cannot lock " + size_text(terrain.size() + cursors.size()) + " of memory: " + cause +
-                  "; the limit is " + size_text(limit.rlim_cur) +
+              "cannot lock " + size_text(bytes) + " of memory: " + cause + "; the limit is " +
+                  size_text(limit.rlim_cur) +
                   ", so raise it (ulimit -l, or LimitMEMLOCK= in a systemd unit)");
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
 #include <memory>
 
 namespace underfoot {
@@ -29,8 +30,9 @@ class Mapping {
   size_t bytes_ = 0;
 };
 
-/// Locks both segments. If it cannot and that is `required`, throws Error with the way out.
-bool lock_segments(const Mapping& terrain, const Mapping& cursors, bool required);
+/// Locks each segment that is not empty. If it cannot and that is `required`, throws Error with the
+/// way out.
+bool lock_segments(std::initializer_list<Mapping> segments, bool required);
 
 /// Touches this library's code and constants, and the stack that a real-time call can use.
 void prefault_code_and_stack();

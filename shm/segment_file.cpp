@@ -10,6 +10,7 @@
 
 #include "base/error.hpp"
 #include "format/file_layout.hpp"
+#include "shm/soil_segment.hpp"
 
 namespace underfoot {
 
@@ -66,6 +67,7 @@ SegmentNames::SegmentNames(const std::string& name)
     : server(name),
       terrain("underfoot." + name + ".terrain"),
       cursors("underfoot." + name + ".cursors"),
+      soil("underfoot." + name + ".soil"),
       control("underfoot." + short_form(name) + ".control"),
       next_terrain(terrain + ".next"),
       next_cursors(cursors + ".next") {
@@ -174,6 +176,7 @@ void remove_if_unused(const SegmentNames& names) noexcept {
     if (terrain && !is_locked_elsewhere(terrain->fd(), kLoaderByte) &&
         try_lock_byte(terrain->fd(), kClientByte, LockKind::exclusive) &&
         try_lock_byte(terrain->fd(), kLoaderByte, LockKind::exclusive) && terrain->is_named()) {
+      remove_soil_if_spent(names);
       remove_segments(names);
     }
   } catch (const std::exception&) {

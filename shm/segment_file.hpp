@@ -1,4 +1,4 @@
-// The two named shared-memory objects of a server, and the byte locks that say who uses them.
+// The named shared-memory objects of a server, and the byte locks that say who uses them.
 //
 // Locks belong to an open file description, so the kernel drops them when their holder dies, in
 // whatever PID namespace. A mapping keeps its description open: lock through another one.
@@ -30,7 +30,7 @@ struct SegmentNames {
   /// Starts a message: `server "name": `.
   std::string subject() const { return "server \"" + server + "\": "; }
 
-  std::string server, terrain, cursors;
+  std::string server, terrain, cursors, soil;
   std::string control;  ///< The socket beside them.
   /// Segments that are to replace those of attached clients are made under these.
   std::string next_terrain, next_cursors;
@@ -70,12 +70,12 @@ class SegmentFile {
   std::shared_ptr<boost::interprocess::shared_memory_object> object_;
 };
 
-/// Removes both objects and the socket unless a loader or a client has them. Everyone who leaves
+/// Removes the objects and the socket unless a loader or a client has them. Everyone who leaves
 /// calls this after dropping their own lock, so the last one succeeds.
 void remove_if_unused(const SegmentNames& names) noexcept;
 
 /// The caller holds the loader's byte. The cursors go first, so that a client who finds its terrain
-/// still named after opening both knows that it has a pair.
+/// still named after opening both knows that it has a pair. It leaves the soil segment.
 void remove_segments(const SegmentNames& names);
 
 }  // namespace underfoot

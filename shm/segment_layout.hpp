@@ -118,7 +118,7 @@ struct alignas(128) LoaderReport {
 
 /// The word of the pager of ruts. uf_soil_info has the meanings.
 struct alignas(128) SoilReport {
-  Shared<uint64_t> resident, stored, paged_out, paged_in, damaged, steps_lost;
+  Shared<uint64_t> resident, stored, paged_out, paged_in, damaged;
   /// Where a server keeps its ruts, for the next one. It ends in NUL.
   std::array<char, 4096> file;
 };
@@ -166,6 +166,12 @@ struct TerrainView {
   TerrainView() = default;
   /// The header at `segment` must hold its plan.
   explicit TerrainView(void* segment);
+
+  /// `segment` is this terrain's soil segment, or null if it has none.
+  SoilView soil_in(void* segment) const {
+    return segment == nullptr ? SoilView()
+                              : SoilView(segment, header->plan.soil, header->lattice.origin);
+  }
 
   std::span<const uint32_t> neighbours_of(const ZoneRecord& zone, Side side) const noexcept {
     return neighbours.subspan(zone.lists[side], zone.lists[side + 1] - zone.lists[side]);

@@ -34,17 +34,22 @@ std::optional<gid_t> find_group(const std::string& name) {
 
 [[noreturn]] void refuse_memory(const SegmentNames& names, const SegmentPlan& plan,
                                 const std::string& cause) {
-  throw Error(Fault::memory, names.subject() + "cannot have " +
-                                 size_text(plan.terrain_bytes + plan.cursor_bytes) +
-                                 " of shared memory: " + cause +
-                                 "; lower --memory, or enlarge /dev/shm (--shm-size in Docker)");
+  throw Error(Fault::memory,
+              names.subject() + "cannot have " +
+                  size_text(plan.terrain_bytes + plan.cursor_bytes + plan.soil.bytes) +
+                  " of shared memory: " + cause +
+                  (plan.soil.bytes != 0 ? "; lower --memory or --soil" : "; lower --memory") +
+                  ", or enlarge /dev/shm (--shm-size in Docker)");
 }
 
 void check_room(const SegmentNames& names, const SegmentFile& beside, const SegmentPlan& plan) {
   struct statvfs room {};
   if (::fstatvfs(beside.fd(), &room) != 0 || room.f_blocks == 0) return;
   const uint64_t free_bytes = uint64_t{room.f_bavail} * room.f_frsize;
-  if (plan.terrain_bytes + plan.cursor_bytes > free_bytes) {
+  // A soil segment that was left behind goes before the new one is made.
+  const auto left = SegmentFile::open(names.soil, SegmentFile::kReadOnly);
+  const uint64_t freed = std::min<uint64_t>(left ? left->status().st_size : 0, plan.soil.bytes);
+  if (plan.terrain_bytes + plan.cursor_bytes + plan.soil.bytes > free_bytes + freed) {
     refuse_memory(names, plan, "/dev/shm has " + size_text(free_bytes) + " free");
   }
 }

@@ -41,7 +41,7 @@ class ServedSegments {
   }
   /// Whether a living process holds that record.
   bool is_held(uint32_t record) const { return is_locked_elsewhere(cursor_file_->fd(), record); }
-  bool lock_memory(bool required) const { return lock_segments(terrain_, cursors_, required); }
+  bool lock_memory(bool required) const { return lock_segments({cursors_, terrain_}, required); }
 
  private:
   void take_name();

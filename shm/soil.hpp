@@ -76,11 +76,14 @@ struct RutGrid {
 struct RutCode {
   explicit RutCode(RutKey key) noexcept : salt(static_cast<uint32_t>(key.hash())) {}
 
-  uint32_t word_of(uint32_t depth) const noexcept {
+  /// `Word` is uint32_t, or a vector of them.
+  template <class Word>
+  Word word_of(Word depth) const noexcept {
     return depth << 12 | (depth * 0x9E3779B1 + salt) >> 20;
   }
-  uint32_t depth_of(uint32_t word) const noexcept {
-    return word_of(word >> 12) == word ? word >> 12 : 0;
+  template <class Word>
+  Word depth_of(Word word) const noexcept {
+    return word_of(word >> 12) == word ? word >> 12 : Word{};
   }
 
   uint32_t salt;
@@ -125,7 +128,7 @@ struct alignas(16) RutHome {
 struct alignas(128) RutRecord {
   std::atomic<uint64_t> pinned;  ///< The key of the tile that it writes now, which must stay.
   Shared<uint64_t> missed;       ///< The key of the last tile that it found paged out.
-  Shared<uint64_t> lost;         ///< Steps whose rut found no room, since the pager last looked.
+  Shared<uint64_t> lost;         ///< Steps with UF_RUT_LOST, by every cursor that has had it.
 };
 
 /// How a soil budget is spent. Clients take it from the terrain segment, which they cannot spoil.

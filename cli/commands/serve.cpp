@@ -6,15 +6,18 @@
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "runtime/server/server.hpp"
+#include "shm/soil_segment.hpp"
 
 namespace underfoot::cli {
 namespace {
 
 void print_ready(const std::string& name, const Service& service) {
-  print("ready: serving {} as {} from {} of {} memory, {}{}\n",
+  const uint64_t soil = service.header().plan.soil.bytes;
+  print("ready: serving {} as {} from {} of {} memory, {}{}{}\n",
         printable(service.database().path().string()), printable(name), size_text(service.memory()),
         service.memory_locked() ? "locked" : "unlocked",
         service.all_resident() ? "all resident" : "loading ahead of the vehicles",
+        soil != 0 ? ", with " + size_text(soil) + " for ruts" : "",
         service.adopted() ? ", with the last server's clients" : "");
   flush_output();
 }
@@ -42,9 +45,22 @@ class Serve : public Command {
                   "Keep every event in it, and restore those that it holds");
     syntax.option("--events", "FILE", options_.run.scenario,
                   "Play a scenario, or another run's journal, on the clock");
+    declare_soil(syntax);
     declare_peers(syntax);
     syntax.example("underfoot serve site.ufdb --name site --memory 512M");
     syntax.example("underfoot serve site.ufdb --name site --events drill.toml --journal run.ufj");
+    syntax.example("underfoot serve site.ufdb --name site --soil 64M --ruts site.ruts");
+  }
+
+  void declare_soil(Syntax& syntax) {
+    constexpr const char* kHeading = "Soft soil";
+    syntax.option("--soil", "SIZE", soil_, "Let wheels leave ruts, in this much more memory")
+        .under(kHeading);
+    syntax.option("--soil-spacing", "M", soil_spacing_, "Between the ruts' nodes (default 0.02)")
+        .between(kFinestSoilSpacing, kWidestSoilSpacing)
+        .under(kHeading);
+    syntax.option("--ruts", "FILE", options_.ruts, "Keep the ruts in it between runs")
+        .under(kHeading);
   }
 
   void declare_peers(Syntax& syntax) {
@@ -77,6 +93,9 @@ class Serve : public Command {
     }
     peers.port = port_.value_or(kDefaultLeaderPort);
     options_.service.memory = memory_.bytes;
+    if (soil_spacing_ && soil_.bytes == 0) throw Error("--soil-spacing needs soil; add --soil 64M");
+    options_.service.soil_memory = soil_.bytes;
+    options_.service.soil_spacing = soil_spacing_.value_or(kDefaultSoilSpacing);
     options_.service.warn = [](const std::string& message) { print_message("warning", message); };
     const auto ready = [this](const Service& service) {
       print_ready(options_.service.name, service);
@@ -86,7 +105,8 @@ class Serve : public Command {
   }
 
   ServerOptions options_;
-  Size memory_{kDefaultMemory};
+  Size memory_{kDefaultMemory}, soil_{0};
+  std::optional<double> soil_spacing_;
   std::optional<int> port_;
 };
 

@@ -26,6 +26,7 @@ struct Snapshot {
   std::string name;
   uf_info info;
   uf_health health;
+  uf_soil_info soil;
   std::vector<CursorRow> cursors;
   uint32_t generation;
   /// These two need a server that answers.
@@ -40,7 +41,8 @@ struct Snapshot {
 };
 
 Snapshot look_at(const uf::Terrain& terrain, const std::string& name) {
-  Snapshot now{name, terrain.info(), terrain.health(), {}, terrain.generation()};
+  Snapshot now{name, terrain.info(),      terrain.health(), terrain.soil_info(),
+               {},   terrain.generation()};
   for (uint32_t index = 0; index < now.health.max_cursors; ++index) {
     const uf_cursor_status status = terrain.cursor_status(index);
     if (status.in_use != 0) now.cursors.push_back({index, status});
@@ -92,6 +94,18 @@ Json cursors_json(const std::vector<CursorRow>& cursors) {
   return list;
 }
 
+Json soil_json(const uf_soil_info& soil) {
+  return Json::object({{"memory", soil.memory},
+                       {"spacing", soil.spacing},
+                       {"tiles", soil.tiles},
+                       {"tiles_resident", soil.tiles_resident},
+                       {"tiles_stored", soil.tiles_stored},
+                       {"tiles_paged_out", soil.tiles_paged_out},
+                       {"tiles_paged_in", soil.tiles_paged_in},
+                       {"tiles_damaged", soil.tiles_damaged},
+                       {"steps_lost", soil.steps_lost}});
+}
+
 Json snapshot_json(const Snapshot& now) {
   const uf_health& health = now.health;
   return Json::object({{"name", now.name},
@@ -115,6 +129,7 @@ Json snapshot_json(const Snapshot& now) {
                        {"pages_evicted", health.pages_evicted},
                        {"pages_late", health.pages_late},
                        {"pages_bad", health.pages_bad},
+                       {"soil", now.soil.memory != 0 ? soil_json(now.soil) : Json()},
                        {"generation", now.generation},
                        {"hazards", now.hazards ? hazards_json(*now.hazards) : Json()},
                        {"run", now.report ? run_json(*now.report) : Json()},
@@ -136,6 +151,19 @@ void print_loader(const Snapshot& now) {
   } else {
     print_row("loader", fmt::format("running as process {}, lag {:.3f} s, {}", health.loader_pid,
                                     health.loader_lag_s, counted(health.loader_starts, "start")));
+  }
+}
+
+void print_soil(const uf_soil_info& soil) {
+  if (soil.memory == 0) return;
+  print_row("soil", fmt::format("{} at {} m, {} of {} tiles resident, {} in the file",
+                                size_text(soil.memory), soil.spacing, soil.tiles_resident,
+                                soil.tiles, soil.tiles_stored));
+  print_row("", fmt::format("{} paged out, {} paged in, {} damaged", soil.tiles_paged_out,
+                            soil.tiles_paged_in, soil.tiles_damaged));
+  if (soil.steps_lost > 0) {
+    print_row("", "LOST: " + counted(soil.steps_lost, "step") +
+                      " left no rut, because the pool was full; see the server's warnings");
   }
 }
 
@@ -198,6 +226,7 @@ void print_snapshot(const Snapshot& now) {
   if (health.pages_bad > 0) {
     print_row("", "DAMAGED: bad pages are answered as coarse; run `underfoot verify` on the file");
   }
+  print_soil(now.soil);
   print_run(now);
   print_cursors(now);
 }
@@ -208,7 +237,7 @@ class Status : public Command {
     syntax.positional("NAME", name_, "As given to `underfoot serve --name`").required();
     syntax.flag("--json", json_, "Print one JSON object");
     syntax.flag("--strict", strict_,
-                "Exit with 1 for a stopped loader, a bad page or a lost leader");
+                "Exit with 1 for a stopped loader, a bad page, or a lost rut or leader");
     syntax.example("underfoot status site");
   }
 
@@ -221,7 +250,7 @@ class Status : public Command {
       print_snapshot(now);
     }
     const bool healthy = now.health.loader_alive != 0 && !is_stalled(now.health) &&
-                         now.health.pages_bad == 0 && !now.is_adrift();
+                         now.health.pages_bad == 0 && now.soil.steps_lost == 0 && !now.is_adrift();
     return strict_ && !healthy ? ExitStatus::check_failed : ExitStatus::done;
   }
 
@@ -230,7 +259,7 @@ class Status : public Command {
 };
 
 const Registration<Status> kStatus(Topic::run, "status",
-                                   "Show a server's loader, pages, events and cursors");
+                                   "Show a server's loader, pages, soil, events and cursors");
 
 }  // namespace
 }  // namespace underfoot::cli

@@ -14,6 +14,7 @@ class AttachedHost final : public Host {
 
   const TerrainView& view() const override { return segments_.view(); }
   std::span<CursorRecord> records() const override { return segments_.records(); }
+  SoilView soil() const override { return segments_.soil(); }
   std::string subject() const override { return segments_.names().subject(); }
   int mode() const override { return UF_MODE_ATTACHED; }
 

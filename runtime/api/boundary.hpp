@@ -67,4 +67,15 @@ void write_sized(Struct value, Struct* out, const char* call) {
   std::memcpy(out, &value, std::min(value.struct_size, sizeof value));
 }
 
+/// A struct that cannot be read is replaced by zeros, which the call then reports as bad input.
+template <class Question, class Answer, class Ask>
+uint32_t answer_sized(auto& cursor, const Question* question, Answer* out, Ask ask,
+                      const char* call) {
+  if (out == nullptr || !is_struct_size(out->struct_size)) return UF_BAD_INPUT;
+  const bool readable = question != nullptr && is_struct_size(question->struct_size);
+  const Answer answer = ask(cursor, readable ? read_sized(*question) : Question{});
+  write_sized(answer, out, call);
+  return answer.status;
+}
+
 }  // namespace underfoot

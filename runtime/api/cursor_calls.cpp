@@ -29,11 +29,13 @@ bool is_disc(const uf_cursor& cursor) noexcept {
 
 DiscState state_of_disc(const uf_cursor& cursor) noexcept {
   if (!is_disc(cursor)) return DiscState::loading;
-  if (cursor.ticket == 0 || cursor.demand != nullptr ||
-      cursor.view.header->all_resident.acquire() != 0) {
-    return DiscState::ready;
-  }
-  return cursor.view.reports[cursor.index].state_of(cursor.ticket);
+  if (cursor.ticket == 0 || cursor.demand != nullptr) return DiscState::ready;
+  const TerrainView& view = cursor.view;
+  const DiscState pages = view.header->all_resident.acquire() != 0
+                              ? DiscState::ready
+                              : view.reports[cursor.index].state_of(cursor.ticket);
+  if (pages != DiscState::ready || view.header->soil.stored.get() == 0) return pages;
+  return view.rut_reports[cursor.index].state_of(cursor.ticket);
 }
 
 /// One round of a wait. True if the disc is resident; throws Error if waiting longer is of no use.
@@ -49,6 +51,12 @@ bool poll_disc(uf_cursor& cursor, double deadline) {
   const bool alive = host.is_loader_alive();
   const DiscState state = state_of_disc(cursor);
   if (state == DiscState::ready) return true;
+  if (state == DiscState::too_large &&
+      cursor.view.rut_reports[cursor.index].state_of(cursor.ticket) == DiscState::too_large) {
+    fail(Fault::memory, "the disc's ruts do not fit in this cursor's share of " +
+                            size_text(cursor.ruts.soil.plan.bytes) +
+                            "; ask for a smaller radius, or give the soil more memory");
+  }
   if (state == DiscState::too_large) {
     const SegmentPlan& plan = cursor.view.header->plan;
     fail(Fault::memory, "the disc does not fit in this cursor's share of " +

@@ -57,7 +57,12 @@ uf_cursor& uf_terrain::create_cursor() {
             (host->mode() == UF_MODE_ATTACHED ? "`serve --cursors`" : "uf_options.max_cursors"));
   }
   CursorRecord& record = host->records()[*index];
-  cursors_[*index] = std::make_unique<uf_cursor>(host->view(), record, host->demand_loader());
+  const SoilView soil = host->soil();
+  const RutReader ruts =
+      soil.is_on() ? RutReader{soil, &soil.records[*index], host->rut_demand()} : RutReader{};
+  // The record's last owner may have died with a tile pinned.
+  if (ruts.is_on()) ruts.record->pinned.store(0);
+  cursors_[*index] = std::make_unique<uf_cursor>(host->view(), record, host->demand_loader(), ruts);
   uf_cursor& cursor = *cursors_[*index];
   cursor.terrain = this;
   cursor.index = *index;

@@ -24,14 +24,17 @@ class Host {
 
   virtual const TerrainView& view() const = 0;
   virtual std::span<CursorRecord> records() const = 0;
+  virtual SoilView soil() const = 0;
   /// Starts a message, with the file or the server.
   virtual std::string subject() const = 0;
   /// A UF_MODE_* value.
   virtual int mode() const = 0;
-  /// Null unless the mode is blocking.
+  /// Both are null unless the mode is blocking.
   virtual DemandLoader* demand_loader() { return nullptr; }
+  virtual RutDemand* rut_demand() { return nullptr; }
 
-  /// An Ask (runtime/control/requests.hpp) that reaches this terrain's events. Any thread may call.
+  /// An Ask (runtime/control/requests.hpp) that reaches this terrain's events and ruts. Any thread
+  /// may call.
   virtual std::function<std::vector<uint8_t>(RequestKind, const std::vector<uint8_t>&)> asker() = 0;
   /// Null if it is attached.
   virtual EmbeddedEvents* embedded_events() { return nullptr; }

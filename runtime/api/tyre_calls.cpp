@@ -6,21 +6,6 @@
 
 using namespace underfoot;
 
-namespace {
-
-/// A struct that cannot be read is replaced by zeros, which the call then reports as bad input.
-template <class Question, class Answer, class Ask>
-uint32_t answer_sized(Cursor& cursor, const Question* question, Answer* out, Ask ask,
-                      const char* call) {
-  if (out == nullptr || !is_struct_size(out->struct_size)) return UF_BAD_INPUT;
-  const bool readable = question != nullptr && is_struct_size(question->struct_size);
-  const Answer answer = ask(cursor, readable ? read_sized(*question) : Question{});
-  write_sized(answer, out, call);
-  return answer.status;
-}
-
-}  // namespace
-
 uint32_t uf_wheel_contact(uf_cursor* cursor, const uf_wheel* wheel, uf_contact* out) {
   return answer_sized(*cursor, wheel, out, wheel_contact, "uf_wheel_contact");
 }

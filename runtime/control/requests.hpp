@@ -17,6 +17,9 @@ enum class RequestKind : uint16_t {
   events = 3,
   server_report = 4,  ///< Only a server knows it.
   route = 5,
+  read_ruts = 16,  ///< These three are in rut_requests.hpp.
+  merge_ruts = 17,
+  reset_ruts = 18,
 };
 
 // ---- The side that asks. Each throws the Error that the other side threw. ----

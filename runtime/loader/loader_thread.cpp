@@ -7,18 +7,20 @@
 
 namespace underfoot {
 
-LoaderThread::LoaderThread(Loader& loader, const Scheduling& scheduling)
+LoaderThread::LoaderThread(std::function<double()> round, const char* name,
+                           const Scheduling& scheduling)
     : process_(os::process_id()) {
   std::packaged_task<void()> schedule([&] { os::apply_scheduling(scheduling); });
   std::future<void> scheduled = schedule.get_future();
   os::with_signals_blocked([&] {
-    thread_ = std::make_unique<std::thread>([this, &loader, start = std::move(schedule)]() mutable {
-      const os::Undisturbed default_environment;
-      os::name_thread("uf-loader");
-      os::reset_scheduling();
-      start();
-      run(loader);
-    });
+    thread_ = std::make_unique<std::thread>(
+        [this, name, round = std::move(round), start = std::move(schedule)]() mutable {
+          const os::Undisturbed default_environment;
+          os::name_thread(name);
+          os::reset_scheduling();
+          start();
+          run(round);
+        });
   });
   try {
     scheduled.get();
@@ -43,9 +45,9 @@ bool LoaderThread::is_running() const {
   return !stopped_ && process_ == os::process_id();
 }
 
-void LoaderThread::run(Loader& loader) noexcept {
+void LoaderThread::run(const std::function<double()>& round) noexcept {
   try {
-    while (!stopped_) std::this_thread::sleep_for(std::chrono::duration<double>(loader.step()));
+    while (!stopped_) std::this_thread::sleep_for(std::chrono::duration<double>(round()));
   } catch (const std::exception&) {
     // Out of memory. Queries go on with what is resident, and the health call reports it.
     stopped_ = true;

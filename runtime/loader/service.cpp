@@ -1,6 +1,7 @@
 #include "runtime/loader/service.hpp"
 
 #include "base/error.hpp"
+#include "shm/soil_segment.hpp"
 
 namespace underfoot {
 
@@ -16,7 +17,9 @@ std::unique_ptr<PageProvider> make_provider(const Database& database,
 
 SegmentPlan plan_of(const Database& database, const ServiceOptions& options) {
   check_horizon(options.horizon);
-  return plan_segments(database, options.memory, options.max_cursors);
+  SegmentPlan plan = plan_segments(database, options.memory, options.max_cursors);
+  plan.soil = plan_soil(options.soil_memory, options.soil_spacing, options.max_cursors);
+  return plan;
 }
 
 Service::Service(const ServiceOptions& options, std::shared_ptr<const Database> opened)

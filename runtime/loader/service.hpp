@@ -23,6 +23,9 @@ struct ServiceOptions {
   double horizon = kDefaultHorizon;  ///< Seconds.
   std::string group = {};            ///< A name or number that may attach too.
   bool require_locked_memory = false;
+  /// These go into the plan. Whoever asks for soil makes its segment, in `before_clients`.
+  uint64_t soil_memory = 0;
+  double soil_spacing = 0;
   Warn warn = {};
   /// Asked now and then while a database that fits is loaded whole; true cuts that short,
   /// and keeps clients out of new segments.
@@ -50,6 +53,7 @@ class Service {
   const Database& database() const { return *database_; }
   const SegmentNames& names() const { return segments_.names(); }
   const TerrainView& view() const { return segments_.view(); }
+  std::span<CursorRecord> records() const { return segments_.records(); }
   /// Of the overlay that clients have.
   uint32_t generation() const { return OverlayStamp{header().overlay.get()}.generation(); }
   const TerrainHeader& header() const { return *segments_.view().header; }

@@ -174,6 +174,9 @@ void ServedRun::follow() {
 
 PendingAnswer ServedRun::answer(RequestKind kind, std::span<const uint8_t> question) {
   if (kind == RequestKind::server_report) return ready_answer(bytes_of(report()));
+  if (is_about_ruts(kind) && rut_keeper_ != nullptr) {
+    return ready_answer(answer_about_ruts(*rut_keeper_, kind, question));
+  }
   if (follower_ && kind == RequestKind::apply) {
     throw Error(Fault::permission, "follows the leader at " + follower_->leader() +
                                        "; send the event to the server there");

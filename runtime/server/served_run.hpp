@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "runtime/control/rut_requests.hpp"
 #include "runtime/loader/service.hpp"
 #include "runtime/server/control_listener.hpp"
 #include "runtime/server/journal_file.hpp"
@@ -37,6 +38,8 @@ class ServedRun {
   void listen(const Service& service);
   /// Starts the clock and publishes the state. The service must outlive every later call.
   void begin(const Service& service);
+  /// From now on requests about ruts go to this keeper, which is null if soil is off.
+  void attend_to_ruts(RutKeeper* keeper) { rut_keeper_ = keeper; }
   /// Reads the hazard tree now, so that the first event is not delayed by that.
   void warm_up();
   /// Waits a little for something to do, and does it.
@@ -70,6 +73,7 @@ class ServedRun {
   std::optional<EventFollower> follower_;
   std::optional<ControlListener> listener_;
   const TerrainView* view_ = nullptr;
+  RutKeeper* rut_keeper_ = nullptr;
   double clock_zero_ = 0;
   bool has_followed_ = false;
   bool is_published_ = false;  ///< After begin(), only a follower can have this false.

@@ -4,6 +4,8 @@
 #include <future>
 #include <thread>
 
+#include "runtime/server/served_soil.hpp"
+
 namespace underfoot {
 
 namespace {
@@ -69,6 +71,7 @@ void serve(ServerOptions options, const std::function<void(const Service&)>& rea
   // First, so that a refusal disturbs no client, and the memory comes from these processors' node.
   os::apply_scheduling(options.scheduling);
   const auto database = std::make_shared<const Database>(options.service.database);
+  ServedSoil soil(*database, options.service, options.ruts);
   ServedRun run(*database, options.run, options.service.warn, stop);
   const StartingThread catching_up(run, [&] { run.catch_up(); });
   // Vehicles that wait for this terrain get their pages at once. Otherwise no segment is touched
@@ -82,14 +85,18 @@ void serve(ServerOptions options, const std::function<void(const Service&)>& rea
   options.service.before_clients = [&](Service& service) {
     run.listen(service);
     const StartingThread beginning(run, [&] {
-      if (catching_up.finish(stop)) run.begin(service);
+      if (!catching_up.finish(stop)) return;
+      run.begin(service);
+      soil.begin(service);
     });
     while (!beginning.ends_within(service.step())) continue;
     beginning.finish(stop);
   };
   Service service(options.service, database);
+  const ServedSoil::Paging paging(soil, options.scheduling);
   if (stop) return;
 
+  run.attend_to_ruts(soil.keeper());
   EventThread events = [&] {
     const os::OrdinaryPriority for_its_thread;
     return EventThread(run);

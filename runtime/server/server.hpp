@@ -14,6 +14,7 @@ struct ServerOptions {
   ServiceOptions service;
   Scheduling scheduling;
   RunOptions run = {};
+  std::filesystem::path ruts = {};  ///< Keeps the ruts between runs; may be empty.
 };
 
 /// Serves on the calling thread until `stop` is set, which may be before it is ready. Calls `ready`

@@ -1,0 +1,64 @@
+// Where a wheel may be in the ground, found from a few probes before any column is pressed.
+//
+// Vectors here are in the wheel's own coordinates: from the hub, x ahead and y to the left, both
+// level, and z up. The axle points to the left, and the spoke is the one that points highest.
+#pragma once
+
+#include "runtime/query/geometry_query.hpp"
+
+namespace underfoot {
+
+inline double dot(const Vector& a, const Vector& b) noexcept {
+  return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+inline Vector cross(const Vector& a, const Vector& b) noexcept {
+  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+struct SoilWheel {
+  Vector hub;  ///< In the database's coordinates, as the next two are.
+  Point forward;
+  double z_limit;
+  double level, tilt;  ///< The unit axle is (0, level, tilt), and the spoke (0, -tilt, level).
+  double radius, width;
+
+  Vector axle() const noexcept { return {0, level, tilt}; }
+  Vector spoke() const noexcept { return {0, -tilt, level}; }
+  /// The point that is so far ahead, along the axle, and up the spoke.
+  Vector point(double ahead, double aside, double up) const noexcept {
+    return {ahead, aside * level - up * tilt, aside * tilt + up * level};
+  }
+  Point place(double x, double y) const noexcept {
+    return {hub.x + (x * forward.x - y * forward.y), hub.y + (x * forward.y + y * forward.x)};
+  }
+  /// A direction of the database's in the wheel's coordinates.
+  Vector own(const Vector& v) const noexcept {
+    return {v.x * forward.x + v.y * forward.y, v.y * forward.x - v.x * forward.y, v.z};
+  }
+  /// How far the tread is under the axle, at this distance ahead of it.
+  double drop(double ahead) const noexcept {
+    return std::sqrt(std::max(0.0, radius * radius - ahead * ahead));
+  }
+};
+
+struct Footprint {
+  /// Unit vectors: out of the ground, along it in the wheel's plane, and across it to the left.
+  Vector normal, along, across;
+  double back = 0, front = 0;  ///< The tread is under the original surface only between these.
+  double sinkage = 0;
+  uint32_t status = 0;
+  bool is_flooded = false;
+  bool is_soft = false;  ///< Some of it may take a rut.
+  /// Bit n: layer n is the outdoor ground. Not to be trusted unless `has_even_layers`.
+  uint32_t outdoor_layers = 0;
+  bool has_even_layers = true;
+
+  bool is_empty() const noexcept { return !(front > back); }
+};
+
+Footprint find_footprint(Cursor& cursor, const SoilWheel& wheel) noexcept;
+
+/// Bit n: layer n at this point is the outdoor ground. A higher bit tells how many layers it has.
+uint32_t outdoor_layers_at(Cursor& cursor, Point at) noexcept;
+
+}  // namespace underfoot
