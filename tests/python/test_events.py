@@ -6,7 +6,7 @@ from typing import Any, Iterator
 import numpy as np
 import pytest
 import underfoot
-from harness import DECK_Z, X0, Y0, ground_at, served
+from harness import DECK_Z, PROGRAM, X0, Y0, ground_at, run, served
 from numpy.testing import assert_allclose
 from underfoot import Overlay
 
@@ -52,18 +52,55 @@ def test_patches_weather_and_fire(terrain: underfoot.Terrain) -> None:
     assert terrain.query([X0 + 340, X0 + 360], Y0 + 300).overlay.tolist() == [Overlay.BURNED, 0]
 
 
+def test_earthworks_move_the_ground_under_a_deck_and_hold_water(terrain: underfoot.Terrain) -> None:
+    x, y = X0 + 110, Y0 + 110
+    terrain.crater((x, y), radius=4, depth=2)
+    ground, deck = terrain.query_all(x + 2, y)
+    assert (ground.z, ground.overlay) == (ground_at(x + 2, y) - 2 * 0.75**2, Overlay.DEFORMED)
+    assert (deck.z, deck.overlay) == (DECK_Z, 0)
+
+    terrain.flood(level=107, at=CORNER)
+    after = terrain.berm([(X0 + 41, Y0), (X0 + 41, Y0 + 200)], height=3, width=2)
+    assert (after.craters, after.berms) == (1, 1)
+    x = X0 + np.array([39.5, 40.25, 41, 41.75, 42.5])
+    answers = terrain.query(x, Y0 + 8)
+    assert_allclose(answers.z - ground_at(x, Y0 + 8), [0, 147 / 256, 3, 147 / 256, 0], atol=1e-6)
+    assert_allclose(answers.water_depth, [*(107 - answers.z[:2]), 0, 0, 0], atol=1e-5)
+
+
+def test_a_ray_meets_a_mesh_where_a_crater_has_left_it(tmp_path: Path) -> None:
+    """A road with a kerb at x = 10, and a fence at x = 13 on the pavement."""
+    profile = [(0, 0), (10, 0), (10, 0.2), (20, 0.2), (13, 0.2), (13, 2)]
+    corners = "".join(f"v {x} {y} {z}\n" for x, z in profile for y in (0, 20))
+    faces = "".join(f"f {k} {k + 2} {k + 3} {k + 1}\n" for k in (1, 3, 5, 9))
+    (tmp_path / "street.obj").write_text(corners + faces)
+    run(PROGRAM, "compile", tmp_path / "street.obj", "--up", "z", "-o", tmp_path / "street.ufdb")
+    street = underfoot.open(tmp_path / "street.ufdb")
+    assert street.ray_cast((8, 10, 0.1), (1, 0, 0)).point[0] == pytest.approx(10)
+
+    street.crater((10, 10), radius=8, depth=1)
+    assert street.ray_cast((10.5, 10, 5), (0, 0, -1)).point[2] == pytest.approx(
+        0.2 - (1 - 0.5**2 / 64)**2, abs=1e-4)
+    kerb = street.ray_cast((9, 10, -0.9), (1, 0, 0))
+    assert (kerb.wall, kerb.point[0]) == (True, pytest.approx(10, abs=1e-3))
+    assert street.ray_cast((8, 10, 0.1), (1, 0, 0), 5.5).hit is False
+    assert street.ray_cast((8, 10, 1), (1, 0, 0)).point[0] == pytest.approx(13)
+
+
 def test_past_events_are_read_back_as_they_were_given(terrain: underfoot.Terrain) -> None:
     given: list[tuple[str, dict[str, Any]]] = [
         ("flood", {"level": 110, "at": CORNER, "id": "Weiher ß"}),
         ("patch", {"bounds": (X0, Y0, X0 + 1, Y0 + 2), "material": "ice", "z_range": (0, 999)}),
         ("barrier", {"line": [(X0 + 40, Y0), (X0 + 41, Y0 + 200)], "crest": 0}),
+        ("crater", {"at": CORNER, "radius": 2, "depth": 0.5}),
+        ("berm", {"line": [(X0 + 60, Y0), (X0 + 61, Y0 + 20)], "height": 1, "width": 3}),
         ("undo", {})]
     for kind, options in given:
         getattr(terrain, kind)(**options)
-    past = [terrain.event(generation) for generation in (1, 2, 3, 4)]
+    past = [terrain.event(generation) for generation in range(1, 7)]
     assert [(event.kind, event.options) for event in past] == given
-    with pytest.raises(underfoot.ArgumentError, match="no event made generation 5"):
-        terrain.event(5)
+    with pytest.raises(underfoot.ArgumentError, match="no event made generation 7"):
+        terrain.event(7)
 
 
 def test_a_bad_event_changes_nothing(terrain: underfoot.Terrain) -> None:

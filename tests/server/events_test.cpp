@@ -97,6 +97,8 @@ TEST_F(Events, every_kind_is_typed_listed_and_taken_back) {
       {"patch", "--at", "50,-60", "--radius", "3", "--material", "m11"},
       {"weather", "--wetness", "0.5"},
       {"barrier", "--line", "300,-100,300,100", "--crest", "9"},
+      {"crater", "--at", "400,1", "--radius", "0.5", "--depth", "3"},
+      {"berm", "--line", "40,-90,40,-70", "--height", "1.5", "--width", "4"},
       {"retreat", "--id", "a"},
       {"undo"}};
   for (Words words : typed) {
@@ -110,6 +112,7 @@ TEST_F(Events, every_kind_is_typed_listed_and_taken_back) {
   EXPECT_EQ(cursor.query(100, 110).overlay, UF_BURNED);
   EXPECT_EQ(cursor.query(15, -45).friction, 0.2F);
   EXPECT_EQ(cursor.query(50, -60).material, 11);
+  EXPECT_THAT(run_underfoot({"query", "--attach", server.name(), "400", "1"}).out, HasSubstr(",flooded|deformed,ok"));
 
   const std::string list = run_underfoot({"event", server.name(), "list"}).out;
   for (const Words& words : typed) {
@@ -118,12 +121,12 @@ TEST_F(Events, every_kind_is_typed_listed_and_taken_back) {
     EXPECT_THAT(list, HasSubstr(line + "\n"));
   }
   EXPECT_THAT(status_of(server),
-              AllOf(HasSubstr("generation 9: 2 floods"), HasSubstr("2 patches")));
+              AllOf(HasSubstr("generation 11: 2 floods"), HasSubstr("2 patches"), HasSubstr("1 crater, 1 berm")));
   EXPECT_THAT(refusal_of({"event", server.name(), "fire", "--wind", "3"}), HasSubstr("use one of"));
   EXPECT_THAT(refusal_of({"event", server.name(), "flod"}), HasSubstr("did you mean \"flood\""));
   EXPECT_THAT(refusal_of({"event", server.name(), "fire", "--at", "-9,0"}), HasSubstr("outside"));
   EXPECT_THAT(run_underfoot({"event", server.name(), "reset", "--json"}).out,
-              StartsWith("{\"generation\":10,\"floods\":0,"));
+              StartsWith("{\"generation\":12,\"floods\":0,"));
   EXPECT_THAT(refusal_of({"event", unique_server_name(), "undo"}), HasSubstr("is not running"));
   EXPECT_THAT(refusal_of({"event", file_, "undo"}), HasSubstr("is a file"));
 }
