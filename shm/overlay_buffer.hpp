@@ -6,7 +6,6 @@
 #include <bit>
 #include <cstdint>
 
-#include "shm/earthwork_table.hpp"
 #include "shm/overlay.hpp"
 #include "shm/shared_value.hpp"
 
@@ -56,7 +55,6 @@ struct alignas(128) OverlayHead {
   std::array<Shared<double>, kMaxFloods> flood_heights;
   std::array<Strip, kPatchStrips> x_strips, y_strips;
   std::array<uint64_t, kMaxPatches * kPatchWords> patch_words;
-  EarthworkTable earthworks;  ///< Written only if the stamp has some.
 };
 
 /// One of the two. Whatever is read from it counts only if holds() is true afterwards.

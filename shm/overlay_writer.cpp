@@ -104,11 +104,11 @@ void publish_overlay(const TerrainView& view, const OverlayContent& content, uin
   };
   const bool has_burn = has_leaves(content.burned);
   const bool has_earthworks = content.earthworks != nullptr;
-  const bool active =
-      has_burn || has_earthworks || !content.floods.empty() || !content.patches.empty() || content.wetness != 0;
+  const bool active = has_burn || has_earthworks || !content.floods.empty() ||
+                      !content.patches.empty() || content.wetness != 0;
   Shared<uint64_t>& published = view.header->overlay;
-  const auto stamp =
-      OverlayStamp::of(active, has_earthworks, OverlayStamp{published.get()}.serial() + 1, generation);
+  const auto stamp = OverlayStamp::of(active, has_earthworks,
+                                      OverlayStamp{published.get()}.serial() + 1, generation);
   if (active) {
     const OverlayBuffer& buffer = view.overlays[stamp.buffer()];
     buffer.head->stamp.set(0);
@@ -117,7 +117,7 @@ void publish_overlay(const TerrainView& view, const OverlayContent& content, uin
     write_floods_and_burn(content, has_burn, buffer);
     stored();
     write_patches(content.patches, *buffer.head);
-    if (has_earthworks) buffer.head->earthworks.copy_from(*content.earthworks);
+    if (has_earthworks) view.earthworks[stamp.buffer()].copy_from(*content.earthworks);
     buffer.head->wetness.set(content.wetness);
     stored();
     buffer.head->stamp.set(stamp.bits);

@@ -31,6 +31,7 @@ TerrainView::TerrainView(void* segment)
       recipe(region<uint8_t>(header, kRecipeRegion)),
       river_heights(region<uint32_t>(header, kRiverHeightRegion)),
       overlays{overlay_in(header, kEvenOverlayRegion), overlay_in(header, kOddOverlayRegion)},
+      earthworks(region<EarthworkTable>(header, kEarthworkRegion)),
       reports(region<CursorReport>(header, kCursorReportRegion)),
       rut_reports(region<CursorReport>(header, kRutReportRegion)),
       slots{region<Shared<uint32_t>>(header, kSlotEntryRegion).data(),

@@ -11,6 +11,7 @@
 #include "format/material.hpp"
 #include "format/summary.hpp"
 #include "format/zone_index.hpp"
+#include "shm/earthwork_table.hpp"
 #include "shm/overlay_buffer.hpp"
 #include "shm/slots.hpp"
 #include "shm/soil.hpp"
@@ -47,6 +48,7 @@ enum RegionName : size_t {
   kRiverHeightRegion,
   kEvenOverlayRegion,
   kOddOverlayRegion,
+  kEarthworkRegion,
   kCursorReportRegion,
   kRutReportRegion,
   kSlotEntryRegion,
@@ -61,6 +63,7 @@ struct SegmentPlan {
   uint64_t terrain_bytes = 0, cursor_bytes = 0;
   /// Not 0: there is no room for floods and fires, and a budget of this many MiB would have it.
   uint64_t mebibytes_for_floods = 0;
+  uint64_t mebibytes_for_earthworks = 0;  ///< Likewise.
   uint32_t slots = 0, table_bits = 0, max_cursors = 0;
   uint32_t summary_thinning = 0;  ///< Plain summaries keep every 2^n-th post.
   uint32_t holds_everything = 0;  ///< Not 0: there is room for every page.
@@ -159,6 +162,9 @@ struct TerrainView {
   std::span<uint8_t> recipe;
   std::span<uint32_t> river_heights;
   std::array<OverlayBuffer, 2> overlays;
+  /// Part of each overlay buffer, and written only if its stamp has some. Empty if there is no
+  /// room.
+  std::span<EarthworkTable> earthworks;
   std::span<CursorReport> reports;
   std::span<CursorReport> rut_reports;  ///< Whether the ruts of each cursor's disc are resident.
   SlotTable slots;

@@ -105,6 +105,15 @@ uint64_t total_bytes(const SegmentPlan& plan) {
   return plan.terrain_bytes + plan.cursor_bytes;
 }
 
+/// They are left out only if the pages could not do without their memory.
+void make_room_for_earthworks(uint64_t memory, uint64_t least_slots, SegmentPlan& plan) {
+  plan.regions[kEarthworkRegion].bytes = 2 * sizeof(EarthworkTable);
+  const uint64_t needed = total_bytes(with_slots(plan, least_slots));
+  if (needed <= memory) return;
+  plan.regions[kEarthworkRegion].bytes = 0;
+  plan.mebibytes_for_earthworks = round_up(needed, 1 << 20) >> 20;
+}
+
 /// Floods and fires may take half of a budget, or whatever the whole database leaves of it. `plan`
 /// has them, and the thinnest summaries.
 uint64_t memory_for_floods(const SegmentPlan& plan, uint64_t least_slots, uint64_t all_slots) {
@@ -215,6 +224,7 @@ SegmentPlan plan_segments(const Database& database, uint64_t memory, uint32_t ma
     throw Error(Fault::memory, database.path().string() + ": " + size_text(memory) +
                                    " of memory is too little; give it at least " + enough);
   }
+  make_room_for_earthworks(memory, fits, plan);
   while (fits < most) {
     const uint64_t middle = (fits + most + 1) / 2;
     if (total_bytes(with_slots(plan, middle)) <= memory) {
@@ -232,6 +242,12 @@ std::string no_room_for_floods(const SegmentPlan& plan) {
   if (plan.mebibytes_for_floods == 0) return {};
   return "this memory budget has no room for floods and fires; give it at least " +
          std::to_string(plan.mebibytes_for_floods) + "M, or compile with a wider [hazards] spacing";
+}
+
+std::string no_room_for_earthworks(const SegmentPlan& plan) {
+  if (plan.mebibytes_for_earthworks == 0) return {};
+  return "this memory budget has no room for craters and berms; give it at least " +
+         std::to_string(plan.mebibytes_for_earthworks) + "M";
 }
 
 TerrainView write_terrain_image(const Database& database, const SegmentPlan& plan, void* segment) {

@@ -21,6 +21,8 @@ SegmentPlan plan_segments(const Database& database, uint64_t memory, uint32_t ma
 /// The cause and the way out, if the plan has left floods and fires out for the pages' sake. Else
 /// empty.
 std::string no_room_for_floods(const SegmentPlan& plan);
+/// Likewise for craters and berms.
+std::string no_room_for_earthworks(const SegmentPlan& plan);
 
 /// Writes everything constant into zeroed memory of the planned size. The segment is not complete
 /// until mark_complete().

@@ -14,7 +14,8 @@ RunState::RunState(const Database& database)
 RunState::~RunState() = default;
 
 void RunState::fit_to(const SegmentPlan& plan) {
-  memory_refusal_ = no_room_for_floods(plan);
+  no_room_for_floods_ = no_room_for_floods(plan);
+  no_room_for_earthworks_ = no_room_for_earthworks(plan);
   check_memory(*log_);
 }
 
@@ -23,14 +24,15 @@ void RunState::fit_to(const TerrainView& view) {
 }
 
 void RunState::check_memory(const EventLog& log) const {
-  if (memory_refusal_.empty()) return;
+  if (no_room_for_floods_.empty() && no_room_for_earthworks_.empty()) return;
   // A flood that has been drained counts too, because an undo would bring it back.
   for (uint32_t index = 0; index < log.size(); ++index) check_memory(log.kind_at(index));
 }
 
 void RunState::check_memory(EventKind kind) const {
-  if (memory_refusal_.empty() || (kind != EventKind::flood && kind != EventKind::fire)) return;
-  throw Error(Fault::memory, database_.path().string() + ": " + memory_refusal_);
+  if (kind != EventKind::flood && kind != EventKind::fire && !is_earthwork(kind)) return;
+  const std::string& refusal = is_earthwork(kind) ? no_room_for_earthworks_ : no_room_for_floods_;
+  if (!refusal.empty()) throw Error(Fault::memory, database_.path().string() + ": " + refusal);
 }
 
 void RunState::apply(TimedEvent timed, const Commit& commit) {

@@ -40,8 +40,8 @@ class RunState {
   explicit RunState(const Database& database);
   ~RunState();
 
-  /// From now on, refuses floods and fires if that segment has no memory for them. Throws Error if
-  /// the run has had one already.
+  /// From now on, refuses floods, fires and earthworks if that segment has no memory for them.
+  /// Throws Error if the run has had one already.
   void fit_to(const SegmentPlan& plan);
   void fit_to(const TerrainView& view);
 
@@ -78,7 +78,7 @@ class RunState {
   std::optional<Router> router_;
   std::optional<HazardHead> head_;
   std::shared_ptr<EventLog> log_ = std::make_shared<EventLog>();
-  std::string memory_refusal_;
+  std::string no_room_for_floods_, no_room_for_earthworks_;
 };
 
 }  // namespace underfoot

@@ -17,7 +17,7 @@ inline const OverlayHead& overlay_head(const Cursor& cursor, OverlayStamp stamp)
 
 /// `stamp` has earthworks.
 inline const EarthworkTable& earthworks_of(const Cursor& cursor, OverlayStamp stamp) noexcept {
-  return overlay_head(cursor, stamp).earthworks;
+  return cursor.view.earthworks[stamp.buffer()];
 }
 
 /// True promises that everything read from the overlay since `stamp` was taken belongs to it.

@@ -103,6 +103,19 @@ TEST_F(Plain, earthworks_are_taken_up_to_their_limits) {
   EXPECT_NEAR(cursor_.query(3, 254).z, plain(254) + 1, 1e-6);
 }
 
+TEST_F(Plain, a_budget_with_no_room_for_earthworks_serves_the_ground_and_names_what_they_need) {
+  auto options = uf::sized<uf_options>();
+  options.memory = 1 << 20;
+  terrain_ = uf::Terrain::open(path_, options);
+  EXPECT_THAT(refusal(crater_at({8, 8}, 1, 1)),
+              HasSubstr("craters and berms; give it at least 2M"));
+  EXPECT_EQ(terrain_.cursor().query(8, 8).z, plain(8));
+  options.memory = 2 << 20;
+  terrain_ = uf::Terrain::open(path_, options);
+  apply(crater_at({8, 8}, 1, 1));
+  EXPECT_EQ(terrain_.cursor().query(8, 8).z, plain(8) - 1);
+}
+
 TEST_F(Plain, a_berm_holds_water_up_to_its_foot_and_no_further_until_it_is_topped) {
   // Its top is lowest at the south rim, at 2 m. The pond's level is measured there too.
   const std::vector<Event> dam{berm_along({{90, -5}, {101, 40}, {130, 120}}, 2, 3)};
