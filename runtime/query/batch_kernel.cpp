@@ -4,6 +4,7 @@
 
 #include "runtime/query/batch_block.hpp"
 #include "runtime/query/batch_query.hpp"
+#include "runtime/query/moved_query.hpp"
 #include "runtime/query/overlay_query.hpp"
 #include "runtime/query/sample_arrays.hpp"
 
@@ -379,6 +380,10 @@ HWY_INLINE uint32_t answer_block(Cursor& cursor, size_t count, size_t points_aft
         !is_in_reach(z[at], reference + cursor.allowance)) {
       unanswered |= uint64_t{1} << at;
     }
+  }
+  if (stamp.has_earthworks()) {
+    unanswered = answer_moved_heights(cursor, unanswered, x, y, z_ref, out, false);
+    if (unanswered == 0) return status;
   }
   return status | cursor.query_each(cursor, unanswered, x, y, z_ref, out);
 }

@@ -116,7 +116,7 @@ uint32_t ground_in(const Column& column) noexcept {
 float deepest_rut_at(Cursor& cursor, OverlayStamp stamp, Position p, Point at, double z,
                      uint32_t cell) noexcept {
   const uint32_t material =
-      stamp.active() && overlay_head(cursor, stamp).patches.get() != 0
+      has_patches(cursor, stamp)
           ? look_up_conditions(cursor, p, at, z, cell, 0).conditions.dry.material
           : cell & cell::kMaterialMask;
   const auto materials = cursor.view.materials;

@@ -15,6 +15,10 @@ inline const OverlayHead& overlay_head(const Cursor& cursor, OverlayStamp stamp)
   return *cursor.view.overlays[stamp.buffer()].head;
 }
 
+inline bool has_patches(const Cursor& cursor, OverlayStamp stamp) noexcept {
+  return stamp.active() && overlay_head(cursor, stamp).patches.get() != 0;
+}
+
 /// `stamp` has earthworks.
 inline const EarthworkTable& earthworks_of(const Cursor& cursor, OverlayStamp stamp) noexcept {
   return cursor.view.earthworks[stamp.buffer()];

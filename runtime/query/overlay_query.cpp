@@ -144,7 +144,9 @@ uint32_t add_overlay(Cursor& cursor, OverlayStamp stamp, size_t count, const Ans
       continue;
     }
     const StampedConditions found =
-        look_up_conditions(cursor, p, {points.x[at], points.y[at]}, points.z[at], cell, 0);
+        stamp.has_earthworks()
+            ? StampedConditions{{}, stamp}
+            : look_up_conditions(cursor, p, {points.x[at], points.y[at]}, points.z[at], cell, 0);
     if (found.stamp.has_earthworks()) {
       points.cell[at] = cell::kAbsent;
       continue;

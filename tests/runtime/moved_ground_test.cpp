@@ -11,10 +11,12 @@
 #include "runtime/hazards/hazards.hpp"
 #include "runtime/query/unrutted_query.hpp"
 #include "shm/overlay_writer.hpp"
+#include "shm/rut_writer.hpp"
 #include "tests/runtime/earthwork_site.hpp"
 #include "tests/runtime/mixed_terrain.hpp"
 #include "tests/runtime/tyre_site.hpp"
 #include "tests/support/analytic_islands.hpp"
+#include "tests/support/soil_site.hpp"
 
 namespace underfoot::testing::moved_ground_test {
 namespace {
@@ -86,12 +88,13 @@ double rut_formula(double x, double y, double deepest) {
 }
 
 /// A soil segment of the test's own, so that its ruts can follow a formula.
-class Soil {
+class FormulaSoil {
  public:
-  Soil() : memory_(kPlan.slots * 2), view_(memory_.data(), kPlan, kCorner) {}
+  FormulaSoil() : memory_(kPlan.slots * 2), view_(memory_.data(), kPlan, kCorner) {}
 
   RutReader reader() { return {view_, view_.records}; }
   void press() {
+    const RutReader ruts = reader();
     constexpr int64_t kSide = kRutTileCells, kTiles = 64 / kRutSpacing / kSide + 1;
     constexpr int64_t kFirst = int64_t{1} << (RutKey::kAxisBits - 1);
     for (int64_t tile = 0; tile < kTiles * kTiles; ++tile) {
@@ -102,9 +105,9 @@ class Soil {
         has_rut |= depth(k) + depth(32 * k) + depth(992 + k) + depth(32 * k + 31) > 0;
       if (!has_rut) continue;
       const RutKey key = RutKey::of(kFirst + tile % kTiles, kFirst + tile / kTiles);
-      RutTile& nodes = take_tile(key);
+      PinnedTile pinned(ruts, key);
       for (uint32_t node = 0; node < kRutTileNodes; ++node) {
-        nodes.nodes[node] = RutCode(key).word_of(uint32_t(depth(node) / kRutUnit));
+        pinned.deepen(node, uint32_t(depth(node) / kRutUnit));
       }
     }
   }
@@ -119,15 +122,6 @@ class Soil {
 
  private:
   static constexpr SoilPlan kPlan{1, kRutSpacing, 1024, 8192, 1};
-
-  RutTile& take_tile(RutKey key) {
-    const uint32_t home = view_.home_of(key);
-    int probe = 0;
-    while (view_.slots[view_.slot_at(home, probe)].state != rut_state::kFree) ++probe;
-    view_.slots[view_.slot_at(home, probe)].state = rut_state::kLive | rut_state::kWhole | key.bits;
-    view_.homes[home].probes |= uint64_t{1} << probe;
-    return view_.tiles[view_.slot_at(home, probe)];
-  }
 
   struct alignas(128) Block {
     RutTile tile;
@@ -195,7 +189,7 @@ class MovedGround : public ::testing::TestWithParam<Setting> {
   static constexpr Point kPatch{kCorner.x + 30, kCorner.y + 11};
   TyreSite fixed_;
   uf::Terrain terrain_;
-  Soil soil_;
+  FormulaSoil soil_;
   CursorRecord record_{};
   std::unique_ptr<uf_cursor> cursor_;
   std::vector<Event> events_;
@@ -250,22 +244,25 @@ TEST_P(MovedGround, gives_a_batch_the_bits_of_single_queries) {
       std::array<double, kCount> x, y, z_ref, z, z_alone;
       std::array<float, kCount> nx;
       std::array<uint8_t, kCount> overlay;
-      const Point start = some_point() - kCorner, step{dice_(-0.03, 0.03), dice_(-0.03, 0.03)};
+      const Point start = (trial > 50 ? kPatch : some_point()) - kCorner,
+                  step{dice_(-0.03, 0.03), dice_(-0.03, 0.03)};
       for (size_t k = 0; k < kCount; ++k) {
         const Point p = trial % 3 == 0 ? some_point() - kCorner : start + step * double(k);
         x[k] = p.x, y[k] = p.y, z_ref[k] = trial % 2 == 0 ? 103 : dice_(92, 108);
       }
       auto out = uf::sized<uf_samples>();
-      out.z = z_alone.data();
+      std::array<uint16_t, kCount> material;
+      if (trial == 50) lay_patch();
+      out.z = z_alone.data(), out.material = material.data();
       uf_query_batch(cursor_.get(), kCount, x.data(), y.data(), z_ref.data(), &out);
-      out.z = z.data(), out.nx = nx.data(), out.overlay = overlay.data();
+      out.z = z.data(), out.nx = nx.data(), out.overlay = overlay.data(), out.material = nullptr;
       const uint32_t status =
           uf_query_batch(cursor_.get(), kCount, x.data(), y.data(), z_ref.data(), &out);
       uint32_t each = 0;
       for (size_t k = 0; k < kCount; ++k) {
         const uf_sample one = query({x[k], y[k]}, z_ref[k]);
-        ASSERT_EQ(std::tuple(z_alone[k], z[k], nx[k], overlay[k]),
-                  std::tuple(one.z, one.z, one.nx, one.overlay));
+        ASSERT_EQ(std::tuple(z_alone[k], z[k], nx[k], overlay[k], material[k]),
+                  std::tuple(one.z, one.z, one.nx, one.overlay, one.material));
         each |= one.status;
       }
       ASSERT_EQ(status, each);
@@ -387,6 +384,29 @@ TEST_P(RuttedGround, is_coarse_within_its_error_while_the_ruts_are_paged_out) {
 INSTANTIATE_TEST_SUITE_P(By, RuttedGround,
                          ::testing::Values(Setting{SurfaceKind::linear, false, true}),
                          [](const auto&) { return "ruts"; });
+
+TEST(Ruts, are_felt_at_once_by_cursors_that_have_their_cell_cached) {
+  const ScratchDir folder;
+  write_soil_database(folder / "sand.ufdb", soil_plane(kSand));
+  const uf::Terrain terrain = uf::Terrain::open(folder / "sand.ufdb", soil_options());
+  std::array cursors{terrain.cursor(), terrain.cursor()};
+  apply_event(terrain, crater_at({40, 20.5}, 50, 1));
+  apply_event(terrain, {.kind = EventKind::weather, .wetness = 0.5});
+  for (const Point p : {Point{40, 20.5}, Point{1.5, 62.5}}) {
+    const double unrutted = cursors[0].query(p.x, p.y).z;
+    for (const double sinkage : {0.05, 0.1}) {
+      for (int tick = 0; tick < 16; ++tick) cursors[tick % 2].query(p.x, p.y);
+      cursors[0].soil_step(rolling_wheel(p, unrutted + kSoilRadius - sinkage, 0, 0), 1e-3);
+      for (uf::Cursor& cursor : cursors) {
+        const uf_sample sample = cursor.query(p.x, p.y);
+        EXPECT_NEAR(sample.z, unrutted - sinkage, 2e-3);
+        EXPECT_EQ(sample.overlay, UF_DEFORMED);
+        EXPECT_NEAR(cursor.ray_cast({sizeof(uf_ray), {p.x, p.y, 1}, {0, 0, -1}, 9, 0, 0}).point[2],
+                    sample.z, 1e-6);
+      }
+    }
+  }
+}
 
 TEST(Earthworks, beyond_the_terrains_heights_stop_rays_and_leave_far_ones_their_bits) {
   TyreSite fixed(wide_hills());
