@@ -123,7 +123,7 @@ class Contest {
     const double our_ms = ours[runs_ / 2], their_ms = theirs[runs_ / 2];
     const HazardTotals totals = hazards_.totals();
     fmt::print("  {:24} {:7.1f} % {:9.3f} {:9.3f} {:7.1f}\n", kind + " " + name,
-               100 * static_cast<double>(totals.flooded_leaves + totals.burned_leaves) / leaves(),
+               100 * (totals.flooded_leaves + static_cast<double>(totals.burned_leaves)) / leaves(),
                our_ms, their_ms, their_ms / our_ms);
     double& least = least_ratios_.try_emplace(kind, INFINITY).first->second;
     least = std::min(least, their_ms / our_ms);
@@ -155,8 +155,8 @@ class Contest {
 
   void check_flood() {
     const auto floods = hazards_.overlay().floods;
-    require(peer_.equals(floods.empty() ? LeafSetView{} : floods[0].wet, true) &&
-                peer_.count() == hazards_.totals().flooded_leaves,
+    if (!floods.empty()) peer_.cross_saddles(hazards_.tree(), floods[0].height);
+    require(peer_.equals(floods.empty() ? LeafSetView{} : floods[0].wet, true),
             "the two floods differ");
   }
 

@@ -40,7 +40,7 @@ std::string hazards_text(const HazardStatus& status) {
   const HazardTotals& now = status.totals;
   std::string text;
   const auto add = [&](const std::string& part) { text += (text.empty() ? "" : ", ") + part; };
-  const auto over = [&](uint64_t leaves) { return " over " + area_text(status.area_of(leaves)); };
+  const auto over = [&](double leaves) { return " over " + area_text(status.area_of(leaves)); };
   if (now.floods > 0) add(counted(now.floods, "flood") + over(now.flooded_leaves));
   if (now.fires > 0) add(counted(now.fires, "fire") + over(now.burned_leaves));
   if (now.patches > 0) add(fmt::format("{} patch{}", now.patches, now.patches == 1 ? "" : "es"));

@@ -1,11 +1,13 @@
 #include "format/hazard_parts.hpp"
 
+#include <algorithm>
 #include <memory>
 
-#include "format/bytes.hpp"
 #include "format/database.hpp"
 #include "format/database_writer.hpp"
 #include "format/leaf_codec.hpp"
+#include "format/packing.hpp"
+#include "format/plain_leaves.hpp"
 
 namespace underfoot {
 
@@ -13,78 +15,43 @@ namespace {
 
 constexpr char kHeadName[] = "hazard tree's header";
 constexpr char kLeavesName[] = "table of hazard leaves";
-constexpr char kHeightsName[] = "table of river heights";
-/// A block's entry, its indices at 8 bits, and a height for each leaf.
-constexpr uint64_t kMostWordsPerBlock = 1 + 16 + 64;
+constexpr char kRiversName[] = "table of river heights";
 
 struct StoredHead {
   int32_t level;
-  uint32_t reserved;
+  uint32_t floors;
   CellRect cells;
-  uint64_t river_leaves, river_height_words;
+  uint64_t river_leaves, river_records;
 };
 static_assert(sizeof(StoredHead) == 40);
 
-struct EncodedTile {
-  std::vector<uint8_t> leaves, heights;
-  uint32_t river_leaves = 0, height_words = 0;
-};
+uint64_t add_part(DatabaseWriter& writer, PartTag tag, ByteWriter& bytes) {
+  const std::vector<uint8_t> part = bytes.take();
+  writer.add_optional_part(tag, part);
+  return part.size() + sizeof(PartEntry);
+}
 
-/// Calls `visit` with each leaf of the tile that lies beyond the grid.
-template <class Visit>
-void for_leaves_beyond(const LeafGrid& grid, uint32_t tile, LeafTile& leaves, Visit&& visit) {
-  const uint32_t columns = grid.columns() - tile % grid.tile_columns() * kLeafTileSide;
-  const uint32_t rows = grid.rows() - tile / grid.tile_columns() * kLeafTileSide;
-  for (uint32_t y = 0; y < kLeafTileSide; ++y) {
-    for (uint32_t x = y < rows ? columns : 0; x < kLeafTileSide; ++x) {
-      visit(leaves[y * kLeafTileSide + x]);
-    }
+/// Each floor is stored as its place in the grid's rows, less that of the one before.
+std::vector<uint8_t> compress_floors(const LeafGrid& grid, std::span<const LeafIndex> floors) {
+  std::vector<uint32_t> codes;
+  uint32_t last = 0;
+  for (const LeafIndex floor : floors) {
+    const uint32_t place = floor.y * grid.columns() + floor.x;
+    codes.push_back(zigzag(place - std::exchange(last, place)));
   }
+  return pack_codes(codes);
 }
 
-uint32_t count_rivers(const LeafTile& leaves) {
-  return std::ranges::count_if(leaves, [](const Leaf& leaf) { return leaf.flags & Leaf::kRiver; });
-}
-
-EncodedTile encoded(const LeafTile& leaves) {
-  const RiverPalettes palettes(leaves);
-  std::vector<uint32_t> words(kBlocksPerTile);
-  palettes.append_records(0, words);
-  return {compress_leaves(leaves), palettes.compress(), count_rivers(leaves),
-          static_cast<uint32_t>(words.size())};
-}
-
-EncodedTile encode_tile(const LeafGrid& grid, uint32_t tile, const LeafTileSource& source) {
-  // Nearly all tiles around a long road are empty.
-  static const EncodedTile kEmpty = encoded(*std::make_unique<LeafTile>());
-  const auto leaves = std::make_unique<LeafTile>();
-  source(tile, *leaves);
-  for_leaves_beyond(grid, tile, *leaves, [](Leaf& leaf) { leaf = {}; });
-  const auto has_ground = [](const Leaf& leaf) { return (leaf.flags & Leaf::kGround) != 0; };
-  if (std::ranges::none_of(*leaves, has_ground)) return kEmpty;
-  std::ranges::replace_if(*leaves, std::not_fn(has_ground), Leaf{});
-  return encoded(*leaves);
-}
-
-/// Writes one member of each tile after its length, and frees it.
-uint64_t write_frames(DatabaseWriter& writer, PartTag tag, std::vector<EncodedTile>& tiles,
-                      std::vector<uint8_t> EncodedTile::*member) {
-  size_t size = 0;
-  for (const EncodedTile& tile : tiles) size += sizeof(uint32_t) + (tile.*member).size();
-  std::vector<uint8_t> bytes(size);
-  uint8_t* next = bytes.data();
-  for (EncodedTile& tile : tiles) {
-    const std::vector<uint8_t> frame = std::move(tile.*member);
-    const auto length = static_cast<uint32_t>(frame.size());
-    std::memcpy(next, &length, sizeof length);
-    next = std::copy(frame.begin(), frame.end(), next + sizeof length);
+std::vector<LeafIndex> decompress_floors(const LeafGrid& grid, uint32_t count,
+                                         std::span<const uint8_t> bytes) {
+  std::vector<LeafIndex> floors;
+  uint32_t place = 0;
+  for (const uint32_t code : unpack_codes(bytes, count)) {
+    place += unzigzag(code);
+    floors.push_back({place % grid.columns(), place / grid.columns()});
+    require(grid.holds(floors.back()), "a leaf lies beyond the grid");
   }
-  writer.add_optional_part(tag, bytes);
-  return size + sizeof(PartEntry);
-}
-
-std::span<const uint8_t> next_frame(ByteReader& in) {
-  return in.get_bytes(in.get<uint32_t>());
+  return floors;
 }
 
 void check_grid(const LeafGrid& grid, const TerrainDescription& terrain) {
@@ -98,102 +65,153 @@ void check_grid(const LeafGrid& grid, const TerrainDescription& terrain) {
           "it has too many leaves");
 }
 
+/// A file of release 0.1.0 does not say which leaves are detailed. One with a wall is, even if
+/// the page shows a plain cell, and so is any that turns out not to be plain.
+void complete_full_leaves(const LeafPages& pages, uint32_t tile, LeafTile& leaves,
+                          TileCorners& corners) {
+  for (Leaf& leaf : leaves) leaf.flags |= leaf.slope == kUprightSlope ? Leaf::kDetailed : 0;
+  measure_plain_leaves(pages, tile, corners, &leaves);
+  for (uint32_t k = 0; k < kLeavesPerTile; ++k) {
+    const bool is_plain = (corners.plain[k / kLeafTileSide] >> k % kLeafTileSide & 1) != 0;
+    if (leaves[k].flags != 0 && !is_plain) leaves[k].flags |= Leaf::kDetailed;
+  }
+}
+
+/// Checks that no flag lies beyond the grid, and returns how many leaves are river.
+uint32_t count_rivers(const LeafGrid& grid, uint32_t tile, const LeafTile& leaves) {
+  const LeafIndex first = first_leaf_of(grid, tile);
+  uint32_t rivers = 0;
+  for (uint32_t k = 0; k < kLeavesPerTile; ++k) {
+    if (leaves[k].flags == 0) continue;
+    require(grid.holds({first.x + k % kLeafTileSide, first.y + k / kLeafTileSide}),
+            "a leaf lies beyond the grid");
+    rivers += (leaves[k].flags & Leaf::kRiver) != 0 ? 1 : 0;
+  }
+  return rivers;
+}
+
+FittedRivers fit_rivers_now(const Database& database, const HazardHead& head) {
+  GridCorners corners(head.grid);
+  std::vector<RiverLeaf> rivers;
+  read_leaves_and_corners(
+      database, [&](uint32_t tile, const LeafTile& leaves, const TileCorners& own) {
+        corners.put(tile, std::make_unique<TileCorners>(own));
+        const LeafIndex first = first_leaf_of(head.grid, tile);
+        for (uint32_t k = 0; k < kLeavesPerTile; ++k) {
+          if ((leaves[k].flags & Leaf::kRiver) == 0) continue;
+          rivers.push_back({{first.x + k % kLeafTileSide, first.y + k / kLeafTileSide},
+                            (leaves[k].flags & Leaf::kDetailed) != 0 ? leaves[k].low : kNoGround});
+        }
+      });
+  return fit_rivers({head.grid, database.terrain().lattice.spacing(head.grid.level),
+                     [&](LeafIndex corner) { return corners.height(corner); }},
+                    rivers, head.river_records);
+}
+
 }  // namespace
 
 uint64_t write_hazard_parts(DatabaseWriter& writer, const LeafGrid& grid,
-                            const LeafTileSource& source, const ForEachTile& for_each) {
-  std::vector<EncodedTile> tiles(grid.tiles());
-  const auto encode = [&](uint32_t tile) { tiles[tile] = encode_tile(grid, tile, source); };
-  if (for_each) {
-    for_each(grid.tiles(), encode);
-  } else {
-    for (uint32_t tile = 0; tile < grid.tiles(); ++tile) encode(tile);
-  }
-  StoredHead head{grid.level, 0, grid.cells, 0, 0};
-  for (const EncodedTile& tile : tiles) {
-    head.river_leaves += tile.river_leaves;
-    head.river_height_words += tile.height_words;
-  }
-  if (head.river_leaves == 0) head.river_height_words = 0;
-
-  ByteWriter head_bytes;
-  head_bytes.put(head);
-  writer.add_optional_part(kHazardHeadPart, head_bytes.take());
-  uint64_t bytes = sizeof head + sizeof(PartEntry);
-  bytes += write_frames(writer, kLeavesPart, tiles, &EncodedTile::leaves);
-  if (head.river_leaves > 0) {
-    bytes += write_frames(writer, kRiverHeightsPart, tiles, &EncodedTile::heights);
-  }
-  return bytes;
+                            std::vector<std::vector<uint8_t>> tiles, uint64_t river_leaves,
+                            const FittedRivers& rivers) {
+  ByteWriter head, leaves, heights;
+  head.put(StoredHead{grid.level, static_cast<uint32_t>(rivers.floors.size()), grid.cells,
+                      river_leaves, rivers.heights.records()});
+  for (std::vector<uint8_t>& tile : tiles) put_sized(std::exchange(tile, {}), leaves);
+  uint64_t bytes = add_part(writer, kHazardHeadPart, head);
+  bytes += add_part(writer, kLeavesPart, leaves);
+  if (river_leaves == 0) return bytes;
+  put_sized(compress_floors(grid, rivers.floors), heights);
+  const std::vector<uint8_t> table = rivers.heights.compress();
+  heights.put_bytes(table.data(), table.size());
+  return bytes + add_part(writer, kRiversPart, heights);
 }
 
 HazardHead read_hazard_head(const Database& database) {
-  const std::vector<uint8_t> bytes = database.read_part(kHazardHeadPart, kHeadName);
   HazardHead head;
-  if (bytes.empty()) return head;
+  head.has_full_leaves = database.part_bytes(kHazardHeadPart) == 0;
+  const std::vector<uint8_t> bytes =
+      database.read_part(head.has_full_leaves ? kFullHeadPart : kHazardHeadPart, kHeadName);
+  if (bytes.empty()) return {};
   database.decoding(kHeadName, [&] {
     ByteReader in(bytes);
     const auto stored = in.get<StoredHead>();
     in.expect_end();
-    head = {{stored.level, stored.cells}, stored.river_leaves, stored.river_height_words};
+    head.grid = {stored.level, stored.cells};
     check_grid(head.grid, database.terrain());
-    const uint64_t blocks = head.river_leaves > 0 ? head.grid.tiles() * kBlocksPerTile : 0;
-    require(head.river_leaves <= uint64_t(head.grid.cells.area()) &&
-                head.river_height_words >= blocks &&
-                head.river_height_words <= blocks * kMostWordsPerBlock,
+    const auto leaves = static_cast<uint64_t>(head.grid.cells.area());
+    const uint64_t blocks = uint64_t{RiverHeights::entry_columns(head.grid) - 1} *
+                            (RiverHeights::entry_rows(head.grid) - 1);
+    head.river_leaves = stored.river_leaves;
+    head.floors = stored.floors;
+    head.river_records = head.has_full_leaves
+                             ? std::min(blocks, kRecordsPerRiverLeaf * stored.river_leaves)
+                             : stored.river_records;
+    require(head.river_leaves <= leaves && head.floors <= leaves && head.river_records <= blocks,
             "its rivers are out of range");
+    if (head.river_leaves == 0) return;
+    head.river_height_words = RiverHeights::words_for(head.grid, head.river_records);
   });
   return head;
 }
 
-std::vector<uint32_t> read_river_heights(const Database& database) {
+FittedRivers read_rivers(const Database& database) {
   const HazardHead head = read_hazard_head(database);
-  std::vector<uint32_t> words;
-  if (head.river_leaves == 0) return words;
-  const std::vector<uint8_t> bytes = database.read_part(kRiverHeightsPart, kHeightsName);
-  database.decoding(kHeightsName, [&] {
+  if (head.river_leaves == 0) return {};
+  if (head.has_full_leaves) return fit_rivers_now(database, head);
+  const std::vector<uint8_t> bytes = database.read_part(kRiversPart, kRiversName);
+  FittedRivers rivers;
+  database.decoding(kRiversName, [&] {
     ByteReader in(bytes);
-    words.reserve(head.river_height_words);
-    words.resize(size_t{head.grid.tiles()} * kBlocksPerTile);
-    for (uint32_t tile = 0; tile < head.grid.tiles(); ++tile) {
-      RiverPalettes(next_frame(in)).append_records(size_t{tile} * kBlocksPerTile, words);
-      require(words.size() <= head.river_height_words, "it is longer than the header says");
-    }
-    in.expect_end();
-    require(words.size() == head.river_height_words, "it is shorter than the header says");
+    const std::span<const uint8_t> floors = get_sized(in);
+    rivers.floors = decompress_floors(head.grid, head.floors, floors);
+    rivers.heights = RiverHeightTable(head.grid, head.river_records,
+                                      std::span(bytes).subspan(sizeof(uint32_t) + floors.size()));
   });
+  return rivers;
+}
+
+std::vector<uint32_t> read_river_heights(const Database& database) {
+  std::vector<uint32_t> words(read_hazard_head(database).river_height_words);
+  std::ranges::copy(read_rivers(database).heights.words(), words.begin());
   return words;
 }
 
-void read_leaf_tiles(const Database& database, const LeafTileSink& sink) {
+void read_leaves_and_corners(const Database& database, const MeasuredTileSink& sink) {
   const HazardHead head = read_hazard_head(database);
   if (head.grid.empty()) return;
-  const bool has_rivers = head.river_leaves > 0;
-  const std::vector<uint8_t> leaf_bytes = database.read_part(kLeavesPart, kLeavesName);
-  const std::vector<uint8_t> height_bytes = database.read_part(kRiverHeightsPart, kHeightsName);
-  ByteReader leaves_in(leaf_bytes), heights_in(height_bytes);
+  const std::vector<uint8_t> bytes =
+      database.read_part(head.has_full_leaves ? kFullLeavesPart : kLeavesPart, kLeavesName);
+  const LeafPages pages{database.terrain(), database.zone_index(), head.grid, pages_of(database)};
+  ByteReader in(bytes);
   const auto leaves = std::make_unique<LeafTile>();
+  const auto corners = std::make_unique<TileCorners>();
   uint64_t river_leaves = 0;
   for (uint32_t tile = 0; tile < head.grid.tiles(); ++tile) {
+    std::span<const uint8_t> frame;
     database.decoding(kLeavesName, [&] {
-      decompress_leaves(next_frame(leaves_in), *leaves);
-      for_leaves_beyond(head.grid, tile, *leaves, [](const Leaf& leaf) {
-        require(leaf.flags == 0, "a leaf lies beyond the grid");
-      });
-      river_leaves += count_rivers(*leaves);
+      frame = get_sized(in);
+      (head.has_full_leaves ? decompress_full_leaves : decompress_leaves)(frame, *leaves);
+      if (!frame.empty()) river_leaves += count_rivers(head.grid, tile, *leaves);
       require(river_leaves <= head.river_leaves, "it has more rivers than the header says");
     });
-    if (has_rivers) {
-      database.decoding(kHeightsName,
-                        [&] { RiverPalettes(next_frame(heights_in)).give_to(*leaves); });
+    if (head.has_full_leaves) {
+      complete_full_leaves(pages, tile, *leaves, *corners);
+    } else {
+      measure_plain_leaves(pages, tile, *corners, leaves.get());
     }
-    sink(tile, *leaves);
+    if (!frame.empty()) corners->add_detailed(*leaves);
+    sink(tile, *leaves, *corners);
   }
   database.decoding(kLeavesName, [&] {
-    leaves_in.expect_end();
+    in.expect_end();
     require(river_leaves == head.river_leaves, "it has fewer rivers than the header says");
   });
-  database.decoding(kHeightsName, [&] { heights_in.expect_end(); });
+}
+
+void read_leaf_tiles(const Database& database, const LeafTileSink& sink) {
+  read_leaves_and_corners(database, [&](uint32_t tile, const LeafTile& leaves, const TileCorners&) {
+    sink(tile, leaves);
+  });
 }
 
 }  // namespace underfoot

@@ -3,9 +3,9 @@
 
 #include <array>
 #include <cstdint>
-#include <cstring>
 #include <vector>
 
+#include "format/block_values.hpp"
 #include "format/hazard_parts.hpp"
 
 namespace underfoot {
@@ -13,9 +13,7 @@ namespace underfoot {
 /// What the ground leaves of a square hold, in a Leaf's units. A square with no ground has empty
 /// ranges: each least value is above its greatest.
 struct HazardNode {
-  int32_t low = INT32_MAX, high = INT32_MIN;
-  /// The range of HAND, the height above the river that a leaf drains to.
-  int32_t low_above_river = INT32_MAX, high_above_river = INT32_MIN;
+  int32_t low = INT32_MAX;
   uint8_t least_vegetation = 255, most_vegetation = 0;
   uint8_t least_slope = 255, most_slope = 0;
   uint8_t any = 0;  ///< The Leaf flags that some leaf has.
@@ -26,9 +24,10 @@ struct HazardNode {
   bool operator==(const HazardNode&) const = default;
 };
 
-/// The values of a leaf that can be compared with a limit, a block or a tile at a time.
-enum class LeafField { low, high, high_above_river, vegetation, slope };
-inline constexpr size_t kLeafFields = 5;
+/// The values of a leaf that can be compared with a limit, a tile at a time. Only detailed leaves
+/// have the last two, because a plain leaf is as high as its corners.
+enum class LeafField { low, low_above_river, vegetation, slope, high, high_above_river };
+inline constexpr size_t kLeafFields = 6;
 
 /// Converts the water's height to kLeafHeightUnit, so that exactly the heights below the result are
 /// under water.
@@ -36,18 +35,16 @@ inline int32_t leaf_height_limit(double metres) {
   return static_cast<int32_t>(std::clamp(std::ceil(metres / kLeafHeightUnit), -2e9, 2e9));
 }
 
-/// Holds every Leaf exactly, in about 8 bytes or fewer. Thread-safe once built.
+/// Thread-safe once built.
 class HazardTree {
  public:
-  /// One mask for each block of a tile: see LeafIndex.
-  using Masks = std::array<uint64_t, kBlocksPerTile>;
-
-  /// Throws Error if the database has no hazard tree, or a damaged one.
+  /// Throws Error if the database has no hazard tree, or a damaged one, or a damaged page.
   explicit HazardTree(const Database& database);
-  HazardTree(const LeafGrid& grid, const LeafTileSource& source);
 
-  const LeafGrid& grid() const { return grid_; }
-  uint64_t river_leaves() const { return river_leaves_; }
+  const LeafGrid& grid() const { return head_.grid; }
+  uint64_t river_leaves() const { return head_.river_leaves; }
+  bool has_full_leaves() const { return head_.has_full_leaves; }
+  const RiverHeightTable& river_heights() const { return river_heights_; }
   uint64_t memory_bytes() const;
 
   /// A node of level k is 2^k leaves wide. The top level has one node, at least as wide as a tile.
@@ -56,93 +53,65 @@ class HazardTree {
   /// block or wider is looked up, and a smaller one is computed from its leaves.
   HazardNode node(int level, uint32_t x, uint32_t y) const;
   HazardNode tile_node(uint32_t tile) const {
-    return node(kLeafTileShift, tile % grid_.tile_columns(), tile / grid_.tile_columns());
+    return levels_[kLeafTileShift - kFirstStoredLevel].nodes[tile];
   }
 
-  /// These two take any leaf of the grid's tiles. value() means nothing where there is no ground.
+  /// These two take any leaf of the grid's tiles. value() is kNoGround where there is none.
   Leaf leaf(LeafIndex index) const;
   int32_t value(LeafField field, LeafIndex index) const {
-    return value(field, grid_.tile_of(index), index.block_in_tile(), index.bit_in_block());
+    return values(field).value(grid().tile_of(index), index);
+  }
+  const BlockValues& values(LeafField field) const { return fields_[static_cast<size_t>(field)]; }
+
+  const TileMasks& ground(uint32_t tile) const {
+    return values(LeafField::vegetation).present(tile);
+  }
+  const TileMasks& detailed(uint32_t tile) const { return values(LeafField::high).present(tile); }
+  const TileMasks& rivers(uint32_t tile) const { return marks_[tile].rivers; }
+  const TileMasks& waters(uint32_t tile) const { return marks_[tile].waters; }
+  /// As in BlockValues.
+  void below(LeafField field, int32_t limit, uint32_t tile, TileMasks& out) const {
+    values(field).below(limit, tile, out);
+  }
+  void prefetch(LeafField field, int32_t limit, const std::array<uint32_t, 2>& tiles) const {
+    values(field).prefetch(limit, tiles);
   }
 
-  const Masks& ground(uint32_t tile) const { return tiles_[tile].ground; }
-  const Masks& rivers(uint32_t tile) const { return tiles_[tile].rivers; }
-  const Masks& waters(uint32_t tile) const { return tiles_[tile].waters; }
-  /// The most that the lowest ground of one of the tile's river leaves lies above its river height.
-  int32_t highest_river_bed(uint32_t tile) const { return tiles_[tile].highest_river_bed; }
-  /// The ground leaves whose value is less than `limit`.
-  uint64_t below(LeafField field, int32_t limit, uint32_t tile, uint32_t block) const;
-  void below(LeafField field, int32_t limit, uint32_t tile, Masks& out) const;
-  /// Starts to fetch what below() will read of the next tile, and the ranges of the one after it.
-  void prefetch(LeafField field, int32_t limit, const std::array<uint32_t, 2>& tiles) const;
-  /// Keeps those of the tile's `leaves` whose lowest ground is less than `limit` above their river.
-  void keep_low_above_river_below(int32_t limit, uint32_t tile, Masks& leaves) const;
+  /// Floods spread over the corners of leaves. Their grid has one more column and row.
+  const LeafGrid& corner_grid() const { return corner_grid_; }
+  /// The heights that TileCorners describes, or how far those are above the river.
+  const BlockValues& corners(bool above_river) const { return corners_[above_river ? 1 : 0]; }
+  LeafCorners corners_of(LeafIndex leaf, bool above_river) const;
+  /// The lowest corners of plain river leaves, in a tile of the corners' grid. Null for none.
+  const TileMasks* springs(uint32_t tile) const {
+    return spring_numbers_[tile] == 0 ? nullptr : &springs_[spring_numbers_[tile] - 1];
+  }
 
  private:
+  class Builder;
   static constexpr int kFirstStoredLevel = kLeafBlockShift + 1;
 
-  struct alignas(64) Line {
-    uint8_t bytes[64];
-  };
-  /// One field of a tile. A block's values are stored less its least, each in 0, 1, 2 or 4 bytes.
-  struct Plane {
-    std::array<int32_t, kBlocksPerTile> least, most;
-    std::array<uint16_t, kBlocksPerTile> line;  ///< Counted from the tile's first.
-  };
-  struct alignas(64) Tile {
-    Masks ground, rivers, waters;
-    std::array<Plane, kLeafFields> planes;
-    std::array<int32_t, kBlocksPerTile> low_above_river;  ///< Each block's least.
-    int32_t highest_river_bed;
-    size_t first_line;
+  struct alignas(64) Marks {
+    TileMasks rivers, waters;
   };
   struct Level {
     uint32_t columns = 0, rows = 0;
     std::vector<HazardNode> nodes;
   };
 
-  static uint32_t bytes_for(uint32_t range) {
-    return range == 0 ? 0 : range <= UINT8_MAX ? 1 : range <= UINT16_MAX ? 2 : 4;
-  }
-  const Plane& plane(LeafField field, uint32_t tile) const {
-    return tiles_[tile].planes[static_cast<size_t>(field)];
-  }
-  const uint8_t* values(const Plane& plane, uint32_t tile, uint32_t block) const {
-    return reinterpret_cast<const uint8_t*>(lines_.data() + tiles_[tile].first_line +
-                                            plane.line[block]);
-  }
-  int32_t value(LeafField field, uint32_t tile, uint32_t block, uint32_t bit) const;
-  /// Adds `sign` times the value of each of the block's leaves.
-  void add_values(LeafField field, int32_t sign, uint32_t tile, uint32_t block,
-                  std::array<int32_t, kLeavesPerBlock>& sums) const;
-  uint64_t compare(const Plane& plane, int32_t limit, uint32_t tile, uint32_t block) const;
   HazardNode block_node(uint32_t x, uint32_t y) const;
   HazardNode joined_children(int level, uint32_t x, uint32_t y) const;
-
-  void reserve();
-  void add_tile(const LeafTile& leaves);
-  void add_block(const LeafTile& leaves, uint32_t block, LeafField field);
   void add_levels();
 
-  LeafGrid grid_;
-  uint64_t river_leaves_ = 0;
-  std::vector<Tile> tiles_;
-  std::vector<Line> lines_;
+  HazardHead head_;
+  LeafGrid corner_grid_;
+  RiverHeightTable river_heights_;
+  std::array<BlockValues, kLeafFields> fields_;
+  std::array<BlockValues, 2> corners_;
+  std::vector<Marks> marks_;
+  std::vector<uint32_t> spring_numbers_;  ///< Of each tile's masks in springs_, plus 1.
+  std::vector<TileMasks> springs_;
   std::vector<Level> levels_;
 };
-
-inline int32_t HazardTree::value(LeafField field, uint32_t tile, uint32_t block,
-                                 uint32_t bit) const {
-  const Plane& of = plane(field, tile);
-  const int32_t least = of.least[block];
-  if (of.most[block] <= least) return least;
-  const uint32_t width = bytes_for(of.most[block] - least);
-  const uint8_t* at = values(of, tile, block) + bit * width;
-  if (width == 1) return least + *at;
-  if (width == 2) return least + (at[0] | at[1] << 8);
-  int32_t offset = 0;
-  std::memcpy(&offset, at, sizeof offset);
-  return least + offset;
-}
 
 }  // namespace underfoot

@@ -1,21 +1,17 @@
 #include "format/leaf_codec.hpp"
 
+#include <algorithm>
 #include <memory>
-#include <numeric>
 
 #include "format/bytes.hpp"
 #include "format/packing.hpp"
-#include "format/river_heights.hpp"
 
 namespace underfoot {
 
 namespace {
 
 constexpr uint32_t kSide = kLeafTileSide;
-constexpr uint32_t kBlockSide = 1 << kLeafBlockShift;
 constexpr size_t kMaxPlainBytes = 12 * kLeavesPerTile;
-constexpr auto kHighestLeaf = static_cast<int32_t>(kMaxHeight / kLeafHeightUnit);
-constexpr auto kSteepestLeaf = static_cast<uint8_t>(90 / kLeafSlopeUnit);
 
 template <class Value>
 using Field = std::array<Value, kLeavesPerTile>;
@@ -26,26 +22,6 @@ struct LeafFields {
   Field<int32_t> expected_highs;
   Field<uint8_t> slopes, vegetation, flags;
 };
-
-bool is_height(int32_t height) {
-  return uint32_t(height) + kHighestLeaf <= 2U * kHighestLeaf;
-}
-
-void put_codes(std::span<const uint32_t> codes, Plain& plain) {
-  const uint8_t planes = planes_for(codes);
-  *plain.grow(1) = planes;
-  plain.add_planes(codes, planes);
-}
-
-void get_codes(ByteReader& in, std::span<uint32_t> codes) {
-  const auto planes = in.get<uint8_t>();
-  require(planes <= 4, "a tile's header is out of range");
-  std::ranges::fill(codes, 0);
-  for (int plane = 0; plane < planes; ++plane) {
-    const uint8_t* bytes = in.get_bytes(codes.size()).data();
-    for (size_t k = 0; k < codes.size(); ++k) codes[k] |= uint32_t{bytes[k]} << (8 * plane);
-  }
-}
 
 void put_bytes(std::span<const uint8_t> bytes, Plain& plain) {
   std::ranges::copy(bytes, plain.grow(bytes.size()));
@@ -89,55 +65,88 @@ void expect_highs(LeafFields& fields) {
   }
 }
 
-/// Where the `k`th leaf of a tile lies, when they are counted block by block.
-uint32_t place_in_tile(uint32_t k) {
-  const uint32_t block = k / kLeavesPerBlock, bit = k % kLeavesPerBlock;
-  return ((block & 0x38) + bit / kBlockSide) * kSide + block % 8 * kBlockSide + bit % kBlockSide;
+bool is_detailed(const Leaf& leaf) {
+  return (leaf.flags & Leaf::kDetailed) != 0;
 }
 
-template <uint32_t Width>
-void put_indices(const uint8_t* indices, std::vector<uint32_t>& words) {
-  for (uint32_t word = 0; word < 2 * Width; ++word) {
-    uint32_t bits = 0;
-    for (uint32_t bit = 0; bit < 32; bit += Width) bits |= uint32_t{*indices++} << bit;
-    words.push_back(bits);
-  }
+/// What the detailed leaves to the west and south make likely, or else the last detailed leaf.
+uint32_t expected_low(const LeafTile& leaves, uint32_t k, const Leaf& last) {
+  if (k < kSide || !is_detailed(leaves[k - kSide])) return last.low;
+  const auto south = static_cast<uint32_t>(leaves[k - kSide].low);
+  if (k % kSide == 0 || !is_detailed(leaves[k - 1]) || !is_detailed(leaves[k - kSide - 1]))
+    return south;
+  return south + leaves[k - 1].low - leaves[k - kSide - 1].low;
+}
+
+uint32_t span_of(const Leaf& leaf) {
+  return static_cast<uint32_t>(leaf.high) - leaf.low;
 }
 
 }  // namespace
 
 std::vector<uint8_t> compress_leaves(const LeafTile& leaves) {
-  const auto fields = std::make_unique_for_overwrite<LeafFields>();
-  auto& [lows, highs, expected, slopes, vegetation, flags] = *fields;
+  if (std::ranges::all_of(leaves, [](const Leaf& leaf) { return leaf.flags == 0; })) return {};
+  Field<uint8_t> flags, vegetation;
+  std::vector<uint32_t> lows, spans;
+  std::vector<uint8_t> slopes;
+  Leaf last;
   for (uint32_t k = 0; k < kLeavesPerTile; ++k) {
-    lows[k] = leaves[k].low;
-    slopes[k] = leaves[k].slope;
-    vegetation[k] = leaves[k].vegetation;
-    flags[k] = leaves[k].flags;
+    const Leaf& leaf = leaves[k];
+    flags[k] = leaf.flags;
+    vegetation[k] = (leaf.flags & Leaf::kGround) != 0 ? leaf.vegetation : 0;
+    if (!is_detailed(leaf)) continue;
+    lows.push_back(zigzag(leaf.low - expected_low(leaves, k, last)));
+    spans.push_back(zigzag(span_of(leaf) - span_of(last)));
+    slopes.push_back(leaf.slope - last.slope);
+    last = leaf;
   }
-  expect_highs(*fields);
-  for (uint32_t k = 0; k < kLeavesPerTile; ++k) {
-    highs[k] = zigzag(uint32_t(leaves[k].high) - expected[k]);
-  }
-  Plain plain;
-  // The first low is stored separately, because its large code would need more bytes for all of
-  // them.
-  const uint32_t base = lows[0];
-  std::memcpy(plain.grow(sizeof base), &base, sizeof base);
-  subtract_below<kSide>(lows.data());
-  for (uint32_t k = kLeavesPerTile - 1; k > 0; --k) {
-    lows[k] = zigzag(k % kSide == 0 ? lows[k] : lows[k] - lows[k - 1]);
-  }
-  lows[0] = 0;
-  put_codes(lows, plain);
-  put_codes(highs, plain);
-  subtract_below<kSide>(slopes.data());
   subtract_below<kSide>(vegetation.data());
-  for (const Field<uint8_t>* field : {&slopes, &vegetation, &flags}) put_bytes(*field, plain);
+  Plain plain;
+  put_bytes(flags, plain);
+  put_bytes(vegetation, plain);
+  if (!lows.empty()) {
+    plain.add_codes(lows);
+    plain.add_codes(spans);
+    put_bytes(slopes, plain);
+  }
   return pack(plain);
 }
 
 void decompress_leaves(std::span<const uint8_t> bytes, LeafTile& leaves) {
+  if (bytes.empty()) return leaves.fill({});
+  ByteReader in(unpack(bytes, kMaxPlainBytes));
+  Field<uint8_t> flags, vegetation;
+  get_bytes(in, flags);
+  get_bytes(in, vegetation);
+  add_below<kSide>(vegetation.data());
+  uint8_t any = 0;
+  for (uint32_t k = 0; k < kLeavesPerTile; ++k) {
+    leaves[k] = {.vegetation = vegetation[k], .flags = flags[k]};
+    any |= flags[k];
+  }
+  require(any < 2 * Leaf::kDetailed, "a leaf is out of range");
+  if ((any & Leaf::kDetailed) == 0) return in.expect_end();
+
+  std::vector<uint32_t> lows(std::ranges::count_if(leaves, is_detailed)), spans(lows.size());
+  get_codes(in, lows);
+  get_codes(in, spans);
+  const std::span<const uint8_t> slopes = in.get_bytes(lows.size());
+  in.expect_end();
+  Leaf last;
+  for (uint32_t k = 0, next = 0; k < kLeavesPerTile; ++k) {
+    Leaf& leaf = leaves[k];
+    if (!is_detailed(leaf)) continue;
+    leaf.low = int32_t(expected_low(leaves, k, last) + unzigzag(lows[next]));
+    leaf.high = int32_t(leaf.low + span_of(last) + unzigzag(spans[next]));
+    leaf.slope = last.slope + slopes[next++];
+    require(is_leaf_height(leaf.low) && is_leaf_height(leaf.high) && leaf.low <= leaf.high &&
+                leaf.slope <= kUprightSlope && (leaf.flags & Leaf::kGround) != 0,
+            "a leaf is out of range");
+    last = leaf;
+  }
+}
+
+void decompress_full_leaves(std::span<const uint8_t> bytes, LeafTile& leaves) {
   const auto fields = std::make_unique_for_overwrite<LeafFields>();
   auto& [lows, highs, expected, slopes, vegetation, flags] = *fields;
   ByteReader in(unpack(bytes, kMaxPlainBytes));
@@ -160,106 +169,14 @@ void decompress_leaves(std::span<const uint8_t> bytes, LeafTile& leaves) {
     highs[k] = unzigzag(highs[k]) + expected[k];
     const int32_t low = lows[k], high = highs[k];
     const uint32_t values = lows[k] | highs[k] | slopes[k] | vegetation[k] | flags[k];
-    faults |= uint32_t{!is_height(low)} | uint32_t{!is_height(high)} | uint32_t{low > high} |
-              uint32_t{slopes[k] > kSteepestLeaf} |
+    faults |= uint32_t{!is_leaf_height(low)} | uint32_t{!is_leaf_height(high)} | uint32_t{low > high} |
+              uint32_t{slopes[k] > kUprightSlope} |
               (flags[k] & ~(Leaf::kGround | Leaf::kRiver | Leaf::kWater)) |
               (values & ((flags[k] & Leaf::kGround) - 1U));
   }
   require(faults == 0, "a leaf is out of range");
   for (uint32_t k = 0; k < kLeavesPerTile; ++k) {
     leaves[k] = {int32_t(lows[k]), int32_t(highs[k]), 0, vegetation[k], slopes[k], flags[k]};
-  }
-}
-
-RiverPalettes::RiverPalettes(const LeafTile& leaves) {
-  for (uint32_t block = 0; block < kBlocksPerTile; ++block) {
-    uint8_t* indices = &indices_[block * kLeavesPerBlock];
-    std::array<int32_t, kLeavesPerBlock> palette;
-    uint32_t size = 0;
-    for (uint32_t bit = 0; bit < kLeavesPerBlock; ++bit) {
-      const int32_t height = leaves[place_in_tile(block * kLeavesPerBlock + bit)].river_height;
-      palette[size] = height;
-      uint32_t index = 0;
-      while (palette[index] != height) ++index;
-      size += index == size ? 1 : 0;
-      indices[bit] = index;
-    }
-    // In rising order both the heights and their indices change by little.
-    std::array<uint8_t, kLeavesPerBlock> ranks;
-    const size_t first = heights_.size();
-    heights_.resize(first + size);
-    for (uint32_t index = 0; index < size; ++index) {
-      ranks[index] = std::count_if(palette.begin(), palette.begin() + size,
-                                   [&](int32_t height) { return height < palette[index]; });
-      heights_[first + ranks[index]] = palette[index];
-    }
-    for (uint32_t bit = 0; bit < kLeavesPerBlock; ++bit) indices[bit] = ranks[indices[bit]];
-    sizes_[block] = size;
-  }
-}
-
-RiverPalettes::RiverPalettes(std::span<const uint8_t> bytes) {
-  ByteReader in(unpack(bytes, kMaxPlainBytes));
-  get_bytes(in, sizes_);
-  get_bytes(in, indices_);
-  for (uint32_t block = 0; block < kBlocksPerTile; ++block) {
-    uint8_t* indices = &indices_[block * kLeavesPerBlock];
-    add_below<kBlockSide>(indices);
-    uint8_t greatest = 0;
-    for (uint32_t bit = 0; bit < kLeavesPerBlock; ++bit)
-      greatest = std::max(greatest, indices[bit]);
-    require(greatest < sizes_[block] && sizes_[block] <= kLeavesPerBlock,
-            "a palette is out of range");
-  }
-  std::vector<uint32_t> codes(std::accumulate(sizes_.begin(), sizes_.end(), size_t{0}));
-  get_codes(in, codes);
-  in.expect_end();
-  heights_.reserve(codes.size());
-  uint32_t height = 0;
-  for (const uint32_t code : codes) heights_.push_back(int32_t(height += unzigzag(code)));
-  require(std::ranges::all_of(heights_, is_height), "a river height is out of range");
-}
-
-std::vector<uint8_t> RiverPalettes::compress() const {
-  Plain plain;
-  std::ranges::copy(sizes_, plain.grow(sizes_.size()));
-  Field<uint8_t> steps = indices_;
-  for (uint32_t k = 0; k < kLeavesPerTile; k += kLeavesPerBlock)
-    subtract_below<kBlockSide>(&steps[k]);
-  put_bytes(steps, plain);
-  std::vector<uint32_t> codes(heights_.size());
-  for (size_t k = 0; k < codes.size(); ++k) {
-    codes[k] = zigzag(uint32_t(heights_[k]) - (k == 0 ? 0 : heights_[k - 1]));
-  }
-  put_codes(codes, plain);
-  return pack(plain);
-}
-
-void RiverPalettes::give_to(LeafTile& leaves) const {
-  const int32_t* palette = heights_.data();
-  for (uint32_t k = 0; k < kLeavesPerTile; k += kBlockSide) {
-    Leaf* row = &leaves[place_in_tile(k)];
-    for (uint32_t x = 0; x < kBlockSide; ++x) {
-      row[x].river_height = palette[indices_[k + x]] & -(row[x].flags & Leaf::kGround);
-    }
-    if ((k + kBlockSide) % kLeavesPerBlock == 0) palette += sizes_[k / kLeavesPerBlock];
-  }
-}
-
-void RiverPalettes::append_records(size_t first_entry, std::vector<uint32_t>& words) const {
-  const int32_t* palette = heights_.data();
-  for (uint32_t block = 0; block < kBlocksPerTile; ++block) {
-    const uint32_t size = sizes_[block];
-    const uint32_t width = size == 1 ? 0 : std::bit_ceil<uint32_t>(std::bit_width(size - 1));
-    const bool repeats = size == 1 && block > 0 && words.back() == uint32_t(palette[0]);
-    words[first_entry + block] = (words.size() - (repeats ? 1 : 0)) << kRiverWidthBits | width;
-    const uint8_t* indices = &indices_[block * kLeavesPerBlock];
-    if (width == 1) put_indices<1>(indices, words);
-    if (width == 2) put_indices<2>(indices, words);
-    if (width == 4) put_indices<4>(indices, words);
-    if (width == 8) put_indices<8>(indices, words);
-    if (!repeats) words.insert(words.end(), palette, palette + size);
-    palette += size;
   }
 }
 

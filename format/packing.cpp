@@ -2,10 +2,9 @@
 
 #include <zstd.h>
 
+#include <algorithm>
 #include <bit>
 #include <memory>
-
-#include "format/bytes.hpp"
 
 namespace underfoot {
 
@@ -26,6 +25,22 @@ void Plain::add_planes(std::span<const uint32_t> codes, int planes) {
     uint8_t* out = grow(codes.size());
     for (const uint32_t code : codes) *out++ = code >> (8 * plane);
     end_block();
+  }
+}
+
+void Plain::add_codes(std::span<const uint32_t> codes) {
+  const uint8_t planes = planes_for(codes);
+  *grow(1) = planes;
+  add_planes(codes, planes);
+}
+
+void get_codes(ByteReader& in, std::span<uint32_t> codes) {
+  const auto planes = in.get<uint8_t>();
+  require(planes <= 4, "its count of planes is out of range");
+  std::ranges::fill(codes, 0);
+  for (int plane = 0; plane < planes; ++plane) {
+    const uint8_t* bytes = in.get_bytes(codes.size()).data();
+    for (size_t k = 0; k < codes.size(); ++k) codes[k] |= uint32_t{bytes[k]} << (8 * plane);
   }
 }
 
@@ -63,6 +78,20 @@ std::span<const uint8_t> unpack(std::span<const uint8_t> frame, size_t most) {
       ZSTD_decompressDCtx(context.get(), plain.data(), most, frame.data(), frame.size());
   require(ZSTD_isError(size) == 0, "it cannot be decompressed");
   return {plain.data(), size};
+}
+
+std::vector<uint8_t> pack_codes(std::span<const uint32_t> codes) {
+  Plain plain;
+  plain.add_codes(codes);
+  return pack(plain);
+}
+
+std::vector<uint32_t> unpack_codes(std::span<const uint8_t> frame, size_t count) {
+  ByteReader in(unpack(frame, 1 + count * sizeof(uint32_t)));
+  std::vector<uint32_t> codes(count);
+  get_codes(in, codes);
+  in.expect_end();
+  return codes;
 }
 
 }  // namespace underfoot

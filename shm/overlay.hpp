@@ -15,9 +15,6 @@ struct EarthworkTable;
 inline constexpr uint32_t kMaxFloods = 16;
 inline constexpr uint32_t kMaxPatches = 1024;
 
-/// One bit for each leaf of a tile: see LeafIndex.
-using TileMasks = std::array<uint64_t, kBlocksPerTile>;
-
 /// Some of a grid's leaves. A tile that is wholly in or out is collapsed to one word.
 struct LeafSetView {
   static constexpr uint32_t kNone = UINT32_MAX, kAll = UINT32_MAX - 1;
@@ -32,10 +29,31 @@ struct LeafSetView {
   }
 };
 
+/// Orders leaves by their tile, and then by their block.
+inline uint32_t overlay_number(const LeafGrid& grid, LeafIndex leaf) {
+  return grid.tile_of(leaf) * kLeavesPerTile + leaf.block_in_tile() * kLeavesPerBlock +
+         leaf.bit_in_block();
+}
+
+/// A wet leaf with low ground that the water cannot reach, as behind a levee.
+struct DividedLeaf {
+  /// It is divided into this many parts along each side.
+  static constexpr uint32_t kSide = 16;
+
+  uint32_t number = 0;     ///< Its overlay_number().
+  float hidden_depth = 0;  ///< The most that the dry parts lie under the water's height.
+  std::array<uint16_t, kSide> dry_rows{};
+
+  bool is_dry(uint32_t x, uint32_t y) const { return (dry_rows[y] >> x & 1) != 0; }
+};
+
 struct FloodView {
   double height = 0;      ///< Metres.
-  bool is_stage = false;  ///< The water stands that high above each leaf's own river height.
-  LeafSetView wet;        ///< The flooded leaves and their shore.
+  bool is_stage = false;  ///< The water stands that high above the river height.
+  LeafSetView wet;        ///< The leaves that have any of its water.
+  std::span<const DividedLeaf> divided = {};  ///< In the order of their numbers.
+  /// The words of the terrain's RiverHeights, which a stage needs. They never change.
+  std::span<const uint32_t> river_heights = {};
 };
 
 /// A rectangle or a disc, with its edge.
@@ -62,6 +80,11 @@ struct OverlayContent {
 /// the grid alone, so that every host refuses the same events.
 inline uint32_t max_mixed_tiles(const LeafGrid& grid) {
   return std::min((kMaxFloods + 1) * grid.tiles(), 8192 + grid.tiles());
+}
+
+/// The same for the divided leaves of all floods together.
+inline uint32_t max_divided_leaves(const LeafGrid& grid) {
+  return std::min(static_cast<uint32_t>(grid.cells.area()), 8192 + 16 * grid.tiles());
 }
 
 }  // namespace underfoot

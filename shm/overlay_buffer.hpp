@@ -2,6 +2,7 @@
 // the argument.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -53,6 +54,8 @@ struct alignas(128) OverlayHead {
   Shared<uint32_t> floods, stage_floods, has_burn, patches;  ///< `stage_floods` is a mask.
   Shared<float> wetness;
   std::array<Shared<double>, kMaxFloods> flood_heights;
+  /// Each flood has the divided leaves from its start up to the next one's.
+  std::array<Shared<uint32_t>, kMaxFloods + 1> divided_starts;
   std::array<Strip, kPatchStrips> x_strips, y_strips;
   std::array<uint64_t, kMaxPatches * kPatchWords> patch_words;
 };
@@ -61,18 +64,41 @@ struct alignas(128) OverlayHead {
 struct OverlayBuffer {
   OverlayHead* head = nullptr;
   uint64_t* masks = nullptr;   ///< kBlocksPerTile for each mixed tile.
+  /// For each tile, a bit for each block in which some flood has a divided leaf.
+  uint64_t* divided_blocks = nullptr;
   uint32_t* layers = nullptr;  ///< For each, a word for each tile, as in LeafSetView.
-  uint32_t tiles = 0, mixed_tiles = 0;
+  DividedLeaf* divided = nullptr;
+  uint32_t tiles = 0, mixed_tiles = 0, divided_leaves = 0;
 
   static uint64_t bytes_for(const LeafGrid& grid) {
     return sizeof(OverlayHead) + uint64_t{max_mixed_tiles(grid)} * sizeof(TileMasks) +
-           uint64_t{kOverlayLayers} * grid.tiles() * sizeof(uint32_t);
+           grid.tiles() * (sizeof(uint64_t) + kOverlayLayers * sizeof(uint32_t)) +
+           max_divided_leaves(grid) * sizeof(DividedLeaf);
   }
   static OverlayBuffer at(OverlayHead* head, const LeafGrid& grid) {
-    auto* masks = reinterpret_cast<uint64_t*>(head + 1);
     const uint32_t mixed = max_mixed_tiles(grid);
-    return {head, masks, reinterpret_cast<uint32_t*>(masks + size_t{mixed} * kBlocksPerTile),
-            grid.tiles(), mixed};
+    auto* masks = reinterpret_cast<uint64_t*>(head + 1);
+    uint64_t* blocks = masks + size_t{mixed} * kBlocksPerTile;
+    auto* layers = reinterpret_cast<uint32_t*>(blocks + grid.tiles());
+    auto* divided = reinterpret_cast<DividedLeaf*>(layers + size_t{kOverlayLayers} * grid.tiles());
+    return {head, masks, blocks, layers, divided, grid.tiles(), mixed, max_divided_leaves(grid)};
+  }
+
+  bool may_be_divided(uint32_t tile, LeafIndex leaf) const noexcept {
+    return (read_racing(divided_blocks + tile) >> leaf.block_in_tile() & 1) != 0;
+  }
+
+  /// Null unless the flood divides the leaf with this overlay_number().
+  const DividedLeaf* find_divided(uint32_t flood, uint32_t number) const noexcept {
+    uint32_t first = head->divided_starts[flood].get();
+    uint32_t end = std::min(head->divided_starts[flood + 1].get(), divided_leaves);
+    while (first < end) {
+      const uint32_t middle = first + (end - first) / 2;
+      const uint32_t found = read_racing(&divided[middle].number);
+      if (found == number) return divided + middle;
+      found < number ? first = middle + 1 : end = middle;
+    }
+    return nullptr;
   }
 
   bool has_leaf(uint32_t layer, uint32_t tile, LeafIndex leaf) const noexcept {

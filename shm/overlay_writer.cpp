@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string>
+#include <vector>
 
 #include "base/error.hpp"
 #include "shm/segment_layout.hpp"
@@ -66,6 +67,32 @@ void write_patches(std::span<const SurfacePatch> patches, OverlayHead& head) {
   write_strips(patches, &Box::ymin, &Box::ymax, head.y_strips);
 }
 
+void write_divided_leaves(std::span<const FloodView> floods, const OverlayBuffer& buffer) {
+  std::vector<uint64_t> blocks(buffer.tiles);
+  uint32_t count = 0;
+  for (uint32_t flood = 0; flood < floods.size(); ++flood) {
+    for (const DividedLeaf& leaf : floods[flood].divided) {
+      blocks[leaf.number / kLeavesPerTile] |= uint64_t{1} << leaf.number / kLeavesPerBlock % 64;
+      DividedLeaf& out = buffer.divided[count++];
+      copy_racing(&out.number, &leaf.number, 1);
+      copy_racing(out.dry_rows.data(), leaf.dry_rows.data(), leaf.dry_rows.size());
+    }
+    buffer.head->divided_starts[flood + 1].set(count);
+  }
+  copy_racing(buffer.divided_blocks, blocks.data(), blocks.size());
+}
+
+/// Only a stage makes a query read the river heights, so they are written before the first one.
+void write_river_heights(const TerrainView& view, std::span<const FloodView> floods) {
+  const auto flood = std::ranges::find_if(floods, &FloodView::is_stage);
+  if (flood == floods.end() || view.header->has_river_heights.get() != 0) return;
+  if (flood->river_heights.size() > view.river_heights.size()) {
+    throw Error(Fault::internal, "the segment has no room for the river heights");
+  }
+  std::ranges::copy(flood->river_heights, view.river_heights.begin());
+  view.header->has_river_heights.release(1);
+}
+
 void write_floods_and_burn(const OverlayContent& content, bool has_burn,
                            const OverlayBuffer& buffer) {
   OverlayHead& head = *buffer.head;
@@ -75,6 +102,7 @@ void write_floods_and_burn(const OverlayContent& content, bool has_burn,
     head.flood_heights[flood].set(content.floods[flood].height);
     stage_floods |= uint32_t{content.floods[flood].is_stage} << flood;
   }
+  if (!content.floods.empty()) write_divided_leaves(content.floods, buffer);
   head.has_burn.set(has_burn ? 1 : 0);
   head.floods.set(content.floods.size());
   head.stage_floods.set(stage_floods);
@@ -95,6 +123,10 @@ void check_overlay_fits(const LeafGrid& grid, const OverlayContent& content) {
   for (const FloodView& flood : content.floods) mixed += count_mixed(flood.wet);
   check_count(mixed, max_mixed_tiles(grid), "partly flooded or burned tiles of 64 x 64 leaves",
               "let a flood retreat, or compile with a wider [hazards] spacing");
+  size_t divided = 0;
+  for (const FloodView& flood : content.floods) divided += flood.divided.size();
+  check_count(divided, max_divided_leaves(grid), "leaves that hold both water and dry low ground",
+              "let a flood retreat");
 }
 
 void publish_overlay(const TerrainView& view, const OverlayContent& content, uint32_t generation,
@@ -110,6 +142,7 @@ void publish_overlay(const TerrainView& view, const OverlayContent& content, uin
   const auto stamp = OverlayStamp::of(active, has_earthworks,
                                       OverlayStamp{published.get()}.serial() + 1, generation);
   if (active) {
+    write_river_heights(view, content.floods);
     const OverlayBuffer& buffer = view.overlays[stamp.buffer()];
     buffer.head->stamp.set(0);
     std::atomic_thread_fence(std::memory_order_release);

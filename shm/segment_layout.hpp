@@ -1,5 +1,5 @@
 // The layout of the terrain segment. Only the loader writes it, and everything but the slots, the
-// overlay and the reports is constant once it is complete.
+// overlay, the river heights and the reports is constant once it is complete.
 #pragma once
 
 #include <array>
@@ -141,6 +141,7 @@ struct TerrainHeader {
   uint64_t pages, posts;
   LeafGrid leaves;
   Shared<uint32_t> all_resident;  ///< Released after the last page of the database.
+  Shared<uint32_t> has_river_heights;  ///< They are written for the first stage flood.
   Shared<uint64_t> overlay;       ///< The published OverlayStamp.
   LoaderReport loader;
   SoilReport soil;
@@ -156,7 +157,8 @@ struct TerrainView {
   std::span<uint32_t> summary_starts;  ///< For each key, its first word.
   std::span<uint32_t> summary_words;
   std::span<MaterialRecord> materials;
-  /// kMaxMaterials dry values, so that any cell's id is a safe index, and then as many wet ones.
+  /// kMaxMaterials dry values, so that any cell's id is a safe index, then as many wet ones, and
+  /// then as many densities of vegetation.
   std::span<float> friction;
   std::span<char> text;  ///< Strings that end in NUL. The first is the CRS.
   std::span<uint8_t> recipe;

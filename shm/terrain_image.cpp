@@ -74,7 +74,7 @@ SegmentPlan plan_constants(const Database& database, const HazardHead& hazards,
   plan.regions[kSummaryStartRegion].bytes = database.pages().size() * sizeof(uint32_t);
   plan.regions[kSummaryWordRegion].bytes = summary_words * sizeof(uint32_t);
   plan.regions[kMaterialRegion].bytes = terrain.materials.size() * sizeof(MaterialRecord);
-  plan.regions[kFrictionRegion].bytes = sizeof(float) * 2 * kMaxMaterials;
+  plan.regions[kFrictionRegion].bytes = sizeof(float) * 3 * kMaxMaterials;
   plan.regions[kTextRegion].bytes = text;
   plan.regions[kRecipeRegion].bytes = terrain.recipe.size();
   plan.regions[kRiverHeightRegion].bytes = hazards.river_height_words * sizeof(uint32_t);
@@ -180,6 +180,7 @@ void write_text_and_materials(const TerrainDescription& terrain, const TerrainVi
                           m.rolling_resistance, m.vegetation, m.soil};
     view.friction[id] = m.friction;
     view.friction[kMaxMaterials + id] = m.friction_wet;
+    view.friction[size_t{2} * kMaxMaterials + id] = m.vegetation;
   }
 }
 
@@ -275,9 +276,6 @@ TerrainView write_terrain_image(const Database& database, const SegmentPlan& pla
   write_summaries(database, static_cast<int>(plan.summary_thinning), view);
   write_text_and_materials(terrain, view);
   std::copy(terrain.recipe.begin(), terrain.recipe.end(), view.recipe.begin());
-  if (!view.river_heights.empty()) {
-    std::ranges::copy(read_river_heights(database), view.river_heights.begin());
-  }
   return view;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 namespace underfoot::bench {
 namespace {
@@ -18,18 +19,16 @@ void for_each_leaf(const LeafGrid& grid, Visit visit) {
 
 ScanlinePeer::ScanlinePeer(const HazardTree& tree)
     : grid_(tree.grid()),
-      pitch_(static_cast<int32_t>(grid_.columns() + 2)),
-      flood_height_(size_t{grid_.rows() + 2} * pitch_, INT16_MAX),
+      pitch_(static_cast<int32_t>(grid_.columns() + 3)),
+      flood_height_(size_t{grid_.rows() + 3} * pitch_, INT16_MAX),
       fuel_(flood_height_.size()),
       marks_(flood_height_.size()) {
-  for_each_leaf(grid_, [&](LeafIndex index) {
-    const Leaf leaf = tree.leaf(index);
-    if (leaf.flags == 0) return;
-    const bool river = (leaf.flags & Leaf::kRiver) != 0;
-    const int32_t here = at(index), height = (river ? leaf.low : leaf.high) - leaf.river_height;
+  for_each_leaf(tree.corner_grid(), [&](LeafIndex corner) {
+    const uint32_t tile = tree.corner_grid().tile_of(corner);
+    const int32_t here = at(corner), height = tree.corners(true).value(tile, corner);
     flood_height_[here] = static_cast<int16_t>(std::clamp(height, INT16_MIN, INT16_MAX));
 
-    if (!river) return;
+    if (tree.springs(tile) == nullptr || !has_leaf(*tree.springs(tile), corner)) return;
     if (rivers_.empty() || rivers_.back().last + 1 != here) rivers_.push_back({here, here, height});
     rivers_.back() = {rivers_.back().first, here, std::max(rivers_.back().highest, height)};
   });
@@ -92,6 +91,24 @@ void ScanlinePeer::flood(double stage) {
   }
 }
 
+void ScanlinePeer::cross_saddles(const HazardTree& tree, double stage) {
+  const int16_t* heights = flood_height_.data();
+  const int32_t limit = leaf_height_limit(stage);
+  for (bool has_gained = true; std::exchange(has_gained, false);) {
+    for_each_leaf(grid_, [&](LeafIndex leaf) {
+      for (const uint32_t k : {0, 1}) {
+        const int32_t one = at(corner_of(leaf, k)), other = at(corner_of(leaf, 3 - k));
+        if (marks_[one] == marks_[other] || std::max(heights[one], heights[other]) >= limit)
+          continue;
+        const auto [a, b, c, d] = tree.corners_of(leaf, true);
+        if ((double(a) * d - double(b) * c) / (a + d - b - c) >= stage / kLeafHeightUnit) continue;
+        fill(marks_[one] == 0 ? one : other, 1, [=](int32_t at) { return heights[at] < limit; });
+        has_gained = true;
+      }
+    });
+  }
+}
+
 uint64_t ScanlinePeer::burn(LeafIndex start) {
   return fill(at(start), 1, [fuel = fuel_.data()](int32_t leaf) { return fuel[leaf] != 0; });
 }
@@ -134,13 +151,13 @@ uint64_t ScanlinePeer::count() const {
   return std::ranges::count(marks_, mark_);
 }
 
-bool ScanlinePeer::equals(const LeafSetView& leaves, bool with_shore) const {
+bool ScanlinePeer::equals(const LeafSetView& leaves, bool by_corners) const {
   bool same = true;
-  const int reach = with_shore ? 1 : 0;
+  const int reach = by_corners ? 1 : 0;
   for_each_leaf(grid_, [&](LeafIndex leaf) {
     bool marked = false;
-    for (int y = -reach; y <= reach; ++y) {
-      for (int x = -reach; x <= reach; ++x) marked |= marks_[at(leaf) + y * pitch_ + x] == mark_;
+    for (int y = 0; y <= reach; ++y) {
+      for (int x = 0; x <= reach; ++x) marked |= marks_[at(leaf) + y * pitch_ + x] == mark_;
     }
     same &= marked == leaves.holds(grid_.tile_of(leaf), leaf);
   });

@@ -17,8 +17,10 @@ class ScanlinePeer {
   void choose_fuel(const HazardTree& tree, uint8_t least_vegetation);
 
   void clear();
-  /// From the rivers, for a stage of up to 31 m.
+  /// Over the corners of leaves, from the rivers, for a stage of up to 31 m.
   void flood(double stage);
+  /// Completes that flood where water crosses a leaf diagonally. It is slow, and not timed.
+  void cross_saddles(const HazardTree& tree, double stage);
   /// Returns how many leaves it filled.
   uint64_t burn(LeafIndex start);
   void fence_in(const LeafSetView& leaves);
@@ -27,7 +29,7 @@ class ScanlinePeer {
 
   LeafIndex middle_of_largest_wood();
   uint64_t count() const;
-  bool equals(const LeafSetView& leaves, bool with_shore) const;
+  bool equals(const LeafSetView& leaves, bool by_corners) const;
 
  private:
   /// The leaves `first` to `last` of a row, which the fill came to from the row `step` before.
@@ -47,7 +49,7 @@ class ScanlinePeer {
 
   LeafGrid grid_;
   int32_t pitch_;
-  std::vector<int16_t> flood_height_;  ///< Above its river: a river's lowest, another's highest.
+  std::vector<int16_t> flood_height_;  ///< Of each corner, above its river.
   std::vector<uint8_t> fuel_, fenced_fuel_, marks_;
   std::vector<RiverRun> rivers_;
   std::vector<Span> stack_;

@@ -6,7 +6,7 @@
 #include "compiler/derive/facet.hpp"
 #include "format/convex.hpp"
 #include "format/kerb.hpp"
-#include "format/surface_reader.hpp"
+#include "format/leaf_pages.hpp"
 
 namespace underfoot {
 
@@ -20,11 +20,6 @@ inline constexpr double kLeastHeadroom = 1.99;
 /// Whether something that reaches from `low` to `high` above a surface is in a vehicle's way.
 inline bool is_in_the_way(double low, double high) {
   return high > kLeastCliff && low < kLeastHeadroom;
-}
-
-inline bool is_outdoor_ground(uint16_t bits) {
-  return (bits &
-          (cell::kAbsent | cell::kOutside | cell::kDeck | cell::kUnderground | cell::kCut)) == 0;
 }
 
 struct GroundPiece {

@@ -42,13 +42,11 @@ Flow::Flow(const Relief& relief) : relief_(relief), places_(relief.places), ways
 }
 
 /// A breadth-first search from `front` over leaves of equal depth that takes() accepts. Each is
-/// made to drain to the leaf that found it. Returns whether any of them is on the rim.
+/// made to drain to the leaf that found it.
 template <class Takes>
-bool Flow::spread(std::vector<uint32_t>& front, uint8_t flags, Takes&& takes) {
-  uint8_t met = 0;
+void Flow::spread(std::vector<uint32_t>& front, uint8_t flags, Takes&& takes) {
   for (std::vector<uint32_t> following; !front.empty(); front.swap(following), following.clear()) {
     for (const uint32_t place : front) {
-      met |= ways_[place];
       for (int way = 0; way < 8; ++way) {
         const uint32_t other = place + places_.steps[way];
         if (!takes(ways_[other]) || relief_.depths[other] != relief_.depths[place]) continue;
@@ -57,11 +55,10 @@ bool Flow::spread(std::vector<uint32_t>& front, uint8_t flags, Takes&& takes) {
       }
     }
   }
-  return (met & kRim) != 0;
 }
 
-/// Leads each flat to its nearest way out. One that has none is a pit.
-std::vector<Flow::Pit> Flow::cross_flats() {
+/// Leads each flat to its nearest way out. One that has none is a pit. Returns a place in each pit.
+std::vector<uint32_t> Flow::cross_flats() {
   const auto is_lost = [](uint8_t way) { return (way & kWay) == kNoWay; };
   std::vector<std::vector<std::pair<uint32_t, uint8_t>>> exits(places_.bands());
   std::vector<uint8_t> has_flats(places_.bands());
@@ -83,22 +80,23 @@ std::vector<Flow::Pit> Flow::cross_flats() {
   }
   spread(front, kFlat, is_lost);
 
-  std::vector<Pit> pits;
+  std::vector<uint32_t> pits;
   for (uint32_t band = 0; band < places_.bands(); ++band) {
     if (has_flats[band] == 0) continue;
     places_.for_band(band, [&](uint32_t place) {
       if (!is_lost(ways_[place])) return;
       set_way(place, kFlat | kPitFloor);
       front.push_back(place);
-      pits.push_back({place, spread(front, kFlat, is_lost)});
+      pits.push_back(place);
+      spread(front, kFlat, is_lost);
     });
   }
   return pits;
 }
 
-LeafValues<uint32_t> Flow::find_basins(const std::vector<Pit>& pits) const {
+LeafValues<uint32_t> Flow::find_basins(const std::vector<uint32_t>& pits) const {
   LeafValues<uint32_t> basins(places_.rect);
-  for (uint32_t pit = 0; pit < pits.size(); ++pit) basins[pits[pit].place] = kPit + pit;
+  for (uint32_t pit = 0; pit < pits.size(); ++pit) basins[pits[pit]] = kPit + pit;
   // Threads whose paths meet write the same values.
   const auto basin_of = [&](uint32_t place) { return std::atomic_ref(basins[place]); };
   constexpr auto kRelaxed = std::memory_order_relaxed;
@@ -196,73 +194,12 @@ void Flow::lead_to_outlets(Rim rim, uint8_t marks) {
     const bool is_marked = marks != 0 && (relief_.marks[place] & marks) != 0;
     if (is_marked || (rim == Rim::open && (ways_[place] & kRim) != 0)) set_way(place, kEnd);
   });
-  const std::vector<Pit> pits = cross_flats();
+  const std::vector<uint32_t> pits = cross_flats();
   if (pits.empty()) return;
   const LeafValues<uint32_t> basins = find_basins(pits);
   for (const Pass& pass : overflows(basins, pits.size())) {
-    drain_pit(pass, relief_.depths[pits[basins[pass.inner] - kPit].place]);
+    drain_pit(pass, relief_.depths[pits[basins[pass.inner] - kPit]]);
   }
-}
-
-/// Whether its water stays on the terrain and stops, at an end or in a pit, within so many steps.
-bool Flow::stops_within(uint32_t place, uint32_t steps) const {
-  for (; next(place) != place; place = next(place)) {
-    if (steps-- == 0) return false;
-  }
-  return (ways_[place] & (kWay | kRim)) != (kNoWay | kRim);
-}
-
-/// Walks in a straight line from an end up its bank. Adds the leaves whose water runs at right
-/// angles to that line, and takes a far longer way to an end than the line would.
-void Flow::find_side_streams(uint32_t end, int way, std::vector<uint32_t>& found) const {
-  constexpr uint32_t kDetour = 4;
-  // Following the water is slow, so it is done only each time that the distance has doubled.
-  uint32_t distance = 1, next_check = 0;
-  for (uint32_t from = end, place = 0;; from = place, ++distance) {
-    place = from + places_.steps[way];
-    const int own = (ways_[place] & (kWay | kDrained)) - 1;
-    if (relief_.depths[place] > relief_.depths[from]) return;
-    if (own == (way ^ 2)) continue;
-    if (own != (way ^ 1) && own != (way ^ 3)) return;
-    if (distance >= next_check) {
-      if (stops_within(place, kDetour * distance)) return;
-      next_check = 2 * distance;
-    }
-    found.push_back(place);
-  }
-}
-
-/// On a valley's floor, water may run parallel to the river for a long way, and would get its river
-/// height from far downstream. This makes such leaves drain straight to the river.
-void Flow::join_side_streams() {
-  for (int way = 0; way < 4; ++way) {
-    std::vector<std::vector<uint32_t>> found(places_.bands());
-    tbb::parallel_for(0U, places_.bands(), [&](uint32_t band) {
-      places_.for_band(band, [&](uint32_t place) {
-        if ((ways_[place] & kWay) == kEnd) find_side_streams(place, way, found[band]);
-      });
-    });
-    for (const std::vector<uint32_t>& band : found) {
-      for (const uint32_t place : band) set_way(place, kDrained | ((way ^ 2) + 1));
-    }
-  }
-}
-
-Flow::Ends Flow::end_at(uint8_t marks) {
-  places_.in_parallel([&](uint32_t place) {
-    if ((relief_.marks[place] & marks) != 0 && ways_[place] != 0) set_way(place, kEnd);
-  });
-  join_side_streams();
-  const std::vector<Pit> pits = cross_flats();
-  Ends ends(relief_.depths, find_basins(pits));
-  for (const Pit& pit : pits) ends.pit_depths_.push_back(relief_.depths[pit.place]);
-  const std::vector<Pass> tree = overflows(ends.basins_, pits.size());
-  for (auto pass = tree.rbegin(); pass != tree.rend(); ++pass) {
-    const uint32_t pit = ends.basins_[pass->inner] - kPit;
-    int32_t& depth = ends.pit_depths_[pit];
-    depth = std::max(ends.depth_for(pass->outer), pits[pit].on_rim ? depth : 0);
-  }
-  return ends;
 }
 
 }  // namespace underfoot

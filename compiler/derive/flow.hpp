@@ -46,29 +46,6 @@ class Flow {
   /// Gives every leaf a way on to an outlet: a leaf with one of `marks`, or one on an open rim.
   void lead_to_outlets(Rim rim, uint8_t marks = 0);
 
-  /// What each leaf drains to.
-  class Ends {
-   public:
-    /// The depth of the end that a leaf with ground drains to.
-    int32_t depth_for(uint32_t place) const {
-      const uint32_t basin = basins_[place];
-      return (basin & kPit) != 0 ? pit_depths_[basin - kPit] : (*depths_)[basin];
-    }
-
-   private:
-    friend class Flow;
-    Ends(const LeafValues<int32_t>& depths, LeafValues<uint32_t> basins)
-        : depths_(&depths), basins_(std::move(basins)) {}
-
-    const LeafValues<int32_t>* depths_;
-    LeafValues<uint32_t> basins_;
-    std::vector<int32_t> pit_depths_;
-  };
-  /// Follows the water of each leaf to its end, the first leaf with one of `marks`. A pit takes the
-  /// end that it overflows to. A pit on the rim spills off the terrain, so it keeps its own depth
-  /// if that is greater.
-  Ends end_at(uint8_t marks);
-
  private:
   /// The low bits are 0 without ground, or 1 + the way to the next leaf, or one of these.
   static constexpr uint8_t kWay = 15, kEnd = 9, kNoWay = 10, kPitFloor = 11;
@@ -76,22 +53,15 @@ class Flow {
   /// A basin is named by the place of its end, or by this and the number of its pit.
   static constexpr uint32_t kPit = 1U << 31;
 
-  struct Pit {
-    uint32_t place;
-    bool on_rim;
-  };
   struct Pass;
 
   void set_way(uint32_t place, uint8_t way) {
     ways_[place] = (ways_[place] & ~kWay) | way;
   }
   template <class Takes>
-  bool spread(std::vector<uint32_t>& front, uint8_t flags, Takes&& takes);
-  bool stops_within(uint32_t place, uint32_t steps) const;
-  void find_side_streams(uint32_t end, int way, std::vector<uint32_t>& found) const;
-  void join_side_streams();
-  std::vector<Pit> cross_flats();
-  LeafValues<uint32_t> find_basins(const std::vector<Pit>& pits) const;
+  void spread(std::vector<uint32_t>& front, uint8_t flags, Takes&& takes);
+  std::vector<uint32_t> cross_flats();
+  LeafValues<uint32_t> find_basins(const std::vector<uint32_t>& pits) const;
   std::vector<Pass> lowest_passes(const LeafValues<uint32_t>& basins) const;
   std::vector<Pass> overflows(const LeafValues<uint32_t>& basins, uint32_t pits) const;
   void drain_pit(const Pass& pass, int32_t floor);

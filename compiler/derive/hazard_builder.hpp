@@ -2,10 +2,9 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 
 #include "base/reporter.hpp"
-#include "compiler/derive/relief.hpp"
+#include "compiler/derive/rivers.hpp"
 #include "compiler/layout/layout.hpp"
 #include "format/database_writer.hpp"
 #include "format/hazard_leaves.hpp"
@@ -27,15 +26,12 @@ class HazardBuilder {
   uint64_t write_decks(DatabaseWriter& writer, std::span<const PageKey> layered) const;
 
  private:
-  /// In leaves; none if the rivers do not come from drainage.
-  std::optional<uint32_t> catchment(uint64_t ground_leaves) const;
-
   const Source& source_;
   const Layout& layout_;
   const TerrainDescription& plan_;
   Reporter& reporter_;
   LeafGrid grid_;
-  Relief relief_;
+  RiverMarks marks_;
 };
 
 }  // namespace underfoot

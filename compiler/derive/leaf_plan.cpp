@@ -38,12 +38,13 @@ double forecast_hazard_bytes(const Source& source, const Layout& layout,
   // A tile that spans more pages than this is slow to measure and small in comparison with them, so
   // it gets a fixed estimate.
   constexpr size_t kMostParts = 12;
-  // The parts' header and directory, and the usual size of river heights beside that of leaves.
-  constexpr double kFrameBytes = 136, kRiverShare = 0.12;
+  // The parts' header and directory, and the usual size of the rivers for each leaf.
+  constexpr double kFrameBytes = 136, kRiverBytes = 0.15;
   if (!layout.hazards) return 0;
   Reporter silent;
   const LeafGrid grid = choose_grid(layout, plan, silent);
-  const LeafSurvey survey(source, plan, grid, build_page);
+  const std::vector<ZoneNode> index = build_zone_index(plan.zones);
+  const LeafSurvey survey(source, {plan, index, grid, build_page});
   const uint32_t count = std::min(grid.tiles(), kSampledTiles);
   std::atomic<uint64_t> bytes{0};
   tbb::parallel_for(0U, count, [&](uint32_t k) {
@@ -55,12 +56,14 @@ double forecast_hazard_bytes(const Source& source, const Layout& layout,
           std::llround(2 * mean_page_bytes * cells_of_tile(grid, tile).area() / kLeavesPerTile);
       return;
     }
-    const auto leaves = std::make_unique<LeafTile>();
-    survey.measure(tile, *leaves);
-    bytes += sizeof(uint32_t) + compress_leaves(*leaves).size();
+    const auto leaves = survey.measure(tile, *std::make_unique<TileCorners>());
+    bytes += sizeof(uint32_t) + (leaves ? compress_leaves(*leaves).size() : 0);
   });
   const bool may_have_rivers = layout.drainage || !layout.rivers.empty();
-  return kFrameBytes + (may_have_rivers ? 1 + kRiverShare : 1) * bytes * grid.tiles() / count;
+  // Rivers cost by the leaves near them. Their share of a large terrain is small.
+  const double near_rivers = std::min({double(grid.cells.area()), double(plan.count_posts()), 5e6});
+  return kFrameBytes + (may_have_rivers ? kRiverBytes * near_rivers : 0) +
+         static_cast<double>(bytes) * grid.tiles() / count;
 }
 
 }  // namespace underfoot

@@ -3,12 +3,11 @@
 #include <tbb/parallel_invoke.h>
 
 #include <map>
-#include <numbers>
-#include <optional>
 
 #include "compiler/derive/cell_vegetation.hpp"
 #include "compiler/derive/cut_ground.hpp"
 #include "compiler/derive/facet.hpp"
+#include "format/slope_codes.hpp"
 #include "format/world/cover.hpp"
 
 namespace underfoot {
@@ -18,34 +17,6 @@ namespace {
 constexpr double kSlopeLength = 1;
 /// A tile with more is shared between threads.
 constexpr size_t kMostPartsInAJob = 64;
-constexpr auto kUpright = static_cast<uint8_t>(90 / kLeafSlopeUnit);
-
-/// From the square of a gradient to Leaf::slope, without an arc tangent.
-class SlopeCodes {
- public:
-  SlopeCodes() {
-    for (int code = 0; code < kUpright; ++code) {
-      const double gradient = std::tan(code * kLeafSlopeUnit * std::numbers::pi / 180);
-      limits_[code] = static_cast<float>(gradient * gradient * (1 + 1e-6) + 1e-12);
-    }
-    limits_[kUpright] = INFINITY;
-    for (uint32_t range = 0; range < least_.size(); ++range) {
-      const auto first = std::bit_cast<float>(range << 16);
-      least_[range] = std::ranges::lower_bound(limits_, first) - limits_.begin();
-    }
-  }
-
-  /// Looks up the float's top 16 bits. At most one limit lies among the floats that share them, so
-  /// one comparison then gives the exact code.
-  uint8_t operator()(float square) const {
-    const uint8_t code = least_[std::bit_cast<uint32_t>(square) >> 16];
-    return code + (square > limits_[code] ? 1 : 0);
-  }
-
- private:
-  std::array<float, kUpright + 1> limits_{};
-  std::array<uint8_t, (std::bit_cast<uint32_t>(INFINITY) >> 16) + 1> least_{};
-};
 
 /// What is known of a leaf so far. Areas are shares of the leaf.
 struct Sum {
@@ -69,8 +40,8 @@ struct Sum {
     return {int32_t(std::max(low, -kLimit) * kScale + (kUp + kSlack)) - int32_t(kUp),
             int32_t(kUp) - int32_t((kUp + kSlack) - std::min(high, kLimit) * kScale),
             0,
-            static_cast<uint8_t>(vegetation / ground * 255 + 0.5001),
-            ground < 1 - 1e-9 ? kUpright : slope_of(steepest),
+            leaf_vegetation(vegetation / ground),
+            ground < 1 - 1e-9 ? kUprightSlope : slope_of(steepest),
             static_cast<uint8_t>(Leaf::kGround | (2 * water > ground ? Leaf::kWater : 0))};
   }
 };
@@ -93,16 +64,16 @@ class LeafSurvey::Job {
  public:
   Job(const LeafSurvey& survey, const CellRect& leaves)
       : survey_(survey),
-        terrain_(survey.terrain_),
-        level_(survey.grid_.level),
+        terrain_(survey.pages_.terrain),
+        level_(survey.pages_.grid.level),
         window_level_(std::min(level_, terrain_.lattice.level_for(1.999 * kSlopeLength))),
         leaves_(leaves),
         sums_(leaves.area()),
-        vegetation_(survey.source_, survey.terrain_),
-        cut_ground_(terrain_, survey.index_, survey.read_page_) {}
+        vegetation_(survey.source_, survey.pages_.terrain),
+        cut_ground_(terrain_, survey.pages_.zone_index, survey.pages_.read) {}
 
   void add(const PagePart& part) {
-    if (page_.sheets.empty() || page_.key != part.key) survey_.read_page_(part.key, page_);
+    if (page_.sheets.empty() || page_.key != part.key) survey_.pages_.read(part.key, page_);
     if (!has_terrain(page_)) return;
     const int level = part.key.level;
     vegetation_.prepare(level, part.rect.coarsened(level - terrain_.finest_level),
@@ -113,7 +84,7 @@ class LeafSurvey::Job {
   }
 
   void finish(LeafTile& out) {
-    static const SlopeCodes kSlopeOf;
+    const SlopeCodes& slope_of = SlopeCodes::shared();
     const int shift = level_ - window_level_;
     for (const auto& [place, window] : windows_) {
       // A sliver of a finer zone says little of the slope.
@@ -122,11 +93,11 @@ class LeafSurvey::Job {
       float& steepest = sum_at(place.first >> shift, place.second >> shift).steepest;
       steepest = std::max(steepest, static_cast<float>(x * x + y * y));
     }
-    const CellRect& grid = survey_.grid_.cells;
+    const CellRect& grid = survey_.pages_.grid.cells;
     for (int32_t y = leaves_.y0; y < leaves_.y1; ++y) {
       Leaf* row = &out[(y - grid.y0) % kLeafTileSide * kLeafTileSide +
                        (leaves_.x0 - grid.x0) % kLeafTileSide];
-      for (int32_t x = leaves_.x0; x < leaves_.x1; ++x) *row++ = sum_at(x, y).leaf(kSlopeOf);
+      for (int32_t x = leaves_.x0; x < leaves_.x1; ++x) *row++ = sum_at(x, y).leaf(slope_of);
     }
   }
 
@@ -239,54 +210,8 @@ class LeafSurvey::Job {
   CutGround cut_ground_;
 };
 
-LeafSurvey::LeafSurvey(const Source& source, const TerrainDescription& terrain,
-                       const LeafGrid& grid, SurfaceReader::PageSource read_page)
-    : source_(source),
-      terrain_(terrain),
-      grid_(grid),
-      read_page_(std::move(read_page)),
-      index_(build_zone_index(terrain.zones)),
-      extent_(terrain.extent()) {}
-
-std::vector<PagePart> LeafSurvey::parts_in(const CellRect& leaves, size_t most) const {
-  // Saturating, because a leaf or a page may be far wider than the terrain.
-  const auto refined = [&](const CellRect& cells, int level) {
-    const auto edge = [&](int64_t at) {
-      return int32_t(
-          std::clamp<int64_t>(at << (level - terrain_.finest_level), -INT32_MAX, INT32_MAX));
-    };
-    return CellRect{edge(cells.x0), edge(cells.y0), edge(cells.x1), edge(cells.y1)};
-  };
-  std::vector<PagePart> parts;
-  std::vector<std::pair<uint32_t, CellRect>> waiting{
-      {0, refined(leaves, grid_.level).clipped(extent_)}};
-  while (!waiting.empty() && parts.size() <= most) {
-    const auto [place, rect] = waiting.back();
-    waiting.pop_back();
-    const ZoneNode node = index_[place];
-    if (rect.empty()) continue;
-    if ((node.link & ZoneNode::kLeaf) == 0) {
-      CellRect before = rect, after = rect;
-      const bool by_y = (node.link & ZoneNode::kSplitY) != 0;
-      (by_y ? before.y1 : before.x1) = (by_y ? after.y0 : after.x0) = node.split;
-      waiting.emplace_back((node.link >> 2) + 1, after.clipped(rect));
-      waiting.emplace_back(node.link >> 2, before.clipped(rect));
-      continue;
-    }
-    const int level = terrain_.zones[node.link >> 2].level;
-    const CellRect pages = rect.coarsened(level - terrain_.finest_level + kPageShift);
-    for (int32_t j = pages.y0; j < pages.y1 && parts.size() <= most; ++j) {
-      for (int32_t i = pages.x0; i < pages.x1; ++i) {
-        const PageKey key{level, i, j};
-        parts.push_back({key, refined(key.cells(), level).clipped(rect)});
-      }
-    }
-  }
-  return parts;
-}
-
 void LeafSurvey::measure(const CellRect& leaves, LeafTile& out) const {
-  std::vector<PagePart> parts = parts_in(leaves, leaves.area() > 1 ? kMostPartsInAJob : SIZE_MAX);
+  std::vector<PagePart> parts = pages_.parts_in(leaves, leaves.area() > 1 ? kMostPartsInAJob : SIZE_MAX);
   if (leaves.area() > 1 && parts.size() > kMostPartsInAJob) {
     CellRect first = leaves, second = leaves;
     if (leaves.x1 - leaves.x0 > leaves.y1 - leaves.y0) {
@@ -302,15 +227,20 @@ void LeafSurvey::measure(const CellRect& leaves, LeafTile& out) const {
   job.finish(out);
 }
 
-void LeafSurvey::measure(uint32_t tile, LeafTile& out) const {
-  measure(cells_of_tile(grid_, tile), out);
-}
-
-CellRect cells_of_tile(const LeafGrid& grid, uint32_t tile) {
-  const int32_t x = grid.cells.x0 + int32_t(tile % grid.tile_columns() * kLeafTileSide);
-  const int32_t y = grid.cells.y0 + int32_t(tile / grid.tile_columns() * kLeafTileSide);
-  const auto side = static_cast<int32_t>(kLeafTileSide);
-  return CellRect{x, y, x + side, y + side}.clipped(grid.cells);
+std::unique_ptr<LeafTile> LeafSurvey::measure(uint32_t tile, TileCorners& corners) const {
+  const bool has_legend = source_.land_cover().has_vegetation();
+  if (measure_plain_leaves(pages_, tile, corners, nullptr) && !has_legend) return nullptr;
+  auto leaves = std::make_unique<LeafTile>();
+  measure(cells_of_tile(pages_.grid, tile), *leaves);
+  for (uint32_t k = 0; k < kLeavesPerTile; ++k) {
+    Leaf& leaf = (*leaves)[k];
+    if ((corners.plain[k / kLeafTileSide] >> k % kLeafTileSide & 1) != 0) {
+      leaf = has_legend ? Leaf{.vegetation = leaf.vegetation, .flags = Leaf::kGround} : Leaf{};
+    } else if (leaf.flags != 0) {
+      leaf.flags |= Leaf::kDetailed;
+    }
+  }
+  return leaves;
 }
 
 }  // namespace underfoot

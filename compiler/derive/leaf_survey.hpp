@@ -1,33 +1,21 @@
 // Measures the leaves of the hazard tree on the compiled pages.
 #pragma once
 
-#include <vector>
-
 #include "compiler/source/source.hpp"
-#include "format/hazard_leaves.hpp"
-#include "format/surface_reader.hpp"
+#include "format/plain_leaves.hpp"
 
 namespace underfoot {
 
-/// The part of a zone that lies in one page, in cells of the finest level.
-struct PagePart {
-  PageKey key;
-  CellRect rect;
-};
-
-/// The leaves of a tile that lie in the grid, as cells of its level.
-CellRect cells_of_tile(const LeafGrid& grid, uint32_t tile);
-
 class LeafSurvey {
  public:
-  /// `read_page` is thread-safe. The scene and the terrain must outlive the survey.
-  LeafSurvey(const Source& source, const TerrainDescription& terrain, const LeafGrid& grid,
-             SurfaceReader::PageSource read_page);
+  /// The source, and what the pages refer to, must outlive the survey.
+  LeafSurvey(const Source& source, LeafPages pages) : source_(source), pages_(std::move(pages)) {}
 
-  /// Sets all but the rivers, in a tile of empty leaves. Thread-safe.
-  void measure(uint32_t tile, LeafTile& out) const;
+  /// Sets `corners` from the tile's plain leaves, and returns what the file must store of the tile
+  /// besides its rivers. Null for nothing. Thread-safe.
+  std::unique_ptr<LeafTile> measure(uint32_t tile, TileCorners& corners) const;
   bool has_more_parts(uint32_t tile, size_t most) const {
-    return parts_in(cells_of_tile(grid_, tile), most).size() > most;
+    return pages_.parts_in(cells_of_tile(pages_.grid, tile), most).size() > most;
   }
 
  private:
@@ -35,15 +23,9 @@ class LeafSurvey {
 
   /// `leaves` are cells of the grid's level, in one tile.
   void measure(const CellRect& leaves, LeafTile& out) const;
-  /// Stops once there are more than `most`.
-  std::vector<PagePart> parts_in(const CellRect& leaves, size_t most) const;
 
   const Source& source_;
-  const TerrainDescription& terrain_;
-  LeafGrid grid_;
-  SurfaceReader::PageSource read_page_;
-  std::vector<ZoneNode> index_;
-  CellRect extent_;
+  LeafPages pages_;
 };
 
 }  // namespace underfoot

@@ -20,12 +20,12 @@ constexpr double kMostSamples = 64;
 /// Marks leaves. Coordinates count leaves from the grid's corner.
 class Canvas {
  public:
-  Canvas(const Lattice& lattice, const LeafGrid& grid, Relief& relief)
+  Canvas(const Lattice& lattice, const LeafGrid& grid, RiverMarks& marks)
       : area_(lattice.box(grid.level, grid.cells)),
         spacing_(lattice.spacing(grid.level)),
         columns_(grid.columns()),
         rows_(grid.rows()),
-        relief_(relief) {}
+        marks_(marks) {}
 
   const Box& area() const { return area_; }
   double spacing() const { return spacing_; }
@@ -41,7 +41,7 @@ class Canvas {
       return Span{first, std::floor(high) + 1};
     };
     for (size_t k = 1; k < points.size(); ++k) {
-      segment(points[k - 1], points[k], mark::kRiver | mark::kLine, span);
+      segment(points[k - 1], points[k], span);
     }
   }
 
@@ -54,7 +54,7 @@ class Canvas {
     for (const std::vector<Point>& ring : rings) {
       for (size_t k = 0; k < ring.size(); ++k) {
         const Point a = ring[k], b = ring[(k + 1) % ring.size()];
-        segment(a, b, mark::kRiver, span);
+        segment(a, b, span);
         const Span rows{std::ceil(std::min(a.y, b.y) - 0.5), std::ceil(std::max(a.y, b.y) - 0.5)};
         each(rows, rows_, [&](uint32_t y) { crossings.emplace_back(y, x_at(a, b, y + 0.5)); });
       }
@@ -62,8 +62,7 @@ class Canvas {
     std::sort(crossings.begin(), crossings.end());
     for (size_t k = 0; k + 1 < crossings.size(); k += 2) {
       fill(static_cast<uint32_t>(crossings[k].first),
-           {std::ceil(crossings[k].second - 0.5), std::ceil(crossings[k + 1].second - 0.5)},
-           mark::kRiver);
+           {std::ceil(crossings[k].second - 0.5), std::ceil(crossings[k + 1].second - 0.5)});
     }
   }
 
@@ -81,8 +80,7 @@ class Canvas {
         layer.paint(points, covers);
       }
       for (uint32_t x = 0; x < columns_; ++x) {
-        if (covers[x].material != kNoMaterial)
-          relief_.marks[relief_.places.of(x, y)] |= mark::kRiver;
+        if (covers[x].material != kNoMaterial) marks_(int32_t(x), int32_t(y)) = 1;
       }
     });
   }
@@ -103,23 +101,23 @@ class Canvas {
     for (auto k = static_cast<uint32_t>(std::clamp(span.first, 0.0, count)); k < end; ++k) visit(k);
   }
 
-  void fill(uint32_t y, Span columns, uint8_t marks) {
-    each(columns, columns_, [&](uint32_t x) { relief_.marks[relief_.places.of(x, y)] |= marks; });
+  void fill(uint32_t y, Span columns) {
+    each(columns, columns_, [&](uint32_t x) { marks_(int32_t(x), int32_t(y)) = 1; });
   }
 
   template <class SpanOf>
-  void segment(Point a, Point b, uint8_t marks, SpanOf span_of) {
+  void segment(Point a, Point b, SpanOf span_of) {
     each(span_of(std::min(a.y, b.y), std::max(a.y, b.y), rows_), rows_, [&](uint32_t y) {
       const double from = a.y == b.y ? a.x : x_at(a, b, y),
                    to = a.y == b.y ? b.x : x_at(a, b, y + 1);
-      fill(y, span_of(std::min(from, to), std::max(from, to), columns_), marks);
+      fill(y, span_of(std::min(from, to), std::max(from, to), columns_));
     });
   }
 
   Box area_;
   double spacing_;
   uint32_t columns_, rows_;
-  Relief& relief_;
+  RiverMarks& marks_;
 };
 
 /// Draws the features of a vector layer.
@@ -211,11 +209,11 @@ bool draw_mask(const LandCoverSpec& spec, const Opening& opening, Canvas& canvas
 }  // namespace
 
 void mark_mapped_rivers(const Layout& layout, const TerrainDescription& plan, const LeafGrid& grid,
-                        Relief& relief, Reporter& reporter) {
+                        RiverMarks& marks, Reporter& reporter) {
   if (layout.rivers.empty()) return;
   const Opening opening{layout, plan.materials, reporter,
                         plan.crs.empty() ? Crs() : Crs::parse(plan.crs, layout.file)};
-  Canvas canvas(plan.lattice, grid, relief);
+  Canvas canvas(plan.lattice, grid, marks);
   for (const RiverSpec& river : layout.rivers) {
     const LandCoverSpec spec = river_as_cover(river, plan.materials);
     if ((has_features(spec) ? draw_features : draw_mask)(spec, opening, canvas)) continue;

@@ -1,4 +1,4 @@
-// The ground as Flow reads it. Its cells are the hazard tree's leaves, or a landscape's posts.
+// The ground as Flow reads it. Its cells are squares of the hazard tree's leaves, or a landscape's posts.
 #pragma once
 
 #include <tbb/parallel_for.h>
@@ -69,9 +69,7 @@ using LeafValues = Grid<Value, CallocAllocator<Value>>;
 /// What is known of the water in each leaf.
 namespace mark {
 inline constexpr uint8_t kRiver = 1;
-inline constexpr uint8_t kLine = 2;  ///< A river that was drawn as a line.
-inline constexpr uint8_t kLake = 4;  ///< Its material is water.
-inline constexpr uint8_t kBed = 8;   ///< The floor of the valley, beside a line that misses it.
+inline constexpr uint8_t kLake = 2;
 }  // namespace mark
 
 struct Relief {

@@ -1,97 +1,60 @@
 #include "compiler/derive/rivers.hpp"
 
-#include <atomic>
+#include <cstring>
+
+#include "format/sparse_corners.hpp"
 
 namespace underfoot {
 namespace {
 
-/// A leaf is a river's bed if the water from this many leaves of a mapped line passes through it
-/// within kFurthestBed steps.
-constexpr uint8_t kLeavesThatMakeABed = 4;
-constexpr int kFurthestBed = 16;
+/// Further into a lake, the nearest of its own leaves gives the level.
+constexpr int kLeavesIntoLake = 16;
 
-/// A mapped line may miss the floor of its valley. The floor would then take its river height from
-/// far downstream and stay dry in a flood, so it is marked as a bed.
-void mark_beds(const Flow& flow, Relief& relief) {
-  LeafValues<uint8_t> paths(relief.places.rect);
-  for (uint32_t band = 0; band < relief.places.bands(); ++band) {
-    relief.places.for_band(band, [&](uint32_t place) {
-      if ((relief.marks[place] & mark::kLine) == 0) return;
-      for (int step = 0; step < kFurthestBed && flow.next(place) != place; ++step) {
-        place = flow.next(place);
-        if (++paths[place] == kLeavesThatMakeABed) relief.marks[place] |= mark::kBed;
-      }
-    });
-  }
+uint8_t& mark_of(RiverMarks& marks, LeafIndex leaf) {
+  return marks(int32_t(leaf.x), int32_t(leaf.y));
 }
 
 }  // namespace
 
-void mark_drained_rivers(Relief& relief, uint32_t catchment) {
-  const LeafPlaces& places = relief.places;
-  Flow flow(relief);
-  flow.lead_to_outlets(Rim::open);
-
-  // Flow accumulation. From its low bits up, a leaf's word holds the water so far, whether any leaf
-  // drains into it, and how many of those have yet to add their water.
-  constexpr uint32_t kFed = 1 << 27, kAwaited = 1 << 28;
-  LeafValues<uint32_t> gathered(places.rect);
-  places.in_parallel([&](uint32_t place) {
-    if (relief.depths[place] == 0) return;
-    const uint32_t feeders = flow.feeders(place);
-    // A flat leaf adds no water of its own. Otherwise a plain would get rivers.
-    gathered[place] = feeders * kAwaited + (feeders > 0 ? kFed : 0) + (flow.is_flat(place) ? 0 : 1);
-  });
-  // Each thread starts at a leaf that nothing drains into, and goes on downstream for as long as it
-  // is the last to add water to a leaf.
-  places.in_parallel([&](uint32_t place) {
-    if (relief.depths[place] == 0) return;
-    uint32_t word = std::atomic_ref(gathered[place]).load(std::memory_order_relaxed);
-    if (word >= kFed) return;
-    while (word < kAwaited) {
-      const uint32_t water = word % kFed;
-      if (water >= catchment) relief.marks[place] |= mark::kRiver;
-      if (flow.next(place) == place) break;
-      place = flow.next(place);
-      word = std::atomic_ref(gathered[place]) += water - kAwaited;
-    }
-  });
-}
-
-bool settle_rivers(Relief& relief) {
-  const LeafPlaces& places = relief.places;
-  const auto is_river = [&](uint32_t place) {
-    return (relief.marks[place] & mark::kRiver) != 0 && relief.depths[place] != 0;
-  };
-  bool any = false;
-  std::vector<uint32_t> added;
-  for (uint32_t band = 0; band < places.bands(); ++band) {
-    places.for_band(band, [&](uint32_t start) {
-      if ((relief.marks[start] & mark::kRiver) == 0) return;
-      if (relief.depths[start] == 0) return void(relief.marks[start] = 0);
-      any = true;
-      // A leaf that joins two may itself touch a third at a corner.
-      for (added.push_back(start); !added.empty();) {
-        const uint32_t place = added.back();
-        added.pop_back();
-        for (int way = 0; way < 4; ++way) {
-          const uint32_t a = place + places.steps[way], b = place + places.steps[(way + 1) % 4];
-          if (!is_river(a + b - place) || is_river(a) || is_river(b)) continue;
-          const uint32_t lower = relief.depths[a] >= relief.depths[b] ? a : b;
-          if (relief.depths[lower] == 0) continue;
-          relief.marks[lower] |= mark::kRiver;
-          added.push_back(lower);
-        }
-      }
-    });
+std::vector<RiverLeaf> settle_rivers(const MeasuredGround& ground, RiverMarks& marks) {
+  const LeafGrid& grid = ground.grid();
+  std::vector<RiverLeaf> rivers;
+  const uint8_t *first = &marks[0], *end = first + marks.size();
+  for (const uint8_t* mark = first;
+       (mark = static_cast<const uint8_t*>(std::memchr(mark, 1, end - mark))) != nullptr; ++mark) {
+    const auto place = static_cast<uint32_t>(mark - first);
+    const LeafIndex leaf{place % grid.columns(), place / grid.columns()};
+    marks[place] = ground.low(leaf) != kNoGround ? 1 : 0;
+    if (marks[place] != 0) rivers.push_back({leaf, ground.detailed_low(leaf)});
   }
-  return any;
+  // A leaf that joins two may itself touch a third at a corner, so it gets its turn too.
+  const auto is_river = [&](LeafIndex leaf) { return grid.holds(leaf) && mark_of(marks, leaf) != 0; };
+  for (size_t next = 0; next < rivers.size(); ++next) {
+    const LeafIndex leaf = rivers[next].at;
+    for (int way = 0; way < 4; ++way) {
+      const LeafIndex a = moved(leaf, way), b = moved(leaf, (way + 1) % 4);
+      if (is_river(a) || is_river(b) || !is_river(moved(a, (way + 1) % 4))) continue;
+      const LeafIndex lower = ground.low(a) <= ground.low(b) ? a : b;
+      if (ground.low(lower) == kNoGround) continue;
+      mark_of(marks, lower) = 1;
+      rivers.push_back({lower, ground.detailed_low(lower)});
+    }
+  }
+  return rivers;
 }
 
-Flow::Ends find_river_ends(Relief& relief) {
-  Flow flow(relief);
-  mark_beds(flow, relief);
-  return flow.end_at(mark::kRiver | mark::kLake | mark::kBed);
+void add_lakes(const MeasuredGround& ground, RiverMarks& marks, std::vector<RiverLeaf>& rivers) {
+  size_t next = 0;
+  for (int step = 0; step < kLeavesIntoLake; ++step) {
+    for (const size_t end = rivers.size(); next < end; ++next) {
+      for (int way = 0; way < 4; ++way) {
+        const LeafIndex leaf = moved(rivers[next].at, way);
+        if (!ground.is_water(leaf) || mark_of(marks, leaf) != 0) continue;
+        mark_of(marks, leaf) = 1;
+        rivers.push_back({leaf, ground.detailed_low(leaf)});
+      }
+    }
+  }
 }
 
 }  // namespace underfoot

@@ -26,8 +26,8 @@ struct HazardStatus {
   std::string state_hash;
   double lowest = 0;  ///< Of the terrain's posts; NaN in an endless world.
 
-  double area_of(uint64_t leaves) const {
-    return static_cast<double>(leaves) * leaf_spacing * leaf_spacing;
+  double area_of(double leaves) const {
+    return leaves * leaf_spacing * leaf_spacing;
   }
 };
 

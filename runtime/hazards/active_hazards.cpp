@@ -5,21 +5,6 @@
 namespace underfoot {
 namespace {
 
-uint64_t count_flooded(const std::vector<ActiveFlood>& floods) {
-  if (floods.empty()) return 0;
-  if (floods.size() == 1) return floods[0].flooded->count();
-  uint64_t count = 0;
-  for (uint32_t tile = 0; tile < floods[0].flooded->view().tiles.size(); ++tile) {
-    TileMasks rows{};
-    for (const ActiveFlood& flood : floods) {
-      if (flood.flooded->cover(tile) != TileCover::none)
-        add_leaves(flood.flooded->masks(tile), rows);
-    }
-    count += count_leaves(rows.data());
-  }
-  return count;
-}
-
 template <class Part>
 ContentHash hash_of(const std::vector<Part>& parts) {
   return content_hash_of(parts.data(), parts.size() * sizeof(Part));
@@ -36,7 +21,7 @@ ContentHash hash_of(const ActiveFlood& flood) {
                                     source.leaf ? source.leaf->x : -1.0,
                                     source.leaf ? source.leaf->y : -1.0};
   return hash_of(std::vector{content_hash_of(source.id.data(), source.id.size()), hash_of(numbers),
-                             flood.wet->hash()});
+                             flood.wet->hash(), hash_of(flood.shore->divided)});
 }
 
 }  // namespace
@@ -44,7 +29,7 @@ ContentHash hash_of(const ActiveFlood& flood) {
 void ActiveHazards::view_floods() {
   flood_views.clear();
   for (const ActiveFlood& flood : floods) {
-    flood_views.push_back({flood.source->height, flood.source->is_stage, flood.wet->view()});
+    flood_views.push_back({flood.source->height, flood.source->is_stage, flood.wet->view(), flood.shore->divided, flood.river_heights});
   }
 }
 
@@ -56,7 +41,6 @@ HazardTotals ActiveHazards::totals() const {
           .craters = earthworks ? earthworks->craters() : 0,
           .berms = earthworks ? earthworks->berms() : 0,
           .wetness = wetness,
-          .flooded_leaves = count_flooded(floods),
           .burned_leaves = burned->count()};
 }
 

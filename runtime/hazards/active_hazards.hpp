@@ -13,7 +13,11 @@ namespace underfoot {
 
 struct ActiveFlood {
   std::shared_ptr<const FloodSource> source;
-  std::shared_ptr<const LeafSet> flooded, wet;  ///< See fill_flood().
+  std::shared_ptr<const LeafSet> wet;  ///< See FloodFill::fill().
+  std::shared_ptr<const FloodShore> shore;
+  std::span<const uint32_t> river_heights;  ///< The tree's.
+
+  bool operator==(const ActiveFlood& other) const { return shore == other.shore; }
 };
 
 /// Its large parts never change and are shared, so an event works on a copy.
@@ -30,7 +34,7 @@ struct ActiveHazards {
   /// Call it after a change to `floods`.
   void view_floods();
   OverlayContent overlay() const { return {flood_views, burned->view(), patches, wetness, earthworks ? &earthworks->table() : nullptr}; }
-  /// Leaves the generation 0.
+  /// Leaves the generation and the flooded area 0.
   HazardTotals totals() const;
   std::string hash() const;
 };

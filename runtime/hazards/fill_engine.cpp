@@ -14,9 +14,9 @@ ActiveFlood FillEngine::filled(const std::shared_ptr<const FloodSource>& source,
       if (source->water_over(tree_.leaf(leaf)) <= crest) held_.add(tree_.grid(), leaf);
     }
   }
-  const auto flooded = new_set(), wet = new_set();
-  fill_flood(tree_, *source, held_, fill_, *flooded, *wet);
-  return {source, flooded, wet};
+  const auto wet = new_set();
+  auto shore = std::make_shared<FloodShore>(flood_.fill(*source, held_, *wet));
+  return {source, wet, std::move(shore), tree_.river_heights().words()};
 }
 
 std::shared_ptr<const LeafSet> FillEngine::barred_by(const Barriers& barriers) {

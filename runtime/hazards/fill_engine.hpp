@@ -7,6 +7,7 @@
 #include "runtime/hazards/active_hazards.hpp"
 #include "runtime/hazards/burn_gain.hpp"
 #include "runtime/hazards/fire.hpp"
+#include "runtime/hazards/flood_fill.hpp"
 
 namespace underfoot {
 
@@ -14,12 +15,13 @@ class FillEngine {
  public:
   /// Reads the tree. Throws Error if the database has none.
   explicit FillEngine(const Database& database)
-      : tree_(database), fill_(tree_.grid()), fire_(tree_, fill_) {}
+      : tree_(database), flood_(database, tree_), fill_(tree_.grid()), fire_(tree_, fill_) {}
 
   const HazardTree& tree() const { return tree_; }
 
   /// The flood among the barriers and berms of that state.
   ActiveFlood filled(const std::shared_ptr<const FloodSource>& source, const ActiveHazards& state);
+  double depth_at_start(const FloodSource& flood) { return flood_.gauge().depth_at_start(flood); }
   std::shared_ptr<const LeafSet> barred_by(const Barriers& barriers);
   /// What stops fire in that state, which must outlive the result.
   Firebreaks firebreaks_of(const ActiveHazards& state) const;
@@ -36,6 +38,7 @@ class FillEngine {
   std::shared_ptr<LeafSet> new_set();
 
   HazardTree tree_;
+  FloodFill flood_;
   LeafFill fill_;
   FireSpread fire_;
   LeafSet held_;

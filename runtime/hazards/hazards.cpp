@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/text/suggestion.hpp"
 #include "format/database.hpp"
+#include "runtime/hazards/flooded_area.hpp"
 #include "runtime/hazards/placing.hpp"
 #include "runtime/hazards/restoring.hpp"
 #include "shm/overlay_writer.hpp"
@@ -36,6 +37,9 @@ struct Hazards::State {
   RestoredEvents restored = {};
   std::vector<UndoStep> steps = {};
   Ignitions ignitions = {};
+  /// The flooded area is measured when it is first asked for, and kept for as long as these floods.
+  std::vector<ActiveFlood> measured_floods = {};
+  double flooded_leaves = 0;
 
   FillEngine& engine() {
     if (!made_engine) made_engine = std::make_shared<FillEngine>(database);
@@ -56,7 +60,7 @@ struct Hazards::State {
     const auto same = std::ranges::find_if(
         next.floods, [&](const ActiveFlood& flood) { return flood.source->is_same_flood(source); });
     const bool is_new = same == next.floods.end();
-    if (!is_new && !source.leaf) source.leaf = same->source->leaf;
+    if (!is_new) source.keep_start_of(*same->source);
     if (tree.river_leaves() == 0 && (source.is_stage || !source.leaf)) {
       throw Error(
           std::string("flood: the terrain has no rivers to ") +
@@ -64,8 +68,8 @@ struct Hazards::State {
           "; give level and at, or compile it with rivers, from --river FILE or a [[river]]");
     }
     const ActiveFlood made = engine().filled(std::make_shared<FloodSource>(source), next);
-    if (is_new && source.id.empty() && source.leaf && made.flooded->count() == 0) {
-      refuse_dry_flood(tree, source, event);
+    if (is_new && source.id.empty() && source.leaf && made.wet->count() == 0) {
+      refuse_dry_flood(source, engine().depth_at_start(source));
     }
     (is_new ? next.floods.emplace_back() : *same) = made;
   }
@@ -260,6 +264,11 @@ uint32_t Hazards::generation() const {
 HazardTotals Hazards::totals() const {
   HazardTotals totals = state_->now.totals();
   totals.generation = state_->generation;
+  if (const std::vector<ActiveFlood>& floods = state_->now.floods; floods != state_->measured_floods) {
+    state_->flooded_leaves = measure_flooded_area(state_->engine().tree(), floods);
+    state_->measured_floods = floods;
+  }
+  totals.flooded_leaves = state_->flooded_leaves;
   return totals;
 }
 
@@ -299,6 +308,8 @@ std::shared_ptr<const Hazards> Hazards::snapshot() const {
   const auto copy = std::make_shared<Hazards>(state_->database);
   copy->state_->made_engine = state_->made_engine;
   copy->state_->now = state_->now;
+  copy->state_->measured_floods = state_->measured_floods;
+  copy->state_->flooded_leaves = state_->flooded_leaves;
   copy->state_->generation = state_->generation;
   return copy;
 }

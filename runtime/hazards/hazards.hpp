@@ -24,7 +24,8 @@ struct HazardTotals {
   uint32_t generation = 0;
   uint32_t floods = 0, fires = 0, patches = 0, barriers = 0, craters = 0, berms = 0;
   float wetness = 0;
-  uint64_t flooded_leaves = 0, burned_leaves = 0;
+  double flooded_leaves = 0;  ///< The ground under water, in units of a leaf's area.
+  uint64_t burned_leaves = 0;
 };
 
 /// Used by one thread at a time. What it returns by view is good until the next event.

@@ -18,6 +18,7 @@ void LeafFill::begin(Opener opener, bool counts, const std::optional<LeafCircle>
   empty_queue();
   for (const uint32_t tile : opened_) heads_[tile] = {};
   opened_.clear();
+  changed_.clear();
   opener_ = std::move(opener);
   circle_ = circle;
   counts_ = counts;
@@ -76,14 +77,18 @@ void LeafFill::open(uint32_t tile) {
   }
 }
 
-void LeafFill::seed(LeafIndex leaf) {
-  const uint32_t tile = grid_.tile_of(leaf), row = leaf.y % kLeafTileSide;
-  Head& head = heads_[tile];
-  if (!head.opened) {
+LeafFill::Head& LeafFill::opened(uint32_t tile) {
+  if (!heads_[tile].opened) {
     save(tile);
     open(tile);
   }
-  if (head.cover == TileCover::none) return;
+  return heads_[tile];
+}
+
+void LeafFill::seed(LeafIndex leaf) {
+  const uint32_t tile = grid_.tile_of(leaf), row = leaf.y % kLeafTileSide;
+  Head& head = opened(tile);
+  if (head.cover == TileCover::none || cover(tile) == TileCover::all) return;
   TileFill& fill = fills_[tile];
   const uint64_t bit = uint64_t{1} << leaf.x % kLeafTileSide;
   if (head.cover == TileCover::some && (fill.open()[row] & ~fill.reached()[row] & bit) == 0) return;
@@ -137,6 +142,7 @@ void LeafFill::visit(uint32_t tile) {
   count_ += head.count;
   head.unsettled = 0;
   head.is_reached = true;
+  changed_.push_back(tile);
 
   const uint32_t column = tile % columns_;
   if (column > 0) offer(tile - 1, head.reached.west, &TileEdges::east);
@@ -193,9 +199,34 @@ TileCover LeafFill::cover(uint32_t tile) const {
   return heads_[tile].is_reached ? heads_[tile].cover : TileCover::none;
 }
 
-TileEdges LeafFill::edges(uint32_t tile, int east, int north) const {
-  const uint32_t x = tile % columns_ + east, y = tile / columns_ + north;
-  return x < columns_ && y < grid_.tile_rows() ? heads_[y * columns_ + x].reached : TileEdges{};
+bool LeafFill::is_reached(LeafIndex leaf) const {
+  const uint32_t tile = grid_.tile_of(leaf);
+  if (heads_[tile].cover != TileCover::some) return cover(tile) == TileCover::all;
+  return (rows(tile)[leaf.y % kLeafTileSide] >> leaf.x % kLeafTileSide & 1) != 0;
+}
+
+bool LeafFill::is_open(LeafIndex leaf) {
+  const uint32_t tile = grid_.tile_of(leaf);
+  if (const TileCover open = opened(tile).cover; open != TileCover::some) {
+    return open == TileCover::all;
+  }
+  return (fills_[tile].open()[leaf.y % kLeafTileSide] >> leaf.x % kLeafTileSide & 1) != 0;
+}
+
+void LeafFill::copy_reached(uint32_t tile, uint64_t* out) const {
+  if (cover(tile) == TileCover::some) {
+    std::copy_n(rows(tile), kLeafTileSide, out);
+  } else {
+    std::fill_n(out, kLeafTileSide, cover(tile) == TileCover::all ? UINT64_MAX : 0);
+  }
+}
+
+void LeafFill::copy_open(uint32_t tile, uint64_t* out) {
+  if (const TileCover open = opened(tile).cover; open == TileCover::some) {
+    std::copy_n(fills_[tile].open(), kLeafTileSide, out);
+  } else {
+    std::fill_n(out, kLeafTileSide, open == TileCover::all ? UINT64_MAX : 0);
+  }
 }
 
 TileEdges LeafFill::beside(uint32_t tile) const {

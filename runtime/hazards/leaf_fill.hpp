@@ -50,8 +50,20 @@ class LeafFill {
   TileCover cover(uint32_t tile) const;
   /// Of a tile whose cover is `some`.
   const uint64_t* rows(uint32_t tile) const { return fills_[tile].reached(); }
-  /// Of the tile that many tiles east and north of this one, which may lie beyond the grid.
-  TileEdges edges(uint32_t tile, int east, int north) const;
+  /// Calls visit(tile) at least once for each tile that has gained leaves since the last call.
+  template <class Visit>
+  void take_changed_tiles(Visit&& visit) {
+    for (const uint32_t tile : changed_) visit(tile);
+    changed_.clear();
+  }
+  /// What is reached is complete only when run() has finished. Rows are a tile's 64 words.
+  bool is_reached(LeafIndex leaf) const;
+  void copy_reached(uint32_t tile, uint64_t* rows) const;
+  const TileEdges& reached_edges(uint32_t tile) const { return heads_[tile].reached; }
+  /// These three ask the opener about the tile, if the fill has not come to it yet.
+  bool is_open(LeafIndex leaf);
+  void copy_open(uint32_t tile, uint64_t* rows);
+  const TileEdges& open_edges(uint32_t tile) { return opened(tile).open; }
   /// For each edge of a tile, the reached leaves just outside it.
   TileEdges beside(uint32_t tile) const;
   /// Puts the tile's reached leaves in `out`, in rows.
@@ -75,6 +87,7 @@ class LeafFill {
 
   bool ask(uint32_t tile, const std::optional<LeafCircle>& circle);
   void open(uint32_t tile);
+  Head& opened(uint32_t tile);
   void visit(uint32_t tile);
   void offer(uint32_t tile, uint64_t leaves, uint64_t TileEdges::*edge);
   void save(uint32_t tile);
@@ -90,7 +103,7 @@ class LeafFill {
 
   std::vector<Head> heads_;
   std::unique_ptr<TileFill[]> fills_;
-  std::vector<uint32_t> opened_;
+  std::vector<uint32_t> opened_, changed_;
   std::deque<uint32_t> queue_;
   std::vector<uint8_t> queued_;
 

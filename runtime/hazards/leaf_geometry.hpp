@@ -56,9 +56,4 @@ struct LeafCircle {
   void clip(LeafIndex first, TileMasks& rows) const;
 };
 
-inline LeafIndex first_leaf_of(const LeafGrid& grid, uint32_t tile) {
-  return {tile % grid.tile_columns() << kLeafTileShift, tile / grid.tile_columns()
-                                                            << kLeafTileShift};
-}
-
 }  // namespace underfoot

@@ -54,18 +54,17 @@ FloodSource place_flood(const TerrainDescription& terrain, const HazardTree& tre
   FloodSource flood{
       event.id, {}, event.stage.has_value(), event.stage.value_or(event.level.value_or(0)) + 0.0};
   if (event.at) flood.leaf = ground_leaf_at(terrain, tree, "flood", *event.at);
+  flood.start = event.at.value_or(Point{});
   return flood;
 }
 
-void refuse_dry_flood(const HazardTree& tree, const FloodSource& flood, const Event& event) {
-  const Leaf leaf = tree.leaf(flood.leaf.value_or(LeafIndex{}));
-  const std::string place = text_of(event.at.value_or(Point{}));
-  const int32_t high = flood.is_stage ? leaf.high - leaf.river_height : leaf.high;
-  if (high < leaf_height_limit(flood.height)) {
+void refuse_dry_flood(const FloodSource& flood, double depth) {
+  const std::string place = text_of(flood.start);
+  if (depth > 2 * kLeafHeightUnit) {
     throw Error("flood: " + place + " lies on a barrier; choose a point beside it");
   }
-  throw Error("flood: the ground around " + place + " reaches " +
-              hundredths(high * kLeafHeightUnit) + (flood.is_stage ? " m above its river" : " m") +
+  throw Error("flood: the ground at " + place + " reaches " + hundredths(flood.height - depth) +
+              (flood.is_stage ? " m above its river" : " m") +
               ", which is not under the water; raise the " + (flood.is_stage ? "stage" : "level") +
               ", or give the flood an id to let it start dry");
 }

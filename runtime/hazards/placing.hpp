@@ -16,9 +16,8 @@ inline constexpr size_t kMaxBarriers = 1024;
 
 FloodSource place_flood(const TerrainDescription& terrain, const HazardTree& tree,
                         const Event& event);
-/// Says why a flood from a point covers nothing.
-[[noreturn]] void refuse_dry_flood(const HazardTree& tree, const FloodSource& flood,
-                                   const Event& event);
+/// Says why a flood from a point covers nothing. `depth` is that of its water at the point.
+[[noreturn]] void refuse_dry_flood(const FloodSource& flood, double depth);
 
 Fire place_fire(const TerrainDescription& terrain, const HazardTree& tree, const Event& event);
 /// Throws Error unless the fire's own leaf can burn.

@@ -133,7 +133,7 @@ class Restorer {
     const auto same = std::ranges::find_if(
         floods_, [&](const WaitingFlood& flood) { return flood.source.is_same_flood(source); });
     if (same != floods_.end()) {
-      if (!source.leaf) source.leaf = same->source.leaf;
+      source.keep_start_of(same->source);
       *same = {std::move(source), index_};
     } else if (floods_.size() < kMaxFloods) {
       floods_.push_back({std::move(source), index_});

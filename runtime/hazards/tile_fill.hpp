@@ -15,6 +15,9 @@ struct TileEdges {
 
   static TileEdges of(const uint64_t* rows);
   static constexpr TileEdges full() { return {UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX}; }
+  void operator|=(const TileEdges& more) {
+    west |= more.west, east |= more.east, south |= more.south, north |= more.north;
+  }
   bool any() const { return (west | east | south | north) != 0; }
 };
 

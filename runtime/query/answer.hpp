@@ -56,25 +56,40 @@ struct alignas(16) SurfaceState {
   }
 };
 
+/// The height of the water over one leaf, which is bilinear.
+struct WaterSurface {
+  double height = -INFINITY;  ///< At the leaf's south-west corner.
+  /// What it gains along x and y, and their product, for each step of four::steps().
+  float east = 0, north = 0, twist = 0;
+  uint32_t fraction_shift = 0;  ///< Brings a position's fraction of the leaf to its top bits.
+
+  UF_INLINE double at(four::Longs position) const noexcept {
+    const four::Floats yx = four::steps(position << fraction_shift);
+    return height + static_cast<double>(east * yx[1] + (north + twist * yx[1]) * yx[0]);
+  }
+};
+
 /// All of an answer but the shape of the surface.
 struct Conditions {
-  SurfaceState dry{};        ///< Of a surface that is above the water.
-  double water = -INFINITY;  ///< The height of the water that can reach the surface.
+  SurfaceState dry{};    ///< Of a surface that is above the water.
+  WaterSurface water{};  ///< That can reach the surface.
   float wet_friction = 0;
 
   /// Turns a dry SurfaceState or uf_sample into a flooded one, if `z` is under the water.
-  UF_INLINE void flood(double z, auto& state) const noexcept {
-    if (!(water > z)) return;
+  /// Conditions that were looked up for one point have level water, and need no position.
+  UF_INLINE void flood(double z, auto& state, four::Longs position = four::Longs{}) const noexcept {
+    const double height = water.at(position);
+    if (!(height > z)) return;
     state.friction = wet_friction;
-    state.water_depth = static_cast<float>(water - z);
+    state.water_depth = static_cast<float>(height - z);
     state.overlay |= UF_FLOODED;
   }
 };
 
 /// Writes the whole of `out`. `conditions` were read from the overlay that has this `stamp`.
 UF_INLINE void write_answer(const four::Slope& slope, four::Floats slope_scales,
-                            const Conditions& conditions, OverlayStamp stamp,
-                            uf_sample& out) noexcept {
+                            const Conditions& conditions, OverlayStamp stamp, uf_sample& out,
+                            four::Longs position = four::Longs{}) noexcept {
   // Writing sixteen bytes at a time takes a third of the instructions of writing each member.
   static_assert(offsetof(uf_sample, nx) == 8 && offsetof(uf_sample, error) == 20 &&
                 offsetof(uf_sample, friction) == 24 && offsetof(uf_sample, material) == 32 &&
@@ -90,7 +105,7 @@ UF_INLINE void write_answer(const four::Slope& slope, four::Floats slope_scales,
   std::memcpy(bytes + 24, &dry, 16);
   std::memcpy(bytes + 40, &generation, 16);
   std::memset(bytes + 56, 0, 8);
-  if (stamp.active()) conditions.flood(slope.z, out);
+  if (stamp.active()) conditions.flood(slope.z, out, position);
 }
 
 }  // namespace underfoot

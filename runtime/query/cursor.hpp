@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 
+#include "format/river_heights.hpp"
 #include "runtime/query/cell_cache.hpp"
 #include "shm/cursor_record.hpp"
 #include "shm/segment_layout.hpp"
@@ -61,18 +62,24 @@ struct RecentZone {
 };
 
 /// What one overlay says about one leaf of the hazard tree.
-struct alignas(32) CachedLeaf {
+struct alignas(64) CachedLeaf {
   uint64_t key = 0;
   uint64_t stamp = 0;  ///< Of the overlay that it was read from.
-  double water = 0;    ///< Its height; -INFINITY if there is none.
+  WaterSurface water{};
   float wetness = 0;
   uint8_t burn = 0;         ///< UF_BURNED or 0.
   bool near_patch = false;  ///< Or near an earthwork.
+  /// No one surface gives its water: the leaf is divided, or a level and a stage cross in it.
+  bool is_uneven = false;
+
+  bool serves_every_point() const noexcept { return !near_patch && !is_uneven; }
 };
 
 struct LeafCache {
   Position corner;     ///< Of the first leaf.
   uint32_t shift = 0;  ///< From a position to a leaf.
+  LeafGrid grid;
+  RiverHeights river_heights;
   /// By the last three bits of x and y, so that no two wheels of a vehicle are likely to share one.
   std::array<CachedLeaf, 64> leaves;
 };

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "format/river_heights.hpp"
 #include "runtime/query/moved_ground.hpp"
 
 namespace underfoot {
@@ -12,23 +11,82 @@ namespace {
 
 constexpr int kAttempts = 2;
 
-/// Sets the leaf's water and burn.
-void read_leaf(const TerrainView& view, const OverlayBuffer& buffer, CachedLeaf& cached) noexcept {
-  const LeafGrid& grid = view.header->leaves;
-  const LeafIndex leaf{static_cast<uint32_t>(cached.key), static_cast<uint32_t>(cached.key >> 32)};
-  cached.water = -INFINITY;
-  if (leaf.x >= grid.columns() || leaf.y >= grid.rows()) return;
-  const OverlayHead& head = *buffer.head;
-  const uint32_t tile = grid.tile_of(leaf), floods = std::min(head.floods.get(), kMaxFloods);
-  if (head.has_burn.get() != 0 && buffer.has_leaf(0, tile, leaf)) cached.burn = UF_BURNED;
-  for (uint32_t flood = 0; flood < floods; ++flood) {
-    if (!buffer.has_leaf(flood + 1, tile, leaf)) continue;
-    double water = head.flood_heights[flood].get();
-    if ((head.stage_floods.get() >> flood & 1) != 0 && !view.river_heights.empty()) {
-      water += river_height_at(view.river_heights.data(), tile, leaf) * kLeafHeightUnit;
+LeafIndex leaf_of(uint64_t key) noexcept {
+  return {static_cast<uint32_t>(key), static_cast<uint32_t>(key >> 32)};
+}
+
+/// The highest level and the highest stage of the floods that `counts`.
+struct Floods {
+  double level = -INFINITY, stage = -INFINITY;
+
+  template <class Counts>
+  UF_INLINE Floods(const OverlayBuffer& buffer, uint32_t tile, LeafIndex leaf,
+                   Counts&& counts) noexcept {
+    const OverlayHead& head = *buffer.head;
+    const uint32_t floods = std::min(head.floods.get(), kMaxFloods);
+    for (uint32_t flood = 0; flood < floods; ++flood) {
+      if (!buffer.has_leaf(flood + 1, tile, leaf) || !counts(flood)) continue;
+      const double height = head.flood_heights[flood].get();
+      if ((head.stage_floods.get() >> flood & 1) != 0) {
+        stage = std::max(stage, height);
+      } else {
+        level = std::max(level, height);
+      }
     }
-    cached.water = std::max(cached.water, water);
   }
+};
+
+UF_INLINE WaterSurface surface_of_stage(const LeafCache& cache, const LeafCorners& river,
+                                        double stage) noexcept {
+  constexpr auto kPerStep = static_cast<float>(kLeafHeightUnit * kFractionUnit);
+  const int32_t east = river[1] - river[0];
+  return {stage + river[0] * kLeafHeightUnit, static_cast<float>(east) * kPerStep,
+          static_cast<float>(river[2] - river[0]) * kPerStep,
+          static_cast<float>(river[3] - river[2] - east) * (kPerStep * kFractionUnit),
+          64 - cache.shift};
+}
+
+/// Sets the leaf's water and burn.
+UF_INLINE void read_leaf(const LeafCache& cache, const OverlayBuffer& buffer,
+                         CachedLeaf& cached) noexcept {
+  const LeafIndex leaf = leaf_of(cached.key);
+  if (!cache.grid.holds(leaf)) return;
+  const OverlayHead& head = *buffer.head;
+  if (head.stage_floods.get() != 0) cache.river_heights.prefetch(leaf);
+  const uint32_t tile = cache.grid.tile_of(leaf);
+  if (head.has_burn.get() != 0 && buffer.has_leaf(0, tile, leaf)) cached.burn = UF_BURNED;
+  const Floods floods(buffer, tile, leaf, [&](uint32_t flood) {
+    cached.is_uneven |= buffer.may_be_divided(tile, leaf) &&
+                        buffer.find_divided(flood, overlay_number(cache.grid, leaf)) != nullptr;
+    return true;
+  });
+  cached.water.height = floods.level;
+  if (floods.stage == -INFINITY) return;
+  const LeafCorners river = cache.river_heights.at(leaf);
+  if (floods.level != -INFINITY) {
+    // The margin is far more than interpolation can lose.
+    const double above = (floods.level - floods.stage) / kLeafHeightUnit;
+    const auto [least, most] = std::ranges::minmax(river);
+    if (above > most + 2) return;
+    cached.is_uneven |= above > least - 2;
+  }
+  cached.water = surface_of_stage(cache, river, floods.stage);
+}
+
+/// The height of the water at a point of an uneven leaf.
+double uneven_water_at(const LeafCache& cache, const OverlayBuffer& buffer, LeafIndex leaf,
+                       Position p) noexcept {
+  const auto part_of = [&](uint64_t coordinate) {
+    return (coordinate >> (cache.shift - std::countr_zero(DividedLeaf::kSide))) % DividedLeaf::kSide;
+  };
+  const Floods floods(buffer, cache.grid.tile_of(leaf), leaf, [&](uint32_t flood) {
+    const DividedLeaf* divided = buffer.find_divided(flood, overlay_number(cache.grid, leaf));
+    return divided == nullptr ||
+           (read_racing(&divided->dry_rows[part_of(p.y)]) >> part_of(p.x) & 1) == 0;
+  });
+  if (floods.stage == -INFINITY) return floods.level;
+  return std::max(floods.level, surface_of_stage(cache, cache.river_heights.at(leaf), floods.stage)
+                                    .at(four::Longs{p.x, p.y}));
 }
 
 uint32_t count_strip_words(const OverlayHead& head) noexcept {
@@ -62,7 +120,7 @@ CachedLeaf leaf_at(const Cursor& cursor, OverlayStamp stamp, Position p) noexcep
   if (remembered.key == key && remembered.stamp == stamp.bits) return remembered;
   const OverlayBuffer& buffer = cursor.view.overlays[stamp.buffer()];
   CachedLeaf leaf{.key = key, .stamp = stamp.bits, .wetness = buffer.head->wetness.get()};
-  read_leaf(cursor.view, buffer, leaf);
+  read_leaf(cursor.overlay, buffer, leaf);
   leaf.near_patch = may_have_patch(cursor, *buffer.head, cursor.scale.point(p)) ||
                     (stamp.has_earthworks() && may_have_earthwork(cursor, stamp, p));
   return leaf;
@@ -97,7 +155,7 @@ const CachedLeaf* cache_leaf(Cursor& cursor, OverlayStamp stamp, Position p) noe
   const CachedLeaf leaf = leaf_at(cursor, stamp, p);
   if (!cursor.view.overlays[stamp.buffer()].holds(stamp)) return nullptr;
   const CachedLeaf& kept = cursor.overlay.leaves[place_of_leaf(leaf.key)] = leaf;
-  return leaf.near_patch ? nullptr : &kept;
+  return leaf.serves_every_point() ? &kept : nullptr;
 }
 
 StampedConditions look_up_conditions(Cursor& cursor, Position p, Point at, double z, uint32_t cell,
@@ -106,18 +164,25 @@ StampedConditions look_up_conditions(Cursor& cursor, Position p, Point at, doubl
     const OverlayStamp stamp = cursor.overlay_stamp();
     if (!stamp.active()) return {without_events(cursor, cell, layer), stamp};
     const OverlayBuffer& buffer = cursor.view.overlays[stamp.buffer()];
-    const CachedLeaf leaf = leaf_at(cursor, stamp, p);
+    CachedLeaf leaf = leaf_at(cursor, stamp, p);
     const auto patch = patch_at(*buffer.head, at, z);
+    const double water = leaf.is_uneven
+                             ? uneven_water_at(cursor.overlay, buffer, leaf_of(leaf.key), p)
+                             : leaf.water.at(four::Longs{p.x, p.y});
     if (!buffer.holds(stamp)) continue;
 
     cursor.overlay.leaves[place_of_leaf(leaf.key)] = leaf;
+    leaf.water = {water};
     if (!patch) return {conditions_in(cursor, leaf, cell, layer), stamp};
     if (patch->material == SurfacePatch::kKeepsMaterial) {
       return {conditions_in(cursor, leaf, cell, layer, &patch->friction, UF_PATCHED), stamp};
     }
     const uint32_t patched =
         (cell & ~cell::kMaterialMask) | (patch->material & cell::kMaterialMask);
-    return {conditions_in(cursor, leaf, patched, layer, nullptr, UF_PATCHED), stamp};
+    // What burns is the ground under the patch.
+    const uint32_t burn = can_burn(cursor, cell) ? leaf.burn : 0;
+    leaf.burn = 0;
+    return {conditions_in(cursor, leaf, patched, layer, nullptr, UF_PATCHED | burn), stamp};
   }
   return {without_events(cursor, cell, layer, UF_OVERLAY_UNKNOWN), {}};
 }
@@ -134,7 +199,7 @@ uint32_t add_overlay(Cursor& cursor, OverlayStamp stamp, size_t count, const Ans
     };
     const auto put_conditions = [&](const Conditions& conditions) __attribute__((always_inline)) {
       SurfaceState state = conditions.dry;
-      conditions.flood(points.z[at], state);
+      conditions.flood(points.z[at], state, four::Longs{p.x, p.y});
       put(out.friction, state.friction), put(out.water_depth, state.water_depth);
       put(out.overlay, state.overlay);
       return state;

@@ -22,6 +22,12 @@ UF_INLINE Conditions without_events(const Cursor& cursor, uint32_t cell, uint32_
   return {SurfaceState::of(cursor.friction[cell & cell::kMaterialMask], cell, layer, 0, status)};
 }
 
+/// A road or other bare surface does not burn with the leaf that it lies in.
+UF_INLINE bool can_burn(const Cursor& cursor, uint32_t cell) noexcept {
+  return (cell & (cell::kDeck | kSheltered)) == 0 &&
+         cursor.friction[2 * kMaxMaterials + (cell & cell::kMaterialMask)] > 0;
+}
+
 /// For a surface in this leaf. A patch there gives its `friction`, if it has one, and its flag.
 UF_INLINE Conditions conditions_in(const Cursor& cursor, const CachedLeaf& leaf, uint32_t cell,
                                    uint32_t layer, const float* friction = nullptr,
@@ -29,13 +35,13 @@ UF_INLINE Conditions conditions_in(const Cursor& cursor, const CachedLeaf& leaf,
   const uint32_t material = cell & cell::kMaterialMask;
   const float dry = cursor.friction[material], wet = cursor.friction[kMaxMaterials + material];
   const float in_weather = dry * (1 - leaf.wetness) + wet * leaf.wetness;
-  const uint32_t burn = (cell & (cell::kDeck | kSheltered)) == 0 ? leaf.burn : 0;
+  const uint32_t burn = leaf.burn != 0 && can_burn(cursor, cell) ? leaf.burn : 0;
   return {
       SurfaceState::of(friction != nullptr ? *friction : in_weather, cell, layer, burn | flag, 0),
-      (cell & kSheltered) == 0 ? leaf.water : -INFINITY, friction != nullptr ? *friction : wet};
+      (cell & kSheltered) == 0 ? leaf.water : WaterSurface{}, friction != nullptr ? *friction : wet};
 }
 
-/// Reads the point's leaf into the cursor's cache. Null if a patch or an earthwork is near it, or
+/// Reads the point's leaf into the cursor's cache. Null unless it serves every point in it, or
 /// if an event replaced the overlay meanwhile.
 const CachedLeaf* cache_leaf(Cursor& cursor, OverlayStamp stamp, Position p) noexcept;
 
@@ -44,7 +50,7 @@ UF_INLINE const CachedLeaf* find_leaf(Cursor& cursor, OverlayStamp stamp, Positi
   const uint64_t key = leaf_key(cursor.overlay, p);
   const CachedLeaf& leaf = cursor.overlay.leaves[place_of_leaf(key)];
   if (leaf.key != key || leaf.stamp != stamp.bits) return cache_leaf(cursor, stamp, p);
-  return leaf.near_patch ? nullptr : &leaf;
+  return leaf.serves_every_point() ? &leaf : nullptr;
 }
 
 struct StampedConditions {

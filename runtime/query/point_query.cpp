@@ -106,7 +106,7 @@ struct PointQuery {
     const four::Slope slope = cached.slope_at<kSurface>(position);
     if (!is_in_reach(slope.z, limit)) [[unlikely]]
       return false;
-    write_answer(slope, cached.slope_scales, cached.conditions, {cached.stamp}, out);
+    write_answer(slope, cached.slope_scales, cached.conditions, {cached.stamp}, out, position);
     return true;
   }
 
@@ -215,7 +215,7 @@ struct PointQuery {
           four::interpolate<kSurface>(post, four::fractions(position << zone.fraction_shifts));
       if (is_in_reach(slope.z, z_ref + cursor.allowance) && is_unchanged(head, sequence))
           [[likely]] {
-        write_answer(slope, four::in_plan(zone.slope_scale), conditions, stamp, out);
+        write_answer(slope, four::in_plan(zone.slope_scale), conditions, stamp, out, position);
         return is_wheel ? follow(cursor, zone, slot, position[0], position[1]) : 0;
       }
     }
@@ -273,7 +273,7 @@ struct PointQuery {
     }
     cursor.cells.predicted(cursor.record->queries.get()) = &cached;
     write_answer(cached.slope_at<kSurface>(four::Longs{p.x, p.y}), cached.slope_scales,
-                 cached.conditions, stamp, out);
+                 cached.conditions, stamp, out, four::Longs{p.x, p.y});
     return 0;
   }
 };

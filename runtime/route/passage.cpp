@@ -40,18 +40,14 @@ void Passage::remove_deep_water(const FloodView& flood, uint32_t tile, TileMasks
   if (word == LeafSetView::kNone) return;
   const HazardTree& tree = map_.tree();
   const int32_t limit = leaf_height_limit(flood.height - limits_.ford);
-  const LeafField field = flood.is_stage ? LeafField::high_above_river : LeafField::low;
+  const LeafField field = flood.is_stage ? LeafField::low_above_river : LeafField::low;
   tree.prefetch(field, limit, {tile, tile});
-  TileMasks drowned, wet = open;
-  tree.below(field, limit, tile, drowned);
+  TileMasks deep;
+  tree.below(field, limit, tile, deep);
   for (uint32_t block = 0; block < kBlocksPerTile; ++block) {
-    if (word != LeafSetView::kAll) wet[block] &= flood.wet.masks[word][block];
-    open[block] &= ~(wet[block] & drowned[block]);
-    wet[block] &= ~drowned[block];
+    if (word != LeafSetView::kAll) deep[block] &= flood.wet.masks[word][block];
+    open[block] &= ~deep[block];
   }
-  if (!flood.is_stage) return;
-  tree.keep_low_above_river_below(limit, tile, wet);
-  for (uint32_t block = 0; block < kBlocksPerTile; ++block) open[block] &= ~wet[block];
 }
 
 TileRows Passage::walkable(uint32_t tile) const {

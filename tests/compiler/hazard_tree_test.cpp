@@ -4,14 +4,13 @@
 #include <queue>
 #include <set>
 
-#include "compiler/derive/rivers.hpp"
 #include "compiler/export/export.hpp"
 #include "compiler/verify/verify.hpp"
 #include "format/database_writer.hpp"
-#include "format/hazard_parts.hpp"
 #include "tests/compiler/analytic_scene.hpp"
 #include "tests/compiler/compiled_scene.hpp"
 #include "tests/compiler/input_files.hpp"
+#include "tests/runtime/hazard_site.hpp"
 
 namespace underfoot::testing::hazard_tree_test {
 namespace {
@@ -22,7 +21,8 @@ using ::testing::HasSubstr;
 
 /// A compiled scene, with its leaves.
 struct Tree : CompiledScene {
-  explicit Tree(const Scene& scene) : CompiledScene(scene), head(read_hazard_head(database())) {
+  explicit Tree(const Scene& scene)
+      : CompiledScene(scene), head(read_hazard_head(database())), rivers(read_rivers(database())) {
     read_leaf_tiles(database(), [&](uint32_t, const LeafTile& tile) { tiles.push_back(tile); });
   }
 
@@ -34,7 +34,11 @@ struct Tree : CompiledScene {
     return tiles.at(head.grid.tile_of(index))[index.y % 64 * 64 + index.x % 64];
   }
   bool is_river(double x, double y) const { return (leaf(x, y).flags & Leaf::kRiver) != 0; }
-  double level(double x, double y) const { return leaf(x, y).river_height * kLeafHeightUnit; }
+  /// The river height at the south-west corner of the point's leaf.
+  double level(double x, double y) const {
+    return kLeafHeightUnit * rivers.heights.at({uint32_t((x - box().xmin) / spacing()),
+                                                uint32_t((y - box().ymin) / spacing())})[0];
+  }
   double slope(double x, double y) const { return leaf(x, y).slope * kLeafSlopeUnit; }
 
   void for_each_leaf(const std::function<void(double x, double y)>& visit) const {
@@ -60,6 +64,7 @@ struct Tree : CompiledScene {
   }
 
   HazardHead head;
+  FittedRivers rivers;
   std::vector<LeafTile> tiles;
 };
 
@@ -127,7 +132,7 @@ TEST(HazardLeaves, ignore_decks_and_tunnels_and_show_walls_and_gaps) {
   scene.layout.hazard_spacing = 4;
   Tree tree(scene);
   for (const double x : {14, 34, 58}) {
-    EXPECT_EQ(tree.leaf(x, 10), (Leaf{0, 0, 0, 204, 0, Leaf::kGround})) << x;
+    EXPECT_EQ(tree.leaf(x, 10), (Leaf{0, 0, 0, 204, 0, Leaf::kGround | Leaf::kDetailed})) << x;
   }
   for (const double x : {62, 66, 74}) EXPECT_EQ(tree.slope(x, 10), 90) << x;
   for (const double x : {70, 82}) EXPECT_EQ(tree.slope(x, 10), 0) << x;
@@ -230,7 +235,6 @@ TEST_F(HazardFiles, a_line_is_joined_through_edges) {
   for (const double along : {0.1, 0.47, 0.99}) {
     const Point p{60 + 50.2 * along, 60 - 36.9 * along};
     EXPECT_TRUE(tree.is_river(p.x, p.y));
-    EXPECT_EQ(tree.leaf(p.x, p.y).river_height, tree.leaf(p.x, p.y).low);
   }
 }
 
@@ -290,7 +294,7 @@ TEST_F(HazardFiles, a_tributary_does_not_take_over_the_valleys_side) {
   const Tree tree =
       with_river(valley, "MultiLineString", "[[[0, 40], [120, 40]], [[30.5, 40], [30.5, 70]]]");
   for (const double y : {45.5, 60.5, 75.5}) EXPECT_NEAR(tree.level(80.5, y), 1.6, 0.03) << y;
-  EXPECT_NEAR(tree.level(31.5, 60.5), valley(30, 60), 0.002);
+  EXPECT_NEAR(tree.level(30.5, 60.5), valley(30, 60), 0.002);
 }
 
 TEST_F(HazardFiles, a_floor_that_the_line_misses_has_its_own_level) {
@@ -404,15 +408,17 @@ TEST_F(HazardFiles, verify_finds_a_wrong_leaf_and_a_damaged_part) {
   EXPECT_TRUE(sound.passed());
   EXPECT_EQ(sound.hazards.examined, 120U * 80);
 
-  const_cast<Leaf&>(tree.leaf(70.5, 70.5)).high -= 2;
   DatabaseWriter writer(folder / "wrong.ufdb", tree.terrain());
   Page page;
   for (const PageEntry& entry : tree.database().pages()) {
     tree.database().read_page(entry, page);
     writer.add(encode_page(page, tree.terrain()));
   }
-  write_hazard_parts(writer, tree.head.grid,
-                     [&](uint32_t k, LeafTile& out) { out = tree.tiles[k]; });
+  write_hazard_tree(writer, tree.terrain(), tree.head.grid, [&](uint32_t x, uint32_t y) {
+    Leaf leaf = tree.leaf(x + 0.5, y + 0.5);
+    leaf.high -= x == 70 && y == 70 ? 2 : 0;
+    return leaf;
+  });
   const std::string note = "a part of a later release";
   writer.add_optional_part({'N', 'O', 'T', 'E'}, std::vector<uint8_t>(note.begin(), note.end()));
   writer.commit();

@@ -6,10 +6,7 @@
 #include <random>
 
 #include "format/database.hpp"
-#include "format/leaf_codec.hpp"
-#include "format/packing.hpp"
-#include "format/river_heights.hpp"
-#include "tests/support/analytic_database.hpp"
+#include "tests/runtime/hazard_site.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 
@@ -21,19 +18,17 @@ using ::testing::HasSubstr;
 
 class HazardParts : public ::testing::Test {
  protected:
-  /// Noise, with palettes of every width and some leaves without ground.
+  /// Noise, on ground that is plain in places.
   void SetUp() override {
     std::mt19937 random(6);
-    for (uint32_t y = 0; y < grid.rows(); ++y) {
+      for (uint32_t y = 0; y < grid.rows(); ++y) {
       for (uint32_t x = 0; x < grid.columns(); ++x) {
-        if (y < 8 && random() % 9 == 0) continue;
-        Leaf& leaf = at({x, y});
+        Leaf& leaf = at({x, y}) = {.vegetation = uint8_t(random()), .flags = Leaf::kGround};
+        if (y < 8 && random() % 3 == 0) continue;
         leaf.low = int32_t(random() % (1U << (x / 8 + 1))) - 70000;
         leaf.high = leaf.low + int32_t(random() % 3000);
-        leaf.river_height = int32_t(random() % (1 + (x / 8) * (x / 8))) * 977 - 90000;
-        leaf.vegetation = random();
         leaf.slope = random() % 181;
-        leaf.flags = Leaf::kGround | (random() % 7 == 0 ? Leaf::kRiver : 0);
+        leaf.flags |= Leaf::kDetailed | (random() % 7 == 0 ? Leaf::kRiver : 0);
       }
     }
   }
@@ -51,10 +46,15 @@ class HazardParts : public ::testing::Test {
     return Database(path);
   }
 
-  Database written(const ForEachTile& for_each = {}) const {
+  Database written() {
     return written_with([&](DatabaseWriter& writer) {
-      write_hazard_parts(
-          writer, grid, [&](uint32_t tile, LeafTile& out) { out = tiles.at(tile); }, for_each);
+      std::vector<std::vector<uint8_t>> frames;
+      uint64_t rivers = 0;
+      for (const LeafTile& tile : tiles) {
+        frames.push_back(compress_leaves(tile));
+        for (const Leaf& leaf : tile) rivers += (leaf.flags & Leaf::kRiver) != 0 ? 1 : 0;
+      }
+      write_hazard_parts(writer, grid, frames, rivers, {table_of(grid, river), floors});
     });
   }
 
@@ -73,6 +73,11 @@ class HazardParts : public ::testing::Test {
   AnalyticTerrain terrain{{{{-10, -4, 140, 66}, 0}}, {{[](double, double) { return 0.0; }}}};
   LeafGrid grid{0, {-10, -4, 140, 66}};
   std::vector<LeafTile> tiles = std::vector<LeafTile>(6);
+  /// A plane in the west, which needs no records.
+    RiverFormula river = [](uint32_t x, uint32_t y) {
+      return int32_t(x < 40 ? 8 * x - 24 * y : x * y * 7919 % 60000) - 90000;
+    };
+    std::vector<LeafIndex> floors{{3, 0}, {149, 0}, {0, 69}};
 };
 
 TEST_F(HazardParts, leaves_and_river_heights_come_back) {
@@ -85,20 +90,14 @@ TEST_F(HazardParts, leaves_and_river_heights_come_back) {
   uint64_t rivers = 0;
   for (uint32_t y = 0; y < grid.rows(); ++y) {
     for (uint32_t x = 0; x < grid.columns(); ++x) {
-      ASSERT_EQ(river_height_at(words.data(), grid.tile_of({x, y}), {x, y}),
-                at({x, y}).river_height);
+      ASSERT_EQ(RiverHeights(words.data(), grid).at({x, y}),
+                (LeafCorners{river(x, y), river(x + 1, y), river(x, y + 1), river(x + 1, y + 1)}));
       rivers += (at({x, y}).flags & Leaf::kRiver) != 0 ? 1 : 0;
     }
   }
   EXPECT_EQ(head.river_leaves, rivers);
-}
-
-TEST_F(HazardParts, the_bytes_do_not_depend_on_the_order_of_work) {
-  const std::string forward = written().content_hash();
-  const auto backward = [](uint32_t count, const auto& work) {
-    while (count > 0) work(--count);
-  };
-  EXPECT_EQ(written(backward).content_hash(), forward);
+  EXPECT_EQ(head.river_records, 15U * 9);
+  EXPECT_TRUE(read_rivers(database).floors == floors);
 }
 
 TEST_F(HazardParts, they_are_optional_and_so_are_rivers) {
@@ -107,7 +106,7 @@ TEST_F(HazardParts, they_are_optional_and_so_are_rivers) {
   EXPECT_TRUE(leaves_of(bare).empty());
 
   for (LeafTile& tile : tiles) {
-    for (Leaf& leaf : tile) leaf.flags &= Leaf::kGround, leaf.river_height = 0;
+    for (Leaf& leaf : tile) leaf.flags &= ~Leaf::kRiver;
   }
   const Database dry = written();
   EXPECT_EQ(read_hazard_head(dry).river_height_words, 0U);
@@ -117,17 +116,19 @@ TEST_F(HazardParts, they_are_optional_and_so_are_rivers) {
 
 TEST_F(HazardParts, an_impossible_grid_or_leaf_is_refused) {
   const Leaf good = at({20, 20});
-  for (const Leaf bad : {Leaf{5, 4, 0, 0, 0, 1}, Leaf{0, 1 << 26, 0, 0, 0, 1},
-                         Leaf{0, 0, 0, 0, 181, 1}, Leaf{0, 0, 0, 0, 0, 9}}) {
+  for (const Leaf bad : {Leaf{5, 4, 0, 0, 0, 9}, Leaf{0, 1 << 26, 0, 0, 0, 9},
+                         Leaf{0, 0, 0, 0, 181, 9}, Leaf{0, 0, 0, 0, 0, 17}}) {
     at({20, 20}) = bad;
     EXPECT_THAT(error_reading(written()),
                 AllOf(HasSubstr("site.ufdb: the table of hazard leaves is damaged"),
                       HasSubstr("a leaf is out of range")));
   }
   at({20, 20}) = good;
-  at({20, 20}).river_height = INT32_MIN;
+  floors.push_back({0, 70});
+  EXPECT_THAT(error_reading(written()), HasSubstr("a leaf lies beyond the grid"));
+  floors.clear();
+  river = [](uint32_t, uint32_t) { return 1 << 26; };
   EXPECT_THAT(error_reading(written()), HasSubstr("a river height is out of range"));
-  at({20, 20}) = good;
   grid.level = -1;
   EXPECT_THAT(error_reading(written()), HasSubstr("its level is out of range"));
   grid.level = 1;
@@ -136,10 +137,10 @@ TEST_F(HazardParts, an_impossible_grid_or_leaf_is_refused) {
 
 TEST_F(HazardParts, a_missing_or_truncated_part_is_refused) {
   const Database whole = written();
-  for (const PartTag cut : {kHazardHeadPart, kLeavesPart, kRiverHeightsPart}) {
+  for (const PartTag cut : {kHazardHeadPart, kLeavesPart, kRiversPart}) {
     for (const uint64_t kept : {uint64_t{3}, whole.part_bytes(cut) - 1}) {
       const Database database = written_with([&](DatabaseWriter& writer) {
-        for (const PartTag tag : {kHazardHeadPart, kLeavesPart, kRiverHeightsPart}) {
+        for (const PartTag tag : {kHazardHeadPart, kLeavesPart, kRiversPart}) {
           std::vector<uint8_t> bytes = whole.read_part(tag, "part");
           if (tag == cut) bytes.resize(kept);
           writer.add_optional_part(tag, bytes);
@@ -152,14 +153,6 @@ TEST_F(HazardParts, a_missing_or_truncated_part_is_refused) {
                 writer.add_optional_part(kHazardHeadPart, whole.read_part(kHazardHeadPart, "part"));
               })),
               HasSubstr("it ends early"));
-}
-
-TEST_F(HazardParts, an_index_beyond_its_palette_is_refused) {
-  const std::vector<uint8_t> good = RiverPalettes(tiles[0]).compress();
-  const std::span<const uint8_t> bytes = unpack(good, 1 << 16);
-  Plain plain{{bytes.begin(), bytes.end()}, {}};
-  plain.bytes[kBlocksPerTile] = plain.bytes[0];
-  EXPECT_THAT(error_of([&] { RiverPalettes{pack(plain)}; }), HasSubstr("palette is out of range"));
 }
 
 }  // namespace

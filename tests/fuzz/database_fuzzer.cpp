@@ -5,8 +5,7 @@
 
 #include "base/error.hpp"
 #include "format/database.hpp"
-#include "format/hazard_parts.hpp"
-#include "format/river_heights.hpp"
+#include "format/hazard_tree.hpp"
 #include "tests/fuzz/fuzzer.hpp"
 #include "tests/fuzz/loose_database.hpp"
 #include "underfoot/underfoot.hpp"
@@ -51,14 +50,11 @@ void query_widely(const uf::Terrain& terrain) {
 }
 
 void read_hazards(const Database& database) {
-  const std::vector<uint32_t> words = read_river_heights(database);
-  read_leaf_tiles(database, [&](uint32_t tile, const LeafTile& leaves) {
-    for (uint32_t k = 0; k < kLeavesPerTile && !words.empty(); ++k) {
-      const int32_t level =
-          river_height_at(words.data(), tile, {k % kLeafTileSide, k / kLeafTileSide});
-      insist(leaves[k].flags == 0 || level == leaves[k].river_height, "river heights agree");
-    }
-  });
+  const HazardHead head = read_hazard_head(database);
+  if (head.grid.empty()) return;
+  const HazardTree tree(database);
+  insist(tree.river_heights().words().size() <= head.river_height_words,
+         "the river heights fit the segment");
 }
 
 /// Either may be refused.

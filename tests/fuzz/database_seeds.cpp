@@ -6,7 +6,7 @@
 #include "format/hazard_parts.hpp"
 #include "tests/fuzz/fuzzer.hpp"
 #include "tests/fuzz/loose_database.hpp"
-#include "tests/support/analytic_database.hpp"
+#include "tests/runtime/hazard_site.hpp"
 #include "tests/support/files.hpp"
 
 using namespace underfoot;
@@ -22,13 +22,12 @@ AnalyticSheet sheet_in(Box box, double height, uint16_t flags) {
           }};
 }
 
-/// A forest that slopes to a river along its west side.
-void fill_leaves(uint32_t /*tile*/, LeafTile& leaves) {
-  for (uint32_t k = 0; k < kLeavesPerTile; ++k) {
-    const int32_t x = k % kLeafTileSide, y = k / kLeafTileSide;
-    leaves[k] = {400 * x + y, 400 * x + 401 + y, y, 200, 44, Leaf::kGround};
-    if (x == 0) leaves[k].flags |= Leaf::kRiver;
-  }
+/// A forest that slopes to a river along its west side. Its northern leaves are plain.
+Leaf forest_leaf(uint32_t column, uint32_t row) {
+  const auto x = int32_t(column), y = int32_t(row);
+  return {400 * x + y, 400 * x + (y < 4 ? 401 + y : -1),
+          0,           200,
+          44,          uint8_t(Leaf::kGround | (x == 0 ? Leaf::kRiver : 0))};
 }
 
 void write_seed(const std::filesystem::path& path, const AnalyticTerrain& terrain,
@@ -39,7 +38,9 @@ void write_seed(const std::filesystem::path& path, const AnalyticTerrain& terrai
   for (const PageKey key : description.page_keys()) {
     writer.add(encode_page(analytic_page(terrain, key), description));
   }
-  if (!grid.empty()) write_hazard_parts(writer, grid, fill_leaves);
+  if (!grid.empty())
+    write_hazard_tree(writer, description, grid, forest_leaf,
+                      [](uint32_t x, uint32_t y) { return int32_t(x * x + y); });
   writer.commit();
   const std::string loose = loosened(read_file(scratch / "seed.ufdb"));
   // A seed that is refused would leave the fuzzer outside the code that it is meant for.

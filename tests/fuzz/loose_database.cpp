@@ -135,7 +135,7 @@ std::string loosened(std::string_view file) {
     const auto* plain = std::find(kPlainParts.begin(), kPlainParts.end(), part.tag);
     if (plain != kPlainParts.end()) loose += chunk(plain - kPlainParts.begin(), bytes);
     if (part.tag == kHazardHeadPart) loose += chunk(kHazardHead, bytes);
-    while ((part.tag == kLeavesPart || part.tag == kRiverHeightsPart) && !bytes.empty()) {
+    while ((part.tag == kLeavesPart || part.tag == kRiversPart) && !bytes.empty()) {
       const auto length = take<uint32_t>(bytes);
       loose += chunk(part.tag == kLeavesPart ? kLeafTile : kRiverTile,
                      with_zeros_counted(unpacked(take_bytes(bytes, length))));
@@ -181,9 +181,16 @@ std::string framed(std::string_view loose) {
   for (size_t kind = 0; kind < kPlainParts.size(); ++kind) {
     if (chunks[kind].data() != nullptr) add_part(kPlainParts[kind], chunks[kind]);
   }
-  if (!chunks[kHazardHead].empty()) add_part(kHazardHeadPart, chunks[kHazardHead], 0);
-  if (!leaves.empty()) add_part(kLeavesPart, leaves, 0);
-  if (!river_heights.empty()) add_part(kRiverHeightsPart, river_heights, 0);
+  // A byte after the tree's header makes it one of release 0.1.0.
+  constexpr size_t kHeadBytes = 40;
+  const std::string_view head = chunks[kHazardHead];
+  const bool is_released = head.size() == kHeadBytes + 1;
+  if (!head.empty()) {
+    add_part(is_released ? kFullHeadPart : kHazardHeadPart,
+             head.substr(0, is_released ? kHeadBytes : head.size()), 0);
+  }
+  if (!leaves.empty()) add_part(is_released ? kFullLeavesPart : kLeavesPart, leaves, 0);
+  if (!river_heights.empty()) add_part(kRiversPart, river_heights, 0);
   directory = damaged(directory, chunks[kDirectoryDamage]);
 
   const FileHeader sound{kMagic,

@@ -36,7 +36,8 @@ class LiveSite {
 };
 
 /// From the west: a river bed at 0, a bank at 1, a levee at 3 and a hollow at 0.5. Leaves are 8 m
-/// wide. A deck at 5 crosses the river, and a tunnel at -4 runs under it.
+/// wide. A deck at 5 crosses the river, and a tunnel at -4 runs under it. A bare
+/// road runs along y = 59.
 std::filesystem::path write_levee(const ScratchDir& dir, double levee_west, double levee_east) {
   const auto ground = [=](double x, double) {
     return x <= 20 ? 0 : x < levee_west ? 1 : x <= levee_east ? 3 : 0.5;
@@ -48,7 +49,7 @@ std::filesystem::path write_levee(const ScratchDir& dir, double levee_west, doub
   };
   const AnalyticTerrain terrain{
       {{{0, 0, 120, 64}, 0}},
-      {{ground, [](double, double) { return uint16_t{7}; }},
+      {{ground, [](double, double y) { return uint16_t(y > 58 && y < 60 ? 1 : 7); }},
        {[](double, double) { return 5.0; }, strip(40, 1 | cell::kDeck)},
        {[](double, double) { return -4.0; }, strip(16, 2 | cell::kUnderground)}}};
   return write_hazard_site(
@@ -101,7 +102,7 @@ TEST(Answers, on_a_patch_change_for_the_wheels_on_it_and_no_others) {
 }
 
 TEST(Answers, are_wet_only_where_water_reaches_and_undo_leaves_no_trace) {
-  // The second levee is a quarter of a leaf wide.
+  // The second levee is a quarter of a leaf wide, and shares its leaf with the hollow.
   for (const double levee_east : {70.0, 52.0}) {
     const ScratchDir dir;
     LiveSite site(write_levee(dir, 50, levee_east));
@@ -109,7 +110,7 @@ TEST(Answers, are_wet_only_where_water_reaches_and_undo_leaves_no_trace) {
     const auto depths = [&] {
       return std::vector{
           cursor.query(10, 5).water_depth,  cursor.query(48.5, 5).water_depth,
-          cursor.query(51, 5).water_depth,  cursor.query(levee_east + 5, 5).water_depth,
+          cursor.query(51, 5).water_depth,  cursor.query(levee_east + 1.5, 5).water_depth,
           cursor.query(10, 44).water_depth, cursor.query(10, 20, -3).water_depth};
     };
     std::vector<std::string> before{all_answers(cursor)};
@@ -125,6 +126,8 @@ TEST(Answers, are_wet_only_where_water_reaches_and_undo_leaves_no_trace) {
     site.apply({.kind = fire, .at = Point{100, 5}});
     EXPECT_EQ(cursor.query(100, 44, 1).overlay, UF_BURNED);
     EXPECT_EQ(cursor.query(100, 44).overlay | cursor.query(100, 20, -3).overlay, 0);
+    EXPECT_EQ(cursor.query(100, 59).overlay, 0);
+    EXPECT_EQ(cursor.query(100, 61).overlay, UF_BURNED);
     EXPECT_EQ(cursor.query(30, 5).overlay, UF_FLOODED);
     for (; !before.empty(); before.pop_back()) {
       site.apply({.kind = undo});

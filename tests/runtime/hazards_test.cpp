@@ -38,38 +38,69 @@ class Dice {
 
 /// Rough in the west, where fills are mazes, and calm in the east, where whole tiles collapse.
 PlainGrid random_grid(int columns, int rows, Dice& dice) {
-  PlainGrid grid{columns, rows, {}};
+  PlainGrid grid{columns, rows, {}, {}, {}};
   const double phase = dice.between(0, 6), speckle = dice.between(0.1, 0.42);
-  for (int y = 0; y < rows; ++y) {
-    for (int x = 0; x < columns; ++x) {
+  for (int y = 0; y <= rows; ++y) {
+    for (int x = 0; x <= columns; ++x) {
       const bool rough = x < 120;
       const double hills = std::sin(x / 17.0 + phase) * std::cos(y / 23.0 + phase);
-      const double metres = rough ? 4 + 3 * hills + dice.quarters(2) : 2 + y / 64.0;
+      const double metres = rough ? 4 + 3 * hills + dice.quarters(3) : 2 + y / 64.0;
+      grid.ground.push_back(std::floor(metres * 4) / 4 + (rough && dice.one_in(400) ? 90 : 0));
+      grid.river.push_back((x / 21 + y / 13) % 4 * 0.5);
+      if (x == columns || y == rows) continue;
       const bool river =
           rough && std::abs(x - 40 - 30 * std::sin(y / 19.0 + phase)) < 1 && y % 90 > 9;
-      const bool cliff = rough && dice.one_in(400);
-      Leaf leaf{.low = int32_t(metres * 4) * 256, .flags = Leaf::kGround};
-      leaf.high = leaf.low + (cliff ? 90 * 1024 : rough ? dice.below(3) * 256 : dice.below(200));
-      leaf.river_height = (x / 21 + y / 13) % 4 * 512;
+      Leaf leaf{.flags = Leaf::kGround};
       const bool bare = rough && (dice.between(0, 1) < speckle || (y % 37 == 0 && x % 50 > 2));
       leaf.vegetation = bare ? dice.below(2) * 38 : 102 + (rough ? dice.below(150) : 115);
-      leaf.slope = dice.below(181);
       if (river || (x == 0 && y == 0) || (x == 200 && y == 150)) leaf.flags |= Leaf::kRiver;
-      grid.leaves.push_back(x > 90 && x < 110 && y > 50 && y < 75 ? Leaf{} : leaf);
+      // A hole, and a gap that is one leaf wide.
+      const bool is_outside =
+          (x > 90 && x < 110 && y > 50 && y < 75) || (y == 64 && x > 70 && x < 140);
+      grid.leaves.push_back(is_outside ? Leaf{} : leaf);
     }
   }
   return grid;
 }
 
 struct GridSite {
-  explicit GridSite(PlainGrid made)
+  /// Its leaves are 2^level cells wide.
+  explicit GridSite(PlainGrid made, int level = 0)
       : plain(std::move(made)),
-        grid{0, {0, 0, plain.columns, plain.rows}},
+        grid{level, CellRect{0, 0, plain.columns, plain.rows}.coarsened(level)},
         database(write_hazard_site(
-            dir / "site.ufdb",
-            {{{{0, 0, 1.0 * plain.columns, 1.0 * plain.rows}, 0}},
-             {{[](double, double) { return 0.0; }}}},
-            grid, [&](uint32_t x, uint32_t y) { return plain.leaves[y * plain.columns + x]; })) {}
+            dir / "site.ufdb", {{{{0, 0, 1.0 * plain.columns, 1.0 * plain.rows}, 0}}, {sheet()}},
+            grid, [&](uint32_t x, uint32_t y) { return leaf_at(int(x), int(y)); },
+            [&](uint32_t x, uint32_t y) { return int32_t(1024 * at_post(plain.river, x, y)); })) {}
+
+  double at_post(const std::vector<double>& values, double x, double y) const {
+    return values[std::clamp(int(y), 0, plain.rows) * (plain.columns + 1) +
+                  std::clamp(int(x), 0, plain.columns)];
+  }
+  AnalyticSheet sheet() const {
+    return {[this](double x, double y) { return at_post(plain.ground, x, y); },
+            [this](double x, double y) {
+              return plain.has(plain.at({x, y}), Leaf::kGround) ? uint16_t{0} : cell::kOutside;
+            }};
+  }
+  Leaf leaf_at(int x, int y) const {
+    Leaf leaf{.low = INT32_MAX, .high = INT32_MIN};
+    const int side = 1 << grid.level;
+    for (int k = 0; k < side * side; ++k) {
+      const int i = x * side + k % side, j = y * side + k / side, at = j * plain.columns + i;
+      if (i >= plain.columns || j >= plain.rows || !plain.has(at, Leaf::kGround)) {
+        leaf.slope = kUprightSlope;
+        continue;
+      }
+      leaf.flags |= plain.leaves[at].flags, leaf.vegetation = plain.leaves[at].vegetation;
+      if (side == 1) continue;
+      for (const int corner : plain.corners(at)) {
+        leaf.low = std::min(leaf.low, int32_t(1024 * plain.ground[corner]));
+        leaf.high = std::max(leaf.high, int32_t(1024 * plain.ground[corner]));
+      }
+    }
+    return leaf;
+  }
 
   LeafIndex index(int at) const {
     return {uint32_t(at % plain.columns), uint32_t(at / plain.columns)};
@@ -90,8 +121,10 @@ struct GridSite {
 };
 
 GridSite meadow(int columns, int rows) {
-  const Leaf leaf{.low = 1024, .high = 1024, .vegetation = 200, .flags = Leaf::kGround};
-  return GridSite({columns, rows, std::vector(size_t(columns) * rows, leaf)});
+  const Leaf leaf{.vegetation = 200, .flags = Leaf::kGround};
+  const size_t corners = size_t(columns + 1) * (rows + 1);
+  return GridSite({columns, rows, std::vector(size_t(columns) * rows, leaf),
+                   std::vector(corners, 1.0), std::vector(corners, 0.0)});
 }
 
 Event random_event(const PlainGrid& grid, Dice& dice) {
@@ -130,14 +163,13 @@ void expect_as_plain(const GridSite& site, const Hazards& hazards,
   const PlainHazards plain(site.plain, standing);
   const OverlayContent overlay = hazards.overlay();
   ASSERT_EQ(overlay.floods.size(), plain.floods.size());
-  PlainSet flooded(site.plain.size()), barred(site.plain.size());
+  PlainSet barred(site.plain.size());
   for (size_t flood = 0; flood < plain.floods.size(); ++flood) {
     const Event& event = plain.floods[flood];
     const PlainSet water = plain.water(event);
     EXPECT_EQ(overlay.floods[flood].height, event.level ? event.level : event.stage);
     EXPECT_EQ(overlay.floods[flood].is_stage, event.stage.has_value());
     EXPECT_EQ(site.differences(overlay.floods[flood].wet, water), 0) << "flood " << flood;
-    for (size_t at = 0; at < water.size(); ++at) flooded[at] |= char(water[at] == 2);
   }
   for (int at = 0; at < site.plain.size(); ++at) {
     barred[at] = char(std::isfinite(plain.crests[at]));
@@ -146,7 +178,6 @@ void expect_as_plain(const GridSite& site, const Hazards& hazards,
   }
   EXPECT_EQ(site.differences(hazards.barred(), barred), 0);
   EXPECT_EQ(site.differences(overlay.burned, plain.burned), 0);
-  EXPECT_EQ(hazards.totals().flooded_leaves, uint64_t(std::ranges::count(flooded, 1)));
   EXPECT_EQ(hazards.totals().burned_leaves, uint64_t(std::ranges::count(plain.burned, 1)));
 }
 
@@ -250,23 +281,27 @@ TEST(HazardTree, holds_every_leaf_and_its_nodes_join_them) {
   const GridSite site(random_grid(203, 77, dice));
   const HazardTree tree(site.database);
   for (int at = 0; at < site.plain.size(); ++at) {
-    ASSERT_EQ(tree.leaf(site.index(at)), site.plain.leaves[at]) << at;
+    const Leaf leaf = tree.leaf(site.index(at));
+    ASSERT_EQ(leaf.flags, site.plain.leaves[at].flags) << at;
+    if (leaf.flags == 0) continue;
+    ASSERT_EQ(std::tuple(leaf.low, leaf.low - leaf.river_height, leaf.vegetation),
+              std::tuple(1024 * site.plain.least_of(at, 0), 1024 * site.plain.least_of(at, 1),
+                         site.plain.leaves[at].vegetation))
+        << at;
   }
   ASSERT_EQ(tree.top_level(), 8);
   for (int level = 0; level <= tree.top_level(); ++level) {
     const LeafIndex node{uint32_t(dice.below(203)) >> level, uint32_t(dice.below(77)) >> level};
-    int32_t low = INT32_MAX, above_river = INT32_MIN, count = 0, slope = 0;
+    int32_t low = INT32_MAX, count = 0, slope = 0;
     for (int at = 0; at < site.plain.size(); ++at) {
-      const Leaf& leaf = site.plain.leaves[at];
+      const Leaf leaf = tree.leaf(site.index(at));
       if (LeafIndex{site.index(at).x >> level, site.index(at).y >> level} != node) continue;
       if (leaf.flags == 0) continue;
       low = std::min(low, leaf.low), slope = std::max<int>(slope, leaf.slope), ++count;
-      above_river = std::max(above_river, leaf.high - leaf.river_height);
     }
     const HazardNode found = tree.node(level, node.x, node.y);
-    EXPECT_EQ(
-        std::tuple(found.low, found.high_above_river, found.most_slope, found.all & Leaf::kGround),
-        std::tuple(low, above_river, slope, count == 1 << 2 * level ? 1 : 0));
+    EXPECT_EQ(std::tuple(found.low, found.most_slope, found.all & Leaf::kGround),
+              std::tuple(low, slope, count == 1 << 2 * level ? 1 : 0));
   }
 }
 
@@ -283,6 +318,48 @@ TEST(Floods, collapse_whole_tiles_and_a_retreat_refines_them) {
   EXPECT_EQ(word_at_level(2.5), LeafSetView::kNone);
   EXPECT_EQ(word_at_level(-1), LeafSetView::kNone);
   EXPECT_EQ(hazards.totals().floods, 1U);
+}
+
+TEST(Floods, cover_the_same_ground_with_leaves_of_several_cells) {
+  Dice dice(3);
+  const GridSite fine(random_grid(131, 90, dice));
+  for (const int level : {1, 2, 4}) {
+    const GridSite coarse(fine.plain, level);
+    Hazards hazards(coarse.database), exact(fine.database);
+    for (const double height : {3.1, 4.6, 5.35, 6.1, 7.6}) {
+      const Event event{.kind = flood, .id = "a", .at = Point{125.3, 3.4}, .level = height};
+      hazards.apply(event), exact.apply(event);
+      const PlainSet wet = PlainHazards(fine.plain, {}).water(event);
+      const FloodView found = hazards.overlay().floods[0];
+      int lost = 0, added = 0;
+      for (int at = 0; at < fine.plain.size(); ++at) {
+        const auto [x, y] = fine.index(at);
+        const LeafIndex leaf{x >> level, y >> level};
+        const auto divided = std::ranges::find(found.divided, overlay_number(coarse.grid, leaf),
+                                               &DividedLeaf::number);
+        const auto part = [&](uint32_t cell) { return (cell << (4 - level)) % 16; };
+        const bool is_wet = found.wet.holds(coarse.grid.tile_of(leaf), leaf) &&
+                            (divided == found.divided.end() || !divided->is_dry(part(x), part(y)));
+        // Only a cell that is wholly under the water's height is surely all wet or all dry.
+        // Leaves of several cells do not let water along the very rim of a hole.
+        const auto is_under = [&](int corner) {
+          const int stride = fine.plain.columns + 1, row = corner / stride;
+          return fine.plain.ground[corner] < height &&
+                 fine.plain.has(fine.plain.at({1.0 * (corner % stride), 1.0 * row}), Leaf::kGround);
+        };
+        if (!fine.plain.has(at, Leaf::kGround) ||
+            !std::ranges::all_of(fine.plain.corners(at), is_under)) {
+          continue;
+        }
+        lost += wet[at] != 0 && !is_wet ? 1 : 0, added += wet[at] == 0 && is_wet ? 1 : 0;
+      }
+      EXPECT_EQ(std::pair(lost, added), std::pair(0, 0)) << level << " " << height;
+      EXPECT_NEAR(
+          std::ldexp(hazards.totals().flooded_leaves, 2 * level) / exact.totals().flooded_leaves, 1,
+          0.03)
+          << level << " " << height;
+    }
+  }
 }
 
 TEST(Barriers, hold_along_diagonals_and_edges_of_leaves_until_water_tops_them) {

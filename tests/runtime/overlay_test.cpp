@@ -6,10 +6,9 @@
 #include <thread>
 
 #include "base/error.hpp"
-#include "format/hazard_parts.hpp"
 #include "runtime/api/handles.hpp"
 #include "shm/overlay_writer.hpp"
-#include "tests/support/analytic_database.hpp"
+#include "tests/runtime/hazard_site.hpp"
 #include "tests/support/files.hpp"
 #include "underfoot/underfoot.hpp"
 
@@ -25,8 +24,15 @@ double ground_z(double x, double y) {
   return x / 128 + y / 64;
 }
 
-int32_t river_height(LeafIndex leaf) {
-  return static_cast<int32_t>((leaf.x / 3 + 2 * (leaf.y / 5)) % 7 * 256);
+/// At a corner. The first blocks are planes, which need no record, and the last span over 64 m.
+int32_t river_height(uint32_t x, uint32_t y) {
+  if (x <= 16) return static_cast<int32_t>(32 * x + 16 * y);
+  return static_cast<int32_t>((x / 3 + 2 * (y / 5)) % 7 * (x > 144 ? 32768 : 256));
+}
+
+std::span<const uint32_t> river_words() {
+  static const RiverHeightTable kTable = table_of(kGrid, river_height);
+  return kTable.words();
 }
 
 void write_site(const std::filesystem::path& path) {
@@ -42,21 +48,10 @@ void write_site(const std::filesystem::path& path) {
         [&](double x, double) { return only_where(x > 50 && x < 90, 1 | cell::kDeck); }},
        {[](double, double) { return kTunnelZ; },
         [&](double, double y) { return only_where(y > 90 && y < 120, 3 | cell::kUnderground); }}}};
-  const TerrainDescription description = describe(terrain);
-  DatabaseWriter writer(path, description);
-  for (const PageKey key : description.page_keys()) {
-    writer.add(encode_page(analytic_page(terrain, key), description));
-  }
-  write_hazard_parts(writer, kGrid, [](uint32_t tile, LeafTile& out) {
-    for (uint32_t at = 0; at < kLeavesPerTile; ++at) {
-      const LeafIndex leaf{tile % kGrid.tile_columns() * 64 + at % 64,
-                           tile / kGrid.tile_columns() * 64 + at / 64};
-      out[at] = {};
-      if (leaf.x >= kGrid.columns() || leaf.y >= kGrid.rows()) continue;
-      out[at] = {0, 6000, river_height(leaf), 0, 0, Leaf::kGround | Leaf::kRiver};
-    }
-  });
-  writer.commit();
+  const auto leaf = [](uint32_t, uint32_t) {
+    return Leaf{0, 6000, 0, 0, 0, Leaf::kGround | Leaf::kRiver};
+  };
+  write_hazard_site(path, terrain, kGrid, leaf, river_height);
 }
 
 /// Tiles that are empty, full and mixed.
@@ -69,11 +64,16 @@ struct RandomLeaves {
                                   : masks.size());
       for (uint64_t& mask : masks.emplace_back()) mask = random();
     }
+    for (uint32_t number = 0; (number += 1 + random() % 40) < kGrid.tiles() * kLeavesPerTile;) {
+      DividedLeaf& leaf = divided.emplace_back(DividedLeaf{number});
+      for (uint16_t& row : leaf.dry_rows) row = random();
+    }
   }
   LeafSetView view() const { return {tiles, masks}; }
 
   std::vector<uint32_t> tiles;
   std::vector<TileMasks> masks;
+  std::vector<DividedLeaf> divided;
 };
 
 struct RandomOverlay {
@@ -84,7 +84,8 @@ struct RandomOverlay {
     };
     for (int set = 0; set < 4; ++set) sets.emplace_back(random);
     for (size_t flood = random() % 4; flood > 0; --flood) {
-      floods.push_back({between(0, 11), random() % 2 == 0, sets[flood].view()});
+      floods.push_back({between(0, 11), random() % 2 == 0, sets[flood].view(), sets[flood].divided,
+                        river_words()});
     }
     for (size_t count = random() % 3 * 45; count > 0; --count) {
       const Point centre{std::round(between(-60, 280)), std::round(between(0, 230))};
@@ -124,9 +125,22 @@ class Overlay : public ::testing::Test {
     const LeafIndex leaf{std::min(uint32_t((x - kSite.xmin) / 2), kGrid.columns() - 1),
                          std::min(uint32_t((y - kSite.ymin) / 2), kGrid.rows() - 1)};
     const uint32_t tile = kGrid.tile_of(leaf);
+    const Point in{std::min((x - kSite.xmin) / 2 - leaf.x, 1 - 1e-9),
+                   std::min((y - kSite.ymin) / 2 - leaf.y, 1 - 1e-9)};
+    const auto along_row = [&](uint32_t row) {
+      return std::lerp(river_height(leaf.x, row), river_height(leaf.x + 1, row), in.x) / 1024;
+    };
+    const double river = std::lerp(along_row(leaf.y), along_row(leaf.y + 1), in.y);
     for (const FloodView& flood : content.floods) {
-      const double water = flood.height + (flood.is_stage ? river_height(leaf) / 1024.0 : 0);
+      const double water = flood.height + (flood.is_stage ? river : 0);
       if (bare.z == kTunnelZ || !flood.wet.holds(tile, leaf) || water <= bare.z) continue;
+      const uint32_t number = overlay_number(kGrid, leaf);
+      const auto divided =
+          std::ranges::lower_bound(flood.divided, number, {}, &DividedLeaf::number);
+      if (divided != flood.divided.end() && divided->number == number &&
+          divided->is_dry(uint32_t(16 * in.x), uint32_t(16 * in.y))) {
+        continue;
+      }
       bare.water_depth = std::max(bare.water_depth, static_cast<float>(water - bare.z));
       bare.overlay = UF_FLOODED;
     }
@@ -188,7 +202,9 @@ class Overlay : public ::testing::Test {
     return samples;
   }
 
-  static bool same(const uf_sample& a, const uf_sample& b) {
+  /// Every bit, except that a depth may differ by what floats lose.
+  static bool same(uf_sample a, const uf_sample& b) {
+    if (std::abs(a.water_depth - b.water_depth) < 1e-4) a.water_depth = b.water_depth;
     return std::bit_cast<std::array<uint64_t, 8>>(a) == std::bit_cast<std::array<uint64_t, 8>>(b);
   }
 
@@ -198,6 +214,7 @@ class Overlay : public ::testing::Test {
       const uf_sample right = expected(content, generation, x[at], y[at], bare[at]);
       ASSERT_TRUE(same(cursor.query(x[at], y[at], z_ref[at]), right)) << x[at] << ", " << y[at];
       ASSERT_TRUE(same(batch[at], right)) << "batch at " << x[at] << ", " << y[at];
+      ASSERT_EQ(batch[at].water_depth, cursor.query(x[at], y[at], z_ref[at]).water_depth);
       flags_seen |= 1U << right.overlay;
     }
   }

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <deque>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "format/hazard_leaves.hpp"
@@ -15,8 +17,21 @@ namespace underfoot::testing {
 /// A leaf is 1 m wide, and the first has its corner at the origin.
 struct PlainGrid {
   int columns = 0, rows = 0;
-  std::vector<Leaf> leaves;
+  std::vector<Leaf> leaves;  ///< Only their flags and vegetation count.
+  /// At the corners of the leaves, in metres.
+  std::vector<double> ground, river;
 
+  /// South-west, south-east, north-west and north-east.
+  std::array<int, 4> corners(int leaf) const {
+    const int first = leaf + leaf / columns;
+    return {first, first + 1, first + columns + 1, first + columns + 2};
+  }
+  double least_of(int leaf, double river_share) const {
+    double least = INFINITY;
+    for (const int at : corners(leaf))
+      least = std::min(least, ground[at] - river_share * river[at]);
+    return least;
+  }
   int size() const { return columns * rows; }
   int at(Point p) const {
     return std::min(int(p.y), rows - 1) * columns + std::min(int(p.x), columns - 1);
@@ -60,30 +75,33 @@ class PlainHazards {
     }
   }
 
-  /// 2 for a flooded leaf, and 1 for shore.
+  /// The leaves that have any of the flood's water.
   PlainSet water(const Event& flood) const {
-    PlainSet open(grid_.size()), held(grid_.size()), wet(grid_.size());
-    std::vector<int> seeds;
-    for (int at = 0; at < grid_.size(); ++at) {
-      const Leaf& leaf = grid_.leaves[at];
-      const double height = flood.level ? *flood.level : *flood.stage + leaf.river_height / 1024.0;
-      held[at] = char(!grid_.has(at, Leaf::kGround) || height <= crests[at]);
-      if (held[at] != 0) continue;
-      open[at] = char(leaf.high / 1024.0 < height);
-      if (flood.at ? at == grid_.at(*flood.at) && open[at] != 0
-                   : grid_.has(at, Leaf::kRiver) && leaf.low / 1024.0 < height) {
-        seeds.push_back(at);
+    const auto is_free = [&](int leaf) {
+      const double river = grid_.least_of(leaf, 0) - grid_.least_of(leaf, 1);
+      return grid_.has(leaf, Leaf::kGround) &&
+             (flood.level ? *flood.level : *flood.stage + river) > crests[leaf];
+    };
+    PlainSet wet(grid_.size()), reached(grid_.ground.size());
+    std::vector<int> waiting;
+    const auto reach = [&](int corner) {
+      if (depth_at(flood, corner) <= 0 || reached[corner] != 0) return;
+      reached[corner] = 1;
+      waiting.push_back(corner);
+    };
+    for (const int corner : sources_of(flood, is_free)) reach(corner);
+    while (!waiting.empty()) {
+      const int corner = waiting.back(), stride = grid_.columns + 1;
+      waiting.pop_back();
+      for (int k = 0; k < 4; ++k) {
+        const int x = corner % stride - k % 2, y = corner / stride - k / 2;
+        const int leaf = y * grid_.columns + x;
+        if (x < 0 || y < 0 || x == grid_.columns || y == grid_.rows || !is_free(leaf)) continue;
+        wet[leaf] = 1;
+        const std::array<int, 4> corners = grid_.corners(leaf);
+        reach(corners[k ^ 1]), reach(corners[k ^ 2]);
+        if (!dry_saddle(flood, leaf)) reach(corners[k ^ 3]);
       }
-    }
-    for (const int at : take_reached(grid_, seeds, open)) {
-      const int x = at % grid_.columns, y = at / grid_.columns;
-      for (int j = std::max(y - 1, 0); j <= std::min(y + 1, grid_.rows - 1); ++j) {
-        for (int i = std::max(x - 1, 0); i <= std::min(x + 1, grid_.columns - 1); ++i) {
-          const int near = j * grid_.columns + i;
-          if (held[near] == 0 && wet[near] == 0) wet[near] = 1;
-        }
-      }
-      wet[at] = 2;
     }
     return wet;
   }
@@ -93,6 +111,51 @@ class PlainHazards {
   std::vector<double> crests;
 
  private:
+  double depth_at(const Event& flood, int corner) const {
+    return (flood.level ? *flood.level : *flood.stage + grid_.river[corner]) - grid_.ground[corner];
+  }
+
+  double depth_in(const Event& flood, int leaf, Point at) const {
+    const auto [a, b, c, d] = grid_.corners(leaf);
+    return std::lerp(std::lerp(depth_at(flood, a), depth_at(flood, b), at.x),
+                     std::lerp(depth_at(flood, c), depth_at(flood, d), at.x), at.y);
+  }
+
+  /// Where the leaf's ground is level, if that is dry and has water at two opposite corners.
+  std::optional<Point> dry_saddle(const Event& flood, int leaf) const {
+    const std::array<int, 4> corners = grid_.corners(leaf);
+    const double a = depth_at(flood, corners[0]), b = depth_at(flood, corners[1]);
+    const double c = depth_at(flood, corners[2]), d = depth_at(flood, corners[3]);
+    if ((a > 0) != (d > 0) || (b > 0) != (c > 0) || (a > 0) == (b > 0)) return {};
+    const double twist = a - b - c + d;
+    if ((a * d - b * c) / twist > 0) return {};
+    return Point{(a - c) / twist, (a - b) / twist};
+  }
+
+  /// The corners that a flood starts from, if they are under it.
+  std::vector<int> sources_of(const Event& flood, const std::function<bool(int)>& is_free) const {
+    std::vector<int> sources;
+    if (flood.at) {
+      const int leaf = grid_.at(*flood.at), x = leaf % grid_.columns, y = leaf / grid_.columns;
+      const Point at{flood.at->x - x, flood.at->y - y};
+      if (!is_free(leaf) || depth_in(flood, leaf, at) <= 0) return {};
+      const std::array<int, 4> corners = grid_.corners(leaf);
+      const std::optional<Point> saddle = dry_saddle(flood, leaf);
+      if (saddle) return {corners[(at.x > saddle->x ? 1 : 0) + (at.y > saddle->y ? 2 : 0)]};
+      return {corners.begin(), corners.end()};
+    }
+    for (int leaf = 0; leaf < grid_.size(); ++leaf) {
+      if (!grid_.has(leaf, Leaf::kRiver)) continue;
+      for (const int at : grid_.corners(leaf)) {
+        if (grid_.ground[at] == grid_.least_of(leaf, 0) ||
+            grid_.ground[at] - grid_.river[at] == grid_.least_of(leaf, 1)) {
+          sources.push_back(at);
+        }
+      }
+    }
+    return sources;
+  }
+
   void flood(Event event) {
     const auto source = [&](const Event& e) { return e.at ? grid_.at(*e.at) : -1; };
     for (Event& old : floods) {

@@ -51,7 +51,7 @@ TerrainDescription describe(const AnalyticTerrain& terrain) {
   link_neighbours(description.zones);
   for (int id = 0; id < 14; ++id) {
     description.materials.push_back(
-        {"m" + std::to_string(id), analytic_friction(id), 0.1F, 0.01F, 0, {}});
+        {"m" + std::to_string(id), analytic_friction(id), 0.1F, 0.01F, id == 1 ? 0 : 0.5F, {}});
   }
   return description;
 }

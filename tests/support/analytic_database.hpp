@@ -31,7 +31,7 @@ struct AnalyticTerrain {
   std::function<bool(double x, double y)> has_island = {};
 };
 
-/// Materials 0 to 13 are named "m0" to "m13", and have this friction.
+/// Materials 0 to 13 are named "m0" to "m13", and have this friction. Only "m1" is bare.
 constexpr float analytic_friction(int material) {
   return 0.9F - 0.05F * static_cast<float>(material);
 }
