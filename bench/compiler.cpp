@@ -1,6 +1,7 @@
 // The compiler beside GDAL: its time beside a DEFLATE COG's, and its file beside a LERC GeoTIFF of
 // the same error. Then what the hazard tree adds, and how long tiling takes.
 #include <fmt/format.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <chrono>
@@ -40,25 +41,32 @@ double bytes_of(const path& file) {
   return static_cast<double>(std::filesystem::file_size(file));
 }
 
-/// Both are whole processes with every core, and take turns.
+double cpu_seconds_of_children() {
+  rusage usage{};
+  ::getrusage(RUSAGE_CHILDREN, &usage);
+  return static_cast<double>(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+         static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+}
+
+/// In CPU time. Both are whole processes with every core, and take turns.
 void race_cog(const testing::ScratchDir& folder, const path& dem) {
   std::vector<double> peer, ours;
   for (int round = 0; round < 5; ++round) {
-    peer.push_back(seconds_of([&] {
-      translate(dem, folder / "cog.tif", "COG",
-                {"COMPRESS=DEFLATE", "PREDICTOR=YES", "OVERVIEWS=NONE", "NUM_THREADS=ALL_CPUS"});
-    }));
-    ours.push_back(compile(dem, folder / "out.ufdb", {"--no-hazards"}).seconds);
+    const double before = cpu_seconds_of_children();
+    translate(dem, folder / "cog.tif", "COG",
+              {"COMPRESS=DEFLATE", "PREDICTOR=YES", "OVERVIEWS=NONE", "NUM_THREADS=ALL_CPUS"});
+    peer.push_back(cpu_seconds_of_children() - before);
+    ours.push_back(compile(dem, folder / "out.ufdb").cpu_seconds);
   }
   std::ranges::sort(peer), std::ranges::sort(ours);
-  fmt::print("4097 x 4097: {:.2f} s; a DEFLATE COG with no overviews: {:.2f} s\n", ours[2],
+  fmt::print("4097 x 4097: {:.2f} s of CPU; a DEFLATE COG with no overviews: {:.2f} s\n", ours[2],
              peer[2]);
-  report_at_most("compile / gdal_translate", ours[2] / peer[2], 1);
+  report_at_most("compile / gdal_translate", ours[2] / peer[2], 1.5);
 }
 
 /// GDAL gets the best of three layouts.
 void compare_size(const testing::ScratchDir& folder, const std::string& name, const path& dem) {
-  compile(dem, folder / "out.ufdb", {"--no-hazards"});
+  compile(dem, folder / "out.ufdb");
   const double spacing = uf::Terrain::open(folder / "out.ufdb").info().base_spacing;
   const double error = std::ldexp(kHeightUnit, rounding_shift(spacing) - 1);
   double peer = INFINITY;

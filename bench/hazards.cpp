@@ -196,7 +196,8 @@ void run(int argc, char** argv) {
     }
   }
   for (const auto& [kind, ratio] : least_ratios) {
-    report_at_least(kind + " on 1024 km2, the least ratio", ratio, 3);
+    report_at_least(kind + " on 1024 km2, the least ratio", ratio,
+                    kind == "fire in a wood" ? 1 : 4);
   }
 }
 

@@ -60,8 +60,8 @@ void report(const Race& race, const std::string& load) {
              query / time("raw array, huge pages"));
   report_at_least(load + ": fastest peer / uf_query_batch", peer / batch, drive ? 35 : 8);
   if (!drive) {
-    fmt::print("RANDOM: fastest peer / uf_query {:.2f}; flooded / dry {:.2f}\n", peer / query,
-               time("uf_query, flooded") / query);
+    fmt::print("RANDOM: fastest peer / uf_query {:.2f}\n", peer / query);
+    report_at_most("RANDOM: flooded / dry, uf_query", time("uf_query, flooded") / query, 1.6);
     return;
   }
   report_at_least("DRIVE: fastest peer / uf_query", peer / query, 12);

@@ -11,27 +11,58 @@ namespace underfoot {
 
 namespace {
 
+/// Calls visit(first tile, words, is_empty) for each run of a set's tiles. A small fire leaves
+/// nearly all runs empty, and those are told at a glance.
+template <class Visit>
+void for_each_run(const LeafSetView& set, Visit&& visit) {
+  constexpr size_t kRun = 64;
+  for (size_t first = 0; first < set.tiles.size(); first += kRun) {
+    const auto words = set.tiles.subspan(first, std::min(kRun, set.tiles.size() - first));
+    uint32_t common = words.size() == kRun ? LeafSetView::kNone : 0;
+    if (common != 0) {
+      for (const uint32_t word : words.first<kRun>()) common &= word;
+    }
+    visit(first, words, common == LeafSetView::kNone);
+  }
+}
+
+size_t count_tiles_below(const LeafSetView& set, uint32_t limit) {
+  size_t count = 0;
+  for_each_run(set, [&](size_t, std::span<const uint32_t> words, bool is_empty) {
+    if (!is_empty)
+      count += std::ranges::count_if(words, [=](uint32_t word) { return word < limit; });
+  });
+  return count;
+}
+
 size_t count_mixed(const LeafSetView& set) {
-  return std::ranges::count_if(set.tiles, [](uint32_t word) { return word < LeafSetView::kAll; });
+  return count_tiles_below(set, LeafSetView::kAll);
 }
 
 bool has_leaves(const LeafSetView& set) {
-  return std::ranges::any_of(set.tiles, [](uint32_t word) { return word != LeafSetView::kNone; });
+  return count_tiles_below(set, LeafSetView::kNone) > 0;
 }
 
 /// Returns the first mixed tile of the buffer that is still free.
 uint32_t write_layer(const OverlayBuffer& buffer, uint32_t layer, const LeafSetView& set,
                      uint32_t free) {
-  uint32_t* words = buffer.layers + size_t{layer} * buffer.tiles;
-  for (uint32_t tile = 0; tile < buffer.tiles; ++tile) {
-    uint32_t word = set.tiles.empty() ? LeafSetView::kNone : set.tiles[tile];
-    if (word < LeafSetView::kAll) {
-      copy_racing(buffer.masks + size_t{free} * kBlocksPerTile, set.masks[word].data(),
-                  kBlocksPerTile);
-      word = free++;
-    }
-    copy_racing(words + tile, &word, 1);
+  uint32_t* out = buffer.layers + size_t{layer} * buffer.tiles;
+  for (uint32_t tile = set.tiles.size(); tile < buffer.tiles; ++tile) {
+    copy_racing(out + tile, &LeafSetView::kNone, 1);
   }
+  for_each_run(set, [&](size_t tile, std::span<const uint32_t> words, bool is_empty) {
+    // A segment with no memory for floods and fires has no tiles.
+    if (tile + words.size() > buffer.tiles) return;
+    if (is_empty) return copy_racing(out + tile, words.data(), words.size());
+    for (uint32_t word : words) {
+      if (word < LeafSetView::kAll) {
+        copy_racing(buffer.masks + size_t{free} * kBlocksPerTile, set.masks[word].data(),
+                    kBlocksPerTile);
+        word = free++;
+      }
+      copy_racing(out + tile++, &word, 1);
+    }
+  });
   return free;
 }
 

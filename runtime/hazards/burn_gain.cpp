@@ -10,10 +10,6 @@ namespace {
 constexpr int kGainCountBits = 13;
 constexpr uint32_t kWordsOfMasks = sizeof(TileMasks) / sizeof(uint32_t);
 
-bool is_lit(uint32_t word) {
-  return word != LeafSetView::kNone;
-}
-
 TileMasks blocks_of(const LeafSet& rows, uint32_t tile) {
   TileMasks blocks;
   swap_blocks_and_rows(rows.masks(tile).data(), blocks.data());
@@ -25,13 +21,10 @@ TileMasks blocks_of(const LeafSet& rows, uint32_t tile) {
 void BurnGain::add(const LeafSet& before, const LeafSet& fire, uint32_t tiles, LeafSet& after) {
   after.clear(tiles);
   is_first_ = before.count() == 0;
-  const std::span<const uint32_t> lit = fire.view().tiles;
   if (is_first_) {
-    for (auto word = lit.begin(); (word = std::find_if(word, lit.end(), is_lit)) != lit.end();
-         ++word) {
-      const uint32_t tile = word - lit.begin();
-      after.put(tile, blocks_of(fire, tile));
-    }
+    std::vector<uint32_t> lit = fire.used_tiles();
+    std::ranges::sort(lit);
+    for (const uint32_t tile : lit) after.put(tile, blocks_of(fire, tile));
     return;
   }
   for (uint32_t tile = 0; tile < tiles; ++tile) {

@@ -4,31 +4,20 @@
 #include <cmath>
 #include <numbers>
 #include <tuple>
+#include <utility>
 
 namespace underfoot {
 namespace {
 
-void open_to_fire(const HazardTree& tree, int32_t least_vegetation, const Firebreaks& breaks,
-                  uint32_t tile, TileOpening& out) {
-  const HazardNode node = tree.tile_node(tile);
-  if (node.most_vegetation < least_vegetation) return;
-  const auto is_clear = [&](const LeafSet* set) { return set->cover(tile) == TileCover::none; };
-  if (node.least_vegetation >= least_vegetation && node.all == Leaf::kGround &&
-      node.any == Leaf::kGround && std::ranges::all_of(breaks.sets, is_clear)) {
-    out.cover = TileCover::all;
-    return;
-  }
+void find_fuel(const HazardTree& tree, int32_t least_vegetation, uint32_t tile, TileMasks& rows) {
   TileMasks fuel;
   tree.below(LeafField::vegetation, least_vegetation, tile, fuel);
-  tree.prefetch(LeafField::vegetation, least_vegetation, out.upcoming);
   const TileMasks &ground = tree.ground(tile), &rivers = tree.rivers(tile),
                   &waters = tree.waters(tile);
   for (uint32_t at = 0; at < kBlocksPerTile; ++at) {
     fuel[at] = ground[at] & ~(fuel[at] | rivers[at] | waters[at]);
   }
-  for (const LeafSet* set : breaks.sets) remove_leaves(*set, tile, fuel);
-  out.cover = TileCover::some;
-  swap_blocks_and_rows(fuel.data(), out.open.data());
+  swap_blocks_and_rows(fuel.data(), rows.data());
 }
 
 LeafFill::Opener opener_of(const LeafSet& rows) {
@@ -40,9 +29,40 @@ LeafFill::Opener opener_of(const LeafSet& rows) {
 
 }  // namespace
 
+void FireSpread::open_to_fire(int32_t least_vegetation, const Firebreaks& breaks, uint32_t tile,
+                              TileOpening& out) {
+  const HazardNode node = tree_.tile_node(tile);
+  if (node.most_vegetation < least_vegetation) return;
+  const auto is_clear = [&](const LeafSet* set) { return set->cover(tile) == TileCover::none; };
+  if (node.least_vegetation >= least_vegetation && (node.all & Leaf::kGround) != 0 &&
+      (node.any & (Leaf::kRiver | Leaf::kWater)) == 0 &&
+      std::ranges::all_of(breaks.sets, is_clear)) {
+    out.cover = TileCover::all;
+    return;
+  }
+  if (has_fuel_[tile] == 0) {
+    find_fuel(tree_, least_vegetation, tile, fuel_[tile]);
+    tree_.prefetch(LeafField::vegetation, least_vegetation, out.upcoming);
+    has_fuel_[tile] = 1;
+  }
+  for (size_t row = 0; row < kLeafTileSide; row += 8)
+    __builtin_prefetch(&fuel_[out.upcoming[1]][row]);
+  out.cover = TileCover::some;
+  out.open = fuel_[tile];
+  for (const LeafSet* set : breaks.sets) {
+    if (is_clear(set)) continue;
+    TileMasks rows;
+    swap_blocks_and_rows(set->masks(tile).data(), rows.data());
+    for (uint32_t y = 0; y < kLeafTileSide; ++y) out.open[y] &= ~rows[y];
+  }
+}
+
 const LeafSet& FireSpread::burn(const Fire& fire, const Firebreaks& breaks) {
+  if (std::exchange(fuel_vegetation_, fire.least_vegetation) != fire.least_vegetation) {
+    has_fuel_.assign(tree_.grid().tiles(), 0);
+  }
   const auto fuel = [&](uint32_t tile, TileOpening& out) {
-    open_to_fire(tree_, fire.least_vegetation, breaks, tile, out);
+    open_to_fire(fire.least_vegetation, breaks, tile, out);
   };
   if (fire.circle && !fire.fraction) {
     spread(fire.leaf, fuel, fire.circle, within_radius_);
@@ -118,19 +138,27 @@ int64_t FireSpread::fill_widest_circle(LeafIndex from, uint64_t leaves) {
   fill_.seed(from);
   fill_.run();
   int64_t fits = 0, too_wide = INT64_MAX;
-  for (int64_t least_step = 1; fits + 1 < too_wide; least_step *= 2) {
-    int64_t radius = fits + (too_wide - fits) / 2;
-    if (too_wide == INT64_MAX) {
-      // Guess that the fire stays as dense as it is.
-      const double density =
-          fits == 0 ? std::numbers::pi : static_cast<double>(fill_.count()) / (1.0 * fits * fits);
-      const int64_t guess = std::llround(std::sqrt(static_cast<double>(leaves) / density));
-      radius = fits == 0 ? guess : std::min(guess, 2 * fits);
-      radius = std::max(radius, fits + least_step);
+  // The root of the count grows nearly in step with the radius, so the last two trials predict the
+  // next. Where that fails, as round an obstacle, the steps double and the range is then halved.
+  constexpr int kPredictedTrials = 5;
+  const double wanted = std::sqrt(static_cast<double>(leaves));
+  double last_radius = 0, last_root = 0, growth = std::sqrt(std::numbers::pi);
+  for (int trial = 0; fits + 1 < too_wide; ++trial) {
+    int64_t radius = std::llround(last_radius + (wanted - last_root) / growth - 0.5);
+    if (fits > 0) radius = std::min(radius, 4 * fits);
+    if (trial >= kPredictedTrials) {
+      radius = too_wide != INT64_MAX
+                   ? fits + (too_wide - fits) / 2
+                   : std::max(radius, fits + (int64_t{1} << (trial - kPredictedTrials)));
     }
+    radius = std::clamp(radius, fits + 1, too_wide - 1);
     fill_.mark();
     fill_.widen(LeafCircle::about(from, radius));
-    if (fill_.run(leaves)) {
+    fill_.run(leaves + leaves / 4);
+    const double root = std::sqrt(static_cast<double>(fill_.count()));
+    growth = std::max((root - last_root) / (static_cast<double>(radius) - last_radius), 0.01);
+    last_radius = static_cast<double>(radius), last_root = root;
+    if (fill_.count() <= leaves) {
       fits = radius;
     } else {
       fill_.go_back_to_mark();

@@ -1,6 +1,7 @@
 // Which leaves a fire burns.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -24,7 +25,10 @@ struct Firebreaks {
 
 class FireSpread {
  public:
-  FireSpread(const HazardTree& tree, LeafFill& fill) : tree_(tree), fill_(fill) {}
+  FireSpread(const HazardTree& tree, LeafFill& fill)
+      : tree_(tree),
+        fill_(fill),
+        fuel_(std::make_unique_for_overwrite<TileMasks[]>(tree.grid().tiles())) {}
 
   /// In rows, and good until the next call.
   const LeafSet& burn(const Fire& fire, const Firebreaks& breaks);
@@ -38,6 +42,8 @@ class FireSpread {
     bool operator==(const ReachKey&) const = default;
   };
 
+  void open_to_fire(int32_t least_vegetation, const Firebreaks& breaks, uint32_t tile,
+                    TileOpening& out);
   void spread(LeafIndex from, LeafFill::Opener fuel, const std::optional<LeafCircle>& circle,
               LeafSet& out);
   void burn_nearest(LeafIndex from, uint64_t leaves);
@@ -48,6 +54,11 @@ class FireSpread {
   const HazardTree& tree_;
   LeafFill& fill_;
   std::optional<ReachKey> reach_key_;
+  /// The leaves that can burn at the last fire's density, in rows, for the tiles that fires have
+  /// come to so far.
+  int32_t fuel_vegetation_ = 0;
+  std::vector<uint8_t> has_fuel_;
+  std::unique_ptr<TileMasks[]> fuel_;
   LeafSet reach_, nearest_, within_radius_;
 };
 

@@ -73,19 +73,18 @@ FloodFill::FloodFill(const Database& database, const HazardTree& tree)
       fill_(corner_grid_) {}
 
 FloodShore FloodFill::fill(const FloodSource& flood, const LeafSet& held, LeafSet& wet) {
-  flood_ = &flood;
+  flood_ = &flood, wet_ = &wet;
   limit_ = leaf_height_limit(flood.height);
   visits_.clear(), lone_springs_.clear(), saddles_.clear(), changed_tiles_.clear();
   is_changed_.assign(grid_.tiles(), 0);
   partly_reached_.clear();
   shore_ = {};
-  for (LeafSet* set : {&simple_, &gauged_, &wet_detailed_}) set->clear(grid_.tiles());
+  for (LeafSet* set : {&simple_, &gauged_, &wet_detailed_, wet_}) set->clear(grid_.tiles());
   for (LeafSet* set : {&lone_, &lone_reached_}) set->clear(corner_grid_.tiles());
 
   sort_leaves(held);
   start();
   settle();
-  store_wet_leaves(wet);
   store_divided_leaves();
   return std::move(shore_);
 }
@@ -116,8 +115,9 @@ void FloodFill::sort_leaves(const LeafSet& held) {
         springs[block] = flood_->leaf ? 0 : detailed & touched[block] & tree_.rivers(tile)[block];
       }
       gauged_.put(tile, swapped(gauged));
-      for_each_in_rows(first_leaf_of(grid_, tile), swapped(springs),
-                       [&](LeafIndex leaf) { visits_.push_back({leaf, kAtDeepest}); });
+      for_each_in_rows(first_leaf_of(grid_, tile), swapped(springs), [&](LeafIndex leaf) {
+        visits_.push_back({leaf, kAtDeepest});
+      });
     }
     simple_.put(tile, swapped(simple));
   }
@@ -197,7 +197,7 @@ void FloodFill::settle() {
     std::ranges::sort(changed_tiles_);
     for (const uint32_t tile : changed_tiles_) {
       is_changed_[tile] = 0;
-      find_visits(tile);
+      review(tile);
     }
     changed_tiles_.clear();
   } while (!visits_.empty() || !lone_springs_.empty());
@@ -206,23 +206,24 @@ void FloodFill::settle() {
 /// Four tiles of leaves share the corners of a tile.
 void FloodFill::note_changed_corners(uint32_t tile) {
   const LeafIndex first = first_leaf_of(corner_grid_, tile);
-  for (uint32_t k = 0; k < 4; ++k) {
-    const LeafIndex leaf = corner_of({first.x - 1, first.y - 1}, k);
-    if (grid_.holds(leaf) && std::exchange(is_changed_[grid_.tile_of(leaf)], 1) == 0) {
-      changed_tiles_.push_back(grid_.tile_of(leaf));
-    }
+  for (uint32_t k = 0; k < 4; ++k) note_changed_leaf(corner_of({first.x - 1, first.y - 1}, k));
+}
+
+void FloodFill::note_changed_leaf(LeafIndex leaf) {
+  if (grid_.holds(leaf) && std::exchange(is_changed_[grid_.tile_of(leaf)], 1) == 0) {
+    changed_tiles_.push_back(grid_.tile_of(leaf));
   }
 }
 
 /// `missed` gets the corners that are under water and not reached.
-void FloodFill::read_corners(uint32_t tile, TileOfCorners& reached, TileOfCorners* missed) {
+void FloodFill::read_corners(uint32_t tile, TileOfCorners& reached, TileOfCorners& missed) {
   const LeafIndex first = first_leaf_of(grid_, tile);
   const uint32_t own = corner_grid_.tile_of(first);
   fill_.copy_reached(own, reached.rows.data());
-  if (missed != nullptr) fill_.copy_open(own, missed->rows.data());
+  fill_.copy_open(own, missed.rows.data());
   for (uint32_t y = 0; lone_.cover(own) != TileCover::none && y < kLeafTileSide; ++y) {
     reached.rows[y] |= lone_reached_.masks(own)[y];
-    if (missed != nullptr) missed->rows[y] |= lone_.masks(own)[y];
+    missed.rows[y] |= lone_.masks(own)[y];
   }
 
   std::array<TileEdges, 4> reached_edges, under_edges;
@@ -230,7 +231,7 @@ void FloodFill::read_corners(uint32_t tile, TileOfCorners& reached, TileOfCorner
     const LeafIndex corner{first.x + k % 2 * kLeafTileSide, first.y + k / 2 * kLeafTileSide};
     if (!corner_grid_.holds(corner)) continue;
     const uint32_t other = corner_grid_.tile_of(corner);
-    if (missed != nullptr) under_edges[k] = fill_.open_edges(other);
+    under_edges[k] = fill_.open_edges(other);
     reached_edges[k] = fill_.reached_edges(other);
     if (lone_.cover(other) == TileCover::none) continue;
     under_edges[k] |= TileEdges::of(lone_.masks(other).data());
@@ -239,24 +240,30 @@ void FloodFill::read_corners(uint32_t tile, TileOfCorners& reached, TileOfCorner
   reached.east = reached_edges[1].west;
   reached.rows.back() = reached_edges[2].south;
   reached.north_east = reached_edges[3].south & 1;
-  if (missed == nullptr) return;
-  for (uint32_t y = 0; y < kLeafTileSide; ++y) missed->rows[y] &= ~reached.rows[y];
-  missed->east = under_edges[1].west & ~reached.east;
-  missed->rows.back() = under_edges[2].south & ~reached.rows.back();
-  missed->north_east = under_edges[3].south & 1 & ~reached.north_east;
+  for (uint32_t y = 0; y < kLeafTileSide; ++y) missed.rows[y] &= ~reached.rows[y];
+  missed.east = under_edges[1].west & ~reached.east;
+  missed.rows.back() = under_edges[2].south & ~reached.rows.back();
+  missed.north_east = under_edges[3].south & 1 & ~reached.north_east;
+  // A corner adds no leaf if the one to its west is reached too.
+  reached.east &= ~fill_.reached_edges(own).east;
 }
 
-/// A leaf with a reached corner needs a visit if it is gauged, or if the fill missed another.
-void FloodFill::find_visits(uint32_t tile) {
+/// Stores the wet leaves of a tile. A leaf with a reached corner needs a visit if it is gauged, or
+/// if the fill missed another.
+void FloodFill::review(uint32_t tile) {
   TileOfCorners reached, missed;
-  read_corners(tile, reached, &missed);
+  read_corners(tile, reached, missed);
   TileMasks wanted = missed.leaves();
-  const TileMasks touched = reached.leaves();
+  TileMasks touched = reached.leaves();
   const TileMasks &simple = simple_.masks(tile), &gauged = gauged_.masks(tile);
   uint64_t any = 0;
   for (uint32_t y = 0; y < kLeafTileSide; ++y) {
     any |= wanted[y] = touched[y] & ((wanted[y] & simple[y]) | gauged[y]);
   }
+  for (uint32_t y = 0; simple_.cover(tile) != TileCover::all && y < kLeafTileSide; ++y) {
+    touched[y] = (touched[y] & simple[y]) | wet_detailed_.masks(tile)[y];
+  }
+  wet_->put_again(tile, swapped(touched));
   if (any == 0) return;
   for_each_in_rows(first_leaf_of(grid_, tile), wanted,
                    [&](LeafIndex leaf) { visits_.push_back({leaf}); });
@@ -279,6 +286,7 @@ void FloodFill::reach(LeafIndex corner) {
   fill_.seed(corner);
   if (!has_in_rows(lone_, corner_grid_, corner) || is_reached(corner)) return;
   row_of(lone_reached_, corner_grid_, corner) |= bit_of(corner);
+  note_changed_corners(corner_grid_.tile_of(corner));
   for (uint32_t k = 0; k < 4; ++k) visits_.push_back({corner_of({corner.x - 1, corner.y - 1}, k)});
 }
 
@@ -308,6 +316,7 @@ void FloodFill::visit_gauged(const Visit& visit) {
   if (found == partly_reached_.end()) {
     found = partly_reached_.emplace(number, gauge_.water_in(*flood_, leaf)).first;
     row_of(wet_detailed_, grid_, leaf) |= bit_of(leaf);
+    note_changed_leaf(leaf);
   }
   LeafWater& water = found->second;
   std::array<LeafWater::Places, 4> before{};
@@ -343,30 +352,10 @@ void FloodFill::pass_on(LeafIndex leaf, const LeafWater& water, int side,
   const LeafIndex beyond = moved(leaf, side);
   if (is_in(gauged_, beyond)) visits_.push_back({beyond, uint8_t(side ^ 2), gained});
   const auto [first, last] = kEndsOfSide[side];
-  const bool is_all_under = is_in(simple_, beyond) && is_under(corner_of(leaf, first)) &&
-                            is_under(corner_of(leaf, last));
+  const bool is_all_under =
+      is_in(simple_, beyond) && is_under(corner_of(leaf, first)) && is_under(corner_of(leaf, last));
   for (const uint32_t k : {first, last}) {
     if (is_all_under || water.has_reached_corner(k)) reach(corner_of(leaf, k));
-  }
-}
-
-void FloodFill::store_wet_leaves(LeafSet& wet) {
-  wet.clear(grid_.tiles());
-  for (uint32_t tile = 0; tile < grid_.tiles(); ++tile) {
-    if (simple_.cover(tile) == TileCover::all &&
-        fill_.cover(corner_grid_.tile_of(first_leaf_of(grid_, tile))) == TileCover::all) {
-      wet.put_all(tile);
-      continue;
-    }
-    TileOfCorners reached;
-    read_corners(tile, reached, nullptr);
-    TileMasks rows = reached.leaves();
-    if (simple_.cover(tile) != TileCover::all) {
-      for (uint32_t y = 0; y < kLeafTileSide; ++y) {
-        rows[y] = (rows[y] & simple_.masks(tile)[y]) | wet_detailed_.masks(tile)[y];
-      }
-    }
-    wet.put(tile, swapped(rows));
   }
 }
 

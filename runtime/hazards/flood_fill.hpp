@@ -9,8 +9,9 @@
 
 namespace underfoot {
 
-/// Water spreads over the corners of leaves, 64 at a time, along the edges of *simple* leaves: plain
-/// ones, and detailed ones that are wholly under it. Three cases are then taken a leaf at a time:
+/// Water spreads over the corners of leaves, 64 at a time, along the edges of *simple* leaves:
+/// plain ones, and detailed ones that are wholly under it. Three cases are then taken a leaf at a
+/// time:
 ///
 /// - a plain leaf whose ground has a saddle, which may or may not join two opposite corners;
 /// - a detailed leaf that is partly under water, which is *gauged* on a finer grid;
@@ -43,8 +44,9 @@ class FloodFill {
   void start();
   void settle();
   void note_changed_corners(uint32_t tile);
-  void read_corners(uint32_t tile, TileOfCorners& reached, TileOfCorners* missed);
-  void find_visits(uint32_t tile);
+  void note_changed_leaf(LeafIndex leaf);
+  void read_corners(uint32_t tile, TileOfCorners& reached, TileOfCorners& missed);
+  void review(uint32_t tile);
 
   bool is_under(LeafIndex corner);
   bool is_reached(LeafIndex corner) const;
@@ -55,7 +57,6 @@ class FloodFill {
   void visit_gauged(const Visit& visit);
   void pass_on(LeafIndex leaf, const LeafWater& water, int side, LeafWater::Places gained);
 
-  void store_wet_leaves(LeafSet& wet);
   void store_divided_leaves();
 
   const HazardTree& tree_;
@@ -64,13 +65,14 @@ class FloodFill {
   LeafFill fill_;
 
   const FloodSource* flood_ = nullptr;
+  LeafSet* wet_ = nullptr;
   int32_t limit_ = 0;
   /// Of leaves, in rows. A leaf stops being gauged once all of its water is reached.
   LeafSet simple_, gauged_, wet_detailed_;
   LeafSet lone_, lone_reached_;  ///< Of corners under water, in rows.
   std::vector<Visit> visits_;
   std::vector<LeafIndex> lone_springs_, saddles_;
-  std::vector<uint32_t> changed_tiles_;  ///< Of leaves, which have a newly reached corner.
+  std::vector<uint32_t> changed_tiles_;  ///< Of leaves, which need a review.
   std::vector<uint8_t> is_changed_;
   std::unordered_map<uint32_t, LeafWater> partly_reached_;  ///< By overlay_number().
   FloodShore shore_;

@@ -65,7 +65,9 @@ uint32_t count_leaves(const uint64_t* words) {
 }
 
 void LeafSet::clear(uint32_t tiles) {
-  tiles_.assign(tiles, LeafSetView::kNone);
+  for (const uint32_t tile : used_) tiles_[tile] = LeafSetView::kNone;
+  used_.clear();
+  tiles_.resize(tiles, LeafSetView::kNone);
   masks_.clear();
   masks_.reserve(tiles);
   count_.reset();
@@ -81,14 +83,20 @@ const TileMasks& LeafSet::masks(uint32_t tile) const {
 void LeafSet::put(uint32_t tile, const TileMasks& masks) {
   if (masks == kNoLeaves) return;
   if (masks == kAllLeaves) return put_all(tile);
-  tiles_[tile] = masks_.size();
+  set_word(tile, masks_.size());
   masks_.push_back(masks);
+}
+
+void LeafSet::put_again(uint32_t tile, const TileMasks& masks) {
+  if (cover(tile) != TileCover::some) return put(tile, masks);
+  masks_[tiles_[tile]] = masks == kAllLeaves ? kNoLeaves : masks;
+  if (masks == kAllLeaves) put_all(tile);
 }
 
 TileMasks& LeafSet::expand(uint32_t tile) {
   if (cover(tile) != TileCover::some) {
     masks_.push_back(masks(tile));
-    tiles_[tile] = masks_.size() - 1;
+    set_word(tile, masks_.size() - 1);
   }
   return masks_[tiles_[tile]];
 }

@@ -37,7 +37,11 @@ class LeafSet {
   /// The tile must have no leaves yet. Sets that are filled by these two, in the order of the
   /// tiles, have equal bytes if they have equal leaves.
   void put(uint32_t tile, const TileMasks& masks);
-  void put_all(uint32_t tile) { tiles_[tile] = LeafSetView::kAll; }
+  void put_all(uint32_t tile) { set_word(tile, LeafSetView::kAll); }
+  /// The same for a tile that may have some of these leaves already.
+  void put_again(uint32_t tile, const TileMasks& masks);
+  /// The tiles that have been given leaves or masks, in no order.
+  const std::vector<uint32_t>& used_tiles() const { return used_; }
   /// Gives the tile masks of its own, which do not collapse again.
   TileMasks& expand(uint32_t tile);
   /// For a set in blocks.
@@ -50,7 +54,12 @@ class LeafSet {
   ContentHash hash() const;
 
  private:
-  std::vector<uint32_t> tiles_;
+  void set_word(uint32_t tile, uint32_t word) {
+    if (tiles_[tile] == LeafSetView::kNone) used_.push_back(tile);
+    tiles_[tile] = word;
+  }
+
+  std::vector<uint32_t> tiles_, used_;
   std::vector<TileMasks> masks_;
   mutable std::optional<uint64_t> count_;
   mutable std::optional<ContentHash> hash_;

@@ -53,12 +53,11 @@ uint64_t TileFill::enter(const TileEdges& leaves) {
   uint64_t* rows = reached();
   rows[0] |= leaves.south;
   rows[kLeafTileSide - 1] |= leaves.north;
-  for (uint64_t left = leaves.west; left != 0; left &= left - 1) rows[std::countr_zero(left)] |= 1;
-  for (uint64_t left = leaves.east; left != 0; left &= left - 1) {
-    rows[std::countr_zero(left)] |= kEastBit;
-  }
-  return leaves.west | leaves.east | (leaves.south != 0 ? 1 : 0) |
-         (leaves.north != 0 ? kEastBit : 0);
+  // Of a run of leaves along an edge one is enough, since a sweep finds the others.
+  const uint64_t west = leaves.west & ~(leaves.west << 1), east = leaves.east & ~(leaves.east << 1);
+  for (uint64_t left = west; left != 0; left &= left - 1) rows[std::countr_zero(left)] |= 1;
+  for (uint64_t left = east; left != 0; left &= left - 1) rows[std::countr_zero(left)] |= kEastBit;
+  return west | east | (leaves.south != 0 ? 1 : 0) | (leaves.north != 0 ? kEastBit : 0);
 }
 
 uint64_t TileFill::unsettled_rows() const {
