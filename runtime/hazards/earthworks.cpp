@@ -50,6 +50,16 @@ void for_each_square_under(const EarthworkPart& part, const Box& area, Point ori
   }
 }
 
+template <class Visit>
+void for_each_leaf_under(const EarthworkPart& part, const Box& terrain, const LeafSpace& space,
+                         Visit&& visit) {
+  const Point corner = space.centre({}) - Point{0.5, 0.5} * space.spacing();
+  for_each_square_under(part, terrain, corner, space.spacing(), [&](int64_t i, int64_t j) {
+    const LeafIndex leaf{static_cast<uint32_t>(i), static_cast<uint32_t>(j)};
+    if (space.holds(leaf)) visit(leaf);
+  });
+}
+
 [[noreturn]] void refuse_earthworks(const std::string& cause) {
   throw Error(Fault::limit, cause + "; make it smaller or simpler, undo some, or reset");
 }
@@ -76,7 +86,8 @@ std::vector<IndexEntry> index_entries_of(const std::vector<Earthwork>& list, con
                             std::to_string(kMaxEarthworkEntries) + " squares of " +
                             exact_text(kEarthworkSquareMetres) + " m, which is the most");
         }
-        entries.push_back({EarthworkTable::place_of(i, j), number, static_cast<uint16_t>(earthwork)});
+        entries.push_back(
+            {EarthworkTable::place_of(i, j), number, static_cast<uint16_t>(earthwork)});
       };
       for_each_square_under(part, terrain.grown(kIndexMargin), {}, kEarthworkSquareMetres, add);
       ++number;
@@ -135,7 +146,8 @@ void add_berm_leaves(const Earthwork& berm, const EarthworkTable& table, const B
     if (span.empty()) continue;
     const auto point_at = [&](double share) {
       const double along = std::lerp(span.from, span.to, share);
-      return Point{std::lerp(part.from.x, part.to.x, along), std::lerp(part.from.y, part.to.y, along)};
+      return Point{std::lerp(part.from.x, part.to.x, along),
+                   std::lerp(part.from.y, part.to.y, along)};
     };
     const double length = (span.to - span.from) * std::sqrt(dot(part.run(), part.run()));
     const int64_t steps = cell_below(length / kCrestStep) + 1;
@@ -192,19 +204,38 @@ ContentHash Earthworks::hash() const {
 }
 
 LeafSet Earthworks::leaves(const LeafSpace& space) const {
-  const Point corner = space.centre({}) - Point{0.5, 0.5} * space.spacing();
   LeafSet leaves;
   leaves.clear(space.grid().tiles());
-  const auto add = [&](int64_t i, int64_t j) {
-    const LeafIndex leaf{static_cast<uint32_t>(i), static_cast<uint32_t>(j)};
-    if (space.holds(leaf)) leaves.add(space.grid(), leaf);
-  };
   for (const Earthwork& earthwork : list_) {
     for (const EarthworkPart& part : earthwork) {
-      for_each_square_under(part, database_.terrain().bounds(), corner, space.spacing(), add);
+      for_each_leaf_under(part, database_.terrain().bounds(), space,
+                          [&](LeafIndex leaf) { leaves.add(space.grid(), leaf); });
     }
   }
   return leaves;
+}
+
+const std::vector<CraterLeaf>& Earthworks::crater_leaves(const LeafGrid& grid) const {
+  if (crater_leaves_) return *crater_leaves_;
+  const LeafSpace space(database_.terrain(), grid);
+  std::vector<CraterLeaf> leaves;
+  for (const Earthwork& one : list_) {
+    const EarthworkPart& crater = one.front();
+    if (crater.is_berm()) continue;
+    for_each_leaf_under(crater, database_.terrain().bounds(), space, [&](LeafIndex leaf) {
+      const Point centre = space.centre(leaf), away = crater.from - centre;
+      const double half = space.spacing() / 2;
+      const Point nearest =
+          centre + Point{std::clamp(away.x, -half, half), std::clamp(away.y, -half, half)};
+      leaves.push_back({leaf, -table_.displacement_at(nearest).z});
+    });
+  }
+  std::ranges::sort(leaves, {}, [](const CraterLeaf& one) {
+    return std::tuple(one.leaf.y, one.leaf.x, -one.depth);
+  });
+  const auto is_repeat = [](const CraterLeaf& a, const CraterLeaf& b) { return a.leaf == b.leaf; };
+  leaves.erase(std::unique(leaves.begin(), leaves.end(), is_repeat), leaves.end());
+  return crater_leaves_.emplace(std::move(leaves));
 }
 
 const std::vector<BermLeaf>& Earthworks::berm_leaves(const LeafGrid& grid) const {

@@ -26,6 +26,12 @@ struct BermLeaf {
   double crest;
 };
 
+/// A leaf that a crater reaches into, and how far its ground has sunk nearest to a crater's centre.
+struct CraterLeaf {
+  LeafIndex leaf;
+  double depth;
+};
+
 /// It never changes, so states share it.
 class Earthworks {
  public:
@@ -44,12 +50,15 @@ class Earthworks {
   /// A crest is the moved ground's height, so a crater can breach a berm. The first call reads
   /// pages, and may throw Error. Only the thread that applies events may call it.
   const std::vector<BermLeaf>& berm_leaves(const LeafGrid& grid) const;
+  /// Row by row from the south-west. Likewise only for that thread.
+  const std::vector<CraterLeaf>& crater_leaves(const LeafGrid& grid) const;
 
  private:
   const Database& database_;
   std::vector<Earthwork> list_;
   EarthworkTable table_{};
   mutable std::optional<std::vector<BermLeaf>> berm_leaves_;
+  mutable std::optional<std::vector<CraterLeaf>> crater_leaves_;
 };
 
 /// Null stands for none.

@@ -3,19 +3,18 @@
 #include <algorithm>
 #include <atomic>
 
+#include "runtime/hazards/earthwork_water.hpp"
+
 namespace underfoot {
 
 ActiveFlood FillEngine::filled(const std::shared_ptr<const FloodSource>& source,
                                const ActiveHazards& state) {
   held_.clear(tree_.grid().tiles());
   add_barrier_leaves(tree_, state.barriers, source.get(), held_);
-  if (state.earthworks) {
-    for (const auto& [leaf, crest] : state.earthworks->berm_leaves(tree_.grid())) {
-      if (source->water_over(tree_.leaf(leaf)) <= crest) held_.add(tree_.grid(), leaf);
-    }
-  }
+  if (state.earthworks) add_holding_berms(tree_, *state.earthworks, *source, held_);
   const auto wet = new_set();
   auto shore = std::make_shared<FloodShore>(flood_.fill(*source, held_, *wet));
+  if (state.earthworks) add_wet_craters(tree_, *state.earthworks, *source, held_, *wet);
   return {source, wet, std::move(shore), tree_.river_heights().words()};
 }
 

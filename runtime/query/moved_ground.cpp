@@ -1,7 +1,6 @@
 #include "runtime/query/moved_ground.hpp"
 
 #include <algorithm>
-#include <optional>
 
 #include "runtime/query/overlay_query.hpp"
 
@@ -30,9 +29,9 @@ bool lies_between(const EarthworkPart& part, Point a, Point b) noexcept {
   return parts(part.from, part.to, a, b) && parts(a, b, part.from, part.to);
 }
 
-/// For a point in a leaf that a berm's line crosses: a place on its side, in a leaf that is clear.
-std::optional<Position> place_beside_berm(const Cursor& cursor, OverlayStamp stamp, Position p,
-                                          Point at) noexcept {
+/// For a point in a leaf that a berm's line crosses: the height of the water in the leaves beside
+/// it, on its own side of the line. Else, or if they are dry, -INFINITY.
+double water_beside_berm(const Cursor& cursor, OverlayStamp stamp, Position p, Point at) noexcept {
   const EarthworkTable& table = earthworks_of(cursor, stamp);
   const Box leaf = box_of_leaf(cursor, p);
   Point offset;
@@ -42,20 +41,27 @@ std::optional<Position> place_beside_berm(const Cursor& cursor, OverlayStamp sta
     const Point own = part.offset_of(at);
     if (dot(own, own) < least) offset = own, least = dot(own, own);
   });
-  if (least == INFINITY || least < EarthworkPart::kPoint) return {};
+  if (least == INFINITY || least < EarthworkPart::kPoint) return -INFINITY;
 
   // No leaf that holds a point this far from a straight line can touch the line.
   const double clear = leaf.width() * (std::abs(offset.x) + std::abs(offset.y)) / least;
-  const Point beside = at + offset * std::max(clear - 1, 0.0);
-  bool is_cut_off = false;
-  const bool saw_all = table.for_each_part_in(
-      Box{at.x, at.y, at.x, at.y}.joined({beside.x, beside.y, beside.x, beside.y}),
-      [&](const EarthworkPart& part) {
-        is_cut_off = is_cut_off || (part.is_berm() && lies_between(part, at, beside));
-      });
-  const Position place = cursor.scale.position(beside.x, beside.y);
-  if (is_cut_off || !saw_all || !cursor.extent.holds(place)) return {};
-  return place;
+  const Point along = Point{-offset.y, offset.x} * (leaf.width() / std::sqrt(least));
+  // Where the shore meets the berm at a slant, the leaf straight across may be dry.
+  for (const double aside : {0.0, 1.0, -1.0}) {
+    const Point beside = at + offset * std::max(clear - 1, 0.0) + along * aside;
+    const Position place = cursor.scale.position(beside.x, beside.y);
+    const double water =
+        cursor.extent.holds(place) ? water_from(cursor, stamp, place, p) : -INFINITY;
+    if (water == -INFINITY) continue;
+    bool is_cut_off = false;
+    const bool saw_all = table.for_each_part_in(
+        Box{at.x, at.y, at.x, at.y}.joined({beside.x, beside.y, beside.x, beside.y}),
+        [&](const EarthworkPart& part) {
+          is_cut_off = is_cut_off || (part.is_berm() && lies_between(part, at, beside));
+        });
+    if (saw_all && !is_cut_off) return water;
+  }
+  return -INFINITY;
 }
 
 /// The rut in ground at the height `z`, with what is not known of it in `doubt`.
@@ -152,10 +158,14 @@ uint32_t move_ground(Cursor& cursor, OverlayStamp stamp, Point at, bool with_rut
 
 void add_water_beside_berm(Cursor& cursor, OverlayStamp stamp, Position p, Point at, uint32_t cell,
                            uf_sample& out) noexcept {
-  if ((out.overlay & UF_FLOODED) != 0 || overlay_head(cursor, stamp).floods.get() == 0) return;
-  if (const std::optional<Position> beside = place_beside_berm(cursor, stamp, p, at)) {
-    look_up_conditions(cursor, *beside, at, out.z, cell, out.layer).conditions.flood(out.z, out);
-  }
+  if ((out.overlay & UF_FLOODED) != 0 || (cell & kSheltered) != 0 ||
+      overlay_head(cursor, stamp).floods.get() == 0)
+    return;
+  const double water = water_beside_berm(cursor, stamp, p, at);
+  if (!(water > out.z)) return;
+  Conditions conditions = look_up_conditions(cursor, p, at, out.z, cell, out.layer).conditions;
+  conditions.water = {water};
+  conditions.flood(out.z, out);
 }
 
 }  // namespace underfoot

@@ -73,20 +73,23 @@ UF_INLINE void read_leaf(const LeafCache& cache, const OverlayBuffer& buffer,
   cached.water = surface_of_stage(cache, river, floods.stage);
 }
 
-/// The height of the water at a point of an uneven leaf.
-double uneven_water_at(const LeafCache& cache, const OverlayBuffer& buffer, LeafIndex leaf,
-                       Position p) noexcept {
+/// The height at `p` of the floods that reach `from`. It is right in an uneven leaf too.
+double water_at(const LeafCache& cache, const OverlayBuffer& buffer, Position from,
+                Position p) noexcept {
+  const LeafIndex leaf = leaf_of(leaf_key(cache, from)), own = leaf_of(leaf_key(cache, p));
   const auto part_of = [&](uint64_t coordinate) {
-    return (coordinate >> (cache.shift - std::countr_zero(DividedLeaf::kSide))) % DividedLeaf::kSide;
+    return (coordinate >> (cache.shift - std::countr_zero(DividedLeaf::kSide))) %
+           DividedLeaf::kSide;
   };
   const Floods floods(buffer, cache.grid.tile_of(leaf), leaf, [&](uint32_t flood) {
     const DividedLeaf* divided = buffer.find_divided(flood, overlay_number(cache.grid, leaf));
     return divided == nullptr ||
-           (read_racing(&divided->dry_rows[part_of(p.y)]) >> part_of(p.x) & 1) == 0;
+           (read_racing(&divided->dry_rows[part_of(from.y)]) >> part_of(from.x) & 1) == 0;
   });
   if (floods.stage == -INFINITY) return floods.level;
-  return std::max(floods.level, surface_of_stage(cache, cache.river_heights.at(leaf), floods.stage)
-                                    .at(four::Longs{p.x, p.y}));
+  return std::max(
+      floods.level,
+      surface_of_stage(cache, cache.river_heights.at(own), floods.stage).at(four::Longs{p.x, p.y}));
 }
 
 uint32_t count_strip_words(const OverlayHead& head) noexcept {
@@ -166,9 +169,8 @@ StampedConditions look_up_conditions(Cursor& cursor, Position p, Point at, doubl
     const OverlayBuffer& buffer = cursor.view.overlays[stamp.buffer()];
     CachedLeaf leaf = leaf_at(cursor, stamp, p);
     const auto patch = patch_at(*buffer.head, at, z);
-    const double water = leaf.is_uneven
-                             ? uneven_water_at(cursor.overlay, buffer, leaf_of(leaf.key), p)
-                             : leaf.water.at(four::Longs{p.x, p.y});
+    const double water = leaf.is_uneven ? water_at(cursor.overlay, buffer, p, p)
+                                        : leaf.water.at(four::Longs{p.x, p.y});
     if (!buffer.holds(stamp)) continue;
 
     cursor.overlay.leaves[place_of_leaf(leaf.key)] = leaf;
@@ -185,6 +187,10 @@ StampedConditions look_up_conditions(Cursor& cursor, Position p, Point at, doubl
     return {conditions_in(cursor, leaf, patched, layer, nullptr, UF_PATCHED | burn), stamp};
   }
   return {without_events(cursor, cell, layer, UF_OVERLAY_UNKNOWN), {}};
+}
+
+double water_from(const Cursor& cursor, OverlayStamp stamp, Position from, Position p) noexcept {
+  return water_at(cursor.overlay, cursor.view.overlays[stamp.buffer()], from, p);
 }
 
 uint32_t add_overlay(Cursor& cursor, OverlayStamp stamp, size_t count, const AnsweredPoints& points,

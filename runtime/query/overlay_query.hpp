@@ -38,7 +38,8 @@ UF_INLINE Conditions conditions_in(const Cursor& cursor, const CachedLeaf& leaf,
   const uint32_t burn = leaf.burn != 0 && can_burn(cursor, cell) ? leaf.burn : 0;
   return {
       SurfaceState::of(friction != nullptr ? *friction : in_weather, cell, layer, burn | flag, 0),
-      (cell & kSheltered) == 0 ? leaf.water : WaterSurface{}, friction != nullptr ? *friction : wet};
+      (cell & kSheltered) == 0 ? leaf.water : WaterSurface{},
+      friction != nullptr ? *friction : wet};
 }
 
 /// Reads the point's leaf into the cursor's cache. Null unless it serves every point in it, or
@@ -62,6 +63,11 @@ struct StampedConditions {
 /// is where `at` lies in the terrain.
 StampedConditions look_up_conditions(Cursor& cursor, Position p, Point at, double z, uint32_t cell,
                                      uint32_t layer) noexcept;
+
+/// The height that the floods which reach `from` would have at `p`; -INFINITY if none do. Both lie
+/// in the terrain, and `stamp` has floods. It counts only if the stamp is still published
+/// afterwards.
+double water_from(const Cursor& cursor, OverlayStamp stamp, Position from, Position p) noexcept;
 
 /// The points of a batch, as the terrain answered them.
 struct AnsweredPoints {

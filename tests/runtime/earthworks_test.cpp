@@ -4,11 +4,13 @@
 #include <gtest/gtest.h>
 
 #include "format/database.hpp"
+#include "runtime/api/handles.hpp"
 #include "runtime/events/event_log.hpp"
 #include "runtime/hazards/hazards.hpp"
 #include "tests/runtime/earthwork_site.hpp"
 #include "tests/runtime/hazard_site.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/soil_site.hpp"
 
 namespace underfoot::testing::earthworks_test {
 namespace {
@@ -156,6 +158,54 @@ TEST_F(Plain, a_crater_holds_deeper_water_and_breaches_a_berm) {
   EXPECT_NEAR(cursor_.query(200, 16).water_depth, 1.5 - plain(16), 1e-5);
   apply({undo});
   EXPECT_EQ(cursor_.query(200, 16).water_depth, 0);
+}
+
+TEST_F(Plain, craters_at_the_shore_fill_and_one_inland_does_not) {
+  // The water ends at y = 46.4.
+  apply(pond(1.45));
+  const std::vector<Event> works{crater_at({100, 55}, 20, 3), crater_at({104, 80}, 18, 4)};
+  for (const Event& event : works) apply(event);
+  apply(crater_at({200, 80}, 20, 3));
+  for (double x = 80; x < 125; x += 0.7) {
+    for (double y = 30; y < 100; y += 0.7) {
+      ASSERT_NEAR(cursor_.query(x, y).water_depth,
+                  std::max(0.0, 1.45 - plain(y) - rise_by(works, x, y)), 1e-5)
+          << x << " " << y;
+    }
+  }
+  EXPECT_EQ(cursor_.query(200, 80).water_depth, 0);
+}
+
+TEST(Stage, has_one_sloping_surface_over_a_rut_a_crater_and_the_foot_of_a_berm) {
+  // The river runs along x = 4 and falls to the south, as the ground does.
+  const ScratchDir folder;
+  const AnalyticTerrain ground{{{{0, 0, 128, 128}, 0}},
+                               {{[](double x, double y) { return plain(y) + x / 128; }}}};
+  const uf::Terrain terrain = uf::Terrain::open(
+      write_hazard_site(
+          folder / "a.ufdb", ground, {3, {0, 0, 16, 16}},
+          [](uint32_t x, uint32_t y) {
+            const auto low = int32_t(256 * y + 64 * x);
+            return Leaf{low, low + 320, 0,
+                        0,   4,         uint8_t(Leaf::kGround | (x == 0 ? Leaf::kRiver : 0))};
+          },
+          [](uint32_t, uint32_t y) { return int32_t(256 * y); }),
+      soil_options());
+  terrain.get()->host->view().materials[0].soil = kSoils[kSand];
+  uf::Cursor cursor = terrain.cursor();
+  cursor.soil_step(rolling_wheel({20.5, 61}, cursor.query(20.5, 61).z + kSoilRadius - 0.1, 0, 0),
+                   1e-3);
+  for (const Event& event : {berm_along({{61, -9}, {61, 140}}, 2, 3), crater_at({40, 61}, 3, 1),
+                             Event{.kind = flood, .stage = 1.0}}) {
+    apply_event(terrain, event);
+  }
+  for (const double x : {20.5, 40.0, 57.0, 59.8}) {
+    const uf_sample sample = terrain.cursor().query(x, 61);
+    EXPECT_EQ(cursor.query(x, 61).water_depth, sample.water_depth) << x;
+    EXPECT_EQ(sample.overlay, x == 57 ? UF_FLOODED : UF_FLOODED | UF_DEFORMED) << x;
+    EXPECT_NEAR(sample.z + sample.water_depth, plain(61) + 1, 1e-5) << x;
+  }
+  EXPECT_EQ(cursor.query(63, 61).water_depth, 0);
 }
 
 TEST_F(Plain, a_restored_run_has_the_states_of_the_live_one_and_undoes_them_in_turn) {

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <atomic>
+#include <cfenv>
 #include <cstring>
 #include <thread>
 
@@ -354,6 +355,24 @@ TEST_P(MovedGround, stops_a_ray_where_a_march_does) {
   }
   EXPECT_GT(on_moved_ground, 60);
   EXPECT_GT(unfinished, GetParam().has_ruts ? 20 : -1);
+}
+
+TEST_P(MovedGround, raises_no_floating_point_exception_for_any_ray) {
+  move();
+  std::feclearexcept(FE_ALL_EXCEPT);
+  const std::array steps{0.0, 1e-300, -1e-160, 1e-60, 1e-9, -1.0, 1.0};
+  for (int trial = 0; trial < 3000; ++trial) {
+    const auto any = [&] { return steps[size_t(dice_(0, steps.size()))]; };
+    const Point p = trial % 3 == 0 ? at(4.0 * (trial % 17), 4.0 * (trial % 16)) : some_point();
+    const Vector way{any(), any(), trial % 2 == 0 ? any() : -1.0};
+    if (way.x == 0 && way.y == 0 && way.z == 0) continue;
+    const uf_ray_hit hit =
+        cast({sizeof(uf_ray), {p.x, p.y, dice_(98, 102)}, {way.x, way.y, way.z}, INFINITY, 0, 64});
+    ASSERT_TRUE(hit.hit == 0 ||
+                std::abs(std::hypot(hit.normal[0], hit.normal[1], hit.normal[2]) - 1) < 1e-6)
+        << trial;
+    ASSERT_EQ(std::fetestexcept(FE_INVALID | FE_OVERFLOW | FE_DIVBYZERO), 0) << trial;
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(By, MovedGround,

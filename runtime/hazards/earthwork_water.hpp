@@ -1,0 +1,18 @@
+// What berms and craters do to the leaves of a flood.
+#pragma once
+
+#include "runtime/hazards/earthworks.hpp"
+#include "runtime/hazards/flood.hpp"
+
+namespace underfoot {
+
+/// Adds the leaves in which a berm holds the flood back to `held`, in blocks.
+void add_holding_berms(const HazardTree& tree, const Earthworks& earthworks,
+                       const FloodSource& flood, LeafSet& held);
+
+/// Follows the water from the `wet` leaves through those that a crater has dug down to it, and adds
+/// them. Only their craters get wet, since the rest of their ground is above the water.
+void add_wet_craters(const HazardTree& tree, const Earthworks& earthworks, const FloodSource& flood,
+                     const LeafSet& held, LeafSet& wet);
+
+}  // namespace underfoot
