@@ -23,7 +23,8 @@ constexpr uint32_t kPartsPerCell = 4;
 struct FixedGround {};
 
 /// Follows a ray from cell to cell. It fills in all of a hit but its point. kCuts: the terrain has
-/// cut cells. One that has none pays nothing for them, nor one with FixedGround for moved ground.
+/// cut cells. One that has none pays nothing for them. Likewise FixedGround pays nothing for ruts
+/// and earthworks.
 template <SurfaceKind kSurface, bool kCuts, class Ground = FixedGround>
 class RaySearch {
   static constexpr bool kMoved = !std::is_same_v<Ground, FixedGround>;
@@ -34,7 +35,6 @@ class RaySearch {
   static void run(Cursor& cursor, const RayLine& line, Stretch stretch, uint32_t most_cells,
                   uf_ray_hit& out, Ground&& ground) noexcept {
     RaySearch search(cursor, line, out, ground);
-    if constexpr (kMoved) search.stretches_too_many_ = 0;
     RayWalk walk(cursor, line, stretch);
     double resume = stretch.from;
     // However much its cells hold, a ray passes enough of them to make headway.
@@ -244,7 +244,7 @@ class RaySearch {
   uint32_t turn_ = 0;
   uint64_t extra_cells_ = 0;
   [[no_unique_address]] std::conditional_t<kMoved, Ground&, Ground> ground_;
-  uint32_t cells_left_, stretches_too_many_;  ///< Only on moved ground.
+  uint32_t cells_left_ = 0, stretches_too_many_ = 0;  ///< Only on moved ground.
 };
 
 auto search_for(const Cursor& cursor) noexcept {
