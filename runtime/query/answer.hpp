@@ -17,9 +17,6 @@ namespace underfoot {
 inline constexpr uint16_t kNeedsGeneralPath =
     cell::kAbsent | cell::kOutside | cell::kFilled | cell::kCut;
 
-/// Neither an earthwork nor a rut moves such a cell.
-inline constexpr uint16_t kNeverMoves = cell::kDeck | cell::kUnderground | cell::kOutside;
-
 /// `limit` is the query's z_ref plus the cursor's allowance. False if either value is NaN.
 UF_INLINE bool is_in_reach(double z, double limit) noexcept {
   return limit >= z;

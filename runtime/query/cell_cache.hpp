@@ -45,11 +45,10 @@ struct alignas(64) CachedCell {
   four::Shape shape{};
   PieceSides sides;
   bool is_piece = false;
-  uint16_t cell = cell::kOutside;  ///< Its material and flags.
-
-  bool is_lowest_ground() const noexcept {
-    return (cell & kNeverMoves) == 0 && conditions.dry.layer == 0;
-  }
+  /// Only queries on moved ground set these two, so that no others pay for them. If the copy is of
+  /// the lowest surface and `inside` is still `ground_at`, it is outdoor ground with this cell.
+  uint16_t ground_cell = 0;
+  four::Longs ground_at{};
 
   /// A linear surface keeps its terms in metres for each step of a position, which saves a query
   /// two multiplications. The factors are powers of two, so no bit of an answer changes.

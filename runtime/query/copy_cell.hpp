@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <optional>
 
 #include "runtime/query/locate.hpp"
 #include "runtime/query/overlay_query.hpp"
@@ -103,28 +104,28 @@ UF_INLINE void fill_copy(const Cursor& cursor, Position p, OverlayStamp stamp,
   out.fraction_shifts = four::Longs{} + (64 - (cursor.page.shift + kFractionBits));
   out.stamp = stamp.bits;
   out.ceiling = surface.ceiling;
-  out.cell = static_cast<uint16_t>(surface.cell);
   out.set_surface<kSurface>(shape, cursor.page.slope_scale);
 }
 
-/// For a point in the current page. kPlain: that has one sheet, and no event is active. False, with
+/// For a point in the current page. kPlain: that has one sheet, and no event is active. Returns the
+/// surface's material and flags. None, with
 /// `out` as it was, if answers there need a flag or a search for patches, or the page has changed.
 template <SurfaceKind kSurface, bool kPlain>
-UF_INLINE bool copy_cell(Cursor& cursor, Position p, OverlayStamp stamp, double limit,
-                         CachedCell& out) noexcept {
+UF_INLINE std::optional<uint32_t> copy_cell(Cursor& cursor, Position p, OverlayStamp stamp,
+                                            double limit, CachedCell& out) noexcept {
   const CurrentPage& page = cursor.page;
   const CachedLeaf* leaf = nullptr;
-  if (!kPlain && stamp.active() && (leaf = find_leaf(cursor, stamp, p)) == nullptr) return false;
+  if (!kPlain && stamp.active() && (leaf = find_leaf(cursor, stamp, p)) == nullptr) return {};
 
   const PagePoint at = page.point(p);
   const SheetOfCell sheet =
       !kPlain && page.cells.cells == nullptr
           ? choose_sheet_of_cell<kSurface>(cursor, at, limit)
           : SheetOfCell{page.posts + at.post(), read_racing(page.cells.at(at.cell()))};
-  if ((sheet.cell & kNeedsGeneralPath) != 0) return false;
+  if ((sheet.cell & kNeedsGeneralPath) != 0) return {};
   four::Shape shape;
   four::read_shape<kSurface>(sheet.post, shape);
-  if (!page.is_intact()) return false;
+  if (!page.is_intact()) return {};
 
   const uint32_t cell_shift = page.shift + kFractionBits;
   // A finer zone may have taken a part of the cell.
@@ -132,7 +133,7 @@ UF_INLINE bool copy_cell(Cursor& cursor, Position p, OverlayStamp stamp, double 
       page.shift == 0 ? cell_shift : std::min(cell_shift, widest_square_in(page.rect, p));
   fill_copy<kSurface>(cursor, p, stamp, leaf,
                       {sheet.cell, sheet.layer, sheet.ceiling, square_shift}, shape, out);
-  return true;
+  return sheet.cell;
 }
 
 }  // namespace underfoot

@@ -69,13 +69,14 @@ UF_INLINE double floor_of(const four::Shape& shape) noexcept {
 /// As copy_cell(), for the cut cell that has this `number`. The copy may not hold a point that is
 /// all but on a side of its piece, yet it is of that point's piece.
 template <SurfaceKind kSurface>
-UF_INLINE bool copy_piece(Cursor& cursor, Position p, uint32_t number, OverlayStamp stamp,
-                          double limit, CachedCell& out) noexcept {
+UF_INLINE std::optional<uint32_t> copy_piece(Cursor& cursor, Position p, uint32_t number,
+                                             OverlayStamp stamp, double limit,
+                                             CachedCell& out) noexcept {
   const CurrentPage& page = cursor.page;
   const ResidentCuts cuts = current_cuts(cursor);
   const CachedLeaf* leaf = nullptr;
   if (!cuts.exist() || (stamp.active() && (leaf = find_leaf(cursor, stamp, p)) == nullptr))
-    return false;
+    return {};
   const PagePoint at = page.point(p);
   NearestLines nearest;
   const CutLink piece =
@@ -95,8 +96,7 @@ UF_INLINE bool copy_piece(Cursor& cursor, Position p, uint32_t number, OverlaySt
     chosen = surface, shape = own;
     return true;
   });
-  if ((chosen.cell & kNeedsGeneralPath) != 0 || chosen.error != 0 || !page.is_intact())
-    return false;
+  if ((chosen.cell & kNeedsGeneralPath) != 0 || chosen.error != 0 || !page.is_intact()) return {};
 
   const uint32_t square_shift =
       std::min(page.shift + nearest.square_shift(), widest_square_in(page.rect, p));
@@ -104,7 +104,7 @@ UF_INLINE bool copy_piece(Cursor& cursor, Position p, uint32_t number, OverlaySt
                       {chosen.cell, choice.in_reach - 1, ceiling, square_shift}, shape, out);
   out.sides = nearest.sides_in_cell(at);
   out.is_piece = true;
-  return true;
+  return chosen.cell;
 }
 
 }  // namespace underfoot

@@ -86,13 +86,13 @@ float error_over_candidates(const Column& column, double limit, double z) noexce
     if (height + error <= limit) surely_in_reach = std::max(surely_in_reach, height - error);
     lowest_at_most = std::min(lowest_at_most, height + error);
   }
+  // The lowest surface is the answer only if none is surely in reach.
+  if (surely_in_reach != -INFINITY) lowest_at_most = -INFINITY;
+  const double highest_bottom = std::max(limit, lowest_at_most);
   double worst = 0;
   for (uint32_t s = 0; s < column.count; ++s) {
     const double height = column.surfaces[s].height.z, error = column.surfaces[s].error;
-    const bool may_be_highest_in_reach =
-        height - error <= limit && height + error >= surely_in_reach;
-    const bool may_be_fallback = surely_in_reach == -INFINITY && height - error <= lowest_at_most;
-    if (may_be_highest_in_reach || may_be_fallback) {
+    if (height + error >= surely_in_reach && height - error <= highest_bottom) {
       worst = std::max(worst, std::abs(height - z) + error);
     }
   }

@@ -10,6 +10,9 @@
 
 namespace underfoot {
 
+/// Neither an earthwork nor a rut moves such a cell.
+inline constexpr uint16_t kNeverMoves = cell::kDeck | cell::kUnderground | cell::kOutside;
+
 /// `stamp` is active.
 inline const OverlayHead& overlay_head(const Cursor& cursor, OverlayStamp stamp) noexcept {
   return *cursor.view.overlays[stamp.buffer()].head;

@@ -13,23 +13,29 @@ namespace {
 /// Whether this is a copy of the outdoor ground at a position, with no surface under it. The shape
 /// of a copy is true under any overlay.
 UF_INLINE bool is_lowest_ground_at(const CachedCell& cached, four::Longs position) noexcept {
-  const four::Longs apart = position ^ cached.inside;
-  return cached.is_lowest_ground() && ((apart[0] | apart[1]) & cached.square_mask[0]) == 0 &&
+  const four::Longs apart =
+      ((position ^ cached.inside) & cached.square_mask) | (cached.inside ^ cached.ground_at);
+  return (apart[0] | apart[1]) == 0 && cached.square_mask[0] != 0 &&
+         cached.conditions.dry.layer == 0 &&
          cached.sides.hold(four::steps(position << cached.fraction_shifts));
 }
 
-/// Copies the surface that a query with this limit would take if nothing had moved. Where no copy
-/// can hold the overlay's conditions, it gets those of a terrain with no events.
+/// Copies the surface that a query with this limit would take if nothing had moved. False unless it
+/// is the outdoor ground, and the lowest. Where no copy can hold the overlay's conditions, it gets
+/// those of a terrain with no events.
 template <SurfaceKind kSurface>
-__attribute__((noinline)) bool copy_unmoved(Cursor& cursor, OverlayStamp stamp, Position p,
-                                            double limit, CachedCell& out) noexcept {
+__attribute__((noinline)) bool copy_lowest_ground(Cursor& cursor, OverlayStamp stamp, Position p,
+                                                  double limit, CachedCell& out) noexcept {
   if (!cursor.page.rect.holds(p) && !enter_page(cursor, *zone_at(cursor, p), p)) return false;
   if (stamp.active() && find_leaf(cursor, stamp, p) == nullptr) stamp = {};
-  if (const uint32_t number = cut_cell_number(cursor, cursor.page.point(p))) {
-    return copy_piece<kSurface>(cursor, p, number, stamp, limit, out);
-  }
-  if (!copy_cell<kSurface, false>(cursor, p, stamp, limit, out)) return false;
-  out.sides = {}, out.is_piece = false;
+  const uint32_t number = cut_cell_number(cursor, cursor.page.point(p));
+  const std::optional<uint32_t> cell =
+      number != 0 ? copy_piece<kSurface>(cursor, p, number, stamp, limit, out)
+                  : copy_cell<kSurface, false>(cursor, p, stamp, limit, out);
+  if (!cell) return false;
+  if (number == 0) out.sides = {}, out.is_piece = false;
+  if ((*cell & kNeverMoves) != 0 || out.conditions.dry.layer != 0) return false;
+  out.ground_cell = static_cast<uint16_t>(*cell), out.ground_at = out.inside;
   return true;
 }
 
@@ -52,13 +58,12 @@ UF_INLINE bool find_open_ground(Cursor& cursor, OverlayStamp stamp, Point at, do
   if (stamp.has_earthworks()) by = earthworks_of(cursor, stamp).displacement_at(at);
   CachedCell& cached = cursor.cells.place_of(p);
   if (!is_lowest_ground_at(cached, position) &&
-      !(copy_unmoved<kSurface>(cursor, stamp, p, limit - by.z + cursor.deepest_soil, cached) &&
-        cached.is_lowest_ground())) {
+      !copy_lowest_ground<kSurface>(cursor, stamp, p, limit - by.z + cursor.deepest_soil, cached)) {
     return false;
   }
   const four::Slope slope = cached.slope_at<kSurface>(position);
   if (with_ruts) {
-    const float deepest = deepest_rut_at(cursor, stamp, p, at, slope.z + by.z, cached.cell);
+    const float deepest = deepest_rut_at(cursor, stamp, p, at, slope.z + by.z, cached.ground_cell);
     const RutSample rut = rut_at(cursor, at, deepest);
     if (!rut.is_known) return false;
     by = by + displacement_of(rut);
@@ -79,11 +84,11 @@ __attribute__((flatten)) bool answer_on_open_ground(Cursor& cursor, Point at, do
                  four::Longs{p.x, p.y});
   } else {
     write_answer(slope, cached->slope_scales,
-                 look_up_conditions(cursor, p, at, slope.z, cached->cell, 0).conditions, stamp,
-                 out);
+                 look_up_conditions(cursor, p, at, slope.z, cached->ground_cell, 0).conditions,
+                 stamp, out);
   }
   if (has_moved) out.overlay |= UF_DEFORMED;
-  if (stamp.has_earthworks()) add_water_beside_berm(cursor, stamp, p, at, cached->cell, out);
+  if (stamp.has_earthworks()) add_water_beside_berm(cursor, stamp, p, at, cached->ground_cell, out);
   return is_still_published(cursor, stamp);
 }
 
@@ -103,7 +108,7 @@ __attribute__((flatten)) uint64_t answer_heights_on(Cursor& cursor, OverlayStamp
     const auto put = [at]<class Value>(Value* array, auto value) {
       if (array != nullptr) array[at] = static_cast<Value>(value);
     };
-    put(out.z, ground.slope.z), put(out.material, ground.cached->cell & cell::kMaterialMask);
+    put(out.z, ground.slope.z), put(out.material, ground.cached->ground_cell & cell::kMaterialMask);
     put(out.error, 0), put(out.layer, 0), put(out.status, 0),
         put(out.generation, stamp.generation());
     unanswered ^= uint64_t{1} << at;
