@@ -139,8 +139,7 @@ HazardHead read_hazard_head(const Database& database) {
     head.grid = {stored.level, stored.cells};
     check_grid(head.grid, database.terrain());
     const auto leaves = static_cast<uint64_t>(head.grid.cells.area());
-    const uint64_t blocks = uint64_t{RiverHeights::entry_columns(head.grid) - 1} *
-                            (RiverHeights::entry_rows(head.grid) - 1);
+    const uint64_t blocks = RiverHeights::blocks_of(head.grid);
     head.river_leaves = stored.river_leaves;
     head.floors = stored.floors;
     head.river_records = head.has_full_leaves

@@ -39,6 +39,8 @@ class RiverHeightTable {
   void set_corner(uint32_t x, uint32_t y, int32_t level) { words_[entry(x, y)] = level; }
   /// Call it once the corners are set. Adds a record, unless they give these levels already.
   void set_block(uint32_t x, uint32_t y, const BlockHeights& levels);
+  /// The same, but it always adds one.
+  void add_record(uint32_t x, uint32_t y, const BlockHeights& levels);
 
  private:
   size_t entry(uint32_t x, uint32_t y) const {
@@ -46,7 +48,6 @@ class RiverHeightTable {
   }
   uint32_t expected_corner(uint32_t x, uint32_t y) const;
   BlockHeights between_corners(uint32_t x, uint32_t y) const;
-  void add_record(uint32_t x, uint32_t y, const BlockHeights& levels);
 
   LeafGrid grid_;
   uint32_t records_ = 0;

@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-
+#include <span>
 
 #include "format/hazard_leaves.hpp"
 
@@ -30,8 +30,13 @@ class RiverHeights {
   static constexpr uint32_t kRecordWords = sizeof(RiverRecord) / sizeof(uint32_t);
 
   /// The blocks hold every corner of the grid, and the entries every corner of the blocks.
-  static uint32_t entry_columns(const LeafGrid& grid) { return grid.columns() / kLeafBlockSide + 2; }
+  static uint32_t entry_columns(const LeafGrid& grid) {
+    return grid.columns() / kLeafBlockSide + 2;
+  }
   static uint32_t entry_rows(const LeafGrid& grid) { return grid.rows() / kLeafBlockSide + 2; }
+  static uint64_t blocks_of(const LeafGrid& grid) {
+    return uint64_t{entry_columns(grid) - 1} * (entry_rows(grid) - 1);
+  }
   static uint64_t words_for(const LeafGrid& grid, uint64_t records) {
     return uint64_t{2} * entry_columns(grid) * entry_rows(grid) + records * kRecordWords;
   }
@@ -39,6 +44,11 @@ class RiverHeights {
   RiverHeights() = default;
   RiverHeights(const uint32_t* words, const LeafGrid& grid)
       : words_(words), columns_(entry_columns(grid)) {}
+  /// If the table has room for a record for every block, prefetch() expects them all, in order.
+  RiverHeights(std::span<const uint32_t> words, const LeafGrid& grid)
+      : RiverHeights(words.data(), grid) {
+    if (words.size() == words_for(grid, blocks_of(grid))) records_ = words_ + words_for(grid, 0);
+  }
 
   /// In kLeafHeightUnit. The leaf lies in the grid, or just beyond its east or north edge.
   [[gnu::always_inline]] LeafCorners at(LeafIndex leaf) const noexcept {
@@ -46,8 +56,7 @@ class RiverHeights {
     const int32_t x = leaf.x % kLeafBlockSide, y = leaf.y % kLeafBlockSide;
     if (south[1] != 0) {
       const auto* record = reinterpret_cast<const char*>(words_ + south[1]);
-      const char* row = record + offsetof(RiverRecord, above_least) +
-                        sizeof(uint16_t) * (y * RiverRecord::kSide + x);
+      const char* row = record + offset_of(leaf);
       const auto least = load<int32_t>(record);
       const int shift = load<uint16_t>(record + offsetof(RiverRecord, shift));
       const auto level = [&](size_t k) { return least + (load<uint16_t>(row + 2 * k) << shift); };
@@ -58,9 +67,15 @@ class RiverHeights {
                    y);
   }
 
+  /// Where a record's place is known without its entry, a query waits for memory once, not twice.
   void prefetch(LeafIndex leaf) const noexcept {
-    __builtin_prefetch(entry_of(leaf));
-    __builtin_prefetch(entry_of(leaf) + size_t{2} * columns_);
+    if (records_ == nullptr) return;
+    const size_t block = leaf.y / kLeafBlockSide * (columns_ - 1) + leaf.x / kLeafBlockSide;
+    const auto* record = reinterpret_cast<const char*>(records_ + block * kRecordWords);
+    const char* row = record + offset_of(leaf);
+    __builtin_prefetch(record);
+    __builtin_prefetch(row);
+    __builtin_prefetch(row + sizeof(uint16_t) * (RiverRecord::kSide + 1));
   }
 
   /// The levels of leaf (x, y) of a block that has no record, rounded to whole units.
@@ -81,11 +96,16 @@ class RiverHeights {
     std::memcpy(&value, bytes, sizeof value);
     return value;
   }
+  static size_t offset_of(LeafIndex leaf) noexcept {
+    return offsetof(RiverRecord, above_least) +
+           sizeof(uint16_t) *
+               (leaf.y % kLeafBlockSide * RiverRecord::kSide + leaf.x % kLeafBlockSide);
+  }
   const uint32_t* entry_of(LeafIndex leaf) const noexcept {
     return words_ + size_t{2} * (leaf.y / kLeafBlockSide * columns_ + leaf.x / kLeafBlockSide);
   }
 
-  const uint32_t* words_ = nullptr;
+  const uint32_t *words_ = nullptr, *records_ = nullptr;
   uint32_t columns_ = 0;
 };
 

@@ -40,12 +40,16 @@ class SlopeLimiter {
         out.set_corner(x, y, found != changed_.end() ? found->second[0] : levels_.corner(x, y));
       }
     }
+    // Queries are quicker if every block has a record, which costs little once most have one.
+    const bool records_all =
+        most_changed_ == UINT64_MAX && 2 * levels_.records() > columns_ * rows_;
     for_each_block([&](LeafIndex block) {
-      if (const auto found = changed_.find(block.y * columns_ + block.x); found != changed_.end()) {
-        out.set_block(block.x, block.y, found->second);
-      } else if (levels_.has_record(block.x, block.y)) {
-        out.set_block(block.x, block.y, levels_.block(block.x, block.y));
-      }
+      const auto found = changed_.find(block.y * columns_ + block.x);
+      if (found == changed_.end() && !records_all && !levels_.has_record(block.x, block.y)) return;
+      const BlockHeights levels =
+          found != changed_.end() ? found->second : levels_.block(block.x, block.y);
+      records_all ? out.add_record(block.x, block.y, levels)
+                  : out.set_block(block.x, block.y, levels);
     });
     return out;
   }

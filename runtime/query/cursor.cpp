@@ -60,7 +60,7 @@ Cursor::Cursor(const TerrainView& view, CursorRecord& record, DemandLoader* dema
                             kMaxLevelSpan);
   const CellRect leaves = has_tree ? header.leaves.cells : header.extent.coarsened(above_finest);
   overlay.grid = header.leaves;
-  overlay.river_heights = {view.river_heights.data(), header.leaves};
+  overlay.river_heights = {std::span<const uint32_t>(view.river_heights), header.leaves};
   overlay.shift = kFractionBits + above_finest;
   overlay.corner = {position_of_cell(int64_t{leaves.x0} << above_finest),
                     position_of_cell(int64_t{leaves.y0} << above_finest)};

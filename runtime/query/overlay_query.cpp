@@ -50,7 +50,7 @@ UF_INLINE WaterSurface surface_of_stage(const LeafCache& cache, const LeafCorner
 UF_INLINE void read_leaf(const LeafCache& cache, const OverlayBuffer& buffer,
                          CachedLeaf& cached) noexcept {
   const LeafIndex leaf = leaf_of(cached.key);
-  if (!cache.grid.holds(leaf)) return;
+  if (!cache.grid.holds(leaf)) return void(cached.water = {});
   const OverlayHead& head = *buffer.head;
   if (head.stage_floods.get() != 0) cache.river_heights.prefetch(leaf);
   const uint32_t tile = cache.grid.tile_of(leaf);
@@ -60,14 +60,13 @@ UF_INLINE void read_leaf(const LeafCache& cache, const OverlayBuffer& buffer,
                         buffer.find_divided(flood, overlay_number(cache.grid, leaf)) != nullptr;
     return true;
   });
-  cached.water.height = floods.level;
-  if (floods.stage == -INFINITY) return;
+  if (floods.stage == -INFINITY) return void(cached.water = {floods.level});
   const LeafCorners river = cache.river_heights.at(leaf);
   if (floods.level != -INFINITY) {
     // The margin is far more than interpolation can lose.
     const double above = (floods.level - floods.stage) / kLeafHeightUnit;
     const auto [least, most] = std::ranges::minmax(river);
-    if (above > most + 2) return;
+    if (above > most + 2) return void(cached.water = {floods.level});
     cached.is_uneven |= above > least - 2;
   }
   cached.water = surface_of_stage(cache, river, floods.stage);
@@ -116,16 +115,19 @@ bool may_have_patch(const Cursor& cursor, const OverlayHead& head, Point at) noe
   return false;
 }
 
-/// From the cursor's memory, or else from the buffer, which must be checked afterwards.
-CachedLeaf leaf_at(const Cursor& cursor, OverlayStamp stamp, Position p) noexcept {
+/// Reads a leaf into the cursor's cache. It serves nothing until it is given its stamp, which must
+/// wait until the buffer has been checked. It is written in place, because copying it would stall.
+UF_INLINE CachedLeaf& read_into_cache(Cursor& cursor, OverlayStamp stamp, Position p) noexcept {
   const uint64_t key = leaf_key(cursor.overlay, p);
-  const CachedLeaf& remembered = cursor.overlay.leaves[place_of_leaf(key)];
-  if (remembered.key == key && remembered.stamp == stamp.bits) return remembered;
   const OverlayBuffer& buffer = cursor.view.overlays[stamp.buffer()];
-  CachedLeaf leaf{.key = key, .stamp = stamp.bits, .wetness = buffer.head->wetness.get()};
+  CachedLeaf& leaf = cursor.overlay.leaves[place_of_leaf(key)];
+  leaf.key = key, leaf.stamp = 0, leaf.wetness = buffer.head->wetness.get();
+  leaf.burn = 0, leaf.near_patch = false, leaf.is_uneven = false;
   read_leaf(cursor.overlay, buffer, leaf);
-  leaf.near_patch = may_have_patch(cursor, *buffer.head, cursor.scale.point(p)) ||
-                    (stamp.has_earthworks() && may_have_earthwork(cursor, stamp, p));
+  if (buffer.head->patches.get() != 0 || stamp.has_earthworks()) [[unlikely]] {
+    leaf.near_patch = may_have_patch(cursor, *buffer.head, cursor.scale.point(p)) ||
+                      (stamp.has_earthworks() && may_have_earthwork(cursor, stamp, p));
+  }
   return leaf;
 }
 
@@ -155,10 +157,10 @@ std::optional<SurfacePatch> patch_at(const OverlayHead& head, Point at, double z
 }  // namespace
 
 const CachedLeaf* cache_leaf(Cursor& cursor, OverlayStamp stamp, Position p) noexcept {
-  const CachedLeaf leaf = leaf_at(cursor, stamp, p);
+  CachedLeaf& leaf = read_into_cache(cursor, stamp, p);
   if (!cursor.view.overlays[stamp.buffer()].holds(stamp)) return nullptr;
-  const CachedLeaf& kept = cursor.overlay.leaves[place_of_leaf(leaf.key)] = leaf;
-  return leaf.serves_every_point() ? &kept : nullptr;
+  leaf.stamp = stamp.bits;
+  return leaf.serves_every_point() ? &leaf : nullptr;
 }
 
 StampedConditions look_up_conditions(Cursor& cursor, Position p, Point at, double z, uint32_t cell,
@@ -167,13 +169,13 @@ StampedConditions look_up_conditions(Cursor& cursor, Position p, Point at, doubl
     const OverlayStamp stamp = cursor.overlay_stamp();
     if (!stamp.active()) return {without_events(cursor, cell, layer), stamp};
     const OverlayBuffer& buffer = cursor.view.overlays[stamp.buffer()];
-    CachedLeaf leaf = leaf_at(cursor, stamp, p);
+    find_leaf(cursor, stamp, p);
+    CachedLeaf leaf = cursor.overlay.leaves[place_of_leaf(leaf_key(cursor.overlay, p))];
     const auto patch = patch_at(*buffer.head, at, z);
     const double water = leaf.is_uneven ? water_at(cursor.overlay, buffer, p, p)
                                         : leaf.water.at(four::Longs{p.x, p.y});
-    if (!buffer.holds(stamp)) continue;
+    if (leaf.stamp != stamp.bits || !buffer.holds(stamp)) continue;
 
-    cursor.overlay.leaves[place_of_leaf(leaf.key)] = leaf;
     leaf.water = {water};
     if (!patch) return {conditions_in(cursor, leaf, cell, layer), stamp};
     if (patch->material == SurfacePatch::kKeepsMaterial) {
