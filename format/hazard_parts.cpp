@@ -1,7 +1,9 @@
 #include "format/hazard_parts.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <memory>
+#include <utility>
 
 #include "format/database.hpp"
 #include "format/database_writer.hpp"
@@ -88,6 +90,15 @@ uint32_t count_rivers(const LeafGrid& grid, uint32_t tile, const LeafTile& leave
     rivers += (leaves[k].flags & Leaf::kRiver) != 0 ? 1 : 0;
   }
   return rivers;
+}
+
+void check_ground(const LeafTile& leaves, const TileCorners& corners) {
+  for (uint32_t y = 0; y < kLeafTileSide; ++y) {
+    for (uint64_t others = ~corners.plain[y]; others != 0; others &= others - 1) {
+      const uint8_t flags = leaves[y * kLeafTileSide + std::countr_zero(others)].flags;
+      require(flags == 0 || (flags & Leaf::kDetailed) != 0, "a leaf has no ground in the pages");
+    }
+  }
 }
 
 FittedRivers fit_rivers_now(const Database& database, const HazardHead& head) {
@@ -197,6 +208,7 @@ void read_leaves_and_corners(const Database& database, const MeasuredTileSink& s
       complete_full_leaves(pages, tile, *leaves, *corners);
     } else {
       measure_plain_leaves(pages, tile, *corners, leaves.get());
+      if (!frame.empty()) database.decoding(kLeavesName, [&] { check_ground(*leaves, *corners); });
     }
     if (!frame.empty()) corners->add_detailed(*leaves);
     sink(tile, *leaves, *corners);

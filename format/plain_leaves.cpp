@@ -15,7 +15,7 @@ constexpr uint32_t kCornerSide = TileCorners::kSide;
 constexpr int kToLeafUnits = 6;
 
 int32_t rounded_up(int32_t height) {
-  return (height + ((1 << kToLeafUnits) - 1)) >> kToLeafUnits;
+  return (height >> kToLeafUnits) + (height % (1 << kToLeafUnits) != 0 ? 1 : 0);
 }
 
 /// The leaves that lie wholly in one part of a page, on one of its sheets.
@@ -36,8 +36,8 @@ class SheetOfLeaves {
     for (uint32_t y = 0; y < rows_; ++y) {
       read_cells(y);
       uint64_t plain = cells_where(is_outdoor_ground);
-      Leaf* row = leaves != nullptr ? &(*leaves)[(in_tile_.y + y) * kLeafTileSide + in_tile_.x]
-                                    : nullptr;
+      Leaf* row =
+          leaves != nullptr ? &(*leaves)[(in_tile_.y + y) * kLeafTileSide + in_tile_.x] : nullptr;
       for (uint32_t x = 0; row != nullptr && x < columns_; ++x) {
         if ((row[x].flags & Leaf::kDetailed) != 0) plain &= ~(uint64_t{1} << x);
       }
@@ -90,8 +90,7 @@ class SheetOfLeaves {
     const auto [j, t] = split(from_page_[1] + y);
     for (uint32_t x = 0; x <= columns_; ++x) {
       const auto [i, s] = split(from_page_[0] + x);
-      const double height =
-          height_in_cell(sheet_, SurfaceKind::linear, i, j, {s, t}) / kHeightUnit;
+      const double height = height_in_cell(sheet_, SurfaceKind::linear, i, j, {s, t}) / kHeightUnit;
       // An odd last bit stands for what is lost, so that rounding it up or down stays true.
       const double whole = std::floor(height);
       between_[y % 2][x] = int32_t(whole) | (whole != height ? 1 : 0);
@@ -125,7 +124,8 @@ class SheetOfLeaves {
       const int x = std::countr_zero(plain);
       if (cells_[x] != material) {
         material = cells_[x];
-        vegetation = leaf_vegetation(pages.terrain.materials[material & cell::kMaterialMask].vegetation);
+        vegetation =
+            leaf_vegetation(pages.terrain.materials[material & cell::kMaterialMask].vegetation);
       }
       const int64_t a = south[x], b = south[x + 1], c = north[x], d = north[x + 1];
       const auto east = double(std::max(std::abs(b - a), std::abs(d - c)));
@@ -140,7 +140,7 @@ class SheetOfLeaves {
   }
 
   const Sheet& sheet_;
-  const int shift_;                          ///< The page's level less the grid's.
+  const int shift_;                         ///< The page's level less the grid's.
   const std::array<int64_t, 2> from_page_;  ///< The first leaf, counted from the page's corner.
   const LeafIndex in_tile_;
   const uint32_t columns_, rows_;
@@ -174,7 +174,8 @@ bool measure_plain_leaves(const LeafPages& pages, uint32_t tile, TileCorners& co
   bool is_all = true;
   thread_local Page page;
   for (const auto& [key, rect] : pages.parts_in(cells)) {
-    const CellRect whole{up(rect.x0), up(rect.y0), rect.x1 >> above_finest, rect.y1 >> above_finest};
+    const CellRect whole{up(rect.x0), up(rect.y0), rect.x1 >> above_finest,
+                         rect.y1 >> above_finest};
     const bool has_plain = key.level >= pages.grid.level && !whole.empty();
     is_all = is_all && has_plain && whole == rect.coarsened(above_finest);
     if (!has_plain) continue;

@@ -152,10 +152,21 @@ class RiverGraph {
       const int32_t height = ground_.height(at), next = ground_.height(moved(at, way));
       if (next == kNoGround) break;
       if (next < height) continue;
+      if (step > 0 && falls_again(at, way, step + 2, (ground_.height(start) - height) / 8)) break;
       if (step > 0 && ground_.grid.holds(at)) floors_.emplace_back(at, node_at(start));
       return height;
     }
     return ground_.height(start);
+  }
+
+  /// Whether the ground within so many steps lies more than `slack` lower. A way that runs down the
+  /// valley, and not across it, may meet a ledge that is no floor.
+  bool falls_again(LeafIndex at, int way, int steps, int32_t slack) const {
+    const int32_t least = ground_.height(at) - slack;
+    for (; steps > 0; --steps) {
+      if (ground_.height(at = moved(at, way)) < least) return true;
+    }
+    return false;
   }
 
   void find_beds() {
