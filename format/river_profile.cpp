@@ -49,8 +49,8 @@ class RiverGraph {
       profile.corners.push_back({nodes_[id].at, levels_[id]});
     }
     for (const auto& [at, beside] : floors_) {
-      const int32_t lower = std::max(0, first_beds_[beside] - ground_.height(at));
-      profile.floors.push_back({at, levels_[beside] - lower});
+      // A floor is raised or cut as much as the river beside it.
+      profile.floors.push_back({at, ground_.height(at) + levels_[beside] - first_beds_[beside]});
     }
     return profile;
   }
@@ -153,6 +153,9 @@ class RiverGraph {
       if (next == kNoGround) break;
       if (next < height) continue;
       if (step > 0 && falls_again(at, way, step + 2, (ground_.height(start) - height) / 8)) break;
+      if (const Place* place = places_.find(at); place != nullptr && place->node != 0) {
+        nodes_[place->node - 1].is_bed = true;
+      }
       if (step > 0 && ground_.grid.holds(at)) floors_.emplace_back(at, node_at(start));
       return height;
     }
