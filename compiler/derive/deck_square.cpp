@@ -5,9 +5,9 @@
 #include <cmath>
 #include <numbers>
 
-#include "compiler/derive/cut_ground.hpp"
 #include "compiler/geo/grid.hpp"
 #include "compiler/geo/hull.hpp"
+#include "format/cut_ground.hpp"
 #include "format/pieces.hpp"
 #include "underfoot/underfoot.h"
 

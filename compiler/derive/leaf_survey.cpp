@@ -5,8 +5,8 @@
 #include <map>
 
 #include "compiler/derive/cell_vegetation.hpp"
-#include "compiler/derive/cut_ground.hpp"
-#include "compiler/derive/facet.hpp"
+#include "format/cut_ground.hpp"
+#include "format/facet.hpp"
 #include "format/slope_codes.hpp"
 #include "format/world/cover.hpp"
 

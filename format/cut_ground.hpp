@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "compiler/derive/facet.hpp"
 #include "format/convex.hpp"
+#include "format/facet.hpp"
 #include "format/kerb.hpp"
 #include "format/leaf_pages.hpp"
 

@@ -1,4 +1,4 @@
-#include "compiler/derive/facet.hpp"
+#include "format/facet.hpp"
 
 namespace underfoot {
 namespace {

@@ -1,9 +1,8 @@
-#include "compiler/derive/cut_ground.hpp"
+#include "format/cut_ground.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "compiler/geo/hull.hpp"
 #include "format/pieces.hpp"
 #include "format/provenance.hpp"
 
@@ -29,7 +28,9 @@ Facet CutGround::facet_of(const Page& page, const CutSurface& surface, int i, in
                           const Outline& piece) const {
   Facet facet{0, 0, 0, {}};
   if (surface.sheet != CutSurface::kNoSheet) {
-    const Box box = box_around(piece).grown(1e-9),
+    Box around{INFINITY, INFINITY, -INFINITY, -INFINITY};
+    for (const Point p : piece) around = around.joined({p.x, p.y, p.x, p.y});
+    const Box box = around.grown(1e-9),
               part{box.xmin - i, box.ymin - j, box.xmax - i, box.ymax - j};
     facet = (terrain_.surface == SurfaceKind::smooth ? smooth_facet : linear_facet)(
         page.sheets[surface.sheet], i, j, part);
