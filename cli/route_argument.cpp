@@ -61,6 +61,13 @@ uf_route_request RouteArgument::request(const PointOptions& options,
   return request;
 }
 
+void RouteArgument::give_vehicle(uf_vehicle& vehicle, uf_route_request& request) const {
+  vehicle.max_slope = max_slope_.value_or(vehicle.max_slope);
+  vehicle.ford = ford_.value_or(vehicle.ford);
+  request.max_slope_deg = request.ford = 0;
+  request.vehicle = &vehicle;
+}
+
 uf::Route find_route(const uf::Terrain& terrain, const uf_route_request& request) {
   try {
     return terrain.route(request);

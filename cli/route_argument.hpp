@@ -17,6 +17,8 @@ class RouteArgument {
   bool has_limits() const { return max_slope_ || ford_; }
   /// With the ends that were given. Throws Error for one that seems to be in other coordinates.
   uf_route_request request(const PointOptions& options, const TerrainFrame& terrain) const;
+  /// Makes the request one for `vehicle`, whose own limits yield to those that were given.
+  void give_vehicle(uf_vehicle& vehicle, uf_route_request& request) const;
 
  private:
   std::optional<PointRow> from_, to_;

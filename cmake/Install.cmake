@@ -30,6 +30,7 @@ if(NOT UNDERFOOT_RUNTIME_ONLY)
           DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions COMPONENT tools)
   install(FILES cli/completions/underfoot.fish
           DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d COMPONENT tools)
+  install(DIRECTORY data/vehicles DESTINATION ${CMAKE_INSTALL_DATADIR}/underfoot COMPONENT tools)
   install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/underfoot COMPONENT tools)
   install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/underfoot
           RENAME copyright COMPONENT tools)

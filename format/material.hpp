@@ -18,6 +18,9 @@ struct SoilLayer {
   float depth = 0.3F;        ///< Metres.
   float wet_strength = 0.5;  ///< The share of kc, kphi and cohesion that is left when wet.
 
+  /// The share of them that is left at a wetness from 0 to 1.
+  float strength_at(float wetness) const noexcept { return 1 - wetness * (1 - wet_strength); }
+
   bool operator==(const SoilLayer&) const = default;
 };
 

@@ -14,7 +14,7 @@ ORDER = """
     format format/world
     shm
     runtime/include runtime/loader runtime/query runtime/events runtime/hazards runtime/route
-    runtime/soil runtime/control runtime/api runtime/server
+    runtime/mobility runtime/soil runtime/control runtime/api runtime/server
     compiler/geo compiler/source compiler/readers compiler/layout compiler/plan compiler/pages
     compiler/derive compiler/readback compiler/verify compiler/export compiler/generate compiler
     layout-tool

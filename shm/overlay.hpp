@@ -66,6 +66,12 @@ struct SurfacePatch {
   double z_low = -INFINITY, z_high = INFINITY;  ///< Of the surfaces that it lies on.
   float friction = 0;                           ///< Counts only if it keeps the material.
   uint32_t material = kKeepsMaterial;
+
+  bool covers(Point at, double z) const noexcept {
+    const double dx = at.x - centre.x, dy = at.y - centre.y;
+    return bounds.contains(at) && z >= z_low && z <= z_high &&
+           (radius == 0 || dx * dx + dy * dy <= radius * radius);
+  }
 };
 
 struct OverlayContent {

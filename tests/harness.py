@@ -79,13 +79,14 @@ def served(database: Path, *options: str) -> Iterator[str]:
             server.terminate()
 
 
-def write_raster(path: Path, heights: NDArray[Any], west: float, south: float) -> None:
-    """An ESRI .bil file with posts 1 m apart. Row 0 of `heights` is the southernmost."""
+def write_raster(path: Path, heights: NDArray[Any], west: float, south: float,
+                 spacing: float = 1) -> None:
+    """An ESRI .bil file. Row 0 of `heights` is the southernmost."""
     rows, columns = heights.shape
     heights[::-1].astype("<f4").tofile(path)
     path.with_suffix(".hdr").write_text(
         f"NROWS {rows}\nNCOLS {columns}\nNBITS 32\nPIXELTYPE FLOAT\nBYTEORDER I\n"
-        f"ULXMAP {west}\nULYMAP {south + rows - 1}\nXDIM 1\nYDIM 1\n")
+        f"ULXMAP {west}\nULYMAP {south + (rows - 1) * spacing}\nXDIM {spacing}\nYDIM {spacing}\n")
 
 
 # The site is 1024 m square, from this corner, which is its layout's origin. Its southern half is a

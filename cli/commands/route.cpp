@@ -37,8 +37,9 @@ std::string geojson_of(const uf_route& route, const TerrainFrame& terrain) {
     line.push(Json::array_of(std::array{rounded(plan[i].x, parts), rounded(plan[i].y, parts),
                                         rounded(route.z[i], 1e4)}));
   }
-  const Json properties =
+  Json properties =
       Json::object({{"length", rounded(route.length, 1e3)}, {"generation", route.generation}});
+  if (!std::isnan(route.time)) properties.set("time", rounded(route.time, 1e2));
   const Json geometry = Json::object({{"type", "LineString"}, {"coordinates", line}});
   return Json::object({{"type", "Feature"}, {"properties", properties}, {"geometry", geometry}})
              .text() +
@@ -49,33 +50,43 @@ class RouteCommand : public Command {
   void declare(Syntax& syntax) override {
     syntax.describe(
         "Prints CSV x,y,z that `drive` accepts. Slope, flood water, fire, barriers and lakes\n"
-        "count; bridges and tunnels carry it. Exits with 1, and says why, if there is none.");
+        "count; bridges and tunnels carry it. Exits with 1, and says why, if there is none.\n"
+        "With --vehicle it is the quickest way over that vehicle's mobility map, and has a time.");
     terrain_.declare(syntax);
     route_.declare(syntax, true);
+    syntax.option("--vehicle", "FILE", vehicle_, "Take the quickest way for this vehicle (TOML)");
     syntax.flag("--geojson,--json", geojson_,
                 "GeoJSON instead: longitude, latitude if there is a CRS");
     syntax.option("-o,--output", "FILE", output_, "Write it there; .geojson implies --geojson");
     declare_coordinates(syntax, coordinates_);
     syntax.example("underfoot route site.ufdb --from 100,200 --to 1900,1700 -o way.csv");
     syntax.example("underfoot route --attach site --from 100,200 --to 1900,1700 --ford 0.5");
+    syntax.example("underfoot route site.ufdb --from 100,200 --to 1900,1700 --vehicle truck.toml");
   }
 
   ExitStatus run() override {
     const std::string extension = lower_case(output_.extension().string());
     if (!output_.empty()) check_output(extension);
+    std::optional<uf_vehicle> vehicle;
+    if (!vehicle_.empty()) vehicle = uf::load_vehicle(vehicle_);
     const uf::Terrain terrain = terrain_.open();
     const TerrainFrame frame = frame_of(terrain);
-    const uf::Route route = find_route(terrain, route_.request(coordinates_, frame));
+    uf_route_request request = route_.request(coordinates_, frame);
+    if (vehicle) route_.give_vehicle(*vehicle, request);
+    const uf::Route route = find_route(terrain, request);
     if (!route) return ExitStatus::check_failed;
 
     const bool geojson = geojson_ || extension == ".geojson" || extension == ".json";
     const std::string text = geojson ? geojson_of(*route, frame) : csv_of(*route);
+    const std::string extent = fmt::format("{:.1f} m", route->length) +
+                               (vehicle ? fmt::format(" in {:.1f} s", route->time) : "");
     if (output_.empty()) {
       write_output(text);
+      if (vehicle && !geojson) print_message("note", extent);
       return ExitStatus::done;
     }
     replace_file(output_, text);
-    print("{}: {:.1f} m, {}, generation {}\n", printable(output_.string()), route->length,
+    print("{}: {}, {}, generation {}\n", printable(output_.string()), extent,
           counted(route->points, "point"), route->generation);
     return ExitStatus::done;
   }
@@ -83,6 +94,7 @@ class RouteCommand : public Command {
   void check_output(const std::string& extension) const {
     if (!terrain_.attached()) refuse_to_overwrite(terrain_.name(), output_);
     refuse_to_overwrite(terrain_.events(), output_);
+    refuse_to_overwrite(vehicle_, output_);
     for (const char* other : {".gpx", ".kml", ".kmz", ".shp", ".gpkg"}) {
       if (extension != other) continue;
       throw Error(output_.string() +
@@ -93,7 +105,7 @@ class RouteCommand : public Command {
   TerrainArgument terrain_;
   RouteArgument route_;
   PointOptions coordinates_;
-  std::filesystem::path output_;
+  std::filesystem::path vehicle_, output_;
   bool geojson_ = false;
 };
 

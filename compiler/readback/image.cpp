@@ -9,13 +9,13 @@ namespace underfoot {
 namespace {
 
 constexpr int kGlyphWidth = 3, kGlyphHeight = 5;
-constexpr std::string_view kLetters = "0123456789.-+<>abcdefghijklnopqrstuvxyz";
+constexpr std::string_view kLetters = "0123456789.-+<>abcdefghijklnopqrstuvxyz/";
 /// An octal digit for each row, from the top.
 constexpr std::array<uint16_t, kLetters.size()> kGlyphs{
     075557, 026227, 071747, 071717, 055711, 074717, 074757, 071122, 075757, 075717,
     000002, 000700, 002720, 012421, 042124, 025755, 065656, 034443, 065556, 074647,
     074644, 034553, 055755, 072227, 011152, 055655, 044447, 065555, 025552, 065644,
-    025563, 065655, 034216, 072222, 055557, 055552, 055255, 055222, 071247};
+    025563, 065655, 034216, 072222, 055557, 055552, 055255, 055222, 071247, 011244};
 /// 'm' and 'w' need five columns, so each is two glyphs that share one.
 constexpr std::array<uint16_t, 2> kM{007555, 006555}, kW{044564, 011531};
 

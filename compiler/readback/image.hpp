@@ -33,7 +33,7 @@ struct Image {
 
 struct LegendEntry {
   Colour colour;
-  std::string label;  ///< Digits, lower-case letters, and . - + < >
+  std::string label;  ///< Digits, lower-case letters, and . - + < > /
 };
 
 /// Draws a legend in the lower left corner, unless it would hide much of the picture.

@@ -87,13 +87,15 @@ void write_band(GDALRasterBandH band, const WindowFiller& fill, const RasterGrid
 }  // namespace
 
 void write_geotiff(const std::filesystem::path& path, const RasterGrid& grid,
-                   const std::string& crs, const std::vector<RasterBand>& bands,
-                   Reporter& reporter) {
+                   const std::string& crs, const std::vector<RasterBand>& bands, Reporter& reporter,
+                   BandValues values) {
+  const bool is_smooth = values == BandValues::smooth;
   write_through_gdal(path, [&](const std::string& name) {
-    gdal::Dataset dataset = gdal::create("GTiff", name, grid.columns, grid.rows,
-                                         static_cast<int>(bands.size()), GDT_Float32,
-                                         {"TILED=YES", "COMPRESS=DEFLATE", "PREDICTOR=3",
-                                          "ZLEVEL=3", "INTERLEAVE=BAND", "BIGTIFF=IF_SAFER"});
+    gdal::Dataset dataset = gdal::create(
+        "GTiff", name, grid.columns, grid.rows, static_cast<int>(bands.size()), GDT_Float32,
+        {"TILED=YES", "COMPRESS=DEFLATE", is_smooth ? "PREDICTOR=3" : "PREDICTOR=1",
+         is_smooth ? "ZLEVEL=3" : "ZLEVEL=1", is_smooth ? "NUM_THREADS=1" : "NUM_THREADS=ALL_CPUS",
+         "INTERLEAVE=BAND", "BIGTIFF=IF_SAFER"});
     georeference(dataset.get(), grid, crs, name);
     const auto band = [&](size_t k) {
       return GDALGetRasterBand(dataset.get(), static_cast<int>(k) + 1);

@@ -26,11 +26,15 @@ struct RasterBand {
   std::string unit = "m";
 };
 
+/// Smooth values, such as heights, pack best as differences. A few that recur pack better as they
+/// are, and much faster.
+enum class BandValues { smooth, few };
+
 /// Writes Float32 bands, in which NaN becomes kNoData. It holds only a few tiles at a time, and
 /// fills them on several threads. `crs` may be empty.
 void write_geotiff(const std::filesystem::path& path, const RasterGrid& grid,
-                   const std::string& crs, const std::vector<RasterBand>& bands,
-                   Reporter& reporter);
+                   const std::string& crs, const std::vector<RasterBand>& bands, Reporter& reporter,
+                   BandValues values = BandValues::smooth);
 
 void write_png(const std::filesystem::path& path, const Image& image);
 

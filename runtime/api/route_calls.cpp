@@ -15,7 +15,7 @@ struct OwnedRoute : uf_route {
     struct_size = sizeof(uf_route);
     points = route.x.size();
     x = route.x.data(), y = route.y.data(), z = route.z.data();
-    length = route.length;
+    length = route.length, time = route.time;
     generation = route.generation;
   }
 
@@ -32,6 +32,12 @@ RouteRequest request_from(const uf_route_request& given) {
   }
   if (given.max_slope_deg != 0) request.max_slope_deg = given.max_slope_deg;
   request.ford = given.ford;
+  if (given.vehicle == nullptr) return request;
+  if (given.max_slope_deg != 0 || given.ford != 0) {
+    throw Error("uf_route_find: a vehicle has its own slope and fording limits; set them there");
+  }
+  if (!is_struct_size(given.vehicle->struct_size)) refuse_size("uf_route_find");
+  request.vehicle = read_sized(*given.vehicle);
   return request;
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/mobility/quickest_route.hpp"
+
 namespace underfoot {
 namespace {
 
@@ -35,12 +37,25 @@ void put_events(ByteWriter& out, const RunState& run, uint32_t generation, uint3
 Bytes bytes_of(const Route& route) {
   ByteWriter out;
   out.put(route.length);
+  out.put(route.time);
   out.put(route.generation);
   out.put(static_cast<uint32_t>(route.x.size()));
   for (const auto* values : {&route.x, &route.y, &route.z}) {
     out.put_bytes(values->data(), values->size() * sizeof(double));
   }
   return out.take();
+}
+
+Bytes bytes_of(const MobilityMap& map) {
+  ByteWriter out;
+  out.put(map.grid);
+  out.put_bytes(map.ratings.data(), map.ratings.size() * sizeof(Rating));
+  return out.take();
+}
+
+template <class Work>
+PendingAnswer answer_of(Work work) {
+  return [work = std::move(work)] { return bytes_of(work()); };
 }
 
 }  // namespace
@@ -75,6 +90,7 @@ Route ask_for_route(const Ask& ask, const RouteRequest& request) {
   ByteReader in(answer);
   Route route;
   route.length = in.get<double>();
+  route.time = in.get<double>();
   route.generation = in.get<uint32_t>();
   const size_t points = in.get_count(3 * sizeof(double));
   require(points >= 2, "the server's answer is empty");
@@ -84,6 +100,20 @@ Route ask_for_route(const Ask& ask, const RouteRequest& request) {
                 points * sizeof(double));
   }
   return route;
+}
+
+MobilityMap ask_for_mobility(const Ask& ask, const MobilityRequest& request) {
+  ByteWriter question;
+  question.put(request);
+  const Bytes answer = ask(RequestKind::mobility, question.take());
+  ByteReader in(answer);
+  MobilityMap map{in.get<MobilityGrid>(), {}};
+  const size_t pixels = size_t{map.grid.columns} * map.grid.rows;
+  require(pixels > 0 && pixels <= kMaxMobilityPixels, "the server's map has no sound size");
+  map.ratings.resize(pixels);
+  std::memcpy(map.ratings.data(), in.get_bytes(pixels * sizeof(Rating)).data(),
+              pixels * sizeof(Rating));
+  return map;
 }
 
 PendingAnswer answer_request(RunState& run, RequestKind kind, std::span<const uint8_t> question,
@@ -103,8 +133,14 @@ PendingAnswer answer_request(RunState& run, RequestKind kind, std::span<const ui
       put_events(out, run, generation, in.get<uint32_t>());
       break;
     }
-    case RequestKind::route:
-      return [find = run.router().prepare(in.get<RouteRequest>())] { return bytes_of(find()); };
+    case RequestKind::route: {
+      const auto request = in.get<RouteRequest>();
+      return answer_of(request.vehicle.struct_size == 0
+                           ? run.router().prepare(request)
+                           : prepare_quickest_route(run.router(), request));
+    }
+    case RequestKind::mobility:
+      return answer_of(prepare_mobility_map(run.router(), in.get<MobilityRequest>()));
     default:
       throw Error(Fault::version, "does not know that request; run a newer release");
   }

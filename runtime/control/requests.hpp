@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "runtime/control/run_state.hpp"
+#include "runtime/mobility/mobility_map.hpp"
 
 namespace underfoot {
 
@@ -17,10 +18,16 @@ enum class RequestKind : uint16_t {
   events = 3,
   server_report = 4,  ///< Only a server knows it.
   route = 5,
+  mobility = 6,
   read_ruts = 16,  ///< These three are in rut_requests.hpp.
   merge_ruts = 17,
   reset_ruts = 18,
 };
+
+/// Whether the answer may take seconds.
+constexpr bool is_slow(RequestKind kind) {
+  return kind == RequestKind::route || kind == RequestKind::mobility;
+}
 
 // ---- The side that asks. Each throws the Error that the other side threw. ----
 
@@ -31,11 +38,12 @@ HazardStatus ask_for_hazards(const Ask& ask);
 /// The events from this generation on: at least one, and at most `most`.
 std::vector<TimedEvent> ask_for_events(const Ask& ask, uint32_t generation, uint32_t most);
 Route ask_for_route(const Ask& ask, const RouteRequest& request);
+MobilityMap ask_for_mobility(const Ask& ask, const MobilityRequest& request);
 
 // ---- The side that answers. ----
 
-/// Gives the answer, and does not use the RunState. For a route it does the search, which may take
-/// seconds, so call it where no event waits for it. Throws Error.
+/// Gives the answer, and does not use the RunState. For a slow request it does the work,
+/// so call it where no event waits for it. Throws Error.
 using PendingAnswer = std::function<Bytes()>;
 
 inline PendingAnswer ready_answer(Bytes answer) {

@@ -17,7 +17,8 @@ namespace underfoot {
 inline constexpr uint32_t kControlMagic = 0x54434655;
 inline constexpr uint16_t kControlVersion = 2;
 inline constexpr uint32_t kMaxRequestBytes = 1 << 20;
-inline constexpr uint32_t kMaxReplyBytes = 64 << 20;
+/// Enough for the largest mobility map.
+inline constexpr uint32_t kMaxReplyBytes = 129 << 20;
 
 /// The same in every version. A request's body is the client's content hash as a text (empty for
 /// any), then the question. A reply's is the answer, or a Fault's message.

@@ -131,12 +131,6 @@ UF_INLINE CachedLeaf& read_into_cache(Cursor& cursor, OverlayStamp stamp, Positi
   return leaf;
 }
 
-bool covers(const SurfacePatch& patch, Point at, double z) noexcept {
-  const double dx = at.x - patch.centre.x, dy = at.y - patch.centre.y;
-  return patch.bounds.contains(at) && z >= patch.z_low && z <= patch.z_high &&
-         (patch.radius == 0 || dx * dx + dy * dy <= patch.radius * patch.radius);
-}
-
 /// The latest patch that covers the point.
 std::optional<SurfacePatch> patch_at(const OverlayHead& head, Point at, double z) noexcept {
   const auto &x_strip = head.x_strips[patch_strip(at.x)],
@@ -148,7 +142,7 @@ std::optional<SurfacePatch> patch_at(const OverlayHead& head, Point at, double z
       std::array<uint64_t, OverlayHead::kPatchWords> words;
       copy_racing(words.data(), &head.patch_words[(word * 64 + bit) * words.size()], words.size());
       const auto patch = std::bit_cast<SurfacePatch>(words);
-      if (covers(patch, at, z)) return patch;
+      if (patch.covers(at, z)) return patch;
     }
   }
   return std::nullopt;

@@ -2,9 +2,9 @@
 
 #include <numbers>
 
+#include "base/error.hpp"
 #include "base/text/strings.hpp"
 #include "format/hazard_tree.hpp"
-#include "underfoot/underfoot.h"
 
 namespace underfoot {
 namespace {
@@ -14,14 +14,6 @@ constexpr double kAllowance = 0.5;
 /// How far an end may be from its node, in metres in plan and in height. Nodes keep clear of edges,
 /// and an end need not.
 constexpr double kNodeReach = 1.5, kSameLayer = 0.75;
-
-Footing footing_on(const StoredSurface& surface, Point at) {
-  Footing footing{at, surface.z};
-  if ((surface.cell & cell::kDeck) != 0) footing.flags |= DeckNode::kDeck;
-  if ((surface.cell & cell::kUnderground) != 0) footing.flags |= DeckNode::kUnderground;
-  if ((surface.cell & cell::kMaterialMask) == UF_MATERIAL_WATER) footing.flags |= DeckNode::kWater;
-  return footing;
-}
 
 /// The ground's slope in degrees, measured over a metre, or less where the ground ends.
 double slope_at(const Footing& footing, SurfaceReader& surfaces) {
@@ -62,8 +54,43 @@ bool has_way(const Footing& from, Point to, const Passage& passage, SurfaceReade
   return true;
 }
 
-NodeId nearest_node(const Footing& footing, const Passage& passage) {
-  const RouteMap& map = passage.map();
+std::string rounded(double value) {
+  return exact_text(std::round(value * 100) / 100);
+}
+
+Footing end_at(Point at, double z_ref, const std::string& name, const TerrainDescription& terrain,
+               SurfaceReader& surfaces) {
+  const std::span<const StoredSurface> column = surfaces.at(at);
+  if (column.empty()) {
+    const Box bounds = terrain.bounds();
+    throw Error("route: there is no terrain at the " + name + ", " + place_text(at) +
+                "; give a point in the database's coordinates, which run from " +
+                place_text({bounds.xmin, bounds.ymin}) + " to " +
+                place_text({bounds.xmax, bounds.ymax}));
+  }
+  const auto above = std::ranges::upper_bound(column, z_ref + kAllowance, {}, &StoredSurface::z);
+  return footing_on(above == column.begin() ? *above : above[-1], at);
+}
+
+}  // namespace
+
+std::string place_text(Point p) {
+  return exact_text(std::round(p.x * 1000) / 1000) + "," +
+         exact_text(std::round(p.y * 1000) / 1000);
+}
+
+Ends ends_of(const RouteRequest& request, const TerrainDescription& terrain,
+             SurfaceReader& surfaces) {
+  return {end_at(request.from, request.from_z, "start", terrain, surfaces),
+          end_at(request.to, request.to_z, "goal", terrain, surfaces)};
+}
+
+void refuse_route(const Footing& from, const Footing& to, const std::string& why) {
+  throw Error(Fault::no_route,
+              "no route from " + place_text(from.at) + " to " + place_text(to.at) + ": " + why);
+}
+
+NodeId nearest_node(const Footing& footing, const RouteMap& map) {
   NodeId nearest = kNoNode;
   double least = INFINITY;
   for (const NodeId id : map.nodes_near(footing.at, kNodeReach)) {
@@ -77,19 +104,6 @@ NodeId nearest_node(const Footing& footing, const Passage& passage) {
   return nearest;
 }
 
-std::string rounded(double value) {
-  return exact_text(std::round(value * 100) / 100);
-}
-
-}  // namespace
-
-std::optional<Footing> footing_at(SurfaceReader& surfaces, Point at, double z_ref) {
-  const std::span<const StoredSurface> column = surfaces.at(at);
-  if (column.empty()) return std::nullopt;
-  const auto above = std::ranges::upper_bound(column, z_ref + kAllowance, {}, &StoredSurface::z);
-  return footing_on(above == column.begin() ? *above : above[-1], at);
-}
-
 Terminal terminal_at(const Footing& footing, Walkable& walkable, SurfaceReader& surfaces) {
   const Passage& passage = walkable.passage();
   const LeafSpace& space = passage.map().space();
@@ -98,7 +112,7 @@ Terminal terminal_at(const Footing& footing, Walkable& walkable, SurfaceReader& 
 
   Terminal terminal{footing.at, {}};
   if (passage.at(footing) != Hindrance::none) return terminal;
-  const NodeId node = nearest_node(footing, passage);
+  const NodeId node = nearest_node(footing, passage.map());
   if (node != kNoNode && passage.allows(node)) return {footing.at, {{{}, node}}};
   if (!footing.is_ground()) return terminal;
   for (const Heading way : kHeadings) {
@@ -119,7 +133,7 @@ std::string why_forbidden(const Footing& footing, const Passage& passage) {
   Hindrance hindrance = passage.at(footing);
   const bool at_point = hindrance != Hindrance::none;
   if (!at_point && !footing.is_ground()) {
-    const NodeId node = nearest_node(footing, passage);
+    const NodeId node = nearest_node(footing, map);
     if (node != kNoNode && map.node(node).slope * kLeafSlopeUnit > passage.limits().max_slope_deg) {
       return "is on a slope of " + rounded(map.node(node).slope * kLeafSlopeUnit) + over_slope;
     }

@@ -3,6 +3,7 @@
 #include "format/hazard_tree.hpp"
 #include "runtime/hazards/earthworks.hpp"
 #include "runtime/hazards/hazards.hpp"
+#include "underfoot/underfoot.h"
 
 namespace underfoot {
 namespace {
@@ -22,6 +23,14 @@ void remove(const LeafSetView& set, uint32_t tile, TileMasks& open) {
 }
 
 }  // namespace
+
+Footing footing_on(const StoredSurface& surface, Point at) {
+  Footing footing{at, surface.z};
+  if ((surface.cell & cell::kDeck) != 0) footing.flags |= DeckNode::kDeck;
+  if ((surface.cell & cell::kUnderground) != 0) footing.flags |= DeckNode::kUnderground;
+  if ((surface.cell & cell::kMaterialMask) == UF_MATERIAL_WATER) footing.flags |= DeckNode::kWater;
+  return footing;
+}
 
 Passage::Passage(const RouteMap& map, const Hazards& hazards, const Limits& limits)
     : map_(map),
@@ -65,6 +74,12 @@ TileRows Passage::walkable(uint32_t tile) const {
     }
   }
   return rows;
+}
+
+bool Passage::is_dry(uint32_t tile) const {
+  return std::ranges::all_of(overlay_.floods, [tile](const FloodView& flood) {
+    return word_of(flood.wet, tile) == LeafSetView::kNone;
+  });
 }
 
 double Passage::water_in(LeafIndex leaf) const {
@@ -132,18 +147,6 @@ bool Passage::allows(NodeId id) const {
     }
   }
   return true;
-}
-
-NodeId Passage::step(NodeId from, Heading way) const {
-  if (way.x == 0 || way.y == 0) {
-    const NodeId next = map_.beside(from, way);
-    return next != kNoNode && allows(next) ? next : kNoNode;
-  }
-  const Heading across{way.x, 0}, up{0, way.y};
-  const NodeId by_x = step(from, across), by_y = step(from, up);
-  if (by_x == kNoNode || by_y == kNoNode) return kNoNode;
-  const NodeId next = step(by_x, up);
-  return next == map_.beside(by_y, across) ? next : kNoNode;
 }
 
 }  // namespace underfoot

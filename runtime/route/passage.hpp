@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "format/surface_reader.hpp"
 #include "runtime/route/route_map.hpp"
 #include "shm/overlay.hpp"
 
@@ -27,6 +28,8 @@ struct Footing {
   bool is_ground() const { return (flags & (DeckNode::kDeck | DeckNode::kUnderground)) == 0; }
 };
 
+Footing footing_on(const StoredSurface& surface, Point at);
+
 /// Good until the next event.
 class Passage {
  public:
@@ -43,8 +46,12 @@ class Passage {
   Hindrance at(const Footing& footing) const;
   bool allows(NodeId id) const;
   /// The node one step away, if it is allowed and the step cuts no corner; else kNoNode.
-  NodeId step(NodeId from, Heading way) const;
+  NodeId step(NodeId from, Heading way) const {
+    return map_.step(from, way, [this](NodeId id) { return allows(id); });
+  }
 
+  /// Whether no flood reaches the tile.
+  bool is_dry(uint32_t tile) const;
   /// The height of the water in a leaf; -infinity if it is dry.
   double water_in(LeafIndex leaf) const;
   /// The depth of water over the leaf's lowest ground; 0 or less if it is dry.

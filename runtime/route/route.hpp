@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "format/lattice.hpp"
+#include "underfoot/underfoot.h"
 
 namespace underfoot {
 
@@ -14,12 +15,19 @@ struct RouteRequest {
   Point from, to;
   double from_z = INFINITY, to_z = INFINITY;
   double max_slope_deg = 30, ford = 0;
+  uf_vehicle vehicle{};  ///< There is none if its struct_size is 0.
 };
 
 struct Route {
   std::vector<double> x, y, z;  ///< At least two points.
   double length = 0;
+  double time = NAN;  ///< In seconds, if it is a vehicle's.
   uint32_t generation = 0;
 };
+
+/// With the same bits on every machine, which std::hypot does not promise.
+inline double distance_between(Point a, Point b) {
+  return std::sqrt((b.x - a.x) * (b.x - a.x) + (b.y - a.y) * (b.y - a.y));
+}
 
 }  // namespace underfoot

@@ -10,6 +10,7 @@
 #include "format/deck_network.hpp"
 #include "runtime/hazards/leaf_geometry.hpp"
 #include "runtime/route/leaf_rows.hpp"
+#include "runtime/route/route.hpp"
 
 namespace underfoot {
 
@@ -35,6 +36,14 @@ class RouteMap {
   NodeId beside(NodeId id, Heading way) const {
     return links_[id][way.x != 0 ? 1 - way.x : 2 - way.y];
   }
+  /// The node one step away, if `allows` takes it and the step cuts no corner; else kNoNode.
+  template <class Allows>
+  NodeId step(NodeId from, Heading way, Allows&& allows) const;
+  /// Whether such steps lead along the straight line between two nodes. For each it calls
+  /// visit(node, share of the line, metres off the line), and gives up if that returns false.
+  template <class Allows, class Visit>
+  bool walk(NodeId from, NodeId to, Allows&& allows, Visit&& visit) const;
+  bool has_nodes() const { return !nodes_.empty(); }
   /// The nodes of every layer within `metres` of a point on each axis.
   std::vector<NodeId> nodes_near(Point p, double metres) const;
 
@@ -72,5 +81,36 @@ class RouteMap {
   std::vector<Marks> marks_;
   bool has_open_water_ = false;
 };
+
+template <class Allows>
+NodeId RouteMap::step(NodeId from, Heading way, Allows&& allows) const {
+  const auto along_axis = [&](NodeId id, Heading axis) {
+    const NodeId next = beside(id, axis);
+    return next != kNoNode && allows(next) ? next : kNoNode;
+  };
+  if (way.x == 0 || way.y == 0) return along_axis(from, way);
+  const Heading across{way.x, 0}, up{0, way.y};
+  const NodeId by_x = along_axis(from, across), by_y = along_axis(from, up);
+  if (by_x == kNoNode || by_y == kNoNode) return kNoNode;
+  const NodeId next = along_axis(by_x, up);
+  return next == beside(by_y, across) ? next : kNoNode;
+}
+
+template <class Allows, class Visit>
+bool RouteMap::walk(NodeId from, NodeId to, Allows&& allows, Visit&& visit) const {
+  const DeckNode &first = node(from), &last = node(to);
+  const int steps = std::max(std::abs(last.i - first.i), std::abs(last.j - first.j));
+  NodeId at = from;
+  for (int count = 1; count <= steps; ++count) {
+    const double share = static_cast<double>(count) / steps;
+    const Point line{std::lerp(first.i, last.i, share), std::lerp(first.j, last.j, share)};
+    const Point nearest{std::round(line.x), std::round(line.y)};
+    at = step(at, {int8_t(nearest.x - node(at).i), int8_t(nearest.y - node(at).j)}, allows);
+    if (at == kNoNode || !visit(at, share, distance_between(line, nearest) * kDeckSpacing)) {
+      return false;
+    }
+  }
+  return at == to;
+}
 
 }  // namespace underfoot

@@ -21,28 +21,6 @@ constexpr double kEscapeDip = 0.25;
 /// as decoding the page again.
 constexpr size_t kKeptPages = 4;
 
-void check_request(const RouteRequest& request) {
-  for (const double value : {request.from.x, request.from.y, request.to.x, request.to.y}) {
-    if (!std::isfinite(value)) throw Error("route: the ends' x and y must be finite");
-  }
-  if (std::isnan(request.from_z) || std::isnan(request.to_z)) {
-    throw Error("route: an end's height is not a number; leave it out for the top surface");
-  }
-  if (!(request.max_slope_deg > 0 && request.max_slope_deg <= 90)) {
-    throw Error("route: the slope limit is " + exact_text(request.max_slope_deg) +
-                "; give degrees, above 0 and at most 90");
-  }
-  if (!(request.ford >= 0)) {
-    throw Error("route: the fording depth is " + exact_text(request.ford) +
-                "; give metres, 0 or more");
-  }
-}
-
-std::string text_of(Point p) {
-  return exact_text(std::round(p.x * 1000) / 1000) + "," +
-         exact_text(std::round(p.y * 1000) / 1000);
-}
-
 /// One request's work.
 class Planner {
  public:
@@ -55,41 +33,29 @@ class Planner {
             [this](PageKey key, Page& out) { database_.read_page(*database_.find_page(key), out); },
             kKeptPages),
         limits_{request.max_slope_deg, request.ford},
-        from_(end_at(request.from, request.from_z, "start")),
-        to_(end_at(request.to, request.to_z, "goal")) {}
+        ends_(ends_of(request, database_.terrain(), surfaces_)) {}
 
   Route plan() {
     Walkable ground(map_, hazards_, limits_);
     const std::vector<Place> way = find_way(ground);
-    if (way.empty()) {
-      throw Error(Fault::no_route, "no route from " + text_of(from_.at) + " to " + text_of(to_.at) +
-                                       ": " + why_none(ground));
-    }
-    return shape_route(from_, way, to_, ground, surfaces_);
+    if (way.empty()) refuse_route(ends_.from, ends_.to, why_none(ground));
+    return shape_route(ends_.from, way, ends_.to, ground, surfaces_);
   }
 
  private:
-  Footing end_at(Point at, double z_ref, const std::string& name) {
-    if (const std::optional<Footing> footing = footing_at(surfaces_, at, z_ref)) return *footing;
-    const Box bounds = database_.terrain().bounds();
-    throw Error("route: there is no terrain at the " + name + ", " + text_of(at) +
-                "; give a point in the database's coordinates, which run from " +
-                text_of({bounds.xmin, bounds.ymin}) + " to " + text_of({bounds.xmax, bounds.ymax}));
-  }
-
   /// The limits under which a vehicle leaves the water or fire that it finds itself in, if any.
   std::optional<Limits> escape_limits(const Passage& passage) const {
-    const Hindrance hindrance = passage.at(from_);
+    const Hindrance hindrance = passage.at(ends_.from);
     if (hindrance != Hindrance::flood && hindrance != Hindrance::fire) return std::nullopt;
     Limits looser = passage.limits();
-    const LeafIndex leaf = map_.space().leaf_at(from_.at);
+    const LeafIndex leaf = map_.space().leaf_at(ends_.from.at);
     if (hindrance == Hindrance::flood) {
-      const double depth = passage.water_in(leaf) - from_.z;
+      const double depth = passage.water_in(leaf) - ends_.from.z;
       if (depth > looser.ford + kDrowned) return std::nullopt;
-      const double around = from_.is_ground() ? passage.deepest_in(leaf) : depth;
+      const double around = ends_.from.is_ground() ? passage.deepest_in(leaf) : depth;
       looser.ford = std::min(around, looser.ford + kDrowned) + kEscapeDip;
     }
-    looser.through_fire |= Passage(map_, hazards_, looser).at(from_) == Hindrance::fire;
+    looser.through_fire |= Passage(map_, hazards_, looser).at(ends_.from) == Hindrance::fire;
     return looser;
   }
 
@@ -97,8 +63,8 @@ class Planner {
     std::optional<Walkable> escape;
     if (const auto looser = escape_limits(ground.passage()))
       escape.emplace(map_, hazards_, *looser);
-    const Terminal start = terminal_at(from_, escape ? *escape : ground, surfaces_);
-    const Terminal goal = terminal_at(to_, ground, surfaces_);
+    const Terminal start = terminal_at(ends_.from, escape ? *escape : ground, surfaces_);
+    const Terminal goal = terminal_at(ends_.to, ground, surfaces_);
     if (start.places.empty() || goal.places.empty()) return {};
     return search(ground, escape ? &*escape : nullptr, start, goal);
   }
@@ -110,15 +76,15 @@ class Planner {
 
   /// Relaxes the limits one at a time, and then together, to see which are in the way.
   std::string why_none(Walkable& ground) {
-    if (terminal_at(to_, ground, surfaces_).places.empty()) {
-      return "the goal " + why_forbidden(to_, ground.passage());
+    if (terminal_at(ends_.to, ground, surfaces_).places.empty()) {
+      return "the goal " + why_forbidden(ends_.to, ground.passage());
     }
-    if (terminal_at(from_, ground, surfaces_).places.empty()) {
+    if (terminal_at(ends_.from, ground, surfaces_).places.empty()) {
       const bool tried_escape = escape_limits(ground.passage()).has_value();
       return (tried_escape ? "no way out within " + exact_text(kLongestEscape) +
                                  " m leads there, and the start "
                            : "the start ") +
-             why_forbidden(from_, ground.passage());
+             why_forbidden(ends_.from, ground.passage());
     }
     struct Suspect {
       bool exists;
@@ -157,8 +123,8 @@ class Planner {
     return "steps or gaps in the terrain part them, or they are on levels that nothing joins; "
            "check "
            "the ends' heights, " +
-           exact_text(std::round(from_.z * 100) / 100) + " and " +
-           exact_text(std::round(to_.z * 100) / 100);
+           exact_text(std::round(ends_.from.z * 100) / 100) + " and " +
+           exact_text(std::round(ends_.to.z * 100) / 100);
   }
 
   const RouteMap& map_;
@@ -166,26 +132,47 @@ class Planner {
   const Database& database_;
   SurfaceReader surfaces_;
   Limits limits_;
-  Footing from_, to_;
+  Ends ends_;
 };
 
 }  // namespace
+
+void check_route_request(const RouteRequest& request) {
+  for (const double value : {request.from.x, request.from.y, request.to.x, request.to.y}) {
+    if (!std::isfinite(value)) throw Error("route: the ends' x and y must be finite");
+  }
+  if (std::isnan(request.from_z) || std::isnan(request.to_z)) {
+    throw Error("route: an end's height is not a number; leave it out for the top surface");
+  }
+  if (!(request.max_slope_deg > 0 && request.max_slope_deg <= 90)) {
+    throw Error("route: the slope limit is " + exact_text(request.max_slope_deg) +
+                "; give degrees, above 0 and at most 90");
+  }
+  if (!(request.ford >= 0)) {
+    throw Error("route: the fording depth is " + exact_text(request.ford) +
+                "; give metres, 0 or more");
+  }
+}
 
 Router::Router(Hazards& hazards) : hazards_(hazards) {}
 
 Router::~Router() = default;
 
-std::function<Route()> Router::prepare(const RouteRequest& request) {
-  check_request(request);
+RouteScene Router::scene() {
   if (!map_) {
     const HazardTree& tree = hazards_.tree();
     const Database& database = hazards_.database();
     map_ = std::make_shared<RouteMap>(database.terrain(), tree,
                                       read_deck_network(database, tree.grid()));
   }
-  return [hazards = hazards_.snapshot(), map = map_, request] {
-    Route route = Planner(*map, *hazards, request).plan();
-    route.generation = hazards->generation();
+  return {map_, hazards_.snapshot()};
+}
+
+std::function<Route()> Router::prepare(const RouteRequest& request) {
+  check_route_request(request);
+  return [scene = scene(), request] {
+    Route route = Planner(*scene.map, *scene.hazards, request).plan();
+    route.generation = scene.hazards->generation();
     return route;
   };
 }

@@ -116,7 +116,7 @@ bool ControlListener::advance(Client& client) {
     } else if (client.stage == Client::head) {
       client.bytes.resize(sizeof head + head.bytes);
       client.stage = Client::body;
-    } else if (static_cast<RequestKind>(head.code) == RequestKind::route) {
+    } else if (is_slow(static_cast<RequestKind>(head.code))) {
       client.stage = Client::queued;
     } else if (const PendingAnswer reply = take_up(client)) {
       client.begin_reply(reply());

@@ -22,7 +22,7 @@ class ControlListener {
   ControlListener(const SegmentNames& names, std::string content_hash, Answerer answer);
 
   /// Waits until a client needs attention, `wake` is raised or the time is up, and does what can
-  /// be done. Routes are planned in turn on another thread, so no event waits for one.
+  /// be done. Routes and maps are made in turn on another thread, so no event waits for one.
   void attend(const os::Wakeup& wake, double seconds);
 
  private:

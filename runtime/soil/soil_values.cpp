@@ -26,7 +26,7 @@ void SoilLanes::read(const TerrainView& view, const uint16_t* materials, double 
     const uint16_t id = materials[lane];
     const bool is_soft = id < view.materials.size() && view.materials[id].soil.deepest_rut() > 0;
     const Soil& soil = is_soft ? view.materials[id].soil : kRigidGround;
-    const float strength = 1 - wetness * (1 - soil.layer.wet_strength);
+    const float strength = soil.layer.strength_at(wetness);
     k[lane] = (bounded(soil.kc) / static_cast<float>(width) + bounded(soil.kphi)) * strength;
     n[lane] = std::clamp(soil.n, 0.0F, 5.0F);
     stiffness[lane] = soil.layer.stiffness;

@@ -13,7 +13,9 @@ from harness import BUILD, PROGRAM, bash, example, refusal_of, write_raster
 from underfoot import _library, _structs, _terrain
 
 C_NAMES = {"RayHit": "ray_hit", "SampleArrays": "samples", "RouteRequest": "route_request",
-           "FoundRoute": "route"}
+           "FoundRoute": "route", "MobilityRequest": "mobility_request",
+           "FoundMobility": "mobility", "SoilWheel": "soil_wheel", "SoilForce": "soil_force",
+           "SoilInfo": "soil_info"}
 C_TYPES = {"double": "d", "float": "f", "int": "i", "int32_t": "i", "uint8_t": "B", "char": "c",
            "uint16_t": "H", "uint32_t": "I", "uint64_t": "L", "size_t": "L", "uf_result": "i"}
 
@@ -48,6 +50,7 @@ def test_every_function_and_constant_is_as_in_c() -> None:
             assert ([code_of(kind) for kind in parameters if kind != "void"]
                     == [code_in_ctypes(kind) for kind in function.argtypes]), name
     mirrored = [*underfoot.Status.__members__.items(), *underfoot.Overlay.__members__.items(),
+                *[(f"LIMIT_{limit.name}", limit) for limit in underfoot.Limit],
                 *[(f"EVENT_{kind}", at + 1) for at, kind in enumerate(_terrain.EVENT_KINDS)],
                 *[(f"GIVEN_{name}", 1 << at) for at, name in enumerate(_terrain.EVENT_NUMBERS)]]
     for name, value in mirrored:

@@ -12,8 +12,10 @@ from ._cursor import Cursor
 from ._errors import (ArgumentError, CompileError, Error, FileError, NoRouteError, NoServerError,
                       WaitTimeout)
 from ._library import library_version
+from ._mobility import Limit, Mobility, load_vehicle
 from ._samples import Overlay, Sample, Samples, Status
-from ._structs import Contact, Counters, Hazards, Health, Info, Material, RayHit
+from ._structs import (Contact, Counters, Hazards, Health, Info, Material, RayHit, SoilForce,
+                       SoilInfo, Vehicle)
 from ._terrain import PastEvent, Route, Terrain, attach, open as open  # noqa: F401
 
 __version__ = library_version()
@@ -21,7 +23,7 @@ __version__ = library_version()
 # Without `open` and `compile`, so that `from underfoot import *` leaves the built-in ones alone.
 __all__ = [
     "ArgumentError", "CompileError", "Compiled", "Contact", "Counters", "Cursor", "Error",
-    "FileError", "Hazards", "Health", "Info", "Material", "NoRouteError", "NoServerError",
-    "Overlay", "PastEvent", "RayHit", "Route", "Sample", "Samples", "Status", "Terrain",
-    "WaitTimeout", "attach",
+    "FileError", "Hazards", "Health", "Info", "Limit", "Material", "Mobility", "NoRouteError",
+    "NoServerError", "Overlay", "PastEvent", "RayHit", "Route", "Sample", "Samples", "SoilForce",
+    "SoilInfo", "Status", "Terrain", "Vehicle", "WaitTimeout", "attach", "load_vehicle",
 ]

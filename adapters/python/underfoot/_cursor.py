@@ -14,7 +14,8 @@ from ._arrays import Records, broadcast_shape, call_for_each, contiguous, double
 from ._errors import ArgumentError
 from ._library import Handle, c_unsigned, uf_query
 from ._samples import FIELDS, Sample, Samples
-from ._structs import Contact, Counters, Ray, RayHit, SampleArrays, Wheel, filled, sized
+from ._structs import (Contact, Counters, Ray, RayHit, SampleArrays, SoilForce, SoilWheel, Wheel,
+                       filled, sized)
 
 Point = Sequence[float] | NDArray[Any]
 ContactModel = Literal["single_point", "four_point", "enveloping"]
@@ -94,6 +95,20 @@ class Cursor:
             return call_for_each(lambda wheel, out: c.uf_wheel_contact(cursor, wheel, out),
                                  Wheel, Contact, {"hub": hub, "axle": axle},
                                  {"radius": radius, "width": width, "model": _contact_model(model)})
+
+    def soil_step(self, hub: Point, axle: Point, velocity: Point, spin: float, radius: float,
+                  width: float, dt: float) -> SoilForce:
+        """Presses a rigid wheel into the soil for `dt` seconds, and leaves its rut. `spin` is in
+        rad/s, right-handed about `axle`. A bad wheel or step changes nothing, and its status is
+        BAD_INPUT.
+
+        A cursor remembers how far each wheel has sheared the soil, so give each thread its own.
+        """
+        wheel = sized(SoilWheel, hub=numbers("hub", hub, 3), axle=numbers("axle", axle, 3),
+                      velocity=numbers("velocity", velocity, 3), spin=spin, radius=radius,
+                      width=width)
+        with self._borrowed() as cursor:
+            return filled(SoilForce, c.uf_soil_step, cursor, byref(wheel), dt)
 
     def ray_cast(self, origin: Point, direction: Point, length: float = math.inf, *,
                  start: float = 0, max_cells: int = _RAY_CELLS) -> RayHit:

@@ -59,6 +59,13 @@ uf_query_all = _bind("uf_query_all", c_size_t, _pointer, c_double, c_double, _po
 uf_wheel_contact = _bind("uf_wheel_contact", c_uint32, _pointer, _pointer, _pointer)
 uf_ray_cast = _bind("uf_ray_cast", c_uint32, _pointer, _pointer, _pointer)
 
+uf_soil_step = _bind("uf_soil_step", c_uint32, _pointer, _pointer, c_double, _pointer)
+uf_soil_info_get = _bind("uf_soil_info_get", _check, _pointer, _pointer)
+uf_ruts_save = _bind("uf_ruts_save", _check, _pointer, c_char_p)
+uf_ruts_load = _bind("uf_ruts_load", _check, _pointer, c_char_p)
+uf_ruts_reset = _bind("uf_ruts_reset", _check, _pointer)
+uf_ruts_export = _bind("uf_ruts_export", _check, _pointer, c_char_p, _pointer)
+
 uf_event_apply = _bind("uf_event_apply", _check, _pointer, _pointer, _pointer)
 uf_hazards_get = _bind("uf_hazards_get", _check, _pointer, _pointer)
 uf_generation = _bind("uf_generation", c_uint32, _pointer)
@@ -67,6 +74,9 @@ uf_events_load = _bind("uf_events_load", _check, _pointer, c_char_p)
 uf_events_advance = _bind("uf_events_advance", _check, _pointer, c_double)
 uf_events_advance_to_generation = _bind("uf_events_advance_to_generation", _check, _pointer,
                                         c_uint32)
+uf_vehicle_load = _bind("uf_vehicle_load", _check, c_char_p, _pointer)
+uf_mobility_map = _bind("uf_mobility_map", _check, _pointer, _pointer, _pointer)
+uf_mobility_free = _bind("uf_mobility_free", None, _pointer)
 uf_route_find = _bind("uf_route_find", _check, _pointer, _pointer, _pointer)
 uf_route_free = _bind("uf_route_free", None, _pointer)
 

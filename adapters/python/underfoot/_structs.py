@@ -94,6 +94,10 @@ class Material:
     soil_cohesion: Float
     soil_friction_angle: Float
     soil_shear_modulus: Float
+    soil_stiffness: Float
+    soil_damping: Float
+    soil_depth: Float
+    soil_wet_strength: Float
 
 
 @dataclass(frozen=True)
@@ -170,6 +174,31 @@ class RayHit:
 
 
 @dataclass(frozen=True)
+class SoilForce:
+    """On a wheel, about its hub. `sinkage` is of its lowest point, below the original surface."""
+
+    force: Vector
+    moment: Vector
+    sinkage: Double
+    status: U32
+
+
+@dataclass(frozen=True)
+class SoilInfo:
+    """The tiles that hold ruts. With soil off, every member is 0."""
+
+    memory: U64
+    spacing: Double
+    tiles: U64
+    tiles_resident: U64
+    tiles_stored: U64
+    tiles_paged_out: U64
+    tiles_paged_in: U64
+    tiles_damaged: U64
+    steps_lost: U64
+
+
+@dataclass(frozen=True)
 class Hazards:
     """The events that stand. Areas are square metres; equal states have an equal `state_hash`."""
 
@@ -188,6 +217,24 @@ class Hazards:
     berms: U32
 
 
+@dataclass(frozen=True)
+class Vehicle:
+    """For mobility maps and routes: the keys of a vehicle's file, in SI units and degrees. An
+    optional member that is 0 has its default."""
+
+    mass: Double
+    wheels: U32
+    power: Double
+    width: Double
+    max_slope: Double = 0
+    ford: Double = 0
+    wheel_radius: Double = 0
+    wheel_width: Double = 0
+    clearance: Double = 0
+    max_speed: Double = 0
+    off_road_speed: Double = 0
+
+
 # Users never see the rest.
 
 
@@ -199,6 +246,8 @@ class Options:
     loader_cpus: Text
     loader_priority: Int
     require_locked_memory: Flag
+    soil_memory: U64
+    soil_spacing: Double
 
 
 class SampleArrays:
@@ -222,6 +271,15 @@ class Wheel:
     radius: Double
     width: Double
     model: Int
+
+
+class SoilWheel:
+    hub: Vector
+    axle: Vector
+    velocity: Vector
+    spin: Double
+    radius: Double
+    width: Double
 
 
 class Ray:
@@ -255,6 +313,22 @@ class Event:
     width: Double
 
 
+class MobilityRequest:
+    vehicle: Address
+    bounds: Box
+    spacing: Double
+
+
+class FoundMobility:
+    columns: Size
+    rows: Size
+    bounds: Box
+    spacing: Double
+    speed: Address
+    limit: Address
+    generation: U32
+
+
 class RouteRequest:
     start: Pair
     end: Pair
@@ -264,6 +338,7 @@ class RouteRequest:
     has_to_z: Flag
     from_z: Double
     to_z: Double
+    vehicle: Address
 
 
 class FoundRoute:
@@ -273,3 +348,4 @@ class FoundRoute:
     z: Address
     length: Double
     generation: U32
+    time: Double

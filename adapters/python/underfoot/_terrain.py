@@ -3,7 +3,7 @@
 import math
 import re
 import weakref
-from ctypes import Array, byref, c_double, c_uint16
+from ctypes import Array, addressof, byref, c_double, c_uint16
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,8 +15,9 @@ from ._arrays import Doubles, contiguous, doubles, numbers
 from ._cursor import Cursor, Point
 from ._errors import ArgumentError
 from ._library import FilePath, Handle, c_text, c_unsigned
-from ._structs import (Event, FoundRoute, Hazards, Health, Info, Material, Options, RouteRequest,
-                       Struct, c_layout, filled, sized)
+from ._mobility import Mobility, c_vehicle, mobility_from
+from ._structs import (Event, FoundRoute, Hazards, Health, Info, Material, MobilityRequest, Options,
+                       RouteRequest, SoilInfo, Struct, Vehicle, c_layout, filled, sized)
 
 _ALLOWANCE = 0.5
 # In the order of UF_EVENT_*, which count from 1, and of the bits of UF_GIVEN_*.
@@ -28,11 +29,13 @@ EVENT_NUMBERS = ["at", "level", "stage", "min_density", "radius", "fraction", "b
 
 @dataclass(frozen=True, eq=False)
 class Route:
-    """`points` has a row of x, y and z for each. `length` is in plan."""
+    """`points` has a row of x, y and z for each. `length` is in plan. `time` is in seconds, if
+    the route is a vehicle's."""
 
     points: Doubles
     length: float
     generation: int
+    time: float | None = None
 
 
 @dataclass(frozen=True)
@@ -86,6 +89,25 @@ class Terrain(Cursor):
         found = c_uint16()
         self._call(c.uf_material_find, c_text(name), byref(found))
         return found.value
+
+    def soil_info(self) -> SoilInfo:
+        return self._get(SoilInfo, c.uf_soil_info_get)
+
+    def save_ruts(self, path: FilePath) -> None:
+        """Writes every rut to a file, which `underfoot serve --ruts` takes too."""
+        self._call(c.uf_ruts_save, c_text(path))
+
+    def load_ruts(self, path: FilePath) -> None:
+        """Adds a file's ruts to the terrain's. Where both have one, the deeper stays."""
+        self._call(c.uf_ruts_load, c_text(path))
+
+    def reset_ruts(self) -> None:
+        self._call(c.uf_ruts_reset)
+
+    def export_ruts(self, path: FilePath, bounds: Point | None = None) -> None:
+        """Writes the ruts' depths as a GeoTIFF: all, or those within xmin, ymin, xmax, ymax."""
+        box = None if bounds is None else (c_double * 4)(*numbers("bounds", bounds, 4))
+        self._call(c.uf_ruts_export, c_text(path), box)
 
     def flood(self, *, level: float | None = None, stage: float | None = None,
               at: Point | None = None, id: str | None = None) -> Hazards:
@@ -159,14 +181,37 @@ class Terrain(Cursor):
     def advance_to_generation(self, generation: int) -> None:
         self._call(c.uf_events_advance_to_generation, c_unsigned("generation", generation, 32))
 
-    def route(self, start: Point, end: Point, *, max_slope: float = 30, ford: float = 0) -> Route:
-        """A way round floods, fires, barriers and slopes over `max_slope` degrees, through water
-        no deeper than `ford`. An end is x and y, and optionally a z that chooses its surface."""
-        if not max_slope > 0:
+    def mobility(self, vehicle: Vehicle | FilePath, *, bounds: Point | None = None,
+                 spacing: float = 0) -> Mobility:
+        """Where a vehicle can go now, and how fast. `vehicle` may be the path of its file. Pixels
+        are no wider than `spacing`, nor than a leaf."""
+        given = c_vehicle(vehicle)
+        request = sized(MobilityRequest, vehicle=addressof(given), spacing=spacing)
+        if bounds is not None:
+            request.bounds = numbers("bounds", bounds, 4)
+        terrain = self._open_terrain()
+        return mobility_from(
+            Handle(c.uf_mobility_map, c.uf_mobility_free, terrain.pointer, byref(request)))
+
+    def route(self, start: Point, end: Point, *, max_slope: float | None = None,
+              ford: float | None = None, vehicle: Vehicle | FilePath | None = None) -> Route:
+        """A short way round floods, fires, barriers and slopes over `max_slope` degrees (30),
+        through water no deeper than `ford` (0). An end is x and y, and optionally a z that chooses
+        its surface.
+
+        With a `vehicle` it is the quickest way, and those two limits are by default the vehicle's.
+        """
+        if max_slope is not None and not max_slope > 0:
             raise ArgumentError(f"max_slope is {max_slope}; it must be more than 0")
         first, last = numbers("start", start, 2, 3), numbers("end", end, 2, 3)
-        request = sized(RouteRequest, start=first[:2], end=last[:2], max_slope_deg=max_slope,
-                        ford=ford)
+        request = sized(RouteRequest, start=first[:2], end=last[:2])
+        if vehicle is None:
+            request.max_slope_deg, request.ford = max_slope or 0, ford or 0
+        else:
+            given = c_vehicle(vehicle)
+            given.max_slope = given.max_slope if max_slope is None else max_slope
+            given.ford = given.ford if ford is None else ford
+            request.vehicle = addressof(given)
         if len(first) == 3:
             request.has_from_z, request.from_z = True, first[2]
         if len(last) == 3:
@@ -177,7 +222,8 @@ class Terrain(Cursor):
         column = c_double * found.points
         points = np.column_stack([np.ctypeslib.as_array(column.from_address(address))
                                   for address in (found.x, found.y, found.z)])
-        return Route(points, found.length, found.generation)
+        return Route(points, found.length, found.generation,
+                     None if vehicle is None else found.time)
 
     def _call(self, function: Any, *arguments: Any) -> Any:
         terrain = self._open_terrain()
@@ -208,14 +254,17 @@ class Terrain(Cursor):
 
 
 def open(path: FilePath, *, memory: int | str = "256M", realtime: bool = False,
-         max_cursors: int = 256, horizon: float = 3) -> Terrain:
+         max_cursors: int = 256, horizon: float = 3, soil: int | str = 0,
+         soil_spacing: float = 0.02) -> Terrain:
     """Opens a database in this process. Every answer is exact, unless `realtime` is set: then a
     thread loads `horizon` seconds ahead of the cursors, and no query waits for it.
 
-    `memory` is the most to use for terrain: bytes, or a size such as "2G".
+    `memory` is the most to use for terrain: bytes, or a size such as "2G". `soil` is the same for
+    ruts, whose nodes are `soil_spacing` apart. Without it the ground is rigid.
     """
-    options = sized(Options, mode=bool(realtime), memory=c_unsigned("memory", _bytes(memory), 64),
-                    max_cursors=c_unsigned("max_cursors", max_cursors, 32), horizon_s=horizon)
+    options = sized(Options, mode=bool(realtime), memory=_bytes("memory", memory),
+                    max_cursors=c_unsigned("max_cursors", max_cursors, 32), horizon_s=horizon,
+                    soil_memory=_bytes("soil", soil), soil_spacing=soil_spacing)
     return Terrain(Handle(c.uf_open, c.uf_close, c_text(path), byref(options)))
 
 
@@ -238,10 +287,10 @@ def _options_of(event: Any) -> dict[str, Any]:
     return options
 
 
-def _bytes(size: int | str) -> int:
+def _bytes(name: str, size: int | str) -> int:
     if not isinstance(size, str):
-        return int(size)
+        return c_unsigned(name, int(size), 64)
     parts = re.fullmatch(r"(\d+\.?\d*) ?(?:([KMGT])(?:I?B)?)?", size.upper())
     if parts is None:
-        raise ArgumentError(f"memory: {size!r} is not a size; write bytes, or 512M or 1.5G")
-    return int(float(parts[1]) * 2 ** (10 * " KMGT".index(parts[2] or " ")))
+        raise ArgumentError(f"{name}: {size!r} is not a size; write bytes, or 512M or 1.5G")
+    return _bytes(name, int(float(parts[1]) * 2 ** (10 * " KMGT".index(parts[2] or " "))))

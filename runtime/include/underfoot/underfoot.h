@@ -510,7 +510,7 @@ typedef struct uf_hazards {
   double flooded_area, burned_area; /* Square metres, in whole leaves. */
   double leaf_spacing;              /* 0 if the database has no hazard tree. */
   int has_rivers;
-  char state_hash[36]; /* 32 hexadecimal digits: equal states have equal ones. */
+  char state_hash[36];     /* 32 hexadecimal digits: equal states have equal ones. */
   uint32_t craters, berms; /* That stand now. */
 } uf_hazards;
 
@@ -533,6 +533,64 @@ UF_API uf_result uf_events_advance(uf_terrain* terrain, double time_s);
  * a scenario's events that are refused, as the server of that run did. */
 UF_API uf_result uf_events_advance_to_generation(uf_terrain* terrain, uint32_t generation);
 
+/* ---- Vehicles and mobility ---- */
+
+/* The members are the keys of a vehicle's file. The first four have no default. */
+typedef struct uf_vehicle {
+  size_t struct_size;
+  double mass;           /* Kilograms, with its load. */
+  uint32_t wheels;       /* All are driven, and bear the same load. */
+  double power;          /* Watts, at the engine. */
+  double width;          /* Of the body. */
+  double max_slope;      /* Degrees; 30 by default. */
+  double ford;           /* The deepest water that it can cross; none by default. */
+  double wheel_radius;   /* By default, what is usual for the wheel's load. */
+  double wheel_width;    /* 0.65 radii by default. */
+  double clearance;      /* Under the body; 0.7 radii by default. */
+  double max_speed;      /* On a road, in m/s; 25 by default. */
+  double off_road_speed; /* Elsewhere; 40 % of max_speed by default. */
+} uf_vehicle;
+
+/* Reads a TOML file, and fills in the defaults. */
+UF_API uf_result uf_vehicle_load(const char* path, uf_vehicle* out);
+
+/* What keeps a vehicle from going faster, or stops it. */
+enum {
+  UF_LIMIT_NONE = 0, /* It has its top speed. */
+  UF_LIMIT_SLOPE = 1,
+  UF_LIMIT_SOIL = 2,
+  UF_LIMIT_VEGETATION = 3,
+  UF_LIMIT_WATER = 4,
+  UF_LIMIT_FIRE = 5,
+  UF_LIMIT_SURFACE = 6,  /* Hard ground that is rough or slippery. */
+  UF_LIMIT_POWER = 7,    /* On a road that is nearly level. */
+  UF_LIMIT_OBSTACLE = 8, /* A wall, a step, an edge, a barrier or an earthwork. */
+  UF_LIMIT_OUTSIDE = 9   /* No terrain. */
+};
+
+typedef struct uf_mobility_request {
+  size_t struct_size;
+  const uf_vehicle* vehicle;
+  double bounds[4]; /* xmin, ymin, xmax, ymax; the whole terrain by default. */
+  double spacing; /* A leaf is halved until pixels are no wider. By default it suits the terrain. */
+} uf_mobility_request;
+
+typedef struct uf_mobility { /* The library's; later releases may add members. */
+  size_t struct_size;
+  size_t columns, rows;
+  double bounds[4]; /* Of the pixels' outer edges. */
+  double spacing;
+  const float* speed;   /* In m/s, and 0 for no-go. Row by row from the south-west. */
+  const uint8_t* limit; /* UF_LIMIT_*, likewise. */
+  uint32_t generation;  /* That it shows. */
+} uf_mobility;
+
+/* Not RT. An attached terrain asks its server. *out is NULL on failure. */
+UF_API uf_result uf_mobility_map(uf_terrain* terrain, const uf_mobility_request* request,
+                                 uf_mobility** out);
+/* NULL is allowed. */
+UF_API void uf_mobility_free(uf_mobility* map);
+
 /* ---- Routes ---- */
 
 typedef struct uf_route_request {
@@ -543,6 +601,9 @@ typedef struct uf_route_request {
   int has_from_z;       /* Not 0: start on the surface that a query with z_ref = from_z takes. */
   int has_to_z;         /* Likewise. By default each end is on the top surface. */
   double from_z, to_z;
+  /* If not NULL, the route is this vehicle's quickest and not the shortest. The vehicle has its own
+   * limits, so max_slope_deg and ford must then be 0. */
+  const uf_vehicle* vehicle;
 } uf_route_request;
 
 typedef struct uf_route { /* The library's; later releases may add members. */
@@ -551,6 +612,7 @@ typedef struct uf_route { /* The library's; later releases may add members. */
   const double *x, *y, *z;
   double length;       /* In plan. */
   uint32_t generation; /* That it was planned in. */
+  double time;         /* That the vehicle takes, in seconds; NaN if there is none. */
 } uf_route;
 
 /* Not RT. Fails with UF_ERR_NO_ROUTE if no way leads there. *out is NULL on failure. */

@@ -105,6 +105,13 @@ class Cursor {
 };
 
 using Route = std::unique_ptr<uf_route, void (*)(uf_route*)>;
+using Mobility = std::unique_ptr<uf_mobility, void (*)(uf_mobility*)>;
+
+inline uf_vehicle load_vehicle(const std::string& path) {
+  auto vehicle = sized<uf_vehicle>();
+  check(uf_vehicle_load(path.c_str(), &vehicle));
+  return vehicle;
+}
 
 /// Copies share one terrain, which closes with its last copy or cursor. Shared by threads.
 class Terrain {
@@ -171,6 +178,17 @@ class Terrain {
     uf_route* route = nullptr;
     check(uf_route_find(get(), &request, &route));
     return {route, uf_route_free};
+  }
+  Mobility mobility(const uf_mobility_request& request) const {
+    uf_mobility* map = nullptr;
+    check(uf_mobility_map(get(), &request, &map));
+    return {map, uf_mobility_free};
+  }
+  /// Of the whole terrain, at the default spacing.
+  Mobility mobility(const uf_vehicle& vehicle) const {
+    auto request = sized<uf_mobility_request>();
+    request.vehicle = &vehicle;
+    return mobility(request);
   }
 
   uf_soil_info soil_info() const {

@@ -1,0 +1,64 @@
+// The C API's calls for vehicles and their mobility maps.
+#include <memory>
+
+#include "base/os/process.hpp"
+#include "runtime/api/boundary.hpp"
+#include "runtime/api/handles.hpp"
+#include "runtime/control/requests.hpp"
+#include "runtime/mobility/vehicle.hpp"
+
+using namespace underfoot;
+
+namespace {
+
+/// What a caller's uf_mobility really is.
+struct OwnedMobility : uf_mobility {
+  explicit OwnedMobility(const MobilityMap& map)
+      : uf_mobility{},
+        speeds(std::make_unique_for_overwrite<float[]>(map.ratings.size())),
+        limits(std::make_unique_for_overwrite<uint8_t[]>(map.ratings.size())) {
+    const MobilityGrid& grid = map.grid;
+    struct_size = sizeof(uf_mobility);
+    columns = grid.columns, rows = grid.rows, spacing = grid.spacing;
+    bounds[0] = grid.bounds.xmin, bounds[1] = grid.bounds.ymin;
+    bounds[2] = grid.bounds.xmax, bounds[3] = grid.bounds.ymax;
+    generation = grid.generation;
+    os::prefer_huge_pages(speeds.get(), map.ratings.size() * sizeof(float));
+    std::ranges::transform(map.ratings, speeds.get(), speed_of);
+    std::ranges::transform(map.ratings, limits.get(), limit_of);
+    speed = speeds.get(), limit = limits.get();
+  }
+
+  std::unique_ptr<float[]> speeds;
+  std::unique_ptr<uint8_t[]> limits;
+};
+
+}  // namespace
+
+uf_result uf_vehicle_load(const char* path, uf_vehicle* out) {
+  return guarded([&] {
+    constexpr const char* kCall = "uf_vehicle_load";
+    write_sized(read_vehicle(&required(path, kCall, "path")), out, kCall);
+  });
+}
+
+uf_result uf_mobility_map(uf_terrain* terrain, const uf_mobility_request* request,
+                          uf_mobility** out) {
+  return guarded([&] {
+    constexpr const char* kCall = "uf_mobility_map";
+    required(out, kCall, "out") = nullptr;
+    if (!is_struct_size(required(request, kCall, "request").struct_size)) refuse_size(kCall);
+    const uf_mobility_request given = read_sized(*request);
+    if (!is_struct_size(required(given.vehicle, kCall, "vehicle").struct_size)) refuse_size(kCall);
+    const MobilityRequest question{
+        read_sized(*given.vehicle),
+        {given.bounds[0], given.bounds[1], given.bounds[2], given.bounds[3]},
+        given.spacing};
+    const Ask ask = required(terrain, kCall, "terrain").host->asker();
+    *out = std::make_unique<OwnedMobility>(ask_for_mobility(ask, question)).release();
+  });
+}
+
+void uf_mobility_free(uf_mobility* map) {
+  delete static_cast<OwnedMobility*>(map);
+}
