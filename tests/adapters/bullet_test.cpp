@@ -72,7 +72,7 @@ TEST_F(Bullet, the_nearer_of_the_terrain_and_another_body_wins) {
 }
 
 struct CarState {
-  double x, y, z, speed, layer, friction;
+  double x, y, z, speed, layer, friction, sinkage;
 };
 
 std::filesystem::path compile_crossing(const ScratchDir& dir) {
@@ -83,8 +83,7 @@ std::filesystem::path compile_crossing(const ScratchDir& dir) {
 }
 
 /// The example's rows, by stage.
-std::map<std::string, std::vector<CarState>> drive_example(const ScratchDir& dir) {
-  const Served server(compile_crossing(dir));
+std::map<std::string, std::vector<CarState>> drive_example(const Served& server) {
   const std::filesystem::path program = underfoot_command({}).front();
   const Finished driven = run_process({program.parent_path() / "bullet_drive", server.name()});
   EXPECT_EQ(driven.status, 0) << driven.err;
@@ -94,14 +93,14 @@ std::map<std::string, std::vector<CarState>> drive_example(const ScratchDir& dir
   for (const Words& row : csv_rows(driven.out)) {
     if (row.at(0) == "stage") continue;
     const auto cell = [&](size_t i) { return std::stod(row.at(i)); };
-    stages[row[0]].push_back({cell(2), cell(3), cell(4), cell(5), cell(6), cell(7)});
+    stages[row[0]].push_back({cell(2), cell(3), cell(4), cell(5), cell(6), cell(7), cell(8)});
   }
   return stages;
 }
 
 TEST(BulletExample, rests_crosses_both_levels_and_slides_on_ice) {
   const ScratchDir dir;
-  const auto stages = drive_example(dir);
+  const auto stages = drive_example(Served(compile_crossing(dir)));
   constexpr double kGravity = 9.81;
   // The wheel's radius and the spring's length, less what four springs of 20 N/m a kilogram sag.
   constexpr double kRideHeight = 0.35 + 0.4 - kGravity / (4 * 20);
@@ -122,6 +121,53 @@ TEST(BulletExample, rests_crosses_both_levels_and_slides_on_ice) {
     EXPECT_GT(first.speed, 9);
     EXPECT_EQ(last.friction, friction);
     EXPECT_NEAR(first.y - last.y, distance, 0.05 * distance) << stage;
+  }
+}
+
+/// The sinkage at which a rolling rigid wheel bears a load, by Bekker's pressure under it and the
+/// soil's rebound behind its hub.
+double rolling_sinkage(const uf_material& soil, double radius, double width, double load) {
+  constexpr double kStep = 1e-4;
+  const double k = soil.soil_kc / width + soil.soil_kphi;
+  for (int depth = 1;; ++depth) {
+    const double z = depth * kStep, peak = k * std::pow(z, soil.soil_n);
+    double borne = 2.0 / 3 * width * peak * std::sqrt(2 * radius * peak / soil.soil_stiffness);
+    for (int strip = 0;; ++strip) {
+      const double x = (strip + 0.5) * kStep,
+                   under = z - radius + std::sqrt(radius * radius - x * x);
+      if (under <= 0) break;
+      borne += width * k * std::pow(under, soil.soil_n) * kStep;
+    }
+    if (borne >= load) return z;
+  }
+}
+
+TEST(BulletExample, the_buggy_sinks_and_slips_in_sand_and_mud_and_leaves_ruts) {
+  const ScratchDir dir;
+  const Served server(compile_crossing(dir), {"--soil", "16M"});
+  const auto stages = drive_example(server);
+  const CarState paved = stages.at("buggy-asphalt").at(stages.at("buggy-asphalt").size() - 8);
+  EXPECT_NEAR(paved.speed, 3, 0.03);
+  EXPECT_LT(paved.sinkage, 0.005);
+
+  const uf::Terrain terrain = uf::Terrain::attach(server.name());
+  uf::Cursor cursor = terrain.cursor();
+  cursor.set_frame(500000, 5400000, 300, 0);
+  for (const std::string name : {"sand", "mud"}) {
+    const std::vector<CarState>& rows = stages.at("buggy-" + name);
+    const CarState middle = rows.at(rows.size() / 2);
+    const double expected =
+        rolling_sinkage(terrain.material(terrain.find_material(name)), 0.4, 0.25, 1200 * 9.81 / 4);
+    EXPECT_NEAR(middle.sinkage, expected, 0.2 * expected) << name;
+    EXPECT_LT(middle.speed, 0.99 * paved.speed) << name;
+    EXPECT_GT(middle.speed, 0.7 * paved.speed) << name;
+
+    cursor.wait(middle.x, middle.y, 2, 10);
+    const uf_sample rut = cursor.query(middle.x, middle.y + 0.8);
+    EXPECT_EQ(rut.overlay, UF_DEFORMED) << name;
+    // The rear wheel has deepened it.
+    EXPECT_GT(-rut.z, middle.sinkage) << name;
+    EXPECT_EQ(cursor.query(middle.x, middle.y).z, 0) << name;
   }
 }
 

@@ -5,24 +5,22 @@
 
 #include <cmath>
 
+#include "adapters/bullet/example/world.hpp"
 #include "underfoot/bullet.hpp"
 
 namespace example {
 
 class Car {
  public:
-  static constexpr btScalar kStep = 0.002F, kGravity = 9.81F, kMass = 1200, kWheelbase = 2.6F;
+  static constexpr btScalar kStep = 0.002F, kMass = 1200, kWheelbase = 2.6F;
 
   /// Drops it, heading east, with its centre at `start`.
   Car(const uf::Terrain& terrain, const btVector3& start)
       : raycaster_(terrain, uf::Up::z),
-        chassis_(kMass, nullptr, &shape_, inertia_of(shape_)),
+        chassis_(kMass, nullptr, &shape_, inertia_of(shape_, kMass)),
         vehicle_(suspension(), &chassis_, raycaster_) {
     raycaster_.cursor().wait(start.x(), start.y(), 20, 10);
-    world_.setGravity({0, 0, -kGravity});
-    chassis_.setCenterOfMassTransform(btTransform(btQuaternion({0, 0, 1}, -SIMD_HALF_PI), start));
-    chassis_.setActivationState(DISABLE_DEACTIVATION);
-    world_.addRigidBody(&chassis_);
+    world_.add(chassis_, btTransform(btQuaternion({0, 0, 1}, -SIMD_HALF_PI), start));
 
     vehicle_.setCoordinateSystem(0, 2, 1);  // In the chassis, x is right, z up and y forward.
     constexpr btScalar kSpringLength = 0.4F, kWheelRadius = 0.35F;
@@ -32,11 +30,7 @@ class Car {
                           suspension(), ahead > 0);
       }
     }
-    world_.addAction(&vehicle_);
-  }
-  ~Car() {
-    world_.removeAction(&vehicle_);
-    world_.removeRigidBody(&chassis_);
+    world_.bullet.addAction(&vehicle_);
   }
 
   btVector3 position() const { return chassis_.getCenterOfMassPosition(); }
@@ -55,17 +49,11 @@ class Car {
     set_pedals(kMass * btClamped(8 * (wanted - speed()), -4.0F, 4.0F), 0);
   }
   /// Asks for more than any road can give.
-  void brake() { set_pedals(0, 4 * kMass * kGravity); }
+  void brake() { set_pedals(0, 4 * kMass * World::kGravity); }
 
-  void step() { world_.stepSimulation(kStep, 0); }
+  void step() { world_.bullet.stepSimulation(kStep, 0); }
 
  private:
-  static btVector3 inertia_of(const btCollisionShape& shape) {
-    btVector3 inertia;
-    shape.calculateLocalInertia(kMass, inertia);
-    return inertia;
-  }
-
   /// Bullet's rates are for each kilogram of the chassis.
   static btRaycastVehicle::btVehicleTuning suspension() {
     btRaycastVehicle::btVehicleTuning tuning;
@@ -84,15 +72,11 @@ class Car {
     }
   }
 
-  btDefaultCollisionConfiguration configuration_;
-  btCollisionDispatcher dispatcher_{&configuration_};
-  btDbvtBroadphase broadphase_;
-  btSequentialImpulseConstraintSolver solver_;
-  btDiscreteDynamicsWorld world_{&dispatcher_, &broadphase_, &solver_, &configuration_};
   btBoxShape shape_{{0.9F, 2.1F, 0.4F}};
   uf::BulletRaycaster raycaster_;
   btRigidBody chassis_;
   uf::BulletVehicle vehicle_;
+  World world_;  ///< Last, so that it goes before the bodies in it.
 };
 
 }  // namespace example

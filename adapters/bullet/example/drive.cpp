@@ -1,8 +1,10 @@
 // Drives a Bullet car on crossing.toml: over the bridge, back under it, and then on the brakes,
-// first on asphalt and then on ice. Prints its state ten times a second and at each stage's end.
+// first on asphalt and then on ice. If the server has soil, a buggy then drives through sand and
+// mud. Prints the state ten times a second.
 #include <cstdio>
 #include <vector>
 
+#include "adapters/bullet/example/buggy.hpp"
 #include "adapters/bullet/example/car.hpp"
 
 namespace example {
@@ -96,6 +98,8 @@ class Drive {
     terrain_.apply(event);
   }
 
+  double time() const { return static_cast<double>(steps_) * Car::kStep; }
+
  private:
   /// Steps for as long as `control` returns true.
   template <class Control>
@@ -111,12 +115,10 @@ class Drive {
     print(stage);
   }
 
-  double time() const { return static_cast<double>(steps_) * Car::kStep; }
-
   void print(const char* stage) const {
     const btVector3 at = car_.position();
     const uf_ray_hit ground = car_.vehicle().ground(0);
-    std::printf("%s,%.3f,%.4f,%.4f,%.4f,%.3f,%d,%.2f\n", stage, time(), at.x(), at.y(), at.z(),
+    std::printf("%s,%.3f,%.4f,%.4f,%.4f,%.3f,%d,%.2f,0\n", stage, time(), at.x(), at.y(), at.z(),
                 car_.speed(), ground.layer, ground.friction);
   }
 
@@ -124,6 +126,31 @@ class Drive {
   Car car_;
   long steps_ = 0;
 };
+
+/// Along the track. Each row's stage is "buggy-" and the material under the buggy's middle.
+void drive_through_soil(const uf::Terrain& terrain, double start_time) {
+  constexpr btScalar kWheelSpeed = 3;
+  Buggy buggy(terrain, {-95, 65, 0});
+  for (int step = 1; buggy.position().x() < -44; ++step) {
+    const btScalar seconds = static_cast<btScalar>(step) * Buggy::kStep;
+    buggy.step(btMin(kWheelSpeed, 2 * seconds));
+    if (seconds > 60) throw std::runtime_error("the buggy is stuck");
+    if (buggy.ground().take_status() & (UF_DEGRADED | UF_BELOW)) {
+      throw std::runtime_error("a wheel has no exact ground; is crossing.toml served whole?");
+    }
+    if (step % 100 != 0) continue;
+    const btVector3 at = buggy.position();
+    const uf_sample ground = buggy.ground().cursor().query(at.x(), at.y());
+    std::printf("buggy-%s,%.3f,%.4f,%.4f,%.4f,%.3f,%d,%.2f,%.4f\n",
+                terrain.material(ground.material).name, start_time + seconds, at.x(), at.y(),
+                at.z(), buggy.speed(), ground.layer, ground.friction, buggy.tyre(0).soil().sinkage);
+  }
+  for (const double x : {-70, -50}) {
+    const uf_sample rut = buggy.ground().cursor().query(x, 65.8);
+    std::fprintf(stderr, "%s: the buggy left ruts %.0f mm deep\n",
+                 terrain.material(rut.material).name, -1000 * rut.z);
+  }
+}
 
 }  // namespace
 }  // namespace example
@@ -138,11 +165,17 @@ int main(int count, char** words) {
     const example::Path path = example::plan(
         terrain, {{-75, 0, 0}, {0, 0, 5}, {65, 0, 0}, {65, 35, 0}, {0, 35, 0}, {0, -30, 0}});
     example::Drive drive(terrain);
-    std::puts("stage,time,x,y,z,speed,layer,friction");
+    std::puts("stage,time,x,y,z,speed,layer,friction,sinkage");
     drive.rest();
     drive.follow(path);
     drive.brake_at(-60, "asphalt");
     drive.brake_on_ice(-110);
+    if (terrain.soil_info().memory == 0) {
+      std::fputs("the ground is rigid; serve it with --soil 16M for the sand and the mud\n",
+                 stderr);
+    } else {
+      example::drive_through_soil(terrain, drive.time());
+    }
     return 0;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "bullet_drive: %s\n", error.what());

@@ -1,5 +1,5 @@
-// Underfoot as the ground of Bullet's btRaycastVehicle. Header-only C++17, for Bullet in floats or
-// doubles.
+// Underfoot as the ground of Bullet's btRaycastVehicle, and as soft soil under wheels that are
+// rigid bodies. Header-only C++17, for Bullet in floats or doubles.
 #pragma once
 
 #include <BulletDynamics/Vehicle/btRaycastVehicle.h>
@@ -30,8 +30,8 @@ class BulletRaycaster : public btVehicleRaycaster {
   Cursor& cursor() noexcept { return cursor_; }
   /// What the last ray met of the terrain. `hit` is 0 if it met nothing, or another body first.
   const uf_ray_hit& last_hit() const noexcept { return hit_; }
-  /// The statuses of all rays since the last call, ORed. UF_BELOW means that one began under the
-  /// ground.
+  /// The statuses of all rays and soil steps since the last call, ORed. UF_BELOW means that one
+  /// began under the ground.
   uint32_t take_status() noexcept { return std::exchange(status_, 0); }
 
   /// Real-time, if `others` is. For the terrain it returns `this`, which is no btRigidBody.
@@ -57,6 +57,8 @@ class BulletRaycaster : public btVehicleRaycaster {
   }
 
  private:
+  friend class BulletSoilWheel;
+
   /// The chassis does not collide with the terrain, so a hard landing can take a ray's start under
   /// it. A hit at that start makes the spring push back, where a miss would let the car fall.
   void lift_if_sunk(const uf_ray& ray) noexcept {
@@ -161,6 +163,42 @@ class BulletVehicle : private btVehicleRaycaster, public btRaycastVehicle {
   BulletRaycaster& raycaster_;
   std::vector<Tyre> tyres_;
   btScalar grip_ = 1;
+};
+
+/// Gives a body the forces of uf_soil_step(), as a wheel whose hub is its centre of mass. Add it to
+/// the world as an action. It is real-time, and needs steps of about a millisecond.
+class BulletSoilWheel : public btActionInterface {
+ public:
+  /// `axle` is in the body's own frame. `ground` and `body` must outlive it.
+  BulletSoilWheel(BulletRaycaster& ground, btRigidBody& body, const btVector3& axle,
+                  btScalar radius, btScalar width)
+      : ground_(ground), body_(body), axle_(axle.normalized()), radius_(radius), width_(width) {}
+
+  /// Of the last step. Its vectors are east, north and up, whatever Bullet's axes are.
+  const uf_soil_force& soil() const noexcept { return soil_; }
+
+  void updateAction(btCollisionWorld* /*world*/, btScalar step) override {
+    const btVector3 axle = body_.getCenterOfMassTransform().getBasis() * axle_;
+    auto wheel = sized<uf_soil_wheel>();
+    ground_.to_cursor(body_.getCenterOfMassPosition(), wheel.hub);
+    ground_.to_cursor(axle, wheel.axle);
+    ground_.to_cursor(body_.getLinearVelocity(), wheel.velocity);
+    wheel.spin = body_.getAngularVelocity().dot(axle);
+    wheel.radius = radius_;
+    wheel.width = width_;
+    soil_ = ground_.cursor_.soil_step(wheel, step);
+    ground_.status_ |= soil_.status;
+    body_.applyCentralImpulse(ground_.from_cursor(soil_.force) * step);
+    body_.applyTorqueImpulse(ground_.from_cursor(soil_.moment) * step);
+  }
+  void debugDraw(btIDebugDraw* /*drawer*/) override {}
+
+ private:
+  BulletRaycaster& ground_;
+  btRigidBody& body_;
+  btVector3 axle_;
+  btScalar radius_, width_;
+  uf_soil_force soil_ = sized<uf_soil_force>();
 };
 
 }  // namespace uf
