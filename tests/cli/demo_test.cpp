@@ -49,12 +49,15 @@ TEST_F(Demo, tells_the_whole_story_and_keeps_files_that_the_other_commands_take)
       AllOf(ContainsRegex("a tick took [1-9][0-9]* ns"),
             ContainsRegex("through the ford\n.*under 3.0. m of water, and the bridge is dry\n"
                           ".* m long, over the bridge\n.* [1-9][0-9.]* ha burned"),
+            ContainsRegex("ruts [6-9][0-9] mm deep; the second sinks only [23][0-9] mm further"),
+            ContainsRegex("the ruts on its bank are still 1[0-2][0-9] mm deep"),
             ContainsRegex("SIGKILL.*[1-9][0-9]* flagged as coarse"),
             HasSubstr("attached\n   2000 answers, all exact\n"),
-            HasSubstr("2 events, so the ford is still under 3.0"),
+            HasSubstr("3 events, so the ford is still under 3.0"),
             EndsWith(" layout " + (kept / "valley.toml").string() + "\n")));
   expect_nothing_left(demo, loader);
   EXPECT_THAT(read_file(kept / "valley.png"), StartsWith("\x89PNG"));
+  EXPECT_THAT(read_file(kept / "ford.png"), StartsWith("\x89PNG"));
 
   const Words drive{"drive", "valley.ufdb", "--events", "storm.toml", "--from",    "80,330",
                     "--to",  "860,330",     "--speed",  "99",         "--unpaced", "--strict"};
@@ -63,7 +66,7 @@ TEST_F(Demo, tells_the_whole_story_and_keeps_files_that_the_other_commands_take)
 }
 
 TEST_F(Demo, ctrl_c_leaves_nothing_whether_its_loader_lives_or_not) {
-  for (const char* moment : {"5. ", "8. "}) {
+  for (const char* moment : {"5. ", "9. "}) {
     Process demo(underfoot_command({"demo"}), as_a_job());
     const pid_t loader = await_loader(demo);
     demo.await_line(moment);

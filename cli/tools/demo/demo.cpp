@@ -12,6 +12,7 @@
 #include "base/os/process.hpp"
 #include "base/os/replacing_file.hpp"
 #include "base/text/shell_word.hpp"
+#include "cli/tools/demo/crossing.hpp"
 #include "cli/tools/demo/picture.hpp"
 #include "cli/tools/demo/valley.hpp"
 #include "cli/tools/drive/drive.hpp"
@@ -29,6 +30,11 @@ using Say = std::function<void(const std::string&)>;
 constexpr const char* kMemory = "6M";
 constexpr DriveOptions kCar{.speed = 20, .rate = 1000};
 constexpr double kFording = 0.5, kStage = 3;
+/// The ford's west bank, and the way that trucks take down it.
+constexpr Box kBank{valley::kFord.x - 36, valley::kFord.y - 6, valley::kFord.x - 10,
+                    valley::kFord.y + 6};
+constexpr Point kBankTop{kBank.xmin + 1, valley::kFord.y + 2},
+    kBankFoot{kBank.xmax - 1, valley::kFord.y + 2};
 
 class Stopped : public std::exception {};
 
@@ -124,6 +130,7 @@ class Demo {
     Drive drive(terrain, Path(by_ford, "the demo's route"), kCar);
     drive_and_measure(terrain, drive);
 
+    leave_ruts(terrain);
     flood_the_ford(terrain);
     const std::vector<PointRow> by_bridge = plan(terrain);
     burn_the_wood(terrain);
@@ -178,7 +185,8 @@ class Demo {
 
   void start_server() {
     server_.emplace(std::vector<std::string>{options_.program, "serve", database(), "--name", name_,
-                                             "--memory", kMemory, "--journal", file("run.ufj")});
+                                             "--memory", kMemory, "--journal", file("run.ufj"),
+                                             "--soil", "4M", "--ruts", file("ford.ruts")});
     if (!server_->await_ready()) {
       throw Error(Fault::io, "the demo's server did not start: " + server_->last_words());
     }
@@ -215,6 +223,22 @@ class Demo {
     const uf_sample& ground = last.ground;
     detail(fmt::format("under the front left wheel: {} at z = {:.3f} m, friction {:.2f}",
                        terrain.material(ground.material).name, ground.z, ground.friction));
+  }
+
+  void leave_ruts(const uf::Terrain& terrain) {
+    heading("Turn the ford's bank to mud, and send trucks down it");
+    uf_event mud = event_of(UF_EVENT_PATCH, UF_GIVEN_BOUNDS);
+    std::ranges::copy(std::array{kBank.xmin, kBank.ymin, kBank.xmax, kBank.ymax}, mud.bounds);
+    mud.material = "mud";
+    terrain.apply(mud);
+    unrutted_height_ = mean_track_height(terrain, kBankTop, kBankFoot);
+    const double first = cross_soft_ground(terrain, kBankTop, kBankFoot);
+    const double second = cross_soft_ground(terrain, kBankTop, kBankFoot);
+    detail(
+        fmt::format("the first leaves ruts {:.0f} mm deep; the second sinks only {:.0f} mm further",
+                    1000 * first, 1000 * second));
+    cross_soft_ground(terrain, {kBankTop.x, kBank.ymin + 1.5}, {kBankFoot.x, kBank.ymin + 4});
+    write_close_up(file("ford.png"), terrain, kBank.grown(3));
   }
 
   static std::string water_text(const uf::Terrain& terrain, Point place) {
@@ -260,11 +284,15 @@ class Demo {
     detail(answers_text(drive.run(0.5, Pace::real_time, stop_)));
     detail(fmt::format("the journal brought back {} events, so the ford is still {}",
                        terrain.hazards().generation, water_text(terrain, valley::kFord)));
+    detail(
+        fmt::format("the ruts on its bank are still {:.0f} mm deep",
+                    1000 * (unrutted_height_ - mean_track_height(terrain, kBankTop, kBankFoot))));
   }
 
   void say_what_next(const fs::path& layout) {
     say_("");
-    say_("The picture is " + file("valley.png").string());
+    say_("The picture is " + file("valley.png").string() +
+         ", and ford.png beside it shows the ruts");
     say_("To edit, inspect and flood this terrain in a browser:");
     say_(fmt::format("  {} layout {}", shell_word(options_.program),
                      shell_word(fs::absolute(layout))));
@@ -278,6 +306,7 @@ class Demo {
   const std::string name_ = fmt::format("demo-{}", os::process_id());
   std::optional<ChildProcess> server_;
   int step_ = 0;
+  double unrutted_height_ = 0;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "cli/tools/demo/picture.hpp"
 
 #include <cmath>
+#include <numeric>
 
 #include "cli/tools/drive/path.hpp"
 #include "compiler/export/hazard_maps.hpp"
@@ -55,6 +56,28 @@ void write_picture(const std::filesystem::path& png, const std::filesystem::path
     draw_line(image, grid, path, 2.6, {30, 30, 30});
     draw_line(image, grid, path, 1.6, route.colour);
   }
+  write_png(png, image);
+}
+
+void write_close_up(const std::filesystem::path& png, const uf::Terrain& terrain, const Box& box) {
+  const double pixel = box.width() / kPixels;
+  const RasterGrid grid{
+      {box.xmin, box.ymax}, pixel, kPixels, static_cast<int>(box.height() / pixel)};
+  uf::Cursor cursor = terrain.cursor();
+  cursor.wait(std::midpoint(box.xmin, box.xmax), std::midpoint(box.ymin, box.ymax),
+              std::hypot(box.width(), box.height()) / 2, 10);
+  Image image(grid.columns, grid.rows);
+  std::vector<float> heights(grid.pixels());
+  for (size_t k = 0; k < heights.size(); ++k) {
+    const Point at = grid.centre(int(k % kPixels), int(k / kPixels));
+    const uf_sample ground = cursor.query(at.x, at.y);
+    heights[k] = static_cast<float>(ground.z);
+    // Pressed soil is darker.
+    image.pixels[k] =
+        mix(material_colour(ground.material), {}, (ground.overlay & UF_DEFORMED) != 0 ? 0.25 : 0);
+  }
+  const std::vector<float> shades = hillshade(grid, heights);
+  std::ranges::transform(image.pixels, shades, image.pixels.begin(), lit);
   write_png(png, image);
 }
 

@@ -1,4 +1,4 @@
-// The picture that the demo ends with.
+// The pictures that the demo ends with.
 #pragma once
 
 #include <filesystem>
@@ -8,6 +8,7 @@
 
 #include "compiler/geo/points_file.hpp"
 #include "compiler/readback/image.hpp"
+#include "underfoot/underfoot.hpp"
 
 namespace underfoot {
 
@@ -19,5 +20,9 @@ struct DrawnRoute {
 /// Writes a PNG of the terrain as the server has it now, with the routes on it. Throws Error.
 void write_picture(const std::filesystem::path& png, const std::filesystem::path& database,
                    const std::string& server, std::span<const DrawnRoute> routes);
+
+/// Writes a PNG of a small part of the ground, from queries, so that it shows ruts. Throws Error or
+/// uf::Error.
+void write_close_up(const std::filesystem::path& png, const uf::Terrain& terrain, const Box& box);
 
 }  // namespace underfoot
