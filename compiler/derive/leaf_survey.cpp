@@ -211,7 +211,8 @@ class LeafSurvey::Job {
 };
 
 void LeafSurvey::measure(const CellRect& leaves, LeafTile& out) const {
-  std::vector<PagePart> parts = pages_.parts_in(leaves, leaves.area() > 1 ? kMostPartsInAJob : SIZE_MAX);
+  std::vector<PagePart> parts =
+      pages_.parts_in(leaves, leaves.area() > 1 ? kMostPartsInAJob : SIZE_MAX);
   if (leaves.area() > 1 && parts.size() > kMostPartsInAJob) {
     CellRect first = leaves, second = leaves;
     if (leaves.x1 - leaves.x0 > leaves.y1 - leaves.y0) {

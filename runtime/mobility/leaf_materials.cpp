@@ -1,6 +1,5 @@
 #include "runtime/mobility/leaf_materials.hpp"
 
-#include "format/page_parts.hpp"
 #include "format/pieces.hpp"
 
 namespace underfoot {
@@ -88,14 +87,12 @@ class MaterialSurvey {
 
 }  // namespace
 
-LeafMaterials read_leaf_materials(const Database& database, const LeafGrid& grid, uint32_t tile,
-                                  SurfaceReader& surfaces) {
-  const CellRect leaves = cells_of_tile(grid, tile);
+LeafMaterials read_leaf_materials(const LeafPages& pages, uint32_t tile, SurfaceReader& surfaces) {
+  const CellRect leaves = cells_of_tile(pages.grid, tile);
   LeafMaterials materials;
   materials.fill(kUnseen);
-  MaterialSurvey survey(database.terrain(), grid.level, leaves, materials);
-  for (const PagePart& part :
-       page_parts(database.terrain(), database.zone_index(), grid.level, leaves)) {
+  MaterialSurvey survey(pages.terrain, pages.grid.level, leaves, materials);
+  for (const PagePart& part : pages.parts_in(leaves)) {
     survey.add(surfaces.page(part.key), part.rect);
   }
   std::ranges::replace(materials, kUnseen, kMixedMaterials);

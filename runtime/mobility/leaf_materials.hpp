@@ -3,9 +3,7 @@
 
 #include <array>
 
-#include "format/database.hpp"
-#include "format/hazard_leaves.hpp"
-#include "format/surface_reader.hpp"
+#include "format/leaf_pages.hpp"
 
 namespace underfoot {
 
@@ -16,7 +14,6 @@ inline constexpr uint16_t kMixedMaterials = UINT16_MAX;
 using LeafMaterials = std::array<uint16_t, kLeavesPerTile>;
 
 /// Throws Error if a page is damaged.
-LeafMaterials read_leaf_materials(const Database& database, const LeafGrid& grid, uint32_t tile,
-                                  SurfaceReader& surfaces);
+LeafMaterials read_leaf_materials(const LeafPages& pages, uint32_t tile, SurfaceReader& surfaces);
 
 }  // namespace underfoot

@@ -1,29 +1,20 @@
 #include "runtime/mobility/leaf_parts.hpp"
 
-#include <numbers>
-
-#include "format/page_parts.hpp"
-#include "runtime/mobility/speed_model.hpp"
+#include "format/slope_codes.hpp"
 
 namespace underfoot {
 
-double slope_code(Point gradient) {
-  const double angle = std::atan(std::sqrt(gradient.x * gradient.x + gradient.y * gradient.y));
-  return std::ceil(angle * 180 / std::numbers::pi / kLeafSlopeUnit - 1e-3);
-}
-
-LeafParts::LeafParts(const Database& database, const LeafGrid& grid, SurfaceReader& surfaces)
-    : database_(database),
-      grid_(grid),
+LeafParts::LeafParts(const LeafPages& pages, SurfaceReader& surfaces)
+    : pages_(pages),
       surfaces_(surfaces),
-      cut_ground_(database.terrain(), database.zone_index(), pages_of(database)) {}
+      cut_ground_(pages.terrain, pages.zone_index, pages.read) {}
 
 std::span<const LeafPart> LeafParts::measure(LeafIndex leaf, uint8_t leaf_slope, int shift) {
   side_ = 1 << shift;
-  leaf_ = {grid_.cells.x0 + double(leaf.x), grid_.cells.y0 + double(leaf.y)};
-  const Lattice& lattice = database_.terrain().lattice;
+  leaf_ = {pages_.grid.cells.x0 + double(leaf.x), pages_.grid.cells.y0 + double(leaf.y)};
+  const Lattice& lattice = pages_.terrain.lattice;
   const auto point = [&](double i, double j) {
-    return lattice.post(grid_.level, leaf_.x + i / side_, leaf_.y + j / side_);
+    return lattice.post(pages_.grid.level, leaf_.x + i / side_, leaf_.y + j / side_);
   };
   corners_.clear();
   for (int j = 0; j <= side_; ++j) {
@@ -33,7 +24,7 @@ std::span<const LeafPart> LeafParts::measure(LeafIndex leaf, uint8_t leaf_slope,
     }
   }
 
-  const double run = 2 * lattice.spacing(grid_.level - shift);
+  const double run = 2 * lattice.spacing(pages_.grid.level - shift);
   parts_.clear();
   for (int j = 0; j < side_; ++j) {
     for (int i = 0; i < side_; ++i) {
@@ -45,18 +36,18 @@ std::span<const LeafPart> LeafParts::measure(LeafIndex leaf, uint8_t leaf_slope,
       const double x = (south[1] - south[0] + north[1] - north[0]) / run;
       const double y = (north[0] - south[0] + north[1] - south[1]) / run;
       // The leaf's own slope is an upper bound, and unlike this measure it leaves out kerbs.
-      part.slope = uint8_t(std::fmin(slope_code({x, y}), leaf_slope));
+      part.slope = std::isnan(x) ? leaf_slope
+                                 : std::min(SlopeCodes::shared()(float(x * x + y * y)), leaf_slope);
     }
   }
-  if (leaf_slope == SpeedModel::kUpright) mark_walls();
+  if (leaf_slope == kUprightSlope) mark_walls();
   return parts_;
 }
 
 void LeafParts::mark_walls() {
-  const TerrainDescription& terrain = database_.terrain();
+  const TerrainDescription& terrain = pages_.terrain;
   const auto x = int32_t(leaf_.x), y = int32_t(leaf_.y);
-  for (const PagePart& part :
-       page_parts(terrain, database_.zone_index(), grid_.level, {x, y, x + 1, y + 1})) {
+  for (const PagePart& part : pages_.parts_in({x, y, x + 1, y + 1})) {
     const Page& page = surfaces_.page(part.key);
     if (page.cuts.empty()) continue;
     const CellRect cells = part.rect.coarsened(part.key.level - terrain.finest_level);
@@ -71,7 +62,7 @@ void LeafParts::mark_walls() {
 
 /// Only the quarters that have a wall are looked into, so the work grows with its length.
 void LeafParts::mark_walls(const Page& page, int i, int j, int part_x, int part_y, int width) {
-  const double cells_per_leaf = std::ldexp(1, grid_.level - page.key.level);
+  const double cells_per_leaf = std::ldexp(1, pages_.grid.level - page.key.level);
   const auto in_cell = [&](double leaf, int part, int32_t cell) {
     return std::clamp((leaf + double(part) / side_) * cells_per_leaf - cell, 0.0, 1.0);
   };
@@ -82,7 +73,7 @@ void LeafParts::mark_walls(const Page& page, int i, int j, int part_x, int part_
   cut_ground_.read(page, i, j, box);
   if (!cut_ground_.is_blocked()) return;
   if (width == 1) {
-    parts_[part_y * side_ + part_x].slope = SpeedModel::kUpright;
+    parts_[part_y * side_ + part_x].slope = kUprightSlope;
     return;
   }
   for (const int up : {0, width / 2}) {

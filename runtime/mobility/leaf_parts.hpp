@@ -5,13 +5,9 @@
 #include <vector>
 
 #include "format/cut_ground.hpp"
-#include "format/database.hpp"
-#include "format/hazard_leaves.hpp"
+#include "format/leaf_pages.hpp"
 
 namespace underfoot {
-
-/// In kLeafSlopeUnit, rounded up; NaN if the gradient is.
-double slope_code(Point gradient);
 
 struct LeafPart {
   Point centre;
@@ -23,7 +19,7 @@ struct LeafPart {
 /// Used by one thread at a time. What it is made from must outlive it.
 class LeafParts {
  public:
-  LeafParts(const Database& database, const LeafGrid& grid, SurfaceReader& surfaces);
+  LeafParts(const LeafPages& pages, SurfaceReader& surfaces);
 
   /// 2^`shift` along a side, row by row from the south-west. `leaf_slope` is the tree's. Good until
   /// the next call. Throws Error if a page is damaged.
@@ -34,8 +30,7 @@ class LeafParts {
   /// In the cut cell (i, j), and in the square of `width` parts from that part on.
   void mark_walls(const Page& page, int i, int j, int part_x, int part_y, int width);
 
-  const Database& database_;
-  LeafGrid grid_;
+  const LeafPages& pages_;
   SurfaceReader& surfaces_;
   CutGround cut_ground_;
   /// Of the leaf that is being measured: its place on the lattice, and its parts along a side.

@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/os/thread.hpp"
 #include "base/text/strings.hpp"
+#include "format/database.hpp"
 #include "runtime/hazards/hazards.hpp"
 #include "runtime/mobility/speed_field.hpp"
 #include "runtime/mobility/vehicle.hpp"

@@ -1,6 +1,7 @@
 #include "runtime/mobility/quickest_route.hpp"
 
 #include "base/error.hpp"
+#include "format/database.hpp"
 #include "runtime/hazards/hazards.hpp"
 #include "runtime/mobility/quickest_shaping.hpp"
 #include "runtime/mobility/vehicle.hpp"

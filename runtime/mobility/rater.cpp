@@ -1,6 +1,8 @@
 #include "runtime/mobility/rater.hpp"
 
+#include "format/database.hpp"
 #include "format/hazard_tree.hpp"
+#include "format/slope_codes.hpp"
 #include "runtime/hazards/hazards.hpp"
 #include "runtime/mobility/leaf_materials.hpp"
 
@@ -62,7 +64,8 @@ uint8_t mean_slope(const HazardTree& tree, LeafIndex first, uint32_t side, doubl
     }
     return steps > 0 ? rise / (steps * spacing) : 0;
   };
-  return uint8_t(slope_code({gradient(1, 0), gradient(0, 1)}));
+  const double east = gradient(1, 0), north = gradient(0, 1);
+  return SlopeCodes::shared()(static_cast<float>(east * east + north * north));
 }
 
 /// The tree's, but within a square of 2^`window` leaves none is above the mean, except at a wall.
@@ -71,7 +74,8 @@ LeafSlopes slopes_of(const HazardTree& tree, uint32_t tile, int window, double s
   const LeafIndex first = first_leaf_of(tree.grid(), tile);
   LeafSlopes slopes;
   for (uint32_t k = 0; k < kLeavesPerTile; ++k) {
-    slopes[k] = tree.value(LeafField::slope, moved(first, k % kLeafTileSide, k / kLeafTileSide));
+    slopes[k] = tree.values(LeafField::slope)
+                    .value(tile, moved(first, k % kLeafTileSide, k / kLeafTileSide));
   }
   const uint32_t side = 1U << std::min(window, kLeafTileShift);
   for (uint32_t y = 0; y < kLeafTileSide && side > 1; y += side) {
@@ -79,7 +83,7 @@ LeafSlopes slopes_of(const HazardTree& tree, uint32_t tile, int window, double s
       const uint8_t mean = mean_slope(tree, moved(first, x, y), side, spacing);
       for (uint32_t k = 0; k < side * side; ++k) {
         uint8_t& slope = slopes[(y + k / side) * kLeafTileSide + x + k % side];
-        if (slope != SpeedModel::kUpright) slope = std::min(slope, mean);
+        if (slope != kUprightSlope) slope = std::min(slope, mean);
       }
     }
   }
@@ -94,12 +98,12 @@ Rater::Rater(const RouteMap& map, const Hazards& hazards, const uf_vehicle& vehi
       passage_(map, hazards, {.max_slope_deg = 90, .ford = vehicle.ford}),
       patches_(hazards.overlay().patches),
       model_(vehicle, database_.terrain().materials, hazards.overlay().wetness),
-      surfaces_(database_.terrain(), database_.zone_index(), pages_of(database_), kRatersPages),
-      leaf_parts_(database_, map.space().grid(), surfaces_) {}
+      pages_{database_.terrain(), database_.zone_index(), map.space().grid(), pages_of(database_)},
+      surfaces_(pages_.terrain, pages_.zone_index, pages_.read, kRatersPages),
+      leaf_parts_(pages_, surfaces_) {}
 
 uint8_t Rater::vegetation_of(uint16_t material) const {
-  return static_cast<uint8_t>(
-      std::lround(255 * database_.terrain().materials[material].vegetation));
+  return leaf_vegetation(database_.terrain().materials[material].vegetation);
 }
 
 Rating Rater::rate_in_water(Spot spot) {
@@ -134,7 +138,7 @@ Rating Rater::rate_point(Spot spot, const Footing& footing, Patches patches) {
 void Rater::rate_tile(uint32_t tile, int shift, RatedTile& out) {
   const HazardTree& tree = map().tree();
   const LeafIndex first = first_leaf_of(tree.grid(), tile);
-  const LeafMaterials materials = read_leaf_materials(database_, tree.grid(), tile, surfaces_);
+  const LeafMaterials materials = read_leaf_materials(pages_, tile, surfaces_);
   const TileRows walkable = passage_.walkable(tile);
   const Box box = box_of_leaves(map().space(), first, kLeafTileSide);
   std::vector<SurfacePatch> patches;
@@ -150,7 +154,7 @@ void Rater::rate_tile(uint32_t tile, int shift, RatedTile& out) {
     const LeafIndex leaf{first.x + x, first.y + y};
     const Spot spot{{materials[cell]},
                     slopes[cell],
-                    static_cast<uint8_t>(tree.value(LeafField::vegetation, leaf))};
+                    static_cast<uint8_t>(tree.values(LeafField::vegetation).value(tile, leaf))};
     if (is_quiet && (walkable[y] >> x & 1) != 0 && materials[cell] != kMixedMaterials) {
       out.cells[cell] = rate(spot);
     } else if (!rate_unusual_leaf(leaf, spot, shift > 0, patches, out.cells[cell])) {
@@ -175,7 +179,7 @@ bool Rater::rate_unusual_leaf(LeafIndex leaf, Spot spot, bool can_split, Patches
     return false;
   }
   if (hindrance != Hindrance::none) {
-    const bool has_wall = spot.slope == SpeedModel::kUpright;
+    const bool has_wall = spot.slope == kUprightSlope;
     rating = hindrance == Hindrance::step && !has_wall ? kLeftToNodes : stopped_by(hindrance);
     return true;
   }
@@ -192,8 +196,8 @@ bool Rater::rate_patched_leaf(LeafIndex leaf, Spot spot, Patches patches, Rating
   rating = rate(spot);
   if (patches.empty()) return true;
   const Box box = box_of_leaves(map().space(), leaf, 1);
-  const double low = map().tree().value(LeafField::low, leaf) * kLeafHeightUnit;
-  const double high = map().tree().value(LeafField::high, leaf) * kLeafHeightUnit;
+  const Leaf ground = map().tree().leaf(leaf);
+  const double low = ground.low * kLeafHeightUnit, high = ground.high * kLeafHeightUnit;
   bool is_improved = false;
   for (const SurfacePatch& patch : patches) {
     const Overlap overlap = overlap_of(patch, box, low, high);

@@ -75,6 +75,7 @@ class Rater {
   Passage passage_;
   Patches patches_;
   SpeedModel model_;
+  LeafPages pages_;
   SurfaceReader surfaces_;
   LeafParts leaf_parts_;
 };

@@ -90,7 +90,7 @@ const SpeedModel::BySlope& SpeedModel::look_up(const Going& going) {
 SpeedModel::BySlope SpeedModel::work_out(const Going& going) const {
   BySlope ratings;
   ratings.fill(no_go(UF_LIMIT_SLOPE));
-  ratings[kUpright] = no_go(UF_LIMIT_OBSTACLE);
+  ratings[kUprightSlope] = no_go(UF_LIMIT_OBSTACLE);
   const auto slopes = static_cast<size_t>(vehicle_.max_slope / kLeafSlopeUnit) + 1;
   if (going.material == UF_MATERIAL_WATER) {
     // The terrain does not give a stream's depth, so it counts as the deepest that can be forded.

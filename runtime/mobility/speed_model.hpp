@@ -29,9 +29,7 @@ struct Going {
 /// Used by one thread at a time.
 class SpeedModel {
  public:
-  /// The code of a leaf's slope at a wall.
-  static constexpr size_t kUpright = static_cast<size_t>(90 / kLeafSlopeUnit);
-  using BySlope = std::array<Rating, kUpright + 1>;
+  using BySlope = std::array<Rating, kUprightSlope + 1>;
 
   /// `vehicle` is complete. The materials must outlive it.
   SpeedModel(const uf_vehicle& vehicle, std::span<const Material> materials, float wetness);

@@ -186,7 +186,7 @@ class Demo {
   void start_server() {
     server_.emplace(std::vector<std::string>{options_.program, "serve", database(), "--name", name_,
                                              "--memory", kMemory, "--journal", file("run.ufj"),
-                                             "--soil", "4M", "--ruts", file("ford.ruts")});
+                                             "--soil", "32M", "--ruts", file("ford.ruts")});
     if (!server_->await_ready()) {
       throw Error(Fault::io, "the demo's server did not start: " + server_->last_words());
     }
