@@ -5,12 +5,13 @@
 #include <cmath>
 
 #include "format/slope_codes.hpp"
-#include "format/world/cover.hpp"
 
 namespace underfoot {
 namespace {
 
 constexpr uint32_t kCornerSide = TileCorners::kSide;
+/// The id of the material `water`, which every database has in the same place.
+constexpr uint16_t kWaterMaterial = 13;
 /// From kHeightUnit to kLeafHeightUnit.
 constexpr int kToLeafUnits = 6;
 
@@ -43,7 +44,7 @@ class SheetOfLeaves {
       }
       if (plain == 0) continue;
       const uint64_t water = plain & cells_where([](uint16_t code) {
-                               return (code & cell::kMaterialMask) == world::kWater;
+                               return (code & cell::kMaterialMask) == kWaterMaterial;
                              });
       corners.plain[in_tile_.y + y] |= plain << in_tile_.x;
       corners.water[in_tile_.y + y] |= water << in_tile_.x;

@@ -191,7 +191,7 @@ float LeafWater::mark_dry_parts(DividedLeaf& out) const {
         const double twist = double{at[0]} - at[1] - at[2] + at[3];
         if (has_blocks_ || !(std::abs(twist) > 0)) continue;
         const auto part_at = [&](double share) {
-          return static_cast<int32_t>(std::clamp(share, 0.0, 1.0) * parts + 0.5);
+          return static_cast<int32_t>(std::lround(std::clamp(share, 0.0, 1.0) * parts));
         };
         (corner % 2 == 0 ? dry.x1 : dry.x0) = part_at((at[0] - at[2]) / twist);
         (corner / 2 == 0 ? dry.y1 : dry.y0) = part_at((at[0] - at[1]) / twist);

@@ -15,7 +15,8 @@ constexpr int kSmoothSamplesShift = 2;
 
 /// The cells of a page that a part overlaps, counted from the page's corner.
 CellRect cells_in_page(const PagePart& part, int finest_level) {
-  const CellRect cells = part.rect.coarsened(part.key.level - finest_level), page = part.key.cells();
+  const CellRect cells = part.rect.coarsened(part.key.level - finest_level),
+                 page = part.key.cells();
   return {cells.x0 - page.x0, cells.y0 - page.y0, cells.x1 - page.x0, cells.y1 - page.y0};
 }
 
@@ -67,7 +68,8 @@ WaterGauge::WaterGauge(const Database& database, const HazardTree& tree)
       reader_(pages_.terrain, pages_.zone_index, pages_.read, kGaugePages) {}
 
 CellRect WaterGauge::cell_of(LeafIndex leaf) const {
-  const int32_t x = pages_.grid.cells.x0 + int32_t(leaf.x), y = pages_.grid.cells.y0 + int32_t(leaf.y);
+  const int32_t x = pages_.grid.cells.x0 + int32_t(leaf.x),
+                y = pages_.grid.cells.y0 + int32_t(leaf.y);
   return {x, y, x + 1, y + 1};
 }
 
@@ -80,15 +82,18 @@ LeafWater WaterGauge::water_in(const FloodSource& flood, LeafIndex leaf) {
   // The parts that remain may have something that lies between the nodes.
   std::erase_if(parts, [&](const PagePart& part) {
     const int finer = std::max(0, pages_.grid.level - part.key.level);
-    const bool has_more = finer > kMostShift || has_cut_cell(reader_.page(part.key),
-                                                             cells_in_page(part, terrain.finest_level));
-    const bool is_whole = part.rect.area() == int64_t{1} << 2 * (pages_.grid.level - terrain.finest_level);
+    const bool has_more =
+        finer > kMostShift ||
+        has_cut_cell(reader_.page(part.key), cells_in_page(part, terrain.finest_level));
+    const bool is_whole = part.rect.area() == int64_t{1}
+                                                  << 2 * (pages_.grid.level - terrain.finest_level);
     shift = std::max({shift, has_more || (!is_whole && finer == 0) ? kMostShift : 0,
                       finer + (terrain.surface == SurfaceKind::smooth ? kSmoothSamplesShift : 0)});
     return !has_more;
   });
 
   LeafWater water(1U << std::min(shift, kMostShift));
+  const Box bounds = terrain.lattice.box(terrain.finest_level, pages_.extent);
   // A node on the leaf's border is taken just inside, because the ground may step there.
   const auto place_of = [&](uint32_t node) {
     constexpr double kInset = 1e-6;
@@ -97,8 +102,11 @@ LeafWater WaterGauge::water_in(const FloodSource& flood, LeafIndex leaf) {
   for (uint32_t y = 0; y <= water.squares(); ++y) {
     for (uint32_t x = 0; x <= water.squares(); ++x) {
       const Point place{place_of(x), place_of(y)};
-      const StoredSurface* ground = ground_of(reader_.at(terrain.lattice.post(
-          pages_.grid.level, surface.cell.x0 + place.x, surface.cell.y0 + place.y)));
+      const Point at = terrain.lattice.post(pages_.grid.level, surface.cell.x0 + place.x,
+                                            surface.cell.y0 + place.y);
+      // A node stands for the square to its north-east, which the terrain's far rim does not have.
+      const StoredSurface* ground =
+          at.x < bounds.xmax && at.y < bounds.ymax ? ground_of(reader_.at(at)) : nullptr;
       water.set(x, y, ground != nullptr ? static_cast<float>(surface.at(place) - ground->z) : NAN);
     }
   }
@@ -119,7 +127,7 @@ void WaterGauge::block_narrow_things(const PagePart& part, const Surface& surfac
     const Point place{std::clamp((in_page.x - corner.x) * per_cell, 0.0, 1.0),
                       std::clamp((in_page.y - corner.y) * per_cell, 0.0, 1.0)};
     if (z < surface.at(place)) return;
-    water.block(uint32_t(place.x * water.squares() + 0.5), uint32_t(place.y * water.squares() + 0.5));
+    water.block(std::lround(place.x * water.squares()), std::lround(place.y * water.squares()));
   };
   const Box leaf{corner.x, corner.y, corner.x + 1 / per_cell, corner.y + 1 / per_cell};
   const CellRect cells = cells_in_page(part, pages_.terrain.finest_level);
@@ -152,7 +160,8 @@ void WaterGauge::block_narrow_things(const PagePart& part, const Surface& surfac
 }
 
 Point WaterGauge::place_of_start(const FloodSource& flood) const {
-  const Box box = pages_.terrain.lattice.box(pages_.grid.level, cell_of(flood.leaf.value_or(LeafIndex{})));
+  const Box box =
+      pages_.terrain.lattice.box(pages_.grid.level, cell_of(flood.leaf.value_or(LeafIndex{})));
   return {(flood.start.x - box.xmin) / box.width(), (flood.start.y - box.ymin) / box.height()};
 }
 
