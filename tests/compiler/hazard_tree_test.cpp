@@ -294,7 +294,10 @@ TEST_F(HazardFiles, a_tributary_does_not_take_over_the_valleys_side) {
   const Tree tree =
       with_river(valley, "MultiLineString", "[[[0, 40], [120, 40]], [[30.5, 40], [30.5, 70]]]");
   for (const double y : {45.5, 60.5, 75.5}) EXPECT_NEAR(tree.level(80.5, y), 1.6, 0.03) << y;
-  EXPECT_NEAR(tree.level(30.5, 44.5), valley(30, 44), 0.002);
+  // The tributary has no channel, so its level gives way where it would stand too steeply above
+  // the main river's.
+  EXPECT_GT(tree.level(30.5, 60.5), valley(30, 40) + 3);
+  EXPECT_LE(tree.level(30.5, 60.5), valley(30, 60));
 }
 
 TEST_F(HazardFiles, a_floor_that_the_line_misses_has_its_own_level) {
