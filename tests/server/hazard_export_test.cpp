@@ -161,9 +161,9 @@ TEST_F(HazardExport, wake_county_floods_along_its_real_streams) {
   compile({folder / "elev_ned_30m.tif", "--river", folder / "streams.shp"});
   const Band low(exported("low.tif", "kind = 'flood'\nstage = 2.5", {"--spacing", "15"}), 1);
   const Band high(exported("high.tif", "kind = 'flood'\nstage = 5", {"--spacing", "15"}), 1);
-  // A line may lie on the higher side of its 30 m leaf.
+  // A line may lie on the higher side of its 30 m leaf, or pass under an embankment.
   EXPECT_GT(share_wet(folder / "streams.shp", low), 0.8);
-  EXPECT_GT(share_wet(folder / "streams.shp", high), 0.97);
+  EXPECT_GT(share_wet(folder / "streams.shp", high), 0.96);
   // The hills stay dry. Only pools behind a sill and hollows beside a stream are much deeper than
   // the stage.
   EXPECT_LT(low.share_over(0), 0.35);
