@@ -341,10 +341,11 @@ TEST(Floods, cover_the_same_ground_with_leaves_of_several_cells) {
         const bool is_wet = found.wet.holds(coarse.grid.tile_of(leaf), leaf) &&
                             (divided == found.divided.end() || !divided->is_dry(part(x), part(y)));
         // Only a cell that is wholly under the water's height is surely all wet or all dry.
-        // Leaves of several cells do not let water along the very rim of a hole.
+        // Leaves of several cells do not let water along the very rim of the ground.
         const auto is_under = [&](int corner) {
           const int stride = fine.plain.columns + 1, row = corner / stride;
-          return fine.plain.ground[corner] < height &&
+          return fine.plain.ground[corner] < height && row < fine.plain.rows &&
+                 corner % stride < fine.plain.columns &&
                  fine.plain.has(fine.plain.at({1.0 * (corner % stride), 1.0 * row}), Leaf::kGround);
         };
         if (!fine.plain.has(at, Leaf::kGround) ||
