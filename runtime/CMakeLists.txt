@@ -13,7 +13,7 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
 endif()
 
 # Highway includes a kernel's file again for each instruction set, so each is compiled alone.
-set(kernels query/batch_kernel.cpp query/point_query.cpp)
+set(kernels query/batch_kernel.cpp query/point_query.cpp soil/soil_columns.cpp)
 set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Otherwise an unrelated change can move a short loop across a cache line, and cost a batch 6 %.
 set_source_files_properties(query/batch_kernel.cpp PROPERTIES

@@ -21,6 +21,15 @@ SoilView::Found claim_tile(const SoilView& soil, RutKey key) noexcept {
   return {};
 }
 
+bool deepen_node(uint32_t& node, RutCode code, uint32_t depth) noexcept {
+  constexpr int kAttempts = 16;
+  for (int attempt = 0; attempt < kAttempts; ++attempt) {
+    const uint32_t seen = read_racing(&node);
+    if (code.depth_of(seen) >= depth || replace_node(node, seen, code.word_of(depth))) return true;
+  }
+  return false;
+}
+
 PinnedTile::PinnedTile(const RutReader& ruts, RutKey key) noexcept
     : ruts_(ruts), key_(key), code_(key) {
   // This store and the load of the state are sequentially consistent, as are the pager's in

@@ -10,20 +10,14 @@ namespace underfoot {
 /// A client must have the key pinned.
 SoilView::Found claim_tile(const SoilView& soil, RutKey key) noexcept;
 
-/// Makes a node at least this deep. Wait-free: it gives up, and returns false, only if other
-/// writers change that very node between its read and its write this many times in a row.
-inline bool deepen_node(uint32_t& node, RutCode code, uint32_t depth) noexcept {
-  constexpr int kAttempts = 16;
-  uint32_t seen = read_racing(&node);
-  for (int attempt = 0; attempt < kAttempts; ++attempt) {
-    if (code.depth_of(seen) >= depth ||
-        __atomic_compare_exchange_n(&node, &seen, code.word_of(depth), false, __ATOMIC_RELAXED,
-                                    __ATOMIC_RELAXED)) {
-      return true;
-    }
-  }
-  return false;
+/// False if the node no longer holds what was `seen`.
+inline bool replace_node(uint32_t& node, uint32_t seen, uint32_t word) noexcept {
+  return __atomic_compare_exchange_n(&node, &seen, word, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
 }
+
+/// Makes a node at least this deep. Wait-free: it gives up, and returns false, only if other
+/// writers change that very node between its read and its write 16 times in a row.
+bool deepen_node(uint32_t& node, RutCode code, uint32_t depth) noexcept;
 
 /// A client's hold on one tile, which the pager does not evict meanwhile. A cursor has one at a
 /// time. If its process dies or stalls, that one tile stays resident and nothing else happens.
@@ -42,11 +36,18 @@ class PinnedTile {
   /// Whether a depth could not be kept.
   bool has_lost() const noexcept { return has_lost_; }
 
-  /// Takes a slot first if the tile has none.
-  void deepen(uint32_t node, uint32_t depth) noexcept {
+  /// Deepens those of the four nodes from `first` whose bits are set in `which`. They were `seen`,
+  /// and `words` are deeper. It takes a slot first if the tile has none.
+  void deepen(uint32_t first, unsigned which, const uint32_t* seen,
+              const uint32_t* words) noexcept {
     if (nodes_ == nullptr && (has_lost_ || !make())) return;
-    if (!deepen_node(nodes_[node], code_, depth)) has_lost_ = true;
     has_written_ = true;
+    uint32_t* nodes = nodes_ + first;
+#pragma GCC unroll 4
+    for (unsigned at = 0; at < 4; ++at) {
+      if ((which >> at & 1) == 0 || replace_node(nodes[at], seen[at], words[at])) continue;
+      if (!deepen_node(nodes[at], code_, code_.depth_of(words[at]))) has_lost_ = true;
+    }
   }
 
  private:

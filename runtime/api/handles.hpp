@@ -9,7 +9,7 @@
 
 #include "runtime/api/host.hpp"
 #include "runtime/query/cursor.hpp"
-#include "runtime/soil/wheel_memory.hpp"
+#include "runtime/soil/soil_step.hpp"
 #include "shm/fork_safe_mutex.hpp"
 
 struct uf_cursor : underfoot::Cursor {
@@ -21,7 +21,7 @@ struct uf_cursor : underfoot::Cursor {
   uint32_t index = 0;  ///< Of its record.
   int process = 0;     ///< That took the record; a forked child leaves it alone.
 
-  underfoot::WheelMemories wheels;
+  underfoot::SoilStepper stepper;
 
   /// The last disc asked for, in the database's coordinates; no ticket before the first.
   underfoot::Point disc_centre;

@@ -28,7 +28,7 @@ RutGround ground_of(const Host& host) {
 uint32_t uf_soil_step(uf_cursor* cursor, const uf_soil_wheel* wheel, double dt,
                       uf_soil_force* out) {
   const auto step = [dt](uf_cursor& own, const uf_soil_wheel& whole) {
-    return step_in_soil(own, own.wheels, whole, dt);
+    return step_in_soil(own, own.stepper, whole, dt);
   };
   return answer_sized(*cursor, wheel, out, step, "uf_soil_step");
 }

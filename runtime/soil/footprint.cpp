@@ -19,23 +19,25 @@ struct Probes {
   std::array<double, kProbesPerLine> ahead, drop;
   /// How far the ground is above the tread. Probe k of line n is at n * kProbesPerLine + k.
   std::array<double, kProbes> overlap;
+  std::array<Vector, kProbes> tread;
   std::array<float, kProbes> nx, ny, nz;
   std::array<uint16_t, kProbes> material;
   std::array<uint8_t, kProbes> layer;
 };
 
 void probe_ground(Cursor& cursor, const SoilWheel& wheel, Probes& out) noexcept {
-  std::array<double, kProbes> x, y, z_ref, tread;
+  std::array<double, kProbes> x, y, z_ref;
   z_ref.fill(wheel.z_limit);
-  for (size_t k = 0; k < kProbesPerLine; ++k) {
-    out.ahead[k] = wheel.radius * (2 * static_cast<double>(k) / (kProbesPerLine - 1) - 1);
+  const double step = 2 * wheel.radius / (kProbesPerLine - 1);
+  for (int k = 0; k < int{kProbesPerLine}; ++k) {
+    out.ahead[k] = k * step - wheel.radius;
     out.drop[k] = wheel.drop(out.ahead[k]);
     for (size_t line = 0; line < kProbeLines; ++line) {
-      const double aside = wheel.width / 2 * (static_cast<double>(line) - 1);
+      const double aside = wheel.width / 2 * (static_cast<int>(line) - 1);
       const Vector point = wheel.point(out.ahead[k], aside, -out.drop[k]);
       const Point at = wheel.place(point.x, point.y);
       const size_t probe = line * kProbesPerLine + k;
-      x[probe] = at.x, y[probe] = at.y, tread[probe] = wheel.hub.z + point.z;
+      x[probe] = at.x, y[probe] = at.y, out.tread[probe] = point;
     }
   }
   uf_samples arrays{};
@@ -43,7 +45,8 @@ void probe_ground(Cursor& cursor, const SoilWheel& wheel, Probes& out) noexcept 
   arrays.nx = out.nx.data(), arrays.ny = out.ny.data(), arrays.nz = out.nz.data();
   arrays.material = out.material.data(), arrays.layer = out.layer.data();
   query_batch_unrutted(cursor, kProbes, x.data(), y.data(), z_ref.data(), arrays);
-  for (size_t probe = 0; probe < kProbes; ++probe) out.overlap[probe] -= tread[probe];
+  for (size_t probe = 0; probe < kProbes; ++probe)
+    out.overlap[probe] -= wheel.hub.z + out.tread[probe].z;
 }
 
 /// The ground is taken to face the way that it does where the wheel is deepest in it.
@@ -71,10 +74,13 @@ void bound_contact(const SoilWheel& wheel, const Probes& probes, Footprint& out)
                                      probes.overlap[2 * kProbesPerLine + k]});
     return overlap - (slope * probes.ahead[k] + rise * probes.drop[k]);
   };
+  const double per_height = -1 / (steepness * r);
   out.back = r, out.front = -r;
+  double next_height = plane_height(0);
   for (size_t k = 0; k + 1 < kProbesPerLine; ++k) {
-    const double height = std::max(plane_height(k), plane_height(k + 1));
-    const double cos_half = std::max(-height / (steepness * r), 0.0);
+    const double before = std::exchange(next_height, plane_height(k + 1));
+    const double height = std::max(before, next_height);
+    const double cos_half = std::max(height * per_height, 0.0);
     if (cos_half >= 1) continue;
     const double sin_half = std::sqrt(1 - cos_half * cos_half);
     // The sine of the lowest point's angle plus or minus half the chord's, up to a right angle.
@@ -86,6 +92,28 @@ void bound_contact(const SoilWheel& wheel, const Probes& probes, Footprint& out)
     const double front = std::min(end(1), probes.ahead[k + 1]);
     if (front > back) out.back = std::min(out.back, back), out.front = std::max(out.front, front);
   }
+}
+
+/// Calls `visit` with each probe that is in the footprint or next to it.
+template <class Visit>
+void for_probes_near(const Probes& probes, const Footprint& footprint, Visit visit) noexcept {
+  const double reach = probes.ahead[1] - probes.ahead[0];
+  for (size_t k = 0; k < kProbesPerLine && probes.ahead[k] <= footprint.front + reach; ++k) {
+    if (probes.ahead[k] < footprint.back - reach) continue;
+    for (size_t line = 0; line < kProbeLines; ++line) visit(line * kProbesPerLine + k);
+  }
+}
+
+/// The ground between the probes may be as rough again as they show it to be.
+void bound_height(const Probes& probes, Footprint& out) noexcept {
+  constexpr double kRounding = 1e-4;
+  double lowest = kFurthestMetres, highest = -kFurthestMetres;
+  const Vector normal = out.normal * (1 / out.normal.z);
+  for_probes_near(probes, out, [&](size_t probe) {
+    const double height = dot(probes.tread[probe], normal) + probes.overlap[probe];
+    lowest = std::min(lowest, height), highest = std::max(highest, height);
+  });
+  out.ceiling = highest + (highest - lowest) + kRounding;
 }
 
 void measure_sinkage(Cursor& cursor, const SoilWheel& wheel, Footprint& out) noexcept {
@@ -107,15 +135,14 @@ void measure_sinkage(Cursor& cursor, const SoilWheel& wheel, Footprint& out) noe
 void find_soft_ground(Cursor& cursor, const SoilWheel& wheel, const Probes& probes,
                       Footprint& out) noexcept {
   uint32_t soft_layers = 0;
-  const double reach = probes.ahead[1] - probes.ahead[0];
-  for (size_t probe = 0; probe < kProbes; ++probe) {
-    const double ahead = probes.ahead[probe % kProbesPerLine];
+  float shallowest = kMaxSoilDepth;
+  for_probes_near(probes, out, [&](size_t probe) {
     const uint16_t id = probes.material[probe];
-    if (ahead >= out.back - reach && ahead <= out.front + reach &&
-        id < cursor.view.materials.size() && cursor.view.materials[id].soil.deepest_rut() > 0) {
-      soft_layers |= 1U << (probes.layer[probe] % kMaxSheets);
-    }
-  }
+    const float depth =
+        id < cursor.view.materials.size() ? cursor.view.materials[id].soil.deepest_rut() : 0;
+    if (depth > 0) soft_layers |= 1U << (probes.layer[probe] % kMaxSheets);
+    shallowest = std::min(shallowest, depth);
+  });
   if (soft_layers == 0) return;
   const auto layers_at = [&](double ahead, double aside) {
     const Vector point = wheel.point(ahead, aside, -wheel.drop(ahead));
@@ -128,6 +155,8 @@ void find_soft_ground(Cursor& cursor, const SoilWheel& wheel, const Probes& prob
                           layers_at(ahead, -aside) == out.outdoor_layers;
   }
   out.is_soft = !out.has_even_layers || (soft_layers & out.outdoor_layers) != 0;
+  if (out.has_even_layers && (soft_layers & ~out.outdoor_layers) == 0)
+    out.shallowest_soil = shallowest;
 }
 
 }  // namespace
@@ -150,7 +179,9 @@ Footprint find_footprint(Cursor& cursor, const SoilWheel& wheel) noexcept {
   orient(wheel, probes, found);
   bound_contact(wheel, probes, found);
   measure_sinkage(cursor, wheel, found);
-  if (!found.is_empty() && cursor.ruts.is_on()) find_soft_ground(cursor, wheel, probes, found);
+  if (found.is_empty()) return found;
+  bound_height(probes, found);
+  if (cursor.ruts.is_on()) find_soft_ground(cursor, wheel, probes, found);
   return found;
 }
 

@@ -39,12 +39,21 @@ struct SoilWheel {
   double drop(double ahead) const noexcept {
     return std::sqrt(std::max(0.0, radius * radius - ahead * ahead));
   }
+  /// What the tread between these two distances ahead covers, seen from above.
+  Box plan(double back, double front) const noexcept {
+    const double least = drop(std::max(-back, front)) * tilt;
+    const double most = drop(std::clamp(0.0, back, front)) * tilt, half = width / 2 * level;
+    return {back, std::min(least, most) - half, front, std::max(least, most) + half};
+  }
 };
 
 struct Footprint {
   /// Unit vectors: out of the ground, along it in the wheel's plane, and across it to the left.
   Vector normal, along, across;
   double back = 0, front = 0;  ///< The tread is under the original surface only between these.
+  /// The ground between those is under the plane with that normal, at this height over the hub.
+  double ceiling = 0;
+  float shallowest_soil = 0;  ///< The least depth of soil there; 0 if some of it is rigid.
   double sinkage = 0;
   uint32_t status = 0;
   bool is_flooded = false;

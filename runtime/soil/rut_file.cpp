@@ -142,7 +142,9 @@ RutRecordView take_rut_record(std::span<const uint8_t>& bytes) {
   require(head.bytes >= sizeof head && head.bytes <= kLargestRutRecord, "a tile's size is wrong");
   const std::span<const uint8_t> record = ByteReader(bytes).get_bytes(head.bytes);
   require(head.checksum == checksum_of_record(record), "a tile fails its checksum");
-  require(head.key != 0 && head.key <= RutKey::kMask, "a tile's place is out of range");
+  // The first rows are beyond the grid's reach, which leaves keys that come before every tile's.
+  require(head.key <= RutKey::kMask && RutKey{head.key}.row() >= 64,
+          "a tile's place is out of range");
   bytes = bytes.subspan(head.bytes);
   return {{head.key}, record};
 }

@@ -12,7 +12,8 @@ namespace {
 
 constexpr double kBusyRoundSeconds = 0.002, kIdleRoundSeconds = 0.01, kFailedRoundSeconds = 0.1;
 constexpr double kIdleAfterSeconds = 2, kWarningSeconds = 10;
-constexpr uint32_t kSlotsInRound = 1 << 14;
+/// A round looks at this many slots, or in a large pool at one in so many.
+constexpr uint32_t kSlotsInRound = 2048, kRoundsInSweep = 256;
 constexpr size_t kRutBatchBytes = 256 << 10;
 /// No cursor loses this many steps, so a larger count is garbage.
 constexpr uint64_t kMostLostSteps = uint64_t{1} << 40;
@@ -62,11 +63,12 @@ double RutKeeper::step() {
   const uint32_t slots = setup_.soil.plan.slots, resident = pool_.resident();
   try {
     watch_for_lost_steps();
-    const uint32_t first = next_slot_, end = std::min(first + kSlotsInRound, slots);
+    const uint32_t first = next_slot_,
+                   end = std::min(first + std::max(kSlotsInRound, slots / kRoundsInSweep), slots);
     next_slot_ = end % slots;
     for (uint32_t slot = first; slot < end; ++slot) pool_.notice(slot);
     pager_.watch_cursors(now);
-    const bool has_moved = pager_.follow_cursors();
+    const bool has_moved = pager_.follow_cursors(now);
     if (has_moved || pool_.resident() != resident) active_at_ = now;
     pool_.merge_twins();
     pager_.make_room();

@@ -1,7 +1,5 @@
 #include "runtime/soil/rut_pager.hpp"
 
-#include <unordered_set>
-
 namespace underfoot {
 
 namespace {
@@ -14,9 +12,10 @@ constexpr double kWantedShare = 0.5;
 /// Paths are planned in squares of so many tiles by so many.
 constexpr int kBlockTiles = 4;
 constexpr size_t kMostBlocksInPath = 4096;
-/// A path's half width beyond the vehicle, its greatest length, and how far a cursor moves, or the
-/// end of its path, before it is planned again.
-constexpr double kPathRadius = 3, kLongestPath = 300, kReplanMetres = 2, kReplanEndMetres = 10;
+/// A path's half width beyond the vehicle, and its greatest length.
+constexpr double kPathRadius = 3, kLongestPath = 300;
+/// A moving cursor's path is planned this often, and at once when it has left the last one's start.
+constexpr double kPathSeconds = 0.1;
 
 double distance_between(Point a, Point b) {
   return std::sqrt((a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y));
@@ -56,7 +55,7 @@ void RutPager::watch_cursors(double now) {
   }
 }
 
-bool RutPager::follow_cursors() {
+bool RutPager::follow_cursors(double now) {
   bool has_moved = false;
   for (const uint32_t index : taken_seats_) {
     const auto share = static_cast<size_t>(kWantedShare * soil_.plan.slots) / taken_seats_.size();
@@ -71,11 +70,13 @@ bool RutPager::follow_cursors() {
     const std::optional<Motion>& motion = seat.estimator.motion();
     if (!motion) continue;
     if (missed.bits != 0 || !seat.planned ||
-        distance_between(motion->position, seat.planned->position) > kReplanMetres ||
-        distance_between(path_of(*motion), path_of(*seat.planned)) > kReplanEndMetres) {
-      seat.planned = motion;
+        distance_between(motion->position, seat.planned->position) > kVehicleRadius ||
+        (now > seat.planned_at + kPathSeconds && motion != seat.planned)) {
+      seat.planned = motion, seat.planned_at = now;
       has_moved = true;
-      if (pool_.store().log().tiles() > 0) follow_path(*motion, share);
+      // A miss shows that something on the last path has been evicted, or loaded from a file.
+      if (missed.bits != 0) seat.blocks.clear();
+      seat.blocks = follow_path(*motion, share, seat.blocks);
     }
   }
   return has_moved;
@@ -83,18 +84,22 @@ bool RutPager::follow_cursors() {
 
 /// A tile that the filter only mistakes for a paged-out one is brought in too, as an empty one, so
 /// that no answer near a vehicle is coarse without cause.
-void RutPager::follow_path(const Motion& motion, size_t share) {
+RutPager::Blocks RutPager::follow_path(const Motion& motion, size_t share, const Blocks& done) {
   const double block_metres = kBlockTiles * tile_metres_;
-  std::unordered_set<uint64_t> visited;
+  Blocks visited;
   size_t wanted = 0;
   const auto want_block = [&](int64_t column, int64_t row) {
-    if (!visited.insert(RutKey::of(column, row).bits).second) return;
-    for (int tile = 0; tile < kBlockTiles * kBlockTiles && wanted < share; ++tile) {
+    if (wanted >= share) return;
+    const auto [block, is_new] = visited.try_emplace(RutKey::of(column, row).bits);
+    if (!is_new) return;
+    const auto known = done.find(block->first);
+    if (known != done.end()) block->second = known->second;
+    for (int tile = 0; known == done.end() && tile < kBlockTiles * kBlockTiles; ++tile) {
       const RutKey key = RutKey::of(column * kBlockTiles + tile % kBlockTiles,
                                     row * kBlockTiles + tile / kBlockTiles);
-      const bool is_resident = static_cast<bool>(soil_.find(key));
-      if (is_resident || (soil_.may_be_paged_out(key) && demand(key))) ++wanted;
+      if (soil_.find(key) || (soil_.may_be_paged_out(key) && demand(key))) ++block->second;
     }
+    wanted += block->second;
   };
   const auto want_rings = [&](Point centre, double radius) {
     const Point at = soil_.grid.nodes(centre.x, centre.y);
@@ -118,6 +123,7 @@ void RutPager::follow_path(const Motion& motion, size_t share) {
     const double part = step * kPathRadius / length;
     want_rings({motion.position.x + path.x * part, motion.position.y + path.y * part}, kPathRadius);
   }
+  return visited;
 }
 
 void RutPager::follow_disc(uint32_t index, size_t share) {
@@ -151,7 +157,7 @@ void RutPager::follow_disc(uint32_t index, size_t share) {
   bool fits = keys.size() <= share;
   seat.disc = fits ? std::optional(disc) : std::nullopt, seat.was_in_disc = false;
   for (size_t at = 0; fits && at < keys.size(); ++at) fits = demand(keys[at]);
-  if (fits && log.tiles() > 0) follow_path({disc.centre, {}}, share - keys.size());
+  if (fits) follow_path({disc.centre, {}}, share - keys.size(), {});
   seat.ticket = ticket;
   view_.rut_reports[index].answer(ticket, fits ? DiscState::ready : DiscState::too_large);
 }

@@ -2,6 +2,8 @@
 // furthest while the pool still has room for the clients' new ones.
 #pragma once
 
+#include <unordered_map>
+
 #include "runtime/loader/motion_estimator.hpp"
 #include "runtime/soil/rut_pool.hpp"
 
@@ -16,7 +18,7 @@ class RutPager {
   /// Reads where the cursors are.
   void watch_cursors(double now);
   /// Brings in what they will need. Returns whether any has moved.
-  bool follow_cursors();
+  bool follow_cursors(double now);
   /// Evicts the tiles that are furthest from the cursors, if the pool is getting full.
   void make_room();
   /// Makes room, and then brings this tile in. False if there is no room.
@@ -25,15 +27,20 @@ class RutPager {
   void bring_in_if_room(RutKey key);
 
  private:
+  /// For each block of a path, how many of its tiles were resident once it had been planned.
+  using Blocks = std::unordered_map<uint64_t, uint32_t>;
+
   struct Seat {
     uint64_t owner = 0, ticket = 0;
     MotionEstimator estimator;
     std::optional<Motion> planned;
+    double planned_at = 0;
+    Blocks blocks;
     std::optional<Disc> disc;  ///< Until the cursor has been in it and left.
     bool was_in_disc = false;
   };
 
-  void follow_path(const Motion& motion, size_t share);
+  Blocks follow_path(const Motion& motion, size_t share, const Blocks& done);
   void follow_disc(uint32_t index, size_t share);
   Point centre_of(RutKey key) const;
   Point path_of(const Motion& motion) const;

@@ -11,7 +11,7 @@ namespace {
 
 /// A tile is saved this long after its last change, or after its first that is not saved.
 constexpr double kQuietSeconds = 0.1, kUnsavedSeconds = 2;
-constexpr uint32_t kSlotsInScrub = 16;
+constexpr uint32_t kSlotsInScrub = 8;
 /// How many homes are checked in a second.
 constexpr double kHomesScrubbed = 5e5;
 
@@ -93,9 +93,7 @@ RutDepths RutPool::read(uint32_t slot) {
     if (is_garbage(node) || is_garbage((node + 1) % kRutTileNodes) ||
         is_garbage((node - 1) % kRutTileNodes)) {
       trusted[node] = 0;
-      uint32_t seen = words[node];
-      __atomic_compare_exchange_n(&nodes[node], &seen, 0, false, __ATOMIC_RELAXED,
-                                  __ATOMIC_RELAXED);
+      replace_node(nodes[node], words[node], 0);
     }
   }
   return trusted;

@@ -1,68 +1,95 @@
+// The columns are gathered four at a time, in blocks. Each stage of the pressing is then a short
+// loop over a block, because a processor overlaps the turns of a short loop and not of a long one.
 #include "runtime/soil/soil_columns.hpp"
 
+#include <numeric>
+
 #include "runtime/query/unrutted_query.hpp"
-#include "runtime/soil/lanes.hpp"
 #include "runtime/soil/soil_values.hpp"
 #include "shm/rut_writer.hpp"
 
-namespace underfoot {
+#define HWY_DISABLED_TARGETS                                                          \
+  (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | \
+   HWY_SVE2_128 | HWY_RVV)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "runtime/soil/soil_columns.cpp"
+#include <hwy/foreach_target.h>
+// This comes after it, to be included again with it.
+#include "runtime/soil/lanes.hpp"
 
+HWY_BEFORE_NAMESPACE();
+namespace underfoot::HWY_NAMESPACE {
 namespace {
 
 using lanes::all;
 using lanes::Floats;
 using lanes::Ints;
-using lanes::Words;
+using lanes::load;
+using lanes::store;
 
-constexpr size_t kQuadsInBlock = 32, kColumnsInBlock = 4 * kQuadsInBlock;
-constexpr Floats kLaneNumbers{0, 1, 2, 3};
+constexpr size_t kColumnsInBlock = 128;
+/// Sums are kept apart for each of this many lanes, so that every processor adds in the same order.
+constexpr size_t kSummedLanes = 8;
+constexpr four::Floats kLaneNumbers{0, 1, 2, 3};
 /// Vertical columns cannot bear on a vertical tread, so none counts as steeper than 78 degrees.
 constexpr double kLeastTreadCosine = 0.2;
 /// These keep a pressure finite. No wheel is deeper in the ground than the second.
-constexpr float kShallowest = 1e-7F, kDeepest = 1e3F;
-/// A longer move in one step, in spacings, is a jump and leaves no rut on its way.
-constexpr double kLongestSweep = 256;
+constexpr float kShallowest = 1e-7F, kDeepest = 1e3F, kFarAway = 1e30F;
 /// Rigid ground has no nodes, so its columns are laid out to suit the footprint.
 constexpr double kRigidLength = 0.005;
 
-/// The part of the way since the last step that the tread no longer covers. Between `back` and
-/// `front`, the tread was at its lowest `sag + slope * ahead` above the lowest point it has now.
-struct Sweep {
-  double back = 0, front = 0, sag = 0, slope = 0;
+template <class Value>
+using Columns = std::array<Value, kColumnsInBlock>;
+
+struct alignas(64) Block {
+  Columns<double> x, y, z_ref, z;  ///< In the database's coordinates.
+  Columns<float> ahead, left;      ///< In the wheel's.
+  Columns<float> area;             ///< In plan. It is 0 for a node that the next tile has too.
+  Columns<uint32_t> old_words;     ///< The nodes, as they were read.
+  Columns<int32_t> old_units;
+
+  Columns<float> friction;
+  Columns<uint32_t> status;
+  Columns<uint16_t> material;
+
+  Columns<float> drop, aside;  ///< Of the tread over the column: under the axle, and along it.
+  /// Of the tread under the original surface, along its normal: now, and at most in this step.
+  Columns<float> depth, deepest;
+
+  Columns<int32_t> units;         ///< Of the rut that the wheel would leave in fresh soil.
+  Columns<float> load, strength;  ///< The pressure, and the most shear, times the area.
+  Columns<float> shear_modulus;
+
+  std::array<uint32_t, kColumnsInBlock / 4> first_nodes;  ///< In the tile, of each four.
+  size_t count = 0;
 };
 
-Sweep sweep_of(const SoilWheel& wheel, const Vector& moved, double longest) noexcept {
-  const double ahead = moved.x, up = dot(moved, wheel.spoke());
-  if (!(std::abs(ahead) > std::abs(up) / 2) || std::abs(ahead) > longest) return {};
-  // The swept tread is the line along the move that touches the wheel from below.
-  const double slope = up / ahead, secant = std::sqrt(1 + slope * slope);
-  const double touch = wheel.radius * slope / secant;
-  return {std::min(touch, touch - ahead), std::max(touch, touch - ahead),
-          wheel.radius * (1 - secant), slope};
-}
+/// The pressure's force in one direction, and that times each coordinate of where it acts.
+struct ForceSums {
+  std::array<float, kSummedLanes> force{}, by_ahead{}, by_aside{}, by_drop{};
 
-/// In the wheel's coordinates.
-Box plan_of(const SoilWheel& wheel, double back, double front) noexcept {
-  const double least = wheel.drop(std::max(-back, front)) * wheel.tilt;
-  const double most = wheel.drop(std::clamp(0.0, back, front)) * wheel.tilt;
-  const double half = wheel.width / 2 * wheel.level;
-  return {back, std::min(least, most) - half, front, std::max(least, most) + half};
-}
-
-/// Four columns, and where they are in the wheel's coordinates.
-struct Quad {
-  Floats ahead, left;
-  Floats area;    ///< In plan. It is 0 for a node that the next tile has too.
-  uint32_t node;  ///< Of the first, in its tile.
+  UF_INLINE void add(size_t lane, Floats more, Floats ahead, Floats aside, Floats drop) noexcept {
+    lanes::add_to(more, &force[lane]), lanes::add_to(more * ahead, &by_ahead[lane]);
+    lanes::add_to(more * aside, &by_aside[lane]), lanes::add_to(more * drop, &by_drop[lane]);
+  }
 };
 
-/// Gathers columns, and presses a block of them at a time.
+double total(const std::array<float, kSummedLanes>& sums) noexcept {
+  return std::accumulate(sums.begin(), sums.end(), 0.0);
+}
+
 class Press {
  public:
   Press(Cursor& cursor, const SoilWheel& wheel, const Footprint& footprint,
         const Stroke& stroke) noexcept
       : cursor_(cursor), wheel_(wheel), footprint_(footprint), stroke_(stroke) {
-    z_ref_.fill(wheel.z_limit);
+    block_.z_ref.fill(wheel.z_limit);
+    const Vector& normal = footprint.normal;
+    const double secant = 1 / wheel.level;
+    bound_ = {static_cast<float>(footprint.ceiling + wheel.radius * secant),
+              static_cast<float>(-normal.x / normal.z),
+              static_cast<float>(-normal.y / normal.z - wheel.tilt * secant),
+              static_cast<float>(-secant / (2 * wheel.radius))};
   }
 
   void press_nodes() noexcept;
@@ -70,43 +97,48 @@ class Press {
   Pressed result() noexcept;
 
  private:
-  void press_tile(RutKey key, const Box& plan) noexcept;
-  void add(const Quad& quad, Point first, Point step) noexcept;
+  /// The tread is no deeper in the ground than this polynomial. That spares the query for most of a
+  /// rolling wheel's columns, which are behind it in its own rut.
+  struct DepthBound {
+    float constant, by_ahead, by_left, by_ahead_squared;
+
+    UF_INLINE four::Floats at(four::Floats ahead, four::Floats left) const noexcept {
+      return constant + by_left * left + (by_ahead + by_ahead_squared * ahead) * ahead;
+    }
+  };
+
+  void press_tile(RutKey key, const Box& plan, double south, double north) noexcept;
   void press_block() noexcept;
   void look_up_ground() noexcept;
-  void press_quads() noexcept;
+  void meet_tread() noexcept;
+  void yield() noexcept;
+  void yield_as(const SoilValues& soil, uint16_t material) noexcept;
+  void leave_rut() noexcept;
+  void gather_forces(size_t first_lane) noexcept;
 
+  Block block_;
   Cursor& cursor_;
   const SoilWheel& wheel_;
   const Footprint& footprint_;
   const Stroke& stroke_;
+  DepthBound bound_{};
   Sweep sweep_;
   double column_length_ = 0, column_width_ = 0;
   PinnedTile* tile_ = nullptr;  ///< Of the block; null on rigid ground.
+  bool is_coarse_ = false;      ///< Some column of the block is.
 
-  size_t count_ = 0;
-  std::array<Quad, kQuadsInBlock> quads_;
-  std::array<double, kColumnsInBlock> x_, y_, z_, z_ref_;
-  std::array<float, kColumnsInBlock> friction_;
-  std::array<uint16_t, kColumnsInBlock> material_;
-  std::array<uint32_t, kColumnsInBlock> status_;
-  std::array<uint8_t, kColumnsInBlock> layer_;
-  SoilLanes soil_;
-
-  /// Of the pressure's force along the spoke and ahead, and each times its point's coordinates
-  /// ahead, along the axle and down the spoke.
-  struct Sums {
-    Floats force{}, by_ahead{}, by_aside{}, by_drop{};
-  } up_, forward_;
-  Floats strength_{}, strength_by_modulus_{}, back_ = all(kDeepest), front_ = all(-kDeepest);
+  ForceSums up_, forward_;
+  std::array<float, kSummedLanes> strength_{}, strength_by_modulus_{};
+  std::array<std::array<StripStrength, kShearStrips>, kSummedLanes> strips_{};
+  Floats back_ = all(kFarAway), front_ = all(-kFarAway);
   Pressed out_;
 };
 
 void Press::press_nodes() noexcept {
   const RutGrid& grid = cursor_.ruts.soil.grid;
   column_length_ = column_width_ = grid.spacing;
-  sweep_ = sweep_of(wheel_, stroke_.moved, kLongestSweep * grid.spacing);
-  Box plan = plan_of(wheel_, footprint_.back, footprint_.front);
+  sweep_ = stroke_.sweep;
+  Box plan = wheel_.plan(footprint_.back, footprint_.front);
   if (sweep_.front > sweep_.back) {
     plan.xmin = std::min(plan.xmin, sweep_.back), plan.xmax = std::max(plan.xmax, sweep_.front);
   }
@@ -121,45 +153,79 @@ void Press::press_nodes() noexcept {
   const RutKey first = RutGrid::tile_of(static_cast<int64_t>(low.x), static_cast<int64_t>(low.y));
   const RutKey last = RutGrid::tile_of(static_cast<int64_t>(high.x), static_cast<int64_t>(high.y));
   for (uint32_t row = first.row(); row <= last.row(); ++row) {
+    const double first_row = row * double{kRutTileCells};
     for (uint32_t column = first.column(); column <= last.column(); ++column) {
-      press_tile(RutKey::of(column, row), plan);
+      press_tile(RutKey::of(column, row), plan, low.y - first_row, high.y - first_row);
     }
   }
   if ((out_.status & UF_RUT_LOST) != 0) cursor_.ruts.record->lost.add(1);
 }
 
-void Press::press_tile(RutKey key, const Box& plan) noexcept {
+/// The plan lies between the tile's rows `south` and `north`.
+void Press::press_tile(RutKey key, const Box& plan, double south, double north) noexcept {
   const RutGrid& grid = cursor_.ruts.soil.grid;
-  const Point corner = grid.metres(key.column() * double{kRutTileCells},  //
-                                   key.row() * double{kRutTileCells});
+  const double spacing = grid.spacing;
+  const Point corner =
+      grid.metres(key.column() * double{kRutTileCells}, key.row() * double{kRutTileCells});
   const Vector origin = wheel_.own({corner.x - wheel_.hub.x, corner.y - wheel_.hub.y, 0});
-  const Vector east = wheel_.own({grid.spacing, 0, 0}), north = wheel_.own({0, grid.spacing, 0});
-  // A row that runs along a side of the footprint is taken to cross it very slowly.
+  const Vector east = wheel_.own({spacing, 0, 0}), up = wheel_.own({0, spacing, 0});
+  // A row that runs along a side of the plan is taken to cross it very slowly.
   const auto inverse = [](double step) { return 1 / (std::abs(step) > 1e-12 ? step : 1e-12); };
   const Point nodes_per{inverse(east.x), inverse(east.y)};
-  const Floats area = all(grid.spacing * grid.spacing);
+  const Point enters{east.x >= -1e-12 ? plan.xmin : plan.xmax,
+                     east.y >= -1e-12 ? plan.ymin : plan.ymax};
+  const Point lengths{plan.width() * std::abs(nodes_per.x), plan.height() * std::abs(nodes_per.y)};
+  const auto single = [](double value) { return static_cast<float>(value); };
+  const float east_ahead = single(east.x), east_left = single(east.y);
+  const float sweep_back = single(sweep_.back), sweep_front = single(sweep_.front);
+  const four::Floats deepest_rut = footprint_.shallowest_soil - four::Floats{};
+  const DepthBound bound = bound_;
+  std::array<double, kRutTileSide> eastings;
+  for (uint32_t column = 0; column < kRutTileSide; ++column) {
+    eastings[column] = corner.x + column * spacing;
+  }
 
   PinnedTile tile(cursor_.ruts, key);
+  const RutCode code = tile.code();
   tile_ = &tile;
   bool is_touched = false;
-  for (uint32_t row = 0; row < kRutTileSide; ++row) {
-    const Vector start = origin + north * row;
-    const double a = (plan.xmin - start.x) * nodes_per.x, b = (plan.xmax - start.x) * nodes_per.x;
-    const double c = (plan.ymin - start.y) * nodes_per.y, d = (plan.ymax - start.y) * nodes_per.y;
-    const double from = std::max({std::min(a, b), std::min(c, d), -1.0});
-    const double to = std::min({std::max(a, b), std::max(c, d), double{kRutTileCells}});
+  const int last_row = static_cast<int>(std::min<double>(north, kRutTileCells));
+  for (int row = static_cast<int>(std::max(south + 1, 0.0)); row <= last_row; ++row) {
+    const Point start{origin.x + up.x * row, origin.y + up.y * row};
+    const Point entry{(enters.x - start.x) * nodes_per.x, (enters.y - start.y) * nodes_per.y};
+    const double from = std::max({entry.x, entry.y, -1.0});
+    const double to = std::min({entry.x + lengths.x, entry.y + lengths.y, double{kRutTileCells}});
     if (to < std::max(from, 0.0)) continue;
     is_touched = true;
-    const int first = static_cast<int>(from + 1), last = static_cast<int>(to);
-    for (int next = first; next <= last; next += 4) {
-      // The last four of a row are moved back into it. Those that come twice are left out.
+    const double northing = corner.y + row * spacing;
+    const four::Floats area =
+        single(row < int{kRutTileCells} ? spacing * spacing : 0) - four::Floats{};
+    for (int next = static_cast<int>(from + 1), last = static_cast<int>(to); next <= last;
+         next += 4) {
+      // The last four of a row are moved back into it. Those that come twice get no area.
       const int column = std::min<int>(next, kRutTileSide - 4);
-      const Floats columns = kLaneNumbers + static_cast<float>(column);
-      const Ints counts = (columns >= all(next)) & (columns < all(kRutTileCells));
-      add({all(start.x) + all(east.x) * columns, all(start.y) + all(east.y) * columns,
-           lanes::where(counts, row < kRutTileCells ? area : Floats{}),
-           row * kRutTileSide + column},
-          {corner.x + column * grid.spacing, corner.y + row * grid.spacing}, {grid.spacing, 0});
+      const uint32_t node = row * kRutTileSide + column;
+      const four::Floats columns = kLaneNumbers + static_cast<float>(column);
+      const four::Floats ahead = single(start.x) + east_ahead * columns;
+      const four::Floats left = single(start.y) + east_left * columns;
+      std::array<uint32_t, 4> read{};
+      if (tile.nodes() != nullptr) copy_racing(read.data(), tile.nodes() + node, read.size());
+      const auto words = load<four::Words>(read.data());
+      const auto units = reinterpret_cast<four::Ints>(code.depth_of(words));
+      const four::Floats rut = __builtin_convertvector(units, four::Floats) * kRutUnit;
+      const four::Floats depth = bound.at(ahead, left);
+      const four::Ints is_swept = (ahead > sweep_back) & (ahead < sweep_front);
+      if (lanes::bits((depth > rut) | (depth > deepest_rut) | is_swept) == 0) continue;
+
+      const size_t at = block_.count;
+      const four::Ints counts = (columns >= single(next)) & (columns < float{kRutTileCells});
+      store(ahead, &block_.ahead[at]), store(left, &block_.left[at]);
+      store(lanes::where(counts, area), &block_.area[at]);
+      store(words, &block_.old_words[at]), store(units, &block_.old_units[at]);
+      std::copy_n(&eastings[column], 4, &block_.x[at]);
+      store(std::array{northing, northing, northing, northing}, &block_.y[at]);
+      block_.first_nodes[at / 4] = node;
+      if ((block_.count = at + 4) == kColumnsInBlock) press_block();
     }
   }
   press_block();
@@ -169,189 +235,233 @@ void Press::press_tile(RutKey key, const Box& plan) noexcept {
 }
 
 void Press::press_rigid_ground() noexcept {
-  const Box plan = plan_of(wheel_, footprint_.back, footprint_.front);
-  const int quads = static_cast<int>(std::clamp(plan.width() / (4 * kRigidLength), 4.0, 32.0));
+  const Box plan = wheel_.plan(footprint_.back, footprint_.front);
+  const int fours = static_cast<int>(std::clamp(plan.width() / (4 * kRigidLength), 4.0, 32.0));
   // A wheel that leans on the ground bears on a narrow part of its tread.
-  const bool leans = std::abs(dot(wheel_.axle(), footprint_.normal)) > 0.01;
-  const int rows = leans ? 24 : 8;
-  column_length_ = plan.width() / (4 * quads), column_width_ = plan.height() / rows;
+  const int rows = std::abs(dot(wheel_.axle(), footprint_.normal)) > 0.01 ? 24 : 8;
+  column_length_ = plan.width() / (4 * fours), column_width_ = plan.height() / rows;
+  const auto spread = [](double value) { return static_cast<float>(value) - four::Floats{}; };
   for (int row = 0; row < rows; ++row) {
     const double left = plan.ymin + (row + 0.5) * column_width_;
-    for (int quad = 0; quad < quads; ++quad) {
-      const double ahead = plan.xmin + (4 * quad + 0.5) * column_length_;
-      add({all(ahead) + all(column_length_) * kLaneNumbers, all(left),
-           all(column_length_ * column_width_), 0},
-          wheel_.place(ahead, left),
-          {wheel_.forward.x * column_length_, wheel_.forward.y * column_length_});
+    for (int column = 0; column < 4 * fours; column += 4) {
+      const four::Floats ahead = spread(plan.xmin + (column + 0.5) * column_length_) +
+                                 spread(column_length_) * kLaneNumbers;
+      if (lanes::bits(bound_.at(ahead, spread(left)) > 0) == 0) continue;
+      const size_t at = block_.count;
+      store(ahead, &block_.ahead[at]), store(spread(left), &block_.left[at]);
+      store(spread(column_length_ * column_width_), &block_.area[at]);
+      store(four::Ints{}, &block_.old_units[at]);
+      for (size_t lane = 0; lane < 4; ++lane) {
+        const Point place = wheel_.place(ahead[lane], left);
+        block_.x[at + lane] = place.x, block_.y[at + lane] = place.y;
+      }
+      if ((block_.count = at + 4) == kColumnsInBlock) press_block();
     }
   }
   press_block();
 }
 
-UF_INLINE void Press::add(const Quad& quad, Point first, Point step) noexcept {
-  quads_[count_] = quad;
-  for (int lane = 0; lane < 4; ++lane) {
-    x_[4 * count_ + lane] = first.x + lane * step.x;
-    y_[4 * count_ + lane] = first.y + lane * step.y;
-  }
-  if (++count_ == kQuadsInBlock) press_block();
-}
-
 void Press::press_block() noexcept {
-  if (count_ == 0) return;
+  Block& b = block_;
+  const size_t gathered = b.count;
+  if (gathered == 0) return;
+  // A batch is quickest in whole steps, so the first four columns come again, with no area.
+  for (; b.count % kBatchStep != 0; b.count += 4) {
+    const auto repeat = [&](auto&... arrays) {
+      (std::copy_n(&arrays[0], 4, &arrays[b.count]), ...);
+    };
+    repeat(b.x, b.y, b.ahead, b.left, b.old_units);
+    store(four::Floats{}, &b.area[b.count]);
+  }
   look_up_ground();
-  press_quads();
-  count_ = 0;
+  meet_tread();
+  yield();
+  for (size_t lane = 0; lane < kSummedLanes; lane += lanes::kCount) gather_forces(lane);
+  b.count = gathered;
+  if (tile_ != nullptr) leave_rut();
+  b.count = 0;
 }
 
 /// A column that can take no rut gets the material kNoSoil.
 void Press::look_up_ground() noexcept {
-  // A batch is quickest in whole steps.
-  const size_t columns = 4 * count_, padded = (columns + kBatchStep - 1) / kBatchStep * kBatchStep;
-  std::fill(&x_[columns - 1] + 1, x_.data() + padded, x_[columns - 1]);
-  std::fill(&y_[columns - 1] + 1, y_.data() + padded, y_[columns - 1]);
+  Block& b = block_;
+  Columns<uint8_t> layers;
+  const bool has_one_layer =
+      footprint_.has_even_layers && footprint_.outdoor_layers == (1U << kMaxSheets | 1);
   uf_samples arrays{};
-  arrays.z = z_.data(), arrays.friction = friction_.data(), arrays.material = material_.data();
-  arrays.status = status_.data(), arrays.layer = layer_.data();
+  arrays.z = b.z.data(), arrays.friction = b.friction.data(), arrays.material = b.material.data();
+  arrays.status = b.status.data(), arrays.layer = has_one_layer ? nullptr : layers.data();
   const uint32_t status =
-      query_batch_unrutted(cursor_, padded, x_.data(), y_.data(), z_ref_.data(), arrays);
+      query_batch_unrutted(cursor_, b.count, b.x.data(), b.y.data(), b.z_ref.data(), arrays);
   out_.status |= status;
-  if (tile_ == nullptr) return material_.fill(kNoSoil);
-
-  const bool has_one_layer = footprint_.outdoor_layers == (1U << kMaxSheets | 1);
-  if (footprint_.has_even_layers && has_one_layer && (status & UF_OUTSIDE) == 0) return;
-  for (size_t at = 0; at < columns; ++at) {
+  is_coarse_ = (status & UF_COARSE) != 0;
+  if (tile_ == nullptr) return b.material.fill(kNoSoil);
+  if (has_one_layer && (status & UF_OUTSIDE) == 0) return;
+  for (size_t at = 0; at < b.count; ++at) {
     const uint32_t outdoors = footprint_.has_even_layers
                                   ? footprint_.outdoor_layers
-                                  : outdoor_layers_at(cursor_, {x_[at], y_[at]});
-    if ((outdoors >> layer_[at] % kMaxSheets & 1) == 0 || (status_[at] & UF_OUTSIDE) != 0) {
-      material_[at] = kNoSoil;
-    }
+                                  : outdoor_layers_at(cursor_, {b.x[at], b.y[at]});
+    const bool is_outdoors = has_one_layer || (outdoors >> layers[at] % kMaxSheets & 1) != 0;
+    if (!is_outdoors || (b.status[at] & UF_OUTSIDE) != 0) b.material[at] = kNoSoil;
   }
 }
 
-void Press::press_quads() noexcept {
+void Press::meet_tread() noexcept {
+  Block& b = block_;
   const double secant = 1 / wheel_.level, bottom = wheel_.hub.z - wheel_.radius * secant;
   const Floats radius = all(wheel_.radius), tilt = all(wheel_.tilt), per_level = all(secant);
   const Floats half_width = all(wheel_.width / 2), per_width = all(wheel_.level / column_width_);
-  const Floats least_drop = all(kLeastTreadCosine * wheel_.radius);
   const Floats to_normal = all(footprint_.normal.z);
-  const Floats to_units = all(1 / (footprint_.normal.z * kRutUnit));
   const Floats sweep_back = all(sweep_.back), sweep_front = all(sweep_.front);
   const Floats sweep_sag = all(sweep_.sag), sweep_slope = all(sweep_.slope);
-  const Floats closing_speed = all(stroke_.closing_speed), first_strip = all(footprint_.back);
-  const Floats strips_per_metre = all(kShearStrips / (footprint_.front - footprint_.back));
-  const Floats zero{};
-
-  for (size_t at = 0; at < count_; ++at) {
-    const Quad& quad = quads_[at];
-    const double* z = &z_[4 * at];
-    const Floats ground{static_cast<float>(z[0] - bottom), static_cast<float>(z[1] - bottom),
-                        static_cast<float>(z[2] - bottom), static_cast<float>(z[3] - bottom)};
-    // The tread over each column: how far it is under the axle, and above its own lowest line.
-    const Floats ahead = quad.ahead, squared = ahead * ahead;
-    const Floats drop = lanes::sqrt(lanes::max(radius * radius - squared, zero));
-    const Floats sag = drop > 0 ? squared / (radius + drop) : all(2 * kDeepest);
+  for (size_t at = 0, count = b.count; at < count; at += lanes::kCount) {
+    const auto ahead = load<Floats>(&b.ahead[at]), left = load<Floats>(&b.left[at]);
+    const Floats ground = lanes::above(&b.z[at], bottom) - left * tilt * per_level;
+    // The sag is how far the tread is above its own lowest line.
+    const Floats drop = lanes::sqrt(lanes::max(radius * radius - ahead * ahead, Floats{}));
+    const Floats sag = ahead * ahead / (radius + drop) + lanes::where(drop == 0, all(kFarAway));
     const Floats swept_sag =
         (ahead > sweep_back) & (ahead < sweep_front) ? sweep_sag + sweep_slope * ahead : sag;
-    const auto depth_at = [&](Floats above) {
-      return lanes::min((ground - (above + quad.left * tilt) * per_level) * to_normal,
-                        all(kDeepest));
-    };
-    const Floats depth = depth_at(sag), deepest = lanes::max(depth, depth_at(swept_sag));
+    const Floats aside = (left - tilt * (radius - lanes::min(swept_sag, radius))) * per_level;
     // A column at the tread's edge bears for the share of it that is covered.
-    const Floats aside = (quad.left - tilt * (radius - lanes::min(swept_sag, radius))) * per_level;
     const Floats covered = lanes::min((half_width - lanes::abs(aside)) * per_width + 0.5F, all(1));
+    const Floats depth = (ground - sag * per_level) * to_normal;
+    const Floats deepest = lanes::max(depth, (ground - swept_sag * per_level) * to_normal);
+    store(lanes::where(covered > 0, lanes::min(lanes::max(depth, Floats{}), all(kDeepest))),
+          &b.depth[at]);
+    store(lanes::where(covered > 0, lanes::min(deepest, all(kDeepest))), &b.deepest[at]);
+    store(load<Floats>(&b.area[at]) * covered * per_level, &b.area[at]);
+    store(drop, &b.drop[at]), store(aside, &b.aside[at]);
+  }
+}
 
-    Ints old_units{};
-    if (tile_ != nullptr && tile_->nodes() != nullptr) {
-      std::array<uint32_t, 4> words;
-      copy_racing(words.data(), tile_->nodes() + quad.node, words.size());
-      old_units = std::bit_cast<Ints>(tile_->code().depth_of(std::bit_cast<Words>(words)));
-    }
-    soil_.take(cursor_.view, &material_[4 * at], wheel_.width, stroke_.wetness);
-    const Floats base = soil_.depth * to_normal;
-    const Floats old_rut =
-        lanes::min(__builtin_convertvector(old_units, Floats) * kRutUnit * to_normal, base);
-    const Ints is_pressed = (deepest > old_rut) & (covered > 0);
-    if (lanes::bits(is_pressed) == 0) continue;
+/// Each material of the block in turn. There is seldom more than one.
+void Press::yield() noexcept {
+  constexpr uint16_t kDone = UINT16_MAX;
+  const std::span<uint16_t> materials(block_.material.data(), block_.count);
+  for (uint16_t material = materials[0]; material != kDone;) {
+    yield_as(soil_values_of(cursor_.view, material, wheel_.width, stroke_.wetness), material);
+    if (std::equal(materials.begin() + 1, materials.end(), materials.begin())) return;
+    std::replace(materials.begin(), materials.end(), material, kDone);
+    material = *std::min_element(materials.begin(), materials.end());
+  }
+}
 
+void Press::yield_as(const SoilValues& soil, uint16_t material) noexcept {
+  using Ids = uint16_t __attribute__((vector_size(2 * lanes::kCount)));
+  Block& b = block_;
+  const size_t count = b.count;
+  alignas(64) Columns<float> bekker;
+  for (size_t at = 0; at < count; at += lanes::kCount) {
+    const Floats deepest = lanes::max(load<Floats>(&b.deepest[at]), all(kShallowest));
+    store(soil.k * lanes::pow(deepest, soil.n), &bekker[at]);
+  }
+  const Floats base = all(soil.depth * footprint_.normal.z), compliance = all(1 / soil.stiffness);
+  const Floats to_metres = all(footprint_.normal.z * kRutUnit), to_units = 1 / to_metres;
+  const Floats damping = all(soil.damping * stroke_.closing_speed), stiffness = all(soil.stiffness);
+  const Floats cohesion = all(soil.cohesion), tan_friction = all(soil.tan_friction);
+  const Floats shear_modulus = all(soil.shear_modulus);
+  const bool is_rigid = soil.depth == 0;
+  for (size_t at = 0; at < count; at += lanes::kCount) {
     // Soil yields until what is left of its elastic compression bears Bekker's pressure.
-    const Floats bekker = soil_.k * lanes::pow(lanes::max(deepest, all(kShallowest)), soil_.n);
-    const Floats yielded = lanes::min(deepest - bekker * soil_.compliance, base);
-    const Floats rut = lanes::max(old_rut, yielded);
+    const Floats plastic = load<Floats>(&b.deepest[at]) - load<Floats>(&bekker[at]) * compliance;
+    const Floats yielded = lanes::min(lanes::max(plastic, Floats{}), base);
+    const Floats old_rut =
+        __builtin_convertvector(load<Ints>(&b.old_units[at]), Floats) * to_metres;
+    const Floats compression =
+        load<Floats>(&b.depth[at]) - lanes::max(lanes::min(old_rut, base), yielded);
+    const Floats pressure = lanes::max(stiffness * compression + damping, Floats{});
+    const Floats area = lanes::where(compression > 0, load<Floats>(&b.area[at]));
+    const Floats friction = is_rigid ? load<Floats>(&b.friction[at]) : tan_friction;
+
+    const Ints is_ours = __builtin_convertvector(load<Ids>(&b.material[at]), Ints) == material;
     // Rounding down keeps a wheel that stands still at exactly that pressure.
-    const Ints units = __builtin_convertvector(lanes::max(yielded, zero) * to_units, Ints);
-    for (unsigned deeper = lanes::bits(is_pressed & (units > old_units)); deeper != 0;
-         deeper &= deeper - 1) {
-      const int lane = std::countr_zero(deeper);
-      // A depth under a coarse height would be wrong for ever.
-      if ((status_[4 * at + lane] & UF_COARSE) == 0) tile_->deepen(quad.node + lane, units[lane]);
-    }
+    lanes::store_where(is_ours, __builtin_convertvector(yielded * to_units, Ints), &b.units[at]);
+    lanes::store_where(is_ours, pressure * area, &b.load[at]);
+    lanes::store_where(is_ours, (cohesion + pressure * friction) * area, &b.strength[at]);
+    lanes::store_where(is_ours, shear_modulus, &b.shear_modulus[at]);
+  }
+}
 
-    const Ints touches = is_pressed & (depth > rut) & (quad.area > 0);
-    if (lanes::bits(touches) == 0) continue;
-    const Floats pressure =
-        lanes::max(soil_.stiffness * (depth - rut) + soil_.damping * closing_speed, zero);
-    const Floats area = lanes::where(touches, quad.area * covered * per_level);
-    const Floats per_drop = 1 / lanes::max(drop, least_drop);
-    const auto gather = [&](Sums& sums, Floats force) {
-      sums.force += force, sums.by_ahead += force * ahead;
-      sums.by_aside += force * aside, sums.by_drop += force * drop;
-    };
+void Press::leave_rut() noexcept {
+  Block& b = block_;
+  // A depth under a coarse height would be wrong for ever.
+  for (size_t at = 0; is_coarse_ && at < b.count; ++at) {
+    if ((b.status[at] & UF_COARSE) != 0) b.units[at] = 0;
+  }
+  const RutCode code = tile_->code();
+  for (size_t at = 0, count = b.count; at < count; at += 4) {
+    const auto units = load<four::Ints>(&b.units[at]);
+    const unsigned deeper = lanes::bits(units > load<four::Ints>(&b.old_units[at]));
+    if (deeper == 0) continue;
+    std::array<uint32_t, 4> words;
+    store(code.word_of(reinterpret_cast<four::Words>(units)), words.data());
+    tile_->deepen(b.first_nodes[at / 4], deeper, &b.old_words[at], words.data());
+  }
+}
+
+void Press::gather_forces(size_t first_lane) noexcept {
+  const Block& b = block_;
+  const Floats radius = all(wheel_.radius), least_drop = all(kLeastTreadCosine * wheel_.radius);
+  const Floats first_strip = all(footprint_.back);
+  const Floats strips_per_metre = all(kShearStrips / (footprint_.front - footprint_.back));
+  alignas(64) Columns<float> strengths, moments;
+  alignas(64) Columns<int32_t> strips;
+  for (size_t at = first_lane, count = b.count; at < count; at += kSummedLanes) {
+    const auto ahead = load<Floats>(&b.ahead[at]), aside = load<Floats>(&b.aside[at]);
+    const auto drop = load<Floats>(&b.drop[at]);
     // The pressure acts along the tread's own normal, which is what resists the rolling.
-    const Floats up = pressure * area;
-    gather(up_, up * drop * per_drop);
-    gather(forward_, -up * ahead * per_drop);
-
-    Floats friction;
-    std::memcpy(&friction, &friction_[4 * at], sizeof friction);
-    friction = soil_.depth > 0 ? soil_.tan_friction : friction;
-    const Floats strength = (soil_.cohesion + pressure * friction) * area * radius * per_drop;
-    strength_ += strength, strength_by_modulus_ += strength * soil_.shear_modulus;
-    back_ = touches ? lanes::min(back_, ahead) : back_;
-    front_ = touches ? lanes::max(front_, ahead) : front_;
-    const Floats place = lanes::max((ahead - first_strip) * strips_per_metre, zero);
-    const Ints strip = __builtin_convertvector(lanes::min(place, all(kShearStrips - 1)), Ints);
-    const Floats moment = strength * aside;
-    for (int lane = 0; lane < 4; ++lane) {
-      out_.strips[strip[lane]].force += strength[lane];
-      out_.strips[strip[lane]].moment += moment[lane];
+    const Floats per_drop = 1 / lanes::max(drop, least_drop);
+    const Floats push = load<Floats>(&b.load[at]) * per_drop;
+    up_.add(first_lane, push * drop, ahead, aside, drop);
+    forward_.add(first_lane, -push * ahead, ahead, aside, drop);
+    const Floats strength = load<Floats>(&b.strength[at]) * radius * per_drop;
+    lanes::add_to(strength, &strength_[first_lane]);
+    lanes::add_to(strength * load<Floats>(&b.shear_modulus[at]), &strength_by_modulus_[first_lane]);
+    const Floats apart = lanes::where(strength == 0, all(kFarAway));
+    back_ = lanes::min(back_, ahead + apart), front_ = lanes::max(front_, ahead - apart);
+    const Floats place = lanes::max((ahead - first_strip) * strips_per_metre, Floats{});
+    store(__builtin_convertvector(lanes::min(place, all(kShearStrips - 1)), Ints), &strips[at]);
+    store(strength, &strengths[at]), store(strength * aside, &moments[at]);
+  }
+  for (size_t at = first_lane, count = b.count; at < count; at += kSummedLanes) {
+#pragma GCC unroll 8
+    for (size_t lane = 0; lane < lanes::kCount; ++lane) {
+      StripStrength& strip = strips_[first_lane + lane][strips[at + lane]];
+      strip.force += strengths[at + lane], strip.moment += moments[at + lane];
     }
   }
 }
 
 Pressed Press::result() noexcept {
-  const auto apply = [&](const Sums& sums, Vector direction) {
+  const auto apply = [&](const ForceSums& sums, Vector direction) {
     // On a tilted wheel, the tread's edge bears whatever would push it across the ground.
     direction = direction + footprint_.across * -dot(direction, footprint_.across);
-    const Vector lever = wheel_.point(lanes::sum(sums.by_ahead), lanes::sum(sums.by_aside),
-                                      -lanes::sum(sums.by_drop));
-    out_.force = out_.force + direction * lanes::sum(sums.force);
+    const Vector lever =
+        wheel_.point(total(sums.by_ahead), total(sums.by_aside), -total(sums.by_drop));
+    out_.force = out_.force + direction * total(sums.force);
     out_.moment = out_.moment + cross(lever, direction);
   };
   apply(up_, wheel_.spoke());
   apply(forward_, {1, 0, 0});
-  const double strength = lanes::sum(strength_);
-  if (strength > 0) out_.shear_modulus = lanes::sum(strength_by_modulus_) / strength;
-  out_.back = std::min({back_[0], back_[1], back_[2], back_[3]}) - column_length_ / 2;
-  out_.front = std::max({front_[0], front_[1], front_[2], front_[3]}) + column_length_ / 2;
+  for (size_t k = 0; k < kShearStrips; k += lanes::kCount / 2) {
+    Floats sum{};
+    for (const auto& strips : strips_) sum += load<Floats>(&strips[k]);
+    store(sum, static_cast<void*>(&out_.strips[k]));
+  }
+  if (total(strength_) > 0) out_.shear_modulus = total(strength_by_modulus_) / total(strength_);
+  out_.back = kFarAway, out_.front = -kFarAway;
+  for (size_t lane = 0; lane < lanes::kCount; ++lane) {
+    out_.back = std::min(out_.back, back_[lane] - column_length_ / 2);
+    out_.front = std::max(out_.front, front_[lane] + column_length_ / 2);
+  }
   return out_;
 }
 
 }  // namespace
 
-bool can_press(const Cursor& cursor, const SoilWheel& wheel, const Footprint& footprint) noexcept {
-  if (!footprint.is_soft) return true;
-  const RutGrid& grid = cursor.ruts.soil.grid;
-  const Box plan = plan_of(wheel, footprint.back, footprint.front);
-  const Point at = wheel.place(plan.xmin, plan.ymin);
-  return plan.width() <= kLongestFootprint * grid.spacing &&
-         plan.height() <= kWidestFootprint * grid.spacing && RutGrid::holds(grid.nodes(at.x, at.y));
-}
-
-Pressed press_columns(Cursor& cursor, const SoilWheel& wheel, const Footprint& footprint,
-                      const Stroke& stroke) noexcept {
+Pressed press_on_target(Cursor& cursor, const SoilWheel& wheel, const Footprint& footprint,
+                        const Stroke& stroke) noexcept {
   Press press(cursor, wheel, footprint, stroke);
   if (footprint.is_soft) {
     press.press_nodes();
@@ -361,4 +471,18 @@ Pressed press_columns(Cursor& cursor, const SoilWheel& wheel, const Footprint& f
   return press.result();
 }
 
+}  // namespace underfoot::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace underfoot {
+
+PressColumns press_columns_for_processor() {
+#if HWY_TARGETS & HWY_AVX2
+  if ((HWY_SUPPORTED_TARGETS & HWY_AVX2) != 0) return N_AVX2::press_on_target;
+#endif
+  return HWY_STATIC_DISPATCH(press_on_target);
+}
+
 }  // namespace underfoot
+#endif

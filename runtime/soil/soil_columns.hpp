@@ -7,12 +7,15 @@
 
 namespace underfoot {
 
-/// Bounds a step's work. A footprint in soft soil is at most this many spacings long, and wide.
-inline constexpr double kLongestFootprint = 1024, kWidestFootprint = 256;
+/// The part of the way since the last step that the tread no longer covers. Between `back` and
+/// `front`, the tread was at its lowest `sag + slope * ahead` above the lowest line that it has
+/// now.
+struct Sweep {
+  double back = 0, front = 0, sag = 0, slope = 0;
+};
 
-/// How the wheel moves, in its own coordinates.
 struct Stroke {
-  Vector moved;          ///< Since its last step. The rut is pressed all along that way.
+  Sweep sweep;
   double closing_speed;  ///< Of the hub towards the ground.
   float wetness;
 };
@@ -31,10 +34,10 @@ struct Pressed {
   uint32_t status = 0;
 };
 
-/// Whether pressing this footprint stays within the bounds above.
-bool can_press(const Cursor& cursor, const SoilWheel& wheel, const Footprint& footprint) noexcept;
+using PressColumns = Pressed (*)(Cursor&, const SoilWheel&, const Footprint&,
+                                 const Stroke&) noexcept;
 
-Pressed press_columns(Cursor& cursor, const SoilWheel& wheel, const Footprint& footprint,
-                      const Stroke& stroke) noexcept;
+/// Choosing it is not real-time.
+PressColumns press_columns_for_processor();
 
 }  // namespace underfoot

@@ -1,7 +1,5 @@
 #include "runtime/soil/soil_step.hpp"
 
-#include "runtime/soil/soil_columns.hpp"
-
 namespace underfoot {
 
 namespace {
@@ -10,6 +8,9 @@ constexpr double kSmallestSoilWheel = 1e-3, kLargestSoilWheel = 1e3;
 constexpr double kLongestStep = 1, kFastestHub = 1e4, kFastestSpin = 1e6;
 /// The cosine of 80 degrees. A wheel that leans further lies on its side, which has no tread.
 constexpr double kLeastAxleLevel = 0.1736;
+
+/// These bound a step's work, in spacings. A longer move is a jump, and leaves no rut on its way.
+constexpr double kLongestFootprint = 1024, kWidestFootprint = 256, kLongestSweep = 256;
 
 bool is_within(double value, double least, double most) noexcept {
   return std::isgreaterequal(value, least) && std::islessequal(value, most);
@@ -23,6 +24,15 @@ bool has_sound_numbers(const uf_soil_wheel& wheel, double dt) noexcept {
          dt > 0 && std::all_of(wheel.velocity, wheel.velocity + 3, is_speed);
 }
 
+bool can_press(const Cursor& cursor, const SoilWheel& wheel, const Footprint& footprint) noexcept {
+  if (!footprint.is_soft) return true;
+  const RutGrid& grid = cursor.ruts.soil.grid;
+  const Box plan = wheel.plan(footprint.back, footprint.front);
+  const Point at = wheel.place(plan.xmin, plan.ymin);
+  return plan.width() <= kLongestFootprint * grid.spacing &&
+         plan.height() <= kWidestFootprint * grid.spacing && RutGrid::holds(grid.nodes(at.x, at.y));
+}
+
 uf_soil_force refuse_step(Cursor& cursor) noexcept {
   cursor.record->queries.add(1);
   cursor.record->bad_input.add(1);
@@ -32,10 +42,10 @@ uf_soil_force refuse_step(Cursor& cursor) noexcept {
 /// Of the wheel that was nearest to where this one's velocity says it came from. One that is not
 /// near, or is beside that place as the twin of a dual wheel is, is another wheel. Then this is a
 /// new one, and takes the place of the wheel that has been idle for longest.
-WheelMemory& recall(WheelMemories& memories, const SoilWheel& wheel, const Vector& move) noexcept {
-  WheelMemory *nearest = nullptr, *idlest = memories.wheels.data();
+WheelMemory& recall(SoilStepper& stepper, const SoilWheel& wheel, const Vector& move) noexcept {
+  WheelMemory *nearest = nullptr, *idlest = stepper.wheels.data();
   double least = wheel.radius * wheel.radius / 4;
-  for (WheelMemory& memory : memories.wheels) {
+  for (WheelMemory& memory : stepper.wheels) {
     if (memory.turn < idlest->turn) idlest = &memory;
     if (memory.turn == 0) break;
     const Vector miss = wheel.own(wheel.hub + memory.hub * -1) + move * -1;
@@ -44,8 +54,18 @@ WheelMemory& recall(WheelMemories& memories, const SoilWheel& wheel, const Vecto
     }
   }
   if (nearest == nullptr) *(nearest = idlest) = {.hub = wheel.hub};
-  nearest->turn = ++memories.turns;
+  nearest->turn = ++stepper.turns;
   return *nearest;
+}
+
+Sweep sweep_of(const SoilWheel& wheel, const Vector& moved, double longest) noexcept {
+  const double ahead = moved.x, up = dot(moved, wheel.spoke());
+  if (!(std::abs(ahead) > std::abs(up) / 2) || std::abs(ahead) > longest) return {};
+  // The swept tread is the line along the move that touches the wheel from below.
+  const double slope = up / ahead, secant = std::sqrt(1 + slope * slope);
+  const double touch = wheel.radius * slope / secant;
+  return {std::min(touch, touch - ahead), std::max(touch, touch - ahead),
+          wheel.radius * (1 - secant), slope};
 }
 
 float wetness_of_weather(const Cursor& cursor, uint32_t& status) noexcept {
@@ -94,31 +114,39 @@ void add_shear(const SoilWheel& wheel, const Footprint& footprint, double travel
                : Mobilised{};
   const double in_moduli = slid / pressed.shear_modulus, share = saturation(in_moduli);
   std::array<Mobilised, kShearStrips> strips{};
+  // Sums by ahead, axle and spoke. Along the track the stress follows the tread, so its lever about
+  // the axle is the radius.
+  Vector along, twist, across_lever;
+  double across = 0;
   for (int k = 0; k < kShearStrips; ++k) {
     const double ahead = first + k * length;
     const double inside = travel >= 0 ? pressed.front - ahead : ahead - pressed.back;
     if (inside < -length / 2) continue;
+    if (inside > pressed.front - pressed.back + length + std::abs(travel)) continue;
     const double entered = std::max(inside, 0.0);
     strips[k] = entered < std::abs(travel)
                     ? blend({}, full, saturation(in_moduli * entered / std::abs(travel)))
                     : blend(mobilised_at(memory, ahead + travel), full, share);
-    const StripStrength& strength = pressed.strips[k];
-    if (strength.force == 0) continue;
-    const double drop = wheel.drop(ahead);
-    const Vector stress = wheel.point(drop, 0, ahead) * (strips[k].along / wheel.radius) +
-                          footprint.across * strips[k].across;
-    pressed.force = pressed.force + stress * strength.force;
-    pressed.moment =
-        pressed.moment +
-        cross(wheel.point(ahead * strength.force, strength.moment, -drop * strength.force), stress);
+    const auto [force, moment] = pressed.strips[k];
+    const double drop = wheel.drop(ahead), sideways = strips[k].across;
+    along = along + Vector{drop, wheel.radius * wheel.radius, ahead} * (strips[k].along * force);
+    twist = twist + Vector{ahead, 0, -drop} * (strips[k].along * moment);
+    across += sideways * force;
+    across_lever = across_lever + Vector{ahead * force, moment, -drop * force} * sideways;
   }
+  const double per_radius = 1 / wheel.radius;
+  pressed.force =
+      pressed.force + wheel.point(along.x, 0, along.z) * per_radius + footprint.across * across;
+  pressed.moment =
+      pressed.moment + wheel.point(twist.x, -along.y, twist.z) * per_radius +
+      cross(wheel.point(across_lever.x, across_lever.y, across_lever.z), footprint.across);
   memory.first_ahead = first, memory.strips_per_metre = 1 / length;
   memory.strips = strips;
 }
 
 }  // namespace
 
-uf_soil_force step_in_soil(Cursor& cursor, WheelMemories& wheels, const uf_soil_wheel& given,
+uf_soil_force step_in_soil(Cursor& cursor, SoilStepper& stepper, const uf_soil_wheel& given,
                            double dt) noexcept {
   const auto hub = placed_in_database(cursor.frame, Vector::of(given.hub));
   const auto axle = direction_of(Vector::of(given.axle));
@@ -142,14 +170,16 @@ uf_soil_force step_in_soil(Cursor& cursor, WheelMemories& wheels, const uf_soil_
   const Footprint footprint = find_footprint(cursor, wheel);
   if (!can_press(cursor, wheel, footprint)) return refuse_step(cursor);
 
-  WheelMemory& memory = recall(wheels, wheel, velocity * dt);
+  WheelMemory& memory = recall(stepper, wheel, velocity * dt);
   uf_soil_force out{0, {}, {}, footprint.sinkage, footprint.status};
   Pressed pressed;
   if (!footprint.is_empty()) {
-    pressed =
-        press_columns(cursor, wheel, footprint,
-                      {wheel.own(wheel.hub + memory.hub * -1), -dot(velocity, footprint.normal),
-                       footprint.is_flooded ? 1 : wetness_of_weather(cursor, out.status)});
+    const Vector moved = wheel.own(wheel.hub + memory.hub * -1);
+    pressed = stepper.press_columns(
+        cursor, wheel, footprint,
+        {sweep_of(wheel, moved, kLongestSweep * cursor.ruts.soil.grid.spacing),
+         -dot(velocity, footprint.normal),
+         footprint.is_flooded ? 1 : wetness_of_weather(cursor, out.status)});
   }
   memory.hub = wheel.hub;
   if (pressed.shear_modulus > 0) {

@@ -1,13 +1,19 @@
 // One step of a rigid wheel in soft soil. docs/soil.md has the model.
 #pragma once
 
-#include "runtime/query/cursor.hpp"
-#include "runtime/soil/wheel_memory.hpp"
+#include "runtime/soil/soil_columns.hpp"
 
 namespace underfoot {
 
-/// uf_soil_step(). `wheels` belongs to the same cursor.
-uf_soil_force step_in_soil(Cursor& cursor, WheelMemories& wheels, const uf_soil_wheel& wheel,
+/// What a cursor keeps for its soil steps.
+struct SoilStepper {
+  PressColumns press_columns = press_columns_for_processor();
+  uint64_t turns = 0;
+  std::array<WheelMemory, 32> wheels;
+};
+
+/// uf_soil_step().
+uf_soil_force step_in_soil(Cursor& cursor, SoilStepper& stepper, const uf_soil_wheel& wheel,
                            double dt) noexcept;
 
 }  // namespace underfoot

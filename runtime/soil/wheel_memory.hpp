@@ -23,9 +23,4 @@ struct WheelMemory {
   std::array<Mobilised, kShearStrips> strips{};
 };
 
-struct WheelMemories {
-  uint64_t turns = 0;
-  std::array<WheelMemory, 32> wheels;
-};
-
 }  // namespace underfoot

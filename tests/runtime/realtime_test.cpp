@@ -14,10 +14,13 @@
 
 #include "format/world/recipe.hpp"
 #include "runtime/loader/service.hpp"
+#include "runtime/soil/rut_keeper.hpp"
 #include "shm/overlay_writer.hpp"
+#include "shm/soil_segment.hpp"
 #include "tests/runtime/mixed_terrain.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/program.hpp"
+#include "tests/support/soil_site.hpp"
 #include "underfoot/underfoot.hpp"
 
 // A sanitizer's own allocator, faults and system calls would be what these tests measure.
@@ -54,7 +57,7 @@ namespace {
 
 /// In memory that the child shares with the test.
 struct Tally {
-  uint64_t queries, exact, coarse, patched, allocations, faults;
+  uint64_t queries, exact, coarse, patched, deformed, allocations, faults;
 };
 
 /// From here on, any call but the two that end the measurement kills the process.
@@ -107,6 +110,11 @@ void tick(const uf::Terrain& terrain, uf::Cursor& cursor, const Points& points, 
     cursor.wheel_contact({sizeof(uf_wheel), {x, y, sample.z + 0.29}, {1, 2, 0.1}, 0.3, 0.2, model});
   }
   cursor.ray_cast({sizeof(uf_ray), {x, y, sample.z + 1}, {2, 1, -0.5}, 30, 0, 64});
+  if (at % 512 != 0) return;
+  cursor.soil_step(
+      {sizeof(uf_soil_wheel), {x, y, sample.z + 0.27}, {1, 2, 0.1}, {4, -2, 0}, 20, 0.3, 0.2},
+      1e-3);
+  tally.deformed += (cursor.query(x, y, z_ref).overlay & UF_DEFORMED) != 0 ? 1 : 0;
 }
 
 class RealTime : public ::testing::TestWithParam<SurfaceKind> {
@@ -115,7 +123,7 @@ class RealTime : public ::testing::TestWithParam<SurfaceKind> {
   static constexpr int kNoSeccomp = 77;
 
   void SetUp() override {
-    write_database(path, mixed_terrain(GetParam()));
+    write_soil_database(path, mixed_terrain(GetParam()));
     tally = static_cast<Tally*>(
         ::mmap(nullptr, sizeof(Tally), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
   }
@@ -125,11 +133,19 @@ class RealTime : public ::testing::TestWithParam<SurfaceKind> {
   /// serves. Returns its wait status.
   int run_client(bool attached, void (*misdeed)() = nullptr) {
     const std::string name = unique_server_name();
-    Service service({path, name, kMemory});
+    Service service({.database = path, .name = name, .memory = kMemory, .soil_memory = soil});
+    std::optional<SoilSegment> segment;
+    RutStore store({});
+    std::optional<RutKeeper> keeper;
+    if (soil != 0) {
+      segment = SoilSegment::create(service.names(), service.header().plan.soil);
+      const SoilView view = service.view().soil_in(segment->mapping().data());
+      keeper.emplace(RutKeeperSetup{service.view(), view, service.records(), 3, true}, store);
+    }
     const pid_t child = ::fork();
     if (child == 0) {
       auto options = uf::sized<uf_options>();
-      options.mode = UF_MODE_REALTIME, options.memory = kMemory;
+      options.mode = UF_MODE_REALTIME, options.memory = kMemory, options.soil_memory = soil;
       client(attached ? uf::Terrain::attach(name) : uf::Terrain::open(path, options), misdeed);
     }
     const SurfacePatch patch{
@@ -137,6 +153,7 @@ class RealTime : public ::testing::TestWithParam<SurfaceKind> {
     int status = 0;
     for (uint32_t generation = 1; ::waitpid(child, &status, WNOHANG) == 0; ++generation) {
       publish_overlay(service.view(), {{}, {}, {&patch, 1}, 0.5F}, generation);
+      if (keeper) keeper->step();
       ::usleep(static_cast<useconds_t>(service.step() * 1e6));
     }
     return status;
@@ -176,6 +193,7 @@ class RealTime : public ::testing::TestWithParam<SurfaceKind> {
       EXPECT_GT(tally->exact, 1000U);
       EXPECT_GT(tally->coarse, 1000U);
       EXPECT_EQ(tally->patched > 1000, attached);
+      EXPECT_EQ(tally->deformed > 10, soil != 0);
       EXPECT_EQ(tally->allocations, 0U);
       EXPECT_EQ(tally->faults, 0U);
     }
@@ -183,10 +201,16 @@ class RealTime : public ::testing::TestWithParam<SurfaceKind> {
 
   ScratchDir dir;
   std::string path = dir / "mixed.ufdb";
+  uint64_t soil = 0;  ///< Bytes of memory for it.
   Tally* tally = nullptr;
 };
 
 TEST_P(RealTime, a_million_hits_and_misses_make_no_system_call_allocation_or_fault) {
+  expect_clean_runs();
+}
+
+TEST_P(RealTime, nor_do_they_in_soft_soil_whose_ruts_are_paged) {
+  soil = 1 << 20;
   expect_clean_runs();
 }
 
