@@ -74,16 +74,17 @@ struct RutGrid {
 
 /// A node is a depth and 12 bits of a hash of it and its tile, so that garbage reads as no rut.
 struct RutCode {
+  static constexpr uint32_t kCheckBits = 12, kMixer = 0x9E3779B1;
+
   explicit RutCode(RutKey key) noexcept : salt(static_cast<uint32_t>(key.hash())) {}
 
   /// `Word` is uint32_t, or a vector of them.
   template <class Word>
   Word word_of(Word depth) const noexcept {
-    return depth << 12 | (depth * 0x9E3779B1 + salt) >> 20;
+    return depth << kCheckBits | (depth * kMixer + salt) >> (32 - kCheckBits);
   }
-  template <class Word>
-  Word depth_of(Word word) const noexcept {
-    return word_of(word >> 12) == word ? word >> 12 : Word{};
+  uint32_t depth_of(uint32_t word) const noexcept {
+    return word_of(word >> kCheckBits) == word ? word >> kCheckBits : 0;
   }
 
   uint32_t salt;

@@ -2,6 +2,7 @@
 
 #include "runtime/query/column.hpp"
 #include "runtime/query/unrutted_query.hpp"
+#include "runtime/soil/soil_values.hpp"
 
 namespace underfoot {
 
@@ -19,7 +20,7 @@ struct Probes {
   std::array<double, kProbesPerLine> ahead, drop;
   /// How far the ground is above the tread. Probe k of line n is at n * kProbesPerLine + k.
   std::array<double, kProbes> overlap;
-  std::array<Vector, kProbes> tread;
+  std::array<double, kProbes> left, up;  ///< Of the tread there.
   std::array<float, kProbes> nx, ny, nz;
   std::array<uint16_t, kProbes> material;
   std::array<uint8_t, kProbes> layer;
@@ -37,7 +38,7 @@ void probe_ground(Cursor& cursor, const SoilWheel& wheel, Probes& out) noexcept 
       const Vector point = wheel.point(out.ahead[k], aside, -out.drop[k]);
       const Point at = wheel.place(point.x, point.y);
       const size_t probe = line * kProbesPerLine + k;
-      x[probe] = at.x, y[probe] = at.y, out.tread[probe] = point;
+      x[probe] = at.x, y[probe] = at.y, out.left[probe] = point.y, out.up[probe] = point.z;
     }
   }
   uf_samples arrays{};
@@ -46,13 +47,16 @@ void probe_ground(Cursor& cursor, const SoilWheel& wheel, Probes& out) noexcept 
   arrays.material = out.material.data(), arrays.layer = out.layer.data();
   query_batch_unrutted(cursor, kProbes, x.data(), y.data(), z_ref.data(), arrays);
   for (size_t probe = 0; probe < kProbes; ++probe)
-    out.overlap[probe] -= wheel.hub.z + out.tread[probe].z;
+    out.overlap[probe] -= wheel.hub.z + out.up[probe];
 }
 
 /// The ground is taken to face the way that it does where the wheel is deepest in it.
 void orient(const SoilWheel& wheel, const Probes& probes, Footprint& out) noexcept {
-  const auto deepest = static_cast<size_t>(
-      std::max_element(probes.overlap.begin(), probes.overlap.end()) - probes.overlap.begin());
+  size_t deepest = 0;
+  double most = probes.overlap[0];
+  for (size_t probe = 1; probe < kProbes; ++probe) {
+    if (probes.overlap[probe] > most) most = probes.overlap[deepest = probe];
+  }
   out.normal = wheel.own({probes.nx[deepest], probes.ny[deepest], probes.nz[deepest]});
   if (out.normal.z < kLeastGroundNormal || dot(out.normal, wheel.spoke()) < kLeastSpokeRise) {
     out.normal = {0, 0, 1};
@@ -110,7 +114,9 @@ void bound_height(const Probes& probes, Footprint& out) noexcept {
   double lowest = kFurthestMetres, highest = -kFurthestMetres;
   const Vector normal = out.normal * (1 / out.normal.z);
   for_probes_near(probes, out, [&](size_t probe) {
-    const double height = dot(probes.tread[probe], normal) + probes.overlap[probe];
+    const double height =
+        probes.overlap[probe] +
+        dot({probes.ahead[probe % kProbesPerLine], probes.left[probe], probes.up[probe]}, normal);
     lowest = std::min(lowest, height), highest = std::max(highest, height);
   });
   out.ceiling = highest + (highest - lowest) + kRounding;
@@ -138,8 +144,7 @@ void find_soft_ground(Cursor& cursor, const SoilWheel& wheel, const Probes& prob
   float shallowest = kMaxSoilDepth;
   for_probes_near(probes, out, [&](size_t probe) {
     const uint16_t id = probes.material[probe];
-    const float depth =
-        id < cursor.view.materials.size() ? cursor.view.materials[id].soil.deepest_rut() : 0;
+    const float depth = is_soft(cursor.view, id) ? cursor.view.materials[id].soil.deepest_rut() : 0;
     if (depth > 0) soft_layers |= 1U << (probes.layer[probe] % kMaxSheets);
     shallowest = std::min(shallowest, depth);
   });

@@ -12,6 +12,7 @@
 #include <cstring>
 
 #include "runtime/query/interpolation.hpp"
+#include "shm/soil.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace underfoot::HWY_NAMESPACE::lanes {
@@ -19,6 +20,7 @@ namespace underfoot::HWY_NAMESPACE::lanes {
 inline constexpr size_t kCount = HWY_TARGET == HWY_AVX2 ? 8 : 4;
 using Floats = float __attribute__((vector_size(4 * kCount)));
 using Ints = int32_t __attribute__((vector_size(4 * kCount)));
+using Words = uint32_t __attribute__((vector_size(4 * kCount)));
 using Doubles = double __attribute__((vector_size(8 * kCount)));
 
 template <class Vector, class Value>
@@ -65,6 +67,17 @@ UF_INLINE unsigned bits(four::Ints holds) noexcept {
 #else
   return (holds[0] & 1) | (holds[1] & 2) | (holds[2] & 4) | (holds[3] & 8);
 #endif
+}
+#if HWY_TARGET == HWY_AVX2
+UF_INLINE unsigned bits(Ints holds) noexcept {
+  return _mm256_movemask_ps(reinterpret_cast<Floats>(holds));
+}
+#endif
+/// RutCode::depth_of(), which is not compiled for vectors this wide.
+UF_INLINE Ints depths_of(Words words, RutCode code) noexcept {
+  const Words depths = words >> RutCode::kCheckBits;
+  const Words checks = (depths * RutCode::kMixer + code.salt) >> (32 - RutCode::kCheckBits);
+  return reinterpret_cast<Ints>(where((depths << RutCode::kCheckBits | checks) == words, depths));
 }
 UF_INLINE Floats sqrt(Floats a) noexcept {
 #if HWY_TARGET == HWY_AVX2

@@ -10,10 +10,10 @@ namespace underfoot {
 
 namespace {
 
-constexpr double kBusyRoundSeconds = 0.002, kIdleRoundSeconds = 0.01, kFailedRoundSeconds = 0.1;
+constexpr double kBusyRoundSeconds = 0.004, kIdleRoundSeconds = 0.01, kFailedRoundSeconds = 0.1;
 constexpr double kIdleAfterSeconds = 2, kWarningSeconds = 10;
 /// A round looks at this many slots, or in a large pool at one in so many.
-constexpr uint32_t kSlotsInRound = 2048, kRoundsInSweep = 256;
+constexpr uint32_t kSlotsInRound = 2048, kRoundsInSweep = 128;
 constexpr size_t kRutBatchBytes = 256 << 10;
 /// No cursor loses this many steps, so a larger count is garbage.
 constexpr uint64_t kMostLostSteps = uint64_t{1} << 40;

@@ -87,6 +87,7 @@ bool RutPager::follow_cursors(double now) {
 RutPager::Blocks RutPager::follow_path(const Motion& motion, size_t share, const Blocks& done) {
   const double block_metres = kBlockTiles * tile_metres_;
   Blocks visited;
+  if (!pool_.may_have_paged_out()) return visited;
   size_t wanted = 0;
   const auto want_block = [&](int64_t column, int64_t row) {
     if (wanted >= share) return;

@@ -18,6 +18,8 @@ class RutPool {
   const SoilView& soil() const { return soil_; }
   RutStore& store() { return store_; }
   uint32_t resident() const { return resident_; }
+  /// False promises that every rut is resident.
+  bool may_have_paged_out() const { return filter_sum_ != 0; }
   /// Of the tile that was last seen in this slot; 0 if it was free.
   RutKey key_in(uint32_t slot) const { return seen_[slot].key; }
 

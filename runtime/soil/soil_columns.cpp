@@ -30,7 +30,12 @@ using lanes::store;
 constexpr size_t kColumnsInBlock = 128;
 /// Sums are kept apart for each of this many lanes, so that every processor adds in the same order.
 constexpr size_t kSummedLanes = 8;
-constexpr four::Floats kLaneNumbers{0, 1, 2, 3};
+constexpr std::array<uint32_t, kRutTileSide> kFlatRow{};
+constexpr auto kColumnNumbers = [] {
+  std::array<float, kRutTileSide> numbers{};
+  std::iota(numbers.begin(), numbers.end(), 0.0F);
+  return numbers;
+}();
 /// Vertical columns cannot bear on a vertical tread, so none counts as steeper than 78 degrees.
 constexpr double kLeastTreadCosine = 0.2;
 /// These keep a pressure finite. No wheel is deeper in the ground than the second.
@@ -46,7 +51,6 @@ struct alignas(64) Block {
   Columns<float> ahead, left;      ///< In the wheel's.
   Columns<float> area;             ///< In plan. It is 0 for a node that the next tile has too.
   Columns<uint32_t> old_words;     ///< The nodes, as they were read.
-  Columns<int32_t> old_units;
 
   Columns<float> friction;
   Columns<uint32_t> status;
@@ -55,6 +59,7 @@ struct alignas(64) Block {
   Columns<float> drop, aside;  ///< Of the tread over the column: under the axle, and along it.
   /// Of the tread under the original surface, along its normal: now, and at most in this step.
   Columns<float> depth, deepest;
+  Columns<int32_t> old_units;
 
   Columns<int32_t> units;         ///< Of the rut that the wheel would leave in fresh soil.
   Columns<float> load, strength;  ///< The pressure, and the most shear, times the area.
@@ -102,7 +107,8 @@ class Press {
   struct DepthBound {
     float constant, by_ahead, by_left, by_ahead_squared;
 
-    UF_INLINE four::Floats at(four::Floats ahead, four::Floats left) const noexcept {
+    template <class Vector>
+    UF_INLINE Vector at(Vector ahead, Vector left) const noexcept {
       return constant + by_left * left + (by_ahead + by_ahead_squared * ahead) * ahead;
     }
   };
@@ -178,10 +184,10 @@ void Press::press_tile(RutKey key, const Box& plan, double south, double north) 
   const auto single = [](double value) { return static_cast<float>(value); };
   const float east_ahead = single(east.x), east_left = single(east.y);
   const float sweep_back = single(sweep_.back), sweep_front = single(sweep_.front);
-  const four::Floats deepest_rut = footprint_.shallowest_soil - four::Floats{};
+  const Floats deepest_rut = all(footprint_.shallowest_soil);
   const DepthBound bound = bound_;
-  std::array<double, kRutTileSide> eastings;
-  for (uint32_t column = 0; column < kRutTileSide; ++column) {
+  alignas(64) std::array<double, kRutTileSide> eastings;
+  for (int column = 0; column < int{kRutTileSide}; ++column) {
     eastings[column] = corner.x + column * spacing;
   }
 
@@ -197,34 +203,42 @@ void Press::press_tile(RutKey key, const Box& plan, double south, double north) 
     const double to = std::min({entry.x + lengths.x, entry.y + lengths.y, double{kRutTileCells}});
     if (to < std::max(from, 0.0)) continue;
     is_touched = true;
-    const double northing = corner.y + row * spacing;
-    const four::Floats area =
-        single(row < int{kRutTileCells} ? spacing * spacing : 0) - four::Floats{};
-    for (int next = static_cast<int>(from + 1), last = static_cast<int>(to); next <= last;
-         next += 4) {
-      // The last four of a row are moved back into it. Those that come twice get no area.
-      const int column = std::min<int>(next, kRutTileSide - 4);
-      const uint32_t node = row * kRutTileSide + column;
-      const four::Floats columns = kLaneNumbers + static_cast<float>(column);
-      const four::Floats ahead = single(start.x) + east_ahead * columns;
-      const four::Floats left = single(start.y) + east_left * columns;
-      std::array<uint32_t, 4> read{};
-      if (tile.nodes() != nullptr) copy_racing(read.data(), tile.nodes() + node, read.size());
-      const auto words = load<four::Words>(read.data());
-      const auto units = reinterpret_cast<four::Ints>(code.depth_of(words));
-      const four::Floats rut = __builtin_convertvector(units, four::Floats) * kRutUnit;
-      const four::Floats depth = bound.at(ahead, left);
-      const four::Ints is_swept = (ahead > sweep_back) & (ahead < sweep_front);
-      if (lanes::bits((depth > rut) | (depth > deepest_rut) | is_swept) == 0) continue;
+    const int first = static_cast<int>(from + 1), last = static_cast<int>(to);
+    const float row_ahead = single(start.x), row_left = single(start.y);
+    const uint32_t* nodes =
+        tile.nodes() != nullptr ? tile.nodes() + row * size_t{kRutTileSide} : kFlatRow.data();
+    // Bit n: the tread may reach the node in column n.
+    uint64_t wanted = 0;
+    for (int column = first & -int{lanes::kCount}; column <= last; column += lanes::kCount) {
+      const auto columns = load<Floats>(&kColumnNumbers[column]);
+      const Floats ahead = row_ahead + east_ahead * columns;
+      const Floats depth = bound.at(ahead, row_left + east_left * columns);
+      std::array<uint32_t, lanes::kCount> words;
+      copy_racing(words.data(), nodes + column, words.size());
+      const Ints rut = lanes::depths_of(load<lanes::Words>(words.data()), code);
+      const Floats floor = lanes::min(__builtin_convertvector(rut, Floats) * kRutUnit, deepest_rut);
+      const Ints is_swept = (ahead > sweep_back) & (ahead < sweep_front);
+      wanted |= uint64_t{lanes::bits((depth > floor) | is_swept)} << column;
+    }
+    wanted &= (uint64_t{2} << last) - (uint64_t{1} << first);
 
+    const double northing = corner.y + row * spacing;
+    const auto area = single(row < int{kRutTileCells} ? spacing * spacing : 0) - four::Floats{};
+    for (; wanted != 0; wanted &= ~(uint64_t{15} << std::countr_zero(wanted))) {
+      // The last four of a row are moved back into it. Those that come twice get no area.
+      const int next = std::countr_zero(wanted), column = std::min<int>(next, kRutTileSide - 4);
+      const auto columns = load<four::Floats>(&kColumnNumbers[column]);
+      const four::Ints counts =
+          (columns >= kColumnNumbers[next]) & (columns < float{kRutTileCells});
       const size_t at = block_.count;
-      const four::Ints counts = (columns >= single(next)) & (columns < float{kRutTileCells});
-      store(ahead, &block_.ahead[at]), store(left, &block_.left[at]);
+      store(row_ahead + east_ahead * columns, &block_.ahead[at]);
+      store(row_left + east_left * columns, &block_.left[at]);
       store(lanes::where(counts, area), &block_.area[at]);
-      store(words, &block_.old_words[at]), store(units, &block_.old_units[at]);
-      std::copy_n(&eastings[column], 4, &block_.x[at]);
-      store(std::array{northing, northing, northing, northing}, &block_.y[at]);
-      block_.first_nodes[at / 4] = node;
+      copy_racing(&block_.old_words[at], nodes + column, 4);
+      std::memcpy(&block_.x[at], &eastings[column], 4 * sizeof eastings[0]);
+      store(four::Doubles{northing, northing}, &block_.y[at]);
+      store(four::Doubles{northing, northing}, &block_.y[at + 2]);
+      block_.first_nodes[at / 4] = row * kRutTileSide + column;
       if ((block_.count = at + 4) == kColumnsInBlock) press_block();
     }
   }
@@ -245,12 +259,12 @@ void Press::press_rigid_ground() noexcept {
     const double left = plan.ymin + (row + 0.5) * column_width_;
     for (int column = 0; column < 4 * fours; column += 4) {
       const four::Floats ahead = spread(plan.xmin + (column + 0.5) * column_length_) +
-                                 spread(column_length_) * kLaneNumbers;
+                                 spread(column_length_) * load<four::Floats>(kColumnNumbers.data());
       if (lanes::bits(bound_.at(ahead, spread(left)) > 0) == 0) continue;
       const size_t at = block_.count;
       store(ahead, &block_.ahead[at]), store(spread(left), &block_.left[at]);
       store(spread(column_length_ * column_width_), &block_.area[at]);
-      store(four::Ints{}, &block_.old_units[at]);
+      store(four::Words{}, &block_.old_words[at]);
       for (size_t lane = 0; lane < 4; ++lane) {
         const Point place = wheel_.place(ahead[lane], left);
         block_.x[at + lane] = place.x, block_.y[at + lane] = place.y;
@@ -268,9 +282,9 @@ void Press::press_block() noexcept {
   // A batch is quickest in whole steps, so the first four columns come again, with no area.
   for (; b.count % kBatchStep != 0; b.count += 4) {
     const auto repeat = [&](auto&... arrays) {
-      (std::copy_n(&arrays[0], 4, &arrays[b.count]), ...);
+      (std::memcpy(&arrays[b.count], &arrays[0], 4 * sizeof arrays[0]), ...);
     };
-    repeat(b.x, b.y, b.ahead, b.left, b.old_units);
+    repeat(b.x, b.y, b.ahead, b.left, b.old_words);
     store(four::Floats{}, &b.area[b.count]);
   }
   look_up_ground();
@@ -289,7 +303,16 @@ void Press::look_up_ground() noexcept {
   const bool has_one_layer =
       footprint_.has_even_layers && footprint_.outdoor_layers == (1U << kMaxSheets | 1);
   uf_samples arrays{};
-  arrays.z = b.z.data(), arrays.friction = b.friction.data(), arrays.material = b.material.data();
+  arrays.z = b.z.data(), arrays.material = b.material.data();
+  // Open ground of one soft soil needs no more than those.
+  if (has_one_layer && footprint_.shallowest_soil > 0 &&
+      query_batch_unrutted(cursor_, b.count, b.x.data(), b.y.data(), b.z_ref.data(), arrays) == 0 &&
+      std::equal(&b.material[1], b.material.data() + b.count, b.material.data()) &&
+      is_soft(cursor_.view, b.material[0])) {
+    is_coarse_ = false;
+    return;
+  }
+  arrays.friction = b.friction.data();
   arrays.status = b.status.data(), arrays.layer = has_one_layer ? nullptr : layers.data();
   const uint32_t status =
       query_batch_unrutted(cursor_, b.count, b.x.data(), b.y.data(), b.z_ref.data(), arrays);
@@ -312,6 +335,7 @@ void Press::meet_tread() noexcept {
   const Floats radius = all(wheel_.radius), tilt = all(wheel_.tilt), per_level = all(secant);
   const Floats half_width = all(wheel_.width / 2), per_width = all(wheel_.level / column_width_);
   const Floats to_normal = all(footprint_.normal.z);
+  const RutCode code = tile_ != nullptr ? tile_->code() : RutCode({});
   const Floats sweep_back = all(sweep_.back), sweep_front = all(sweep_.front);
   const Floats sweep_sag = all(sweep_.sag), sweep_slope = all(sweep_.slope);
   for (size_t at = 0, count = b.count; at < count; at += lanes::kCount) {
@@ -332,6 +356,7 @@ void Press::meet_tread() noexcept {
     store(lanes::where(covered > 0, lanes::min(deepest, all(kDeepest))), &b.deepest[at]);
     store(load<Floats>(&b.area[at]) * covered * per_level, &b.area[at]);
     store(drop, &b.drop[at]), store(aside, &b.aside[at]);
+    store(lanes::depths_of(load<lanes::Words>(&b.old_words[at]), code), &b.old_units[at]);
   }
 }
 

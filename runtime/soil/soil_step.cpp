@@ -127,6 +127,7 @@ void add_shear(const SoilWheel& wheel, const Footprint& footprint, double travel
     strips[k] = entered < std::abs(travel)
                     ? blend({}, full, saturation(in_moduli * entered / std::abs(travel)))
                     : blend(mobilised_at(memory, ahead + travel), full, share);
+    if (pressed.strips[k].force == 0) continue;
     const auto [force, moment] = pressed.strips[k];
     const double drop = wheel.drop(ahead), sideways = strips[k].across;
     along = along + Vector{drop, wheel.radius * wheel.radius, ahead} * (strips[k].along * force);

@@ -20,9 +20,7 @@ double tangent_of(double radians) noexcept {
 
 SoilValues soil_values_of(const TerrainView& view, uint16_t material, double width,
                           float wetness) noexcept {
-  const bool is_soft =
-      material < view.materials.size() && view.materials[material].soil.deepest_rut() > 0;
-  const Soil& soil = is_soft ? view.materials[material].soil : kRigidGround;
+  const Soil& soil = is_soft(view, material) ? view.materials[material].soil : kRigidGround;
   const float strength = soil.layer.strength_at(wetness);
   // A file's values are known only to be finite.
   const auto bounded = [](float value) { return std::clamp(value, 0.0F, 1e12F); };

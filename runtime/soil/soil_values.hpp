@@ -8,6 +8,10 @@ namespace underfoot {
 /// In place of a material: this ground takes no rut, whatever it is made of.
 inline constexpr uint16_t kNoSoil = kMaxMaterials;
 
+inline bool is_soft(const TerrainView& view, uint16_t material) noexcept {
+  return material < view.materials.size() && view.materials[material].soil.deepest_rut() > 0;
+}
+
 /// `depth` is 0 where the ground is rigid. There the grip comes from the friction of a query.
 struct SoilValues {
   float k, n, stiffness, damping, depth, cohesion, tan_friction, shear_modulus;
