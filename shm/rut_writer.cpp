@@ -2,10 +2,20 @@
 
 namespace underfoot {
 
+namespace {
+
+/// Opens a closing tile again. False if the pager has retired it first. Should the pager close it
+/// once more, it will see this client's pin.
+bool keep_open(RutSlot& slot, uint64_t state, RutKey key) noexcept {
+  return (state & rut_state::kClosing) == 0 ||
+         rut_state::holds(slot.state.fetch_and(~rut_state::kClosing), key);
+}
+
+}  // namespace
+
 SoilView::Found claim_tile(const SoilView& soil, RutKey key) noexcept {
   const uint32_t home = soil.home_of(key);
-  const uint64_t claimed =
-      rut_state::kLive | key.bits | (soil.may_be_paged_out(key) ? 0 : rut_state::kWhole);
+  const uint64_t claimed = rut_state::kLive | key.bits;
   for (int probe = 0; probe < kRutProbes; ++probe) {
     const uint32_t slot = soil.slot_at(home, probe);
     uint64_t state = soil.slots[slot].state.load();
@@ -14,9 +24,11 @@ SoilView::Found claim_tile(const SoilView& soil, RutKey key) noexcept {
       state = claimed;
     }
     // Another writer may have claimed it a moment ago, or have died before it could tell the home.
-    if (!rut_state::holds(state, key)) continue;
+    if (!rut_state::holds(state, key) || !keep_open(soil.slots[slot], state, key)) continue;
+    // The filter is read only now, because the tile may have been evicted just before the claim.
+    if (!soil.may_be_paged_out(key)) state = soil.slots[slot].state |= rut_state::kWhole;
     soil.homes[home].probes.fetch_or(uint64_t{1} << probe);
-    return {slot, state, 0};
+    return {slot, state & ~rut_state::kClosing, 0};
   }
   return {};
 }
@@ -52,10 +64,7 @@ void PinnedTile::look_up() noexcept {
 
 bool PinnedTile::make() noexcept {
   if (ruts_.demand == nullptr) {
-    // The first claim fails only if it meets another writer's tile that is just being retired.
-    for (int attempt = 0; attempt < 2 && nodes_ == nullptr; ++attempt) {
-      use(claim_tile(ruts_.soil, key_));
-    }
+    use(claim_tile(ruts_.soil, key_));
   } else if (ruts_.demand->bring_in(key_)) {
     look_up();
   }
@@ -64,15 +73,8 @@ bool PinnedTile::make() noexcept {
 }
 
 void PinnedTile::use(const SoilView::Found& found) noexcept {
-  if (!found) return;
-  RutSlot& slot = ruts_.soil.slots[found.slot];
-  // This opens a closing tile again, unless the pager has retired it first. Should the pager close
-  // it once more, it will see this client's pin.
-  if ((found.state & rut_state::kClosing) != 0 &&
-      !rut_state::holds(slot.state.fetch_and(~rut_state::kClosing), key_)) {
-    return;
-  }
-  slot_ = &slot;
+  if (!found || !keep_open(ruts_.soil.slots[found.slot], found.state, key_)) return;
+  slot_ = &ruts_.soil.slots[found.slot];
   nodes_ = ruts_.soil.tiles[found.slot].nodes.data();
   is_known_ = found.is_whole();
 }

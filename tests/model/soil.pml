@@ -30,6 +30,16 @@ byte pinned[2];
 /* By tile: the deepest write that has finished, and that has begun. Only assertions read them. */
 byte finished[3], begun[3];
 
+inline keep_open() {
+#ifndef WEAK_NO_REOPENING
+  if
+  :: found && was_closing -> atomic { closing = false; found = HOLDS(k); was_closing = false }
+  :: else
+  fi;
+#endif
+  skip
+}
+
 active [2] proctype writer() {
   byte k, seen;
   bool found, was_closing, is_whole;
@@ -44,35 +54,34 @@ active [2] proctype writer() {
   :: listed[k] -> atomic { found = HOLDS(k); was_closing = closing }
   :: else
   fi;
+#ifdef WEAK_PIN_AFTER_LOOKUP
+  pinned[_pid] = k;
+#endif
+  keep_open();
   if
   :: !found ->
+#ifdef WEAK_FILTER_BEFORE_CLAIM
     is_whole = !filter[k];
+#endif
     atomic {
       if
-#ifdef WEAK_CLAIM_IS_WHOLE
-      :: phase == FREE -> phase = LIVE; key = k; whole = true
-#else
-      :: phase == FREE -> phase = LIVE; key = k; whole = is_whole
-#endif
+      :: phase == FREE -> phase = LIVE; key = k
       :: else
       fi;
-      found = HOLDS(k); was_closing = closing; is_whole = false
+      found = HOLDS(k); was_closing = closing
     }
+    keep_open();
     if
-    :: found -> listed[k] = true
+    :: found ->
+#ifndef WEAK_FILTER_BEFORE_CLAIM
+      is_whole = !filter[k];
+#endif
+      atomic { whole = whole || is_whole; is_whole = false }
+      listed[k] = true
     :: else
     fi
   :: else
   fi;
-#ifdef WEAK_PIN_AFTER_LOOKUP
-  pinned[_pid] = k;
-#endif
-#ifndef WEAK_NO_REOPENING
-  if
-  :: found && was_closing -> atomic { closing = false; found = HOLDS(k) }
-  :: else
-  fi;
-#endif
   /* A writer that has found no slot reports UF_RUT_LOST. */
   do
   :: !found -> break
