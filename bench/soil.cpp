@@ -126,16 +126,20 @@ void pace_twenty_vehicles(double seconds) {
                  100 * (stepping + serving) / seconds, 60);
 }
 
-/// One wheel on rings 1.5 m apart, as fast as it can go, and then back over the first ring.
+/// One wheel on rings 1.5 m apart at 6 km/s, 600 times faster than real time, and then back over
+/// the first ring.
 void drive_far(double kilometres) {
   constexpr double kStride = 0.1, kSinkage = 0.033, kFirstRadius = 500;
   Site site(kDirt);
   uf::Cursor cursor = site.terrain.cursor();
   double driven = 0, early_mebibytes = 0;
+  Metronome pace;
+  int steps = 0;
   for (double radius = kFirstRadius; driven < kilometres * 1000 && radius > 10; radius -= 1.5) {
     for (double metres = 0; metres < 2 * std::numbers::pi * radius; metres += kStride) {
       cursor.soil_step(site.wheel(radius, metres, kSinkage), kStride / kSpeed);
       driven += kStride;
+      if (++steps % 60 == 0) pace.wait();
     }
     if (early_mebibytes == 0 && driven > kilometres * 100)
       early_mebibytes = site.server_mebibytes();

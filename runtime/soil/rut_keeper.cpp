@@ -12,8 +12,8 @@ namespace {
 
 constexpr double kBusyRoundSeconds = 0.004, kIdleRoundSeconds = 0.01, kFailedRoundSeconds = 0.1;
 constexpr double kIdleAfterSeconds = 2, kWarningSeconds = 10;
-/// A round looks at this many slots, or in a large pool at one in so many.
-constexpr uint32_t kSlotsInRound = 2048, kRoundsInSweep = 128;
+/// How many slots are looked at in a second. That goes round a pool of 64M in 30 ms.
+constexpr double kSlotsSwept = 5e5;
 constexpr size_t kRutBatchBytes = 256 << 10;
 /// No cursor loses this many steps, so a larger count is garbage.
 constexpr uint64_t kMostLostSteps = uint64_t{1} << 40;
@@ -63,18 +63,22 @@ double RutKeeper::step() {
   const uint32_t slots = setup_.soil.plan.slots, resident = pool_.resident();
   try {
     watch_for_lost_steps();
-    const uint32_t first = next_slot_,
-                   end = std::min(first + std::max(kSlotsInRound, slots / kRoundsInSweep), slots);
-    next_slot_ = end % slots;
-    for (uint32_t slot = first; slot < end; ++slot) pool_.notice(slot);
+    const double due = (now - std::exchange(swept_at_, now)) * kSlotsSwept + 1;
+    const uint32_t first = next_slot_, count = static_cast<uint32_t>(std::min<double>(due, slots));
+    next_slot_ = (first + count) % slots;
+    const auto sweep = [&](const auto& visit) {
+      for (uint32_t at = first; at < first + count; ++at) visit(at < slots ? at : at - slots);
+    };
+    sweep([this](uint32_t slot) { pool_.notice(slot); });
     pager_.watch_cursors(now);
     const bool has_moved = pager_.follow_cursors(now);
     if (has_moved || pool_.resident() != resident) active_at_ = now;
     pool_.merge_twins();
-    pager_.make_room();
+    // Saving and tidying can wait while clients may run out of slots.
+    if (pager_.make_room()) return 0;
     if (setup_.is_shared) {
       pool_.scrub(now);
-      for (uint32_t slot = first; slot < end; ++slot) pool_.save_when_due(slot, now);
+      sweep([this, now](uint32_t slot) { pool_.save_when_due(slot, now); });
     }
     if (now >= next_compaction_) {
       // This stays if the attempt fails, as it does on a full disk.

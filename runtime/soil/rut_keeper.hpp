@@ -54,7 +54,7 @@ class RutKeeper final : public RutDemand {
   RutPager pager_;
   uint32_t next_slot_ = 0;
   uint64_t steps_lost_ = 0;
-  double active_at_ = 0, next_compaction_ = 0;
+  double swept_at_ = 0, active_at_ = 0, next_compaction_ = 0;
 };
 
 /// Of all cursors, with UF_RUT_LOST.

@@ -195,17 +195,18 @@ void RutPager::evict_furthest(const std::function<double(RutKey)>& remoteness) {
     if (pool_.key_in(slot).bits != 0) victims.emplace_back(remoteness(pool_.key_in(slot)), slot);
   }
   std::make_heap(victims.begin(), victims.end());
-  // Other work waits meanwhile, so a large pool is not thinned all at once.
-  const double enough =
-      std::max(kRoomyShare * soil_.plan.slots, std::floor(kCrowdedShare * soil_.plan.slots) - 1024);
+  // The cursors wait meanwhile, so a large pool is not thinned all at once.
+  const double enough = std::max(kRoomyShare * soil_.plan.slots, pool_.resident() - 1024.0);
   for (; !victims.empty() && pool_.resident() > enough; victims.pop_back()) {
     std::pop_heap(victims.begin(), victims.end());
     pool_.evict(victims.back().second);
   }
 }
 
-void RutPager::make_room() {
+bool RutPager::make_room() {
+  const uint32_t before = pool_.resident();
   if (is_crowded()) evict_furthest([this](RutKey key) { return remoteness(key); });
+  return pool_.resident() < before;
 }
 
 bool RutPager::demand(RutKey key) {

@@ -19,8 +19,9 @@ class RutPager {
   void watch_cursors(double now);
   /// Brings in what they will need. Returns whether any has moved.
   bool follow_cursors(double now);
-  /// Evicts the tiles that are furthest from the cursors, if the pool is getting full.
-  void make_room();
+  /// Evicts the tiles that are furthest from the cursors, if the pool is getting full. Returns
+  /// whether it did.
+  bool make_room();
   /// Makes room, and then brings this tile in. False if there is no room.
   bool demand(RutKey key);
   /// Brings a tile in unless another would have to go for it.

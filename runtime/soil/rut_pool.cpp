@@ -159,15 +159,16 @@ void RutPool::save_when_due(uint32_t slot, double now) {
   }
 }
 
+/// The sum shows the work of a client that died before it could count its change.
+bool RutPool::is_unsaved(uint32_t slot) {
+  return soil_.slots[slot].changes.load() != soil_.slots[slot].saved.get() ||
+         sum_of(read(slot)) != seen_[slot].sum;
+}
+
 void RutPool::save_all() {
   for (uint32_t slot = 0; slot < soil_.plan.slots; ++slot) {
     notice(slot);
-    // The sum shows the work of a client that died before it could count its change.
-    if (seen_[slot].key.bits != 0 &&
-        (soil_.slots[slot].changes.load() != soil_.slots[slot].saved.get() ||
-         sum_of(read(slot)) != seen_[slot].sum)) {
-      reconcile(slot);
-    }
+    if (seen_[slot].key.bits != 0 && is_unsaved(slot)) reconcile(slot);
   }
 }
 
@@ -260,8 +261,7 @@ bool RutPool::evict(uint32_t slot) {
   notice(slot);
   const RutKey key = seen_[slot].key;
   if (key.bits == 0 || !close_tile(soil_, slot, key)) return false;
-  const bool has_ruts = sum_of(read(slot)) == seen_[slot].sum ? seen_[slot].sum != 0  //
-                                                              : reconcile(slot);
+  const bool has_ruts = is_unsaved(slot) ? reconcile(slot) : seen_[slot].sum != 0;
   if (has_ruts) mark_paged_out(key);
   if (!retire_tile(soil_, slot, key)) return false;
   wipe_slot(soil_, slot);

@@ -58,6 +58,7 @@ class RutPool {
   void deepen(uint32_t slot, const RutDepths& depths);
   void complete(uint32_t slot);
   bool reconcile(uint32_t slot);
+  bool is_unsaved(uint32_t slot);
   void scrub_slot(uint32_t slot);
   void mark_paged_out(RutKey key);
   void rebuild_homes();
