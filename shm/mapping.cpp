@@ -18,7 +18,7 @@ namespace {
 
 /// No system has smaller pages.
 constexpr size_t kPageStep = 4096;
-constexpr size_t kStackBytes = 32 << 10;
+constexpr size_t kStackBytes = 40 << 10;
 
 __attribute__((no_sanitize("address", "thread"))) void touch(uintptr_t start, size_t bytes) {
   for (uintptr_t at = start / kPageStep * kPageStep; at < start + bytes; at += kPageStep) {
