@@ -7,8 +7,10 @@
 namespace underfoot::cli {
 namespace {
 
-constexpr std::array<FlagWord, 4> kOverlayWords{
-    {{UF_FLOODED, "flooded"}, {UF_BURNED, "burned"}, {UF_PATCHED, "patched"}, {UF_DEFORMED, "deformed"}}};
+constexpr std::array<FlagWord, 4> kOverlayWords{{{UF_FLOODED, "flooded"},
+                                                 {UF_BURNED, "burned"},
+                                                 {UF_PATCHED, "patched"},
+                                                 {UF_DEFORMED, "deformed"}}};
 
 /// Appends the number and a comma. Neither a zero nor a NaN gets a sign.
 template <class Number, class... Decimals>

@@ -63,7 +63,7 @@ struct alignas(128) OverlayHead {
 /// One of the two. Whatever is read from it counts only if holds() is true afterwards.
 struct OverlayBuffer {
   OverlayHead* head = nullptr;
-  uint64_t* masks = nullptr;   ///< kBlocksPerTile for each mixed tile.
+  uint64_t* masks = nullptr;  ///< kBlocksPerTile for each mixed tile.
   /// For each tile, a bit for each block in which some flood has a divided leaf.
   uint64_t* divided_blocks = nullptr;
   uint32_t* layers = nullptr;  ///< For each, a word for each tile, as in LeafSetView.

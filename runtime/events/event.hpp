@@ -11,7 +11,18 @@
 namespace underfoot {
 
 /// The values are those of UF_EVENT_*.
-enum class EventKind { flood = 1, fire, patch, weather, barrier, retreat, undo, reset, crater, berm };
+enum class EventKind {
+  flood = 1,
+  fire,
+  patch,
+  weather,
+  barrier,
+  retreat,
+  undo,
+  reset,
+  crater,
+  berm
+};
 
 inline bool is_earthwork(EventKind kind) {
   return kind == EventKind::crater || kind == EventKind::berm;

@@ -29,7 +29,8 @@ ContentHash hash_of(const ActiveFlood& flood) {
 void ActiveHazards::view_floods() {
   flood_views.clear();
   for (const ActiveFlood& flood : floods) {
-    flood_views.push_back({flood.source->height, flood.source->is_stage, flood.wet->view(), flood.shore->divided, flood.river_heights});
+    flood_views.push_back({flood.source->height, flood.source->is_stage, flood.wet->view(),
+                           flood.shore->divided, flood.river_heights});
   }
 }
 

@@ -33,7 +33,10 @@ struct ActiveHazards {
 
   /// Call it after a change to `floods`.
   void view_floods();
-  OverlayContent overlay() const { return {flood_views, burned->view(), patches, wetness, earthworks ? &earthworks->table() : nullptr}; }
+  OverlayContent overlay() const {
+    return {flood_views, burned->view(), patches, wetness,
+            earthworks ? &earthworks->table() : nullptr};
+  }
   /// Leaves the generation and the flooded area 0.
   HazardTotals totals() const;
   std::string hash() const;

@@ -138,8 +138,7 @@ struct Hazards::State {
       next.floods.clear();
       for (const auto& source : step.floods) {
         const auto kept = std::ranges::find(now.floods, source, &ActiveFlood::source);
-        next.floods.push_back(kept != now.floods.end() ? *kept
-                                                       : engine().filled(source, next));
+        next.floods.push_back(kept != now.floods.end() ? *kept : engine().filled(source, next));
       }
     }
   }
@@ -264,7 +263,8 @@ uint32_t Hazards::generation() const {
 HazardTotals Hazards::totals() const {
   HazardTotals totals = state_->now.totals();
   totals.generation = state_->generation;
-  if (const std::vector<ActiveFlood>& floods = state_->now.floods; floods != state_->measured_floods) {
+  if (const std::vector<ActiveFlood>& floods = state_->now.floods;
+      floods != state_->measured_floods) {
     state_->flooded_leaves = measure_flooded_area(state_->engine().tree(), floods);
     state_->measured_floods = floods;
   }

@@ -1,5 +1,5 @@
-// The state of floods, fires, patches, weather, barriers and earthworks: a pure function of a database and a
-// list of events.
+// The state of floods, fires, patches, weather, barriers and earthworks: a pure function of a
+// database and a list of events.
 #pragma once
 
 #include <cstdint>

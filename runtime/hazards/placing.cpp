@@ -158,7 +158,8 @@ SurfacePatch place_patch(const TerrainDescription& terrain, const Event& event) 
 Earthwork place_earthwork(const TerrainDescription& terrain, const Event& event) {
   Earthwork earthwork = earthwork_of(event, terrain.bounds());
   if (!earthwork.empty()) return earthwork;
-  refuse_outside(terrain, event.at ? "crater: the disc around " + text_of(*event.at) : "berm: its line");
+  refuse_outside(terrain,
+                 event.at ? "crater: the disc around " + text_of(*event.at) : "berm: its line");
 }
 
 }  // namespace underfoot

@@ -105,7 +105,8 @@ class Restorer {
     const EventLog& log = *out_.events.log;
     const uint32_t index = (*out_.events.active)[place];
     const EventKind kind = log.kind_at(index);
-    if (kind == EventKind::flood || kind == EventKind::retreat || kind == EventKind::barrier || is_earthwork(kind)) {
+    if (kind == EventKind::flood || kind == EventKind::retreat || kind == EventKind::barrier ||
+        is_earthwork(kind)) {
       burn_waiting_fires();
     }
     index_ = index;
@@ -173,8 +174,7 @@ class Restorer {
     for (WaitingFlood& flood : floods_) {
       if (has_new_barriers_ || has_new_earthworks_ || !flood.filled.source) {
         checked_event(flood.index);
-        flood.filled =
-            tools_.engine().filled(std::make_shared<FloodSource>(flood.source), state);
+        flood.filled = tools_.engine().filled(std::make_shared<FloodSource>(flood.source), state);
       }
       state.floods.push_back(flood.filled);
     }
@@ -190,7 +190,8 @@ class Restorer {
     const OtherFirebreaks for_this_group(engine);
     const auto gains = std::make_shared<std::vector<BurnGain>>();
     for (const WaitingFire& waiting : fires_) {
-      const Fire fire = place_fire(tools_.database.terrain(), engine.tree(), checked_event(waiting.index));
+      const Fire fire =
+          place_fire(tools_.database.terrain(), engine.tree(), checked_event(waiting.index));
       out_.ignitions[leaf_order(fire.leaf)] += waiting.events;
       if (is_unburned) gains->push_back(engine.burn(fire, out_.state));
     }

@@ -15,7 +15,8 @@ struct SquareAhead {
   SquareAhead(Point start, Point step) noexcept
       : i(earthwork_square(start.x + step.x * kLeastStretch)),
         j(earthwork_square(start.y + step.y * kLeastStretch)) {
-    const Point corner = Point{static_cast<double>(i), static_cast<double>(j)} * kEarthworkSquareMetres;
+    const Point corner =
+        Point{static_cast<double>(i), static_cast<double>(j)} * kEarthworkSquareMetres;
     // A line along the square's side must not fall out of it by rounding.
     const Box box = Box{corner.x, corner.y, corner.x + kEarthworkSquareMetres,
                         corner.y + kEarthworkSquareMetres}
@@ -89,11 +90,14 @@ EarthworkStretch earthworks_under(const EarthworkTable& table, const PlanLine& l
       std::array<Polynomial<2>, kMaxPartsInSquare> shares;
       size_t count = 0;
       table.for_each_part(square.i, square.j, [&](const EarthworkPart& part, bool ends_earthwork) {
-        if (const auto share = share_along(part, start, line.step, length)) shares[count++] = *share;
+        if (const auto share = share_along(part, start, line.step, length))
+          shares[count++] = *share;
         if (!ends_earthwork || count == 0) return;
-        const Polynomial<2> share = greatest_share({shares.data(), std::exchange(count, 0)}, length);
+        const Polynomial<2> share =
+            greatest_share({shares.data(), std::exchange(count, 0)}, length);
         for (size_t a = 0; a < share.size(); ++a) {
-          for (size_t b = 0; b < share.size(); ++b) out.rise[a + b] += part.rise * share[a] * share[b];
+          for (size_t b = 0; b < share.size(); ++b)
+            out.rise[a + b] += part.rise * share[a] * share[b];
         }
       });
     }

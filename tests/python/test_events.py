@@ -82,7 +82,7 @@ def test_a_ray_meets_a_mesh_where_a_crater_has_left_it(tmp_path: Path) -> None:
     assert street.ray_cast((10.5, 10, 5), (0, 0, -1)).point[2] == pytest.approx(
         0.2 - (1 - 0.5**2 / 64)**2, abs=1e-4)
     kerb = street.ray_cast((9, 10, -0.9), (1, 0, 0))
-    assert (kerb.wall, kerb.point[0]) == (True, pytest.approx(10, abs=1e-3))
+    assert kerb.wall and kerb.point[0] == pytest.approx(10, abs=1e-3)
     assert street.ray_cast((8, 10, 0.1), (1, 0, 0), 5.5).hit is False
     assert street.ray_cast((8, 10, 1), (1, 0, 0)).point[0] == pytest.approx(13)
 

@@ -4,7 +4,6 @@
 
 #include <atomic>
 #include <cfenv>
-#include <cstring>
 #include <thread>
 
 #include "format/database.hpp"
@@ -200,12 +199,13 @@ class MovedGround : public ::testing::TestWithParam<Setting> {
 
 TEST_P(MovedGround, has_the_height_and_normal_of_the_formula_and_nothing_else_moves) {
   // Asking first fills the caches with the ground as it was.
-  for (int step = 0; step < 64; ++step) query(at(12 + step / 8, 15 + step % 8));
+  const auto cached_point = [](int k) { return at(12.01 + (k >> 3), 15.01 + k % 8); };
+  for (int k = 0; k < 64; ++k) query(cached_point(k));
   move();
   lay_patch();
   int moved = 0;
   for (int trial = 0; trial < 6000; ++trial) {
-    const Point p = trial < 64 ? at(12.01 + trial / 8, 15.01 + trial % 8) : some_point();
+    const Point p = trial < 64 ? cached_point(trial) : some_point();
     std::array<uf_sample, UF_MAX_SURFACES> before, after;
     const size_t count = fixed_.cursor.query_all(p.x, p.y, before.data(), before.size());
     ASSERT_EQ(uf_query_all(cursor_.get(), p.x, p.y, after.data(), after.size()), count);
@@ -221,7 +221,8 @@ TEST_P(MovedGround, has_the_height_and_normal_of_the_formula_and_nothing_else_mo
                 std::tuple(layer, has_moved ? UF_DEFORMED : 0, 0U));
       const uf_sample chosen = query(p, found.z - 0.499999);
       // A query takes a short path where it can, and query_all() never does.
-      ASSERT_EQ(std::memcmp(&chosen, &found, sizeof found), 0) << p.x << " " << p.y;
+      using Bits = std::array<uint64_t, 8>;
+      ASSERT_EQ(std::bit_cast<Bits>(chosen), std::bit_cast<Bits>(found)) << p.x << " " << p.y;
 
       const auto slope = [&](Point way) {
         constexpr double kStep = 0x1p-20;

@@ -112,7 +112,8 @@ TEST_F(Events, every_kind_is_typed_listed_and_taken_back) {
   EXPECT_EQ(cursor.query(100, 110).overlay, UF_BURNED);
   EXPECT_EQ(cursor.query(15, -45).friction, 0.2F);
   EXPECT_EQ(cursor.query(50, -60).material, 11);
-  EXPECT_THAT(run_underfoot({"query", "--attach", server.name(), "400", "1"}).out, HasSubstr(",flooded|deformed,ok"));
+  EXPECT_THAT(run_underfoot({"query", "--attach", server.name(), "400", "1"}).out,
+              HasSubstr(",flooded|deformed,ok"));
 
   const std::string list = run_underfoot({"event", server.name(), "list"}).out;
   for (const Words& words : typed) {
@@ -120,8 +121,8 @@ TEST_F(Events, every_kind_is_typed_listed_and_taken_back) {
     for (const std::string& word : words) line += " " + word;
     EXPECT_THAT(list, HasSubstr(line + "\n"));
   }
-  EXPECT_THAT(status_of(server),
-              AllOf(HasSubstr("generation 11: 2 floods"), HasSubstr("2 patches"), HasSubstr("1 crater, 1 berm")));
+  EXPECT_THAT(status_of(server), AllOf(HasSubstr("generation 11: 2 floods"), HasSubstr("2 patches"),
+                                       HasSubstr("1 crater, 1 berm")));
   EXPECT_THAT(refusal_of({"event", server.name(), "fire", "--wind", "3"}), HasSubstr("use one of"));
   EXPECT_THAT(refusal_of({"event", server.name(), "flod"}), HasSubstr("did you mean \"flood\""));
   EXPECT_THAT(refusal_of({"event", server.name(), "fire", "--at", "-9,0"}), HasSubstr("outside"));

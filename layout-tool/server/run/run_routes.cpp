@@ -66,8 +66,7 @@ void apply(const Run& run, const Request& request) {
   Event event = read_event(request.arguments);
   // The server would refuse this too, but only after highest_along() had sampled all of the line.
   if (event.line.size() > kMaxLinePoints) {
-    request["line"].fail("has more than " + std::to_string(kMaxLinePoints) +
-                         " points; use fewer");
+    request["line"].fail("has more than " + std::to_string(kMaxLinePoints) + " points; use fewer");
   }
   if (const Setting* above = request.arguments.find("above")) {
     if (event.kind == EventKind::barrier) {
