@@ -66,6 +66,7 @@ class SteppedTerrain {
     std::span<CursorRecord> records() const override {
       return {static_cast<CursorRecord*>(cursors.data()), plan.max_cursors};
     }
+    SoilView soil() const override { return {}; }
     std::string subject() const override { return "stepped: "; }
     int mode() const override { return UF_MODE_REALTIME; }
     Ask asker() override { return {}; }
