@@ -485,7 +485,7 @@ typedef struct uf_event {
   const char* id; /* Names a flood; the same one again changes its height. May be NULL. */
   double at[2];
   double level;         /* An absolute height of the water. */
-  double stage;         /* Its height above the river that each place drains to. */
+  double stage;         /* Its height above the river beside each place. */
   double min_density;   /* Of vegetation that burns, 0 to 1. */
   double radius;        /* Of a fire, a round patch or a crater. */
   double fraction;      /* Of the reachable vegetation that burns, nearest first. */
@@ -507,7 +507,7 @@ typedef struct uf_hazards {
   uint32_t generation;                       /* Events so far, with each undo and reset. */
   uint32_t floods, fires, patches, barriers; /* That stand now. */
   float wetness;
-  double flooded_area, burned_area; /* Square metres, in whole leaves. */
+  double flooded_area, burned_area; /* Square metres; the burn in whole leaves. */
   double leaf_spacing;              /* 0 if the database has no hazard tree. */
   int has_rivers;
   char state_hash[36];     /* 32 hexadecimal digits: equal states have equal ones. */
