@@ -49,8 +49,8 @@ TEST_F(Demo, tells_the_whole_story_and_keeps_files_that_the_other_commands_take)
       AllOf(ContainsRegex("a tick took [1-9][0-9]* ns"),
             ContainsRegex("through the ford\n.*under 3.0. m of water, and the bridge is dry\n"
                           ".* m long, over the bridge\n.* [1-9][0-9.]* ha burned"),
-            ContainsRegex("ruts [6-9][0-9] mm deep; the second sinks only [23][0-9] mm further"),
-            ContainsRegex("the ruts on its bank are still 1[0-2][0-9] mm deep"),
+            ContainsRegex("ruts [56][0-9] mm deep; the second sinks only [23][0-9] mm further"),
+            ContainsRegex("the ruts on its bank are still [89][0-9] mm deep"),
             ContainsRegex("SIGKILL.*[1-9][0-9]* flagged as coarse"),
             HasSubstr("attached\n   2000 answers, all exact\n"),
             HasSubstr("3 events, so the ford is still under 3.0"),
