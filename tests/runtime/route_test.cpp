@@ -31,7 +31,16 @@ Point at(double x, double y) {
 }
 
 uf_route_request request_for(Point from, Point to, double max_slope = 0, double ford = 0) {
-  return {sizeof(uf_route_request), {from.x, from.y}, {to.x, to.y}, max_slope, ford, 0, 0, 0, 0};
+  return {sizeof(uf_route_request),
+          {from.x, from.y},
+          {to.x, to.y},
+          max_slope,
+          ford,
+          0,
+          0,
+          0,
+          0,
+          nullptr};
 }
 
 class Routes : public ::testing::Test {
