@@ -131,8 +131,16 @@ std::string describe(const uf_hazards& h) {
 
 std::string route(const uf::Terrain& terrain, const Numbers& n) {
   try {
-    const uf::Route way = terrain.route(
-        {sizeof(uf_route_request), {n.at(0), n.at(1)}, {n.at(2), n.at(3)}, 0, 0, 0, 0, 0, 0});
+    const uf::Route way = terrain.route({sizeof(uf_route_request),
+                                         {n.at(0), n.at(1)},
+                                         {n.at(2), n.at(3)},
+                                         0,
+                                         0,
+                                         0,
+                                         0,
+                                         0,
+                                         0,
+                                         nullptr});
     double lowest = uf::kTop;
     for (size_t i = 0; i < way->points; ++i) lowest = std::min(lowest, way->z[i]);
     return roughly(way->length, 0.02 * way->length) + roughly(lowest, 0.5);

@@ -16,7 +16,16 @@ namespace {
 using ::testing::HasSubstr;
 
 uf_route_request request_for(const Vertex& from, const Vertex& to) {
-  return {sizeof(uf_route_request), {from[0], from[1]}, {to[0], to[1]}, 0, 0, 1, 1, from[2], to[2]};
+  return {sizeof(uf_route_request),
+          {from[0], from[1]},
+          {to[0], to[1]},
+          0,
+          0,
+          1,
+          1,
+          from[2],
+          to[2],
+          nullptr};
 }
 
 /// A strip of road along a line.

@@ -31,13 +31,13 @@ def build(folder: Path, heights: Any, spacing: float, material: str, more: str =
     return folder / "site.ufdb"
 
 
-def polygon(folder: Path, name: str, corners: list[tuple[float, float]]) -> str:
+def polygon(folder: Path, name: str, corners: list[Any]) -> str:
     ring = ",".join(f"{x} {y}" for x, y in [*corners, corners[0]])
     (folder / f"{name}.csv").write_text(f'id,WKT\n1,"POLYGON(({ring}))"\n')
     return f"{name}.csv"
 
 
-def mesh(folder: Path, name: str, material: str, *quads: list[tuple[float, float, float]]) -> str:
+def mesh(folder: Path, name: str, material: str, *quads: list[Any]) -> str:
     text = "".join("".join(f"v {x} {y} {z}\n" for x, y, z in quad) + "f -4 -3 -2 -1\n"
                    for quad in quads)
     (folder / f"{name}.obj").write_text(text)
@@ -77,7 +77,7 @@ def closed_form(vehicle: underfoot.Vehicle, ground: underfoot.Material, degrees:
         slips = np.linspace(1e-6, 1, 100_001)
         shear = slips * length / ground.soil_shear_modulus
         top = vehicle.off_road_speed
-        slip = np.interp(needed, most * (1 - (1 - np.exp(-shear)) / shear), slips)
+        slip = float(np.interp(needed, most * (1 - (1 - np.exp(-shear)) / shear), slips))
     if degrees > vehicle.max_slope or needed >= most:
         return 0
     return min(top, 0.8 * vehicle.power / needed) * (1 - slip)
@@ -187,6 +187,7 @@ def test_routes_are_as_quick_as_dijkstras_on_the_map(tmp_path: Path, spacing: fl
             continue
         route = terrain.route(*ends, vehicle=PICKUP)
         assert route.time == pytest.approx(time_on(mobility, route), rel=0.01)
+        assert route.time is not None
         # Straights at any angle gain on eight directions.
         assert 0.8 * times[open_pixels[k]] <= route.time <= 1.0001 * times[open_pixels[k]]
 

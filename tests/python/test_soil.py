@@ -99,8 +99,8 @@ def test_another_process_feels_the_rut(sand: Path) -> None:
 
 def test_bad_input_changes_nothing(sand: Path) -> None:
     terrain = underfoot.open(sand, soil="4M")
-    good: dict[str, Any] = dict(hub=(11, 10, 0.4), axle=(0, 1, 0), velocity=(0, 0, 0), spin=0,
-                                radius=RADIUS, width=WIDTH, dt=0.001)
+    good: Any = dict(hub=(11, 10, 0.4), axle=(0, 1, 0), velocity=(0, 0, 0), spin=0,
+                     radius=RADIUS, width=WIDTH, dt=0.001)
     for name, value in ("dt", 0), ("radius", -1), ("axle", (0, 0, 0)), ("spin", math.nan):
         force = terrain.soil_step(**good | {name: value})
         assert (force.status, force.force) == (Status.BAD_INPUT, (0, 0, 0))
