@@ -107,7 +107,9 @@ class FormulaSoil {
       const RutKey key = RutKey::of(kFirst + tile % kTiles, kFirst + tile / kTiles);
       PinnedTile pinned(ruts, key);
       for (uint32_t node = 0; node < kRutTileNodes; ++node) {
-        pinned.deepen(node, uint32_t(depth(node) / kRutUnit));
+        const std::array<uint32_t, 4> seen{},
+            words{pinned.code().word_of(uint32_t(depth(node) / kRutUnit))};
+        pinned.deepen(node, 1, seen.data(), words.data());
       }
     }
   }
