@@ -40,11 +40,13 @@ std::string hazards_text(const HazardStatus& status) {
   const HazardTotals& now = status.totals;
   std::string text;
   const auto add = [&](const std::string& part) { text += (text.empty() ? "" : ", ") + part; };
-  const auto over = [&](uint64_t leaves) { return " over " + area_text(status.area_of(leaves)); };
+  const auto over = [&](double leaves) { return " over " + area_text(status.area_of(leaves)); };
   if (now.floods > 0) add(counted(now.floods, "flood") + over(now.flooded_leaves));
   if (now.fires > 0) add(counted(now.fires, "fire") + over(now.burned_leaves));
   if (now.patches > 0) add(fmt::format("{} patch{}", now.patches, now.patches == 1 ? "" : "es"));
   if (now.barriers > 0) add(counted(now.barriers, "barrier"));
+  if (now.craters > 0) add(counted(now.craters, "crater"));
+  if (now.berms > 0) add(counted(now.berms, "berm"));
   if (now.wetness > 0) add(fmt::format("wetness {}", now.wetness));
   return text.empty() ? "nothing stands" : text;
 }
@@ -56,6 +58,8 @@ Json hazards_json(const HazardStatus& status) {
                        {"fires", now.fires},
                        {"patches", now.patches},
                        {"barriers", now.barriers},
+                       {"craters", now.craters},
+                       {"berms", now.berms},
                        {"wetness", now.wetness},
                        {"flooded_area", status.area_of(now.flooded_leaves)},
                        {"burned_area", status.area_of(now.burned_leaves)},

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string>
+#include <vector>
 
 #include "base/error.hpp"
 #include "shm/segment_layout.hpp"
@@ -10,27 +11,58 @@ namespace underfoot {
 
 namespace {
 
+/// Calls visit(first tile, words, is_empty) for each run of a set's tiles. A small fire leaves
+/// nearly all runs empty, and those are told at a glance.
+template <class Visit>
+void for_each_run(const LeafSetView& set, Visit&& visit) {
+  constexpr size_t kRun = 64;
+  for (size_t first = 0; first < set.tiles.size(); first += kRun) {
+    const auto words = set.tiles.subspan(first, std::min(kRun, set.tiles.size() - first));
+    uint32_t common = words.size() == kRun ? LeafSetView::kNone : 0;
+    if (common != 0) {
+      for (const uint32_t word : words.first<kRun>()) common &= word;
+    }
+    visit(first, words, common == LeafSetView::kNone);
+  }
+}
+
+size_t count_tiles_below(const LeafSetView& set, uint32_t limit) {
+  size_t count = 0;
+  for_each_run(set, [&](size_t, std::span<const uint32_t> words, bool is_empty) {
+    if (!is_empty)
+      count += std::ranges::count_if(words, [=](uint32_t word) { return word < limit; });
+  });
+  return count;
+}
+
 size_t count_mixed(const LeafSetView& set) {
-  return std::ranges::count_if(set.tiles, [](uint32_t word) { return word < LeafSetView::kAll; });
+  return count_tiles_below(set, LeafSetView::kAll);
 }
 
 bool has_leaves(const LeafSetView& set) {
-  return std::ranges::any_of(set.tiles, [](uint32_t word) { return word != LeafSetView::kNone; });
+  return count_tiles_below(set, LeafSetView::kNone) > 0;
 }
 
 /// Returns the first mixed tile of the buffer that is still free.
 uint32_t write_layer(const OverlayBuffer& buffer, uint32_t layer, const LeafSetView& set,
                      uint32_t free) {
-  uint32_t* words = buffer.layers + size_t{layer} * buffer.tiles;
-  for (uint32_t tile = 0; tile < buffer.tiles; ++tile) {
-    uint32_t word = set.tiles.empty() ? LeafSetView::kNone : set.tiles[tile];
-    if (word < LeafSetView::kAll) {
-      copy_racing(buffer.masks + size_t{free} * kBlocksPerTile, set.masks[word].data(),
-                  kBlocksPerTile);
-      word = free++;
-    }
-    copy_racing(words + tile, &word, 1);
+  uint32_t* out = buffer.layers + size_t{layer} * buffer.tiles;
+  for (uint32_t tile = set.tiles.size(); tile < buffer.tiles; ++tile) {
+    copy_racing(out + tile, &LeafSetView::kNone, 1);
   }
+  for_each_run(set, [&](size_t tile, std::span<const uint32_t> words, bool is_empty) {
+    // A segment with no memory for floods and fires has no tiles.
+    if (tile + words.size() > buffer.tiles) return;
+    if (is_empty) return copy_racing(out + tile, words.data(), words.size());
+    for (uint32_t word : words) {
+      if (word < LeafSetView::kAll) {
+        copy_racing(buffer.masks + size_t{free} * kBlocksPerTile, set.masks[word].data(),
+                    kBlocksPerTile);
+        word = free++;
+      }
+      copy_racing(out + tile++, &word, 1);
+    }
+  });
   return free;
 }
 
@@ -66,6 +98,32 @@ void write_patches(std::span<const SurfacePatch> patches, OverlayHead& head) {
   write_strips(patches, &Box::ymin, &Box::ymax, head.y_strips);
 }
 
+void write_divided_leaves(std::span<const FloodView> floods, const OverlayBuffer& buffer) {
+  std::vector<uint64_t> blocks(buffer.tiles);
+  uint32_t count = 0;
+  for (uint32_t flood = 0; flood < floods.size(); ++flood) {
+    for (const DividedLeaf& leaf : floods[flood].divided) {
+      blocks[leaf.number / kLeavesPerTile] |= uint64_t{1} << leaf.number / kLeavesPerBlock % 64;
+      DividedLeaf& out = buffer.divided[count++];
+      copy_racing(&out.number, &leaf.number, 1);
+      copy_racing(out.dry_rows.data(), leaf.dry_rows.data(), leaf.dry_rows.size());
+    }
+    buffer.head->divided_starts[flood + 1].set(count);
+  }
+  copy_racing(buffer.divided_blocks, blocks.data(), blocks.size());
+}
+
+/// Only a stage makes a query read the river heights, so they are written before the first one.
+void write_river_heights(const TerrainView& view, std::span<const FloodView> floods) {
+  const auto flood = std::ranges::find_if(floods, &FloodView::is_stage);
+  if (flood == floods.end() || view.header->has_river_heights.get() != 0) return;
+  if (flood->river_heights.size() > view.river_heights.size()) {
+    throw Error(Fault::internal, "the segment has no room for the river heights");
+  }
+  std::ranges::copy(flood->river_heights, view.river_heights.begin());
+  view.header->has_river_heights.release(1);
+}
+
 void write_floods_and_burn(const OverlayContent& content, bool has_burn,
                            const OverlayBuffer& buffer) {
   OverlayHead& head = *buffer.head;
@@ -75,6 +133,7 @@ void write_floods_and_burn(const OverlayContent& content, bool has_burn,
     head.flood_heights[flood].set(content.floods[flood].height);
     stage_floods |= uint32_t{content.floods[flood].is_stage} << flood;
   }
+  if (!content.floods.empty()) write_divided_leaves(content.floods, buffer);
   head.has_burn.set(has_burn ? 1 : 0);
   head.floods.set(content.floods.size());
   head.stage_floods.set(stage_floods);
@@ -95,6 +154,10 @@ void check_overlay_fits(const LeafGrid& grid, const OverlayContent& content) {
   for (const FloodView& flood : content.floods) mixed += count_mixed(flood.wet);
   check_count(mixed, max_mixed_tiles(grid), "partly flooded or burned tiles of 64 x 64 leaves",
               "let a flood retreat, or compile with a wider [hazards] spacing");
+  size_t divided = 0;
+  for (const FloodView& flood : content.floods) divided += flood.divided.size();
+  check_count(divided, max_divided_leaves(grid), "leaves that hold both water and dry low ground",
+              "let a flood retreat");
 }
 
 void publish_overlay(const TerrainView& view, const OverlayContent& content, uint32_t generation,
@@ -103,12 +166,14 @@ void publish_overlay(const TerrainView& view, const OverlayContent& content, uin
     if (after_store) after_store();
   };
   const bool has_burn = has_leaves(content.burned);
-  const bool active =
-      has_burn || !content.floods.empty() || !content.patches.empty() || content.wetness != 0;
+  const bool has_earthworks = content.earthworks != nullptr;
+  const bool active = has_burn || has_earthworks || !content.floods.empty() ||
+                      !content.patches.empty() || content.wetness != 0;
   Shared<uint64_t>& published = view.header->overlay;
-  const auto stamp =
-      OverlayStamp::of(active, OverlayStamp{published.get()}.serial() + 1, generation);
+  const auto stamp = OverlayStamp::of(active, has_earthworks,
+                                      OverlayStamp{published.get()}.serial() + 1, generation);
   if (active) {
+    write_river_heights(view, content.floods);
     const OverlayBuffer& buffer = view.overlays[stamp.buffer()];
     buffer.head->stamp.set(0);
     std::atomic_thread_fence(std::memory_order_release);
@@ -116,6 +181,7 @@ void publish_overlay(const TerrainView& view, const OverlayContent& content, uin
     write_floods_and_burn(content, has_burn, buffer);
     stored();
     write_patches(content.patches, *buffer.head);
+    if (has_earthworks) view.earthworks[stamp.buffer()].copy_from(*content.earthworks);
     buffer.head->wetness.set(content.wetness);
     stored();
     buffer.head->stamp.set(stamp.bits);

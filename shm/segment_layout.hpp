@@ -1,5 +1,5 @@
 // The layout of the terrain segment. Only the loader writes it, and everything but the slots, the
-// overlay and the reports is constant once it is complete.
+// overlay, the river heights and the reports is constant once it is complete.
 #pragma once
 
 #include <array>
@@ -11,14 +11,16 @@
 #include "format/material.hpp"
 #include "format/summary.hpp"
 #include "format/zone_index.hpp"
+#include "shm/earthwork_table.hpp"
 #include "shm/overlay_buffer.hpp"
 #include "shm/slots.hpp"
+#include "shm/soil.hpp"
 
 namespace underfoot {
 
 inline constexpr uint64_t kSegmentMagic = 0x544E454D47455346;
-/// Goes up with any change to either segment. A client of another version is refused.
-inline constexpr uint32_t kSegmentVersion = 3;
+/// Goes up with any change to a segment. A client of another version is refused.
+inline constexpr uint32_t kSegmentVersion = 4;
 
 /// The same in every version, so that any two can name each other.
 struct SegmentIdentity {
@@ -46,7 +48,9 @@ enum RegionName : size_t {
   kRiverHeightRegion,
   kEvenOverlayRegion,
   kOddOverlayRegion,
+  kEarthworkRegion,
   kCursorReportRegion,
+  kRutReportRegion,
   kSlotEntryRegion,
   kSlotHeadRegion,
   kSlotSheetRegion,
@@ -59,9 +63,11 @@ struct SegmentPlan {
   uint64_t terrain_bytes = 0, cursor_bytes = 0;
   /// Not 0: there is no room for floods and fires, and a budget of this many MiB would have it.
   uint64_t mebibytes_for_floods = 0;
+  uint64_t mebibytes_for_earthworks = 0;  ///< Likewise.
   uint32_t slots = 0, table_bits = 0, max_cursors = 0;
   uint32_t summary_thinning = 0;  ///< Plain summaries keep every 2^n-th post.
   uint32_t holds_everything = 0;  ///< Not 0: there is room for every page.
+  SoilPlan soil;                  ///< Which has a budget of its own.
 };
 
 struct ZoneRecord {
@@ -113,6 +119,13 @@ struct alignas(128) LoaderReport {
   Shared<uint32_t> memory_locked;
 };
 
+/// The word of the pager of ruts. uf_soil_info has the meanings.
+struct alignas(128) SoilReport {
+  Shared<uint64_t> resident, stored, paged_out, paged_in, damaged;
+  /// Where a server keeps its ruts, for the next one. It ends in NUL.
+  std::array<char, 4096> file;
+};
+
 struct TerrainHeader {
   SegmentIdentity identity;
   std::array<char, 40> content_hash;
@@ -128,8 +141,10 @@ struct TerrainHeader {
   uint64_t pages, posts;
   LeafGrid leaves;
   Shared<uint32_t> all_resident;  ///< Released after the last page of the database.
+  Shared<uint32_t> has_river_heights;  ///< They are written for the first stage flood.
   Shared<uint64_t> overlay;       ///< The published OverlayStamp.
   LoaderReport loader;
+  SoilReport soil;
 };
 
 /// The regions of a mapped terrain segment, which clients have read-only.
@@ -142,18 +157,29 @@ struct TerrainView {
   std::span<uint32_t> summary_starts;  ///< For each key, its first word.
   std::span<uint32_t> summary_words;
   std::span<MaterialRecord> materials;
-  /// kMaxMaterials dry values, so that any cell's id is a safe index, and then as many wet ones.
+  /// kMaxMaterials dry values, so that any cell's id is a safe index, then as many wet ones, and
+  /// then as many densities of vegetation.
   std::span<float> friction;
   std::span<char> text;  ///< Strings that end in NUL. The first is the CRS.
   std::span<uint8_t> recipe;
   std::span<uint32_t> river_heights;
   std::array<OverlayBuffer, 2> overlays;
+  /// Part of each overlay buffer, and written only if its stamp has some. Empty if there is no
+  /// room.
+  std::span<EarthworkTable> earthworks;
   std::span<CursorReport> reports;
+  std::span<CursorReport> rut_reports;  ///< Whether the ruts of each cursor's disc are resident.
   SlotTable slots;
 
   TerrainView() = default;
   /// The header at `segment` must hold its plan.
   explicit TerrainView(void* segment);
+
+  /// `segment` is this terrain's soil segment, or null if it has none.
+  SoilView soil_in(void* segment) const {
+    return segment == nullptr ? SoilView()
+                              : SoilView(segment, header->plan.soil, header->lattice.origin);
+  }
 
   std::span<const uint32_t> neighbours_of(const ZoneRecord& zone, Side side) const noexcept {
     return neighbours.subspan(zone.lists[side], zone.lists[side + 1] - zone.lists[side]);

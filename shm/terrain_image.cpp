@@ -74,13 +74,14 @@ SegmentPlan plan_constants(const Database& database, const HazardHead& hazards,
   plan.regions[kSummaryStartRegion].bytes = database.pages().size() * sizeof(uint32_t);
   plan.regions[kSummaryWordRegion].bytes = summary_words * sizeof(uint32_t);
   plan.regions[kMaterialRegion].bytes = terrain.materials.size() * sizeof(MaterialRecord);
-  plan.regions[kFrictionRegion].bytes = sizeof(float) * 2 * kMaxMaterials;
+  plan.regions[kFrictionRegion].bytes = sizeof(float) * 3 * kMaxMaterials;
   plan.regions[kTextRegion].bytes = text;
   plan.regions[kRecipeRegion].bytes = terrain.recipe.size();
   plan.regions[kRiverHeightRegion].bytes = hazards.river_height_words * sizeof(uint32_t);
   plan.regions[kEvenOverlayRegion].bytes = OverlayBuffer::bytes_for(hazards.grid);
   plan.regions[kOddOverlayRegion].bytes = OverlayBuffer::bytes_for(hazards.grid);
   plan.regions[kCursorReportRegion].bytes = max_cursors * sizeof(CursorReport);
+  plan.regions[kRutReportRegion].bytes = max_cursors * sizeof(CursorReport);
   return plan;
 }
 
@@ -102,6 +103,15 @@ SegmentPlan with_slots(SegmentPlan plan, uint64_t slots) {
 
 uint64_t total_bytes(const SegmentPlan& plan) {
   return plan.terrain_bytes + plan.cursor_bytes;
+}
+
+/// They are left out only if the pages could not do without their memory.
+void make_room_for_earthworks(uint64_t memory, uint64_t least_slots, SegmentPlan& plan) {
+  plan.regions[kEarthworkRegion].bytes = 2 * sizeof(EarthworkTable);
+  const uint64_t needed = total_bytes(with_slots(plan, least_slots));
+  if (needed <= memory) return;
+  plan.regions[kEarthworkRegion].bytes = 0;
+  plan.mebibytes_for_earthworks = round_up(needed, 1 << 20) >> 20;
 }
 
 /// Floods and fires may take half of a budget, or whatever the whole database leaves of it. `plan`
@@ -170,6 +180,7 @@ void write_text_and_materials(const TerrainDescription& terrain, const TerrainVi
                           m.rolling_resistance, m.vegetation, m.soil};
     view.friction[id] = m.friction;
     view.friction[kMaxMaterials + id] = m.friction_wet;
+    view.friction[size_t{2} * kMaxMaterials + id] = m.vegetation;
   }
 }
 
@@ -214,6 +225,7 @@ SegmentPlan plan_segments(const Database& database, uint64_t memory, uint32_t ma
     throw Error(Fault::memory, database.path().string() + ": " + size_text(memory) +
                                    " of memory is too little; give it at least " + enough);
   }
+  make_room_for_earthworks(memory, fits, plan);
   while (fits < most) {
     const uint64_t middle = (fits + most + 1) / 2;
     if (total_bytes(with_slots(plan, middle)) <= memory) {
@@ -231,6 +243,12 @@ std::string no_room_for_floods(const SegmentPlan& plan) {
   if (plan.mebibytes_for_floods == 0) return {};
   return "this memory budget has no room for floods and fires; give it at least " +
          std::to_string(plan.mebibytes_for_floods) + "M, or compile with a wider [hazards] spacing";
+}
+
+std::string no_room_for_earthworks(const SegmentPlan& plan) {
+  if (plan.mebibytes_for_earthworks == 0) return {};
+  return "this memory budget has no room for craters and berms; give it at least " +
+         std::to_string(plan.mebibytes_for_earthworks) + "M";
 }
 
 TerrainView write_terrain_image(const Database& database, const SegmentPlan& plan, void* segment) {
@@ -258,9 +276,6 @@ TerrainView write_terrain_image(const Database& database, const SegmentPlan& pla
   write_summaries(database, static_cast<int>(plan.summary_thinning), view);
   write_text_and_materials(terrain, view);
   std::copy(terrain.recipe.begin(), terrain.recipe.end(), view.recipe.begin());
-  if (!view.river_heights.empty()) {
-    std::ranges::copy(read_river_heights(database), view.river_heights.begin());
-  }
   return view;
 }
 

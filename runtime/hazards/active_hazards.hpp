@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/hazards/earthworks.hpp"
 #include "runtime/hazards/flood.hpp"
 #include "runtime/hazards/hazards.hpp"
 
@@ -12,7 +13,11 @@ namespace underfoot {
 
 struct ActiveFlood {
   std::shared_ptr<const FloodSource> source;
-  std::shared_ptr<const LeafSet> flooded, wet;  ///< See fill_flood().
+  std::shared_ptr<const LeafSet> wet;  ///< See FloodFill::fill().
+  std::shared_ptr<const FloodShore> shore;
+  std::span<const uint32_t> river_heights;  ///< The tree's.
+
+  bool operator==(const ActiveFlood& other) const { return shore == other.shore; }
 };
 
 /// Its large parts never change and are shared, so an event works on a copy.
@@ -21,14 +26,18 @@ struct ActiveHazards {
   Barriers barriers;
   std::shared_ptr<const LeafSet> burned = std::make_shared<LeafSet>(), barred = burned;
   std::vector<SurfacePatch> patches;
+  SharedEarthworks earthworks;
   float wetness = 0;
   uint32_t fires = 0;
   std::vector<FloodView> flood_views;
 
   /// Call it after a change to `floods`.
   void view_floods();
-  OverlayContent overlay() const { return {flood_views, burned->view(), patches, wetness}; }
-  /// Leaves the generation 0.
+  OverlayContent overlay() const {
+    return {flood_views, burned->view(), patches, wetness,
+            earthworks ? &earthworks->table() : nullptr};
+  }
+  /// Leaves the generation and the flooded area 0.
   HazardTotals totals() const;
   std::string hash() const;
 };

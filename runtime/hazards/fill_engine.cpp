@@ -3,15 +3,19 @@
 #include <algorithm>
 #include <atomic>
 
+#include "runtime/hazards/earthwork_water.hpp"
+
 namespace underfoot {
 
 ActiveFlood FillEngine::filled(const std::shared_ptr<const FloodSource>& source,
-                               const Barriers& barriers) {
+                               const ActiveHazards& state) {
   held_.clear(tree_.grid().tiles());
-  add_barrier_leaves(tree_, barriers, source.get(), held_);
-  const auto flooded = new_set(), wet = new_set();
-  fill_flood(tree_, *source, held_, fill_, *flooded, *wet);
-  return {source, flooded, wet};
+  add_barrier_leaves(tree_, state.barriers, source.get(), held_);
+  if (state.earthworks) add_holding_berms(tree_, *state.earthworks, *source, held_);
+  const auto wet = new_set();
+  auto shore = std::make_shared<FloodShore>(flood_.fill(*source, held_, *wet));
+  if (state.earthworks) add_wet_craters(tree_, *state.earthworks, *source, held_, *wet);
+  return {source, wet, std::move(shore), tree_.river_heights().words()};
 }
 
 std::shared_ptr<const LeafSet> FillEngine::barred_by(const Barriers& barriers) {

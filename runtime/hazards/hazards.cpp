@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/text/suggestion.hpp"
 #include "format/database.hpp"
+#include "runtime/hazards/flooded_area.hpp"
 #include "runtime/hazards/placing.hpp"
 #include "runtime/hazards/restoring.hpp"
 #include "shm/overlay_writer.hpp"
@@ -36,6 +37,9 @@ struct Hazards::State {
   RestoredEvents restored = {};
   std::vector<UndoStep> steps = {};
   Ignitions ignitions = {};
+  /// The flooded area is measured when it is first asked for, and kept for as long as these floods.
+  std::vector<ActiveFlood> measured_floods = {};
+  double flooded_leaves = 0;
 
   FillEngine& engine() {
     if (!made_engine) made_engine = std::make_shared<FillEngine>(database);
@@ -43,7 +47,7 @@ struct Hazards::State {
   }
 
   RestoringTools restoring_tools(const std::function<bool()>& should_stop = {}) {
-    return {database.terrain(), [this]() -> FillEngine& { return engine(); }, should_stop};
+    return {database, [this]() -> FillEngine& { return engine(); }, should_stop};
   }
 
   void check_fits(const ActiveHazards& next) const {
@@ -56,16 +60,16 @@ struct Hazards::State {
     const auto same = std::ranges::find_if(
         next.floods, [&](const ActiveFlood& flood) { return flood.source->is_same_flood(source); });
     const bool is_new = same == next.floods.end();
-    if (!is_new && !source.leaf) source.leaf = same->source->leaf;
+    if (!is_new) source.keep_start_of(*same->source);
     if (tree.river_leaves() == 0 && (source.is_stage || !source.leaf)) {
       throw Error(
           std::string("flood: the terrain has no rivers to ") +
           (source.is_stage ? "measure a stage from" : "flood from") +
           "; give level and at, or compile it with rivers, from --river FILE or a [[river]]");
     }
-    const ActiveFlood made = engine().filled(std::make_shared<FloodSource>(source), next.barriers);
-    if (is_new && source.id.empty() && source.leaf && made.flooded->count() == 0) {
-      refuse_dry_flood(tree, source, event);
+    const ActiveFlood made = engine().filled(std::make_shared<FloodSource>(source), next);
+    if (is_new && source.id.empty() && source.leaf && made.wet->count() == 0) {
+      refuse_dry_flood(source, engine().depth_at_start(source));
     }
     (is_new ? next.floods.emplace_back() : *same) = made;
   }
@@ -97,7 +101,23 @@ struct Hazards::State {
 
   void follow_barriers(ActiveHazards& next) {
     next.barred = engine().barred_by(next.barriers);
-    for (ActiveFlood& flood : next.floods) flood = engine().filled(flood.source, next.barriers);
+    fill_again(next);
+  }
+
+  void fill_again(ActiveHazards& next) {
+    for (ActiveFlood& flood : next.floods) flood = engine().filled(flood.source, next);
+  }
+
+  /// Adds the event's crater or berm, or with an undo takes back the last.
+  void move_earth(const Event& event, ActiveHazards& next) {
+    auto list = now.earthworks ? now.earthworks->list() : std::vector<Earthwork>{};
+    if (event.kind == EventKind::undo) {
+      list.pop_back();
+    } else {
+      list.push_back(place_earthwork(database.terrain(), event));
+    }
+    next.earthworks = make_earthworks(database, std::move(list));
+    fill_again(next);
   }
 
   void undo(ActiveHazards& next) {
@@ -109,6 +129,8 @@ struct Hazards::State {
     } else if (step.kind == EventKind::barrier) {
       next.barriers.pop_back();
       follow_barriers(next);
+    } else if (is_earthwork(step.kind)) {
+      move_earth({EventKind::undo}, next);
     } else if (step.kind == EventKind::fire) {
       engine().take_back(step.gain, next);
       if (ignitions.at(step.fire_place) == 1) --next.fires;
@@ -116,8 +138,7 @@ struct Hazards::State {
       next.floods.clear();
       for (const auto& source : step.floods) {
         const auto kept = std::ranges::find(now.floods, source, &ActiveFlood::source);
-        next.floods.push_back(kept != now.floods.end() ? *kept
-                                                       : engine().filled(source, next.barriers));
+        next.floods.push_back(kept != now.floods.end() ? *kept : engine().filled(source, next));
       }
     }
   }
@@ -148,6 +169,10 @@ struct Hazards::State {
         next.barriers.push_back(std::make_shared<Barrier>(
             place_barrier(database.terrain(), engine().tree().grid(), now.barriers, event)));
         follow_barriers(next);
+        break;
+      case EventKind::crater:
+      case EventKind::berm:
+        move_earth(event, next);
         break;
       case EventKind::undo:
         undo(next);
@@ -238,6 +263,12 @@ uint32_t Hazards::generation() const {
 HazardTotals Hazards::totals() const {
   HazardTotals totals = state_->now.totals();
   totals.generation = state_->generation;
+  if (const std::vector<ActiveFlood>& floods = state_->now.floods;
+      floods != state_->measured_floods) {
+    state_->flooded_leaves = measure_flooded_area(state_->engine().tree(), floods);
+    state_->measured_floods = floods;
+  }
+  totals.flooded_leaves = state_->flooded_leaves;
   return totals;
 }
 
@@ -257,6 +288,10 @@ double Hazards::barrier_crest(LeafIndex leaf) const {
   return crest;
 }
 
+const Earthworks* Hazards::earthworks() const {
+  return state_->now.earthworks.get();
+}
+
 std::string Hazards::state_hash() const {
   return state_->now.hash();
 }
@@ -273,6 +308,8 @@ std::shared_ptr<const Hazards> Hazards::snapshot() const {
   const auto copy = std::make_shared<Hazards>(state_->database);
   copy->state_->made_engine = state_->made_engine;
   copy->state_->now = state_->now;
+  copy->state_->measured_floods = state_->measured_floods;
+  copy->state_->flooded_leaves = state_->flooded_leaves;
   copy->state_->generation = state_->generation;
   return copy;
 }

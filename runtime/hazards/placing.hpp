@@ -4,6 +4,7 @@
 
 #include "format/terrain.hpp"
 #include "runtime/events/event.hpp"
+#include "runtime/hazards/earthworks.hpp"
 #include "runtime/hazards/fire.hpp"
 #include "runtime/hazards/flood.hpp"
 
@@ -15,9 +16,8 @@ inline constexpr size_t kMaxBarriers = 1024;
 
 FloodSource place_flood(const TerrainDescription& terrain, const HazardTree& tree,
                         const Event& event);
-/// Says why a flood from a point covers nothing.
-[[noreturn]] void refuse_dry_flood(const HazardTree& tree, const FloodSource& flood,
-                                   const Event& event);
+/// Says why a flood from a point covers nothing. `depth` is that of its water at the point.
+[[noreturn]] void refuse_dry_flood(const FloodSource& flood, double depth);
 
 Fire place_fire(const TerrainDescription& terrain, const HazardTree& tree, const Event& event);
 /// Throws Error unless the fire's own leaf can burn.
@@ -27,6 +27,7 @@ void check_catches_fire(const HazardTree& tree, const Fire& fire, const Firebrea
 Barrier place_barrier(const TerrainDescription& terrain, const LeafGrid& grid,
                       const Barriers& others, const Event& event);
 SurfacePatch place_patch(const TerrainDescription& terrain, const Event& event);
+Earthwork place_earthwork(const TerrainDescription& terrain, const Event& event);
 
 /// The wetness. Adding 0 turns -0 into 0, so that equal states have equal hashes.
 inline float place_weather(const Event& event) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 
+#include "format/river_heights.hpp"
 #include "runtime/query/cell_cache.hpp"
 #include "shm/cursor_record.hpp"
 #include "shm/segment_layout.hpp"
@@ -61,18 +62,24 @@ struct RecentZone {
 };
 
 /// What one overlay says about one leaf of the hazard tree.
-struct alignas(32) CachedLeaf {
+struct alignas(64) CachedLeaf {
   uint64_t key = 0;
   uint64_t stamp = 0;  ///< Of the overlay that it was read from.
-  double water = 0;    ///< Its height; -INFINITY if there is none.
+  WaterSurface water{};
   float wetness = 0;
-  uint8_t burn = 0;  ///< UF_BURNED or 0.
-  bool near_patch = false;
+  uint8_t burn = 0;         ///< UF_BURNED or 0.
+  bool near_patch = false;  ///< Or near an earthwork.
+  /// No one surface gives its water: the leaf is divided, or a level and a stage cross in it.
+  bool is_uneven = false;
+
+  bool serves_every_point() const noexcept { return !near_patch && !is_uneven; }
 };
 
 struct LeafCache {
   Position corner;     ///< Of the first leaf.
   uint32_t shift = 0;  ///< From a position to a leaf.
+  LeafGrid grid;
+  RiverHeights river_heights;
   /// By the last three bits of x and y, so that no two wheels of a vehicle are likely to share one.
   std::array<CachedLeaf, 64> leaves;
 };
@@ -106,8 +113,9 @@ using QueryEach = uint32_t (*)(Cursor&, uint64_t which, const double* x, const d
                                const double* z_ref, const uf_samples& out) noexcept;
 
 struct alignas(64) Cursor {
-  /// `demand` is set in blocking mode only.
-  Cursor(const TerrainView& view, CursorRecord& record, DemandLoader* demand);
+  /// `demand` is set in blocking mode only. Soil is on or off for the whole of a cursor's life.
+  Cursor(const TerrainView& view, CursorRecord& record, DemandLoader* demand,
+         const RutReader& ruts = {});
 
   void set_frame(double x, double y, double z, double yaw) noexcept;
   /// Tells the loader where the cursor is. Returns its count of queries, which is in shared memory
@@ -161,6 +169,13 @@ struct alignas(64) Cursor {
   double finest_spacing;
   TerrainView view;
   DemandLoader* demand;
+  RutReader ruts;
+  /// With soil off, these are `query_unframed` and `batch_kernel`.
+  QueryFunction query_unrutted;
+  BatchKernel unrutted_kernel;
+  float deepest_soil = 0;  ///< Of any material; 0 with soil off.
+  /// No ray can meet anything beyond these heights, unless it is an earthwork.
+  double lowest, highest;
 };
 
 }  // namespace underfoot

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "format/river_heights.hpp"
+#include "runtime/query/moved_ground.hpp"
 
 namespace underfoot {
 
@@ -11,23 +11,84 @@ namespace {
 
 constexpr int kAttempts = 2;
 
-/// Sets the leaf's water and burn.
-void read_leaf(const TerrainView& view, const OverlayBuffer& buffer, CachedLeaf& cached) noexcept {
-  const LeafGrid& grid = view.header->leaves;
-  const LeafIndex leaf{static_cast<uint32_t>(cached.key), static_cast<uint32_t>(cached.key >> 32)};
-  cached.water = -INFINITY;
-  if (leaf.x >= grid.columns() || leaf.y >= grid.rows()) return;
-  const OverlayHead& head = *buffer.head;
-  const uint32_t tile = grid.tile_of(leaf), floods = std::min(head.floods.get(), kMaxFloods);
-  if (head.has_burn.get() != 0 && buffer.has_leaf(0, tile, leaf)) cached.burn = UF_BURNED;
-  for (uint32_t flood = 0; flood < floods; ++flood) {
-    if (!buffer.has_leaf(flood + 1, tile, leaf)) continue;
-    double water = head.flood_heights[flood].get();
-    if ((head.stage_floods.get() >> flood & 1) != 0 && !view.river_heights.empty()) {
-      water += river_height_at(view.river_heights.data(), tile, leaf) * kLeafHeightUnit;
+LeafIndex leaf_of(uint64_t key) noexcept {
+  return {static_cast<uint32_t>(key), static_cast<uint32_t>(key >> 32)};
+}
+
+/// The highest level and the highest stage of the floods that `counts`.
+struct Floods {
+  double level = -INFINITY, stage = -INFINITY;
+
+  template <class Counts>
+  UF_INLINE Floods(const OverlayBuffer& buffer, uint32_t tile, LeafIndex leaf,
+                   Counts&& counts) noexcept {
+    const OverlayHead& head = *buffer.head;
+    const uint32_t floods = std::min(head.floods.get(), kMaxFloods);
+    for (uint32_t flood = 0; flood < floods; ++flood) {
+      if (!buffer.has_leaf(flood + 1, tile, leaf) || !counts(flood)) continue;
+      const double height = head.flood_heights[flood].get();
+      if ((head.stage_floods.get() >> flood & 1) != 0) {
+        stage = std::max(stage, height);
+      } else {
+        level = std::max(level, height);
+      }
     }
-    cached.water = std::max(cached.water, water);
   }
+};
+
+UF_INLINE WaterSurface surface_of_stage(const LeafCache& cache, const LeafCorners& river,
+                                        double stage) noexcept {
+  constexpr auto kPerStep = static_cast<float>(kLeafHeightUnit * kFractionUnit);
+  const int32_t east = river[1] - river[0];
+  return {stage + river[0] * kLeafHeightUnit, static_cast<float>(east) * kPerStep,
+          static_cast<float>(river[2] - river[0]) * kPerStep,
+          static_cast<float>(river[3] - river[2] - east) * (kPerStep * kFractionUnit),
+          64 - cache.shift};
+}
+
+/// Sets the leaf's water and burn.
+UF_INLINE void read_leaf(const LeafCache& cache, const OverlayBuffer& buffer,
+                         CachedLeaf& cached) noexcept {
+  const LeafIndex leaf = leaf_of(cached.key);
+  if (!cache.grid.holds(leaf)) return void(cached.water = {});
+  const OverlayHead& head = *buffer.head;
+  if (head.stage_floods.get() != 0) cache.river_heights.prefetch(leaf);
+  const uint32_t tile = cache.grid.tile_of(leaf);
+  if (head.has_burn.get() != 0 && buffer.has_leaf(0, tile, leaf)) cached.burn = UF_BURNED;
+  const Floods floods(buffer, tile, leaf, [&](uint32_t flood) {
+    cached.is_uneven |= buffer.may_be_divided(tile, leaf) &&
+                        buffer.find_divided(flood, overlay_number(cache.grid, leaf)) != nullptr;
+    return true;
+  });
+  if (floods.stage == -INFINITY) return void(cached.water = {floods.level});
+  const LeafCorners river = cache.river_heights.at(leaf);
+  if (floods.level != -INFINITY) {
+    // The margin is far more than interpolation can lose.
+    const double above = (floods.level - floods.stage) / kLeafHeightUnit;
+    const auto [least, most] = std::ranges::minmax(river);
+    if (above > most + 2) return void(cached.water = {floods.level});
+    cached.is_uneven |= above > least - 2;
+  }
+  cached.water = surface_of_stage(cache, river, floods.stage);
+}
+
+/// The height at `p` of the floods that reach `from`. It is right in an uneven leaf too.
+double water_at(const LeafCache& cache, const OverlayBuffer& buffer, Position from,
+                Position p) noexcept {
+  const LeafIndex leaf = leaf_of(leaf_key(cache, from)), own = leaf_of(leaf_key(cache, p));
+  const auto part_of = [&](uint64_t coordinate) {
+    return (coordinate >> (cache.shift - std::countr_zero(DividedLeaf::kSide))) %
+           DividedLeaf::kSide;
+  };
+  const Floods floods(buffer, cache.grid.tile_of(leaf), leaf, [&](uint32_t flood) {
+    const DividedLeaf* divided = buffer.find_divided(flood, overlay_number(cache.grid, leaf));
+    return divided == nullptr ||
+           (read_racing(&divided->dry_rows[part_of(from.y)]) >> part_of(from.x) & 1) == 0;
+  });
+  if (floods.stage == -INFINITY) return floods.level;
+  return std::max(
+      floods.level,
+      surface_of_stage(cache, cache.river_heights.at(own), floods.stage).at(four::Longs{p.x, p.y}));
 }
 
 uint32_t count_strip_words(const OverlayHead& head) noexcept {
@@ -54,22 +115,20 @@ bool may_have_patch(const Cursor& cursor, const OverlayHead& head, Point at) noe
   return false;
 }
 
-/// From the cursor's memory, or else from the buffer, which must be checked afterwards.
-CachedLeaf leaf_at(const Cursor& cursor, OverlayStamp stamp, Position p) noexcept {
+/// Reads a leaf into the cursor's cache. It serves nothing until it is given its stamp, which must
+/// wait until the buffer has been checked. It is written in place, because copying it would stall.
+UF_INLINE CachedLeaf& read_into_cache(Cursor& cursor, OverlayStamp stamp, Position p) noexcept {
   const uint64_t key = leaf_key(cursor.overlay, p);
-  const CachedLeaf& remembered = cursor.overlay.leaves[place_of_leaf(key)];
-  if (remembered.key == key && remembered.stamp == stamp.bits) return remembered;
   const OverlayBuffer& buffer = cursor.view.overlays[stamp.buffer()];
-  CachedLeaf leaf{.key = key, .stamp = stamp.bits, .wetness = buffer.head->wetness.get()};
-  read_leaf(cursor.view, buffer, leaf);
-  leaf.near_patch = may_have_patch(cursor, *buffer.head, cursor.scale.point(p));
+  CachedLeaf& leaf = cursor.overlay.leaves[place_of_leaf(key)];
+  leaf.key = key, leaf.stamp = 0, leaf.wetness = buffer.head->wetness.get();
+  leaf.burn = 0, leaf.near_patch = false, leaf.is_uneven = false;
+  read_leaf(cursor.overlay, buffer, leaf);
+  if (buffer.head->patches.get() != 0 || stamp.has_earthworks()) [[unlikely]] {
+    leaf.near_patch = may_have_patch(cursor, *buffer.head, cursor.scale.point(p)) ||
+                      (stamp.has_earthworks() && may_have_earthwork(cursor, stamp, p));
+  }
   return leaf;
-}
-
-bool covers(const SurfacePatch& patch, Point at, double z) noexcept {
-  const double dx = at.x - patch.centre.x, dy = at.y - patch.centre.y;
-  return patch.bounds.contains(at) && z >= patch.z_low && z <= patch.z_high &&
-         (patch.radius == 0 || dx * dx + dy * dy <= patch.radius * patch.radius);
 }
 
 /// The latest patch that covers the point.
@@ -83,7 +142,7 @@ std::optional<SurfacePatch> patch_at(const OverlayHead& head, Point at, double z
       std::array<uint64_t, OverlayHead::kPatchWords> words;
       copy_racing(words.data(), &head.patch_words[(word * 64 + bit) * words.size()], words.size());
       const auto patch = std::bit_cast<SurfacePatch>(words);
-      if (covers(patch, at, z)) return patch;
+      if (patch.covers(at, z)) return patch;
     }
   }
   return std::nullopt;
@@ -92,10 +151,10 @@ std::optional<SurfacePatch> patch_at(const OverlayHead& head, Point at, double z
 }  // namespace
 
 const CachedLeaf* cache_leaf(Cursor& cursor, OverlayStamp stamp, Position p) noexcept {
-  const CachedLeaf leaf = leaf_at(cursor, stamp, p);
+  CachedLeaf& leaf = read_into_cache(cursor, stamp, p);
   if (!cursor.view.overlays[stamp.buffer()].holds(stamp)) return nullptr;
-  const CachedLeaf& kept = cursor.overlay.leaves[place_of_leaf(leaf.key)] = leaf;
-  return leaf.near_patch ? nullptr : &kept;
+  leaf.stamp = stamp.bits;
+  return leaf.serves_every_point() ? &leaf : nullptr;
 }
 
 StampedConditions look_up_conditions(Cursor& cursor, Position p, Point at, double z, uint32_t cell,
@@ -104,20 +163,30 @@ StampedConditions look_up_conditions(Cursor& cursor, Position p, Point at, doubl
     const OverlayStamp stamp = cursor.overlay_stamp();
     if (!stamp.active()) return {without_events(cursor, cell, layer), stamp};
     const OverlayBuffer& buffer = cursor.view.overlays[stamp.buffer()];
-    const CachedLeaf leaf = leaf_at(cursor, stamp, p);
+    find_leaf(cursor, stamp, p);
+    CachedLeaf leaf = cursor.overlay.leaves[place_of_leaf(leaf_key(cursor.overlay, p))];
     const auto patch = patch_at(*buffer.head, at, z);
-    if (!buffer.holds(stamp)) continue;
+    const double water = leaf.is_uneven ? water_at(cursor.overlay, buffer, p, p)
+                                        : leaf.water.at(four::Longs{p.x, p.y});
+    if (leaf.stamp != stamp.bits || !buffer.holds(stamp)) continue;
 
-    cursor.overlay.leaves[place_of_leaf(leaf.key)] = leaf;
+    leaf.water = {water};
     if (!patch) return {conditions_in(cursor, leaf, cell, layer), stamp};
     if (patch->material == SurfacePatch::kKeepsMaterial) {
       return {conditions_in(cursor, leaf, cell, layer, &patch->friction, UF_PATCHED), stamp};
     }
     const uint32_t patched =
         (cell & ~cell::kMaterialMask) | (patch->material & cell::kMaterialMask);
-    return {conditions_in(cursor, leaf, patched, layer, nullptr, UF_PATCHED), stamp};
+    // What burns is the ground under the patch.
+    const uint32_t burn = can_burn(cursor, cell) ? leaf.burn : 0;
+    leaf.burn = 0;
+    return {conditions_in(cursor, leaf, patched, layer, nullptr, UF_PATCHED | burn), stamp};
   }
   return {without_events(cursor, cell, layer, UF_OVERLAY_UNKNOWN), {}};
+}
+
+double water_from(const Cursor& cursor, OverlayStamp stamp, Position from, Position p) noexcept {
+  return water_at(cursor.overlay, cursor.view.overlays[stamp.buffer()], from, p);
 }
 
 uint32_t add_overlay(Cursor& cursor, OverlayStamp stamp, size_t count, const AnsweredPoints& points,
@@ -132,7 +201,7 @@ uint32_t add_overlay(Cursor& cursor, OverlayStamp stamp, size_t count, const Ans
     };
     const auto put_conditions = [&](const Conditions& conditions) __attribute__((always_inline)) {
       SurfaceState state = conditions.dry;
-      conditions.flood(points.z[at], state);
+      conditions.flood(points.z[at], state, four::Longs{p.x, p.y});
       put(out.friction, state.friction), put(out.water_depth, state.water_depth);
       put(out.overlay, state.overlay);
       return state;
@@ -142,7 +211,13 @@ uint32_t add_overlay(Cursor& cursor, OverlayStamp stamp, size_t count, const Ans
       continue;
     }
     const StampedConditions found =
-        look_up_conditions(cursor, p, {points.x[at], points.y[at]}, points.z[at], cell, 0);
+        stamp.has_earthworks()
+            ? StampedConditions{{}, stamp}
+            : look_up_conditions(cursor, p, {points.x[at], points.y[at]}, points.z[at], cell, 0);
+    if (found.stamp.has_earthworks()) {
+      points.cell[at] = cell::kAbsent;
+      continue;
+    }
     const SurfaceState state = put_conditions(found.conditions);
     put(out.material, state.material), put(out.status, state.status);
     put(out.generation, found.stamp.generation());

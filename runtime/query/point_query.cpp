@@ -7,6 +7,7 @@
 //   in_any_page    the page is resident, with layers that no copy can hold
 //   in_piece       the cell is cut, and the point's piece gets copied        meshes and edges
 //   query_general  flagged, coarse and refused answers                       general_query.cpp
+//   query_moved    an earthwork or a rut is near                             moved_query.cpp
 //
 // A processor overlaps consecutive queries as far as its reorder buffer reaches, so the number of
 // instructions decides the time. Each path therefore hands over to the next by a tail call with all
@@ -15,6 +16,7 @@
 
 #include "runtime/query/copy_piece.hpp"
 #include "runtime/query/general_query.hpp"
+#include "runtime/query/moved_query.hpp"
 #include "runtime/query/sample_arrays.hpp"
 #include "runtime/query/wheel_tracks.hpp"
 
@@ -59,7 +61,9 @@ struct PointQuery {
       CachedCell*& predicted = cursor.cells.predicted(at);
       uf_sample& sample = samples[at];
       if (!kCuts) {
-        status |= query_general(cursor, x[at], y[at], reference, sample);
+        status |= stamp.has_earthworks()
+                      ? query_moved(cursor, x[at], y[at], reference, sample, false)
+                      : query_general(cursor, x[at], y[at], reference, sample);
       } else if (!holds(*predicted, position, stamp) ||
                  !answer_from(*predicted, position, reference + cursor.allowance, sample))
           [[unlikely]] {
@@ -102,7 +106,7 @@ struct PointQuery {
     const four::Slope slope = cached.slope_at<kSurface>(position);
     if (!is_in_reach(slope.z, limit)) [[unlikely]]
       return false;
-    write_answer(slope, cached.slope_scales, cached.conditions, {cached.stamp}, out);
+    write_answer(slope, cached.slope_scales, cached.conditions, {cached.stamp}, out, position);
     return true;
   }
 
@@ -134,6 +138,10 @@ struct PointQuery {
       if (kCuts) cached.sides = {}, cached.is_piece = false;
       if (answer_from(cached, position, limit, out)) [[likely]]
         return 0;
+    }
+    if (!kPlain && stamp.has_earthworks() &&
+        find_leaf(cursor, stamp, {position_x, position_y}) == nullptr) {
+      return query_moved(cursor, x, y, z_ref, out, false);
     }
     return kPlain && !kCuts ? query_general(cursor, x, y, z_ref, out)
                             : in_any_page(cursor, x, y, z_ref, out, position_x, position_y);
@@ -207,10 +215,12 @@ struct PointQuery {
           four::interpolate<kSurface>(post, four::fractions(position << zone.fraction_shifts));
       if (is_in_reach(slope.z, z_ref + cursor.allowance) && is_unchanged(head, sequence))
           [[likely]] {
-        write_answer(slope, four::in_plan(zone.slope_scale), conditions, stamp, out);
+        write_answer(slope, four::in_plan(zone.slope_scale), conditions, stamp, out, position);
         return is_wheel ? follow(cursor, zone, slot, position[0], position[1]) : 0;
       }
     }
+    if (kOverlay && leaf == nullptr && stamp.has_earthworks())
+      return query_moved(cursor, x, y, z_ref, out, false);
     return in_any_page(cursor, x, y, z_ref, out, position[0], position[1]);
   }
 
@@ -238,8 +248,15 @@ struct PointQuery {
     if ((chosen.cell & kNeedsGeneralPath) != 0 || !page.is_intact()) [[unlikely]] {
       return query_general(cursor, x, y, z_ref, out);
     }
+    if (const OverlayStamp stamp = cursor.overlay_stamp(); !stamp.active()) {
+      write_answer(chosen.slope, four::in_plan(page.slope_scale),
+                   without_events(cursor, chosen.cell, chosen.layer), stamp, out);
+      return 0;
+    }
     const auto [conditions, stamp] =
         look_up_conditions(cursor, p, {x, y}, chosen.slope.z, chosen.cell, chosen.layer);
+    if (stamp.has_earthworks()) [[unlikely]]
+      return query_moved(cursor, x, y, z_ref, out, false);
     write_answer(chosen.slope, four::in_plan(page.slope_scale), conditions, stamp, out);
     return out.status;
   }
@@ -256,7 +273,7 @@ struct PointQuery {
     }
     cursor.cells.predicted(cursor.record->queries.get()) = &cached;
     write_answer(cached.slope_at<kSurface>(four::Longs{p.x, p.y}), cached.slope_scales,
-                 cached.conditions, stamp, out);
+                 cached.conditions, stamp, out, four::Longs{p.x, p.y});
     return 0;
   }
 };

@@ -1,7 +1,9 @@
 #include "runtime/route/passage.hpp"
 
 #include "format/hazard_tree.hpp"
+#include "runtime/hazards/earthworks.hpp"
 #include "runtime/hazards/hazards.hpp"
+#include "underfoot/underfoot.h"
 
 namespace underfoot {
 namespace {
@@ -22,6 +24,14 @@ void remove(const LeafSetView& set, uint32_t tile, TileMasks& open) {
 
 }  // namespace
 
+Footing footing_on(const StoredSurface& surface, Point at) {
+  Footing footing{at, surface.z};
+  if ((surface.cell & cell::kDeck) != 0) footing.flags |= DeckNode::kDeck;
+  if ((surface.cell & cell::kUnderground) != 0) footing.flags |= DeckNode::kUnderground;
+  if ((surface.cell & cell::kMaterialMask) == UF_MATERIAL_WATER) footing.flags |= DeckNode::kWater;
+  return footing;
+}
+
 Passage::Passage(const RouteMap& map, const Hazards& hazards, const Limits& limits)
     : map_(map),
       hazards_(hazards),
@@ -30,6 +40,8 @@ Passage::Passage(const RouteMap& map, const Hazards& hazards, const Limits& limi
       overlay_(hazards.overlay()),
       barred_(limits.through_barriers ? LeafSetView{} : hazards.barred()) {
   if (limits.through_fire) overlay_.burned = {};
+  if (limits.through_earthworks) overlay_.earthworks = nullptr;
+  if (overlay_.earthworks != nullptr) earthworks_ = hazards.earthworks()->leaves(map.space());
 }
 
 void Passage::remove_deep_water(const FloodView& flood, uint32_t tile, TileMasks& open) const {
@@ -37,18 +49,14 @@ void Passage::remove_deep_water(const FloodView& flood, uint32_t tile, TileMasks
   if (word == LeafSetView::kNone) return;
   const HazardTree& tree = map_.tree();
   const int32_t limit = leaf_height_limit(flood.height - limits_.ford);
-  const LeafField field = flood.is_stage ? LeafField::high_above_river : LeafField::low;
+  const LeafField field = flood.is_stage ? LeafField::low_above_river : LeafField::low;
   tree.prefetch(field, limit, {tile, tile});
-  TileMasks drowned, wet = open;
-  tree.below(field, limit, tile, drowned);
+  TileMasks deep;
+  tree.below(field, limit, tile, deep);
   for (uint32_t block = 0; block < kBlocksPerTile; ++block) {
-    if (word != LeafSetView::kAll) wet[block] &= flood.wet.masks[word][block];
-    open[block] &= ~(wet[block] & drowned[block]);
-    wet[block] &= ~drowned[block];
+    if (word != LeafSetView::kAll) deep[block] &= flood.wet.masks[word][block];
+    open[block] &= ~deep[block];
   }
-  if (!flood.is_stage) return;
-  tree.keep_low_above_river_below(limit, tile, wet);
-  for (uint32_t block = 0; block < kBlocksPerTile; ++block) open[block] &= ~wet[block];
 }
 
 TileRows Passage::walkable(uint32_t tile) const {
@@ -57,6 +65,7 @@ TileRows Passage::walkable(uint32_t tile) const {
   map_.tree().below(LeafField::slope, too_steep_, tile, open);
   remove(overlay_.burned, tile, open);
   remove(barred_, tile, open);
+  remove(earthworks_.view(), tile, open);
   for (const FloodView& flood : overlay_.floods) remove_deep_water(flood, tile, open);
   TileRows rows = rows_of(open);
   if (const RouteMap::Marks* marks = map_.marks(tile)) {
@@ -65,6 +74,12 @@ TileRows Passage::walkable(uint32_t tile) const {
     }
   }
   return rows;
+}
+
+bool Passage::is_dry(uint32_t tile) const {
+  return std::ranges::all_of(overlay_.floods, [tile](const FloodView& flood) {
+    return word_of(flood.wet, tile) == LeafSetView::kNone;
+  });
 }
 
 double Passage::water_in(LeafIndex leaf) const {
@@ -97,9 +112,18 @@ Hindrance Passage::at(LeafIndex leaf, double z, uint8_t flags) const {
   return afloat ? Hindrance::open_water : Hindrance::none;
 }
 
+Hindrance Passage::at(const Footing& footing) const {
+  const bool has_moved = overlay_.earthworks != nullptr && footing.is_ground() &&
+                         overlay_.earthworks->displacement_at(footing.at).moves;
+  return has_moved ? Hindrance::earthwork
+                   : at(map_.space().leaf_at(footing.at), footing.z, footing.flags);
+}
+
 Hindrance Passage::in_leaf(LeafIndex index) const {
   const Leaf leaf = map_.tree().leaf(index);
   if ((leaf.flags & Leaf::kGround) == 0) return Hindrance::outside;
+  if (earthworks_.view().holds(map_.space().grid().tile_of(index), index))
+    return Hindrance::earthwork;
   const Hindrance at_lowest = at(index, leaf.low * kLeafHeightUnit, DeckNode::kWater);
   if (at_lowest != Hindrance::none) return at_lowest;
   if (leaf.slope >= too_steep_) return leaf.slope >= kSheer ? Hindrance::step : Hindrance::slope;
@@ -118,21 +142,11 @@ bool Passage::allows(NodeId id) const {
   for (uint32_t y = low.y; y <= high.y; ++y) {
     for (uint32_t x = low.x; x <= high.x; ++x) {
       if (at({x, y}, node.z * kLeafHeightUnit, node.flags) != Hindrance::none) return false;
+      if (node.is_ground() && earthworks_.view().holds(map_.space().grid().tile_of({x, y}), {x, y}))
+        return false;
     }
   }
   return true;
-}
-
-NodeId Passage::step(NodeId from, Heading way) const {
-  if (way.x == 0 || way.y == 0) {
-    const NodeId next = map_.beside(from, way);
-    return next != kNoNode && allows(next) ? next : kNoNode;
-  }
-  const Heading across{way.x, 0}, up{0, way.y};
-  const NodeId by_x = step(from, across), by_y = step(from, up);
-  if (by_x == kNoNode || by_y == kNoNode) return kNoNode;
-  const NodeId next = step(by_x, up);
-  return next == map_.beside(by_y, across) ? next : kNoNode;
 }
 
 }  // namespace underfoot

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "format/surface_reader.hpp"
 #include "runtime/route/route_map.hpp"
 #include "shm/overlay.hpp"
 
@@ -10,11 +11,12 @@ namespace underfoot {
 
 class Hazards;
 
-enum class Hindrance { none, outside, barrier, flood, fire, open_water, slope, step };
+enum class Hindrance { none, outside, barrier, earthwork, flood, fire, open_water, slope, step };
 
 struct Limits {
   double max_slope_deg = 0, ford = 0;
   bool through_fire = false, through_barriers = false, through_open_water = false;
+  bool through_earthworks = false;
 };
 
 /// One surface at one point.
@@ -25,6 +27,8 @@ struct Footing {
 
   bool is_ground() const { return (flags & (DeckNode::kDeck | DeckNode::kUnderground)) == 0; }
 };
+
+Footing footing_on(const StoredSurface& surface, Point at);
 
 /// Good until the next event.
 class Passage {
@@ -39,13 +43,15 @@ class Passage {
   /// The same rule for one leaf of the grid.
   Hindrance in_leaf(LeafIndex leaf) const;
   /// Checks everything but the slope, which cannot be measured at one point.
-  Hindrance at(const Footing& footing) const {
-    return at(map_.space().leaf_at(footing.at), footing.z, footing.flags);
-  }
+  Hindrance at(const Footing& footing) const;
   bool allows(NodeId id) const;
   /// The node one step away, if it is allowed and the step cuts no corner; else kNoNode.
-  NodeId step(NodeId from, Heading way) const;
+  NodeId step(NodeId from, Heading way) const {
+    return map_.step(from, way, [this](NodeId id) { return allows(id); });
+  }
 
+  /// Whether no flood reaches the tile.
+  bool is_dry(uint32_t tile) const;
   /// The height of the water in a leaf; -infinity if it is dry.
   double water_in(LeafIndex leaf) const;
   /// The depth of water over the leaf's lowest ground; 0 or less if it is dry.
@@ -61,6 +67,7 @@ class Passage {
   int32_t too_steep_;  ///< In kLeafSlopeUnit.
   OverlayContent overlay_;
   LeafSetView barred_;
+  LeafSet earthworks_;  ///< The leaves that a crater or a berm reaches into.
 };
 
 }  // namespace underfoot

@@ -28,7 +28,9 @@ endfunction()
 
 underfoot_fuzzer(database underfoot_core ${seeds}/database)
 underfoot_fuzzer(journal underfoot_core)
+underfoot_fuzzer(ruts underfoot_core)
 underfoot_fuzzer(scenario underfoot_core)
+underfoot_fuzzer(vehicle underfoot_core ${PROJECT_SOURCE_DIR}/data/vehicles)
 underfoot_fuzzer(layout underfoot_compiler)
 underfoot_fuzzer(opendrive underfoot_compiler)
 underfoot_fuzzer(points underfoot_compiler)
@@ -58,9 +60,11 @@ if(UNDERFOOT_FUZZERS)
   set(parses ${computes},indirect-calls,trace-cmp)
   underfoot_trace(format ${parses} database.cpp part_reader.cpp terrain_codec.cpp)
   underfoot_trace(base ${parses} settings/*.cpp text/*.cpp)
-  underfoot_trace(format ${computes} hazard_parts.cpp page_codec.cpp summary.cpp zone_index.cpp)
+  underfoot_trace(format ${computes} hazard_parts.cpp leaf_codec.cpp river_height_table.cpp
+                  page_codec.cpp summary.cpp zone_index.cpp)
   underfoot_trace(shm ${computes} terrain_image.cpp)
   underfoot_trace(runtime ${parses} events/journal.cpp events/scenario.cpp events/timed_event.cpp)
+  underfoot_trace(runtime ${parses} soil/rut_file.cpp)
   underfoot_trace(runtime ${computes} query/*column.cpp query/locate.cpp query/general_query.cpp)
   underfoot_trace(compiler ${parses} geo/points_file.cpp layout/layout_*.cpp
                   readers/crg/header.cpp readers/crg/road*.cpp

@@ -22,6 +22,7 @@ class Status(enum.IntFlag):
     OVERLAY_UNKNOWN = 32
     INEXACT = 64
     UNFINISHED = 256
+    RUT_LOST = 512
     DEGRADED = COARSE | OUTSIDE | BAD_INPUT | OVERLAY_UNKNOWN
 
 
@@ -31,6 +32,7 @@ class Overlay(enum.IntFlag):
     FLOODED = 1
     BURNED = 2
     PATCHED = 4
+    DEFORMED = 8
 
 
 FIELDS: dict[str, Any] = {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/plan_vectors.hpp"
 #include "base/reporter.hpp"
 #include "compiler/geo/plane_vectors.hpp"
 #include "compiler/readers/crg/grid.hpp"

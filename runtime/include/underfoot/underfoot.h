@@ -66,7 +66,12 @@ enum {
 };
 
 /* Overlay. */
-enum { UF_FLOODED = 1, UF_BURNED = 2, UF_PATCHED = 4 };
+enum {
+  UF_FLOODED = 1,
+  UF_BURNED = 2,
+  UF_PATCHED = 4,
+  UF_DEFORMED = 8 /* A rut or an earthwork has moved this ground. */
+};
 
 /* The ids of the built-in materials, which never change. A layout's own start at
  * UF_MATERIAL_FIRST_CUSTOM. */
@@ -132,6 +137,8 @@ typedef struct uf_options {
   const char* loader_cpus;   /* The loader thread's processors, such as "2,4-5"; any by default. */
   int loader_priority;       /* Its SCHED_FIFO priority, 1 to 99; ordinary by default. */
   int require_locked_memory; /* Not 0: fail unless the memory can be locked. */
+  uint64_t soil_memory;      /* Bytes for ruts, 1 MiB at least; 0, the default, is rigid ground. */
+  double soil_spacing;       /* Between the nodes of ruts, 0.002 to 0.5; 0.02 m by default. */
 } uf_options;
 
 /* Opens a database in this process. `options` may be NULL. *out is NULL on failure. */
@@ -185,6 +192,10 @@ typedef struct uf_material {
   float soil_cohesion;       /* Pa. */
   float soil_friction_angle; /* Radians. */
   float soil_shear_modulus;  /* Metres. */
+  float soil_stiffness;      /* Of unloading and re-loading, Pa/m. */
+  float soil_damping;        /* Pa s/m. */
+  float soil_depth;          /* Down to the firm base, metres. No rut is deeper. */
+  float soil_wet_strength;   /* The share of kc, kphi and cohesion that is left when wet. */
 } uf_material;
 
 /* RT when it succeeds. UF_ERR_ARGUMENT for an id that the terrain does not have. */
@@ -370,6 +381,67 @@ typedef struct uf_ray_hit {
  */
 UF_API uint32_t uf_ray_cast(uf_cursor* cursor, const uf_ray* ray, uf_ray_hit* out);
 
+/* ---- Soft soil ---- */
+
+/* A status of soil steps only, which comes with UF_OVERLAY_UNKNOWN: the pool of tiles had no room,
+ * so some of this step's rut was not kept. */
+enum { UF_RUT_LOST = 512 };
+
+typedef struct uf_soil_wheel {
+  size_t struct_size;
+  double hub[3], axle[3]; /* The axle is of any length but 0, and at most 80 degrees from level. */
+  double velocity[3];     /* Of the hub. */
+  /* Rad/s, right-handed about `axle`: v / radius when rolling along +x with the axle along +y. */
+  double spin;
+  double radius, width; /* 0.001 to 1000. */
+} uf_soil_wheel;
+
+typedef struct uf_soil_force {
+  size_t struct_size;
+  double force[3], moment[3]; /* On the wheel, about its hub. */
+  double sinkage; /* Of the wheel's lowest point, below the original surface; 0 above it. */
+  uint32_t status;
+} uf_soil_force;
+
+/* RT. Presses a rigid wheel into the soil for dt seconds, above 0 and at most 1, and leaves its
+ * rut. Returns the status. On a rigid material, on a deck, in a tunnel, or with soil off, the
+ * contact is stiff and leaves no rut. The cursor knows each of up to 32 wheels again by its place.
+ * With UF_BAD_INPUT nothing changes, force and moment are 0, and sinkage is NaN; if `out` is NULL
+ * or has no struct_size, nothing is written. */
+UF_API uint32_t uf_soil_step(uf_cursor* cursor, const uf_soil_wheel* wheel, double dt,
+                             uf_soil_force* out);
+
+/* A tile holds the ruts of a square of 31 spacings. With soil off, every member is 0. */
+typedef struct uf_soil_info {
+  size_t struct_size;
+  uint64_t memory; /* Bytes in use. */
+  double spacing;
+  uint64_t tiles;           /* That the pool has room for. */
+  uint64_t tiles_resident;  /* In the pool now. */
+  uint64_t tiles_stored;    /* In the file now; some may be resident too. */
+  uint64_t tiles_paged_out; /* Since the terrain was first served; so are the next three. */
+  uint64_t tiles_paged_in;
+  uint64_t tiles_damaged; /* Overwritten by a wild client, or unreadable in the file. */
+  uint64_t steps_lost;    /* With UF_RUT_LOST. */
+} uf_soil_info;
+
+UF_API uf_result uf_soil_info_get(const uf_terrain* terrain, uf_soil_info* out);
+
+/* None of these is RT, and each fails with UF_ERR_ARGUMENT if soil is off. They may be made from
+ * any thread, while others step. An attached terrain asks its server, but the files are the
+ * caller's. */
+
+/* Writes every rut to a file, which `serve --ruts` takes too. */
+UF_API uf_result uf_ruts_save(uf_terrain* terrain, const char* path);
+/* Adds a file's ruts to the terrain's: the deeper of the two stays. The file must be of the same
+ * database and soil spacing. One that is refused changes nothing. */
+UF_API uf_result uf_ruts_load(uf_terrain* terrain, const char* path);
+/* Removes every rut. */
+UF_API uf_result uf_ruts_reset(uf_terrain* terrain);
+/* Writes the ruts' depths in metres as a GeoTIFF, with a pixel for each node. `bounds` is xmin,
+ * ymin, xmax, ymax in the database's coordinates, or NULL for all the ruts. */
+UF_API uf_result uf_ruts_export(uf_terrain* terrain, const char* path, const double* bounds);
+
 /* ---- Events ----
  *
  * None of these calls is RT. They may be made from any thread, while others query. Coordinates and
@@ -383,7 +455,9 @@ enum {
   UF_EVENT_BARRIER = 5, /* line and crest. */
   UF_EVENT_RETREAT = 6, /* Drains the flood with this id, or every flood. */
   UF_EVENT_UNDO = 7,    /* Takes back the last event that still stands. */
-  UF_EVENT_RESET = 8    /* Takes back all of them. */
+  UF_EVENT_RESET = 8,   /* Takes back all of them. */
+  UF_EVENT_CRATER = 9,  /* at, radius and depth. */
+  UF_EVENT_BERM = 10    /* line, height and width. */
 };
 
 /* Which numbers of a uf_event are given, since 0 is a good height or coordinate. */
@@ -398,7 +472,10 @@ enum {
   UF_GIVEN_FRICTION = 128,
   UF_GIVEN_Z_RANGE = 256,
   UF_GIVEN_WETNESS = 512,
-  UF_GIVEN_CREST = 1024
+  UF_GIVEN_CREST = 1024,
+  UF_GIVEN_DEPTH = 2048,
+  UF_GIVEN_HEIGHT = 4096,
+  UF_GIVEN_WIDTH = 8192
 };
 
 typedef struct uf_event {
@@ -408,9 +485,9 @@ typedef struct uf_event {
   const char* id; /* Names a flood; the same one again changes its height. May be NULL. */
   double at[2];
   double level;         /* An absolute height of the water. */
-  double stage;         /* Its height above the river that each place drains to. */
+  double stage;         /* Its height above the river beside each place. */
   double min_density;   /* Of vegetation that burns, 0 to 1. */
-  double radius;        /* Of a fire or a round patch. */
+  double radius;        /* Of a fire, a round patch or a crater. */
   double fraction;      /* Of the reachable vegetation that burns, nearest first. */
   double bounds[4];     /* xmin, ymin, xmax, ymax. */
   double z_range[2];    /* A patch lies only on surfaces between these heights; else on all. */
@@ -418,8 +495,11 @@ typedef struct uf_event {
   const char* material; /* Of a patch, or NULL. */
   double wetness;       /* 0 to 1: from each material's dry friction to its wet one. */
   double crest;         /* The height of a barrier's top. */
-  const double* line;   /* x and y of each of a barrier's points. */
+  const double* line;   /* x and y of each point of a barrier or a berm. */
   size_t line_points;
+  double depth;  /* Of a crater's centre, below the ground. */
+  double height; /* Of a berm's top, above the ground. */
+  double width;  /* Of a berm, from foot to foot. */
 } uf_event;
 
 typedef struct uf_hazards {
@@ -427,10 +507,11 @@ typedef struct uf_hazards {
   uint32_t generation;                       /* Events so far, with each undo and reset. */
   uint32_t floods, fires, patches, barriers; /* That stand now. */
   float wetness;
-  double flooded_area, burned_area; /* Square metres, in whole leaves. */
+  double flooded_area, burned_area; /* Square metres; the burn in whole leaves. */
   double leaf_spacing;              /* 0 if the database has no hazard tree. */
   int has_rivers;
-  char state_hash[36]; /* 32 hexadecimal digits: equal states have equal ones. */
+  char state_hash[36];     /* 32 hexadecimal digits: equal states have equal ones. */
+  uint32_t craters, berms; /* That stand now. */
 } uf_hazards;
 
 /* Returns once every cursor's next query will see the event. An event that fails changes nothing.
@@ -452,6 +533,64 @@ UF_API uf_result uf_events_advance(uf_terrain* terrain, double time_s);
  * a scenario's events that are refused, as the server of that run did. */
 UF_API uf_result uf_events_advance_to_generation(uf_terrain* terrain, uint32_t generation);
 
+/* ---- Vehicles and mobility ---- */
+
+/* The members are the keys of a vehicle's file. The first four have no default. */
+typedef struct uf_vehicle {
+  size_t struct_size;
+  double mass;           /* Kilograms, with its load. */
+  uint32_t wheels;       /* All are driven, and bear the same load. */
+  double power;          /* Watts, at the engine. */
+  double width;          /* Of the body. */
+  double max_slope;      /* Degrees; 30 by default. */
+  double ford;           /* The deepest water that it can cross; none by default. */
+  double wheel_radius;   /* By default, what is usual for the wheel's load. */
+  double wheel_width;    /* 0.65 radii by default. */
+  double clearance;      /* Under the body; 0.7 radii by default. */
+  double max_speed;      /* On a road, in m/s; 25 by default. */
+  double off_road_speed; /* Elsewhere; 40 % of max_speed by default. */
+} uf_vehicle;
+
+/* Reads a TOML file, and fills in the defaults. */
+UF_API uf_result uf_vehicle_load(const char* path, uf_vehicle* out);
+
+/* What keeps a vehicle from going faster, or stops it. */
+enum {
+  UF_LIMIT_NONE = 0, /* It has its top speed. */
+  UF_LIMIT_SLOPE = 1,
+  UF_LIMIT_SOIL = 2,
+  UF_LIMIT_VEGETATION = 3,
+  UF_LIMIT_WATER = 4,
+  UF_LIMIT_FIRE = 5,
+  UF_LIMIT_SURFACE = 6,  /* Hard ground that is rough or slippery. */
+  UF_LIMIT_POWER = 7,    /* On a road that is nearly level. */
+  UF_LIMIT_OBSTACLE = 8, /* A wall, a step, an edge, a barrier or an earthwork. */
+  UF_LIMIT_OUTSIDE = 9   /* No terrain. */
+};
+
+typedef struct uf_mobility_request {
+  size_t struct_size;
+  const uf_vehicle* vehicle;
+  double bounds[4]; /* xmin, ymin, xmax, ymax; the whole terrain by default. */
+  double spacing; /* A leaf is halved until pixels are no wider. By default it suits the terrain. */
+} uf_mobility_request;
+
+typedef struct uf_mobility { /* The library's; later releases may add members. */
+  size_t struct_size;
+  size_t columns, rows;
+  double bounds[4]; /* Of the pixels' outer edges. */
+  double spacing;
+  const float* speed;   /* In m/s, and 0 for no-go. Row by row from the south-west. */
+  const uint8_t* limit; /* UF_LIMIT_*, likewise. */
+  uint32_t generation;  /* That it shows. */
+} uf_mobility;
+
+/* Not RT. An attached terrain asks its server. *out is NULL on failure. */
+UF_API uf_result uf_mobility_map(uf_terrain* terrain, const uf_mobility_request* request,
+                                 uf_mobility** out);
+/* NULL is allowed. */
+UF_API void uf_mobility_free(uf_mobility* map);
+
 /* ---- Routes ---- */
 
 typedef struct uf_route_request {
@@ -462,6 +601,9 @@ typedef struct uf_route_request {
   int has_from_z;       /* Not 0: start on the surface that a query with z_ref = from_z takes. */
   int has_to_z;         /* Likewise. By default each end is on the top surface. */
   double from_z, to_z;
+  /* If not NULL, the route is this vehicle's quickest and not the shortest. The vehicle has its own
+   * limits, so max_slope_deg and ford must then be 0. */
+  const uf_vehicle* vehicle;
 } uf_route_request;
 
 typedef struct uf_route { /* The library's; later releases may add members. */
@@ -470,6 +612,7 @@ typedef struct uf_route { /* The library's; later releases may add members. */
   const double *x, *y, *z;
   double length;       /* In plan. */
   uint32_t generation; /* That it was planned in. */
+  double time;         /* That the vehicle takes, in seconds; NaN if there is none. */
 } uf_route;
 
 /* Not RT. Fails with UF_ERR_NO_ROUTE if no way leads there. *out is NULL on failure. */
