@@ -1,6 +1,8 @@
 // Arithmetic on points, as vectors in plan.
 #pragma once
 
+#include <cmath>
+
 #include "base/geometry.hpp"
 
 namespace underfoot {
@@ -19,6 +21,16 @@ inline Point operator+(Point a, Point b) {
 }
 inline Point operator*(Point a, double factor) {
   return {a.x * factor, a.y * factor};
+}
+inline Point left_of(Point a) {
+  return {-a.y, a.x};
+}
+inline double length_of(Point a) {
+  return std::sqrt(dot(a, a));
+}
+/// `a` is not zero.
+inline Point unit(Point a) {
+  return a * (1 / length_of(a));
 }
 
 }  // namespace underfoot

@@ -6,13 +6,10 @@
 
 #include "base/plan_vectors.hpp"
 #include "base/reporter.hpp"
-#include "compiler/geo/plane_vectors.hpp"
 #include "compiler/readers/crg/grid.hpp"
 #include "format/lattice.hpp"
 
 namespace underfoot::crg {
-
-using namespace plane_vectors;
 
 struct Node {
   Point at;

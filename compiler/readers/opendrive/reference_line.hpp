@@ -4,13 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "compiler/geo/plane_vectors.hpp"
+#include "base/plan_vectors.hpp"
 #include "compiler/readers/opendrive/doubts.hpp"
 #include "compiler/readers/opendrive/records.hpp"
 
 namespace underfoot::opendrive {
-
-using namespace plane_vectors;
 
 inline Point heading_of(double angle) {
   return {std::cos(angle), std::sin(angle)};

@@ -5,12 +5,10 @@
 #include <span>
 #include <vector>
 
-#include "compiler/geo/plane_vectors.hpp"
+#include "base/plan_vectors.hpp"
 #include "compiler/source/source.hpp"
 
 namespace underfoot::fit {
-
-using namespace plane_vectors;
 
 /// Straight in space. The source lies on its left.
 struct RimSegment {
