@@ -104,7 +104,9 @@ std::optional<SoilLabel> SoilSegment::label() const {
 
 void SoilSegment::set_label(const SoilLabel& label) const {
   const SealedLabel sealed{label, checksum_of(&label, sizeof label)};
-  if (std::memcmp(mapping_.data(), &sealed, sizeof sealed) == 0) return;
+  // Writing only a change keeps a server that is killed from leaving half a label.
+  const auto* bytes = reinterpret_cast<const char*>(&sealed);
+  if (std::memcmp(mapping_.data(), bytes, sizeof sealed) == 0) return;
   std::memcpy(mapping_.data(), &sealed, sizeof sealed);
 }
 

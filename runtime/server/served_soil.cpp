@@ -55,7 +55,7 @@ std::string ServedSoil::save_left_ruts(const SegmentNames& names, const SoilPlan
   const std::optional<SoilSegment> left = SoilSegment::open(names);
   const std::optional<SoilLabel> label = left ? left->label() : std::nullopt;
   if (!label) return {};
-  const std::string path = label->file.data();
+  std::string path = label->file.data();
   const RutGround ground{{label->content_hash.begin(), label->content_hash.end()},
                          label->plan.spacing};
   const bool is_ours = store_ && store_->path() == path;

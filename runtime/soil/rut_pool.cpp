@@ -79,7 +79,7 @@ RutDepths RutPool::read(uint32_t slot) {
   const RutCode code(seen_[slot].key);
   RutDepths words, depths;
   copy_racing(words.data(), nodes.data(), words.size());
-  const auto is_garbage = [&](uint32_t node) { return (depths[node] == 0) & (words[node] != 0); };
+  const auto is_garbage = [&](uint32_t node) { return depths[node] == 0 && words[node] != 0; };
   uint32_t garbage = 0;
   for (uint32_t node = 0; node < kRutTileNodes; ++node) {
     depths[node] = code.depth_of(words[node]);

@@ -345,7 +345,7 @@ void Press::meet_tread() noexcept {
     const Floats drop = lanes::sqrt(lanes::max(radius * radius - ahead * ahead, Floats{}));
     const Floats sag = ahead * ahead / (radius + drop) + lanes::where(drop == 0, all(kFarAway));
     const Floats swept_sag =
-        (ahead > sweep_back) & (ahead < sweep_front) ? sweep_sag + sweep_slope * ahead : sag;
+        ((ahead > sweep_back) & (ahead < sweep_front)) ? sweep_sag + sweep_slope * ahead : sag;
     const Floats aside = (left - tilt * (radius - lanes::min(swept_sag, radius))) * per_level;
     // A column at the tread's edge bears for the share of it that is covered.
     const Floats covered = lanes::min((half_width - lanes::abs(aside)) * per_width + 0.5F, all(1));

@@ -2,6 +2,8 @@
 #include <gmock/gmock.h>
 #include <sys/wait.h>
 
+#include <map>
+#include <random>
 #include <thread>
 
 #include "runtime/soil/rut_keeper.hpp"

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <cfenv>
+#include <random>
 
 #include "tests/support/files.hpp"
 #include "tests/support/soil_site.hpp"
@@ -133,7 +134,7 @@ TEST_P(FourSoils, take_a_wheel_that_is_set_down) {
 }
 
 TEST_P(FourSoils, sink_and_resist_a_rolling_wheel_at_any_speed_and_heading) {
-  for (const auto [y, heading, speed] :
+  for (const auto& [y, heading, speed] :
        {std::array{5.0, 0.0, 1.0}, {10.007, 0.0, 15.0}, {20, 0.6, 10}, {40, 90 * kDegree, 3}}) {
     SCOPED_TRACE(y);
     const uf_soil_force force = bed.roll(y, 0, heading, speed);
