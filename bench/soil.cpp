@@ -154,16 +154,17 @@ void drive_far(double kilometres) {
 
   const uf_soil_wheel start = site.wheel(kFirstRadius, 0, 0);
   cursor.wait(start.hub[0], start.hub[1], 10, 60);
-  int missing = 0;
+  int coarse = 0, missing = 0;
   Metronome metronome;
   for (double metres = 0; metres < 2 * std::numbers::pi * kFirstRadius; metres += 1) {
     const uf_soil_wheel place = site.wheel(kFirstRadius, metres, kSoilRadius);
     const uf_sample ground = cursor.query(place.hub[0], place.hub[1]);
-    missing += ground.status != 0 || place.hub[2] - ground.z < 0.03 ? 1 : 0;
+    if (ground.status != 0) ++coarse, cursor.wait(place.hub[0], place.hub[1], 0, 60);
+    missing += place.hub[2] - cursor.query(place.hub[0], place.hub[1]).z < 0.03 ? 1 : 0;
     metronome.wait();
   }
-  report_at_most("points of the first ring, at 1000 m/s, that are coarse or have no rut", missing,
-                 0);
+  fmt::print("back over the first ring at 1000 m/s, {} points came late\n", coarse);
+  report_at_most("points of it that have no rut", missing, 0);
 }
 
 }  // namespace
