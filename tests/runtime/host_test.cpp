@@ -367,6 +367,7 @@ struct CountingHost final : Host {
 
   const TerrainView& view() const override { return real_.view(); }
   std::span<CursorRecord> records() const override { return real_.records(); }
+  SoilView soil() const override { return {}; }
   std::string subject() const override { return ""; }
   int mode() const override { return UF_MODE_BLOCKING; }
   decltype(std::declval<Host>().asker()) asker() override { return {}; }

@@ -72,10 +72,6 @@ std::vector<double> profile_of(const RoadFile& road, size_t rows, std::vector<do
                            corrected ? keys.find("reference_line_end_z") : std::nullopt, 1);
 }
 
-Point unit(Point p) {
-  return p * (1 / length_of(p));
-}
-
 void set_directions(std::vector<Node>& nodes, const std::string& file) {
   for (size_t i = 0, last = nodes.size() - 1; i <= last; ++i) {
     const Point at = nodes[i].at;
