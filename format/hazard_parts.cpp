@@ -5,6 +5,7 @@
 #include <memory>
 #include <utility>
 
+#include "base/os/background.hpp"
 #include "format/database.hpp"
 #include "format/database_writer.hpp"
 #include "format/leaf_codec.hpp"
@@ -101,6 +102,58 @@ void check_ground(const LeafTile& leaves, const TileCorners& corners) {
   }
 }
 
+struct MeasuredTile {
+  LeafTile leaves;
+  TileCorners corners;
+};
+
+/// Completes what the file has of each tile from the pages.
+class TileReader {
+ public:
+  TileReader(const Database& database, const HazardHead& head)
+      : database_(database),
+        head_(head),
+        bytes_(
+            database.read_part(head.has_full_leaves ? kFullLeavesPart : kLeavesPart, kLeavesName)),
+        in_(bytes_),
+        pages_{database.terrain(), database.zone_index(), head.grid, pages_of(database)} {}
+
+  /// The tiles must be asked for in order.
+  void read(uint32_t tile, MeasuredTile& out) {
+    std::span<const uint8_t> frame;
+    database_.decoding(kLeavesName, [&] {
+      frame = get_sized(in_);
+      (head_.has_full_leaves ? decompress_full_leaves : decompress_leaves)(frame, out.leaves);
+      if (!frame.empty()) river_leaves_ += count_rivers(head_.grid, tile, out.leaves);
+      require(river_leaves_ <= head_.river_leaves, "it has more rivers than the header says");
+    });
+    if (head_.has_full_leaves) {
+      complete_full_leaves(pages_, tile, out.leaves, out.corners);
+    } else {
+      measure_plain_leaves(pages_, tile, out.corners, &out.leaves);
+      if (!frame.empty()) {
+        database_.decoding(kLeavesName, [&] { check_ground(out.leaves, out.corners); });
+      }
+    }
+    if (!frame.empty()) out.corners.add_detailed(out.leaves);
+  }
+
+  void expect_end() {
+    database_.decoding(kLeavesName, [&] {
+      in_.expect_end();
+      require(river_leaves_ == head_.river_leaves, "it has fewer rivers than the header says");
+    });
+  }
+
+ private:
+  const Database& database_;
+  const HazardHead& head_;
+  std::vector<uint8_t> bytes_;
+  ByteReader in_;
+  LeafPages pages_;
+  uint64_t river_leaves_ = 0;
+};
+
 FittedRivers fit_rivers_now(const Database& database, const HazardHead& head) {
   GridCorners corners(head.grid);
   std::vector<RiverLeaf> rivers;
@@ -187,36 +240,27 @@ std::vector<uint32_t> read_river_heights(const Database& database) {
 }
 
 void read_leaves_and_corners(const Database& database, const MeasuredTileSink& sink) {
+  // Enough to repay the start of a thread, and few enough to stay in the processor's cache.
+  constexpr uint32_t kTilesAtOnce = 32;
   const HazardHead head = read_hazard_head(database);
   if (head.grid.empty()) return;
-  const std::vector<uint8_t> bytes =
-      database.read_part(head.has_full_leaves ? kFullLeavesPart : kLeavesPart, kLeavesName);
-  const LeafPages pages{database.terrain(), database.zone_index(), head.grid, pages_of(database)};
-  ByteReader in(bytes);
-  const auto leaves = std::make_unique<LeafTile>();
-  const auto corners = std::make_unique<TileCorners>();
-  uint64_t river_leaves = 0;
-  for (uint32_t tile = 0; tile < head.grid.tiles(); ++tile) {
-    std::span<const uint8_t> frame;
-    database.decoding(kLeavesName, [&] {
-      frame = get_sized(in);
-      (head.has_full_leaves ? decompress_full_leaves : decompress_leaves)(frame, *leaves);
-      if (!frame.empty()) river_leaves += count_rivers(head.grid, tile, *leaves);
-      require(river_leaves <= head.river_leaves, "it has more rivers than the header says");
-    });
-    if (head.has_full_leaves) {
-      complete_full_leaves(pages, tile, *leaves, *corners);
-    } else {
-      measure_plain_leaves(pages, tile, *corners, leaves.get());
-      if (!frame.empty()) database.decoding(kLeavesName, [&] { check_ground(*leaves, *corners); });
+  TileReader reader(database, head);
+  // One run of tiles is measured while the sink takes the run before it.
+  std::vector<MeasuredTile> ready, next;
+  const auto read_run = [&](uint32_t first, std::vector<MeasuredTile>& run) {
+    run.resize(std::min(kTilesAtOnce, head.grid.tiles() - first));
+    for (MeasuredTile& tile : run) reader.read(first++, tile);
+  };
+  read_run(0, ready);
+  for (uint32_t tile = 0; tile < head.grid.tiles(); ready.swap(next)) {
+    std::future<void> reading;
+    if (const uint32_t end = tile + ready.size(); end < head.grid.tiles()) {
+      reading = os::in_background([&, end] { read_run(end, next); });
     }
-    if (!frame.empty()) corners->add_detailed(*leaves);
-    sink(tile, *leaves, *corners);
+    for (const MeasuredTile& own : ready) sink(tile++, own.leaves, own.corners);
+    if (reading.valid()) reading.get();
   }
-  database.decoding(kLeavesName, [&] {
-    in.expect_end();
-    require(river_leaves == head.river_leaves, "it has fewer rivers than the header says");
-  });
+  reader.expect_end();
 }
 
 void read_leaf_tiles(const Database& database, const LeafTileSink& sink) {

@@ -1,10 +1,9 @@
 #include "runtime/mobility/mobility_map.hpp"
 
-#include <future>
 #include <thread>
 
 #include "base/error.hpp"
-#include "base/os/thread.hpp"
+#include "base/os/background.hpp"
 #include "base/text/strings.hpp"
 #include "format/database.hpp"
 #include "runtime/hazards/hazards.hpp"
@@ -187,13 +186,9 @@ MobilityMap paint_map(const RouteScene& scene, const uf_vehicle& vehicle, const 
     painter.paint_rows(first + rows * share / threads, first + rows * (share + 1) / threads);
   };
   std::vector<std::future<void>> others;
-  os::with_signals_blocked([&] {
-    const os::OrdinaryPriority ordinary;
-    // Where the system allows no more threads, a share is painted when it is waited for.
-    for (int32_t share = 1; share < threads; ++share) {
-      others.push_back(std::async(std::launch::async | std::launch::deferred, paint_share, share));
-    }
-  });
+  for (int32_t share = 1; share < threads; ++share) {
+    others.push_back(os::in_background([&, share] { paint_share(share); }));
+  }
   paint_share(0);
   for (std::future<void>& other : others) other.get();
   return map;

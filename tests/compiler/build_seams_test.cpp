@@ -253,16 +253,18 @@ TEST(Build, a_failed_compile_says_where_and_leaves_the_old_output_alone) {
 TEST(Build, reports_progress_to_the_end_and_can_be_cancelled) {
   struct Watcher : Reporter {
     uint64_t stop_at = UINT64_MAX;
-    std::atomic<uint64_t> last = 0;
-    void progress(std::string_view, uint64_t done, uint64_t) override {
+    std::atomic<uint64_t> pages = 0, left = 0;
+    void progress(std::string_view stage, uint64_t done, uint64_t total) override {
       if (done >= stop_at) throw Error("cancelled");
-      last = done;
+      if (stage == "Building pages") pages = done;
+      left = total - done;
     }
   } watcher;
   const Scene scene = analytic_scene({height_field({0, 0, 640, 128}, 1, plane)});
   const ScratchDir folder;
   const CompileResult result = compile(scene, folder / "a.ufdb", {}, watcher);
-  EXPECT_EQ(watcher.last, 20U);
+  EXPECT_EQ(watcher.pages, 20U);
+  EXPECT_EQ(watcher.left, 0U);
   EXPECT_EQ(result.pages, 20U);
   EXPECT_EQ(result.posts, 641U * 129);
   EXPECT_EQ(result.bytes, std::filesystem::file_size(folder / "a.ufdb"));

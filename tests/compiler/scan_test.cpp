@@ -194,7 +194,7 @@ TEST_F(Scanner, kerbs_decks_rims_and_materials_need_no_zones) {
   const auto level = [](double z) { return [z](double, double) { return z; }; };
   const Scene scene = mesh_like({0, 0, 40, 40}, {{level(0), disc({20, 20}, 19), 1},
                                                  {level(0.15), disc({20, 20}, 11), 2},
-                                                 {level(5), disc({20, 20}, 7), 3}});
+                                                 {level(5), disc({20, 20}, 7), 3, cell::kDeck}});
   EXPECT_THAT(scan_source(scene, reporter_).rough, IsEmpty());
   EXPECT_LT(build(scene).posts, 500U);
   uf::Cursor cursor = terrain_->cursor();

@@ -407,7 +407,7 @@ INSTANTIATE_TEST_SUITE_P(By, RuttedGround,
                          ::testing::Values(Setting{SurfaceKind::linear, false, true}),
                          [](const auto&) { return "ruts"; });
 
-TEST(Ruts, are_felt_at_once_by_cursors_that_have_their_cell_cached) {
+TEST(NewRuts, are_felt_at_once_by_cursors_that_have_their_cell_cached) {
   const ScratchDir folder;
   write_soil_database(folder / "sand.ufdb", soil_plane(kSand));
   const uf::Terrain terrain = uf::Terrain::open(folder / "sand.ufdb", soil_options());

@@ -181,11 +181,11 @@ TEST_F(Events, silent_and_confused_clients_hold_nobody_up) {
   const Served server(file_);
   std::list<Descriptor> silent;
   for (int i = 0; i < 20; ++i) silent.push_back(raw_client(server, i % 2 == 0 ? "" : "UFCT"));
-  raw_client(server, "UFCT\1\0\2\0\4\0\0\0\0\0\0\0"sv);
-  for (const auto& [request, reason] : {std::pair{"UFCT\2\0\2\0\0\0\0\0"sv, "version"},
-                                        {"UFCT\1\0\1\0\0\0\0\x7F"sv, "too large"},
-                                        {"UFCT\1\0\1\0\4\0\0\0\0\0\0\0"sv, "ends early"},
-                                        {"UFCT\1\0\2\0\5\0\0\0\1\0\0\0x"sv, "another terrain"}}) {
+  raw_client(server, "UFCT\2\0\2\0\4\0\0\0\0\0\0\0"sv);
+  for (const auto& [request, reason] : {std::pair{"UFCT\1\0\2\0\0\0\0\0"sv, "version"},
+                                        {"UFCT\2\0\1\0\0\0\0\x7F"sv, "too large"},
+                                        {"UFCT\2\0\1\0\4\0\0\0\0\0\0\0"sv, "ends early"},
+                                        {"UFCT\2\0\2\0\5\0\0\0\1\0\0\0x"sv, "another terrain"}}) {
     std::string reply(200, '\0');
     ::recv(raw_client(server, request).get(), reply.data(), reply.size(), MSG_WAITALL);
     EXPECT_THAT(reply, HasSubstr(reason));
@@ -219,12 +219,13 @@ TEST_F(Events, one_goes_before_the_routes_that_wait) {
   const Descriptor instructor = raw_client(server, request_of(RequestKind::apply, reset));
   server.process().signal(SIGCONT);
   for (const Descriptor& planner : planners) {
-    Bytes reply(2 * sizeof(FrameHead) + sizeof(double) + sizeof(uint32_t));
+    Bytes reply(2 * sizeof(FrameHead) + 2 * sizeof(double) + sizeof(uint32_t));
     ::recv(planner.get(), reply.data(), reply.size(), MSG_WAITALL);
     ByteReader in(reply);
     EXPECT_EQ(in.get<FrameHead>().code, FrameHead::kBegun);
     EXPECT_EQ(in.get<FrameHead>().code, FrameHead::kDone);
     EXPECT_NEAR(in.get<double>(), 380, 1);
+    EXPECT_TRUE(std::isnan(in.get<double>())) << "it has no vehicle, and so no time";
     EXPECT_EQ(in.get<uint32_t>(), 1) << "the route's generation";
   }
 }
