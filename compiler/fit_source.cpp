@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "compiler/misplaced.hpp"
 #include "compiler/source/fit/fitted.hpp"
+#include "compiler/source/fit/furniture.hpp"
 #include "compiler/source/fit/lifted.hpp"
 #include "compiler/source/fit/verge.hpp"
 #include "compiler/source/fit/volumes.hpp"
@@ -34,7 +35,7 @@ Alignment placed_alignment(Alignment alignment, const Placement& at) {
 
 /// A source on its way into the ground.
 struct Candidate {
-  SourcePtr road;
+  SourcePtr road;  ///< Without its furniture.
   fit::Rim rim;
   std::vector<Structure> structures;
 
@@ -52,8 +53,8 @@ struct Candidate {
 };
 
 std::shared_ptr<const fit::Profile> profile_under(const SourceSpec& spec, const Source& road,
-                                                  const Alignment& alignment,
-                                                  const Source& ground) {
+                                                  const Alignment& alignment, const Source& ground,
+                                                  double clearance) {
   const double smoothing = spec.smoothing.value_or(kUsualSmoothing);
   const double step = std::min(2.0, smoothing / 8);
   std::vector<fit::Station> stations =
@@ -66,13 +67,41 @@ std::shared_ptr<const fit::Profile> profile_under(const SourceSpec& spec, const 
         spec.where, name_of(spec), own.xmin, own.ymin, others.xmin, others.ymin, others.xmax,
         others.ymax));
   }
-  return std::make_shared<fit::Profile>(std::move(stations), step, road.details());
+  std::vector<fit::Join> joins;
+  if (fit::has_fitted_near(ground, road.bounds())) {
+    // Where the road's own heights or its file take it over or under another, the two do not meet.
+    const fit::StructureMap structures(alignment.structures);
+    const auto is_on_ground = [&](const Vec3& p) {
+      return std::abs(p.z) <= clearance && !structures.covers(p.plan());
+    };
+    joins = fit::find_joins(fit::parts_where(fit::find_rim(road, clearance), is_on_ground), ground);
+  }
+  return std::make_shared<fit::Profile>(std::move(stations), step, road.details(), std::move(joins),
+                                        smoothing);
 }
 
 double length_of_rim(const fit::Rim& rim) {
   double length = 0;
   for (const fit::RimSegment& one : rim) length += one.length();
   return length;
+}
+
+void warn_of_steps_at_joins(const std::string& name, const fit::Rim& rim, const Fitting& fitting,
+                            Reporter& reporter) {
+  constexpr double kLeastStep = 0.005;
+  std::vector<fit::Join> joins = fit::find_joins(rim, *fitting.earlier);
+  std::erase_if(joins, [&](const fit::Join& join) {
+    const bool is_overpass = join.overlaps && std::abs(join.step) > fitting.rules.clearance;
+    return is_overpass || std::abs(join.step) <= kLeastStep;
+  });
+  if (joins.empty()) return;
+  const fit::Join worst =
+      std::ranges::max(joins, {}, [](const fit::Join& join) { return std::abs(join.step); });
+  reporter.warn(fmt::format(
+      "{}: has a step where it meets a source that was fitted before it, and lies up to {:.3f} m "
+      "{} "
+      "that, at ({:.1f}, {:.1f}); give the two the same heights there, or leave a gap for a slope",
+      name, std::abs(worst.step), worst.step > 0 ? "above" : "below", worst.at.x, worst.at.y));
 }
 
 /// Tells of every part of the rim that the ground does not meet.
@@ -97,8 +126,12 @@ void report_open_rims(const std::string& name, const fit::Rim& rim, const fit::G
   const fit::Rim walls =
       fit::parts_where(fitting.filled_rim, [&](const Vec3& p) { return wall_at(p) > kKerbHeight; });
   if (!walls.empty()) {
-    const auto height_of = [&](const fit::RimSegment& one) { return wall_at(one.from); };
-    const Vec3 worst = std::ranges::max(walls, {}, height_of).from;
+    Vec3 worst = walls.front().from;
+    for (const fit::RimSegment& one : walls) {
+      const int count = 1 + static_cast<int>(one.length() / 0.25);
+      for (int k = 0; k <= count; ++k)
+        worst = std::ranges::max(worst, along(one.from, one.to, 1.0 * k / count), {}, wall_at);
+    }
     reporter.note(fmt::format(
         "{}: {:.0f} m of its rim are too near a lower road for a slope, and stand up to {:.2f} m "
         "above the ground, at ({:.1f}, {:.1f}); a steeper side_slope shortens that",
@@ -124,12 +157,24 @@ void add_fitted_source(const SourceSpec& spec, Combine how, OpenedSource opened,
   FittedSource report{name_of(spec)};
   const Alignment alignment = placed_alignment(std::move(opened.alignment), spec.placement());
   const SourcePtr placed = place(std::move(opened.source), spec.placement());
-  Candidate candidate{fit::with_verge(placed, earlier, rules), {}, alignment.structures};
+  const auto furniture = std::make_shared<const fit::Furniture>(*placed, rules.clearance);
+  const bool has_furniture = !furniture->places().empty();
+  if (has_furniture) {
+    reporter.note(fmt::format(
+        "{}: the ground is not fitted to {} of its parts that stand on walls or float above its "
+        "road, as at ({:.1f}, {:.1f}); if one is a road, make it a source of its own",
+        report.name, furniture->places().size(), furniture->places().front().x,
+        furniture->places().front().y));
+  }
+  SourcePtr whole = fit::with_verge(placed, earlier, rules);
+  Candidate candidate{
+      has_furniture ? fit::without(whole, furniture) : whole, {}, alignment.structures};
 
   std::shared_ptr<const fit::Profile> lift;
   if (how == Combine::follow) {
-    lift = profile_under(spec, *candidate.road, alignment, *earlier);
-    candidate.road = fit::lifted(label(candidate.road), lift);
+    lift = profile_under(spec, *candidate.road, alignment, *earlier, rules.clearance);
+    whole = fit::lifted(label(whole), lift);
+    candidate.road = has_furniture ? fit::lifted(candidate.road, lift) : whole;
     move_structures(candidate.structures, [&](const Vec3& p) {
       return Vec3{p.x, p.y, p.z + lift->height_at(p.plan())};
     });
@@ -146,14 +191,15 @@ void add_fitted_source(const SourceSpec& spec, Combine how, OpenedSource opened,
   }
   if (report.z) {
     candidate = candidate.raised(*report.z);
+    whole = place(whole, {0, 0, *report.z});
     reporter.note(fmt::format(
         "{}: has no height of its own here, so it was given z = {:.3f} m, which balances cut and "
         "fill; to keep the file's heights, give z = 0 in `place`",
         report.name, *report.z));
   }
-  if (how == Combine::grade) candidate.road = label(candidate.road);
-  warn_if_misplaced(spec, how == Combine::follow ? *placed : *candidate.road, *earlier, how,
-                    reporter);
+  if (how == Combine::grade) whole = label(whole);
+  if (!has_furniture) candidate.road = whole;
+  warn_if_misplaced(spec, how == Combine::follow ? *placed : *whole, *earlier, how, reporter);
 
   const auto grading = std::make_shared<const fit::Grading>(candidate.grading(earlier, rules));
   const fit::Volumes volumes = fit::measure_volumes(*grading);
@@ -161,7 +207,9 @@ void add_fitted_source(const SourceSpec& spec, Combine how, OpenedSource opened,
   reporter.note(fmt::format("{}: cut {:.1f} m3 and filled {:.1f} m3 to meet it", report.name,
                             report.cut, report.fill));
   report_open_rims(report.name, candidate.rim, *grading, reporter);
-  scene.surfaces = fit::combine_fitted(grading, candidate.road, lift);
+  if (fit::has_fitted_near(*earlier, whole->bounds()))
+    warn_of_steps_at_joins(report.name, candidate.rim, grading->fitting(), reporter);
+  scene.surfaces = fit::combine_fitted(grading, whole, lift);
   scene.fitted.push_back(std::move(report));
 }
 

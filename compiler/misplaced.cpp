@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "compiler/geo/hull.hpp"
+#include "compiler/source/fit/volumes.hpp"
 
 namespace underfoot {
 namespace {
@@ -73,10 +74,38 @@ bool warn_if_misplaced(const SourceSpec& spec, const Source& source, const Sourc
   const double typical = heights[heights.size() / 2];
   reporter.warn(fmt::format(
       "{}: lies about {:.1f} m {} the sources before it, and meets them nowhere; if that is not "
-      "meant, set z_offset, z_units or combine = \"drape\"{}",
+      "meant, set z_offset, z_units or combine = \"{}\"{}",
       name, std::abs(typical), typical > 0 ? "above" : "below",
+      how == Combine::grade ? "follow" : "drape",
       how == Combine::grade ? "" : ", or cut and fill the ground to meet it with \"grade\""));
   return true;
+}
+
+void warn_if_replaced(size_t part, const Source& before, const Source& after, Reporter& reporter) {
+  constexpr double kPoints = 1000;
+  const Source &road = *before.parts()[part], &later = *after.parts().back();
+  if (!road.bounds().touches(later.bounds())) return;
+  std::vector<Box> boxes;
+  for (const Detail& detail : road.details()) boxes.push_back(detail.box);
+  double whole = 0, lost = 0;
+  Columns own, was, is;
+  fit::spread_points(boxes, kPoints, [&](std::span<const Point> points, double area) {
+    road.sample(points, own);
+    before.sample(points, was);
+    after.sample(points, is);
+    for (size_t k = 0; k < points.size(); ++k) {
+      const auto shows = [&](const Columns& all) {
+        return std::ranges::count(all[k], part, &Surface::source) > 0;
+      };
+      if (!own[k].empty()) whole += area;
+      if (shows(was) && !shows(is)) lost += area;
+    }
+  });
+  if (lost <= whole / 2) return;
+  reporter.warn(fmt::format(
+      "{}: {:.0f} % of it is replaced by {}, which comes later; list the ground first, then roads, "
+      "then what stands on them",
+      road.name(), std::min(100.0, 100 * lost / whole), later.name()));
 }
 
 }  // namespace underfoot

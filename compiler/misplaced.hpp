@@ -12,4 +12,7 @@ namespace underfoot {
 bool warn_if_misplaced(const SourceSpec& spec, const Source& source, const Source& earlier,
                        Combine how, Reporter& reporter);
 
+/// Warns if most of a part of `before` is gone from `after`, which has one more part.
+void warn_if_replaced(size_t part, const Source& before, const Source& after, Reporter& reporter);
+
 }  // namespace underfoot

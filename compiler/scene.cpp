@@ -122,6 +122,7 @@ Scene open_scene(const Layout& layout, Reporter& reporter, SceneOpener& opener) 
   RasterSeams seams;
   const std::vector<SourceSpec> specs =
       with_road_materials(layout.sources, !layout.landcover.empty(), opening);
+  std::vector<size_t> models;  // The parts that are roads, meshes or courses.
   for (const SourceSpec& spec : specs) {
     const SourceKind& kind = kind_of(spec);
     const bool first = scene.surfaces == nullptr;
@@ -134,8 +135,17 @@ Scene open_scene(const Layout& layout, Reporter& reporter, SceneOpener& opener) 
     const auto label = [&](SourcePtr source) {
       return named(std::move(source), name_of(spec), spacing, joint);
     };
+    const auto check_models = [&, before = scene.surfaces] {
+      // What is draped takes the place of a surface, but keeps its shape.
+      if (how != Combine::drape) {
+        for (const size_t part : models) warn_if_replaced(part, *before, *scene.surfaces, reporter);
+      }
+      if (kind.name != "raster" && kind.name != "world")
+        models.push_back(scene.surfaces->parts().size() - 1);
+    };
     if (is_fitted(how)) {
       add_fitted_source(spec, how, std::move(opened), label, scene, reporter);
+      check_models();
       continue;
     }
     SourcePtr source = place(std::move(opened.source), spec.placement());
@@ -150,6 +160,7 @@ Scene open_scene(const Layout& layout, Reporter& reporter, SceneOpener& opener) 
     if (!first && !is_far && !opened.lattice)
       warn_of_rim_steps(name_of(spec), *source, *scene.surfaces, joint, reporter);
     scene.surfaces = combine(scene.surfaces, source, joint);
+    check_models();
   }
   scene.lattice =
       lattice ? *lattice

@@ -21,14 +21,15 @@ Box box_of_cells(const CellRect& cells) {
 
 class CellCutter {
  public:
-  CellCutter(BuildInput input, const PageFrame& frame, int most_depth, int pixel_depth)
+  CellCutter(BuildInput input, const PageFrame& frame, HeldHeights& stored, int most_depth,
+             int pixel_depth)
       : input_(input),
         cover_(input.source.land_cover()),
         frame_(frame),
         least_(std::min(kLeastCut / frame.spacing(), 0.01)),
         most_depth_(most_depth),
         pixel_depth_(pixel_depth),
-        probe_(input, frame),
+        probe_(input, frame, stored),
         pixels_(cover_, frame, draft_,
                 [this](uint16_t material) { return probed_piece(material); }) {}
 
@@ -302,9 +303,9 @@ class CellCutter {
 
 }  // namespace
 
-Draft cut_cells(BuildInput input, const PageFrame& frame, std::span<const ZonePart> parts,
-                int most_depth, int pixel_depth) {
-  CellCutter cutter(input, frame, most_depth, pixel_depth);
+Draft cut_cells(BuildInput input, const PageFrame& frame, HeldHeights& stored,
+                std::span<const ZonePart> parts, int most_depth, int pixel_depth) {
+  CellCutter cutter(input, frame, stored, most_depth, pixel_depth);
   for (const ZonePart& part : parts) cutter.add(part);
   return cutter.finish();
 }

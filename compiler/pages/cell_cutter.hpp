@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/pages/draft.hpp"
+#include "compiler/pages/held_heights.hpp"
 #include "compiler/source/build_input.hpp"
 
 namespace underfoot {
@@ -23,7 +24,7 @@ struct ZonePart {
 /// parts of a cell and mark its borders come on top of that. Pixels of land cover divide a tree
 /// only down to `pixel_depth`. Throws Error if the source cannot be read, or its heights or
 /// surfaces pass the format's limits.
-Draft cut_cells(BuildInput input, const PageFrame& frame, std::span<const ZonePart> parts,
-                int most_depth, int pixel_depth);
+Draft cut_cells(BuildInput input, const PageFrame& frame, HeldHeights& stored,
+                std::span<const ZonePart> parts, int most_depth, int pixel_depth);
 
 }  // namespace underfoot

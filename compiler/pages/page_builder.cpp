@@ -80,10 +80,11 @@ Page PageBuilder::build(PageKey key, Misfit* misfit) const {
   const PageFrame frame(input.lattice, key);
   const std::vector<ZonePart> parts =
       zone_parts(input.source, frame, around.own_parts(key.cells()));
+  HeldHeights stored(key, frame, around, *seams);
   std::optional<int> failed_without_pixels;
   for (const CellLimits limits : kCellLimits) {
     if (limits.depth == failed_without_pixels) continue;
-    const Draft draft = cut_cells(input, frame, parts, limits.depth, limits.pixel_depth);
+    const Draft draft = cut_cells(input, frame, stored, parts, limits.depth, limits.pixel_depth);
     if (!draft.has_cut_pixels) failed_without_pixels = limits.depth;
     if (!has_small_trees(draft)) continue;
     const FieldSheets sheets = pack_fields(input, key, draft, around, *seams);

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "compiler/pages/draft.hpp"
+#include "compiler/pages/held_heights.hpp"
 #include "compiler/source/build_input.hpp"
 #include "format/convex.hpp"
 
@@ -18,7 +19,12 @@ bool divides(const CutLine& line, const Outline& outline, double least);
 /// Places are in cells of the page. For one thread.
 class PieceProbe {
  public:
-  PieceProbe(BuildInput input, const PageFrame& frame) : input_(input), frame_(frame) {}
+  PieceProbe(BuildInput input, const PageFrame& frame, HeldHeights& stored)
+      : input_(input), frame_(frame) {
+    around_.as_stored = other_around_.as_stored = [&stored](const Surface& surface, Point p) {
+      return stored.of(surface, p);
+    };
+  }
 
   /// Samples the middle of the area, which the calls below then speak of.
   void look_at(const Outline& outline);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "compiler/readers/course/course_source.hpp"
 #include "compiler/readers/course/course_spec.hpp"
 #include "compiler/readers/crg/crg_source.hpp"
@@ -14,6 +15,14 @@
 
 namespace underfoot {
 namespace {
+
+double read_side_slope(const Setting& value) {
+  try {
+    return value.number_in(5, 85);
+  } catch (const Error&) {
+    value.fail("must be an angle in degrees, from 5 to 85; for a slope of 1 in 2, write 26.6");
+  }
+}
 
 const std::vector<SourceKey> kCommonKeys{
     {"path"},
@@ -28,7 +37,7 @@ const std::vector<SourceKey> kCommonKeys{
     {"clearance",
      [](const Setting& value, SourceSpec& spec) { spec.clearance = value.positive(); }},
     {"side_slope",
-     [](const Setting& value, SourceSpec& spec) { spec.side_slope = value.number_in(5, 85); }},
+     [](const Setting& value, SourceSpec& spec) { spec.side_slope = read_side_slope(value); }},
     {"max_fill",
      [](const Setting& value, SourceSpec& spec) { spec.max_fill = value.number_in(0, 1000); }},
     {"smoothing",

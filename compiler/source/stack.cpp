@@ -58,6 +58,16 @@ void join(Column earlier, Column later, double clearance, const Surface* roof,
   flag_around(column, ground);
 }
 
+/// A surface with no material, such as the skirt of a course, takes that of the one it displaces.
+void take_materials(Column earlier, double clearance, std::vector<Surface>& later) {
+  for (Surface& own : later) {
+    for (const Surface& old : earlier) {
+      if (own.material == kNoMaterial && std::abs(own.z - old.z) <= clearance)
+        own.material = old.material;
+    }
+  }
+}
+
 using Sums = DerivedFields<std::pair<const Field*, const Field*>, SumOfFields>;
 
 void drape(Column earlier, Column later, const Sums& sums, std::vector<Surface>& column) {
@@ -170,6 +180,7 @@ class Stack final : public Source {
         close(crack, points[i], scratch.earlier[i], scratch);
       });
       for (Surface& surface : later) surface.source = later_id_;
+      if (joint_.fitting) take_materials(scratch.earlier[i], clearance_, later);
       for (const Surface& surface : merged(scratch.earlier[i], later, out.around, scratch.merged))
         out.add(surface);
       out.close_column();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -57,6 +58,9 @@ struct Neighbourhood {
   std::vector<Threshold> thresholds{};
   /// These may differ from cell to cell in `box`.
   bool flags_vary = false, materials_vary = false;
+  /// If this is set, it gives a surface the height and the gradient that its page will hold at a
+  /// point. Two surfaces that must meet with no step are compared by those.
+  std::function<Surface(const Surface&, Point)> as_stored{};
 };
 
 /// Whether `a` lies more than `by` above `b`. Both have a z, a gradient and a field, as a Surface

@@ -72,6 +72,7 @@ SourceTruth::SourceTruth(const Source& source, const Box& box) : source_(source)
     }
     part.fills.emplace(fitting->filled_rim, 1, fitting->rules.gradient, box, reach);
     part.cuts.emplace(fitting->cut_rim, -1, fitting->rules.gradient, box, reach);
+    part.cuts->end_at_portals(fitting->structures);
   }
 }
 
@@ -164,6 +165,13 @@ void SourceTruth::lay_over(const Joint& joint, double slack) {
     double roof = -INFINITY;
     if (joint.how == Combine::tunnel && own_.size() > 1)
       roof = own_.back().z - kOnRoof, own_.pop_back();
+    for (TrueSurface& own : own_) {
+      const auto under = std::ranges::find_if(all, [&](const TrueSurface& earlier) {
+        return std::abs(own.z - earlier.z) <= joint.clearance + slack;
+      });
+      if (joint.fitting && own.material == kNoMaterial && under != all.end())
+        own.material = under->material;
+    }
     std::erase_if(all, [&](const TrueSurface& earlier) {
       const auto displaces = [&](const TrueSurface& own) {
         return std::abs(own.z - earlier.z) <= joint.clearance + slack;

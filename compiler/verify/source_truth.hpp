@@ -64,6 +64,8 @@ class SourceTruth {
 
   /// Sets `own_`.
   void read(const Part& part, Point p, const Layers& answer, double slack);
+  /// The lowest of `own_` that is no furniture, or null.
+  const TrueSurface* road_at(const Part& part, Point p);
   void regrade(const Part& part, Point p, const Layers& answer, double slack);
   /// How far down the cuttings of `part`, and of those before it, may take ground in this range.
   Interval cut_down(const Part& part, Point p, Interval heights) const;

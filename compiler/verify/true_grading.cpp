@@ -32,6 +32,17 @@ Interval SourceTruth::cut_down(const Part& part, Point p, Interval heights) cons
   return heights;
 }
 
+const TrueSurface* SourceTruth::road_at(const Part& part, Point p) {
+  const SourcePtr& bare = part.joint.fitting->bare;
+  if (own_.empty()) return nullptr;
+  if (!bare) return own_.data();
+  bare->sample({&p, 1}, sampled_);
+  if (sampled_[0].empty()) return nullptr;
+  const double z = sampled_[0].front().z;
+  return &*std::ranges::min_element(own_, {},
+                                    [&](const TrueSurface& own) { return std::abs(own.z - z); });
+}
+
 void SourceTruth::regrade(const Part& part, Point p, const Layers& answer, double slack) {
   std::vector<TrueSurface>& all = column_.surfaces;
   const auto found = std::ranges::find_if(all, &TrueSurface::is_ground);
@@ -39,21 +50,22 @@ void SourceTruth::regrade(const Part& part, Point p, const Layers& answer, doubl
   const TrueSurface old = *found;
   const Fitting& fitting = *part.joint.fitting;
   const double clearance = fitting.rules.clearance + slack;
+  const TrueSurface* road = road_at(part, p);
   const auto is_on = [&](Structure::Kind kind) {
-    return fitting.structures.is_on(kind, {p.x, p.y, own_.front().z});
+    return fitting.structures.is_on(kind, {p.x, p.y, road->z});
   };
 
   // The ground lies in `range`, unless that leaves no clearance under a road at `ceiling`.
   Interval range{old.z, old.z};
   double ceiling = INFINITY;
-  if (!own_.empty() && old.z > own_.front().z && is_on(Structure::Kind::tunnel)) return;
+  if (road != nullptr && old.z > road->z && is_on(Structure::Kind::tunnel)) return;
   if (old.is_fitted) {
     ceiling = old.z;
-    if (!own_.empty() && own_.front().z < old.z - clearance) return void(found->is_ground = false);
-  } else if (own_.empty()) {
+    if (road != nullptr && road->z < old.z - clearance) return void(found->is_ground = false);
+  } else if (road == nullptr) {
     range = part.fills->moved(p, old.z, *fitting.earlier);
   } else {
-    ceiling = own_.front().z;
+    ceiling = road->z;
     const bool is_deck =
         is_on(Structure::Kind::bridge) || ceiling - old.z > fitting.rules.max_fill + slack;
     range =
@@ -94,7 +106,8 @@ std::string SourceTruth::check_rim(Point a, Point b) {
     const Fitting& fitting = *part.joint.fitting;
     const auto lowest_at = [&](Point p) {
       read(part, p, none, 0);
-      return own_.empty() ? TrueSurface{INFINITY, 0, 0, 0} : own_.front();
+      const TrueSurface* road = road_at(part, p);
+      return road != nullptr ? *road : TrueSurface{INFINITY, 0, 0, 0};
     };
     TrueSurface inner = lowest_at(a), outer = lowest_at(b);
     Point in = a, out = b;

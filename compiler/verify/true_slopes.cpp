@@ -33,6 +33,31 @@ TrueSlopes::TrueSlopes(const fit::Rim& rim, double sign, double gradient, const 
   }
 }
 
+void TrueSlopes::end_at_portals(const fit::StructureMap& structures) {
+  constexpr double kBeyond = 4e-3;
+  for (const Run& run : runs_) {
+    for (const fit::RimSegment& segment : run.segments) {
+      const double past = kBeyond / segment.length();
+      for (const auto& [share, end] : {std::pair{-past, segment.from}, {1 + past, segment.to}}) {
+        const Vec3 beyond = along(segment.from, segment.to, share);
+        if (structures.is_on(Structure::Kind::tunnel, {beyond.x, beyond.y, sign_ * beyond.z}))
+          portals_.push_back({segment, end});
+      }
+    }
+  }
+}
+
+bool TrueSlopes::is_walled_off(const Vec3& corner, Point p) const {
+  constexpr double kSame = 1e-6;
+  const auto apart = [](const Vec3& a, Point b) { return std::hypot(a.x - b.x, a.y - b.y); };
+  return std::ranges::any_of(portals_, [&](const Portal& portal) {
+    const bool is_past = apart(apex_for(portal.segment, p), portal.end.plan()) < kSame;
+    const bool is_own = apart(corner, portal.end.plan()) < kSame;
+    return is_past &&
+           (is_own || apart(apex_for(portal.segment, corner.plan()), portal.end.plan()) > kSame);
+  });
+}
+
 Vec3 TrueSlopes::apex_for(const fit::RimSegment& segment, Point p) const {
   const Point way = segment.way(), off{p.x - segment.from.x, p.y - segment.from.y};
   const double length = segment.length(), climb = (segment.to.z - segment.from.z) / length;
@@ -78,8 +103,9 @@ Interval TrueSlopes::moved(Point p, double z, const Source& earlier, bool under_
       const Vec3 apex = apex_for(segment, p);
       const Point out{p.x - apex.x, p.y - apex.y}, way = segment.way();
       const double fall = gradient_ * std::sqrt(out.x * out.x + out.y * out.y);
-      allowed = std::max({allowed, apex.z - fall, around(segment.from), around(segment.to)});
       const bool is_corner = apex == segment.from || apex == along(segment.from, segment.to, 1);
+      if (is_corner && is_walled_off(apex, p)) continue;
+      allowed = std::max({allowed, apex.z - fall, around(segment.from), around(segment.to)});
       if (is_corner && under_deck) continue;
       if (out.x * way.y >= out.y * way.x && apex.z - fall > owed)
         owed = apex.z - fall, owed_by = apex;

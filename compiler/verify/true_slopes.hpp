@@ -15,6 +15,9 @@ class TrueSlopes {
   /// parts of `rim` within `reach` of it.
   TrueSlopes(const fit::Rim& rim, double sign, double gradient, const Box& box, double reach);
 
+  /// Ends the slopes upright wherever their rim runs into a tunnel.
+  void end_at_portals(const fit::StructureMap& structures);
+
   /// The heights that ground at `z` may be taken to: up by an embankment, or down by a cutting.
   /// They are one height beside a straight rim. Around a corner, flat facets stand a little proud.
   /// `earlier` tells where a slope has gone so far into the ground that it has ended.
@@ -32,12 +35,20 @@ class TrueSlopes {
     fit::Rim segments;
   };
 
+  struct Portal {
+    fit::RimSegment segment;
+    Vec3 end;
+  };
+
+  /// Whether a portal stands between `p` and the corner of a cone.
+  bool is_walled_off(const Vec3& corner, Point p) const;
   /// The point of a segment whose cone is highest at `p`.
   Vec3 apex_for(const fit::RimSegment& segment, Point p) const;
   bool has_ended(const Vec3& apex, Point p, const Source& earlier) const;
 
   double sign_, gradient_;
   std::vector<Run> runs_;
+  std::vector<Portal> portals_;
 };
 
 }  // namespace underfoot

@@ -235,6 +235,8 @@ TEST_F(Fit, marked_bridges_and_tunnels_leave_the_ground_alone) {
   EXPECT_THAT(levels(compiled, {14.9, -2}), ElementsAre(about(0)));
   EXPECT_THAT(levels(compiled, {15.1, -2}), ElementsAre(about(0), about(6)));
   EXPECT_THAT(levels(compiled, {30, 1}), ElementsAre(about(6)));
+  EXPECT_THAT(levels(compiled, {15.1, 0.1}), ElementsAre(about(6)));
+  EXPECT_THAT(levels(compiled, {44.9, -5}), ElementsAre(about(6)));
   EXPECT_THAT(levels(compiled, {10, 1}), ElementsAre(about(kGradient)));
   EXPECT_TRUE(verifies(compiled, scene));
 }
@@ -291,6 +293,82 @@ TEST_F(Fit, a_mesh_and_a_course_follow_a_hillside_level_across) {
       EXPECT_THAT(levels(compiled, {3, y}), ElementsAre(about(0.15 + own)));
     EXPECT_TRUE(verifies(compiled, scene));
   }
+}
+
+TEST_F(Fit, a_slope_meets_a_smooth_surface_with_no_step) {
+  const Scene scene = open("surface = 'smooth'\n" + dem(hills) +
+                           mesh(TestMesh().plane({-8, -5, 8, 5}, 1), kAsItIs));
+  CompiledScene compiled(scene);
+  for (int k = 0; k < 12; ++k)
+    EXPECT_LT(highest_step(compiled, {0, 0}, {16 * std::cos(k), 16 * std::sin(k)}), 1e-3) << k;
+  EXPECT_TRUE(verifies(compiled, scene));
+}
+
+TEST_F(Fit, the_ground_meets_a_slab_and_its_kerb_but_no_building_gantry_or_barrier) {
+  const TestMesh site = TestMesh()
+                            .block({-30, -4, 30, 4}, 0.4, 1)
+                            .block({-30, -4.3, 0, -4}, 0.4, 1.15)
+                            .block({-30, 3.6, 30, 4.1}, 1, 1.8)
+                            .block({10, -25, 25, -15}, 0, 8)
+                            .block({-20, -9, -19, 9}, 6, 6.5);
+  for (const char* keys : {kAsItIs, "combine = 'follow'\n"}) {
+    const Scene scene = open(dem(level) + mesh(site, keys));
+    EXPECT_THAT(said.notes, HasSubstr("not fitted to 3 of its parts"));
+    CompiledScene compiled(scene);
+    EXPECT_THAT(levels(compiled, {17, -26}), ElementsAre(about(0)));
+    EXPECT_THAT(levels(compiled, {-19.5, 8}), ElementsAre(about(0), about(6.5)));
+    EXPECT_THAT(levels(compiled, {5, -5}), ElementsAre(about(1 - kGradient)));
+    EXPECT_THAT(levels(compiled, {-9, -5.3}), ElementsAre(about(1.15 - kGradient)));
+    EXPECT_THAT(levels(compiled, {5, 3.8}), ElementsAre(about(1.8)));
+    EXPECT_THAT(levels(compiled, {5, 4.6}), ElementsAre(about(1 - kGradient)));
+    EXPECT_TRUE(verifies(compiled, scene));
+  }
+}
+
+TEST_F(Fit, a_source_that_follows_takes_the_height_of_an_earlier_one_where_they_meet) {
+  const std::string hillside = dem([](double x, double y) { return 0.2 * x + 0.1 * y; }),
+                    follow = "combine = 'follow'\n",
+                    first = hillside + mesh(TestMesh().plane({-40, -3.5, 40, 3.5}, 0), follow);
+  const TestMesh across = TestMesh().plane({-3.5, -40, 3.5, 40}, 0);
+  const Scene crossing = open(first + mesh(across, follow));
+  EXPECT_THAT(said.warnings, IsEmpty());
+  CompiledScene crossed(crossing);
+  EXPECT_LT(highest_step(crossed, {-6, 2}, {6, 3}), 1e-3);
+  EXPECT_LT(highest_step(crossed, {3, -9}, {2, 9}), 1e-3);
+  EXPECT_TRUE(verifies(crossed, crossing));
+
+  const Scene branch = open(first + "[[source]]\ncourse = 'iso8608'\nclass = 'B'\nlength = 10\n" +
+                            follow + "place = { x = 20, y = 3.5, yaw_deg = 90 }\n");
+  CompiledScene branched(branch);
+  EXPECT_THAT(levels(branched, {18.5, 3.1}), ElementsAre(DoubleNear(3.7, 0.01)));
+  EXPECT_EQ(branched.at({18.5, 3.1}).material, branched.at({0, 0}).material);
+  EXPECT_LT(highest_step(branched, {18.5, 2}, {18.5, 5}), 1e-3);
+  EXPECT_TRUE(verifies(branched, branch));
+
+  const std::string raised = dem(level) + mesh(TestMesh().plane({-40, -4, 0, 4}, 2), kAsItIs);
+  const TestMesh pad = TestMesh().plane({0, -10, 30, 10}, 0);
+  CompiledScene abutting(open(raised + mesh(pad, follow)));
+  EXPECT_THAT(said.warnings, IsEmpty());
+  EXPECT_LT(highest_step(abutting, {-3, 3}, {9, 3}), 1e-3);
+  open(raised + mesh(pad, kAsItIs));
+  EXPECT_THAT(said.warnings, HasSubstr("2.000 m below that, at (0.0, "));
+}
+
+TEST_F(Fit, a_square_pad_follows_the_ground_as_a_plane) {
+  const Scene scene = open(dem([](double x, double y) { return 0.2 * x + 0.1 * y; }) +
+                           mesh(TestMesh().plane({-30, -30, 30, 30}, 0), "combine = 'follow'\n"));
+  EXPECT_THAT(heights_at(scene.surfaces, -29, -29), ElementsAre(about(-8.7)));
+  EXPECT_THAT(heights_at(scene.surfaces, 29, -20), ElementsAre(about(3.8)));
+}
+
+TEST_F(Fit, messages_name_the_way_out) {
+  const TestMesh pad = TestMesh().plane({0, 0, 9, 9}, 2);
+  open(mesh(pad, "") + dem(level));
+  EXPECT_THAT(said.warnings, AllOf(HasSubstr("100 % of it is replaced by dem.asc"),
+                                   HasSubstr("list the ground first")));
+  open(dem(level) + mesh(pad, "combine = 'grade'\nplace = [0, 0, 40]\n"));
+  EXPECT_THAT(said.warnings, HasSubstr("combine = \"follow\""));
+  EXPECT_THAT(error_of([&] { open(mesh(pad, "side_slope = '1:2'\n")); }), HasSubstr("in degrees"));
 }
 
 TEST_F(Fit, other_ways_warn_of_burial_and_steps_but_not_of_what_is_meant) {

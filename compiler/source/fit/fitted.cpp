@@ -70,11 +70,12 @@ class WorkedArea final : public Source {
 /// The earlier sources, cut and filled.
 class Regraded final : public Underlay {
  public:
-  Regraded(std::shared_ptr<const Grading> grading, std::vector<Box> area)
+  Regraded(std::shared_ptr<const Grading> grading, std::vector<Box> area, bool has_furniture)
       : grading_(std::move(grading)),
         earlier_(*grading_->fitting().earlier),
         worked_(*grading_),
-        area_(std::move(area)) {}
+        area_(std::move(area)),
+        has_furniture_(has_furniture) {}
 
   Box bounds() const override { return earlier_.bounds(); }
   std::vector<Detail> details() const override { return earlier_.details(); }
@@ -84,25 +85,12 @@ class Regraded final : public Underlay {
     Columns& road = scratches_.local().road;
     road.around = out.around;
     grading_->road().sample(points, road);
-    sample_under(points, road, out);
+    regrade(points, road, out);
   }
 
   void sample_under(std::span<const Point> points, const Columns& road,
                     Columns& out) const override {
-    Scratch& s = scratches_.local();
-    s.earlier.around = out.around;
-    earlier_.sample(points, s.earlier);
-    out.clear();
-    for (size_t k = 0; k < points.size(); ++k) {
-      s.column.assign(s.earlier[k].begin(), s.earlier[k].end());
-      // Rays meet these as surfaces, because add_faces() leaves their faces out.
-      if (std::ranges::any_of(s.column, &Surface::on_face) && worked_.holds(points[k], road[k])) {
-        for (Surface& surface : s.column) surface.on_face = false;
-      }
-      grading_->regrade(points[k], road[k], s.column, out.around);
-      for (const Surface& surface : s.column) out.add(surface);
-      out.close_column();
-    }
+    has_furniture_ ? sample(points, out) : regrade(points, road, out);
   }
 
   void add_break_lines(const Box& box, std::vector<BreakLine>& out) const override {
@@ -137,10 +125,28 @@ class Regraded final : public Underlay {
     std::vector<Surface> column;
   };
 
+  void regrade(std::span<const Point> points, const Columns& road, Columns& out) const {
+    Scratch& s = scratches_.local();
+    s.earlier.around = out.around;
+    earlier_.sample(points, s.earlier);
+    out.clear();
+    for (size_t k = 0; k < points.size(); ++k) {
+      s.column.assign(s.earlier[k].begin(), s.earlier[k].end());
+      // Rays meet these as surfaces, because add_faces() leaves their faces out.
+      if (std::ranges::any_of(s.column, &Surface::on_face) && worked_.holds(points[k], road[k])) {
+        for (Surface& surface : s.column) surface.on_face = false;
+      }
+      grading_->regrade(points[k], road[k], s.column, out.around);
+      for (const Surface& surface : s.column) out.add(surface);
+      out.close_column();
+    }
+  }
+
   std::shared_ptr<const Grading> grading_;
   const Source& earlier_;
   WorkedArea worked_;
   BoxSet area_;
+  bool has_furniture_;
   mutable tbb::enumerable_thread_specific<Scratch> scratches_;
 };
 
@@ -153,10 +159,12 @@ SourcePtr combine_fitted(std::shared_ptr<const Grading> grading, SourcePtr road,
   fitting->needs = details_in(area, Detail::Kind::grid, kSlopeSpacing);
   if (lift) fitting->needs.insert(fitting->needs.end(), lift->needs().begin(), lift->needs().end());
   const Joint joint{lift ? Combine::follow : Combine::grade, fitting->rules.clearance, fitting};
+  if (road != grading->shared_road()) fitting->bare = grading->shared_road();
   fitting->lift = std::move(lift);
   for (Box& box : area) box = box.grown(kCrackWidth);
-  return combine_on(std::make_shared<Regraded>(std::move(grading), std::move(area)),
-                    std::move(road), joint);
+  return combine_on(
+      std::make_shared<Regraded>(std::move(grading), std::move(area), fitting->bare != nullptr),
+      std::move(road), joint);
 }
 
 }  // namespace underfoot::fit

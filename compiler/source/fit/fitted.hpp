@@ -8,8 +8,8 @@
 
 namespace underfoot::fit {
 
-/// The earlier sources of `grading`, regraded, with `road` added as one more part. `road` has the
-/// shape that `grading` was made for. `lift` is null unless it is lifted.
+/// The earlier sources of `grading`, regraded, with `road` added as one more part. `road` is the
+/// one that `grading` was made for, or that with its furniture. `lift` is null unless it is lifted.
 SourcePtr combine_fitted(std::shared_ptr<const Grading> grading, SourcePtr road,
                          std::shared_ptr<const Profile> lift);
 

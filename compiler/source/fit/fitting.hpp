@@ -23,6 +23,8 @@ struct Fitting {
   SourcePtr earlier;  ///< As it was before it was cut and filled.
   /// What `follow` adds to the heights of the source. Null for `grade`.
   std::shared_ptr<const Field> lift;
+  /// The source where it ends up, without its furniture. Null if it has none.
+  SourcePtr bare;
   fit::StructureMap structures;
   /// Where embankments begin, and where cuttings do.
   fit::Rim filled_rim, cut_rim;

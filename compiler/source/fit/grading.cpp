@@ -45,6 +45,15 @@ Surface surface_on(const Plane& plane, Point p, const Surface& like) {
           plane};
 }
 
+/// A cutting ends upright at a portal, for a cone there would dig away the hill beside the tunnel.
+std::vector<Facet> facets_of_cuttings(const Fitting& fitting) {
+  std::vector<Facet> facets = facets_along(fitting.cut_rim, SlopeKind::cut, fitting.rules.gradient);
+  std::erase_if(facets, [&](const Facet& facet) {
+    return facet.beyond_end && fitting.structures.is_on(tunnel, *facet.beyond_end);
+  });
+  return facets;
+}
+
 }  // namespace
 
 const Surface* ground_of(std::span<const Surface> column) {
@@ -76,13 +85,12 @@ Grading::Grading(SourcePtr earlier, SourcePtr road, const Rim& rim,
   abutments_ = Slopes({cones, facets.end()}, SlopeKind::fill);
 
   const Box filled = road_->bounds().grown(2 * fitting_.reach + kSlopeHorizon / rules.gradient);
-  facets = facets_along(fitting_.cut_rim, SlopeKind::cut, rules.gradient);
+  facets = facets_of_cuttings(fitting_);
   find_reaches(facets, SlopeKind::cut, Against::both);
   for (const Joint& joint : fitting_.earlier->joints()) {
     is_fitted_.push_back(joint.fitting != nullptr);
     if (!joint.fitting) continue;
-    std::vector<Facet> more =
-        facets_along(joint.fitting->cut_rim, SlopeKind::cut, joint.fitting->rules.gradient);
+    std::vector<Facet> more = facets_of_cuttings(*joint.fitting);
     std::erase_if(more, [&](const Facet& facet) {
       return !filled.touches(Hull{{facet.from, facet.to}, 2}.box());
     });
@@ -180,15 +188,16 @@ double Grading::regrade(Point p, std::span<const Surface> own, std::vector<Surfa
     const Plane* plane = slopes.at(p);
     if (plane == nullptr) return;
     const Surface slope = surface_on(*plane, p, old);
-    if (kind == SlopeKind::fill ? exceeds(slope, ground, 0, around)
-                                : exceeds(ground, slope, 0, around))
+    const Surface met =
+        around != nullptr && around->as_stored ? around->as_stored(ground, p) : ground;
+    if (kind == SlopeKind::fill ? exceeds(slope, met, 0, around) : exceeds(met, slope, 0, around))
       ground = slope;
   };
   if (own.empty()) {
     take(fills_, SlopeKind::fill);
     take(abutments_, SlopeKind::fill);
     take(cuts_, SlopeKind::cut);
-    if (ground.z != old.z) replace_ground(column, place, ground, true, around);
+    if (!ground.has_shape_of(old)) replace_ground(column, place, ground, true, around);
     return ground.z - old.z;
   }
 

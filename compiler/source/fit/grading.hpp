@@ -30,6 +30,7 @@ class Grading {
 
   const Fitting& fitting() const { return fitting_; }
   const Source& road() const { return *road_; }
+  const SourcePtr& shared_road() const { return road_; }
   std::array<const Slopes*, 3> slopes() const { return {&fills_, &abutments_, &cuts_}; }
   const Slopes& cuts() const { return cuts_; }
 

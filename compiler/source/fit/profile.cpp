@@ -38,10 +38,31 @@ double weighted(const std::array<double, 16>& nodes, const std::array<double, 4>
   return sum;
 }
 
+std::vector<NearestSegment::Segment> places_of_joins(const std::vector<Join>& joins) {
+  std::vector<NearestSegment::Segment> places;
+  places.reserve(joins.size());
+  for (const Join& one : joins)
+    places.push_back({one.at.plan(), one.at.plan(), static_cast<uint32_t>(places.size())});
+  return places;
+}
+
 }  // namespace
 
-Profile::Profile(std::vector<Station> stations, double step, const std::vector<Detail>& area)
-    : stations_(std::move(stations)), step_(step) {
+Profile::Profile(std::vector<Station> stations, double step, const std::vector<Detail>& area,
+                 std::vector<Join> joins, double easing)
+    : stations_(std::move(stations)),
+      step_(step),
+      easing_(easing),
+      joins_(std::move(joins)),
+      join_tree_(places_of_joins(joins_)) {
+  for (Join& join : joins_) {
+    const Point p = join.at.plan();
+    const auto rise = [&](Point half) {
+      return stations_height(p + half) - stations_height(p - half);
+    };
+    join.at.z -= stations_height(p);
+    join.gradient = join.gradient - Point{rise({0.5, 0}), rise({0, 0.5})};
+  }
   const double side = kTileCells * step;
   // Posts lie a little beyond the road. Each tile is listed with the part of it that the road has.
   std::map<std::pair<int64_t, int64_t>, Box> wanted;
@@ -75,8 +96,7 @@ Profile::Profile(std::vector<Station> stations, double step, const std::vector<D
 }
 
 // Each station offers its own height, carried along its line at its grade.
-double Profile::node_at(int64_t i, int64_t j) const {
-  const Point p{static_cast<double>(i) * step_, static_cast<double>(j) * step_};
+double Profile::stations_height(Point p) const {
   const double nearest = stations_.distance_to(p), width = kBlendWidth * step_;
   double sum = 0, weights = 0;
   stations_.for_each_within(p, std::hypot(nearest, kBlendReach * step_), [&](const Station& one) {
@@ -87,6 +107,31 @@ double Profile::node_at(int64_t i, int64_t j) const {
     weights += weight;
   });
   return sum / weights;
+}
+
+// Each join offers its own plane as far as the nodes that shape the spline there, and is level
+// beyond. Among those nodes the nearest joins alone count; further off, more and more of them do.
+double Profile::correction_at(Point p) const {
+  const double held = 3 * step_, nearest = join_tree_.to(p).first;
+  if (nearest >= held + easing_) return 0;
+  const double radius = 2 * nearest + step_;
+  double sum = 0, weights = 0;
+  join_tree_.for_each_within(p, radius, [&](uint32_t id) {
+    const Join& join = joins_[id];
+    const Point off = p - join.at.plan();
+    const double distance = length_of(off);
+    const double near = (radius - distance) / (distance - std::min(nearest, held) + step_ / 4);
+    const double weight = near * near * near * near;
+    sum += weight * (join.at.z + dot(join.gradient, off) * held / std::max(distance, held));
+    weights += weight;
+  });
+  const double t = std::max(0.0, nearest - held) / easing_;
+  return sum / weights * (1 - t * t * (3 - 2 * t));
+}
+
+double Profile::node_at(int64_t i, int64_t j) const {
+  const Point p{static_cast<double>(i) * step_, static_cast<double>(j) * step_};
+  return stations_height(p) + correction_at(p);
 }
 
 Profile::Nodes Profile::nodes_around(int64_t i, int64_t j) const {

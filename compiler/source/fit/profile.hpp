@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "compiler/source/fit/joins.hpp"
 #include "compiler/source/fit/stations.hpp"
 
 namespace underfoot::fit {
@@ -15,7 +16,10 @@ namespace underfoot::fit {
 class Profile final : public Field {
  public:
   /// `stations` is not empty, and has its heights and grades. The road lies in `area`.
-  Profile(std::vector<Station> stations, double step, const std::vector<Detail>& area);
+  /// It has the height and the gradient of each of `joins`, and takes `easing` metres to leave
+  /// them.
+  Profile(std::vector<Station> stations, double step, const std::vector<Detail>& area,
+          std::vector<Join> joins, double easing);
 
   Surface surface_at(Point p) const;
   void sample_heights(std::span<const Point> points, std::span<double> heights) const override;
@@ -30,12 +34,17 @@ class Profile final : public Field {
   /// The sixteen nodes around a cell, row by row.
   using Nodes = std::array<double, 16>;
 
+  double stations_height(Point p) const;
+  /// What the joins add to that.
+  double correction_at(Point p) const;
   double node_at(int64_t i, int64_t j) const;
   Nodes nodes_around(int64_t i, int64_t j) const;
   double spacing_for(const Tile& tile) const;
 
   Stations stations_;
-  double step_;
+  double step_, easing_;
+  std::vector<Join> joins_;  ///< Their heights and gradients are less those of the stations.
+  NearestSegment join_tree_;
   std::unordered_map<uint64_t, Tile> tiles_;
   std::vector<Detail> needs_;
 };

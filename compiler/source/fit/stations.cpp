@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "compiler/source/fit/grading.hpp"
+#include "compiler/source/fit/volumes.hpp"
 
 namespace underfoot::fit {
 namespace {
@@ -39,7 +40,8 @@ std::vector<Station> stations_along(const std::vector<Point>& line, double step)
   return stations;
 }
 
-/// The centres of the circles that touch two opposite rims from inside.
+/// The centres of the circles that touch two opposite rims from inside. None for a pad, which is
+/// about as wide as it is long: its centres lie close together, and point every way.
 std::vector<Station> stations_between_rims(const Source& road, double step) {
   const Rim rim = find_rim(road, 1);
   std::vector<NearestSegment::Segment> segments;
@@ -48,6 +50,8 @@ std::vector<Station> stations_between_rims(const Source& road, double step) {
   const NearestSegment nearest(std::move(segments));
   const Box box = road.bounds();
   std::vector<Station> stations;
+  Box centres = kNoBox;
+  double widest = 0;
   for (const Rim& chain : chains_of(rim)) {
     std::vector<Point> line{chain.front().from.plan()};
     for (const RimSegment& one : chain) line.push_back(one.to.plan());
@@ -64,13 +68,46 @@ std::vector<Station> stations_between_rims(const Source& road, double step) {
       const Point opposite = station.at + left_of(station.along) * radius.low;
       // A circle in a corner touches a rim that runs across this one.
       const auto [gap, id] = nearest.to(opposite);
-      if (gap < 0.1 * radius.low && dot(unit(rim[id].way()), station.along) < -0.8)
-        stations.push_back(station);
+      if (gap >= 0.1 * radius.low || dot(unit(rim[id].way()), station.along) >= -0.8) continue;
+      stations.push_back(station);
+      centres = centres.joined({station.at.x, station.at.y, station.at.x, station.at.y});
+      widest = std::max(widest, radius.low);
     }
   }
-  if (stations.empty())
-    stations.push_back({{(box.xmin + box.xmax) / 2, (box.ymin + box.ymax) / 2}, {1, 0}, step});
+  if (std::hypot(centres.width(), centres.height()) < widest / 2) stations.clear();
   return stations;
+}
+
+/// One station, which runs up the plane that best fits the ground under a pad. None if there is no
+/// ground.
+std::vector<Station> station_of_pad(const Source& pad, const Source& ground) {
+  constexpr double kPoints = 1e4;
+  std::vector<Vec3> found;
+  Columns own, under;
+  spread_points({pad.bounds()}, kPoints, [&](std::span<const Point> points, double) {
+    pad.sample(points, own);
+    ground.sample(points, under);
+    for (size_t k = 0; k < points.size(); ++k) {
+      const Surface* surface = ground_of(under[k]);
+      if (surface != nullptr && !own[k].empty())
+        found.push_back({points[k].x, points[k].y, surface->z});
+    }
+  });
+  if (found.empty()) return {};
+  Vec3 mean = found.front();
+  for (size_t k = 1; k < found.size(); ++k)
+    mean = along(mean, found[k], 1 / static_cast<double>(k + 1));
+  double xx = 1e-6, xy = 0, yy = 1e-6;
+  Point with_z;
+  for (const Vec3& point : found) {
+    const Vec3 off = point - mean;
+    xx += off.x * off.x, xy += off.x * off.y, yy += off.y * off.y;
+    with_z = with_z + off.plan() * off.z;
+  }
+  const Point slope = Point{yy * with_z.x - xy * with_z.y, xx * with_z.y - xy * with_z.x} *
+                      (1 / (xx * yy - xy * xy));
+  const double grade = length_of(slope);
+  return {{mean.plan(), grade > 0 ? unit(slope) : Point{1, 0}, 1, mean.z, grade}};
 }
 
 /// Gives each station the ground's height, or NaN where that does not count.
@@ -138,6 +175,7 @@ std::vector<Station> smoothed_stations(const Alignment& alignment, const Source&
   }
   if (all.empty()) {
     all = stations_between_rims(road, step);
+    if (all.empty()) return station_of_pad(road, ground);
     read_ground(all, ground, structures);
   }
   std::vector<Station> known = all;

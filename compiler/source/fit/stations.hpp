@@ -36,7 +36,8 @@ class Stations {
 
 /// About `step` apart along the alignment's lines or, if it has none, midway between the rims of
 /// `road`. Their heights are those of `ground`, smoothed over `smoothing` metres to each side.
-/// Under a bridge and over a tunnel the ground does not count. Empty if there is no ground.
+/// Under a bridge and over a tunnel the ground does not count. A pad gets one station, for a plane.
+/// Empty if there is no ground.
 std::vector<Station> smoothed_stations(const Alignment& alignment, const Source& road,
                                        const Source& ground, double step, double smoothing);
 
