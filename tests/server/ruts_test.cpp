@@ -128,7 +128,7 @@ TEST_F(RutsCommand, a_released_database_has_soft_soil) {
       uf::Terrain::open(source_path("tests/released/linear.ufdb"), soil_options());
   EXPECT_EQ(terrain.material(UF_MATERIAL_SAND).soil_depth, 0.3F);
   uf::Cursor cursor = terrain.cursor();
-  const Point at{160, 160};
+  const Point at{210, 130};
   const uf_sample before = cursor.query(at.x, at.y);
   ASSERT_GT(terrain.material(before.material).soil_stiffness, 0);
   cursor.soil_step(rolling_wheel(at, before.z + kSoilRadius - 0.05, 0, 0), 1e-3);
