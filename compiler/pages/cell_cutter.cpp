@@ -30,7 +30,7 @@ class CellCutter {
         most_depth_(most_depth),
         pixel_depth_(pixel_depth),
         probe_(input, frame, stored),
-        pixels_(cover_, frame, draft_,
+        pixels_(cover_, input.lattice.base_spacing, frame, draft_,
                 [this](uint16_t material) { return probed_piece(material); }) {}
 
   void add(const ZonePart& part) {

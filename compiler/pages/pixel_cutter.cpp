@@ -132,11 +132,12 @@ class PixelCutter::Window {
   Grid<Sums> sums_;  ///< Over the pixels before each corner.
 };
 
-PixelCutter::PixelCutter(const LandCover& cover, const PageFrame& frame, Draft& draft,
-                         std::function<CutLink(uint16_t)> piece_of)
+PixelCutter::PixelCutter(const LandCover& cover, double base_spacing, const PageFrame& frame,
+                         Draft& draft, std::function<CutLink(uint16_t)> piece_of)
     : cover_(cover), frame_(frame), draft_(draft), piece_of_(std::move(piece_of)) {
   const Box page = frame.in_metres(Box{0, 0, kPageCells, kPageCells});
-  for (const CoverRaster* raster : cover.rasters_finer_than(frame.spacing())) {
+  for (const CoverRaster* raster :
+       cover.rasters_finer_than(std::max(frame.spacing(), base_spacing))) {
     if (raster->count_borders(page) == 0) continue;
     layers_.push_back(
         {raster, straight_tile_of(*raster, frame, {kPageCells / 2.0, kPageCells / 2.0})});
@@ -144,8 +145,19 @@ PixelCutter::PixelCutter(const LandCover& cover, const PageFrame& frame, Draft& 
 }
 
 bool PixelCutter::may_divide(const Box& box) const {
+  constexpr double kFewPixels = 8, kMargin = 0.01;
+  const Box place = frame_.in_metres(box);
   return std::ranges::any_of(layers_, [&](const Layer& layer) {
-    return layer.raster->count_borders(frame_.in_metres(box)) > 0;
+    const CoverRaster& raster = *layer.raster;
+    if (raster.count_borders(place) == 0) return false;
+    if (raster.is_finer_than(frame_.spacing())) return true;
+    // That count takes in whole blocks of pixels, and here one pixel may hold thousands of cells.
+    Outline corners = outline_of(place);
+    for (Point& corner : corners) corner = raster.to_pixels(corner);
+    const Box pixels = box_around(corners);
+    if (!(pixels.width() + pixels.height() <= kFewPixels)) return true;
+    const CellRect rect = squares_under(pixels.grown(kMargin * pixels.width()), 0);
+    return Window(raster, {}, rect).borders_in(rect) > 0;
   });
 }
 

@@ -1,5 +1,5 @@
-// Divides a piece along the pixels of land cover that is finer than the page's cells. Only its
-// material differs from part to part.
+// Divides a piece along the pixels of land cover that is finer than the page's cells, or than the
+// base spacing. Only its material differs from part to part.
 #pragma once
 
 #include <functional>
@@ -14,7 +14,7 @@ namespace underfoot {
 class PixelCutter {
  public:
   /// `piece_of` makes the piece that is being divided, with one material of land cover.
-  PixelCutter(const LandCover& cover, const PageFrame& frame, Draft& draft,
+  PixelCutter(const LandCover& cover, double base_spacing, const PageFrame& frame, Draft& draft,
               std::function<CutLink(uint16_t)> piece_of);
 
   /// False if no border between such pixels passes through `box`.

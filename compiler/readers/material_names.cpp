@@ -65,7 +65,11 @@ MaterialNames::MaterialNames(const std::vector<Material>& materials) {
       if (list.kind != Setting::Kind::list) continue;
       const uint16_t id =
           list.key == "none" ? kNoMaterial : find_material(materials, list.key, list.where);
-      const Meaning meaning{rank, {id, flag("is_substance"), flag("is_paint")}, flag("only_alone")};
+      const Meaning meaning{rank,
+                            {id, flag("is_substance"), flag("is_paint")},
+                            flag("only_alone"),
+                            flag("may_name_road"),
+                            flag("is_road")};
       for (const Setting& word : list.children) by_word_.emplace(word.text(), meaning);
     }
     ++rank;
@@ -109,7 +113,7 @@ std::optional<NameMatch> MaterialNames::match(std::string_view name) const {
   for (const std::string& word : words_in_name(name)) {
     for (std::string& part : taken_apart(word)) words.push_back(std::move(part));
   }
-  const Meaning* best = nullptr;
+  std::vector<const Meaning*> meanings;
   bool has_unknown_word = false;
   for (size_t first = 0, count = 0; first < words.size(); first += count) {
     const Meaning* meaning = nullptr;
@@ -117,7 +121,17 @@ std::optional<NameMatch> MaterialNames::match(std::string_view name) const {
     while (meaning == nullptr && count > 1)
       meaning = meaning_of(run_together(std::span(words).subspan(first, --count)));
     has_unknown_word |= meaning == nullptr && words[first].size() > 2;
-    if (meaning == nullptr || (first > 0 && is_negation(words[first - 1]))) continue;
+    const bool is_denied = (first > 0 && is_negation(words[first - 1])) ||
+                           (first + count < words.size() && words[first + count] == "free");
+    if (meaning != nullptr && !is_denied) meanings.push_back(meaning);
+  }
+  // In English the last noun says what a thing is, and those before it say what kind.
+  const Meaning* best = nullptr;
+  bool road_follows = false;
+  for (size_t k = meanings.size(); k-- > 0;) {
+    const Meaning* meaning = meanings[k];
+    if (meaning->may_name_road && road_follows) continue;
+    road_follows |= meaning->is_road;
     if (meaning->rank < (best == nullptr ? kFillerRank : best->rank)) best = meaning;
   }
   if (best == nullptr || (best->only_alone && has_unknown_word)) return std::nullopt;

@@ -40,7 +40,9 @@ class MaterialNames {
   struct Meaning {
     int rank;  ///< The least wins.
     NameMatch match;
-    bool only_alone = false;  ///< It does not count beside an unknown word.
+    bool only_alone = false;     ///< It does not count beside an unknown word.
+    bool may_name_road = false;  ///< It does not count before a word that `is_road`.
+    bool is_road = false;
   };
 
   const Meaning* meaning_of(std::string_view word) const;

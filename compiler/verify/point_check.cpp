@@ -128,8 +128,9 @@ PointVerdict PointCheck::compare(Point p, double slack, double away) {
 bool PointCheck::has_right_material(Point p, const TrueSurface& surface, uint16_t material) {
   if (surface.material == kNoMaterial) {
     const TerrainDescription& terrain = terrain_.description();
-    return material == cover_at(p) || cover_.follows_cells_of(terrain.lattice.spacing(
-                                          terrain.zones[terrain_.zone_at(p)].level));
+    const double spacing = terrain.lattice.spacing(terrain.zones[terrain_.zone_at(p)].level);
+    return material == cover_at(p) ||
+           cover_.follows_cells_of(std::max(spacing, terrain.lattice.base_spacing));
   }
   return material == surface.material || truth_.has_cell_materials_at(p);
 }

@@ -105,7 +105,9 @@ class SceneCache::Opener : public FencedOpener {
                      ? std::optional(Placement{1, 0})
                      : std::nullopt;
     spec.spacing = spec.side_slope = spec.max_fill = spec.smoothing = std::nullopt;
-    if (spec.combine != Combine::tunnel) spec.combine.reset();
+    // A mesh that is fitted is a road, which decides its material.
+    const bool is_road = spec.combine && is_fitted(*spec.combine) && kind_of(spec).name == "mesh";
+    if (spec.combine != Combine::tunnel && !is_road) spec.combine.reset();
     Layout own = common_keys(layout);
     own.sources = {spec};
     return key_of(own) + stamp_of(spec.path);

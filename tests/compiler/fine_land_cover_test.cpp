@@ -124,6 +124,16 @@ TEST_F(FineLandCover, two_layers_keep_theirs_beside_the_edges_of_a_mesh) {
   expect_pixels_kept(ground, first + cover("b.tif", kUtm, from_corner(30), 0.7, 1, 50, 5));
 }
 
+TEST_F(FineLandCover, keeps_its_pixels_in_zones_that_are_finer_than_they) {
+  for (const double spacing : {1.0, 0.125}) {
+    const std::string zone = fmt::format(
+        "[[zone]]\nbounds = [500004, 4400004, 500016, 4400016]\nspacing = {}\n", spacing);
+    expect_pixels_kept(dem(2, 10) + zone, cover("a.tif", kUtm, from_corner(10.3), 1, 0, 24, 1));
+    expect_pixels_kept(dem(2, 10) + zone,
+                       cover("b.tif", "EPSG:5070", from_corner(10), 1, 0, 30, 2));
+  }
+}
+
 TEST_F(FineLandCover, gets_finer_zones_where_a_cell_could_not_hold_it) {
   const std::string ground = dem(100, 24),
                     noise = cover("a.tif", kUtm, from_corner(150), 1, 0, 100, 1);

@@ -19,6 +19,12 @@ TEST(MaterialNames, WholeWordsDecide) {
        {"Road", "Road_01", "ROAD01", "roadSurface2", "roadsurface", "SMRoad", "M_Asphalt.001",
         "roads", "Crossroads", "River_Road", "Car_Park", "Asphalt Concrete", "Asphalt_NoSnow",
         "Dirty_Road", "Straße", "LaneMarking", "Asphalt_Sidewalk", " asphalt "}},
+      {"asphalt",
+       {"Stone_Mastic_Asphalt", "Sand_Asphalt", "Asphalt_Rubber", "Ice_Free_Road", "icefreeroad",
+        "Road_Light_Grey", "Road_LightGray", "Truck_Lane", "Truck_Road", "Tank_Track",
+        "Rail_Crossing_Road", "Shoulder", "Free_Way"}},
+      {"gravel", {"Limestone_Gravel", "Gravel_Stones", "Gravel_Shoulder"}},
+      {"none", {"Road_Light", "Road_Truck", "Sign_Parking", "Rail_Track", "Ice_Free"}},
       {"concrete",
        {"Curb", "Kerbs", "Sidewalk", "SideWalk_3", "Concrete_Ground", "Road_Curb", "Curb_Stone",
         "Concrete_Road", "concrete_floor_01_diff_1k"}},
@@ -87,7 +93,7 @@ class NamedSources : public InputTest {
   }
   /// Of a triangle that these lines of OBJ precede.
   std::string material_after(const std::string& lines, const std::string& keys = "") {
-    open_source(folder.write("a.obj", lines + "\nv 0 0 0\nv 9 0 0\nv 9 9 0\nf 1 2 3\n"),
+    open_source(folder.write("a.obj", lines + "\nv 0 0 0\nv 9 0 0\nv 9 9 0\nf -3 -2 -1\n"),
                 "up = 'z'\n" + keys);
     return material_at(6, 2);
   }
@@ -103,6 +109,18 @@ TEST_F(NamedSources, TheInnermostNameThatSaysSomethingDecides) {
   EXPECT_EQ(material_after("o Race_Track\nusemtl Terrain"), "dirt");
   EXPECT_EQ(material_after("usemtl Road", "material = 'ice'"), "ice");
   EXPECT_EQ(material_after("usemtl Road", "materials = { 'R*' = 'sand' }"), "sand");
+}
+
+TEST_F(NamedSources, AFittedMeshIsARoad) {
+  EXPECT_EQ(material_after("", "combine = 'grade'"), "asphalt");
+  EXPECT_EQ(material_after("usemtl Material.001", "combine = 'grade'"), "asphalt");
+  EXPECT_EQ(material_after("usemtl Gravel", "combine = 'grade'"), "gravel");
+  EXPECT_EQ(material_after("usemtl Terrain", "combine = 'grade'"), "dirt");
+  EXPECT_EQ(material_after("", "combine = 'replace'"), "dirt");
+  // Paint with no name still takes the material of what it lies on.
+  EXPECT_EQ(material_after("v 5 1.8 .02\nv 7 1.8 .02\nv 6 2.3 .02\nf 1 2 3\nusemtl Concrete",
+                           "combine = 'grade'"),
+            "concrete");
 }
 
 TEST_F(NamedSources, ATextureCountsButNotItsFolder) {

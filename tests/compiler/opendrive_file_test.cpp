@@ -101,8 +101,9 @@ TEST_F(OpenDriveFile, includes_stand_in_any_element) {
 }
 
 TEST_F(OpenDriveFile, includes_that_loop_or_multiply_are_refused) {
-  EXPECT_THAT(refusal_of_roads("<include file='roads.xodr'/>"),
-              HasSubstr("8 levels or 1000 files"));
+  EXPECT_THAT(refusal_of_roads("<include file='roads.xodr'/>"), HasSubstr("includes itself"));
+  EXPECT_THAT(refusal_of_roads(Road{.elevation = "<include file='./roads.xodr'/>"}.xml()),
+              AllOf(HasSubstr("line 5: road '1': <include>"), HasSubstr("includes itself")));
   for (int level = 0; level < 6; ++level) {
     std::string body;
     for (int k = 0; k < 50 && level < 5; ++k) body += text("<include file='", level + 1, ".xml'/>");
@@ -153,11 +154,41 @@ TEST_F(OpenDriveFile, the_faults_of_exporters_are_read_through) {
   expect_ramp({.plan = first + geometry(0, {20, 0}, 0, 20)}, "their lengths are summed");
   expect_ramp({.plan = geometry(0, {}, 0, 25) + second}, "s is not the sum");
   expect_ramp({.length = 45, .plan = first + second}, "length is not that of its geometries");
+  expect_ramp({.elevation = "<Elevation S='0' A='1' B='0.05'/>"}, "");
+  expect_ramp({.lateral = "<superelevations/>"}, "<lateralProfile> has no 'superelevations'");
+  expect_ramp({.lateral = "<superelevation s='0' b='0'/>"}, "<superelevation> has no a");
+  expect_ramp({.lanes = section(lane(1, 4) + "<lane id='2' type='driving'/>", lane(-1, 4))},
+              "no <width> or <border>");
   expect_ramp({.lanes = section(lane(1, 4) + lane(2, -1, "sidewalk"), lane(-1, 4))},
               "width is negative");
   expect_ramp(
       {}, "has no extent",
       Road{.id = "2", .length = 0.1, .plan = geometry(0, {}, 0, 0.1, "<paramPoly3/>")}.xml());
+}
+
+TEST_F(OpenDriveFile, slips_of_the_hand_are_read_as_they_were_meant) {
+  open_roads(
+      Road{.lanes = section(lane(1, 4, "sidewalk", "<height inner='0.15'/>"), lane(-1, 4))}.xml());
+  EXPECT_NEAR(z(20, 3.9), 0.15, 1e-6);
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("line 7: road '1': <height> lacks inner or outer")));
+
+  open_roads(Road{.lateral = cubic("superElevation", "s='0'", 0.1)}.xml());
+  EXPECT_NEAR(z(20, 2), 2 * std::tan(0.1), 1e-6);
+  EXPECT_THAT(warnings, IsEmpty());
+  open_roads(Road{.lateral = cubic("superelevation", "s='0'", 1)}.xml());
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("in radians")));
+  open_roads(Road{.plan = geometry(0, {}, 0, 40, "<paramPoly3 bU='38'/>")}.xml());
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("38 m long, but its length is 40 m")));
+}
+
+TEST_F(OpenDriveFile, is_never_turned_about_a_far_origin) {
+  const std::string turned = "[[source]]\npath = 'roads.xodr'\nplace = { yaw_deg = 90 }";
+  folder.write("roads.xodr",
+               file(ramp.xml(), reference("+proj=tmerc +lat_0=49 +lon_0=6.5 +datum=WGS84")));
+  EXPECT_THAT(error_of([&] { open("crs = 'EPSG:32632'\n" + turned); }),
+              HasSubstr("leave yaw_deg out"));
+  open(turned);
+  EXPECT_NEAR(z(0, 20), 2, 1e-6);
 }
 
 TEST_F(OpenDriveFile, a_lane_that_folds_ends_at_the_centre_of_its_curve) {
@@ -183,6 +214,11 @@ TEST_F(OpenDriveFile, what_is_no_road_is_refused_with_its_id_and_line) {
            {{.elevation = cubic("elevation", "s='0'", 0, 0, 0, 1e6)},
             "line 3: road '1': at s = 23.125: its height"},
            {{.lateral = cubic("superelevation", "s='0'", 3)}, "in radians"},
+           {{.lateral = cubic("superelevation", "s='0'", 5)}, "in radians"},
+           {{.lateral = cubic("crossfall", "s='0'", 2.5)}, "in radians"},
+           {{.plan = geometry(0, {}, 0, 40, "<paramPoly3 bU='1' pRange='normalized'/>")},
+            "line 4: road '1': <paramPoly3>: its curve is 1 m long, but its length is 40 m"},
+           {{.plan = geometry(0, {}, 0, 40, "<paramPoly3 bU='10'/>")}, "its curve is 10 m long"},
            {{.lanes = section(lane(-1, 4), "")}, "line 7: road '1': <lane>: its id"},
            {{.lanes = section(lane(1, 4e6), "")}, "over 1 km"},
            {{.lanes = section(lane(1, 0), "")}, "has no road with a lane"},

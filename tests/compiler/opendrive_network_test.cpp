@@ -264,6 +264,29 @@ TEST_F(OpenDriveNetwork, gaps_between_linked_roads_and_at_kinks_are_paved) {
   EXPECT_FALSE(outside(20.3, -3.5));
 }
 
+TEST_F(OpenDriveNetwork, a_step_between_linked_roads_is_warned_of_once) {
+  const auto open_with_step = [&](double step, const std::string& junction) {
+    open_roads(Road{.elevation = rising(0, 0.05),
+                    .more = "<link><successor elementType='road' elementId='2'/></link>"}
+                   .xml() +
+               Road{.id = "2",
+                    .junction = junction,
+                    .plan = geometry(0, {40, 0}, 0, 40),
+                    .elevation = rising(2 + step, 0.05),
+                    .more = "<link><predecessor elementType='road' elementId='1'/></link>"}
+                   .xml());
+  };
+  open_with_step(0.3, "-1");
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("line 3: road '1': linked roads differ in height by "
+                                              "0.300 m, where road '2' meets it at s = 40")));
+  open_with_step(0.3, "9");
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("blended")));
+  open_with_step(-2, "9");
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("differ in height by 2.000 m")));
+  open_with_step(0, "-1");
+  EXPECT_THAT(warnings, IsEmpty());
+}
+
 class RealNetworks : public OpenDriveNetwork, public ::testing::WithParamInterface<const char*> {};
 
 TEST_P(RealNetworks, have_the_reference_heights_and_no_step_along_their_lanes) {

@@ -38,19 +38,21 @@ TEST_F(OpenDriveRoad, each_geometry_has_its_height_by_arc_length_and_an_exact_ri
                 s};
   };
   const double length = parabola(1).z;
-  for (const Curve& curve :
-       std::vector<Curve>{{"<line/>", 40,
-                           [](double p) {
-                             return Vec3{40 * p, 0, 40 * p};
-                           }},
-                          {arc(0.05), 40, circle},
-                          {"<spiral curvStart='0.05' curvEnd='0.05'/>", 40, circle},
-                          {"<spiral curvStart='0' curvEnd='0.05'/>", 40, clothoid},
-                          {"<poly3 a='0' b='0' c='0.01' d='0'/>", length, parabola},
-                          {"<paramPoly3 bU='30' cV='9'/>", length, parabola},
-                          {text("<paramPoly3 pRange='arcLength' bU='", 30 / length, "' cV='",
-                                9 / length / length, "'/>"),
-                           length, parabola}}) {
+  for (const Curve& curve : std::vector<Curve>{
+           {"<line/>", 40,
+            [](double p) {
+              return Vec3{40 * p, 0, 40 * p};
+            }},
+           {arc(0.05), 40, circle},
+           {"<spiral curvStart='0.05' curvEnd='0.05'/>", 40, circle},
+           {"<spiral curvStart='0' curvEnd='0.05'/>", 40, clothoid},
+           {"<poly3 a='0' b='0' c='0.01' d='0'/>", length, parabola},
+           {"<paramPoly3 bU='30' cV='9'/>", length, parabola},
+           {text("<paramPoly3 bU='", 30 / length, "' cV='", 9 / length / length, "'/>"), length,
+            parabola},
+           {text("<paramPoly3 pRange='arcLength' bU='", 30 / length, "' cV='", 9 / length / length,
+                 "'/>"),
+            length, parabola}}) {
     SCOPED_TRACE(curve.xml);
     CompiledScene& compiled =
         compile_roads(Road{.length = curve.length,
@@ -188,6 +190,9 @@ TEST_F(OpenDriveRoad, a_jump_in_elevation_stays_a_step) {
     return s < 17.3 ? 0.02 * s : 0.396 - 0.03 * (s - 17.3);
   });
   EXPECT_WORST(worst, kMillimetre);
+  EXPECT_THAT(
+      warnings,
+      ElementsAre(HasSubstr("line 3: road '1': a road's height jumps by 0.050 m at s = 17.3")));
 }
 
 TEST_F(OpenDriveRoad, lanes_have_their_own_material_and_friction) {
@@ -279,6 +284,27 @@ TEST_F(OpenDriveCrg, genuine_and_global_ones_keep_their_own_line_and_banking) {
                                    : 1 + 0.01 * (x - 80);
   });
   EXPECT_WORST(global, kMillimetre);
+}
+
+TEST_F(OpenDriveCrg, one_that_misses_its_road_or_stands_clear_of_it_is_warned_of) {
+  for (const char* missing :
+       {"mode='attached' sStart='25' sEnd='40'", "mode='attached' tOffset='9'", "mode='global'"}) {
+    open_roads(road_with(missing).xml());
+    EXPECT_THAT(warnings, ElementsAre(HasSubstr("line 8: road '1': a CRG has no data"))) << missing;
+  }
+  for (const std::string mode : {"mode='attached0'", "mode='genuine'"}) {
+    open_roads(road_with(mode + " zOffset='-4'").xml());
+    EXPECT_THAT(warnings,
+                ElementsAre(::testing::ContainsRegex("rim lies 5.[0-9]* m below its road")));
+  }
+  open_roads(road_with("mode='attached0' zOffset='1.1'").xml());
+  EXPECT_THAT(warnings, IsEmpty());
+
+  // It covers all of this road, whose own height so does not count.
+  Road narrow = road_with("mode='attached0' zOffset='-4'");
+  narrow.length = 20, narrow.lanes = section(lane(1, 1), lane(-1, 1));
+  open_roads(narrow.xml());
+  EXPECT_THAT(warnings, IsEmpty());
 }
 
 TEST_F(OpenDriveCrg, one_of_friction_replaces_the_lanes_and_leaves_the_height) {

@@ -79,8 +79,11 @@ NamedFaces read_faces(const SourceSpec& spec, double max_slope,
     throw Error(Fault::format, file + ": it has no faces; export a surface, not points or lines");
   }
   to_metres_z_up(model, triangles, spec, reporter);
-  add_materials_by_name(model.parts, wanted, materials, file, material, reporter);
-  const std::vector<NamedAs> named_as = what_parts_are_named_as(model.parts);
+  std::vector<NamedAs> named_as = what_parts_are_named_as(model.parts);
+  const bool is_road = spec.combine && is_fitted(*spec.combine);
+  for (const size_t part :
+       add_materials_by_name(model.parts, wanted, materials, file, is_road, material, reporter))
+    named_as[part] = NamedAs::nameless_road;
 
   const double max_gradient = std::tan(std::min(max_slope, 90.0) * std::numbers::pi / 180);
   std::vector<Face> faces;

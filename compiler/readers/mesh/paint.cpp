@@ -89,7 +89,7 @@ class PaintFinder {
       const double gap = face.plane.height_at(middle) - floor->plane.height_at(middle);
       // A marking's name gives asphalt only for want of anything under it.
       const bool has_own_material =
-          face.material != kNoMaterial &&
+          face.material != kNoMaterial && names_[id] != NamedAs::nameless_road &&
           !(names_[id] == NamedAs::paint && face.material == UF_MATERIAL_ASPHALT);
       if (has_own_material && gap <= kLeastTolerance) continue;
       taken[id] = true;

@@ -1,6 +1,7 @@
 #include "compiler/readers/mesh/part_names.hpp"
 
 #include <fmt/format.h>
+#include <underfoot/underfoot.h>
 
 #include <map>
 #include <optional>
@@ -79,19 +80,27 @@ std::string first_names(const std::set<std::string_view>& names, size_t most) {
 
 }  // namespace
 
-void add_materials_by_name(const std::vector<Part>& parts, const std::vector<bool>& wanted,
-                           const std::vector<Material>& materials, const std::string& file,
-                           std::vector<uint16_t>& ids, Reporter& reporter) {
+std::vector<size_t> add_materials_by_name(const std::vector<Part>& parts,
+                                          const std::vector<bool>& wanted,
+                                          const std::vector<Material>& materials,
+                                          const std::string& file, bool is_road,
+                                          std::vector<uint16_t>& ids, Reporter& reporter) {
   constexpr size_t kMatchesShown = 6, kOthersShown = 12;
   PartNames names(materials);
   std::map<uint16_t, std::set<std::string_view>> matched;
   std::set<std::string_view> others;
+  std::vector<size_t> nameless;
   for (size_t i = 0; i < parts.size(); ++i) {
     if (!wanted[i] || ids[i] != kNoMaterial) continue;
     const std::optional<DecidingName> found = names.deciding_name(parts[i]);
     if (found && found->match.material != kNoMaterial) {
       ids[i] = found->match.material;
       matched[ids[i]].insert(found->name);
+      continue;
+    }
+    if (!found && is_road) {
+      ids[i] = UF_MATERIAL_ASPHALT;
+      nameless.push_back(i);
       continue;
     }
     if (is_named_by_hand(parts[i].material)) others.insert(parts[i].material);
@@ -110,6 +119,12 @@ void add_materials_by_name(const std::vector<Part>& parts, const std::vector<boo
         "{}: faces of {} take the land cover's material, or dirt; `materials` maps them", file,
         first_names(others, kOthersShown)));
   }
+  if (!nameless.empty()) {
+    reporter.note(file +
+                  ": is fitted as a road, so faces whose names give no material are asphalt; "
+                  "`material` or `materials` changes that");
+  }
+  return nameless;
 }
 
 std::vector<NamedAs> what_parts_are_named_as(const std::vector<Part>& parts) {

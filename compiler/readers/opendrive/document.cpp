@@ -52,14 +52,29 @@ std::vector<uint32_t> line_starts_of(std::string_view bytes, pugi::xml_encoding 
   return starts;
 }
 
-bool has_tag(Element element, std::string_view tag) {
-  return element.name() == tag;
+bool is_same_name(std::string_view a, std::string_view b) {
+  const auto small = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
+  return std::ranges::equal(a, b, {}, small, small);
+}
+
+pugi::xml_attribute attribute_of(Element element, const char* name) {
+  if (const pugi::xml_attribute exact = element.attribute(name)) return exact;
+  return element.find_attribute(
+      [&](pugi::xml_attribute own) { return is_same_name(own.name(), name); });
 }
 
 }  // namespace
 
+bool has_tag(Element element, std::string_view tag) {
+  return is_same_name(element.name(), tag);
+}
+
+bool has_attribute(Element element, const char* attribute) {
+  return !attribute_of(element, attribute).empty();
+}
+
 std::string text_of(Element element, const char* attribute) {
-  return std::string(trimmed(element.attribute(attribute).value()));
+  return std::string(trimmed(attribute_of(element, attribute).value()));
 }
 
 std::string Document::File::where(ptrdiff_t offset) const {
@@ -118,8 +133,7 @@ const Document::File& Document::included(Element include) {
     return *known->second;
   const int depth = file_of(include).depth + 1;
   if (depth > kMaxXmlIncludeDepth || files_.size() == kMaxXmlFiles) {
-    fail(include, fmt::format("includes pass the limit of {} levels or {} files; check that no "
-                              "file includes itself",
+    fail(include, fmt::format("includes pass the limit of {} levels or {} files; join some of them",
                               kMaxXmlIncludeDepth, kMaxXmlFiles));
   }
   const std::filesystem::path name = path(include, "file");
@@ -128,6 +142,10 @@ const Document::File& Document::included(Element include) {
     bytes = InputFile(name).read_from(0, kMaxXmlBytes + 1);
   } catch (const Error& error) {
     throw Error(error.fault(), fmt::format("{}: <include>: {}", where(include), error.what()));
+  }
+  for (Element outer = include; outer; outer = file_of(outer).include) {
+    if (std::error_code ignored; equivalent(name, file_of(outer).path, ignored))
+      fail(include, name.string() + " includes itself; name another file");
   }
   File& file = load(name, std::move(bytes));
   file.include = include;
@@ -138,12 +156,13 @@ const Document::File& Document::included(Element include) {
 void Document::add_children(Element from, Element parent, std::string_view tag,
                             std::vector<Element>& out) {
   for (const Element element : from.children()) {
-    if (has_tag(element, tag)) {
-      out.push_back(element);
-    } else if (has_tag(element, "include")) {
+    if (has_tag(element, "include")) {
       // An included file has the including element for its root, or else just what goes into that.
-      const Element top = included(element).xml.root(), same = top.child(parent.name());
+      const Element top = included(element).xml.root();
+      const Element same = top.find_child([&](Element own) { return has_tag(own, parent.name()); });
       add_children(same ? same : top, parent, tag, out);
+    } else if (tag.empty() ? element.type() == pugi::node_element : has_tag(element, tag)) {
+      out.push_back(element);
     }
   }
 }
@@ -171,18 +190,19 @@ double Document::to_number(Element element, const char* attribute, std::string_v
 }
 
 double Document::number(Element element, const char* attribute) const {
-  if (!element.attribute(attribute)) fail(element, fmt::format("it has no {}; add it", attribute));
+  if (!has_attribute(element, attribute))
+    fail(element, fmt::format("it has no {}; add it", attribute));
   return number(element, attribute, 0);
 }
 
 double Document::number(Element element, const char* attribute, double otherwise) const {
-  const pugi::xml_attribute found = element.attribute(attribute);
+  const pugi::xml_attribute found = attribute_of(element, attribute);
   return found ? to_number(element, attribute, trimmed(found.value())) : otherwise;
 }
 
 std::vector<double> Document::numbers(Element element, const char* attribute) const {
   std::vector<double> all;
-  std::string_view rest = element.attribute(attribute).value();
+  std::string_view rest = attribute_of(element, attribute).value();
   for (std::string_view word; !(word = take_word(rest)).empty();)
     all.push_back(to_number(element, attribute, word));
   return all;

@@ -20,7 +20,8 @@ inline constexpr size_t kMaxTagsAndAttributes = 40'000'000;
 inline constexpr size_t kMaxXmlFiles = 1000;
 inline constexpr int kMaxXmlIncludeDepth = 8;
 
-/// Every call throws Error, with the place in the file, for what is damaged.
+/// Tags and attributes are found in any letter case. Every call throws Error, with the place in the
+/// file, for what is damaged.
 class Document {
  public:
   /// `bytes` are those of the file at `path`, and may be gzip.
@@ -28,7 +29,8 @@ class Document {
 
   Element root() const { return root_; }
 
-  /// The children with this tag. Those of an included file stand in the place of its <include>.
+  /// The children with this tag, or all if it is empty. Those of an included file stand in the
+  /// place of its <include>.
   std::vector<Element> children(Element parent, std::string_view tag);
   /// The first of them, or null. A null parent has none.
   Element child(Element parent, std::string_view tag);
@@ -72,6 +74,8 @@ class Document {
   Element root_;
 };
 
+bool has_tag(Element element, std::string_view tag);
+bool has_attribute(Element element, const char* attribute);
 /// An attribute without the blanks around it. Empty if it is missing.
 std::string text_of(Element element, const char* attribute);
 

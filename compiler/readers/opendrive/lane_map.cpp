@@ -15,7 +15,9 @@ constexpr double kLongestSlab = 8, kShortestSlab = 0.005;
 constexpr double kShortestRun = 1e-3;
 /// A run ends soon after it passes these, in metres and radians, and a span soon after those.
 constexpr double kLongRun = 20, kBentRun = 0.5, kLongSpan = 30, kBentSpan = 0.8;
-constexpr double kFurthestEdge = 1000, kLeastCosRoll = 0.05;
+constexpr double kFurthestEdge = 1000;
+/// In radians. Only a curve is banked by more than the second.
+constexpr double kMostRoll = 1.52, kMostStraightRoll = 0.7;
 
 /// The ranges of s between a road's records, each stopping just short of the next.
 std::vector<Interval> ranges_of(const Road& road, std::vector<double> ends) {
@@ -132,10 +134,16 @@ class RunDrawer {
   }
 
   Section section_at(double s) {
-    constexpr double kRibsReach = 2;
+    constexpr double kRibsReach = 2, kStraight = 1e-4;
     const Frame frame = road_.frame_at(s);
-    if (!(frame.cos_roll > kLeastCosRoll))
+    const double roll = std::abs(value_at(road_.superelevation, s));
+    if (!(roll < kMostRoll))
       refuse(s, "it is banked to a wall, or overturned; give its superelevation in radians");
+    if (roll > kMostStraightRoll && std::abs(frame.curvature) < kStraight) {
+      doubts_.add(road_.where,
+                  "a straight is banked by over 40 degrees; check that its superelevation is in "
+                  "radians");
+    }
     const Point axis = t_axis_of(frame);
     Section section{{s, frame.at, axis * (1 / length_of(axis))}, {}};
     const std::vector<double> edges = edges_at(s);

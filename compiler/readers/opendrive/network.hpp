@@ -89,9 +89,9 @@ struct Road {
   std::string id, where;
   std::string junction;  ///< Empty if it is in none.
   ReferenceLine line;
-  Interval along;                   ///< The values of s that it has.
-  std::array<bool, 2> is_linked{};  ///< At its start, and at its end.
-  std::vector<std::string> linked_roads;
+  Interval along;                           ///< The values of s that it has.
+  std::array<bool, 2> is_linked{};          ///< At its start, and at its end.
+  std::array<std::string, 2> linked_roads;  ///< Likewise. Empty where it is linked to no road.
   Cubics elevation, superelevation, lane_offset;
   Profile profile;
   std::array<std::vector<LaneGroup>, 2> sides;

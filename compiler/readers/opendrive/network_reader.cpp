@@ -37,6 +37,23 @@ class NetworkReader {
     return document_.number(element, name.c_str(), 0);
   }
 
+  void doubt(Element element, const std::string& cause, const std::string& detail = "",
+             double size = 0) {
+    network_.doubts.add(document_.where(element), cause, detail, size);
+  }
+
+  /// A misspelt or misplaced element would otherwise leave the road flat in silence.
+  Element checked(Element parent, std::initializer_list<std::string_view> tags) {
+    for (const Element element : children(parent, "")) {
+      const auto fits = [&](std::string_view tag) { return has_tag(element, tag); };
+      if (std::ranges::any_of(tags, fits) || fits("userData") || fits("dataQuality")) continue;
+      doubt(element, "an element is ignored",
+            fmt::format(": <{}> has no {}; check its spelling and its place", parent.name(),
+                        excerpt(element.name())));
+    }
+    return parent;
+  }
+
   void read_header(Element header) {
     if (const Element reference = child(header, "geoReference")) {
       for (const Element piece : reference.children()) network_.geo_reference += piece.value();
@@ -55,15 +72,42 @@ class NetworkReader {
             number_or_0(record, "c" + suffix), number_or_0(record, "d" + suffix)};
   }
 
+  /// Exporters leave out the higher terms that are 0, but a missing `a` is more often a slip.
+  Cubic record_of(Element record, double start) {
+    if (!has_attribute(record, "a") && !has_tag(record, "coefficients"))
+      doubt(record, fmt::format("<{}> has no a, which is taken as 0", record.name()));
+    return cubic_of(record, start);
+  }
+
   /// Each starts at its s, or if there is a `section` at its sOffset from there.
   Cubics cubics_of(Element parent, std::string_view tag, std::optional<double> section = {}) {
     Cubics cubics;
     for (const Element record : children(parent, tag)) {
-      cubics.push_back(cubic_of(
+      cubics.push_back(record_of(
           record, section ? *section + number_or_0(record, "sOffset") : number(record, "s")));
     }
     settle(cubics);
     return cubics;
+  }
+
+  /// Where the parameter of a <paramPoly3> ends. With no pRange, its length tells.
+  double last_p_of(Element param, const Geometry& g) {
+    const auto misfit = [&](double last_p) {
+      return std::abs(arc_length_of(g, last_p) - g.length);
+    };
+    const size_t range = document_.choice(param, "pRange", {"normalized", "arcLength"},
+                                          misfit(g.length) < misfit(1) ? 1 : 0);
+    const double last_p = range == 0 ? 1 : g.length;
+    if (g.length < kShortestRecord) return last_p;
+    const double arc = arc_length_of(g, last_p), off = std::abs(arc - g.length);
+    const auto lengths = [&] {
+      return fmt::format("its curve is {:.6g} m long, but its length is {:g} m", arc, g.length);
+    };
+    if (!(off <= 0.5 + 0.2 * g.length))
+      document_.fail(param, lengths() + "; check its pRange and its coefficients");
+    if (off > 0.1 + 0.01 * g.length && arc >= kShortestRecord)
+      doubt(param, "s is stretched to fit a <paramPoly3>", ": " + lengths(), off);
+    return last_p;
   }
 
   Geometry geometry_of(Element element) {
@@ -93,7 +137,7 @@ class NetworkReader {
       g.kind = Geometry::Kind::param_poly3;
       g.u = cubic_of(param, 0, "U");
       g.v = cubic_of(param, 0, "V");
-      if (document_.choice(param, "pRange", {"normalized", "arcLength"}, 0) == 0) g.last_p = 1;
+      g.last_p = last_p_of(param, g);
     } else if (!child(element, "line") && g.length >= kShortestRecord) {
       document_.fail(element, "it is empty; give it a line, arc, spiral, poly3 or paramPoly3");
     }
@@ -102,7 +146,8 @@ class NetworkReader {
 
   ReferenceLine line_of(Element owner) {
     std::vector<Geometry> geometries;
-    for (const Element element : children(child(owner, "planView"), "geometry"))
+    for (const Element element :
+         children(checked(child(owner, "planView"), {"geometry"}), "geometry"))
       geometries.push_back(geometry_of(element));
     return {std::move(geometries), network_.doubts};
   }
@@ -124,17 +169,21 @@ class NetworkReader {
   }
 
   Profile profile_of(Element lateral) {
+    constexpr double kSteepestCrossfall = 0.7;
     Profile profile;
     for (const Element fall : children(lateral, "crossfall")) {
       const size_t named = document_.choice(fall, "side", {"right", "left", "both"}, 2);
+      const Cubic angle = record_of(fall, number(fall, "s"));
+      if (std::abs(angle.a) > kSteepestCrossfall)
+        document_.fail(fall, "it is steeper than any road's; give it in radians");
       for (const size_t side : {kRight, kLeft}) {
-        if (named != 1 - side) profile.crossfall[side].push_back(cubic_of(fall, number(fall, "s")));
+        if (named != 1 - side) profile.crossfall[side].push_back(angle);
       }
     }
     std::ranges::for_each(profile.crossfall, settle<Cubic>);
     std::map<double, Cubics> shapes;
     for (const Element shape : children(lateral, "shape"))
-      shapes[number(shape, "s")].push_back(cubic_of(shape, number(shape, "t")));
+      shapes[number(shape, "s")].push_back(record_of(shape, number(shape, "t")));
     for (auto& [s, across] : shapes) {
       settle(across);
       profile.shapes.push_back({s, std::move(across)});
@@ -145,7 +194,24 @@ class NetworkReader {
     return profile;
   }
 
+  Lane::Height height_of(Element element, double section) {
+    // Before 1.4 these were heightInner and heightOuter, and some exporters still write those.
+    const auto edge = [&](const char* name, const char* old_name) -> std::optional<double> {
+      if (has_attribute(element, name)) return number(element, name);
+      if (has_attribute(element, old_name)) return number(element, old_name);
+      return std::nullopt;
+    };
+    const std::optional<double> inner = edge("inner", "heightInner"),
+                                outer = edge("outer", "heightOuter");
+    if (!inner || !outer)
+      doubt(element, "<height> lacks inner or outer, so both edges take the one it has, or 0");
+    return {section + number_or_0(element, "sOffset"), inner.value_or(outer.value_or(0)),
+            outer.value_or(inner.value_or(0))};
+  }
+
   Lane lane_of(Element element, size_t side, double section) {
+    checked(element, {"link", "width", "border", "roadMark", "material", "visibility", "speed",
+                      "access", "height", "rule"});
     Lane lane;
     const double id = number(element, "id");
     if (id * sign_of_side(side) < 1 || std::abs(id) > 1e6) {
@@ -158,18 +224,15 @@ class NetworkReader {
     lane.is_level = document_.flag(element, "level", false);
     lane.width = cubics_of(element, "width", section);
     lane.border = cubics_of(element, "border", section);
-    for (const Element height : children(element, "height")) {
-      // Before 1.4 these were heightInner and heightOuter, and some exporters still write those.
-      lane.heights.push_back(
-          {section + number_or_0(height, "sOffset"),
-           document_.number(height, "inner", number_or_0(height, "heightInner")),
-           document_.number(height, "outer", number_or_0(height, "heightOuter"))});
-    }
+    if (lane.width.empty() && lane.border.empty() && lower_case(lane.type) != "none")
+      doubt(element, "a lane has no <width> or <border>, and is left out");
+    for (const Element height : children(element, "height"))
+      lane.heights.push_back(height_of(height, section));
     settle(lane.heights);
     for (const Element material : children(element, "material")) {
       Lane::Material& own = lane.materials.emplace_back(Lane::Material{
           section + number_or_0(material, "sOffset"), text_of(material, "surface"), {}});
-      if (material.attribute("friction")) own.friction = number(material, "friction");
+      if (has_attribute(material, "friction")) own.friction = number(material, "friction");
     }
     settle(lane.materials);
     return lane;
@@ -178,11 +241,12 @@ class NetworkReader {
   void read_lanes(Element lanes, Road& road) {
     road.lane_offset = cubics_of(lanes, "laneOffset");
     for (const Element section : children(lanes, "laneSection")) {
+      checked(section, {"left", "center", "right"});
       for (const size_t side : {kRight, kLeft}) {
         const Element element = child(section, side == kLeft ? "left" : "right");
         if (!element && document_.flag(section, "singleSide", false)) continue;
         LaneGroup& group = road.sides[side].emplace_back(LaneGroup{number(section, "s"), {}});
-        for (const Element lane : children(element, "lane"))
+        for (const Element lane : children(checked(element, {"lane"}), "lane"))
           group.lanes.push_back(lane_of(lane, side, group.start));
         if (group.lanes.size() > kMaxLanesOnASide) {
           document_.fail(element, fmt::format("it passes the limit of {} lanes; split the road",
@@ -205,6 +269,9 @@ class NetworkReader {
 
   void read_road(Element element) {
     constexpr double kRounding = 0.01;
+    checked(element, {"link", "type", "planView", "elevationProfile", "lateralProfile", "lanes",
+                      "objects", "signals", "surface", "railroad"});
+    checked(child(element, "surface"), {"CRG"});
     Road road;
     road.id = text_of(element, "id");
     road.where = document_.where(element);
@@ -220,17 +287,21 @@ class NetworkReader {
                           "a road's length is not that of its geometries, and theirs is used");
     }
     const Element link = child(element, "link");
-    road.is_linked = {!child(link, "predecessor").empty(), !child(link, "successor").empty()};
-    for (const Element other : {child(link, "predecessor"), child(link, "successor")}) {
+    for (const size_t end : {0, 1}) {
+      const Element other = child(link, end == 0 ? "predecessor" : "successor");
+      road.is_linked[end] = !other.empty();
       if (text_of(other, "elementType") == "road")
-        road.linked_roads.push_back(text_of(other, "elementId"));
+        road.linked_roads[end] = text_of(other, "elementId");
     }
-    road.elevation = cubics_of(child(element, "elevationProfile"), "elevation");
-    const Element lateral = child(element, "lateralProfile");
+    road.elevation =
+        cubics_of(checked(child(element, "elevationProfile"), {"elevation"}), "elevation");
+    const Element lateral =
+        checked(child(element, "lateralProfile"),
+                {"superelevation", "crossfall", "shape", "crossSectionSurface"});
     road.superelevation = cubics_of(lateral, "superelevation");
     if (std::ranges::all_of(road.superelevation, &Cubic::is_zero)) road.superelevation.clear();
     road.profile = profile_of(lateral);
-    read_lanes(child(element, "lanes"), road);
+    read_lanes(checked(child(element, "lanes"), {"laneOffset", "laneSection"}), road);
     road.crgs = read_crgs(document_, element);
     const Element objects = child(element, "objects");
     road.bridges = stretches_of(objects, "bridge");

@@ -7,6 +7,7 @@
 #include "base/text/words.hpp"
 #include "compiler/readers/opendrive/edges.hpp"
 #include "compiler/readers/opendrive/georeference.hpp"
+#include "compiler/readers/opendrive/misfits.hpp"
 #include "compiler/readers/opendrive/network_reader.hpp"
 #include "compiler/readers/opendrive/network_source.hpp"
 #include "compiler/source/cracks.hpp"
@@ -58,9 +59,21 @@ Alignment alignment_of(const Pavement& pavement, const GridMap& map) {
   return alignment;
 }
 
+/// `place` acts after reprojection, so it can turn a network only about the database's origin.
+void check_turn(const SourceSpec& spec, const GridMap& map) {
+  if (std::fmod(spec.placement().yaw_deg, 360) == 0) return;
+  const double away = length_of(in_database(map, {}));
+  if (away < 1e-3) return;
+  throw Error(fmt::format(
+      "{}: {} has its place on the map, so yaw_deg would turn it about the map's origin, {:.0f} m "
+      "from its own; leave yaw_deg out, or turn it with the hdg of an <offset> in its header",
+      spec.where, name_of(spec), away));
+}
+
 void report_repairs(const Pavement& pavement, const Edges& edges, const GridMap& map,
                     Reporter& reporter) {
   pavement.network().doubts.report(reporter);
+  find_misfits(pavement).report(reporter);
   if (edges.widest_gap > kCrackWidth + kTouch) {
     const Point at = in_database(map, edges.gap_at);
     reporter.warn(fmt::format(
@@ -110,6 +123,7 @@ OpenedSource open_network(opendrive::Network network, const SourceSpec& spec, Op
   const Point ahead = heading_of(network.heading);
   auto map = std::make_unique<GridMap>(Affine{network.offset.plan(), ahead, left_of(ahead)}, crs,
                                        opening.crs, network.roads.front().line.pose_at(0).at, file);
+  if (!crs.empty()) check_turn(spec, *map);
   reporter.progress(kStage, 0, 2);
   LaneMaterials materials(spec, opening.materials);
   auto pavement = std::make_unique<Pavement>(

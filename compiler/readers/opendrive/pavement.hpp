@@ -18,6 +18,9 @@ namespace underfoot::opendrive {
 /// The least Layer::rank of a carriageway.
 inline constexpr int kCarriagewayRank = 12;
 
+/// In metres. Roads that are further apart in height are never blended, whatever the clearance.
+inline constexpr double kHighestBlend = 1;
+
 /// One surface at one point.
 struct Layer {
   const Field* field = nullptr;

@@ -11,8 +11,6 @@ namespace {
 
 /// In metres. A wider hole in a junction is the middle of a roundabout or of a loop.
 constexpr double kWidestHoleRadius = 10;
-/// Roads that are further apart in height are never blended, whatever the clearance.
-constexpr double kHighestBlend = 1;
 
 /// A carriageway shows over other lanes, and they over margins. Then a lane with a CRG shows over
 /// one without, which Pavement::lay() adds, and one that keeps its heights over one that is
@@ -195,7 +193,11 @@ void Pavement::add_junction(const Junction& junction, LaneMaterials& materials) 
     Box near = kNoBox;
     for (const uint32_t run : runs) near = near.joined(lanes_.runs()[run].span->box().grown(1));
     if (junction.boundary.size() > 2) near = near.joined(box_around(junction.boundary));
-    if (runs.empty() || relief.stations.xmin >= relief.stations.xmax) continue;
+    if (runs.empty()) continue;
+    if (relief.stations.xmin >= relief.stations.xmax) {
+      network_.doubts.add(record.where, "a CRG has no data from sStart to sEnd; check its sOffset");
+      continue;
+    }
     Polygon outline = part_over(is_attached(record)
                                     ? rectangle_at(junction.origin, junction.ahead, relief.stations)
                                     : outline_of(relief.bounds.grown(1)),

@@ -114,6 +114,13 @@ std::vector<Piece> pieces_of(const Geometry& g, const std::vector<Node>& nodes, 
 
 }  // namespace
 
+double arc_length_of(const Geometry& geometry, double last_p) {
+  constexpr int kSteps = 16;
+  Node node;
+  for (int k = 1; k <= kSteps; ++k) node = advanced(geometry, node, last_p * k / kSteps);
+  return node.arc;
+}
+
 ReferenceLine::ReferenceLine(std::vector<Geometry> geometries, Doubts& doubts) {
   constexpr double kRounding = 0.01;
   constexpr const char* kWrongStart =

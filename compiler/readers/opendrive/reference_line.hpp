@@ -40,6 +40,9 @@ struct Geometry {
   double last_p = 0;  ///< The parameter runs from 0 to at most this.
 };
 
+/// From its coefficients, with the parameter running from 0 to `last_p`.
+double arc_length_of(const Geometry& geometry, double last_p);
+
 struct Pose {
   Point at, ahead;
   double curvature = 0;  ///< Positive to the left.
