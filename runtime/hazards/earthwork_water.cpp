@@ -3,6 +3,46 @@
 #include <algorithm>
 
 namespace underfoot {
+namespace {
+
+bool has_wet_part_at(const FloodView& flood, const LeafSpace& space, Point at) {
+  const LeafGrid& grid = space.grid();
+  const Point place = space.in_leaves(at);
+  if (place.x < 0 || place.y < 0 || place.x > grid.columns() || place.y > grid.rows()) return false;
+  const LeafIndex leaf = space.leaf_at(at);
+  if (!flood.wet.holds(grid.tile_of(leaf), leaf)) return false;
+  const uint32_t number = overlay_number(grid, leaf);
+  const auto found = std::ranges::lower_bound(flood.divided, number, {}, &DividedLeaf::number);
+  if (found == flood.divided.end() || found->number != number) return true;
+  const auto part_at = [](double share) {
+    return std::min(static_cast<uint32_t>(share * DividedLeaf::kSide), DividedLeaf::kSide - 1);
+  };
+  return !found->is_dry(part_at(place.x - leaf.x), part_at(place.y - leaf.y));
+}
+
+}  // namespace
+
+bool flood_reaches(const FloodView& flood, const Earthworks& earthworks, const LeafSpace& space,
+                   Point at) {
+  if (has_wet_part_at(flood, space, at)) return true;
+  const Point centre = space.centre(space.leaf_at(at));
+  const Box leaf = Box{centre.x, centre.y, centre.x, centre.y}.grown(space.spacing() * 0.5001);
+  Point offset;
+  double least = INFINITY;
+  earthworks.table().for_each_part_in(leaf, [&](const EarthworkPart& part) {
+    if (!part.is_berm() || LineSpan{0, 1}.within(leaf, part.from, part.run()).empty()) return;
+    if (const Point own = part.offset_of(at); dot(own, own) < least) {
+      offset = own, least = dot(own, own);
+    }
+  });
+  if (least == INFINITY || least < EarthworkPart::kPoint) return false;
+  const double clear = leaf.width() * (std::abs(offset.x) + std::abs(offset.y)) / least;
+  const Point across = at + offset * std::max(clear - 1, 0.0);
+  const Point along = Point{-offset.y, offset.x} * (leaf.width() / std::sqrt(least));
+  return std::ranges::any_of(std::array{across, across + along, across - along}, [&](Point beside) {
+    return has_wet_part_at(flood, space, beside) && !earthworks.has_berm_between(at, beside);
+  });
+}
 
 void add_holding_berms(const HazardTree& tree, const Earthworks& earthworks,
                        const FloodSource& flood, LeafSet& held) {
@@ -26,7 +66,7 @@ void add_wet_craters(const HazardTree& tree, const Earthworks& earthworks, const
   };
   std::vector<LeafIndex> reached;
   for (const auto& [leaf, depth] : dug) {
-    if (has(wet, leaf) && freeboard(leaf) < depth) reached.push_back(leaf);
+    if (has(wet, leaf) && !has(held, leaf) && freeboard(leaf) < depth) reached.push_back(leaf);
   }
   const auto order_of = [](const CraterLeaf& one) { return leaf_order(one.leaf); };
   while (!reached.empty()) {

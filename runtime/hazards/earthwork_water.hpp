@@ -15,4 +15,10 @@ void add_holding_berms(const HazardTree& tree, const Earthworks& earthworks,
 void add_wet_craters(const HazardTree& tree, const Earthworks& earthworks, const FloodSource& flood,
                      const LeafSet& held, LeafSet& wet);
 
+/// Whether a query at this point of the terrain is given the flood's height: that of its own part
+/// of a leaf or, in a leaf that a berm's line crosses, that of the leaves on its side of the line.
+/// It is the rule of add_water_beside_berm(), for work that has no cursor.
+bool flood_reaches(const FloodView& flood, const Earthworks& earthworks, const LeafSpace& space,
+                   Point at);
+
 }  // namespace underfoot

@@ -64,6 +64,14 @@ void for_each_leaf_under(const EarthworkPart& part, const Box& terrain, const Le
   throw Error(Fault::limit, cause + "; make it smaller or simpler, undo some, or reset");
 }
 
+template <class Test>
+bool has_part_in(const EarthworkTable& table, const Box& box, Test&& test) {
+  bool found = false;
+  return !table.for_each_part_in(box, [&](const EarthworkPart& part) {
+    found = found || test(part);
+  }) || found;
+}
+
 /// One part in one square of the index.
 struct IndexEntry {
   uint32_t place;
@@ -201,6 +209,34 @@ ContentHash Earthworks::hash() const {
     return content_hash_of(one.data(), one.size() * sizeof(EarthworkPart));
   });
   return content_hash_of(each.data(), each.size() * sizeof(ContentHash));
+}
+
+bool Earthworks::reaches_into(const Box& box) const {
+  return has_part_in(table_, box, [&](const EarthworkPart& part) {
+    const Point low{box.xmin, box.ymin}, high{box.xmax, box.ymax};
+    const Point east{box.width(), 0}, north{0, box.height()};
+    const auto meets = [&](Point corner, Point side) {
+      return !part.span_of(corner, side).between(0, 1, 0, 1).empty();
+    };
+    return box.contains(part.from) || meets(low, east) || meets(low, north) ||
+           meets(high, east * -1) || meets(high, north * -1);
+  });
+}
+
+bool Earthworks::has_berm_line_in(const Box& box) const {
+  return has_part_in(table_, box, [&](const EarthworkPart& part) {
+    return part.is_berm() && !LineSpan{0, 1}.within(box, part.from, part.run()).empty();
+  });
+}
+
+bool Earthworks::has_berm_between(Point a, Point b) const {
+  const auto divides = [](Point from, Point to, Point one, Point other) {
+    return (cross(to - from, one - from) > 0) != (cross(to - from, other - from) > 0);
+  };
+  const Box box = Box{a.x, a.y, a.x, a.y}.joined({b.x, b.y, b.x, b.y});
+  return has_part_in(table_, box, [&](const EarthworkPart& part) {
+    return part.is_berm() && divides(part.from, part.to, a, b) && divides(a, b, part.from, part.to);
+  });
 }
 
 LeafSet Earthworks::leaves(const LeafSpace& space) const {

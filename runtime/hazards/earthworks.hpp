@@ -45,6 +45,11 @@ class Earthworks {
   uint32_t craters() const { return static_cast<uint32_t>(list_.size()) - berms(); }
   ContentHash hash() const;
 
+  /// In doubt, where very many parts are near, these three say true.
+  bool reaches_into(const Box& box) const;
+  bool has_berm_line_in(const Box& box) const;
+  bool has_berm_between(Point a, Point b) const;
+
   /// The leaves in which any ground has moved, in blocks.
   LeafSet leaves(const LeafSpace& space) const;
   /// A crest is the moved ground's height, so a crater can breach a berm. The first call reads

@@ -4,6 +4,8 @@
 #include <atomic>
 
 #include "runtime/hazards/earthwork_water.hpp"
+#include "runtime/hazards/flooded_area.hpp"
+#include "runtime/hazards/start_pool.hpp"
 
 namespace underfoot {
 
@@ -11,11 +13,32 @@ ActiveFlood FillEngine::filled(const std::shared_ptr<const FloodSource>& source,
                                const ActiveHazards& state) {
   held_.clear(tree_.grid().tiles());
   add_barrier_leaves(tree_, state.barriers, source.get(), held_);
-  if (state.earthworks) add_holding_berms(tree_, *state.earthworks, *source, held_);
+  WaterGauge& gauge = flood_.gauge();
+  std::optional<StartPool> pool;
+  std::vector<LeafPlace> starts;
+  if (state.earthworks) {
+    held_by_barriers_ = held_;
+    add_holding_berms(tree_, *state.earthworks, *source, held_);
+    if (source->leaf) {
+      starts = pool.emplace(gauge, *state.earthworks, *source, held_, held_by_barriers_).outlets();
+    }
+  } else if (source->leaf && gauge.depth_at_start(*source) > 0) {
+    starts.push_back(gauge.place_of_start(*source));
+  }
   const auto wet = new_set();
-  auto shore = std::make_shared<FloodShore>(flood_.fill(*source, held_, *wet));
+  auto shore = std::make_shared<FloodShore>(flood_.fill(*source, starts, held_, *wet));
+  if (pool) pool->add_to(*wet, *shore);
   if (state.earthworks) add_wet_craters(tree_, *state.earthworks, *source, held_, *wet);
   return {source, wet, std::move(shore), tree_.river_heights().words()};
+}
+
+double FillEngine::depth_at_start(const FloodSource& flood, const ActiveHazards& state) {
+  return flood_.gauge().depth_at_start(flood) -
+         (state.earthworks ? state.earthworks->table().displacement_at(flood.start).z : 0);
+}
+
+double FillEngine::flooded_area(const ActiveHazards& state) {
+  return measure_flooded_area(flood_.gauge(), space_, state);
 }
 
 std::shared_ptr<const LeafSet> FillEngine::barred_by(const Barriers& barriers) {

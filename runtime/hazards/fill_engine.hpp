@@ -15,13 +15,20 @@ class FillEngine {
  public:
   /// Reads the tree. Throws Error if the database has none.
   explicit FillEngine(const Database& database)
-      : tree_(database), flood_(database, tree_), fill_(tree_.grid()), fire_(tree_, fill_) {}
+      : tree_(database),
+        space_(database.terrain(), tree_.grid()),
+        flood_(database, tree_),
+        fill_(tree_.grid()),
+        fire_(tree_, fill_) {}
 
   const HazardTree& tree() const { return tree_; }
 
   /// The flood among the barriers and berms of that state.
   ActiveFlood filled(const std::shared_ptr<const FloodSource>& source, const ActiveHazards& state);
-  double depth_at_start(const FloodSource& flood) { return flood_.gauge().depth_at_start(flood); }
+  /// Over the ground as that state has moved it. Negative if the point is above the water.
+  double depth_at_start(const FloodSource& flood, const ActiveHazards& state);
+  /// In leaves.
+  double flooded_area(const ActiveHazards& state);
   std::shared_ptr<const LeafSet> barred_by(const Barriers& barriers);
   /// What stops fire in that state, which must outlive the result.
   Firebreaks firebreaks_of(const ActiveHazards& state) const;
@@ -38,10 +45,11 @@ class FillEngine {
   std::shared_ptr<LeafSet> new_set();
 
   HazardTree tree_;
+  LeafSpace space_;
   FloodFill flood_;
   LeafFill fill_;
   FireSpread fire_;
-  LeafSet held_;
+  LeafSet held_, held_by_barriers_;
   std::vector<std::shared_ptr<LeafSet>> sets_;
   uint64_t firebreaks_version_ = 0;
 };

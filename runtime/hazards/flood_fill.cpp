@@ -72,8 +72,9 @@ FloodFill::FloodFill(const Database& database, const HazardTree& tree)
       gauge_(database, tree),
       fill_(corner_grid_) {}
 
-FloodShore FloodFill::fill(const FloodSource& flood, const LeafSet& held, LeafSet& wet) {
-  flood_ = &flood, wet_ = &wet;
+FloodShore FloodFill::fill(const FloodSource& flood, std::span<const LeafPlace> starts,
+                           const LeafSet& held, LeafSet& wet) {
+  flood_ = &flood, starts_ = starts, wet_ = &wet;
   limit_ = leaf_height_limit(flood.height);
   visits_.clear(), lone_springs_.clear(), saddles_.clear(), changed_tiles_.clear();
   is_changed_.assign(grid_.tiles(), 0);
@@ -174,7 +175,8 @@ void FloodFill::open_corners(uint32_t tile, TileOpening& out) {
 void FloodFill::start() {
   fill_.begin([this](uint32_t tile, TileOpening& out) { open_corners(tile, out); }, false);
   if (flood_->leaf) {
-    if (gauge_.depth_at_start(*flood_) > 0) visits_.push_back({*flood_->leaf, kAtStart});
+    for (uint32_t k = 0; k < starts_.size(); ++k)
+      visits_.push_back({starts_[k].leaf, kAtStart, 0, k});
     return;
   }
   for (uint32_t tile = 0; tile < corner_grid_.tiles(); ++tile) {
@@ -302,7 +304,7 @@ LeafWater FloodFill::water_in_simple(LeafIndex leaf) const {
 void FloodFill::visit_simple(const Visit& visit) {
   LeafWater water = water_in_simple(visit.leaf);
   if (visit.entry == kAtDeepest) water.enter_deepest();
-  if (visit.entry == kAtStart) water.enter_at(gauge_.place_of_start(*flood_));
+  if (visit.entry == kAtStart) water.enter_at(starts_[visit.start].place);
   for (uint32_t k = 0; k < 4; ++k) {
     if (water.has_reached_corner(k)) reach(corner_of(visit.leaf, k));
   }
@@ -324,7 +326,7 @@ void FloodFill::visit_gauged(const Visit& visit) {
 
   if (visit.entry < kByCorners) water.enter_side(visit.entry, visit.places);
   if (visit.entry == kAtDeepest) water.enter_deepest();
-  if (visit.entry == kAtStart) water.enter_at(gauge_.place_of_start(*flood_));
+  if (visit.entry == kAtStart) water.enter_at(starts_[visit.start].place);
   std::array<bool, 4> has_corner{};
   for (uint32_t k = 0; k < 4; ++k) {
     has_corner[k] = is_reached(corner_of(leaf, k));

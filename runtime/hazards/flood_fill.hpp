@@ -24,8 +24,10 @@ class FloodFill {
   FloodFill(const Database& database, const HazardTree& tree);
 
   /// `held` has the leaves that barriers keep dry, and `wet` gets those that have any water, both
-  /// in blocks. Throws Error if a page is damaged.
-  FloodShore fill(const FloodSource& flood, const LeafSet& held, LeafSet& wet);
+  /// in blocks. A flood with a point spreads from `starts`, which are under its water. Throws Error
+  /// if a page is damaged.
+  FloodShore fill(const FloodSource& flood, std::span<const LeafPlace> starts, const LeafSet& held,
+                  LeafSet& wet);
   WaterGauge& gauge() { return gauge_; }
 
  private:
@@ -35,6 +37,7 @@ class FloodFill {
     LeafIndex leaf;
     uint8_t entry = kByCorners;
     LeafWater::Places places = 0;
+    uint32_t start = 0;  ///< In `starts_`.
   };
   struct TileOfCorners;
 
@@ -65,6 +68,7 @@ class FloodFill {
   LeafFill fill_;
 
   const FloodSource* flood_ = nullptr;
+  std::span<const LeafPlace> starts_;
   LeafSet* wet_ = nullptr;
   int32_t limit_ = 0;
   /// Of leaves, in rows. A leaf stops being gauged once all of its water is reached.

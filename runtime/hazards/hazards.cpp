@@ -6,7 +6,6 @@
 #include "base/error.hpp"
 #include "base/text/suggestion.hpp"
 #include "format/database.hpp"
-#include "runtime/hazards/flooded_area.hpp"
 #include "runtime/hazards/placing.hpp"
 #include "runtime/hazards/restoring.hpp"
 #include "shm/overlay_writer.hpp"
@@ -68,8 +67,11 @@ struct Hazards::State {
           "; give level and at, or compile it with rivers, from --river FILE or a [[river]]");
     }
     const ActiveFlood made = engine().filled(std::make_shared<FloodSource>(source), next);
-    if (is_new && source.id.empty() && source.leaf && made.wet->count() == 0) {
-      refuse_dry_flood(source, engine().depth_at_start(source));
+    if (source.leaf && made.wet->count() == 0) {
+      const bool is_barred =
+          next.barred->view().holds(tree.grid().tile_of(*source.leaf), *source.leaf);
+      check_dry_flood(source, is_new, engine().depth_at_start(source, next),
+                      next.earthworks != nullptr && !is_barred);
     }
     (is_new ? next.floods.emplace_back() : *same) = made;
   }
@@ -265,7 +267,7 @@ HazardTotals Hazards::totals() const {
   totals.generation = state_->generation;
   if (const std::vector<ActiveFlood>& floods = state_->now.floods;
       floods != state_->measured_floods) {
-    state_->flooded_leaves = measure_flooded_area(state_->engine().tree(), floods);
+    state_->flooded_leaves = state_->engine().flooded_area(state_->now);
     state_->measured_floods = floods;
   }
   totals.flooded_leaves = state_->flooded_leaves;

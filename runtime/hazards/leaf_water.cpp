@@ -16,10 +16,6 @@ double between(double from, double to, double share) {
   return from + (to - from) * share;
 }
 
-float depth_at(const CornerDepths& at, double x, double y) {
-  return static_cast<float>(between(between(at[0], at[1], x), between(at[2], at[3], x), y));
-}
-
 /// The share of a square that is under water. Its west and east sides each go under at most once,
 /// and between those places the wet part of a row changes smoothly.
 double wet_share_of(CornerDepths at) {
@@ -50,6 +46,10 @@ double wet_share_of(CornerDepths at) {
 
 }  // namespace
 
+float depth_in_square(const CornerDepths& at, double x, double y) {
+  return static_cast<float>(between(between(at[0], at[1], x), between(at[2], at[3], x), y));
+}
+
 bool joins_diagonal(const CornerDepths& at) {
   const double rising = double{at[0]} * at[3], falling = double{at[1]} * at[2];
   return at[0] + at[3] > at[1] + at[2] ? rising > falling : falling > rising;
@@ -70,6 +70,19 @@ void LeafWater::set(uint32_t x, uint32_t y, float depth) {
 void LeafWater::block(uint32_t x, uint32_t y) {
   has_blocks_ = has_blocks_ || (open_[y] >> x & 1) != 0;
   open_[y] &= ~(1U << x);
+}
+
+std::array<uint16_t, LeafWater::kMostSquares> LeafWater::blocked_parts() const {
+  std::array<uint16_t, kMostSquares> rows{};
+  for (uint32_t part = 0; has_blocks_ && part < kMostSquares * kMostSquares; ++part) {
+    const uint32_t column = part % kMostSquares, row = part / kMostSquares;
+    for (uint32_t k = 0; k < 4; ++k) {
+      const auto [x, y] =
+          corner_of({column * squares_ / kMostSquares, row * squares_ / kMostSquares}, k);
+      if (depth(x, y) > 0 && (open_[y] >> x & 1) == 0) rows[row] |= 1U << column;
+    }
+  }
+  return rows;
 }
 
 LeafIndex LeafWater::node_on(int side, uint32_t step) const {
@@ -215,7 +228,7 @@ double LeafWater::wet_share(const DividedLeaf& divided) const {
       CornerDepths part = square;
       for (uint32_t k = 0; parts > 1 && k < 4; ++k) {
         const LeafIndex corner = corner_of({x % parts, y % parts}, k);
-        part[k] = depth_at(square, double(corner.x) / parts, double(corner.y) / parts);
+        part[k] = depth_in_square(square, double(corner.x) / parts, double(corner.y) / parts);
       }
       sum += wet_share_of(part);
     }

@@ -12,6 +12,9 @@ namespace underfoot {
 /// dry ground, and bilinear in between.
 using CornerDepths = std::array<float, 4>;
 
+/// `x` and `y` run from 0 to 1.
+float depth_in_square(const CornerDepths& at, double x, double y);
+
 /// Whether two opposite corners, which alone are under water, are joined under it.
 bool joins_diagonal(const CornerDepths& depths);
 
@@ -33,12 +36,16 @@ class LeafWater {
   /// Something that is narrower than a square stands out of the water beside this node.
   void block(uint32_t x, uint32_t y);
 
-  /// These reach the nodes that they name, if those are under water, and all that are joined to them.
+  /// These reach the nodes that they name, if those are under water, and all that are joined to
+  /// them.
   void enter_corner(uint32_t corner);
   void enter_side(int side, Places places);
   void enter_deepest();
   /// `place` lies in the unit square.
   void enter_at(Point place);
+
+  /// The parts of a DividedLeaf that have a blocked node at a corner.
+  std::array<uint16_t, kMostSquares> blocked_parts() const;
 
   bool has_reached_corner(uint32_t corner) const;
   Places reached_on(int side) const;

@@ -58,9 +58,16 @@ FloodSource place_flood(const TerrainDescription& terrain, const HazardTree& tre
   return flood;
 }
 
-void refuse_dry_flood(const FloodSource& flood, double depth) {
+void check_dry_flood(const FloodSource& flood, bool is_new, double depth, bool blames_berm) {
   const std::string place = text_of(flood.start);
-  if (depth > 2 * kLeafHeightUnit) {
+  const bool is_under_water = depth > 2 * kLeafHeightUnit;
+  if (is_under_water && blames_berm) {
+    throw Error("flood: " + place +
+                " lies too close to a berm or a wall for water to start there; choose a point "
+                "further from it, or compile with a finer [hazards] spacing");
+  }
+  if (!is_new || !flood.id.empty()) return;
+  if (is_under_water) {
     throw Error("flood: " + place + " lies on a barrier; choose a point beside it");
   }
   throw Error("flood: the ground at " + place + " reaches " + hundredths(flood.height - depth) +

@@ -16,8 +16,9 @@ inline constexpr size_t kMaxBarriers = 1024;
 
 FloodSource place_flood(const TerrainDescription& terrain, const HazardTree& tree,
                         const Event& event);
-/// Says why a flood from a point covers nothing. `depth` is that of its water at the point.
-[[noreturn]] void refuse_dry_flood(const FloodSource& flood, double depth);
+/// For a flood from a point that covers nothing: says why, unless it may start dry. `depth` is that
+/// of its water at the point. `blames_berm`: there are earthworks, and no barrier is in its leaf.
+void check_dry_flood(const FloodSource& flood, bool is_new, double depth, bool blames_berm);
 
 Fire place_fire(const TerrainDescription& terrain, const HazardTree& tree, const Event& event);
 /// Throws Error unless the fire's own leaf can burn.

@@ -159,16 +159,32 @@ void WaterGauge::block_narrow_things(const PagePart& part, const Surface& surfac
   }
 }
 
-Point WaterGauge::place_of_start(const FloodSource& flood) const {
-  const Box box =
-      pages_.terrain.lattice.box(pages_.grid.level, cell_of(flood.leaf.value_or(LeafIndex{})));
-  return {(flood.start.x - box.xmin) / box.width(), (flood.start.y - box.ymin) / box.height()};
+LeafPlace WaterGauge::place_of_start(const FloodSource& flood) const {
+  const LeafIndex leaf = flood.leaf.value_or(LeafIndex{});
+  const Box box = pages_.terrain.lattice.box(pages_.grid.level, cell_of(leaf));
+  return {leaf,
+          {(flood.start.x - box.xmin) / box.width(), (flood.start.y - box.ymin) / box.height()}};
+}
+
+Point WaterGauge::point_of(const LeafPlace& at) const {
+  const CellRect cell = cell_of(at.leaf);
+  return pages_.terrain.lattice.post(pages_.grid.level, cell.x0 + at.place.x, cell.y0 + at.place.y);
+}
+
+double WaterGauge::depth_at(const FloodSource& flood, const LeafPlace& at) {
+  const uint32_t tile = tree_.grid().tile_of(at.leaf);
+  if (!has_leaf(tree_.ground(tile), at.leaf)) return NAN;
+  if (!tree_.has_full_leaves() && !has_leaf(tree_.detailed(tile), at.leaf)) {
+    return depth_in_square(corner_depths(tree_, flood, at.leaf), at.place.x, at.place.y);
+  }
+  const StoredSurface* ground = ground_of(reader_.at(point_of(at)));
+  return ground != nullptr ? Surface(*this, flood, at.leaf).at(at.place) - ground->z : NAN;
 }
 
 double WaterGauge::depth_at_start(const FloodSource& flood) {
   const LeafIndex leaf = flood.leaf.value_or(LeafIndex{});
   const StoredSurface* ground = ground_of(reader_.at(flood.start));
-  return Surface(*this, flood, leaf).at(place_of_start(flood)) -
+  return Surface(*this, flood, leaf).at(place_of_start(flood).place) -
          (ground != nullptr ? ground->z : tree_.leaf(leaf).high * kLeafHeightUnit);
 }
 

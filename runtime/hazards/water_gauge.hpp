@@ -11,6 +11,12 @@ namespace underfoot {
 /// Of a plain leaf, which needs no page.
 CornerDepths corner_depths(const HazardTree& tree, const FloodSource& flood, LeafIndex leaf);
 
+/// A point, as a leaf and a place in it from 0 to 1.
+struct LeafPlace {
+  LeafIndex leaf;
+  Point place;
+};
+
 /// Its calls throw what reading a page throws. Used by one thread at a time.
 class WaterGauge {
  public:
@@ -19,10 +25,15 @@ class WaterGauge {
 
   /// Of a detailed leaf. Its nodes are as close as its ground needs, up to LeafWater's limit.
   LeafWater water_in(const FloodSource& flood, LeafIndex leaf);
-  /// Where the point that the flood starts from lies in its leaf, from 0 to 1.
-  Point place_of_start(const FloodSource& flood) const;
-  /// Negative if that point is above the water.
+  /// Of the point that the flood starts from.
+  LeafPlace place_of_start(const FloodSource& flood) const;
+  /// Negative if that point is above the water. Like all depths here, it leaves out earthworks.
   double depth_at_start(const FloodSource& flood);
+  /// The same for any point, whether the flood reaches it or not. NaN where there is no ground.
+  double depth_at(const FloodSource& flood, const LeafPlace& at);
+
+  const HazardTree& tree() const { return tree_; }
+  Point point_of(const LeafPlace& at) const;
 
  private:
   class Surface;

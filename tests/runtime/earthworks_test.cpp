@@ -47,6 +47,25 @@ class Plain : public ::testing::Test {
     return {.kind = flood, .id = "pond", .at = Point{4, 4}, .level = level};
   }
 
+  /// Floods from `at`. Exactly the low ground that `is_joined` must be wet, and be the area.
+  void expect_pool(const std::vector<Event>& works, Point at, double level, const Box& box,
+                   const std::function<bool(double, double)>& is_joined) {
+    apply({reset});
+    for (const Event& event : works) apply(event);
+    const double area = apply({.kind = flood, .at = at, .level = level}).flooded_area;
+    const double step = box.width() / 150;
+    double expected = 0;
+    for (double x = box.xmin + step / 2; x < box.xmax; x += step) {
+      for (double y = box.ymin + step / 2; y < box.ymax; y += step) {
+        const double depth =
+            is_joined(x, y) ? std::max(0.0, level - plain(y) - rise_by(works, x, y)) : 0;
+        ASSERT_NEAR(cursor_.query(x, y).water_depth, depth, 1e-5) << x << " " << y;
+        expected += depth > 0 ? step * step : 0;
+      }
+    }
+    EXPECT_NEAR(area, expected, 0.03 * expected);
+  }
+
   template <class Action>
   std::string refusal_of(Action action) {
     const uint32_t before = terrain_.generation();
@@ -174,6 +193,48 @@ TEST_F(Plain, craters_at_the_shore_fill_and_one_inland_does_not) {
     }
   }
   EXPECT_EQ(cursor_.query(200, 80).water_depth, 0);
+}
+
+TEST_F(Plain, a_flood_that_starts_in_a_berms_leaf_stays_on_its_own_side) {
+  const std::vector<Event> dam{berm_along({{90, -10}, {120, 110}}, 3, 2)};
+  const auto line = [](double y) { return 90 + (y + 10) / 4; };
+  expect_pool(dam, {96.5, 23}, 1.9, {0, 0, 128, 80},
+              [&](double x, double y) { return x < line(y); });
+  expect_pool(dam, {100, 23}, 1.9, {80, 0, 256, 80},
+              [&](double x, double y) { return x > line(y); });
+}
+
+TEST_F(Plain, a_ring_of_berm_holds_a_pond_even_within_one_leaf) {
+  for (const double far : {47.0, 60.0}) {
+    const Box pond{41, 41, far, far};
+    expect_pool({berm_along({{41, 41}, {far, 41}, {far, far}, {41, far}, {41, 41}}, 2, 2),
+                 crater_at({44, 37}, 2, 1)},
+                {44, 44}, 2.5, pond.grown(8), [&](double x, double y) {
+                  return pond.contains({x, y});
+                });
+  }
+}
+
+TEST_F(Plain, a_flood_starts_in_a_crater_and_leaves_it_only_over_its_lip) {
+  for (const double radius : {0.7, 10.0, 40.0}) {
+    expect_pool({crater_at({170, 131}, radius, 3)}, {170, 131}, 2.4,
+                Box{170, 131, 170, 131}.grown(radius), [](double, double) { return true; });
+    EXPECT_EQ(cursor_.query(170, 20).water_depth, 0);
+  }
+  expect_pool({crater_at({170, 85}, 14, 3)}, {170, 85}, 2.4, {0, 0, 256, 110},
+              [](double, double) { return true; });
+}
+
+TEST_F(Plain, a_flood_that_cannot_start_by_an_earthwork_is_told_why) {
+  apply(crater_at({170, 128}, 10, 3));
+  EXPECT_THAT(refusal({.kind = flood, .at = Point{170, 128}, .level = 0.5}),
+              HasSubstr("reaches 1 m"));
+  apply(berm_along({{50, 0}, {50, 200}}, 3, 30));
+  EXPECT_THAT(refusal({.kind = flood, .at = Point{50, 32}, .level = 2.0}),
+              HasSubstr("reaches 4 m"));
+  apply(berm_along({{9, 9}, {9.4, 9}, {9.4, 9.4}, {9, 9.4}, {9, 9}}, 2, 0.1));
+  EXPECT_THAT(refusal({.kind = flood, .id = "a", .at = Point{9.2, 9.2}, .level = 1.0}),
+              HasSubstr("too close to a berm"));
 }
 
 TEST(Stage, has_one_sloping_surface_over_a_rut_a_crater_and_the_foot_of_a_berm) {
