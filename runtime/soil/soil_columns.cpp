@@ -42,6 +42,8 @@ constexpr double kLeastTreadCosine = 0.2;
 constexpr float kShallowest = 1e-7F, kDeepest = 1e3F, kFarAway = 1e30F;
 /// Rigid ground has no nodes, so its columns are laid out to suit the footprint.
 constexpr double kRigidLength = 0.005;
+/// A depth under a coarse height would be wrong for ever, and no query feels one outside.
+constexpr uint32_t kKeepsNoRut = uint32_t{UF_COARSE} | UF_OUTSIDE;
 
 template <class Value>
 using Columns = std::array<Value, kColumnsInBlock>;
@@ -130,8 +132,8 @@ class Press {
   DepthBound bound_{};
   Sweep sweep_;
   double column_length_ = 0, column_width_ = 0;
-  PinnedTile* tile_ = nullptr;  ///< Of the block; null on rigid ground.
-  bool is_coarse_ = false;      ///< Some column of the block is.
+  PinnedTile* tile_ = nullptr;   ///< Of the block; null on rigid ground.
+  bool keeps_every_rut_ = true;  ///< No column of the block has a status of kKeepsNoRut.
 
   ForceSums up_, forward_;
   std::array<float, kSummedLanes> strength_{}, strength_by_modulus_{};
@@ -296,7 +298,7 @@ void Press::press_block() noexcept {
   b.count = 0;
 }
 
-/// A column that can take no rut gets the material kNoSoil.
+/// A rigid column gets the material kNoSoil. Beyond the terrain's edge, the nearest soil goes on.
 void Press::look_up_ground() noexcept {
   Block& b = block_;
   Columns<uint8_t> layers;
@@ -309,7 +311,7 @@ void Press::look_up_ground() noexcept {
       query_batch_unrutted(cursor_, b.count, b.x.data(), b.y.data(), b.z_ref.data(), arrays) == 0 &&
       std::equal(&b.material[1], b.material.data() + b.count, b.material.data()) &&
       is_soft(cursor_.view, b.material[0])) {
-    is_coarse_ = false;
+    keeps_every_rut_ = true;
     return;
   }
   arrays.friction = b.friction.data();
@@ -317,15 +319,14 @@ void Press::look_up_ground() noexcept {
   const uint32_t status =
       query_batch_unrutted(cursor_, b.count, b.x.data(), b.y.data(), b.z_ref.data(), arrays);
   out_.status |= status;
-  is_coarse_ = (status & UF_COARSE) != 0;
+  keeps_every_rut_ = (status & kKeepsNoRut) == 0;
   if (tile_ == nullptr) return b.material.fill(kNoSoil);
-  if (has_one_layer && (status & UF_OUTSIDE) == 0) return;
+  if (has_one_layer) return;
   for (size_t at = 0; at < b.count; ++at) {
     const uint32_t outdoors = footprint_.has_even_layers
                                   ? footprint_.outdoor_layers
                                   : outdoor_layers_at(cursor_, {b.x[at], b.y[at]});
-    const bool is_outdoors = has_one_layer || (outdoors >> layers[at] % kMaxSheets & 1) != 0;
-    if (!is_outdoors || (b.status[at] & UF_OUTSIDE) != 0) b.material[at] = kNoSoil;
+    if ((outdoors >> layers[at] % kMaxSheets & 1) == 0) b.material[at] = kNoSoil;
   }
 }
 
@@ -410,9 +411,8 @@ void Press::yield_as(const SoilValues& soil, uint16_t material) noexcept {
 
 void Press::leave_rut() noexcept {
   Block& b = block_;
-  // A depth under a coarse height would be wrong for ever.
-  for (size_t at = 0; is_coarse_ && at < b.count; ++at) {
-    if ((b.status[at] & UF_COARSE) != 0) b.units[at] = 0;
+  for (size_t at = 0; !keeps_every_rut_ && at < b.count; ++at) {
+    if ((b.status[at] & kKeepsNoRut) != 0) b.units[at] = 0;
   }
   const RutCode code = tile_->code();
   for (size_t at = 0, count = b.count; at < count; at += 4) {

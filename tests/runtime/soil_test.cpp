@@ -133,6 +133,18 @@ TEST_P(FourSoils, take_a_wheel_that_is_set_down) {
   EXPECT_NEAR(std::hypot(force.force[0], force.force[1]), 0, 0.005 * kSoilLoad);
 }
 
+TEST_P(FourSoils, go_on_beyond_the_terrains_edge) {
+  const auto set_down = [&](Point at) {
+    return bed.cursor.soil_step(rolling_wheel(at, kR - 0.05, 0, 0), 1e-3);
+  };
+  for (const Point at : {Point{63.9, 10}, {64.2, 20}, {70, 30}, {30, 0.05}}) {
+    const uf_soil_force force = set_down(at);
+    EXPECT_EQ(force.status, UF_OUTSIDE);
+    EXPECT_WITHIN(0.02, force.force[2], 2 * bekker.half(0.05, 0));
+    EXPECT_LT(std::hypot(force.force[0], force.force[1]), 0.01 * force.force[2]);
+  }
+}
+
 TEST_P(FourSoils, sink_and_resist_a_rolling_wheel_at_any_speed_and_heading) {
   for (const auto& [y, heading, speed] :
        {std::array{5.0, 0.0, 1.0}, {10.007, 0.0, 15.0}, {20, 0.6, 10}, {40, 90 * kDegree, 3}}) {
