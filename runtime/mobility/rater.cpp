@@ -19,8 +19,6 @@ Rating stopped_by(Hindrance hindrance) {
     case Hindrance::flood:
     case Hindrance::open_water:
       return no_go(UF_LIMIT_WATER);
-    case Hindrance::fire:
-      return no_go(UF_LIMIT_FIRE);
     case Hindrance::slope:
       return no_go(UF_LIMIT_SLOPE);
     default:
@@ -94,9 +92,11 @@ LeafSlopes slopes_of(const HazardTree& tree, uint32_t tile, int window, double s
 
 Rater::Rater(const RouteMap& map, const Hazards& hazards, const uf_vehicle& vehicle)
     : database_(hazards.database()),
-      // The speed model has the slope limit, so the passage is asked only about the rest.
-      passage_(map, hazards, {.max_slope_deg = 90, .ford = vehicle.ford}),
+      // The speed model has the slope limit, and fire depends on the material. The passage is asked
+      // only about the rest.
+      passage_(map, hazards, {.max_slope_deg = 90, .ford = vehicle.ford, .through_fire = true}),
       patches_(hazards.overlay().patches),
+      burned_(hazards.overlay().burned),
       model_(vehicle, database_.terrain().materials, hazards.overlay().wetness),
       pages_{database_.terrain(), database_.zone_index(), map.space().grid(), pages_of(database_)},
       surfaces_(pages_.terrain, pages_.zone_index, pages_.read, kRatersPages),
@@ -104,6 +104,11 @@ Rater::Rater(const RouteMap& map, const Hazards& hazards, const uf_vehicle& vehi
 
 uint8_t Rater::vegetation_of(uint16_t material) const {
   return leaf_vegetation(database_.terrain().materials[material].vegetation);
+}
+
+bool Rater::is_burned(LeafIndex leaf, uint16_t material) const {
+  return burned_.holds(map().space().grid().tile_of(leaf), leaf) &&
+         database_.terrain().materials[material].vegetation > 0;
 }
 
 Rating Rater::rate_in_water(Spot spot) {
@@ -126,8 +131,11 @@ Rating Rater::rate_point(Spot spot, const Footing& footing, Patches patches) {
   if (const Hindrance hindrance = passage_.at(footing); hindrance != Hindrance::none) {
     return stopped_by(hindrance);
   }
+  if (footing.is_ground() && is_burned(map().space().leaf_at(footing.at), spot.going.material)) {
+    return no_go(UF_LIMIT_FIRE);
+  }
   if ((footing.flags & DeckNode::kUnderground) == 0) {
-    spot.water_depth = passage_.water_in(map().space().leaf_at(footing.at)) - footing.z;
+    spot.water_depth = passage_.water_at(footing.at) - footing.z;
   }
   const auto last = std::find_if(patches.rbegin(), patches.rend(), [&](const SurfacePatch& patch) {
     return patch.covers(footing.at, footing.z);
@@ -145,6 +153,7 @@ void Rater::rate_tile(uint32_t tile, int shift, RatedTile& out) {
   std::ranges::copy_if(patches_, std::back_inserter(patches),
                        [&](const SurfacePatch& patch) { return patch.bounds.touches(box); });
   const bool is_quiet = patches.empty() && passage_.is_dry(tile);
+  const bool has_burn = !burned_.tiles.empty() && burned_.tiles[tile] != LeafSetView::kNone;
 
   const LeafSlopes slopes = slopes_of(tree, tile, std::max(-shift, 0), map().space().spacing());
 
@@ -156,7 +165,8 @@ void Rater::rate_tile(uint32_t tile, int shift, RatedTile& out) {
                     slopes[cell],
                     static_cast<uint8_t>(tree.values(LeafField::vegetation).value(tile, leaf))};
     if (is_quiet && (walkable[y] >> x & 1) != 0 && materials[cell] != kMixedMaterials) {
-      out.cells[cell] = rate(spot);
+      out.cells[cell] =
+          has_burn && is_burned(leaf, materials[cell]) ? no_go(UF_LIMIT_FIRE) : rate(spot);
     } else if (!rate_unusual_leaf(leaf, spot, shift > 0, patches, out.cells[cell])) {
       const size_t count = size_t{1} << 2 * shift;
       out.first_parts.resize(kLeavesPerTile, RatedTile::kWhole);
@@ -173,9 +183,9 @@ bool Rater::rate_unusual_leaf(LeafIndex leaf, Spot spot, bool can_split, Patches
                               Rating& rating) {
   const Hindrance hindrance = passage_.in_leaf(leaf);
   const bool is_mixed = spot.going.material == kMixedMaterials;
-  // Parts would miss a low ceiling, and a berm that is narrower than they are.
-  if (is_mixed && can_split && hindrance != Hindrance::outside &&
-      hindrance != Hindrance::earthwork && !map().is_marked(&RouteMap::Marks::closed, leaf)) {
+  // Parts would miss a low ceiling.
+  if ((is_mixed || hindrance == Hindrance::earthwork) && can_split &&
+      hindrance != Hindrance::outside && !map().is_marked(&RouteMap::Marks::closed, leaf)) {
     return false;
   }
   if (hindrance != Hindrance::none) {
@@ -188,6 +198,7 @@ bool Rater::rate_unusual_leaf(LeafIndex leaf, Spot spot, bool can_split, Patches
     if (ground == nullptr) return rating = kNoTerrain, true;
     spot.going.material = ground->cell & cell::kMaterialMask;
   }
+  if (is_burned(leaf, spot.going.material)) return rating = no_go(UF_LIMIT_FIRE), true;
   spot.water_depth = passage_.deepest_in(leaf);
   return rate_patched_leaf(leaf, spot, patches, rating) || !can_split;
 }
@@ -222,14 +233,26 @@ void Rater::rate_parts(LeafIndex leaf, int shift, Patches patches, std::span<Rat
     if (part.has_ground) sum += own_density(part), ++count;
   }
   const double scale = sum > 0 ? whole.vegetation * count / sum : 0;
+  const bool is_one_material = std::ranges::all_of(measured, [&](const LeafPart& part) {
+    return ((part.ground.cell ^ measured[0].ground.cell) & cell::kMaterialMask) == 0;
+  });
+  // An earthwork that only touches a part's edge leaves it open.
+  const double half_part = std::ldexp(map().space().spacing(), -shift) * (0.5 - 1e-6);
 
   for (size_t k = 0; k < parts.size(); ++k) {
     const LeafPart& part = measured[k];
     const Spot spot{{uint16_t(part.ground.cell & cell::kMaterialMask)},
                     part.slope,
-                    uint8_t(std::min(255.0, own_density(part) * scale + 0.5))};
-    parts[k] = part.has_ground ? rate_point(spot, footing_on(part.ground, part.centre), patches)
-                               : kNoTerrain;
+                    is_one_material ? whole.vegetation
+                                    : uint8_t(std::min(255.0, own_density(part) * scale + 0.5))};
+    const auto [x, y] = part.centre;
+    if (!part.has_ground) {
+      parts[k] = kNoTerrain;
+    } else if (passage_.has_earthwork_in(Box{x, y, x, y}.grown(half_part))) {
+      parts[k] = no_go(UF_LIMIT_OBSTACLE);
+    } else {
+      parts[k] = rate_point(spot, footing_on(part.ground, part.centre), patches);
+    }
   }
 }
 

@@ -71,9 +71,13 @@ class Rater {
   void rate_parts(LeafIndex leaf, int shift, Patches patches, std::span<Rating> parts);
   uint8_t vegetation_of(uint16_t material) const;
 
+  /// As in a query, a road or other bare ground does not burn with its leaf.
+  bool is_burned(LeafIndex leaf, uint16_t material) const;
+
   const Database& database_;
   Passage passage_;
   Patches patches_;
+  LeafSetView burned_;
   SpeedModel model_;
   LeafPages pages_;
   SurfaceReader surfaces_;

@@ -1,7 +1,7 @@
 #include "runtime/route/passage.hpp"
 
 #include "format/hazard_tree.hpp"
-#include "runtime/hazards/earthworks.hpp"
+#include "runtime/hazards/earthwork_water.hpp"
 #include "runtime/hazards/hazards.hpp"
 #include "underfoot/underfoot.h"
 
@@ -82,29 +82,49 @@ bool Passage::is_dry(uint32_t tile) const {
   });
 }
 
+double Passage::height_of(const FloodView& flood, LeafIndex leaf) const {
+  return flood.height +
+         (flood.is_stage ? map_.tree().leaf(leaf).river_height * kLeafHeightUnit : 0);
+}
+
 double Passage::water_in(LeafIndex leaf) const {
   const uint32_t tile = map_.space().grid().tile_of(leaf);
   double water = -INFINITY;
   for (const FloodView& flood : overlay_.floods) {
-    if (!flood.wet.holds(tile, leaf)) continue;
-    const double base = flood.is_stage ? map_.tree().leaf(leaf).river_height * kLeafHeightUnit : 0;
-    water = std::max(water, base + flood.height);
+    if (flood.wet.holds(tile, leaf)) water = std::max(water, height_of(flood, leaf));
   }
   return water;
+}
+
+double Passage::water_at(Point at) const {
+  const LeafSpace& space = map_.space();
+  const LeafIndex leaf = space.leaf_at(at);
+  if (!earthworks_.view().holds(space.grid().tile_of(leaf), leaf)) return water_in(leaf);
+  double water = -INFINITY;
+  for (const FloodView& flood : overlay_.floods) {
+    if (flood_reaches(flood, *hazards_.earthworks(), space, at)) {
+      water = std::max(water, height_of(flood, leaf));
+    }
+  }
+  return water;
+}
+
+bool Passage::has_earthwork_in(const Box& box) const {
+  return overlay_.earthworks != nullptr && hazards_.earthworks()->reaches_into(box);
 }
 
 double Passage::deepest_in(LeafIndex leaf) const {
   return water_in(leaf) - map_.tree().value(LeafField::low, leaf) * kLeafHeightUnit;
 }
 
-Hindrance Passage::at(LeafIndex leaf, double z, uint8_t flags) const {
+Hindrance Passage::at(LeafIndex leaf, double z, uint8_t flags, double water) const {
   if ((flags & DeckNode::kUnderground) != 0) return Hindrance::none;
   const uint32_t tile = map_.space().grid().tile_of(leaf);
   const bool on_deck = (flags & DeckNode::kDeck) != 0;
   if (barred_.holds(tile, leaf) && (!on_deck || hazards_.barrier_crest(leaf) >= z)) {
     return Hindrance::barrier;
   }
-  if (water_in(leaf) - z > limits_.ford) return Hindrance::flood;
+  if (water - z > limits_.ford) return Hindrance::flood;
   if (on_deck) return Hindrance::none;
   if (overlay_.burned.holds(tile, leaf)) return Hindrance::fire;
   const bool afloat = (flags & DeckNode::kWater) != 0 && !limits_.through_open_water &&
@@ -115,8 +135,9 @@ Hindrance Passage::at(LeafIndex leaf, double z, uint8_t flags) const {
 Hindrance Passage::at(const Footing& footing) const {
   const bool has_moved = overlay_.earthworks != nullptr && footing.is_ground() &&
                          overlay_.earthworks->displacement_at(footing.at).moves;
-  return has_moved ? Hindrance::earthwork
-                   : at(map_.space().leaf_at(footing.at), footing.z, footing.flags);
+  return has_moved
+             ? Hindrance::earthwork
+             : at(map_.space().leaf_at(footing.at), footing.z, footing.flags, water_at(footing.at));
 }
 
 Hindrance Passage::in_leaf(LeafIndex index) const {
@@ -124,7 +145,8 @@ Hindrance Passage::in_leaf(LeafIndex index) const {
   if ((leaf.flags & Leaf::kGround) == 0) return Hindrance::outside;
   if (earthworks_.view().holds(map_.space().grid().tile_of(index), index))
     return Hindrance::earthwork;
-  const Hindrance at_lowest = at(index, leaf.low * kLeafHeightUnit, DeckNode::kWater);
+  const Hindrance at_lowest =
+      at(index, leaf.low * kLeafHeightUnit, DeckNode::kWater, water_in(index));
   if (at_lowest != Hindrance::none) return at_lowest;
   if (leaf.slope >= too_steep_) return leaf.slope >= kSheer ? Hindrance::step : Hindrance::slope;
   return map_.is_marked(&RouteMap::Marks::closed, index) ? Hindrance::step : Hindrance::none;
@@ -141,7 +163,8 @@ bool Passage::allows(NodeId id) const {
   const LeafIndex high = map_.space().leaf_at({p.x + kHalf, p.y + kHalf});
   for (uint32_t y = low.y; y <= high.y; ++y) {
     for (uint32_t x = low.x; x <= high.x; ++x) {
-      if (at({x, y}, node.z * kLeafHeightUnit, node.flags) != Hindrance::none) return false;
+      if (at({x, y}, node.z * kLeafHeightUnit, node.flags, water_in({x, y})) != Hindrance::none)
+        return false;
       if (node.is_ground() && earthworks_.view().holds(map_.space().grid().tile_of({x, y}), {x, y}))
         return false;
     }

@@ -50,15 +50,21 @@ class Passage {
     return map_.step(from, way, [this](NodeId id) { return allows(id); });
   }
 
+  /// Whether a crater or a berm that counts reaches into the box.
+  bool has_earthwork_in(const Box& box) const;
+
   /// Whether no flood reaches the tile.
   bool is_dry(uint32_t tile) const;
   /// The height of the water in a leaf; -infinity if it is dry.
   double water_in(LeafIndex leaf) const;
+  /// The same at a point. It differs only where an earthwork is in the leaf.
+  double water_at(Point at) const;
   /// The depth of water over the leaf's lowest ground; 0 or less if it is dry.
   double deepest_in(LeafIndex leaf) const;
 
  private:
-  Hindrance at(LeafIndex leaf, double z, uint8_t flags) const;
+  Hindrance at(LeafIndex leaf, double z, uint8_t flags, double water) const;
+  double height_of(const FloodView& flood, LeafIndex leaf) const;
   void remove_deep_water(const FloodView& flood, uint32_t tile, TileMasks& open) const;
 
   const RouteMap& map_;

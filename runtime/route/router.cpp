@@ -50,9 +50,10 @@ class Planner {
     Limits looser = passage.limits();
     const LeafIndex leaf = map_.space().leaf_at(ends_.from.at);
     if (hindrance == Hindrance::flood) {
-      const double depth = passage.water_in(leaf) - ends_.from.z;
+      const double depth = passage.water_at(ends_.from.at) - ends_.from.z;
       if (depth > looser.ford + kDrowned) return std::nullopt;
-      const double around = ends_.from.is_ground() ? passage.deepest_in(leaf) : depth;
+      const double around =
+          ends_.from.is_ground() ? std::max(passage.deepest_in(leaf), depth) : depth;
       looser.ford = std::min(around, looser.ford + kDrowned) + kEscapeDip;
     }
     looser.through_fire |= Passage(map_, hazards_, looser).at(ends_.from) == Hindrance::fire;

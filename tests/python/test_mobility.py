@@ -225,6 +225,34 @@ def test_a_route_follows_a_road_that_is_narrower_than_a_leaf(tmp_path: Path, kin
         terrain.route((53.9, 43), (145, 246), vehicle=PICKUP)
 
 
+def test_events_beside_a_road_count_where_queries_feel_them(tmp_path: Path) -> None:
+    """The road is 6 m wide, and shares its leaves of 8 m with a strip of the forest."""
+    road = polygon(tmp_path, "road", [(-9, 98), (209, 98), (209, 104), (-9, 104)])
+    terrain = underfoot.open(build(tmp_path, np.zeros((26, 26)), 8, "forest",
+                                   f'[[landcover]]\npath = "{road}"\nmaterial = "asphalt"'))
+
+    def time() -> float:
+        return terrain.route((5, 101), (190, 101), vehicle=PICKUP).time
+
+    free = time()
+    terrain.crater((100, 96.3), radius=0.5, depth=0.05)
+    assert time() == pytest.approx(free)
+    assert terrain.mobility(PICKUP).at(100, 96.3) == (0, Limit.OBSTACLE)
+    terrain.fire((50, 97))
+    assert time() == pytest.approx(free)
+    assert list(terrain.mobility(PICKUP).at(50, [50, 97, 101])[1]) == [Limit.FIRE, Limit.FIRE,
+                                                                       Limit.NONE]
+    terrain.berm([(120.2, 90), (120.2, 110)], height=0.1, width=0.1)
+    with pytest.raises(underfoot.NoRouteError):
+        time()
+
+    terrain.reset()
+    terrain.berm([(60, -9), (60, 209)], height=3, width=1)
+    for start in 5, 58:
+        terrain.flood(level=2, at=(start, 101), id="pond")
+        assert list(terrain.mobility(PICKUP).at([57, 63], 101)[1]) == [Limit.WATER, Limit.NONE]
+
+
 @pytest.mark.parametrize("spacing", [1, 20])
 def test_a_gap_in_a_wall_lets_only_a_narrower_vehicle_through(tmp_path: Path,
                                                               spacing: float) -> None:
