@@ -231,7 +231,7 @@ def test_events_beside_a_road_count_where_queries_feel_them(tmp_path: Path) -> N
     terrain = underfoot.open(build(tmp_path, np.zeros((26, 26)), 8, "forest",
                                    f'[[landcover]]\npath = "{road}"\nmaterial = "asphalt"'))
 
-    def time() -> float:
+    def time() -> float | None:
         return terrain.route((5, 101), (190, 101), vehicle=PICKUP).time
 
     free = time()
