@@ -1,6 +1,7 @@
 #include "format/hazard_parts.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <memory>
 #include <utility>
@@ -115,14 +116,18 @@ class TileReader {
         head_(head),
         bytes_(
             database.read_part(head.has_full_leaves ? kFullLeavesPart : kLeavesPart, kLeavesName)),
-        in_(bytes_),
-        pages_{database.terrain(), database.zone_index(), head.grid, pages_of(database)} {}
+        pages_{database.terrain(), database.zone_index(), head.grid, pages_of(database)} {
+    database.decoding(kLeavesName, [&] {
+      ByteReader in(bytes_);
+      while (frames_.size() < head.grid.tiles()) frames_.push_back(get_sized(in));
+      in.expect_end();
+    });
+  }
 
-  /// The tiles must be asked for in order.
+  /// Thread-safe. Each tile is asked for once.
   void read(uint32_t tile, MeasuredTile& out) {
-    std::span<const uint8_t> frame;
+    const std::span<const uint8_t> frame = frames_[tile];
     database_.decoding(kLeavesName, [&] {
-      frame = get_sized(in_);
       (head_.has_full_leaves ? decompress_full_leaves : decompress_leaves)(frame, out.leaves);
       if (!frame.empty()) river_leaves_ += count_rivers(head_.grid, tile, out.leaves);
       require(river_leaves_ <= head_.river_leaves, "it has more rivers than the header says");
@@ -138,9 +143,8 @@ class TileReader {
     if (!frame.empty()) out.corners.add_detailed(out.leaves);
   }
 
-  void expect_end() {
+  void check_rivers() const {
     database_.decoding(kLeavesName, [&] {
-      in_.expect_end();
       require(river_leaves_ == head_.river_leaves, "it has fewer rivers than the header says");
     });
   }
@@ -149,9 +153,9 @@ class TileReader {
   const Database& database_;
   const HazardHead& head_;
   std::vector<uint8_t> bytes_;
-  ByteReader in_;
+  std::vector<std::span<const uint8_t>> frames_;
   LeafPages pages_;
-  uint64_t river_leaves_ = 0;
+  std::atomic<uint64_t> river_leaves_ = 0;
 };
 
 FittedRivers fit_rivers_now(const Database& database, const HazardHead& head) {
@@ -245,22 +249,23 @@ void read_leaves_and_corners(const Database& database, const MeasuredTileSink& s
   const HazardHead head = read_hazard_head(database);
   if (head.grid.empty()) return;
   TileReader reader(database, head);
-  // One run of tiles is measured while the sink takes the run before it.
+  // A second thread measures the next run of tiles while the sink takes the one that is ready. This
+  // thread then helps it to finish.
   std::vector<MeasuredTile> ready, next;
-  const auto read_run = [&](uint32_t first, std::vector<MeasuredTile>& run) {
-    run.resize(std::min(kTilesAtOnce, head.grid.tiles() - first));
-    for (MeasuredTile& tile : run) reader.read(first++, tile);
-  };
-  read_run(0, ready);
-  for (uint32_t tile = 0; tile < head.grid.tiles(); ready.swap(next)) {
-    std::future<void> reading;
-    if (const uint32_t end = tile + ready.size(); end < head.grid.tiles()) {
-      reading = os::in_background([&, end] { read_run(end, next); });
-    }
-    for (const MeasuredTile& own : ready) sink(tile++, own.leaves, own.corners);
-    if (reading.valid()) reading.get();
+  for (uint32_t given = 0; given < head.grid.tiles(); ready.swap(next)) {
+    const uint32_t first = given + ready.size();
+    next.resize(std::min(kTilesAtOnce, head.grid.tiles() - first));
+    std::atomic<uint32_t> begun = 0;
+    const auto measure = [&] {
+      for (uint32_t k = begun++; k < next.size(); k = begun++) reader.read(first + k, next[k]);
+    };
+    std::future<void> other;
+    if (!ready.empty() && !next.empty()) other = os::in_background(measure);
+    for (const MeasuredTile& tile : ready) sink(given++, tile.leaves, tile.corners);
+    measure();
+    if (other.valid()) other.get();
   }
-  reader.expect_end();
+  reader.check_rivers();
 }
 
 void read_leaf_tiles(const Database& database, const LeafTileSink& sink) {

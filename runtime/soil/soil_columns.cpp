@@ -215,9 +215,10 @@ void Press::press_tile(RutKey key, const Box& plan, double south, double north) 
       const auto columns = load<Floats>(&kColumnNumbers[column]);
       const Floats ahead = row_ahead + east_ahead * columns;
       const Floats depth = bound.at(ahead, row_left + east_left * columns);
-      std::array<uint32_t, lanes::kCount> words;
-      copy_racing(words.data(), nodes + column, words.size());
-      const Ints rut = lanes::depths_of(load<lanes::Words>(words.data()), code);
+      // GCC fills an array in two halves, and a load of the whole must then wait for both.
+      lanes::Words words;
+      copy_racing(reinterpret_cast<uint32_t*>(&words), nodes + column, lanes::kCount);
+      const Ints rut = lanes::depths_of(words, code);
       const Floats floor = lanes::min(__builtin_convertvector(rut, Floats) * kRutUnit, deepest_rut);
       const Ints is_swept = (ahead > sweep_back) & (ahead < sweep_front);
       wanted |= uint64_t{lanes::bits((depth > floor) | is_swept)} << column;
