@@ -17,7 +17,7 @@ namespace {
 /// In metres along the river. Anything longer is a hill, and not a bridge or a dam.
 constexpr double kLongestCrossing = 200;
 /// A hollow in a river's bed is filled by no more than this many metres.
-constexpr double kDeepestPool = 4;
+constexpr double kDeepestPool = 2.5;
 /// In metres. A higher saddle is a ridge that the river only seems to cross.
 constexpr double kHighestSaddle = 1.5;
 /// A valley's floor is looked for this many leaves to each side of a river.
@@ -49,8 +49,10 @@ class RiverGraph {
       profile.corners.push_back({nodes_[id].at, levels_[id]});
     }
     for (const auto& [at, beside] : floors_) {
-      // A floor is raised or cut as much as the river beside it.
-      profile.floors.push_back({at, ground_.height(at) + levels_[beside] - first_beds_[beside]});
+      // A floor is raised or cut as much as the river beside it, but is cut no lower than that.
+      const int32_t floor = ground_.height(at), level = levels_[beside];
+      profile.floors.push_back(
+          {at, std::max(floor + level - first_beds_[beside], std::min(floor, level))});
     }
     return profile;
   }
@@ -331,7 +333,8 @@ class RiverGraph {
     std::vector<int32_t> depths(nodes_.size()), outlets(nodes_.size());
     for (uint32_t id = 0; id < nodes_.size(); ++id) {
       depths[id] = -levels_[id];
-      outlets[id] = depths[id] - (nodes_[id].is_end ? 0 : kDeepest);
+      outlets[id] =
+          nodes_[id].is_end ? depths[id] : std::min(depths[id], -first_beds_[id] - kDeepest);
     }
     depths = reconstructed(std::move(outlets), depths);
     for (int32_t& depth : depths) depth = -depth;

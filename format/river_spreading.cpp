@@ -1,111 +1,33 @@
-// Each corner takes the level of the nearest corner of a river. That is done first for the corners
-// of all blocks, and then for every corner of the blocks near a river.
+// Spreads the rivers' levels first over the corners of all blocks, and then over every corner of
+// the blocks near a river.
 #include "format/river_spreading.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "format/river_slopes.hpp"
-#include "format/sparse_corners.hpp"
+#include "format/spread_grid.hpp"
 
 namespace underfoot {
 namespace {
 
 /// A block gets a record if a river's corner is no more than this many leaves from it.
 constexpr uint32_t kRecordMargin = 3;
-/// A river counts as this many metres further away for each metre that it lies above the ground.
-/// So a stream on a hillside does not lend its level to the valley below.
-constexpr double kDetourPerMetre = 20;
-/// Ground at the rim that lies this many metres under its river's level drains off the terrain.
-constexpr double kLeastSpill = 3;
-/// Along x and y. On a diagonal it is still within the limit of limit_river_slopes().
-constexpr double kEasedSlope = 0.26;
+/// In metres. A dam is higher than this. A DEM of whole metres has such steps along every river.
+constexpr double kLeastDam = 1;
 constexpr int kSmoothingRounds = 2;
-
-using Rivers = std::vector<RiverProfile::Corner>;
-
-struct SpreadCorner {
-  enum Role : uint8_t { kUnused, kFree, kBorder, kRiver };
-
-  int32_t level = 0, ground = kNoGround;
-  uint32_t river = UINT32_MAX;  ///< The corner of the profile that is nearest so far.
-  float cost = INFINITY;
-  Role role = kUnused;
-};
-
-/// The corners of every `step`th leaf, or those of some blocks.
-class NearestRivers {
- public:
-  NearestRivers(const RiverGround& ground, const Rivers& rivers, uint32_t step, LeafIndex last)
-      : corners(last),
-        rivers_(rivers),
-        step_(step),
-        detour_(float(kDetourPerMetre * kLeafHeightUnit / ground.spacing)) {}
-
-  void offer(LeafIndex at, SpreadCorner& corner, uint32_t river) const {
-    if (river == corner.river || river == UINT32_MAX) return;
-    const RiverProfile::Corner& from = rivers_[river];
-    const auto x = float(int32_t(at.x * step_ - from.at.x)),
-               y = float(int32_t(at.y * step_ - from.at.y));
-    const int32_t above = from.level > corner.ground ? from.level - corner.ground : 0;
-    const float cost = std::sqrt(x * x + y * y) + detour_ * float(above);
-    if (cost >= corner.cost) return;
-    corner.cost = cost, corner.river = river, corner.level = from.level;
-  }
-
-  /// Each corner is offered the rivers of its neighbours, in one sweep each way.
-  void find_nearest() {
-    const auto visit = [&](LeafIndex at, SpreadCorner& corner) {
-      if (corner.role != SpreadCorner::kFree) return;
-      for (int way = 0; way < 4; ++way) {
-        if (const SpreadCorner* other = used(moved(at, way))) offer(at, corner, other->river);
-      }
-    };
-    corners.for_each(visit);
-    corners.for_each<true>(visit);
-  }
-
-  /// Only opposite neighbours count, so that a plane stays a plane at the rim too.
-  void smooth() {
-    for (const uint32_t colour : {0, 1}) {
-      corners.for_each([&](LeafIndex at, SpreadCorner& corner) {
-        if (corner.role != SpreadCorner::kFree || (at.x + at.y) % 2 != colour) return;
-        int32_t sum = 0, count = 0;
-        for (int way = 0; way < 2; ++way) {
-          const SpreadCorner *ahead = used(moved(at, way)), *behind = used(moved(at, way ^ 2));
-          if (ahead == nullptr || behind == nullptr) continue;
-          sum += ahead->level + behind->level - 2 * corner.level, count += 2;
-        }
-        if (count > 0) corner.level += sum / count;
-      });
-    }
-  }
-
-  SparseCorners<SpreadCorner> corners;
-
- private:
-  const SpreadCorner* used(LeafIndex at) {
-    const SpreadCorner* corner = corners.find(at);
-    return corner != nullptr && corner->role != SpreadCorner::kUnused ? corner : nullptr;
-  }
-
-  const Rivers& rivers_;
-  uint32_t step_;
-  float detour_;  ///< In leaves, for each unit of height.
-};
 
 class RiverSpreader {
  public:
-  RiverSpreader(const RiverGround& ground, const RiverProfile& profile)
+  RiverSpreader(const RiverGround& ground, const RiverProfile& profile, uint64_t most_records)
       : ground_(ground),
         profile_(profile),
-        rivers_(profile.corners),
         last_{ground.grid.columns(), ground.grid.rows()},
         blocks_{RiverHeights::entry_columns(ground.grid) - 1,
                 RiverHeights::entry_rows(ground.grid) - 1},
-        coarse_(ground, rivers_, kLeafBlockSide, blocks_),
-        fine_(ground, rivers_, 1, last_),
+        coarse_(ground, profile.corners, kLeafBlockSide, blocks_),
+        fine_(ground, profile.corners, 1, last_),
         is_near_river_(size_t{blocks_.x} * blocks_.y),
+        has_room_(most_records >= is_near_river_.size()),
         table_(ground.grid) {}
 
   RiverHeightTable table() && {
@@ -114,7 +36,8 @@ class RiverSpreader {
     for_each_chosen([&](LeafIndex block) { add_corners(block); });
     for (uint32_t id = 0; id < profile_.corners.size(); ++id) {
       const RiverProfile::Corner& river = profile_.corners[id];
-      fine_.corners.add(river.at) = {river.level, kNoGround, id, 0, SpreadCorner::kRiver};
+      SpreadCorner& corner = fine_.corners.add(river.at);
+      corner.level = river.level, corner.river = id, corner.role = SpreadCorner::kRiver;
     }
     fine_.find_nearest();
     for (const RiverProfile::Corner& floor : profile_.floors) {
@@ -122,7 +45,10 @@ class RiverSpreader {
       if (corner == nullptr || corner->role != SpreadCorner::kFree) continue;
       corner->level = floor.level, corner->role = SpreadCorner::kRiver;
     }
+    fine_.follow_drainage();
+    fine_.find_lakes();
     for (int round = 0; round < kSmoothingRounds; ++round) fine_.smooth();
+    fine_.hold_lakes();
     fine_.corners.for_each([&](LeafIndex at, const SpreadCorner& corner) {
       if (corner.role == SpreadCorner::kUnused || (at.x | at.y) % kLeafBlockSide != 0) return;
       table_.set_corner(at.x / kLeafBlockSide, at.y / kLeafBlockSide, corner.level);
@@ -148,32 +74,19 @@ class RiverSpreader {
     }
   }
 
-  /// A valley with no river of its own would take the level of one far above it. Instead it gets
-  /// that of the place where its water leaves the terrain.
-  void add_spills() {
-    coarse_.corners.for_each([&](LeafIndex at, SpreadCorner& corner) {
-      if (corner.role == SpreadCorner::kUnused || corner.ground == kNoGround ||
-          corner.level - corner.ground < kLeastSpill / kLeafHeightUnit) {
-        return;
-      }
-      bool is_on_rim = false;
-      for (int way = 0; way < 4; ++way) {
-        const SpreadCorner* other = coarse_.corners.find(moved(at, way));
-        const int32_t ground = other != nullptr ? other->ground : kNoGround;
-        if (ground < corner.ground) return;
-        is_on_rim |= ground == kNoGround;
-      }
-      if (!is_on_rim) return;
-      rivers_.push_back({within_grid(corner_in(at, 0)), corner.ground});
-      coarse_.offer(at, corner, rivers_.size() - 1);
-    });
+  /// A river runs between the corners of blocks, so the corner next to it stands for it.
+  void add_block_outlet(const RiverProfile::Corner& river) {
+    const LeafIndex at{(river.at.x + kLeafBlockSide / 2) / kLeafBlockSide,
+                       (river.at.y + kLeafBlockSide / 2) / kLeafBlockSide};
+    SpreadCorner& corner = coarse_.corners.add(at);
+    if (corner.drainage != SpreadCorner::kUnseen || corner.ground == kNoGround) return;
+    coarse_.add_outlet(at, corner, profile_.corners[corner.river]);
   }
 
   /// Where the ground of two rivers meets, the higher level gives way. limit_river_slopes() would
   /// do that too, but with a record for each block.
   void ease_steps() {
-    const auto most = static_cast<int32_t>(
-        std::min(kEasedSlope * kLeafBlockSide * ground_.spacing, kMaxHeight) / kLeafHeightUnit);
+    const auto most = in_height_units(kEasedSlope * kLeafBlockSide * ground_.spacing);
     const auto ease = [&](LeafIndex at, SpreadCorner& corner) {
       if (corner.role != SpreadCorner::kFree) return;
       int32_t level = corner.level;
@@ -203,8 +116,12 @@ class RiverSpreader {
     for (uint32_t river = 0; river < profile_.corners.size(); ++river)
       offer_to_block_corners(river);
     coarse_.find_nearest();
-    add_spills();
-    coarse_.find_nearest();
+    for (const RiverProfile::Corner& river : profile_.corners) add_block_outlet(river);
+    for (const RiverProfile::Corner& floor : profile_.floors) add_block_outlet(floor);
+    coarse_.follow_drainage();
+    coarse_.find_lakes();
+    if (has_room_) choose_dams();
+    coarse_.hold_lakes();
     ease_steps();
     coarse_.corners.for_each([&](LeafIndex at, const SpreadCorner& corner) {
       if (corner.role != SpreadCorner::kUnused) table_.set_corner(at.x, at.y, corner.level);
@@ -229,6 +146,20 @@ class RiverSpreader {
     for (const RiverProfile::Corner& river : profile_.corners) {
       for_blocks_around(river.at, kRecordMargin, [](uint8_t& is_near) { is_near = 1; });
     }
+    // limit_river_slopes() gives all blocks a record once most have one.
+    const size_t all = is_near_river_.size();
+    if (has_room_ && 2 * size_t(std::ranges::count(is_near_river_, 1)) > all) {
+      std::ranges::fill(is_near_river_, 1);
+    }
+  }
+
+  /// The corners of blocks are too far apart to show where a lake ends at a dam.
+  void choose_dams() {
+    coarse_.corners.for_each([&](LeafIndex at, const SpreadCorner& corner) {
+      if (corner.held <= corner.level + in_height_units(kLeastDam)) return;
+      for_blocks_around(within_grid(corner_in(at, 0)), 2 * kLeafBlockSide,
+                        [](uint8_t& is_near) { is_near = 1; });
+    });
   }
 
   template <class Visit>
@@ -268,10 +199,10 @@ class RiverSpreader {
 
   const RiverGround& ground_;
   const RiverProfile& profile_;
-  Rivers rivers_;                  ///< The corners of the profile, and then the spills.
   const LeafIndex last_, blocks_;  ///< The grid's north-east corner, and how many blocks there are.
-  NearestRivers coarse_, fine_;
+  SpreadGrid coarse_, fine_;
   std::vector<uint8_t> is_near_river_;
+  const bool has_room_;  ///< For a record of every block.
   RiverHeightTable table_;
 };
 
@@ -285,7 +216,7 @@ FittedRivers fit_rivers(const RiverGround& ground, std::span<const RiverLeaf> le
   std::ranges::transform(profile.floors, floors.begin(), &RiverProfile::Corner::at);
   std::ranges::sort(floors, {}, [](LeafIndex leaf) { return std::pair(leaf.y, leaf.x); });
   floors.erase(std::unique(floors.begin(), floors.end()), floors.end());
-  const RiverHeightTable spread = RiverSpreader(ground, profile).table();
+  const RiverHeightTable spread = RiverSpreader(ground, profile, most_records).table();
   return {limit_river_slopes(ground, spread, most_records), std::move(floors)};
 }
 

@@ -12,6 +12,9 @@ namespace {
 /// By default a river starts where this share of the ground drains, within these limits in m2.
 constexpr double kCatchmentShare = 0.02, kLeastCatchment = 1000, kMostCatchment = 0.5e6;
 constexpr double kLeastCatchmentSquares = 64;
+/// A reach has no channel if no bank of kLeastBank parts it from a river that is kLeastPerch lower
+/// and at most kWidestPlain to its side. All are in metres.
+constexpr double kLeastBank = 0.05, kLeastPerch = 0.3, kWidestPlain = 300;
 constexpr int64_t kMostDrainedSquares = 1 << 20;
 
 /// The squares that drainage is worked out on.
@@ -40,10 +43,11 @@ class DrainageSquares {
     return static_cast<uint32_t>(std::ceil(squares));
   }
 
-  void mark_rivers(uint32_t catchment, RiverMarks& marks) {
+  void mark_rivers(uint32_t catchment, double spacing, RiverMarks& marks) {
     Flow flow(relief_);
     flow.lead_to_outlets(Rim::open);
     accumulate(flow, catchment);
+    drop_perched_branches(flow, int(kWidestPlain / std::ldexp(spacing, shift_)) + 1);
     for (uint32_t place = 0; place < relief_.marks.size(); ++place) {
       if (relief_.marks[place] == 0) continue;
       const CellRect square = leaves_of(place);
@@ -113,6 +117,48 @@ class DrainageSquares {
     }
   }
 
+  /// Whether a river's square lies in the open on the plain of a lower river.
+  bool is_perched(const Flow& flow, uint32_t place, int furthest) const {
+    const uint8_t way = flow.way_from(place);
+    if (way == kOutlet) return false;
+    const int32_t depth = relief_.depths[place];
+    const int across = way / 4 * 4 + (way + 1) % 4;
+    for (const int side : {across, across ^ 2}) {
+      uint32_t other = place;
+      for (int step = 0; step < furthest; ++step) {
+        const int32_t below = relief_.depths[other += relief_.places.steps[side]] - depth;
+        if (below < -kLeastBank / kLeafHeightUnit) break;
+        if (relief_.marks[other] != 0 && below > kLeastPerch / kLeafHeightUnit) return true;
+      }
+    }
+    return false;
+  }
+
+  /// Water from a valley's side gathers at its foot, and runs along the plain with no channel. That
+  /// is no river, and the plain must not take its level. A branch goes if most of it is like that.
+  void drop_perched_branches(const Flow& flow, int furthest) {
+    const auto feeders = [&](uint32_t place) {
+      return std::ranges::count_if(relief_.places.steps, [&](uint32_t step) {
+        return relief_.marks[place + step] != 0 && flow.next(place + step) == place;
+      });
+    };
+    std::vector<uint32_t> heads, branch;
+    for (uint32_t place = 0; place < relief_.marks.size(); ++place) {
+      if (relief_.marks[place] != 0 && feeders(place) == 0) heads.push_back(place);
+    }
+    for (const uint32_t head : heads) {
+      branch = {head};
+      for (uint32_t next;
+           (next = flow.next(branch.back())) != branch.back() && feeders(next) == 1;) {
+        branch.push_back(next);
+      }
+      const size_t perched = std::ranges::count_if(
+          branch, [&](uint32_t place) { return is_perched(flow, place, furthest); });
+      if (2 * perched <= branch.size()) continue;
+      for (const uint32_t place : branch) relief_.marks[place] = 0;
+    }
+  }
+
   CellRect leaves_of(uint32_t place) const {
     const int32_t x = int32_t(place % relief_.places.width) - 1;
     const int32_t y = int32_t(place / relief_.places.width) - 1;
@@ -165,7 +211,8 @@ class DrainageSquares {
 void mark_drained_rivers(const MeasuredGround& ground, double spacing,
                          std::optional<double> catchment, RiverMarks& marks) {
   DrainageSquares squares(ground);
-  if (const auto count = squares.catchment(spacing, catchment)) squares.mark_rivers(*count, marks);
+  if (const auto count = squares.catchment(spacing, catchment))
+    squares.mark_rivers(*count, spacing, marks);
 }
 
 }  // namespace underfoot

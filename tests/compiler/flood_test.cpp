@@ -127,6 +127,58 @@ TEST_F(CompiledFloods, a_plain_that_falls_away_from_the_banks_has_the_level_besi
   for (const double y : {20, 160, 225, 390}) EXPECT_NEAR(surface(200, y), 22.1, 0.01) << y;
 }
 
+TEST_F(CompiledFloods, a_plain_has_the_level_beside_it_on_a_river_that_falls_by_a_hundredth) {
+  const auto plain = [](double x, double y) {
+    const double off = std::abs(y - 200);
+    return 20 - 0.01 * x + (off <= 5 ? 0 : 1.04 - 0.004 * off);
+  };
+  open(plain, river("[[0, 200], [600, 200]]"), 5);
+  flood(1.5);
+  for (const double x : {100, 300, 500}) {
+    for (const double y : {20, 160, 300})
+      EXPECT_NEAR(surface(x, y), 21.5 - 0.01 * x, 0.06) << x << " " << y;
+  }
+}
+
+TEST_F(CompiledFloods, a_hillside_that_drains_past_a_stream_is_not_under_its_water) {
+  const auto hill = [](double x, double y) { return 0.06 * y - (x == 1800 ? 1 : 0); };
+  open(hill, river("[[[0, 1], [3600, 1]], [[1801, 1], [1801, 1500]]]", "MultiLineString"), 30);
+  flood(3);
+  for (double y = 600; y < 1500; y += 60) {
+    EXPECT_NEAR(depth(1800, y), 3, 0.01) << y;
+    for (const double x : {1500, 1620, 2010, 2100}) EXPECT_EQ(depth(x, y), 0) << x << " " << y;
+  }
+}
+
+TEST_F(CompiledFloods, a_reservoir_is_level_up_to_its_dam) {
+  for (const double lake : {20.5, 25.0, 29.0}) {
+    const auto dammed = [=](double x, double y) {
+      const double valley = 20 - 0.01 * x + 0.2 * std::abs(y - 80);
+      return std::max(valley, x < 150 ? lake : x < 160 ? lake + 2 : 0);
+    };
+    for (const std::string& rivers : {river("[[0, 80], [240, 80]]"), std::string()}) {
+      open(dammed, rivers, 2);
+      flood(1);
+      for (double x = 100; x <= 148; x += 2) {
+        for (const double y : {74, 80, 86})
+          ASSERT_NEAR(depth(x, y), 1, 0.002) << lake << rivers << " " << x << " " << y;
+      }
+      EXPECT_NEAR(depth(220, 80), 1, 0.03);
+      expect_one_surface(20000);
+    }
+  }
+}
+
+TEST_F(CompiledFloods, the_foot_of_a_valleys_side_is_no_river_on_a_plain_that_has_one) {
+  const auto meander = [](double x, double y) {
+    const double off = (y - 80 - 20 * std::sin(x / 25)) / 6;
+    return 20 - 0.005 * x - 1.5 * std::exp(-off * off) + 0.1 * std::max(0.0, std::abs(y - 80) - 45);
+  };
+  open(meander, "", 2);
+  flood(2);
+  for (double y = 40; y <= 120; y += 5) EXPECT_NEAR(surface(196, y), 19.52, 0.15) << y;
+}
+
 TEST_F(CompiledFloods, the_water_passes_under_an_embankment_and_never_rises_downstream) {
   const auto valley = [](double x, double y) {
     const double bumps = 0.03 * std::sin(x * x), road = 26 - std::max(0.0, std::abs(x - 120) - 5);

@@ -294,10 +294,7 @@ TEST_F(HazardFiles, a_tributary_does_not_take_over_the_valleys_side) {
   const Tree tree =
       with_river(valley, "MultiLineString", "[[[0, 40], [120, 40]], [[30.5, 40], [30.5, 70]]]");
   for (const double y : {45.5, 60.5, 75.5}) EXPECT_NEAR(tree.level(80.5, y), 1.6, 0.03) << y;
-  // The tributary has no channel, so its level gives way where it would stand too steeply above
-  // the main river's.
-  EXPECT_GT(tree.level(30.5, 60.5), valley(30, 40) + 3);
-  EXPECT_LE(tree.level(30.5, 60.5), valley(30, 60));
+  EXPECT_NEAR(tree.level(30.5, 60.5), valley(30, 60), 0.002);
 }
 
 TEST_F(HazardFiles, a_floor_that_the_line_misses_has_its_own_level) {
@@ -313,8 +310,7 @@ TEST_F(HazardFiles, a_pit_has_its_rivers_level_unless_it_spills_off_the_terrain)
   };
   const Tree tree = with_river(ground, "LineString", "[[0, 40.5], [120, 40.5]]");
   EXPECT_NEAR(tree.level(60.5, 20.5), 1.2, 0.15);
-  EXPECT_GE(tree.level(60.5, 78.5), ground(0, 80) - 0.002);
-  EXPECT_LE(tree.level(60.5, 78.5), ground(60, 80));
+  EXPECT_NEAR(tree.level(60.5, 78.5), ground(0, 80), 0.002);
 }
 
 TEST_F(HazardFiles, bad_rivers_and_keys_are_named) {

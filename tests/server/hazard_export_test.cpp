@@ -161,14 +161,13 @@ TEST_F(HazardExport, wake_county_floods_along_its_real_streams) {
   compile({folder / "elev_ned_30m.tif", "--river", folder / "streams.shp"});
   const Band low(exported("low.tif", "kind = 'flood'\nstage = 2.5", {"--spacing", "15"}), 1);
   const Band high(exported("high.tif", "kind = 'flood'\nstage = 5", {"--spacing", "15"}), 1);
-  // A line may lie on the higher side of its 30 m leaf, or pass under an embankment.
+  // A line may lie on the higher side of its 30 m leaf.
   EXPECT_GT(share_wet(folder / "streams.shp", low), 0.8);
-  EXPECT_GT(share_wet(folder / "streams.shp", high), 0.96);
-  // The hills stay dry. Only pools behind a sill and hollows beside a stream are much deeper than
-  // the stage.
-  EXPECT_LT(low.share_over(0), 0.35);
-  EXPECT_LT(high.share_over(0), 0.6);
-  EXPECT_LT(high.share_over(8), 0.005);
+  EXPECT_GT(share_wet(folder / "streams.shp", high), 0.97);
+  // The hills stay dry, and no water hangs over a valley from a stream above it.
+  EXPECT_LT(low.share_over(0), 0.3);
+  EXPECT_LT(high.share_over(0), 0.45);
+  EXPECT_EQ(high.share_over(8), 0);
   for (size_t k = 0; k < low.values.size(); ++k) {
     if (low.values[k] <= 0) continue;
     ASSERT_NEAR(high.values[k], low.values[k] + 2.5, 1e-3) << k;

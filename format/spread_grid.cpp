@@ -1,0 +1,262 @@
+#include "format/spread_grid.hpp"
+
+#include <utility>
+
+namespace underfoot {
+namespace {
+
+/// A river counts as this many metres further away for each metre that it lies above the ground.
+/// So a stream on a hillside does not lend its level to the valley below.
+constexpr double kDetourPerMetre = 20;
+/// In metres. A floodplain lies no further under its river. Lower ground is another valley.
+constexpr double kDeepestPlain = 2.5;
+/// Ground with a gentler gradient than this is a plain.
+constexpr double kPlainSlope = 0.0125;
+/// Water runs beside a river for some way before it joins it. A river that falls by no more than
+/// this gradient on that way has one level across its valley.
+constexpr double kGentleRiver = 0.003;
+/// That gradient grows by this much for each time that the way is as long as the river is far. Only
+/// on a floodplain does water stay so close to a river for so long.
+constexpr double kSteeperBeside = 0.001;
+/// On a hillside, water takes any way down that has this share of the steepest one's slope.
+constexpr float kLeastDescent = 0.75F;
+/// In metres. A hollow that comes no closer to its reach does not lie behind that reach's bank.
+constexpr double kFurthestBank = 100;
+/// A level falls away from its reach by no more than this gradient. Otherwise limit_river_slopes()
+/// would drain a stream that has hardly any valley.
+constexpr double kSteepestBank = 0.2;
+
+float leaves_between(LeafIndex a, LeafIndex b) {
+  const auto x = float(int32_t(a.x - b.x)), y = float(int32_t(a.y - b.y));
+  return std::sqrt(x * x + y * y);
+}
+
+bool is_in_hollow(const SpreadCorner& corner) {
+  return corner.role == SpreadCorner::kFree && corner.drainage == SpreadCorner::kDrained &&
+         corner.ground < corner.filled;
+}
+
+}  // namespace
+
+SpreadGrid::SpreadGrid(const RiverGround& ground, std::span<const RiverProfile::Corner> rivers,
+                       uint32_t step, LeafIndex last)
+    : corners(last),
+      ground_(ground),
+      rivers_(rivers),
+      step_(step),
+      plain_fall_(float(kPlainSlope * step * ground.spacing / kLeafHeightUnit)),
+      detour_(float(kDetourPerMetre * kLeafHeightUnit / ground.spacing)) {}
+
+SpreadCorner* SpreadGrid::used(LeafIndex at) {
+  SpreadCorner* corner = corners.find(at);
+  return corner != nullptr && corner->role != SpreadCorner::kUnused ? corner : nullptr;
+}
+
+LeafIndex SpreadGrid::leaf_of(LeafIndex at) const {
+  return {std::min(at.x * step_, ground_.grid.columns()),
+          std::min(at.y * step_, ground_.grid.rows())};
+}
+
+void SpreadGrid::offer(LeafIndex at, SpreadCorner& corner, uint32_t river) const {
+  if (river == corner.river || river == UINT32_MAX) return;
+  const RiverProfile::Corner& from = rivers_[river];
+  const int32_t above = from.level > corner.ground ? from.level - corner.ground : 0;
+  const float cost = leaves_between(leaf_of(at), from.at) + detour_ * float(above);
+  if (cost >= corner.cost) return;
+  corner.cost = cost, corner.river = river, corner.level = from.level;
+}
+
+void SpreadGrid::find_nearest() {
+  const auto visit = [&](LeafIndex at, SpreadCorner& corner) {
+    if (corner.role != SpreadCorner::kFree) return;
+    for (int way = 0; way < 4; ++way) {
+      if (const SpreadCorner* other = used(moved(at, way))) offer(at, corner, other->river);
+    }
+  };
+  corners.for_each(visit);
+  corners.for_each<true>(visit);
+}
+
+void SpreadGrid::enqueue(LeafIndex at, SpreadCorner& corner, int32_t filled) {
+  corner.filled = filled;
+  waiting_.push(int64_t{filled} << 32 | int64_t(queued_.size()));
+  queued_.push_back(at);
+}
+
+void SpreadGrid::add_outlet(LeafIndex at, SpreadCorner& corner, RiverProfile::Corner drain) {
+  corner.drain = drain, corner.drainage = SpreadCorner::kOutlet;
+  enqueue(at, corner, std::max(corner.ground, drain.level));
+}
+
+bool SpreadGrid::is_low_on_rim(LeafIndex at, const SpreadCorner& corner) {
+  bool is_on_rim = false;
+  for (int way = 0; way < 4; ++way) {
+    const SpreadCorner* other = used(moved(at, way));
+    const int32_t ground = other != nullptr ? other->ground : kNoGround;
+    if (ground < corner.ground) return false;
+    is_on_rim |= ground == kNoGround;
+  }
+  return is_on_rim;
+}
+
+/// A priority flood climbs from the outlets, so each corner has its turn after those that it drains
+/// to, and a hollow after its sill.
+void SpreadGrid::follow_drainage() {
+  corners.for_each([&](LeafIndex at, SpreadCorner& corner) {
+    if (corner.ground == kNoGround || corner.drainage != SpreadCorner::kUnseen) return;
+    if (corner.role != SpreadCorner::kFree) {
+      add_outlet(at, corner, {leaf_of(at), corner.level});
+    } else if (corner.river != UINT32_MAX && is_low_on_rim(at, corner)) {
+      corner.spills = corner.level - corner.ground > in_height_units(kDeepestPlain);
+      add_outlet(
+          at, corner,
+          corner.spills ? RiverProfile::Corner{leaf_of(at), corner.ground} : rivers_[corner.river]);
+    }
+  });
+  while (!waiting_.empty()) {
+    const LeafIndex at = queued_[uint32_t(waiting_.top())];
+    waiting_.pop();
+    drain(at, *corners.find(at));
+  }
+  queued_ = {};
+  corners.for_each([&](LeafIndex at, const SpreadCorner& corner) {
+    if (is_in_hollow(corner) && corner.level - corner.ground > in_height_units(kDeepestPlain) &&
+        corner.filled - corner.level > in_height_units(kDeepestPlain)) {
+      settle_hollow(at);
+    }
+  });
+}
+
+/// Of the reaches that its ways down lead to, the corner drains to the nearest.
+void SpreadGrid::drain(LeafIndex at, SpreadCorner& corner) {
+  constexpr float kDiagonal = 0.70710678F;
+  std::array<std::pair<float, const SpreadCorner*>, 8> below;
+  size_t count = 0;
+  float steepest = 0;
+  for (int way = 0; way < 8; ++way) {
+    const LeafIndex next = way < 4 ? moved(at, way) : moved(moved(at, way - 4), (way + 1) % 4);
+    SpreadCorner* other = corners.find(next);
+    if (other == nullptr || other->ground == kNoGround) continue;
+    if (other->drainage == SpreadCorner::kUnseen) {
+      other->drainage = SpreadCorner::kWaiting;
+      enqueue(next, *other, std::max(other->ground, corner.filled));
+    } else if (other->drainage == SpreadCorner::kDrained) {
+      const float slope = float(corner.filled - other->filled) * (way < 4 ? 1 : kDiagonal);
+      below[count++] = {slope, other};
+      steepest = std::max(steepest, slope);
+    }
+  }
+  if (std::exchange(corner.drainage, SpreadCorner::kDrained) != SpreadCorner::kOutlet) {
+    const float least = steepest > plain_fall_ ? kLeastDescent * steepest : 0;
+    float nearest = INFINITY;
+    for (const auto& [slope, other] : std::span(below).first(count)) {
+      if (slope < least) continue;
+      const float distance = leaves_between(leaf_of(at), other->drain.at);
+      if (distance >= nearest) continue;
+      nearest = distance, corner.drain = other->drain, corner.spills = other->spills;
+    }
+  }
+  if (corner.role == SpreadCorner::kFree) corner.level = level_of(at, corner);
+}
+
+/// That of the reach that it drains to, raised towards that of the nearest on a floodplain.
+int32_t SpreadGrid::level_of(LeafIndex at, const SpreadCorner& corner) const {
+  const int32_t drained = corner.drain.level;
+  if (corner.river == UINT32_MAX) return drained;
+  const RiverProfile::Corner& nearest = rivers_[corner.river];
+  if (nearest.level <= drained) return drained;
+  const auto fall = [&](double gradient, float leaves) {
+    return in_height_units(gradient * ground_.spacing * leaves);
+  };
+  const float away = leaves_between(leaf_of(at), nearest.at);
+  const float along = leaves_between(nearest.at, corner.drain.at);
+  // Each of these rules gives the nearest level where it holds, and less as it fails by more.
+  const int32_t allowed = fall(kGentleRiver + kSteeperBeside * along / (1 + away), along);
+  const int32_t as_valley = nearest.level - 2 * (nearest.level - drained - allowed);
+  const int32_t descent = fall(kPlainSlope, leaves_between(leaf_of(at), corner.drain.at));
+  const int32_t as_plain = nearest.level - 2 * (corner.filled - drained - descent);
+  const int32_t as_bank = corner.spills ? drained : nearest.level - fall(kSteepestBank, away);
+  const int32_t level = std::max({as_valley, as_plain, as_bank});
+  return std::max(drained,
+                  std::min({level, nearest.level, corner.ground + in_height_units(kDeepestPlain)}));
+}
+
+/// A deep hollow behind high ground is a basin of its own, with one level that its floor gives.
+void SpreadGrid::settle_hollow(LeafIndex first) {
+  std::vector<LeafIndex> hollow{first};
+  used(first)->drainage = SpreadCorner::kSettled;
+  int32_t floor = kNoGround;
+  float nearest = INFINITY;
+  for (size_t next = 0; next < hollow.size(); ++next) {
+    const LeafIndex at = hollow[next];
+    floor = std::min(floor, used(at)->ground);
+    nearest = std::min(nearest, leaves_between(leaf_of(at), used(at)->drain.at));
+    for (int way = 0; way < 4; ++way) {
+      SpreadCorner* other = used(moved(at, way));
+      if (other == nullptr || !is_in_hollow(*other)) continue;
+      other->drainage = SpreadCorner::kSettled;
+      hollow.push_back(moved(at, way));
+    }
+  }
+  if (nearest * ground_.spacing <= kFurthestBank) return;
+  for (const LeafIndex at : hollow) {
+    used(at)->level = std::min(used(at)->level, floor + in_height_units(kDeepestPlain));
+  }
+}
+
+void SpreadGrid::find_lakes() {
+  corners.for_each([&](LeafIndex at, SpreadCorner& corner) {
+    if (corner.level != corner.ground) return;
+    int level_ways = 0;
+    for (int way = 0; way < 4; ++way) {
+      const SpreadCorner* other = used(moved(at, way));
+      level_ways += other != nullptr && other->ground == corner.ground ? 1 : 0;
+    }
+    if (level_ways < 2) return;
+    has_lakes_ = true;
+    corner.held = std::max(corner.held, corner.level);
+    for (int way = 0; way < 4; ++way) {
+      SpreadCorner* other = used(moved(at, way));
+      if (other == nullptr || other->ground < corner.ground) continue;
+      other->held = std::max(other->held, corner.level);
+    }
+  });
+}
+
+/// Only opposite neighbours count, so that a plane stays a plane at the rim too.
+void SpreadGrid::smooth() {
+  for (const uint32_t colour : {0, 1}) {
+    corners.for_each([&](LeafIndex at, SpreadCorner& corner) {
+      if (corner.role != SpreadCorner::kFree || (at.x + at.y) % 2 != colour) return;
+      int32_t sum = 0, count = 0;
+      for (int way = 0; way < 2; ++way) {
+        const SpreadCorner *ahead = used(moved(at, way)), *behind = used(moved(at, way ^ 2));
+        if (ahead == nullptr || behind == nullptr) continue;
+        sum += ahead->level + behind->level - 2 * corner.level, count += 2;
+      }
+      if (count == 0) return;
+      // A high level must not spread out over the foot of a cliff.
+      const int32_t most =
+          std::min(corner.ground, in_height_units(kMaxHeight)) + in_height_units(kDeepestPlain);
+      corner.level = std::min(corner.level + sum / count, std::max(corner.level, most));
+    });
+  }
+}
+
+void SpreadGrid::hold_lakes() {
+  if (!has_lakes_) return;
+  const int32_t fall = in_height_units(kEasedSlope * step_ * ground_.spacing);
+  const auto hold = [&](LeafIndex at, SpreadCorner& corner) {
+    if (corner.role == SpreadCorner::kUnused) return;
+    for (int way = 0; way < 4; ++way) {
+      if (const SpreadCorner* other = used(moved(at, way))) {
+        corner.held = std::max(corner.held, other->held - fall);
+      }
+    }
+    if (corner.role != SpreadCorner::kBorder) corner.level = std::max(corner.level, corner.held);
+  };
+  corners.for_each(hold);
+  corners.for_each<true>(hold);
+}
+
+}  // namespace underfoot
