@@ -121,8 +121,17 @@ class SlopeLimiter {
       const int32_t cap = fits + (too_high - fits) / 2;
       (is_steeper(capped(cap), lowered_) ? too_high : fits) = cap;
     }
+    // On a ridge it is enough to lower the high side until the leaf stays dry. That spares the
+    // river on that side.
+    LeafCorners dry{};
+    bool is_ridge = true;
     for (uint32_t k = 0; k < 4; ++k) {
-      if (levels[k] > fits) lower(corner_of(leaf, k), fits);
+      dry[k] = highest_dry_level(ground_.height(corner_of(leaf, k)));
+      is_ridge &= std::min(levels[k], fits) <= dry[k];
+    }
+    for (uint32_t k = 0; k < 4; ++k) {
+      const int32_t cap = is_ridge ? dry[k] : fits;
+      if (levels[k] > cap) lower(corner_of(leaf, k), cap);
     }
   }
 

@@ -94,7 +94,8 @@ class RiverSpreader {
         const SpreadCorner* other = coarse_.corners.find(moved(at, way));
         if (other == nullptr || other->level + most >= level || other->ground == kNoGround)
           continue;
-        if (can_be_wet(std::min(other->ground, corner.ground), level)) level = other->level + most;
+        const int32_t dry = highest_dry_level(std::min(other->ground, corner.ground));
+        level = std::min(level, std::max(other->level + most, dry));
       }
       if (level == corner.level) return;
       bool is_by_river = false;
@@ -109,8 +110,12 @@ class RiverSpreader {
   void spread_over_blocks() {
     for (uint32_t y = 0; y <= blocks_.y; ++y) {
       for (uint32_t x = 0; x <= blocks_.x; ++x) {
-        coarse_.corners.add({x, y}) = {.ground = ground_.height(within_grid(corner_in({x, y}, 0))),
-                                       .role = SpreadCorner::kFree};
+        // The last row and column may lie a whole block beyond the grid.
+        const LeafIndex at = corner_in({x, y}, 0);
+        const bool is_beyond = at.x >= last_.x + kLeafBlockSide || at.y >= last_.y + kLeafBlockSide;
+        coarse_.corners.add({x, y}) = {
+            .ground = is_beyond ? kNoGround : ground_.height(within_grid(at)),
+            .role = SpreadCorner::kFree};
       }
     }
     for (uint32_t river = 0; river < profile_.corners.size(); ++river)

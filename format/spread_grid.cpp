@@ -19,12 +19,12 @@ constexpr double kGentleRiver = 0.003;
 /// on a floodplain does water stay so close to a river for so long.
 constexpr double kSteeperBeside = 0.001;
 /// On a hillside, water takes any way down that has this share of the steepest one's slope.
-constexpr float kLeastDescent = 0.75F;
+constexpr float kLeastDescent = 0.77F;
 /// In metres. A hollow that comes no closer to its reach does not lie behind that reach's bank.
 constexpr double kFurthestBank = 100;
 /// A level falls away from its reach by no more than this gradient. Otherwise limit_river_slopes()
 /// would drain a stream that has hardly any valley.
-constexpr double kSteepestBank = 0.2;
+constexpr double kSteepestBank = 0.16;
 
 float leaves_between(LeafIndex a, LeafIndex b) {
   const auto x = float(int32_t(a.x - b.x)), y = float(int32_t(a.y - b.y));
@@ -44,17 +44,17 @@ SpreadGrid::SpreadGrid(const RiverGround& ground, std::span<const RiverProfile::
       ground_(ground),
       rivers_(rivers),
       step_(step),
+      last_leaf_{ground.grid.columns(), ground.grid.rows()},
       plain_fall_(float(kPlainSlope * step * ground.spacing / kLeafHeightUnit)),
       detour_(float(kDetourPerMetre * kLeafHeightUnit / ground.spacing)) {}
 
-SpreadCorner* SpreadGrid::used(LeafIndex at) {
+inline SpreadCorner* SpreadGrid::used(LeafIndex at) {
   SpreadCorner* corner = corners.find(at);
   return corner != nullptr && corner->role != SpreadCorner::kUnused ? corner : nullptr;
 }
 
-LeafIndex SpreadGrid::leaf_of(LeafIndex at) const {
-  return {std::min(at.x * step_, ground_.grid.columns()),
-          std::min(at.y * step_, ground_.grid.rows())};
+inline LeafIndex SpreadGrid::leaf_of(LeafIndex at) const {
+  return {std::min(at.x * step_, last_leaf_.x), std::min(at.y * step_, last_leaf_.y)};
 }
 
 void SpreadGrid::offer(LeafIndex at, SpreadCorner& corner, uint32_t river) const {
@@ -77,7 +77,7 @@ void SpreadGrid::find_nearest() {
   corners.for_each<true>(visit);
 }
 
-void SpreadGrid::enqueue(LeafIndex at, SpreadCorner& corner, int32_t filled) {
+inline void SpreadGrid::enqueue(LeafIndex at, SpreadCorner& corner, int32_t filled) {
   corner.filled = filled;
   waiting_.push(int64_t{filled} << 32 | int64_t(queued_.size()));
   queued_.push_back(at);
@@ -88,7 +88,7 @@ void SpreadGrid::add_outlet(LeafIndex at, SpreadCorner& corner, RiverProfile::Co
   enqueue(at, corner, std::max(corner.ground, drain.level));
 }
 
-bool SpreadGrid::is_low_on_rim(LeafIndex at, const SpreadCorner& corner) {
+inline bool SpreadGrid::is_low_on_rim(LeafIndex at, const SpreadCorner& corner) {
   bool is_on_rim = false;
   for (int way = 0; way < 4; ++way) {
     const SpreadCorner* other = used(moved(at, way));
@@ -116,6 +116,11 @@ void SpreadGrid::follow_drainage() {
   while (!waiting_.empty()) {
     const LeafIndex at = queued_[uint32_t(waiting_.top())];
     waiting_.pop();
+    // Corners of like height lie far apart, so the next one is seldom in the cache.
+    if (!waiting_.empty()) {
+      const LeafIndex next = queued_[uint32_t(waiting_.top())];
+      for (int way = 0; way < 4; ++way) __builtin_prefetch(corners.find(moved(next, way)));
+    }
     drain(at, *corners.find(at));
   }
   queued_ = {};
@@ -164,7 +169,8 @@ int32_t SpreadGrid::level_of(LeafIndex at, const SpreadCorner& corner) const {
   const int32_t drained = corner.drain.level;
   if (corner.river == UINT32_MAX) return drained;
   const RiverProfile::Corner& nearest = rivers_[corner.river];
-  if (nearest.level <= drained) return drained;
+  const int32_t most = corner.ground + in_height_units(kDeepestPlain);
+  if (nearest.level <= drained || (corner.spills && nearest.level > most)) return drained;
   const auto fall = [&](double gradient, float leaves) {
     return in_height_units(gradient * ground_.spacing * leaves);
   };
@@ -177,8 +183,7 @@ int32_t SpreadGrid::level_of(LeafIndex at, const SpreadCorner& corner) const {
   const int32_t as_plain = nearest.level - 2 * (corner.filled - drained - descent);
   const int32_t as_bank = corner.spills ? drained : nearest.level - fall(kSteepestBank, away);
   const int32_t level = std::max({as_valley, as_plain, as_bank});
-  return std::max(drained,
-                  std::min({level, nearest.level, corner.ground + in_height_units(kDeepestPlain)}));
+  return std::max(drained, std::min({level, nearest.level, most}));
 }
 
 /// A deep hollow behind high ground is a basin of its own, with one level that its floor gives.
@@ -221,6 +226,16 @@ void SpreadGrid::find_lakes() {
       other->held = std::max(other->held, corner.level);
     }
   });
+  if (!has_lakes_) return;
+  const int32_t fall = in_height_units(kEasedSlope * step_ * ground_.spacing);
+  const auto fall_away = [&](LeafIndex at, SpreadCorner& corner) {
+    for (int way = 0; way < 4 && corner.role != SpreadCorner::kUnused; ++way) {
+      const SpreadCorner* other = used(moved(at, way));
+      if (other != nullptr) corner.held = std::max(corner.held, other->held - fall);
+    }
+  };
+  corners.for_each(fall_away);
+  corners.for_each<true>(fall_away);
 }
 
 /// Only opposite neighbours count, so that a plane stays a plane at the rim too.
@@ -245,18 +260,9 @@ void SpreadGrid::smooth() {
 
 void SpreadGrid::hold_lakes() {
   if (!has_lakes_) return;
-  const int32_t fall = in_height_units(kEasedSlope * step_ * ground_.spacing);
-  const auto hold = [&](LeafIndex at, SpreadCorner& corner) {
-    if (corner.role == SpreadCorner::kUnused) return;
-    for (int way = 0; way < 4; ++way) {
-      if (const SpreadCorner* other = used(moved(at, way))) {
-        corner.held = std::max(corner.held, other->held - fall);
-      }
-    }
+  corners.for_each([](LeafIndex, SpreadCorner& corner) {
     if (corner.role != SpreadCorner::kBorder) corner.level = std::max(corner.level, corner.held);
-  };
-  corners.for_each(hold);
-  corners.for_each<true>(hold);
+  });
 }
 
 }  // namespace underfoot

@@ -52,10 +52,10 @@ class SpreadGrid {
   void follow_drainage();
 
   /// A DEM shows a lake as exactly level ground at the height of its river. This sets `held` on the
-  /// lakes and their shores.
+  /// lakes and their shores, and lets it fall away gently from there.
   void find_lakes();
   void smooth();
-  /// Raises the levels until they fall gently from the lakes. Otherwise limit_river_slopes() would
+  /// Raises the levels to `held`. Otherwise limit_river_slopes() would
   /// lower a lake before its dam.
   void hold_lakes();
 
@@ -73,8 +73,9 @@ class SpreadGrid {
   const RiverGround& ground_;
   std::span<const RiverProfile::Corner> rivers_;
   uint32_t step_;
-  float plain_fall_;  ///< The most that a plain falls from one corner to the next.
-  float detour_;      ///< In leaves, for each unit of height.
+  LeafIndex last_leaf_;  ///< The grid's north-east corner.
+  float plain_fall_;     ///< The most that a plain falls from one corner to the next.
+  float detour_;         ///< In leaves, for each unit of height.
   bool has_lakes_ = false;
   /// The lowest corner comes first, and then the one that has waited longest. The high half is its
   /// height, and the low half its place in queued_.

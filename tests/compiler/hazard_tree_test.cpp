@@ -311,6 +311,7 @@ TEST_F(HazardFiles, a_pit_has_its_rivers_level_unless_it_spills_off_the_terrain)
   const Tree tree = with_river(ground, "LineString", "[[0, 40.5], [120, 40.5]]");
   EXPECT_NEAR(tree.level(60.5, 20.5), 1.2, 0.15);
   EXPECT_NEAR(tree.level(60.5, 78.5), ground(0, 80), 0.002);
+  EXPECT_NEAR(tree.level(60.5, 40.5), 1.2, 0.002);
 }
 
 TEST_F(HazardFiles, bad_rivers_and_keys_are_named) {
