@@ -80,7 +80,7 @@ class RiverSpreader {
                        (river.at.y + kLeafBlockSide / 2) / kLeafBlockSide};
     SpreadCorner& corner = coarse_.corners.add(at);
     if (corner.drainage != SpreadCorner::kUnseen || corner.ground == kNoGround) return;
-    coarse_.add_outlet(at, corner, profile_.corners[corner.river]);
+    SpreadGrid::add_outlet(corner, profile_.corners[corner.river]);
   }
 
   /// Where the ground of two rivers meets, the higher level gives way. limit_river_slopes() would

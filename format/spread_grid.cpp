@@ -1,5 +1,6 @@
 #include "format/spread_grid.hpp"
 
+#include <queue>
 #include <utility>
 
 namespace underfoot {
@@ -24,7 +25,7 @@ constexpr float kLeastDescent = 0.77F;
 constexpr double kFurthestBank = 100;
 /// A level falls away from its reach by no more than this gradient. Otherwise limit_river_slopes()
 /// would drain a stream that has hardly any valley.
-constexpr double kSteepestBank = 0.16;
+constexpr double kSteepestBank = 0.2;
 
 float leaves_between(LeafIndex a, LeafIndex b) {
   const auto x = float(int32_t(a.x - b.x)), y = float(int32_t(a.y - b.y));
@@ -37,6 +38,51 @@ bool is_in_hollow(const SpreadCorner& corner) {
 }
 
 }  // namespace
+
+/// Gives the lowest corner first, and of equals the one that has waited longest. None may come
+/// lower than the last that was taken. So only one thin band of heights needs to be in order at a
+/// time.
+class SpreadGrid::RisingQueue {
+ public:
+  explicit RisingQueue(int32_t lowest) : lowest_(lowest) {}
+
+  void push(LeafIndex at, int32_t height) {
+    const auto above = static_cast<uint32_t>(height - lowest_);
+    const Entry entry{uint64_t{above} << 32 | pushed_++, at};
+    const uint32_t band = std::min(above / kBandHeight, kLastBand);
+    if (band < next_band_) return sorted_.push(entry);
+    if (band >= bands_.size()) bands_.resize(band + 1);
+    bands_[band].push_back(entry);
+  }
+
+  /// Calls expect(corner) a little before take(corner), which may push more.
+  template <class Expect, class Take>
+  void take_all(Expect&& expect, Take&& take) {
+    while (next_band_ < bands_.size()) {
+      for (const Entry& entry : std::exchange(bands_[next_band_++], {})) {
+        expect(entry.at), sorted_.push(entry);
+      }
+      while (!sorted_.empty()) {
+        const LeafIndex at = sorted_.top().at;
+        sorted_.pop();
+        take(at);
+      }
+    }
+  }
+
+ private:
+  static constexpr uint32_t kBandHeight = 16, kLastBand = 1 << 18;
+  struct Entry {
+    uint64_t rank;
+    LeafIndex at;
+    bool operator<(const Entry& other) const { return rank > other.rank; }
+  };
+
+  int32_t lowest_;
+  uint32_t pushed_ = 0, next_band_ = 0;
+  std::vector<std::vector<Entry>> bands_;
+  std::priority_queue<Entry> sorted_;
+};
 
 SpreadGrid::SpreadGrid(const RiverGround& ground, std::span<const RiverProfile::Corner> rivers,
                        uint32_t step, LeafIndex last)
@@ -77,15 +123,9 @@ void SpreadGrid::find_nearest() {
   corners.for_each<true>(visit);
 }
 
-inline void SpreadGrid::enqueue(LeafIndex at, SpreadCorner& corner, int32_t filled) {
-  corner.filled = filled;
-  waiting_.push(int64_t{filled} << 32 | int64_t(queued_.size()));
-  queued_.push_back(at);
-}
-
-void SpreadGrid::add_outlet(LeafIndex at, SpreadCorner& corner, RiverProfile::Corner drain) {
+void SpreadGrid::add_outlet(SpreadCorner& corner, RiverProfile::Corner drain) {
   corner.drain = drain, corner.drainage = SpreadCorner::kOutlet;
-  enqueue(at, corner, std::max(corner.ground, drain.level));
+  corner.filled = std::max(corner.ground, drain.level);
 }
 
 inline bool SpreadGrid::is_low_on_rim(LeafIndex at, const SpreadCorner& corner) {
@@ -102,28 +142,27 @@ inline bool SpreadGrid::is_low_on_rim(LeafIndex at, const SpreadCorner& corner) 
 /// A priority flood climbs from the outlets, so each corner has its turn after those that it drains
 /// to, and a hollow after its sill.
 void SpreadGrid::follow_drainage() {
+  std::vector<RiverProfile::Corner> outlets;
   corners.for_each([&](LeafIndex at, SpreadCorner& corner) {
-    if (corner.ground == kNoGround || corner.drainage != SpreadCorner::kUnseen) return;
+    if (corner.ground == kNoGround) return;
     if (corner.role != SpreadCorner::kFree) {
-      add_outlet(at, corner, {leaf_of(at), corner.level});
-    } else if (corner.river != UINT32_MAX && is_low_on_rim(at, corner)) {
+      add_outlet(corner, {leaf_of(at), corner.level});
+    } else if (corner.drainage == SpreadCorner::kUnseen && corner.river != UINT32_MAX &&
+               is_low_on_rim(at, corner)) {
       corner.spills = corner.level - corner.ground > in_height_units(kDeepestPlain);
-      add_outlet(
-          at, corner,
-          corner.spills ? RiverProfile::Corner{leaf_of(at), corner.ground} : rivers_[corner.river]);
+      add_outlet(corner, corner.spills ? RiverProfile::Corner{leaf_of(at), corner.ground}
+                                       : rivers_[corner.river]);
     }
+    if (corner.drainage == SpreadCorner::kOutlet) outlets.push_back({at, corner.filled});
   });
-  while (!waiting_.empty()) {
-    const LeafIndex at = queued_[uint32_t(waiting_.top())];
-    waiting_.pop();
-    // Corners of like height lie far apart, so the next one is seldom in the cache.
-    if (!waiting_.empty()) {
-      const LeafIndex next = queued_[uint32_t(waiting_.top())];
-      for (int way = 0; way < 4; ++way) __builtin_prefetch(corners.find(moved(next, way)));
-    }
-    drain(at, *corners.find(at));
-  }
-  queued_ = {};
+  if (outlets.empty()) return;
+  RisingQueue waiting(std::ranges::min(outlets, {}, &RiverProfile::Corner::level).level);
+  for (const auto& [at, height] : outlets) waiting.push(at, height);
+  // Corners of like height lie far apart, so they are seldom in the cache.
+  const auto prefetch = [&](LeafIndex at) {
+    for (int way = 0; way < 4; ++way) __builtin_prefetch(corners.find(moved(at, way)));
+  };
+  waiting.take_all(prefetch, [&](LeafIndex at) { drain(at, *corners.find(at), waiting); });
   corners.for_each([&](LeafIndex at, const SpreadCorner& corner) {
     if (is_in_hollow(corner) && corner.level - corner.ground > in_height_units(kDeepestPlain) &&
         corner.filled - corner.level > in_height_units(kDeepestPlain)) {
@@ -133,7 +172,7 @@ void SpreadGrid::follow_drainage() {
 }
 
 /// Of the reaches that its ways down lead to, the corner drains to the nearest.
-void SpreadGrid::drain(LeafIndex at, SpreadCorner& corner) {
+void SpreadGrid::drain(LeafIndex at, SpreadCorner& corner, RisingQueue& waiting) {
   constexpr float kDiagonal = 0.70710678F;
   std::array<std::pair<float, const SpreadCorner*>, 8> below;
   size_t count = 0;
@@ -144,7 +183,8 @@ void SpreadGrid::drain(LeafIndex at, SpreadCorner& corner) {
     if (other == nullptr || other->ground == kNoGround) continue;
     if (other->drainage == SpreadCorner::kUnseen) {
       other->drainage = SpreadCorner::kWaiting;
-      enqueue(next, *other, std::max(other->ground, corner.filled));
+      other->filled = std::max(other->ground, corner.filled);
+      waiting.push(next, other->filled);
     } else if (other->drainage == SpreadCorner::kDrained) {
       const float slope = float(corner.filled - other->filled) * (way < 4 ? 1 : kDiagonal);
       below[count++] = {slope, other};

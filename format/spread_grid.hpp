@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <queue>
 
 #include "format/river_profile.hpp"
 #include "format/sparse_corners.hpp"
@@ -48,7 +47,7 @@ class SpreadGrid {
 
   /// Water that reaches the corner ends at `drain`. Rivers, borders and the low places of the
   /// terrain's rim are outlets without this.
-  void add_outlet(LeafIndex at, SpreadCorner& corner, RiverProfile::Corner drain);
+  static void add_outlet(SpreadCorner& corner, RiverProfile::Corner drain);
   void follow_drainage();
 
   /// A DEM shows a lake as exactly level ground at the height of its river. This sets `held` on the
@@ -62,11 +61,12 @@ class SpreadGrid {
   SparseCorners<SpreadCorner> corners;
 
  private:
+  class RisingQueue;
+
   SpreadCorner* used(LeafIndex at);
   LeafIndex leaf_of(LeafIndex at) const;
-  void enqueue(LeafIndex at, SpreadCorner& corner, int32_t filled);
   bool is_low_on_rim(LeafIndex at, const SpreadCorner& corner);
-  void drain(LeafIndex at, SpreadCorner& corner);
+  void drain(LeafIndex at, SpreadCorner& corner, RisingQueue& waiting);
   int32_t level_of(LeafIndex at, const SpreadCorner& corner) const;
   void settle_hollow(LeafIndex first);
 
@@ -77,10 +77,6 @@ class SpreadGrid {
   float plain_fall_;     ///< The most that a plain falls from one corner to the next.
   float detour_;         ///< In leaves, for each unit of height.
   bool has_lakes_ = false;
-  /// The lowest corner comes first, and then the one that has waited longest. The high half is its
-  /// height, and the low half its place in queued_.
-  std::priority_queue<int64_t, std::vector<int64_t>, std::greater<>> waiting_;
-  std::vector<LeafIndex> queued_;
 };
 
 }  // namespace underfoot
