@@ -14,7 +14,7 @@ namespace {
 constexpr uint32_t kRecordMargin = 3;
 /// In metres. A dam is higher than this. A DEM of whole metres has such steps along every river.
 constexpr double kLeastDam = 1;
-constexpr int kSmoothingRounds = 2;
+constexpr int kSmoothingRounds = 3;
 
 class RiverSpreader {
  public:

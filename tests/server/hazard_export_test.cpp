@@ -137,17 +137,26 @@ TEST_F(HazardExport, a_servers_state_is_that_of_the_same_events) {
   EXPECT_FALSE(std::filesystem::exists(dir / "a.tif"));
 }
 
-/// The share of the vertices of a file's lines at which a band is over 0.
-double share_wet(const std::filesystem::path& lines, const Band& depth) {
+/// The share of the vertices of a file's lines at which a band is over 0. Those on an embankment do
+/// not count: there the ground is over `rise` higher than on some part of the line to each side.
+double share_wet(const std::filesystem::path& lines, const Band& depth, const Band& ground,
+                 float rise = INFINITY) {
   GDALDatasetH dataset = GDALOpenEx(lines.c_str(), GDAL_OF_VECTOR, nullptr, nullptr, nullptr);
   double wet = 0, all = 0;
   while (OGRFeatureH feature = OGR_L_GetNextFeature(GDALDatasetGetLayer(dataset, 0))) {
     OGRGeometryH line = OGR_F_GetGeometryRef(feature);
+    std::vector<float> heights, depths;
     for (int k = 0; line != nullptr && k < OGR_G_GetPointCount(line); ++k) {
       const double x = OGR_G_GetX(line, k), y = OGR_G_GetY(line, k);
       if (!depth.covers(x, y)) continue;
+      heights.push_back(ground.at(x, y)), depths.push_back(depth.at(x, y));
+    }
+    for (auto at = heights.begin(); at != heights.end(); ++at) {
+      const float bed = std::max(*std::min_element(heights.begin(), at + 1),
+                                 *std::min_element(at, heights.end()));
+      if (*at - bed > rise) continue;
       ++all;
-      wet += depth.at(x, y) > 0 ? 1 : 0;
+      wet += depths[at - heights.begin()] > 0 ? 1 : 0;
     }
     OGR_F_Destroy(feature);
   }
@@ -161,9 +170,10 @@ TEST_F(HazardExport, wake_county_floods_along_its_real_streams) {
   compile({folder / "elev_ned_30m.tif", "--river", folder / "streams.shp"});
   const Band low(exported("low.tif", "kind = 'flood'\nstage = 2.5", {"--spacing", "15"}), 1);
   const Band high(exported("high.tif", "kind = 'flood'\nstage = 5", {"--spacing", "15"}), 1);
-  // A line may lie on the higher side of its 30 m leaf.
-  EXPECT_GT(share_wet(folder / "streams.shp", low), 0.8);
-  EXPECT_GT(share_wet(folder / "streams.shp", high), 0.97);
+  const Band ground(folder / "elev_ned_30m.tif", 1);
+  // A line may lie on the higher side of its 30 m leaf. An embankment over the water stays dry.
+  EXPECT_GT(share_wet(folder / "streams.shp", low, ground), 0.8);
+  EXPECT_GT(share_wet(folder / "streams.shp", high, ground, 5), 0.97);
   // The hills stay dry, and no water hangs over a valley from a stream above it.
   EXPECT_LT(low.share_over(0), 0.3);
   EXPECT_LT(high.share_over(0), 0.45);
