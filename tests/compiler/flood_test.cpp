@@ -233,9 +233,9 @@ TEST_F(CompiledFloods, a_levee_keeps_the_low_ground_in_its_own_leaf_dry) {
 
 TEST_F(CompiledFloods, a_thin_wall_holds_and_a_breach_between_a_leafs_corners_lets_water_in) {
   for (const double south : {-1.0, 3.0}) {
-    const std::string y = std::to_string(south);
-    folder.write("wall.obj",
-                 "v 50.3 " + y + " 3\nv 50.5 " + y + " 3\nv 58.5 81 3\nv 58.3 81 3\nf 1 2 3 4\n");
+    std::string wall;
+    for (const char* x : {"v 50.3 ", "v 50.5 "}) wall += x + std::to_string(south) + " 3\n";
+    folder.write("wall.obj", wall + "v 58.5 81 3\nv 58.3 81 3\nf 1 2 3 4\n");
     open([](double, double) { return 1.0; },
          "[[source]]\npath = 'wall.obj'\nup = 'z'\ncombine = 'replace'\n" +
              river("[[2, 0], [2, 79]]") + "[hazards]\nspacing = 8\n");
