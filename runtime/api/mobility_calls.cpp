@@ -1,6 +1,7 @@
 // The C API's calls for vehicles and their mobility maps.
 #include <memory>
 
+#include "base/os/background.hpp"
 #include "base/os/process.hpp"
 #include "runtime/api/boundary.hpp"
 #include "runtime/api/handles.hpp"
@@ -24,8 +25,16 @@ struct OwnedMobility : uf_mobility {
     bounds[2] = grid.bounds.xmax, bounds[3] = grid.bounds.ymax;
     generation = grid.generation;
     os::prefer_huge_pages(speeds.get(), map.ratings.size() * sizeof(float));
-    std::ranges::transform(map.ratings, speeds.get(), speed_of);
-    std::ranges::transform(map.ratings, limits.get(), limit_of);
+    const auto unpack = [&](size_t first, size_t count) {
+      const auto ratings = std::span(map.ratings).subspan(first, count);
+      std::ranges::transform(ratings, speeds.get() + first, speed_of);
+      std::ranges::transform(ratings, limits.get() + first, limit_of);
+    };
+    // Most of this time goes to the system's clearing of new memory, which two threads halve.
+    const size_t half = map.ratings.size() / 2;
+    std::future<void> other = os::in_background([&] { unpack(0, half); });
+    unpack(half, map.ratings.size() - half);
+    other.get();
     speed = speeds.get(), limit = limits.get();
   }
 

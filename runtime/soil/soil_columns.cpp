@@ -40,6 +40,8 @@ constexpr auto kColumnNumbers = [] {
 constexpr double kLeastTreadCosine = 0.2;
 /// These keep a pressure finite. No wheel is deeper in the ground than the second.
 constexpr float kShallowest = 1e-7F, kDeepest = 1e3F, kFarAway = 1e30F;
+/// A column that the tread only just misses is not pressed, however its place was rounded.
+constexpr float kLeastCover = 0.01F;
 /// Rigid ground has no nodes, so its columns are laid out to suit the footprint.
 constexpr double kRigidLength = 0.005;
 /// A depth under a coarse height would be wrong for ever, and no query feels one outside.
@@ -353,9 +355,10 @@ void Press::meet_tread() noexcept {
     const Floats covered = lanes::min((half_width - lanes::abs(aside)) * per_width + 0.5F, all(1));
     const Floats depth = (ground - sag * per_level) * to_normal;
     const Floats deepest = lanes::max(depth, (ground - swept_sag * per_level) * to_normal);
-    store(lanes::where(covered > 0, lanes::min(lanes::max(depth, Floats{}), all(kDeepest))),
-          &b.depth[at]);
-    store(lanes::where(covered > 0, lanes::min(deepest, all(kDeepest))), &b.deepest[at]);
+    store(
+        lanes::where(covered > kLeastCover, lanes::min(lanes::max(depth, Floats{}), all(kDeepest))),
+        &b.depth[at]);
+    store(lanes::where(covered > kLeastCover, lanes::min(deepest, all(kDeepest))), &b.deepest[at]);
     store(load<Floats>(&b.area[at]) * covered * per_level, &b.area[at]);
     store(drop, &b.drop[at]), store(aside, &b.aside[at]);
     store(lanes::depths_of(load<lanes::Words>(&b.old_words[at]), code), &b.old_units[at]);

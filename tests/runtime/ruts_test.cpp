@@ -103,6 +103,21 @@ TEST_F(Ruts, that_are_paged_out_are_flagged_in_real_time_until_they_are_back) {
   EXPECT_THAT(refusal([&] { cursor.wait(100, 100, 500, 100); }), HasSubstr("give the soil more"));
 }
 
+TEST_F(Ruts, along_the_nodes_are_as_wide_as_the_wheel_at_every_tile) {
+  uf::Cursor cursor = open().cursor();
+  // The tread ends exactly half way between two rows of nodes.
+  for (const Point drift : {Point{0, 0}, Point{0, 1e-9}, Point{1e-9, 0}}) {
+    const double y = 30 + 1e9 * (drift.x + 2 * drift.y);
+    plough(cursor, {5, y + drift.x}, {15, y + drift.y}, 0.05);
+    for (double x = 6; x < 14; x += 0.02) {
+      for (const double side : {-1, 1}) {
+        ASSERT_NEAR(cursor.query(x, y + side * 0.14).z, -0.05, 1e-3) << x;
+        ASSERT_NEAR(cursor.query(x, y + side * 0.16).z, 0, 1e-5) << x;
+      }
+    }
+  }
+}
+
 TEST_F(Ruts, are_saved_reset_and_loaded) {
   const uf::Terrain terrain = open();
   uf::Cursor cursor = terrain.cursor();
