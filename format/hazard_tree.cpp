@@ -37,7 +37,8 @@ class HazardTree::Builder {
         grid_(tree.grid()),
         south_(size_t{tree.corner_grid_.tile_columns()} * kLeafTileSide + 1, kNoGround),
         north_(south_) {
-    for (size_t field = 0; field < kLeafFields; ++field) tree.fields_[field].reserve(grid_.tiles(), 2);
+    for (size_t field = 0; field < kLeafFields; ++field)
+      tree.fields_[field].reserve(grid_.tiles(), 2);
     for (BlockValues& corners : tree.corners_) corners.reserve(tree.corner_grid_.tiles(), 2);
     tree.marks_.reserve(grid_.tiles());
     tree.spring_numbers_.resize(tree.corner_grid_.tiles());
@@ -170,7 +171,8 @@ class HazardTree::Builder {
 
 HazardNode HazardNode::of(const Leaf& leaf) {
   if ((leaf.flags & Leaf::kGround) == 0) return {};
-  return {leaf.low, leaf.vegetation, leaf.vegetation, leaf.slope, leaf.slope, leaf.flags, leaf.flags};
+  return {leaf.low,   leaf.vegetation, leaf.vegetation, leaf.slope,
+          leaf.slope, leaf.flags,      leaf.flags};
 }
 
 HazardNode HazardNode::joined(const HazardNode& other) const {
@@ -273,12 +275,13 @@ Leaf HazardTree::leaf(LeafIndex index) const {
   const int32_t low = value(LeafField::low, index), high = value(LeafField::high, index);
   if (low == kNoGround) return {};
   const uint32_t tile = grid().tile_of(index);
-  return {low,
-          high != kNoGround ? high : most_of(corners_of(index, false)),
-          low - value(LeafField::low_above_river, index),
-          static_cast<uint8_t>(value(LeafField::vegetation, index)),
-          static_cast<uint8_t>(value(LeafField::slope, index)),
-          flags_of(has_leaf(rivers(tile), index), has_leaf(waters(tile), index), high != kNoGround)};
+  return {
+      low,
+      high != kNoGround ? high : most_of(corners_of(index, false)),
+      low - value(LeafField::low_above_river, index),
+      static_cast<uint8_t>(value(LeafField::vegetation, index)),
+      static_cast<uint8_t>(value(LeafField::slope, index)),
+      flags_of(has_leaf(rivers(tile), index), has_leaf(waters(tile), index), high != kNoGround)};
 }
 
 }  // namespace underfoot

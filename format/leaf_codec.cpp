@@ -169,8 +169,8 @@ void decompress_full_leaves(std::span<const uint8_t> bytes, LeafTile& leaves) {
     highs[k] = unzigzag(highs[k]) + expected[k];
     const int32_t low = lows[k], high = highs[k];
     const uint32_t values = lows[k] | highs[k] | slopes[k] | vegetation[k] | flags[k];
-    faults |= uint32_t{!is_leaf_height(low)} | uint32_t{!is_leaf_height(high)} | uint32_t{low > high} |
-              uint32_t{slopes[k] > kUprightSlope} |
+    faults |= uint32_t{!is_leaf_height(low)} | uint32_t{!is_leaf_height(high)} |
+              uint32_t{low > high} | uint32_t{slopes[k] > kUprightSlope} |
               (flags[k] & ~(Leaf::kGround | Leaf::kRiver | Leaf::kWater)) |
               (values & ((flags[k] & Leaf::kGround) - 1U));
   }

@@ -26,7 +26,8 @@ uint32_t expected_level(const BlockHeights& levels, uint32_t k, uint32_t first) 
 RiverHeightTable::RiverHeightTable(const LeafGrid& grid)
     : grid_(grid), words_(RiverHeights::words_for(grid, 0)) {}
 
-RiverHeightTable::RiverHeightTable(const LeafGrid& grid, uint32_t records, std::span<const uint8_t> bytes)
+RiverHeightTable::RiverHeightTable(const LeafGrid& grid, uint32_t records,
+                                   std::span<const uint8_t> bytes)
     : RiverHeightTable(grid) {
   const uint32_t columns = RiverHeights::entry_columns(grid), rows = RiverHeights::entry_rows(grid);
   ByteReader in(bytes);
@@ -52,7 +53,8 @@ RiverHeightTable::RiverHeightTable(const LeafGrid& grid, uint32_t records, std::
     auto code = codes.begin();
     for (const LeafIndex at : std::span(recorded).subspan(first, count)) {
       for (uint32_t k = 0; k < levels.size(); ++k) {
-        levels[k] = int32_t(expected_level(levels, k, words_[entry(at.x, at.y)]) + unzigzag(*code++));
+        levels[k] =
+            int32_t(expected_level(levels, k, words_[entry(at.x, at.y)]) + unzigzag(*code++));
       }
       require(std::ranges::all_of(levels, is_leaf_height), "a river height is out of range");
       add_record(at.x, at.y, levels);

@@ -140,9 +140,9 @@ struct TerrainHeader {
   uint32_t has_cuts;
   uint64_t pages, posts;
   LeafGrid leaves;
-  Shared<uint32_t> all_resident;  ///< Released after the last page of the database.
+  Shared<uint32_t> all_resident;       ///< Released after the last page of the database.
   Shared<uint32_t> has_river_heights;  ///< They are written for the first stage flood.
-  Shared<uint64_t> overlay;       ///< The published OverlayStamp.
+  Shared<uint64_t> overlay;            ///< The published OverlayStamp.
   LoaderReport loader;
   SoilReport soil;
 };

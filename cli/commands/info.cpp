@@ -55,7 +55,8 @@ Json materials_json(const TerrainDescription& terrain) {
 
 uint64_t hazard_bytes(const Database& database) {
   uint64_t bytes = 0;
-  for (const PartTag tag : {kHazardHeadPart, kLeavesPart, kRiversPart, kFullHeadPart, kFullLeavesPart, kSteppedHeightsPart, kDeckPart}) {
+  for (const PartTag tag : {kHazardHeadPart, kLeavesPart, kRiversPart, kFullHeadPart,
+                            kFullLeavesPart, kSteppedHeightsPart, kDeckPart}) {
     if (database.part_bytes(tag) > 0) bytes += database.part_bytes(tag) + sizeof(PartEntry);
   }
   return bytes;

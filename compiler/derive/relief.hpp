@@ -1,4 +1,5 @@
-// The ground as Flow reads it. Its cells are squares of the hazard tree's leaves, or a landscape's posts.
+// The ground as Flow reads it. Its cells are squares of the hazard tree's leaves, or a landscape's
+// posts.
 #pragma once
 
 #include <tbb/parallel_for.h>

@@ -28,7 +28,9 @@ std::vector<RiverLeaf> settle_rivers(const MeasuredGround& ground, RiverMarks& m
     if (marks[place] != 0) rivers.push_back({leaf, ground.detailed_low(leaf)});
   }
   // A leaf that joins two may itself touch a third at a corner, so it gets its turn too.
-  const auto is_river = [&](LeafIndex leaf) { return grid.holds(leaf) && mark_of(marks, leaf) != 0; };
+  const auto is_river = [&](LeafIndex leaf) {
+    return grid.holds(leaf) && mark_of(marks, leaf) != 0;
+  };
   for (size_t next = 0; next < rivers.size(); ++next) {
     const LeafIndex leaf = rivers[next].at;
     for (int way = 0; way < 4; ++way) {

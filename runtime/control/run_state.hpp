@@ -26,9 +26,7 @@ struct HazardStatus {
   std::string state_hash;
   double lowest = 0;  ///< Of the terrain's posts; NaN in an endless world.
 
-  double area_of(double leaves) const {
-    return leaves * leaf_spacing * leaf_spacing;
-  }
+  double area_of(double leaves) const { return leaves * leaf_spacing * leaf_spacing; }
 };
 
 /// Used by one thread at a time.

@@ -51,7 +51,7 @@ void probe_ground(Cursor& cursor, const SoilWheel& wheel, Probes& out) noexcept 
 }
 
 /// The ground is taken to face the way that it does where the wheel is deepest in it.
-void orient(const SoilWheel& wheel, const Probes& probes, Footprint& out) noexcept {
+void orient(const SoilWheel& wheel, const Probes& probes, WheelFootprint& out) noexcept {
   size_t deepest = 0;
   double most = probes.overlap[0];
   for (size_t probe = 1; probe < kProbes; ++probe) {
@@ -68,7 +68,7 @@ void orient(const SoilWheel& wheel, const Probes& probes, Footprint& out) noexce
 
 /// Between two probes the ground is taken to be a plane that faces that way, and is as high as the
 /// highest of the probes there. The tread's chord in such a plane has a closed form.
-void bound_contact(const SoilWheel& wheel, const Probes& probes, Footprint& out) noexcept {
+void bound_contact(const SoilWheel& wheel, const Probes& probes, WheelFootprint& out) noexcept {
   const double slope = -out.normal.x / out.normal.z;
   const double rise = dot(out.normal, wheel.spoke()) / out.normal.z;
   const double steepness = std::sqrt(slope * slope + rise * rise);
@@ -100,7 +100,7 @@ void bound_contact(const SoilWheel& wheel, const Probes& probes, Footprint& out)
 
 /// Calls `visit` with each probe that is in the footprint or next to it.
 template <class Visit>
-void for_probes_near(const Probes& probes, const Footprint& footprint, Visit visit) noexcept {
+void for_probes_near(const Probes& probes, const WheelFootprint& footprint, Visit visit) noexcept {
   const double reach = probes.ahead[1] - probes.ahead[0];
   for (size_t k = 0; k < kProbesPerLine && probes.ahead[k] <= footprint.front + reach; ++k) {
     if (probes.ahead[k] < footprint.back - reach) continue;
@@ -109,7 +109,7 @@ void for_probes_near(const Probes& probes, const Footprint& footprint, Visit vis
 }
 
 /// The ground between the probes may be as rough again as they show it to be.
-void bound_height(const Probes& probes, Footprint& out) noexcept {
+void bound_height(const Probes& probes, WheelFootprint& out) noexcept {
   constexpr double kRounding = 1e-4;
   double lowest = kFurthestMetres, highest = -kFurthestMetres;
   const Vector normal = out.normal * (1 / out.normal.z);
@@ -122,7 +122,7 @@ void bound_height(const Probes& probes, Footprint& out) noexcept {
   out.ceiling = highest + (highest - lowest) + kRounding;
 }
 
-void measure_sinkage(Cursor& cursor, const SoilWheel& wheel, Footprint& out) noexcept {
+void measure_sinkage(Cursor& cursor, const SoilWheel& wheel, WheelFootprint& out) noexcept {
   // The lowest point is on an edge of the tread, unless the axle is as good as parallel to the
   // ground.
   const double edge = std::clamp(-1e4 * dot(out.normal, wheel.axle()), -1.0, 1.0);
@@ -139,7 +139,7 @@ void measure_sinkage(Cursor& cursor, const SoilWheel& wheel, Footprint& out) noe
 }
 
 void find_soft_ground(Cursor& cursor, const SoilWheel& wheel, const Probes& probes,
-                      Footprint& out) noexcept {
+                      WheelFootprint& out) noexcept {
   uint32_t soft_layers = 0;
   float shallowest = kMaxSoilDepth;
   for_probes_near(probes, out, [&](size_t probe) {
@@ -177,10 +177,10 @@ uint32_t outdoor_layers_at(Cursor& cursor, Point at) noexcept {
   return layers;
 }
 
-Footprint find_footprint(Cursor& cursor, const SoilWheel& wheel) noexcept {
+WheelFootprint find_footprint(Cursor& cursor, const SoilWheel& wheel) noexcept {
   Probes probes;
   probe_ground(cursor, wheel, probes);
-  Footprint found;
+  WheelFootprint found;
   orient(wheel, probes, found);
   bound_contact(wheel, probes, found);
   measure_sinkage(cursor, wheel, found);

@@ -47,7 +47,7 @@ struct SoilWheel {
   }
 };
 
-struct Footprint {
+struct WheelFootprint {
   /// Unit vectors: out of the ground, along it in the wheel's plane, and across it to the left.
   Vector normal, along, across;
   double back = 0, front = 0;  ///< The tread is under the original surface only between these.
@@ -65,7 +65,7 @@ struct Footprint {
   bool is_empty() const noexcept { return !(front > back); }
 };
 
-Footprint find_footprint(Cursor& cursor, const SoilWheel& wheel) noexcept;
+WheelFootprint find_footprint(Cursor& cursor, const SoilWheel& wheel) noexcept;
 
 /// Bit n: layer n at this point is the outdoor ground. A higher bit tells how many layers it has.
 uint32_t outdoor_layers_at(Cursor& cursor, Point at) noexcept;

@@ -89,7 +89,7 @@ double total(const std::array<float, kSummedLanes>& sums) noexcept {
 
 class Press {
  public:
-  Press(Cursor& cursor, const SoilWheel& wheel, const Footprint& footprint,
+  Press(Cursor& cursor, const SoilWheel& wheel, const WheelFootprint& footprint,
         const Stroke& stroke) noexcept
       : cursor_(cursor), wheel_(wheel), footprint_(footprint), stroke_(stroke) {
     block_.z_ref.fill(wheel.z_limit);
@@ -129,7 +129,7 @@ class Press {
   Block block_;
   Cursor& cursor_;
   const SoilWheel& wheel_;
-  const Footprint& footprint_;
+  const WheelFootprint& footprint_;
   const Stroke& stroke_;
   DepthBound bound_{};
   Sweep sweep_;
@@ -489,7 +489,7 @@ Pressed Press::result() noexcept {
 
 }  // namespace
 
-Pressed press_on_target(Cursor& cursor, const SoilWheel& wheel, const Footprint& footprint,
+Pressed press_on_target(Cursor& cursor, const SoilWheel& wheel, const WheelFootprint& footprint,
                         const Stroke& stroke) noexcept {
   Press press(cursor, wheel, footprint, stroke);
   if (footprint.is_soft) {

@@ -34,7 +34,7 @@ struct Pressed {
   uint32_t status = 0;
 };
 
-using PressColumns = Pressed (*)(Cursor&, const SoilWheel&, const Footprint&,
+using PressColumns = Pressed (*)(Cursor&, const SoilWheel&, const WheelFootprint&,
                                  const Stroke&) noexcept;
 
 /// Choosing it is not real-time.

@@ -24,7 +24,8 @@ bool has_sound_numbers(const uf_soil_wheel& wheel, double dt) noexcept {
          dt > 0 && std::all_of(wheel.velocity, wheel.velocity + 3, is_speed);
 }
 
-bool can_press(const Cursor& cursor, const SoilWheel& wheel, const Footprint& footprint) noexcept {
+bool can_press(const Cursor& cursor, const SoilWheel& wheel,
+               const WheelFootprint& footprint) noexcept {
   if (!footprint.is_soft) return true;
   const RutGrid& grid = cursor.ruts.soil.grid;
   const Box plan = wheel.plan(footprint.back, footprint.front);
@@ -104,7 +105,7 @@ Mobilised mobilised_at(const WheelMemory& memory, double ahead) noexcept {
 /// Adds Janosi and Hanamoto's shear. Soil enters the footprint unsheared, and each bit of sliding
 /// takes its stress a share of the rest of the way to its strength. That is their law while the
 /// sliding keeps its direction, and it holds a wheel that stands on a slope.
-void add_shear(const SoilWheel& wheel, const Footprint& footprint, double travel, Point slide,
+void add_shear(const SoilWheel& wheel, const WheelFootprint& footprint, double travel, Point slide,
                WheelMemory& memory, Pressed& pressed) noexcept {
   const double length = (footprint.front - footprint.back) / kShearStrips;
   const double first = footprint.back + length / 2;
@@ -168,7 +169,7 @@ uf_soil_force step_in_soil(Cursor& cursor, SoilStepper& stepper, const uf_soil_w
   const Vector velocity{v[0] * forward.x + v[1] * forward.y, v[1] * forward.x - v[0] * forward.y,
                         v[2]};
   const WithoutAllowance exact_limit(cursor);
-  const Footprint footprint = find_footprint(cursor, wheel);
+  const WheelFootprint footprint = find_footprint(cursor, wheel);
   if (!can_press(cursor, wheel, footprint)) return refuse_step(cursor);
 
   WheelMemory& memory = recall(stepper, wheel, velocity * dt);

@@ -71,7 +71,7 @@ TEST_F(LoaderFault, killed_200_times_at_random_it_never_causes_a_wrong_answer) {
   Driver driver(site, name);
   std::mt19937 random(2);
   for (int kill = 1; kill <= 200; ++kill) {
-    if (kill % 10 == 1) driver.await_loading();
+    if (kill % 5 == 1) driver.await_loading();
     ::usleep(random() % 4000);
     ASSERT_EQ(loader->process().stop(SIGKILL), kKilled);
     if (kill % 10 == 5) driver.await_answers();

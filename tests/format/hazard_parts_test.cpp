@@ -21,7 +21,7 @@ class HazardParts : public ::testing::Test {
   /// Noise, on ground that is plain in places.
   void SetUp() override {
     std::mt19937 random(6);
-      for (uint32_t y = 0; y < grid.rows(); ++y) {
+    for (uint32_t y = 0; y < grid.rows(); ++y) {
       for (uint32_t x = 0; x < grid.columns(); ++x) {
         Leaf& leaf = at({x, y}) = {.vegetation = uint8_t(random()), .flags = Leaf::kGround};
         if (y < 8 && random() % 3 == 0) continue;
@@ -74,10 +74,10 @@ class HazardParts : public ::testing::Test {
   LeafGrid grid{0, {-10, -4, 140, 66}};
   std::vector<LeafTile> tiles = std::vector<LeafTile>(6);
   /// A plane in the west, which needs no records.
-    RiverFormula river = [](uint32_t x, uint32_t y) {
-      return int32_t(x < 40 ? 8 * x - 24 * y : x * y * 7919 % 60000) - 90000;
-    };
-    std::vector<LeafIndex> floors{{3, 0}, {149, 0}, {0, 69}};
+  RiverFormula river = [](uint32_t x, uint32_t y) {
+    return int32_t(x < 40 ? 8 * x - 24 * y : x * y * 7919 % 60000) - 90000;
+  };
+  std::vector<LeafIndex> floors{{3, 0}, {149, 0}, {0, 69}};
 };
 
 TEST_F(HazardParts, leaves_and_river_heights_come_back) {

@@ -64,7 +64,8 @@ def test_earthworks_move_the_ground_under_a_deck_and_hold_water(terrain: underfo
     assert (after.craters, after.berms) == (1, 1)
     across = X0 + np.array([39.5, 40.25, 41, 41.75, 42.5])
     answers = terrain.query(across, Y0 + 8)
-    assert_allclose(answers.z - ground_at(across, Y0 + 8), [0, 147 / 256, 3, 147 / 256, 0], atol=1e-6)
+    rise = answers.z - ground_at(across, Y0 + 8)
+    assert_allclose(rise, [0, 147 / 256, 3, 147 / 256, 0], atol=1e-6)
     assert_allclose(answers.water_depth, [*(107 - answers.z[:2]), 0, 0, 0], atol=1e-5)
 
 
