@@ -35,7 +35,7 @@ class NamedSource final : public SameShape {
   NamedSource(SourcePtr source, std::string name, std::optional<double> spacing, Joint joint)
       : SameShape(std::move(source)),
         name_(std::move(name)),
-        joint_(joint),
+        joint_(std::move(joint)),
         details_(source_->details()) {
     for (Detail& detail : details_) detail.requested_spacing = spacing;
   }
@@ -65,7 +65,8 @@ class CoveredSource final : public SameShape {
 }  // namespace
 
 SourcePtr named(SourcePtr source, std::string name, std::optional<double> spacing, Joint joint) {
-  return std::make_shared<NamedSource>(std::move(source), std::move(name), spacing, joint);
+  return std::make_shared<NamedSource>(std::move(source), std::move(name), spacing,
+                                       std::move(joint));
 }
 
 SourcePtr covered(SourcePtr source, std::shared_ptr<const LandCover> cover) {

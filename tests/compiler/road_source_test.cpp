@@ -56,8 +56,7 @@ class RoadSource : public ::testing::Test {
   SourcePtr open(const std::filesystem::path& path) {
     spec.path = path;
     const TerrainSettings settings;
-    const std::vector<Material> materials = builtin_materials();
-    Opening opening{settings, materials, said, {}};
+    Opening opening{settings, builtin_materials(), said, {}};
     return open_road(spec, opening).source;
   }
   SourcePtr open(const TestRoad& road) { return parse_road(road.bytes(), said); }
