@@ -35,9 +35,9 @@ using LeafCorners = std::array<int32_t, 4>;
 inline constexpr double kLeafSlopeUnit = 0.5;
 inline constexpr auto kUprightSlope = static_cast<uint8_t>(90 / kLeafSlopeUnit);
 
-/// From a density of 0 to 1, to Leaf::vegetation.
+/// From a density of 0 to 1, to Leaf::vegetation. A damaged file may give any other number.
 constexpr uint8_t leaf_vegetation(double density) {
-  return static_cast<uint8_t>(density * 255 + 0.5001);
+  return density > 0 ? static_cast<uint8_t>((density < 1 ? density : 1) * 255 + 0.5001) : 0;
 }
 
 /// Counted from the grid's first leaf. A corner has the index of the leaf to its north-east.
