@@ -82,7 +82,9 @@ std::vector<Node> nodes_of(const Geometry& g) {
   while (last.p < g.last_p && !(g.kind == Geometry::Kind::poly3 && last.arc >= g.length)) {
     const double p = std::min(last.p + step, g.last_p);
     const Node middle = advanced(g, last, (last.p + p) / 2), next = advanced(g, middle, p);
-    if (p == last.p || turn > kMostGeometryTurn || last.arc > 2 * g.length + 10) {
+    // A ramp may wind round many times, but not at a radius of under a metre.
+    const bool curls = turn > std::clamp(last.arc, 2 * std::numbers::pi, kMostGeometryTurn);
+    if (p == last.p || curls || last.arc > 2 * g.length + 10) {
       throw Error(Fault::format, g.where +
                                      ": <geometry>: it curls up, or runs far past its "
                                      "length, as no road does; check its coefficients");
