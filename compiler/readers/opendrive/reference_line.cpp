@@ -1,6 +1,8 @@
 #include "compiler/readers/opendrive/reference_line.hpp"
 
+#include <algorithm>
 #include <array>
+#include <numbers>
 
 #include "base/error.hpp"
 
@@ -79,6 +81,9 @@ std::vector<Node> nodes_of(const Geometry& g) {
   std::vector<Node> nodes{{0, 0, {g.u.a, g.v.a}, direction_of(g, 0)}};
   Node last = nodes.back();
   double step = g.last_p, turn = 0;
+  // A step of whole turns ends in the direction that it began in, and could pass for straight.
+  const double curvature = std::max(std::abs(g.first_curvature), std::abs(g.last_curvature));
+  while (step * curvature > 2) step /= 2;
   while (last.p < g.last_p && !(g.kind == Geometry::Kind::poly3 && last.arc >= g.length)) {
     const double p = std::min(last.p + step, g.last_p);
     const Node middle = advanced(g, last, (last.p + p) / 2), next = advanced(g, middle, p);
