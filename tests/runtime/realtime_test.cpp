@@ -80,9 +80,11 @@ uint64_t page_faults() {
   return usage.ru_minflt + usage.ru_majflt;
 }
 
-/// Makes every real-time call around one point.
-void tick(const uf::Terrain& terrain, uf::Cursor& cursor, const Points& points, size_t at,
-          Tally& tally) {
+/// Makes every real-time call around one point. Creating a cursor touches only the stack below its
+/// caller's frame. If this were inlined, its arrays would lie above that, where the forked client
+/// may not have written yet.
+[[gnu::noinline]] void tick(const uf::Terrain& terrain, uf::Cursor& cursor, const Points& points,
+                            size_t at, Tally& tally) {
   constexpr size_t kBatch = 70;
   const double x = points.x[at], y = points.y[at], z_ref = points.z_ref[at];
   const uf_sample sample = cursor.query(x, y, z_ref);
