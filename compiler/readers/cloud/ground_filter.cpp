@@ -106,7 +106,7 @@ HeightGrid slopes_of(const HeightGrid& grid) {
 
 /// Bilinear between the middles of the cells.
 double between_cells(const HeightGrid& grid, const FilterPoint& place) {
-  const int x = int(place.x + 0.5) - 1, y = int(place.y + 0.5) - 1;
+  const int x = int(std::floor(place.x - 0.5)), y = int(std::floor(place.y - 0.5));
   const double east = place.x - 0.5 - x, north = place.y - 0.5 - y;
   const auto along = [&](int row) {
     return grid.at(x, row) * (1 - east) + grid.at(x + 1, row) * east;
