@@ -29,10 +29,21 @@ void apply(const Parameter& parameter, const std::string& text) {
 
 CLI::Option* add(CLI::App& app, const Parameter& parameter) {
   if (!parameter.is_positional() && !parameter.takes_value()) {
-    return app
-        .add_flag_callback(
-            parameter.names, [&parameter] { apply(parameter, ""); }, parameter.help)
-        ->disable_flag_override();
+    CLI::Option* flag = app.add_flag_callback(
+        parameter.names, [&parameter] { apply(parameter, ""); }, parameter.help);
+    if (!parameter.heading.empty()) flag->group(parameter.heading);
+    return flag->disable_flag_override();
+  }
+  if (parameter.is_positional() && parameter.is_repeatable) {
+    const auto take_each = [&parameter](const CLI::results_t& words) {
+      for (const std::string& word : words) apply(parameter, word);
+      return true;
+    };
+    return app.add_option(parameter.names, take_each, parameter.help)
+        ->type_name("")
+        ->required(parameter.is_required)
+        ->expected(1, -1)
+        ->allow_extra_args();
   }
   const auto take = [&parameter, given = false](const CLI::results_t& parts) mutable {
     const std::string text = fmt::to_string(fmt::join(parts, ","));

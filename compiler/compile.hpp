@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <string>
 
 #include "base/reporter.hpp"
@@ -24,6 +25,9 @@ struct CompileResult {
   double hazard_seconds = 0;
   std::vector<FittedSource> fitted;
 };
+
+/// Runs `work` with the threads that `options` allow.
+void run_with(const CompileOptions& options, const std::function<void()>& work);
 
 /// plan_terrain(), with the scene's CRS and materials.
 TerrainDescription plan_scene(const Scene& scene, const std::vector<ZoneRequest>& automatic);

@@ -149,7 +149,9 @@ void report_open_rims(const std::string& name, const fit::Rim& rim, const fit::G
 
 void add_fitted_source(const SourceSpec& spec, Combine how, OpenedSource opened,
                        const std::function<SourcePtr(SourcePtr)>& label, Scene& scene,
-                       Reporter& reporter) {
+                       const Opening& opening) {
+  Reporter& reporter = opening.reporter;
+  const bool checks = !is_recalled(opening.findings.get());
   const SourcePtr earlier = scene.surfaces;
   const GradeRules rules{
       std::tan(spec.side_slope.value_or(kUsualSideSlope) * std::numbers::pi / 180),
@@ -184,10 +186,14 @@ void add_fitted_source(const SourceSpec& spec, Combine how, OpenedSource opened,
   const bool has_level = opened.is_georeferenced || opened.lattice || spec.z_offset ||
                          (spec.place && spec.place->has_z);
   if (how == Combine::grade && !has_level) {
-    report.z = fit::balancing_rise(*earlier, *candidate.road, [&](double rise) {
-      reporter.progress("Balancing cut and fill", 0, 0);
-      return fit::measure_volumes(candidate.raised(rise).grading(earlier, rules));
+    const double z = found_once(opening.findings.get(), [&] {
+      const auto volumes_at = [&](double rise) {
+        reporter.progress("Balancing cut and fill", 0, 0);
+        return fit::measure_volumes(candidate.raised(rise).grading(earlier, rules));
+      };
+      return fit::balancing_rise(*earlier, *candidate.road, volumes_at).value_or(NAN);
     });
+    if (!std::isnan(z)) report.z = z;
   }
   if (report.z) {
     candidate = candidate.raised(*report.z);
@@ -199,15 +205,17 @@ void add_fitted_source(const SourceSpec& spec, Combine how, OpenedSource opened,
   }
   if (how == Combine::grade) whole = label(whole);
   if (!has_furniture) candidate.road = whole;
-  warn_if_misplaced(spec, how == Combine::follow ? *placed : *whole, *earlier, how, reporter);
+  if (checks)
+    warn_if_misplaced(spec, how == Combine::follow ? *placed : *whole, *earlier, how, reporter);
 
   const auto grading = std::make_shared<const fit::Grading>(candidate.grading(earlier, rules));
-  const fit::Volumes volumes = fit::measure_volumes(*grading);
+  const fit::Volumes volumes =
+      found_once(opening.findings.get(), [&] { return fit::measure_volumes(*grading); });
   report.cut = volumes.cut, report.fill = volumes.fill;
   reporter.note(fmt::format("{}: cut {:.1f} m3 and filled {:.1f} m3 to meet it", report.name,
                             report.cut, report.fill));
-  report_open_rims(report.name, candidate.rim, *grading, reporter);
-  if (fit::has_fitted_near(*earlier, whole->bounds()))
+  if (checks) report_open_rims(report.name, candidate.rim, *grading, reporter);
+  if (checks && fit::has_fitted_near(*earlier, whole->bounds()))
     warn_of_steps_at_joins(report.name, candidate.rim, grading->fitting(), reporter);
   scene.surfaces = fit::combine_fitted(grading, whole, lift);
   scene.fitted.push_back(std::move(report));

@@ -12,6 +12,6 @@ namespace underfoot {
 /// the source its name and spacing once it has its last shape. Throws Error.
 void add_fitted_source(const SourceSpec& spec, Combine how, OpenedSource opened,
                        const std::function<SourcePtr(SourcePtr)>& label, Scene& scene,
-                       Reporter& reporter);
+                       const Opening& opening);
 
 }  // namespace underfoot

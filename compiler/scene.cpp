@@ -118,6 +118,9 @@ Scene open_scene(const Layout& layout, Reporter& reporter, SceneOpener& opener) 
   for (const auto& [where, name] : layout.named_materials)
     find_material(scene.materials, name, where);
   Opening opening{layout, scene.materials, reporter, named_crs(layout)};
+  opening.findings = opener.findings;
+  // The checks look all over the sources, which a shard must not.
+  const bool checks = !is_recalled(opener.findings.get());
   std::optional<Lattice> lattice;
   RasterSeams seams;
   const std::vector<SourceSpec> specs =
@@ -137,14 +140,14 @@ Scene open_scene(const Layout& layout, Reporter& reporter, SceneOpener& opener) 
     };
     const auto check_models = [&, before = scene.surfaces] {
       // What is draped takes the place of a surface, but keeps its shape.
-      if (how != Combine::drape) {
+      if (checks && how != Combine::drape) {
         for (const size_t part : models) warn_if_replaced(part, *before, *scene.surfaces, reporter);
       }
       if (kind.name != "raster" && kind.name != "world")
         models.push_back(scene.surfaces->parts().size() - 1);
     };
     if (is_fitted(how)) {
-      add_fitted_source(spec, how, std::move(opened), label, scene, reporter);
+      add_fitted_source(spec, how, std::move(opened), label, scene, opening);
       check_models();
       continue;
     }
@@ -155,10 +158,12 @@ Scene open_scene(const Layout& layout, Reporter& reporter, SceneOpener& opener) 
     if (!lattice && opened.lattice) {
       lattice = placed_lattice(*opened.lattice, spec.placement(), source->bounds());
     }
-    const bool is_far = !first && warn_if_misplaced(spec, *source, *scene.surfaces, how, reporter);
-    // Two surveys of the ground never quite agree, and neither is the other's road.
-    if (!first && !is_far && !opened.lattice)
-      warn_of_rim_steps(name_of(spec), *source, *scene.surfaces, joint, reporter);
+    if (checks && !first) {
+      const bool is_far = warn_if_misplaced(spec, *source, *scene.surfaces, how, reporter);
+      // Two surveys of the ground never quite agree, and neither is the other's road.
+      if (!is_far && !opened.lattice)
+        warn_of_rim_steps(name_of(spec), *source, *scene.surfaces, joint, reporter);
+    }
     scene.surfaces = combine(scene.surfaces, source, joint);
     check_models();
   }

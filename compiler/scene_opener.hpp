@@ -16,6 +16,8 @@ class SceneOpener {
   virtual OpenedSource open_source(const SourceSpec& spec, Opening& opening);
   virtual std::shared_ptr<const LandCover> open_cover(const std::vector<LandCoverSpec>& layers,
                                                       const Box& bounds, const Opening& opening);
+
+  std::shared_ptr<Findings> findings;  ///< For the Opening.
 };
 
 Scene open_scene(const Layout& layout, Reporter& reporter, SceneOpener& opener);

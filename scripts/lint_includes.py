@@ -17,6 +17,7 @@ ORDER = """
     runtime/mobility runtime/soil runtime/control runtime/api runtime/server
     compiler/geo compiler/source compiler/readers compiler/layout compiler/plan compiler/pages
     compiler/derive compiler/readback compiler/verify compiler/export compiler/generate compiler
+    compiler/shards
     layout-tool
     adapters
     cli/tools cli cli/commands

@@ -3,6 +3,7 @@
 #include "compiler/derive/decks.hpp"
 #include "compiler/derive/leaf_plan.hpp"
 #include "compiler/derive/leaf_survey.hpp"
+#include "compiler/derive/rivers.hpp"
 #include "format/hazard_parts.hpp"
 #include "format/leaf_codec.hpp"
 
@@ -34,61 +35,83 @@ void add_river_flags(const LeafGrid& grid, std::span<const RiverLeaf> rivers, St
   });
 }
 
-}  // namespace
-
-HazardBuilder::HazardBuilder(const Source& source, const Layout& layout,
-                             const TerrainDescription& plan, Reporter& reporter)
-    : source_(source),
-      layout_(layout),
-      plan_(plan),
-      reporter_(reporter),
-      grid_(choose_grid(layout, plan, reporter)),
-      marks_(CellRect{0, 0, int32_t(grid_.columns()), int32_t(grid_.rows())}) {
-  mark_mapped_rivers(layout, plan, grid_, marks_, reporter);
+RiverMarks no_river_marks(const LeafGrid& grid) {
+  return RiverMarks(CellRect{0, 0, int32_t(grid.columns()), int32_t(grid.rows())});
 }
 
-uint64_t HazardBuilder::write_decks(DatabaseWriter& writer,
-                                    std::span<const PageKey> layered) const {
+uint64_t write_deck_network(const LeafGrid& grid, const TerrainDescription& terrain,
+                            std::span<const PageKey> layered, DatabaseWriter& writer,
+                            Reporter& reporter) {
   const DeckNetwork network = build_deck_network(
-      plan_, grid_, layered, [&](PageKey key, Page& out) { writer.read_page(key, out); },
-      reporter_);
+      terrain, grid, layered, [&](PageKey key, Page& out) { writer.read_page(key, out); },
+      reporter);
   if (network == DeckNetwork{}) return 0;
   const std::vector<uint8_t> bytes = encode_deck_network(network);
   writer.add_optional_part(kDeckPart, bytes);
   return bytes.size() + sizeof(PartEntry);
 }
 
-uint64_t HazardBuilder::write(DatabaseWriter& writer) {
-  const std::vector<ZoneNode> index = build_zone_index(plan_.zones);
+uint64_t write_leaves(const HazardPlan& plan, const TerrainDescription& terrain,
+                      const CoverSampler& cover, DatabaseWriter& writer, Reporter& reporter) {
+  const LeafGrid& grid = plan.grid;
+  const std::vector<ZoneNode> index = build_zone_index(terrain.zones);
   const LeafSurvey survey(
-      source_, {plan_, index, grid_, [&](PageKey key, Page& out) { writer.read_page(key, out); }});
-  const bool may_have_rivers = layout_.drainage || !layout_.rivers.empty();
-  MeasuredGround ground(grid_);
-  StoredTiles tiles(grid_.tiles());
-  for_each_tile(grid_.tiles(), reporter_, [&](uint32_t tile) {
+      cover, {terrain, index, grid, [&](PageKey key, Page& out) { writer.read_page(key, out); }});
+  const bool may_have_rivers = plan.rivers != HazardPlan::Rivers::none;
+  MeasuredGround ground(grid);
+  StoredTiles tiles(grid.tiles());
+  for_each_tile(grid.tiles(), reporter, [&](uint32_t tile) {
     auto corners = std::make_unique_for_overwrite<TileCorners>();
     const auto stored = survey.measure(tile, *corners);
     if (stored) tiles[tile] = compress_leaves(*stored);
     if (may_have_rivers) ground.put(tile, std::move(corners), stored.get());
   });
-  if (!may_have_rivers) return write_hazard_parts(writer, grid_, std::move(tiles), 0, {});
+  if (!may_have_rivers) return write_hazard_parts(writer, grid, std::move(tiles), 0, {});
 
-  reporter_.progress("Tracing rivers", 0, 2);
-  const double spacing = plan_.lattice.spacing(grid_.level);
-  if (layout_.rivers.empty()) {
-    std::optional<double> catchment = layout_.catchment_km2;
+  reporter.progress("Tracing rivers", 0, 2);
+  const double spacing = terrain.lattice.spacing(grid.level);
+  RiverMarks marks = no_river_marks(grid);
+  for (const uint32_t place : plan.mapped) marks[place] = 1;
+  if (plan.rivers == HazardPlan::Rivers::drained) {
+    std::optional<double> catchment = plan.catchment_km2;
     if (catchment) *catchment *= 1e6;
-    mark_drained_rivers(ground, spacing, catchment, marks_);
+    mark_drained_rivers(ground, spacing, catchment, marks);
   }
-  std::vector<RiverLeaf> rivers = settle_rivers(ground, marks_);
+  std::vector<RiverLeaf> rivers = settle_rivers(ground, marks);
   const uint64_t river_leaves = rivers.size();
-  add_river_flags(grid_, rivers, tiles);
-  reporter_.progress("Tracing rivers", 1, 2);
-  add_lakes(ground, marks_, rivers);
+  add_river_flags(grid, rivers, tiles);
+  reporter.progress("Tracing rivers", 1, 2);
+  add_lakes(ground, marks, rivers);
   const FittedRivers fitted = fit_rivers(
-      {grid_, spacing, [&](LeafIndex corner) { return ground.corners().height(corner); }}, rivers);
-  reporter_.progress("Tracing rivers", 2, 2);
-  return write_hazard_parts(writer, grid_, std::move(tiles), river_leaves, fitted);
+      {grid, spacing, [&](LeafIndex corner) { return ground.corners().height(corner); }}, rivers);
+  reporter.progress("Tracing rivers", 2, 2);
+  return write_hazard_parts(writer, grid, std::move(tiles), river_leaves, fitted);
+}
+
+}  // namespace
+
+HazardPlan plan_hazards(const Layout& layout, const TerrainDescription& terrain,
+                        Reporter& reporter) {
+  using Rivers = HazardPlan::Rivers;
+  HazardPlan plan{choose_grid(layout, terrain, reporter),
+                  layout.drainage ? Rivers::drained : Rivers::none,
+                  layout.catchment_km2,
+                  {}};
+  if (layout.rivers.empty()) return plan;
+  plan.rivers = Rivers::mapped;
+  RiverMarks marks = no_river_marks(plan.grid);
+  mark_mapped_rivers(layout, terrain, plan.grid, marks, reporter);
+  for (uint32_t place = 0; place < marks.size(); ++place) {
+    if (marks[place] != 0) plan.mapped.push_back(place);
+  }
+  return plan;
+}
+
+uint64_t write_hazards(const HazardPlan& plan, const TerrainDescription& terrain,
+                       const CoverSampler& cover, std::span<const PageKey> layered,
+                       DatabaseWriter& writer, Reporter& reporter) {
+  const uint64_t bytes = write_leaves(plan, terrain, cover, writer, reporter);
+  return bytes + write_deck_network(plan.grid, terrain, layered, writer, reporter);
 }
 
 }  // namespace underfoot

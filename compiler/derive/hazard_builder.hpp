@@ -2,36 +2,35 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <vector>
 
 #include "base/reporter.hpp"
-#include "compiler/derive/rivers.hpp"
+#include "compiler/derive/cell_vegetation.hpp"
 #include "compiler/layout/layout.hpp"
 #include "format/database_writer.hpp"
 #include "format/hazard_leaves.hpp"
 
 namespace underfoot {
 
-class HazardBuilder {
- public:
-  /// Reads the layout's rivers, so that a bad file is refused before any page is built. All four
-  /// must outlive the builder. Throws Error.
-  HazardBuilder(const Source& source, const Layout& layout, const TerrainDescription& plan,
-                Reporter& reporter);
+/// All that the tree takes from the layout and its files of rivers.
+struct HazardPlan {
+  enum class Rivers : uint8_t { none, drained, mapped };
 
-  const LeafGrid& grid() const { return grid_; }
-
-  /// Call it once, after the last page. Returns the bytes that it adds.
-  uint64_t write(DatabaseWriter& writer);
-  /// The same, for the network of decks. `layered` are the pages that may have a deck or a tunnel.
-  uint64_t write_decks(DatabaseWriter& writer, std::span<const PageKey> layered) const;
-
- private:
-  const Source& source_;
-  const Layout& layout_;
-  const TerrainDescription& plan_;
-  Reporter& reporter_;
-  LeafGrid grid_;
-  RiverMarks marks_;
+  LeafGrid grid;
+  Rivers rivers = Rivers::none;
+  std::optional<double> catchment_km2;  ///< Of drained rivers.
+  std::vector<uint32_t> mapped;         ///< Their leaves, as row * columns + column, ascending.
 };
+
+/// Reads the layout's rivers, so that a bad file is refused before any page is built. Throws Error.
+HazardPlan plan_hazards(const Layout& layout, const TerrainDescription& terrain,
+                        Reporter& reporter);
+
+/// Adds the tree and the network of decks, after the last page. `layered` are the pages that may
+/// have a deck or a tunnel. Returns the bytes that it adds.
+uint64_t write_hazards(const HazardPlan& plan, const TerrainDescription& terrain,
+                       const CoverSampler& cover, std::span<const PageKey> layered,
+                       DatabaseWriter& writer, Reporter& reporter);
 
 }  // namespace underfoot

@@ -44,7 +44,7 @@ double forecast_hazard_bytes(const Source& source, const Layout& layout,
   Reporter silent;
   const LeafGrid grid = choose_grid(layout, plan, silent);
   const std::vector<ZoneNode> index = build_zone_index(plan.zones);
-  const LeafSurvey survey(source, {plan, index, grid, build_page});
+  const LeafSurvey survey(cover_sampler(source, plan), {plan, index, grid, build_page});
   const uint32_t count = std::min(grid.tiles(), kSampledTiles);
   std::atomic<uint64_t> bytes{0};
   tbb::parallel_for(0U, count, [&](uint32_t k) {

@@ -4,7 +4,6 @@
 
 #include <map>
 
-#include "compiler/derive/cell_vegetation.hpp"
 #include "format/cut_ground.hpp"
 #include "format/facet.hpp"
 #include "format/slope_codes.hpp"
@@ -69,15 +68,15 @@ class LeafSurvey::Job {
         window_level_(std::min(level_, terrain_.lattice.level_for(1.999 * kSlopeLength))),
         leaves_(leaves),
         sums_(leaves.area()),
-        vegetation_(survey.source_, survey.pages_.terrain),
+        vegetation_(survey.cover_, survey.pages_.terrain),
         cut_ground_(terrain_, survey.pages_.zone_index, survey.pages_.read) {}
 
   void add(const PagePart& part) {
     if (page_.sheets.empty() || page_.key != part.key) survey_.pages_.read(part.key, page_);
     if (!has_terrain(page_)) return;
     const int level = part.key.level;
-    vegetation_.prepare(level, part.rect.coarsened(level - terrain_.finest_level),
-                        std::clamp(level_ - level - 2, 0, kPageShift));
+    vegetation_.prepare(part.key, part.rect.coarsened(level - terrain_.finest_level),
+                        cover_shift(level_, part.key));
     terrain_.surface == SurfaceKind::smooth ? add_cells<smooth_facet>(part)
                                             : add_cells<linear_facet>(part);
     if (!page_.cuts.empty()) add_cut_cells(part);
@@ -229,7 +228,7 @@ void LeafSurvey::measure(const CellRect& leaves, LeafTile& out) const {
 }
 
 std::unique_ptr<LeafTile> LeafSurvey::measure(uint32_t tile, TileCorners& corners) const {
-  const bool has_legend = source_.land_cover().has_vegetation();
+  const bool has_legend = cover_ != nullptr;
   if (measure_plain_leaves(pages_, tile, corners, nullptr) && !has_legend) return nullptr;
   auto leaves = std::make_unique<LeafTile>();
   measure(cells_of_tile(pages_.grid, tile), *leaves);

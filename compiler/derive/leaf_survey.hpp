@@ -1,15 +1,16 @@
 // Measures the leaves of the hazard tree on the compiled pages.
 #pragma once
 
-#include "compiler/source/source.hpp"
+#include "compiler/derive/cell_vegetation.hpp"
 #include "format/plain_leaves.hpp"
 
 namespace underfoot {
 
 class LeafSurvey {
  public:
-  /// The source, and what the pages refer to, must outlive the survey.
-  LeafSurvey(const Source& source, LeafPages pages) : source_(source), pages_(std::move(pages)) {}
+  /// What the two refer to must outlive the survey.
+  LeafSurvey(CoverSampler cover, LeafPages pages)
+      : cover_(std::move(cover)), pages_(std::move(pages)) {}
 
   /// Sets `corners` from the tile's plain leaves, and returns what the file must store of the tile
   /// besides its rivers. Null for nothing. Thread-safe.
@@ -24,7 +25,7 @@ class LeafSurvey {
   /// `leaves` are cells of the grid's level, in one tile.
   void measure(const CellRect& leaves, LeafTile& out) const;
 
-  const Source& source_;
+  CoverSampler cover_;
   LeafPages pages_;
 };
 

@@ -210,7 +210,6 @@ bool draw_mask(const LandCoverSpec& spec, const Opening& opening, Canvas& canvas
 
 void mark_mapped_rivers(const Layout& layout, const TerrainDescription& plan, const LeafGrid& grid,
                         RiverMarks& marks, Reporter& reporter) {
-  if (layout.rivers.empty()) return;
   const Opening opening{layout, plan.materials, reporter,
                         plan.crs.empty() ? Crs() : Crs::parse(plan.crs, layout.file)};
   Canvas canvas(plan.lattice, grid, marks);

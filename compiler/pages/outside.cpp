@@ -11,7 +11,6 @@
 namespace underfoot {
 namespace {
 
-constexpr int kFarCells = 64;
 constexpr size_t kFarDetails = 4096;
 constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
 
@@ -44,6 +43,11 @@ double interpolate(const Grid<double>& grid, Point place) {
                    std::lerp(grid(i, j + 1), grid(i + 1, j + 1), place.x - i), place.y - j);
 }
 
+Point in_far_cells(const Box& bounds, Point point) {
+  return {std::clamp((point.x - bounds.xmin) / bounds.width(), 0.0, 1.0) * kFarCells,
+          std::clamp((point.y - bounds.ymin) / bounds.height(), 0.0, 1.0) * kFarCells};
+}
+
 }  // namespace
 
 void OutsideHeights::fill(const Draft& draft, Page& page) const {
@@ -56,7 +60,8 @@ void OutsideHeights::fill(const Draft& draft, Page& page) const {
   if (!fill_from_nearest(heights)) {
     const Grid<double>& far = far_heights();
     for_each_in(posts, [&](int i, int j) {
-      heights(i, j) = interpolate(far, in_far_cells(frame.in_metres(Point{1.0 * i, 1.0 * j})));
+      heights(i, j) =
+          interpolate(far, in_far_cells(bounds_, frame.in_metres(Point{1.0 * i, 1.0 * j})));
     });
   }
   Sheet& sheet = page.sheets.front();
@@ -79,38 +84,34 @@ void OutsideHeights::fill(const Draft& draft, Page& page) const {
   for (size_t k = 0; k < codes.size(); ++k) *codes[k] = materials[k] | cell::kOutside;
 }
 
-Point OutsideHeights::in_far_cells(Point point) const {
-  return {std::clamp((point.x - bounds_.xmin) / bounds_.width(), 0.0, 1.0) * kFarCells,
-          std::clamp((point.y - bounds_.ymin) / bounds_.height(), 0.0, 1.0) * kFarCells};
-}
-
-const Grid<double>& OutsideHeights::far_heights() const {
+const FarHeights& OutsideHeights::far_heights() const {
   const std::lock_guard lock(mutex_);
-  if (far_.rect().empty()) far_ = sample_far_heights();
+  if (far_.rect().empty()) far_ = find_far_();
   return far_;
 }
 
-Grid<double> OutsideHeights::sample_far_heights() const {
+FarHeights sample_far_heights(BuildInput input) {
+  const Box bounds = input.source.bounds();
   Grid<double> heights({0, 0, kFarCells + 1, kFarCells + 1}, kUnknown);
   // A road or a small mesh can lie wholly between the posts of this grid, so it is sampled too.
   std::vector<Point> points;
-  const std::vector<Detail> details = input_.source.details();
+  const std::vector<Detail> details = input.source.details();
   for (size_t k = 0; k < details.size(); k += 1 + details.size() / kFarDetails) {
     const Box& box = details[k].box;
     points.push_back({(box.xmin + box.xmax) / 2, (box.ymin + box.ymax) / 2});
   }
-  input_.source.add_landmarks(bounds_, kFarDetails, points);
+  input.source.add_landmarks(bounds, kFarDetails, points);
   for_each_in(heights.rect(), [&](int i, int j) {
-    points.push_back({bounds_.xmin + bounds_.width() * i / kFarCells,
-                      bounds_.ymin + bounds_.height() * j / kFarCells});
+    points.push_back({bounds.xmin + bounds.width() * i / kFarCells,
+                      bounds.ymin + bounds.height() * j / kFarCells});
   });
 
   Columns columns;
-  input_.source.sample(points, columns);
+  input.source.sample(points, columns);
   for (size_t k = 0; k < points.size(); ++k) {
     if (columns[k].empty()) continue;
-    check_height(input_, points[k], columns[k].front().z);
-    const Point place = in_far_cells(points[k]);
+    check_height(input, points[k], columns[k].front().z);
+    const Point place = in_far_cells(bounds, points[k]);
     heights(static_cast<int>(std::lround(place.x)), static_cast<int>(std::lround(place.y))) =
         columns[k].front().z;
   }

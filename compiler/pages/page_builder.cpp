@@ -8,7 +8,6 @@
 
 #include "compiler/pages/assembly.hpp"
 #include "compiler/pages/limits.hpp"
-#include "compiler/pages/outside.hpp"
 #include "compiler/pages/piece_probe.hpp"
 
 namespace underfoot {
@@ -56,8 +55,12 @@ bool has_small_trees(const Draft& draft) {
 }  // namespace
 
 struct PageBuilder::State {
-  State(BuildInput its_input, const TerrainDescription& its_plan)
-      : input(its_input), plan(its_plan), index(build_zone_index(plan.zones)), outside(input) {}
+  State(BuildInput its_input, const TerrainDescription& its_plan,
+        std::function<FarHeights()> find_far)
+      : input(its_input),
+        plan(its_plan),
+        index(build_zone_index(plan.zones)),
+        outside(input, std::move(find_far)) {}
 
   BuildInput input;
   const TerrainDescription& plan;
@@ -66,8 +69,11 @@ struct PageBuilder::State {
   tbb::enumerable_thread_specific<std::optional<Seams>> seams;
 };
 
-PageBuilder::PageBuilder(BuildInput input, const TerrainDescription& plan)
-    : state_(std::make_unique<State>(input, plan)) {}
+PageBuilder::PageBuilder(BuildInput input, const TerrainDescription& plan,
+                         std::function<FarHeights()> find_far) {
+  if (!find_far) find_far = [input] { return sample_far_heights(input); };
+  state_ = std::make_unique<State>(input, plan, std::move(find_far));
+}
 
 PageBuilder::~PageBuilder() = default;
 

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "compiler/pages/misfit.hpp"
+#include "compiler/pages/outside.hpp"
 #include "compiler/source/build_input.hpp"
 #include "format/terrain.hpp"
 
@@ -12,7 +13,9 @@ namespace underfoot {
 class PageBuilder {
  public:
   /// `plan` comes from plan_terrain(). It and `input` must outlive the builder.
-  PageBuilder(BuildInput input, const TerrainDescription& plan);
+  /// `find_far` is for a caller that may know already what sample_far_heights() gives.
+  PageBuilder(BuildInput input, const TerrainDescription& plan,
+              std::function<FarHeights()> find_far = {});
   ~PageBuilder();
 
   /// Builds one of the plan's page_keys(). Thread-safe, and the page depends on `key` alone.

@@ -7,6 +7,7 @@
 
 #include "base/reporter.hpp"
 #include "compiler/geo/crs.hpp"
+#include "compiler/readers/findings.hpp"
 #include "compiler/readers/key_values.hpp"
 #include "compiler/source/alignment.hpp"
 #include "compiler/source/build_input.hpp"
@@ -22,6 +23,7 @@ struct Opening {
   /// The database's. While it is empty, a georeferenced source sets it; so too its vertical datum.
   Crs crs;
   uint16_t bare_material = kDefaultMaterial;  ///< What lies under all layers of land cover.
+  std::shared_ptr<Findings> findings{};       ///< Null unless the compile is in shards.
 };
 
 /// A source before it is placed.

@@ -9,6 +9,7 @@
 
 #include "base/error.hpp"
 #include "compiler/geo/hull.hpp"
+#include "compiler/readers/byte_lists.hpp"
 #include "compiler/readers/landcover/cover_layers.hpp"
 #include "compiler/readers/raster/block_store.hpp"
 
@@ -185,11 +186,54 @@ std::vector<double> codes_in(const Block& block) {
   return codes;
 }
 
+/// Adds the codes that occur in `window` to `codes`.
+std::unique_ptr<BlockStore> read_codes(const Mosaic& mosaic, const CellRect& window,
+                                       std::set<double>& codes, Reporter& reporter) {
+  std::mutex mutex;
+  const auto inspect = [&](int, int, const Block& block) {
+    const std::vector<double> found = codes_in(block);
+    const std::lock_guard lock(mutex);
+    codes.insert(found.begin(), found.end());
+    if (codes.size() > kMaxClasses) {
+      throw Error(
+          fmt::format("{}: has more than {} different values, so they are not classes; "
+                      "check the file and band, and resample it by nearest neighbour",
+                      mosaic.name(), kMaxClasses));
+    }
+    return !found.empty();
+  };
+  return load_raster(mosaic, window, inspect, reporter).store;
+}
+
+/// The same, but a shard recalls the codes, and reads only the pixels that it uses.
+std::unique_ptr<BlockStore> codes_of(const std::shared_ptr<const Mosaic>& mosaic,
+                                     const CellRect& window, std::set<double>& codes,
+                                     const Opening& opening) {
+  const std::shared_ptr<Findings>& findings = opening.findings;
+  if (!findings || !mosaic->seekable()) return read_codes(*mosaic, window, codes, opening.reporter);
+  const uint32_t topic = findings->next_topic();
+  if (!findings->is_complete()) {
+    auto store = read_codes(*mosaic, window, codes, opening.reporter);
+    ByteWriter out;
+    put_list(std::vector(codes.begin(), codes.end()), out);
+    findings->keep(topic, 0, out.take());
+    return store;
+  }
+  const std::vector<uint8_t> bytes = findings->recall(topic, 0);
+  ByteReader in(bytes);
+  const std::vector<double> known = get_list<double>(in);
+  codes.insert(known.begin(), known.end());
+  return load_raster_on_demand(mosaic, window, [=](int, int, const Block& block) {
+    if (!std::ranges::includes(known, codes_in(block))) findings->refuse_change(mosaic->name());
+  });
+}
+
 }  // namespace
 
 CoverLayerPtr open_raster_cover(const LandCoverSpec& spec, const Box& area,
                                 const Opening& opening) {
-  const Mosaic mosaic = describe(spec, opening);
+  const auto shared = std::make_shared<const Mosaic>(describe(spec, opening));
+  const Mosaic& mosaic = *shared;
   auto classes = std::make_unique<Classes>(area, mosaic, opening.crs);
   GridMap& map = classes->map;
   map.centre_on(area);
@@ -201,20 +245,7 @@ CoverLayerPtr open_raster_cover(const LandCoverSpec& spec, const Box& area,
     const CellRect window = pixels_around(moved, 1).clipped(mosaic.extent());
     if (window.empty()) continue;
     check_raster_size(window, mosaic.name());
-    std::mutex mutex;
-    const auto inspect = [&](int, int, const Block& block) {
-      const std::vector<double> found = codes_in(block);
-      const std::lock_guard lock(mutex);
-      codes.insert(found.begin(), found.end());
-      if (codes.size() > kMaxClasses) {
-        throw Error(
-            fmt::format("{}: has more than {} different values, so they are not classes; "
-                        "check the file and band, and resample it by nearest neighbour",
-                        mosaic.name(), kMaxClasses));
-      }
-      return !found.empty();
-    };
-    pieces.emplace_back(*classes, load_raster(mosaic, window, inspect, opening.reporter).store,
+    pieces.emplace_back(*classes, codes_of(shared, window, codes, opening),
                         Point{window.x0 - 0.5 - kEdge - wrap.x, window.y0 - 0.5 - kEdge - wrap.y});
   }
 

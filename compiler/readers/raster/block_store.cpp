@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <mutex>
 
 #include "base/error.hpp"
 #include "compiler/geo/scratch_file.hpp"
@@ -18,7 +19,7 @@ using FloatBlock = std::array<float, std::tuple_size_v<Block>>;
 /// A reader keeps this many blocks, so that a row of sparse points finds those of the last row.
 constexpr int kSlotsAcross = 32;
 constexpr int kSlotsDown = 4;
-constexpr int kPixelsInChunk = 1 << 19;
+constexpr int kPixelsInChunk = 1 << 19, kPixelsOnDemand = 1 << 16;
 constexpr int kWidestChunk = 1 << 16;
 
 std::atomic<int64_t> bytes_in_memory = 0;
@@ -39,11 +40,11 @@ uint64_t place_in_file(size_t index, bool narrow, size_t blocks) {
 }
 
 /// Whole blocks of ours and, where they line up, of the file's, so that each is decoded once.
-std::pair<int, int> chunk_size(const Mosaic& mosaic) {
+std::pair<int, int> chunk_size(const Mosaic& mosaic, int pixels) {
   const RasterFile& file = mosaic.first();
   const int rows = blocks_for(std::min(file.block_rows, 1024)) * kBlockSide;
   const int step = blocks_for(std::min(file.block_columns, kWidestChunk)) * kBlockSide;
-  const int columns = std::max(1, kPixelsInChunk / rows / step) * step;
+  const int columns = std::max(1, pixels / rows / step) * step;
   return {std::min(columns, kWidestChunk / (rows / kBlockSide) / kBlockSide * kBlockSide), rows};
 }
 
@@ -55,6 +56,67 @@ void copy_block(const std::vector<double>& values, int columns, int rows, int le
     std::copy_n(&values[static_cast<size_t>(top + j) * columns + left], width,
                 &block[static_cast<size_t>(j) * kBlockSide]);
   }
+}
+
+/// Reads a window of a mosaic in chunks, which are numbered row by row. Thread-safe.
+class ChunkReader {
+ public:
+  ChunkReader(const Mosaic& mosaic, const CellRect& window, int pixels)
+      : mosaic_(mosaic), window_(window) {
+    std::tie(columns_, rows_) = chunk_size(mosaic, pixels);
+    across_ = (window.x1 - window.x0 + columns_ - 1) / columns_;
+  }
+
+  int chunks() const { return across_ * ((window_.y1 - window_.y0 + rows_ - 1) / rows_); }
+  int chunk_of(int bx, int by) const {
+    return by * kBlockSide / rows_ * across_ + bx * kBlockSide / columns_;
+  }
+
+  /// Calls take(bx, by, block) for each block. Where no tile is, it does so only `with_empty`.
+  template <class Take>
+  void read(int number, bool with_empty, const Take& take) {
+    const int left = number % across_ * columns_, top = number / across_ * rows_;
+    const CellRect chunk =
+        window_.clipped({window_.x0 + left, window_.y0 + top, window_.x0 + left + columns_,
+                         window_.y0 + top + rows_});
+    const int width = chunk.x1 - chunk.x0, height = chunk.y1 - chunk.y0;
+    Worker& worker = workers_.local();
+    if (!mosaic_.read(chunk, worker.values, worker.reader)) {
+      if (!with_empty) return;
+      worker.values.assign(chunk.area(), kVoid);
+    }
+    Block block;
+    for (int y = 0; y < height; y += kBlockSide) {
+      for (int x = 0; x < width; x += kBlockSide) {
+        copy_block(worker.values, width, height, x, y, block);
+        take((left + x) >> kBlockShift, (top + y) >> kBlockShift, block);
+      }
+    }
+  }
+
+  /// Those that have been met. No thread may be reading.
+  std::set<double> likely_voids() {
+    std::set<double> all;
+    for (Worker& worker : workers_) all.merge(worker.reader.likely_voids);
+    return all;
+  }
+
+ private:
+  struct Worker {
+    Mosaic::Reader reader;
+    std::vector<double> values;
+  };
+
+  const Mosaic& mosaic_;
+  CellRect window_;
+  int columns_, rows_, across_;
+  tbb::enumerable_thread_specific<Worker> workers_;
+};
+
+/// What a resampler gives for a pixel can depend on the window that it is asked for.
+bool reads_alike_in_any_window(const Mosaic& mosaic) {
+  const auto is_vrt = [](const auto& place) { return place.first->is_vrt; };
+  return mosaic.misfits() == 0 && std::ranges::none_of(mosaic.places(), is_vrt);
 }
 
 }  // namespace
@@ -104,8 +166,17 @@ const Block& BlockStore::void_block() {
   return kBlock;
 }
 
+void BlockStore::fetch_with(std::function<void(int, int)> fetch) {
+  fetch_ = std::move(fetch);
+  written_ = std::vector<std::atomic<bool>>(blocks());
+}
+
 void BlockStore::write(int bx, int by, const Block& block) {
-  const size_t at = index(bx, by);
+  put(index(bx, by), block);
+  if (fetch_) written_[index(bx, by)].store(true, std::memory_order_release);
+}
+
+void BlockStore::put(size_t at, const Block& block) {
   if (!file_) {
     if (memory_[at]) {
       *memory_[at] = block;
@@ -158,32 +229,13 @@ LoadedRaster load_raster(const Mosaic& mosaic, const CellRect& window,
   const int columns = window.x1 - window.x0, rows = window.y1 - window.y0;
   LoadedRaster loaded{
       std::make_unique<BlockStore>(columns, rows, mosaic.pixels_in(window), mosaic.name()), {}};
-  const std::pair<int, int> size = chunk_size(mosaic);
-  const int across = (columns + size.first - 1) / size.first;
-  const int chunks = across * ((rows + size.second - 1) / size.second);
-  struct Worker {
-    Mosaic::Reader reader;
-    std::vector<double> values;
-  };
-  tbb::enumerable_thread_specific<Worker> workers;
+  ChunkReader reader(mosaic, window, kPixelsInChunk);
+  const int chunks = reader.chunks();
   std::atomic<int> done = 0;
   const auto load_chunk = [&](int number) {
-    const int left = number % across * size.first, top = number / across * size.second;
-    const CellRect chunk =
-        window.clipped({window.x0 + left, window.y0 + top, window.x0 + left + size.first,
-                        window.y0 + top + size.second});
-    const int width = chunk.x1 - chunk.x0, height = chunk.y1 - chunk.y0;
-    Worker& worker = workers.local();
-    if (mosaic.read(chunk, worker.values, worker.reader)) {
-      Block block;
-      for (int y = 0; y < height; y += kBlockSide) {
-        for (int x = 0; x < width; x += kBlockSide) {
-          copy_block(worker.values, width, height, x, y, block);
-          const int bx = (left + x) >> kBlockShift, by = (top + y) >> kBlockShift;
-          if (inspect(bx, by, block)) loaded.store->write(bx, by, block);
-        }
-      }
-    }
+    reader.read(number, false, [&](int bx, int by, const Block& block) {
+      if (inspect(bx, by, block)) loaded.store->write(bx, by, block);
+    });
     reporter.progress("reading", ++done, chunks);
   };
   if (mosaic.seekable()) {
@@ -191,8 +243,33 @@ LoadedRaster load_raster(const Mosaic& mosaic, const CellRect& window,
   } else {
     for (int number = 0; number < chunks; ++number) load_chunk(number);
   }
-  for (Worker& worker : workers) loaded.likely_voids.merge(worker.reader.likely_voids);
+  loaded.likely_voids = reader.likely_voids();
   return loaded;
+}
+
+std::unique_ptr<BlockStore> load_raster_on_demand(const std::shared_ptr<const Mosaic>& mosaic,
+                                                  const CellRect& window,
+                                                  std::function<void(int, int, Block&)> amend) {
+  constexpr size_t kLocks = 251;
+  // A block of voids is written too, so any of the window may come to take memory.
+  auto store = std::make_unique<BlockStore>(window.x1 - window.x0, window.y1 - window.y0,
+                                            window.area(), mosaic->name());
+  const auto reader = std::make_shared<ChunkReader>(
+      *mosaic, window, reads_alike_in_any_window(*mosaic) ? kPixelsOnDemand : kPixelsInChunk);
+  const auto locks = std::make_shared<std::array<std::mutex, kLocks>>();
+  store->fetch_with(
+      [mosaic, reader, locks, amend = std::move(amend), &store = *store](int column, int row) {
+        const int number = reader->chunk_of(column, row);
+        const std::lock_guard lock((*locks)[number % kLocks]);
+        if (!store.is_awaited(column, row)) return;
+        reader->read(number, true, [&](int bx, int by, Block& block) {
+          // After an error, others may be reading the blocks that came before it.
+          if (!store.is_awaited(bx, by)) return;
+          amend(bx, by, block);
+          store.write(bx, by, block);
+        });
+      });
+  return store;
 }
 
 }  // namespace underfoot

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -44,11 +45,20 @@ class BlockStore {
   /// Threads may write different blocks at once. Throws Error if the disk is full.
   void write(int bx, int by, const Block& block);
 
+  /// From now on, reading a block that was never written first calls `fetch`, which must write it.
+  /// Several threads may call it at once, even for one block.
+  void fetch_with(std::function<void(int bx, int by)> fetch);
+
+  bool is_awaited(int bx, int by) const {
+    return !written_.empty() && !written_[index(bx, by)].load(std::memory_order_acquire);
+  }
+
   /// One thread's way in. It may go on showing a block as it was before a write().
   class Reader {
    public:
     /// Valid until the next call. Throws Error.
     const Block& block(const BlockStore& store, int bx, int by) {
+      if (store.is_awaited(bx, by)) store.fetch_(bx, by);
       if (store.file_) return cached(store, bx, by);
       const Block* block = store.memory_[store.index(bx, by)].get();
       return block != nullptr ? *block : void_block();
@@ -73,6 +83,7 @@ class BlockStore {
   enum class Form : uint8_t { absent, floats, doubles };
 
   static const Block& void_block();
+  void put(size_t at, const Block& block);
   void load(size_t index, Block& block) const;
   [[noreturn]] void fail(int code) const;
 
@@ -82,6 +93,8 @@ class BlockStore {
   std::vector<Form> forms_;
   std::vector<std::unique_ptr<Block>> memory_;
   Descriptor file_;
+  std::function<void(int bx, int by)> fetch_;
+  std::vector<std::atomic<bool>> written_;  ///< Empty unless blocks are fetched.
 };
 
 struct LoadedRaster {
@@ -94,6 +107,12 @@ struct LoadedRaster {
 LoadedRaster load_raster(const Mosaic& mosaic, const CellRect& window,
                          const std::function<bool(int bx, int by, const Block&)>& inspect,
                          Reporter& reporter);
+
+/// The same, for a seekable mosaic, but nothing is read until a block near it is used. `amend` sees
+/// each block before it is stored, on any thread. Its Error, or the files', reaches whoever reads.
+std::unique_ptr<BlockStore> load_raster_on_demand(
+    const std::shared_ptr<const Mosaic>& mosaic, const CellRect& window,
+    std::function<void(int bx, int by, Block&)> amend);
 
 /// The blocks across a number of pixels.
 inline int blocks_for(int pixels) {

@@ -10,6 +10,7 @@
 #include "compiler/readers/raster/datum_shift.hpp"
 #include "compiler/readers/raster/false_heights.hpp"
 #include "compiler/readers/raster/height_rules.hpp"
+#include "compiler/readers/raster/kept_heights.hpp"
 #include "compiler/readers/raster/raster_outline.hpp"
 #include "compiler/readers/raster/raster_source.hpp"
 #include "compiler/readers/raster/suspicions.hpp"
@@ -123,6 +124,44 @@ void check_has_surface(const HeightGrid& grid, const std::string& name) {
               "nodata and band");
 }
 
+/// Reads every pixel, checks the heights and fills the voids.
+HeightGrid survey_heights(const SourceSpec& spec, std::vector<RasterFile>& files,
+                          const Mosaic& mosaic, double spacing, Opening& opening) {
+  Reporter& reporter = opening.reporter;
+  const std::string& name = mosaic.name();
+  HeightGrid grid = read_with_voids(spec, files, mosaic, spacing, reporter);
+  check_heights(grid, name);
+  check_ground(spec, grid, mosaic, spacing, reporter);
+  // The datum is shifted last, because a shift would hide the zeros that mark voids.
+  if (shift_datums(files, spec, opening)) {
+    grid.store.reset();
+    grid = read_again(files, mosaic, reporter);
+  }
+  if (files.size() > 1) warn_of_steps_between_tiles(grid, mosaic, spacing, reporter);
+  grid.fill(mosaic.covered(), reporter);
+  check_has_surface(grid, name);
+  if (grid.filled > 0) {
+    reporter.note(
+        fmt::format("{}: filled {} void pixel{}", name, grid.filled, grid.filled == 1 ? "" : "s"));
+  }
+  return grid;
+}
+
+HeightGrid heights_of(const SourceSpec& spec, std::vector<RasterFile> files, const Mosaic& mosaic,
+                      double spacing, Opening& opening) {
+  if (!opening.findings || !mosaic.seekable())
+    return survey_heights(spec, files, mosaic, spacing, opening);
+  if (opening.findings->is_complete()) {
+    shift_datums(files, spec, opening);
+    return recall_heights(std::move(files), mosaic.name(), opening.findings);
+  }
+  const std::vector<double>& markers = files.front().likely_voids;
+  const ptrdiff_t known = std::ssize(markers);
+  HeightGrid grid = survey_heights(spec, files, mosaic, spacing, opening);
+  keep_heights(grid, {markers.begin() + known, markers.end()}, *opening.findings);
+  return grid;
+}
+
 /// The shorter side of the pixel at `at`, in the database's metres.
 double pixel_size(const GridMap& map, const Mosaic& mosaic, const Crs& database) {
   const Affine& grid = mosaic.grid();
@@ -202,21 +241,7 @@ OpenedSource open_height_files(std::vector<RasterFile> files, const SourceSpec& 
       std::make_unique<GridMap>(mosaic.grid(), mosaic.crs(), opening.crs, mosaic.centre(), name);
   const double spacing = pixel_size(*map, mosaic, opening.crs);
 
-  HeightGrid grid = read_with_voids(spec, files, mosaic, spacing, reporter);
-  check_heights(grid, name);
-  check_ground(spec, grid, mosaic, spacing, reporter);
-  // The datum is shifted last, because a shift would hide the zeros that mark voids.
-  if (shift_datums(files, spec, opening)) {
-    grid.store.reset();
-    grid = read_again(files, mosaic, reporter);
-  }
-  if (files.size() > 1) warn_of_steps_between_tiles(grid, mosaic, spacing, reporter);
-  grid.fill(mosaic.covered(), reporter);
-  check_has_surface(grid, name);
-  if (grid.filled > 0) {
-    reporter.note(
-        fmt::format("{}: filled {} void pixel{}", name, grid.filled, grid.filled == 1 ? "" : "s"));
-  }
+  HeightGrid grid = heights_of(spec, std::move(files), mosaic, spacing, opening);
   const GridMap& kept_map = *map;
   OpenedSource opened;
   opened.source = make_raster_source(std::move(grid), std::move(map), spacing, material);

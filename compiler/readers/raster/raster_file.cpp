@@ -178,8 +178,9 @@ void describe_dataset(GDALDatasetH dataset, RasterFile& file) {
   const bool packed = std::string_view(GDALGetDescription(dataset)).starts_with("/vsi");
   // GDAL shows a TIFF that is one compressed strip as single rows, which must be read in order.
   const bool maybe_one_strip = file.block_rows == 1 && file.type == GDT_Byte;
+  constexpr std::array kSeekingDrivers{"GTiff", "HFA", "VRT", "EHdr", "ENVI", "SRTMHGT"};
   file.seekable = !packed && !maybe_one_strip && file.block_rows <= 1024 &&
-                  (driver == "GTiff" || driver == "HFA" || file.is_vrt);
+                  std::ranges::count(kSeekingDrivers, driver) > 0;
   if (file.is_vrt) find_vrt_tiles(GDALGetDescription(dataset), file);
   if (driver == "AAIGrid") {
     check_raster_size({0, 0, file.columns, file.rows}, path);
