@@ -24,6 +24,7 @@ install(FILES ${PROJECT_BINARY_DIR}/underfoot.pc
 
 if(NOT UNDERFOOT_RUNTIME_ONLY)
   install(TARGETS underfoot_program COMPONENT tools)
+  install(PROGRAMS cli/underfoot-sbatch TYPE BIN COMPONENT tools)
   install(FILES cli/completions/underfoot.bash RENAME underfoot
           DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions COMPONENT tools)
   install(FILES cli/completions/underfoot.zsh RENAME _underfoot

@@ -6,7 +6,9 @@
 #include <chrono>
 #include <thread>
 
+#include "base/text/strings.hpp"
 #include "compiler/layout/layout_file.hpp"
+#include "compiler/readers/mesh/mesh_source.hpp"
 #include "compiler/readers/read_guard.hpp"
 #include "compiler/scene_opener.hpp"
 
@@ -79,6 +81,31 @@ Job job_of(Layout layout) {
           {}};
 }
 
+bool is_openflight(const SourceSpec& spec) {
+  return lower_case(spec.path.extension().string()) == ".flt" && is_mesh_file(spec.path);
+}
+
+/// Another program follows an OpenFlight file's external references, where no ReadGuard sees them.
+/// So the faces that they give stand for those files.
+Job::File external_references(const Scene& scene) {
+  std::vector<double> values;
+  for (const Source* part : scene.surfaces->parts()) {
+    std::vector<MeshFace> faces;
+    part->add_faces(part->bounds(), faces);
+    for (const MeshFace& face : faces) {
+      for (const Vec3& p : face.corners) values.insert(values.end(), {p.x, p.y, p.z});
+      values.push_back(face.material);
+    }
+  }
+  return {"the OpenFlight files", content_hash_of(values.data(), values.size() * sizeof(double))};
+}
+
+/// Sampling all over a cloud would triangulate all of it, and its pages seldom need these heights.
+bool is_worth_far_heights(const Layout& layout) {
+  return std::ranges::none_of(layout.sources,
+                              [](const SourceSpec& spec) { return kind_of(spec).name == "cloud"; });
+}
+
 /// A plan may be replaced, and so may the empty file that stands for one while it is being made.
 void refuse_other_file(const fs::path& path) {
   std::error_code ignored;
@@ -149,6 +176,7 @@ SharedPlan::SharedPlan(const Layout& layout, const fs::path& path, Reporter& rep
 
 bool SharedPlan::load() {
   Job job;
+  scene_.reset();
   try {
     file_ = std::make_shared<const RecordFile>(path_, kPlanMagic);
     job = decode_head(file_->read(record::kHead)).job;
@@ -161,6 +189,9 @@ bool SharedPlan::load() {
       ByteReader in(bytes);
       for (double& z : far_heights_.emplace(kFarCells + 1, kFarCells + 1)) z = in.get<double>();
     }
+    if (std::ranges::any_of(layout_.sources, is_openflight) &&
+        !std::ranges::binary_search(job.files, external_references(scene())))
+      return false;
   } catch (const Error&) {
     return false;  // If the fault lies with a source, make() meets it too.
   }
@@ -170,6 +201,9 @@ bool SharedPlan::load() {
 
 void SharedPlan::make() {
   file_.reset();
+  scene_.reset();
+  far_heights_.reset();
+  transcript_.mute(false);
   RecordWriter writer(path_, kPlanMagic);
   files_ = std::make_unique<SourceFiles>(layout_);
   const auto findings = std::make_shared<NewFindings>(writer);
@@ -181,14 +215,19 @@ void SharedPlan::make() {
   }
   stored_.plan = plan_compile(*scene_, transcript_);
   stored_.has_cover = layout_.hazards && scene_->surfaces->land_cover().has_vegetation();
-  ByteWriter far;
-  for (const double z : far_heights_.emplace(sample_far_heights(*scene_))) far.put(z);
-  writer.add(record::kFarHeights, far.take());
+  if (is_worth_far_heights(layout_)) {
+    ByteWriter heights;
+    for (const double z : far_heights_.emplace(sample_far_heights(*scene_))) heights.put(z);
+    writer.add(record::kFarHeights, heights.take());
+  }
   stored_.messages = transcript_.take();
 
   files_->read_contents(transcript_);
   files_->refuse_changes();
   job_.files = files_->contents();
+  if (std::ranges::any_of(layout_.sources, is_openflight))
+    job_.files.push_back(external_references(*scene_));
+  std::ranges::sort(job_.files);
   job_.outcome = findings->outcome(stored_.plan);
   writer.add(record::kHead, encode_head({job_, {}, {}}));
   writer.add(record::kPlan, encode_plan(stored_));

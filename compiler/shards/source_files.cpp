@@ -7,6 +7,7 @@
 #include <atomic>
 
 #include "compiler/geo/archive.hpp"
+#include "compiler/readers/input_file.hpp"
 #include "compiler/readers/raster/raster_file.hpp"
 #include "compiler/readers/raster/sidecars.hpp"
 #include "compiler/readers/source_kind.hpp"
@@ -48,10 +49,18 @@ std::vector<fs::path> named_files(const Layout& layout) {
   return files_of(patterns);
 }
 
-/// Viewers write these beside a raster that they show. A plan is made anew when one changes, and
-/// whatever it then changes of the heights is in the Job's outcome.
-bool is_viewers_file(const std::string& name) {
-  return name.ends_with(".aux.xml") || name.ends_with(".ovr");
+/// Viewers write overviews and statistics beside a raster that they show. That must not make the
+/// shards stale, unless the same file also says what the pixels mean.
+bool is_viewers_file(const std::string& path) {
+  constexpr size_t kMostBytes = 1 << 20;
+  constexpr std::array kMeanings{"<SRS",   "<GeoTransform", "<GCP",      "<NoData",
+                                 "<Scale", "<Offset",       "<UnitType", "<ColorTable"};
+  if (path.ends_with(".ovr")) return true;
+  if (!path.ends_with(".aux.xml") || path.starts_with("/vsi")) return false;
+  if (!os::can_read(path)) return true;
+  const std::string text = InputFile(path).read_from(0, kMostBytes);
+  return std::ranges::none_of(kMeanings,
+                              [&](const char* tag) { return text.find(tag) != std::string::npos; });
 }
 
 /// It may be a file inside an archive, by GDAL's name for it.
@@ -86,7 +95,9 @@ SourceFiles::SourceFiles(const Layout& layout) : folder_(folder_of_layout(layout
   named_ = hash_of_names(named);
   for (const fs::path& path : named) {
     add(path);
-    for (const char* extension : {".prj", ".PRJ"})
+    // Readers look for these by themselves, so one that appears later is a change too.
+    const bool is_obj = lower_case(path.extension().string()) == ".obj";
+    for (const char* extension : is_obj ? std::array{".mtl", ".MTL"} : std::array{".prj", ".PRJ"})
       add(plain_name(path.string()).replace_extension(extension));
   }
   for (const fs::path& path : files_of(patterns_of(layout, true))) add_dataset(path, 0);
@@ -180,10 +191,9 @@ std::vector<uint8_t> SourceFiles::encode() const {
 std::vector<Job::File> SourceFiles::contents() const {
   std::vector<Job::File> all;
   for (const auto& [name, file] : files_) {
-    if (file.stamp != Stamp{} && !is_viewers_file(name))
+    if (file.stamp != Stamp{} && !is_viewers_file(path_of(name)))
       all.push_back({fs::path(name).filename(), file.content});
   }
-  std::ranges::sort(all);
   return all;
 }
 
@@ -202,7 +212,7 @@ bool SourceFiles::are_current(const Layout& layout) {
 
 void SourceFiles::refuse_changes() const {
   for (const auto& [name, file] : files_) {
-    if (is_viewers_file(name) || stamp_of(path_of(name)) == file.stamp) continue;
+    if (stamp_of(path_of(name)) == file.stamp || is_viewers_file(path_of(name))) continue;
     throw Error(
         Fault::io,
         path_of(name) + ": changed while it was being compiled; try again once it is written");

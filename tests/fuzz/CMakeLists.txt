@@ -35,6 +35,7 @@ underfoot_fuzzer(layout underfoot_compiler)
 underfoot_fuzzer(opendrive underfoot_compiler)
 underfoot_fuzzer(points underfoot_compiler)
 underfoot_fuzzer(road underfoot_compiler)
+underfoot_fuzzer(shard underfoot_compiler)
 
 add_executable(database_seeds database_seeds.cpp)
 set_target_properties(database_seeds PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
@@ -69,6 +70,7 @@ if(UNDERFOOT_FUZZERS)
   underfoot_trace(compiler ${parses} geo/points_file.cpp layout/layout_*.cpp
                   readers/crg/header.cpp readers/crg/road*.cpp
                   readers/opendrive/document.cpp readers/opendrive/*_reader.cpp)
+  underfoot_trace(compiler ${parses} shards/record*.cpp shards/shard_set.cpp)
   underfoot_trace(compiler ${computes} readers/crg/c*.cpp readers/crg/grid.cpp
                   readers/crg/reference_line.cpp readers/opendrive/lane_map.cpp
                   readers/opendrive/reference_line.cpp)

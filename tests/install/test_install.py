@@ -101,6 +101,6 @@ def test_the_packages_keep_the_runtime_apart_from_the_tools(tmp_path: Path) -> N
         assert "libunderfoot0 (= " in needs[name]
     assert "lib/libunderfoot.so.0" in files["libunderfoot0"]
     assert {"lib/libunderfoot.so", "include/underfoot/underfoot.h"} <= files["libunderfoot-dev"]
-    assert {"bin/underfoot", "lib/underfoot/fmu.so"} <= files["underfoot"]
+    assert {"bin/underfoot", "bin/underfoot-sbatch", "lib/underfoot/fmu.so"} <= files["underfoot"]
     if "underfoot-openflight" in debs:
         assert "libopenscenegraph" in needs["underfoot-openflight"]

@@ -98,8 +98,8 @@ def fitted_roads() -> list[str]:
     """OpenDRIVE at a height that is balanced, OpenCRG that follows the ground, and a course."""
     lane = "<lane id='-1' type='driving'><width sOffset='0' a='6' b='0' c='0' d='0'/></lane>"
     Path("street.xodr").write_text(
-        "<OpenDRIVE><header revMajor='1' revMinor='6'/><road id='1' junction='-1' length='90'>"
-        "<planView><geometry s='0' x='0' y='0' hdg='0.9' length='90'><line/></geometry></planView>"
+        "<OpenDRIVE><header revMajor='1' revMinor='6'/><road id='1' junction='-1' length='20'>"
+        "<planView><geometry s='0' x='0' y='0' hdg='0.9' length='20'><line/></geometry></planView>"
         f"<lanes><laneSection s='0'><center><lane id='0'/></center><right>{lane}</right>"
         "</laneSection></lanes></road></OpenDRIVE>")
     shutil.copy(ROOT / "tests/fuzz/seeds/road/text.crg", "road.crg")
@@ -256,7 +256,7 @@ def test_a_damaged_plan_is_made_again() -> None:
 
 
 def test_a_killed_shard_leaves_no_part_and_holds_up_no_other() -> None:
-    words = dem()
+    words = dem(400)
     run(PROGRAM, "compile", *words, "-o", "ordinary.ufdb")
     os.mkdir("parts")
     # The limit on a file's size lets the plan be written, and ends the shard among its pages.

@@ -15,6 +15,7 @@
 #include "base/text/strings.hpp"
 #include "base/text/words.hpp"
 #include "compiler/readers/mesh/model.hpp"
+#include "compiler/readers/read_guard.hpp"
 
 namespace underfoot::mesh {
 namespace {
@@ -101,7 +102,7 @@ std::set<std::string> material_libraries(std::string_view text) {
 void add_textures(const std::filesystem::path& library, std::map<std::string, std::string>& out) {
   constexpr size_t kMaxMtlBytes = size_t{256} << 20;
   if (std::error_code ignored; !is_regular_file(library, ignored)) return;
-  std::string text = read_text_file(library, kMaxMtlBytes), warnings, errors;
+  std::string text = read_text_file(ReadGuard::checked(library), kMaxMtlBytes), warnings, errors;
   TextBuffer buffer(text);
   std::istream stream(&buffer);
   std::map<std::string, int> places;
