@@ -13,7 +13,8 @@ std::string flag_for(std::string key) {
 }  // namespace
 
 void InputArgument::declare(Syntax& syntax) {
-  syntax.positional("INPUT", path_, "A layout (.toml), or one raster, mesh or road").required();
+  syntax.positional("INPUT", path_, "A layout (.toml), or one raster, point cloud, mesh or road")
+      .required();
   for (const InputKey& key : input_keys()) declare_flag(syntax, key);
 }
 

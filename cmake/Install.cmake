@@ -25,6 +25,9 @@ install(FILES ${PROJECT_BINARY_DIR}/underfoot.pc
 if(NOT UNDERFOOT_RUNTIME_ONLY)
   install(TARGETS underfoot_program COMPONENT tools)
   install(PROGRAMS cli/underfoot-sbatch TYPE BIN COMPONENT tools)
+  # The scripts put LASzip here if the system has none. It is in no package of ours.
+  install(FILES ${PROJECT_BINARY_DIR}/lib/underfoot/liblaszip.so.8 OPTIONAL
+          DESTINATION ${CMAKE_INSTALL_BINDIR}/../lib/underfoot COMPONENT laszip)
   install(FILES cli/completions/underfoot.bash RENAME underfoot
           DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions COMPONENT tools)
   install(FILES cli/completions/underfoot.zsh RENAME _underfoot

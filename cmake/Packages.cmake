@@ -44,6 +44,7 @@ underfoot_package(TOOLS underfoot science
                   "The underfoot program, which compiles, inspects and serves terrain.")
 # The program has the runtime inside it, but its clients must be of the same release.
 set(CPACK_DEBIAN_TOOLS_PACKAGE_DEPENDS "${library} ${same_version}")
+set(CPACK_DEBIAN_TOOLS_PACKAGE_RECOMMENDS liblaszip8)
 set(CPACK_DEBIAN_TOOLS_PACKAGE_SUGGESTS "libunderfoot-dev, python3-underfoot, underfoot-openflight")
 
 underfoot_package(OPENFLIGHT underfoot-openflight science

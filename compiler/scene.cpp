@@ -143,7 +143,7 @@ Scene open_scene(const Layout& layout, Reporter& reporter, SceneOpener& opener) 
       if (checks && how != Combine::drape) {
         for (const size_t part : models) warn_if_replaced(part, *before, *scene.surfaces, reporter);
       }
-      if (kind.name != "raster" && kind.name != "world")
+      if (kind.name != "raster" && kind.name != "cloud" && kind.name != "world")
         models.push_back(scene.surfaces->parts().size() - 1);
     };
     if (is_fitted(how)) {
@@ -152,7 +152,8 @@ Scene open_scene(const Layout& layout, Reporter& reporter, SceneOpener& opener) 
       continue;
     }
     SourcePtr source = place(std::move(opened.source), spec.placement());
-    if (kind.name == "raster" && (how == Combine::replace || how == Combine::add))
+    if (kind.name == "raster" && !opened.is_cloud &&
+        (how == Combine::replace || how == Combine::add))
       source = seams.joined(std::move(source));
     source = label(std::move(source));
     if (!lattice && opened.lattice) {

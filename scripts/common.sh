@@ -55,6 +55,31 @@ install_packages() {
     fail "the packages could not be installed (Debian 12 and Ubuntu 24.04 have them all); $way_out"
 }
 
+# install_laszip FOLDER gets LASzip, which decodes LAZ. If the distribution has no package of it, a
+# copy goes into the build folder, where the program looks for it and whence it is installed.
+install_laszip() {
+  local name=liblaszip.so.8 cache=${XDG_CACHE_HOME:-$HOME/.cache}/underfoot/laszip
+  [[ ! -e $1/lib/underfoot/$name && $(/sbin/ldconfig -p 2>/dev/null) != *"$name "* ]] || return 0
+  if [[ ! -e $cache/lib/$name ]]; then
+    [[ -z ${UNDERFOOT_NO_INSTALL:-} ]] || return 0
+    if [[ $(LC_ALL=C apt-cache policy liblaszip8 2>/dev/null) == *"Candidate: "[0-9]* ]]; then
+      (install_packages laszip) || say "LAZ files will not be read"
+      return 0
+    fi
+    if ! command -v micromamba >/dev/null; then
+      say "LAZ files will not be read: there is no package of LASzip, and no micromamba to get it"
+      return 0
+    fi
+    say "installing LASzip in $cache"
+    if ! micromamba create --quiet --yes --prefix "$cache" --override-channels \
+      --channel conda-forge laszip >&2; then
+      say "LAZ files will not be read: micromamba could not install LASzip"
+      return 0
+    fi
+  fi
+  install -D -m 644 "$cache/lib/$name" "$1/lib/underfoot/$name"
+}
+
 # Prints how many compilers to run at once: one for each core, and for each 1.5 GiB of memory.
 job_count() {
   if [[ -n ${UNDERFOOT_JOBS:-} ]]; then
@@ -79,6 +104,7 @@ configure() {
   if [[ -n ${UNDERFOOT_WERROR:-} || ! -e ${2:-build}/CMakeCache.txt ]]; then
     options+=("-DUNDERFOOT_WERROR=${UNDERFOOT_WERROR:-OFF}")
   fi
+  [[ $1 == aarch64 ]] || install_laszip "${2:-build}"
   log=$(cmake "${options[@]}" 2>&1) || {
     echo "$log" >&2
     fail "CMake could not configure the project"

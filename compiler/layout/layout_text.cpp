@@ -95,6 +95,8 @@ class Writer {
     if (source.pixels) line("pixels", toml_list(*source.pixels));
     put("byte_order", source.byte_order);
     put("encoding", source.encoding);
+    put("ground", source.ground);
+    put("max_edge", source.max_edge);
     if (source.units) line("units", toml_unit(*source.units));
     if (source.z_units) line("z_units", toml_unit(*source.z_units));
     put("z_offset", source.z_offset);

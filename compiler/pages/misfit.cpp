@@ -5,6 +5,7 @@
 
 #include "compiler/geo/hull.hpp"
 #include "compiler/pages/segments.hpp"
+#include "compiler/source/creases.hpp"
 #include "compiler/source/landmarks.hpp"
 #include "format/pieces.hpp"
 #include "format/provenance.hpp"
@@ -25,10 +26,35 @@ class FieldGauge {
         inside_(part.grown(-1e-9)) {}
 
   void add(std::span<const Point> places) {
-    for (const WorstError& found : errors_at(places)) {
-      WorstError& least = *std::ranges::min_element(worst_, {}, &WorstError::error);
-      least.merge(found);
-    }
+    for (const WorstError& found : errors_at(places)) keep_if_among_worst(found);
+  }
+
+  bool is_triangulated() const { return field_.is_triangulated(); }
+
+  void add_creases() {
+    const auto in_cells = [&](const Vec3& p) {
+      const Point place = frame_.in_cells(p.plan());
+      return Vec3{place.x, place.y, p.z};
+    };
+    const auto height = [&](int i, int j, Point fraction) {
+      return height_in_cell(sheet_, surface_, i, j, fraction);
+    };
+    const bool has_heights = field_.is_triangulated();
+    std::vector<Point> places;
+    WorstError worst;
+    const auto found = [&](Point p, double error) {
+      if (!has_heights) {
+        places.push_back(p);
+      } else if (error > worst.error && shows_at(p = nearest_in(inside_, p))) {
+        worst = {error, p};
+      }
+    };
+    field_.visit_creases(frame_.in_metres(inside_), [&](std::span<Crease> creases) {
+      for (const auto& [from, to] : creases)
+        find_peaks({in_cells(from), in_cells(to)}, inside_, height, found);
+      add(std::exchange(places, {}));
+    });
+    keep_if_among_worst(worst);
   }
 
   /// The error peaks where a crease of the field crosses a cell, which is seldom at a sample.
@@ -49,6 +75,10 @@ class FieldGauge {
   }
 
  private:
+  void keep_if_among_worst(const WorstError& found) {
+    std::ranges::min_element(worst_, {}, &WorstError::error)->merge(found);
+  }
+
   bool shows_at(Point p) const {
     return std::ranges::any_of(draft_.column_at(p), [&](const DraftSurface& surface) {
       return surface.field == &field_ && (surface.cell & cell::kOutside) == 0;
@@ -125,8 +155,14 @@ WorstError measure_resampling(BuildInput input, PageKey key, const Surroundings&
     const auto add = [&](std::span<const Point> places) {
       for (FieldGauge& gauge : gauges) gauge.add(places);
     };
+    // Posts that are a triangulated field's own heights are furthest from it on its creases.
+    const bool creases_suffice = surface == SurfaceKind::linear &&
+                                 around.coarsest_level() == key.level &&
+                                 std::ranges::all_of(gauges, &FieldGauge::is_triangulated);
     std::vector<Point> centres;
-    for_each_in(part.whole_cells(), [&](int i, int j) { centres.push_back({i + 0.5, j + 0.5}); });
+    for_each_in(creases_suffice ? CellRect{} : part.whole_cells(), [&](int i, int j) {
+      centres.push_back({i + 0.5, j + 0.5});
+    });
     add(centres);
     add(places_beside_lines(part, frame));
     const auto add_landmarks = [&](std::span<Point> points) {
@@ -134,9 +170,12 @@ WorstError measure_resampling(BuildInput input, PageKey key, const Surroundings&
       add(points);
     };
     visit_landmarks(
-        input.source, frame.in_metres(part.cells), kLeastTolerance, [](const Box&) { return true; },
-        add_landmarks);
-    for (FieldGauge& gauge : gauges) worst.merge(gauge.search());
+        input.source, frame.in_metres(part.cells), kLeastTolerance,
+        [&](const Box&) { return !creases_suffice; }, add_landmarks);
+    for (FieldGauge& gauge : gauges) {
+      gauge.add_creases();
+      worst.merge(gauge.search());
+    }
   }
   return worst;
 }

@@ -36,8 +36,9 @@ struct Misfit {
   }
 };
 
-/// Samples the fields at the source's landmarks, in each cell and beside each break line, and then
-/// searches around the worst places. A field that the posts hold exactly is passed over.
+/// Samples the fields at the source's landmarks, along their creases, in each cell and beside each
+/// break line, and then searches around the worst places. A field that the posts hold exactly is
+/// passed over.
 WorstError measure_resampling(BuildInput input, PageKey key, const Surroundings& around,
                               std::span<const ZonePart> parts, const Draft& draft,
                               const FieldSheets& sheets);

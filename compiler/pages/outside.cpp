@@ -36,6 +36,24 @@ Grid<double> known_heights(const Page& page, SurfaceKind surface, const CellRect
   return heights;
 }
 
+/// Bilinear between the ground that is nearest to the page's corners, if the first source can tell.
+bool fill_from_source(const Source& source, const PageFrame& frame, Grid<double>& heights) {
+  std::array<double, 4> corners{};
+  for (size_t k = 0; k < corners.size(); ++k) {
+    const Point corner{k % 2 == 0 ? 0.0 : kPageCells, k < 2 ? 0.0 : kPageCells};
+    const std::optional<double> z = source.parts().front()->nearest_height(frame.in_metres(corner));
+    if (!z) return false;
+    corners[k] = *z;
+  }
+  for_each_in(heights.rect(), [&](int i, int j) {
+    const double u = std::clamp(1.0 * i / kPageCells, 0.0, 1.0),
+                 v = std::clamp(1.0 * j / kPageCells, 0.0, 1.0);
+    heights(i, j) =
+        std::lerp(std::lerp(corners[0], corners[1], u), std::lerp(corners[2], corners[3], u), v);
+  });
+  return true;
+}
+
 double interpolate(const Grid<double>& grid, Point place) {
   const int i = std::min(static_cast<int>(place.x), kFarCells - 1);
   const int j = std::min(static_cast<int>(place.y), kFarCells - 1);
@@ -57,7 +75,7 @@ void OutsideHeights::fill(const Draft& draft, Page& page) const {
   const CellRect cells{0, 0, kPageCells, kPageCells};
   const CellRect posts = widened(cells, apron_of(surface), 1 + apron_of(surface));
   Grid<double> heights = known_heights(page, surface, posts);
-  if (!fill_from_nearest(heights)) {
+  if (!fill_from_nearest(heights) && !fill_from_source(input_.source, frame, heights)) {
     const Grid<double>& far = far_heights();
     for_each_in(posts, [&](int i, int j) {
       heights(i, j) =

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "compiler/geo/snapping.hpp"
+#include "compiler/source/creases.hpp"
 #include "compiler/source/landmarks.hpp"
 #include "format/page.hpp"
 #include "format/spline.hpp"
@@ -26,6 +27,7 @@ const std::array<CellError, 64>& ErrorModel::measure(int level, const CellBlock&
   for_each_bit(block.mask, [&](int bit) { compare_grid(bit); });
   compare_waiting();
   probe_landmarks();
+  probe_triangles();
   return errors_;
 }
 
@@ -66,20 +68,26 @@ const Grid<double>& ErrorModel::posts_of(const Field& field) {
   return posts_.emplace_back(&field, std::move(posts)).second;
 }
 
-double ErrorModel::height(int bit, const Surface& surface, double u, double v) {
-  const Grid<double>& posts = posts_of(*surface.field);
-  const int32_t i = block_.cell(bit).x0, j = block_.cell(bit).y0;
-  double z = surface.plane.height_at(place(bit, u, v));
+double ErrorModel::interpolated(const Grid<double>& posts, int32_t i, int32_t j,
+                                Point fraction) const {
+  const auto [u, v] = fraction;
   if (input_.settings.surface == SurfaceKind::linear) {
     const auto along_row = [&](int32_t row) {
       return posts(i, row) + (posts(i + 1, row) - posts(i, row)) * u;
     };
-    return z + along_row(j) * (1 - v) + along_row(j + 1) * v;
+    return along_row(j) * (1 - v) + along_row(j + 1) * v;
   }
   const auto across = spline_weights(u), along = spline_weights(v);
+  double z = 0;
   for (int k = 0; k < 16; ++k)
     z += posts(i - 1 + k % 4, j - 1 + k / 4) * across[k % 4] * along[k / 4];
   return z;
+}
+
+double ErrorModel::height(int bit, const Surface& surface, double u, double v) {
+  const CellRect cell = block_.cell(bit);
+  return surface.plane.height_at(place(bit, u, v)) +
+         interpolated(posts_of(*surface.field), cell.x0, cell.y0, {u, v});
 }
 
 bool ErrorModel::is_measured(const Surface& surface) const {
@@ -148,6 +156,44 @@ void ErrorModel::probe_landmarks() {
     }
     compare_waiting();
   });
+}
+
+/// A sliver between two points of a cloud can be far off along its whole length, and be missed by
+/// every other probe.
+void ErrorModel::probe_triangles() {
+  const CellRect cells = block_.rect();
+  const Point corner = input_.lattice.post(level_, cells.x0, cells.y0);
+  const auto in_cells = [&](const Vec3& p) {
+    return Vec3{(p.x - corner.x) / spacing_, (p.y - corner.y) / spacing_, p.z};
+  };
+  Box wanted = kNoBox;
+  for_each_bit(open_, [&](int bit) {
+    wanted = wanted.joined(input_.lattice.box(level_, block_.cell(bit)));
+  });
+  // Comparing may add fields to the list.
+  for (size_t k = 0, count = posts_.size(); k < count && open_ != 0; ++k) {
+    const Field& field = *posts_[k].first;
+    int bit = 0;
+    const auto height = [&](int i, int j, Point fraction) {
+      bit = j * kCellBlockSide + i;
+      return (open_ >> bit & 1) == 0
+                 ? 0
+                 : interpolated(posts_[k].second, cells.x0 + i, cells.y0 + j, fraction);
+    };
+    const auto found = [&](Point p, double error) {
+      if ((open_ >> bit & 1) == 0) return;
+      if (field.is_triangulated() && error <= (std::isinf(limit_) ? errors_[bit].height : limit_))
+        return;
+      const CellRect cell = block_.cell(bit);
+      waiting_.push_back({bit, p.x + cells.x0 - cell.x0, p.y + cells.y0 - cell.y0});
+    };
+    field.visit_creases(wanted, [&](std::span<Crease> creases) {
+      const Box area = Box{0, 0, kCellBlockSide, kCellBlockSide}.grown(-1e-9);
+      for (const auto& [from, to] : creases)
+        find_peaks({in_cells(from), in_cells(to)}, area, height, found);
+      compare_waiting();
+    });
+  }
 }
 
 void ErrorModel::compare_waiting() {

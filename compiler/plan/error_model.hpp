@@ -18,8 +18,9 @@ struct CellError {
   bool has_terrain = false;
 };
 
-/// Samples each cell at its posts, between them, where gradients point to a crease, and at the
-/// source's landmarks. One for each thread; `input` must outlive it.
+/// Samples each cell at its posts, between them, where gradients point to a crease, at the
+/// source's landmarks, and along the edges of a triangulated field. One for each thread; `input`
+/// must outlive it.
 class ErrorModel {
  public:
   /// Landmarks that lie closer than `resolution` may be thinned.
@@ -44,12 +45,14 @@ class ErrorModel {
 
   void sample_grid();
   const Grid<double>& posts_of(const Field& field);
+  double interpolated(const Grid<double>& posts, int32_t i, int32_t j, Point fraction) const;
   /// The height that a page would give a surface that has a field.
   double height(int bit, const Surface& surface, double u, double v);
   bool is_measured(const Surface& surface) const;
   void compare_grid(int bit);
   void probe_crease(int bit, int half_x, int half_y, int dx, int dy);
   void probe_landmarks();
+  void probe_triangles();
   void compare_waiting();
   void compare(int bit, double u, double v, std::span<const Surface> truth);
 

@@ -48,6 +48,7 @@ Refinement refinement_of(BuildInput input, const Source& source) {
   const Detail& first = own.front();
   const bool is_mesh = first.kind == Detail::Kind::triangles;
   const bool is_network = first.kind == Detail::Kind::network;
+  const bool is_cloud = first.kind == Detail::Kind::cloud;
   limits.tolerance =
       input.settings.tolerance.value_or(is_mesh || is_network ? kLeastTolerance : kRoadTolerance);
   // Faces within this of each other are one surface, so no finer posts make a mesh truer.
@@ -65,7 +66,8 @@ Refinement refinement_of(BuildInput input, const Source& source) {
   } else if (!is_mesh) {
     const int level = lattice.level_for(pixel);
     const auto fits = [&](const Detail& detail) { return lies_on_level(lattice, level, detail); };
-    if (std::all_of(own.begin(), own.end(), fits) && posts_lie_on_level(lattice, level, source)) {
+    if (!is_cloud && std::all_of(own.begin(), own.end(), fits) &&
+        posts_lie_on_level(lattice, level, source)) {
       limits.pixel_level = level;
       finest = std::max(finest, level);
     }
@@ -74,7 +76,8 @@ Refinement refinement_of(BuildInput input, const Source& source) {
   limits.finest = std::clamp(lattice.level_for(input.settings.min_spacing.value_or(enough)), finest,
                              std::max(finest, kMaxLevel));
   const bool needs_scan =
-      is_mesh ? first.has_fields : first.kind != Detail::Kind::grid && !limits.pixel_level;
+      is_mesh ? first.has_fields
+              : first.kind != Detail::Kind::grid && !is_cloud && !limits.pixel_level;
   limits.scanned = input.settings.tolerance.has_value() || (needs_scan && !first.requested_spacing);
   return limits;
 }

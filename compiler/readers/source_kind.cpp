@@ -5,12 +5,14 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "compiler/readers/cloud/open_cloud.hpp"
 #include "compiler/readers/course/course_source.hpp"
 #include "compiler/readers/course/course_spec.hpp"
 #include "compiler/readers/crg/crg_source.hpp"
 #include "compiler/readers/mesh/mesh_source.hpp"
 #include "compiler/readers/opendrive/opendrive_source.hpp"
 #include "compiler/readers/raster/open_raster.hpp"
+#include "compiler/readers/raster/text_grids.hpp"
 #include "compiler/readers/world/world_source.hpp"
 
 namespace underfoot {
@@ -56,6 +58,24 @@ OpenedSource open_in_own_frame(const SourceSpec& spec, Opening& opening) {
   return {Open(spec, opening.settings, opening.materials, opening.reporter), {}};
 }
 
+bool may_name_points(const std::filesystem::path& path) {
+  return has_xyz_extension(path.string()) || path.string().ends_with('*');
+}
+
+/// Text is a cloud if it has a cloud's keys. Without them, only its points can tell.
+bool is_cloud(const SourceSpec& spec) {
+  return is_las_name(spec.path) ||
+         (may_name_points(spec.path) && (spec.ground || spec.max_edge || spec.bounds));
+}
+
+OpenedSource open_raster_or_cloud(const SourceSpec& spec, Opening& opening) {
+  try {
+    return open_raster(spec, opening);
+  } catch (const ScatteredPoints&) {
+    return open_cloud(spec, opening);
+  }
+}
+
 /// The first that matches is the one.
 const std::vector<SourceKind>& kinds() {
   static const std::vector<SourceKind> kKinds{
@@ -73,8 +93,9 @@ const std::vector<SourceKind>& kinds() {
        open_road},
       {"network", opendrive_keys(), Combine::grade,
        [](const SourceSpec& spec) { return is_opendrive_file(spec.path); }, open_opendrive},
+      {"cloud", cloud_keys(), Combine::replace, is_cloud, open_cloud},
       {"raster", raster_keys(), Combine::replace, [](const SourceSpec&) { return true; },
-       open_raster},
+       open_raster_or_cloud},
   };
   return kKinds;
 }
@@ -120,6 +141,11 @@ SourceSpec read_source(const Setting& table, const std::filesystem::path& folder
     source.course = read_course(table);
   } else {
     source.path = read_path(table.require("path"), folder);
+  }
+  if (may_name_points(source.path)) {
+    for (const SourceKey& key : cloud_keys()) {
+      if (const Setting* given = table.find(key.name)) key.read(*given, source);
+    }
   }
   const SourceKind& kind = kind_of(source);
   for (const Setting& setting : table.children) {

@@ -29,13 +29,14 @@ struct Opening {
 /// A source before it is placed.
 struct OpenedSource {
   SourcePtr source;
-  std::optional<Lattice> lattice;  ///< If it is a grid of heights: one that suits its posts.
+  std::optional<Lattice> lattice;  ///< If it is a grid of heights or a cloud: one that suits it.
   /// For `grade` and `follow`. These find the source's rim among its break lines with `is_rim`, so
   /// every outer edge must be one. One with more of the source beyond it is passed over.
   Alignment alignment{};
   /// Its file says where on Earth it lies, so `grade` keeps its heights. A grid of heights always
   /// keeps them.
   bool is_georeferenced = false;
+  bool is_cloud = false;  ///< Text that was taken for a raster may turn out to be one.
 };
 
 struct SourceKind {

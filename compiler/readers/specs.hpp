@@ -46,6 +46,10 @@ struct SourceSpec {
   std::optional<std::array<int, 2>> pixels;
   std::optional<std::string> encoding, byte_order;
 
+  // Clouds.
+  std::optional<std::string> ground;
+  std::optional<double> max_edge;
+
   // Meshes.
   std::optional<char> up;  ///< 'x', 'y' or 'z'.
   std::vector<std::string> include, exclude;
@@ -54,7 +58,7 @@ struct SourceSpec {
   bool lower_paint = true;
 
   std::optional<CourseSpec> course;  ///< In place of a path.
-  std::optional<Box> bounds;         ///< The window of an endless world.
+  std::optional<Box> bounds;         ///< The window of an endless world or a cloud.
 
   /// `place`, with `z_offset` added.
   Placement placement() const {

@@ -25,6 +25,11 @@ class SumOfFields final : public Field {
     return first_.is_bilinear_on(lattice, level) && second_.is_bilinear_on(lattice, level);
   }
 
+  void visit_creases(const Box& box, const CreaseVisitor& visit) const override {
+    first_.visit_creases(box, visit);
+    second_.visit_creases(box, visit);
+  }
+
  private:
   const Field &first_, &second_;
 };

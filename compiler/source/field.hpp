@@ -3,11 +3,18 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <span>
 
 #include "format/lattice.hpp"
 
 namespace underfoot {
+
+/// A straight line along which a field bends.
+struct Crease {
+  Vec3 from, to;
+};
+using CreaseVisitor = std::function<void(std::span<Crease>)>;
 
 /// A height for every point, such as a raster's. It goes on past its source's rim, so that a cell
 /// which the rim cuts has all of its posts. Const and thread-safe, and lives as long as its source.
@@ -20,6 +27,12 @@ class Field {
 
   /// True promises that it is bilinear in every cell of this level. False is always safe.
   virtual bool is_bilinear_on(const Lattice& /*lattice*/, int /*level*/) const { return false; }
+
+  /// Gives `visit` every edge of its triangles that touches `box`, and perhaps others, in batches
+  /// that it may change. Only a triangulated field gives them their true heights.
+  virtual void visit_creases(const Box& /*box*/, const CreaseVisitor& /*visit*/) const {}
+  /// Whether its surface is made of nothing but those triangles.
+  virtual bool is_triangulated() const { return false; }
 
   double height_at(Point p) const {
     double z = 0;

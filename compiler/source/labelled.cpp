@@ -25,6 +25,9 @@ class SameShape : public Source {
   void add_landmarks(const Box& box, size_t limit, std::vector<Point>& out) const override {
     source_->add_landmarks(box, limit, out);
   }
+  std::optional<double> nearest_height(Point p) const override {
+    return source_->nearest_height(p);
+  }
 
  protected:
   SourcePtr source_;

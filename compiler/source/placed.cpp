@@ -84,10 +84,7 @@ class PlacedSource final : public Source {
     const size_t first = out.size();
     source_->add_faces(inward(box), out);
     for (MeshFace& face : std::span(out).subspan(first)) {
-      for (Vec3& corner : face.corners) {
-        const Point p = outward(corner.plan());
-        corner = {p.x, p.y, corner.z + placement_.z};
-      }
+      for (Vec3& corner : face.corners) corner = outward(corner);
     }
   }
 
@@ -99,6 +96,11 @@ class PlacedSource final : public Source {
       const Point p = outward(landmark);
       if (box.contains(p)) out.push_back(p);
     }
+  }
+
+  std::optional<double> nearest_height(Point p) const override {
+    const std::optional<double> z = source_->nearest_height(inward(p));
+    return z ? std::optional(*z + placement_.z) : std::nullopt;
   }
 
  private:
@@ -117,6 +119,15 @@ class PlacedSource final : public Source {
       return (owner_.turn_.x == 0 || owner_.turn_.y == 0) &&
              field_.is_bilinear_on({owner_.inward(lattice.origin), lattice.base_spacing}, level);
     }
+
+    void visit_creases(const Box& box, const CreaseVisitor& visit) const override {
+      field_.visit_creases(owner_.inward(box), [&](std::span<Crease> creases) {
+        for (Crease& crease : creases)
+          crease = {owner_.outward(crease.from), owner_.outward(crease.to)};
+        visit(creases);
+      });
+    }
+    bool is_triangulated() const override { return field_.is_triangulated(); }
 
    private:
     const PlacedSource& owner_;
@@ -140,6 +151,10 @@ class PlacedSource final : public Source {
   Point outward(Point p) const {
     const Point q = turned(p);
     return {q.x + placement_.x, q.y + placement_.y};
+  }
+  Vec3 outward(const Vec3& own) const {
+    const Point p = outward(own.plan());
+    return {p.x, p.y, own.z + placement_.z};
   }
   Point inward(Point p) const {
     const double x = p.x - placement_.x, y = p.y - placement_.y;

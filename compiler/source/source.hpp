@@ -50,7 +50,8 @@ struct Joint {
 struct Detail {
   /// A road is a grid too, but one that is refined where a turn of it would lose its shape. A
   /// network has formulas and no grid: it gets this spacing, and a finer one where they need that.
-  enum class Kind { grid, road, network, triangles };
+  /// A cloud gets this spacing too, but no lattice goes through its points.
+  enum class Kind { grid, road, network, triangles, cloud };
 
   Box box;
   Kind kind = Kind::grid;
@@ -101,6 +102,10 @@ class Source {
   /// raster's posts, a mesh's vertices and points along its edges. Sampling them finds a feature
   /// that falls between the points of a grid. May thin them evenly to about `limit`.
   virtual void add_landmarks(const Box& box, size_t limit, std::vector<Point>& out) const = 0;
+
+  /// The height of the ground that is nearest to `p`, from a source that can find it for far less
+  /// than sampling all over would cost.
+  virtual std::optional<double> nearest_height(Point /*p*/) const { return std::nullopt; }
 
   /// The sources that this one combines, in the layout's order. They live as long as it does.
   virtual std::vector<const Source*> parts() const { return {this}; }

@@ -10,6 +10,7 @@
 #include "compiler/readers/opendrive/opendrive_source.hpp"
 #include "compiler/readers/raster/height_rules.hpp"
 #include "compiler/readers/raster/open_raster.hpp"
+#include "compiler/readers/raster/text_grids.hpp"
 #include "compiler/readers/raster/thinning.hpp"
 
 namespace underfoot::tool {
@@ -99,7 +100,8 @@ class SceneCache::Opener : public FencedOpener {
   /// What opening `spec` depends on, but for the database's CRS.
   static std::string source_key(SourceSpec spec, const Layout& layout) {
     // Whether a raster has a level of its own decides whether its heights are converted.
-    const bool own_level = spec.has_own_level() && kind_of(spec).name == "raster";
+    const std::string& kind = kind_of(spec).name;
+    const bool own_level = spec.has_own_level() && (kind == "raster" || kind == "cloud");
     spec.z_offset = own_level ? std::optional(0.0) : std::nullopt;
     spec.place = is_opendrive_file(spec.path) && is_placed_on_a_map(spec)
                      ? std::optional(Placement{1, 0})
@@ -214,8 +216,12 @@ void SceneCache::sketch(const Layout& layout, Reporter& reporter) {
   for (const SourceSpec& spec : wanted.sources) {
     if (kind_of(spec).name != "raster") continue;
     Reporter quiet;
-    std::vector<RasterFile> files = describe_height_files(spec, quiet);
-    if (thin_to_fit(files, kSketchSeconds)) thinned[Opener::source_key(spec, wanted)] = files;
+    try {
+      std::vector<RasterFile> files = describe_height_files(spec, quiet);
+      if (thin_to_fit(files, kSketchSeconds)) thinned[Opener::source_key(spec, wanted)] = files;
+    } catch (const ScatteredPoints&) {
+      continue;
+    }
   }
   if (thinned.empty()) return;
   Opener opener(*this, reporter);

@@ -99,17 +99,23 @@ TEST_F(RasterForms, xyz_with_rounded_degrees_keeps_its_grid) {
   EXPECT_NEAR(at(GdalTransform("EPSG:4326", "EPSG:32632")({9.07, 47.0001})).z, 252, 0.01);
 }
 
-TEST_F(RasterForms, text_that_would_be_misread_is_refused) {
+TEST_F(RasterForms, text_that_is_no_grid_is_a_cloud) {
   std::mt19937 random(1);
   std::string scattered, sparse;
   for (int k = 0; k < 200; ++k) {
     scattered += fmt::format("{} {} 5\n", random() % 100000 / 100.0, random() % 100000 / 100.0);
     sparse += fmt::format("{} {} 5\n", random() % 60, random() % 60);
   }
+  for (const std::string& text : {scattered, sparse}) {
+    folder.write("a.xyz", text);
+    open_source("a.xyz");
+    EXPECT_EQ(scene.surfaces->details().front().kind, Detail::Kind::cloud);
+  }
+}
+
+TEST_F(RasterForms, text_that_would_be_misread_is_refused) {
   const std::string header = "ncols 2\nnrows 2\nxllcenter 0\nyllcenter 0\ncellsize 5\n";
   const std::vector<std::array<std::string, 3>> cases{
-      {"a.xyz", scattered, "gdal_grid"},
-      {"a.xyz", sparse, "gdal_grid"},
       {"a.xyz", "0 0 1\n1 0 1\n0 1 1\n1 1 1\n0 0 2\n", "a.xyz:5: (0, 0) has the height 2"},
       {"a.csv", "id,x,y\n1,0,0\n", "has no heights"},
       {"a.csv", "x,y,z (ft)\n0,0,0\n", "is not in metres"},

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "base/error.hpp"
+#include "compiler/readers/database_crs.hpp"
 #include "compiler/readers/materials.hpp"
 #include "compiler/readers/raster/colour_heights.hpp"
 #include "compiler/readers/raster/datum_shift.hpp"
@@ -18,38 +19,8 @@
 namespace underfoot {
 namespace {
 
-/// Beyond this share, a map's metres give wrong slopes and distances. Web Mercator is the usual
-/// one.
-constexpr double kMostDistortion = 0.03;
 /// Zeros mark voids if every other height is further from them than this, and than a pixel is wide.
 constexpr double kCliff = 20;
-constexpr double kWidestDegrees = 40;
-
-/// The database's CRS when this raster is the first that has one.
-Crs database_crs_for(const Mosaic& mosaic, Reporter& reporter) {
-  const Crs& own = mosaic.crs();
-  const Point centre = mosaic.grid()(mosaic.centre());
-  if (own.geographic()) {
-    const double degrees = 2 * std::abs(centre.x - mosaic.grid().origin.x);
-    if (degrees > kWidestDegrees || std::abs(centre.y) > 90) {
-      throw Error(fmt::format(
-          "{}: spans {:.0f} degrees around latitude {:.0f}, which no UTM zone holds; crop it, or "
-          "set crs",
-          mosaic.name(), degrees, centre.y));
-    }
-  }
-  const bool true_to_scale = !own.geographic() && own.distortion_at(centre) <= kMostDistortion;
-  const bool usable = true_to_scale && own.faces_east_and_north();
-  if (usable && own.metric()) return own;
-  Crs crs = usable ? own.in_metres() : own.utm_around(centre);
-  reporter.note(fmt::format("{}: \"{}\" {}, so the database is in \"{}\"; set crs for another{}",
-                            mosaic.name(), own.name(),
-                            own.faces_east_and_north() ? "is not in ground metres"
-                                                       : "has an axis that points west or south",
-                            crs.name(),
-                            usable ? "" : ", and tolerance to bound the error of resampling"));
-  return crs;
-}
 
 /// After the rules for the files' values have changed.
 HeightGrid read_again(const std::vector<RasterFile>& files, const Mosaic& mosaic,
@@ -235,8 +206,11 @@ OpenedSource open_height_files(std::vector<RasterFile> files, const SourceSpec& 
     reporter.note(fmt::format("{}: {} of {} tiles are resampled to the grid of {}", name,
                               mosaic.misfits(), files.size(), mosaic.first().path.string()));
   }
-  if (opening.crs.empty() && !mosaic.crs().empty())
-    opening.crs = database_crs_for(mosaic, reporter);
+  if (opening.crs.empty() && !mosaic.crs().empty()) {
+    const Point centre = mosaic.grid()(mosaic.centre());
+    opening.crs = database_crs_for(mosaic.crs(), centre,
+                                   2 * std::abs(centre.x - mosaic.grid().origin.x), name, reporter);
+  }
   auto map =
       std::make_unique<GridMap>(mosaic.grid(), mosaic.crs(), opening.crs, mosaic.centre(), name);
   const double spacing = pixel_size(*map, mosaic, opening.crs);
@@ -246,17 +220,7 @@ OpenedSource open_height_files(std::vector<RasterFile> files, const SourceSpec& 
   OpenedSource opened;
   opened.source = make_raster_source(std::move(grid), std::move(map), spacing, material);
   opened.lattice = lattice_of(kept_map, mosaic.grid(), opened.source->bounds(), spacing);
-  const Box box = opened.source->bounds();
-  if (opening.settings.crs && !mosaic.crs().empty()) {
-    const double off =
-        opening.crs.distortion_at({box.xmin + box.width() / 2, box.ymin + box.height() / 2});
-    if (off > kMostDistortion) {
-      reporter.warn(
-          fmt::format("{}: lengths in \"{}\" are {:.0f} % off there, and slopes with "
-                      "them; leave out the layout's crs, or name a local one",
-                      name, opening.crs.name(), off * 100));
-    }
-  }
+  if (!mosaic.crs().empty()) warn_of_distortion(name, opened.source->bounds(), opening);
   return opened;
 }
 

@@ -273,6 +273,7 @@ std::vector<fs::path> expand_tiles(const fs::path& pattern) {
 }
 
 RasterFile describe_raster(const fs::path& path, int band) {
+  if (is_las_name(path)) throw ScatteredPoints(path);
   RasterFile file;
   file.path = path;
   file.band = band;

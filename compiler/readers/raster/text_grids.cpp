@@ -5,10 +5,9 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "base/error.hpp"
+#include "base/os/file.hpp"
 #include "base/text/words.hpp"
 #include "compiler/geo/archive.hpp"
-#include "compiler/geo/points_file.hpp"
 #include "compiler/readers/raster/block_store.hpp"
 
 namespace underfoot {
@@ -21,12 +20,6 @@ constexpr double kMostOffGrid = 0.02;
 constexpr double kMostCellsPerPoint = 256;
 /// A full grid has two pairs of neighbours to each point. Scattered points have next to none.
 constexpr double kLeastPairsPerPoint = 0.8;
-
-[[noreturn]] void refuse_scattered(const RasterFile& file) {
-  throw Error(file.path.string() +
-              ": its points do not lie on a regular grid along x and y; make one with gdal_grid, "
-              "or triangulate them and save a mesh");
-}
 
 /// The evenly spaced lines, along x or along y, that the points lie on.
 struct GridLines {
@@ -50,18 +43,9 @@ GridLines lines_through(const std::unordered_set<double>& places, const RasterFi
   const GridLines lines{at.front(), span / steps, steps + 1};
   for (const double place : at) {
     const double off = std::abs((place - lines.first) / lines.step - lines.index(place));
-    if (!(off <= kMostOffGrid)) refuse_scattered(file);
+    if (!(off <= kMostOffGrid)) throw ScatteredPoints(file.path);
   }
   return lines;
-}
-
-PointReader open_points(const std::string& name, const RasterFile& file) {
-  PointReader points(gdal::lines_of(name, file.path));
-  points.take_third_column_as_z();
-  if (!points.has_z()) {
-    throw Error(file.path.string() + ": has no heights; give it the columns x, y and z");
-  }
-  return points;
 }
 
 bool are_scattered(const double* cells, size_t columns, size_t count) {
@@ -77,12 +61,30 @@ bool are_scattered(const double* cells, size_t columns, size_t count) {
 
 }  // namespace
 
-bool is_xyz_file(const std::string& name) {
+bool is_las_name(const std::filesystem::path& path) {
+  const std::string extension = lower_case(path.extension().string());
+  return extension.starts_with(".l") &&
+         (os::matches(extension, ".las") || os::matches(extension, ".laz"));
+}
+
+bool has_xyz_extension(const std::string& name) {
   std::filesystem::path plain = lower_case(name);
   if (plain.extension() == ".gz") plain.replace_extension();
   constexpr std::array kExtensions{".xyz", ".csv", ".tsv", ".txt", ".asc"};
-  if (std::count(kExtensions.begin(), kExtensions.end(), plain.extension()) == 0) return false;
-  if (!gdal::exists(name)) return false;
+  return std::count(kExtensions.begin(), kExtensions.end(), plain.extension()) > 0;
+}
+
+PointReader open_xyz_points(const std::string& name, const std::filesystem::path& shown) {
+  PointReader points(gdal::lines_of(name, shown));
+  points.take_third_column_as_z();
+  if (!points.has_z()) {
+    throw Error(shown.string() + ": has no heights; give it the columns x, y and z");
+  }
+  return points;
+}
+
+bool is_xyz_file(const std::string& name) {
+  if (!has_xyz_extension(name) || !gdal::exists(name)) return false;
   if (GDALDriverH driver = GDALIdentifyDriverEx(name.c_str(), GDAL_OF_RASTER, nullptr, nullptr)) {
     return std::string_view(GDALGetDriverShortName(driver)) == "XYZ";
   }
@@ -96,24 +98,24 @@ bool is_xyz_file(const std::string& name) {
 void read_xyz(const std::string& name, RasterFile& file) {
   std::unordered_set<double> xs, ys;
   double count = 0;
-  PointReader survey = open_points(name, file);
+  PointReader survey = open_xyz_points(name, file.path);
   for (PointRow p; survey.next(p); ++count) {
     if (!std::isfinite(p.x + p.y)) {
       throw Error(survey.where() + ": x or y is not finite; correct or delete the row");
     }
     xs.insert(p.x);
     ys.insert(p.y);
-    if (std::max(xs.size(), ys.size()) > kMaxGridLines) refuse_scattered(file);
+    if (std::max(xs.size(), ys.size()) > kMaxGridLines) throw ScatteredPoints(file.path);
   }
   const GridLines x = lines_through(xs, file), y = lines_through(ys, file);
-  if (x.count * y.count > kMostCellsPerPoint * count) refuse_scattered(file);
+  if (x.count * y.count > kMostCellsPerPoint * count) throw ScatteredPoints(file.path);
   file.columns = static_cast<int>(x.count);
   file.rows = static_cast<int>(y.count);
   check_raster_size({0, 0, file.columns, file.rows}, file.path);
 
   const size_t size = static_cast<size_t>(file.columns) * file.rows;
   const std::shared_ptr<double> cells = void_cells(file);
-  PointReader points = open_points(name, file);
+  PointReader points = open_xyz_points(name, file.path);
   for (PointRow p; points.next(p);) {
     if (!std::isfinite(p.z)) continue;
     const double column = x.index(p.x), row = y.count - 1 - y.index(p.y);
@@ -127,7 +129,7 @@ void read_xyz(const std::string& name, RasterFile& file) {
     }
     cell = p.z;
   }
-  if (are_scattered(cells.get(), file.columns, size)) refuse_scattered(file);
+  if (are_scattered(cells.get(), file.columns, size)) throw ScatteredPoints(file.path);
   file.cells = cells;
   file.grid = {{x.first, y.first + (y.count - 1) * y.step}, {x.step, 0}, {0, -y.step}};
   file.bands = 1;

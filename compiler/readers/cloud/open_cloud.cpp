@@ -1,0 +1,297 @@
+#include "compiler/readers/cloud/open_cloud.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "base/error.hpp"
+#include "compiler/geo/hull.hpp"
+#include "compiler/readers/cloud/cloud_files.hpp"
+#include "compiler/readers/cloud/cloud_source.hpp"
+#include "compiler/readers/cloud/density.hpp"
+#include "compiler/readers/cloud/filtered_store.hpp"
+#include "compiler/readers/materials.hpp"
+#include "compiler/readers/raster/open_raster.hpp"
+
+namespace underfoot {
+namespace cloud {
+namespace {
+
+/// The default `max_edge`: this many metres or pitches, whichever is more.
+constexpr double kUsualMaxEdge = 50, kMaxEdgePitches = 12;
+/// Tiles are read until one has ground, or until they have this many points and none is ground.
+constexpr uint64_t kPointsToDecide = 1'000'000;
+/// In metres. Points further apart than this show no buildings or trees for the filter to find.
+constexpr double kWidestFilteredPitch = 4;
+/// Zones follow the tiles in squares of this many posts.
+constexpr double kPostsInSquare = 512;
+constexpr size_t kMostSquares = 1 << 22;
+/// The spacing leaves at least this many cells along the cloud.
+constexpr double kFewestCells = 64;
+
+/// Refuses tiles that are not classified as the first ones were, unless the user has chosen.
+class ClassCheck {
+ public:
+  explicit ClassCheck(Steps steps) : wide_(steps.count(kUsualMaxEdge)) {}
+
+  /// Thread-safe.
+  void add(const CloudFile& file, SeenClasses seen) {
+    // A small tile of a classified survey may show nothing but a roof.
+    const SpotBox& box = file.claimed;
+    const bool is_bare = !seen.has_any && std::min(box.x1 - box.x0, box.y1 - box.y0) > wide_;
+    const std::lock_guard lock(mutex_);
+    if (!seen.has_ground && !is_bare && !without_ground_.empty()) return;
+    (seen.has_ground ? with_ground_ : without_ground_) = file.header.path.string();
+    has_bare_ |= is_bare;
+    if (with_ground_.empty() || !(has_bare_ || is_filtering_)) return;
+    throw Error(fmt::format(
+        "{}: has ground classes, but {} has none; set ground (--ground) to \"filter\" for all the "
+        "tiles, or to \"classes\" to use only the classified ones",
+        with_ground_, without_ground_));
+  }
+
+  bool has_ground() const { return !with_ground_.empty(); }
+  void expect_no_ground() { is_filtering_ = true; }
+
+ private:
+  int64_t wide_;
+  std::mutex mutex_;
+  std::string with_ground_, without_ground_;
+  bool has_bare_ = false, is_filtering_ = false;
+};
+
+class CloudOpener {
+ public:
+  CloudOpener(const SourceSpec& spec, Opening& opening)
+      : spec_(spec),
+        opening_(opening),
+        name_(spec.path.string()),
+        files_(std::make_shared<CloudFiles>(spec, opening)),
+        steps_(files_->steps()),
+        check_(std::make_shared<ClassCheck>(steps_)) {
+    std::vector<SpotBox> tiles;
+    for (const CloudFile& file : files_->all()) {
+      tiles.push_back(file.reach);
+      claimed_ = claimed_.joined(file.claimed);
+    }
+    const auto read = [files = files_, check = spec.ground ? nullptr : check_](
+                          size_t tile, const PointSink& sink) {
+      const CloudFile& file = files->all()[tile];
+      const SeenClasses seen = files->read(file, sink);
+      if (check) check->add(file, seen);
+    };
+    store_ = std::make_shared<PointStore>(tiles, read, name_);
+  }
+
+  OpenedSource open() {
+    CloudShape shape;
+    SurfaceRules& rules = shape.rules;
+    // The very middle is often a corner of four tiles. A window has no say, because it must not
+    // change the surface.
+    shape.first_read = {claimed_.x0 + (claimed_.x1 - claimed_.x0) / 97 * 43,
+                        claimed_.y0 + (claimed_.y1 - claimed_.y0) / 97 * 43};
+    const bool has_classes = !spec_.ground && finds_ground_class(shape.first_read);
+    rules.steps = steps_;
+    rules.pitch = measure_pitch(*store_, steps_, shape.first_read);
+    rules.max_edge = spec_.max_edge.value_or(
+        std::clamp(kMaxEdgePitches * rules.pitch, kUsualMaxEdge, kLargestMaxEdge));
+    rules.clearance = spec_.clearance.value_or(opening_.settings.clearance);
+    const std::string way = has_classes ? "classes" : choose_way(rules.pitch);
+    if (way == "all") rules.ground |= kOther;
+
+    const Kinds used = way == "classes" ? rules.ground | kDeck : kAnyKind;
+    const std::vector<SpotBox> boxes = boxes_of_points(used);
+    if (boxes.empty()) refuse_no_ground(way);
+    const double side = std::max(steps_.metres(claimed_.longer_side()), 1.0);
+    shape.spacing = std::min(rules.pitch, std::ldexp(1.0, std::ilogb(side / kFewestCells)));
+    // No part of a triangle is further from its nearest corner than 0.58 of its longest side.
+    shape.area = joined_in_rows(squares_over(boxes, steps_.count(0.6 * rules.max_edge),
+                                             steps_.count(kPostsInSquare * rules.pitch)));
+    settle_bounds(boxes, shape);
+    settle_materials(shape);
+
+    const bool has_read_all = read_tiles_ == files_->all().size();
+    if (way == "filter") {
+      store_ = filtered_store(store_, steps_,
+                              squares_over(boxes, 0, filter_side(steps_, rules.pitch)), name_);
+    }
+    if (has_read_all) check_has_surface(shape, way);
+    const double unit = std::max(1.0, shape.spacing);
+    const Lattice lattice{
+        {std::floor(shape.bounds.xmin / unit) * unit, std::floor(shape.bounds.ymin / unit) * unit},
+        shape.spacing};
+    return {make_cloud_source(store_, std::move(shape)), lattice, {}, true, true};
+  }
+
+ private:
+  bool finds_ground_class(Spot near) {
+    uint64_t points = 0;
+    store_->tiles().search(
+        near, [&](const Extent&) { return !check_->has_ground() && points < kPointsToDecide; },
+        [&](size_t tile) {
+          store_->chunks_of(tile);
+          points += files_->all()[tile].header.count;
+        });
+    if (!check_->has_ground()) check_->expect_no_ground();
+    return check_->has_ground();
+  }
+
+  /// The value of `ground`, for a cloud that has no ground class or whose way the user has chosen.
+  std::string choose_way(double pitch) const {
+    if (spec_.ground) return *spec_.ground;
+    const bool is_sparse = pitch > kWidestFilteredPitch;
+    opening_.reporter.note(fmt::format(
+        "{}: has no ground class, {}", name_,
+        is_sparse ? "and its points are too far apart for the ground filter, so all are ground"
+                  : "so its ground is found with a filter (SMRF); set ground = \"all\" (--ground) "
+                    "if every point is on the ground"));
+    return is_sparse ? "all" : "filter";
+  }
+
+  /// The header stands for a tile that has not been read.
+  std::vector<SpotBox> boxes_of_points(Kinds kinds) {
+    std::vector<SpotBox> boxes;
+    for (size_t tile = 0; tile < files_->all().size(); ++tile) {
+      if (!store_->has_read(tile)) {
+        boxes.push_back(files_->all()[tile].claimed);
+        continue;
+      }
+      ++read_tiles_;
+      for (const Extent& chunk : store_->chunks_of(tile)) {
+        if ((chunk.kinds & kinds) != 0) boxes.push_back(chunk.box);
+      }
+    }
+    return boxes;
+  }
+
+  /// The squares that come within `margin` of the boxes, row by row.
+  std::vector<SpotBox> squares_over(const std::vector<SpotBox>& boxes, int64_t margin,
+                                    int64_t side) const {
+    std::set<std::pair<int64_t, int64_t>> corners;
+    for (const SpotBox& own : boxes) {
+      const SpotBox box = own.grown(margin), first = square_at({box.x0, box.y0}, side);
+      for (int64_t y = first.y0; y <= box.y1; y += side) {
+        for (int64_t x = first.x0; x <= box.x1; x += side) {
+          corners.emplace(y, x);
+          if (corners.size() <= kMostSquares) continue;
+          throw Error(fmt::format(
+              "{}: its headers claim {:.0f} x {:.0f} m, which is too much for points so close "
+              "together; check for a tile with stray points or another CRS, or compile it in parts",
+              name_, steps_.box(claimed_).width(), steps_.box(claimed_).height()));
+        }
+      }
+    }
+    std::vector<SpotBox> squares;
+    squares.reserve(corners.size());
+    for (const auto& [y, x] : corners) squares.push_back(square_at({x, y}, side));
+    return squares;
+  }
+
+  static std::vector<SpotBox> joined_in_rows(const std::vector<SpotBox>& squares) {
+    std::vector<SpotBox> rows;
+    for (const SpotBox& square : squares) {
+      if (!rows.empty() && rows.back().y0 == square.y0 && rows.back().x1 + 1 == square.x0) {
+        rows.back().x1 = square.x1;
+      } else {
+        rows.push_back(square);
+      }
+    }
+    return rows;
+  }
+
+  /// The headers' bounds are the same for any tiling. They are cut down where stray points of
+  /// another class have stretched them, and widened to whole cells.
+  void settle_bounds(const std::vector<SpotBox>& boxes, CloudShape& shape) const {
+    const Box box = steps_.box(
+        claimed_.clipped(BoxTree(shape.area).box()).joined(BoxTree(boxes).box()).grown(2));
+    const double cell = shape.spacing;
+    shape.bounds = {std::floor(box.xmin / cell) * cell, std::floor(box.ymin / cell) * cell,
+                    std::ceil(box.xmax / cell) * cell, std::ceil(box.ymax / cell) * cell};
+    shape.window = spec_.bounds;
+    if (!shape.window) return;
+    if (!overlap(*shape.window, shape.bounds) ||
+        !BoxTree(shape.area).touches(steps_.spots(*shape.window).grown(-1))) {
+      throw Error(
+          fmt::format("{}: its `bounds` hold none of its points, which span [{:.2f}, {:.2f}, "
+                      "{:.2f}, {:.2f}] in "
+                      "the terrain's coordinates",
+                      name_, box.xmin, box.ymin, box.xmax, box.ymax));
+    }
+    shape.bounds = overlap_of(*shape.window, shape.bounds);
+  }
+
+  void settle_materials(CloudShape& shape) const {
+    const auto id_of = [&](const std::string& material) {
+      return find_material(opening_.materials, material, spec_.where);
+    };
+    if (spec_.material) shape.ground_material = id_of(*spec_.material);
+    shape.water_material = id_of("water");
+    // Land cover would give a deck the material of the river under it.
+    shape.deck_material = id_of(spec_.material.value_or("asphalt"));
+  }
+
+  [[noreturn]] void refuse_no_ground(const std::string& way) const {
+    throw Error(name_ + (way == "classes"
+                             ? ": has no point of a ground class; set ground (--ground) to "
+                               "\"filter\", or to \"all\" if every point is on the ground"
+                             : ": has no points but noise and those that are left out; check the "
+                               "file and z_limits"));
+  }
+
+  void check_has_surface(const CloudShape& shape, const std::string& way) const {
+    if (!PointFinder(*store_).nearest(shape.first_read, shape.rules.ground)) refuse_no_ground(way);
+    std::vector<Facet> facets;
+    const SpotBox box = steps_.spots(shape.bounds);
+    Blocks(store_, shape.rules, shape.area)
+        .for_each(box, shape.first_read, [&](const Block& block) {
+          if (block.ground) block.ground->add_facets(box, facets);
+          return facets.empty();
+        });
+    if (!facets.empty()) return;
+    throw Error(fmt::format(
+        "{}: has no three ground points{} that make a triangle with sides of up to {:g} m; check "
+        "its units and `ground`, or raise max_edge (--max-edge)",
+        name_, shape.window ? " at its `bounds`" : "", shape.rules.max_edge));
+  }
+
+  const SourceSpec& spec_;
+  Opening& opening_;
+  std::string name_;
+  std::shared_ptr<const CloudFiles> files_;
+  Steps steps_;
+  std::shared_ptr<ClassCheck> check_;
+  std::shared_ptr<const PointStore> store_;
+  SpotBox claimed_;
+  size_t read_tiles_ = 0;
+};
+
+}  // namespace
+}  // namespace cloud
+
+std::vector<SourceKey> cloud_keys() {
+  std::vector<SourceKey> keys = raster_keys();
+  const std::set<std::string> shared{"crs", "units", "z_units", "z_limits", "nodata"};
+  std::erase_if(keys, [&](const SourceKey& key) { return !shared.contains(key.name); });
+  keys.push_back({"ground", [](const Setting& value, SourceSpec& spec) {
+                    const std::vector<std::string> ways{"classes", "filter", "all"};
+                    spec.ground = ways[value.choice(ways)];
+                  }});
+  keys.push_back({"max_edge", [](const Setting& value, SourceSpec& spec) {
+                    spec.max_edge = value.number_in(0.01, cloud::kLargestMaxEdge);
+                  }});
+  keys.push_back(
+      {"bounds", [](const Setting& value, SourceSpec& spec) { spec.bounds = read_bounds(value); }});
+  return keys;
+}
+
+OpenedSource open_cloud(const SourceSpec& spec, Opening& opening) {
+  if (spec.band.value_or(1) != 1 || spec.size || spec.z_range || spec.pixels || spec.byte_order ||
+      spec.encoding) {
+    throw Error(spec.path.string() +
+                ": is a cloud of points, and no grid; leave out band, size, z_range, pixels, "
+                "byte_order and encoding");
+  }
+  return cloud::CloudOpener(spec, opening).open();
+}
+
+}  // namespace underfoot
