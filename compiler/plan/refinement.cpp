@@ -10,6 +10,7 @@ namespace {
 
 /// A raster off the lattice is resampled no finer than its pixel divided by this.
 constexpr double kMostPostsPerPixel = 64;
+constexpr double kCloudPostsPerTolerance = 32;
 /// In cells: what a coordinate may lose on its way through a file.
 constexpr double kSlack = 1e-5;
 
@@ -55,7 +56,9 @@ Refinement refinement_of(BuildInput input, const Source& source) {
   if (is_mesh) limits.tolerance = std::max(limits.tolerance, kLeastTolerance);
   // A crease between slopes of 75 degrees is off by under twice the width of its cell.
   // The finest details of a network are measured roads, which may be far too rough for 1 mm.
-  const double enough = is_network
+  // Two points of a cloud may be a centimetre apart, and make a far steeper crease.
+  const double enough = is_cloud ? std::min(pixel, limits.tolerance / kCloudPostsPerTolerance)
+                        : is_network
                             ? std::min(first.spacing / (2 * kMostPostsPerPixel), pixel / 2)
                             : std::min(is_mesh ? INFINITY : pixel,
                                        std::max(limits.tolerance / 2, pixel / kMostPostsPerPixel));

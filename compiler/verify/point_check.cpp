@@ -78,7 +78,7 @@ std::string PointCheck::check_step(Point a, Point b) {
   for (size_t k = 0; k < near.size(); ++k) {
     const uint64_t posts = near[k].posts;
     if (posts == 0 || posts == TrueSurface::kSmoothRegion || posts != far[k].posts ||
-        (first[k].status | answer_[k].status) != 0)
+        near[k].tin != far[k].tin || (first[k].status | answer_[k].status) != 0)
       continue;
     const double wanted = far[k].z - near[k].z, found = answer_[k].z - first[k].z;
     const double slopes = near[k].slope + far[k].slope + slope(first[k]) + slope(answer_[k]);

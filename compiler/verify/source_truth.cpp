@@ -102,9 +102,12 @@ void SourceTruth::read(const Part& part, Point p, const Layers& answer, double s
 
 void SourceTruth::read_grid(const Part& part, Point p) {
   part.source->sample({&p, 1}, sampled_);
-  for (const Surface& surface : sampled_[0])
+  for (const Surface& surface : sampled_[0]) {
     own_.push_back({surface.z, std::hypot(surface.dzdx, surface.dzdy), surface.material,
                     uint64_t{1} << (&part - parts_.data()) % 64});
+    if (surface.field != nullptr && surface.field->is_triangulated())
+      own_.back().tin = surface.field;
+  }
 }
 
 void SourceTruth::read_mesh(const Part& part, Point p, const Layers& answer, double slack) {
@@ -160,6 +163,7 @@ void SourceTruth::lay_over(const Joint& joint, double slack) {
       all.push_back({top.z + own.z, top.slope + own.slope,
                      own.material == kNoMaterial ? top.material : own.material,
                      top.posts | own.posts});
+      all.back().tin = own.tin != nullptr ? own.tin : top.tin;
     }
   } else {
     double roof = -INFINITY;

@@ -20,6 +20,8 @@ struct TrueSurface {
   uint64_t posts;
   bool is_ground = false;  ///< It is the outdoor ground: no deck, and in no tunnel.
   bool is_fitted = false;  ///< It is of a source that was fitted, which later grading leaves alone.
+  /// Of a cloud, whose ground and decks each have their own posts. Null for other sources.
+  const Field* tin = nullptr;
 
   static constexpr uint64_t kSmoothRegion = UINT64_MAX;
 };

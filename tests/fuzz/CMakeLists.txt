@@ -31,6 +31,7 @@ underfoot_fuzzer(journal underfoot_core)
 underfoot_fuzzer(ruts underfoot_core)
 underfoot_fuzzer(scenario underfoot_core)
 underfoot_fuzzer(vehicle underfoot_core ${PROJECT_SOURCE_DIR}/data/vehicles)
+underfoot_fuzzer(cloud underfoot_compiler)
 underfoot_fuzzer(layout underfoot_compiler)
 underfoot_fuzzer(opendrive underfoot_compiler)
 underfoot_fuzzer(points underfoot_compiler)
@@ -68,7 +69,7 @@ if(UNDERFOOT_FUZZERS)
   underfoot_trace(runtime ${parses} soil/rut_file.cpp)
   underfoot_trace(runtime ${computes} query/*column.cpp query/locate.cpp query/general_query.cpp)
   underfoot_trace(compiler ${parses} geo/points_file.cpp layout/layout_*.cpp
-                  readers/crg/header.cpp readers/crg/road*.cpp
+                  readers/cloud/las_*.cpp readers/crg/header.cpp readers/crg/road*.cpp
                   readers/opendrive/document.cpp readers/opendrive/*_reader.cpp)
   underfoot_trace(compiler ${parses} shards/record*.cpp shards/shard_set.cpp)
   underfoot_trace(compiler ${computes} readers/crg/c*.cpp readers/crg/grid.cpp

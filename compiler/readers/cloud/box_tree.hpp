@@ -12,7 +12,7 @@ namespace underfoot::cloud {
 /// Where some points lie, and which kinds they may be of.
 struct Extent {
   SpotBox box;
-  Kinds kinds = 0;
+  uint64_t kinds = 0;  ///< As wide as the rest, so that a stored one has no padding.
 
   void add(const Extent& other) { box = box.joined(other.box), kinds |= other.kinds; }
   void add(const CloudPoint& p) { add({SpotBox::of(p.at), p.kind}); }

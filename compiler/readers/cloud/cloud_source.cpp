@@ -1,6 +1,7 @@
 #include "compiler/readers/cloud/cloud_source.hpp"
 
 #include "compiler/geo/hull.hpp"
+#include "format/kerb.hpp"
 #include "format/page.hpp"
 
 namespace underfoot::cloud {
@@ -64,7 +65,7 @@ class TinField final : public Field {
     PointFinder finder(store_);
     for (size_t k = 0; k < points.size(); ++k) {
       const Spot p = rules_.steps.spot(points[k]);
-      const std::optional<double> z = height_on_surface(p, last);
+      const std::optional<double> z = height_on(tin_, p, last);
       heights[k] = z ? *z : height_beyond(p, last, finder);
     }
   }
@@ -93,8 +94,9 @@ class TinField final : public Field {
   }
 
  private:
-  std::optional<double> height_on_surface(Spot p, std::shared_ptr<const Block>& last) const {
-    const std::optional<Tin>& tin = blocks_.at(p, last).*tin_;
+  std::optional<double> height_on(std::optional<Tin> Block::*of, Spot p,
+                                  std::shared_ptr<const Block>& last) const {
+    const std::optional<Tin>& tin = blocks_.at(p, last).*of;
     if (!tin) return std::nullopt;
     const Tin::Found found = tin->find(p);
     return found.facet ? std::optional(found.facet->height_at(p)) : std::nullopt;
@@ -125,9 +127,15 @@ class TinField final : public Field {
       });
     }
     if (!rim) return nearest_height(p, finder);
+    // Where a deck ends on the ground, the two share their posts, and so meet with no step.
+    const auto& corners = rim->facet.corners;
+    if (kinds_ == kDeck && corners[0].kind != kDeck && corners[1].kind != kDeck) {
+      const std::optional<double> ground = height_on(&Block::ground, p, last);
+      if (ground && std::abs(*ground - rim->z) <= kKerbHeight) return *ground;
+    }
     const Spot mirrored{p.x + whole_steps(2 * rim->offset.x), p.y + whole_steps(2 * rim->offset.y)};
     double z = rim->z;
-    if (const std::optional<double> inner = height_on_surface(mirrored, last)) {
+    if (const std::optional<double> inner = height_on(tin_, mirrored, last)) {
       z += z - *inner;
     } else if (const Point rise = rim->facet.rise();
                rise.x * rise.x + rise.y * rise.y <= rules_.steps.step * rules_.steps.step) {
@@ -204,7 +212,7 @@ class CloudSource final : public Source {
     out.erase(std::unique(out.begin() + first, out.end(),
                           [&](const auto& a, const auto& b) { return key(a) == key(b); }),
               out.end());
-    if (shape_.window) add_sides_of(*shape_.window, true, out);
+    add_sides_of(shape_.bounds, true, out);
   }
 
   // A large box gets its landmarks from a few blocks, so that no caller reads the whole cloud.

@@ -9,8 +9,7 @@ namespace underfoot::cloud {
 struct CloudShape {
   SurfaceRules rules;
   std::vector<SpotBox> area;  ///< Boxes that hold all its surfaces.
-  Box bounds;
-  std::optional<Box> window;  ///< If set, it has no surface outside this.
+  Box bounds;                 ///< Its surfaces are cut off here.
   double spacing = 1;
   Spot first_read;  ///< The tiles here have been read, so they cost least to look at.
   uint16_t ground_material = kNoMaterial, water_material = kNoMaterial, deck_material = kNoMaterial;

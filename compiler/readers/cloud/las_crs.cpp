@@ -3,6 +3,7 @@
 #include <cpl_vsi.h>
 #include <fmt/format.h>
 
+#include <cstdlib>
 #include <cstring>
 #include <map>
 
@@ -143,6 +144,33 @@ Crs::Handle srs_of_wkt(const std::string& record) {
   return srs;
 }
 
+/// EPSG has renamed datums, such as France's, and PROJ knows no shift between an old name and the
+/// new. So a WKT that has a code, and differs from it in nothing else, takes the code's datum.
+Crs crs_of_wkt(OGRSpatialReferenceH srs) {
+  Crs own(srs);
+  if (own.empty()) return own;
+  const Crs::Handle flat = own.handle();
+  const char* authority = OSRGetAuthorityName(flat.get(), nullptr);
+  const char* code = OSRGetAuthorityCode(flat.get(), nullptr);
+  if (authority == nullptr || code == nullptr || std::string_view(authority) != "EPSG") return own;
+  const Crs::Handle listed = srs_of_code(static_cast<int>(std::strtol(code, nullptr, 10)));
+  const auto formula = [](const Crs::Handle& one) {
+    char* text = nullptr;
+    OSRExportToProj4(one.get(), &text);
+    const gdal::Handle<VSIFree> owner(text);
+    return std::string(text != nullptr ? text : "");
+  };
+  if (!listed ||
+      std::abs(OSRGetSemiMinor(listed.get(), nullptr) - OSRGetSemiMinor(flat.get(), nullptr)) >
+          1e-3 ||
+      OSRCopyGeogCSFrom(flat.get(), listed.get()) != OGRERR_NONE ||
+      formula(flat) != formula(listed))
+    return own;
+  Crs renamed(listed.get());
+  renamed.take_heights_of(own, true);
+  return renamed;
+}
+
 }  // namespace
 
 DeclaredCrs read_declared_crs(const ProjectionRecords& records) {
@@ -153,7 +181,7 @@ DeclaredCrs read_declared_crs(const ProjectionRecords& records) {
   gdal::start();
   const CPLErrorStateBackuper earlier_error;
   const Crs::Handle of_wkt = srs_of_wkt(records.wkt);
-  const Crs wkt_crs(of_wkt.get());
+  const Crs wkt_crs = crs_of_wkt(of_wkt.get());
   Crs::Handle of_keys;
   if (wkt_crs.empty() || !records.prefers_wkt)
     of_keys = srs_of_keys(keys, records, declared.has_two_feet);

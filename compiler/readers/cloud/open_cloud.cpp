@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "compiler/geo/hull.hpp"
+#include "compiler/readers/byte_lists.hpp"
 #include "compiler/readers/cloud/cloud_files.hpp"
 #include "compiler/readers/cloud/cloud_source.hpp"
 #include "compiler/readers/cloud/density.hpp"
@@ -29,10 +30,18 @@ constexpr size_t kMostSquares = 1 << 22;
 /// The spacing leaves at least this many cells along the cloud.
 constexpr double kFewestCells = 64;
 
-/// Refuses tiles that are not classified as the first ones were, unless the user has chosen.
+/// What the tiles near the middle of a cloud show of the whole.
+struct Survey {
+  bool has_ground = false;
+  double pitch = 1;
+  std::vector<Extent> points;  ///< The header stands for a tile that has not been read.
+};
+
+/// Refuses tiles that are not classified as the first ones were.
 class ClassCheck {
  public:
-  explicit ClassCheck(Steps steps) : wide_(steps.count(kUsualMaxEdge)) {}
+  ClassCheck(std::string name, Steps steps)
+      : name_(std::move(name)), wide_(steps.count(kUsualMaxEdge)) {}
 
   /// Thread-safe.
   void add(const CloudFile& file, SeenClasses seen) {
@@ -40,24 +49,27 @@ class ClassCheck {
     const SpotBox& box = file.claimed;
     const bool is_bare = !seen.has_any && std::min(box.x1 - box.x0, box.y1 - box.y0) > wide_;
     const std::lock_guard lock(mutex_);
-    if (!seen.has_ground && !is_bare && !without_ground_.empty()) return;
-    (seen.has_ground ? with_ground_ : without_ground_) = file.header.path.string();
-    has_bare_ |= is_bare;
-    if (with_ground_.empty() || !(has_bare_ || is_filtering_)) return;
-    throw Error(fmt::format(
-        "{}: has ground classes, but {} has none; set ground (--ground) to \"filter\" for all the "
-        "tiles, or to \"classes\" to use only the classified ones",
-        with_ground_, without_ground_));
+    if (seen.has_ground) with_ground_ = file.header.path.filename().string();
+    if (is_bare) without_ground_ = file.header.path.filename().string();
+    has_ground_ |= seen.has_ground, needs_filter_ |= is_bare;
+    if (!has_ground_ || !needs_filter_) return;
+    throw Error(
+        fmt::format("{}: {} has ground classes, but {} has none; set ground (--ground) to "
+                    "\"filter\" for all the "
+                    "tiles, or to \"classes\" to use only the classified ones",
+                    name_, with_ground_, without_ground_));
   }
 
-  bool has_ground() const { return !with_ground_.empty(); }
-  void expect_no_ground() { is_filtering_ = true; }
+  // These are for the thread that opens the cloud.
+  bool has_ground() const { return has_ground_; }
+  void expect(bool has_ground) { (has_ground ? has_ground_ : needs_filter_) = true; }
 
  private:
+  std::string name_;
   int64_t wide_;
   std::mutex mutex_;
-  std::string with_ground_, without_ground_;
-  bool has_bare_ = false, is_filtering_ = false;
+  std::string with_ground_ = "a tile near the middle", without_ground_ = with_ground_;
+  bool has_ground_ = false, needs_filter_ = false;
 };
 
 class CloudOpener {
@@ -68,7 +80,7 @@ class CloudOpener {
         name_(spec.path.string()),
         files_(std::make_shared<CloudFiles>(spec, opening)),
         steps_(files_->steps()),
-        check_(std::make_shared<ClassCheck>(steps_)) {
+        check_(std::make_shared<ClassCheck>(name_, steps_)) {
     std::vector<SpotBox> tiles;
     for (const CloudFile& file : files_->all()) {
       tiles.push_back(file.reach);
@@ -90,17 +102,21 @@ class CloudOpener {
     // change the surface.
     shape.first_read = {claimed_.x0 + (claimed_.x1 - claimed_.x0) / 97 * 43,
                         claimed_.y0 + (claimed_.y1 - claimed_.y0) / 97 * 43};
-    const bool has_classes = !spec_.ground && finds_ground_class(shape.first_read);
+    const Survey survey = survey_once(shape.first_read);
+    check_->expect(survey.has_ground);
     rules.steps = steps_;
-    rules.pitch = measure_pitch(*store_, steps_, shape.first_read);
+    rules.pitch = survey.pitch;
     rules.max_edge = spec_.max_edge.value_or(
         std::clamp(kMaxEdgePitches * rules.pitch, kUsualMaxEdge, kLargestMaxEdge));
     rules.clearance = spec_.clearance.value_or(opening_.settings.clearance);
-    const std::string way = has_classes ? "classes" : choose_way(rules.pitch);
+    const std::string way = survey.has_ground ? "classes" : choose_way(rules.pitch);
     if (way == "all") rules.ground |= kOther;
 
     const Kinds used = way == "classes" ? rules.ground | kDeck : kAnyKind;
-    const std::vector<SpotBox> boxes = boxes_of_points(used);
+    std::vector<SpotBox> boxes;
+    for (const Extent& extent : survey.points) {
+      if ((extent.kinds & used) != 0) boxes.push_back(extent.box);
+    }
     if (boxes.empty()) refuse_no_ground(way);
     const double side = std::max(steps_.metres(claimed_.longer_side()), 1.0);
     shape.spacing = std::min(rules.pitch, std::ldexp(1.0, std::ilogb(side / kFewestCells)));
@@ -132,8 +148,41 @@ class CloudOpener {
           store_->chunks_of(tile);
           points += files_->all()[tile].header.count;
         });
-    if (!check_->has_ground()) check_->expect_no_ground();
+    check_->expect(check_->has_ground());
     return check_->has_ground();
+  }
+
+  Survey make_survey(Spot near) {
+    Survey survey{
+        !spec_.ground && finds_ground_class(near), measure_pitch(*store_, steps_, near), {}};
+    for (size_t tile = 0; tile < files_->all().size(); ++tile) {
+      if (!store_->has_read(tile)) {
+        survey.points.push_back({files_->all()[tile].claimed, kAnyKind});
+        continue;
+      }
+      ++read_tiles_;
+      for (const Extent& chunk : store_->chunks_of(tile)) survey.points.push_back(chunk);
+    }
+    return survey;
+  }
+
+  /// A shard takes it from the plan, and so reads no tile here.
+  Survey survey_once(Spot near) {
+    Findings* const findings = opening_.findings.get();
+    if (findings == nullptr) return make_survey(near);
+    const uint32_t topic = findings->next_topic();
+    if (findings->is_complete()) {
+      const std::vector<uint8_t> bytes = findings->recall(topic, 0);
+      ByteReader in(bytes);
+      return {in.get<uint8_t>() != 0, in.get<double>(), get_list<Extent>(in)};
+    }
+    Survey survey = make_survey(near);
+    ByteWriter out;
+    out.put(static_cast<uint8_t>(survey.has_ground));
+    out.put(survey.pitch);
+    put_list(survey.points, out);
+    findings->keep(topic, 0, out.take());
+    return survey;
   }
 
   /// The value of `ground`, for a cloud that has no ground class or whose way the user has chosen.
@@ -146,22 +195,6 @@ class CloudOpener {
                   : "so its ground is found with a filter (SMRF); set ground = \"all\" (--ground) "
                     "if every point is on the ground"));
     return is_sparse ? "all" : "filter";
-  }
-
-  /// The header stands for a tile that has not been read.
-  std::vector<SpotBox> boxes_of_points(Kinds kinds) {
-    std::vector<SpotBox> boxes;
-    for (size_t tile = 0; tile < files_->all().size(); ++tile) {
-      if (!store_->has_read(tile)) {
-        boxes.push_back(files_->all()[tile].claimed);
-        continue;
-      }
-      ++read_tiles_;
-      for (const Extent& chunk : store_->chunks_of(tile)) {
-        if ((chunk.kinds & kinds) != 0) boxes.push_back(chunk.box);
-      }
-    }
-    return boxes;
   }
 
   /// The squares that come within `margin` of the boxes, row by row.
@@ -207,17 +240,16 @@ class CloudOpener {
     const double cell = shape.spacing;
     shape.bounds = {std::floor(box.xmin / cell) * cell, std::floor(box.ymin / cell) * cell,
                     std::ceil(box.xmax / cell) * cell, std::ceil(box.ymax / cell) * cell};
-    shape.window = spec_.bounds;
-    if (!shape.window) return;
-    if (!overlap(*shape.window, shape.bounds) ||
-        !BoxTree(shape.area).touches(steps_.spots(*shape.window).grown(-1))) {
+    if (!spec_.bounds) return;
+    if (!overlap(*spec_.bounds, shape.bounds) ||
+        !BoxTree(shape.area).touches(steps_.spots(*spec_.bounds).grown(-1))) {
       throw Error(
           fmt::format("{}: its `bounds` hold none of its points, which span [{:.2f}, {:.2f}, "
                       "{:.2f}, {:.2f}] in "
                       "the terrain's coordinates",
                       name_, box.xmin, box.ymin, box.xmax, box.ymax));
     }
-    shape.bounds = overlap_of(*shape.window, shape.bounds);
+    shape.bounds = overlap_of(*spec_.bounds, shape.bounds);
   }
 
   void settle_materials(CloudShape& shape) const {
@@ -251,7 +283,7 @@ class CloudOpener {
     throw Error(fmt::format(
         "{}: has no three ground points{} that make a triangle with sides of up to {:g} m; check "
         "its units and `ground`, or raise max_edge (--max-edge)",
-        name_, shape.window ? " at its `bounds`" : "", shape.rules.max_edge));
+        name_, spec_.bounds ? " at its `bounds`" : "", shape.rules.max_edge));
   }
 
   const SourceSpec& spec_;

@@ -94,7 +94,7 @@ void PointStore::read_chunk(const StoredTile& tile, size_t chunk,
     refuse_scratch_file(name_, errno, kScratchBytes);
   const auto& [box, kind] = tile.chunks.leaves()[chunk];
   for (size_t k = 0; k < out.size(); ++k)
-    out[k] = {{box.x0 + records[k].x, box.y0 + records[k].y}, records[k].z, kind};
+    out[k] = {{box.x0 + records[k].x, box.y0 + records[k].y}, records[k].z, Kinds(kind)};
 }
 
 bool PointStore::gather(const SpotBox& box, Kinds kinds, std::vector<CloudPoint>& out,
