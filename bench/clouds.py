@@ -46,7 +46,6 @@ def find_pdal() -> Optional[Path]:
             return None
         run("micromamba", "create", "--yes", "--prefix", home, "--override-channels", "--channel",
             "conda-forge", "libpdal-core")
-    os.environ["PROJ_DATA"] = str(home / "share/proj")
     return home / "bin/pdal"
 
 
@@ -65,9 +64,7 @@ def race_pdal(folder: Path) -> None:
     peer, ours = [], []
     for _ in range(ROUNDS):
         peer.append(cost_of(pdal, "pipeline", folder / "pipeline.json"))
-        ours.append(cost_of("env", "-u", "PROJ_DATA", PROGRAM, "compile", cloud, "--spacing", 0.25,
-                            "-o", folder / "fields.ufdb"))
-    os.environ.pop("PROJ_DATA", None)
+        ours.append(cost_of(PROGRAM, "compile", cloud, "--spacing", 0.25, "-o", folder / "a.ufdb"))
     theirs, own = (statistics.median(cpu for cpu, _ in runs) for runs in (peer, ours))
     print(f"{cloud.name} at 0.25 m: compile {own:.2f} s of CPU and {ours[0][1]:.0f} MB, "
           f"PDAL {theirs:.2f} s and {peer[0][1]:.0f} MB")
@@ -89,7 +86,8 @@ def write_survey(path: Path, count: int) -> None:
         for line, piece in np.ndindex(lines, pieces):
             x = (line + random.random(each, np.float32)) * np.float32(side / lines)
             y = (piece + random.random(each, np.float32)) * np.float32(side / pieces)
-            z = 100 + 20 * np.sin(x / 310) * np.cos(y / 230) + 0.05 * random.random(each, np.float32)
+            noise = 0.05 * random.random(each, np.float32)
+            z = 100 + 20 * np.sin(x / 310) * np.cos(y / 230) + noise
             records["xyz"] = np.column_stack([x, y, z]) * 100
             records.tofile(file)
 

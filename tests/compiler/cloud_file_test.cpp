@@ -165,6 +165,7 @@ TEST_F(CloudFiles, stale_bounds_and_stray_points_move_no_ground) {
   open_source("a.las");
   EXPECT_NEAR(z(500020, 5000020), 102, 1e-6);
   EXPECT_LT(scene.surfaces->bounds().width(), 2000);
+  EXPECT_EQ(scene.lattice.base_spacing, 2);
   folder.write("b.las", TestLas().bytes(ramp_at(40, 0)));
   EXPECT_THAT(refusal("?.las"), HasSubstr("a.las: has points outside the bounds in its header"));
 }

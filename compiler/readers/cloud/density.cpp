@@ -1,25 +1,49 @@
 #include "compiler/readers/cloud/density.hpp"
 
+#include <numeric>
+
 namespace underfoot::cloud {
 namespace {
 
-constexpr size_t kFewestSampled = 20'000, kMostSampled = 2'000'000;
+constexpr size_t kFewestSampled = 20'000, kMostSampled = 400'000;
 /// The density is that of the smallest cells in which the median point has this many others.
 constexpr size_t kPointsInCell = 24;
 /// In metres. No wheel feels more detail than the least gives.
 constexpr double kLeastPitch = 1.0 / 16, kMostPitch = 256;
 
+/// Those in a square that has enough of them, and not too many.
 std::vector<CloudPoint> points_around(const PointStore& store, Steps steps, Spot centre) {
   const SpotBox all = store.tiles().box();
   std::vector<CloudPoint> points;
-  for (int64_t half = steps.count(1); points.size() < kFewestSampled; half += half / 2) {
+  int64_t too_small = 0, too_large = 2 * kFarthestSpot;
+  while (points.size() < kFewestSampled && too_large - too_small > 1) {
+    const int64_t half =
+        std::min(too_small + too_small / 2 + steps.count(1), std::midpoint(too_small, too_large));
     const SpotBox box = SpotBox::of(centre).grown(half);
     std::vector<CloudPoint> more;
-    if (!store.gather(box, kAnyKind, more, kMostSampled)) return {};
+    if (!store.gather(box, kAnyKind, more, kMostSampled)) {
+      too_large = half;
+      continue;
+    }
+    too_small = half;
     points = std::move(more);
     if (box.joined(all) == box) break;
   }
   return points;
+}
+
+/// Drops those that lie far from most of the others.
+void drop_strays(std::vector<CloudPoint>& points) {
+  const auto quantile = [&](size_t quarters, auto&& value_of) {
+    const auto at = points.begin() + std::ssize(points) * static_cast<ptrdiff_t>(quarters) / 4;
+    std::ranges::nth_element(points, at, {}, value_of);
+    return value_of(*at);
+  };
+  const Spot middle{quantile(2, [](const CloudPoint& p) { return p.at.x; }),
+                    quantile(2, [](const CloudPoint& p) { return p.at.y; })};
+  const auto away = [&](const CloudPoint& p) { return squared_distance(p.at, middle); };
+  const double most = 100 * quantile(3, away);
+  std::erase_if(points, [&](const CloudPoint& p) { return away(p) > most; });
 }
 
 /// How many others share a cell with the median point, in cells of 4^`level` of the order's own.
@@ -37,8 +61,9 @@ size_t usual_company(const HilbertOrder& order, size_t count, int level) {
 
 double measure_pitch(const PointStore& store, Steps steps, Spot near) {
   const Spot centre = PointFinder(store).nearest(near, kAnyKind).value_or(CloudPoint{near}).at;
-  const std::vector<CloudPoint> points = points_around(store, steps, centre);
+  std::vector<CloudPoint> points = points_around(store, steps, centre);
   if (points.empty()) return kLeastPitch;
+  drop_strays(points);
   Extent extent;
   for (const CloudPoint& p : points) extent.add(p);
   const Box box = steps.box(extent.box);

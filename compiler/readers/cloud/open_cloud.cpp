@@ -26,7 +26,7 @@ constexpr uint64_t kPointsToDecide = 1'000'000;
 constexpr double kWidestFilteredPitch = 4;
 /// Zones follow the tiles in squares of this many posts.
 constexpr double kPostsInSquare = 512;
-constexpr size_t kMostSquares = 1 << 22;
+constexpr int64_t kMostSquares = 1 << 22;
 /// The spacing leaves at least this many cells along the cloud.
 constexpr double kFewestCells = 64;
 
@@ -203,15 +203,15 @@ class CloudOpener {
     std::set<std::pair<int64_t, int64_t>> corners;
     for (const SpotBox& own : boxes) {
       const SpotBox box = own.grown(margin), first = square_at({box.x0, box.y0}, side);
+      const int64_t columns = (box.x1 - first.x0) / side + 1, rows = (box.y1 - first.y0) / side + 1;
+      if (columns * rows + std::ssize(corners) > kMostSquares) {
+        throw Error(fmt::format(
+            "{}: its headers claim {:.0f} x {:.0f} m, which is too much for points so close "
+            "together; check for a tile with stray points or another CRS, or compile it in parts",
+            name_, steps_.box(claimed_).width(), steps_.box(claimed_).height()));
+      }
       for (int64_t y = first.y0; y <= box.y1; y += side) {
-        for (int64_t x = first.x0; x <= box.x1; x += side) {
-          corners.emplace(y, x);
-          if (corners.size() <= kMostSquares) continue;
-          throw Error(fmt::format(
-              "{}: its headers claim {:.0f} x {:.0f} m, which is too much for points so close "
-              "together; check for a tile with stray points or another CRS, or compile it in parts",
-              name_, steps_.box(claimed_).width(), steps_.box(claimed_).height()));
-        }
+        for (int64_t x = first.x0; x <= box.x1; x += side) corners.emplace(y, x);
       }
     }
     std::vector<SpotBox> squares;
