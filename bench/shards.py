@@ -29,6 +29,11 @@ def dem() -> list[str]:
     return ["dem.tif"]
 
 
+def coarse_leaves() -> list[str]:
+    """Leaves of 8 x 8 cells, as a terrain of 4 billion posts has."""
+    return [*dem(), "--hazard-spacing", "8"]
+
+
 def town() -> list[str]:
     write_town(Path("town.obj"), 40)
     return ["town.obj", "--up", "z"]
@@ -58,7 +63,7 @@ def measure(name: str, words: list[str]) -> None:
           f"{ordinary / (serial + sum(shards) / 100):.1f} x as fast as one", flush=True)
 
 
-for case in (dem, town, clouds):
+for case in (dem, coarse_leaves, town, clouds):
     if case.__name__ in sys.argv[1:] or len(sys.argv) == 1:
         with tempfile.TemporaryDirectory() as folder:
             os.chdir(folder)

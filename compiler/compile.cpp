@@ -35,7 +35,7 @@ CompileResult compile(const Scene& scene, const std::filesystem::path& output,
     build_pages(
         PageBuilder(scene, plan.terrain), plan.terrain, plan.terrain.page_keys(), nullptr,
         [&](const BuiltPage& page) { assembler.add(page); }, reporter);
-    result = assembler.finish(cover_sampler(*scene.surfaces, plan.terrain), reporter);
+    result = assembler.finish(cover_sampler(*scene.surfaces, plan.terrain), {}, reporter);
   });
   return result;
 }

@@ -141,7 +141,8 @@ void Assembler::add(const BuiltPage& page) {
   misfit_.merge(page.misfit);
 }
 
-CompileResult Assembler::finish(const CoverSampler& cover, Reporter& reporter) {
+CompileResult Assembler::finish(const CoverSampler& cover, MeasuredTiles measured,
+                                Reporter& reporter) {
   CompileResult result;
   result.fitted = plan_.fitted;
   result.tolerance = report_misfit(plan_, misfit_, reporter);
@@ -149,8 +150,8 @@ CompileResult Assembler::finish(const CoverSampler& cover, Reporter& reporter) {
                             encode_provenance({result.tolerance, plan_.recorded_layout}));
   if (plan_.hazards) {
     const auto start = std::chrono::steady_clock::now();
-    result.hazard_bytes =
-        write_hazards(*plan_.hazards, plan_.terrain, cover, layered_, writer_, reporter);
+    result.hazard_bytes = write_hazards(*plan_.hazards, plan_.terrain, cover, layered_,
+                                        std::move(measured), writer_, reporter);
     result.hazard_seconds =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   }

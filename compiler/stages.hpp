@@ -51,7 +51,7 @@ class Assembler {
   /// In the order of the plan's page_keys().
   void add(const BuiltPage& page);
   /// Reports where the pages fall short, and derives the hazard tree from them.
-  CompileResult finish(const CoverSampler& cover, Reporter& reporter);
+  CompileResult finish(const CoverSampler& cover, MeasuredTiles measured, Reporter& reporter);
 
  private:
   const CompilePlan& plan_;

@@ -1,5 +1,7 @@
 #include "compiler/derive/hazard_builder.hpp"
 
+#include <mutex>
+
 #include "compiler/derive/decks.hpp"
 #include "compiler/derive/leaf_plan.hpp"
 #include "compiler/derive/leaf_survey.hpp"
@@ -52,18 +54,29 @@ uint64_t write_deck_network(const LeafGrid& grid, const TerrainDescription& terr
 }
 
 uint64_t write_leaves(const HazardPlan& plan, const TerrainDescription& terrain,
-                      const CoverSampler& cover, DatabaseWriter& writer, Reporter& reporter) {
+                      const CoverSampler& cover, MeasuredTiles measured, DatabaseWriter& writer,
+                      Reporter& reporter) {
   const LeafGrid& grid = plan.grid;
   const std::vector<ZoneNode> index = build_zone_index(terrain.zones);
-  const LeafSurvey survey(
-      cover, {terrain, index, grid, [&](PageKey key, Page& out) { writer.read_page(key, out); }});
+  const LeafPages pages{terrain, index, grid,
+                        [&](PageKey key, Page& out) { writer.read_page(key, out); }};
+  const LeafSurvey survey(cover, pages);
   const bool may_have_rivers = plan.rivers != HazardPlan::Rivers::none;
   MeasuredGround ground(grid);
   StoredTiles tiles(grid.tiles());
   for_each_tile(grid.tiles(), reporter, [&](uint32_t tile) {
     auto corners = std::make_unique_for_overwrite<TileCorners>();
-    const auto stored = survey.measure(tile, *corners);
-    if (stored) tiles[tile] = compress_leaves(*stored);
+    std::unique_ptr<LeafTile> stored;
+    if (const auto known = measured.find(tile); known != measured.end()) {
+      tiles[tile] = std::move(known->second);
+      if (!may_have_rivers) return;
+      measure_plain_leaves(pages, tile, *corners, nullptr);
+      stored = std::make_unique<LeafTile>();
+      decompress_leaves(tiles[tile], *stored);
+    } else {
+      stored = survey.measure(tile, *corners);
+      if (stored) tiles[tile] = compress_leaves(*stored);
+    }
     if (may_have_rivers) ground.put(tile, std::move(corners), stored.get());
   });
   if (!may_have_rivers) return write_hazard_parts(writer, grid, std::move(tiles), 0, {});
@@ -107,10 +120,47 @@ HazardPlan plan_hazards(const Layout& layout, const TerrainDescription& terrain,
   return plan;
 }
 
+MeasuredTiles measure_tiles_within(const LeafGrid& grid, const TerrainDescription& terrain,
+                                   const CoverSampler& cover, std::span<const PageKey> keys,
+                                   const SurfaceReader::PageSource& read_page, Reporter& reporter) {
+  struct NeedsOtherPage : std::exception {};
+  const auto has_page = [&](PageKey key) {
+    return std::ranges::binary_search(keys, key.packed(), {}, &PageKey::packed);
+  };
+  const std::vector<ZoneNode> index = build_zone_index(terrain.zones);
+  // A cut cell at the side of a page also looks into the next page.
+  const LeafPages pages{terrain, index, grid, [&](PageKey key, Page& out) {
+                          if (!has_page(key)) throw NeedsOtherPage();
+                          read_page(key, out);
+                        }};
+  const LeafSurvey survey(cover, pages);
+  const auto takes_long = [&](const PagePart& part) {
+    return cover || terrain.surface != SurfaceKind::linear || part.key.level < grid.level;
+  };
+  MeasuredTiles measured;
+  std::mutex mutex;
+  for_each_tile(grid.tiles(), reporter, [&](uint32_t tile) {
+    const std::vector<PagePart> parts = pages.parts_in(cells_of_tile(grid, tile));
+    if (!std::ranges::all_of(parts, has_page, &PagePart::key) ||
+        std::ranges::none_of(parts, takes_long))
+      return;
+    std::unique_ptr<LeafTile> leaves;
+    try {
+      leaves = survey.measure(tile, *std::make_unique_for_overwrite<TileCorners>());
+    } catch (const NeedsOtherPage&) {
+      return;
+    }
+    std::vector<uint8_t> bytes = leaves ? compress_leaves(*leaves) : std::vector<uint8_t>();
+    const std::lock_guard lock(mutex);
+    measured[tile] = std::move(bytes);
+  });
+  return measured;
+}
+
 uint64_t write_hazards(const HazardPlan& plan, const TerrainDescription& terrain,
                        const CoverSampler& cover, std::span<const PageKey> layered,
-                       DatabaseWriter& writer, Reporter& reporter) {
-  const uint64_t bytes = write_leaves(plan, terrain, cover, writer, reporter);
+                       MeasuredTiles measured, DatabaseWriter& writer, Reporter& reporter) {
+  const uint64_t bytes = write_leaves(plan, terrain, cover, std::move(measured), writer, reporter);
   return bytes + write_deck_network(plan.grid, terrain, layered, writer, reporter);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include "compiler/layout/layout.hpp"
 #include "format/database_writer.hpp"
 #include "format/hazard_leaves.hpp"
+#include "format/surface_reader.hpp"
 
 namespace underfoot {
 
@@ -27,10 +29,19 @@ struct HazardPlan {
 HazardPlan plan_hazards(const Layout& layout, const TerrainDescription& terrain,
                         Reporter& reporter);
 
+/// What the file stores of some tiles of leaves besides their rivers, by tile.
+using MeasuredTiles = std::map<uint32_t, std::vector<uint8_t>>;
+
+/// Measures ahead of write_hazards() the tiles that take long, and that need no pages but `keys`,
+/// which ascend. `read_page` is thread-safe.
+MeasuredTiles measure_tiles_within(const LeafGrid& grid, const TerrainDescription& terrain,
+                                   const CoverSampler& cover, std::span<const PageKey> keys,
+                                   const SurfaceReader::PageSource& read_page, Reporter& reporter);
+
 /// Adds the tree and the network of decks, after the last page. `layered` are the pages that may
 /// have a deck or a tunnel. Returns the bytes that it adds.
 uint64_t write_hazards(const HazardPlan& plan, const TerrainDescription& terrain,
                        const CoverSampler& cover, std::span<const PageKey> layered,
-                       DatabaseWriter& writer, Reporter& reporter);
+                       MeasuredTiles measured, DatabaseWriter& writer, Reporter& reporter);
 
 }  // namespace underfoot

@@ -79,6 +79,12 @@ void RecordWriter::add(uint64_t key, std::span<const uint8_t> bytes) {
   file_.append(bytes.data(), bytes.size());
 }
 
+std::vector<uint8_t> RecordWriter::read_back(size_t earlier) const {
+  std::vector<uint8_t> bytes(table_[earlier].bytes);
+  read_exactly(file_.descriptor(), table_[earlier].offset, bytes.data(), bytes.size());
+  return bytes;
+}
+
 uint64_t RecordWriter::commit() {
   std::ranges::sort(table_, {}, &RecordEntry::key);
   const size_t bytes = table_.size() * sizeof(RecordEntry);

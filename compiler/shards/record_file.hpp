@@ -32,6 +32,8 @@ class RecordWriter {
 
   /// Each key once, in any order.
   void add(uint64_t key, std::span<const uint8_t> bytes);
+  /// The record that was added after `earlier` others. Thread-safe while none is being added.
+  std::vector<uint8_t> read_back(size_t earlier) const;
   /// Returns the size of the file.
   uint64_t commit();
 

@@ -42,11 +42,15 @@ struct Message {
   std::string text;
 };
 
-/// The keys of records. A page's is its PageKey::packed(), which is greater than all of these.
+/// The keys of records.
 namespace record {
 inline constexpr uint64_t kHead = 0;
 inline constexpr uint64_t kPlan = 1;                          ///< In a plan, and in shard 0.
 inline constexpr uint64_t kSourceFiles = 2, kFarHeights = 3;  ///< In a plan.
+/// In a shard: one of its MeasuredTiles has this plus its number.
+inline constexpr uint64_t kFirstTile = uint64_t{1} << 32;
+/// A page has its PageKey::packed(), which is never less.
+inline constexpr uint64_t kFirstPage = uint64_t{1} << 56;
 }  // namespace record
 
 struct ShardHead {

@@ -45,13 +45,22 @@ BuiltPage page_in(const RecordFile& file, uint64_t key) {
   });
 }
 
+[[noreturn]] void refuse_changed_part(const RecordFile& file, const Error& error) {
+  throw Error(error.fault(), fmt::format("{}: {}; merge again once no shard is being written",
+                                         file.path().string(), error.what()));
+}
+
 void read_part(Part& part, bool stays_open) {
   try {
     RecordFile file(part.name, kShardMagic);
     part.head = decoded(file, record::kHead, decode_head);
     if (part.head->shard.index == 0) part.stored = decoded(file, record::kPlan, decode_plan);
     for (const RecordEntry& entry : file.table()) {
-      if (entry.key > record::kPlan) page_in(file, entry.key);
+      if (entry.key >= record::kFirstPage) {
+        page_in(file, entry.key);
+      } else if (entry.key >= record::kFirstTile) {
+        file.read(entry.key);
+      }
     }
     if (!stays_open) file.close();
     part.file = std::move(file);
@@ -226,7 +235,7 @@ ShardSet::ShardSet(const std::vector<fs::path>& paths, const std::string& name,
   stored_ = std::move(parts.front().stored);
   for (Part& part : parts) {
     for (const RecordEntry& entry : part.file->table()) {
-      if (entry.key > record::kPlan) owners_.push_back({entry.key, part.head->shard.index});
+      if (entry.key >= record::kFirstPage) owners_.push_back({entry.key, part.head->shard.index});
     }
     std::ranges::move(part.head->messages, std::back_inserter(later_messages_));
     files_.push_back(std::move(*part.file));
@@ -256,9 +265,23 @@ BuiltPage ShardSet::page(PageKey key) const {
   try {
     return page_in(file, key.packed());
   } catch (const Error& error) {
-    throw Error(error.fault(), fmt::format("{}: {}; merge again once no shard is being written",
-                                           file.path().string(), error.what()));
+    refuse_changed_part(file, error);
   }
+}
+
+MeasuredTiles ShardSet::measured_tiles() const {
+  MeasuredTiles tiles;
+  for (const RecordFile& file : files_) {
+    try {
+      for (const RecordEntry& entry : file.table()) {
+        if (entry.key >= record::kFirstTile && entry.key < record::kFirstPage)
+          tiles[static_cast<uint32_t>(entry.key - record::kFirstTile)] = file.read(entry.key);
+      }
+    } catch (const Error& error) {
+      refuse_changed_part(file, error);
+    }
+  }
+  return tiles;
 }
 
 }  // namespace underfoot

@@ -24,6 +24,8 @@ class ShardSet {
   const std::vector<Message>& later_messages() const { return later_messages_; }
   /// One of the plan's page_keys(). Thread-safe. Throws Error if its file has changed.
   BuiltPage page(PageKey key) const;
+  /// Of all the shards. Throws Error if a file has changed.
+  MeasuredTiles measured_tiles() const;
 
  private:
   struct Owner {

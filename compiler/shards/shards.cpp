@@ -11,6 +11,38 @@ namespace {
 
 namespace fs = std::filesystem;
 
+using BuiltPages = std::function<BuiltPage(PageKey)>;
+
+/// The land cover that the pages carry, or null.
+CoverSampler carried_cover(const StoredPlan& stored, BuiltPages pages) {
+  if (!stored.has_cover) return nullptr;
+  return [pages = std::move(pages)](PageKey key, int shift, const CellRect& groups,
+                                    CoverSamples& out) {
+    decode_cover(pages(key).annex, key, shift, groups, out);
+  };
+}
+
+/// Spares the merge most of the work on the hazard tree that grows with the pages. `writer` has the
+/// pages of `keys`, and nothing else yet.
+void write_tiles(const StoredPlan& stored, std::span<const PageKey> keys, RecordWriter& writer,
+                 Reporter& reporter) {
+  const CompilePlan& plan = stored.plan;
+  if (!plan.hazards) return;
+  const BuiltPages pages = [&](PageKey key) {
+    const auto place = std::ranges::lower_bound(keys, key.packed(), {}, &PageKey::packed);
+    return decode_built_page(key, writer.read_back(place - keys.begin()));
+  };
+  const auto read_page = [&](PageKey key, Page& out) {
+    const EncodedPage page = pages(key).stored;
+    out.key = key;
+    decode_page(page.bytes, page.sheets, page.cuts, plan.terrain, out);
+  };
+  for (const auto& [tile, bytes] :
+       measure_tiles_within(plan.hazards->grid, plan.terrain, carried_cover(stored, pages), keys,
+                            read_page, reporter))
+    writer.add(record::kFirstTile + tile, bytes);
+}
+
 void write_share(SharedPlan& shared, std::span<const PageKey> keys, RecordWriter& writer,
                  Reporter& reporter) {
   const CompilePlan& plan = shared.stored().plan;
@@ -27,6 +59,7 @@ void write_share(SharedPlan& shared, std::span<const PageKey> keys, RecordWriter
       annex_of,
       [&](const BuiltPage& page) { writer.add(page.stored.key.packed(), encode_built_page(page)); },
       reporter);
+  write_tiles(shared.stored(), keys, writer, reporter);
 }
 
 /// Several shards may have met the same thing, which an ordinary compile would report once.
@@ -105,13 +138,9 @@ CompileResult merge_shards(const std::vector<fs::path>& parts, const fs::path& o
       assembler.add(shards.page(keys[done]));
       reporter.progress("Merging pages", done + 1, keys.size());
     }
-    CoverSampler cover;
-    if (shards.stored().has_cover) {
-      cover = [&](PageKey key, int shift, const CellRect& groups, CoverSamples& out) {
-        decode_cover(shards.page(key).annex, key, shift, groups, out);
-      };
-    }
-    result = assembler.finish(cover, reporter);
+    const CoverSampler cover =
+        carried_cover(shards.stored(), [&](PageKey key) { return shards.page(key); });
+    result = assembler.finish(cover, shards.measured_tiles(), reporter);
   });
   return result;
 }

@@ -22,7 +22,9 @@ std::string resealed(std::string bytes) {
     std::memcpy(&value, &bytes[at], sizeof value);
     return value;
   };
-  const auto put = [&](size_t at, uint64_t value) { std::memcpy(&bytes[at], &value, sizeof value); };
+  const auto put = [&](size_t at, uint64_t value) {
+    std::memcpy(&bytes[at], &value, sizeof value);
+  };
   const uint64_t table = std::min(get(16), size);
   for (size_t row = table; row + kRowBytes <= size; row += kRowBytes) {
     const uint64_t offset = std::min(get(row + 8), size);
@@ -44,6 +46,7 @@ void read_as_shard(std::string_view bytes) {
     return insist(std::string_view(error.what()).starts_with("out.ufdb: cannot be merged: "),
                   "a refusal says what failed");
   }
+  shards->measured_tiles();
   const CompilePlan& plan = shards->stored().plan;
   for (const PageKey key : plan.terrain.page_keys()) {
     const BuiltPage built = shards->page(key);

@@ -122,6 +122,11 @@ def fitted_roads() -> list[str]:
         """)
 
 
+def coarse_leaves() -> list[str]:
+    """Some tiles of leaves lie within a shard, and some across several."""
+    return [*dem(513), "--hazard-spacing", "2"]
+
+
 def scanned() -> list[str]:
     return [*dem(), "--tolerance", "0.05"]
 
@@ -139,8 +144,8 @@ def one_page() -> list[str]:
 
 @pytest.mark.parametrize("source, counts", [
     *[(source, [1, 3, 16]) for source in (dem_with_voids, town, clouds)],
-    *[(source, [3]) for source in (tiles, landscape, vegetation, fitted_roads, scanned, world,
-                                   one_page)]])
+    *[(source, [3]) for source in (tiles, landscape, vegetation, fitted_roads, coarse_leaves,
+                                   scanned, world, one_page)]])
 def test_merge_gives_the_bytes_and_the_report_of_an_ordinary_compile(
         source: Callable[[], list[str]], counts: list[int]) -> None:
     words = source()
