@@ -26,7 +26,8 @@ class BuildLibrary(build_ext):  # type: ignore[misc]
             raise SystemExit("instead of an editable install, set PYTHONPATH to build/python")
         generator = ["-G", "Ninja"] if shutil.which("ninja") else []
         subprocess.check_call(["cmake", "-S", ".", "-B", FOLDER, *generator,
-                               "-DUNDERFOOT_RUNTIME_ONLY=ON", "-DUNDERFOOT_WERROR=OFF",
+                               "-DUNDERFOOT_RUNTIME_ONLY=ON", "-DUNDERFOOT_SERVER=OFF",
+                               "-DUNDERFOOT_WERROR=OFF",
                                *shlex.split(os.environ.get("CMAKE_ARGS", ""))])
         jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(os.cpu_count() or 1)
         subprocess.check_call(["cmake", "--build", FOLDER, "--target", "underfoot", "-j", jobs])

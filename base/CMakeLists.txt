@@ -7,12 +7,17 @@ set_source_files_properties(settings/setting_toml.cpp PROPERTIES
   COMPILE_DEFINITIONS "TOML_HEADER_ONLY=1;TOML_ENABLE_FORMATTERS=0" COMPILE_OPTIONS -O1
   SKIP_PRECOMPILE_HEADERS ON)
 
-# What only the tools use is kept apart, so that libunderfoot builds without these libraries.
-if(NOT UNDERFOOT_RUNTIME_ONLY)
+# What only the programs use is kept apart, so that libunderfoot builds without these libraries.
+if(UNDERFOOT_SERVER)
   find_package(fmt REQUIRED)
   find_package(nlohmann_json REQUIRED)
-  find_package(ICU REQUIRED COMPONENTS uc)
-  add_library(underfoot_base_tools STATIC json/json.cpp text/line_reader.cpp)
+  add_library(underfoot_base_tools STATIC json/json.cpp)
   target_link_libraries(underfoot_base_tools
-    PUBLIC underfoot_base fmt::fmt nlohmann_json::nlohmann_json PRIVATE ICU::uc)
+    PUBLIC underfoot_base fmt::fmt nlohmann_json::nlohmann_json)
+  # MinGW has no ICU, so the server for Windows takes scenarios in UTF-8 alone, as the library does.
+  if(NOT WIN32)
+    find_package(ICU REQUIRED COMPONENTS uc)
+    target_sources(underfoot_base_tools PRIVATE text/line_reader.cpp)
+    target_link_libraries(underfoot_base_tools PRIVATE ICU::uc)
+  endif()
 endif()

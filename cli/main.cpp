@@ -1,8 +1,7 @@
-// The `underfoot` program: finds the command, runs it, and turns a failure into one message.
+// The `underfoot` program: lists its commands, and finds the one that is named.
 
 #include <algorithm>
 #include <array>
-#include <new>
 #include <string>
 #include <vector>
 
@@ -10,17 +9,16 @@
 #include "base/os/process.hpp"
 #include "base/text/line_reader.hpp"
 #include "base/text/suggestion.hpp"
-#include "cli/command.hpp"
 #include "cli/completion.hpp"
 #include "cli/output.hpp"
-#include "cli/parser.hpp"
+#include "cli/program.hpp"
 #include "runtime/events/scenario.hpp"
 #include "underfoot/underfoot.h"
 
 namespace underfoot::cli {
 namespace {
 
-using Arguments = std::vector<std::string>;
+const Program kProgram{"underfoot"};
 
 void print_overview() {
   constexpr std::array kHeadings{std::pair{Topic::build, "Make a terrain"},
@@ -51,24 +49,6 @@ const CommandEntry& find_command(const std::string& name) {
                           suggestion(name, names)));
 }
 
-bool is_help(const std::string& word) {
-  return word == "--help" || word == "-h";
-}
-
-ExitStatus run_command(const CommandEntry& entry, const Arguments& arguments) {
-  const std::string program = fmt::format("underfoot {}", entry.name);
-  const std::unique_ptr<Command> command = entry.make();
-  Syntax syntax;
-  command->declare(syntax);
-  if (std::any_of(arguments.begin(), std::find(arguments.begin(), arguments.end(), "--"),
-                  is_help)) {
-    write_output(help_text(program, std::string(entry.summary), syntax));
-    return ExitStatus::done;
-  }
-  parse_arguments(program, syntax, arguments);
-  return command->run();
-}
-
 ExitStatus dispatch(const Arguments& arguments) {
   if (arguments.empty()) throw Error("no command is given (see `underfoot --help`)");
   const std::string& first = arguments.front();
@@ -79,9 +59,9 @@ ExitStatus dispatch(const Arguments& arguments) {
       print("{}\n", word);
     }
   } else if (first != "help" && !is_help(first)) {
-    return run_command(find_command(first), {arguments.begin() + 1, arguments.end()});
+    return run_command(kProgram, find_command(first), {arguments.begin() + 1, arguments.end()});
   } else if (arguments.size() > 1) {
-    return run_command(find_command(arguments[1]), {"--help"});
+    return run_command(kProgram, find_command(arguments[1]), {"--help"});
   } else {
     print_overview();
   }
@@ -100,24 +80,11 @@ void catch_signals_early(int argc, char** argv, char** /*environment*/) {
 [[gnu::used, gnu::section(".preinit_array")]] constexpr auto kEarliest = catch_signals_early;
 #endif
 
-ExitStatus run_program(const Arguments& arguments) {
-  os::make_bad_writes_fail();
-  try {
-    const ExitStatus status = dispatch(arguments);
-    flush_output();
-    return status;
-  } catch (const std::bad_alloc&) {
-    print_message("error", "out of memory");
-  } catch (const std::exception& error) {
-    print_message("error", error.what());
-  }
-  return ExitStatus::refused;
-}
-
 }  // namespace
 }  // namespace underfoot::cli
 
 int main(int argc, char** argv) {
   underfoot::scenario_decoder = underfoot::decode_text;
-  return static_cast<int>(underfoot::cli::run_program({argv + std::min(argc, 1), argv + argc}));
+  namespace cli = underfoot::cli;
+  return cli::run_program(cli::kProgram, argc, argv, cli::dispatch);
 }

@@ -22,6 +22,12 @@ configure_file(cmake/underfoot.pc.in underfoot.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/underfoot.pc
         DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT development)
 
+if(UNDERFOOT_SERVER)
+  install(TARGETS underfoot_serve COMPONENT server)
+  install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/underfoot-serve
+          RENAME copyright COMPONENT server)
+endif()
+
 if(NOT UNDERFOOT_RUNTIME_ONLY)
   install(TARGETS underfoot_program COMPONENT tools)
   install(FILES cli/completions/underfoot.bash RENAME underfoot

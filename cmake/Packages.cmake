@@ -13,6 +13,9 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
 # An optional folder adds its component to this property.
 get_property(CPACK_COMPONENTS_ALL GLOBAL PROPERTY UNDERFOOT_COMPONENTS)
 list(APPEND CPACK_COMPONENTS_ALL runtime development)
+if(UNDERFOOT_SERVER)
+  list(APPEND CPACK_COMPONENTS_ALL server)
+endif()
 if(NOT UNDERFOOT_RUNTIME_ONLY)
   list(APPEND CPACK_COMPONENTS_ALL tools)
 endif()
@@ -39,6 +42,10 @@ set(CPACK_DEBIAN_PYTHON_PACKAGE_DEPENDS
     "${library} ${same_version}, python3 (>= 3.10), python3-numpy")
 set(CPACK_DEBIAN_PYTHON_PACKAGE_RECOMMENDS underfoot)
 set(CPACK_DEBIAN_PYTHON_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/adapters/python/prerm)
+
+underfoot_package(SERVER underfoot-serve science
+                  "Serves a compiled terrain and takes its events, on a machine with no GDAL.")
+set(CPACK_DEBIAN_SERVER_PACKAGE_DEPENDS "${library} ${same_version}")
 
 underfoot_package(TOOLS underfoot science
                   "The underfoot program, which compiles, inspects and serves terrain.")

@@ -105,6 +105,13 @@ endforeach()
 
 # These load the library into other programs, which have no sanitizer.
 if(NOT UNDERFOOT_SANITIZE AND NOT UNDERFOOT_RUNTIME_ONLY)
+  # underfoot-serve as a build without Cyclone DDS has it. Objects are linked before libraries.
+  add_executable(serve_without_dds $<TARGET_OBJECTS:underfoot_serve>)
+  set_target_properties(serve_without_dds PROPERTIES LINKER_LANGUAGE CXX
+                        RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(serve_without_dds PRIVATE underfoot_no_dds_link underfoot_server_commands)
+  add_dependencies(serve_without_dds underfoot_serve)
+
   file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
        install/test_*.py python/test_*.py fmu/test_*.py)
   foreach(file ${files})

@@ -95,6 +95,8 @@ void raise_wakeup(dds_entity_t /*reader*/, void* wake) {
 
 }  // namespace
 
+void require_replication() {}
+
 DdsLink::Domain::~Domain() {
   if (handle > 0) dds_delete(handle);
 }

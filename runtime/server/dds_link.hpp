@@ -15,6 +15,9 @@ namespace underfoot {
 /// `state`.
 enum class DdsTopic { events, state };
 
+/// Throws Error if this build has no Cyclone DDS.
+void require_replication();
+
 /// One in a process. A leader only writes, and a follower only takes.
 class DdsLink {
  public:

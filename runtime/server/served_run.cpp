@@ -10,6 +10,7 @@ constexpr double kLeaderPatienceSeconds = 2;
 
 void check_options(const RunOptions& options) {
   const PeerOptions& peers = options.peers;
+  if (!peers.leader.empty() || !peers.followers.empty()) require_replication();
   if (!peers.leader.empty() && !peers.followers.empty()) {
     throw Error("a server cannot both lead and follow; give --lead or --follow");
   }

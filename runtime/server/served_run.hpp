@@ -24,7 +24,7 @@ struct RunOptions {
 /// the server cannot go on.
 class ServedRun {
  public:
-  /// Throws Error only for options that exclude each other.
+  /// Throws Error only for options that exclude each other, or that this build lacks.
   ServedRun(const Database& database, RunOptions options, Warn warn, const std::atomic<bool>& stop);
 
   /// Reads the scenario, and restores the journal or catches up with the leader. It disturbs no

@@ -90,14 +90,17 @@ def test_the_packages_keep_the_runtime_apart_from_the_tools(tmp_path: Path) -> N
     listed = re.compile(r" \./usr/(\S*[^/\s])(?:$| ->)", re.MULTILINE)
     files = {name: set(listed.findall(run("dpkg-deb", "-c", deb))) for name, deb in debs.items()}
     assert debs.keys() - {"underfoot-openflight"} == {
-        "libunderfoot0", "libunderfoot-dev", "underfoot", "python3-underfoot"}
+        "libunderfoot0", "libunderfoot-dev", "underfoot", "underfoot-serve", "python3-underfoot"}
     assert sum(map(len, files.values())) == len(set().union(*files.values()))
 
     assert "libzstd" in needs["libunderfoot0"] and "libhwy" in needs["libunderfoot0"]
     assert not re.search("gdal|tbb|underfoot", needs["libunderfoot0"])
     assert "libgdal" in needs["underfoot"] and "scenegraph" not in needs["underfoot"]
     assert "python3-numpy" in needs["python3-underfoot"]
-    for name in "libunderfoot-dev", "underfoot", "python3-underfoot":
+    for need in needs["underfoot-serve"].split(", "):
+        assert re.match(r"lib(underfoot|c6|gcc|stdc|zstd|xxhash|hwy|fmt|icu|ddsc)", need)
+    assert "bin/underfoot-serve" in files["underfoot-serve"]
+    for name in "libunderfoot-dev", "underfoot", "underfoot-serve", "python3-underfoot":
         assert "libunderfoot0 (= " in needs[name]
     assert "lib/libunderfoot.so.0" in files["libunderfoot0"]
     assert {"lib/libunderfoot.so", "include/underfoot/underfoot.h"} <= files["libunderfoot-dev"]
