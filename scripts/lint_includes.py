@@ -84,6 +84,7 @@ MAY_USE = {
     "layout-tool": {"base", "format", "compiler", API, "cpp-httplib", "GDAL"} | TEXT,
     "layout-tool/server/run": {"runtime"},  # For the inline table of an event's members.
     "adapters": {API, "minizip", "Bullet", "Chrono"},
+    "adapters/fmu/linux": {"Highway", SYSTEM},  # These stand in for shared libraries.
     "cli": {"base", "format", "shm", "runtime", "compiler", "layout-tool", "adapters", API,
             "CLI11"} | TEXT,
     "cli/tools/paths": {"GDAL"},

@@ -1,10 +1,13 @@
 #include "adapters/fmu/archive.hpp"
 
+#include <minizip/unzip.h>
 #include <minizip/zip.h>
 
+#include <array>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <memory>
 #include <sstream>
 #include <utility>
 #include <vector>
@@ -56,6 +59,30 @@ void ZipArchive::check(bool succeeded) const {
   if (succeeded) return;
   throw std::runtime_error(name_ + ": cannot be written: " + std::strerror(errno) +
                            "; free some space, or write it elsewhere");
+}
+
+std::string read_from_zip(const std::filesystem::path& file, const std::string& name,
+                          size_t most_bytes) {
+  const auto require = [&](bool holds) {
+    if (!holds) throw std::runtime_error(file.string() + ": is a damaged archive; copy it again");
+  };
+  const std::unique_ptr<void, int (*)(unzFile)> zip(unzOpen64(file.c_str()), unzClose);
+  require(zip != nullptr);
+  int found = unzGoToFirstFile(zip.get());
+  for (; found == UNZ_OK; found = unzGoToNextFile(zip.get())) {
+    unz_file_info64 entry{};
+    std::array<char, 1024> path{};
+    require(unzGetCurrentFileInfo64(zip.get(), &entry, path.data(), path.size() - 1, nullptr, 0,
+                                    nullptr, 0) == UNZ_OK);
+    if (std::filesystem::path(path.data()).filename() != name) continue;
+    require(entry.uncompressed_size <= most_bytes && unzOpenCurrentFile(zip.get()) == UNZ_OK);
+    std::string bytes(entry.uncompressed_size, '\0');
+    require(unzReadCurrentFile(zip.get(), bytes.data(), bytes.size()) == std::ssize(bytes));
+    require(unzCloseCurrentFile(zip.get()) == UNZ_OK);  // This compares the checksum.
+    return bytes;
+  }
+  require(found == UNZ_END_OF_LIST_OF_FILE);
+  return "";
 }
 
 }  // namespace underfoot::fmu

@@ -1,4 +1,4 @@
-// A ZIP file as FMI 2.0 wants it: with no ZIP64, and so under 4 GiB.
+// ZIP files. They are written as FMI 2.0 wants them: with no ZIP64, and so under 4 GiB.
 #pragma once
 
 #include <filesystem>
@@ -27,5 +27,10 @@ class ZipArchive {
   std::string name_;
   void* zip_;
 };
+
+/// The first entry with this file name, in any folder; empty if there is none. Throws
+/// std::runtime_error if the archive is damaged, or the entry has more than `most_bytes`.
+std::string read_from_zip(const std::filesystem::path& file, const std::string& name,
+                          size_t most_bytes);
 
 }  // namespace underfoot::fmu

@@ -41,19 +41,21 @@ void write_variable(std::ostream& xml, const FmiVariable& variable, size_t refer
   xml << "/>\n    </ScalarVariable>\n";
 }
 
-/// An output depends on its own wheel's inputs, and at the start on the parameters too. These
-/// lists count variables from 1.
+/// Parameters count only at the start. These lists number the variables from 1.
 void write_unknowns(std::ostream& xml, const std::vector<FmiVariable>& variables, bool initial) {
-  std::string parameters, inputs;
-  for (size_t index = 1; index <= variables.size(); ++index) {
-    const FmiVariable& variable = variables[index - 1];
-    if (variable.quantity == Quantity::x) inputs.clear();
-    if (variable.is_parameter() && initial) parameters += " " + std::to_string(index);
-    if (variable.is_input()) inputs += " " + std::to_string(index);
-    if (variable.is_output()) {
-      xml << "      <Unknown" << attribute("index", index)
-          << attribute("dependencies", (parameters + inputs).substr(1)) << "/>\n";
+  std::vector<size_t> known;
+  for (size_t at = 0; at < variables.size(); ++at) {
+    if (variables[at].is_input() || (initial && variables[at].is_parameter())) known.push_back(at);
+  }
+  for (size_t at = 0; at < variables.size(); ++at) {
+    if (!variables[at].is_output()) continue;
+    std::string indices;
+    for (const size_t given : known) {
+      if (!variables[at].depends_on(variables[given])) continue;
+      indices += (indices.empty() ? "" : " ") + std::to_string(given + 1);
     }
+    xml << "      <Unknown" << attribute("index", at + 1) << attribute("dependencies", indices)
+        << "/>\n";
   }
 }
 
@@ -73,8 +75,13 @@ std::string model_description(const FmuSettings& settings, const std::string& id
   <UnitDefinitions>
     <Unit name="m"><BaseUnit m="1"/></Unit>
     <Unit name="rad"><BaseUnit rad="1"/></Unit>
+    <Unit name="m/s"><BaseUnit m="1" s="-1"/></Unit>
+    <Unit name="rad/s"><BaseUnit s="-1" rad="1"/></Unit>
+    <Unit name="N"><BaseUnit kg="1" m="1" s="-2"/></Unit>
+    <Unit name="N.m"><BaseUnit kg="1" m="2" s="-2"/></Unit>
   </UnitDefinitions>
   <LogCategories>
+    <Category name="logStatusWarning"/>
     <Category name="logStatusError"/>
   </LogCategories>
   <DefaultExperiment startTime="0" stopTime="10" stepSize="0.001"/>

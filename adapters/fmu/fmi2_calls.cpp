@@ -1,16 +1,17 @@
 // The 34 functions of FMI 2.0 co-simulation, over TerrainModel.
-#include <cctype>
 #include <cstddef>
 #include <string_view>
 
 #include "adapters/fmu/model.hpp"
+#include "adapters/fmu/resource_uri.hpp"
 
 namespace {
 
 using underfoot::fmu::FmiVariable;
+using underfoot::fmu::resource_folder;
 using underfoot::fmu::TerrainModel;
 
-enum FmiStatus { kFmiOk = 0, kFmiDiscard = 2, kFmiError = 3 };
+enum FmiStatus { kFmiOk = 0, kFmiWarning = 1, kFmiDiscard = 2, kFmiError = 3 };
 constexpr int kCoSimulation = 1;
 
 struct FmiCallbacks {
@@ -21,9 +22,16 @@ struct FmiCallbacks {
   void (*step_finished)(void* environment, FmiStatus status);
   void* environment;
 
-  void log_error(const char* instance, const char* call, const char* message) const {
+  /// The message is an argument, so a percent sign in it does no harm. An importer takes #r1# for
+  /// the name of a variable, and ## for the sign itself.
+  void log(const char* instance, FmiStatus status, const char* call,
+           std::string_view message) const {
     if (logger == nullptr) return;
-    logger(environment, instance, kFmiError, "logStatusError", "%s: %s", call, message);
+    std::string escaped;
+    for (const char letter : message) escaped.append(letter == '#' ? 2 : 1, letter);
+    logger(environment, instance, status,
+           status == kFmiWarning ? "logStatusWarning" : "logStatusError", "%s: %s", call,
+           escaped.c_str());
   }
 };
 
@@ -31,25 +39,7 @@ struct FmuInstance {
   std::string name;
   FmiCallbacks callbacks;
   TerrainModel model;
-  std::string last_text = {};  ///< What fmi2GetString() points to.
 };
-
-/// Takes file:///path, file://localhost/path, file:/path and, as some importers give, a bare path.
-std::filesystem::path path_of_uri(std::string_view uri) {
-  if (!uri.starts_with("file:")) return uri;
-  uri.remove_prefix(uri.starts_with("file://localhost/") ? 16 : 5);
-  const auto is_hex = [&](size_t at) { return at < uri.size() && std::isxdigit(uri[at] & 0xFF); };
-  std::string path;
-  for (size_t at = 0; at < uri.size(); ++at) {
-    if (uri[at] == '%' && is_hex(at + 1) && is_hex(at + 2)) {
-      path += static_cast<char>(std::stoi(std::string(uri.substr(at + 1, 2)), nullptr, 16));
-      at += 2;
-    } else {
-      path += uri[at];
-    }
-  }
-  return path;
-}
 
 /// Neither this nor its callers may be noexcept: a thread that is cancelled while the model waits
 /// for a page unwinds through them.
@@ -60,7 +50,7 @@ FmiStatus attempt(FmuInstance* fmu, const char* call, Action action) {
     action();
     return kFmiOk;
   } catch (const std::exception& error) {
-    fmu->callbacks.log_error(fmu->name.c_str(), call, error.what());
+    fmu->callbacks.log(fmu->name.c_str(), kFmiError, call, error.what());
     return kFmiError;
   }
 }
@@ -106,7 +96,8 @@ FmuInstance* instance(void* component) {
 
 }  // namespace
 
-#define FMI_CALL extern "C" __attribute__((visibility("default")))
+// The build defines FMI_EXPORT for the platform.
+#define FMI_CALL extern "C" FMI_EXPORT
 
 FMI_CALL const char* fmi2GetTypesPlatform() {
   return "default";
@@ -125,11 +116,9 @@ FMI_CALL void* fmi2Instantiate(const char* name, int type, const char* guid, con
     if (guid == nullptr || resources == nullptr) {
       throw std::runtime_error("the GUID or the location of the resources is missing");
     }
-    // The importer may change its working folder before the terrain is opened.
-    return new FmuInstance{name, callbacks,
-                           TerrainModel(std::filesystem::absolute(path_of_uri(resources)), guid)};
+    return new FmuInstance{name, callbacks, TerrainModel(resource_folder(resources), guid)};
   } catch (const std::exception& error) {
-    callbacks.log_error(name, __func__, error.what());
+    callbacks.log(name, kFmiError, __func__, error.what());
     return nullptr;
   }
 }
@@ -137,7 +126,7 @@ FMI_CALL void fmi2FreeInstance(void* fmu) {
   delete instance(fmu);
 }
 
-// Errors are all that is logged, and they always are.
+// Errors and warnings are all that is logged, and they always are.
 FMI_CALL int fmi2SetDebugLogging(void* fmu, int /*on*/, size_t /*count*/,
                                  const char* const* /*categories*/) {
   return attempt(instance(fmu), __func__, [] {});
@@ -150,10 +139,15 @@ FMI_CALL int fmi2EnterInitializationMode(void* fmu) {
   return attempt(instance(fmu), __func__, [] {});
 }
 FMI_CALL int fmi2ExitInitializationMode(void* fmu) {
-  return attempt(instance(fmu), __func__, [&] { instance(fmu)->model.start(); });
+  FmuInstance* own = instance(fmu);
+  std::string warning;
+  const FmiStatus status = attempt(own, __func__, [&] { warning = own->model.start(); });
+  if (warning.empty()) return status;
+  own->callbacks.log(own->name.c_str(), kFmiWarning, __func__, warning);
+  return kFmiWarning;
 }
 FMI_CALL int fmi2DoStep(void* fmu, double time, double step, int /*no_earlier_state*/) {
-  return attempt(instance(fmu), __func__, [&] { instance(fmu)->model.step_to(time + step); });
+  return attempt(instance(fmu), __func__, [&] { instance(fmu)->model.step(time, step); });
 }
 FMI_CALL int fmi2Terminate(void* fmu) {
   return attempt(instance(fmu), __func__, [] {});
@@ -174,10 +168,7 @@ FMI_CALL int fmi2GetBoolean(void* fmu, const unsigned* references, size_t count,
 FMI_CALL int fmi2GetString(void* fmu, const unsigned* references, size_t count,
                            const char** values) {
   const auto get = [&](const FmiVariable& variable, size_t at) {
-    // There is one variable of this type, so every pointer of a call is to the same text.
-    std::string& text = instance(fmu)->last_text;
-    if (at == 0) text = std::get<std::string>(instance(fmu)->model.get(variable));
-    values[at] = text.c_str();
+    values[at] = instance(fmu)->model.text(variable).c_str();
   };
   return for_each<std::string>(instance(fmu), __func__, references, count, get);
 }
@@ -196,7 +187,10 @@ FMI_CALL int fmi2SetBoolean(void* fmu, const unsigned* references, size_t count,
 }
 FMI_CALL int fmi2SetString(void* fmu, const unsigned* references, size_t count,
                            const char* const* values) {
-  return set_all<std::string>(instance(fmu), __func__, references, count, values);
+  const auto set = [&](const FmiVariable& variable, size_t at) {
+    instance(fmu)->model.set(variable, std::string(values[at] != nullptr ? values[at] : ""));
+  };
+  return for_each<std::string>(instance(fmu), __func__, references, count, set);
 }
 
 // A step is never pending or discarded, so there is no status to ask for. The standard's answer to

@@ -19,10 +19,14 @@ struct FmuSettings {
   std::string guid;
   uint32_t wheels = 4;
   std::string server;  ///< Empty if the database is inside.
-  bool has_events = false;
+  bool has_events = false, has_contact = false, has_soil = false;
 
   bool attaches() const { return !server.empty(); }
 };
+
+/// Names the release, and the edition of the settings and variables. Every binary has this text in
+/// it, so the program can tell whether one that was built apart belongs with it.
+const char* binary_mark();
 
 std::string settings_text(const FmuSettings& settings);
 /// Throws std::runtime_error.

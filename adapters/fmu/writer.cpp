@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "adapters/fmu/archive.hpp"
+#include "adapters/fmu/binaries.hpp"
 #include "adapters/fmu/description.hpp"
 #include "adapters/fmu/notices.hpp"
 #include "underfoot/underfoot.hpp"
@@ -15,12 +16,9 @@ namespace {
 
 /// An archive holds 4 GiB, and the binaries need some of that.
 constexpr uint64_t kLargestResources = uint64_t{4000} << 20;
-/// Its code is in the binary itself.
-constexpr const char* kCompiledInLibrary = "libtomlplusplus.so.3";
-/// The shared libraries that the binary needs, which the build has listed.
-const std::vector<std::filesystem::path> kLinkedLibraries{
-#include "libraries.inc"
-};
+/// The libraries whose code is in every binary, as notice_of() finds them.
+constexpr std::array kCarriedLibraries{"libhwy.so.1", "libtomlplusplus.so.3", "libxxhash.so.0",
+                                       "libzstd.so.1"};
 
 std::string identifier_for(const std::filesystem::path& output) {
   std::string name = output.stem();
@@ -60,49 +58,57 @@ std::string check_resources(const FmuRequest& request) {
          terrain.info().content_hash;
 }
 
-/// Returns the libraries whose licences were not found.
-std::vector<std::string> add_licences(ZipArchive& archive,
-                                      const std::vector<std::string>& libraries) {
+void add_licences(ZipArchive& archive, const std::vector<FmuBinary>& binaries,
+                  std::vector<std::string>& warnings) {
   const std::string folder = "documentation/licenses/";
   archive.add_text(folder + "license.txt", own_licence());
-  std::vector<std::string> missing;
-  for (const std::string& library : libraries) {
-    if (const std::optional<std::string> notice = notice_of(library)) {
-      archive.add_text(folder + library.substr(0, library.find('.')) + ".txt", *notice);
-    } else {
-      missing.push_back(library);
-    }
+  const auto add = [&](const std::string& name, const std::string& notice, const char* place) {
+    if (!notice.empty()) return archive.add_text(folder + name + ".txt", notice);
+    warnings.push_back("found no licence of " + name + " " + place +
+                       "; add it to the FMU's documentation/licenses before you pass the FMU on");
+  };
+  for (const std::string library : kCarriedLibraries) {
+    add(library.substr(0, library.find('.')), notice_of(library).value_or(""), "in /usr/share/doc");
   }
-  return missing;
+  for (const FmuBinary& binary : binaries) {
+    if (binary.is_for_windows())
+      add("mingw-w64", binary.notice, "as fmu-notice.txt beside fmu.dll");
+  }
 }
 
 }  // namespace
 
-std::vector<std::string> write_fmu(const FmuRequest& request, const std::filesystem::path& file) {
-  FmuSettings settings{"", request.wheels, request.server, !request.events.empty()};
+WrittenFmu write_fmu(const FmuRequest& request, const std::filesystem::path& file) {
+  FmuSettings settings{.guid = "",
+                       .wheels = request.wheels,
+                       .server = request.server,
+                       .has_events = !request.events.empty(),
+                       .has_contact = request.contact,
+                       .has_soil = request.soil};
   const std::string identifier = identifier_for(request.output);
   settings.guid = guid_for(settings, identifier);
   const std::string summary = settings.attaches()
                                   ? "The ground under each wheel, from an Underfoot server"
                                   : check_resources(request);
-  const std::string binaries = "binaries/linux64/", resources = "resources/";
+  WrittenFmu written;
+  const std::vector<FmuBinary> binaries =
+      find_binaries(request.program, request.binaries, written.warnings);
 
   ZipArchive archive(file, request.output);
   archive.add_text("modelDescription.xml", model_description(settings, identifier, summary));
-  std::vector<std::string> carried{kCompiledInLibrary};
-  for (const std::filesystem::path& library : kLinkedLibraries) {
-    const std::string name = library.filename();
-    archive.add_file(binaries + name, library, true);
-    carried.push_back(name);
+  add_licences(archive, binaries, written.warnings);
+  for (const FmuBinary& binary : binaries) {
+    archive.add_text("binaries/" + binary.platform + "/" + identifier +
+                         (binary.is_for_windows() ? ".dll" : ".so"),
+                     binary.bytes);
+    written.platforms.push_back(binary.description());
   }
-  std::vector<std::string> unlicensed = add_licences(archive, carried);
-  const std::filesystem::path binary = request.program.parent_path() / UNDERFOOT_FMU_FROM_BIN;
-  archive.add_file(binaries + identifier + ".so", binary.lexically_normal(), true);
+  const std::string resources = "resources/";
   archive.add_text(resources + kSettingsResource, settings_text(settings));
   if (settings.has_events) archive.add_file(resources + kEventsResource, request.events, true);
   if (!settings.attaches()) archive.add_file(resources + kTerrainResource, request.database, false);
   archive.finish();
-  return unlicensed;
+  return written;
 }
 
 }  // namespace underfoot::fmu

@@ -1,4 +1,4 @@
-// Writes an FMU: the description, the binary with its libraries, and the resources.
+// Writes an FMU: the description, a binary for each platform, and the resources.
 #pragma once
 
 #include <cstdint>
@@ -12,13 +12,19 @@ struct FmuRequest {
   std::filesystem::path output;    ///< Its stem names the model.
   std::filesystem::path database;  ///< Goes inside, unless there is a server.
   std::filesystem::path events;    ///< A scenario or journal to go with it, or empty.
-  std::filesystem::path program;   ///< `underfoot`, from whose place the FMU's binary is found.
+  std::filesystem::path program;   ///< `underfoot`, from whose place the binaries are found.
+  std::vector<std::filesystem::path> binaries;  ///< For more platforms.
   std::string server;
   uint32_t wheels = 4;
+  bool contact = false, soil = false;
 };
 
-/// Writes into `file`, which is to become the request's output. Returns the libraries inside it
-/// whose licences this system does not have. Throws std::runtime_error.
-std::vector<std::string> write_fmu(const FmuRequest& request, const std::filesystem::path& file);
+struct WrittenFmu {
+  std::vector<std::string> platforms;  ///< For people to read.
+  std::vector<std::string> warnings;
+};
+
+/// Writes into `file`, which is to become the request's output. Throws std::runtime_error.
+WrittenFmu write_fmu(const FmuRequest& request, const std::filesystem::path& file);
 
 }  // namespace underfoot::fmu

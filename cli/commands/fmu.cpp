@@ -1,5 +1,8 @@
 // underfoot fmu: a terrain as an FMI 2.0 co-simulation unit.
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include "adapters/fmu/settings.hpp"
 #include "adapters/fmu/writer.hpp"
 #include "base/error.hpp"
@@ -16,7 +19,9 @@ class FmuCommand : public Command {
   void declare(Syntax& syntax) override {
     syntax.describe(
         "Wheel positions go in; height, normal, friction, water depth and status come out, in\n"
-        "the frame of the layout's origin. The FMU runs on Linux, and needs no Underfoot there.");
+        "the frame of the layout's origin. The FMU needs no Underfoot where it runs. It is for "
+        "Linux,\n"
+        "and for Windows too if that binary is installed or is named with --binary.");
     syntax.positional("FILE", request_.database, "A compiled terrain (.ufdb), which goes inside")
         .replaced_by("--attach");
     syntax.option("--attach", "NAME", request_.server, "Instead, attach to this server when run");
@@ -25,7 +30,13 @@ class FmuCommand : public Command {
         .between(1, fmu::kMostWheels);
     syntax.option("--events", "FILE", request_.events,
                   "A scenario or journal, played by the simulation's time");
-    syntax.example("underfoot fmu site.ufdb -o site.fmu --wheels 6");
+    syntax.flag("--contact", request_.contact, "Add each wheel's contact point and penetration");
+    syntax.flag("--soil", request_.soil, "Add the forces of soft soil, in which wheels leave ruts");
+    syntax
+        .option("--binary", "FILE", request_.binaries,
+                "Add a platform: the zip for Windows, an fmu.dll or an fmu.so")
+        .repeatable();
+    syntax.example("underfoot fmu site.ufdb -o site.fmu --wheels 6 --contact --soil");
     syntax.example("underfoot fmu --attach site -o site.fmu");
   }
 
@@ -33,15 +44,15 @@ class FmuCommand : public Command {
     check_request();
     request_.program = os::program_path();
     ReplacingFile file(request_.output);
-    for (const std::string& library : fmu::write_fmu(request_, file.path_while_open())) {
-      print_message("warning", "found no licence of " + library + " in /usr/share/doc; add it to " +
-                                   "the FMU's documentation/licenses before you pass the FMU on");
-    }
+    const fmu::WrittenFmu written = fmu::write_fmu(request_, file.path_while_open());
     file.commit();
-    print("{}: {}, {}, {}\n", printable(request_.output.string()),
-          counted(request_.wheels, "wheel"),
+    for (const std::string& warning : written.warnings) print_message("warning", warning);
+    print("{}: {}{}{}, {}, {}, for {}\n", printable(request_.output.string()),
+          counted(request_.wheels, "wheel"), request_.contact ? ", contact" : "",
+          request_.soil ? ", soil" : "",
           request_.server.empty() ? "with the terrain inside" : "attaching to " + request_.server,
-          size_text(std::filesystem::file_size(request_.output)));
+          size_text(std::filesystem::file_size(request_.output)),
+          fmt::to_string(fmt::join(written.platforms, " and ")));
     return ExitStatus::done;
   }
 

@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 TYPES: dict[str, Any] = {"Real": c_double, "Integer": c_int, "Boolean": c_int, "String": c_char_p}
 # The FMU's format is always "%s: %s".
 LOGGER = ctypes.CFUNCTYPE(None, c_void_p, c_char_p, c_int, c_char_p, c_char_p, c_char_p, c_char_p)
+WARNING = 1
 
 
 class FmuFailure(Exception):
@@ -17,26 +18,27 @@ class FmuFailure(Exception):
 
 
 class Instance:
-    def __init__(self, fmu: Path, folder: Path, scheme: str = "file://", guid: str = "") -> None:
+    def __init__(self, fmu: Path, folder: Path, scheme: str = "file://", guid: str = "",
+                 resources: str = "") -> None:
         if not folder.exists():
             zipfile.ZipFile(fmu).extractall(folder)
         model = ElementTree.parse(folder / "modelDescription.xml").getroot()
         self._variables = {each.attrib["name"]: each for each in model.iter("ScalarVariable")}
         self.binary = folder / f"binaries/linux64/{model[0].attrib['modelIdentifier']}.so"
-        self._library, self._log = ctypes.CDLL(str(self.binary)), [""]
-        self._logger = LOGGER(lambda *arguments: self._log.append(arguments[-1].decode()))
+        self.library, self.log = ctypes.CDLL(str(self.binary)), [""]
+        self._logger = LOGGER(lambda *arguments: self.log.append(arguments[-1].decode()))
         callbacks = (c_void_p * 5)(ctypes.cast(self._logger, c_void_p))
-        resources = scheme + (folder / "resources").as_uri().removeprefix("file://")
-        self._library.fmi2Instantiate.restype = c_void_p
+        resources = resources or scheme + (folder / "resources").as_uri().removeprefix("file://")
+        self.library.fmi2Instantiate.restype = c_void_p
         guid = guid or model.attrib["guid"]
-        self._pointer = c_void_p(self._library.fmi2Instantiate(
+        self.pointer = c_void_p(self.library.fmi2Instantiate(
             b"test", 1, guid.encode(), resources.encode(), callbacks, 0, 0))
-        if not self._pointer:
-            raise FmuFailure(self._log[-1])
+        if not self.pointer:
+            raise FmuFailure(self.log[-1])
 
     def call(self, name: str, *arguments: object) -> None:
-        if self._library[f"fmi2{name}"](self._pointer, *arguments) != 0:
-            raise FmuFailure(self._log[-1])
+        if self.library[f"fmi2{name}"](self.pointer, *arguments) > WARNING:
+            raise FmuFailure(self.log[-1])
 
     def start(self, time: float = 0) -> None:
         self.call("SetupExperiment", 0, c_double(0), c_double(time), 0, c_double(0))
@@ -57,7 +59,7 @@ class Instance:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._library.fmi2FreeInstance(self._pointer)
+        self.library.fmi2FreeInstance(self.pointer)
 
     def _exchange(self, verb: str, name: str, *given: object) -> Any:
         variable = self._variables[name]

@@ -1,13 +1,12 @@
 """FMPy, an independent importer, validates and simulates the FMU. It comes from conda-forge."""
 
-import fcntl
 import os
-import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 import underfoot
+from conda_forge import conda_package
 from harness import PROGRAM, X0, Y0, Z0, bash, example, run, served
 from numpy.testing import assert_array_equal
 
@@ -17,18 +16,7 @@ OUTPUTS = {"height": "z"} | {name: name for name in
 
 @pytest.fixture(scope="module")
 def fmpy() -> Path:
-    if not shutil.which("micromamba"):
-        pytest.skip("FMPy is installed with micromamba, which is not here")
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "underfoot"
-    cache.mkdir(parents=True, exist_ok=True)
-    with open(cache / "fmpy.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (cache / "fmpy/complete").exists():
-            shutil.rmtree(cache / "fmpy", ignore_errors=True)
-            run("micromamba", "create", "--yes", "--prefix", cache / "fmpy", "--override-channels",
-                "--channel", "conda-forge", "fmpy-base")
-            (cache / "fmpy/complete").touch()
-    return cache / "fmpy/bin/fmpy"
+    return conda_package("fmpy", "fmpy-base") / "bin/fmpy"
 
 
 def read_table(path: Path) -> dict[str, np.typing.NDArray[np.float64]]:
@@ -78,3 +66,14 @@ def test_the_example_in_the_docs_runs(fmpy: Path, tmp_path: Path) -> None:
          {"PATH": f"{PROGRAM.parent}:{fmpy.parent}:{os.environ['PATH']}"})
     height = underfoot.open(tmp_path / "site.ufdb").query(500, 401.6).z
     assert read_table(tmp_path / "ground.csv")["wheel[2].height"].tolist() == [height] * 3
+
+
+def test_the_example_with_soil_runs(fmpy: Path, tmp_path: Path) -> None:
+    bash(example("fmu.md", "Soft soil", tmp_path), tmp_path,
+         {"PATH": f"{PROGRAM.parent}:{fmpy.parent}:{os.environ['PATH']}"})
+    table = read_table(tmp_path / "forces.csv")
+    cursor = underfoot.open(tmp_path / "sand.ufdb", soil="64M").cursor()
+    forces = [cursor.soil_step((5, 5, 0.42), (0, 1, 0), (0, 0, 0), 0, 0.47, 0.3, 0.001).force[2]
+              for _ in table["time"][1:]]
+    assert table["wheel[1].soil.fz"].tolist() == pytest.approx([0, *forces], rel=1e-12)
+    assert forces[-1] > 1000 and table["wheel[1].contact.penetration"][0] == pytest.approx(0.05)

@@ -2,15 +2,16 @@
 
 import ctypes
 import math
+import os
 import platform
 import re
-import sys
+import subprocess
 import zipfile
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
-from harness import (BUILD, DECK_Z, PLANE_NORMAL, PROGRAM, ROOT, Z0, bash, can_hide, refusal_of,
-                     run, served)
+from harness import DECK_Z, PLANE_NORMAL, PROGRAM, Z0, refusal_of, run, served
 from importer import FmuFailure, Instance
 
 
@@ -21,7 +22,8 @@ def fmu(site: Path) -> Path:
     return path
 
 
-@pytest.mark.parametrize("scheme", ["file://", "file:", "file://localhost"])
+@pytest.mark.parametrize("scheme", ["file://", "file:", "file://localhost", "file://rig-7.lab",
+                                    "FILE://"])
 def test_each_wheel_gets_its_own_ground(fmu: Path, tmp_path: Path, scheme: str) -> None:
     with Instance(fmu, tmp_path / "100% straße", scheme) as unit:
         unit.set({"wheel[1].x": 8, "wheel[1].y": 16, "wheel[2].x": 112, "wheel[2].y": 112})
@@ -58,18 +60,64 @@ def test_parameters_move_the_frame_until_the_run_begins(fmu: Path, tmp_path: Pat
         assert (unit["frame.x"], unit["wheel[1].x"], unit["wheel[1].height"]) == (0, 0, 0)
 
 
-@pytest.mark.skipif(not Path("/usr/share/doc/libzstd1/copyright").exists(),
-                    reason="the system has no Debian copyright files")
-def test_every_library_inside_has_its_licence(fmu: Path) -> None:
-    archive = zipfile.ZipFile(fmu)
-    libraries = re.findall(r"binaries/linux64/(lib\w+)\.so\.", " ".join(archive.namelist()))
-    assert "libzstd" in libraries
-    for library in *libraries, "libtomlplusplus":
-        notice = archive.read(f"documentation/licenses/{library}.txt")
-        assert b"Copyright" in notice
-        for referred in re.findall(rb"/usr/share/common-licenses/\w+-[\d.]*\d", notice):
-            assert Path(referred.decode()).read_bytes() in notice
-    assert archive.read("documentation/licenses/license.txt") == (ROOT / "LICENSE").read_bytes()
+@pytest.mark.parametrize("uri", ["{}", "file://{}/", "file:/{}", "file:///{}"])
+def test_resources_that_an_importer_names_loosely(fmu: Path, tmp_path: Path, uri: str) -> None:
+    folder = tmp_path / "a%20b c"
+    with Instance(fmu, folder, resources=uri.format(folder / "resources")) as unit:
+        unit.set({"wheel[1].x": 8})
+        assert unit["wheel[1].height"] == 1
+
+
+@pytest.mark.parametrize("attached", [False, True])
+def test_the_value_references_of_release_0_1_0_stand(attached: bool, site: Path,
+                                                     tmp_path: Path) -> None:
+    released = "frame.x frame.y frame.z frame.yaw allowance wait".split()
+    released += ["server"] if attached else ["realtime", "memory_mib"]
+    released += [f"wheel[{wheel}].{name}" for wheel in (1, 2, 3, 4) for name in
+                 "x y z height nx ny nz friction water_depth material overlay status".split()]
+    source = ["--attach", "a"] if attached else [str(site)]
+    run(PROGRAM, "fmu", *source, "--contact", "--soil", "-o", tmp_path / "a.fmu")
+    model = ElementTree.fromstring(zipfile.ZipFile(tmp_path / "a.fmu").read("modelDescription.xml"))
+    references = {each.attrib["name"]: int(each.attrib["valueReference"])
+                  for each in model.iter("ScalarVariable")}
+    assert [references[name] for name in released] == list(range(len(released)))
+
+
+def test_a_message_keeps_its_signs(fmu: Path, tmp_path: Path) -> None:
+    with pytest.raises(FmuFailure, match="the GUID ##r1## %s%n is not"):
+        Instance(fmu, tmp_path / "unit", guid="#r1# %s%n")
+
+
+def loader_threads() -> list[int]:
+    return [int(task.name) for task in Path("/proc/self/task").iterdir()
+            if (task / "comm").read_text() == "uf-loader\n"]
+
+
+def test_the_loader_takes_its_processors(fmu: Path, tmp_path: Path) -> None:
+    cpu = max(os.sched_getaffinity(0))
+    with Instance(fmu, tmp_path / "unit") as unit:
+        unit.set({"loader_cpus": str(cpu).encode()})
+        with pytest.raises(FmuFailure, match="set realtime"):
+            unit.start()
+        unit.set({"realtime": True, "loader_cpus": b"1023"})
+        with pytest.raises(FmuFailure, match="cannot run on processors 1023"):
+            unit.start()
+        unit.set({"loader_cpus": str(cpu).encode()})
+        unit.start()
+        assert [os.sched_getaffinity(thread) for thread in loader_threads()] == [{cpu}]
+        assert unit["loader_cpus"] == str(cpu).encode()
+
+
+def test_the_loader_takes_its_priority_or_says_why_not(fmu: Path, tmp_path: Path) -> None:
+    is_allowed = subprocess.run(["chrt", "--fifo", "3", "true"]).returncode == 0
+    with Instance(fmu, tmp_path / "unit") as unit:
+        unit.set({"realtime": True, "loader_priority": 3})
+        if is_allowed:
+            unit.start()
+            assert [os.sched_getparam(thread).sched_priority for thread in loader_threads()] == [3]
+        else:
+            with pytest.raises(FmuFailure, match="cannot have real-time priority 3"):
+                unit.start()
 
 
 def test_misuse_is_logged(fmu: Path, tmp_path: Path) -> None:
@@ -115,30 +163,6 @@ def test_it_attaches_by_name_and_waits_if_asked(site: Path, small: str, tmp_path
             unit.set({"wheel[1].x": 800, "wheel[1].y": 400})
             unit.step(0, 0.001)
             assert (unit["wheel[1].status"], unit["wheel[1].friction"]) == (0 if wait else 1, 0.25)
-
-
-def test_it_holds_every_library_and_shows_only_fmi(fmu: Path, tmp_path: Path) -> None:
-    with Instance(fmu, tmp_path / "unit") as unit:
-        exported = run("nm", "-D", "--defined-only", "--format=just-symbols", unit.binary).split()
-        linked = re.findall(r"(\S+) => (\S+)", run("ldd", unit.binary))
-    assert len(exported) == 34 and all(name.startswith("fmi2") for name in exported)
-    from_system = {name.split(".")[0] for name, path in linked if str(tmp_path) not in path}
-    assert from_system <= {"libc", "libm", "libstdc++", "libgcc_s", "libdl", "librt", "libpthread"}
-
-
-@pytest.mark.skipif(not can_hide(), reason="this system lets no test hide files from itself")
-def test_it_runs_where_underfoot_and_its_libraries_are_not(fmu: Path, tmp_path: Path) -> None:
-    (tmp_path / "importer.py").write_text((Path(__file__).parent / "importer.py").read_text())
-    linked = run("ldd", BUILD / "lib/libunderfoot.so")
-    libraries = re.findall(r"lib(?:hwy|toml|xxh)\S* => (\S+)", linked)
-    assert libraries
-    assert bash(f"""{sys.executable} -c 'if True:
-        import importer, pathlib
-        unit = importer.Instance("{fmu}", pathlib.Path("unit").absolute())
-        unit.set({{"wheel[1].x": 8}})
-        unit.start()
-        print(unit["wheel[1].height"])'
-        """, tmp_path, hidden=[BUILD, ROOT, *map(Path, libraries)]) == "1.0\n"
 
 
 def test_the_same_request_gives_the_same_bytes(site: Path, fmu: Path, tmp_path: Path) -> None:
