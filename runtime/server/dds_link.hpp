@@ -38,7 +38,7 @@ class DdsLink {
   };
 
   Domain domain_;
-  std::array<int32_t, 2> ends_{};
+  [[maybe_unused]] std::array<int32_t, 2> ends_{};  ///< A build without DDS has no use for them.
 };
 
 }  // namespace underfoot

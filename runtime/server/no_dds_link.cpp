@@ -15,9 +15,8 @@ DdsLink::DdsLink(const PeerOptions& /*options*/, const os::Wakeup& /*wake*/) {
   require_replication();
 }
 
-DdsLink::Domain::~Domain() = default;
+DdsLink::Domain::~Domain() {}
 
-// NOLINTBEGIN(readability-convert-member-functions-to-static, performance-unnecessary-value-param)
 bool DdsLink::write(DdsTopic /*topic*/, Bytes /*message*/) {
   return false;
 }
@@ -33,6 +32,5 @@ uint32_t DdsLink::followers() const {
 bool DdsLink::has_leader() const {
   return false;
 }
-// NOLINTEND(readability-convert-member-functions-to-static, performance-unnecessary-value-param)
 
 }  // namespace underfoot

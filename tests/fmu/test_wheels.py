@@ -18,8 +18,9 @@ FORCES = "fx fy fz mx my mz sinkage status".split()
 
 @pytest.fixture(scope="module")
 def fmu(site: Path) -> Path:
-    run(PROGRAM, "fmu", site, "-o", site.parent / "wheels.fmu", "--wheels", 2, "--contact", "--soil")
-    return site.parent / "wheels.fmu"
+    path = site.parent / "wheels.fmu"
+    run(PROGRAM, "fmu", site, "-o", path, "--wheels", 2, "--contact", "--soil")
+    return path
 
 
 def of_wheel(number: int, **values: float) -> dict[str, float]:
