@@ -19,9 +19,8 @@ class FmuCommand : public Command {
   void declare(Syntax& syntax) override {
     syntax.describe(
         "Wheel positions go in; height, normal, friction, water depth and status come out, in\n"
-        "the frame of the layout's origin. The FMU needs no Underfoot where it runs. It is for "
-        "Linux,\n"
-        "and for Windows too if that binary is installed or is named with --binary.");
+        "the frame of the layout's origin. The FMU needs no Underfoot where it runs. It is\n"
+        "for Linux, and for Windows too if that binary is installed or is named with --binary.");
     syntax.positional("FILE", request_.database, "A compiled terrain (.ufdb), which goes inside")
         .replaced_by("--attach");
     syntax.option("--attach", "NAME", request_.server, "Instead, attach to this server when run");

@@ -17,6 +17,7 @@ DdsLink::DdsLink(const PeerOptions& /*options*/, const os::Wakeup& /*wake*/) {
 
 DdsLink::Domain::~Domain() {}
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param)
 bool DdsLink::write(DdsTopic /*topic*/, Bytes /*message*/) {
   return false;
 }
