@@ -14,6 +14,9 @@ set(UNDERFOOT_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanit
 include(cmake/Settings.cmake)
 include(cmake/Libraries.cmake)
 include(cmake/Server.cmake)
+if(WIN32)
+  include(cmake/Windows.cmake)
+endif()
 
 add_subdirectory(base)
 add_subdirectory(format)

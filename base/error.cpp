@@ -1,8 +1,8 @@
 #include "base/error.hpp"
 
 #include <array>
+#include <filesystem>
 #include <new>
-#include <system_error>
 
 namespace underfoot {
 
@@ -13,15 +13,15 @@ Failure current_failure() noexcept {
     return {error.fault(), error.what()};
   } catch (const std::bad_alloc&) {
     return {Fault::memory, "out of memory"};
+  } catch (const std::filesystem::filesystem_error& error) {
+    // Windows keeps paths in UTF-16, so there a path that is given as bytes has to be converted.
+    if (error.code() != std::errc::illegal_byte_sequence) return {Fault::internal, error.what()};
+    return {Fault::argument, "a path is not valid UTF-8; convert it from the system's code page"};
   } catch (const std::exception& error) {
     return {Fault::internal, error.what()};
   } catch (...) {
     return {Fault::internal, "an unknown failure"};
   }
-}
-
-std::string errno_text(int code) {
-  return std::generic_category().message(code);
 }
 
 std::string size_text(unsigned long long bytes) {

@@ -47,7 +47,7 @@ struct Failure {
 /// nothing, and so can report a lack of memory.
 Failure current_failure() noexcept;
 
-/// The system's text for an errno value.
+/// The system's text for an errno value. base/os/ defines it.
 std::string errno_text(int code);
 
 /// A size as people write it, such as "256 MiB" or "1.5 GiB".

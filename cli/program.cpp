@@ -53,9 +53,8 @@ ExitStatus run_command(const Program& program, const CommandEntry& entry,
 
 int run_program(const Program& program, int argc, char** argv,
                 const std::function<ExitStatus(const Arguments&)>& dispatch) {
-  os::make_bad_writes_fail();
   try {
-    const ExitStatus status = dispatch({argv + std::min(argc, 1), argv + argc});
+    const ExitStatus status = dispatch(os::begin_program(argc, argv));
     flush_output();
     return static_cast<int>(status);
   } catch (const std::bad_alloc&) {

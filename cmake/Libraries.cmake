@@ -31,10 +31,16 @@ function(underfoot_glue target)
 endfunction()
 
 # underfoot_library(NAME [EXCLUDE regex]) makes the static library underfoot_NAME from every source
-# file under the current folder. Headers are included by their path from the project's root.
+# file under the current folder, but for the other platform's. Headers are included by their path
+# from the project's root.
 function(underfoot_library name)
   cmake_parse_arguments(LIBRARY "" "EXCLUDE" "" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+  if(WIN32)
+    list(FILTER sources EXCLUDE REGEX "(^|/)posix/")
+  else()
+    list(FILTER sources EXCLUDE REGEX "(^|/)windows/")
+  endif()
   if(LIBRARY_EXCLUDE)
     list(FILTER sources EXCLUDE REGEX "${LIBRARY_EXCLUDE}")
   endif()

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/os/per_thread.hpp"
 #include "format/cut_codec.hpp"
 #include "format/page_codec.hpp"
 #include "format/part_reader.hpp"
@@ -172,7 +173,7 @@ const PageEntry* Database::find_page(PageKey key) const {
 void Database::read_page(const PageEntry& entry, Page& out) const {
   out.key = PageKey::unpack(entry.key);
   try {
-    thread_local std::vector<uint8_t> bytes;
+    auto& bytes = os::per_thread<std::vector<uint8_t>, Database>();
     bytes.resize(entry.bytes);
     read_exactly(file_, entry.offset, bytes.data(), bytes.size());
     require(checksum_of(bytes.data(), bytes.size(), entry.key) == entry.checksum,

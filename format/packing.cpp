@@ -6,6 +6,8 @@
 #include <bit>
 #include <memory>
 
+#include "base/os/per_thread.hpp"
+
 namespace underfoot {
 
 namespace {
@@ -44,9 +46,21 @@ void get_codes(ByteReader& in, std::span<uint32_t> codes) {
   }
 }
 
+namespace {
+
+struct Packer {
+  std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context{ZSTD_createCCtx(), ZSTD_freeCCtx};
+};
+
+struct Unpacker {
+  std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context{ZSTD_createDCtx(), ZSTD_freeDCtx};
+  std::vector<uint8_t> plain;
+};
+
+}  // namespace
+
 std::vector<uint8_t> pack(Plain& plain) {
-  thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
-                                                                                  ZSTD_freeCCtx);
+  const auto& context = os::per_thread<Packer>().context;
   if (!context) throw std::bad_alloc();
   if (plain.block_ends.empty() || plain.block_ends.back() != plain.bytes.size()) plain.end_block();
   ZSTD_CCtx_reset(context.get(), ZSTD_reset_session_and_parameters);
@@ -69,9 +83,7 @@ std::vector<uint8_t> pack(Plain& plain) {
 }
 
 std::span<const uint8_t> unpack(std::span<const uint8_t> frame, size_t most) {
-  thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(),
-                                                                                  ZSTD_freeDCtx);
-  thread_local std::vector<uint8_t> plain;
+  auto& [context, plain] = os::per_thread<Unpacker>();
   if (!context) throw std::bad_alloc();
   if (plain.size() < most) plain.resize(most);
   const size_t size =

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "base/os/per_thread.hpp"
 #include "format/slope_codes.hpp"
 
 namespace underfoot {
@@ -173,7 +174,7 @@ bool measure_plain_leaves(const LeafPages& pages, uint32_t tile, TileCorners& co
   const int above_finest = pages.grid.level - pages.terrain.finest_level;
   const auto up = [&](int32_t cell) { return -(-cell >> above_finest); };
   bool is_all = true;
-  thread_local Page page;
+  Page& page = os::per_thread<Page, LeafPages>();
   for (const auto& [key, rect] : pages.parts_in(cells)) {
     const CellRect whole{up(rect.x0), up(rect.y0), rect.x1 >> above_finest,
                          rect.y1 >> above_finest};

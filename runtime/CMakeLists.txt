@@ -37,8 +37,17 @@ add_library(underfoot SHARED $<TARGET_OBJECTS:underfoot_core>)
 add_library(Underfoot::underfoot ALIAS underfoot)
 target_include_directories(underfoot PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(underfoot PRIVATE underfoot_core)
-# Binding every symbol at load keeps the dynamic linker out of the first real-time call.
-target_link_options(underfoot PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map LINKER:-z,now)
+if(WIN32)
+  set(header ${CMAKE_CURRENT_SOURCE_DIR}/include/underfoot/underfoot.h)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
+  file(READ ${header} declarations)
+  string(REGEX MATCHALL "\nUF_API [^(]*" functions "${declarations}")
+  list(TRANSFORM functions REPLACE ".*[ *\n](uf_[a-z0-9_]+)$" "\\1")
+  underfoot_export(underfoot ${functions})
+else()
+  # Binding every symbol at load keeps the dynamic linker out of the first real-time call.
+  target_link_options(underfoot PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map LINKER:-z,now)
+endif()
 set_target_properties(underfoot PROPERTIES
   LINKER_LANGUAGE CXX VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

@@ -22,7 +22,7 @@ ORDER = """
     cli/tools cli cli/commands
 """.split()
 
-SYSTEM = "the operating system, which is for base/os/ and shm/"
+SYSTEM = "the operating system, which is for posix/ and windows/ in base/os/ and shm/"
 # A library, by how the paths of its headers begin.
 LIBRARIES = {
     "zstd": r"zstd",
@@ -68,9 +68,12 @@ MAY_USE = {
     "base": {"toml++"},
     "base/json": TEXT,
     "base/text/line_reader.cpp": {"ICU"},
-    "base/os": {SYSTEM},
+    "base/os/posix": {SYSTEM},
+    "base/os/windows": {SYSTEM},
     "format": {"base", "zstd", "xxHash"},
-    "shm": {"base", "format", SYSTEM, "Boost.Interprocess"},
+    "shm": {"base", "format"},
+    "shm/posix": {SYSTEM, "Boost.Interprocess"},
+    "shm/windows": {SYSTEM},
     "runtime": {"base", "format", "shm", API, "Highway", "Boost.Locale"},
     "runtime/server": {"Cyclone DDS"} | TEXT,
     "compiler": {"base", "format", API, "GDAL", "TBB", "tinyobjloader",

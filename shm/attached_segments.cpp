@@ -1,13 +1,11 @@
 #include "shm/attached_segments.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <cerrno>
 #include <chrono>
-#include <thread>
 
 #include "base/error.hpp"
+#include "base/os/process.hpp"
+#include "base/os/thread.hpp"
 #include "shm/soil_segment.hpp"
 
 namespace underfoot {
@@ -18,10 +16,10 @@ namespace {
 constexpr double kAttachPatienceSeconds = 0.5;
 
 [[noreturn]] void refuse_absent(const SegmentNames& names) {
-  throw Error(Fault::no_server, names.subject() + "is not running: there is no /dev/shm/" +
-                                    names.terrain + "; start `underfoot serve FILE --name " +
-                                    names.server +
-                                    "`, and share /dev/shm with it if it is in another container");
+  throw Error(Fault::no_server, names.subject() + "is not running: there is no " +
+                                    SegmentFile::path_of(names.terrain) +
+                                    "; start `underfoot serve FILE --name " + names.server +
+                                    "`, and " + kSegmentWords.to_see);
 }
 
 }  // namespace
@@ -48,19 +46,19 @@ void AttachedSegments::enter() {
       throw Error(Fault::no_server,
                   names_.subject() + "is still starting; attach after it prints `ready`");
     }
-    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    os::sleep_for(std::chrono::milliseconds(2));
   }
 }
 
 bool AttachedSegments::try_enter() {
   presence_ = SegmentFile::open(names_.terrain, SegmentFile::kReadOnly);
   if (!presence_) refuse_absent(names_);
-  if (!try_lock_byte(presence_->fd(), kClientByte, LockKind::shared)) return false;
-  if (!is_loader_alive() && !is_locked_elsewhere(presence_->fd(), kClientByte)) {
+  if (!is_loader_alive() && !presence_->is_locked_elsewhere(kClientByte, LockKind::shared)) {
     refuse_absent(names_);
   }
+  if (!presence_->try_lock(kClientByte, LockKind::shared)) return false;
   uint64_t magic = 0;
-  if (::pread(presence_->fd(), &magic, sizeof magic, 0) != sizeof magic || magic == 0) return false;
+  if (!presence_->read_start(&magic, sizeof magic) || magic == 0) return false;
 
   const auto terrain_file = SegmentFile::open(names_.terrain, SegmentFile::kReadOnly);
   cursor_file_ = SegmentFile::open(names_.cursors, SegmentFile::kReadWrite);
@@ -88,38 +86,30 @@ void AttachedSegments::check_header() const {
   }
   if (!ours || terrain_.size() < sizeof(TerrainHeader) ||
       header->plan.terrain_bytes != terrain_.size() ||
-      header->plan.cursor_bytes != static_cast<uint64_t>(cursor_file_->status().st_size)) {
-    throw Error(Fault::format,
-                names_.subject() + "its segments in /dev/shm are damaged; restart it");
+      header->plan.cursor_bytes != cursor_file_->size()) {
+    throw Error(Fault::format, names_.subject() + "its segments in " + kSegmentWords.home +
+                                   " are damaged; restart it");
   }
 }
 
 void AttachedSegments::open_taker() {
-  // By descriptor and not by name, which may have passed to another terrain.
-  const std::string path = "/proc/self/fd/" + std::to_string(cursor_file_->fd());
-  Descriptor taker(::open(path.c_str(), O_RDWR | O_CLOEXEC));
+  std::optional<SegmentFile> taker = cursor_file_->reopen();
   if (!taker) {
-    const int code = errno;
-    const auto named = SegmentFile::open(names_.cursors, SegmentFile::kReadWrite);
-    if (named && cursor_file_->is_named())
-      taker = Descriptor(::fcntl(named->fd(), F_DUPFD_CLOEXEC, 0));
-    if (!taker) {
-      throw Error(Fault::io, names_.subject() + "cannot open its cursor segment again: " +
-                                 errno_text(code) + "; attach again");
-    }
+    throw Error(Fault::io, names_.subject() + "cannot open its cursor segment again: " +
+                               errno_text(errno) + "; attach again");
   }
-  takers_.push_back(std::move(taker));
-  taker_process_ = ::getpid();
+  takers_.push_back(std::move(*taker));
+  taker_process_ = os::process_id();
 }
 
 bool AttachedSegments::try_take(uint32_t record) {
-  if (taker_process_ != ::getpid()) {
+  if (taker_process_ != os::process_id()) {
     open_taker();
     terrain_.prefault();
     cursors_.prefault();
     soil_.prefault();
   }
-  return try_lock_byte(takers_.back().get(), record, LockKind::exclusive);
+  return takers_.back().try_lock(record, LockKind::exclusive);
 }
 
 void AttachedSegments::leave() noexcept {

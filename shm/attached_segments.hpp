@@ -1,14 +1,11 @@
 // A client's hold on a server's segments, and on its cursor records.
 #pragma once
 
-#include <sys/types.h>
-
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "base/os/file.hpp"
 #include "shm/cursor_record.hpp"
 #include "shm/segment_file.hpp"
 #include "shm/segment_layout.hpp"
@@ -36,17 +33,17 @@ class AttachedSegments {
     return lock_segments({cursors_, terrain_, soil_}, required);
   }
 
-  bool is_loader_alive() const { return is_locked_elsewhere(presence_->fd(), kLoaderByte); }
+  bool is_loader_alive() const { return presence_->is_locked_elsewhere(kLoaderByte); }
   /// Whether no loader will ever come back to these segments.
   bool is_superseded() const { return !presence_->is_named() && !is_loader_alive(); }
 
-  /// False if another description holds the record. In a forked child, the first call also undoes
+  /// False if another opening holds the record. In a forked child, the first call also undoes
   /// the page faults that the fork brought.
   bool try_take(uint32_t record);
   /// Only the process that took it may drop it.
-  void drop(uint32_t record) const { unlock_byte(takers_.back().get(), record); }
+  void drop(uint32_t record) const { takers_.back().unlock(record); }
   /// Whether any living process holds it, this one included.
-  bool is_held(uint32_t record) const { return is_locked_elsewhere(cursor_file_->fd(), record); }
+  bool is_held(uint32_t record) const { return cursor_file_->is_locked_elsewhere(record); }
 
  private:
   void enter();
@@ -57,9 +54,9 @@ class AttachedSegments {
 
   SegmentNames names_;
   std::optional<SegmentFile> presence_, cursor_file_;
-  /// Descriptions that hold records. The last is this process's; any others came with a fork.
-  std::vector<Descriptor> takers_;
-  pid_t taker_process_ = 0;
+  /// Openings that hold records. The last is this process's; any others came with a fork.
+  std::vector<SegmentFile> takers_;
+  int taker_process_ = 0;
   Mapping terrain_, cursors_, soil_;
   TerrainView view_;
 };

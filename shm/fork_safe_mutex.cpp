@@ -1,8 +1,8 @@
 #include "shm/fork_safe_mutex.hpp"
 
-#include <pthread.h>
-
 #include <vector>
+
+#include "base/os/process.hpp"
 
 namespace underfoot {
 
@@ -29,7 +29,7 @@ void unlock_all() {
   registry().mutex.unlock();
 }
 
-[[maybe_unused]] const int kInstalled = ::pthread_atfork(lock_all, unlock_all, unlock_all);
+[[maybe_unused]] const bool kInstalled = (os::around_forks(lock_all, unlock_all), true);
 
 }  // namespace
 

@@ -37,7 +37,7 @@ bool lock_segments(std::initializer_list<Mapping> segments, bool required);
 /// Touches this library's code and constants, and the stack that a real-time call can use.
 void prefault_code_and_stack();
 
-/// Seconds of CLOCK_MONOTONIC, which all processes of a host share.
+/// Seconds of the monotonic clock, which all processes of a host share.
 double monotonic_seconds();
 
 }  // namespace underfoot

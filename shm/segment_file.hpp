@@ -1,10 +1,8 @@
 // The named shared-memory objects of a server, and the byte locks that say who uses them.
 //
-// Locks belong to an open file description, so the kernel drops them when their holder dies, in
-// whatever PID namespace. A mapping keeps its description open: lock through another one.
+// A lock belongs to one opening of an object, so the kernel drops it when its holder dies, in
+// whatever PID namespace. A mapping keeps its opening alive: lock through another one.
 #pragma once
-
-#include <sys/stat.h>
 
 #include <cstdint>
 #include <memory>
@@ -12,10 +10,6 @@
 #include <string>
 
 #include "shm/mapping.hpp"
-
-namespace boost::interprocess {
-class shared_memory_object;
-}
 
 namespace underfoot {
 
@@ -36,14 +30,22 @@ struct SegmentNames {
   std::string next_terrain, next_cursors;
 };
 
+/// The parts of messages that differ between the platforms.
+struct SegmentWords {
+  const char* home;       ///< Where the segments are.
+  const char* more_room;  ///< How to get more memory for them. It follows "or".
+  const char* to_see;     ///< What a client needs to see a server that runs. It follows "and".
+};
+extern const SegmentWords kSegmentWords;
+
+/// Users other than its owner who may use an object.
+using GroupId = uint32_t;
+/// Empty if `name` is. Throws Error if there is no such group.
+std::optional<GroupId> find_group(const std::string& name);
+
 enum class LockKind { shared, exclusive };
 
-/// Takes a lock on one byte without waiting. False if another description is in the way.
-bool try_lock_byte(int fd, uint32_t byte, LockKind kind);
-void unlock_byte(int fd, uint32_t byte);
-/// Whether any other description holds the byte.
-bool is_locked_elsewhere(int fd, uint32_t byte);
-
+/// One opening of an object, which its copies share.
 class SegmentFile {
  public:
   enum Access { kReadOnly, kReadWrite, kCreate };
@@ -52,22 +54,53 @@ class SegmentFile {
   /// Error for anything else.
   static std::optional<SegmentFile> open(const std::string& name, Access access);
   static void remove(const std::string& name);
-  /// In one step, and in place of any object of the new name. Throws Error.
+  /// In place of any object of the new name. On Linux that is one step. Throws Error.
   static void rename(const std::string& from, const std::string& to);
+  /// Where a user finds the object of this name.
+  static std::string path_of(const std::string& name);
 
-  int fd() const;
-  struct stat status() const;
+  /// Another opening, only for taking locks. It is of the same object, even if the name has passed
+  /// to another. Empty on failure, with the cause in errno.
+  std::optional<SegmentFile> reopen() const;
+
+  /// 0 before allocate(), and if it is_lost().
+  uint64_t size() const;
+  /// Whether its memory has gone and its name has stayed. Windows frees the memory when the last
+  /// process that has it ends. Linux never does.
+  bool is_lost() const;
   /// False once its name is gone, or belongs to another object.
-  bool is_named() const { return status().st_nlink > 0; }
+  bool is_named() const;
+  /// Whether it belongs to this process's user.
+  bool is_ours() const;
+  /// How much more may be allocated, if the system says.
+  std::optional<uint64_t> room() const;
 
-  /// Reserves every byte now, so that a full /dev/shm is an error here and no SIGBUS later.
+  /// Reserves every byte now, so that a lack of memory is an error here and no SIGBUS later.
   /// Takes huge pages where the kernel has them. Returns an errno value, or 0.
   int allocate(uint64_t bytes) const;
   /// Maps all of it, prefaulted. Throws Error.
   Mapping map() const;
+  /// Copies its first bytes, at less cost than map(). False if it has too few.
+  bool read_start(void* data, size_t bytes) const;
+
+  /// Opens it to the group, or to the owner alone. Returns an errno value, or 0.
+  int admit(std::optional<GroupId> group, Access access) const;
+  /// Opens it to those who may use `model`.
+  void admit_as(const SegmentFile& model) const;
+
+  /// Takes a lock on one byte without waiting for its holder. False if another opening is in the
+  /// way. Throws Error.
+  bool try_lock(uint32_t byte, LockKind kind) const;
+  void unlock(uint32_t byte) const;
+  /// Whether another opening holds a byte whose users take that `kind` of lock. This opening must
+  /// not hold it.
+  bool is_locked_elsewhere(uint32_t byte, LockKind kind = LockKind::exclusive) const;
 
  private:
-  std::shared_ptr<boost::interprocess::shared_memory_object> object_;
+  struct Opening;
+  explicit SegmentFile(std::shared_ptr<Opening> opening) : opening_(std::move(opening)) {}
+
+  std::shared_ptr<Opening> opening_;
 };
 
 /// Removes the objects and the socket unless a loader or a client has them. Everyone who leaves

@@ -40,7 +40,7 @@ class ServedSegments {
     return {static_cast<CursorRecord*>(cursors_.data()), view_.header->plan.max_cursors};
   }
   /// Whether a living process holds that record.
-  bool is_held(uint32_t record) const { return is_locked_elsewhere(cursor_file_->fd(), record); }
+  bool is_held(uint32_t record) const { return cursor_file_->is_locked_elsewhere(record); }
   bool lock_memory(bool required) const { return lock_segments({cursors_, terrain_}, required); }
 
  private:
@@ -48,9 +48,9 @@ class ServedSegments {
   bool adopt(const Database& database);
   void create(const Database& database, const SegmentPlan& plan, const std::string& terrain_name,
               const std::string& cursors_name);
-  void displace(const Database& database, const SegmentPlan& plan, std::optional<gid_t> group,
+  void displace(const Database& database, const SegmentPlan& plan, std::optional<GroupId> group,
                 bool must_lock);
-  void lock_and_admit(std::optional<gid_t> group, bool must_lock) const;
+  void lock_and_admit(std::optional<GroupId> group, bool must_lock) const;
   void leave() noexcept;
 
   SegmentNames names_;

@@ -1,7 +1,5 @@
 #include "shm/soil_segment.hpp"
 
-#include <unistd.h>
-
 #include <filesystem>
 
 #include "base/error.hpp"
@@ -56,20 +54,17 @@ SoilPlan plan_soil(uint64_t memory, double spacing, uint32_t cursors) {
 SoilSegment SoilSegment::create(const SegmentNames& names, const SoilPlan& plan) {
   SegmentFile::remove(names.soil);
   const SegmentFile file = SegmentFile::open(names.soil, SegmentFile::kCreate).value();
-  const struct stat cursors =
-      SegmentFile::open(names.cursors, SegmentFile::kReadOnly).value().status();
-  if (file.status().st_uid != cursors.st_uid) {
+  const SegmentFile cursors = SegmentFile::open(names.cursors, SegmentFile::kReadOnly).value();
+  if (!file.is_ours()) {
     throw Error(Fault::permission, names.subject() + "another user has this name; choose another");
   }
   try {
     if (const int code = file.allocate(plan.bytes); code != 0) {
       throw Error(Fault::memory, names.subject() + "cannot have " + size_text(plan.bytes) +
                                      " of shared memory for soil: " + errno_text(code) +
-                                     "; lower --soil, or enlarge /dev/shm (--shm-size in Docker)");
+                                     "; lower --soil, or " + kSegmentWords.more_room);
     }
-    if (::fchown(file.fd(), static_cast<uid_t>(-1), cursors.st_gid) == 0) {
-      ::fchmod(file.fd(), cursors.st_mode & 0660);
-    }
+    file.admit_as(cursors);
     return SoilSegment(file.map());
   } catch (...) {
     SegmentFile::remove(names.soil);
@@ -79,14 +74,14 @@ SoilSegment SoilSegment::create(const SegmentNames& names, const SoilPlan& plan)
 
 std::optional<SoilSegment> SoilSegment::open(const SegmentNames& names) {
   const auto file = SegmentFile::open(names.soil, SegmentFile::kReadWrite);
-  if (!file || file->status().st_size < off_t{SoilView::kLabelBytes}) return std::nullopt;
+  if (!file || file->size() < SoilView::kLabelBytes) return std::nullopt;
   return SoilSegment(file->map());
 }
 
 SoilSegment SoilSegment::open(const SegmentNames& names, const SoilPlan& plan) {
   const std::optional<SoilSegment> segment = open(names);
   if (!segment || segment->mapping_.size() != plan.bytes) {
-    throw Error(Fault::format, names.subject() + "/dev/shm/" + names.soil +
+    throw Error(Fault::format, names.subject() + SegmentFile::path_of(names.soil) +
                                    " is missing or damaged; restart when no client is attached");
   }
   return *segment;
@@ -110,7 +105,13 @@ void SoilSegment::set_label(const SoilLabel& label) const {
   std::memcpy(mapping_.data(), &sealed, sizeof sealed);
 }
 
+bool SoilSegment::is_lost(const SegmentNames& names) {
+  const auto file = SegmentFile::open(names.soil, SegmentFile::kReadOnly);
+  return file && file->is_lost();
+}
+
 void remove_soil_if_spent(const SegmentNames& names) {
+  if (SoilSegment::is_lost(names)) return;  // The next server finds it so, and tells the user.
   if (const std::optional<SoilSegment> segment = SoilSegment::open(names)) {
     if (const std::optional<SoilLabel> label = segment->label()) {
       if (holds_ruts_to_take_over(*segment, *label)) return;
@@ -122,7 +123,8 @@ void remove_soil_if_spent(const SegmentNames& names) {
 
 void remove_rut_scratch(const std::string& path) {
   const std::filesystem::path file = path;
-  if (file.filename().string().starts_with(kRutScratchPrefix)) ::unlink(file.c_str());
+  std::error_code ignored;
+  if (file.filename().string().starts_with(kRutScratchPrefix)) remove(file, ignored);
 }
 
 }  // namespace underfoot

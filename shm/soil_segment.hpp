@@ -41,6 +41,8 @@ class SoilSegment {
   static std::optional<SoilSegment> open(const SegmentNames& names);
   /// That of a terrain with this plan. Throws Error if it is missing or of another size.
   static SoilSegment open(const SegmentNames& names, const SoilPlan& plan);
+  /// Whether one was left behind, and the system has freed it, as Windows does. Throws Error.
+  static bool is_lost(const SegmentNames& names);
 
   const Mapping& mapping() const { return mapping_; }
 

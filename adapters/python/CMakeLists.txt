@@ -7,6 +7,13 @@ set(library libunderfoot.so.${PROJECT_VERSION_MAJOR})
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
      underfoot/*.py underfoot/py.typed)
 
+if(WIN32)
+  # Windows has no links, so the package holds a copy of the library.
+  install(FILES ${sources} DESTINATION python/underfoot COMPONENT python)
+  install(FILES $<TARGET_FILE:underfoot> DESTINATION python/underfoot COMPONENT python)
+  return()
+endif()
+
 # PYTHONPATH=build/python imports it from the build tree.
 set(built ${PROJECT_BINARY_DIR}/python)
 file(MAKE_DIRECTORY ${built}/underfoot)

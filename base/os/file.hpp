@@ -12,7 +12,7 @@
 
 namespace underfoot {
 
-/// Owns an open file or socket.
+/// Owns an open file or socket. On Windows it owns any kind of handle, which fits an int too.
 class Descriptor {
  public:
   Descriptor() = default;
@@ -39,9 +39,10 @@ enum class Access {
   update,  ///< The same, and for writing too. A missing file is made.
 };
 Descriptor open(const std::filesystem::path& path, Access access);
-/// A path by which this process can open the file again, even if it has no name.
-std::filesystem::path path_of(const Descriptor& file);
-bool can_read(const std::filesystem::path& path);
+/// The absolute path of a file that exists, with no link in it. Throws if there is none.
+std::filesystem::path real_path(const std::filesystem::path& path);
+/// Whether this errno value says that a disk or a quota is full.
+bool means_no_room(int code);
 
 struct FileStatus {
   bool is_regular = false;
@@ -66,7 +67,13 @@ bool try_lock(const Descriptor& file);
 std::string scratch_folder();
 /// A new file in that folder, with no name.
 Descriptor open_scratch_file();
-/// Memory that is kept in such a file. Null on failure.
+
+// The rest is for the compiler and the tools, and so is not there on Windows.
+
+/// A path by which this process can open the file again, even if it has no name.
+std::filesystem::path path_of(const Descriptor& file);
+bool can_read(const std::filesystem::path& path);
+/// Memory that is kept in a scratch file. Null on failure.
 std::shared_ptr<void> map_scratch_file(size_t bytes);
 /// Makes a folder for this user alone. Its name is `path`, whose last six characters are changed.
 bool make_unique_folder(std::string& path);

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <string>
 #include <string_view>
 
 #include "base/os/file.hpp"
@@ -33,6 +34,9 @@ class ReplacingFile {
   [[noreturn]] void fail(int code) const;
 
  private:
+  static std::string temporary_name();
+  [[noreturn]] void refuse_path() const;
+
   std::filesystem::path path_, target_, temporary_;
   Descriptor file_;
   bool named_ = false;

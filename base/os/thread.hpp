@@ -6,11 +6,12 @@
 #include <chrono>
 #include <functional>
 #include <string>
+#include <vector>
 
 namespace underfoot {
 
 struct Scheduling {
-  int priority = 0;  ///< SCHED_FIFO, 1 to 99; 0 leaves the thread as it is.
+  int priority = 0;  ///< 1 to 99, for SCHED_FIFO on Linux; 0 leaves the thread as it is.
   std::string cpus;  ///< Such as "2,4-5"; empty leaves the thread as it is.
 };
 
@@ -18,6 +19,9 @@ namespace os {
 
 /// Throws Error, with the way out, where the system forbids it.
 void apply_scheduling(const Scheduling& scheduling);
+/// Its two halves, which each platform defines. `list` is the processors as the user wrote them.
+void pin_thread(const std::vector<unsigned>& processors, const std::string& list);
+void raise_priority(int priority);
 /// Gives up the policy and the processors that a new thread took over from the one that made it.
 void reset_scheduling();
 /// The name that `top` and debuggers show. At most 15 characters.
@@ -50,6 +54,11 @@ class Undisturbed {
   int cancel_state_ = 0;
   std::fenv_t environment_{};
 };
+
+/// Use it in place of std::this_thread::sleep_for(), which on Windows takes 16 ms at the least.
+void sleep_for(std::chrono::duration<double> time);
+
+// The rest is for the tools, and so is not there on Windows.
 
 /// Stops the kernel from waking this thread up to 50 microseconds late to group timers.
 void wake_punctually();

@@ -47,15 +47,15 @@ class Ruts : public Command {
       terrain.reset_ruts();
       print("removed every rut\n");
     } else if (action_ == "load") {
-      terrain.load_ruts(file_);
+      terrain.load_ruts(file_.string());
       print("added the ruts of {}\n", printable(file_.string()));
     } else if (action_ == "save") {
-      terrain.save_ruts(file_);
+      terrain.save_ruts(file_.string());
       print("wrote {}\n", printable(file_.string()));
     } else {
       const Box box = bounds_.value_or(Box{});
       const std::array corners{box.xmin, box.ymin, box.xmax, box.ymax};
-      terrain.export_ruts(file_, bounds_ ? corners.data() : nullptr);
+      terrain.export_ruts(file_.string(), bounds_ ? corners.data() : nullptr);
       print("wrote {}\n", printable(file_.string()));
     }
     return ExitStatus::done;

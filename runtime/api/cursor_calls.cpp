@@ -1,8 +1,8 @@
 // The C API's calls that set a cursor up and talk to the loader.
 #include <cmath>
-#include <thread>
 
 #include "base/os/process.hpp"
+#include "base/os/thread.hpp"
 #include "runtime/api/boundary.hpp"
 #include "runtime/api/handles.hpp"
 #include "shm/mapping.hpp"
@@ -162,7 +162,7 @@ uf_result uf_cursor_wait(uf_cursor* cursor, double x, double y, double radius, d
   });
   while (result == UF_OK && !ready) {
     // A thread that is cancelled unwinds from this sleep, so it stands outside every guard.
-    std::this_thread::sleep_for(uf_cursor::kPollInterval);
+    os::sleep_for(uf_cursor::kPollInterval);
     result = guarded([&] { ready = poll_disc(*cursor, deadline); });
   }
   return result;

@@ -1,6 +1,7 @@
 // The C API's calls for events.
 #include <bit>
 
+#include "base/os/per_thread.hpp"
 #include "runtime/api/boundary.hpp"
 #include "runtime/api/embedded_events.hpp"
 #include "runtime/api/handles.hpp"
@@ -115,7 +116,7 @@ uf_result uf_hazards_get(uf_terrain* terrain, uf_hazards* out) {
 uf_result uf_event_get(uf_terrain* terrain, uint32_t generation, uf_event* out, double* time_s) {
   return guarded([&] {
     constexpr const char* kCall = "uf_event_get";
-    thread_local TimedEvent kept;
+    auto& kept = os::per_thread<TimedEvent, uf_event>();
     kept = std::move(ask_for_events(asker_of(terrain, kCall), generation, 1).front());
     write_sized(c_view_of(kept.event), out, kCall);
     if (time_s != nullptr) *time_s = kept.time;

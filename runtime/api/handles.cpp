@@ -1,10 +1,10 @@
 #include "runtime/api/handles.hpp"
 
 #include <random>
-#include <thread>
 
 #include "base/error.hpp"
 #include "base/os/process.hpp"
+#include "base/os/thread.hpp"
 #include "shm/mapping.hpp"
 
 using namespace underfoot;
@@ -78,7 +78,7 @@ uf_cursor& uf_terrain::create_cursor() {
 void uf_terrain::destroy_cursor(uf_cursor& cursor) {
   cursor.is_ending = true;
   while (cursor.waiting_process == os::process_id()) {
-    std::this_thread::sleep_for(uf_cursor::kPollInterval);
+    os::sleep_for(uf_cursor::kPollInterval);
   }
   const std::lock_guard lock(mutex_);
   const uint32_t index = cursor.index;

@@ -1,8 +1,8 @@
 #include "runtime/control/client.hpp"
 
 #include <chrono>
-#include <thread>
 
+#include "base/os/thread.hpp"
 #include "runtime/control/socket.hpp"
 #include "shm/control_socket.hpp"
 #include "shm/mapping.hpp"
@@ -39,16 +39,17 @@ class Exchange {
 
  private:
   void connect() {
-    while (!(socket_ = connect_to_server(names_))) {
+    while (!(socket_ = ControlConnection::to_server(names_))) {
       if (monotonic_seconds() > deadline_) fail(Fault::timeout);
-      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+      os::sleep_for(std::chrono::milliseconds(2));
     }
   }
 
   /// If the server closes the connection early, its reply is still there to be read and says why.
+  /// If the time runs out, receive() gives up, and learns whether the server has begun.
   void send(const Bytes& frame) {
-    for (size_t at = 0; os::send_some(socket_, frame, at) == os::Transfer::would_block;) {
-      if (!wait_for({&socket_, true})) fail(Fault::timeout);
+    for (size_t at = 0; socket_.send_some(frame, at) == Transfer::would_block;) {
+      if (!wait_for(socket_.awaited(true))) return;
     }
   }
 
@@ -68,13 +69,13 @@ class Exchange {
 
   void receive(std::span<uint8_t> bytes) {
     for (size_t at = 0;;) {
-      const os::Transfer result = os::receive_some(socket_, bytes, at);
-      if (result == os::Transfer::done) return;
+      const Transfer result = socket_.receive_some(bytes, at);
+      if (result == Transfer::done) return;
       if (gave_up_) fail(Fault::timeout);
-      if (result == os::Transfer::closed) fail(Fault::loader_dead);
-      if (!wait_for({&socket_})) {
+      if (result == Transfer::closed) fail(Fault::loader_dead);
+      if (!wait_for(socket_.awaited(false))) {
         // The server can send no more after this, so what has come by now decides the outcome.
-        os::shut_down(socket_);
+        socket_.shut_down();
         gave_up_ = true;
       }
     }
@@ -99,7 +100,7 @@ class Exchange {
   const SegmentNames& names_;
   RequestKind kind_;
   Patience patience_;
-  Descriptor socket_;
+  ControlConnection socket_;
   double deadline_ = 0;
   bool begun_ = false, gave_up_ = false;
 };

@@ -47,7 +47,7 @@ bool LoaderThread::is_running() const {
 
 void LoaderThread::run(const std::function<double()>& round) noexcept {
   try {
-    while (!stopped_) std::this_thread::sleep_for(std::chrono::duration<double>(round()));
+    while (!stopped_) os::sleep_for(std::chrono::duration<double>(round()));
   } catch (const std::exception&) {
     // Out of memory. Queries go on with what is resident, and the health call reports it.
     stopped_ = true;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/angle.hpp"
 #include "runtime/query/batch_query.hpp"
 #include "runtime/query/general_query.hpp"
 #include "runtime/query/moved_query.hpp"
@@ -67,8 +68,9 @@ Cursor::Cursor(const TerrainView& view, CursorRecord& record, DemandLoader* dema
 }
 
 void Cursor::set_frame(double x, double y, double z, double yaw) noexcept {
+  const Point heading = direction_of(yaw);
   // If z is not a number, x is made NaN too, so that every query is refused as bad input.
-  frame = {std::isfinite(z) ? x : NAN, y, z, std::cos(yaw), std::sin(yaw)};
+  frame = {std::isfinite(z) ? x : NAN, y, z, heading.x, heading.y};
   framed = !(x == 0 && y == 0 && z == 0 && yaw == 0);
   query = framed ? query_in_frame : query_unframed;
 }

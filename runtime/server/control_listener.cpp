@@ -5,7 +5,6 @@
 #include <system_error>
 
 #include "base/os/thread.hpp"
-#include "shm/control_socket.hpp"
 
 namespace underfoot {
 namespace {
@@ -37,15 +36,14 @@ Bytes reply_with(const PendingAnswer& pending) {
 
 ControlListener::ControlListener(const SegmentNames& names, std::string content_hash,
                                  Answerer answer)
-    : socket_(listen_for_requests(names)),
-      content_hash_(std::move(content_hash)),
-      answer_(std::move(answer)) {}
+    : socket_(names), content_hash_(std::move(content_hash)), answer_(std::move(answer)) {}
 
 void ControlListener::attend(const os::Wakeup& wake, double seconds) {
   std::vector<os::Awaited> awaited{wake.awaited(), route_found_.awaited()};
-  if (clients_.size() < kMostClients && !out_of_descriptors_) awaited.push_back({&socket_});
+  if (clients_.size() < kMostClients && !out_of_descriptors_) awaited.push_back(socket_.awaited());
   for (const Client& client : clients_) {
-    if (!client.awaits_route()) awaited.push_back({&client.socket, client.stage == Client::reply});
+    if (!client.awaits_route())
+      awaited.push_back(client.socket.awaited(client.stage == Client::reply));
   }
   os::wait_for_any(awaited, std::min(seconds, 0.25));
 
@@ -91,7 +89,7 @@ void ControlListener::start_route() {
 
 void ControlListener::accept_clients() {
   while (clients_.size() < kMostClients) {
-    Descriptor socket = os::accept_connection(socket_);
+    ControlConnection socket = socket_.accept();
     out_of_descriptors_ = !socket && errno != EAGAIN;
     if (!socket) return;
     clients_.push_back({std::move(socket), monotonic_seconds() + kSilenceSeconds});
@@ -101,11 +99,11 @@ void ControlListener::accept_clients() {
 bool ControlListener::advance(Client& client) {
   while (!client.awaits_route()) {
     const size_t before = client.at;
-    const os::Transfer result = client.stage == Client::reply
-                                    ? os::send_some(client.socket, client.bytes, client.at)
-                                    : os::receive_some(client.socket, client.bytes, client.at);
+    const Transfer result = client.stage == Client::reply
+                                ? client.socket.send_some(client.bytes, client.at)
+                                : client.socket.receive_some(client.bytes, client.at);
     if (client.at > before) client.deadline = monotonic_seconds() + kSilenceSeconds;
-    if (result != os::Transfer::done) return result == os::Transfer::would_block;
+    if (result != Transfer::done) return result == Transfer::would_block;
     if (client.stage == Client::reply) return false;
 
     const auto head = ByteReader(client.bytes).get<FrameHead>();
@@ -129,8 +127,7 @@ bool ControlListener::advance(Client& client) {
 
 PendingAnswer ControlListener::take_up(Client& client) {
   size_t sent = 0;
-  if (os::send_some(client.socket, frame_of(FrameHead::kBegun, {}), sent) != os::Transfer::done)
-    return {};
+  if (client.socket.send_some(frame_of(FrameHead::kBegun, {}), sent) != Transfer::done) return {};
   try {
     ByteReader in(client.bytes);
     const auto head = in.get<FrameHead>();

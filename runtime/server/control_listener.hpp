@@ -9,6 +9,7 @@
 
 #include "runtime/control/requests.hpp"
 #include "runtime/control/socket.hpp"
+#include "shm/control_socket.hpp"
 
 namespace underfoot {
 
@@ -27,7 +28,7 @@ class ControlListener {
 
  private:
   struct Client {
-    Descriptor socket;
+    ControlConnection socket;
     double deadline = 0;
     Bytes bytes = Bytes(sizeof(FrameHead));  ///< The request, and then the reply.
     size_t at = 0;
@@ -50,7 +51,7 @@ class ControlListener {
   void finish_route();
   void start_route();
 
-  Descriptor socket_;
+  ControlSocket socket_;
   std::string content_hash_;
   Answerer answer_;
   std::list<Client> clients_;

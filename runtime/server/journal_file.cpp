@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <chrono>
-#include <thread>
 
+#include "base/os/thread.hpp"
 #include "format/database.hpp"
 #include "runtime/events/event_file.hpp"
 
@@ -56,7 +56,7 @@ void JournalFile::open_and_lock() {
       throw Error(Fault::io, path_ + ": cannot be locked: " + errno_text(errno) +
                                  "; keep the journal on a local disk");
     }
-    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    os::sleep_for(std::chrono::milliseconds(2));
   }
   throw Error(Fault::busy,
               path_ + ": another server has this journal; stop it, or name another journal");

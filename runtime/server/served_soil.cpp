@@ -52,6 +52,11 @@ ServedSoil::~ServedSoil() {
 /// Writes the ruts of a segment that was left behind to their own file. Returns the path of that
 /// file if it is a scratch file whose ruts this server takes over.
 std::string ServedSoil::save_left_ruts(const SegmentNames& names, const SoilPlan& plan) {
+  if (SoilSegment::is_lost(names)) {
+    options_.warn(
+        "the last server did not stop in order, and its clients have gone; the ruts that it had "
+        "not yet saved in a --ruts file are lost");
+  }
   const std::optional<SoilSegment> left = SoilSegment::open(names);
   const std::optional<SoilLabel> label = left ? left->label() : std::nullopt;
   if (!label) return {};
@@ -171,8 +176,8 @@ ServedSoil::Paging::~Paging() {
     soil_.label_.has_stopped = 1;
     soil_.update_label();
   } catch (const std::exception& error) {
-    soil_.options_.warn(std::string("the last ruts stay in /dev/shm for the next server: ") +
-                        error.what());
+    soil_.options_.warn(std::string("the last ruts stay in ") + kSegmentWords.home +
+                        " for the next server: " + error.what());
   }
 }
 

@@ -2,8 +2,8 @@
 
 #include <chrono>
 #include <future>
-#include <thread>
 
+#include "base/os/thread.hpp"
 #include "runtime/server/served_soil.hpp"
 
 namespace underfoot {
@@ -104,7 +104,7 @@ void serve(ServerOptions options, const std::function<void(const Service&)>& rea
   ready(service);
   while (!stop) {
     events.check();
-    std::this_thread::sleep_for(std::chrono::duration<double>(service.step()));
+    os::sleep_for(std::chrono::duration<double>(service.step()));
   }
 }
 

@@ -1,10 +1,10 @@
 #include "runtime/soil/rut_store.hpp"
 
 #include <chrono>
-#include <thread>
 
 #include "base/error.hpp"
 #include "base/os/process.hpp"
+#include "base/os/thread.hpp"
 
 namespace underfoot {
 
@@ -24,7 +24,7 @@ Descriptor open_and_lock_ruts(const std::filesystem::path& path) {
                                  "; name a file in a folder that can be written");
     }
     if (os::try_lock(file) && os::status_of(file).has_name) return file;
-    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    os::sleep_for(std::chrono::milliseconds(2));
   }
   throw Error(Fault::busy, path.string() +
                                ": another server keeps its ruts in it; stop that one, or name "
@@ -40,7 +40,7 @@ RutStore::RutStore(const RutGround& ground, const std::filesystem::path& path)
     : ground_(ground),
       log_(open_and_lock_ruts(path), path.string(), ground),
       process_(os::process_id()) {
-  path_ = std::filesystem::canonical(path);
+  path_ = os::real_path(path);
 }
 
 RutLog& RutStore::log() {

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import warnings
 from dataclasses import dataclass, fields
 from typing import Any, Iterable, Mapping
@@ -65,5 +66,8 @@ def _program() -> str:
     for candidate in candidates:
         if found := shutil.which(candidate):
             return found
+    if sys.platform == "win32":
+        raise CompileError("the compiler runs only on Linux; compile there, or in WSL, and copy "
+                           "the .ufdb file")
     raise CompileError(f"compiling needs the program {candidates[-1]}, which is not found; "
                        "install it, or set UNDERFOOT_PROGRAM to its path")

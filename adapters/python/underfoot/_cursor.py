@@ -224,4 +224,5 @@ def _drop_the_parents_cursors() -> None:
         cursor._idle = []
 
 
-os.register_at_fork(after_in_child=_drop_the_parents_cursors)
+if hasattr(os, "register_at_fork"):  # Windows has no fork.
+    os.register_at_fork(after_in_child=_drop_the_parents_cursors)

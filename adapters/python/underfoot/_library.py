@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import sys
 from ctypes import c_char_p, c_double, c_int, c_size_t, c_uint16, c_uint32, c_void_p
 from pathlib import Path
 from typing import Any
@@ -11,13 +12,15 @@ from ._errors import ArgumentError, error_for
 FilePath = str | os.PathLike[str]
 
 PACKAGE = Path(__file__).absolute().parent
-_SONAME = "libunderfoot.so.0"
+_FILE = "underfoot.dll" if sys.platform == "win32" else "libunderfoot.so.0"
 
 try:
-    _library = ctypes.CDLL(str(PACKAGE / _SONAME) if (PACKAGE / _SONAME).exists() else _SONAME)
+    _library = ctypes.CDLL(str(PACKAGE / _FILE) if (PACKAGE / _FILE).exists() else _FILE)
 except OSError as failure:
-    raise ImportError(f"underfoot cannot load its library: {failure}; install the system package "
-                      "that has this file, or build the wheel on this machine") from None
+    _WAY_OUT = ("install the wheel from the zip for Windows, with a 64-bit Python"
+                if sys.platform == "win32" else
+                "install the system package that has this file, or build the wheel on this machine")
+    raise ImportError(f"underfoot cannot load its library: {failure}; {_WAY_OUT}") from None
 
 
 def _check(code: int) -> None:

@@ -3,6 +3,8 @@
  * Lengths are metres: x east, y north, z up. A call marked RT makes no system call, allocation or
  * lock and has no unbounded loop, when the terrain is attached or in UF_MODE_REALTIME.
  *
+ * On Windows, paths and all other texts are UTF-8. What the library allocates, it frees itself.
+ *
  * Every struct but uf_sample begins with struct_size, which the caller sets to its sizeof. In a
  * struct that the caller fills, 0 asks for a member's default.
  *
@@ -22,7 +24,9 @@ extern "C" {
 
 /* Calling without the linker's stub saves a jump, and a lazy binding in the first real-time call.
  */
-#if defined(__GNUC__) && __GNUC__ >= 6 && !defined(__clang__)
+#if defined(_WIN32)
+#define UF_API
+#elif defined(__GNUC__) && __GNUC__ >= 6 && !defined(__clang__)
 #define UF_API __attribute__((visibility("default"), noplt))
 #elif defined(__GNUC__)
 #define UF_API __attribute__((visibility("default")))

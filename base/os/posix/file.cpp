@@ -9,8 +9,15 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <system_error>
+
+#include "base/error.hpp"
 
 namespace underfoot {
+
+std::string errno_text(int code) {
+  return std::generic_category().message(code);
+}
 
 Descriptor::~Descriptor() {
   if (fd_ >= 0) ::close(fd_);
@@ -26,6 +33,14 @@ Descriptor open(const std::filesystem::path& path, Access access) {
 
 std::filesystem::path path_of(const Descriptor& file) {
   return "/proc/self/fd/" + std::to_string(file.get());
+}
+
+std::filesystem::path real_path(const std::filesystem::path& path) {
+  return std::filesystem::canonical(path);
+}
+
+bool means_no_room(int code) {
+  return code == ENOSPC || code == EDQUOT || code == EFBIG;
 }
 
 bool can_read(const std::filesystem::path& path) {

@@ -10,38 +10,6 @@
 #include "base/error.hpp"
 
 namespace underfoot::os {
-namespace {
-
-template <class Move>
-Transfer transfer(size_t bytes, size_t& at, Move move) {
-  while (at < bytes) {
-    const ssize_t moved = TEMP_FAILURE_RETRY(move());
-    if (moved <= 0) return moved < 0 && errno == EAGAIN ? Transfer::would_block : Transfer::closed;
-    at += moved;
-  }
-  return Transfer::done;
-}
-
-}  // namespace
-
-Transfer send_some(const Descriptor& socket, std::span<const uint8_t> bytes, size_t& at) {
-  return transfer(bytes.size(), at, [&] {
-    return ::send(socket.get(), &bytes[at], bytes.size() - at, MSG_NOSIGNAL);
-  });
-}
-
-Transfer receive_some(const Descriptor& socket, std::span<uint8_t> bytes, size_t& at) {
-  return transfer(bytes.size(), at,
-                  [&] { return ::recv(socket.get(), &bytes[at], bytes.size() - at, 0); });
-}
-
-Descriptor accept_connection(const Descriptor& listener) {
-  return Descriptor(::accept4(listener.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
-}
-
-void shut_down(const Descriptor& socket) {
-  ::shutdown(socket.get(), SHUT_RDWR);
-}
 
 void allow_rebinding(int socket) {
   const int yes = 1;

@@ -1,10 +1,12 @@
 #include "base/os/process.hpp"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 
 namespace underfoot::os {
@@ -17,7 +19,11 @@ std::filesystem::path program_path() {
   return std::filesystem::read_symlink("/proc/self/exe");
 }
 
-void make_bad_writes_fail() {
+void around_forks(void (*before)(), void (*after)()) {
+  ::pthread_atfork(before, after, after);
+}
+
+std::vector<std::string> begin_program(int argc, char** argv) {
   // A file that is opened later would get a closed stream's number, and be printed into. So that
   // number is given to /dev/null, opened in the direction in which the stream cannot use it.
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
@@ -26,6 +32,7 @@ void make_bad_writes_fail() {
     }
   }
   std::signal(SIGXFSZ, SIG_IGN);
+  return {argv + std::min(argc, 1), argv + argc};
 }
 
 const std::atomic<bool>& catch_stop_signals() {
