@@ -24,7 +24,7 @@ set_source_files_properties(${zstd_packer} PROPERTIES COMPILE_OPTIONS "-O0;-DZST
 add_library(windows_hwy STATIC ${root}/highway/hwy/targets.cc ${root}/highway/hwy/per_target.cc)
 target_compile_options(windows_hwy PRIVATE -w -O0)
 # No check could run AVX-512's code with that bug in mind, and SSSE3 is too old to be worth building.
-target_compile_definitions(windows_hwy PUBLIC "HWY_DISABLED_TARGETS=(HWY_AVX3|HWY_AVX3_DL|HWY_SSSE3)")
+target_compile_definitions(windows_hwy PUBLIC "HWY_BROKEN_TARGETS=(HWY_AVX3|HWY_AVX3_DL|HWY_SSSE3)")
 
 add_library(windows_headers INTERFACE)
 target_compile_definitions(windows_headers INTERFACE XXH_INLINE_ALL FMT_HEADER_ONLY)

@@ -17,6 +17,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -32,8 +33,11 @@ KEEP_SECONDS = 30 * 24 * 3600
 TIDY = ["clang-tidy", "--quiet", "--extra-arg=-Wno-unknown-warning-option", "--extra-arg=-H"]
 HEADER_LINE = re.compile(r"^\.+ (.*)\n", re.MULTILINE)
 FINDING_START = re.compile(r"^(?=.*:\d+:\d+: (?:error|warning): )", re.MULTILINE)
-# Built only where CMake finds a library that no package has.
-OPTIONAL = {"adapters/chrono/example/hmmwv.cpp"}
+# The first is built only where CMake finds a library that no package has. scripts/wine builds the
+# second, for MSVC's target and with every warning as an error.
+OPTIONAL = {"adapters/chrono/example/hmmwv.cpp", "tests/windows/msvc_client.c"}
+WINDOWS_FOLDERS = ["base/os/windows", "shm/windows"]
+MINGW = "x86_64-w64-mingw32-g++-posix"
 PLACE = re.compile(r"^(\S[^:\n]*):\d+:\d+: (?:fatal error|error|warning|note): ", re.MULTILINE)
 PRECOMPILED = re.compile(r" -include \S+cmake_pch.hxx| -Xclang \S+")
 INCLUDE = re.compile(r"^#include .*\n", re.MULTILINE)
@@ -78,7 +82,19 @@ def units() -> dict[str, Unit]:
         united = UNITED_SOURCE.findall(text_of(unit.file)) if "/Unity/" in unit.file else []
         for source in united or [unit.file]:
             by_source.setdefault(portable(source), unit)
-    return by_source
+    return by_source | windows_units()
+
+
+def windows_units() -> dict[str, Unit]:
+    """The native build has none of these sources, so they are read with MinGW's headers."""
+    sources = [path for folder in WINDOWS_FOLDERS for path in Path(folder).glob("*.cpp")]
+    if not sources or not shutil.which(MINGW):
+        return {}
+    library = subprocess.check_output([MINGW, "-print-file-name=include/c++"], text=True).strip()
+    flags = ("--target=x86_64-w64-mingw32", "-std=c++20", "-Wall", "-Wextra", f"-I{ROOT}",
+             "-D_WIN32_WINNT=0x0A00", "-DNTDDI_VERSION=0x0A000005",
+             "-isystem", library, "-isystem", f"{library}/x86_64-w64-mingw32")
+    return {str(source): Unit("windows", flags) for source in sources}
 
 
 def passes_folder(source: str) -> Path:

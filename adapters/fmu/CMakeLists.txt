@@ -18,7 +18,6 @@ target_link_options(underfoot_fmu PRIVATE
 
 if(WIN32)
   target_compile_definitions(underfoot_fmu PRIVATE "FMI_EXPORT=__declspec(dllexport)")
-  target_link_options(underfoot_fmu PRIVATE -static -s)
   # MinGW's own libraries are linked in too, and their licence has to go with them.
   configure_file(/usr/share/doc/mingw-w64-common/copyright ${binary_folder}/fmu-notice.txt COPYONLY)
 else()

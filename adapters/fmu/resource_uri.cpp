@@ -43,13 +43,18 @@ std::vector<std::filesystem::path> readings_of(const std::string& text) {
   return {on_this_host, with_host};
 }
 
+/// MinGW's absolute() would drop one of the two slashes that begin a path on a file server.
+std::filesystem::path anchored(const std::filesystem::path& path) {
+  return path.has_root_directory() ? path : absolute(path);
+}
+
 }  // namespace
 
 std::filesystem::path resource_folder(std::string_view uri) {
   constexpr std::string_view kScheme = "file:";
   const auto lower = [](char letter) { return std::tolower(letter & 0xFF); };
   if (!std::ranges::equal(uri.substr(0, kScheme.size()), kScheme, {}, lower)) {
-    return std::filesystem::absolute(uri);
+    return anchored(uri);
   }
   uri.remove_prefix(kScheme.size());
   const std::string decoded = percent_decoded(uri);
@@ -57,11 +62,11 @@ std::filesystem::path resource_folder(std::string_view uri) {
   for (const std::string& text : {decoded, std::string(uri)}) {
     for (const std::filesystem::path& folder : readings_of(text)) {
       if (std::error_code unknown; exists(folder / kSettingsResource, unknown)) {
-        return absolute(folder);
+        return anchored(folder);
       }
     }
   }
-  return absolute(readings_of(decoded).front());
+  return anchored(readings_of(decoded).front());
 }
 
 }  // namespace underfoot::fmu

@@ -1,7 +1,17 @@
 // Asks a terrain the questions in a file, through the public API, and prints the file again with
-// this library's answers. tests/released/README.md lists the questions.
+// this library's answers. tests/released/README.md lists the questions. The checks of other
+// platforms also ask these:
+//
+//   open FILE MEMORY SOIL     Opens it with these numbers of bytes. `realtime` takes the same.
+//   attach NAME
+//   turned, wheels            Sweeps, as `points` is: in turned frames, and of steps in the soil.
+//   mobility FILE X Y X Y     A hash of that vehicle's map and route.
+//   await X Y                 As `layers`, once the page is there.
+//   health                    Whether the loader lives, its starts, and whether it has moved on.
+//   crater X Y RADIUS DEPTH
 #include <array>
 #include <bit>
+#include <iomanip>
 #include <iostream>
 #include <optional>
 #include <sstream>
@@ -41,7 +51,7 @@ Numbers layers_at(uf::Cursor& cursor, double x, double y) {
   return all;
 }
 
-// Each of the next three answers one row of points.
+// Each of the next five answers one row of points.
 
 Numbers point_row(uf::Cursor& cursor, const Numbers& x, double y) {
   Numbers all;
@@ -91,6 +101,37 @@ Numbers contact_row(uf::Cursor& cursor, const Numbers& x, double y) {
   return all;
 }
 
+/// Each point is asked in a frame that is turned by another angle.
+Numbers turned_row(uf::Cursor& cursor, const Numbers& x, double y) {
+  Numbers all;
+  for (const double at : x) {
+    cursor.set_frame(at, y, 0, (at - x[0]) * 0.37 + y * 1e-3);
+    for (const double number : numbers_of(cursor.query(3, 2))) all.push_back(number);
+  }
+  return all;
+}
+
+/// A wheel rolls east through the points, with some slip, 6 cm below the first one's surface.
+Numbers soil_row(uf::Cursor& cursor, const Numbers& x, double y) {
+  Numbers all;
+  const double z = cursor.query(x[0], y).z + 0.41, dt = (x[1] - x[0]) / 2;
+  for (const double at : x) {
+    const uf_soil_force f = cursor.soil_step(
+        {sizeof(uf_soil_wheel), {at, y, z}, {0.05, 1, 0.02}, {2, 0.1, 0}, 5, 0.47, 0.3}, dt);
+    all.insert(all.end(), {f.force[0], f.force[1], f.force[2], f.moment[0], f.moment[1],
+                           f.moment[2], f.sinkage, 1. * f.status});
+  }
+  return all;
+}
+
+uint64_t hash_with(uint64_t hash, const Numbers& numbers) {
+  for (const double number : numbers) {
+    // Adding zero makes -0 into 0, which is the same answer.
+    hash = (std::rotl(hash, 29) ^ std::bit_cast<uint64_t>(number + 0.0)) * 0x9E3779B97F4A7C15;
+  }
+  return hash;
+}
+
 /// A hash of the answers on a grid. `grid` is its first corner, its last, and its points a side.
 std::string sweep(uf::Cursor& cursor, const Numbers& grid, decltype(point_row) answer_row) {
   const auto side = static_cast<size_t>(grid.at(4));
@@ -101,12 +142,7 @@ std::string sweep(uf::Cursor& cursor, const Numbers& grid, decltype(point_row) a
     y[i] = grid[1] + (grid[3] - grid[1]) * share;
   }
   uint64_t hash = 0;
-  for (const double row : y) {
-    for (const double number : answer_row(cursor, x, row)) {
-      // Adding zero makes -0 into 0, which is the same answer.
-      hash = (std::rotl(hash, 29) ^ std::bit_cast<uint64_t>(number + 0.0)) * 0x9E3779B97F4A7C15;
-    }
-  }
+  for (const double row : y) hash = hash_with(hash, answer_row(cursor, x, row));
   return " " + std::to_string(hash);
 }
 
@@ -150,15 +186,41 @@ std::string route(const uf::Terrain& terrain, const Numbers& n) {
   }
 }
 
+/// A hash of the vehicle's map, and of its quickest route.
+std::string mobility(const uf::Terrain& terrain, const std::string& file, const Numbers& n) {
+  const uf_vehicle vehicle = uf::load_vehicle(file);
+  const uf::Mobility map = terrain.mobility(vehicle);
+  auto request = uf::sized<uf_route_request>();
+  request.from[0] = n.at(0), request.from[1] = n.at(1);
+  request.to[0] = n.at(2), request.to[1] = n.at(3);
+  request.vehicle = &vehicle;
+  const uf::Route way = terrain.route(request);
+  uint64_t hash = hash_with(0, Numbers(map->speed, map->speed + map->columns * map->rows));
+  for (const double* part : {way->x, way->y, way->z}) {
+    hash = hash_with(hash, Numbers(part, part + way->points));
+  }
+  return " " + std::to_string(hash);
+}
+
+uf::Terrain open_as(const std::string& verb, const std::string& name, const Numbers& n) {
+  if (verb == "attach") return uf::Terrain::attach(name);
+  auto options = uf::sized<uf_options>();
+  options.mode = verb == "realtime" ? UF_MODE_REALTIME : UF_MODE_BLOCKING;
+  if (!n.empty()) options.memory = static_cast<uint64_t>(n[0]);
+  if (n.size() > 1) options.soil_memory = static_cast<uint64_t>(n[1]);
+  return uf::Terrain::open(name, options);
+}
+
 std::string answer(std::optional<uf::Terrain>& open, const std::string& question) {
   std::istringstream words(question);
   std::string verb, file;
   words >> verb;
-  if (verb == "open" || verb == "events") words >> file;
+  const bool opens = verb == "open" || verb == "realtime" || verb == "attach";
+  if (opens || verb == "events" || verb == "mobility") words >> std::quoted(file);
   Numbers n;
   for (double number = 0; words >> number;) n.push_back(number);
 
-  if (verb == "open") return describe(open.emplace(uf::Terrain::open(file)).info());
+  if (opens) return describe(open.emplace(open_as(verb, file, n)).info());
   if (!open) throw std::runtime_error("no terrain is open");
   uf::Cursor cursor = open->cursor();
   if (verb == "material") return describe(open->material(static_cast<uint16_t>(n.at(0))));
@@ -166,6 +228,17 @@ std::string answer(std::optional<uf::Terrain>& open, const std::string& question
   if (verb == "points") return sweep(cursor, n, point_row);
   if (verb == "batches") return sweep(cursor, n, batch_row);
   if (verb == "contacts") return sweep(cursor, n, contact_row);
+  if (verb == "turned") return sweep(cursor, n, turned_row);
+  if (verb == "wheels") return sweep(cursor, n, soil_row);
+  if (verb == "mobility") return mobility(*open, file, n);
+  if (verb == "await") {
+    cursor.wait(n.at(0), n.at(1), 1, 60);
+    return text_of(layers_at(cursor, n[0], n[1]));
+  }
+  if (verb == "health") {
+    const uf_health h = open->health();
+    return text_of({1. * h.loader_alive, 1. * h.loader_starts, 1. * h.content_changed});
+  }
   if (verb == "hazards") return describe(open->hazards());
   if (verb == "route") return route(*open, n);
   if (verb == "water") {
@@ -176,6 +249,11 @@ std::string answer(std::optional<uf::Terrain>& open, const std::string& question
     open->load_events(file);
   } else if (verb == "generation") {
     open->advance_to_generation(static_cast<uint32_t>(n.at(0)));
+  } else if (verb == "crater") {
+    auto event = uf::sized<uf_event>();
+    event.kind = UF_EVENT_CRATER, event.given = UF_GIVEN_AT | UF_GIVEN_RADIUS | UF_GIVEN_DEPTH;
+    event.at[0] = n.at(0), event.at[1] = n.at(1), event.radius = n.at(2), event.depth = n.at(3);
+    open->apply(event);
   } else {
     throw std::runtime_error("there is no such question");
   }

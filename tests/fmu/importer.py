@@ -1,6 +1,7 @@
 """The least of an FMI importer, for the tests that must run without FMPy."""
 
 import ctypes
+import sys
 import zipfile
 from ctypes import c_char_p, c_double, c_int, c_size_t, c_uint, c_void_p
 from pathlib import Path
@@ -11,6 +12,7 @@ TYPES: dict[str, Any] = {"Real": c_double, "Integer": c_int, "Boolean": c_int, "
 # The FMU's format is always "%s: %s".
 LOGGER = ctypes.CFUNCTYPE(None, c_void_p, c_char_p, c_int, c_char_p, c_char_p, c_char_p, c_char_p)
 WARNING = 1
+BINARY = "binaries/win64/{}.dll" if sys.platform == "win32" else "binaries/linux64/{}.so"
 
 
 class FmuFailure(Exception):
@@ -24,7 +26,7 @@ class Instance:
             zipfile.ZipFile(fmu).extractall(folder)
         model = ElementTree.parse(folder / "modelDescription.xml").getroot()
         self._variables = {each.attrib["name"]: each for each in model.iter("ScalarVariable")}
-        self.binary = folder / f"binaries/linux64/{model[0].attrib['modelIdentifier']}.so"
+        self.binary = folder / BINARY.format(model[0].attrib["modelIdentifier"])
         self.library, self.log = ctypes.CDLL(str(self.binary)), [""]
         self._logger = LOGGER(lambda *arguments: self.log.append(arguments[-1].decode()))
         callbacks = (c_void_p * 5)(ctypes.cast(self._logger, c_void_p))

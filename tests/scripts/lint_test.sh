@@ -60,10 +60,10 @@ for header in '"compiler/scene.hpp"' '<fmt/core.h>' '<gdal.h>' '"../shm/slots.hp
   echo "#include $header" >format/b.cpp
   expect "format/ may not use $header" 1 "format/b.cpp:1: " lint_includes.py format/b.cpp
 done
-mkdir -p base/os shm
+mkdir -p base/os/posix shm/windows
 for header in '<unistd.h>' '<sys/mman.h>' '<linux/filter.h>' '<csignal>'; do
-  echo "#include $header" | tee {base,base/os,shm}/b.cpp >/dev/null
-  expect "base/os/ and shm/ may use $header" 0 "" lint_includes.py {base/os,shm}/b.cpp
+  echo "#include $header" | tee {base,base/os/posix,shm/windows}/b.cpp >/dev/null
+  expect "a platform's folder may use $header" 0 "" lint_includes.py {base/os/posix,shm/windows}/b.cpp
   expect "no other folder may use $header" 1 "operating system" lint_includes.py base/b.cpp
 done
 

@@ -1,0 +1,291 @@
+"""The zip for Windows, under Wine. scripts/wine runs this."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import uuid
+import zipfile
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Iterator
+
+import numpy as np
+import pytest
+from harness import BUILD, PROGRAM, ROOT, X0, Y0, example, ground_at, run, write_raster
+from wine import (CROSS, ENVIRONMENT, NATIVE_ASK, Client, Windows, on_windows, output_of, started,
+                  until)
+
+HERE = Path(__file__).parent
+RELEASED = ROOT / "tests/released"
+# No code page has all of these letters.
+ODD = "Gelände 地形 ε"
+MINGW = "x86_64-w64-mingw32"
+COARSE = 1
+
+
+@pytest.fixture(scope="module")
+def windows(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Windows]:
+    unpacked = tmp_path_factory.mktemp("zip") / ODD
+    zipfile.ZipFile(os.environ["UNDERFOOT_WINDOWS_ZIP"]).extractall(unpacked)
+    made = Windows(next(unpacked.iterdir()))
+    run(f"{MINGW}-g++-posix", "-std=c++20", "-ffp-contract=off", "-static", "-Wall", "-Werror",
+        f"-I{made.folder}/include", ROOT / "tests/ask/ask.cpp", made.folder / "lib/underfoot.lib",
+        "-o", made.ask)
+
+    # Wine's own services start with the first program, and would keep its output open.
+    def quietly(*command: str) -> int:
+        return subprocess.call(command, env=ENVIRONMENT, stdin=subprocess.DEVNULL,
+                               stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+    (CROSS / "wine").mkdir(exist_ok=True)
+    try:
+        quietly("wineserver", "--persistent=60")
+        assert quietly("wine", "wineboot") == 0
+        for left in made.name_files():
+            left.unlink()
+        yield made
+    finally:
+        quietly("wineserver", "--kill")
+
+
+@pytest.fixture(scope="module")
+def sand(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """64 m square, rough by a few millimetres."""
+    folder = tmp_path_factory.mktemp("sand")
+    write_raster(folder / "dem.bil", np.random.default_rng(2).random((65, 65)) / 128, 0, 0)
+    (folder / "sand.toml").write_text('[[source]]\npath = "dem.bil"\nmaterial = "sand"\n')
+    run(PROGRAM, "compile", folder / "sand.toml", "-o", folder / "sand.ufdb")
+    return folder / "sand.ufdb"
+
+
+@pytest.fixture
+def name() -> str:
+    return f"test-{uuid.uuid4().hex[:12]}"
+
+
+def native_answers(questions: str, cwd: Path | None = None) -> list[str]:
+    return subprocess.check_output([NATIVE_ASK], input=questions, cwd=cwd, text=True).splitlines()
+
+
+def stop(server: "subprocess.Popen[str]") -> None:
+    """Wine turns this signal into Ctrl-C."""
+    server.send_signal(signal.SIGINT)
+    assert (server.communicate()[0], server.returncode) == ("", 0)
+
+
+def test_the_binaries_need_only_windows_and_align_no_wide_vector(windows: Windows) -> None:
+    for binary in "bin/underfoot.dll", "bin/underfoot-serve.exe", "lib/underfoot/fmu.dll":
+        headers = run(f"{MINGW}-objdump", "-p", windows.folder / binary)
+        needed = set(re.findall(r"DLL Name: (\w+)", headers.replace(".DLL", "")))
+        assert {dll.lower() for dll in needed} == {"advapi32", "kernel32", "msvcrt", "userenv"}
+    library = windows.folder / "bin/underfoot.dll"
+    exported = re.findall(r"^\t\[ *\d+\] (\w+)$", run(f"{MINGW}-objdump", "-p", library), re.M)
+    on_linux = run("nm", "-D", "--defined-only", BUILD / "lib/libunderfoot.so")
+    assert sorted(exported) == sorted(re.findall(r" T (\w+)", on_linux))
+    # Wine's stack may happen to be aligned where that of Windows is not.
+    wide_moves = re.findall(r"\b(vmov\w+) .*%[yz]mm", run(f"{MINGW}-objdump", "-d", library))
+    assert "vmovups" in wide_moves
+    assert not [move for move in wide_moves if re.match(r"vmov(ap|dqa)", move)]
+
+
+def test_answers_have_the_bits_that_they_have_on_linux(windows: Windows, sand: Path,
+                                                       tmp_path: Path) -> None:
+    folder = shutil.copytree(RELEASED, tmp_path / ODD)
+    shutil.copy(sand, folder)
+    (folder / "truck.toml").write_text("mass = 3000\nwheels = 4\npower = 120000\nwidth = 2\n")
+    questions = re.sub(r"^points (.*) \d+ =>.*", r"\g<0>\ncontacts \1 20\nturned \1 40",
+                       (folder / "answers.txt").read_text(), flags=re.M)
+    for surface in "linear", "smooth":
+        run(PROGRAM, "compile", ROOT / "tests/ask/street.obj", "--up", "z", "--surface", surface,
+            "-o", folder / f"{ODD} {surface}.ufdb")
+        questions += f'open "{ODD} {surface}.ufdb"\n'
+        questions += "points -1 -1 21 21 200\nbatches -1 -1 21 21 200\ncontacts -1 -1 21 21 60\n"
+    questions += "open layers.ufdb\nmobility truck.toml 500030 5400028 500030 5400100\n"
+    for mode in "open", "realtime":
+        questions += f"{mode} sand.ufdb 0 {16 << 20}\ncrater 13 11 1 0.25\nwheels 10 10 14 12 60\n"
+        questions += "".join(f"{sweep} 9 9 15 13 40\n" for sweep in ("points", "contacts"))
+    # These ruts are more than the pool holds, so they go through a scratch file.
+    questions += f"open sand.ufdb 0 {1 << 20}\nwheels 2 2 30 30 90\npoints 2 2 30 30 60\n"
+    expected = native_answers(questions, folder)
+    assert output_of(windows.ask, given=questions, cwd=folder).splitlines() == expected
+
+
+def test_msvcs_target_takes_the_headers_and_the_import_library(windows: Windows, site: Path,
+                                                               tmp_path: Path) -> None:
+    """Microsoft's C library is not here, so the client uses none. Clang lays out structs and
+    passes arguments as MSVC does."""
+    (tmp_path / "kernel32.def").write_text("LIBRARY kernel32.dll\nEXPORTS\nExitProcess\n")
+    run("llvm-dlltool", "-m", "i386:x86-64", "-d", "kernel32.def", "-l", "kernel32.lib",
+        cwd=tmp_path)
+    for language in "/TC", "/TP":
+        run("clang", "--driver-mode=cl", "--target=x86_64-pc-windows-msvc", language, "/c", "/W4",
+            "/WX", "/GS-", "/clang:-ffreestanding", f"/I{windows.folder}/include", "/Foclient.obj",
+            "--", HERE / "msvc_client.c", cwd=tmp_path)
+        program = windows.folder / "bin/client.exe"
+        run("lld-link", "/nodefaultlib", "/entry:start", "/subsystem:console", "/opt:ref",
+            f"/out:{program}", "client.obj", "kernel32.lib", windows.folder / "lib/underfoot.lib",
+            cwd=tmp_path)
+        output_of(program, cwd=site.parent)
+
+
+def test_cmake_finds_the_unpacked_zip(windows: Windows, sand: Path, tmp_path: Path) -> None:
+    example("windows.md", "From C or C++", tmp_path)
+    example("installing.md", "Your vehicle, in C", tmp_path)
+    run("cmake", "-S", ".", "-B", "out", "-G", "Ninja", "-DCMAKE_SYSTEM_NAME=Windows",
+        f"-DCMAKE_C_COMPILER={MINGW}-gcc-posix", f"-DCMAKE_PREFIX_PATH={windows.folder}",
+        cwd=tmp_path)
+    run("cmake", "--build", "out", cwd=tmp_path)
+    shutil.copy(RELEASED / "endless.ufdb", tmp_path / "site.ufdb")
+    height = float(native_answers("open site.ufdb\nlayers 600 500\n", tmp_path)[1].split()[4])
+    assert output_of(tmp_path / "out/probe.exe", cwd=tmp_path) == f"ground {height:.6f}\n"
+
+
+def test_a_thread_loads_what_does_not_fit(windows: Windows, site: Path, small: str) -> None:
+    memory = int(small[:-1]) << {"K": 10, "M": 20}[small[-1]]
+    with started(windows.ask, cwd=site.parent) as process:
+        client = Client(process)
+        client.ask("realtime", site.name, memory)
+        for x, y in np.random.default_rng(3).random((100, 2)) * 1000 + [X0, Y0]:
+            assert client.ground(x, y) == (pytest.approx(ground_at(x, y), abs=1e-4), 0)
+        client.leave()
+
+
+def test_a_killed_server_comes_back_to_its_client_with_its_events(
+        windows: Windows, site: Path, small: str, name: str, tmp_path: Path) -> None:
+    (tmp_path / ODD).mkdir()
+    database = Path(shutil.copy(site, tmp_path / ODD / f"{ODD}.ufdb"))
+    journal = tmp_path / ODD / f"{ODD}.ufj"
+    name = f"{name} {ODD}:*"
+    options = (database, "--name", name, "--memory", small, "--journal", journal)
+    here, far = (X0 + 300, Y0 + 300), (X0 + 900.5, Y0 + 900.25)
+    with ExitStack() as stack:
+        first, printed = stack.enter_context(windows.server(*options))
+        assert on_windows(database) in printed
+        client = stack.enter_context(windows.client(name))
+        assert client.ground(*here) == (ground_at(*here), 0)
+        assert "is already being served" in output_of(windows.serve, *options[:3], status=2)
+        assert "another server has this journal" in output_of(
+            windows.serve, database, "--name", "other", "--journal", journal, status=2)
+
+        output_of(windows.serve, "event", name, "crater", "--at", f"{here[0]},{here[1]}",
+                  "--radius", 3, "--depth", 0.5)
+        assert client.ground(*here) == (ground_at(*here) - 0.5, 0)
+
+        first.kill()
+        until(lambda: client.ask("health") == ["0", "1", "0"])
+        assert client.ground(*here, "layers") == (ground_at(*here) - 0.5, 0)
+        assert client.ground(*far, "layers")[1] == COARSE
+
+        second, printed = stack.enter_context(windows.server(*options))
+        assert "with the last server's clients" in printed
+        assert client.ask("health") == ["1", "2", "0"]
+        assert client.ground(*far) == (pytest.approx(ground_at(*far), abs=1e-4), 0)
+        assert client.ground(*here) == (ground_at(*here) - 0.5, 0)
+        assert client.ask("crater", *far, 2, 0.25) == ["2"]
+        standing = client.ask("points", here[0] - 4, here[1] - 4, here[0] + 4, here[1] + 4, 30)
+        stop(second)
+        client.leave()
+    assert not windows.name_files()
+    assert "is not running" in output_of(windows.serve, "status", name, status=2)
+    # Linux reads the journal that Windows wrote.
+    replay = native_answers(f'open "{database}"\nevents "{journal}"\ngeneration 2\n'
+                            f"points {here[0] - 4} {here[1] - 4} {here[0] + 4} {here[1] + 4} 30\n")
+    assert replay[-1].split()[-1:] == standing
+
+
+def test_clients_of_another_terrain_keep_it(windows: Windows, site: Path, sand: Path,
+                                            name: str) -> None:
+    with ExitStack() as stack:
+        first, _ = stack.enter_context(windows.server(site, "--name", name))
+        old = stack.enter_context(windows.client(name))
+        stop(first)
+        second, printed = stack.enter_context(windows.server(sand, "--name", name))
+        assert "clients are attached to another terrain" in printed
+        new = stack.enter_context(windows.client(name))
+        assert (old.ask("health"), new.ask("health")) == (["0", "1", "1"], ["1", "1", "0"])
+        assert old.ground(X0 + 8, Y0 + 8, "layers") == (ground_at(X0 + 8, Y0 + 8), 0)
+        assert new.ground(8, 8) == (pytest.approx(0, abs=0.01), 0)
+        old.leave()
+        new.leave()
+        stop(second)
+    assert not windows.name_files()
+
+
+def test_ruts_reach_other_clients_and_outlast_servers(windows: Windows, sand: Path, name: str,
+                                                      tmp_path: Path) -> None:
+    ruts, saved = tmp_path / f"{ODD}.ruts", tmp_path / f"{ODD} saved.ruts"
+    options = (sand, "--name", name, "--soil", "4M", "--ruts", ruts)
+    roll, look = "wheels 10 10 12 11 30", "points 9 9 13 12 50"
+    _, level, forces, rutted = [line.split()[-1:] for line in native_answers(
+        f"open {sand} 0 {4 << 20}\n{look}\n{roll}\n{look}\n")]
+    assert level != rutted
+    with ExitStack() as stack:
+        first, _ = stack.enter_context(windows.server(*options))
+        driver, other = [stack.enter_context(windows.client(name)) for _ in range(2)]
+        assert driver.ask(roll) == forces
+        assert other.ask(look) == rutted
+        driver.process.kill()
+        first.kill()
+        second, _ = stack.enter_context(windows.server(*options))
+        output_of(windows.serve, "ruts", name, "save", saved)
+        # This replaces the file that the server has open.
+        output_of(windows.serve, "ruts", name, "reset")
+        until(lambda: other.ask(look) == level)
+        output_of(windows.serve, "ruts", name, "load", saved)
+        until(lambda: other.ask(look) == rutted)
+        other.leave()
+        stop(second)
+    with windows.server(*options) as (_, printed), windows.client(name) as client:
+        assert "warning" not in printed
+        until(lambda: client.ask("await 11 10.5") and client.ask(look) == rutted)
+    # Both were killed, so Windows has freed the pool.
+    with windows.server(*options) as (last, printed):
+        assert "had not yet saved" in printed
+        stop(last)
+    assert not windows.name_files()
+    assert sorted(tmp_path.iterdir()) == sorted([ruts, saved])
+
+
+@pytest.mark.parametrize("options, message", [
+    (["--group", "rig"], "leave out --group"), (["--cpus", "1000"], "cannot run on processors"),
+    (["--lead", "127.0.0.1"], "DDS"), (["--journal", "missing/run.ufj"], "No such file")])
+def test_what_cannot_be_had_is_refused(windows: Windows, sand: Path, name: str, options: list[str],
+                                       message: str) -> None:
+    assert message in output_of(windows.serve, sand, "--name", name, *options, status=2)
+    assert not windows.name_files()
+
+
+@pytest.fixture(scope="module")
+def python() -> Path:
+    if not shutil.which("micromamba"):
+        pytest.skip("Python for Windows is installed with micromamba, which is not here")
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "underfoot"
+    prefix = cache / "python-win64"
+    if not (prefix / "complete").exists():
+        shutil.rmtree(prefix, ignore_errors=True)
+        run("micromamba", "create", "--yes", "--platform", "win-64", "--prefix", prefix,
+            "--override-channels", "--channel", "conda-forge", "python=3.11", "numpy",
+            env={"CONDA_OVERRIDE_WIN": 10})
+        (prefix / "complete").touch()
+    return prefix / "python.exe"
+
+
+def test_python_and_the_fmu_give_what_they_give_on_linux(windows: Windows, python: Path, sand: Path,
+                                                         name: str, tmp_path: Path) -> None:
+    for side in "linux", "windows":
+        (tmp_path / side / ODD).mkdir(parents=True)
+    fmu = tmp_path / "sand.fmu"
+    assert "win64" in run(PROGRAM, "fmu", sand, "-o", fmu, "--wheels", 1, "--contact", "--soil")
+    zipfile.ZipFile(next(windows.folder.glob("python/*-win_amd64.whl"))).extractall(tmp_path / ODD)
+    paths = {"WINEPATH": on_windows(python.parent / "Library/bin"),
+             "PYTHONPATH": ";".join(map(on_windows, [tmp_path / ODD, ROOT / "tests/fmu"]))}
+    with windows.server(sand, "--name", name, "--priority", 60, "--cpus", 0) as (server, _):
+        answers = output_of(python, "-B", HERE / "user_script.py", sand, fmu,
+                            tmp_path / "windows" / ODD, name, env=paths)
+        assert "crater" in output_of(windows.serve, "event", name, "list")
+        stop(server)
+    assert answers == run("/usr/bin/python3", "-B", HERE / "user_script.py", sand, fmu,
+                          tmp_path / "linux" / ODD,
+                          env={"PYTHONPATH": f"{BUILD}/python:{ROOT}/tests/fmu"})
