@@ -1,4 +1,9 @@
 underfoot_library(base EXCLUDE "^(json/|text/line_reader)")
+if(WIN32)
+  # os/windows/utf8_paths.cpp takes this function's place, and says why.
+  target_link_options(underfoot_base INTERFACE
+    LINKER:--wrap=_ZNKSt7codecvtIwciE5do_inERiPKcS3_RS3_PwS5_RS5_)
+endif()
 
 # toml++ is compiled in from its headers, so that a program with another version can load ours.
 find_path(TOMLPLUSPLUS_INCLUDE toml++/toml.h REQUIRED)

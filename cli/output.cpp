@@ -29,6 +29,7 @@ void print_row(std::string_view label, std::string_view value) {
 void print_message(std::string_view kind, std::string_view message) {
   const std::string line = fmt::format("underfoot: {}: {}\n", kind, printable(message));
   std::fwrite(line.data(), 1, line.size(), stderr);
+  std::fflush(stderr);  // It has a buffer on Windows.
 }
 
 std::string printable(std::string_view text) {

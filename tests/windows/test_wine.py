@@ -43,8 +43,6 @@ def windows(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Windows]:
     try:
         quietly("wineserver", "--persistent=60")
         assert quietly("wine", "wineboot") == 0
-        for left in made.name_files():
-            left.unlink()
         yield made
     finally:
         quietly("wineserver", "--kill")
@@ -62,6 +60,8 @@ def sand(tmp_path_factory: pytest.TempPathFactory) -> Path:
 
 @pytest.fixture
 def name() -> str:
+    for left in Windows.name_files():  # By a test that failed.
+        left.unlink()
     return f"test-{uuid.uuid4().hex[:12]}"
 
 
@@ -85,7 +85,8 @@ def test_the_binaries_need_only_windows_and_align_no_wide_vector(windows: Window
     on_linux = run("nm", "-D", "--defined-only", BUILD / "lib/libunderfoot.so")
     assert sorted(exported) == sorted(re.findall(r" T (\w+)", on_linux))
     # Wine's stack may happen to be aligned where that of Windows is not.
-    wide_moves = re.findall(r"\b(vmov\w+) .*%[yz]mm", run(f"{MINGW}-objdump", "-d", library))
+    code = run(f"{MINGW}-objdump", "-d", "--no-show-raw-insn", "--no-addresses", library)
+    wide_moves = re.findall(r"\t(vmov\w+) .*%[yz]mm", code)
     assert "vmovups" in wide_moves
     assert not [move for move in wide_moves if re.match(r"vmov(ap|dqa)", move)]
 

@@ -47,7 +47,7 @@ def output_of(*command: object, status: int = 0, given: str = "", cwd: Path | No
               env: dict[str, str] = {}) -> str:
     with started(*command, cwd=cwd, env=env) as process:
         output = process.communicate(given, timeout=PATIENCE_SECONDS)[0]
-        assert process.returncode == status, f"{command}\n{output}"
+        assert process.returncode == status, f"{command}: {process.returncode}\n{output[-2000:]}"
         return output
 
 
@@ -103,4 +103,5 @@ class Windows:
 
     @staticmethod
     def name_files() -> list[Path]:
+        """What servers and clients have left behind."""
         return list((CROSS / "wine/drive_c/users").glob("*/AppData/Local/Underfoot/*"))

@@ -23,7 +23,7 @@ std::vector<std::string> begin_program(int /*argc*/, char** /*argv*/) {
     std::atexit([] { ::SetConsoleOutputCP(kCodePage); });
   }
   // Without a buffer the C library writes to a console byte by byte, which splits a character.
-  std::setvbuf(stdout, nullptr, _IOFBF, 1 << 12);
+  for (std::FILE* stream : {stdout, stderr}) std::setvbuf(stream, nullptr, _IOFBF, 1 << 12);
 
   // main() gets its arguments in the system's code page, which lacks most letters.
   int count = 0, start_info = 0;
