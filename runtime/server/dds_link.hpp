@@ -15,6 +15,9 @@ namespace underfoot {
 /// `state`.
 enum class DdsTopic { events, state };
 
+/// Throws Error if this build has no Cyclone DDS.
+void require_replication();
+
 /// One in a process. A leader only writes, and a follower only takes.
 class DdsLink {
  public:
@@ -35,7 +38,7 @@ class DdsLink {
   };
 
   Domain domain_;
-  std::array<int32_t, 2> ends_{};
+  [[maybe_unused]] std::array<int32_t, 2> ends_{};  ///< A build without DDS has no use for them.
 };
 
 }  // namespace underfoot
