@@ -75,7 +75,7 @@ MAY_USE = {
     "runtime/server": {"Cyclone DDS"} | TEXT,
     "compiler": {"base", "format", API, "GDAL", "TBB", "tinyobjloader",
                  "Boost.Geometry", "Boost.DisjointSets", "ICU"} | TEXT,
-    "compiler/export": {"tinygltf"},
+    "compiler/export": {"tinygltf", "pugixml"},
     "compiler/readers/mesh": {"tinygltf", "meshoptimizer", "Draco"},
     "compiler/readers/openflight": {"OpenSceneGraph"},
     "compiler/readers/mesh/collada": {"pugixml"},

@@ -6,7 +6,7 @@ import uuid
 from pathlib import Path
 
 import pytest
-from harness import BUILD, X0, Y0, refusal_of, write_site
+from harness import BUILD, PROGRAM, X0, Y0, refusal_of, run, write_site
 
 sys.path.insert(0, str(BUILD / "python"))
 
@@ -22,6 +22,19 @@ def small(site: Path) -> str:
     """The least memory that the site can have, which holds under half of its pages."""
     refusal = refusal_of("serve", site, "--name", f"test-{uuid.uuid4().hex}", "--memory", "1K")
     return str(re.findall(r"at least (\w+)", refusal)[0])
+
+
+@pytest.fixture(scope="session")
+def ramp(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """Ground at 0, 80 x 40 m. From y = 15 to 25, a ramp rises from x = 10 to a deck at 6 m, which
+    runs from x = 34 to 56, and comes down again by x = 66."""
+    mesh = tmp_path_factory.mktemp("ramp") / "ramp.obj"
+    profile = (10, 0), (34, 6), (56, 6), (66, 0)
+    mesh.write_text("v 0 0 0\nv 80 0 0\nv 80 40 0\nv 0 40 0\nf 1 2 3 4\n"
+                    + "".join(f"v {x} 25 {z}\nv {x} 15 {z}\n" for x, z in profile)
+                    + "f 5 6 8 7\nf 7 8 10 9\nf 9 10 12 11\n")
+    run(PROGRAM, "compile", mesh, "--up", "z", "-o", mesh.with_suffix(".ufdb"))
+    return mesh.with_suffix(".ufdb")
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """What the tests in Python share: the build, commands, the docs' examples and a known terrain."""
 
+import json
 import os
 import re
 import subprocess
@@ -28,6 +29,14 @@ def refusal_of(*arguments: object) -> str:
     done = subprocess.run([PROGRAM, *map(str, arguments)], capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (2, "")
     return done.stderr
+
+
+def exported(database: Path, output: Path, *options: object) -> tuple[Any, str]:
+    """What `export --json` prints, and its notes and warnings."""
+    done = subprocess.run([PROGRAM, "export", database, "-o", output, "--json", *map(str, options)],
+                          capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout), done.stderr
 
 
 def height_by_program(database: Path, x: float, y: float) -> float:

@@ -85,7 +85,7 @@ void add_vertices(tinygltf::Model& model, const std::vector<SurfaceMesh::Vertex>
 }  // namespace
 
 void write_glb(const std::filesystem::path& path, SurfaceMesh mesh,
-               const TerrainDescription& terrain) {
+               const TerrainDescription& terrain, const std::string& crs) {
   const size_t index_bytes = mesh.triangle_count() * sizeof(SurfaceMesh::Triangle);
   const size_t bytes = mesh.vertices.size() * sizeof(StoredVertex) + index_bytes;
   constexpr size_t kMostJsonBytes = 64 << 20;
@@ -95,9 +95,9 @@ void write_glb(const std::filesystem::path& path, SurfaceMesh mesh,
   }
   tinygltf::Model model;
   model.asset.generator = "Underfoot";
-  if (!terrain.crs.empty()) {
+  if (!crs.empty()) {
     model.asset.extras =
-        tinygltf::Value(tinygltf::Value::Object{{"crs", tinygltf::Value(as_utf8(terrain.crs))}});
+        tinygltf::Value(tinygltf::Value::Object{{"crs", tinygltf::Value(as_utf8(crs))}});
   }
   model.scenes.emplace_back().nodes = {0};
   model.nodes.emplace_back().name = model.meshes.emplace_back().name = "terrain";

@@ -6,6 +6,7 @@
 #include <array>
 #include <atomic>
 #include <cmath>
+#include <vector>
 
 #include "base/error.hpp"
 
@@ -23,7 +24,7 @@ struct Pixels {
 
   Pixels(const OpenTerrain& terrain, const RasterGrid& grid)
       : heights(grid.pixels()), depths(grid.pixels()), overlays(grid.pixels()) {
-    terrain.read_top(grid, heights, {}, depths, overlays);
+    terrain.read_top(grid, heights, {.water_depths = depths, .overlays = overlays});
   }
   bool burned(size_t k) const { return (overlays[k] & UF_BURNED) != 0; }
 };
@@ -62,19 +63,6 @@ uf_hazards apply_events(const OpenTerrain& terrain, const ExportOptions& options
   } catch (const uf::Error& error) {
     throw Error(static_cast<Fault>(error.code()), error.what());
   }
-}
-
-std::vector<RasterBand> hazard_bands(const OpenTerrain& terrain) {
-  const auto band = [&terrain](float (*value_of)(const Pixels&, size_t)) {
-    return [&terrain, value_of](int, int, const RasterGrid& window, std::span<float> values) {
-      const Pixels pixels(terrain, window);
-      for (size_t k = 0; k < values.size(); ++k) {
-        values[k] = std::isnan(pixels.heights[k]) ? NAN : value_of(pixels, k);
-      }
-    };
-  };
-  return {{"water_depth", band([](const Pixels& at, size_t k) { return at.depths[k]; })},
-          {"burned", band([](const Pixels& at, size_t k) { return at.burned(k) ? 1.0F : 0; }), ""}};
 }
 
 void draw_hazards(Image& image, const OpenTerrain& terrain, const RasterGrid& grid) {

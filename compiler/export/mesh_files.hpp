@@ -7,13 +7,13 @@
 
 namespace underfoot {
 
-/// In the terrain's own coordinates, z up. The materials go to a .mtl file of the same name.
-void write_obj(const std::filesystem::path& path, const SurfaceMesh& mesh,
-               const TerrainDescription& terrain);
+/// z is up. The materials go to a .mtl file of the same name, whose path is returned.
+std::filesystem::path write_obj(const std::filesystem::path& path, const SurfaceMesh& mesh,
+                                const TerrainDescription& terrain);
 
 /// y is up and -z is north. Vertices are relative to the middle of the mesh, in whole metres, and
-/// its one node has that as its translation.
+/// its one node has that as its translation. `crs` may be empty.
 void write_glb(const std::filesystem::path& path, SurfaceMesh mesh,
-               const TerrainDescription& terrain);
+               const TerrainDescription& terrain, const std::string& crs);
 
 }  // namespace underfoot

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "base/os/replacing_file.hpp"
+#include "compiler/export/file_pair.hpp"
 #include "compiler/export/mesh_files.hpp"
 #include "compiler/readback/relief.hpp"
 
@@ -20,10 +20,11 @@ std::string word_for(std::string name) {
 
 }  // namespace
 
-void write_obj(const std::filesystem::path& path, const SurfaceMesh& mesh,
-               const TerrainDescription& terrain) {
+std::filesystem::path write_obj(const std::filesystem::path& path, const SurfaceMesh& mesh,
+                                const TerrainDescription& terrain) {
   const std::string library_name = word_for(path.stem().string()) + ".mtl";
-  ReplacingFile file(path), library(path.parent_path() / library_name);
+  std::filesystem::path library_path = path.parent_path() / library_name;
+  ReplacingFile file(path), library(library_path);
   fmt::memory_buffer text;
   const auto out = std::back_inserter(text);
   const auto flush = [&](size_t from) {
@@ -56,8 +57,8 @@ void write_obj(const std::filesystem::path& path, const SurfaceMesh& mesh,
     }
   }
   flush(0);
-  library.commit();
-  file.commit();
+  commit_pair(file, library);
+  return library_path;
 }
 
 }  // namespace underfoot

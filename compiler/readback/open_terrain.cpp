@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <numbers>
 #include <numeric>
 #include <vector>
 
@@ -40,8 +41,7 @@ uint32_t OpenTerrain::zone_at(Point p) const {
 }
 
 void OpenTerrain::read_top(const RasterGrid& grid, std::span<float> heights,
-                           std::span<uint16_t> materials, std::span<float> water_depths,
-                           std::span<uint8_t> overlays) const {
+                           const TopReading& more) const {
   uf::Cursor reader = cursor();
   std::vector<size_t> wanted(grid.pixels());
   std::iota(wanted.begin(), wanted.end(), 0);
@@ -49,10 +49,13 @@ void OpenTerrain::read_top(const RasterGrid& grid, std::span<float> heights,
   std::vector<double> x(wanted.size()), y(wanted.size()), z(wanted.size());
   std::vector<uint32_t> status(wanted.size());
   std::vector<uint16_t> material(wanted.size());
-  std::vector<float> depth(water_depths.size());
-  std::vector<uint8_t> overlay(overlays.size());
+  std::vector<float> depth(more.water_depths.size()), friction(more.frictions.size());
+  std::vector<float> nx(more.slopes.size()), ny(nx.size()), nz(nx.size());
+  std::vector<uint8_t> overlay(more.overlays.size());
   auto out = uf::sized<uf_samples>();
   if (!depth.empty()) out.water_depth = depth.data();
+  if (!friction.empty()) out.friction = friction.data();
+  if (!nx.empty()) out.nx = nx.data(), out.ny = ny.data(), out.nz = nz.data();
   if (!overlay.empty()) out.overlay = overlay.data();
   out.z = z.data();
   out.status = status.data();
@@ -80,10 +83,15 @@ void OpenTerrain::read_top(const RasterGrid& grid, std::span<float> heights,
         wanted[outside++] = wanted[k];
         continue;
       }
-      heights[wanted[k]] = static_cast<float>(z[k]);
-      if (!materials.empty()) materials[wanted[k]] = material[k];
-      if (!depth.empty()) water_depths[wanted[k]] = depth[k];
-      if (!overlay.empty()) overlays[wanted[k]] = overlay[k];
+      heights[wanted[k]] = static_cast<float>(z[k] - more.datum);
+      if (!more.materials.empty()) more.materials[wanted[k]] = material[k];
+      if (!friction.empty()) more.frictions[wanted[k]] = friction[k];
+      if (!nx.empty()) {
+        more.slopes[wanted[k]] =
+            std::atan2(std::hypot(nx[k], ny[k]), nz[k]) * 180 / std::numbers::pi_v<float>;
+      }
+      if (!depth.empty()) more.water_depths[wanted[k]] = depth[k];
+      if (!overlay.empty()) more.overlays[wanted[k]] = overlay[k];
     }
     wanted.resize(outside);
   }

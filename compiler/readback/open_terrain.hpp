@@ -29,6 +29,16 @@ inline double border_epsilon(double spacing) {
   return std::min(1e-6, spacing / 1024);
 }
 
+/// What OpenTerrain::read_top() reads besides heights. Each array is empty, or has a value for
+/// each pixel.
+struct TopReading {
+  double datum = 0;  ///< Heights count from this. One that is near them keeps their floats precise.
+  std::span<uint16_t> materials{};
+  std::span<float> frictions{}, water_depths{};
+  std::span<float> slopes{};  ///< In degrees.
+  std::span<uint8_t> overlays{};
+};
+
 /// Zones come from the file, and heights through the public API, as a vehicle gets them. Const
 /// calls are thread-safe.
 class OpenTerrain {
@@ -46,10 +56,9 @@ class OpenTerrain {
   uint32_t zone_at(Point p) const;
 
   /// The top surface at each pixel's centre; a height is NaN where there is no terrain, and the
-  /// rest is then left as it is. All but `heights` may be empty. Throws Error if a page is damaged.
+  /// rest is then left as it is. Throws Error if a page is damaged.
   void read_top(const RasterGrid& grid, std::span<float> heights,
-                std::span<uint16_t> materials = {}, std::span<float> water_depths = {},
-                std::span<uint8_t> overlays = {}) const;
+                const TopReading& more = {}) const;
   [[noreturn]] void refuse_damage(Point p) const;
 
  private:

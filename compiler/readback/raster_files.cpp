@@ -9,7 +9,6 @@
 #include <cmath>
 
 #include "base/error.hpp"
-#include "base/os/replacing_file.hpp"
 #include "base/text/strings.hpp"
 #include "compiler/geo/gdal.hpp"
 
@@ -21,9 +20,9 @@ constexpr int kTilesAtOnce = 64;
 
 /// Lets GDAL write a ReplacingFile, with no file beside it and the user's name for it in messages.
 template <class Write>
-void write_through_gdal(const std::filesystem::path& path, Write&& write) {
+void write_through_gdal(const ReplacingFile& file, const std::filesystem::path& path,
+                        Write&& write) {
   gdal::start();
-  ReplacingFile file(path);
   const std::string scratch = file.path_while_open().string();
   const CPLConfigOptionSetter no_sidecar("GDAL_PAM_ENABLED", "NO", false);
   try {
@@ -33,14 +32,12 @@ void write_through_gdal(const std::filesystem::path& path, Write&& write) {
     if (message.starts_with(scratch)) message.replace(0, scratch.size(), path.string());
     throw Error(error.fault(), message);
   }
-  file.commit();
 }
 
 void georeference(GDALDatasetH dataset, const RasterGrid& grid, const std::string& crs,
                   const std::string& name) {
-  const double half = grid.spacing / 2;
-  std::array transform{grid.north_west.x - half, grid.spacing, 0.0,
-                       grid.north_west.y + half, 0.0,          -grid.spacing};
+  const double dx = grid.spacing, dy = grid.row_spacing();
+  std::array transform{grid.north_west.x - dx / 2, dx, 0.0, grid.north_west.y + dy / 2, 0.0, -dy};
   gdal::check(GDALSetGeoTransform(dataset, transform.data()), name, "cannot be georeferenced");
   if (crs.empty()) return;
   const gdal::Handle<OSRRelease> reference(OSRNewSpatialReference(nullptr));
@@ -90,7 +87,8 @@ void write_geotiff(const std::filesystem::path& path, const RasterGrid& grid,
                    const std::string& crs, const std::vector<RasterBand>& bands, Reporter& reporter,
                    BandValues values) {
   const bool is_smooth = values == BandValues::smooth;
-  write_through_gdal(path, [&](const std::string& name) {
+  ReplacingFile file(path);
+  write_through_gdal(file, path, [&](const std::string& name) {
     gdal::Dataset dataset = gdal::create(
         "GTiff", name, grid.columns, grid.rows, static_cast<int>(bands.size()), GDT_Float32,
         {"TILED=YES", "COMPRESS=DEFLATE", is_smooth ? "PREDICTOR=3" : "PREDICTOR=1",
@@ -104,17 +102,22 @@ void write_geotiff(const std::filesystem::path& path, const RasterGrid& grid,
       GDALSetDescription(band(k), bands[k].name.c_str());
       GDALSetRasterNoDataValue(band(k), kNoData);
       GDALSetRasterUnitType(band(k), bands[k].unit.c_str());
+      for (const auto& [key, text] : bands[k].tags) {
+        GDALSetMetadataItem(band(k), key.c_str(), text.c_str(), nullptr);
+      }
     }
     for (size_t k = 0; k < bands.size(); ++k) {
       write_band(band(k), bands[k].fill, grid, name, reporter);
     }
     gdal::finish(std::move(dataset), name);
   });
+  file.commit();
 }
 
 void write_png(const std::filesystem::path& path, const Image& image) {
   constexpr int kBands = sizeof(Colour);
-  write_through_gdal(path, [&](const std::string& name) {
+  ReplacingFile file(path);
+  write_through_gdal(file, path, [&](const std::string& name) {
     const gdal::Dataset memory =
         gdal::create("MEM", "", image.width, image.height, kBands, GDT_Byte);
     gdal::check(GDALDatasetRasterIO(memory.get(), GF_Write, 0, 0, image.width, image.height,
@@ -122,6 +125,18 @@ void write_png(const std::filesystem::path& path, const Image& image) {
                                     image.height, GDT_Byte, kBands, nullptr, kBands, 0, 1),
                 name, "cannot be written");
     gdal::write_copy("PNG", name, memory.get());
+  });
+  file.commit();
+}
+
+void write_grey_png(const ReplacingFile& file, const std::filesystem::path& path, int columns,
+                    int rows, std::span<const uint16_t> pixels) {
+  write_through_gdal(file, path, [&](const std::string& name) {
+    const gdal::Dataset memory = gdal::create("MEM", "", columns, rows, 1, GDT_UInt16);
+    gdal::check(GDALRasterIO(GDALGetRasterBand(memory.get(), 1), GF_Write, 0, 0, columns, rows,
+                             const_cast<uint16_t*>(pixels.data()), columns, rows, GDT_UInt16, 0, 0),
+                name, "cannot be written");
+    gdal::write_copy("PNG", name, memory.get(), {"ZLEVEL=3"});
   });
 }
 

@@ -5,8 +5,10 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "base/os/replacing_file.hpp"
 #include "base/reporter.hpp"
 #include "compiler/readback/image.hpp"
 #include "compiler/readback/raster_grid.hpp"
@@ -24,6 +26,7 @@ struct RasterBand {
   std::string name;
   WindowFiller fill;
   std::string unit = "m";
+  std::vector<std::pair<std::string, std::string>> tags{};  ///< Its metadata, by key.
 };
 
 /// Smooth values, such as heights, pack best as differences. A few that recur pack better as they
@@ -37,6 +40,9 @@ void write_geotiff(const std::filesystem::path& path, const RasterGrid& grid,
                    BandValues values = BandValues::smooth);
 
 void write_png(const std::filesystem::path& path, const Image& image);
+/// Writes 16-bit grey pixels into `file`, which is to become `path`, and does not commit it.
+void write_grey_png(const ReplacingFile& file, const std::filesystem::path& path, int columns,
+                    int rows, std::span<const uint16_t> pixels);
 
 /// ".tif" for ".tif" and ".tiff" in any case, and so on.
 std::string format_of(const std::filesystem::path& path);

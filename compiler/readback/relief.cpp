@@ -114,8 +114,9 @@ Image shaded_relief(const OpenTerrain& terrain, const RasterGrid& grid) {
   std::vector<uint16_t> materials(grid.pixels());
   tbb::parallel_for(0, grid.rows, kRows, [&](int row) {
     const RasterGrid strip = grid.window(0, row, grid.columns, kRows);
-    terrain.read_top(strip, std::span(heights).subspan(grid.index(0, row), strip.pixels()),
-                     std::span(materials).subspan(grid.index(0, row), strip.pixels()));
+    terrain.read_top(
+        strip, std::span(heights).subspan(grid.index(0, row), strip.pixels()),
+        {.materials = std::span(materials).subspan(grid.index(0, row), strip.pixels())});
   });
 
   float lowest = INFINITY, highest = -INFINITY;

@@ -7,7 +7,7 @@
 Lengths are metres: x east, y north, z up.
 """
 
-from ._compile import Compiled, compile as compile  # noqa: F401
+from ._compile import Compiled, compile as compile, generate  # noqa: F401
 from ._cursor import Cursor
 from ._errors import (ArgumentError, CompileError, Error, FileError, NoRouteError, NoServerError,
                       WaitTimeout)
@@ -25,5 +25,6 @@ __all__ = [
     "ArgumentError", "CompileError", "Compiled", "Contact", "Counters", "Cursor", "Error",
     "FileError", "Hazards", "Health", "Info", "Limit", "Material", "Mobility", "NoRouteError",
     "NoServerError", "Overlay", "PastEvent", "RayHit", "Route", "Sample", "Samples", "SoilForce",
-    "SoilInfo", "Status", "Terrain", "Vehicle", "WaitTimeout", "attach", "load_vehicle",
+    "SoilInfo", "Status", "Terrain", "Vehicle", "WaitTimeout", "attach", "generate",
+    "load_vehicle",
 ]

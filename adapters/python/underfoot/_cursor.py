@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _library as c
 from ._arrays import Records, broadcast_shape, call_for_each, contiguous, doubles, numbers
 from ._errors import ArgumentError
+from ._height_scan import height_scan
 from ._library import Handle, c_unsigned, uf_query
 from ._samples import FIELDS, Sample, Samples
 from ._structs import (Contact, Counters, Ray, RayHit, SampleArrays, SoilForce, SoilWheel, Wheel,
@@ -79,6 +80,16 @@ class Cursor:
         samples = (Sample * _MAX_SURFACES)()
         with self._borrowed() as cursor:
             return list(samples[:c.uf_query_all(cursor, x, y, samples, _MAX_SURFACES)])
+
+    def height_scan(self, position: ArrayLike, yaw: ArrayLike, pattern: ArrayLike, *,
+                    fields: Collection[str] = ("z",)) -> Samples:
+        """The ground at a pattern of points around each of many vehicles, on each one's own level.
+
+        `position` has a last axis of x, y and z; without z, the top surface is taken. `yaw` is in
+        radians, counter-clockwise from +x, and is broadcast with it. `pattern` has a last axis of
+        metres forward and to the left. The answers have the vehicles' axes and then the pattern's.
+        """
+        return height_scan(self.query, position, yaw, pattern, fields)
 
     def wheel_contact(self, hub: Point, axle: Point, radius: float, width: float = 0,
                       model: ContactModel = "single_point") -> Contact:

@@ -28,7 +28,7 @@ class NoRouteError(Error):
 
 
 class CompileError(Error):
-    """`underfoot compile` failed, or is not installed."""
+    """`underfoot compile` or `generate` failed, or is not installed."""
 
 
 _BY_CODE: dict[int, type[Error]] = {

@@ -5,6 +5,7 @@
 
 #include "cli/tools/drive/path.hpp"
 #include "compiler/export/hazard_maps.hpp"
+#include "compiler/readback/raster_files.hpp"
 #include "compiler/readback/relief.hpp"
 
 namespace underfoot {

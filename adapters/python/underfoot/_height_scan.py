@@ -1,0 +1,75 @@
+"""A pattern of points around each of many vehicles, on each vehicle's own level."""
+
+import math
+from typing import Any, Callable, Collection
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._arrays import Doubles, broadcast_shape, doubles
+from ._errors import ArgumentError
+from ._samples import Samples, Status
+
+# Over this many metres, a slope of 45 degrees rises by the default allowance.
+_STRIDE = 0.5
+_MOST_STRIDES = 1024
+
+
+def height_scan(query: Callable[..., Samples], position: ArrayLike, yaw: ArrayLike,
+                pattern: ArrayLike, fields: Collection[str]) -> Samples:
+    """Cursor.height_scan(), with that cursor's `query`."""
+    places, yaws, offsets = (doubles("position", position), doubles("yaw", yaw),
+                             doubles("pattern", pattern))
+    if places.shape[-1:] not in [(2,), (3,)]:
+        raise ArgumentError(f"position needs a last axis of 3 or 2, not shape {places.shape}")
+    if offsets.shape[-1:] != (2,) or not np.isfinite(offsets).all():
+        raise ArgumentError(f"pattern needs finite numbers and a last axis of 2; its shape is "
+                            f"{offsets.shape}")
+    vehicles = broadcast_shape({"position": places.shape[:-1], "yaw": yaws.shape})
+    if offsets.ndim == 1:
+        offsets = offsets[None]
+    shape = vehicles + offsets.shape[:-1]
+    places = np.broadcast_to(places, vehicles + places.shape[-1:]).reshape(-1, places.shape[-1])
+    offsets = offsets.reshape(-1, 2)
+    x, y = _points(places, np.broadcast_to(yaws, vehicles).ravel(), offsets)
+    x, y = x.reshape(shape), y.reshape(shape)
+
+    # Most points have one surface, and the top one settles them in a single pass.
+    wanted = {fields} if isinstance(fields, str) else set(fields)
+    samples = query(x, y, fields=wanted | {"layer"})
+    if places.shape[1] == 3 and samples.layer.any():
+        stacked = np.flatnonzero(samples.layer)
+        ends = x.ravel()[stacked], y.ravel()[stacked]
+        z_ref = _follow(query, places[stacked // len(offsets)], *ends, np.hypot(*offsets.T).max())
+        for name, values in vars(query(*ends, z_ref, fields=wanted | {"layer"})).items():
+            if name != "normal":
+                getattr(samples, name).reshape(-1)[stacked] = values
+    return samples
+
+
+def _points(places: Doubles, yaws: Doubles, offsets: Doubles) -> tuple[Any, Any]:
+    """x and y, with a row for each vehicle. They are NaN if its pose is not a number."""
+    with np.errstate(invalid="ignore"):
+        cos, sin = np.cos(yaws)[:, None], np.sin(yaws)[:, None]
+    cos[np.isnan(places).any(axis=1)] = np.nan
+    forward, left = offsets.T.copy()
+    x, y = cos * forward, cos * left
+    term = sin * left
+    x -= term
+    x += places[:, :1]
+    y += np.multiply(sin, forward, out=term)
+    y += places[:, 1:2]
+    return x, y
+
+
+def _follow(query: Callable[..., Samples], starts: Doubles, x: Doubles, y: Doubles,
+            reach: float) -> Doubles:
+    """The z_ref for each point: its vehicle's z, or more if the way there leads up a ramp."""
+    x0, y0, z0 = starts.T
+    z_ref = z0
+    strides = min(math.ceil(reach / _STRIDE), _MOST_STRIDES)
+    for stride in range(1, strides):
+        share = stride / strides
+        ground = query(x0 + (x - x0) * share, y0 + (y - y0) * share, z_ref, fields="z")
+        z_ref = np.where(ground.status & Status.OUTSIDE, z_ref, np.maximum(z0, ground.z))
+    return np.asarray(z_ref)

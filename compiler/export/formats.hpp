@@ -1,0 +1,16 @@
+// The writers of the formats that have a file of their own. Each throws Error, and then leaves
+// earlier files as they were. docs/exports.md describes what they write.
+#pragma once
+
+#include "compiler/export/export_job.hpp"
+
+namespace underfoot {
+
+ExportResult export_geotiff(const ExportJob& job);
+/// A .png, or else a file with no header, and a .json beside it.
+ExportResult export_height_map(const ExportJob& job);
+/// The model, and a .hfield beside it.
+ExportResult export_mujoco_model(const ExportJob& job);
+ExportResult export_road(const ExportJob& job);
+
+}  // namespace underfoot

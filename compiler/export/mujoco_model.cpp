@@ -1,0 +1,168 @@
+// A MuJoCo model whose one geom is a height field.
+#include <fmt/core.h>
+#include <tbb/parallel_for.h>
+
+#include <bit>
+#include <cmath>
+#include <pugixml.hpp>
+#include <sstream>
+
+#include "compiler/export/cell_errors.hpp"
+#include "compiler/export/export_area.hpp"
+#include "compiler/export/file_pair.hpp"
+#include "compiler/export/formats.hpp"
+#include "compiler/export/height_grid.hpp"
+
+namespace underfoot {
+namespace {
+
+constexpr double kFieldTolerance = 0.01;
+/// The default spacing is halved no further than these allow. MuJoCo tests a body against every
+/// triangle under it, and its viewer draws them all.
+constexpr double kUsualFieldPosts = 4097.0 * 4097, kFinestFieldSpacing = 0.05;
+/// A field has no holes, so a void is a pit, this far below the lowest ground.
+constexpr double kVoidDepth = 1;
+/// The solid under the field's lowest point.
+constexpr double kBaseThickness = 1;
+
+/// A cell is two triangles, which are furthest from the terrain at the middle of their diagonal.
+/// This takes the worse of the two diagonals.
+CellErrors field_errors(const ExportJob& job, const HeightGrid& posts) {
+  const RasterGrid& grid = posts.grid;
+  const RasterGrid middles{
+      {grid.north_west.x + grid.spacing / 2, grid.north_west.y - grid.row_spacing() / 2},
+      grid.spacing,
+      grid.columns - 1,
+      grid.rows - 1,
+      grid.aspect};
+  std::vector<CellErrors> strips(middles.rows / kStripRows + 1, {kFieldTolerance});
+  tbb::parallel_for(0, middles.rows, kStripRows, [&](int first) {
+    const RasterGrid strip = middles.window(0, first, middles.columns, kStripRows);
+    std::vector<float> truth(strip.pixels());
+    job.terrain.read_top(strip, truth, {.datum = posts.datum});
+    CellErrors errors{kFieldTolerance};
+    for (int row = 0; row < strip.rows; ++row) {
+      const float* north = &posts.heights[grid.index(0, first + row)];
+      const float* south = north + grid.columns;
+      for (int i = 0; i < strip.columns; ++i) {
+        const double falling = (north[i] + south[i + 1]) / 2,
+                     rising = (south[i] + north[i + 1]) / 2;
+        errors.add(std::abs((falling + rising) / 2 - truth[strip.index(i, row)]) +
+                       std::abs(falling - rising) / 2,
+                   strip.centre(i, row));
+      }
+    }
+    strips[first / kStripRows] = errors;
+  });
+  CellErrors all{kFieldTolerance};
+  for (const CellErrors& strip : strips) all.add(strip);
+  return all;
+}
+
+/// A geom has one friction, so it is the mean of a sample.
+double mean_friction(const OpenTerrain& terrain, const RasterGrid& grid) {
+  const int stride = std::max(1, std::min(grid.columns, grid.rows) / 128);
+  const RasterGrid sample{grid.north_west, grid.spacing * stride, (grid.columns - 1) / stride + 1,
+                          (grid.rows - 1) / stride + 1, grid.aspect};
+  std::vector<float> heights(sample.pixels()), frictions(sample.pixels());
+  terrain.read_top(sample, heights, {.frictions = frictions});
+  double sum = 0, count = 0;
+  for (size_t k = 0; k < heights.size(); ++k) {
+    if (!std::isnan(heights[k])) sum += frictions[k], ++count;
+  }
+  return count > 0 ? sum / count : 1;
+}
+
+/// MuJoCo's own format: the rows and the columns, then floats from 0 to 1, from the south-west.
+void write_field(ReplacingFile& file, const HeightGrid& posts, double floor, double rise) {
+  static_assert(std::endian::native == std::endian::little);
+  const RasterGrid& grid = posts.grid;
+  const std::array<int32_t, 2> size{grid.rows, grid.columns};
+  file.append(size.data(), sizeof size);
+  std::vector<float> shares(grid.columns);
+  for (int row = grid.rows - 1; row >= 0; --row) {
+    for (int column = 0; column < grid.columns; ++column) {
+      const double height = posts.heights[grid.index(column, row)];
+      shares[column] = std::isnan(height) ? 0 : static_cast<float>((height - floor) / rise);
+    }
+    file.append(shares.data(), std::span(shares).size_bytes());
+  }
+}
+
+std::string model_text(const std::filesystem::path& field_path, const Box& box, double floor,
+                       double rise, double friction) {
+  const auto add = [](pugi::xml_node parent, const char* name,
+                      std::initializer_list<std::pair<const char*, std::string>> attributes) {
+    pugi::xml_node node = parent.append_child(name);
+    for (const auto& [key, value] : attributes) node.append_attribute(key) = value.c_str();
+    return node;
+  };
+  pugi::xml_document document;
+  const pugi::xml_node model = add(document, "mujoco", {{"model", field_path.stem().string()}});
+  add(add(model, "asset", {}), "hfield",
+      {{"name", "terrain"},
+       {"file", field_path.filename().string()},
+       {"size",
+        fmt::format("{} {} {} {}", box.width() / 2, box.height() / 2, rise, kBaseThickness)}});
+  const pugi::xml_node world = add(model, "worldbody", {});
+  add(world, "light", {{"directional", "true"}, {"dir", "1 -1 -2"}, {"castshadow", "false"}});
+  add(world, "geom",
+      {{"name", "terrain"},
+       {"type", "hfield"},
+       {"hfield", "terrain"},
+       {"pos",
+        fmt::format("{} {} {}", (box.xmin + box.xmax) / 2, (box.ymin + box.ymax) / 2, floor)},
+       {"friction", fmt::format("{:.3g}", friction)},
+       {"rgba", "0.6 0.55 0.45 1"}});
+  std::ostringstream text;
+  document.save(text, "  ", pugi::format_indent | pugi::format_no_declaration);
+  return text.str();
+}
+
+}  // namespace
+
+ExportResult export_mujoco_model(const ExportJob& job) {
+  const auto field_path = std::filesystem::path(job.output).replace_extension(".hfield");
+  ReplacingFile file(job.output), field(field_path);
+
+  const ExportArea area(job);
+  HeightGrid posts(job, area.grid(kUsualFieldPosts, kMaxHeightGridPosts));
+  CellErrors errors = field_errors(job, posts);
+  // Half of the tolerance is left for the contact, which is soft.
+  while (!job.options.spacing && !job.options.pixels && errors.most > kFieldTolerance / 2) {
+    const RasterGrid finer = area.posts(posts.grid.spacing / 2);
+    if (finer.spacing < kFinestFieldSpacing ||
+        static_cast<double>(finer.pixels()) > kUsualFieldPosts)
+      break;
+    posts = HeightGrid(job, finer);
+    errors = field_errors(job, posts);
+  }
+
+  const RasterGrid& grid = posts.grid;
+  const Box box = job.in_frame(grid.bounds());
+  const double floor = posts.low - (posts.voids > 0 ? kVoidDepth : 0);
+  // MuJoCo stretches any field from its lowest value to its highest, and refuses a rise of 0.
+  const double rise = posts.high > floor ? posts.high - floor : 1;
+  write_field(field, posts, floor, rise);
+  file.append(model_text(field_path, box, posts.datum + floor - job.origin().z, rise,
+                         mean_friction(job.terrain, grid)));
+  commit_pair(file, field);
+
+  job.warn_if_far_for_floats(box);
+  if (posts.voids > 0) {
+    job.reporter.warn(fmt::format(
+        "{}: {} of its {} posts have no terrain; they lie {:g} m below the lowest ground",
+        job.output.string(), posts.voids, grid.pixels(), kVoidDepth));
+  }
+  if (errors.over > 0) {
+    job.reporter.warn(
+        fmt::format("{}: {}; a smaller --spacing, within smaller --bounds, mends all but steps",
+                    job.output.string(), errors.text()));
+  }
+  ExportResult result{box, grid.spacing, grid.columns, grid.rows, grid.row_spacing()};
+  result.companion = field_path;
+  result.error = errors.most;
+  return result;
+}
+
+}  // namespace underfoot
