@@ -1,6 +1,6 @@
 """The Python package against SciPy, and on terrain that is larger than its memory.
 
-scripts/bench python [-- scipy | paging]
+scripts/bench python [-- scipy | scan | paging]
 """
 
 import statistics
@@ -60,6 +60,28 @@ def against_scipy(database: Path, heights: Any) -> None:
               lambda: [terrain.query(east, north).z for north, east in few]}, len(few))
 
 
+def height_scan(database: Path, heights: Any) -> None:
+    """4096 robots with 17 x 11 points each, as is usual in training one to walk."""
+    axis = np.arange(float(POSTS))
+    peer = RegularGridInterpolator((axis, axis), heights.astype(np.float64))
+    terrain = underfoot.open(database)
+    x, y = np.clip(scattered(4096), 2, POSTS - 3)
+    position = np.column_stack([x, y, terrain.query(x, y).z + 0.5])
+    yaw = np.random.default_rng(3).uniform(-np.pi, np.pi, len(x))
+    forward, left = (grid.ravel() / 10 for grid in np.mgrid[-8:9, -5:6])
+    pattern = np.column_stack([forward, left])
+
+    def with_scipy() -> Any:
+        cos, sin = np.cos(yaw)[:, None], np.sin(yaw)[:, None]
+        return peer((y[:, None] + sin * forward + cos * left,
+                     x[:, None] + cos * forward - sin * left))
+
+    assert np.abs(terrain.height_scan(position, yaw, pattern).z - with_scipy()).max() < 1e-3
+    race({"SciPy, around 4096 poses": with_scipy,
+          "Underfoot, around 4096 poses": lambda: terrain.height_scan(position, yaw, pattern)},
+         len(x) * len(pattern))
+
+
 def paging(database: Path, heights: Any) -> None:
     terrain = underfoot.open(database, memory="16M")
     x, y = scattered(10**8)
@@ -74,7 +96,7 @@ def paging(database: Path, heights: Any) -> None:
 
 
 def main() -> None:
-    parts = {"scipy": against_scipy, "paging": paging}
+    parts = {"scipy": against_scipy, "scan": height_scan, "paging": paging}
     heights = hills()
     with tempfile.TemporaryDirectory() as folder:
         raster, database = Path(folder, "hills.bil"), Path(folder, "hills.ufdb")

@@ -130,10 +130,10 @@ class Export : public Command {
       text = fmt::format("{:.6g} x {:.6g} m in cells of {} m", (result.rows - 1) * result.spacing,
                          (result.columns - 1) * result.spacing, text);
     } else {
-      text = fmt::format("{} x {} pixels of {} m", result.columns, result.rows, text);
+      text = fmt::format("{} x {} {} of {} m", result.columns, result.rows,
+                         result.format == ExportFormat::mujoco ? "posts" : "pixels", text);
     }
-    if (result.error)
-      text += fmt::format(", within {:.2f} mm of the terrain", 1000 * *result.error);
+    if (result.error) text += fmt::format(", up to {:.4f} m off the terrain", *result.error);
     if (!result.companion.empty()) text += ", with " + result.companion.string();
     if (options_.has_events()) {
       text += fmt::format("; {:.4g} km2 flooded, {:.4g} km2 burned", result.flooded_area / 1e6,

@@ -72,6 +72,7 @@ void draw_hazards(Image& image, const OpenTerrain& terrain, const RasterGrid& gr
     const Pixels pixels(terrain, grid.window(0, row, grid.columns, kRows));
     bool water = false, burned = false;
     for (size_t k = 0; k < pixels.depths.size(); ++k) {
+      if (std::isnan(pixels.heights[k])) continue;
       Colour& pixel = image.pixels[grid.index(0, row) + k];
       if (pixels.burned(k)) pixel = mix(pixel, kEmber, 0.65), burned = true;
       if (pixels.depths[k] > 0) pixel = mix(pixel, water_tint(pixels.depths[k]), 0.9), water = true;

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <optional>
 
 #include "base/error.hpp"
 
@@ -31,7 +32,7 @@ double distance_to_chord(Point p, Point from, Point to) {
 /// Its parameter counts control points. Each shapes the piece within half a step of it.
 class PathSpline {
  public:
-  /// `points` are about `step` apart afterwards. `places` gets the parameter of each of `path`.
+  /// The control points are at most `step` apart. `places` gets the parameter of each of `path`.
   PathSpline(const std::vector<Point>& path, bool closed, double step, std::vector<double>& places)
       : closed_(closed) {
     // Points that crowd together, as in the log of a vehicle that stands, add only noise.
@@ -56,7 +57,8 @@ class PathSpline {
     }
   }
 
-  bool has_length() const { return step_ > kOnePlace; }
+  /// A lap has none if it is much smaller than a step.
+  bool has_length() const { return step_ > 0; }
   /// The parameter of the end.
   int steps() const { return steps_; }
   double step() const { return step_; }
@@ -193,6 +195,7 @@ void lay_nodes(const std::vector<Point>& points, Point start, RoadLine& road) {
     nodes.push_back({start + reached, unit(in + out), 0, 0, 1 / increment});
     reached = reached + out * increment, in = out;
   }
+  if (road.closed) nodes[0].along = nodes.back().along = unit(nodes[0].along + nodes.back().along);
 }
 
 /// The first node at which the line turns by over 90 degrees, or its rows cross.
@@ -251,15 +254,16 @@ RoadLine fit_road_line(std::span<const Vec3> path, double width, double incremen
   const Point start = path.front().plan();
   std::vector<Point> plan;
   for (const Vec3& point : path) plan.push_back(point.plan() - start);
+  if (std::ranges::all_of(plan, [](Point p) { return length_of(p) < kOnePlace; })) {
+    throw Error(name + ": a path needs two different points; give one x,y on each line");
+  }
 
   RoadLine road;
   road.closed = is_lap(path);
   road.line.increment = increment;
   std::vector<double> places;
   PathSpline spline(plan, road.closed, std::max(half_width / 4, increment / 2), places);
-  if (!spline.has_length()) {
-    throw Error(name + ": a path needs two different points; give one x,y on each line");
-  }
+  if (!spline.has_length()) throw too_tight(start);
   if (const auto corner = spline.ease(half_width)) throw too_tight(start + *corner);
   const Chords chords =
       road.closed ? chords_round_lap(spline, increment) : chords_to_end(spline, increment);

@@ -4,7 +4,6 @@
 
 #include <cmath>
 #include <numbers>
-#include <numeric>
 #include <vector>
 
 #include "base/error.hpp"
@@ -42,58 +41,30 @@ uint32_t OpenTerrain::zone_at(Point p) const {
 
 void OpenTerrain::read_top(const RasterGrid& grid, std::span<float> heights,
                            const TopReading& more) const {
-  uf::Cursor reader = cursor();
-  std::vector<size_t> wanted(grid.pixels());
-  std::iota(wanted.begin(), wanted.end(), 0);
-  std::fill(heights.begin(), heights.end(), NAN);
-  std::vector<double> x(wanted.size()), y(wanted.size()), z(wanted.size());
-  std::vector<uint32_t> status(wanted.size());
-  std::vector<uint16_t> material(wanted.size());
-  std::vector<float> depth(more.water_depths.size()), friction(more.frictions.size());
+  const size_t count = grid.pixels();
+  std::vector<double> x(count), y(count), z(count);
+  for (int row = 0; row < grid.rows; ++row) {
+    for (int column = 0; column < grid.columns; ++column) {
+      const Point p = grid.centre(column, row);
+      x[grid.index(column, row)] = p.x, y[grid.index(column, row)] = p.y;
+    }
+  }
+  std::vector<uint32_t> status(count);
   std::vector<float> nx(more.slopes.size()), ny(nx.size()), nz(nx.size());
-  std::vector<uint8_t> overlay(more.overlays.size());
+  const auto if_wanted = [](auto&& values) { return values.empty() ? nullptr : values.data(); };
   auto out = uf::sized<uf_samples>();
-  if (!depth.empty()) out.water_depth = depth.data();
-  if (!friction.empty()) out.friction = friction.data();
-  if (!nx.empty()) out.nx = nx.data(), out.ny = ny.data(), out.nz = nz.data();
-  if (!overlay.empty()) out.overlay = overlay.data();
-  out.z = z.data();
-  out.status = status.data();
-  out.material = material.data();
+  out.z = z.data(), out.status = status.data();
+  out.nx = if_wanted(nx), out.ny = if_wanted(ny), out.nz = if_wanted(nz);
+  out.material = if_wanted(more.materials), out.friction = if_wanted(more.frictions);
+  out.water_depth = if_wanted(more.water_depths), out.overlay = if_wanted(more.overlays);
+  cursor().query_batch(count, x.data(), y.data(), nullptr, out);
 
-  // A post on the rim of the terrain belongs to it, whichever of its four cells is inside.
-  const double epsilon = border_epsilon(grid.spacing);
-  for (const Point nudge : {Point{0, 0},
-                            {-epsilon, -epsilon},
-                            {epsilon, -epsilon},
-                            {-epsilon, epsilon},
-                            {epsilon, epsilon}}) {
-    if (wanted.empty()) break;
-    for (size_t k = 0; k < wanted.size(); ++k) {
-      const Point p = grid.centre(static_cast<int>(wanted[k] % grid.columns),
-                                  static_cast<int>(wanted[k] / grid.columns));
-      x[k] = p.x + nudge.x;
-      y[k] = p.y + nudge.y;
-    }
-    reader.query_batch(wanted.size(), x.data(), y.data(), nullptr, out);
-    size_t outside = 0;
-    for (size_t k = 0; k < wanted.size(); ++k) {
-      if ((status[k] & UF_COARSE) != 0) refuse_damage({x[k], y[k]});
-      if ((status[k] & UF_OUTSIDE) != 0) {
-        wanted[outside++] = wanted[k];
-        continue;
-      }
-      heights[wanted[k]] = static_cast<float>(z[k] - more.datum);
-      if (!more.materials.empty()) more.materials[wanted[k]] = material[k];
-      if (!friction.empty()) more.frictions[wanted[k]] = friction[k];
-      if (!nx.empty()) {
-        more.slopes[wanted[k]] =
-            std::atan2(std::hypot(nx[k], ny[k]), nz[k]) * 180 / std::numbers::pi_v<float>;
-      }
-      if (!depth.empty()) more.water_depths[wanted[k]] = depth[k];
-      if (!overlay.empty()) more.overlays[wanted[k]] = overlay[k];
-    }
-    wanted.resize(outside);
+  for (size_t k = 0; k < count; ++k) {
+    if ((status[k] & UF_COARSE) != 0) refuse_damage({x[k], y[k]});
+    heights[k] = (status[k] & UF_OUTSIDE) != 0 ? NAN : static_cast<float>(z[k] - more.datum);
+  }
+  for (size_t k = 0; k < nx.size(); ++k) {
+    more.slopes[k] = std::atan2(std::hypot(nx[k], ny[k]), nz[k]) * 180 / std::numbers::pi_v<float>;
   }
 }
 

@@ -56,7 +56,7 @@ class OpenTerrain {
   uint32_t zone_at(Point p) const;
 
   /// The top surface at each pixel's centre; a height is NaN where there is no terrain, and the
-  /// rest is then left as it is. Throws Error if a page is damaged.
+  /// rest then means nothing. Throws Error if a page is damaged.
   void read_top(const RasterGrid& grid, std::span<float> heights,
                 const TopReading& more = {}) const;
   [[noreturn]] void refuse_damage(Point p) const;

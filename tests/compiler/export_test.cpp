@@ -17,6 +17,7 @@
 #include "compiler/layout/layout_file.hpp"
 #include "compiler/readback/raster_files.hpp"
 #include "compiler/readback/relief.hpp"
+#include "compiler/readers/materials.hpp"
 #include "tests/compiler/analytic_scene.hpp"
 #include "tests/support/embree.hpp"
 #include "tests/support/errors.hpp"
@@ -191,6 +192,77 @@ TEST_F(Export, a_geotiffs_pixel_centres_are_the_posts_and_it_has_the_crs) {
   EXPECT_EQ(std::distance(fs::directory_iterator(dir_.path()), {}), 2) << "it left another file";
 }
 
+TEST_F(Export, a_geotiff_has_the_bands_and_the_size_that_are_asked_for_in_the_local_frame) {
+  dir_.write("dem.asc",
+             "ncols 3\nnrows 2\nxllcenter 500000\nyllcenter 4400000\ncellsize 10\n"
+             "1504 1507 1510\n1500 1503 1506\n");
+  dir_.write("slab.obj", "v 0 0 0\nv 4 0 0\nv 4 4 0\nv 0 4 0\nf 1 2 3 4\n");
+  const fs::path layout = dir_.write("site.toml", R"(
+    crs = "EPSG:26911"
+    origin = [500005.0, 4400002.0, 1500.0]
+    [[source]]
+    path = "dem.asc"
+    material = "sand"
+    [[source]]
+    path = "slab.obj"
+    up = "z"
+    material = "ice"
+    place = { x = 500013.0, y = 4400005.0, z = 1520.0 })");
+  build(open_scene(read_input(layout, {}), reporter_));
+  ExportOptions options;
+  options.local = true;
+  write("out.obj", options), write("out.glb", options);
+  options.pixels = {5, 6};
+  options.bands = {"slope", "height", "material", "friction"};
+  const ReadRaster tiff(write("out.tif", options));
+  EXPECT_THAT(tiff.transform, ElementsAre(-7.5, 5, 0, 9, 0, -2));
+  EXPECT_EQ(GDALGetSpatialRef(tiff.get()), nullptr);
+  const auto bands_at = [&](int column, int row) {
+    return std::array{tiff.pixel(column, row, 1), tiff.pixel(column, row, 2),
+                      tiff.pixel(column, row, 3), tiff.pixel(column, row, 4)};
+  };
+  const auto are = [](double slope, double height, uint16_t material) {
+    return ::testing::Pointwise(::testing::DoubleNear(0.001),
+                                std::array<double, 4>{slope, height, 1.0 * material,
+                                                      builtin_materials()[material].friction});
+  };
+  const double slope = std::atan(std::hypot(0.3, 0.4)) * 180 / M_PI;
+  EXPECT_THAT(bands_at(0, 5), are(slope, 0, UF_MATERIAL_SAND));
+  EXPECT_THAT(bands_at(4, 1), are(slope, 9.2, UF_MATERIAL_SAND));
+  EXPECT_THAT(bands_at(3, 1), are(0, 20, UF_MATERIAL_ICE));
+  EXPECT_STREQ(GDALGetMetadataItem(GDALGetRasterBand(tiff.get(), 3), "MATERIAL_11", nullptr),
+               "ice");
+
+  for (const char* name : {"out.obj", "out.glb"}) {
+    const ReadMesh mesh(dir_ / name);
+    for (const auto& [x, y, z] : {Vector{-5, -2, 0}, {15, 8, 10}, {8, 3, 20}}) {
+      const Vector corner{x - mesh.origin[0], y - mesh.origin[1], z - mesh.origin[2]};
+      EXPECT_THAT(mesh.corners,
+                  ::testing::Contains(::testing::Pointwise(::testing::FloatNear(0.001), corner)));
+    }
+  }
+  EXPECT_EQ(read_file(dir_ / "out.glb").find("EPSG"), std::string::npos);
+}
+
+TEST_F(Export, a_lap_comes_back_from_opencrg_and_a_height_map_from_png) {
+  build(analytic_scene({height_field({0, 0, 64, 48}, 1, hills)}, 1));
+  ExportOptions options;
+  options.path = {{9, 9, NAN}, {19, 9, 0}, {19, 19, NAN}, {9, 19, NAN}, {9, 9, NAN}};
+  options.path_name = "lap", options.width = 1, options.spacing = 0.1;
+  compile(open_scene(read_input(write("lap.crg", options), {}), reporter_), dir_ / "lap.ufdb", {},
+          reporter_);
+  options = {};
+  options.height_map = true, options.pixels = {65, 25};
+  const ReadRaster map(write("map.png", options));
+  uf::Cursor ground = uf::Terrain::open(file_).cursor();
+  uf::Cursor road = uf::Terrain::open(dir_ / "lap.ufdb").cursor();
+  for (const auto& [x, y] : {Point{9.2, 9.2}, {14, 8.6}, {19.4, 15}, {12, 19}}) {
+    EXPECT_NEAR(road.query(x, y).z, ground.query(x, y).z, 0.001);
+  }
+  // The highest post is nearest to a quarter of a wave along x, on the southern rim.
+  EXPECT_EQ(map.pixel(17, 24), 65535);
+}
+
 TEST_F(Export, a_geotiff_has_no_data_outside_but_keeps_the_posts_on_the_rim) {
   const auto slope = [](double x, double) { return 0.1 * x; };
   const auto holed = [](double x, double y) {
@@ -353,7 +425,7 @@ TEST_F(Export, a_refusal_names_the_way_out_and_leaves_the_old_file) {
     EXPECT_THAT(refusal(name, {Box{100, 100, 200, 200}, {}}), HasSubstr("within 0,0,64,48"));
     EXPECT_THAT(error_of([&] { write("nowhere/" + name); }), HasSubstr("create its folder"));
   }
-  EXPECT_THAT(refusal("out.jpg", {}), HasSubstr(".tif, .png, .obj or .glb"));
+  EXPECT_THAT(refusal("out.jpg", {}), HasSubstr("use .tif, .png, .obj, .glb, .r16"));
 
   std::string bytes = read_file(file_);
   bytes[Database(file_).pages().back().offset + 9] ^= 1;

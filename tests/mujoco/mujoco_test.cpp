@@ -47,7 +47,9 @@ class MuJoCo : public ::testing::Test {
   /// Exports, and rests a ball at each place. The ball slides up and down, so that it cannot roll
   /// away. Returns the export's messages.
   std::string drop_balls(Words options, const std::array<double, 3>& origin) {
-    options.insert(options.begin(), {"export", database_, "-o", dir_ / "R&D site.xml"});
+    // MuJoCo 3 caches a field by its path and the second in which it was written.
+    const ScratchDir folder;
+    options.insert(options.begin(), {"export", database_, "-o", folder / "R&D site.xml"});
     std::string messages = run(options);
     uf::Cursor cursor = uf::Terrain::open(database_).cursor();
     std::string scene = "<mujoco><include file='R&amp;D site.xml'/><worldbody>";
@@ -59,7 +61,7 @@ class MuJoCo : public ::testing::Test {
                "'><joint type='slide' axis='0 0 1' damping='20'/><geom size='" +
                std::to_string(kRadius) + "' condim='1' priority='1'/></body>";
     }
-    const std::string path = dir_.write("scene.xml", scene + "</worldbody></mujoco>");
+    const std::string path = folder.write("scene.xml", scene + "</worldbody></mujoco>");
     std::array<char, 1000> error{};
     const std::unique_ptr<mjModel, void (*)(mjModel*)> model(
         mj_loadXML(path.c_str(), nullptr, error.data(), error.size()), mj_deleteModel);

@@ -120,6 +120,7 @@ def test_corners_are_rounded_only_where_they_must_be(site: Path, tmp_path: Path)
     ([(10, 10), (40, 10), (10, 12)], "turns too tightly near (5000"),
     ([(10, 10), (40, 10), (10, 10)], "turns too tightly"),
     (circle(1.5) + 20, "turns too tightly"),
+    (circle(0.05) + 20, "turns too tightly"),
     ([(10, 10), (10, 10)], "two different points"),
     ([(10, 10), (np.nan, 10)], "point 2"),
     ([(10, 10), (-10, 10)], "10.05 m along the path"),
