@@ -32,8 +32,10 @@ def test_an_array_compiles_with_its_first_post_at_the_origin(tmp_path: Path, hei
 def test_nan_none_and_a_mask_are_the_same_voids(tmp_path: Path) -> None:
     plane, void = np.add.outer(np.arange(9.0), 2 * np.arange(9.0)), np.zeros((9, 9), bool)
     void[:2, :2] = void[5, 6] = True
+    masked: Any = plane.view(np.ma.MaskedArray)
+    masked.mask = void
     made = [underfoot.compile(heights, tmp_path / "a.ufdb", material="sand", place=(100, 0))
-            for heights in (np.where(void, np.nan, plane), np.ma.masked_where(void, plane),
+            for heights in (np.where(void, np.nan, plane), masked,
                             [[None if gone else z for z, gone in zip(*rows)]
                              for rows in zip(plane, void)])]
     assert made[0] == made[1] == made[2]
@@ -71,11 +73,11 @@ def test_generate_gives_a_layout_or_a_world(tmp_path: Path) -> None:
 
 def test_a_scan_turns_with_each_vehicle_in_the_cursors_frame(site: Path) -> None:
     random = np.random.default_rng(2)
-    position, yaw = random.uniform(550, 950, (6, 50, 3)), random.uniform(-7, 7, (6, 50))
+    position, yaw = random.uniform(550, 950, (6, 500, 3)), random.uniform(-7, 7, (6, 500))
     scan = underfoot.open(site).cursor((X0, Y0, Z0)).height_scan(position, yaw, PATTERN)
     points = ((position[..., 0] + 1j * position[..., 1])[..., None, None]
               + np.exp(1j * yaw)[..., None, None] * (PATTERN[..., 0] + 1j * PATTERN[..., 1]))
-    assert scan.z.shape == (6, 50, 3, 4) and not scan.status.any()
+    assert scan.z.shape == (6, 500, 3, 4) and not scan.status.any()
     assert np.abs(scan.z + Z0 - ground_at(points.real + X0, points.imag + Y0)).max() < 1e-5
 
 
@@ -89,6 +91,8 @@ def test_a_scan_is_on_each_vehicles_level(site: Path) -> None:
     assert [terrain.material(each).name for each in scan.material[:2, 0]] == ["forest", "concrete"]
     assert scan.status[:, 0].tolist() == [0, 0, Status.BAD_INPUT, Status.OUTSIDE]
     assert terrain.height_scan((x, y), np.pi, [(3, 0)]).z.tolist() == [DECK_Z]
+    crowd = terrain.height_scan(position[:2] * 3000, 0, PATTERN / 2).z
+    assert (crowd[0::2] < 130).all() and (crowd[1::2] == DECK_Z).all()
     assert terrain.height_scan(np.empty((0, 3)), 0, PATTERN).z.shape == (0, 3, 4)
     with pytest.raises(underfoot.ArgumentError, match="pattern needs"):
         terrain.height_scan(position, 0, [(0, 0, 0)])

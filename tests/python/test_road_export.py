@@ -73,7 +73,7 @@ def test_a_curve_in_map_coordinates_has_the_grounds_heights(site: Path, tmp_path
 
     # The path may be in either frame.
     for points in path, path - (X0, Y0):
-        local = road_along(site, tmp_path, points, "--width", 3.5, "--spacing", 0.1, "--frame=local")
+        local = road_along(site, tmp_path, points, "--width=3.5", "--spacing=0.1", "--frame=local")
         assert np.abs(local.posts + complex(X0, Y0) - road.posts).max() < 1e-5
         assert np.abs(local.z + Z0 - road.z).max() < 1e-4
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ._arrays import doubles
 from ._errors import ArgumentError
 
 # Its rows run from the south, and the centre of its first pixel is at (0, 0).
@@ -32,11 +33,11 @@ def write_raster(heights: ArrayLike, spacing: float, folder: Path) -> Path:
         raise ArgumentError(f"spacing is {spacing}; it must be one number above 0")
     with (folder / "heights.f64").open("wb") as file:
         for index, given in enumerate(array):
-            row = np.asarray(np.ma.filled(given.astype("<f8"), np.nan))
+            row = doubles("heights", given.astype(np.float64))
             if np.isinf(row).any():
                 raise ArgumentError(f"heights[{index}, {np.isinf(row).argmax()}] is infinite; "
                                     "mark a void with NaN")
-            file.write(row.tobytes())
+            file.write(row.astype("<f8", copy=False).tobytes())
     raster = folder / "heights.vrt"
     raster.write_text(_VRT.format(rows=array.shape[0], columns=array.shape[1],
                                   spacing=float(spacing), corner=-float(spacing) / 2))

@@ -13,6 +13,8 @@ from ._samples import Samples, Status
 # Over this many metres, a slope of 45 degrees rises by the default allowance.
 _STRIDE = 0.5
 _MOST_STRIDES = 1024
+# Temporary arrays of this size stay in the cache, and their memory is used again.
+_POINTS_AT_ONCE = 2**15
 
 
 def height_scan(query: Callable[..., Samples], position: ArrayLike, yaw: ArrayLike,
@@ -26,40 +28,40 @@ def height_scan(query: Callable[..., Samples], position: ArrayLike, yaw: ArrayLi
         raise ArgumentError(f"pattern needs finite numbers and a last axis of 2; its shape is "
                             f"{offsets.shape}")
     vehicles = broadcast_shape({"position": places.shape[:-1], "yaw": yaws.shape})
-    if offsets.ndim == 1:
-        offsets = offsets[None]
-    shape = vehicles + offsets.shape[:-1]
-    places = np.broadcast_to(places, vehicles + places.shape[-1:]).reshape(-1, places.shape[-1])
-    offsets = offsets.reshape(-1, 2)
-    x, y = _points(places, np.broadcast_to(yaws, vehicles).ravel(), offsets)
-    x, y = x.reshape(shape), y.reshape(shape)
-
-    # Most points have one surface, and the top one settles them in a single pass.
     wanted = {fields} if isinstance(fields, str) else set(fields)
-    samples = query(x, y, fields=wanted | {"layer"})
-    if places.shape[1] == 3 and samples.layer.any():
-        stacked = np.flatnonzero(samples.layer)
-        ends = x.ravel()[stacked], y.ravel()[stacked]
-        z_ref = _follow(query, places[stacked // len(offsets)], *ends, np.hypot(*offsets.T).max())
-        for name, values in vars(query(*ends, z_ref, fields=wanted | {"layer"})).items():
-            if name != "normal":
-                getattr(samples, name).reshape(-1)[stacked] = values
+    samples = Samples(vehicles + offsets.shape[:-1], wanted)
+    places = np.broadcast_to(places, vehicles + places.shape[-1:]).reshape(-1, places.shape[-1])
+    yaws, offsets = np.broadcast_to(yaws, vehicles).ravel(), offsets.reshape(-1, 2)
+    count = max(1, _POINTS_AT_ONCE // max(1, len(offsets)))
+    for first in range(0, len(places), count):
+        some = places[first:first + count]
+        x, y = _points(some, yaws[first:first + count], offsets)
+        start = first * len(offsets)
+        # Most points have one surface, and the top one settles them in a single pass.
+        top = query(x, y, fields=wanted | {"layer"})
+        _store(top, samples, slice(start, start + len(x)))
+        if places.shape[1] == 3 and top.layer.any():
+            stacked = np.flatnonzero(top.layer)
+            x, y = x[stacked], y[stacked]
+            z_ref = _follow(query, some[stacked // len(offsets)], x, y, np.hypot(*offsets.T).max())
+            _store(query(x, y, z_ref, fields=wanted), samples, start + stacked)
     return samples
 
 
+def _store(part: Samples, whole: Samples, where: Any) -> None:
+    for name, values in vars(whole).items():
+        if name != "normal":  # It is a view of nx, ny and nz.
+            values.reshape(-1)[where] = getattr(part, name)
+
+
 def _points(places: Doubles, yaws: Doubles, offsets: Doubles) -> tuple[Any, Any]:
-    """x and y, with a row for each vehicle. They are NaN if its pose is not a number."""
+    """x and y, vehicle by vehicle. They are NaN where a pose is not a number."""
     with np.errstate(invalid="ignore"):
         cos, sin = np.cos(yaws)[:, None], np.sin(yaws)[:, None]
     cos[np.isnan(places).any(axis=1)] = np.nan
     forward, left = offsets.T.copy()
-    x, y = cos * forward, cos * left
-    term = sin * left
-    x -= term
-    x += places[:, :1]
-    y += np.multiply(sin, forward, out=term)
-    y += places[:, 1:2]
-    return x, y
+    return ((cos * forward - sin * left + places[:, :1]).ravel(),
+            (sin * forward + cos * left + places[:, 1:2]).ravel())
 
 
 def _follow(query: Callable[..., Samples], starts: Doubles, x: Doubles, y: Doubles,

@@ -8,6 +8,7 @@
 
 #include "compiler/geo/points_file.hpp"
 #include "compiler/readback/image.hpp"
+#include "base/geometry.hpp"
 #include "underfoot/underfoot.hpp"
 
 namespace underfoot {
