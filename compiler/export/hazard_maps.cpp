@@ -6,6 +6,7 @@
 #include <array>
 #include <atomic>
 #include <cmath>
+#include <vector>
 
 #include "base/error.hpp"
 
@@ -23,7 +24,7 @@ struct Pixels {
 
   Pixels(const OpenTerrain& terrain, const RasterGrid& grid)
       : heights(grid.pixels()), depths(grid.pixels()), overlays(grid.pixels()) {
-    terrain.read_top(grid, heights, {}, depths, overlays);
+    terrain.read_top(grid, heights, {.water_depths = depths, .overlays = overlays});
   }
   bool burned(size_t k) const { return (overlays[k] & UF_BURNED) != 0; }
 };
@@ -64,19 +65,6 @@ uf_hazards apply_events(const OpenTerrain& terrain, const ExportOptions& options
   }
 }
 
-std::vector<RasterBand> hazard_bands(const OpenTerrain& terrain) {
-  const auto band = [&terrain](float (*value_of)(const Pixels&, size_t)) {
-    return [&terrain, value_of](int, int, const RasterGrid& window, std::span<float> values) {
-      const Pixels pixels(terrain, window);
-      for (size_t k = 0; k < values.size(); ++k) {
-        values[k] = std::isnan(pixels.heights[k]) ? NAN : value_of(pixels, k);
-      }
-    };
-  };
-  return {{"water_depth", band([](const Pixels& at, size_t k) { return at.depths[k]; })},
-          {"burned", band([](const Pixels& at, size_t k) { return at.burned(k) ? 1.0F : 0; }), ""}};
-}
-
 void draw_hazards(Image& image, const OpenTerrain& terrain, const RasterGrid& grid) {
   constexpr int kRows = 32;
   std::atomic<bool> any_water = false, any_burned = false;
@@ -84,6 +72,7 @@ void draw_hazards(Image& image, const OpenTerrain& terrain, const RasterGrid& gr
     const Pixels pixels(terrain, grid.window(0, row, grid.columns, kRows));
     bool water = false, burned = false;
     for (size_t k = 0; k < pixels.depths.size(); ++k) {
+      if (std::isnan(pixels.heights[k])) continue;
       Colour& pixel = image.pixels[grid.index(0, row) + k];
       if (pixels.burned(k)) pixel = mix(pixel, kEmber, 0.65), burned = true;
       if (pixels.depths[k] > 0) pixel = mix(pixel, water_tint(pixels.depths[k]), 0.9), water = true;
