@@ -46,6 +46,11 @@ underfoot_package(TOOLS underfoot science
 set(CPACK_DEBIAN_TOOLS_PACKAGE_DEPENDS "${library} ${same_version}")
 set(CPACK_DEBIAN_TOOLS_PACKAGE_SUGGESTS "libunderfoot-dev, python3-underfoot, underfoot-openflight")
 
+underfoot_package(GATEWAYS underfoot-gateways science "Connects a terrain to HLA and to CIGI.")
+set(CPACK_DEBIAN_GATEWAYS_PACKAGE_DEPENDS "${library} ${same_version}")
+# Its programs link the library, which is not installed while the packages are made.
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${PROJECT_BINARY_DIR}/lib)
+
 underfoot_package(OPENFLIGHT underfoot-openflight science
                   "Lets the underfoot program read OpenFlight (.flt) databases.")
 set(CPACK_DEBIAN_OPENFLIGHT_PACKAGE_DEPENDS "underfoot ${same_version}")

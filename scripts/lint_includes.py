@@ -18,7 +18,7 @@ ORDER = """
     compiler/geo compiler/source compiler/readers compiler/layout compiler/plan compiler/pages
     compiler/derive compiler/readback compiler/verify compiler/export compiler/generate compiler
     layout-tool
-    adapters
+    adapters adapters/gateway adapters/cigi adapters/hla
     cli/tools cli cli/commands
 """.split()
 
@@ -51,6 +51,8 @@ LIBRARIES = {
     "minizip": r"minizip/",
     "a test library": r"(gtest/|gmock/|benchmark/|embree)",
     "Bullet": r"(bullet/|Bullet|LinearMath/|btBullet)",
+    "PROJ": r"proj\.h",
+    "an RTI": r"RTI/",
     "Chrono": r"chrono(_[a-z]+)?/",
     "OpenSceneGraph": r"osg[A-Za-z]*/",
     "the public API": r"underfoot/",
@@ -84,6 +86,12 @@ MAY_USE = {
     "layout-tool": {"base", "format", "compiler", API, "cpp-httplib", "GDAL"} | TEXT,
     "layout-tool/server/run": {"runtime"},  # For the inline table of an event's members.
     "adapters": {API, "minizip", "Bullet", "Chrono"},
+    "adapters/gateway": {"base"},
+    "adapters/cigi": {"base", "PROJ"},
+    "adapters/cigi/udp.cpp": {SYSTEM},
+    "adapters/hla": {"base", "xxHash", "Boost.Locale"},
+    "adapters/hla/connector": {"an RTI"},
+    "adapters/hla/federation.cpp": {SYSTEM},  # To load the connector.
     "cli": {"base", "format", "shm", "runtime", "compiler", "layout-tool", "adapters", API,
             "CLI11"} | TEXT,
     "cli/tools/paths": {"GDAL"},

@@ -33,7 +33,7 @@ TIDY = ["clang-tidy", "--quiet", "--extra-arg=-Wno-unknown-warning-option", "--e
 HEADER_LINE = re.compile(r"^\.+ (.*)\n", re.MULTILINE)
 FINDING_START = re.compile(r"^(?=.*:\d+:\d+: (?:error|warning): )", re.MULTILINE)
 # Built only where CMake finds a library that no package has.
-OPTIONAL = {"adapters/chrono/example/hmmwv.cpp"}
+OPTIONAL = {"adapters/chrono/example/hmmwv.cpp", "adapters/hla/connector/rti1516e.cpp"}
 PLACE = re.compile(r"^(\S[^:\n]*):\d+:\d+: (?:fatal error|error|warning|note): ", re.MULTILINE)
 PRECOMPILED = re.compile(r" -include \S+cmake_pch.hxx| -Xclang \S+")
 INCLUDE = re.compile(r"^#include .*\n", re.MULTILINE)

@@ -105,8 +105,12 @@ endforeach()
 
 # These load the library into other programs, which have no sanitizer.
 if(NOT UNDERFOOT_SANITIZE AND NOT UNDERFOOT_RUNTIME_ONLY)
+  add_library(file_connector MODULE gateways/file_connector.cpp)
+  target_link_libraries(file_connector PRIVATE underfoot_base)
+  set_target_properties(file_connector PROPERTIES
+    PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-       install/test_*.py python/test_*.py fmu/test_*.py)
+       install/test_*.py python/test_*.py fmu/test_*.py gateways/test_*.py)
   foreach(file ${files})
     string(REGEX REPLACE "/test_(.*)\\.py" ".\\1" name ${file})
     add_test(NAME ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
