@@ -92,6 +92,7 @@ MAY_USE = {
     "adapters/hla": {"base", "xxHash", "Boost.Locale"},
     "adapters/hla/connector": {"an RTI"},
     "adapters/hla/federation.cpp": {SYSTEM},  # To load the connector.
+    "adapters/hla/main.cpp": {SYSTEM},  # To start itself afresh.
     "cli": {"base", "format", "shm", "runtime", "compiler", "layout-tool", "adapters", API,
             "CLI11"} | TEXT,
     "cli/tools/paths": {"GDAL"},

@@ -95,7 +95,7 @@
           <sharing>PublishSubscribe</sharing>
           <transportation>HLAreliable</transportation>
           <order>Receive</order>
-          <semantics>Asks the leader to repeat up to 1000 Ordered events, and then to send a Status with this RequestId.</semantics>
+          <semantics>Asks the leader to repeat up to 1000 Ordered events, and then to send a Status with this RequestId. Each gateway that follows also sends one with no RequestId once a second, which gets no answer.</semantics>
           <parameter><name>From</name><dataType>UnderfootNumber</dataType>
             <semantics>The first sequence that is wanted.</semantics></parameter>
         </interactionClass>

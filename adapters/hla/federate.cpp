@@ -2,13 +2,15 @@
 
 #include <utility>
 
+#include "base/error.hpp"
+
 namespace underfoot::hla {
 namespace {
 
 /// A newcomer waits as long as the others do, so the lead passes to a host that is in the exercise.
 /// A claim fails harmlessly while the leader is only slow.
 constexpr double kClaimAfterSeconds = 3 * kStatusSeconds;
-constexpr double kWarnAfterSeconds = 5;
+constexpr double kLongSilenceSeconds = 5;
 
 }  // namespace
 
@@ -16,15 +18,21 @@ Federate::Federate(const std::string& server, JoinFunction join, const Connector
     : server_(server), federation_(join, settings), heard_at_(gateway::seconds_now()) {}
 
 void Federate::step() {
-  for (const Message& message : federation_.receive()) {
+  const std::vector<Message> messages = federation_.receive();
+  for (const Message& message : messages) {
     std::visit([this](const auto& kind) { take(kind); }, message);
   }
+  // Time that this host's server takes from here on is no silence of the others.
+  const double now = gateway::seconds_now();
   if (leader_) {
     leader_->step();
+    // OpenRTI does not report a lost connection, and lets each member lead alone. Only joining
+    // again shows whether the others have really left.
+    if (has_had_company_ && now > heard_at_ + kLongSilenceSeconds && messages.empty()) {
+      throw Error(Fault::timeout, "no other gateway is heard any more");
+    }
     return;
   }
-  // Time that this host's server takes is no silence of the leader's.
-  const double now = gateway::seconds_now();
   if (follower_) {
     follow();
   } else {
@@ -33,12 +41,19 @@ void Federate::step() {
   watch_the_leader(now);
 }
 
+void Federate::finish() {
+  step();
+  if (follower_) follower_->finish(false);
+}
+
 void Federate::take(const EventRequest& request) {
   if (leader_) leader_->take(request);
 }
 
 void Federate::take(const HistoryRequest& request) {
-  if (leader_) leader_->take(request);
+  if (!leader_) return;
+  note_company();
+  leader_->take(request);
 }
 
 void Federate::take(const OrderedEvent& ordered) {
@@ -54,17 +69,23 @@ void Federate::take(const LeaderStatus& status) {
     rivals_.count(status.federate + " also acts as the leader, so hosts may disagree; stop it");
     return;
   }
-  heard_at_ = gateway::seconds_now();
+  note_company();
   if (std::exchange(has_warned_of_silence_, false)) gateway::say("a leader is heard again");
   if (follower_ && follower_->status().term == status.term) {
     follower_->take(status);
   } else {
+    if (follower_) follower_->finish(false);
     follower_.emplace(server_, federation_, status);
   }
 }
 
 void Federate::take(const Mismatch& mismatch) {
   gateway::warn(mismatch.federate + " is OUT OF STEP, and reports: " + mismatch.reason);
+}
+
+void Federate::note_company() {
+  heard_at_ = gateway::seconds_now();
+  has_had_company_ = true;
 }
 
 void Federate::follow() {
@@ -81,10 +102,10 @@ void Federate::follow() {
 }
 
 void Federate::watch_the_leader(double now) {
-  // The next term begins with this server's run, so that must first have all of the last one.
-  if (follower_ && follower_->is_steering()) return;
   if (federation_.has_the_lead()) {
+    if (follower_) follower_->finish(true);
     follower_.reset();
+    heard_at_ = now;
     leader_.emplace(server_, federation_);
     leader_->step();
     say_ready("leads", server_.run().size());
@@ -94,7 +115,7 @@ void Federate::watch_the_leader(double now) {
     federation_.claim_the_lead();
     claimed_at_ = now;
   }
-  if (now > heard_at_ + kWarnAfterSeconds && !std::exchange(has_warned_of_silence_, true)) {
+  if (now > heard_at_ + kLongSilenceSeconds && !std::exchange(has_warned_of_silence_, true)) {
     gateway::warn("the leader is silent, but has not left; no events are shared meanwhile");
   }
 }

@@ -17,6 +17,8 @@ class Federate {
   /// Waits a little for something to do, and does it. Throws StateMismatch, and other exceptions if
   /// the terrain differs, or the server or the RTI is lost.
   void step();
+  /// The last step, which sends out what this host has just raised.
+  void finish();
   /// Whether its server has had the federation's state.
   bool has_been_ready() const { return has_been_ready_; }
 
@@ -27,6 +29,7 @@ class Federate {
   void take(const Refusal& refusal);
   void take(const LeaderStatus& status);
   void take(const Mismatch& mismatch);
+  void note_company();
   void follow();
   void watch_the_leader(double now);
   void say_ready(const std::string& role, uint64_t sequence);
@@ -37,6 +40,7 @@ class Federate {
   std::optional<Follower> follower_;
   double heard_at_, claimed_at_ = 0;
   bool has_warned_of_silence_ = false, has_been_ready_ = false;
+  bool has_had_company_ = false;
   gateway::FaultCounter rivals_;
 };
 

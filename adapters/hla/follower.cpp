@@ -11,6 +11,16 @@ namespace {
 constexpr double kAskAgainSeconds = 1;
 /// A long way is taken in turns, so that the gateway still hears the federation and its signals.
 constexpr double kSteeringSeconds = 0.5;
+/// How long steering waits on a host that raises events without a pause.
+constexpr double kHoldOffSeconds = 1;
+
+using Digests = std::unordered_multiset<uint64_t>;
+
+Digests digests_of(const std::vector<SharedEvent>& events) {
+  Digests digests;
+  for (const SharedEvent& event : events) digests.insert(event.digest());
+  return digests;
+}
 
 }  // namespace
 
@@ -30,17 +40,18 @@ void Follower::take(const LeaderStatus& status) {
   if (status.request != history_request_) return;
   was_answered_ = true;
   history_request_ = random_id();
-  ask_again_at_ = 0;
+  is_asking_ = false;
 }
 
 void Follower::take(const OrderedEvent& ordered) {
   if (ordered.term != status_.term || ordered.sequence != sequence_ + 1) return;
   ++sequence_;
   ++agreed_steps_[ordered.event.digest(agreed_)];
+  ++agreed_events_[ordered.event.digest()];
   agreed_requests_.insert(ordered.request);
   agreed_ = server_.stacks().after(agreed_, ordered.event);
   std::erase_if(open_, [&](const EventRequest& open) { return open.request == ordered.request; });
-  needs_steering_ = true;
+  plan_to_steer();
 }
 
 void Follower::take(const Refusal& refusal) {
@@ -49,26 +60,76 @@ void Follower::take(const Refusal& refusal) {
   gateway::warn("the federation refused this host's " + open->event.kind_name() +
                 ", so it no longer holds here: " + refusal.reason);
   open_.erase(open);
-  needs_steering_ = true;
+  plan_to_steer();
+}
+
+void Follower::plan_to_steer() {
+  if (steering_ != Steering::done) return;
+  steering_ = Steering::waiting;
+  waiting_since_ = gateway::seconds_now();
+  awaited_request_ = open_.empty() ? 0 : open_.back().request;
 }
 
 void Follower::step() {
   server_.read();
   const bool lacks_history = !was_answered_ || sequence_ < status_.sequence;
-  if (lacks_history) ask_for_history();
+  ask_for_history(lacks_history);
   if (!has_merged_) {
     if (lacks_history) return;
     merge();
   }
   forward_local_events();
-  if (needs_steering_) steer();
+  update_steering();
+  if (steering_ == Steering::begun || steering_ == Steering::forced) steer();
   check_hash();
 }
 
-void Follower::ask_for_history() {
-  if (gateway::seconds_now() < ask_again_at_) return;
-  federation_.send(HistoryRequest{status_.term, history_request_, sequence_ + 1});
-  ask_again_at_ = gateway::seconds_now() + kAskAgainSeconds;
+/// An event that the leader has not answered exists only on this server, so if it were taken back,
+/// a crash could lose it. Steering therefore waits until no request is open, unless that never
+/// comes.
+void Follower::update_steering() {
+  if (steering_ == Steering::done || steering_ == Steering::forced) return;
+  if (open_.empty()) {
+    steering_ = Steering::begun;
+  } else if (steering_ == Steering::begun) {
+    // The new event may have come just before an undo of this gateway's.
+    add_missing_events(agreed_);
+    steering_ = Steering::waiting;
+    awaited_request_ = open_.back().request;
+  } else if (gateway::seconds_now() > waiting_since_ + kHoldOffSeconds &&
+             std::ranges::count(open_, awaited_request_, &EventRequest::request) == 0 &&
+             sequence_ > sequence_at_last_step_) {
+    steering_ = Steering::forced;
+  }
+  sequence_at_last_step_ = sequence_;
+}
+
+/// Applies the wanted events that neither `except` nor the server has, and takes nothing back.
+void Follower::add_missing_events(Stack except) {
+  Stacks& stacks = server_.stacks();
+  const Stack wanted = wanted_stack(), own = server_.stack();
+  const Stack base = stacks.common(own, wanted);
+  Digests had = digests_of(stacks.way(base, own));
+  for (const SharedEvent& event :
+       stacks.way(stacks.deeper(base, stacks.common(except, wanted)), wanted)) {
+    if (had.extract(event.digest()).empty()) server_.apply(event);
+  }
+}
+
+void Follower::finish(bool is_to_lead) {
+  if (!has_merged_ || steering_ == Steering::done) return;
+  server_.read();
+  forward_local_events();
+  add_missing_events(is_to_lead ? kEmptyStack : agreed_);
+}
+
+/// With nothing lacking it asks all the same, with no id, which tells the leader that it is there.
+void Follower::ask_for_history(bool is_lacking) {
+  const double now = gateway::seconds_now();
+  if (now < asked_at_ + kAskAgainSeconds && (is_asking_ || !is_lacking)) return;
+  federation_.send(HistoryRequest{status_.term, is_lacking ? history_request_ : 0, sequence_ + 1});
+  asked_at_ = now;
+  is_asking_ = is_lacking;
 }
 
 /// A server does not record where an event came from, and a gateway keeps no file. So what the
@@ -89,39 +150,52 @@ Stack Follower::last_shared_stack() const {
   return shared;
 }
 
-/// Asks for the net effect of what happened on this host while it was out of touch.
-void Follower::merge() {
+/// The net effect of what happened on this host while it was out of touch.
+std::vector<Follower::News> Follower::find_news() {
   Stacks& stacks = server_.stacks();
-  const Stack own = server_.stack(), kept = stacks.common(own, agreed_);
-  Stack from = last_shared_stack();
-  // Events are taken back for everyone only if nobody has acted since.
-  if (const Stack base = stacks.common(from, own); from != agreed_) {
-    if (stacks.depth(stacks.common(from, agreed_)) > stacks.depth(base)) {
+  const Stack own = server_.stack(), shared = last_shared_stack();
+  const Stack base = stacks.common(shared, own), kept = stacks.common(own, agreed_);
+  // Events that have only changed places, in following an earlier leader, were not taken back.
+  Digests taken_back =
+      digests_of(stacks.way(base, stacks.deeper(base, stacks.common(shared, agreed_))));
+  for (const SharedEvent& event : stacks.way(base, own)) taken_back.extract(event.digest());
+
+  Stack from = shared;
+  Digests placed;
+  if (taken_back.empty() || shared != agreed_) {
+    if (!taken_back.empty()) {
       gateway::warn("events that this host took back stand again, since others have acted");
     }
-    from = base;
+    // The federation may have an event of this host in another place, and must not get it twice.
+    from = stacks.deeper(base, kept);
+    placed = digests_of(stacks.way(kept, agreed_));
+    for (const SharedEvent& event : stacks.way(kept, from)) placed.extract(event.digest());
   }
-  if (stacks.depth(kept) > stacks.depth(from)) from = kept;
-  // A request may have been open when the host lost touch, and since been placed after others.
-  std::unordered_multiset<uint64_t> placed;
-  for (const SharedEvent& event : stacks.way(kept, agreed_)) placed.insert(event.digest());
+  std::vector<News> news;
   for (const SharedEvent& event : stacks.way(from, own)) {
-    // Other hosts may have the same news. They make the same id, so the leader takes it once.
-    const uint64_t step = event.digest(from);
-    const uint64_t id = event.digest(step + agreed_steps_[step]);
-    if (placed.extract(event.digest()).empty()) send_request(event, from, id);
+    if (placed.extract(event.digest()).empty()) news.push_back({event, from});
     from = stacks.after(from, event);
+  }
+  return news;
+}
+
+void Follower::merge() {
+  // Other hosts may have the same news. They make the same ids, so the leader takes it once.
+  std::unordered_map<uint64_t, size_t> repeats = agreed_events_;
+  for (const auto& [event, before] : find_news()) {
+    send_request(event, before, event.digest(++repeats[event.digest()]));
   }
   if (!open_.empty()) {
     gateway::say("sharing the events that only this host has: " + std::to_string(open_.size()));
   }
   forwarded_ = server_.run().size();
-  has_merged_ = needs_steering_ = true;
+  has_merged_ = true;
+  steering_ = Steering::done;
+  plan_to_steer();
 }
 
 void Follower::send_request(const SharedEvent& event, Stack before, uint64_t id) {
-  needs_steering_ = true;
-  if (agreed_requests_.contains(id)) return;
+  if (agreed_requests_.contains(id)) return plan_to_steer();
   const uint64_t takes_back =
       event.kind() == UF_EVENT_UNDO ? server_.stacks().top_digest(before) : 0;
   federation_.send(open_.emplace_back(EventRequest{status_.term, id, takes_back, event}));
@@ -162,7 +236,7 @@ void Follower::steer() {
     ++forwarded_;
     if (gateway::seconds_now() > deadline) return;
   }
-  needs_steering_ = false;
+  steering_ = Steering::done;
 }
 
 void Follower::check_hash() {

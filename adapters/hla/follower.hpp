@@ -1,8 +1,8 @@
 // A gateway that keeps its server in the leader's order.
 //
-// A server applies its own host's events at once, before the leader has placed them. So the server
-// is steered to the agreed stack with the open requests on top. If another host's event came first,
-// that takes the open ones back, applies it, and applies them again.
+// A server applies its own host's events at once, before the leader has placed them. If another
+// host's event came first, the server is steered to the agreed stack: its own events are taken
+// back, and all are applied in the leader's order.
 #pragma once
 
 #include <deque>
@@ -34,19 +34,30 @@ class Follower {
   void take(const Refusal& refusal);
   /// Throws StateMismatch.
   void step();
+  /// Call it before this object goes, so that no open request is left taken back. A gateway that is
+  /// to lead begins its term with its server's run, so that gets all of this term too.
+  void finish(bool is_to_lead);
 
   /// Whether the server has had the leader's hash at some time in this term.
   bool has_agreed() const { return has_agreed_; }
-  /// Whether the server still lacks events that have arrived.
-  bool is_steering() const { return has_merged_ && needs_steering_; }
 
  private:
-  void ask_for_history();
+  enum class Steering { done, waiting, begun, forced };
+  struct News {
+    SharedEvent event;
+    Stack before;
+  };
+
+  void ask_for_history(bool is_lacking);
   Stack last_shared_stack() const;
+  std::vector<News> find_news();
   void merge();
   void send_request(const SharedEvent& event, Stack before, uint64_t id);
   void forward_local_events();
   Stack wanted_stack();
+  void plan_to_steer();
+  void update_steering();
+  void add_missing_events(Stack except);
   void steer();
   void check_hash();
 
@@ -57,12 +68,16 @@ class Follower {
   /// The leader's history so far. A step is an event together with the stack that it met.
   uint64_t sequence_ = 0;
   Stack agreed_ = kEmptyStack;
-  std::unordered_map<uint64_t, size_t> agreed_steps_;  ///< How often each was taken, by its digest.
+  /// How often it has each, by its digest.
+  std::unordered_map<uint64_t, size_t> agreed_steps_, agreed_events_;
   std::unordered_set<uint64_t> agreed_requests_;
 
   uint64_t history_request_ = random_id();
-  double ask_again_at_ = 0;
-  bool was_answered_ = false, has_merged_ = false, needs_steering_ = false, has_agreed_ = false;
+  double asked_at_ = 0;
+  bool is_asking_ = false, was_answered_ = false, has_merged_ = false, has_agreed_ = false;
+  Steering steering_ = Steering::done;
+  double waiting_since_ = 0;
+  uint64_t awaited_request_ = 0, sequence_at_last_step_ = 0;
   size_t forwarded_ = 0;  ///< Events of the server's run that need no more attention.
   std::deque<EventRequest> open_;
 };

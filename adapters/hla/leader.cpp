@@ -34,7 +34,7 @@ std::optional<std::string> Leader::carry_out(const EventRequest& request) {
 }
 
 void Leader::take(const HistoryRequest& request) {
-  if (request.term != 0 && request.term != term_) return;
+  if (request.request == 0 || (request.term != 0 && request.term != term_)) return;
   publish_new_events();
   const size_t first = std::clamp<uint64_t>(request.from, 1, published_ + 1) - 1;
   for (size_t i = first; i < std::min(published_, first + kMostEventsInAnswer); ++i) send_event(i);

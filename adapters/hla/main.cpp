@@ -1,6 +1,9 @@
 // `underfoot-hla`: shares a served terrain's events with an IEEE 1516-2010 federation.
 
+#include <unistd.h>
+
 #include <chrono>
+#include <cstdlib>
 #include <filesystem>
 
 #include "adapters/hla/federate.hpp"
@@ -53,38 +56,42 @@ JoinFunction connector_of(const CommandLine& line) {
   }
 }
 
+/// Marks a process that has been ready before it started afresh.
+constexpr const char* kRejoinsVariable = "UNDERFOOT_HLA_REJOINS";
+
+/// OpenRTI never connects again in a process that has lost its connection. Returns if it fails.
+void start_afresh(char** argv) {
+  ::setenv(kRejoinsVariable, "1", 1);
+  ::execv(os::program_path().c_str(), argv);
+}
+
 /// Once it has been ready, it outlives its server and the RTI, and joins again when it can.
 int stay_joined(const std::string& server, JoinFunction join, const ConnectorSettings& settings,
-                const std::atomic<bool>& stop) {
-  bool has_been_ready = false;
+                const std::atomic<bool>& stop, char** argv) {
   for (std::string last_fault; !stop;) {
+    bool was_ready = false;
     try {
       Federate federate(server, join, settings);
-      // One step follows the stop, so that an event that was raised just before it goes out.
-      for (bool is_last = false; !is_last;) {
-        is_last = stop;
-        federate.step();
-        if (!federate.has_been_ready()) continue;
-        has_been_ready = true;
-        last_fault.clear();
-      }
+      for (; !stop; was_ready = federate.has_been_ready()) federate.step();
+      federate.finish();
     } catch (const StateMismatch& mismatch) {
       gateway::report_error(std::string("this host is OUT OF STEP with the federation: ") +
                             mismatch.what());
       return 1;
     } catch (const std::runtime_error& fault) {
-      if (!has_been_ready) throw;
+      if (!was_ready && std::getenv(kRejoinsVariable) == nullptr) throw;
       if (last_fault != fault.what()) {
         last_fault = fault.what();
-        gateway::warn("no events are shared until it can join again: " + last_fault);
+        gateway::warn("no events are shared until it has joined again: " + last_fault);
       }
       os::sleep_until(std::chrono::steady_clock::now() + std::chrono::milliseconds(500), stop);
+      if (was_ready && !stop) start_afresh(argv);
     }
   }
   return 0;
 }
 
-int share(const CommandLine& line) {
+int share(const CommandLine& line, char** argv) {
   const std::atomic<bool>& stop = os::catch_stop_signals();
   if (const std::optional<std::string>& word = line.operand()) {
     throw Error("'" + *word + "' is no option; name a server with --attach");
@@ -96,7 +103,8 @@ int share(const CommandLine& line) {
   const std::string switches = module_path("UnderfootSwitches.xml");
   return stay_joined(
       server, connector_of(line),
-      {rti.c_str(), federation.c_str(), federate.c_str(), module.c_str(), switches.c_str()}, stop);
+      {rti.c_str(), federation.c_str(), federate.c_str(), module.c_str(), switches.c_str()}, stop,
+      argv);
 }
 
 }  // namespace
@@ -104,5 +112,7 @@ int share(const CommandLine& line) {
 
 int main(int argc, char** argv) {
   using namespace underfoot;
-  return gateway::run_program(hla::usage(), argc, argv, hla::share);
+  return gateway::run_program(hla::usage(), argc, argv, [&](const gateway::CommandLine& line) {
+    return hla::share(line, argv);
+  });
 }

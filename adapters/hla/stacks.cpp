@@ -22,8 +22,8 @@ uint64_t Stacks::top_digest(Stack stack) const {
 
 Stack Stacks::common(Stack a, Stack b) const {
   while (a != b) {
-    Stack& deeper = depth(a) > depth(b) ? a : b;
-    deeper = tops_.at(deeper).below;
+    Stack& popped = depth(a) > depth(b) ? a : b;
+    popped = tops_.at(popped).below;
   }
   return a;
 }

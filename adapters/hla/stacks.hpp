@@ -20,6 +20,7 @@ class Stacks {
  public:
   Stack after(Stack stack, const SharedEvent& event);
   size_t depth(Stack stack) const;
+  Stack deeper(Stack a, Stack b) const { return depth(a) > depth(b) ? a : b; }
   /// The digest of the event that an undo would take back; 0 if there is none.
   uint64_t top_digest(Stack stack) const;
   /// The deepest stack that both begin with.

@@ -8,7 +8,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import Callable, TypeVar
 
-PATIENCE = 20
+PATIENCE = 120
 Result = TypeVar("Result")
 
 

@@ -318,11 +318,23 @@ def parameters_in_module() -> dict[tuple[str, str], str]:
 
 
 @reads_the_bus
-def test_another_hash_is_reported_on_both_hosts(exercise: Exercise) -> None:
+def test_a_follower_awaits_its_answer_and_reports_another_hash(exercise: Exercise) -> None:
     a, b = exercise.hosts("ab")
     a.gateway.pause()
     _, status = exercise.sent("Status")[-1]
-    exercise.send("Status", **status | dict(StateHash=text("f" * 32)))
+    one, two = struct.pack(">q", 1), struct.pack(">q", 2)
+
+    # This test now answers in the leader's place. The crater must stand until it has done so.
+    b.dig(21)
+    ((_, request),) = wait_for(lambda: exercise.sent("Event.Request"))
+    exercise.send("Event.Ordered", Term=status["Term"], Sequence=one, Kind=struct.pack(">i", 4),
+                  Wetness=struct.pack(">d", 1))
+    wait_for(lambda: exercise.sent("HistoryRequest")[-1][1]["From"] == two)
+    assert b.terrain.generation == 1
+    exercise.send("Event.Ordered", **request | dict(Sequence=two))
+    wait_for(lambda: [kind for kind, _ in b.standing()] == ["weather", "crater"])
+
+    exercise.send("Status", **status | dict(Sequence=two, StateHash=text("f" * 32)))
     error = b.gateway.line_with("error: this host is OUT OF STEP")
     assert b.terrain.hazards().state_hash in error and "f" * 32 in error
     assert b.gateway.process.wait() == 1

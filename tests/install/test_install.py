@@ -89,13 +89,15 @@ def test_the_packages_keep_the_runtime_apart_from_the_tools(tmp_path: Path) -> N
     needs = {name: run("dpkg-deb", "--field", deb, "Depends") for name, deb in debs.items()}
     listed = re.compile(r" \./usr/(\S*[^/\s])(?:$| ->)", re.MULTILINE)
     files = {name: set(listed.findall(run("dpkg-deb", "-c", deb))) for name, deb in debs.items()}
-    assert debs.keys() - {"underfoot-openflight"} == {
+    assert debs.keys() - {"underfoot-openflight", "underfoot-gateways"} == {
         "libunderfoot0", "libunderfoot-dev", "underfoot", "python3-underfoot"}
     assert sum(map(len, files.values())) == len(set().union(*files.values()))
 
     assert "libzstd" in needs["libunderfoot0"] and "libhwy" in needs["libunderfoot0"]
     assert not re.search("gdal|tbb|underfoot", needs["libunderfoot0"])
     assert "libgdal" in needs["underfoot"] and "scenegraph" not in needs["underfoot"]
+    assert "libproj" in needs["underfoot-gateways"] and "gdal" not in needs["underfoot-gateways"]
+    assert {"bin/underfoot-cigi", "bin/underfoot-hla"} <= files["underfoot-gateways"]
     assert "python3-numpy" in needs["python3-underfoot"]
     for name in "libunderfoot-dev", "underfoot", "python3-underfoot":
         assert "libunderfoot0 (= " in needs[name]

@@ -57,8 +57,11 @@ class RtiConnector final : public Connector, private rti::NullFederateAmbassador
       ambassador_.reset(rti::RTIambassadorFactory().createRTIambassador().release());
       ambassador_->connect(*this, rti::HLA_EVOKED, wide(settings.rti));
     });
-    attempt(std::string("join the federation \"") + settings.federation + "\"",
-            [&] { name_ = narrow(ambassador_->getFederateName(create_and_join(settings))); });
+    attempt(std::string("join the federation \"") + settings.federation + "\"", [&] {
+      const rti::FederateHandle handle = create_and_join(settings);
+      // OpenRTI does not yet know the name that it has chosen, so the handle stands for it.
+      name_ = *settings.federate != '\0' ? settings.federate : narrow(handle.toString());
+    });
   }
 
   const char* federate_name() const override { return name_.c_str(); }
