@@ -28,7 +28,8 @@ gateway::Usage usage() {
 }
 
 uf::Terrain terrain_of(const CommandLine& line) {
-  const std::optional<std::string> file = line.operand(), server = line.text("--attach");
+  const std::optional<std::string>& file = line.operand();
+  const std::optional<std::string> server = line.text("--attach");
   if (file && !server) return uf::Terrain::open(*file);
   if (server && !file) return uf::Terrain::attach(*server);
   throw Error("give either a database or --attach NAME (see --help)");

@@ -1,11 +1,11 @@
 // One UDP socket, over IPv4.
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "base/os/file.hpp"
@@ -19,7 +19,9 @@ struct Endpoint {
   /// Throws Error if the host is no IPv4 address and has none.
   static Endpoint of(const std::string& host, uint16_t port);
   std::string text() const;
-  auto operator<=>(const Endpoint&) const = default;
+  bool operator<(const Endpoint& b) const {
+    return std::tie(address, port) < std::tie(b.address, b.port);
+  }
 };
 
 class UdpSocket {

@@ -31,9 +31,10 @@ def decoded(datagrams: list[bytes], capture: Path) -> list[tuple[str, Fields]]:
             file.write(struct.pack(">HHH2x", 8004, 8005, size + 8) + datagram)
     text = run("tshark", "-n", "-r", capture, "-d", "udp.port==8004,cigi", "-T", "pdml")
     assert "_ws.malformed" not in text and "_ws.expert" not in text
+    packets = ElementTree.fromstring(text).iterfind("*/proto[@name='cigi']/field[field]")
     return [(packet.attrib["name"].removeprefix("cigi.").removeprefix("3_2_"),
-             {field.attrib["name"].split(".")[-1]: number(field.attrib["show"]) for field in packet})
-            for packet in ElementTree.fromstring(text).iterfind("*/proto[@name='cigi']/field[field]")]
+             {part.attrib["name"].split(".")[-1]: number(part.attrib["show"]) for part in packet})
+            for packet in packets]
 
 
 def number(shown: str) -> float:

@@ -61,12 +61,12 @@ def outcome(sight: Response) -> str:
 def check_segments(host: Host, on: TransverseMercator, count: int) -> None:
     random, outcomes = np.random.default_rng(2), set()
     for id in range(count):
-        ends = [at(x, y, ground(x, y) + z, on)
-                for x, y, z in random.uniform([200, 5, 0.05], [1020, 1020, 1], (2, 3))]
-        source, destination = map(geocentric, ends)
+        a, b = (at(x, y, ground(x, y) + z, on)
+                for x, y, z in random.uniform([200, 5, 0.05], [1020, 1020, 1], (2, 3)))
+        source, destination = geocentric(a), geocentric(b)
         length = float(np.linalg.norm(destination - source))
         wanted = first_hit(source, unit(destination - source), length, on)
-        full, plain = host.ask(segment(id, *ends), segment(id, *ends, extended=False))
+        full, plain = host.ask(segment(id, a, b), segment(id, a, b, extended=False))
         outcomes.add(outcome(full))
         assert outcome(full) == outcome(plain) == ("clear" if wanted is None else "hit")
         assert full["range"] == plain["range"] == near(wanted or length, 0.005)
@@ -115,13 +115,13 @@ def test_segments_are_straight_over_the_curved_earth(gateway: Child) -> None:
     check_segments(host, SKEWED, 12)
     # These ends are 1 cm over a plane of the map, which bulges by 2 cm between them.
     ends = [[at(x, 300, ground(x, 300) + lift) for x in (10, 1010)] for lift in (0.01, 0.03)]
-    assert [outcome(host.one(segment(1, *pair))) for pair in ends] == ["hit", "clear"]
+    assert [outcome(host.one(segment(1, a, b))) for a, b in ends] == ["hit", "clear"]
 
 
 def test_a_target_on_the_ground_is_visible(host: Host) -> None:
     ends = at(200, 300, 200), at(500, 300, ground(500, 300))
     assert outcome(host.one(segment(1, *ends))) == "clear"
-    assert outcome(host.one(segment(1, *reversed(ends)))) == "clear"
+    assert outcome(host.one(segment(1, ends[1], ends[0]))) == "clear"
 
 
 def test_vectors_point_from_true_north_and_keep_to_their_ranges(host: Host) -> None:
@@ -200,9 +200,9 @@ def test_an_entity_that_the_image_generator_would_move_has_no_place(host: Host) 
     assert not is_placed(entity(1, place, clamp=1))
     assert is_placed(entity(1, place), rate(1, 5, of_part=True)) and is_placed()
     assert not is_placed(conformal(1, place))
-    for motion in rate, trajectory:
-        assert is_placed(entity(1, place), motion(1, 5))
-        assert not is_placed() and not is_placed(motion(1, 0))
+    for start, stop in (rate(1, 5), rate(1, 0)), (trajectory(1, 5), trajectory(1, 0)):
+        assert is_placed(entity(1, place), start)
+        assert not is_placed() and not is_placed(stop)
         assert is_placed(entity(1, place)) and is_placed()
 
 

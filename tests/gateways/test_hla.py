@@ -103,7 +103,7 @@ class Exercise:
         """As a federate that has no Underfoot."""
         words = [f"{name}={value.hex()}" for name, value in parameters.items()]
         with self.bus.open("a") as bus:
-            bus.write(" ".join(["other", f"HLAinteractionRoot.Underfoot.{interaction}", *words, "\n"]))
+            bus.write(f"other HLAinteractionRoot.Underfoot.{interaction} {' '.join(words)}\n")
 
     def sent(self, ending: str = "") -> list[tuple[str, dict[str, bytes]]]:
         lines = [line.split() for line in self.bus.read_text().split("\n")[:-1]]
@@ -165,7 +165,7 @@ def test_hosts_that_act_at_once_get_the_leaders_order(exercise: Exercise) -> Non
 
     # An event that has become impossible is taken back on its own host.
     a.terrain.flood(stage=1, id="rain")
-    wait_for(lambda: b.terrain.hazards().floods == 1)
+    wait_for(lambda: len(b.standing()) == 5)
     b.gateway.pause()
     b.terrain.retreat(id="rain")
     b.dig(24)
@@ -182,7 +182,7 @@ def test_hosts_that_act_at_once_get_the_leaders_order(exercise: Exercise) -> Non
     exercise.await_craters(hosts, a.craters())
 
 
-def test_a_host_that_joins_late_or_restarts_catches_up_and_loses_nothing(exercise: Exercise) -> None:
+def test_a_host_that_joins_late_or_restarts_catches_up(exercise: Exercise) -> None:
     a = exercise.host("a")
     for step in range(1100):  # More than one answer of the leader holds.
         a.terrain.weather(wetness=step / 2000)
@@ -291,7 +291,8 @@ def test_any_federate_can_raise_an_event_as_the_fom_module_describes(exercise: E
     for key, value in sent.items():
         count = int.from_bytes(value[:4], "big")
         sizes = dict(UnderfootEventKind=4, UnderfootPoint=16, UnderfootHeights=16,
-                     UnderfootBounds=32, UnderfootLine=8 + 16 * count, HLAunicodeString=4 + 2 * count)
+                     UnderfootBounds=32, UnderfootLine=8 + 16 * count,
+                     HLAunicodeString=4 + 2 * count)
         assert len(value) == sizes.get(declared[key], 8), key
 
     exercise.bus.unlink()
@@ -361,10 +362,10 @@ def test_the_example_in_the_docs_runs_where_it_is_installed(exercise: Exercise,
             exercise.start(*(values.get(word, word) for word in command)).line_with("ready")
     run(*(values.get(word, word) for word in event))
     with underfoot.attach(names[0]) as other:
-        wait_for(lambda: other.hazards().craters == 1)
+        wait_for(lambda: bool(other.hazards().craters == 1))
 
-    done = subprocess.run([home / "bin" / "underfoot-hla", "--attach=a", "--federation=b", "--rti=c",
-                           "--connector=none.so"], capture_output=True, text=True)
+    done = subprocess.run([home / "bin" / "underfoot-hla", "--attach=a", "--federation=b",
+                           "--rti=c", "--connector=none.so"], capture_output=True, text=True)
     sources = Path(done.stderr.split("cmake -S ")[1].split(" -B")[0])
     assert done.returncode == 2 and sources.is_relative_to(home)
     assert (sources / "rti1516e.cpp").exists() and (sources / "CMakeLists.txt").exists()
