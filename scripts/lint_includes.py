@@ -19,7 +19,7 @@ ORDER = """
     compiler/derive compiler/readback compiler/verify compiler/export compiler/generate compiler
     compiler/shards
     layout-tool
-    adapters
+    adapters adapters/gateway adapters/cigi adapters/hla
     cli/tools cli cli/commands
 """.split()
 
@@ -52,6 +52,8 @@ LIBRARIES = {
     "minizip": r"minizip/",
     "a test library": r"(gtest/|gmock/|benchmark/|embree)",
     "Bullet": r"(bullet/|Bullet|LinearMath/|btBullet)",
+    "PROJ": r"proj\.h",
+    "an RTI": r"RTI/",
     "Chrono": r"chrono(_[a-z]+)?/",
     "OpenSceneGraph": r"osg[A-Za-z]*/",
     "the public API": r"underfoot/",
@@ -89,6 +91,13 @@ MAY_USE = {
     "layout-tool/server/run": {"runtime"},  # For the inline table of an event's members.
     "adapters": {API, "minizip", "Bullet", "Chrono"},
     "adapters/fmu/linux": {"Highway", SYSTEM},  # These stand in for shared libraries.
+    "adapters/gateway": {"base"},
+    "adapters/cigi": {"base", "PROJ"},
+    "adapters/cigi/udp.cpp": {SYSTEM},
+    "adapters/hla": {"base", "xxHash", "Boost.Locale"},
+    "adapters/hla/connector": {"an RTI"},
+    "adapters/hla/federation.cpp": {SYSTEM},  # To load the connector.
+    "adapters/hla/main.cpp": {SYSTEM},  # To start itself afresh.
     "cli": {"base", "format", "shm", "runtime", "compiler", "layout-tool", "adapters", API,
             "CLI11"} | TEXT,
     "cli/tools/paths": {"GDAL"},

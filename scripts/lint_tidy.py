@@ -33,9 +33,10 @@ KEEP_SECONDS = 30 * 24 * 3600
 TIDY = ["clang-tidy", "--quiet", "--extra-arg=-Wno-unknown-warning-option", "--extra-arg=-H"]
 HEADER_LINE = re.compile(r"^\.+ (.*)\n", re.MULTILINE)
 FINDING_START = re.compile(r"^(?=.*:\d+:\d+: (?:error|warning): )", re.MULTILINE)
-# The first is built only where CMake finds a library that no package has. scripts/wine builds the
-# second, for MSVC's target and with every warning as an error.
-OPTIONAL = {"adapters/chrono/example/hmmwv.cpp", "tests/windows/msvc_client.c"}
+# The first two are built only where CMake finds a library that no package has. scripts/wine builds
+# the last, for MSVC's target and with every warning as an error.
+OPTIONAL = {"adapters/chrono/example/hmmwv.cpp", "adapters/hla/connector/rti1516e.cpp",
+            "tests/windows/msvc_client.c"}
 WINDOWS_FOLDERS = ["base/os/windows", "shm/windows"]
 MINGW = "x86_64-w64-mingw32-g++-posix"
 PLACE = re.compile(r"^(\S[^:\n]*):\d+:\d+: (?:fatal error|error|warning|note): ", re.MULTILINE)
