@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <climits>
-#include <cmath>
 #include <utility>
 
 #include "compiler/layout/layout_keys.hpp"
-#include "compiler/layout/toml_text.hpp"
+#include "compiler/layout/value_editor.hpp"
 
 namespace underfoot {
 namespace {
@@ -16,7 +14,6 @@ namespace {
 using Kind = Setting::Kind;
 
 constexpr std::array kLists{"source", "landcover", "material", "river", "zone"};
-constexpr const char* kId = "id";
 
 bool is_list_name(const std::string& key) {
   return std::count(kLists.begin(), kLists.end(), key) > 0;
@@ -42,7 +39,7 @@ Setting plain_document(Setting root, const Layout& layout) {
     Setting& list = member(root, name);
     if (list.kind == Kind::table) list = made(name, Kind::list, {list});
     for (size_t k = 0; k < list.children.size(); ++k) {
-      member(list.children[k], kId) = number(kId, static_cast<double>(k));
+      member(list.children[k], kItemId) = number(kItemId, static_cast<double>(k));
     }
   }
   for (size_t k = 0; k < layout.zones.size(); ++k) {
@@ -65,61 +62,10 @@ Setting plain_document(Setting root, const Layout& layout) {
   return root;
 }
 
-/// The order of this table's keys matters, because the first pattern that matches wins.
-constexpr std::string_view kOrderedTable = "materials";
-
-/// Keys of digits alone are left out, because JavaScript moves them to the front of an object.
-std::vector<std::string> ordered_keys(const Setting& table) {
-  std::vector<std::string> keys;
-  for (const Setting& child : table.children) {
-    if (child.key.find_first_not_of("0123456789") != std::string::npos) keys.push_back(child.key);
-  }
-  return keys;
-}
-
-bool same(const Setting& old, const Setting& wanted) {
-  // JSON has no nan or inf, so the page sends them back as text.
-  if (old.kind == Kind::number && !std::isfinite(old.value)) {
-    return wanted.content == toml_text(old.value) ||
-           toml_text(wanted.value) == toml_text(old.value);
-  }
-  // True and false also come back as text.
-  if (old.kind == Kind::other) return old.content == wanted.content;
-  if (old.kind != wanted.kind || old.value != wanted.value || old.content != wanted.content ||
-      old.children.size() != wanted.children.size()) {
-    return false;
-  }
-  if (old.key == kOrderedTable && ordered_keys(old) != ordered_keys(wanted)) return false;
-  for (size_t k = 0; k < old.children.size(); ++k) {
-    const Setting& child = old.children[k];
-    const Setting* other = old.kind == Kind::list ? &wanted.children[k] : wanted.find(child.key);
-    if (other == nullptr || !same(child, *other)) return false;
-  }
-  return true;
-}
-
-std::string key_text(const std::string& key) {
-  const auto is_bare = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; };
-  return !key.empty() && std::all_of(key.begin(), key.end(), is_bare) ? key : toml_text(key);
-}
-
-std::string value_text(const Setting& value, bool is_item = false) {
-  if (value.kind == Kind::number) return toml_text(value.value);
-  if (value.kind == Kind::text) return toml_text(value.content);
-  if (value.kind == Kind::other) return value.boolean() ? "true" : "false";
-  std::string text;
-  for (const Setting& child : value.children) {
-    if (is_item && child.key == kId) continue;
-    if (!text.empty()) text += ", ";
-    text += (value.kind == Kind::table ? key_text(child.key) + " = " : "") + value_text(child);
-  }
-  return value.kind == Kind::table ? "{ " + text + " }" : "[" + text + "]";
-}
-
 std::string item_text(const std::string& list, const Setting& item) {
   std::string text = "[[" + list + "]]\n";
   for (const Setting& child : item.children) {
-    if (child.key != kId) text += key_text(child.key) + " = " + value_text(child) + "\n";
+    if (child.key != kItemId) text += assignment_text(child);
   }
   return text;
 }
@@ -162,8 +108,7 @@ class LayoutEditor::Rewrite {
     }
     std::string text = top_;
     for (size_t k = 0; k < statements_.size(); ++k) {
-      const TomlStatement& statement = statements_[k];
-      text += statement.lead + statement.head + statement.value + statement.tail + added_[k];
+      text += statements_[k].text() + added_[k];
     }
     text += base_.text_.end;
     return text + (text.empty() && !new_lists_.empty() ? new_lists_.substr(1) : new_lists_);
@@ -193,11 +138,6 @@ class LayoutEditor::Rewrite {
     return statement.kind == TomlStatement::Kind::value ? &statement : nullptr;
   }
 
-  static void assign(TomlStatement& statement, std::string value) {
-    statement.lead += statement.inner_comments;
-    statement.value = std::move(value);
-  }
-
   /// Comments on lines of their own stay, since they may describe more than what is removed.
   void remove(const KeyPath& path) {
     for (const size_t k : under(path)) {
@@ -208,7 +148,7 @@ class LayoutEditor::Rewrite {
   }
 
   void add_key(const KeyPath& table, const Setting& setting) {
-    const std::string line = key_text(setting.key) + " = " + value_text(setting) + "\n";
+    const std::string line = assignment_text(setting);
     const std::vector<size_t> own = under(table);
     // The last statement that is not under a header of a deeper table.
     const auto last = std::find_if(own.rbegin(), own.rend(), [&](size_t k) {
@@ -224,9 +164,24 @@ class LayoutEditor::Rewrite {
     added_[*last] += line;
   }
 
+  /// Returns false unless each entry of the mapping is a statement of its own.
+  bool update_mapping(const KeyPath& path, const Setting& old, const Setting& wanted) {
+    std::vector<size_t> places = under(path);
+    std::erase_if(places, [&](size_t k) { return statements_[k].value.empty(); });
+    if (places.empty() || places.size() != old.children.size()) return false;
+    std::vector<TomlStatement> entries;
+    for (const size_t k : places) entries.push_back(std::exchange(statements_[k], {}));
+    const std::string orphans = edit_mapping(entries, old, wanted);
+    for (size_t k = 0; k < entries.size(); ++k) {
+      statements_[places[std::min(k, places.size() - 1)]].lead += entries[k].text();
+    }
+    statements_[places.back()].lead += orphans;
+    return true;
+  }
+
   void update_keys(const KeyPath& table, const Setting& old, const Setting& wanted) {
     const auto is_apart = [&](const std::string& key) {
-      return table.empty() ? is_list_name(key) : table.size() == 2 && key == kId;
+      return table.empty() ? is_list_name(key) : table.size() <= 2 && key == kItemId;
     };
     for (const Setting& child : old.children) {
       if (!is_apart(child.key) && wanted.find(child.key) == nullptr) {
@@ -235,13 +190,13 @@ class LayoutEditor::Rewrite {
     }
     for (const Setting& child : wanted.children) {
       const Setting* before = old.find(child.key);
-      if (is_apart(child.key) || (before != nullptr && same(*before, child))) continue;
+      if (is_apart(child.key) || (before != nullptr && is_unchanged(*before, child))) continue;
       const KeyPath path = extended(table, child.key);
       if (TomlStatement* statement = assignment(path)) {
-        assign(*statement, value_text(child));
-      } else if (before != nullptr && child.kind == Kind::table && child.key != kOrderedTable &&
-                 !under(path).empty()) {
-        update_keys(path, *before, child);
+        edit_value(*statement, before != nullptr ? *before : kNoItems, child);
+      } else if (before != nullptr && child.kind == Kind::table && !under(path).empty()) {
+        if (!is_mapping(child) || !update_mapping(path, *before, child))
+          update_keys(path, *before, child);
       } else {
         remove(path);
         add_key(table, child);
@@ -251,16 +206,17 @@ class LayoutEditor::Rewrite {
 
   void update_list(const Setting& old, const Setting& wanted) {
     if (wanted.kind != Kind::list) wanted.fail("is not a list");
-    if (same(old, wanted)) return;
+    if (is_unchanged(old, wanted)) return;
     for (const Setting& item : wanted.children) {
       if (item.kind != Kind::table) item.fail("is not a table");
     }
     if (TomlStatement* statement = assignment({old.key})) {
-      std::string text = "[\n";
-      for (const Setting& item : wanted.children) text += "  " + value_text(item, true) + ",\n";
-      assign(*statement, text + "]");
+      edit_list_of_tables(*statement, old, wanted);
     } else if (base_.statement_at_.contains({old.key, "0"})) {
       update_tables(old, wanted);
+    } else if (old.children.size() == 1 && wanted.children.size() == 1) {
+      // The one table is written in dotted keys.
+      update_keys({old.key}, old.children[0], wanted.children[0]);
     } else {
       remove({old.key});
       for (const Setting& item : wanted.children) new_lists_ += "\n" + item_text(old.key, item);
@@ -276,11 +232,11 @@ class LayoutEditor::Rewrite {
     size_t next = 0;  // Every earlier table has been kept or removed.
     std::string before_first;
     for (const Setting& item : wanted.children) {
-      const Setting* key = item.find(kId);
+      const Setting* key = item.find(kItemId);
       const size_t id = key != nullptr ? key->integer_in(0, INT_MAX) : SIZE_MAX;
       if (id >= next && id < old.children.size()) {
         for (; next < id; ++next) remove(path_of(next));
-        if (!same(old.children[id], item)) update_keys(path_of(id), old.children[id], item);
+        if (!is_unchanged(old.children[id], item)) update_keys(path_of(id), old.children[id], item);
         next = id + 1;
       } else if (next == 0) {
         before_first += item_text(old.key, item) + "\n";

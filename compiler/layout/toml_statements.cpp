@@ -21,6 +21,35 @@ class Splitter {
     }
   }
 
+  TomlBrackets split_brackets() {
+    TomlBrackets out;
+    const bool is_table = next() == '{';
+    advance();
+    if (is_idle_line()) skip_line();
+    out.start = take();
+    for (skip_comments(); at_ + 1 < text_.size(); skip_comments()) {
+      TomlStatement& item = out.items.emplace_back();
+      item.lead = take();
+      if (is_table) read_key(item);
+      read_value(item);
+      const size_t after = at_;
+      skip_comments();
+      out.has_last_comma = next() == ',';
+      if (out.has_last_comma) {
+        item.tail = take();
+        item.comma_at = item.tail.size();
+        taken_ = ++at_;
+      } else {
+        at_ = after;
+      }
+      if (is_idle_line()) skip_line();
+      item.tail += take();
+    }
+    advance();
+    out.end = take();
+    return out;
+  }
+
  private:
   char next() const { return at_ < text_.size() ? text_[at_] : '\n'; }
   void advance(size_t count = 1) { at_ = std::min(at_ + count, text_.size()); }
@@ -45,19 +74,19 @@ class Splitter {
     return first == std::string_view::npos || text_[first] == '#' || text_[first] == '\n';
   }
 
+  void skip_comments() {
+    while (at_ < text_.size() && is_idle_line()) skip_line();
+    skip_blanks();
+  }
+
   void read_statement(TomlStatement& statement) {
     skip_blanks();
     if (accept("[")) {
       statement.kind = accept("[") ? TomlStatement::Kind::list_item : TomlStatement::Kind::table;
     }
-    do {
-      statement.key.push_back(read_key_part());
-    } while (accept("."));
-    if (accept("=")) {
-      skip_blanks();
-      statement.head = take();
-      skip_value(statement.inner_comments);
-      statement.value = take();
+    read_key(statement);
+    if (statement.kind == TomlStatement::Kind::value) {
+      read_value(statement);
     } else {
       skip_to(text_.find_first_not_of(']', at_));
       statement.head = take();
@@ -66,13 +95,24 @@ class Splitter {
     statement.tail = take();
   }
 
-  std::string read_key_part() {
+  void read_key(TomlStatement& statement) {
+    do {
+      skip_blanks();
+      const size_t first = at_, quotes = next() == '"' || next() == '\'' ? 1 : 0;
+      quotes > 0 ? skip_string() : skip_to(text_.find_first_of(" \t.=]\n", at_));
+      statement.key.emplace_back(text_.substr(first + quotes, at_ - first - 2 * quotes));
+      statement.name_at = first - taken_;
+      statement.name_size = at_ - first;
+      skip_blanks();
+    } while (accept("."));
+  }
+
+  void read_value(TomlStatement& statement) {
+    accept("=");
     skip_blanks();
-    const size_t first = at_, quotes = next() == '"' || next() == '\'' ? 1 : 0;
-    quotes > 0 ? skip_string() : skip_to(text_.find_first_of(" \t.=]\n", at_));
-    std::string part(text_.substr(first + quotes, at_ - first - 2 * quotes));
-    skip_blanks();
-    return part;
+    statement.head = take();
+    skip_value(statement.inner_comments);
+    statement.value = take();
   }
 
   void skip_string() {
@@ -89,7 +129,8 @@ class Splitter {
   /// Stops after its last character.
   void skip_value(std::string& comments) {
     size_t end = at_;
-    for (int depth = 0; at_ < text_.size() && (depth > 0 || (next() != '\n' && next() != '#'));) {
+    constexpr std::string_view kEnds = "\n#,]}";
+    for (int depth = 0; at_ < text_.size() && (depth > 0 || kEnds.find(next()) == kEnds.npos);) {
       const char c = next();
       const size_t first = at_;
       if (c == '#') {
@@ -114,6 +155,20 @@ class Splitter {
 
 TomlStatements split_toml(std::string_view text) {
   return Splitter(text).split();
+}
+
+TomlBrackets split_brackets(std::string_view value) {
+  return Splitter(value).split_brackets();
+}
+
+std::string TomlBrackets::text() const {
+  std::string text = start;
+  size_t written = 0;
+  for (TomlStatement item : items) {
+    if (has_last_comma || ++written < items.size()) item.tail.insert(item.comma_at, ",");
+    text += item.text();
+  }
+  return text + end;
 }
 
 }  // namespace underfoot

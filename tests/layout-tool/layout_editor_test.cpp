@@ -95,6 +95,14 @@ zone.bounds = [1, 2, 3, 4]
 # dotted
 zone.spacing = 1
 )toml",
+    R"toml(source = [{ path = "dem.tif", place.x = 1, place.y = 2 }]
+zone = [ # inline
+  { bounds = [1,2,3,4], spacing = 1, name = "a, b]" }  # the comma comes late
+  ,{ bounds = [ # }
+    1, 2, 3, 4], spacing = 1 }, { bounds = [1, 2, 3, 4], spacing = 1 }
+  # between
+]
+)toml",
     "[[source]]\npath = 'dem.tif'\n[[river]]\npath = 'r.shp'\n[source.place]\nx = 1\n"};
 
 TEST(LayoutEditor, changes_no_byte_of_what_was_not_edited) {
@@ -108,12 +116,11 @@ TEST(LayoutEditor, replaces_a_value_and_keeps_the_comments_around_it) {
     set(zone, "bounds", "[0, 0, 5, 5.5]");
     set(zone, "name", R"("a \"b\"\n")");
   };
-  EXPECT_EQ(
-      edited("# mine\n[[zone]] # here\nspacing  =  1   # coarse\n"
-             "bounds = [1, 2, # low\n  3, 4] # high\n\n# last\n",
-             change),
-      "# mine\n[[zone]] # here\nspacing  =  0.125   # coarse\n"
-      "# low\nbounds = [0.0, 0.0, 5.0, 5.5] # high\nname = \"a \\\"b\\\"\\u000A\"\n\n# last\n");
+  EXPECT_EQ(edited("# mine\n[[zone]] # here\nspacing  =  1   # coarse\n"
+                   "bounds = [1, 2, # low\n  3, 4] # high\n\n# last\n",
+                   change),
+            "# mine\n[[zone]] # here\nspacing  =  0.125   # coarse\n"
+            "bounds = [0, 0, # low\n  5, 5.5] # high\nname = \"a \\\"b\\\"\\u000A\"\n\n# last\n");
 }
 
 TEST(LayoutEditor, puts_new_tables_and_keys_clear_of_the_comments_of_others) {
@@ -137,6 +144,48 @@ TEST(LayoutEditor, saves_a_new_order_of_material_patterns) {
     const std::string text = edited("[[source]]\npath = 'a.obj'\n" + table, change);
     EXPECT_LT(text.find("grass"), text.find("ice")) << text;
   }
+}
+
+TEST(LayoutEditor, an_entry_of_a_mapping_keeps_its_comments_when_it_is_changed_moved_or_renamed) {
+  const std::string top = "[[source]]\npath = 'a.obj'\n[source.materials] # mine\n";
+  const std::string road = "# Roads.\n'R*' = 'ice' # wet\n", seven = "7 = \"mud\" # seven\n";
+  const std::string rest = "  \"*\"  = \"grass\" # rest\n";
+  const auto with = [&](const std::string& json) {
+    return edited(top + road + seven + rest, [&](Setting& document) {
+      set(at(document, "source").children[0], "materials", json);
+    });
+  };
+  EXPECT_EQ(with(R"({"7": "mud", "R*": "snow", "*": "grass"})"),
+            top + "# Roads.\n'R*' = 'snow' # wet\n" + seven + rest);
+  EXPECT_EQ(with(R"({"7": "mud", "*": "grass", "R*": "ice"})"), top + rest + seven + road);
+  EXPECT_EQ(with(R"({"7": "mud", "Rd": "ice", "*": "grass"})"),
+            top + "# Roads.\nRd = 'ice' # wet\n" + seven + rest);
+  EXPECT_EQ(with(R"({"7": "mud", "R*": "ice", "K": "rock", "*": "grass"})"),
+            top + road + seven + "  K  = \"rock\"\n" + rest);
+  EXPECT_EQ(with(R"({"*": "grass"})"), top + "# Roads.\n" + rest);
+}
+
+TEST(LayoutEditor, changes_only_the_edited_part_of_a_value_in_brackets) {
+  const auto source = [](const std::string& line, const std::string& key, const std::string& json) {
+    const std::string top = "[[source]]\npath = 'a.obj'\n";
+    const auto change = [&](Setting& document) {
+      set(at(document, "source").children[0], key, json);
+    };
+    return edited(top + key + " = " + line, change).substr(top.size() + key.size() + 3);
+  };
+  const std::string moved = R"({"x": 1000, "y": 3, "yaw_deg": 0})";
+  EXPECT_EQ(source("{y=2,x=1e3}\n", "place", moved), "{y=3,x=1e3}\n");
+  EXPECT_EQ(source("[1_000, 2]\n", "place", moved), "[1_000, 3]\n");
+  EXPECT_EQ(source("[1_000, 2]\n", "place", R"({"x": 1000, "y": 2, "z": 0.5, "yaw_deg": 0})"),
+            "[1_000, 2, 0.5]\n");
+  EXPECT_EQ(source("{ x = 1e3, y = 2 }\n", "place", R"({"x": 1000, "y": 2, "yaw_deg": 9})"),
+            "{ x = 1e3, y = 2, yaw_deg = 9.0 }\n");
+  EXPECT_EQ(source("['a', 'b']\n", "exclude", R"(["b"])"), "['b']\n");
+  EXPECT_EQ(source("['a']\n", "exclude", R"(["b", "a"])"), "[\"b\", 'a']\n");
+  EXPECT_EQ(source("[\n  'a', # one\n  'b' # two\n]\n", "exclude", R"(["a", "b", "c"])"),
+            "[\n  'a', # one\n  'b', # two\n  \"c\"\n]\n");
+  EXPECT_EQ(source("{ 'a' = 'ice', b='mud' }\n", "materials", R"({"a": "ice", "b": "sand"})"),
+            "{ 'a' = 'ice', b='sand' }\n");
 }
 
 TEST(LayoutEditor, writes_a_layout_from_no_text) {
