@@ -2,8 +2,10 @@
 
 #include <cstdlib>
 
+#include "base/error.hpp"
 #include "base/os/child_process.hpp"
 #include "base/os/process.hpp"
+#include "base/os/replacing_file.hpp"
 #include "cli/command.hpp"
 #include "cli/input_argument.hpp"
 #include "cli/output.hpp"
@@ -17,10 +19,40 @@ bool has_desktop() {
          (std::getenv("DISPLAY") != nullptr || std::getenv("WAYLAND_DISPLAY") != nullptr);
 }
 
-/// The shell starts it in the background and ends, so that the browser outlives this program.
-void open_browser(const std::string& url) {
-  ChildProcess({"sh", "-c", R"(xdg-open "$0" >/dev/null 2>&1 &)", url}).wait();
-}
+/// Opens the page in a browser. Any user can read a command line, so the browser is given a file
+/// that only this user can read, which leads on to the address with its token.
+class BrowserLaunch {
+ public:
+  BrowserLaunch() = default;
+  BrowserLaunch(const BrowserLaunch&) = delete;
+  BrowserLaunch& operator=(const BrowserLaunch&) = delete;
+  ~BrowserLaunch() {
+    std::error_code ignored;
+    if (!folder_.empty()) std::filesystem::remove_all(folder_, ignored);
+  }
+
+  /// Throws Error if the file cannot be written.
+  void open(const std::string& url) {
+    std::string folder =
+        std::filesystem::absolute(os::scratch_folder()) / "underfoot-layout-XXXXXX";
+    if (!os::make_unique_folder(folder)) {
+      throw Error(Fault::io, os::scratch_folder() + ": cannot be written: " + errno_text(errno));
+    }
+    folder_ = folder;
+    const std::string file = folder_ / "open.html";
+    replace_file(file, fmt::format(R"(<!doctype html>
+<meta http-equiv="refresh" content="0; url={0}">
+<title>Underfoot</title>
+<a href="{0}">Open the layout tool</a>
+)",
+                                   url));
+    // The shell starts it in the background and ends, so that the browser outlives this program.
+    ChildProcess({"sh", "-c", R"(xdg-open "$0" >/dev/null 2>&1 &)", file}).wait();
+  }
+
+ private:
+  std::filesystem::path folder_;
+};
 
 class LayoutCommand : public Command {
   void declare(Syntax& syntax) override {
@@ -38,10 +70,15 @@ class LayoutCommand : public Command {
   ExitStatus run() override {
     if (input_.given()) options_.input = input_.path();
     options_.flags = input_.flags();
-    const auto ready = [this](const std::string& url) {
+    BrowserLaunch browser;
+    const auto ready = [&](const std::string& url) {
       print("{}\n", url);
       flush_output();
-      if (!no_browser_ && has_desktop()) open_browser(url);
+      try {
+        if (!no_browser_ && has_desktop()) browser.open(url);
+      } catch (const Error& error) {
+        print_message("warning", std::string(error.what()) + "; open the address yourself");
+      }
     };
     tool::run_tool(options_, ready, os::catch_stop_signals());
     return ExitStatus::done;
