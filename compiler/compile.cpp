@@ -175,6 +175,8 @@ CompileResult compile(const Scene& scene, const std::filesystem::path& output,
       result.hazard_bytes = hazards->write(writer);
       result.hazard_bytes += hazards->write_decks(writer, pages.layered);
     });
+    // This is the last chance to cancel: nothing after it may throw once the file is replaced.
+    reporter.progress("Writing the database", 0, 0);
     const WrittenDatabase written = writer.commit();
     result.content_hash = written.content_hash;
     result.bytes = written.bytes, result.pages = written.pages;

@@ -3,6 +3,13 @@
 #include <algorithm>
 
 namespace underfoot {
+namespace {
+
+bool has_flag(const InputFlags& flags, const std::string& name) {
+  return std::ranges::count(flags, name, &InputFlags::value_type::first) > 0;
+}
+
+}  // namespace
 
 std::string recorded_layout_text(const Layout& layout) {
   Layout recorded;
@@ -18,22 +25,24 @@ std::string recorded_layout_text(const Layout& layout) {
   return layout_text(recorded, layout.sources.front().path.parent_path(), true);
 }
 
-Layout read_input_as_recorded(const std::filesystem::path& path, const InputFlags& flags,
-                              std::string_view recorded) {
-  Layout layout = read_input(path, flags);
-  const Layout record = parse_layout(recorded, path);
-  const auto is_typed = [&](const std::string& name) {
-    return std::ranges::count(flags, name, &InputFlags::value_type::first) > 0;
-  };
+Layout with_recorded_keys(Layout layout, const InputFlags& flags, std::string_view recorded) {
+  const Layout record = parse_layout(recorded, layout.file);
   layout.surface = record.surface;
   if (!layout.tolerance) layout.tolerance = record.tolerance;
-  if (!is_typed("max_slope")) layout.max_slope = record.max_slope;
-  if (!is_typed("clearance")) layout.clearance = record.clearance;
-  if (!is_typed("spacing")) layout.spacing = record.spacing;
+  if (!has_flag(flags, "max_slope")) layout.max_slope = record.max_slope;
+  if (!has_flag(flags, "clearance")) layout.clearance = record.clearance;
+  if (!has_flag(flags, "spacing")) layout.spacing = record.spacing;
+  return layout;
+}
+
+Layout read_input_as_recorded(const std::filesystem::path& path, const InputFlags& flags,
+                              std::string_view recorded) {
+  Layout layout = with_recorded_keys(read_input(path, flags), flags, recorded);
+  const Layout record = parse_layout(recorded, path);
 
   // Flags for the source stand for all of its keys, so that a user can leave a recorded one out.
   const auto describes_source = [&](const InputKey& key) {
-    return !key.for_layouts && is_typed(key.name);
+    return !key.for_layouts && has_flag(flags, key.name);
   };
   const bool is_one_source = layout.sources.size() == 1 && layout.sources.front().path == path;
   if (!is_one_source || record.sources.empty() ||

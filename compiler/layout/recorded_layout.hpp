@@ -10,6 +10,9 @@ namespace underfoot {
 /// inputs lie.
 std::string recorded_layout_text(const Layout& layout);
 
+/// `layout`, with those of its own keys that the `recorded` text has and `flags` do not.
+Layout with_recorded_keys(Layout layout, const InputFlags& flags, std::string_view recorded);
+
 /// read_input(), with what the `recorded` text says in place of the flags that were not given.
 Layout read_input_as_recorded(const std::filesystem::path& path, const InputFlags& flags,
                               std::string_view recorded);

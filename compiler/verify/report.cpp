@@ -31,6 +31,7 @@ Json correlation_json(const Correlation& found, const TerrainDescription& terrai
     worst.push(Json::object({{"x", place.at.x},
                              {"y", place.at.y},
                              {"error", place.error},
+                             {"over_tolerance", place.over_tolerance},
                              {"source_z", place.source_z},
                              {"database_z", place.database_z},
                              {"zone", place.zone}}));

@@ -70,14 +70,6 @@ void refuse_reference(const fs::path& input, const fs::path& other) {
 void DatasetCheck::check(const fs::path& input) {
   gdal::start();
   input_ = input;
-  std::error_code missing;
-  // A wildcard among the folders could match ".." or a link, and so tell what lies beyond.
-  const fs::path folder = input.parent_path();
-  if (!fs::exists(folder, missing) &&
-      folder.lexically_relative(fence_.folder()).string().find_first_of("*?[") !=
-          std::string::npos) {
-    refuse("has a wildcard among its folders");
-  }
   for (const fs::path& tile : expand_tiles(input)) check_file(tile, 0);
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <span>
+#include <sstream>
 #include <utility>
 
 #include "base/error.hpp"
@@ -29,13 +30,29 @@ std::optional<std::string> bytes_of(const fs::path& path) {
   return InputFile(path).read_from(0, kMaxLayoutBytes + 1);
 }
 
-/// "site.toml", or else "site-2.toml" and so on.
-fs::path unused_layout_name(const fs::path& beside) {
-  fs::path path = fs::path(beside).replace_extension(".toml");
-  for (int number = 2; is_taken(path); ++number) {
-    path.replace_filename(fmt::format("{}-{}.toml", beside.stem().string(), number));
-  }
+bool is_layout(const fs::path& input) {
+  return lower_case(input.extension().string()) == ".toml";
+}
+
+/// "site.toml" for 1, and then "site-2.toml" and so on.
+fs::path numbered_layout_name(const fs::path& beside, int number) {
+  fs::path path = usual_layout_name(beside);
+  if (number > 1) path.replace_filename(fmt::format("{}-{}.toml", path.stem().string(), number));
   return path;
+}
+
+fs::path unused_layout_name(const fs::path& beside) {
+  int number = 1;
+  while (is_taken(numbered_layout_name(beside, number))) ++number;
+  return numbered_layout_name(beside, number);
+}
+
+bool has_every_line(const std::string& text, const std::string& lines) {
+  std::istringstream wanted(lines);
+  for (std::string line; std::getline(wanted, line);) {
+    if (('\n' + text).find('\n' + line + '\n') == std::string::npos && !line.empty()) return false;
+  }
+  return true;
 }
 
 /// With the line ends and the byte order mark of `old`, if that is UTF-8.
@@ -65,13 +82,37 @@ Json lines_of(const Setting& root) {
 
 }  // namespace
 
+fs::path usual_layout_name(const fs::path& source) {
+  const bool is_pattern = source.stem().string().find_first_of("*?") != std::string::npos;
+  const fs::path folder = source.parent_path();
+  return folder / ((is_pattern ? folder.filename() : source.stem()).string() + ".toml");
+}
+
+std::optional<fs::path> saved_layout_for(const fs::path& input, const InputFlags& flags,
+                                         const Fence& fence) {
+  if (is_layout(input)) return std::nullopt;
+  const std::string asked = layout_text(read_input(input, flags), input.parent_path());
+  std::optional<fs::path> newest;
+  for (int number = 1; is_taken(numbered_layout_name(input, number)); ++number) {
+    const fs::path path = numbered_layout_name(input, number);
+    try {
+      if (!has_every_line(layout_text(read_layout(fence.inside(path)), input.parent_path()), asked))
+        continue;
+    } catch (const Error&) {
+      continue;
+    }
+    if (!newest || fs::last_write_time(path) > fs::last_write_time(*newest)) newest = path;
+  }
+  return newest;
+}
+
 const Layout& Revision::valid_layout() const {
   if (!layout) throw Error(error);
   return *layout;
 }
 
 Draft::Draft(const fs::path& input, const InputFlags& flags) : file_(input) {
-  if (lower_case(input.extension().string()) == ".toml") {
+  if (is_layout(input)) {
     if (!flags.empty()) {
       throw Error(input.string() +
                   ": is edited as it stands, so it takes no flags; set those keys in the page");

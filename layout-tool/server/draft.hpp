@@ -9,6 +9,7 @@
 #include "base/json/json.hpp"
 #include "compiler/layout/layout_editor.hpp"
 #include "compiler/layout/layout_file.hpp"
+#include "layout-tool/server/fence.hpp"
 
 namespace underfoot::tool {
 
@@ -23,6 +24,14 @@ struct Revision {
   /// Throws `error` if there is none.
   const Layout& valid_layout() const;
 };
+
+/// "dem.toml" for "dem.tif", and "tiles/tiles.toml" for the pattern "tiles/*.laz".
+std::filesystem::path usual_layout_name(const std::filesystem::path& source);
+
+/// The newest of "dem.toml", "dem-2.toml" and so on that has the source `input` with the keys that
+/// `flags` give it. None if `input` is a layout. Throws Error if the flags do not suit it.
+std::optional<std::filesystem::path> saved_layout_for(const std::filesystem::path& input,
+                                                      const InputFlags& flags, const Fence& fence);
 
 /// Every call throws Error on failure.
 class Draft {

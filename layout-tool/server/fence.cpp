@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/text/strings.hpp"
 #include "compiler/readers/input_file.hpp"
+#include "compiler/readers/raster/raster_file.hpp"
 #include "compiler/readers/read_guard.hpp"
 #include "layout-tool/server/dataset_check.hpp"
 
@@ -74,6 +75,16 @@ fs::path Fence::inside(const fs::path& path) const {
                   "file and start `underfoot layout` again");
 }
 
+bool Fence::may_list(const fs::path& path) const {
+  if (trusts(path)) return true;
+  // A wildcard among the folders could match ".." or a link.
+  std::error_code missing;
+  const fs::path folder = path.parent_path();
+  return holds(path) &&
+         (fs::exists(folder, missing) ||
+          folder.lexically_relative(folder_).string().find_first_of("*?[") == std::string::npos);
+}
+
 void Fence::check(const Layout& layout) const {
   const auto check_crs = [this](const std::optional<std::string>& crs, const std::string& where) {
     if (!crs || named_crs_.contains(*crs) || !may_name_files(*crs)) return;
@@ -88,11 +99,12 @@ void Fence::check(const Layout& layout) const {
     check_crs(spec.crs, spec.where);
     if (trusts(spec.path)) return;
     inside(spec.path);
-    if (by_gdal) {
-      datasets.check(spec.path);
-    } else if (lower_case(spec.path.extension().string()) == ".flt") {
-      refuse_external_references(spec.path);
+    if (!may_list(spec.path)) refuse_input(spec.path, "has a wildcard among its folders");
+    if (by_gdal) return datasets.check(spec.path);
+    for (const fs::path& tile : expand_tiles(spec.path)) {
+      if (!holds(tile)) refuse_reference(spec.path, tile);
     }
+    if (lower_case(spec.path.extension().string()) == ".flt") refuse_external_references(spec.path);
   });
 }
 

@@ -25,6 +25,8 @@ class Fence {
   bool holds(const std::filesystem::path& path) const;
   /// Returns `path`, if the folder holds it.
   std::filesystem::path inside(const std::filesystem::path& path) const;
+  /// Whether looking for `path`, which may be a pattern, tells nothing of what lies beyond.
+  bool may_list(const std::filesystem::path& path) const;
   /// Checks each file of `layout` that is not trusted, and whatever GDAL would read along with it.
   void check(const Layout& layout) const;
 

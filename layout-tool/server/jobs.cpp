@@ -28,6 +28,7 @@ class Jobs::Job : public Reporter {
   ~Job() override { finish(); }
 
   int id() const { return id_; }
+  bool is_reported() const { return reported_; }
   void cancel() { cancelled_ = true; }
   void finish() {
     std::call_once(joined_, [this] { thread_.join(); });
@@ -47,6 +48,7 @@ class Jobs::Job : public Reporter {
     std::unique_lock lock(mutex_);
     ended_.wait_for(lock, std::chrono::duration<double>(seconds),
                     [this] { return state_ != "running"; });
+    reported_ = state_ != "running";
     return Json::object({{"state", state_},
                          {"stage", stage_},
                          {"done", done_},
@@ -81,7 +83,7 @@ class Jobs::Job : public Reporter {
   }
 
   const int id_;
-  std::atomic<bool> cancelled_{false};
+  std::atomic<bool> cancelled_{false}, reported_{false};
   std::mutex mutex_;
   std::condition_variable ended_;
   std::string state_ = "running", stage_, error_;
@@ -93,20 +95,33 @@ class Jobs::Job : public Reporter {
 };
 
 Json Jobs::start(const std::string& kind, Work work) {
+  std::shared_ptr<Job> forgotten;  // Its destructor may wait, so it goes after the lock.
   const std::lock_guard lock(mutex_);
   if (stopped_) throw Error("the layout tool is stopping");
   std::shared_ptr<Job>& latest = latest_[kind];
   if (latest) latest->cancel();
+  forgotten = std::exchange(previous_[kind], latest);
   latest = std::make_shared<Job>(++started_, std::move(work), latest);
   return Json::object({{"job", started_}});
 }
 
 std::shared_ptr<Jobs::Job> Jobs::find(int id) const {
   const std::lock_guard lock(mutex_);
-  for (const auto& [kind, job] : latest_) {
-    if (job->id() == id) return job;
+  for (const auto* jobs : {&latest_, &previous_}) {
+    for (const auto& [kind, job] : *jobs) {
+      if (job && job->id() == id) return job;
+    }
   }
   return nullptr;
+}
+
+Json Jobs::unreported() const {
+  const std::lock_guard lock(mutex_);
+  Json ids = Json::object();
+  for (const auto& [kind, job] : latest_) {
+    if (!job->is_reported()) ids.set(kind, job->id());
+  }
+  return ids;
 }
 
 Json Jobs::status(int id, double seconds) const {

@@ -29,6 +29,9 @@ class Jobs {
   /// {state: "running" | "done" | "failed" | "cancelled", stage, done, total, notes, warnings,
   /// error, result}. Waits up to `seconds` for the job to end.
   Json status(int id, double seconds) const;
+  /// {kind: id} of the jobs whose end nobody has been told of, for a page that has been reloaded.
+  Json unreported() const;
+  /// A job that is past its last call of progress() still ends as "done".
   void cancel(int id);
   /// Cancels every job, waits for them, and refuses new ones.
   void stop();
@@ -38,7 +41,9 @@ class Jobs {
   std::shared_ptr<Job> find(int id) const;
 
   mutable std::mutex mutex_;
-  std::map<std::string, std::shared_ptr<Job>> latest_;
+  /// By kind. The job before the latest is kept, since it may have been done before it was
+  /// cancelled.
+  std::map<std::string, std::shared_ptr<Job>> latest_, previous_;
   int started_ = 0;
   bool stopped_ = false;
 };

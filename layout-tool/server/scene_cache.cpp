@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <chrono>
+#include <cmath>
 #include <set>
 
 #include "base/error.hpp"
@@ -11,11 +12,10 @@
 #include "compiler/readers/raster/height_rules.hpp"
 #include "compiler/readers/raster/open_raster.hpp"
 #include "compiler/readers/raster/thinning.hpp"
+#include "layout-tool/server/stamps.hpp"
 
 namespace underfoot::tool {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr double kSketchSeconds = 0.7;
 
@@ -39,12 +39,6 @@ Layout common_keys(const Layout& layout) {
   out.clearance = layout.clearance;
   out.materials = layout.materials;
   return out;
-}
-
-std::string stamp_of(const fs::path& path) {
-  std::error_code missing;
-  return fmt::format("{} {}\n", fs::file_size(path, missing),
-                     fs::last_write_time(path, missing).time_since_epoch().count());
 }
 
 /// Passes progress on, and files each message under the source that is being opened.
@@ -96,24 +90,41 @@ class SceneCache::Opener : public FencedOpener {
     return std::move(result_);
   }
 
+  /// Stops once the last source is open, and keeps whatever else has been.
+  SourceExtent extent_of_last(const Layout& layout) {
+    layout_ = &layout;
+    stops_after_last_ = true;
+    try {
+      open_scene(layout, recorder_, *this);
+    } catch (const LastIsOpen&) {
+      // Fitting it into the ground could fail where it lies now, and is not needed.
+    }
+    return result_.extents.back();
+  }
+
   /// What opening `spec` depends on, but for the database's CRS.
   static std::string source_key(SourceSpec spec, const Layout& layout) {
     // Whether a raster has a level of its own decides whether its heights are converted.
     const bool own_level = spec.has_own_level() && kind_of(spec).name == "raster";
+    // A network refuses to be turned if it has a georeference, which a distant place overrides.
+    const std::string placing = is_opendrive_file(spec.path)
+                                    ? fmt::format("{} {}\n", is_placed_on_a_map(spec),
+                                                  std::fmod(spec.placement().yaw_deg, 360) != 0)
+                                    : "";
     spec.z_offset = own_level ? std::optional(0.0) : std::nullopt;
-    spec.place = is_opendrive_file(spec.path) && is_placed_on_a_map(spec)
-                     ? std::optional(Placement{1, 0})
-                     : std::nullopt;
+    spec.place.reset();
     spec.spacing = spec.side_slope = spec.max_fill = spec.smoothing = std::nullopt;
     // A mesh that is fitted is a road, which decides its material.
     const bool is_road = spec.combine && is_fitted(*spec.combine) && kind_of(spec).name == "mesh";
     if (spec.combine != Combine::tunnel && !is_road) spec.combine.reset();
     Layout own = common_keys(layout);
     own.sources = {spec};
-    return key_of(own) + stamp_of(spec.path);
+    return key_of(own) + placing + stamp_of(spec.path);
   }
 
  private:
+  struct LastIsOpen : std::exception {};
+
   OpenedSource open_source(const SourceSpec& spec, Opening& opening) override {
     recorder_.begin(name_of(spec));
     const std::string key = source_key(spec, *layout_);
@@ -137,7 +148,8 @@ class SceneCache::Opener : public FencedOpener {
       opening.crs = kept.crs;
       if (is_opendrive_file(spec.path)) opening.materials = kept.materials;
     }
-    result_.own_bounds.push_back(opened.source->bounds());
+    result_.extents.push_back({opened.source->bounds(), opened.is_georeferenced});
+    if (stops_after_last_ && result_.extents.size() == layout_->sources.size()) throw LastIsOpen();
     return opened;
   }
 
@@ -174,6 +186,7 @@ class SceneCache::Opener : public FencedOpener {
   std::set<std::string> used_;
   Recorder recorder_;
   const Layout* layout_ = nullptr;  ///< The one being opened.
+  bool stops_after_last_ = false;
   ShownScene result_;
 };
 
@@ -187,9 +200,7 @@ std::unique_lock<std::timed_mutex> SceneCache::wait_for_turn(Reporter& reporter)
 
 std::shared_ptr<const ShownScene> SceneCache::open(const Layout& layout, Reporter& reporter) {
   const Layout wanted = bare(layout);
-  std::string key = key_of(wanted);
-  for (const SourceSpec& spec : wanted.sources) key += stamp_of(spec.path);
-  for (const LandCoverSpec& spec : wanted.landcover) key += stamp_of(spec.path);
+  std::string key = key_of(wanted) + stamp_of(wanted, fence_);
   const auto turn = wait_for_turn(reporter);
   {
     const std::lock_guard lock(mutex_);
@@ -198,6 +209,12 @@ std::shared_ptr<const ShownScene> SceneCache::open(const Layout& layout, Reporte
   }
   fence_.check(wanted);
   return show(Opener(*this, reporter).open(wanted), std::move(key), kept_era_);
+}
+
+SourceExtent SceneCache::extent_of_last(const Layout& layout, Reporter& reporter) {
+  const auto turn = wait_for_turn(reporter);
+  fence_.check(layout);
+  return Opener(*this, reporter).extent_of_last(layout);
 }
 
 void SceneCache::sketch(const Layout& layout, Reporter& reporter) {

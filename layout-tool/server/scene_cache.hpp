@@ -16,11 +16,16 @@ struct Message {
   std::string text;
 };
 
+struct SourceExtent {
+  Box own_bounds;                 ///< Before it is placed.
+  bool is_georeferenced = false;  ///< It is a network whose file says where on Earth it lies.
+};
+
 struct ShownScene {
-  Scene scene;                  ///< Its layout has no zones and no tolerance.
-  int version = 0;              ///< Differs from that of any other.
-  bool is_sketch = false;       ///< Its large rasters are thinned, and it has no land cover.
-  std::vector<Box> own_bounds;  ///< Of each source, before it is placed.
+  Scene scene;                        ///< Its layout has no zones and no tolerance.
+  int version = 0;                    ///< Differs from that of any other.
+  bool is_sketch = false;             ///< Its large rasters are thinned, and it has no land cover.
+  std::vector<SourceExtent> extents;  ///< Of each source.
   /// Those of each source, and then the rest.
   std::vector<std::vector<Message>> messages;
 };
@@ -31,6 +36,8 @@ class SceneCache {
   explicit SceneCache(const Fence& fence) : fence_(fence) {}
 
   std::shared_ptr<const ShownScene> open(const Layout& layout, Reporter& reporter);
+  /// Where the last source of `layout` lies. What is shown stays as it is.
+  SourceExtent extent_of_last(const Layout& layout, Reporter& reporter);
   /// If nothing is shown yet and `layout` has a large raster, shows a sketch within a second.
   void sketch(const Layout& layout, Reporter& reporter);
   /// The last that opened; null if none has.

@@ -1,9 +1,13 @@
 #include "layout-tool/server/session.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "compiler/layout/recorded_layout.hpp"
 #include "format/database.hpp"
+#include "layout-tool/server/stamps.hpp"
 
 namespace underfoot::tool {
 namespace {
@@ -29,15 +33,6 @@ fs::path database_for(const Layout& layout) {
     path.replace_filename(path.stem().string() + "-compiled.ufdb");
   }
   return path;
-}
-
-std::optional<Compiled> earlier_database(const Layout& layout, const Fence& fence) {
-  try {
-    const fs::path path = fence.inside(database_for(layout));
-    return Compiled{path, Database(path).content_hash(), nullptr};
-  } catch (const Error&) {
-    return std::nullopt;
-  }
 }
 
 /// Of a layout that is not valid too, since the page then needs a source's fields to mend it.
@@ -72,11 +67,9 @@ Session::Session(const fs::path& input, const InputFlags& flags) : fence_(folder
     throw Error(input.string() + ": is a folder; name the source that the flags describe");
   }
   const fs::path path = folder() / input.filename();
-  Draft draft(path, flags);
-  const Layout& layout = draft.first()->valid_layout();
-  fence_.trust(layout);
   first_target_ = fs::weakly_canonical(path, missing);
-  start_with(std::move(draft));
+  fence_.trust(Draft(path, flags).first()->valid_layout());
+  start_with(path, flags);
 }
 
 fs::path Session::inside(const std::string& name) const {
@@ -89,7 +82,7 @@ std::string Session::name_of(const fs::path& path) const {
 
 void Session::open(const fs::path& input) {
   const fs::path path = (folder() / input).lexically_normal();
-  start_with(Draft(is_own(path) ? path : fence_.inside(path), {}));
+  start_with(is_own(path) ? path : fence_.inside(path), {});
 }
 
 bool Session::is_own(const fs::path& path) const {
@@ -97,16 +90,40 @@ bool Session::is_own(const fs::path& path) const {
   return (fs::weakly_canonical(path, failed) == first_target_ && !failed) || fence_.holds(path);
 }
 
-void Session::start_with(Draft draft) {
-  std::optional<Compiled> compiled = earlier_database(draft.first()->valid_layout(), fence_);
+void Session::start_with(const fs::path& input, const InputFlags& flags) {
+  const std::optional<fs::path> saved = saved_layout_for(input, flags, fence_);
+  Draft draft = saved ? Draft(*saved, {}) : Draft(input, flags);
   const std::lock_guard lock(mutex_);
+  notice_.clear();
+  if (saved) {
+    notice_ =
+        fmt::format("This is {}, which was saved earlier for {}.", name_of(*saved), name_of(input));
+  } else if (!draft.has_file() && draft.file() != usual_layout_name(input)) {
+    notice_ = fmt::format("{} is another layout, or has other keys, so this is a new one: {}.",
+                          name_of(usual_layout_name(input)), name_of(draft.file()));
+  }
   revision_ = draft.first();
   draft_ = std::move(draft);
   ++number_;
   scene_.reset();
   scenes_.forget();
-  compiled_ = std::move(compiled);
-  compiled_text_.reset();
+  database_ = database_for(revision_->valid_layout());
+  made_ = {};
+}
+
+std::optional<Compiled> Session::find_database() const {
+  if (!draft_ || !fence_.holds(database_)) return std::nullopt;
+  if (std::string stamp = stamp_of(database_); stamp != database_stamp_) {
+    database_stamp_ = std::move(stamp);
+    try {
+      database_hash_ = Database(database_).content_hash();
+    } catch (const Error&) {
+      database_hash_.clear();
+    }
+  }
+  if (database_hash_.empty()) return std::nullopt;
+  return Compiled{database_, database_hash_,
+                  database_hash_ == made_.content_hash ? made_.scene : nullptr};
 }
 
 Json Session::state(bool in_full) const {
@@ -120,10 +137,15 @@ Json Session::state(bool in_full) const {
   state.set("saved", draft_->is_saved(*revision_));
   state.set("changed_on_disk", !is_own(draft_->file()) || draft_->change_on_disk());
   state.set("error", revision_->error);
-  if (compiled_) {
-    state.set("compiled", Json::object({{"file", name_of(compiled_->path)},
-                                        {"content_hash", compiled_->content_hash},
-                                        {"stale", compiled_text_ != revision_->text}}));
+  state.set("notice", notice_);
+  const std::string inputs = revision_->layout ? stamp_of(*revision_->layout, fence_) : "";
+  state.set("inputs", inputs);
+  if (const std::optional<Compiled> compiled = find_database()) {
+    const bool is_current =
+        compiled->scene && made_.text == revision_->text && made_.inputs == inputs;
+    state.set("compiled", Json::object({{"file", name_of(compiled->path)},
+                                        {"content_hash", compiled->content_hash},
+                                        {"stale", !is_current}}));
   }
   if (in_full) {
     state.set("lines", revision_->lines);
@@ -161,6 +183,7 @@ void Session::edit(int number, const Setting& document) {
   revision_ = std::make_shared<const Revision>(draft_at(number).revised(document));
   ++number_;
   scene_.reset();
+  notice_.clear();
 }
 
 std::optional<std::string> Session::save(int number, const std::string& accepted, bool apart) {
@@ -175,6 +198,7 @@ std::optional<std::string> Session::save(int number, const std::string& accepted
   draft.save_apart(*revision_);
   revision_ = std::make_shared<const Revision>(draft.revised(revision_->document));
   scene_.reset();
+  database_ = database_for(revision_->valid_layout());
   return std::nullopt;
 }
 
@@ -182,13 +206,20 @@ Layout Session::layout() const {
   return open_revision()->valid_layout();
 }
 
+Layout Session::layout_of(const Setting& document) const {
+  open_revision();
+  const std::lock_guard lock(mutex_);
+  return draft_.value().revised(document).valid_layout();
+}
+
 std::shared_ptr<const Scene> Session::scene(Reporter& reporter) {
-  if (const std::lock_guard lock(mutex_); scene_) return scene_;
   const std::shared_ptr<const Revision> wanted = open_revision();
+  const std::string inputs = stamp_of(wanted->valid_layout(), fence_);
+  if (const std::lock_guard lock(mutex_); scene_ && scene_inputs_ == inputs) return scene_;
   auto scene = std::make_shared<Scene>(scenes_.open(wanted->valid_layout(), reporter)->scene);
   scene->layout = wanted->valid_layout();
   const std::lock_guard lock(mutex_);
-  if (revision_ == wanted) scene_ = scene;
+  if (revision_ == wanted) scene_ = scene, scene_inputs_ = inputs;
   return scene;
 }
 
@@ -197,21 +228,56 @@ CompileResult Session::compile(const std::shared_ptr<const Revision>& revision,
   const Layout& layout = revision->valid_layout();
   fence_.check(layout);
   const fs::path output = fence_.inside(database_for(layout));
+  const std::string inputs = stamp_of(layout, fence_);
   // The files are read anew, since any of them may have changed.
   FencedOpener opener(fence_);
   const auto scene = std::make_shared<const Scene>(open_scene(layout, reporter, opener));
   CompileResult result = underfoot::compile(*scene, output, {}, reporter);
   if (const std::lock_guard lock(mutex_); draft_ && draft_->file() == layout.file) {
-    compiled_ = Compiled{output, result.content_hash, scene};
-    compiled_text_ = revision->text;
-    scene_.reset();
+    database_ = output;
+    database_stamp_.clear();
+    made_ = {result.content_hash, revision->text, inputs, scene};
   }
   return result;
 }
 
 std::optional<Compiled> Session::compiled() const {
   const std::lock_guard lock(mutex_);
-  return compiled_;
+  return find_database();
+}
+
+Verification Session::verify(Reporter& reporter) {
+  const auto basis = [this] {
+    const std::shared_ptr<const Revision> now = open_revision();
+    const std::optional<Compiled> database = compiled();
+    return now->text + stamp_of(now->valid_layout(), fence_) +
+           (database ? database->content_hash : "");
+  };
+  const std::string before = basis();
+  const std::optional<Compiled> checked = compiled();
+  if (!checked) throw Error("there is no database to verify; compile first");
+  Layout wanted = layout();
+  if (const std::lock_guard lock(mutex_);
+      is_own(wanted.file) && draft_.value().change_on_disk().has_value()) {
+    wanted = read_layout(wanted.file);
+    reporter.warn(name_of(wanted.file) +
+                  " has changed on disk, so this is against that file and not the page's layout.");
+  }
+  fence_.check(wanted);
+  const Database database(checked->path);
+  if (const std::optional<Provenance> record = database.provenance())
+    wanted = with_recorded_keys(std::move(wanted), {}, record->layout);
+  if (!wanted.crs && !database.terrain().crs.empty()) wanted.crs = database.terrain().crs;
+
+  FencedOpener opener(fence_);
+  const Scene scene = open_scene(wanted, reporter, opener);
+  VerifyOptions options;
+  options.against.emplace(scene);
+  Verification result = underfoot::verify(checked->path, options, reporter);
+  if (basis() != before) {
+    throw Error("the layout, a source or the database changed meanwhile; verify again");
+  }
+  return result;
 }
 
 }  // namespace underfoot::tool

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "compiler/compile.hpp"
+#include "compiler/verify/verify.hpp"
 #include "layout-tool/server/draft.hpp"
 #include "layout-tool/server/jobs.hpp"
 #include "layout-tool/server/scene_cache.hpp"
@@ -17,7 +18,7 @@ namespace underfoot::tool {
 struct Compiled {
   std::filesystem::path path;
   std::string content_hash;
-  /// What it was compiled from. Null if it lay beside the layout when that was opened.
+  /// What it was compiled from. Null unless this session compiled it.
   std::shared_ptr<const Scene> scene;
 };
 
@@ -35,10 +36,11 @@ class Session {
   /// The reverse.
   std::string name_of(const std::filesystem::path& path) const;
 
-  /// Turns to another layout or source in the folder, or reads the present one again.
+  /// Turns to another layout or source in the folder, or reads the present one again. For a source,
+  /// here and in the constructor, a layout that was saved for it is opened if there is one.
   void open(const std::filesystem::path& input);
-  /// {folder, file, revision, has_file, saved, changed_on_disk, error, compiled}; and if
-  /// `in_full`, {lines, kinds} too.
+  /// {folder, file, revision, has_file, saved, changed_on_disk, error, notice, inputs, compiled};
+  /// and if `in_full`, {lines, kinds} too. `inputs` changes when a file of the layout does.
   Json state(bool in_full) const;
   /// Null if no layout is open.
   std::shared_ptr<const Revision> revision() const;
@@ -51,17 +53,29 @@ class Session {
 
   /// As it has been edited.
   Layout layout() const;
+  /// As it would be after an edit to `document`.
+  Layout layout_of(const Setting& document) const;
   /// That of layout(). Waits while its files are read; they stay open until their keys change.
   std::shared_ptr<const Scene> scene(Reporter& reporter);
   SceneCache& scenes() { return scenes_; }
 
   /// As `underfoot compile` does, to a database beside the layout.
   CompileResult compile(const std::shared_ptr<const Revision>& revision, Reporter& reporter);
+  /// The database that lies there now, whoever wrote it. None if it is missing or cannot be read.
   std::optional<Compiled> compiled() const;
+  /// As `underfoot verify --against` does, with every file read anew.
+  Verification verify(Reporter& reporter);
   Jobs& jobs() { return jobs_; }
 
  private:
-  void start_with(Draft draft);
+  /// What this session last compiled.
+  struct Made {
+    std::string content_hash, text, inputs;
+    std::shared_ptr<const Scene> scene;
+  };
+
+  void start_with(const std::filesystem::path& input, const InputFlags& flags);
+  std::optional<Compiled> find_database() const;
   bool is_own(const std::filesystem::path& path) const;
   Draft& draft_at(int number);
   std::shared_ptr<const Revision> open_revision() const;
@@ -75,8 +89,11 @@ class Session {
   std::shared_ptr<const Revision> revision_;
   int number_ = 0;
   std::shared_ptr<const Scene> scene_;  ///< Of `revision_`, or null.
-  std::optional<Compiled> compiled_;
-  std::optional<std::string> compiled_text_;
+  std::string scene_inputs_;            ///< The stamp of its files.
+  std::string notice_;                  ///< Which layout was opened for a source, and why.
+  std::filesystem::path database_;
+  mutable std::string database_stamp_, database_hash_;  ///< The hash is empty if there is none.
+  Made made_;
   Jobs jobs_;
 };
 

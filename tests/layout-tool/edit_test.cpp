@@ -3,10 +3,13 @@
 
 #include <cmath>
 #include <cstring>
+#include <mutex>
 
 #include "compiler/geo/gdal.hpp"
+#include "layout-tool/server/session.hpp"
 #include "tests/layout-tool/site.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/opendrive.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/roads.hpp"
 
@@ -97,9 +100,22 @@ TEST(Saving, gives_a_source_a_layout_that_takes_no_other_files_place) {
   EditedSite site;
   site.scratch().write("site/dem.toml", "# mine\n");
   site.start("dem.asc");
+  EXPECT_THAT(site.get("api/state").require("notice").content, HasSubstr("dem.toml is another"));
   EXPECT_EQ(site.post("api/save").require("file").content, "dem-2.toml");
   EXPECT_EQ(read_file(site.folder() / "dem.toml"), "# mine\n");
   EXPECT_EQ(read_file(site.folder() / "dem-2.toml"), "[[source]]\npath = \"dem.asc\"\n");
+}
+
+TEST(Saving, is_found_again_by_the_same_command_but_not_with_other_flags) {
+  EditedSite site;
+  site.scratch().write("site/dem.toml",
+                       "[[source]]\npath = 'dem.asc'\nz_units = 'ft'\n" + kZoneText);
+  const auto opened = [&](const InputFlags& flags) {
+    return tool::Session(site.folder() / "dem.asc", flags).layout().file.filename();
+  };
+  EXPECT_EQ(opened({}), "dem.toml");
+  EXPECT_EQ(opened({{"z_units", "feet"}}), "dem.toml");
+  EXPECT_EQ(opened({{"z_units", "cm"}}), "dem-2.toml");
 }
 
 TEST(Saving, refuses_a_layout_that_would_not_open_again) {
@@ -192,6 +208,75 @@ TEST(Editing, cancel_stops_a_compile_and_leaves_the_old_database) {
   EXPECT_EQ(site.finish(started).require("state").content, "cancelled");
   EXPECT_EQ(read_file(site.folder() / "site.ufdb"), before);
   EXPECT_EQ(std::distance(fs::directory_iterator(site.folder()), {}), 3);
+}
+
+/// Notes the stages, and cancels at the one that has the place `fatal` among them.
+struct CancellingReporter : Reporter {
+  explicit CancellingReporter(size_t place) : fatal(place) {}
+  void progress(std::string_view stage, uint64_t /*done*/, uint64_t /*total*/) override {
+    const std::lock_guard lock(mutex);
+    if (stages.empty() || stages.back() != stage) stages.emplace_back(stage);
+    if (stages.size() > fatal) throw Error("cancelled");
+  }
+  const size_t fatal;
+  std::mutex mutex;
+  std::vector<std::string> stages;
+};
+
+TEST(Editing, cancel_at_any_stage_leaves_the_old_database) {
+  EditedSite site(
+      "tolerance = 0.01\n[[source]]\npath = 'dem.asc'\n"
+      "[[source]]\npath = 'pad.obj'\nup = 'z'\ncombine = 'grade'\n");
+  site.scratch().write("site/pad.obj", "v 9 9 0\nv 20 9 0\nv 20 20 0\nv 9 20 0\nf 1 2 3 4\n");
+  const fs::path database = site.scratch().write("site/site.ufdb", "old");
+  tool::Session session(site.folder() / "site.toml");
+  for (size_t fatal = 0;; ++fatal) {
+    CancellingReporter reporter(fatal);
+    try {
+      session.compile(session.revision(), reporter);
+    } catch (const Error&) {
+      ASSERT_GT(reporter.stages.size(), fatal);
+      ASSERT_EQ(read_file(database), "old") << reporter.stages.back();
+      continue;
+    }
+    ASSERT_LE(reporter.stages.size(), fatal) << "a stage swallowed the cancellation";
+    EXPECT_EQ(reporter.stages.back(), "Writing the database");
+    break;
+  }
+  EXPECT_TRUE(session.compiled().has_value());
+  EXPECT_EQ(std::distance(fs::directory_iterator(site.folder()), {}), 4);
+}
+
+TEST(Editing, a_network_that_may_not_be_turned_is_refused_on_the_map_as_by_the_compiler) {
+  EditedSite site;
+  std::string text = xodr::file(xodr::Road().xml());
+  const size_t header = text.find("<header");
+  site.scratch().write("site/a.xodr",
+                       text.replace(header, text.find("<road ") - header,
+                                    "<header revMajor='1' revMinor='6'><geoReference>+proj=tmerc "
+                                    "+lat_0=48 +lon_0=9 +datum=WGS84"
+                                    "</geoReference></header>"));
+  const auto failure_at = [&](int yaw) {
+    site.edit(fmt::format(R"("crs": "EPSG:32632", "source": [{{"path": "a.xodr",
+        "place": {{"x": 0, "y": 0, "yaw_deg": {}}}}}])",
+                          yaw));
+    return site.failure_of("api/sources");
+  };
+  EXPECT_EQ(failure_at(0), "");
+  EXPECT_THAT(failure_at(10), HasSubstr("leave yaw_deg out"));
+}
+
+TEST(SourceFiles, a_new_tile_of_a_pattern_shows_on_the_map_and_outdates_the_database) {
+  EditedSite site("[[source]]\npath = 'd*.asc'\n");
+  const auto is_stale = [&] { return site.get("api/state").require("compiled").require("stale"); };
+  result_of(site, "api/sources");
+  result_of(site, "api/compile");
+  EXPECT_EQ(is_stale().value, 0);
+  site.scratch().write("site/d2.asc",
+                       "ncols 2\nnrows 2\nxllcenter 33\nyllcenter 0\ncellsize 1\n99 99\n99 99\n");
+  EXPECT_EQ(is_stale().value, 1);
+  result_of(site, "api/sources");
+  EXPECT_EQ(height_at(site, 33.5, 0.5), 99);
 }
 
 TEST(Editing, the_heat_map_has_the_error_of_a_bump_in_its_own_cells_alone) {

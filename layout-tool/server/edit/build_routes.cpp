@@ -20,12 +20,7 @@ void add_build_routes(Routes& routes, Session& session) {
   });
   routes.post("api/verify", [&session](const Request&) {
     return session.jobs().start("verify", [&session](Reporter& reporter) {
-      const std::optional<Compiled> compiled = session.compiled();
-      if (!compiled) throw Error("there is no database to verify; compile first");
-      const auto scene = compiled->scene ? compiled->scene : session.scene(reporter);
-      VerifyOptions options;
-      options.against.emplace(*scene);
-      const Verification result = verify(compiled->path, options, reporter);
+      const Verification result = session.verify(reporter);
       if (!result.correlation) throw Error(Fault::format, result.damage);
       return verification_json(result);
     });

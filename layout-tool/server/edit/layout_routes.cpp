@@ -45,7 +45,7 @@ std::string kind_of_file(const fs::path& path) {
   SourceSpec spec;
   spec.path = path;
   const std::string& source = kind_of(spec).name;
-  if (source == "mesh" || source == "road" || source == "network") return source;
+  if (source != "raster" && source != "world") return source;
   for (const auto& [kind, extensions] : kExtensions) {
     if (std::count(extensions.begin(), extensions.end(), lower_case(path.extension().string()))) {
       return kind;
@@ -101,8 +101,9 @@ Json vocabulary() {
                        {"surfaces", Json::array_of(kSurfaceNames)}});
 }
 
-Json whole_state(const Session& session) {
+Json whole_state(Session& session) {
   Json state = session.state(true);
+  state.set("jobs", session.jobs().unreported());
   if (const auto revision = session.revision()) state.set("document", json_of(revision->document));
   return state;
 }

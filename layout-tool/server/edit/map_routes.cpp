@@ -56,16 +56,27 @@ Json messages_json(const std::vector<Message>& messages) {
   return list;
 }
 
+Json extent_json(const SourceExtent& extent) {
+  return Json::object(
+      {{"own_bounds", extent.own_bounds}, {"georeferenced", extent.is_georeferenced}});
+}
+
 Json scene_json(const ShownScene& shown) {
   const Scene& scene = shown.scene;
   Json sources = Json::array(), materials = Json::array();
   const std::vector<const Source*> parts = scene.surfaces->parts();
+  const std::vector<Joint> joints = scene.surfaces->joints();
+  auto fitted = scene.fitted.begin();
   for (size_t k = 0; k < parts.size(); ++k) {
     const std::vector<Detail> details = parts[k]->details();
-    sources.push(
-        Json::object({{"own_bounds", shown.own_bounds[k]},
-                      {"spacing", details.empty() ? 0 : details.front().zone_spacing().value_or(0)},
-                      {"messages", messages_json(shown.messages[k])}}));
+    Json source = extent_json(shown.extents[k]);
+    source.set("spacing", details.empty() ? 0 : details.front().zone_spacing().value_or(0));
+    source.set("messages", messages_json(shown.messages[k]));
+    if (joints[k].fitting) {
+      source.set("fitted", Json::object({{"cut", fitted->cut}, {"fill", fitted->fill}}));
+      ++fitted;
+    }
+    sources.push(std::move(source));
   }
   for (size_t id = 0; id < scene.materials.size(); ++id) {
     const Colour colour = material_colour(static_cast<uint16_t>(id));
@@ -88,7 +99,8 @@ Json scene_json(const ShownScene& shown) {
 MapStyle style_of(const Request& request) {
   return {request["lowest"].number(),         request["highest"].number(),
           request["steep"].number(),          request["hillshade"].number() != 0,
-          request["materials"].number() != 0, request["interval"].number_in(0, 1e9)};
+          request["materials"].number() != 0, request["interval"].number_in(0, 1e9),
+          request["edges"].number() != 0,     request["grading"].number() != 0};
 }
 
 /// The top surface at a point; or with `before`, that of the last source before this one.
@@ -96,6 +108,7 @@ Json height_json(const Scene& scene, const Request& request) {
   const std::array at{
       Point{request["x"].number_in(-1e10, 1e10), request["y"].number_in(-1e10, 1e10)}};
   Columns columns;
+  double rise = 0;
   if (const Setting* before = request.arguments.find("before")) {
     const std::vector<const Source*> parts = scene.surfaces->parts();
     columns.close_column();
@@ -105,12 +118,14 @@ Json height_json(const Scene& scene, const Request& request) {
     }
   } else {
     scene.surfaces->sample(at, columns);
+    rise = graded_rises(scene, at, columns).front();
   }
   if (columns[0].empty()) return {};
   const Surface& top = columns[0].back();
   std::array material{top.material};
   if (top.material == kNoMaterial) scene.surfaces->land_cover().sample(at, material);
   return Json::object({{"z", top.z},
+                       {"rise", rise},
                        {"material", scene.materials[material[0]].name},
                        {"levels", uint64_t{columns[0].size()}}});
 }
@@ -156,6 +171,19 @@ void add_map_routes(Routes& routes, Session& session) {
   routes.post("api/sources", [&session](const Request&) {
     return session.jobs().start("sources", [&session](Reporter& reporter) {
       return scene_json(*session.scenes().open(session.layout(), reporter));
+    });
+  });
+  // These two take a layout that the user is still deciding on, and leave the revision as it is.
+  routes.post("api/preview", [&session](const Request& request) {
+    const Layout layout = session.layout_of(request["document"]);
+    return session.jobs().start("sources", [&session, layout](Reporter& reporter) {
+      return scene_json(*session.scenes().open(layout, reporter));
+    });
+  });
+  routes.post("api/extent", [&session](const Request& request) {
+    const Layout layout = session.layout_of(request["document"]);
+    return session.jobs().start("extent", [&session, layout](Reporter& reporter) {
+      return extent_json(session.scenes().extent_of_last(layout, reporter));
     });
   });
   routes.get("api/map", [&session](const Request& request) {

@@ -69,6 +69,7 @@ class Advisor {
   /// As `underfoot scan` does.
   Json scan(double tolerance, Reporter& reporter) {
     const auto scene = std::make_shared<Scene>(*session_.scene(reporter));
+    const std::shared_ptr<const ShownScene> shown = session_.scenes().shown();
     scene->layout.tolerance = tolerance;
     std::erase_if(scene->layout.zones,
                   [](const ZoneSpec& zone) { return zone.name == kScannedZoneName; });
@@ -83,6 +84,7 @@ class Advisor {
     }
     return Json::object(
         {{"tolerance", tolerance},
+         {"version", shown ? shown->version : 0},
          {"zones", std::move(zones)},
          {"steps",
           rough_places_json(std::span(scan.rough).first(std::min(scan.rough.size(), kMostSteps)))},

@@ -1,15 +1,31 @@
 // Calls to the server. Paths are relative, so they carry the token that the page's address has.
 
+import { Signal } from "./signal";
+
 export type Query = Record<string, string | number | readonly number[]>;
+
+/** A request that failed. It is cured when that `request` is answered; "" stands for any. */
+export class RequestError extends Error {
+  constructor(
+    message: string,
+    readonly request: string,
+  ) {
+    super(message);
+  }
+}
+
+/** The path and query of the last request that succeeded. */
+export const answered = new Signal("");
 
 async function call(path: string, init: RequestInit): Promise<Response> {
   const headers = { "X-Underfoot-Page": "1", "Content-Type": "application/json" };
   const response = await fetch(path, { ...init, headers }).catch(() => {
-    throw new Error("The layout tool does not answer; it may have been stopped.");
+    throw new RequestError("The layout tool does not answer; it may have been stopped.", "");
   });
   if (!response.ok || response.headers.has("X-Underfoot-Error")) {
-    throw new Error(await response.text());
+    throw new RequestError(await response.text(), path);
   }
+  answered.value = path;
   return response;
 }
 

@@ -6,9 +6,10 @@ import { ScaleLine, Zoom } from "ol/control";
 import { defaults as defaultInteractions } from "ol/interaction/defaults";
 import Projection from "ol/proj/Projection";
 
-import { messageOf } from "./api";
 import { button, el, fill } from "./dom";
 import { Signal } from "./signal";
+import { Toasts } from "./toasts";
+import { holdWhileRefused } from "./typing";
 
 /** xmin, ymin, xmax, ymax. */
 export type Bounds = [number, number, number, number];
@@ -43,8 +44,6 @@ export interface TerrainState {
 /** The database's own coordinates, in metres. */
 export const projection = new Projection({ code: "database", units: "m" });
 
-const TOAST_MILLISECONDS = 9000;
-
 export class App {
   readonly session = new Signal<SessionState>({ file: null, compiled: null });
   /** Null from when a layout is opened until its sources are. */
@@ -57,6 +56,7 @@ export class App {
   readonly headerEnd = el("div", { className: "row end" });
   readonly statusEnd = el("div", { className: "row end" });
   readonly map: OlMap;
+  readonly toasts = new Toasts();
 
   // The modes that can do these set them.
   /** Gives whether a database was made. */
@@ -69,13 +69,12 @@ export class App {
   private readonly side = el("aside");
   private readonly tools = el("div", { className: "tools" });
   private readonly hintText = el("div", { className: "hint" });
-  private readonly toasts = el("div", { className: "toasts" });
   private modes: Mode[] = [];
   private mode: Mode | undefined;
 
   constructor() {
     const target = el("div", { className: "map" });
-    fill(this.stage, target, this.tools, this.toasts);
+    fill(this.stage, target, this.tools, this.toasts.element);
     const brand = el("h1", {}, el("img", { src: "icon.svg", alt: "" }), "Underfoot");
     fill(
       document.body,
@@ -109,6 +108,8 @@ export class App {
     const title = "Show the whole terrain";
     target.querySelector(".ol-zoom")?.append(button("All", showAll, { title, className: "all" }));
     document.addEventListener("keydown", (event) => this.onKey(event));
+    holdWhileRefused();
+    this.session.watch(() => this.toasts.clear());
   }
 
   start(modes: Mode[]): void {
@@ -135,6 +136,7 @@ export class App {
     fill(this.tools, next.tools);
     fill(this.dock);
     this.hint("");
+    this.toasts.clear();
     next.enter();
   }
 
@@ -145,12 +147,7 @@ export class App {
 
   /** Shows a failure that has no better place. */
   report(error: unknown): void {
-    const text = messageOf(error);
-    if ([...this.toasts.children].some((shown) => shown.textContent === text)) return;
-    const toast = el("p", { className: "error", role: "alert" }, text);
-    toast.onclick = () => toast.remove();
-    this.toasts.append(toast);
-    setTimeout(() => toast.remove(), TOAST_MILLISECONDS);
+    this.toasts.show(error);
   }
 
   zoomTo(bounds: readonly number[], duration = 0): void {

@@ -1,5 +1,7 @@
 // Builds elements. A string always becomes text, never markup.
 
+import { onTyped, parseNumber } from "./typing";
+
 export type Child = Node | string | number | false | null | undefined;
 type Tags = HTMLElementTagNameMap;
 export type Props<Tag extends keyof Tags> = Partial<
@@ -41,7 +43,9 @@ export function field(label: string, ...controls: Child[]): HTMLElement {
   return el("label", { className: "field" }, el("span", {}, label), ...controls);
 }
 
+/** A numberInput() then also takes other units of that kind, such as "2 cm" for metres. */
 export function withUnit(label: string, input: HTMLElement, unit: string): HTMLElement {
+  input.dataset.unit = unit;
   return field(label, input, el("span", { className: "muted unit", ariaHidden: "true" }, unit));
 }
 
@@ -74,17 +78,26 @@ export function select(
   return box;
 }
 
-/** Calls `onChange` with finite numbers only; anything else puts the last one back. */
+/**
+ * Calls `onChange` with finite numbers only, and refuses anything else. It is a field of text,
+ * because one of the type "number" drops the letters of "2 cm" as they are typed.
+ */
 export function numberInput(
   value: number,
   onChange: (value: number) => unknown,
   props: Props<"input"> = {},
 ): HTMLInputElement {
-  const input = el("input", { type: "number", step: "any", value: String(value), ...props });
-  input.onchange = () => {
-    if (Number.isFinite(input.valueAsNumber)) onChange((value = input.valueAsNumber));
-    else input.value = String(value);
+  const input = el("input", { className: "number", value: String(value), ...props });
+  let shown = input.value;
+  input.addEventListener("focus", () => {
+    if (input.validity.valid) shown = input.value;
+  });
+  const take = (): void => {
+    const typed = parseNumber(input.value, input.dataset.unit);
+    input.value = shown = String(typed);
+    onChange(typed);
   };
+  onTyped(input, take, () => (input.value = shown));
   return input;
 }
 

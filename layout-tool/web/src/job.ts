@@ -14,14 +14,17 @@ export interface JobStatus<Result> {
   result?: Result;
 }
 
-/** Starts a job and gives its last status. A request that is refused counts as a failure. */
+/** The path that starts a job, or the id of one that has been started. */
+export type JobSource = string | number;
+
+/** Gives a job's last status. A request that is refused counts as a failure. */
 export async function runJob<Result>(
-  path: string,
+  source: JobSource,
   body: object = {},
   onRunning?: (status: JobStatus<Result>, id: number) => void,
 ): Promise<JobStatus<Result>> {
   try {
-    const { job: id } = await post<{ job: number }>(path, body);
+    const id = typeof source === "number" ? source : (await post<{ job: number }>(source, body)).job;
     for (let status: JobStatus<Result> = { state: "running" }; ; ) {
       onRunning?.(status, id);
       status = await get<JobStatus<Result>>("api/job", { id });
@@ -37,18 +40,26 @@ export class JobView {
   readonly element = el("div", { className: "job" });
   /** That of the last run to end. */
   status: JobStatus<unknown> | undefined;
+  /** Whether Cancel was pressed in the last run. It may have come too late. */
+  cancelPressed = false;
   private runs = 0;
   private running: number | undefined;
 
   /** Gives the result; undefined if the job failed, or was cancelled, abandoned or run again. */
-  async run<Result>(path: string, body: object = {}): Promise<Result | undefined> {
+  async run<Result>(source: JobSource, body: object = {}): Promise<Result | undefined> {
     const run = ++this.runs;
     const bar = el("progress");
     const stage = el("div", { className: "muted" });
-    const cancel = button("Cancel", () => this.cancel(), { disabled: true });
+    const press = (): void => {
+      this.cancelPressed = cancel.disabled = true;
+      stage.textContent = "Cancelling";
+      this.cancel();
+    };
+    const cancel = button("Cancel", press, { disabled: true });
+    this.cancelPressed = false;
     fill(this.element, row(bar, cancel), stage);
-    const status = await runJob<Result>(path, body, ({ stage: name, done, total }, id) => {
-      if (run !== this.runs) return;
+    const status = await runJob<Result>(source, body, ({ stage: name, done, total }, id) => {
+      if (run !== this.runs || this.cancelPressed) return;
       [this.running, cancel.disabled] = [id, false];
       stage.textContent = name || "Starting";
       if (total) bar.value = (done ?? 0) / total;
@@ -65,8 +76,9 @@ export class JobView {
     return status.state === "done" ? status.result : undefined;
   }
 
+  /** Takes away what the last run left. A run that is under way stays in sight. */
   clear(): void {
-    fill(this.element);
+    if (!this.element.querySelector("progress")) fill(this.element);
   }
 
   /** Cancels the job, if one runs, and shows nothing of it. */
@@ -74,7 +86,7 @@ export class JobView {
     this.cancel();
     [this.status, this.running] = [undefined, undefined];
     ++this.runs;
-    this.clear();
+    fill(this.element);
   }
 
   private cancel(): void {

@@ -5,9 +5,8 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import type { Locator, Page } from "playwright-core";
-
 import { buttonOf, clickMap, dragMap, pixelOf, press, type } from "./acting";
+import { add, rowsOf, save, sectionOf } from "./editing";
 import { withTool } from "./harness";
 import { estimated, eventually, mapDrawn } from "./looking";
 import { asciiGrid } from "./terrains";
@@ -29,26 +28,6 @@ bounds = [40, 40, 100, 80]
 spacing = 1  # enough for lorries
 `;
 const SITE = { files: { "dem.asc": DEM, "site.toml": LAYOUT }, args: ["site.toml"] };
-
-function sectionOf(page: Page, name: string): Locator {
-  return page.getByRole("region", { name, exact: true });
-}
-
-/** The rows of the table, from the top: name, spacing, west, south, east, north. */
-function rowsOf(page: Page): Promise<string[]> {
-  return page
-    .locator(".sheet [role=row]")
-    .evaluateAll((rows) =>
-      rows
-        .sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top)
-        .map((row) => [...row.querySelectorAll("input")].map(({ value }) => value).join(" ")),
-    );
-}
-
-async function save(page: Page): Promise<void> {
-  await page.keyboard.press("Control+s");
-  await page.locator(".saving").getByText("saved", { exact: true }).waitFor();
-}
 
 test("a DEM is zoned, scanned, saved, compiled and probed, as the command line would", () =>
   withTool(
@@ -122,10 +101,10 @@ test("zones are moved, resized, split and deleted with snapping, and all of it i
     await page.keyboard.press("Delete");
     await save(page);
     const saved = (): string => readFileSync(join(folder, "site.toml"), "utf8");
-    const ford = LAYOUT.replace("[40, 40, 100, 80]", "[58.0, 80.0, 100.0, 160.0]");
+    const ford = LAYOUT.replace("[40, 40, 100, 80]", "[58, 80, 100, 160]");
     const bounds = "[100.0, 80.0, 137.25, 160.0]";
     const half = `[[zone]]\nname = "ford 2"\nbounds = ${bounds}\nspacing = 2.0\n`;
-    assert.equal(saved(), `${ford.replace("spacing = 1 ", "spacing = 2.0 ")}\n${half}`);
+    assert.equal(saved(), `${ford.replace("spacing = 1 ", "spacing = 2 ")}\n${half}`);
 
     for (let k = 0; k < 8; k++) await page.keyboard.press("Control+z");
     assert.ok(await buttonOf(page, "Undo").isDisabled());
@@ -208,10 +187,6 @@ const files = { "dem.asc": DEM, "parts/slab.obj": SLAB, "cover.asc": asciiGrid(9
 
 test("from nothing, a DEM is opened and a mesh and land cover are added and placed", () =>
   withTool({ files: { ...files, "creek.geojson": CREEK } }, async ({ page, folder }) => {
-    const add = async (kind: string, name: string): Promise<void> => {
-      await press(page, `Add ${kind}`);
-      await page.getByRole("dialog").getByRole("button", { name }).click();
-    };
     await page.getByRole("button", { name: "dem.asc" }).click();
     await mapDrawn(page);
     const sources = sectionOf(page, "Sources");
@@ -220,7 +195,7 @@ test("from nothing, a DEM is opened and a mesh and land cover are added and plac
         assert.equal(await sources.getByLabel(label, { exact: true }).inputValue(), value),
       );
 
-    await add("Mesh", "slab.obj");
+    await add(page, "Mesh", "slab.obj");
     await valueIs("x", "108");
     const south = Number(await sources.getByLabel("y", { exact: true }).inputValue());
     await dragMap(page, [128, south + 10], [88, 188]);
@@ -229,7 +204,7 @@ test("from nothing, a DEM is opened and a mesh and land cover are added and plac
     await valueIs("Yaw (°)", "90");
     await type(sources.getByLabel("z", { exact: true }), "80");
 
-    await add("Land cover", "cover.asc");
+    await add(page, "Land cover", "cover.asc");
     const cover = sources.locator(".input", { hasText: "cover.asc" });
     await cover
       .getByRole("alert")
@@ -244,7 +219,7 @@ test("from nothing, a DEM is opened and a mesh and land cover are added and plac
       const text = reply.url().includes("api/job") ? await reply.text() : "";
       return text.includes('"lines":[[0.0,0.0,200.0,200.0]]');
     });
-    await add("River", "creek.geojson");
+    await add(page, "River", "creek.geojson");
     await traced;
     await press(sources, "Remove");
     await save(page);

@@ -23,6 +23,7 @@ export function launchBrowser(): Promise<Browser> {
 
 export interface Server {
   url: string;
+  pid?: number;
   /** Gives its exit status. */
   stop(): Promise<number | null>;
 }
@@ -40,7 +41,7 @@ export async function startServer(folder: string, args: string[]): Promise<Serve
     child.kill("SIGTERM");
     return (await exit)[0];
   };
-  return { url, stop };
+  return { url, pid: child.pid, stop };
 }
 
 /** `faults` gathers console errors, exceptions, and requests to anywhere but the server. */
@@ -69,6 +70,8 @@ export interface Setup {
 export interface Tool {
   page: Page;
   folder: string;
+  /** Of `underfoot layout`. */
+  pid?: number;
   /** Runs the program in the folder, and gives its output. Throws unless it exits with 0. */
   underfoot(...args: string[]): string;
 }
@@ -93,7 +96,7 @@ export async function withTool(setup: Setup, test: (tool: Tool) => Promise<void>
     setup.prepare?.({ folder, underfoot });
     server = await startServer(folder, setup.args ?? []);
     const page = await openPage(browser, server.url, faults);
-    await test({ page, folder, underfoot }).catch(async (error) => {
+    await test({ page, folder, underfoot, pid: server.pid }).catch(async (error) => {
       const picture = process.env.UNDERFOOT_FAILURE_PICTURE;
       if (picture) await page.screenshot({ path: picture });
       console.error(...faults);

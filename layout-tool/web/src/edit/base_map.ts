@@ -15,10 +15,20 @@ export interface Height {
   z: number;
   material: string;
   levels: number;
+  /** By an embankment; it is negative in a cutting. */
+  rise: number;
 }
 
 /** Between contours on steep ground. */
 const CONTOUR_PIXELS = 5;
+/** In a narrower window the list of layers starts closed. */
+const WIDE_PIXELS = 1100;
+/** As the server's tiles have them. */
+const GRADING_COLOURS = { cutting: "#e06040", embankment: "#4084d6" };
+
+function isGraded(scene: Scene | null): boolean {
+  return scene?.sources.some(({ fitted }) => fitted) ?? false;
+}
 
 function contourInterval(scene: Scene, spacing: number): number {
   return roundNumber(Math.max(scene.survey.steep, 0.04) * spacing * CONTOUR_PIXELS);
@@ -34,7 +44,7 @@ export class BaseMap {
   readonly switches = el("div");
   private readonly card: HTMLElement;
 
-  private readonly shown = { hillshade: true, contours: true, materials: true };
+  private readonly shown = { hillshade: true, contours: true, materials: true, edges: true, grading: true };
   private readonly legend = el("div", { className: "legend" });
   private readonly interval = el("span", { className: "muted" });
   private readonly position = el("span", { className: "position" });
@@ -62,16 +72,19 @@ export class BaseMap {
         this.shown[key] = checked;
         this.reload();
       });
+    const grading = toggle("grading", "Cut and fill");
     const rivers = new Rivers(app, editor, sources);
     fill(
       this.switches,
       toggle("hillshade", "Hillshade"),
       toggle("contours", el("span", {}, "Contours ", this.interval)),
       toggle("materials", "Materials"),
+      toggle("edges", "Edges"),
+      grading,
       checkbox("Rivers", true, (checked) => rivers.setShown(checked)),
     );
     const summary = el("summary", {}, "Layers");
-    this.card = el("details", { className: "card layers", open: true }, summary);
+    this.card = el("details", { className: "card layers", open: innerWidth >= WIDE_PIXELS }, summary);
     this.card.append(this.switches, this.legend);
     app.stage.append(this.card);
     const crs = el("span");
@@ -82,6 +95,7 @@ export class BaseMap {
       const name = scene?.crs.match(/^\w+\["([^"]*)"/)?.[1] ?? scene?.crs;
       crs.textContent = scene ? name || "local metres" : "";
       this.card.hidden = !scene;
+      grading.hidden = !isGraded(scene);
       if (scene?.version === this.drawn?.version) return;
       if (scene && !(this.drawn && isSamePlace(this.drawn.bounds, scene.bounds))) {
         app.zoomTo(scene.bounds);
@@ -114,6 +128,8 @@ export class BaseMap {
       steep,
       hillshade: Number(this.shown.hillshade),
       materials: Number(this.byMaterial(scene)),
+      edges: Number(this.shown.edges && !scene.sketch),
+      grading: Number(this.shown.grading),
       interval: this.shown.contours && !scene.sketch ? contourInterval(scene, spacing) : 0,
     };
   }
@@ -133,7 +149,10 @@ export class BaseMap {
     );
     const { lowest, highest } = scene.survey;
     const range = `About ${lowest.toFixed(0)} to ${highest.toFixed(0)} m`;
-    fill(this.legend, ...(this.byMaterial(scene) ? entries : [range]));
+    const slopes = Object.entries(this.shown.grading && isGraded(scene) ? GRADING_COLOURS : {}).map(
+      ([name, colour]) => el("div", {}, swatch(colour), name),
+    );
+    fill(this.legend, ...(this.byMaterial(scene) ? entries : [range]), ...slopes);
   }
 
   private point(at: Point): void {
@@ -149,6 +168,8 @@ export class BaseMap {
     const found = await get<Height | null>("api/height", { x, y });
     const z = this.drawn?.sketch ? `about ${found?.z.toFixed(0)}` : found?.z.toFixed(3);
     const levels = found && found.levels > 1 ? `, top of ${found.levels}` : "";
-    this.height.textContent = found ? `z ${z} m, ${found.material}${levels}` : "no terrain";
+    const rise = found?.rise ?? 0;
+    const graded = rise === 0 ? "" : `, ${metres(Math.abs(rise))} of ${rise < 0 ? "cut" : "fill"}`;
+    this.height.textContent = found ? `z ${z} m, ${found.material}${levels}${graded}` : "no terrain";
   }
 }

@@ -3,7 +3,7 @@
 import type { App } from "../app";
 import { button, el, fill, row, section } from "../dom";
 import { bytes, count, metres } from "../format";
-import { JobView } from "../job";
+import { type JobSource, JobView } from "../job";
 import { Signal } from "../signal";
 import type { Editor } from "./editor";
 import { type Point, contains } from "./geometry";
@@ -25,7 +25,7 @@ interface Verification {
     over_tolerance: number;
     max: number;
     rms: number;
-    worst: { x: number; y: number; error: number; zone: number }[];
+    worst: { x: number; y: number; error: number; over_tolerance: boolean; zone: number }[];
     zones: { name: string }[];
   };
 }
@@ -54,7 +54,7 @@ export class BuildPanel {
       className: "primary",
       title: "Ctrl+Enter",
     });
-    const verify = button("Verify", () => this.alone(() => this.verify()).catch(report), {
+    const verify = button("Verify", () => this.alone(() => this.verify("api/verify")).catch(report), {
       title: "Check the database, and measure it against the sources",
     });
     const controls = row(compile, verify, database);
@@ -76,15 +76,28 @@ export class BuildPanel {
       database.textContent = compiled ? `${name}${compiled.stale ? ", from before" : ""}` : "";
       database.title = compiled ? `${compiled.file}, content ${compiled.content_hash}` : "";
     });
-    editor.layout.watch(() => this.clear());
+    // What the panel last said holds only for the layout, the files and the database as they were.
+    for (const signal of [editor.layout, editor.sent]) signal.watch(() => this.clear());
+    let basis = "";
+    editor.state.watch(({ inputs, changed_on_disk, compiled }) => {
+      const now = JSON.stringify([inputs, changed_on_disk, compiled?.content_hash]);
+      if (now !== basis) this.clear();
+      basis = now;
+    });
     sources.scene.watch((scene) => {
       if (!scene) this.job.abandon();
+    });
+    editor.sent.watch(() => {
+      const { compile: compiling, verify: verifying, scan } = editor.inherited;
+      editor.inherited = { scan };
+      if (compiling) this.alone(() => this.build(compiling)).catch(report);
+      else if (verifying) this.alone(() => this.verify(verifying)).catch(report);
     });
   }
 
   /** Gives whether a database was made. */
   async compile(): Promise<boolean> {
-    return (await this.alone(() => this.build())) ?? false;
+    return (await this.alone(() => this.build("api/compile"))) ?? false;
   }
 
   private async alone<Result>(work: () => Promise<Result>): Promise<Result | undefined> {
@@ -93,40 +106,63 @@ export class BuildPanel {
     return work().finally(() => (this.busy.value = false));
   }
 
-  private async build(): Promise<boolean> {
+  private async build(source: JobSource): Promise<boolean> {
     const revision = await this.editor.inStep(async (current) => current);
     const sent = this.editor.sent.value;
+    const old = this.editor.state.value.compiled?.file.split("/").at(-1);
     this.clear();
-    const result = await this.job.run<Forecast>("api/compile", { revision });
-    const problems = problemsOf(this.job.status, sent);
-    if (this.job.status?.state !== "cancelled") this.job.clear();
-    this.editor.setProblems("build", problems);
+    const result = await this.job.run<Forecast>(source, { revision });
+    const { status, cancelPressed } = this.job;
     await this.editor.refresh();
+    if (!status) return false;
+    this.job.clear();
+    const problems = problemsOf(status, sent);
     const failure = problems.find(({ kind }) => kind === "error");
-    if (failure) fill(this.outcome, problemView({ ...failure, text: `Failed: ${failure.text}` }));
-    if (result) fill(this.outcome, el("p", { className: "good" }, `Compiled ${sizeOf(result)}.`));
+    // A failure that belongs to no source or zone is shown once, here.
+    this.editor.setProblems(
+      "build",
+      problems.filter((each) => each !== failure || each.list),
+    );
+    const late = `It was too late to cancel${old ? `, so ${old} has been replaced` : ""}.`;
+    fill(
+      this.outcome,
+      result && el("p", { className: "good" }, `Compiled ${sizeOf(result)}.`),
+      result && cancelPressed && problemView({ kind: "warning", text: late }),
+      failure && problemView({ ...failure, text: `Failed: ${failure.text}` }),
+      !result && !failure && el("p", { className: "muted" }, "Cancelled."),
+      !result && old && el("p", { className: "muted" }, `${old} is as it was.`),
+    );
     return result !== undefined;
   }
 
   private clear(): void {
     fill(this.outcome);
+    this.job.clear();
     if (this.marks.value.length > 0) this.marks.value = [];
     this.editor.setProblems("build", []);
   }
 
-  private async verify(): Promise<void> {
+  private async verify(source: JobSource): Promise<void> {
+    // The server judges the layout that it has, and a change on disk must not wipe the verdict later.
+    await this.editor.inStep(async () => undefined);
+    await this.editor.refresh();
     this.clear();
-    const result = await this.job.run<Verification>("api/verify");
+    const result = await this.job.run<Verification>(source);
+    // The sources' own warnings are at the sources already.
+    const problems = problemsOf(this.job.status, this.editor.sent.value);
+    if (this.job.status?.state !== "cancelled") this.job.clear();
+    fill(this.outcome, ...problems.filter(({ kind, list }) => kind === "error" || !list).map(problemView));
     if (!result) return;
     const { ok: passed, against } = result;
     const { tolerance, max, rms, samples } = against;
     const worst = against.worst
-      .filter(({ error }) => error > tolerance)
+      .filter(({ over_tolerance }) => over_tolerance)
       .map(({ x, y, error, zone }) => ({ at: [x, y] as Point, error, zone }));
     const members = Object.entries({ ...result, ...against }) as [string, Partial<Check> | null][];
-    const errors = `errors reach ${metres(max)}, RMS ${metres(rms)}, against ${metres(tolerance)}`;
-    const over = `${count(against.over_tolerance)} of ${count(samples, "sample")} are over it`;
-    const verdict = passed ? `Verified: ${errors}.` : `Not verified: ${errors}; ${over}.`;
+    const own = this.editor.layout.value.tolerance === undefined ? "its own tolerance of " : "";
+    const errors = `errors reach ${metres(max)}, RMS ${metres(rms)}, against ${own}${metres(tolerance)}`;
+    const over = `; ${count(against.over_tolerance)} of ${count(samples, "sample")} are too far off`;
+    const verdict = `${passed ? "Verified" : "Not verified"}: ${errors}${worst.length > 0 ? over : ""}.`;
     const places = worst.map(({ at, error, zone }) => {
       const show = (): void => this.app.map.getView().animate({ center: at, duration: 250 });
       const title = `In ${against.zones[zone]?.name}`;
@@ -135,6 +171,10 @@ export class BuildPanel {
     fill(
       this.outcome,
       el("p", { className: passed ? "good" : "error" }, verdict),
+      ...this.outcome.children,
+      !passed &&
+        this.editor.state.value.compiled?.stale &&
+        el("p", { className: "muted" }, "It may be older than the layout or its files: compile again."),
       places.length > 0 && el("p", { className: "chips" }, "Worst:", ...places),
       ...members.map(([name, check]) => {
         if (!check?.failed) return false;
@@ -147,7 +187,10 @@ export class BuildPanel {
       colour: "#b3261e",
       label: metres(error),
     }));
-    this.editor.setProblems("build", this.blame(worst, tolerance));
+    // If the sources have changed since the compile, no zone is to blame.
+    if (!this.editor.state.value.compiled?.stale) {
+      this.editor.setProblems("build", this.blame(worst, tolerance));
+    }
   }
 
   /** The layout's zones that are too coarse. */

@@ -83,7 +83,7 @@ export class EditMode implements Mode {
     const sections = [this.sourcesPanel.element, this.zonePanel.element, scan.element];
     fill(
       this.panel,
-      filing.banner,
+      ...filing.banners,
       el("div", { className: "sections" }, ...sections),
       build.element,
     );
@@ -225,13 +225,12 @@ export class EditMode implements Mode {
     });
     const undo: Shortcut["run"] = ({ shiftKey }) => this.editor[shiftKey ? "redo" : "undo"]();
     const remove = (): unknown => this.sourcesPanel.removeSelected() || this.commands.remove();
-    const selectAll = (): void => this.editor.selectZones(this.editor.layout.value.zone);
     const compile = (): unknown => this.app.compile().catch((error) => this.app.report(error));
     const zoom = (by: number) => (): void => this.app.map.getView().adjustZoom(by);
     return [
       on("ctrl+z", undo, ["Ctrl+Z", "Undo; with Shift, redo"]),
       on("ctrl+y", () => this.editor.redo()),
-      on("ctrl+a", selectAll, ["Ctrl+A", "Select all zones"]),
+      on("ctrl+a", () => this.table.selectAll(), ["Ctrl+A", "Select all zones in the table"]),
       on("ctrl+d", () => this.commands.duplicate(), ["Ctrl+D", "Duplicate"]),
       on("ctrl+enter", compile, ["Ctrl+Enter", "Compile"]),
       on("delete backspace", remove, ["Delete", "Delete the selection"]),

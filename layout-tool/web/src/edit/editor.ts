@@ -14,6 +14,10 @@ export interface ServerState extends SessionState {
   changed_on_disk?: boolean;
   /** Why the layout is not valid. */
   error?: string;
+  /** Which layout was opened for a source, and why. */
+  notice?: string;
+  /** Changes when a file that the layout names does. */
+  inputs?: string;
 }
 
 interface Edited extends ServerState {
@@ -21,6 +25,7 @@ interface Edited extends ServerState {
   /** Of the sources. */
   kinds?: string[];
   document?: Layout;
+  jobs?: Editor["inherited"];
 }
 
 export interface Selection {
@@ -31,6 +36,7 @@ export interface Selection {
 
 export const NOTHING: Selection = { zones: new Set() };
 
+const ELSEWHERE = "The layout has been changed in another window; reload this page.";
 const MOST_UNDOS = 500;
 const SEND_DELAY_MILLISECONDS = 120;
 /** Above that of any table in a file. */
@@ -49,8 +55,14 @@ export class Editor {
     opened: 0,
   });
   readonly problems = new Signal<readonly Problem[]>([]);
+  /** Counts the changes that other programs have made to the files that the layout names. */
+  readonly filesChanged = new Signal(0);
   /** The kind of each source, by id. */
   readonly kinds = new Map<number, string>();
+  /** The ids of the sources whose place the tool chose or the user dragged, and nobody typed. */
+  readonly placedByEye = new Set<number>();
+  /** The ids of the jobs that were under way when the page was loaded. */
+  inherited: { compile?: number; verify?: number; scan?: number } = {};
 
   private past: Layout[] = [];
   private future: Layout[] = [];
@@ -120,6 +132,8 @@ export class Editor {
       [this.past, this.future, this.lastGroup] = [[], [], undefined];
       this.problemsByOrigin.clear();
       this.kinds.clear();
+      this.placedByEye.clear();
+      this.inherited = name ? {} : (reply.jobs ?? {});
       this.selection.value = NOTHING;
       this.layout.value = layout;
       this.accept(layout, reply, this.sent.value.opened + 1);
@@ -139,12 +153,19 @@ export class Editor {
     });
   }
 
-  /** Asks after the file and the database. */
+  /** Asks after the files and the database. */
   refresh(): Promise<void> {
     return this.inTurn(async () => {
       const state = await get<ServerState>("api/state");
+      const old = this.state.value;
+      const differs = (key: keyof ServerState): boolean =>
+        JSON.stringify(state[key]) !== JSON.stringify(old[key]);
       // Another window's revision must not pass for this one's.
-      this.state.value = { ...state, revision: this.state.value.revision };
+      if ((Object.keys(state) as (keyof ServerState)[]).some(differs)) {
+        this.state.value = { ...state, revision: old.revision };
+      }
+      if (differs("revision")) return this.app.report(ELSEWHERE);
+      if (differs("inputs")) this.filesChanged.value++;
     });
   }
 
@@ -160,6 +181,7 @@ export class Editor {
     this.lastGroup = group;
     this.layout.value = layout;
     this.deselectMissing(layout);
+    this.app.toasts.clear();
     clearTimeout(this.timer);
     const send = (): Promise<void> =>
       this.inStep(async () => undefined).catch((error) => this.app.report(error));

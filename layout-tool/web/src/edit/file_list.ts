@@ -2,29 +2,51 @@
 
 import { get } from "../api";
 import { ask, button, el, fill } from "../dom";
-import { bytes } from "../format";
+import { bytes, count } from "../format";
 
 export interface FolderFile {
   name: string;
-  kind: "layout" | "raster" | "mesh" | "road" | "network" | "vector" | "archive";
+  kind: "layout" | "raster" | "cloud" | "mesh" | "road" | "network" | "vector" | "archive";
   bytes: number;
+  /** Of a pattern: how many files it matches. */
+  tiles?: number;
 }
+
+export const KIND_NAMES: Record<string, string | undefined> = {
+  cloud: "point cloud",
+  road: "OpenCRG",
+  network: "OpenDRIVE",
+};
 
 export const OPENABLE: FolderFile["kind"][] = [
   "layout",
   "raster",
+  "cloud",
   "mesh",
   "road",
   "network",
   "archive",
 ];
 
+/** A pattern for each folder that has several rasters or clouds with one extension. */
+function patternsOf(files: readonly FolderFile[]): FolderFile[] {
+  const patterns = new Map<string, Required<FolderFile>>();
+  for (const { name, kind, bytes: size } of files) {
+    if (kind !== "raster" && kind !== "cloud") continue;
+    const pattern = name.replace(/[^/]*(?=\.[^./]*$)/, "*");
+    const { bytes: before = 0, tiles = 0 } = patterns.get(pattern) ?? {};
+    patterns.set(pattern, { name: pattern, kind, bytes: before + size, tiles: tiles + 1 });
+  }
+  return [...patterns.values()].filter(({ tiles }) => tiles > 1);
+}
+
 export async function fileList(
   kinds: readonly FolderFile["kind"][],
   onChoice: (file: FolderFile) => void,
 ): Promise<HTMLElement> {
   const { files, complete } = await get<{ files: FolderFile[]; complete: boolean }>("api/files");
-  const fitting = kinds.flatMap((kind) => files.filter((file) => file.kind === kind));
+  const all = [...patternsOf(files), ...files];
+  const fitting = kinds.flatMap((kind) => all.filter((file) => file.kind === kind));
   const list = el("div", { className: "files" });
   const filter = el("input", {
     type: "search",
@@ -33,7 +55,8 @@ export async function fileList(
   });
   const entry = (file: FolderFile): HTMLElement => {
     const name = el("span", { className: "grow" }, file.name);
-    const about = el("span", { className: "muted" }, `${file.kind}, ${bytes(file.bytes)}`);
+    const what = file.tiles ? count(file.tiles, "tile") : (KIND_NAMES[file.kind] ?? file.kind);
+    const about = el("span", { className: "muted" }, `${what}, ${bytes(file.bytes)}`);
     const choice = button(name, () => onChoice(file), { className: "quiet entry" });
     choice.append(about);
     return choice;

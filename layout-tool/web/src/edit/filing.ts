@@ -3,15 +3,18 @@
 import { post } from "../api";
 import type { App } from "../app";
 import { ask, button, el } from "../dom";
+import { latest } from "../latest";
+import { commitTyping } from "../typing";
 import type { Editor, ServerState } from "./editor";
 import { OPENABLE, chooseFile } from "./file_list";
-import { commitTyping } from "./form";
 
 type Saved = ServerState & { conflict: string | null };
 
+const LOOK_MILLISECONDS = 1000;
+
 export class Filing {
-  /** Says that the file has changed on disk, while it has. */
-  readonly banner: HTMLElement;
+  /** Says which layout was opened for a source, and that the file has changed on disk. */
+  readonly banners: HTMLElement[];
 
   constructor(
     private readonly app: App,
@@ -32,8 +35,10 @@ export class Filing {
     );
     app.headerEnd.append(name, state, open, save);
     const reload = guarded(() => this.open(editor.state.value.file ?? ""));
-    this.banner = el("p", { className: "warning banner" }, "The file has changed on disk. ");
-    this.banner.append(button("Reload it", reload, { className: "link" }));
+    const changed = el("p", { className: "warning banner" }, "The file has changed on disk. ");
+    changed.append(button("Reload it", reload, { className: "link" }));
+    const notice = el("p", { className: "notice banner", role: "status" });
+    this.banners = [notice, changed];
 
     const update = (): void => {
       const { file, has_file, changed_on_disk } = editor.state.value;
@@ -43,7 +48,9 @@ export class Filing {
         file && (editor.unsaved ? "edited" : has_file ? "saved" : "not saved yet");
       save.disabled = !file;
       save.className = file && wanting ? "primary" : "";
-      this.banner.hidden = !changed_on_disk;
+      changed.hidden = !changed_on_disk;
+      notice.textContent = editor.state.value.notice ?? "";
+      notice.hidden = notice.textContent === "";
       document.title = `${editor.unsaved ? "• " : ""}${file ? `${file} – ` : ""}Underfoot`;
     };
     for (const signal of [editor.layout, editor.state, editor.sent]) signal.watch(update);
@@ -51,10 +58,13 @@ export class Filing {
     addEventListener("beforeunload", (event) => {
       if (editor.unsaved) event.preventDefault();
     });
-    addEventListener(
-      "focus",
-      guarded(() => editor.refresh()),
+    // Other programs may change the layout, its sources and the database at any time.
+    const look = latest(
+      () => editor.refresh(),
+      (error) => app.report(error),
     );
+    addEventListener("focus", look);
+    setInterval(() => document.hidden || look(), LOOK_MILLISECONDS);
     addEventListener("keydown", (event) => {
       if (event.key.toLowerCase() !== "s" || !(event.ctrlKey || event.metaKey)) return;
       event.preventDefault();
@@ -88,7 +98,8 @@ export class Filing {
   private async save(how: object = {}): Promise<boolean> {
     const { conflict, file } = await this.editor.inStep(async (revision) => {
       const reply = await post<Saved>("api/save", { revision, ...how });
-      this.editor.state.value = reply;
+      // Only a refresh tells of changed sources.
+      this.editor.state.value = { ...reply, inputs: this.editor.state.value.inputs };
       const sent = this.editor.sent.value;
       if (reply.file !== sent.file) this.editor.sent.value = { ...sent, file: reply.file ?? "" };
       return reply;

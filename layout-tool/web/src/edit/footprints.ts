@@ -15,6 +15,8 @@ export class Footprint {
     /** In the source's own coordinates. */
     readonly own: Bounds,
     readonly movable: boolean,
+    /** A network with a georeference can be moved a little, but not turned. */
+    readonly turnable: boolean,
     readonly place: Place = placeOf(source),
   ) {}
 
@@ -37,7 +39,7 @@ export class Footprint {
   }
 
   at(place: Place): Footprint {
-    return new Footprint(this.source, this.own, this.movable, place);
+    return new Footprint(this.source, this.own, this.movable, this.turnable, place);
   }
 
   draw(pen: Pen, selected: boolean): void {
@@ -51,7 +53,7 @@ export class Footprint {
     context.stroke();
     const [x, y] = this.corners.reduce((low, corner) => (corner[1] < low[1] ? corner : low));
     pen.label(nameOfInput(this.source), pen.x(x), pen.y(y) + 4, selected ? "#1f6f6b" : undefined);
-    if (!selected || !this.movable) return;
+    if (!selected || !this.turnable) return;
     const grip = this.grip(pen.resolution);
     pen.trace([this.grip(pen.resolution, 0), grip]);
     context.stroke();
@@ -70,8 +72,10 @@ export function isMovable(kind: string | undefined): boolean {
 /** Of the sources that have been read in full. */
 export function footprintsOf(editor: Editor, sources: Sources): Footprint[] {
   return editor.layout.value.source.flatMap((source) => {
-    const own = sources.lattice && sources.scene.value?.byId.get(source.id)?.own_bounds;
-    return own ? [new Footprint(source, own, isMovable(editor.kinds.get(source.id)))] : [];
+    const open = sources.lattice && sources.scene.value?.byId.get(source.id);
+    if (!open) return [];
+    const movable = isMovable(editor.kinds.get(source.id));
+    return [new Footprint(source, open.own_bounds, movable, movable && !open.georeferenced)];
   });
 }
 

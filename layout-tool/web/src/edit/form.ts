@@ -1,29 +1,12 @@
 // Fields that show values of the layout. They are updated in place, so typing is never disturbed.
 
 import { el, field, select } from "../dom";
+import { onTyped } from "../typing";
 
 export interface Binding {
   read(): string;
   /** Throws Error to refuse the text. */
   write(text: string): void;
-}
-
-/** As people type numbers, with no guess at what a comma means. */
-export function parseNumber(text: string): number {
-  const value = text.trim() === "" ? NaN : Number(text.trim().replace("−", "-"));
-  if (!Number.isFinite(value)) throw new Error("Write a number such as 0.5, with no unit.");
-  return value;
-}
-
-export function parsePositive(text: string): number {
-  const value = parseNumber(text);
-  if (value <= 0) throw new Error("Write a number greater than 0.");
-  return value;
-}
-
-/** Takes in what has been typed in a field, which the browser would do only later. */
-export function commitTyping(): void {
-  (document.activeElement as HTMLElement | null)?.blur();
 }
 
 export class Form {
@@ -36,19 +19,11 @@ export class Form {
       input.value = shown = binding.read();
       input.setCustomValidity("");
     };
-    input.onchange = () => {
-      try {
-        binding.write(input.value);
-        show();
-      } catch (error) {
-        input.setCustomValidity((error as Error).message);
-        input.reportValidity();
-      }
+    const take = (): void => {
+      binding.write(input.value);
+      show();
     };
-    input.onkeydown = ({ key }) => {
-      if (key === "Escape") show();
-      if (key === "Escape" || key === "Enter") input.blur();
-    };
+    onTyped(input, take, show);
     show();
     this.updates.push(() => {
       if (binding.read() !== shown) show();

@@ -5,10 +5,10 @@ import Pointer from "ol/interaction/Pointer";
 
 import type { Bounds } from "../app";
 import { Signal } from "../signal";
+import { commitTyping } from "../typing";
 import { type Zone, withKeys } from "./document";
 import type { Editor } from "./editor";
 import { type Footprint, footprintsOf, selectedFootprint } from "./footprints";
-import { commitTyping } from "./form";
 import {
   type Point,
   area,
@@ -66,6 +66,7 @@ export class Gestures extends Pointer {
     super();
     // A drag holds zones as they were, and would put them back.
     editor.layout.watch(() => this.abandon());
+    this.preview.watch(({ footprint }) => sources.tryOut(footprint));
   }
 
   /** Returns whether a drag was under way. */
@@ -96,8 +97,8 @@ export class Gestures extends Pointer {
 
   protected override handleUpEvent(): boolean {
     const [drag, preview] = [this.drag, this.preview.value];
-    this.abandon();
     if (this.dragged) drag?.finish(preview);
+    this.abandon();
     return false;
   }
 
@@ -138,7 +139,8 @@ export class Gestures extends Pointer {
     const footprint = selectedFootprint(this.editor, this.sources);
     if (footprint?.movable) {
       const [x, y] = footprint.grip(this.resolution);
-      if (Math.hypot(x - at[0], y - at[1]) <= 1.5 * reach) return this.turning(footprint);
+      const onGrip = Math.hypot(x - at[0], y - at[1]) <= 1.5 * reach;
+      if (onGrip && footprint.turnable) return this.turning(footprint);
       if (footprint.holds(at, reach)) return this.carrying(footprint, at);
     }
     const zones = this.editor.selectedZones;
@@ -248,6 +250,7 @@ export class Gestures extends Pointer {
     const finish = ({ footprint }: Preview): void => {
       if (!footprint) return;
       const { source, place } = footprint;
+      this.editor.placedByEye.add(source.id);
       this.editor.change(withKeys(this.editor.layout.value, "source", source.id, { place }));
     };
     return { cursor, preview, finish };

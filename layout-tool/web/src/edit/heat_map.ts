@@ -15,7 +15,6 @@ const STOPS = [
   [130, 10, 80, 215],
 ];
 const STOP_OF_TOLERANCE = 2;
-/** A cell in which a surface ends has no error to measure. */
 
 function css([r, g, b, a]: number[]): string {
   return `rgb(${r} ${g} ${b} / ${a / 255})`;

@@ -1,7 +1,9 @@
 // Finds what in the layout a message of the compiler is about.
 
 import { el } from "../dom";
+import { withLabels } from "../wording";
 import { INPUT_LISTS, type InputList, type Layout, nameOfInput } from "./document";
+import { KEY_LABELS } from "./key_fields";
 
 export interface Problem {
   kind: "error" | "warning" | "note";
@@ -53,5 +55,6 @@ export function locate(where: Located, kind: Problem["kind"], message: string): 
 }
 
 export function problemView({ kind, text }: Problem): HTMLElement {
-  return el("p", { className: kind, role: kind === "error" ? "alert" : null }, text);
+  const role = kind === "error" ? "alert" : null;
+  return el("p", { className: kind, role }, withLabels(text, KEY_LABELS));
 }

@@ -3,11 +3,13 @@
 import type { App } from "../app";
 import { button, el, field, fill, row, section, select } from "../dom";
 import { bytes, count, metres, rounded } from "../format";
-import { JobView } from "../job";
+import { type JobSource, JobView } from "../job";
 import { Signal } from "../signal";
-import { SCANNED, type Zone, keysOf } from "./document";
+import { parsePositive } from "../typing";
+import { withAdvice } from "./advice";
+import { type Zone, keysOf } from "./document";
 import { type Editor, NOTHING } from "./editor";
-import { Form, parsePositive } from "./form";
+import { Form } from "./form";
 import { area, centreOf, contains, overlap, roundNumber } from "./geometry";
 import { HeatMap } from "./heat_map";
 import type { Mark } from "./overlays";
@@ -17,6 +19,8 @@ import { adviceColours } from "./zone_drawing";
 
 interface Scan {
   tolerance: number;
+  /** Of the scene that was scanned. */
+  version: number;
   /** The coarsest first. They overlap, and the finer wins. */
   zones: Zone[];
   steps: { x: number; y: number }[];
@@ -50,6 +54,7 @@ export class ScanPanel {
   /** Of the advice, by spacing. */
   colours = new Map<number, string>();
 
+  private readonly form = new Form();
   private readonly job = new JobView();
   private readonly result = el("div", { className: "stack" });
   private readonly choices = el("div", { className: "stack" });
@@ -63,12 +68,13 @@ export class ScanPanel {
     private readonly editor: Editor,
     private readonly sources: Sources,
   ) {
-    const form = new Form();
+    const { form } = this;
     const tolerance = form.input("Tolerance to scan for", {
       read: () => (sources.lattice ? String(this.tolerance) : ""),
-      write: (text) => (this.typedTolerance = parsePositive(text)),
+      write: (text) => (this.typedTolerance = parsePositive(text, "m")),
     });
-    const start = button("Scan", () => this.run().catch((error) => app.report(error)));
+    const run = (source: JobSource): unknown => this.run(source).catch((error) => app.report(error));
+    const start = button("Scan", () => run("api/scan"));
     const first = field("Tolerance (m)", tolerance, start);
     this.element = section("Scan", first, this.result, this.choices, this.job.element);
 
@@ -78,12 +84,18 @@ export class ScanPanel {
         this.typedTolerance = undefined;
         this.job.abandon();
       }
-      if (scene?.version !== version) this.show(undefined);
+      if (scene?.version !== version) this.close();
       version = scene?.version;
       start.disabled = !scene?.lattice;
       form.update();
+      const { scan } = editor.inherited;
+      if (scan && scene?.lattice) {
+        editor.inherited = {};
+        run(scan);
+      }
     });
     editor.layout.watch(() => {
+      if (!this.scan) this.job.clear();
       this.update();
       form.update();
     });
@@ -128,18 +140,21 @@ export class ScanPanel {
     return this.typedTolerance ?? (Number(this.editor.layout.value.tolerance) || usual);
   }
 
-  private async run(): Promise<void> {
+  private async run(source: JobSource): Promise<void> {
     const { tolerance } = this;
     const revision = await this.editor.inStep(async (current) => current);
     const sent = this.editor.sent.value;
     this.show(undefined);
-    const scan = await this.job.run<Scan>("api/scan", { revision, tolerance });
+    const scan = await this.job.run<Scan>(source, { revision, tolerance });
     if (!scan) return;
-    if (keysOf(sent.layout) !== keysOf(this.editor.layout.value)) {
+    const sameFiles = scan.version === this.sources.scene.value?.version;
+    if (!sameFiles || keysOf(sent.layout) !== keysOf(this.editor.layout.value)) {
       const text = "The sources or the settings changed meanwhile. Scan again.";
       return fill(this.job.element, problemView({ kind: "warning", text }));
     }
     fill(this.job.element, ...problemsOf(this.job.status, sent).map(problemView));
+    this.typedTolerance = scan.tolerance;
+    this.form.update();
     this.show({ ...scan, zones: scan.zones.map((zone) => ({ ...zone, id: this.editor.newId() })) });
   }
 
@@ -240,18 +255,10 @@ export class ScanPanel {
     }
   }
 
-  /** The whole of the advice makes the layout that `underfoot scan` writes. */
   private accept(zones: readonly Zone[], last: boolean): void {
-    if (!this.scan) return;
-    const layout = this.editor.layout.value;
-    const advised = new Set(this.scan.zones.map(({ id }) => id));
-    const present = new Map([...zones, ...layout.zone].map((zone) => [zone.id, zone]));
-    const taken = this.scan.zones.flatMap(({ id }) => present.get(id) ?? []);
-    const outdated = ({ name }: Zone): boolean => last && name === SCANNED;
-    const others = layout.zone.filter((zone) => !advised.has(zone.id) && !outdated(zone));
-    const whole = taken.length === advised.size;
-    const tolerance = whole ? this.scan.tolerance : layout.tolerance;
-    this.editor.change({ ...layout, tolerance, zone: [...taken, ...others] });
+    const terrain = this.sources.scene.value?.bounds;
+    if (!this.scan || !terrain) return;
+    this.editor.change(withAdvice(this.editor.layout.value, this.scan, zones, terrain));
     if (last) this.close();
   }
 }

@@ -2,8 +2,9 @@
 
 import type { App, Bounds, TerrainState } from "../app";
 import { type JobStatus, runJob } from "../job";
+import { latest } from "../latest";
 import { Signal } from "../signal";
-import { type Layout, keysOf } from "./document";
+import { type Input, type Layout, type Place, keysOf, withKeys } from "./document";
 import type { Editor } from "./editor";
 import { Lattice, type Point } from "./geometry";
 import { type Located, type Problem, locate } from "./problems";
@@ -12,6 +13,9 @@ type Message = Pick<Problem, "kind" | "text">;
 
 interface OpenSource {
   own_bounds: Bounds;
+  georeferenced: boolean;
+  /** The cubic metres that it took to fit it into the ground, if it is graded or follows. */
+  fitted?: { cut: number; fill: number };
   /** 0 in a mesh. */
   spacing: number;
   messages: Message[];
@@ -65,17 +69,70 @@ export class Sources {
   private estimating = false;
   /** The last estimate, and the layout that it is of. */
   private estimated: { layout?: Layout; forecast?: Forecast } = {};
+  /** The layout as it would be if a fitted source were let go where it is held. */
+  private trial: Layout | undefined;
+  private readonly showTrial = latest(
+    () => this.openTrial(),
+    (error) => this.app.report(error),
+  );
 
   constructor(
     private readonly app: App,
     private readonly editor: Editor,
   ) {
-    editor.layout.watch(() => this.showEstimate());
+    editor.layout.watch((layout) => {
+      this.showEstimate();
+      // A move that is undone at once is never sent, but the map may show it.
+      if (!this.openKeys && layout === editor.sent.value.layout) void this.follow(editor.sent.value);
+    });
     editor.sent.watch((sent) => void this.follow(sent));
+    editor.filesChanged.watch(() => void this.follow(editor.sent.value));
   }
 
   get lattice(): Lattice | undefined {
     return this.scene.value?.lattice;
+  }
+
+  /** The extent of the last of these sources in its own coordinates; undefined if it does not open. */
+  async ownBounds(source: readonly Input[]): Promise<Bounds | undefined> {
+    const document = { ...this.editor.layout.value, source, zone: [] };
+    const { result } = await runJob<OpenSource>("api/extent", { document }, (running) => {
+      this.progress.value = running;
+    });
+    this.progress.value = null;
+    return result?.own_bounds;
+  }
+
+  /** Shows the cuttings and embankments that a source would have at a place; or with none, stops. */
+  tryOut(held: { source: Input; place: Place } | undefined): void {
+    const { layout, sent } = this.editor;
+    if (held && this.scene.value?.byId.get(held.source.id)?.fitted) {
+      this.trial = withKeys(layout.value, "source", held.source.id, { place: held.place });
+      this.showTrial();
+    } else if (this.trial) {
+      this.trial = this.openKeys = undefined;
+      // If it has been moved, sending that opens the sources.
+      if (layout.value === sent.value.layout) void this.follow(sent.value);
+    }
+  }
+
+  /** Each is drawn before the next begins, so the map keeps up however long a fitting takes. */
+  private async openTrial(): Promise<void> {
+    const { trial } = this;
+    if (!trial) return;
+    const { result } = await runJob<SceneReply>("api/preview", { document: { ...trial, zone: [] } });
+    if (!result || !this.trial) return;
+    this.takeScene(result, trial);
+    await this.mapDrawn();
+  }
+
+  private takeScene(reply: SceneReply, layout: Layout): Scene {
+    const byId = new Map(reply.sources.map((source, k) => [layout.source[k].id, source]));
+    const lattice = reply.sketch ? undefined : new Lattice(reply.origin, reply.spacing);
+    const isNew = reply.version !== this.scene.value?.version;
+    const scene = (this.scene.value = { ...reply, byId, lattice });
+    if (isNew) this.app.terrain.value = reply;
+    return scene;
   }
 
   private async follow(sent: Located & { opened: number }): Promise<void> {
@@ -85,10 +142,12 @@ export class Sources {
       this.showEstimate();
     }
     if (!sent.file) return;
-    const keys = this.editor.state.value.error ? "" : keysOf(sent.layout);
+    const { error, inputs } = this.editor.state.value;
+    const keys = error ? "" : keysOf(sent.layout) + inputs;
     if (keys !== this.openKeys) {
       [this.openKeys, this.sources] = [keys, "opening"];
       const run = ++this.runs;
+      if (keys === "") this.editor.setProblems("sources", []);
       const opened = keys !== "" && (await this.openAll(sent, run));
       if (run !== this.runs) return;
       this.sources = opened ? "open" : "unusable";
@@ -124,18 +183,12 @@ export class Sources {
     const problems = problemsOf(status, sent);
     const reply = status.result;
     if (reply) {
-      const ids = sent.layout.source.map(({ id }) => id);
-      const byId = new Map(reply.sources.map((source, k) => [ids[k], source]));
-      for (const [id, { messages }] of byId) {
+      for (const [id, { messages }] of this.takeScene(reply, sent.layout).byId) {
         for (const { kind, text } of messages) {
           problems.push({ ...locate(sent, kind, text), list: "source", id });
         }
       }
       problems.push(...reply.messages.map(({ kind, text }) => locate(sent, kind, text)));
-      const lattice = reply.sketch ? undefined : new Lattice(reply.origin, reply.spacing);
-      const isNew = reply.version !== this.scene.value?.version;
-      this.scene.value = { ...reply, byId, lattice };
-      if (isNew) this.app.terrain.value = reply;
     }
     this.editor.setProblems("sources", problems);
     return Boolean(reply);

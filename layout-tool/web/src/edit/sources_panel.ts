@@ -2,20 +2,23 @@
 
 import { get } from "../api";
 import type { App } from "../app";
-import { button, el, fill, row, section } from "../dom";
-import { metres } from "../format";
-import { ADDITIONS, addInput, setOnGround } from "./adding";
+import { button, el, field, fill, row, section } from "../dom";
+import { count, metres } from "../format";
+import { parseNumber } from "../typing";
+import { ADDITIONS, addInput } from "./adding";
 import { INPUT_LISTS, type Input, type InputList, type Place } from "./document";
 import { nameOfInput, placeOf, withKeys } from "./document";
 import { type Editor, NOTHING } from "./editor";
+import { KIND_NAMES, chooseFile, pathFrom } from "./file_list";
 import { isMovable, selectedFootprint } from "./footprints";
-import { Form, parseNumber } from "./form";
+import { Form } from "./form";
 import { around } from "./geometry";
 import { type Vocabulary, keyFields } from "./key_fields";
+import { reshape, setOnGround } from "./placing";
 import { problemView } from "./problems";
 import type { Sources } from "./sources";
 
-const KIND_NAMES: Record<string, string> = { raster: "DEM", landcover: "land cover" };
+const ROLES: typeof KIND_NAMES = { ...KIND_NAMES, raster: "DEM", landcover: "land cover" };
 const PLACE_LABELS: [keyof Place, string][] = [
   ["x", "x"],
   ["y", "y"],
@@ -107,7 +110,7 @@ export class SourcesPanel {
     const about = this.form.output(() => {
       const scene = this.sources.scene.value;
       const spacing = list === "source" && !scene?.sketch && scene?.byId.get(id)?.spacing;
-      return `${KIND_NAMES[kind] ?? kind}${spacing ? `, ${metres(spacing)}` : ""}`;
+      return `${ROLES[kind] ?? kind}${spacing ? `, ${metres(spacing)}` : ""}`;
     });
     about.className = "muted";
     const toggle = (): void => {
@@ -123,17 +126,40 @@ export class SourcesPanel {
     return el("div", { className: "input" }, head, view, ...more);
   }
 
+  private pathField(list: InputList, read: () => string, set: (keys: object) => void): HTMLElement {
+    const write = (text: string): void => {
+      if (text.trim() === "") throw new Error("Name a file, or a pattern such as tiles/*.tif.");
+      set({ path: text.trim() });
+    };
+    const choose = async (): Promise<void> => {
+      const kinds = ADDITIONS.flatMap((each) => (each.list === list ? each.kinds : []));
+      const file = await chooseFile(`In place of ${read()}`, kinds);
+      if (file) write(pathFrom(this.editor.state.value.file ?? "", file.name));
+    };
+    return field(
+      "File",
+      this.form.input("File", { read, write }),
+      button("Choose…", () => choose().catch((error) => this.app.report(error))),
+    );
+  }
+
   private details(list: InputList, id: number, kind: string): HTMLElement {
     const { editor, sources, form, app } = this;
     const input = (): Input | undefined => editor.layout.value[list].find((each) => each.id === id);
-    const set = (keys: object): void =>
-      editor.change(withKeys(editor.layout.value, list, id, keys));
+    const report = (error: unknown): void => app.report(error);
+    const set = (keys: object): void => {
+      const reshapes = kind === "mesh" && ("units" in keys || "up" in keys);
+      if (reshapes) reshape(editor, sources, id, keys).catch(report);
+      else editor.change(withKeys(editor.layout.value, list, id, keys));
+    };
     const place = (): Place => placeOf(input());
     const placeFields = PLACE_LABELS.map(([key, label]) =>
       form.text(label, {
         read: () => String(place()[key] ?? ""),
         write: (text) => {
-          const value = key === "z" && text.trim() === "" ? undefined : parseNumber(text);
+          const unit = key === "yaw_deg" ? "°" : "m";
+          const value = key === "z" && text.trim() === "" ? undefined : parseNumber(text, unit);
+          if (key === "x" || key === "y") editor.placedByEye.delete(id);
           set({ place: { ...place(), [key]: value } });
         },
       }),
@@ -144,12 +170,19 @@ export class SourcesPanel {
     };
     const ground = (): void => {
       const footprint = selectedFootprint(editor, sources);
-      if (footprint) setOnGround(editor, footprint).catch((error) => app.report(error));
+      if (footprint) setOnGround(editor, footprint).catch(report);
     };
+    const volumes = form.output(() => {
+      const fitted = list === "source" && sources.scene.value?.byId.get(id)?.fitted;
+      return fitted ? `Cuts ${count(fitted.cut)} m³ and fills ${count(fitted.fill)} m³` : "";
+    });
+    volumes.className = "volumes";
     return el(
       "div",
       { className: "stack details" },
+      input()?.path !== undefined && this.pathField(list, () => input()?.path ?? "", set),
       isMovable(kind) && el("div", { className: "pairs" }, ...placeFields),
+      volumes,
       ...keyFields(form, kind, this.vocabulary, input, set),
       row(
         list === "source" && button("Show", show),

@@ -1,8 +1,9 @@
 // A zone's values as fields, for the panel and the table alike.
 
 import type { Bounds } from "../app";
+import { parseNumber, parsePositive } from "../typing";
 import type { Zone } from "./document";
-import { type Binding, parseNumber, parsePositive } from "./form";
+import type { Binding } from "./form";
 import type { ZoneCommands } from "./zone_commands";
 
 export const SIDES = ["West", "South", "East", "North"];
@@ -27,7 +28,7 @@ export class ZoneFields {
   get spacing(): Binding {
     return {
       read: () => this.shared(({ spacing }) => spacing),
-      write: (text) => this.commands.setSpacing(this.zones(), parsePositive(text)),
+      write: (text) => this.commands.setSpacing(this.zones(), parsePositive(text, "m")),
     };
   }
 
@@ -41,7 +42,7 @@ export class ZoneFields {
     return {
       read: () => this.shared(({ bounds }) => bounds[side]),
       write: (text) =>
-        this.commands.update(this.zones().map((zone) => withSide(zone, parseNumber(text)))),
+        this.commands.update(this.zones().map((zone) => withSide(zone, parseNumber(text, "m")))),
     };
   }
 

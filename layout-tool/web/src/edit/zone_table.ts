@@ -3,9 +3,10 @@
 import type { App } from "../app";
 import { button, el, fill, swatch } from "../dom";
 import { count } from "../format";
+import { commitTyping } from "../typing";
 import type { Zone } from "./document";
 import type { Editor } from "./editor";
-import { Form, commitTyping } from "./form";
+import { Form } from "./form";
 import type { Sources } from "./sources";
 import type { ZoneCommands } from "./zone_commands";
 import { colourOf } from "./zone_drawing";
@@ -57,10 +58,23 @@ export class ZoneTable {
     fill(this.element, bar, this.head, this.scroller);
     this.scroller.style.height = `${ROWS_IN_SIGHT * ROW_PIXELS}px`;
     this.scroller.onscroll = () => this.draw();
-    this.filter.oninput = () => this.list();
+    // No zone that the filter hides is ever selected, so that Delete takes only what is in sight.
+    this.filter.oninput = () => {
+      const selected = editor.selectedZones;
+      if (selected.length > 0) editor.selectZones(selected.filter((zone) => this.passes(zone)));
+      this.list();
+    };
     editor.layout.watch(() => this.list());
-    editor.selection.watch(() => this.reveal());
+    editor.selection.watch(() => {
+      if (!editor.selectedZones.every((zone) => this.passes(zone))) this.list();
+      this.reveal();
+    });
     for (const signal of [editor.problems, sources.scene]) signal.watch(() => this.draw());
+  }
+
+  /** Of those that the filter lets through. */
+  selectAll(): void {
+    this.editor.selectZones(this.listed);
   }
 
   toggle(): void {
@@ -100,12 +114,14 @@ export class ZoneTable {
     this.list();
   }
 
+  private passes({ name = "" }: Zone): boolean {
+    return name.toLowerCase().includes(this.filter.value.trim().toLowerCase());
+  }
+
   private list(): void {
+    if (!this.editor.selectedZones.every((zone) => this.passes(zone))) this.filter.value = "";
     const all = this.editor.layout.value.zone;
-    const wanted = this.filter.value.trim().toLowerCase();
-    const zones = all.filter(
-      ({ name = "" }) => wanted === "" || name.toLowerCase().includes(wanted),
-    );
+    const zones = all.filter((zone) => this.passes(zone));
     if (this.sorting) {
       const { key, sign } = this.sorting;
       const { compare } = new Intl.Collator(undefined, { numeric: true });

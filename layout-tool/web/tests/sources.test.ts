@@ -1,0 +1,167 @@
+// Adding sources of every kind, mending them, and seeing them in the map.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import type { Page } from "playwright-core";
+
+import { dragMap, pixelOf, press, type } from "./acting";
+import { add, sectionOf } from "./editing";
+import { withTool } from "./harness";
+import { assertNear, eventually, laidOut, mapDrawn } from "./looking";
+import { VALLEY, asciiGrid } from "./terrains";
+
+/** It rises to the north by 1 in 10. */
+const HILLSIDE = asciiGrid(65, 4, (_, y) => 50 + y / 10);
+
+/** A level road of 100 x 8 m, along x from its origin. */
+function network(): string {
+  const lane = (id: number): string =>
+    `<lane id="${id}" type="driving"><width sOffset="0" a="4" b="0" c="0" d="0"/></lane>`;
+  return `<OpenDRIVE><header revMajor="1" revMinor="6"/>
+    <road id="1" length="100" junction="-1">
+    <planView><geometry s="0" x="0" y="0" hdg="0" length="100"><line/></geometry></planView>
+    <lanes><laneSection s="0"><left>${lane(1)}</left><center><lane id="0" type="none"/></center>
+    <right>${lane(-1)}</right></laneSection></lanes></road></OpenDRIVE>`;
+}
+
+/** Red, green and blue of the map's own tiles at a place. */
+async function colourAt(page: Page, [left, top]: number[]): Promise<number[]> {
+  return page.locator(".tiles-0 canvas").evaluate(
+    (canvas: HTMLCanvasElement, [x, y]) => {
+      const box = canvas.getBoundingClientRect();
+      const scale = canvas.width / box.width;
+      const at = [(x - box.left) * scale, (y - box.top) * scale] as const;
+      return [...(canvas.getContext("2d")?.getImageData(...at, 1, 1).data ?? [])];
+    },
+    [left, top],
+  );
+}
+
+async function statusAt(page: Page, x: number, y: number, expected: RegExp): Promise<void> {
+  await eventually(async () => {
+    await page.mouse.move(...(await pixelOf(page, x, y)));
+    await laidOut(page);
+    assert.match(await page.locator(".height").innerText(), expected);
+  });
+}
+
+test("a network is added and graded, and its cuttings and embankments follow the pointer", () =>
+  withTool(
+    { files: { "dem.asc": HILLSIDE, "road.xodr": network() }, args: ["dem.asc"] },
+    async ({ page }) => {
+      const sources = sectionOf(page, "Sources");
+      await mapDrawn(page);
+      await page.getByLabel("Hillshade").uncheck();
+      await add(page, "Road", "road.xodr");
+      for (const [label, text] of Object.entries({ x: "80", y: "128", z: "58" })) {
+        await type(sources.getByLabel(label, { exact: true }), text);
+      }
+      // The ground is 4.8 m above the middle of the road.
+      await statusAt(page, 130, 128, /^z 58.000 m, asphalt$/);
+      await statusAt(page, 130, 136, /^z 6\d\.\d+ m, dirt, 3\.\d+ m of cut$/);
+      await sources.getByText(/^Cuts [\d,]{5,} m³ and fills 0 m³$/).waitFor();
+
+      const [from, to] = [await pixelOf(page, 130, 128), await pixelOf(page, 130, 32)];
+      const [cutting, bank] = [await pixelOf(page, 130, 137), await pixelOf(page, 130, 23)];
+      const redness = async (at: number[]): Promise<number> => {
+        const [red, , blue] = await colourAt(page, at);
+        return red - blue;
+      };
+      await eventually(async () => assert.ok((await redness(cutting)) > 70));
+      await page.mouse.move(...from);
+      await page.mouse.down();
+      await page.mouse.move(...to, { steps: 3 });
+      await sources.getByText(/^Cuts 0 m³ and fills [\d,]{5,} m³$/).waitFor();
+      await eventually(async () => assert.ok((await redness(bank)) < -40));
+      await page.keyboard.press("Escape");
+      await page.mouse.up();
+      await sources.getByText(/and fills 0 m³$/).waitFor();
+      await dragMap(page, [130, 128], [130, 32]);
+      await statusAt(page, 130, 24, /m of fill$/);
+
+      // Only the keys of the page appear in a message.
+      await type(sources.getByLabel("Side slope"), "100");
+      await sources.getByText(/^“Side slope” must be an angle/).waitFor();
+    },
+  ));
+
+/** 100 x 50 m, in inches from its corner. */
+const YARD = "v 0 0 0\nv 3937 0 0\nv 3937 1968.5 0\nv 0 1968.5 0\nf 1 2 3 4\n";
+/** Two level halves, with a kerb between them that runs aslant. */
+const KERB = `v 0 0 0\nv 20 0 0\nv 20 20 0\nv 0 0 0.15\nv 20 20 0.15\nv 0 20 0.15\nf 1 2 3\nf 4 5 6\n`;
+
+test("a missing file is found, a mesh keeps its middle in other units, and edges are drawn", () =>
+  withTool(
+    {
+      files: {
+        "site.toml": '[[source]]\npath = "moved.asc"\n',
+        "maps/dem.asc": HILLSIDE,
+        "yard.obj": YARD,
+        "kerb.obj": KERB,
+      },
+      args: ["site.toml"],
+    },
+    async ({ page }) => {
+      const sources = sectionOf(page, "Sources");
+      const valueOf = async (label: string): Promise<number> =>
+        Number(await sources.getByLabel(label, { exact: true }).inputValue());
+      await sources.getByRole("alert").waitFor();
+      await page.getByRole("button", { name: "moved.asc" }).click();
+      await press(page, "Choose…");
+      await page.getByRole("dialog").getByRole("button", { name: "maps/dem.asc" }).click();
+      await mapDrawn(page);
+      assert.equal(await page.getByRole("alert").count(), 0);
+
+      await add(page, "Mesh", "yard.obj");
+      assertNear(await valueOf("x"), 128 - 3937 / 2, 0.01);
+      await sources.getByLabel("Units").selectOption("inch");
+      await eventually(async () => assertNear(await valueOf("x"), 128 - 50, 0.01));
+      await press(sources, "Remove");
+
+      await add(page, "Mesh", "kerb.obj");
+      for (const [label, text] of Object.entries({ x: "100", y: "100", z: "70" })) {
+        await type(sources.getByLabel(label, { exact: true }), text);
+      }
+      await page.getByLabel("Hillshade").uncheck();
+      await page.getByLabel("Contours").uncheck();
+      await eventually(async () => {
+        const [left, top] = await pixelOf(page, 110, 110);
+        const greens = [];
+        for (const by of [-8, -2, -1, 0, 1, 2, 8]) {
+          greens.push((await colourAt(page, [left + by, top]))[1]);
+        }
+        assert.ok(Math.min(...greens) < Math.min(greens[0], greens[6]) - 40, `${greens}`);
+      });
+    },
+  ));
+
+test("in a small window no panel lies over another, in any mode", () =>
+  withTool(VALLEY, async ({ page }) => {
+    await page.setViewportSize({ width: 900, height: 600 });
+    await mapDrawn(page);
+    const check = async (): Promise<void> => {
+      await laidOut(page);
+      const parts = ".toolbar, .stage .card, .ol-zoom, .ol-scale-line, .dock, aside, nav, header .end";
+      const boxes = await page.locator(parts).evaluateAll((all) =>
+        all
+          .filter((part) => (part as HTMLElement).offsetWidth > 0)
+          // The 3D view covers the map and its controls.
+          .filter((part) => !document.querySelector(".viewport") || !part.matches(".map *, .layers"))
+          .map((part) => ({ name: part.className, ...part.getBoundingClientRect().toJSON() })),
+      );
+      for (const [k, a] of boxes.entries()) {
+        assert.ok(a.right <= 900 && a.bottom <= 600, `${a.name} is cut off`);
+        for (const b of boxes.slice(0, k)) {
+          const apart = a.left >= b.right || b.left >= a.right || a.top >= b.bottom || b.top >= a.bottom;
+          assert.ok(apart, `${a.name} lies over ${b.name}`);
+        }
+      }
+    };
+    for (const name of ["Edit", "Inspect", "Run"]) {
+      await page.getByRole("tab", { name }).click();
+      await eventually(check);
+    }
+    await press(page, "3D");
+    await eventually(check);
+  }));
