@@ -85,15 +85,15 @@ std::vector<float> shades_of(const Scene& scene, const RasterGrid& tile, const R
   return shades;
 }
 
-/// How strong an edge runs between the pixels `a` and `b`, which lies `to_b` from it. A rim, a step
-/// or the edge of a deck is 1. The border of a source's material or of a graded slope is less.
+/// How strong an edge runs between the pixels `a` and `b`, which lies `to_b` from it. A rim or a
+/// step is 1. The border of a source's material, a graded slope or a lower level is less.
 double edge_ink(const TopSurface& top, size_t a, size_t b, Point to_b) {
   constexpr double kLeastStep = 0.01, kFaint = 0.45;
   // Ground may bend by this much between two pixels without being taken for a step.
   constexpr double kBend = 0.15;
   if (top.levels[b] == 0) return 0;
   const Surface &from = top.surfaces[a], &to = top.surfaces[b];
-  if (from.source != to.source || top.levels[a] != top.levels[b]) return 1;
+  if (from.source != to.source) return 1;
   if (!from.has_shape_of(to)) {
     // Across a mere crease, the rise lies between those that the two gradients give.
     const double first = from.dzdx * to_b.x + from.dzdy * to_b.y;
@@ -103,7 +103,8 @@ double edge_ink(const TopSurface& top, size_t a, size_t b, Point to_b) {
     if (step > kLeastStep + kBend * std::hypot(to_b.x, to_b.y)) return 1;
   }
   const bool slope_ends = (top.rises[a] == 0) != (top.rises[b] == 0);
-  return slope_ends || from.material != to.material ? kFaint : 0;
+  const bool deck_ends = top.levels[a] != top.levels[b];
+  return slope_ends || deck_ends || from.material != to.material ? kFaint : 0;
 }
 
 }  // namespace

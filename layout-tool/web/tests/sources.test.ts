@@ -117,6 +117,9 @@ test("a missing file is found, a mesh keeps its middle in other units, and edges
       assertNear(await valueOf("x"), 128 - 3937 / 2, 0.01);
       await sources.getByLabel("Units").selectOption("inch");
       await eventually(async () => assertNear(await valueOf("x"), 128 - 50, 0.01));
+      // Its z was the ground's height, which `follow` would add to the ground's once more.
+      await sources.getByLabel("Combine").selectOption("follow");
+      await statusAt(page, 128, 128, /^z 6[23]\.\d+ m, asphalt$/);
       await press(sources, "Remove");
 
       await add(page, "Mesh", "kerb.obj");

@@ -18,12 +18,36 @@ async function groundAt([x, y]: Point, before: number): Promise<number> {
   return Number(found?.z.toFixed(3) ?? 0);
 }
 
+/** Whether its z counts from the ground under it, and not from the datum. */
+function liesOnGround(source: Input): boolean {
+  return ["drape", "follow"].includes(String(source.combine ?? (source.course && "drape")));
+}
+
+/** Sets `combine`. If that changes what its z counts from, the source is set on the ground anew. */
+export async function recombine(
+  editor: Editor,
+  sources: Sources,
+  id: number,
+  keys: object,
+): Promise<void> {
+  const all = editor.layout.value.source;
+  const index = all.findIndex((source) => source.id === id);
+  const [old, next] = [all[index], { ...all[index], ...keys }];
+  if (old.place && liesOnGround(old) !== liesOnGround(next)) {
+    const footprint = footprintsOf(editor, sources).find(({ source }) => source.id === id);
+    // This is 0, or for `grade` none, which lets it choose.
+    let { z } = placeOf({ ...next, place: undefined });
+    if (z === 0 && !liesOnGround(next) && footprint) z = await groundAt(footprint.centre, index);
+    keys = { ...keys, place: { ...old.place, z } };
+  }
+  editor.change(withKeys(editor.layout.value, "source", id, keys));
+}
+
 /** Puts the source's own z = 0 at the height of the ground under its middle. */
 export async function setOnGround(editor: Editor, footprint: Footprint): Promise<void> {
   const { source, place, centre } = footprint;
   const before = editor.layout.value.source.indexOf(source);
-  const how = source.combine ?? (source.course ? "drape" : "");
-  const z = how === "drape" || how === "follow" ? 0 : await groundAt(centre, before);
+  const z = liesOnGround(source) ? 0 : await groundAt(centre, before);
   editor.change(withKeys(editor.layout.value, "source", source.id, { place: { ...place, z } }));
 }
 

@@ -122,17 +122,23 @@ export class Sources {
     if (!trial) return;
     const { result } = await runJob<SceneReply>("api/preview", { document: { ...trial, zone: [] } });
     if (!result || !this.trial) return;
-    this.takeScene(result, trial);
+    const problems = this.takeScene(result, { ...this.editor.sent.value, layout: trial });
+    this.editor.setProblems("sources", problems);
     await this.mapDrawn();
   }
 
-  private takeScene(reply: SceneReply, layout: Layout): Scene {
-    const byId = new Map(reply.sources.map((source, k) => [layout.source[k].id, source]));
+  /** Returns what the compiler says of it. */
+  private takeScene(reply: SceneReply, sent: Located): Problem[] {
+    const byId = new Map(reply.sources.map((source, k) => [sent.layout.source[k].id, source]));
     const lattice = reply.sketch ? undefined : new Lattice(reply.origin, reply.spacing);
     const isNew = reply.version !== this.scene.value?.version;
-    const scene = (this.scene.value = { ...reply, byId, lattice });
+    this.scene.value = { ...reply, byId, lattice };
     if (isNew) this.app.terrain.value = reply;
-    return scene;
+    const located = ({ kind, text }: Message): Problem => locate(sent, kind, text);
+    const ofSources = [...byId].flatMap(([id, { messages }]) =>
+      messages.map((message): Problem => ({ ...located(message), list: "source", id })),
+    );
+    return [...ofSources, ...reply.messages.map(located)];
   }
 
   private async follow(sent: Located & { opened: number }): Promise<void> {
@@ -182,14 +188,7 @@ export class Sources {
     if (run !== this.runs) return false;
     const problems = problemsOf(status, sent);
     const reply = status.result;
-    if (reply) {
-      for (const [id, { messages }] of this.takeScene(reply, sent.layout).byId) {
-        for (const { kind, text } of messages) {
-          problems.push({ ...locate(sent, kind, text), list: "source", id });
-        }
-      }
-      problems.push(...reply.messages.map(({ kind, text }) => locate(sent, kind, text)));
-    }
+    if (reply) problems.push(...this.takeScene(reply, sent));
     this.editor.setProblems("sources", problems);
     return Boolean(reply);
   }

@@ -14,7 +14,7 @@ import { isMovable, selectedFootprint } from "./footprints";
 import { Form } from "./form";
 import { around } from "./geometry";
 import { type Vocabulary, keyFields } from "./key_fields";
-import { reshape, setOnGround } from "./placing";
+import { recombine, reshape, setOnGround } from "./placing";
 import { problemView } from "./problems";
 import type { Sources } from "./sources";
 
@@ -150,20 +150,20 @@ export class SourcesPanel {
     const set = (keys: object): void => {
       const reshapes = kind === "mesh" && ("units" in keys || "up" in keys);
       if (reshapes) reshape(editor, sources, id, keys).catch(report);
+      else if ("combine" in keys) recombine(editor, sources, id, keys).catch(report);
       else editor.change(withKeys(editor.layout.value, list, id, keys));
     };
     const place = (): Place => placeOf(input());
-    const placeFields = PLACE_LABELS.map(([key, label]) =>
-      form.text(label, {
-        read: () => String(place()[key] ?? ""),
-        write: (text) => {
-          const unit = key === "yaw_deg" ? "°" : "m";
-          const value = key === "z" && text.trim() === "" ? undefined : parseNumber(text, unit);
-          if (key === "x" || key === "y") editor.placedByEye.delete(id);
-          set({ place: { ...place(), [key]: value } });
-        },
-      }),
-    );
+    const placeFields = PLACE_LABELS.map(([key, label]) => {
+      const read = (): string => String(place()[key] ?? "");
+      const write = (text: string): void => {
+        const unit = key === "yaw_deg" ? "°" : "m";
+        const value = key === "z" && text.trim() === "" ? undefined : parseNumber(text, unit);
+        if (key === "x" || key === "y") editor.placedByEye.delete(id);
+        set({ place: { ...place(), [key]: value } });
+      };
+      return form.text(label, { read, write }, key === "z" ? "not set" : "");
+    });
     const show = (): void => {
       const footprint = selectedFootprint(editor, sources);
       if (footprint) app.zoomTo(around(footprint.corners), 250);
