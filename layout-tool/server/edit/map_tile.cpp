@@ -181,7 +181,7 @@ TopSurface sample_top(const Scene& scene, const RasterGrid& grid) {
 Image draw_tile(const Scene& scene, const RasterGrid& tile, const MapStyle& style) {
   constexpr Colour kContour{74, 54, 32}, kPaper{250, 249, 242}, kEdge{30, 38, 41};
   // The page's legend has these two as well.
-  constexpr Colour kCutting{224, 96, 64}, kEmbankment{64, 132, 214};
+  constexpr Colour kCutting{224, 96, 64}, kEmbankment{150, 96, 214};
   const RasterGrid grid{tile.centre(-1, -1), tile.spacing, tile.columns + 2, tile.rows + 2};
   const TopSurface top = sample_top(scene, grid);
   const std::vector<float> shades =

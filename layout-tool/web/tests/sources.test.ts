@@ -73,7 +73,7 @@ test("a network is added and graded, and its cuttings and embankments follow the
       await page.mouse.down();
       await page.mouse.move(...to, { steps: 3 });
       await sources.getByText(/^Cuts 0 m³ and fills [\d,]{5,} m³$/).waitFor();
-      await eventually(async () => assert.ok((await redness(bank)) < -40));
+      await eventually(async () => assert.ok((await redness(bank)) < -15));
       await page.keyboard.press("Escape");
       await page.mouse.up();
       await sources.getByText(/and fills 0 m³$/).waitFor();

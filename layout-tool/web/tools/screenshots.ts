@@ -35,6 +35,16 @@ async function edit(page: Page): Promise<void> {
   for (const key of ["Control+z", "Control+z", "Escape"]) await page.keyboard.press(key);
 }
 
+async function grade(page: Page): Promise<void> {
+  await page.getByRole("button", { name: "OpenDRIVE" }).click();
+  await press(page, "Show");
+  await page.waitForTimeout(QUIET_MILLISECONDS);
+  await page.keyboard.press("-");
+  await shoot(page, "grade");
+  await page.keyboard.press("Escape");
+  await press(page, "All");
+}
+
 async function scan(page: Page): Promise<void> {
   // The tolerance is loosened until there is a subdivision to show.
   const tolerance = page.getByLabel("Tolerance to scan for");
@@ -59,7 +69,7 @@ try {
     if (request.url().includes("spacing=")) lastTile = Date.now();
   });
   await mapDrawn(page);
-  for (const view of [edit, scan]) await view(page);
+  for (const view of [edit, grade, scan]) await view(page);
   for (const view of [inspect, run, generate]) await view(page, shoot);
   assert.deepEqual(faults, []);
 } finally {

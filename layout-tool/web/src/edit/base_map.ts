@@ -24,7 +24,7 @@ const CONTOUR_PIXELS = 5;
 /** In a narrower window the list of layers starts closed. */
 const WIDE_PIXELS = 1100;
 /** As the server's tiles have them. */
-const GRADING_COLOURS = { cutting: "#e06040", embankment: "#4084d6" };
+const GRADING_COLOURS = { cutting: "#e06040", embankment: "#9660d6" };
 
 function isGraded(scene: Scene | null): boolean {
   return scene?.sources.some(({ fitted }) => fitted) ?? false;
