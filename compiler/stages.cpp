@@ -155,6 +155,8 @@ CompileResult Assembler::finish(const CoverSampler& cover, MeasuredTiles measure
     result.hazard_seconds =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   }
+  // This is the last chance to cancel: nothing after it may throw once the file is replaced.
+  reporter.progress("Writing the database", 0, 0);
   const WrittenDatabase written = writer_.commit();
   result.content_hash = written.content_hash;
   result.bytes = written.bytes, result.pages = written.pages;
