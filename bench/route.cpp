@@ -39,7 +39,7 @@ void make_database(double size, const std::filesystem::path& file) {
   options.size = size, options.spacing = kLeaf, options.erode = 0, options.water = 0.05;
   Reporter silent;
   const auto layout =
-      write_landscape(generate_landscape(options, silent), file.parent_path(), silent);
+      write_landscape(generate_landscape(options, silent), options, file.parent_path(), silent);
   compile(open_scene(read_layout(layout), silent), file, {}, silent);
 }
 

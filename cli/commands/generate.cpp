@@ -78,9 +78,6 @@ class Generate : public Command {
   }
 
   void write_folder() {
-    if (land_.relief && std::count(finite_given_.begin(), finite_given_.end(), "--mountains") > 0) {
-      throw Error("--mountains and --relief both set the height; give one of them");
-    }
     if (output_.extension() == ".ufdb") {
       throw Error(output_.string() +
                   ": a landscape is a folder of files to compile; name a folder, or add --endless");
@@ -90,7 +87,7 @@ class Generate : public Command {
     prepare_landscape_folder(output_);
     TerminalReporter reporter;
     const Landscape land = generate_landscape(options, reporter, threads_);
-    const std::filesystem::path layout = write_landscape(land, output_, reporter);
+    const std::filesystem::path layout = write_landscape(land, land_, output_, reporter);
     reporter.wipe();
     print("{}: {} x {} posts at {} m, heights 0 to {:.1f} m\n", printable(layout.string()),
           land.heights.width(), land.heights.height(), land.spacing,

@@ -28,6 +28,8 @@ constexpr const char* kLayout = "layout.toml";
 /// Marks the rasters that may be written over.
 constexpr const char* kMakerTag = "TIFFTAG_SOFTWARE";
 constexpr const char* kMaker = "underfoot generate";
+/// Begins the line of the layout that says how to make its rasters again.
+constexpr const char* kRecord = "# The rasters were made by: underfoot generate ";
 
 struct CoverColour {
   world::Ground ground;
@@ -108,17 +110,19 @@ std::string landscape_layout(const fs::path& folder) {
   return layout_text(layout, folder);
 }
 
-void write_layout(const fs::path& folder, Reporter& reporter) {
-  const std::string text = landscape_layout(folder);
-  if (std::ifstream old{folder / kLayout, std::ios::binary};
-      old && fs::is_regular_file(folder / kLayout)) {
-    if (std::string(std::istreambuf_iterator<char>(old), {}) != text) {
-      reporter.warn(fmt::format("{}: has been edited, so it is kept; remove it to get a new one",
-                                (folder / kLayout).string()));
-    }
-    return;
+void write_layout(const LandscapeOptions& options, const fs::path& folder, Reporter& reporter) {
+  const fs::path path = folder / kLayout;
+  const std::string record = kRecord + flags_of(options), plain = landscape_layout(folder);
+  std::string text = plain;
+  if (std::ifstream old{path, std::ios::binary}; old && fs::is_regular_file(path)) {
+    text.assign(std::istreambuf_iterator<char>(old), {});
   }
-  replace_file(folder / kLayout, text);
+  const size_t start = text.find(kRecord);
+  if (start != text.npos) text.replace(start, text.find_first_of("\r\n", start) - start, record);
+  const std::string unedited = record + "\n\n" + plain;
+  if (text == plain || text == unedited) return replace_file(path, unedited);
+  reporter.warn(path.string() + ": has been edited, so it is kept; remove it to get a new one");
+  if (start != text.npos) replace_file(fs::canonical(path), text);
 }
 
 bool was_generated(const fs::path& raster) {
@@ -162,9 +166,10 @@ void write_landscape_rasters(const Landscape& land, const fs::path& folder) {
   for (ReplacingFile* file : {&elevation, &cover, &rivers}) file->commit();
 }
 
-fs::path write_landscape(const Landscape& land, const fs::path& folder, Reporter& reporter) {
+fs::path write_landscape(const Landscape& land, const LandscapeOptions& options,
+                         const fs::path& folder, Reporter& reporter) {
   write_landscape_rasters(land, folder);
-  write_layout(folder, reporter);
+  write_layout(options, folder, reporter);
   return folder / kLayout;
 }
 

@@ -12,7 +12,7 @@ namespace underfoot {
 namespace {
 
 constexpr double kMaxRelief = 8000, kMaxUplift = kMaxErodedHeight - kMaxRelief;
-constexpr double kMaxWater = 0.95;
+constexpr double kMaxWater = 0.95, kDefaultMountains = 0.85;
 constexpr uint64_t kMaxDefaultDrops = 1 << 21, kMaxDropsPerPost = 100;
 
 void check_range(const char* option, double value, double low, double high, const char* unit = "") {
@@ -58,13 +58,17 @@ void check_extent(const LandscapeOptions& options) {
 }
 
 double resolved_relief(const LandscapeOptions& options) {
-  check_range("mountains", options.mountains, 0, 10);
+  if (options.mountains && options.relief) {
+    throw Error("--mountains and --relief both set the height; give one of them");
+  }
+  const double mountains = options.mountains.value_or(kDefaultMountains);
+  check_range("mountains", mountains, 0, 10);
   if (options.relief) {
     check_range("relief", *options.relief, 0, kMaxRelief, " m");
     return *options.relief;
   }
   const double base = std::min(32.0, cells_of(options) / 32) * options.spacing;
-  return std::min(options.mountains * base, kMaxRelief);
+  return std::min(mountains * base, kMaxRelief);
 }
 
 }  // namespace
@@ -76,6 +80,7 @@ int landscape_posts(const LandscapeOptions& options) {
 LandscapeOptions resolved(LandscapeOptions options) {
   check_extent(options);
   options.relief = resolved_relief(options);
+  options.mountains.reset();
   check_share("water", options.water, kMaxWater);
   options.rivers = options.rivers.value_or(0.02);
   check_share("rivers", *options.rivers, 0.5);
@@ -98,6 +103,17 @@ LandscapeOptions resolved(LandscapeOptions options) {
     throw Error("--uplift: acts while drops fall, and --erode is 0; use --relief instead");
   }
   return options;
+}
+
+std::string flags_of(const LandscapeOptions& options) {
+  const LandscapeOptions all = resolved(options);
+  return fmt::format(
+      "--seed {} --size {} --spacing {} --{} {} --smoothing {} --water {} --rivers {} --forest {} "
+      "--erode {} --erodibility {} --uplift {} --climate {}",
+      all.seed, all.size, all.spacing, options.relief ? "relief" : "mountains",
+      options.relief.value_or(options.mountains.value_or(kDefaultMountains)), all.smoothing,
+      all.water, all.rivers.value_or(0), all.forest.value_or(0), all.erode.value_or(0),
+      all.erodibility, all.uplift, all.climate);
 }
 
 world::WorldOptions resolved(const EndlessOptions& options) {

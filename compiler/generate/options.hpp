@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include "format/world/world.hpp"
 
@@ -18,16 +19,20 @@ struct LandscapeOptions {
   double size = 4096;  ///< Metres along a side; rounded up to whole cells.
   double spacing = 4;
   int smoothing = 16;
-  double mountains = 0.85;
-  std::optional<double> relief;  ///< Metres from the water to the summit; replaces `mountains`.
-  double water = 0.2;            ///< A share of the area, as the next two are.
+  /// At most one of these two. `relief` is in metres, from the water to the summit.
+  std::optional<double> mountains, relief;
+  double water = 0.2;  ///< A share of the area, as the next two are.
   std::optional<double> rivers, forest;
   std::optional<uint64_t> erode;  ///< Drops.
   double erodibility = 0.5, uplift = 0, climate = 0;
 };
 
-/// The options with every member set. Throws Error, naming the option, for one out of range.
+/// The options with every member set but `mountains`, which becomes the relief. Throws Error,
+/// naming the option, for one that is out of range or that another excludes.
 LandscapeOptions resolved(LandscapeOptions options);
+
+/// The flags of `underfoot generate` that make this landscape, with every default written out.
+std::string flags_of(const LandscapeOptions& options);
 
 /// Posts along a side, for resolved options.
 int landscape_posts(const LandscapeOptions& options);

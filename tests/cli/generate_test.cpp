@@ -2,6 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include <iterator>
+#include <sstream>
+
 #include "compiler/geo/gdal.hpp"
 #include "format/database.hpp"
 #include "format/database_writer.hpp"
@@ -78,10 +81,24 @@ TEST_F(GenerateCommand, gives_the_same_bytes_for_any_thread_count) {
 TEST_F(GenerateCommand, keeps_a_layout_that_was_edited) {
   run({"generate", "-o", ".", "--size", "128"});
   EXPECT_EQ(run({"generate", "-o", ".", "--size", "128", "--seed", "2"}).err, "");
-  const std::string edited = read_file(folder_ / "layout.toml") + "# mine\n";
+  std::string edited = "# mine\n" + read_file(folder_ / "layout.toml") + "# mine too\n";
   folder_.write("layout.toml", edited);
   EXPECT_THAT(run({"generate", "-o", ".", "--size", "128"}).err, HasSubstr("is kept"));
-  EXPECT_EQ(read_file(folder_ / "layout.toml"), edited);
+  EXPECT_EQ(read_file(folder_ / "layout.toml"),
+            edited.replace(edited.find("--seed 2"), 8, "--seed 1"));
+}
+
+TEST_F(GenerateCommand, the_layout_records_a_command_that_makes_it_again) {
+  run({"generate", "-o", "first", "--size", "130", "--seed", "18446744073709551615", "--mountains",
+       "1.3", "--water", "0.55", "--climate", "-0.25"});
+  const std::string layout = read_file(folder_ / "first/layout.toml");
+  const size_t start = layout.find("generate --seed 18446744073709551615 ");
+  ASSERT_NE(start, layout.npos) << layout;
+  std::istringstream line(layout.substr(start, layout.find('\n') - start) + " -o again");
+  run(Words(std::istream_iterator<std::string>(line), {}));
+  for (const char* name : {"elevation.tif", "landcover.tif", "rivers.tif", "layout.toml"}) {
+    EXPECT_TRUE(read_file(folder_ / "first" / name) == read_file(folder_ / "again" / name)) << name;
+  }
 }
 
 TEST_F(GenerateCommand, keeps_a_raster_that_it_did_not_make) {

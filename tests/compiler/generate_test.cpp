@@ -306,15 +306,15 @@ TEST(Landscape, every_river_reaches_a_lake_or_the_rim_through_edges) {
 }
 
 TEST(Landscape, relief_and_mountains_set_the_height) {
-  const auto summit = [](std::optional<double> relief, double mountains) {
+  const auto summit = [](std::optional<double> relief, std::optional<double> mountains) {
     LandscapeOptions options = small();
     options.relief = relief;
     options.mountains = mountains;
     return summit_of(generate(options));
   };
-  EXPECT_FLOAT_EQ(summit(300, 0.85), 300);
+  EXPECT_FLOAT_EQ(summit(300, {}), 300);
   EXPECT_NEAR(summit({}, 1.7) / summit({}, 0.85), 2, 0.01);
-  EXPECT_EQ(summit(0, 0.85), 0);
+  EXPECT_EQ(summit(0, {}), 0);
 }
 
 TEST(Landscape, is_mostly_drivable_by_default) {

@@ -13,7 +13,7 @@ namespace underfoot::tool {
 namespace {
 
 uint64_t whole_number(const Setting& setting) {
-  const double value = setting.number_in(0, 0x1p53);
+  const double value = setting.number_in(0, 0x1p53 - 1);  // The page rounds any more.
   if (value != std::floor(value)) setting.fail("must be a whole number");
   return static_cast<uint64_t>(value);
 }
@@ -66,13 +66,15 @@ class Generator {
   /// Writes into a new folder, and returns its layout's path from the session's folder.
   Json save(double run, const Session& session, Reporter& reporter) {
     const std::lock_guard lock(mutex_);
-    const std::optional<Landscape>& land = preview_of(run).finished();
+    const LandscapePreview& preview = preview_of(run);
+    const std::optional<Landscape>& land = preview.finished();
     if (!land) throw Error("the erosion has not ended; let it run to the end, then save");
     std::string name = "landscape";
     for (int n = 2; exists(symlink_status(session.folder() / name)); ++n) {
       name = fmt::format("landscape-{}", n);
     }
-    const std::filesystem::path layout = write_landscape(*land, session.inside(name), reporter);
+    const std::filesystem::path layout =
+        write_landscape(*land, preview.options(), session.inside(name), reporter);
     return Json::object({{"layout", (name / layout.filename()).string()}});
   }
 

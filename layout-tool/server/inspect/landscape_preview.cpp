@@ -22,7 +22,7 @@ constexpr std::array<Colour, 3> kBareGround{{{168, 160, 124}, {196, 170, 130}, {
 }  // namespace
 
 LandscapePreview::LandscapePreview(const LandscapeOptions& options)
-    : options_(resolved(options)), erosion_(begin_landscape(options_)) {}
+    : options_(options), erosion_(begin_landscape(options_)) {}
 
 void LandscapePreview::step() {
   if (erosion_.done()) {
@@ -66,7 +66,7 @@ std::string LandscapePreview::frame() const {
   const int posts = std::min(cells + 1, kMostPosts), pixels = std::min(cells + 1, kMostPixels);
   const RasterGrid grid{{}, size() / (pixels - 1), pixels, pixels};
   const std::vector<float> heights = resampled(pixels), shades = hillshade(grid, heights);
-  const double summit = std::max(1e-3, options_.relief.value_or(0) + options_.uplift);
+  const double summit = std::max(1e-3, resolved(options_).relief.value_or(0) + options_.uplift);
 
   std::vector<Colour> picture(grid.pixels());
   const auto post = [&](int pixel) { return (pixel * cells + (pixels - 1) / 2) / (pixels - 1); };

@@ -16,6 +16,8 @@ class LandscapePreview {
 
   /// Lets a small share of the drops fall; after the last, adds lakes, rivers and land cover.
   void step();
+  /// As they were given.
+  const LandscapeOptions& options() const { return options_; }
   const Erosion& erosion() const { return erosion_; }
   /// Metres along a side.
   double size() const { return (erosion_.heights().width() - 1) * options_.spacing; }
