@@ -2,6 +2,8 @@
 
 #include "cli/tools/drive/drive.hpp"
 
+#include <set>
+
 #include "base/error.hpp"
 #include "base/os/process.hpp"
 #include "cli/command.hpp"
@@ -77,6 +79,34 @@ void print_routes(const Navigator& navigator) {
                                   navigator.stranded()));
 }
 
+/// Prints a line of JSON at the start, and whenever vehicles get new routes or arrive.
+class DriveProgress {
+ public:
+  void report(const Navigator& navigator, std::span<const Vehicle> vehicles) {
+    const std::pair now{navigator.replans(), navigator.arrived()};
+    if (std::exchange(reported_, now) == now) return;
+    Json routes = Json::array();
+    std::set<const Path*> listed{nullptr};
+    for (const Vehicle& vehicle : vehicles) {
+      if (!listed.insert(vehicle.way_ahead()).second) continue;
+      Json route = Json::array();
+      for (const PointRow& p : vehicle.way_ahead()->points()) {
+        route.push(Json::array_of(std::array{p.x, p.y, p.z}));
+      }
+      routes.push(std::move(route));
+    }
+    Json json = Json::object({{"vehicles", uint64_t{vehicles.size()}}});
+    add_routes(navigator, json);
+    json.set("why", navigator.stranded() > 0 ? navigator.why_stranded() : "");
+    json.set("routes", std::move(routes));
+    print_json(json);
+    flush_output();
+  }
+
+ private:
+  std::optional<std::pair<uint32_t, uint32_t>> reported_;
+};
+
 class DriveCommand : public Command {
   void declare(Syntax& syntax) override {
     syntax.describe(
@@ -88,6 +118,8 @@ class DriveCommand : public Command {
     syntax.option("--path", "FILE", path_, "CSV x, y and optionally z, GeoJSON or GPX");
     syntax.flag("--replan", replan_, "After each event, find a route to the path's end");
     route_.declare(syntax, false);
+    syntax.option("--vehicle", "FILE", vehicle_file_, "Its quickest routes, and its wheels (TOML)");
+    syntax.flag("--press-ruts", press_ruts_, "Leave ruts in a server's soft soil");
     syntax.option("--speed", "M_PER_S", options_.speed, "Of every vehicle")
         .required()
         .between(0, 10000);
@@ -100,6 +132,7 @@ class DriveCommand : public Command {
     syntax.option("--memory", "SIZE", memory_, "The budget with a FILE (default 256M)");
     syntax.flag("--strict", strict_, "Exit with 1 if any answer is degraded");
     syntax.option("--trace", "FILE", trace_, "Write every wheel's every answer as CSV");
+    syntax.flag("--progress", progress_, "Print a line of JSON for each new route and arrival");
     syntax.flag("--json", json_, "Print the report as one JSON object");
     declare_point_file(syntax, coordinates_);
     syntax.example("underfoot drive --attach site --path lap.csv --speed 25 --vehicles 4 --strict");
@@ -115,6 +148,8 @@ class DriveCommand : public Command {
     // A trial, so that an event that is refused stops the start and not the drive.
     const uint32_t events = terrain_.has_timeline() ? terrain_.open().generation() : 0;
     const uf::Terrain terrain = open_terrain();
+    if (!vehicle_file_.empty()) vehicle_ = uf::load_vehicle(vehicle_file_);
+    if (press_ruts_) options_.tyre = tyre_for(terrain);
     std::optional<Navigator> navigator;
     const std::optional<Path> path = first_path(terrain, pace, navigator);
     if (!path) return ExitStatus::check_failed;
@@ -149,13 +184,29 @@ class DriveCommand : public Command {
     if (route_.has_limits() && !route_.has_to() && !replan_) {
       throw Error("--max-slope and --ford limit a route; add --replan, or give --from and --to");
     }
+    if (route_.has_to() || replan_) return;
+    if (progress_) throw Error("--progress tells of routes; add --replan, or give --from and --to");
+    if (!vehicle_file_.empty() && !press_ruts_) {
+      throw Error("--vehicle does nothing on a fixed path; add --replan or --press-ruts");
+    }
+  }
+
+  Tyre tyre_for(const uf::Terrain& terrain) const {
+    if (terrain.soil_info().memory == 0) {
+      throw Error("--press-ruts: the ground is rigid; --attach to a server that has --soil");
+    }
+    if (options_.rate < 500)
+      throw Error("--press-ruts: soil is stiff; give a --rate of 500 or more");
+    if (!vehicle_) return {};
+    return {vehicle_->mass / vehicle_->wheels, vehicle_->wheel_radius, vehicle_->wheel_width};
   }
 
   /// Empty if there is no route. Makes the navigator if the drive needs one.
   std::optional<Path> first_path(const uf::Terrain& terrain, Pace pace,
-                                 std::optional<Navigator>& navigator) const {
+                                 std::optional<Navigator>& navigator) {
     const TerrainFrame frame = frame_of(terrain);
     uf_route_request request = route_.request(coordinates_, frame);
+    if (vehicle_) route_.give_vehicle(*vehicle_, request);
     if (route_.has_to()) {
       const uf::Route route = find_route(terrain, request);
       if (!route) return std::nullopt;
@@ -191,15 +242,18 @@ class DriveCommand : public Command {
     std::optional<Trace> trace;
     if (!trace_.empty()) {
       refuse_to_overwrite(path_, trace_);
+      refuse_to_overwrite(vehicle_file_, trace_);
       if (!terrain_.attached()) refuse_to_overwrite(terrain_.name(), trace_);
       refuse_to_overwrite(terrain_.events(), trace_);
       trace.emplace(trace_, terrain);
     }
     Drive drive(terrain, path, options_);
+    DriveProgress progress;
     const auto steer = [&](double seconds, std::span<Vehicle> vehicles) {
       if (terrain_.has_timeline()) terrain.advance(seconds);
       if (navigator == nullptr) return true;
       navigator->steer(seconds, vehicles);
+      if (progress_) progress.report(*navigator, vehicles);
       // Within a duration, a stranded vehicle waits for the next event.
       return navigator->arrived() + (duration_ ? 0 : navigator->stranded()) < vehicles.size();
     };
@@ -217,11 +271,13 @@ class DriveCommand : public Command {
   TerrainArgument terrain_;
   RouteArgument route_;
   PointOptions coordinates_;
-  std::filesystem::path path_, trace_;
+  std::filesystem::path path_, trace_, vehicle_file_;
+  std::optional<uf_vehicle> vehicle_;
   DriveOptions options_;
   std::optional<double> duration_;
   std::optional<Size> memory_;
   bool replan_ = false, unpaced_ = false, no_hints_ = false, strict_ = false, json_ = false;
+  bool press_ruts_ = false, progress_ = false;
 };
 
 const Registration<DriveCommand> kDrive(Topic::run, "drive",

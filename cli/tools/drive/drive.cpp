@@ -28,7 +28,7 @@ uint64_t DriveReport::answers_with(uint32_t flag) const {
 }
 
 Drive::Drive(const uf::Terrain& terrain, Path path, const DriveOptions& options)
-    : path_(std::move(path)), rate_(options.rate) {
+    : path_(std::move(path)), rate_(options.rate), tyre_(options.tyre) {
   vehicles_.reserve(options.vehicles);
   for (uint32_t i = 0; i < options.vehicles; ++i) {
     const double start = static_cast<double>(i) / options.vehicles;
@@ -76,7 +76,10 @@ DriveReport Drive::run(double seconds, Pace pace, const std::atomic<bool>& stop,
 
 uint64_t Drive::timed_tick() {
   const Clock::time_point start = Clock::now();
-  for (Vehicle& vehicle : vehicles_) vehicle.sense();
+  for (Vehicle& vehicle : vehicles_) {
+    vehicle.sense();
+    if (tyre_) vehicle.press(*tyre_, 1 / rate_);
+  }
   return std::chrono::nanoseconds(Clock::now() - start).count();
 }
 

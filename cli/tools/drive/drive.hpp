@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -20,7 +21,8 @@ struct DriveOptions {
   double rate = 1000;  ///< Ticks a second.
   uint32_t vehicles = 1;
   bool hints = true;
-  bool one_way = false;  ///< Vehicles stop at the path's end.
+  bool one_way = false;        ///< Vehicles stop at the path's end.
+  std::optional<Tyre> tyre{};  ///< If it is set, the wheels press ruts.
 };
 
 enum class Pace {
@@ -65,6 +67,7 @@ class Drive {
 
   const Path path_;
   const double rate_;
+  const std::optional<Tyre> tyre_;
   std::vector<Vehicle> vehicles_;
   uint64_t tick_ = 0;
 };

@@ -67,18 +67,11 @@ void Navigator::steer(double seconds, std::span<Vehicle> vehicles) {
       errand.followed.swap(errand.planned);
       vehicles[i].follow(*errand.followed, seconds);
     } else if (errand.is_wanted) {
-      ++stranded_;
+      if (++stranded_ == 1) why_stranded_.swap(errand.failure);
     }
   }
   ++replans_;
   stage_ = Stage::idle;
-}
-
-std::string Navigator::why_stranded() {
-  planner_ = {};
-  const auto failed =
-      std::ranges::find_if(errands_, [](const Errand& errand) { return !errand.failure.empty(); });
-  return failed == errands_.end() ? "" : failed->failure;
 }
 
 }  // namespace underfoot

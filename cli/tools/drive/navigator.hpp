@@ -32,8 +32,8 @@ class Navigator {
   uint32_t stranded() const { return stranded_; }
   /// How often the vehicles were given new routes.
   uint32_t replans() const { return replans_; }
-  /// Why a vehicle is stranded. Call it once the drive is over.
-  std::string why_stranded();
+  /// Why the first is, if any vehicle is stranded.
+  const std::string& why_stranded() const { return why_stranded_; }
 
  private:
   struct Errand {
@@ -50,6 +50,7 @@ class Navigator {
   uf_route_request request_;
   uint32_t generation_;
   uint32_t arrived_ = 0, stranded_ = 0, replans_ = 0;
+  std::string why_stranded_;
   std::vector<Errand> errands_;  ///< The planner's while the stage is `asked`.
   std::atomic<Stage> stage_ = Stage::idle;
   std::jthread planner_;

@@ -14,6 +14,7 @@ class Path {
   /// fewer than two remain.
   Path(const std::vector<PointRow>& points, const std::string& name);
 
+  const std::vector<PointRow>& points() const { return points_; }
   double length() const { return distances_.back(); }
   /// It ends where it began, so it can be lapped.
   bool closed() const { return closed_; }

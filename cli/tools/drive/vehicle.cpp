@@ -12,6 +12,12 @@ constexpr double kWheelbase = 2.8;
 constexpr double kTrack = 1.6;
 constexpr double kHubHeight = 0.35;
 
+constexpr double kGravity = 9.81;
+/// The rate, per second, at which a wheel that presses the soil stops bouncing.
+constexpr double kDamping = 40;
+/// How far such a wheel may be above or under the ground, in radii.
+constexpr double kMostTravel = 0.25;
+
 /// A disc that holds all four wheels.
 constexpr double kVehicleRadius = 2;
 /// The loader's head start, in seconds of driving.
@@ -63,6 +69,32 @@ void Vehicle::sense() noexcept {
     wheel.asked_z_ref = wheel.z_ref;
     uf_query(cursor_.get(), wheel.x, wheel.y, wheel.z_ref, &wheel.ground);
     if ((wheel.ground.status & UF_BAD_INPUT) == 0) wheel.z_ref = wheel.ground.z + kHubHeight;
+  }
+}
+
+void Vehicle::press(const Tyre& tyre, double dt) noexcept {
+  // The slope comes from all four wheels, because the normal under one is that of its own rut.
+  const auto z = [this](size_t wheel) { return wheels_[wheel].ground.z; };
+  const double pitch = std::clamp((z(0) + z(1) - z(2) - z(3)) / (2 * wheelbase_), -1.0, 1.0);
+  const double roll = std::clamp((z(0) - z(1) + z(2) - z(3)) / (2 * kTrack), -1.0, 1.0);
+  const double speed = vx_ * forward_x_ + vy_ * forward_y_, rise = speed * pitch;
+  for (Wheel& wheel : wheels_) {
+    // A wheel that meets a step, or leaves one, is set on the ground again.
+    const double resting = wheel.ground.z + tyre.radius * std::hypot(1, pitch, roll);
+    if (!(std::abs(wheel.hub_z - resting) < kMostTravel * tyre.radius)) {
+      wheel.hub_z = resting;
+      wheel.climb = rise;
+    }
+    const uf_soil_wheel rolling{sizeof(uf_soil_wheel),
+                                {wheel.x, wheel.y, wheel.hub_z},
+                                {-forward_y_, forward_x_, roll},
+                                {vx_, vy_, wheel.climb},
+                                speed * std::hypot(1, pitch) / tyre.radius,
+                                tyre.radius,
+                                tyre.width};
+    const double lift = cursor_.soil_step(rolling, dt).force[2];
+    wheel.climb += (lift / tyre.load - kGravity - kDamping * (wheel.climb - rise)) * dt;
+    wheel.hub_z += wheel.climb * dt;
   }
 }
 

@@ -13,7 +13,14 @@ struct Wheel {
   double x = 0, y = 0;
   double z_ref = uf::kTop;  ///< The hub's height, which keeps the wheel on its own level.
   uf_sample ground{};
-  double asked_z_ref = uf::kTop;  ///< That `ground` is the answer to.
+  double asked_z_ref = uf::kTop;       ///< That `ground` is the answer to.
+  double hub_z = uf::kTop, climb = 0;  ///< Only Vehicle::press() moves these.
+};
+
+/// A wheel that presses ruts. The defaults are a loaded pickup's.
+struct Tyre {
+  double load = 650;  ///< The kilograms that it bears.
+  double radius = 0.42, width = 0.29;
 };
 
 /// It laps a closed path. At the end of an open one it reverses, so its wheels never pass the end.
@@ -31,6 +38,8 @@ class Vehicle {
   void move_to(double seconds);
   /// Real-time.
   void sense() noexcept;
+  /// Real-time. After sense(), lets each wheel bear on the soil for `dt` seconds, at most 0.002.
+  void press(const Tyre& tyre, double dt) noexcept;
 
   /// These four are real-time. It stands from halt() until follow(), which puts its rear axle on
   /// the first point of a path that has heights.
@@ -39,6 +48,9 @@ class Vehicle {
   bool has_arrived() const { return one_way_ && along_ >= span_; }
   /// Its middle, with the height of the ground there.
   PointRow rear_axle() const;
+
+  /// Null while it is halted, and once it has arrived.
+  const Path* way_ahead() const { return halted_ || has_arrived() ? nullptr : path_; }
 
   /// Front left, front right, rear left, rear right.
   const std::array<Wheel, 4>& wheels() const { return wheels_; }
