@@ -55,8 +55,7 @@ Colour tint_at(const uf_mobility& map, double top_speed, const RasterGrid& grid,
   for (size_t row = north; row < south; ++row) {
     for (size_t column = west; column < east; ++column) {
       const size_t k = index_from_north(map, column, row);
-      const Colour tint =
-          map.speed[k] > 0 ? speed_tint(map.speed[k], top_speed) : kNoGoTints[map.limit[k]];
+      const Colour tint = mobility_tint(map.speed[k], map.limit[k], top_speed);
       red += tint.r, green += tint.g, blue += tint.b;
     }
   }
@@ -96,6 +95,10 @@ std::vector<LegendEntry> mobility_legend(const uf_mobility& map, double top_spee
 }
 
 }  // namespace
+
+Colour mobility_tint(double speed, uint8_t limit, double top_speed) {
+  return speed > 0 ? speed_tint(speed, top_speed) : kNoGoTints.at(limit);
+}
 
 void write_mobility_geotiff(const std::filesystem::path& path, const uf_mobility& map,
                             const std::string& crs, Reporter& reporter) {

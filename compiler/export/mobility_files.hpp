@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "base/reporter.hpp"
+#include "compiler/readback/image.hpp"
 #include "underfoot/underfoot.hpp"
 
 namespace underfoot {
@@ -13,6 +14,9 @@ namespace underfoot {
 inline constexpr std::array<const char*, UF_LIMIT_OUTSIDE + 1> kLimitWords{
     "none", "slope",   "soil",  "vegetation", "water",
     "fire", "surface", "power", "obstacle",   "outside"};
+
+/// The colour of a speed, or of what stops the vehicle if that is 0.
+Colour mobility_tint(double speed, uint8_t limit, double top_speed);
 
 /// The bands are "speed" and "limit". `crs` may be empty.
 void write_mobility_geotiff(const std::filesystem::path& path, const uf_mobility& map,

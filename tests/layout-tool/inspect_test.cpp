@@ -73,11 +73,11 @@ TEST_F(BridgedSlope, a_tile_too_coarse_for_the_deck_says_that_finer_ones_have_it
   const SolidTile all = build_solid_tile(terrain_, {3, 0, 0});
   EXPECT_EQ(plan_area(all, on_deck), 0);
   EXPECT_NEAR(plan_area(all, std::not_fn(on_deck)), 128 * 64, 1e-2);
-  EXPECT_TRUE(all.layered);
+  EXPECT_TRUE(all.has_finer_edges);
   EXPECT_EQ(all.finest_level, -1);
 
   const SolidTile west = build_solid_tile(terrain_, {0, 0, 0});
-  EXPECT_FALSE(west.layered);
+  EXPECT_FALSE(west.has_finer_edges);
   EXPECT_EQ(west.finest_level, 0);
   EXPECT_TRUE(build_solid_tile(terrain_, {0, 2, 0}).vertices.empty());
 }

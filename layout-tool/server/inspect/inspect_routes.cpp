@@ -1,12 +1,16 @@
 #include "layout-tool/server/inspect/inspect_routes.hpp"
 
+#include <cmath>
 #include <mutex>
 
 #include "base/error.hpp"
 #include "compiler/scene.hpp"
+#include "layout-tool/server/inspect/edges.hpp"
+#include "layout-tool/server/inspect/mobility.hpp"
 #include "layout-tool/server/inspect/packing.hpp"
 #include "layout-tool/server/inspect/probes.hpp"
 #include "layout-tool/server/inspect/solid_tile.hpp"
+#include "layout-tool/server/inspect/view_grid.hpp"
 
 namespace underfoot::tool {
 namespace {
@@ -27,13 +31,14 @@ class Inspected {
     if (auto mirror = mirror_(); is_current(mirror)) return mirror;
     const std::lock_guard lock(mutex_);
     if (!is_current(plain_)) plain_ = std::make_shared<const OpenTerrain>(compiled->path);
+    if (plain_->description().endless()) {
+      throw Error(session_.name_of(compiled->path) + " is an endless world, and not this layout's");
+    }
     return plain_;
   }
 
-  /// What the terrain was compiled from. Null if that cannot be opened, which Edit reports.
+  /// The layout's sources as they are now. Null if they cannot be opened, which Edit reports.
   SourcePtr source() const {
-    const auto compiled = session_.compiled();
-    if (compiled && compiled->scene) return compiled->scene->surfaces;
     try {
       Reporter quiet;
       return session_.scene(quiet)->surfaces;
@@ -60,10 +65,17 @@ std::string packed_zones(const TerrainDescription& terrain) {
   return packed(numbers);
 }
 
+/// How many steps there are, or -1 if there are too many edges; then both ends of each step, and
+/// of each border. All are doubles.
+std::string packed_edges(const std::optional<Edges>& edges) {
+  if (!edges) return packed(std::vector<double>{-1});
+  return packed(std::vector{static_cast<double>(edges->steps.size())}, edges->steps,
+                edges->borders);
+}
+
 PageKey tile_of(const Request& request, const TerrainDescription& terrain) {
   constexpr int kReach = kMaxCellsFromOrigin / kPageCells + 1;
-  return {request["level"].integer_in(
-              std::min(terrain.finest_level, terrain.lattice.level_for(kEdgeSpacing)), kMaxLevel),
+  return {request["level"].integer_in(finest_tile_level(terrain), kMaxLevel),
           request["i"].integer_in(-kReach, kReach), request["j"].integer_in(-kReach, kReach)};
 }
 
@@ -81,8 +93,25 @@ void add_inspect_routes(Routes& routes, Session& session, const MirrorSource& mi
     return probe(*inspected->terrain(), inspected->source().get(), request["at"].point());
   });
   routes.get("api/inspect/profile", [inspected](const Request& request) -> Response {
-    return profile(*inspected->terrain(), inspected->source().get(), request["from"].point(),
-                   request["to"].point(), request["samples"].integer_in(2, kMaxProfileSamples));
+    const Point from = request["from"].point(), to = request["to"].point();
+    const double length = std::hypot(to.x - from.x, to.y - from.y);
+    if (!(length >= 0.001 && length <= 1e7)) {
+      throw Error("a profile is from 1 mm to 10,000 km long; move one of its ends");
+    }
+    return profile(*inspected->terrain(), inspected->source().get(), from, to,
+                   request["samples"].integer_in(2, kMaxProfileSamples));
+  });
+  routes.get("api/inspect/edges", [inspected](const Request& request) -> Response {
+    return {kPackedType, packed_edges(edges_in(*inspected->terrain(), bounds_of(request)))};
+  });
+  routes.get("api/inspect/vehicles",
+             [](const Request&) -> Response { return Json::array_of(example_vehicles()); });
+  routes.get("api/inspect/mobility-legend", [&session](const Request& request) -> Response {
+    return mobility_legend(VehicleFile(session, request["vehicle"].text()).load());
+  });
+  routes.get("api/inspect/mobility", [inspected, &session](const Request& request) -> Response {
+    const uf_vehicle vehicle = VehicleFile(session, request["vehicle"].text()).load();
+    return {kPackedType, mobility_picture(*inspected->terrain(), vehicle, view_grid_of(request))};
   });
   routes.get("api/inspect/tile", [inspected](const Request& request) -> Response {
     const auto terrain = inspected->terrain();

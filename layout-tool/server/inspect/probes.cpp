@@ -4,6 +4,10 @@
 #include <numbers>
 #include <optional>
 
+#include "layout-tool/server/inspect/comparison.hpp"
+#include "layout-tool/server/inspect/edges.hpp"
+#include "layout-tool/server/inspect/solid_tile.hpp"
+
 namespace underfoot::tool {
 namespace {
 
@@ -35,16 +39,27 @@ Layers exact_layers(const OpenTerrain& terrain, uf::Cursor& cursor, Point p) {
   return layers;
 }
 
-Columns columns_of(const Source* source, std::span<const Point> points) {
-  Columns columns;
-  if (source != nullptr) source->sample(points, columns);
-  while (columns.size() < points.size()) columns.close_column();
-  return columns;
+std::vector<double> heights_in(const Layers& layers) {
+  std::vector<double> heights(layers.count);
+  for (size_t k = 0; k < layers.count; ++k) heights[k] = layers[k].z;
+  return heights;
 }
 
-std::optional<double> nearest_height(std::span<const Surface> column, double z) {
-  if (column.empty()) return {};
-  return std::ranges::min(column, {}, [z](const Surface& s) { return std::abs(s.z - z); }).z;
+/// Those of the source, lowest first.
+std::vector<double> source_heights(const Comparison& comparison) {
+  std::vector<double> heights = comparison.missing;
+  for (const std::optional<double>& z : comparison.paired) {
+    if (z) heights.push_back(*z);
+  }
+  std::ranges::sort(heights);
+  return heights;
+}
+
+Json water_over(const Layers& layers) {
+  for (size_t k = 0; k < layers.count; ++k) {
+    if (layers[k].water_depth > 0) return layers[k].z + layers[k].water_depth;
+  }
+  return {};
 }
 
 }  // namespace
@@ -56,6 +71,7 @@ Json describe_terrain(const OpenTerrain& terrain) {
                        {"bounds", description.bounds()},
                        {"origin", description.lattice.origin},
                        {"base_spacing", description.lattice.base_spacing},
+                       {"finest_tile_level", finest_tile_level(description)},
                        {"lowest", database.lowest()},
                        {"highest", database.highest()},
                        {"zones", uint64_t{description.zones.size()}},
@@ -67,17 +83,20 @@ Json probe(const OpenTerrain& terrain, const Source* source, Point p) {
   const TerrainDescription& description = terrain.description();
   uf::Cursor cursor = terrain.cursor();
   const Layers layers = exact_layers(terrain, cursor, p);
-  const Columns columns = columns_of(source, {&p, 1});
+  const Comparison comparison = source != nullptr
+                                    ? compare(*source, {&p, 1}, {heights_in(layers)}).front()
+                                    : pair_levels(heights_in(layers), {});
   Json surfaces = Json::array();
   for (size_t k = 0; k < layers.count; ++k) {
     const uf_sample& sample = layers[k];
     const double slope = std::atan2(std::hypot(sample.nx, sample.ny), sample.nz);
     surfaces.push(Json::object({{"z", sample.z},
-                                {"source_z", nearest_height(columns[0], sample.z)},
+                                {"source_z", comparison.paired[k]},
                                 {"slope_deg", slope * 180 / std::numbers::pi},
                                 {"material", description.materials.at(sample.material).name},
                                 {"friction", sample.friction},
                                 {"water_depth", sample.water_depth},
+                                {"error", sample.error},
                                 {"burned", (sample.overlay & UF_BURNED) != 0},
                                 {"patched", (sample.overlay & UF_PATCHED) != 0},
                                 {"deformed", (sample.overlay & UF_DEFORMED) != 0},
@@ -86,34 +105,51 @@ Json probe(const OpenTerrain& terrain, const Source* source, Point p) {
   const bool in_a_zone = description.bounds().contains(p);
   return Json::object(
       {{"surfaces", surfaces},
+       {"compared", source != nullptr},
+       {"missing", Json::array_of(comparison.missing)},
+       {"on_edge", comparison.on_edge},
        {"zone", in_a_zone ? describe_zone(description, terrain.zone_at(p)) : Json()}});
 }
 
 Json profile(const OpenTerrain& terrain, const Source* source, Point from, Point to, int samples) {
-  std::vector<Point> points;
-  points.reserve(samples);
-  for (int n = 0; n < samples; ++n) {
-    const double t = n / (samples - 1.0);
-    points.push_back({std::lerp(from.x, to.x, t), std::lerp(from.y, to.y, t)});
+  constexpr size_t kMostEdges = 2000;
+  const double beside = kBesideLine / std::hypot(to.x - from.x, to.y - from.y);
+  std::vector<double> edges = edges_along(terrain, from, to);
+  std::vector<double> steps;
+  if (source != nullptr) steps = steps_along(*source, from, to);
+  const bool has_all_edges = std::max(edges.size(), steps.size()) <= kMostEdges;
+  if (!has_all_edges) edges.clear(), steps.clear();
+
+  std::vector<double> shares;
+  for (int n = 0; n < samples; ++n) shares.push_back(n / (samples - 1.0));
+  for (const auto* list : {&edges, &steps}) {
+    for (const double share : *list) shares.insert(shares.end(), {share - beside, share + beside});
   }
-  const Columns columns = columns_of(source, points);
+  std::ranges::sort(shares);
+
   uf::Cursor cursor = terrain.cursor();
-  Json compiled = Json::array(), original = Json::array(), water = Json::array();
-  for (int n = 0; n < samples; ++n) {
-    const Layers layers = exact_layers(terrain, cursor, points[n]);
-    Json heights = Json::array(), source_heights = Json::array(), wet = Json::array();
-    for (size_t k = 0; k < layers.count; ++k) heights.push(layers[k].z);
-    for (const Surface& surface : columns[n]) source_heights.push(surface.z);
-    for (size_t k = 0; k < layers.count; ++k) {
-      if (layers[k].water_depth <= 0) continue;
-      wet.push(layers[k].z + layers[k].water_depth);
-      break;
-    }
-    compiled.push(std::move(heights));
-    original.push(std::move(source_heights));
-    water.push(std::move(wet));
+  std::vector<Point> points;
+  std::vector<std::vector<double>> heights;
+  Json compiled = Json::array(), water = Json::array();
+  for (const double share : shares) {
+    const Layers layers =
+        exact_layers(terrain, cursor, points.emplace_back(along(from, to, share)));
+    compiled.push(Json::array_of(heights.emplace_back(heights_in(layers))));
+    water.push(water_over(layers));
   }
-  return Json::object({{"compiled", compiled}, {"source", original}, {"water", water}});
+  Json original = Json::array(), paired = Json::array();
+  if (source != nullptr) {
+    for (const Comparison& comparison : compare(*source, points, heights)) {
+      original.push(Json::array_of(source_heights(comparison)));
+      paired.push(Json::array_of(comparison.paired));
+    }
+  }
+  return Json::object({{"shares", Json::array_of(shares)},
+                       {"edges", has_all_edges ? Json::array_of(edges) : Json()},
+                       {"compiled", compiled},
+                       {"water", water},
+                       {"source", original},
+                       {"paired", paired}});
 }
 
 }  // namespace underfoot::tool

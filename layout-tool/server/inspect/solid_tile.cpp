@@ -2,21 +2,25 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <unordered_map>
 
-#include "compiler/export/surface_mesh.hpp"
 #include "compiler/geo/hull.hpp"
 #include "compiler/readback/relief.hpp"
 #include "compiler/readback/stored_faces.hpp"
+#include "layout-tool/server/inspect/edges.hpp"
 #include "layout-tool/server/inspect/packing.hpp"
+#include "layout-tool/server/inspect/tile_mesh.hpp"
 
 namespace underfoot::tool {
 namespace {
 
 static_assert(sizeof(SolidTile::Vertex) == 20);
 
-/// A database has no thickness for a deck, so this is only drawn.
-constexpr double kDeckThickness = 0.6;
+/// In metres. A ray meets the side of a step in a deck up to this height, and no higher one.
+constexpr double kHighestDeckStep = 0.5;
+/// The most that a tile follows of cut cells, which is some 50,000 pieces.
+constexpr double kMostCutBytes = 2 << 20;
 /// The block under the lowest post, as a share of the terrain's longer side.
 constexpr double kPlinth = 0.008;
 constexpr uint32_t kNone = UINT32_MAX;
@@ -34,30 +38,47 @@ class Builder {
         spacing_(description_.lattice.spacing(key.level)),
         square_(description_.lattice.box(key.level, key.cells())),
         box_(overlap_of(square_, description_.bounds())),
-        cursor_(terrain.cursor()) {}
+        cursor_(terrain.cursor()),
+        cuts_(terrain) {}
 
   SolidTile build() {
     if (box_.width() < border_epsilon(spacing_) || box_.height() < border_epsilon(spacing_))
       return {};
-    Reporter quiet;
-    mesh_ = build_surface_mesh(terrain_, box_, key_.level, quiet);
+    const int finest = choose_finest_cuts();
+    mesh_ = build_tile_mesh(terrain_, cuts_, box_, key_.level, finest);
     for (const SurfaceMesh::Vertex& vertex : mesh_.vertices) lowest_ = std::min(lowest_, vertex.z);
-    for (const auto& [material, triangles] : mesh_.triangles) {
-      for (const SurfaceMesh::Triangle& triangle : triangles) add_face(triangle, material);
-    }
+    for (const TileMesh::Face& face : mesh_.faces) add_face(face);
     add_walls();
-    add_stored_walls();
+    add_stored_faces(finest);
     if (terrain_.handle().generation() > 0) add_water();
     add_zones();
     return std::move(tile_);
   }
 
  private:
-  struct Face {
-    SurfaceMesh::Triangle corners;
+  struct Face : TileMesh::Face {
     SolidTile::Vertex look;  ///< All but its place and normal.
-    double headroom;         ///< Down to the surface under it; infinite if there is none.
+    bool is_lowest;
   };
+
+  /// The level of the finest cut cells that the tile follows. Notes what it leaves to finer tiles.
+  int choose_finest_cuts() {
+    const int finest = key_.level - 1;
+    double bytes = 0;
+    for (const PageEntry& page : terrain_.database().pages()) {
+      const PageKey key = PageKey::unpack(page.key);
+      if (!overlap(description_.lattice.box(key.level, key.cells()), box_)) continue;
+      const uint32_t own = terrain_.database().cuts_of(page).bytes;
+      if (key.level >= finest) bytes += std::ldexp(own, 2 * std::min(0, key_.level - key.level));
+      if (own > 0 ? key.level < finest : page.sheets > 1 && key.level < key_.level) {
+        tile_.has_finer_edges = true;
+      }
+    }
+    if (bytes <= kMostCutBytes || key_.level <= finest_tile_level(description_)) return finest;
+    tile_.finest_level = finest;
+    tile_.has_finer_edges = true;
+    return kMaxLevel;
+  }
 
   SolidTile::Place place(double x, double y, double z) const {
     return {static_cast<float>(x - square_.xmin), static_cast<float>(y - square_.ymin),
@@ -83,13 +104,11 @@ class Builder {
     return look;
   }
 
-  void add_face(const SurfaceMesh::Triangle& corners, uint16_t material) {
-    // Both triangles of a cell have the middle of their box in common, and so get one look.
-    const auto &a = mesh_.vertices[corners[0]], &c = mesh_.vertices[corners[2]];
-    const auto& b = mesh_.vertices[corners[1]];
-    const Point middle{(std::min({a.x, b.x, c.x}) + std::max({a.x, b.x, c.x})) / 2,
-                       (std::min({a.y, b.y, c.y}) + std::max({a.y, b.y, c.y})) / 2};
-    const size_t k = read_nearest(middle, (a.z + b.z + c.z) / 3);
+  void add_face(const TileMesh::Face& face) {
+    const auto& [corners, material, middle, is_piece] = face;
+    double z = 0;
+    for (const uint32_t corner : corners) z += mesh_.vertices[corner].z / 3;
+    const size_t k = read_nearest(middle, z);
     const Colour colour = material_colour(material);
     const int flags = ((layers_[k].overlay & UF_BURNED) != 0 ? SolidTile::kBurned : 0) |
                       ((layers_[k].overlay & UF_PATCHED) != 0 ? SolidTile::kPatched : 0) |
@@ -97,7 +116,7 @@ class Builder {
     const auto level = static_cast<int8_t>(description_.zones[terrain_.zone_at(middle)].level);
     const SolidTile::Vertex look{
         {}, {}, static_cast<uint8_t>(flags), {colour.r, colour.g, colour.b}, level};
-    faces_.push_back({corners, look, k > 0 ? layers_[k].z - layers_[k - 1].z : INFINITY});
+    faces_.push_back({face, look, k == 0});
 
     // Faces share a vertex only if they look alike, so that materials are never blended.
     const uint32_t kind = uint32_t{material} << 16 | flags << 8 | (level - kMinLevel);
@@ -109,82 +128,121 @@ class Builder {
     }
   }
 
-  /// Under each edge that no other face runs back along. The lowest surface is drawn as solid down
-  /// to the floor, so it needs one where it goes on as a deck too.
+  /// Under each side that no other face runs back along. The lowest surface is solid, so it needs
+  /// one where it goes on as a deck too.
   void add_walls() {
+    std::map<std::array<int64_t, 3>, uint32_t> known;
+    std::vector<uint32_t> places;
+    for (const auto& [x, y, z, normal] : mesh_.vertices) {
+      const std::array<int64_t, 3> at{std::llround(x * 1e4), std::llround(y * 1e4),
+                                      std::llround(z * 1e3)};
+      places.push_back(known.try_emplace(at, known.size()).first->second);
+    }
     std::unordered_map<uint64_t, bool> is_lowest;
     for (const Face& face : faces_) {
       for (int n = 0; n < 3; ++n) {
-        is_lowest[pair_of(face.corners[n], face.corners[(n + 1) % 3])] |= std::isinf(face.headroom);
+        is_lowest[pair_of(places[face.corners[n]], places[face.corners[(n + 1) % 3]])] |=
+            face.is_lowest;
       }
     }
     for (const Face& face : faces_) {
       for (int n = 0; n < 3; ++n) {
         const uint32_t from = face.corners[n], to = face.corners[(n + 1) % 3];
-        const auto back = is_lowest.find(pair_of(to, from));
-        if (back == is_lowest.end() || (std::isinf(face.headroom) && !back->second)) {
-          add_wall(face, from, to);
+        const auto back = is_lowest.find(pair_of(places[to], places[from]));
+        if (back == is_lowest.end() || (face.is_lowest && !back->second)) {
+          add_walls_under(face, from, to);
         }
       }
     }
   }
 
-  void add_wall(const Face& face, uint32_t from, uint32_t to) {
-    const auto &a = mesh_.vertices[from], &b = mesh_.vertices[to];
+  /// One for each piece that lies beyond the side.
+  void add_walls_under(const Face& face, uint32_t from, uint32_t to) {
+    const auto &first = mesh_.vertices[from], &last = mesh_.vertices[to];
+    const Vec3 a{first.x, first.y, first.z}, b{last.x, last.y, last.z};
     const double length = std::hypot(b.x - a.x, b.y - a.y);
     const Point out{(b.y - a.y) / length, (a.x - b.x) / length};
-    const Point beyond{(a.x + b.x + out.x * spacing_) / 2, (a.y + b.y + out.y * spacing_) / 2};
-    layers_.read(cursor_, beyond);
-    const bool rim = layers_.count == 0;
-    const Box all = description_.bounds();
-    const double floor =
-        rim ? terrain_.database().lowest() - kPlinth * std::max(all.width(), all.height())
-            : lowest_ - 2 * spacing_;
-
-    // At the tile's border it only hides the crack beside a tile of another size.
-    const bool seam = !rim && !square_.contains(beyond);
-    const auto first = static_cast<uint32_t>(tile_.vertices.size());
-    for (const uint32_t corner : {from, to}) {
-      SolidTile::Vertex vertex = vertex_at(corner, face.look);
-      if (!seam) {
-        vertex.flags = SolidTile::kWall;
-        vertex.normal = {static_cast<int8_t>(127 * out.x), static_cast<int8_t>(127 * out.y), 0};
+    const double reach = face.is_piece ? 10 * kBesideLine : spacing_ / 2;
+    const auto beyond = [&](const Vec3& p) {
+      return Point{p.x + out.x * reach, p.y + out.y * reach};
+    };
+    const std::vector<double> shares =
+        face.is_piece ? cuts_.crossings(beyond(a), beyond(b)) : std::vector<double>{0, 1};
+    for (size_t k = 1; k < shares.size(); ++k) {
+      const Vec3 middle = along(a, b, (shares[k - 1] + shares[k]) / 2);
+      layers_.read(cursor_, beyond(middle));
+      const std::optional<Foot> foot = foot_of(face, middle.z, kLeastStep + 2 * reach);
+      if (!foot || (shares[k] - shares[k - 1]) * length < kBesideLine) continue;
+      SolidTile::Vertex look = vertex_at(from, face.look);
+      if (foot->is_wall) {
+        look.flags = SolidTile::kWall;
+        look.normal = {static_cast<int8_t>(127 * out.x), static_cast<int8_t>(127 * out.y), 0};
       }
-      tile_.vertices.push_back(vertex);
-      const double bottom = std::isinf(face.headroom) ? floor
-                                                      : mesh_.vertices[corner].z -
-                                                            std::min(kDeckThickness, face.headroom);
-      vertex.at[2] = place(0, 0, bottom)[2];
-      tile_.vertices.push_back(vertex);
+      const Vec3 start = along(a, b, shares[k - 1]), end = along(a, b, shares[k]);
+      const auto under = [&](const Vec3& p) {
+        return Vec3{p.x, p.y, face.is_lowest ? foot->z : p.z + foot->z - middle.z};
+      };
+      add_polygon({start, under(start), under(end), end}, look);
     }
-    for (const uint32_t k : {0, 1, 3, 0, 3, 2}) tile_.triangles.push_back(first + k);
   }
 
-  /// The walls of meshes, from both sides. Those in much finer pages are too small to see.
-  void add_stored_walls() {
-    constexpr int kFinerLevels = 3;
+  struct Foot {
+    double z;
+    bool is_wall;  ///< Else it only hides a crack, and looks like the ground.
+  };
+
+  /// How far down the side of a face at `z` reaches, given the layers that were read beyond it.
+  std::optional<Foot> foot_of(const Face& face, double z, double least_step) const {
+    if (face.is_lowest && layers_.count == 0) {
+      const Box all = description_.bounds();
+      return Foot{terrain_.database().lowest() - kPlinth * std::max(all.width(), all.height()),
+                  true};
+    }
+    if (face.is_lowest) {
+      return Foot{std::min(lowest_, layers_[0].z) - 2 * spacing_, layers_[0].z < z - least_step};
+    }
+    for (size_t k = layers_.count; k-- > 0;) {
+      if (layers_[k].z > z + least_step) continue;
+      const double step = z - layers_[k].z;
+      if (step > least_step && step <= kHighestDeckStep) return Foot{layers_[k].z, true};
+      break;
+    }
+    return {};
+  }
+
+  void add_polygon(const std::vector<Vec3>& corners, SolidTile::Vertex look) {
+    const auto first = static_cast<uint32_t>(tile_.vertices.size());
+    for (const Vec3& corner : corners) {
+      look.at = place(corner.x, corner.y, corner.z);
+      tile_.vertices.push_back(look);
+    }
+    for (uint32_t k = first + 2; k < tile_.vertices.size(); ++k) {
+      tile_.triangles.insert(tile_.triangles.end(), {first, k - 1, k});
+    }
+  }
+
+  /// The walls and undersides of meshes, but for those that are drawn as surfaces.
+  void add_stored_faces(int finest) {
     const auto add = [&](const std::vector<Vec3>& corners, const CutFace& face) {
       const Vec3 front = cross(corners[1] - corners[0], corners[2] - corners[0]);
-      if ((face.flags & CutFace::kSteep) == 0 || front == Vec3{}) return;
-      const Colour colour = material_colour(face.material);
-      for (const int side : {1, -1}) {
-        const double scale = 127 * side / std::sqrt(dot(front, front));
-        const auto first = static_cast<uint32_t>(tile_.vertices.size());
-        for (const Vec3& corner : corners) {
-          tile_.vertices.push_back(
-              {place(corner.x, corner.y, corner.z),
-               {int8_t(front.x * scale), int8_t(front.y * scale), int8_t(front.z * scale)},
-               SolidTile::kWall,
-               {colour.r, colour.g, colour.b},
-               static_cast<int8_t>(key_.level)});
-        }
-        for (uint32_t k = first + 2; k < tile_.vertices.size(); ++k) {
-          tile_.triangles.insert(tile_.triangles.end(),
-                                 {first, side > 0 ? k - 1 : k, side > 0 ? k : k - 1});
-        }
-      }
+      const bool is_steep = (face.flags & CutFace::kSteep) != 0;
+      if (front == Vec3{} || (!is_steep && front.z > 0)) return;
+      const Vec3 middle = middle_of(corners);
+      const size_t on_surfaces = std::ranges::count_if(corners, [&](const Vec3& corner) {
+        const Vec3 p = along(corner, middle, 0.2);
+        const StoredSurface* surface = nearest_to(cuts_.surfaces_at(p.plan()), p.z);
+        return surface != nullptr && std::abs(surface->z - p.z) < kLeastStep;
+      });
+      if (on_surfaces >= (is_steep ? corners.size() : 1)) return;
+      const double scale = 127 / std::sqrt(dot(front, front));
+      add_polygon(corners,
+                  {{},
+                   {int8_t(front.x * scale), int8_t(front.y * scale), int8_t(front.z * scale)},
+                   SolidTile::kWall,
+                   {},
+                   static_cast<int8_t>(key_.level)});
     };
-    for_each_stored_face(terrain_.database(), box_, key_.level - kFinerLevels, add);
+    for_each_stored_face(terrain_.database(), box_, finest, add);
   }
 
   void add_water() {
@@ -225,17 +283,6 @@ class Builder {
       add_outline({box.xmin, box.ymin, box.xmin, box.ymax});
       add_outline({box.xmax, box.ymin, box.xmax, box.ymax});
     }
-    for (const PageEntry& page : terrain_.database().pages()) {
-      const PageKey key = PageKey::unpack(page.key);
-      const bool has_cuts = terrain_.database().cuts_of(page).bytes > 0;
-      if ((page.sheets == 1 && !has_cuts) ||
-          !description_.lattice.box(key.level, key.cells()).touches(inner))
-        continue;
-      tile_.layered = true;
-      if (has_cuts)
-        tile_.finest_level =
-            std::min(tile_.finest_level, description_.lattice.level_for(kEdgeSpacing));
-    }
   }
 
   /// Drapes the part of a zone's side that is in this tile over the top surface.
@@ -262,8 +309,9 @@ class Builder {
   double spacing_, lowest_ = INFINITY;
   Box square_, box_;  ///< The tile, and the part of it that the terrain covers.
   uf::Cursor cursor_;
+  CutCells cuts_;
   Layers layers_{};
-  SurfaceMesh mesh_;
+  TileMesh mesh_;
   std::vector<Face> faces_;
   std::unordered_map<uint64_t, uint32_t> shared_;
   SolidTile tile_;
@@ -272,7 +320,7 @@ class Builder {
 }  // namespace
 
 std::string SolidTile::bytes() const {
-  std::vector<int32_t> header{finest_level, layered ? 1 : 0};
+  std::vector<int32_t> header{finest_level, has_finer_edges ? 1 : 0};
   for (const size_t size :
        {vertices.size(), triangles.size(), water.size(), water_triangles.size(), outlines.size()}) {
     header.push_back(static_cast<int32_t>(size));

@@ -10,8 +10,10 @@
 
 namespace underfoot::tool {
 
-/// A tile is a grid, so where cells are cut, tiles go down to this spacing to follow the edges.
-inline constexpr double kEdgeSpacing = 0.125;
+/// Tiles may be finer than any zone, to show a crater or a share of a page that has many pieces.
+inline int finest_tile_level(const TerrainDescription& terrain) {
+  return std::min(terrain.finest_level, terrain.lattice.level_for(0.125));
+}
 
 /// x and y count from the tile's south-west corner, and z from the terrain's lowest post.
 struct SolidTile {
@@ -30,8 +32,8 @@ struct SolidTile {
     float depth;
   };
 
-  int finest_level = kMaxLevel;  ///< Of the zones in it: a finer tile would show nothing new.
-  bool layered = false;          ///< Some page in it has a bridge or a tunnel, however small.
+  int finest_level = kMaxLevel;  ///< A finer tile than this would show nothing new.
+  bool has_finer_edges = false;  ///< It has a deck or an edge that only a finer tile can follow.
   std::vector<Vertex> vertices;
   std::vector<uint32_t> triangles;
   std::vector<WaterVertex> water;
@@ -43,7 +45,8 @@ struct SolidTile {
 };
 
 /// The tile is the square of the page `key`, whether or not the terrain has that page, and is cut
-/// into that page's cells. Throws Error if a page is damaged.
+/// into that page's cells. As rays find it, the lowest surface is solid, and a deck is a sheet but
+/// for the faces that its mesh has. Throws Error if a page is damaged.
 SolidTile build_solid_tile(const OpenTerrain& terrain, PageKey key);
 
 }  // namespace underfoot::tool

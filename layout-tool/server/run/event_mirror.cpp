@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 #include <set>
 #include <span>
 
 #include "base/error.hpp"
+#include "layout-tool/server/run/river_stage.hpp"
 #include "runtime/events/event_members.hpp"
 
 namespace underfoot::tool {
@@ -31,7 +33,7 @@ Json describe_event(const uf_event& event) {
 
 }  // namespace
 
-Json EventMirror::catch_up(const std::optional<std::filesystem::path>& file) {
+void EventMirror::catch_up(const std::optional<std::filesystem::path>& file) {
   const std::lock_guard lock(catching_up_);
   // A server that has restarted may have other events under the same generations.
   const uint32_t starts = served_.health().loader_starts;
@@ -41,6 +43,7 @@ Json EventMirror::catch_up(const std::optional<std::filesystem::path>& file) {
     loader_starts_ = starts;
   }
   while (events_.size() < totals.generation) fetch(static_cast<uint32_t>(events_.size() + 1));
+  totals_ = totals;
 
   const auto copy = terrain();
   if (copy && std::strcmp(copy->handle().hazards().state_hash, totals.state_hash) != 0) {
@@ -49,13 +52,36 @@ Json EventMirror::catch_up(const std::optional<std::filesystem::path>& file) {
         "the server's water and burns differ from those worked out here, so none are "
         "drawn; serve with this release of underfoot");
   }
+}
+
+Json EventMirror::describe() const {
+  const std::lock_guard lock(catching_up_);
+  const std::vector<Event> floods = floods_now();
+  const size_t others = std::ranges::count_if(floods, std::not_fn(is_river_stage));
+  const uint64_t generation = served_.generation();
   return Json::object({{"events", listed()},
                        {"standing", uint64_t{active_.size()}},
-                       {"mirrored", copy != nullptr},
-                       {"flooded_area", totals.flooded_area},
-                       {"burned_area", totals.burned_area},
-                       {"wetness", totals.wetness},
-                       {"has_rivers", totals.has_rivers != 0}});
+                       {"unseen", generation - std::min<uint64_t>(generation, events_.size())},
+                       {"mirrored", terrain() != nullptr},
+                       {"stage", river_stage(floods)},
+                       {"floods", totals_.floods},
+                       {"has_other_floods", others > 0},
+                       {"flooded_area", totals_.flooded_area},
+                       {"burned_area", totals_.burned_area},
+                       {"wetness", totals_.wetness},
+                       {"has_rivers", totals_.has_rivers != 0}});
+}
+
+std::vector<Event> EventMirror::floods() const {
+  const std::lock_guard lock(catching_up_);
+  return floods_now();
+}
+
+std::vector<Event> EventMirror::floods_now() const {
+  std::vector<const Event*> active;
+  active.reserve(active_.size());
+  for (const size_t k : active_) active.push_back(&events_[k].event);
+  return standing_floods(active);
 }
 
 std::shared_ptr<const OpenTerrain> EventMirror::terrain() const {
@@ -70,9 +96,9 @@ Json EventMirror::listed() const {
   // A scenario raises a flood in hundreds of steps, of which only the last matters.
   std::set<std::string> floods;
   for (auto k = active_.rbegin(); k != active_.rend(); ++k) {
-    const Entry& event = events_[*k];
-    if (event.kind == UF_EVENT_WEATHER || event.kind == UF_EVENT_FIRE) continue;
-    if (event.kind != UF_EVENT_FLOOD || floods.insert(event.id).second) wanted.insert(*k);
+    const Event& event = events_[*k].event;
+    if (event.kind == EventKind::weather || event.kind == EventKind::fire) continue;
+    if (event.kind != EventKind::flood || floods.insert(event.id).second) wanted.insert(*k);
   }
   Json list = Json::array();
   for (const size_t k : wanted) {
@@ -107,7 +133,11 @@ void EventMirror::fetch(uint32_t generation) {
   } else if (!active_.empty()) {
     active_.pop_back();
   }
-  events_.push_back({event.kind, event.id != nullptr ? event.id : "", std::move(described)});
+  Event brief{static_cast<EventKind>(event.kind)};
+  if (event.id != nullptr) brief.id = event.id;
+  if ((event.given & UF_GIVEN_AT) != 0) brief.at = Point{event.at[0], event.at[1]};
+  if ((event.given & UF_GIVEN_STAGE) != 0) brief.stage = event.stage;
+  events_.push_back({std::move(brief), std::move(described)});
 }
 
 }  // namespace underfoot::tool

@@ -18,8 +18,9 @@ Colour hazard_colour(uint8_t overlay, float depth) {
 
 }  // namespace
 
-std::string hazard_picture(const OpenTerrain& terrain, const Box& box, int columns, int rows) {
+std::string hazard_picture(const OpenTerrain& terrain, const RasterGrid& grid) {
   constexpr int kRowsAtOnce = 64;
+  const int columns = grid.columns, rows = grid.rows;
   const size_t most = static_cast<size_t>(columns) * kRowsAtOnce;
   std::vector<double> x, y;
   std::vector<size_t> pixels;
@@ -38,12 +39,11 @@ std::string hazard_picture(const OpenTerrain& terrain, const Box& box, int colum
     x.clear(), y.clear(), pixels.clear();
     for (int row = first; row < std::min(rows, first + kRowsAtOnce); ++row) {
       for (int column = 0; column < columns; ++column) {
-        const Point p{box.xmin + (column + 0.5) * box.width() / columns,
-                      box.ymax - (row + 0.5) * box.height() / rows};
+        const Point p = grid.centre(column, row);
         if (!all.contains(p)) continue;
         x.push_back(p.x);
         y.push_back(p.y);
-        pixels.push_back(static_cast<size_t>(row) * columns + column);
+        pixels.push_back(grid.index(column, row));
       }
     }
     cursor.query_batch(pixels.size(), x.data(), y.data(), nullptr, out);

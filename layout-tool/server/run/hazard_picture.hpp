@@ -8,6 +8,6 @@
 namespace underfoot::tool {
 
 /// Water and burns on the top surface, as RGBA from the north-west.
-std::string hazard_picture(const OpenTerrain& terrain, const Box& box, int columns, int rows);
+std::string hazard_picture(const OpenTerrain& terrain, const RasterGrid& grid);
 
 }  // namespace underfoot::tool

@@ -1,15 +1,10 @@
 #include "layout-tool/server/run/run.hpp"
 
 #include "base/error.hpp"
-#include "base/text/strings.hpp"
 #include "compiler/readback/loader_state.hpp"
 
 namespace underfoot::tool {
 namespace {
-
-/// The vehicles go to and fro until they are stopped, or for a week.
-constexpr const char* kDriveSeconds = "604800";
-constexpr const char* kDriveRate = "200";
 
 Json vehicles_of(Attachment& attachment, const uf_health& health) {
   const std::shared_ptr<const OpenTerrain> copy = attachment.mirror.terrain();
@@ -37,10 +32,10 @@ Json vehicles_of(Attachment& attachment, const uf_health& health) {
   return list;
 }
 
-Json process_state(std::optional<ChildProcess>& process) {
-  if (!process) return {};
-  const bool running = process->running();
-  return Json::object({{"running", running}, {"end", running ? "" : process->last_words()}});
+Json soil_of(const uf_soil_info& soil) {
+  if (soil.memory == 0) return {};
+  return Json::object({{"tiles", std::max(soil.tiles_resident, soil.tiles_stored)},
+                       {"steps_lost", soil.steps_lost}});
 }
 
 }  // namespace
@@ -51,29 +46,40 @@ Attachment::Attachment(std::string served_name, int attachment_number)
       served(uf::Terrain::attach(name)),
       mirror(served) {}
 
+void Run::refuse_if_attached() const {
+  if (const auto now = attachment()) {
+    throw Error(Fault::busy, "another window has the server \"" + now->name +
+                                 "\" running; stop it or detach from it first");
+  }
+}
+
 void Run::attach(const std::string& name) {
   const std::lock_guard lock(processes_);
+  const auto now = attachment();
+  if (!now || now->name != name) refuse_if_attached();
+  if (now && now->served.health().content_changed == 0) return;
   auto attachment = std::make_shared<Attachment>(name, ++attachments_);
   drive_.reset();
   set_attachment(std::move(attachment));
-  if (server_ && (name != server_name_ || !server_->running())) server_.reset();
+  server_.reset();
 }
 
-void Run::serve(const std::filesystem::path& database, const std::string& name,
-                const std::string& memory) {
-  leave();
+void Run::serve(const ServerChoice& choice) {
   const std::lock_guard lock(processes_);
-  server_name_ = name;
-  server_.emplace(std::vector<std::string>{program_, "serve", absolute(database), "--name=" + name,
-                                           "--memory=" + memory},
-                  ChildProcess::Errors::kept);
+  refuse_if_attached();
+  server_.emplace(program_, choice);
   try {
-    if (!server_->await_ready()) throw Error("the server did not start: " + server_->last_words());
-    set_attachment(std::make_shared<Attachment>(name, ++attachments_));
+    set_attachment(std::make_shared<Attachment>(choice.name, ++attachments_));
   } catch (...) {
     server_.reset();
     throw;
   }
+}
+
+void Run::start_again() {
+  const std::lock_guard lock(processes_);
+  if (!server_) throw Error("the tool did not start this server; start it where it was started");
+  server_->start_again();
 }
 
 void Run::leave() {
@@ -83,13 +89,16 @@ void Run::leave() {
   server_.reset();
 }
 
-void Run::drive(const std::string& path, double speed, int vehicles) {
+void Run::drive(const DriveChoice& choice) {
   const std::lock_guard lock(processes_);
-  drive_.emplace(
-      std::vector<std::string>{program_, "drive", "--attach=" + attached()->name, "--path", "-",
-                               "--speed", exact_text(speed), "--vehicles", std::to_string(vehicles),
-                               "--rate", kDriveRate, "--duration", kDriveSeconds},
-      ChildProcess::Errors::kept, path);
+  const auto now = attached();
+  drive_.emplace(program_, now->name, now->served.soil_info().memory != 0, choice);
+  ++drives_;
+}
+
+std::string Run::drive_progress() {
+  const std::lock_guard lock(processes_);
+  return drive_ ? drive_->progress() : "null";
 }
 
 void Run::stop_driving() {
@@ -131,8 +140,10 @@ Json Run::state() {
                        {"pages_loaded", health.pages_loaded},
                        {"pages_bad", health.pages_bad},
                        {"vehicles", vehicles_of(*now, health)},
-                       {"server", process_state(server_)},
-                       {"drive", process_state(drive_)}});
+                       {"soil", soil_of(now->served.soil_info())},
+                       {"server", server_ ? server_->state() : Json()},
+                       {"drives", drives_},
+                       {"drive", drive_ ? drive_->state() : Json()}});
 }
 
 }  // namespace underfoot::tool

@@ -8,8 +8,8 @@
 #include <string>
 
 #include "base/json/json.hpp"
-#include "base/os/child_process.hpp"
 #include "layout-tool/server/run/event_mirror.hpp"
+#include "layout-tool/server/run/own_processes.hpp"
 #include "layout-tool/server/run/vehicle_heights.hpp"
 
 namespace underfoot::tool {
@@ -30,17 +30,19 @@ class Run {
   /// `program` is the `underfoot` that serves and drives.
   explicit Run(std::filesystem::path program) : program_(std::move(program)) {}
 
-  /// Leaves the tool's own server running only if it has this name.
+  /// Both refuse while another run is attached, which a second window may not know of yet.
   void attach(const std::string& name);
-  /// Starts a server and attaches to it. `memory` is as `serve --memory` takes it.
-  void serve(const std::filesystem::path& database, const std::string& name,
-             const std::string& memory);
+  void serve(const ServerChoice& choice);
+  /// Starts the tool's own server again, with its events. Vehicles stay attached.
+  void start_again();
   /// Detaches, and ends the tool's own processes.
   void leave();
 
-  /// Starts vehicles on a path, given as CSV, in place of those that it started before.
-  void drive(const std::string& path, double speed, int vehicles);
+  /// Starts vehicles, in place of those that it started before.
+  void drive(const DriveChoice& choice);
   void stop_driving();
+  /// As OwnDrive::progress().
+  std::string drive_progress();
 
   /// Null if there is none.
   std::shared_ptr<Attachment> attachment() const;
@@ -51,13 +53,14 @@ class Run {
   Json state();
 
  private:
+  void refuse_if_attached() const;
   void set_attachment(std::shared_ptr<Attachment> attachment);
 
   std::filesystem::path program_;
   std::mutex processes_;  ///< Guards the next four, and is taken first.
-  int attachments_ = 0;
-  std::string server_name_;
-  std::optional<ChildProcess> server_, drive_;
+  int attachments_ = 0, drives_ = 0;
+  std::optional<OwnServer> server_;
+  std::optional<OwnDrive> drive_;
   mutable std::mutex attachment_mutex_;
   std::shared_ptr<Attachment> attachment_;
 };

@@ -1,24 +1,19 @@
 #include "layout-tool/server/run/run_routes.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
 
 #include "base/error.hpp"
+#include "compiler/readback/loader_state.hpp"
 #include "layout-tool/server/inspect/packing.hpp"
+#include "layout-tool/server/inspect/view_grid.hpp"
 #include "layout-tool/server/run/hazard_picture.hpp"
+#include "layout-tool/server/run/river_stage.hpp"
 #include "layout-tool/server/run/run.hpp"
+#include "layout-tool/server/run/rut_picture.hpp"
 #include "runtime/events/event_conversions.hpp"
 
 namespace underfoot::tool {
 namespace {
-
-Box box_of(const Setting& setting) {
-  const std::vector<double> numbers = setting.numbers(4, 4, "[xmin, ymin, xmax, ymax]");
-  return {numbers[0], numbers[1], numbers[2], numbers[3]};
-}
-
-constexpr int kMaxPictureSide = 2048;
 
 std::shared_ptr<const OpenTerrain> mirror_of(const Run& run) {
   auto terrain = run.attached()->mirror.terrain();
@@ -34,7 +29,17 @@ Json catch_up(const Run& run, const Session& session) {
   const auto attachment = run.attached();
   const auto compiled = session.compiled();
   const bool same = compiled && compiled->content_hash == attachment->served.info().content_hash;
-  return attachment->mirror.catch_up(same ? std::optional(compiled->path) : std::nullopt);
+  attachment->mirror.catch_up(same ? std::optional(compiled->path) : std::nullopt);
+  return attachment->mirror.describe();
+}
+
+/// A server that is dead or stalled cannot list its events, but its vehicles still feel them.
+Json events_of(const Run& run, const Session& session) {
+  const auto attachment = run.attached();
+  const uf_health health = attachment->served.health();
+  const bool answers =
+      health.loader_alive != 0 && health.content_changed == 0 && !is_stalled(health);
+  return answers ? catch_up(run, session) : attachment->mirror.describe();
 }
 
 /// Each page's bounds and spacing.
@@ -79,29 +84,51 @@ void apply(const Run& run, const Request& request) {
   run.attached()->served.apply(c_view_of(event));
 }
 
-uf::Route find_route(const Run& run, const Request& request) {
+void set_stage(const Run& run, double stage) {
+  const auto attachment = run.attached();
+  for (const Event& event : events_for_stage(attachment->mirror.floods(), stage)) {
+    attachment->served.apply(c_view_of(event));
+  }
+}
+
+/// All but the speed and the number of vehicles.
+DriveChoice way_of(const Session& session, const Request& request) {
   const Point from = request["from"].point(), to = request["to"].point();
-  auto wanted = uf::sized<uf_route_request>();
-  wanted.from[0] = from.x, wanted.from[1] = from.y;
-  wanted.to[0] = to.x, wanted.to[1] = to.y;
-  wanted.max_slope_deg = request["max_slope"].positive();
-  wanted.ford = request["ford"].number();
-  return mirror_of(run)->handle().route(wanted);
+  DriveChoice way{uf::sized<uf_route_request>(), nullptr};
+  way.route.from[0] = from.x, way.route.from[1] = from.y;
+  way.route.to[0] = to.x, way.route.to[1] = to.y;
+  if (const Setting* vehicle = request.arguments.find("vehicle")) {
+    way.vehicle = std::make_shared<const VehicleFile>(session, vehicle->text());
+  } else {
+    way.route.max_slope_deg = request["max_slope"].positive();
+    way.route.ford = request["ford"].number();
+  }
+  return way;
+}
+
+uf::Route find_route(const Run& run, const DriveChoice& way) {
+  uf_route_request request = way.route;
+  const uf_vehicle vehicle = way.vehicle ? way.vehicle->load() : uf_vehicle{};
+  if (way.vehicle) request.vehicle = &vehicle;
+  return mirror_of(run)->handle().route(request);
+}
+
+/// The water on each surface at a point, lowest first.
+Json depths_at(const OpenTerrain& terrain, Point p) {
+  uf::Cursor cursor = terrain.cursor();
+  Layers layers;
+  layers.read(cursor, p);
+  Json depths = Json::array();
+  for (size_t k = 0; k < layers.count; ++k) depths.push(layers[k].water_depth);
+  return depths;
 }
 
 Json describe_route(const uf_route& route) {
   return Json::object({{"length", route.length},
+                       {"time", route.time},
                        {"x", Json::array_of(std::span(route.x, route.points))},
                        {"y", Json::array_of(std::span(route.y, route.points))},
                        {"z", Json::array_of(std::span(route.z, route.points))}});
-}
-
-std::string csv_of(const uf_route& route) {
-  std::string text = "x,y,z\n";
-  for (size_t k = 0; k < route.points; ++k) {
-    text += fmt::format("{},{},{}\n", route.x[k], route.y[k], route.z[k]);
-  }
-  return text;
 }
 
 /// Gives the library's refusals to the page as the tool's own.
@@ -124,11 +151,18 @@ MirrorSource add_run_routes(Routes& routes, Session& session,
   const auto get = [&](const char* path, auto answer) {
     routes.get(path, handler(shared, answer));
   };
-  // Each change is answered with the state after it.
   const auto post = [&](const char* path, auto change) {
     routes.post(path, handler(shared, [change](Run& run, const Request& request) {
                   change(run, request);
-                  return run.state();
+                  return Json();
+                }));
+  };
+  // The answer has the change, so the page never shows an earlier state after it.
+  const auto post_events = [&](const char* path, auto change) {
+    routes.post(path, handler(shared, [change, &session](Run& run, const Request& request) {
+                  catch_up(run, session);
+                  change(run, request);
+                  return catch_up(run, session);
                 }));
   };
 
@@ -136,27 +170,40 @@ MirrorSource add_run_routes(Routes& routes, Session& session,
   post("api/run/serve", [&session](Run& run, const Request& r) {
     const auto compiled = session.compiled();
     if (!compiled) throw Error("the layout has not been compiled; compile it first");
-    run.serve(compiled->path, r["name"].text(), r["memory"].text());
+    run.serve({compiled->path, r["name"].text(), r["memory"].text(), r["soil"].number() != 0});
   });
+  post("api/run/start-again", [](Run& run, const Request&) { run.start_again(); });
   post("api/run/leave", [](Run& run, const Request&) { run.leave(); });
-  post("api/run/event", [](Run& run, const Request& r) { apply(run, r); });
-  post("api/run/drive", [](Run& run, const Request& r) {
-    run.drive(csv_of(*find_route(run, r)), r["speed"].number_in(0, 1000),
-              r["vehicles"].integer_in(1, 256));
+  post_events("api/run/event", [](Run& run, const Request& r) { apply(run, r); });
+  post_events("api/run/stage",
+              [](Run& run, const Request& r) { set_stage(run, r["stage"].number()); });
+  post("api/run/reset-ruts", [](Run& run, const Request&) { run.attached()->served.reset_ruts(); });
+  post("api/run/drive", [&session](Run& run, const Request& r) {
+    DriveChoice choice = way_of(session, r);
+    choice.speed = r["speed"].positive();
+    choice.vehicles = r["vehicles"].integer_in(1, 256);
+    run.drive(choice);
   });
   post("api/run/stop-driving", [](Run& run, const Request&) { run.stop_driving(); });
 
   get("api/run/state", [](Run& run, const Request&) { return run.state(); });
-  get("api/run/events", [&session](Run& run, const Request&) { return catch_up(run, session); });
-  get("api/run/route",
-      [](Run& run, const Request& r) { return describe_route(*find_route(run, r)); });
+  get("api/run/events", [&session](Run& run, const Request&) { return events_of(run, session); });
+  get("api/run/route", [&session](Run& run, const Request& r) {
+    return describe_route(*find_route(run, way_of(session, r)));
+  });
+  get("api/run/progress", [](Run& run, const Request&) {
+    return Response{"application/json", run.drive_progress()};
+  });
+  get("api/run/depths",
+      [](Run& run, const Request& r) { return depths_at(*mirror_of(run), r["at"].point()); });
+  get("api/run/ruts", [](Run& run, const Request& r) {
+    return Response{kPackedType, rut_picture(run.attached()->served, view_grid_of(r))};
+  });
   get("api/run/pages", [](Run& run, const Request&) {
     return Response{kPackedType, packed_pages(run.attached()->served)};
   });
   get("api/run/hazards", [](Run& run, const Request& r) {
-    return Response{kPackedType, hazard_picture(*mirror_of(run), box_of(r["bounds"]),
-                                                r["columns"].integer_in(1, kMaxPictureSide),
-                                                r["rows"].integer_in(1, kMaxPictureSide))};
+    return Response{kPackedType, hazard_picture(*mirror_of(run), view_grid_of(r))};
   });
   return [shared]() -> std::shared_ptr<const OpenTerrain> {
     const auto attachment = shared->attachment();

@@ -10,7 +10,7 @@ import { assertNear, colourShares, eventually, mapDrawn, solidDrawn } from "./lo
 import { DECK, VALLEY, valley } from "./terrains";
 
 test("a profile joins each level, and never a deck to the ground", () => {
-  const runs = levelsOf([[5], [5], [0, 5], [0.1, 5], [5], [], [7]], 1);
+  const runs = levelsOf([[5], [5], [0, 5], [0.1, 5], [5], [], [7]], [0, 1, 2, 3, 4, 5, 6]);
   assert.deepEqual(
     runs.map((run) => run.join(" ")),
     ["0,5 1,5 2,5 3,5 4,5", "2,0 3,0.1", "6,7"],

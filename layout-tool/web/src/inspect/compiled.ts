@@ -3,9 +3,9 @@
 import { get, getBytes } from "../api";
 import type { App, Bounds } from "../app";
 import { button, el, fill } from "../dom";
-import { latest } from "../latest";
 import { Signal } from "../signal";
 import { type Rgb, spacingColours } from "./colours";
+import { Notice } from "./notice";
 
 /** Rectangles come from the server as five numbers each: their bounds, and their spacing. */
 export const TILING_STRIDE = 5;
@@ -19,6 +19,7 @@ interface Description {
   bounds: Bounds;
   origin: [number, number];
   base_spacing: number;
+  finest_tile_level: number;
   lowest: number;
   highest: number;
   zones: number;
@@ -32,20 +33,28 @@ export interface CompiledTerrain extends Description {
   colours: Map<number, Rgb>;
 }
 
+/** Ground that a crater or a berm has moved, and the spacing at which its shape shows. */
+export interface Earthwork {
+  bounds: number[];
+  spacing: number;
+}
+
 export class Compiled {
   /** It follows the session from the first call of `need` on. */
   readonly terrain = new Signal<CompiledTerrain | null>(null);
   /** Grows whenever a run's events change what queries of the terrain give. */
   readonly events = new Signal(0);
+  earthworks: Earthwork[] = [];
   private following = false;
+  /** Why the database cannot be shown. */
+  readonly notice = new Notice();
 
   constructor(private readonly app: App) {}
 
   need(): void {
     if (this.following) return;
     this.following = true;
-    const report = (error: unknown): void => this.app.report(error);
-    this.app.session.watch(latest(() => this.load(), report));
+    this.app.session.watch(this.notice.latest(() => this.load()));
   }
 
   /** Offers to compile while there is no database or it is out of date, and is empty otherwise. */
@@ -61,7 +70,7 @@ export class Compiled {
       element.hidden = compiled !== null && !compiled.stale;
       const text = compiled
         ? `${compiled.file} may be older than the layout.`
-        : `${file ? "This layout has not been compiled" : "No layout is open"} yet.`;
+        : `${file ? "This layout has no database" : "No layout is open yet"}.`;
       const label = compiled ? "Compile again" : "Compile now";
       fill(
         element,
@@ -81,12 +90,14 @@ export class Compiled {
   private async load(): Promise<void> {
     const hash = this.app.session.value.compiled?.content_hash;
     if (hash === this.terrain.value?.content_hash) return;
-    if (hash === undefined) {
-      this.terrain.value = null;
-      return;
+    let terrain: CompiledTerrain | null = null;
+    try {
+      if (hash === undefined) return;
+      const description = await get<Description>("api/inspect/terrain");
+      const tiling = new Float64Array(await getBytes("api/inspect/zones"));
+      terrain = { ...description, tiling, colours: spacingColours(spacingsOf(tiling)) };
+    } finally {
+      this.terrain.value = terrain;
     }
-    const description = await get<Description>("api/inspect/terrain");
-    const tiling = new Float64Array(await getBytes("api/inspect/zones"));
-    this.terrain.value = { ...description, tiling, colours: spacingColours(spacingsOf(tiling)) };
   }
 }

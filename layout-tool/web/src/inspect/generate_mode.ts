@@ -7,6 +7,7 @@ import { count } from "../format";
 import { JobView } from "../job";
 import { latest } from "../latest";
 import { LandscapeView } from "./landscape_view";
+import { remembered } from "./remembered";
 import { ORBIT_HINT } from "./viewport";
 
 interface Progress {
@@ -49,6 +50,7 @@ export class GenerateMode implements Mode {
   readonly panel: HTMLElement;
 
   private readonly inputs = new Map<string, HTMLInputElement>();
+  private readonly typed = remembered<Record<string, string>>("generator", {});
   private readonly problem = el("p", { className: "error", role: "alert", hidden: true });
   private readonly bar = el("progress", { value: 0 });
   private readonly status = el("p", { className: "muted", role: "status" });
@@ -110,12 +112,14 @@ export class GenerateMode implements Mode {
 
   private optionField([key, label, unit, placeholder]: string[]): HTMLElement {
     const input = el("input", { type: "number", step: "any", placeholder });
+    input.value = this.typed.value[key] ?? "";
     input.onchange = () => this.restart();
     this.inputs.set(key, input);
     return withUnit(label, input, unit);
   }
 
   private restart(): void {
+    this.typed.value = Object.fromEntries([...this.inputs].map(([key, { value }]) => [key, value]));
     ++this.edits;
     this.progress = undefined;
     this.setPaused(false);
@@ -167,15 +171,15 @@ export class GenerateMode implements Mode {
     fill(this.status, this.progress ? text : "Raising peaks");
   }
 
-  /** A message that begins with an option's name marks that field. */
+  /** Names the options in a message as the panel does, and marks their fields. */
   private showProblem(message: string): void {
-    const [, key = "", rest = ""] = /^(?:--|the request: )(\w+):? (.*)/.exec(message) ?? [];
-    const input = this.inputs.get(key);
-    if (input) input.ariaInvalid = "true";
-    const label = Object.values(OPTIONS)
-      .flat()
-      .find(([each]) => each === key)?.[1];
-    fill(this.problem, label ? `${label}: ${rest.replaceAll(/--(?=\w)/g, "")}` : message);
+    const named = message.replaceAll(/(?:--|the request: )(\w+)/g, (word, key) => {
+      const input = this.inputs.get(key);
+      if (input) input.ariaInvalid = "true";
+      const options = Object.values(OPTIONS).flat();
+      return options.find(([each]) => each === key)?.[1] ?? word;
+    });
+    fill(this.problem, named);
     this.problem.hidden = false;
     fill(this.status, "Stopped");
   }

@@ -6,6 +6,7 @@ import { bytes, count } from "../format";
 import { ToolBar } from "../tool_bar";
 import { spacingLegend } from "./colours";
 import type { CompiledTerrain } from "./compiled";
+import { EdgeLayer } from "./edge_layer";
 import { Probe } from "./probe";
 import { Profile } from "./profile";
 import type { Actor, Scenery } from "./scenery";
@@ -23,6 +24,8 @@ export class InspectMode implements Mode, Actor {
     const terrain = this.scenery.compiled.terrain.value;
     if (terrain) pen.tiling(terrain.tiling, terrain.colours, 0.05, 0.85);
   });
+  private readonly edges: EdgeLayer;
+  private readonly vehicle = el("div");
   private readonly probe: Probe;
   private readonly profile: Profile;
   private readonly toolBar = new ToolBar(
@@ -41,10 +44,14 @@ export class InspectMode implements Mode, Actor {
     this.probe.zone.watch((zone) => this.zones.setOpacity(zone ? 0.45 : 1));
     this.profile = new Profile(app, scenery);
     this.tools = this.toolBar.element;
-    this.panel = el("div", {}, scenery.compiled.prompt(), this.summary, this.probe.element);
+    this.edges = new EdgeLayer(app, scenery.compiled);
+    const parts = [this.summary, this.probe.element, this.profile.panel, this.vehicle];
+    this.panel = el("div", {}, scenery.compiled.prompt(), ...parts);
     scenery.compiled.terrain.watch((terrain) => this.showTerrain(terrain));
     app.terrain.watch((terrain) => {
       if (!terrain) this.clear();
+      // The sources that both compare with have changed.
+      else this.refresh();
     });
     scenery.compiled.events.watch(() => this.refresh());
   }
@@ -52,6 +59,8 @@ export class InspectMode implements Mode, Actor {
   enter(): void {
     this.scenery.enter(this);
     this.app.map.addLayer(this.zones);
+    this.edges.enter();
+    this.vehicle.append(this.scenery.mobility.element);
     this.profile.dock();
     this.refresh();
   }
@@ -59,6 +68,7 @@ export class InspectMode implements Mode, Actor {
   leave(): void {
     this.scenery.leave();
     this.app.map.removeLayer(this.zones);
+    this.edges.leave();
   }
 
   key(event: KeyboardEvent): boolean {
@@ -104,7 +114,7 @@ export class InspectMode implements Mode, Actor {
   }
 
   private showTerrain(terrain: CompiledTerrain | null): void {
-    this.tools.hidden = this.probe.element.hidden = terrain === null;
+    this.tools.hidden = this.probe.element.hidden = this.profile.panel.hidden = terrain === null;
     if (!terrain) this.clear();
     const about = (of: CompiledTerrain): HTMLElement =>
       facts([
@@ -114,7 +124,7 @@ export class InspectMode implements Mode, Actor {
         ["Spacings", spacingLegend(of.colours)],
       ]);
     this.zones.redraw();
-    fill(this.summary, terrain && section("Database", about(terrain)));
+    fill(this.summary, terrain && section("Database", about(terrain), this.edges.element));
     this.refresh();
   }
 }

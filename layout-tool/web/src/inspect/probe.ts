@@ -5,10 +5,11 @@ import { getCenter } from "ol/extent";
 import { get } from "../api";
 import type { App, Bounds } from "../app";
 import { button, el, facts, fill, section, swatch } from "../dom";
-import { count, difference, metres } from "../format";
-import { latest } from "../latest";
+import { difference, metres } from "../format";
 import { Signal } from "../signal";
 import { css, type Rgb } from "./colours";
+import { Notice } from "./notice";
+import { PlaceField } from "./place_field";
 import type { Scenery } from "./scenery";
 import type { SketchPen, Place } from "./sketch";
 import type { Mark } from "./solid_view";
@@ -20,6 +21,8 @@ interface Surface {
   material: string;
   friction: number;
   water_depth: number;
+  /** Not 0 where the database is inexact. */
+  error: number;
   burned: boolean;
   patched: boolean;
   deformed: boolean;
@@ -44,16 +47,25 @@ type Zone = Brief & Record<(typeof SIDES)[number]["side"], Brief[]>;
 
 interface Found {
   surfaces: Surface[];
+  /** False if the sources cannot be opened. */
+  compared: boolean;
+  /** The heights of the source's levels that the database lacks. */
+  missing: number[];
+  on_edge: boolean;
   zone: Zone | null;
 }
 
 const INK = "#1e2629";
 const LABEL_PIXELS = 20;
 
-function surfaceRows(surface: Surface): HTMLElement[] {
+function surfaceRows(surface: Surface, { compared, missing, on_edge: onEdge }: Found): HTMLElement[] {
   const { z, source_z: source } = surface;
+  const level = missing.length > 0 ? "'s level here" : "";
   const notes = [
-    source === null ? "no source here" : `${difference(z - source)} from the source`,
+    compared && source === null && "the source has no such level",
+    source !== null && `${difference(z - source)} from the source${level}`,
+    onEdge && "on an edge",
+    surface.error > 0 && `inexact, within ${metres(surface.error)}`,
     surface.water_depth > 0 && `under ${metres(surface.water_depth)} of water`,
     surface.burned && "burned",
     surface.patched && "patched",
@@ -61,7 +73,8 @@ function surfaceRows(surface: Surface): HTMLElement[] {
     surface.filled && "a filled void",
   ];
   const cells = [surface.material, `${surface.slope_deg.toFixed(1)}°`, surface.friction.toFixed(2)];
-  const note = el("td", { colSpan: 4, className: "muted" }, notes.filter(Boolean).join(" · "));
+  const className = compared && source === null ? "unpaired" : "muted";
+  const note = el("td", { colSpan: 4, className }, notes.filter(Boolean).join(" · "));
   return [
     el(
       "tr",
@@ -73,30 +86,60 @@ function surfaceRows(surface: Surface): HTMLElement[] {
   ];
 }
 
+function levelsAt(found: Found): HTMLElement[] {
+  const heads = ["Height", "Material", "Slope", "Friction"].map((text) => el("th", {}, text));
+  const rows = [...found.surfaces].reverse().flatMap((surface) => surfaceRows(surface, found));
+  const warnings = found.missing.map(
+    (z) => `The database lacks a level that the source has at ${z.toFixed(3)} m.`,
+  );
+  if (!found.compared) warnings.push("The sources cannot be opened to compare; Edit says why.");
+  return [
+    ...warnings.map((text) => el("p", { className: "warning" }, text)),
+    rows.length > 0
+      ? el("table", { className: "list" }, el("tr", {}, ...heads), ...rows)
+      : el("p", { className: "muted" }, "There is no terrain here."),
+  ];
+}
+
 export class Probe {
-  readonly element = el("div");
+  readonly element: HTMLElement;
   readonly zone = new Signal<Zone | null>(null);
-  private at: Place | undefined;
+  private readonly field = new PlaceField("At", () => {
+    const { place } = this.field;
+    if (place) this.scenery.reveal([...place, ...place]);
+    this.refresh();
+  });
+  private readonly notice = new Notice();
+  private readonly levels = el("div");
+  private readonly neighbours = el("div");
   private surfaces: Surface[] = [];
 
-  readonly refresh = latest(
-    async () => {
-      const at = this.scenery.compiled.terrain.value && this.at;
-      const found = at ? await get<Found>("api/inspect/probe", { at }) : undefined;
+  readonly refresh = this.notice.latest(async () => {
+    const at = this.scenery.compiled.terrain.value && this.at;
+    let found: Found | undefined;
+    try {
+      if (at) found = await get<Found>("api/inspect/probe", { at });
+    } finally {
       this.surfaces = found?.surfaces ?? [];
       this.zone.value = found?.zone ?? null;
-      this.show();
-    },
-    (error) => this.app.report(error),
-  );
+      this.show(found);
+    }
+  });
 
   constructor(
     private readonly app: App,
     private readonly scenery: Scenery,
-  ) {}
+  ) {
+    const surfaces = section("Surfaces", this.field.element, this.notice.element, this.levels);
+    this.element = el("div", {}, surfaces, this.neighbours);
+  }
+
+  private get at(): Place | undefined {
+    return this.field.place;
+  }
 
   moveTo(at: Place | undefined): void {
-    this.at = at;
+    this.field.show(at);
     this.refresh();
   }
 
@@ -123,27 +166,10 @@ export class Probe {
     return this.at ? [{ shape: "dots", colour: INK, places }] : [];
   }
 
-  private show(): void {
-    const { at, surfaces } = this;
-    const zone = this.zone.value;
-    const heads = ["Height", "Material", "Slope", "Friction"].map((text) => el("th", {}, text));
-    const rows = [...surfaces].reverse().flatMap(surfaceRows);
-    const found =
-      rows.length > 0
-        ? el("table", { className: "list" }, el("tr", {}, ...heads), ...rows)
-        : el("p", { className: "muted" }, "There is no terrain here.");
+  private show(found: Found | undefined): void {
     const prompt = "Click the terrain for every surface there, and for its zone's neighbours.";
-    fill(
-      this.element,
-      at
-        ? section(
-            "Surfaces",
-            facts([["At", at.map((value) => value.toFixed(3)).join(", ")]]),
-            found,
-          )
-        : section("Surfaces", el("p", { className: "muted" }, prompt)),
-      zone && this.zoneSection(zone),
-    );
+    fill(this.levels, ...(found ? levelsAt(found) : [el("p", { className: "muted" }, prompt)]));
+    fill(this.neighbours, found?.zone && this.zoneSection(found.zone));
     this.scenery.update();
   }
 
@@ -151,14 +177,18 @@ export class Probe {
     const [xmin, ymin, xmax, ymax] = zone.bounds;
     const reach = Math.max(xmax - xmin, ymax - ymin);
     const around = [xmin - reach, ymin - reach, xmax + reach, ymax + reach];
+    const walkTo = (bounds: Bounds): void => {
+      this.moveTo(getCenter(bounds).map((value) => Number(value.toFixed(4))));
+      this.scenery.reveal(bounds);
+    };
     const lists = SIDES.map(({ side, label, colour }) => {
       const chips = zone[side].map(({ id, name, spacing, bounds }) =>
-        button(id, () => this.moveTo(getCenter(bounds)), { title: `${name}, ${metres(spacing)}` }),
+        button(id, () => walkTo(bounds), { title: `${name}, ${metres(spacing)}` }),
       );
       return el(
         "div",
         { className: "adjacency", ariaLabel: label },
-        el("span", { title: count(chips.length, "zone") }, swatch(css(colour)), label),
+        el("span", {}, swatch(css(colour)), `${label} (${chips.length})`),
         el(
           "div",
           {},

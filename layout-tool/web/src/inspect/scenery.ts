@@ -1,8 +1,13 @@
 // The stage as Inspect and Run use it: the map or the 3D view, what is drawn on it, and its clicks.
 
+import { containsExtent, getCenter, getHeight, getWidth } from "ol/extent";
+
 import type { App } from "../app";
+import { el } from "../dom";
+import { latest } from "../latest";
 import { ToolBar } from "../tool_bar";
 import { Compiled } from "./compiled";
+import { Mobility } from "./mobility";
 import { type SketchPen, type Place, sketchLayer } from "./sketch";
 import { type Mark, SolidView } from "./solid_view";
 import { ORBIT_HINT } from "./viewport";
@@ -20,10 +25,13 @@ export interface Actor {
   /** What a click does now. */
   hint(): string;
   click(place: Place): void;
+  /** What the status bar says of the place under the pointer. */
+  readout?(place: Place): Promise<string[]>;
 }
 
 export class Scenery {
   readonly compiled: Compiled;
+  readonly mobility: Mobility;
   readonly views = new ToolBar(
     [
       { id: "map", label: "Map", key: "2" },
@@ -40,20 +48,40 @@ export class Scenery {
   private pointer: Place | undefined;
   /** The last click with its height, if it was in 3D. */
   private clicked: Place = [];
+  private readonly reading = el("b", { className: "reading" });
+
+  private readonly read = latest(
+    async () => {
+      const { actor, pointer } = this;
+      const shown = actor && pointer && this.showsMap;
+      const own = shown && actor.readout ? await actor.readout(pointer) : [];
+      const parts = shown ? [...own, this.mobility.readout(pointer)] : [];
+      this.reading.textContent = parts.filter(Boolean).join(" · ");
+    },
+    () => (this.reading.textContent = ""),
+  );
 
   constructor(private readonly app: App) {
     this.compiled = new Compiled(app);
+    this.mobility = new Mobility(app, this.compiled, this.read);
     this.solid = new SolidView(app, this.compiled);
+    app.statusEnd.prepend(this.reading);
+    this.compiled.notice.element.classList.add("card", "over-stage");
     this.solid.onClick = (place) => {
       this.clicked = place;
       this.click(place.slice(0, 2));
     };
+    // The map's own clicks do not say whether they are the second of a double click.
+    let repeated = false;
+    app.map.getViewport().addEventListener("mousedown", ({ detail }) => (repeated = detail > 1));
     app.map.on("click", ({ coordinate }) => {
+      if (repeated) return void (repeated = false);
       this.clicked = [];
       this.click(coordinate);
     });
     app.map.on("pointermove", ({ coordinate }) => {
       this.pointer = coordinate;
+      this.read();
       if (this.lineStart) this.layer.redraw();
     });
     this.compiled.terrain.watch((terrain) => {
@@ -70,7 +98,9 @@ export class Scenery {
   enter(actor: Actor): void {
     this.actor = actor;
     this.compiled.need();
+    this.mobility.enter();
     this.app.map.addLayer(this.layer);
+    this.app.stage.append(this.compiled.notice.element);
     this.app.stage.querySelector(".tools")?.prepend(this.views.element);
     this.showView();
   }
@@ -78,12 +108,27 @@ export class Scenery {
   leave(): void {
     this.actor = this.lineStart = undefined;
     this.app.map.removeLayer(this.layer);
+    this.compiled.notice.element.remove();
+    this.mobility.leave();
     this.solid.close();
+    this.read();
+  }
+
+  /** Moves the view if these bounds are not all in it, and zooms out if they need that. */
+  reveal(bounds: number[]): void {
+    const view = this.app.map.getView();
+    const shown = view.calculateExtent(this.app.map.getSize());
+    if (this.showsMap && containsExtent(shown, bounds)) return;
+    const fits = Math.max(getWidth(bounds) / getWidth(shown), getHeight(bounds) / getHeight(shown));
+    if (fits < 0.8) view.setCenter(getCenter(bounds));
+    else this.app.zoomTo(bounds);
+    this.showView();
   }
 
   /** Call it when the actor would paint, mark or hint something else. */
   update(): void {
     if (!this.actor) return;
+    this.read();
     if (this.showsMap) this.layer.redraw();
     else this.solid.setMarks([...this.actor.marks(), this.startMark()]);
     this.app.hint(`${this.actor.hint()} ${this.showsMap ? "" : ORBIT_HINT}`);

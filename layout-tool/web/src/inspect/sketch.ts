@@ -45,6 +45,24 @@ export class SketchPen extends Pen {
     this.apply(ink);
   }
 
+  /** A line with round ends and no casing. */
+  band(places: readonly Place[], pixels: number, colour: string): void {
+    this.trace(places);
+    this.context.lineCap = "round";
+    this.apply({ stroke: colour, width: pixels });
+    this.context.lineCap = "butt";
+  }
+
+  /** Each is four numbers: its two ends. */
+  segments(ends: Float64Array, ink: Ink): void {
+    this.context.beginPath();
+    for (let k = 0; k < ends.length; k += 4) {
+      this.context.moveTo(this.x(ends[k]), this.y(ends[k + 1]));
+      this.context.lineTo(this.x(ends[k + 2]), this.y(ends[k + 3]));
+    }
+    this.apply(ink);
+  }
+
   disc(place: Place, pixels: number, ink: Ink): void {
     this.context.beginPath();
     this.context.arc(...this.pixel(place), pixels, 0, 2 * Math.PI);
@@ -83,6 +101,7 @@ export class SketchPen extends Pen {
 
   picture(image: CanvasImageSource, [xmin, ymin, xmax, ymax]: readonly number[]): void {
     const [width, height] = [(xmax - xmin) / this.resolution, (ymax - ymin) / this.resolution];
+    this.context.imageSmoothingEnabled = false;
     this.context.drawImage(image, ...this.pixel([xmin, ymax]), width, height);
   }
 

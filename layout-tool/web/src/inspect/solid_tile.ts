@@ -77,8 +77,8 @@ function waterMesh(vertices: Float32Array, triangles: Uint32Array): Mesh {
 export class SolidTile extends Group {
   /** A finer tile than this would show nothing new. */
   readonly finestLevel: number;
-  /** There is a bridge or a tunnel in it, though it may be too small to show. */
-  readonly layered: boolean;
+  /** It has a deck or an edge that only a finer tile can follow. */
+  readonly hasFinerEdges: boolean;
   readonly triangles: number;
   readonly ground: Mesh;
   private readonly outlines: LineSegments;
@@ -91,7 +91,7 @@ export class SolidTile extends Group {
     let end = header.byteLength;
     const take = (size: number): ArrayBuffer => bytes.slice(end, (end += size));
     this.finestLevel = header[0];
-    this.layered = header[1] !== 0;
+    this.hasFinerEdges = header[1] !== 0;
     this.triangles = header[3] / 3;
     this.vertices = new Uint8Array(take(header[2] * VERTEX_BYTES));
 
@@ -141,9 +141,11 @@ export class SolidTile extends Group {
       const y = signed[at + NORMAL + 1] * look.exaggeration;
       const z = signed[at + NORMAL + 2];
       const length = Math.sqrt(x * x + y * y + z * z);
-      const sun = flags & COVERED ? 0 : Math.max(0, x * SUN[0] + y * SUN[1] + z * SUN[2]) / length;
-      // A slanting wall is a staircase of cells, which full sunlight would stripe.
-      const light = flags & WALL ? 0.68 + 0.15 * sun : 0.42 + (0.1 * z) / length + 0.74 * sun;
+      const facing = (x * SUN[0] + y * SUN[1] + z * SUN[2]) / length;
+      const sun = flags & COVERED ? 0 : Math.max(0, facing);
+      // A wall is seen from both sides, and a mesh's may face either way.
+      const light =
+        flags & WALL ? 0.56 + 0.4 * Math.abs(facing) : 0.42 + (0.1 * z) / length + 0.74 * sun;
       const colour = unlit(k, at, flags);
       for (let channel = 0; channel < 3; ++channel) lit[3 * k + channel] = colour[channel] * light;
     }

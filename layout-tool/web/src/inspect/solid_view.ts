@@ -15,9 +15,9 @@ import { LineMaterial } from "three/addons/lines/LineMaterial.js";
 
 import type { App } from "../app";
 import { checkbox, el, field, fill, select } from "../dom";
-import { latest } from "../latest";
 import { spacingLegend } from "./colours";
 import type { Compiled, CompiledTerrain } from "./compiled";
+import { Notice } from "./notice";
 import { SketchPen, type Place } from "./sketch";
 import type { Look } from "./solid_tile";
 import { TileTree } from "./tile_tree";
@@ -56,13 +56,11 @@ export class SolidView {
   /** The middle and the width of the map when the camera was last put there. */
   private framed = "";
 
-  private readonly load = latest(
-    async () => {
-      await this.tree?.load();
-      this.viewport?.draw();
-    },
-    (error) => this.app.report(error),
-  );
+  private readonly notice = new Notice();
+  private readonly load = this.notice.latest(async () => {
+    await this.tree?.load();
+    this.viewport?.draw();
+  });
 
   constructor(
     private readonly app: App,
@@ -130,6 +128,7 @@ export class SolidView {
       const slow = viewport.moving ? TRIANGLES.softwareMoving : TRIANGLES.software;
       const triangles = viewport.software ? slow : TRIANGLES.card;
       tree.version = this.compiled.events.value;
+      tree.earthworks = this.compiled.earthworks;
       tree.choose(viewport.camera, viewport.element.clientHeight, triangles, this.look);
       this.marks.scale.z = this.look.exaggeration;
       viewport.provisional = !tree.complete;
@@ -173,7 +172,7 @@ export class SolidView {
         new Vector3(x, y, (z - lowest) * this.look.exaggeration),
         Math.min(width, viewport.span),
       );
-    this.compiled.heightAt([x, y]).then(look, (error) => this.app.report(error));
+    this.compiled.heightAt([x, y]).then(look, (error) => this.notice.show(error));
     look(highest);
   }
 
@@ -210,6 +209,7 @@ export class SolidView {
         select(factors, `${exaggeration}`, (key) => change({ exaggeration: +key })),
       ),
       checkbox("Zone outlines", outlines, (checked) => change({ outlines: checked })),
+      this.notice.element,
     );
     showLegend();
   }

@@ -1,17 +1,18 @@
 // Chooses the tiles of the 3D view. They form a quadtree on the terrain's lattice, which is split
 // where cells look largest, and only where the terrain has finer ones.
 
+import { intersects } from "ol/extent";
 import { Box3, Frustum, Group, Matrix4, type PerspectiveCamera, Vector3 } from "three";
 
 import { getBytes } from "../api";
-import type { CompiledTerrain } from "./compiled";
+import type { CompiledTerrain, Earthwork } from "./compiled";
 import { type Look, SolidTile } from "./solid_tile";
 
 const CELLS = 64;
 /** A tile whose cells look smaller than this is fine enough. */
 const CELL_PIXELS = 4;
-/** The edge of a deck is a staircase of cells, so bridges get this much finer ones. */
-const LAYERED_WEIGHT = 3;
+/** An edge that a tile cannot follow is a staircase of cells, so it gets this much finer ones. */
+const EDGE_WEIGHT = 3;
 /** What a tile costs beside its triangles, and what one is guessed to have before it has come. */
 const [TILE_COST, USUAL_TRIANGLES] = [500, 2 * CELLS * CELLS];
 const [MOST_KEPT, MOST_AT_ONCE] = [500, 24];
@@ -29,6 +30,7 @@ interface Node {
 export class TileTree extends Group {
   /** Tiles of another version are shown until they have been fetched again. */
   version = 0;
+  earthworks: readonly Earthwork[] = [];
   private readonly nodes = new Map<string, Node>();
   private wanted: Node[] = [];
   private frame = 0;
@@ -59,7 +61,8 @@ export class TileTree extends Group {
       const { tile, level } = node;
       const box = this.boxOf(node);
       if (!tile || !frustum.intersectsBox(box)) return;
-      const weight = level <= tile.finestLevel ? 0 : tile.layered ? LAYERED_WEIGHT : 1;
+      const isFinest = level <= tile.finestLevel && !this.hasFinerEarthwork(box, level);
+      const weight = isFinest ? 0 : tile.hasFinerEdges ? EDGE_WEIGHT : 1;
       const distance = Math.max(box.distanceToPoint(camera.position), camera.near);
       open.push({
         node,
@@ -111,6 +114,12 @@ export class TileTree extends Group {
     ++this.frame;
     this.forget(0);
     this.removeFromParent();
+  }
+
+  private hasFinerEarthwork({ min, max }: Box3, level: number): boolean {
+    const needs = ({ bounds, spacing }: Earthwork): boolean =>
+      spacing < this.spacing(level) && intersects(bounds, [min.x, min.y, max.x, max.y]);
+    return level > this.terrain.finest_tile_level && this.earthworks.some(needs);
   }
 
   private spacing(level: number): number {

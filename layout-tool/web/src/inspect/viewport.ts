@@ -84,6 +84,8 @@ export class Viewport {
     let pressed = new Vector2();
     canvas.addEventListener("pointerdown", (event) => (pressed = new Vector2(event.x, event.y)));
     canvas.addEventListener("click", (event) => {
+      // The second of a double click would place a second fire.
+      if (event.detail > 1) return;
       if (pressed.distanceTo(new Vector2(event.x, event.y)) > CLICK_PIXELS) return;
       const [across, down] = [
         event.offsetX / canvas.clientWidth,

@@ -1,197 +1,167 @@
 // The instructor's panel: the sliders, the settings of the tool in hand, and the list of events.
 
-import { messageOf } from "../api";
 import type { App } from "../app";
-import { button, el, facts, field, fill, numberInput, row } from "../dom";
-import { section, select, withUnit } from "../dom";
-import { area, metres, rounded } from "../format";
+import { button, el, facts, fill, numberInput, row, section, select, withUnit } from "../dom";
+import { area } from "../format";
+import { Notice } from "../inspect/notice";
+import { remembered } from "../inspect/remembered";
+import type { Scenery } from "../inspect/scenery";
 import type { Place } from "../inspect/sketch";
+import { describe, describePlace, extentOf } from "./event_text";
 import type { Hazards, RunEvent, RunLink } from "./run_link";
+import { Slider } from "./slider";
 
-export type EventTool = "flood" | "fire" | "patch" | "barrier";
+export type EventTool = "flood" | "fire" | "patch" | "barrier" | "crater" | "berm";
 
-/** The flood that the stage slider moves. */
-const RIVERS = "rivers";
 const SLIDER_METRES = 10;
-
-function describe(event: RunEvent): string {
-  const { kind, id, level, stage, radius, material, friction, wetness, crest } = event;
-  const { depth, height, width } = event;
-  const details = [
-    stage !== undefined && `stage ${metres(stage)}`,
-    level !== undefined && `level ${level.toFixed(2)} m`,
-    material,
-    friction !== undefined && `friction ${rounded(friction)}`,
-    radius !== undefined && `within ${metres(radius)}`,
-    wetness !== undefined && `wetness ${rounded(wetness)}`,
-    crest !== undefined && `crest ${crest.toFixed(2)} m`,
-    depth !== undefined && `${metres(depth)} deep`,
-    height !== undefined && `${metres(height)} high`,
-    width !== undefined && `${metres(width)} wide`,
-  ].filter(Boolean);
-  const title = `${kind[0].toUpperCase()}${kind.slice(1)}${id ? ` “${id}”` : ""}`;
-  return details.length > 0 ? `${title}: ${details.join(", ")}` : title;
-}
+const DEFAULTS = {
+  floodDepth: 2,
+  fireRadius: 500,
+  density: 0.1,
+  patchRadius: 25,
+  barrierHeight: 3,
+  craterRadius: 6,
+  craterDepth: 2,
+  bermHeight: 2,
+  bermWidth: 8,
+};
+const OWN_WORDS = {
+  min_density: "Min. density",
+  "raise the level, or give the flood an id to let it start dry": "give it more depth",
+};
 
 function clock(seconds: number): string {
   return `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 }
 
-/** A slider and a number with one value. Letting go makes one event, so one undo reverts it. */
-class Slider {
-  readonly element: HTMLElement;
-  private readonly range = el("input", { type: "range", min: "0", step: "0.05", value: "0" });
-  private readonly number: HTMLInputElement;
-  /** Events from elsewhere must not move it under the hand. */
-  private editing = false;
-
-  constructor(
-    label: string,
-    unit: string,
-    private readonly most: number,
-    onChange: (value: number) => void,
-  ) {
-    this.number = numberInput(0, onChange, { ariaLabel: `${label}, typed` });
-    this.range.ariaLabel = label;
-    this.range.oninput = () => (this.number.value = this.range.value);
-    this.range.onchange = () => onChange(this.range.valueAsNumber);
-    this.element = field(label, this.range, this.number, el("span", {}, unit));
-    this.element.classList.add("slider");
-    this.element.oninput = () => (this.editing = true);
-    for (const done of ["change", "pointerup", "focusout"]) {
-      this.element.addEventListener(done, () => (this.editing = false));
-    }
-  }
-
-  show(value: number, enabled = true): void {
-    if (this.editing) return;
-    this.range.max = String(Math.max(this.most, value));
-    this.range.value = this.number.value = String(Number(value.toFixed(3)));
-    this.range.disabled = this.number.disabled = !enabled;
-  }
-}
-
 export class EventPanel {
-  readonly settings = el("div");
+  readonly settings: HTMLElement;
   readonly sliders: HTMLElement;
   readonly list: HTMLElement;
 
-  private readonly values = { depth: 2, reach: 500, density: 0.1, size: 25, height: 3 };
-  private material = "ice";
-  private pools = 0;
-  private readonly stage = new Slider("River stage", "m", SLIDER_METRES, (stage) => {
-    if (stage !== 0) void this.apply({ kind: "flood", id: RIVERS, stage });
-    else if (this.riverStage() !== undefined) void this.apply({ kind: "retreat", id: RIVERS });
-  });
-  private readonly wetness = new Slider("Wetness", "", 1, (wetness) => {
-    void this.apply({ kind: "weather", wetness });
-  });
+  private readonly values = remembered("events", { ...DEFAULTS, material: "ice" });
+  private readonly stage = new Slider("River stage", "m", SLIDER_METRES, (stage) =>
+    this.refusal.attempt(this.link.apply("stage", { stage })),
+  );
+  private readonly wetness = new Slider("Wetness", "", 1, (wetness) =>
+    this.apply({ kind: "weather", wetness }),
+  );
   private readonly undo = button("Undo", () => this.takeBack(), { title: "Ctrl+Z" });
   private readonly drain = button("Drain floods", () => this.apply({ kind: "retreat" }));
   private readonly reset = button("Reset", () => this.apply({ kind: "reset" }));
+  private readonly fields = el("div");
   private readonly totals = el("div");
-  private readonly refusal = el("p", { className: "error", role: "alert", hidden: true });
+  private readonly refusal = new Notice(OWN_WORDS);
   private readonly rows = el("div", { className: "scroll" });
-  private sent: Promise<void> = Promise.resolve();
 
   constructor(
     private readonly app: App,
+    private readonly scenery: Scenery,
     private readonly link: RunLink,
   ) {
-    const { stage, wetness } = this;
-    this.sliders = section("Conditions", stage.element, wetness.element, this.totals, this.refusal);
+    this.refusal.element.classList.add("refusal");
+    this.settings = el("div", {}, this.fields, this.refusal.element);
+    this.sliders = section("Conditions", this.stage.element, this.wetness.element, this.totals);
     this.list = section("Events", row(this.undo, this.drain, this.reset), this.rows);
     link.hazards.watch((hazards) => this.show(hazards));
+    // A refusal is of one event, with those settings, on the terrain and the server as they were.
+    for (const signal of [this.values, link.hazards, link.phase]) {
+      signal.watch(() => this.refusal.clear());
+    }
   }
 
   showSettings(tool: EventTool | undefined): void {
-    const number = (label: string, key: keyof typeof this.values, unit: string): HTMLElement =>
+    const set = (part: Partial<typeof this.values.value>): void => {
+      this.values.value = { ...this.values.value, ...part };
+    };
+    const number = (label: string, key: keyof typeof DEFAULTS, unit = "m"): HTMLElement =>
       withUnit(
         label,
-        numberInput(this.values[key], (value) => (this.values[key] = value)),
+        numberInput(this.values.value[key], (value) => set({ [key]: value })),
         unit,
       );
+    const { material } = this.values.value;
     const names = (this.app.terrain.value?.materials ?? []).map(({ name }) => name).filter(Boolean);
-    const materials = select(names.length > 0 ? names : [this.material], this.material, (name) => {
-      this.material = name;
-    });
+    const materials = select([...new Set([...names, material])], material, (name) =>
+      set({ material: name }),
+    );
     const sections = {
-      flood: () => section("Flood from a point", number("Depth there", "depth", "m")),
+      flood: () => section("Flood from a point", number("Depth there", "floodDepth")),
       fire: () =>
         section(
           "Fire",
-          number("Radius", "reach", "m"),
+          number("Radius", "fireRadius"),
           number("Min. density", "density", "0 to 1"),
         ),
       patch: () =>
-        section("Patch", withUnit("Material", materials, ""), number("Radius", "size", "m")),
-      barrier: () => section("Barrier", number("Height", "height", "m")),
+        section("Patch", withUnit("Material", materials, ""), number("Radius", "patchRadius")),
+      barrier: () => section("Barrier", number("Height", "barrierHeight")),
+      crater: () =>
+        section("Crater", number("Radius", "craterRadius"), number("Depth", "craterDepth")),
+      berm: () => section("Berm", number("Height", "bermHeight"), number("Width", "bermWidth")),
     };
-    fill(this.settings, tool && sections[tool]());
+    fill(this.fields, tool && sections[tool]());
+    this.refusal.clear();
+    if (tool) this.fields.scrollIntoView({ block: "nearest" });
   }
 
-  /** A barrier takes two places, and the others one. */
-  place(tool: EventTool, [at, end]: Place[]): void {
-    const { depth, reach, density, size, height } = this.values;
+  /** A barrier and a berm take two places, and the others one. */
+  place(tool: EventTool, places: Place[]): void {
+    const values = this.values.value;
+    const [at, line] = [places[0], places.flat()];
     const members = {
-      flood: () => ({ at, id: this.newPoolId(), above: depth }),
-      fire: () => ({ at, radius: reach, min_density: density }),
-      patch: () => ({ at, radius: size, material: this.material }),
-      barrier: () => ({ line: [...at, ...end], above: height }),
+      // With no id, a flood that would wet nothing is refused.
+      flood: { at, above: values.floodDepth },
+      fire: { at, radius: values.fireRadius, min_density: values.density },
+      patch: { at, radius: values.patchRadius, material: values.material },
+      barrier: { line, above: values.barrierHeight },
+      crater: { at, radius: values.craterRadius, depth: values.craterDepth },
+      berm: { line, height: values.bermHeight, width: values.bermWidth },
     };
-    void this.apply({ kind: tool, ...members[tool]() });
+    void this.apply({ kind: tool, ...members[tool] });
   }
 
   takeBack(): void {
     if (!this.undo.disabled) void this.apply({ kind: "undo" });
   }
 
-  /** A flood replaces the one that has its id, and the generation lags behind quick clicks. */
-  private newPoolId(): string {
-    this.pools = Math.max(this.pools, this.link.state.value?.generation ?? 0) + 1;
-    return `pool-${this.pools}`;
-  }
-
-  /** Events go one after the other, in the order in which they were asked for. */
-  private apply(event: RunEvent): Promise<void> {
-    return (this.sent = this.sent.then(async () => {
-      this.refusal.hidden = true;
-      try {
-        await this.link.change("event", event);
-      } catch (error) {
-        fill(this.refusal, messageOf(error));
-        this.refusal.hidden = false;
-        this.show(this.link.hazards.value);
-      }
-    }));
-  }
-
-  private riverStage(): number | undefined {
-    let stage: number | undefined;
-    for (const { stands, kind, id, stage: given } of this.link.hazards.value?.events ?? []) {
-      if (stands && kind === "flood" && id === RIVERS) stage = given;
-      if (stands && kind === "retreat" && (id ?? RIVERS) === RIVERS) stage = undefined;
-    }
-    return stage;
+  private async apply(event: RunEvent): Promise<void> {
+    await this.refusal.attempt(this.link.apply("event", event));
+    this.refusal.element.scrollIntoView({ block: "nearest" });
   }
 
   private show(hazards: Hazards | null): void {
     const { events = [], flooded_area: flooded = 0, burned_area: burned = 0 } = hazards ?? {};
-    this.stage.show(this.riverStage() ?? 0, hazards?.has_rivers === true);
+    this.stage.show(hazards?.stage ?? 0, hazards?.has_rivers === true);
     this.wetness.show(hazards?.wetness ?? 0);
     this.undo.disabled = this.reset.disabled = !hazards?.standing;
-    this.drain.disabled = flooded === 0;
-    const dry = "This terrain has no rivers; use the Flood tool.";
+    this.drain.disabled = !hazards?.floods;
+    let remark = "";
+    if (hazards?.has_other_floods) remark = "The stage moves no flood that has a point or a level.";
+    if (hazards?.has_rivers === false) remark = "This terrain has no rivers; use the Flood tool.";
     fill(
       this.totals,
-      hazards?.has_rivers === false && el("p", { className: "muted" }, dry),
+      remark && el("p", { className: "muted" }, remark),
       facts([["Affected", `${area(flooded)} flooded, ${area(burned)} burned`]]),
     );
-    const rows = events.map((event) => {
-      const undone = !event.stands && event.kind !== "undo" && event.kind !== "reset";
-      const time = el("td", { className: "muted" }, clock(event.time));
-      return el("tr", {}, time, el("td", { className: undone ? "undone" : "" }, describe(event)));
-    });
-    fill(this.rows, rows.length > 0 && el("table", { className: "list" }, ...rows.reverse()));
+    const rows = events.map((event) => this.eventRow(event)).reverse();
+    fill(this.rows, rows.length > 0 && el("table", { className: "list" }, ...rows));
+  }
+
+  private eventRow(event: Hazards["events"][number]): HTMLElement {
+    const undone = !event.stands && event.kind !== "undo" && event.kind !== "reset";
+    const extent = extentOf(event);
+    const show = { className: "placed", title: "Click to bring it into view" };
+    return el(
+      "tr",
+      extent ? { ...show, onclick: () => this.scenery.reveal(extent) } : {},
+      el("td", { className: "muted" }, clock(event.time)),
+      el(
+        "td",
+        { className: undone ? "undone" : "" },
+        describe(event),
+        extent && el("div", { className: "muted" }, describePlace(event)),
+      ),
+    );
   }
 }

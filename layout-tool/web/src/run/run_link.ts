@@ -4,6 +4,7 @@ import { get, messageOf, post } from "../api";
 import type { Compiled } from "../inspect/compiled";
 import { latest } from "../latest";
 import { Signal } from "../signal";
+import { extentOf } from "./event_text";
 
 export interface Vehicle {
   index: number;
@@ -17,12 +18,6 @@ export interface Vehicle {
   vy: number;
   queries: number;
   late: number;
-}
-
-/** A child of the tool. */
-interface Process {
-  running: boolean;
-  end: string;
 }
 
 export interface RunState {
@@ -39,8 +34,12 @@ export interface RunState {
   pages_loaded: number;
   pages_bad: number;
   vehicles: Vehicle[];
-  server: Process | null;
-  drive: Process | null;
+  soil: { tiles: number; steps_lost: number } | null;
+  /** The tool's own. */
+  server: { running: boolean; end: string; memory: string; soil: boolean } | null;
+  /** How many the tool has started, and the last. */
+  drives: number;
+  drive: { running: boolean; failure: string; reports: number } | null;
 }
 
 /** The members of uf_event. `above` gives a level or a crest from the ground. */
@@ -80,6 +79,12 @@ export interface Hazards {
   events: (RunEvent & { time: number; stands: boolean })[];
   /** How many could be taken back. */
   standing: number;
+  /** How many more the vehicles feel, which a server that is down cannot list. */
+  unseen: number;
+  /** The highest of the floods that rise from the rivers by a stage. */
+  stage: number;
+  floods: number;
+  has_other_floods: boolean;
   /** The tool has the served database, so it can draw water and burns and plan routes. */
   mirrored: boolean;
   flooded_area: number;
@@ -91,9 +96,14 @@ export interface Hazards {
 const [WATCHED_MILLISECONDS, UNWATCHED_MILLISECONDS] = [125, 1000];
 const RETRY_MILLISECONDS = 2000;
 
+/** The cells across a crater's radius, or half a berm's width, in which its shape shows. */
+const EARTHWORK_CELLS = 8;
+
 export class RunLink {
   /** Null while it is not attached. */
   readonly state = new Signal<RunState | null>(null);
+  /** Changes when a server is attached or left, and when it goes, stalls or comes back. */
+  readonly phase = new Signal("");
   readonly hazards = new Signal<Hazards | null>(null);
   /** Why the state or the events cannot be had, or "". */
   readonly trouble = new Signal("");
@@ -101,27 +111,27 @@ export class RunLink {
   private timer: ReturnType<typeof setTimeout> | undefined;
   /** All that the events depend on, when they were last asked for. */
   private caughtUp = "";
+  private queue: Promise<unknown> = Promise.resolve();
 
+  /** It never ends, because another window may start a server. */
   private readonly poll = latest(
     async () => {
       clearTimeout(this.timer);
-      if (!document.hidden) this.take(await get<RunState | null>("api/run/state"));
-      const wait = this.watched ? WATCHED_MILLISECONDS : UNWATCHED_MILLISECONDS;
-      if (this.state.value) this.timer = setTimeout(this.poll, wait);
+      this.take(await get<RunState | null>("api/run/state"));
+      const quick = this.watched && !document.hidden;
+      this.timer = setTimeout(this.poll, quick ? WATCHED_MILLISECONDS : UNWATCHED_MILLISECONDS);
     },
     (error) => {
       this.trouble.value = messageOf(error);
       this.caughtUp = "later";
-      if (this.state.value) this.timer = setTimeout(this.poll, RETRY_MILLISECONDS);
+      this.timer = setTimeout(this.poll, RETRY_MILLISECONDS);
     },
   );
 
   private readonly catchUp = latest(
     async () => {
-      const hazards = this.state.value && (await get<Hazards>("api/run/events"));
-      this.hazards.value = this.state.value && hazards;
+      if (this.state.value) await this.inTurn(() => get<Hazards>("api/run/events"));
       this.trouble.value = "";
-      ++this.compiled.events.value;
     },
     (error) => {
       this.trouble.value = messageOf(error);
@@ -141,22 +151,46 @@ export class RunLink {
 
   /** Throws the server's refusal. */
   async change(action: string, body: object = {}): Promise<void> {
-    await post(`api/run/${action}`, body);
-    this.poll();
+    await post(`api/run/${action}`, body).finally(this.poll);
+  }
+
+  /** The same for events. They go in the order of the calls, and `hazards` has each by its end. */
+  apply(action: "event" | "stage", body: object): Promise<void> {
+    return this.inTurn(() => post<Hazards>(`api/run/${action}`, body));
+  }
+
+  private inTurn(ask: () => Promise<Hazards>): Promise<void> {
+    const turn = this.queue.then(async () => {
+      const attachment = this.state.value?.attachment;
+      const hazards = await ask();
+      if (attachment === this.state.value?.attachment) this.setHazards(hazards);
+    });
+    this.queue = turn.catch(() => undefined);
+    return turn;
+  }
+
+  private setHazards(hazards: Hazards | null): void {
+    if (JSON.stringify(hazards) === JSON.stringify(this.hazards.value)) return;
+    this.compiled.earthworks = (hazards?.events ?? [])
+      .filter(({ kind, stands }) => stands && (kind === "crater" || kind === "berm"))
+      .map((event) => ({
+        bounds: extentOf(event) ?? [],
+        spacing: (event.radius ?? (event.width ?? 0) / 2) / EARTHWORK_CELLS,
+      }));
+    this.hazards.value = hazards;
+    ++this.compiled.events.value;
   }
 
   private take(state: RunState | null): void {
     const before = this.state.value;
-    if (!state && !before) return;
-    if (state?.attachment !== before?.attachment) this.hazards.value = null;
-    this.state.value = state;
+    const phase = state ? String([state.attachment, state.loader_starts, state.loader]) : "";
+    if (phase !== this.phase.value) this.phase.value = phase;
+    if (state?.attachment !== before?.attachment) this.setHazards(null);
+    if (state || before) this.state.value = state;
     const own = this.compiled.terrain.value?.content_hash;
-    const key = state ? String([state.attachment, state.loader_starts, state.generation, own]) : "";
-    // Only a server that runs can list its events.
-    if (state && state.loader !== "running") this.caughtUp = "later";
-    else if (key !== this.caughtUp) {
-      this.caughtUp = key;
-      this.catchUp();
-    }
+    const key = state ? String([phase, state.generation, own]) : "";
+    if (key === this.caughtUp) return;
+    this.caughtUp = key;
+    this.catchUp();
   }
 }

@@ -1,7 +1,9 @@
 // Run: a served terrain with its vehicles, and the instructor's panel.
 
+import { get } from "../api";
 import type { App, Mode } from "../app";
 import { el } from "../dom";
+import { metres } from "../format";
 import type { Actor, Scenery } from "../inspect/scenery";
 import type { SketchPen, Place } from "../inspect/sketch";
 import type { Mark } from "../inspect/solid_view";
@@ -10,6 +12,7 @@ import { EventPanel } from "./event_panel";
 import { RoutePanel } from "./route_panel";
 import { RunLink, type RunState } from "./run_link";
 import { RunPicture } from "./run_picture";
+import { Ruts } from "./ruts";
 import { ServerPanel } from "./server_panel";
 
 import "./run.css";
@@ -21,6 +24,8 @@ const HINTS = {
   fire: ["Click where the fire starts."],
   patch: ["Click the middle of the patch."],
   barrier: ["Click one end of the barrier.", "Click its other end, or press Esc."],
+  crater: ["Click the middle of the crater."],
+  berm: ["Click one end of the berm.", "Click its other end, or press Esc."],
   route: ["Click the start of the route.", "Click its goal, or press Esc."],
 };
 
@@ -35,6 +40,8 @@ export class RunMode implements Mode, Actor {
   private readonly server: ServerPanel;
   private readonly events: EventPanel;
   private readonly route: RoutePanel;
+  private readonly ruts: Ruts;
+  private readonly vehicle = el("div");
   private readonly controls: HTMLFieldSetElement;
   private readonly toolBar = new ToolBar<keyof typeof HINTS>(
     [
@@ -43,6 +50,8 @@ export class RunMode implements Mode, Actor {
       { id: "fire", label: "Fire", key: "f" },
       { id: "patch", label: "Patch", key: "p" },
       { id: "barrier", label: "Barrier", key: "b" },
+      { id: "crater", label: "Crater", key: "c" },
+      { id: "berm", label: "Berm", key: "m" },
       { id: "route", label: "Route", key: "r" },
     ],
     (tool) => {
@@ -58,10 +67,14 @@ export class RunMode implements Mode, Actor {
     this.link = new RunLink(scenery.compiled);
     this.picture = new RunPicture(app, scenery, this.link);
     this.server = new ServerPanel(app, this.link);
-    this.events = new EventPanel(app, this.link);
-    this.route = new RoutePanel(scenery, this.link);
+    this.events = new EventPanel(app, scenery, this.link);
+    this.route = new RoutePanel(app, scenery, this.link);
+    this.ruts = new Ruts(app, scenery, this.link);
     const { settings, sliders, list } = this.events;
-    this.controls = el("fieldset", {}, settings, sliders, this.route.element, list);
+    const { ruts, route, picture } = this;
+    picture.notice.element.classList.add("refusal");
+    const parts = [settings, sliders, list, route.element, this.vehicle, ruts.element];
+    this.controls = el("fieldset", {}, picture.notice.element, ...parts);
     const prompt = el("div", {}, scenery.compiled.prompt());
     this.panel = el("div", { className: "run" }, prompt, this.server.element, this.controls);
     this.tools = this.toolBar.element;
@@ -69,16 +82,15 @@ export class RunMode implements Mode, Actor {
       prompt.hidden = state !== null;
       this.show(state);
     });
-    app.terrain.watch((terrain) => {
-      if (!terrain) this.route.setEnds(undefined);
-    });
     app.map.on("pointerdrag", () => (this.server.followed = undefined));
   }
 
   enter(): void {
     this.scenery.enter(this);
     this.link.watch(true);
+    this.vehicle.append(this.scenery.mobility.element);
     this.picture.refreshWater();
+    this.ruts.refresh();
   }
 
   leave(): void {
@@ -99,6 +111,7 @@ export class RunMode implements Mode, Actor {
     if (!this.link.state.value) return;
     this.picture.paint(pen);
     this.route.paint(pen);
+    this.ruts.paint(pen);
     this.picture.paintVehicles(pen);
   }
 
@@ -110,6 +123,17 @@ export class RunMode implements Mode, Actor {
     const tool = this.toolBar.current;
     if (!this.link.state.value || (tool === "watch" && !this.scenery.showsMap)) return "";
     return HINTS[tool][this.scenery.lineStart ? 1 : 0];
+  }
+
+  async readout(at: Place): Promise<string[]> {
+    const { mirrored, floods } = this.link.hazards.value ?? {};
+    const depths = mirrored && floods ? await get<number[]>("api/run/depths", { at }) : [];
+    const [water, rut] = [Math.max(0, ...depths), this.ruts.depthAt(at)];
+    const under = depths.at(-1) === 0 ? " under the deck" : "";
+    return [
+      water > 0 ? `water ${metres(water)} deep${under}` : "",
+      rut > 0 ? `rut ${metres(rut)} deep` : "",
+    ];
   }
 
   click(place: Place): void {

@@ -6,21 +6,18 @@ import { getBytes } from "../api";
 import type { App } from "../app";
 import { type Rgb, spacingColours } from "../inspect/colours";
 import { spacingsOf, TILING_STRIDE } from "../inspect/compiled";
+import { Notice } from "../inspect/notice";
 import type { Scenery } from "../inspect/scenery";
 import type { SketchPen, Place } from "../inspect/sketch";
 import type { Mark } from "../inspect/solid_view";
-import { latest } from "../latest";
+import { ViewPicture } from "../inspect/view_picture";
+import { placesOf } from "./event_text";
 import type { RunEvent, RunLink, RunState, Vehicle } from "./run_link";
 
-const MOST_PIXELS = 1280;
 const MOST_LATE_PLACES = 1000;
 const [VEHICLE, LATE, BARRIER] = ["#14212b", "#e11d1d", "#5b3a1a"];
 const PATCH = { fill: "rgb(150 90 220 / 0.55)", stroke: "#6a35b5", width: 1.5 };
 const CRATER = { fill: "rgb(91 58 26 / 0.35)", stroke: BARRIER, width: 1.5 };
-
-function placesOf(line: readonly number[]): Place[] {
-  return line.flatMap((x, k) => (k % 2 === 0 ? [[x, line[k + 1]]] : []));
-}
 
 /** A page at the rim reaches past the terrain. */
 function cutTo(tiling: Float64Array, bounds: readonly number[]): void {
@@ -30,49 +27,40 @@ function cutTo(tiling: Float64Array, bounds: readonly number[]): void {
 }
 
 export class RunPicture {
+  readonly notice = new Notice();
   private pages = new Float64Array();
   private pageColours = new Map<number, Rgb>();
   private pagesKey = "";
-  private water: { image: ImageBitmap; bounds: number[] } | undefined;
+  private readonly water: ViewPicture;
   private latePlaces: Place[] = [];
   private before: RunState | null = null;
 
   /** Fetches the water and burns for what the map shows now. */
-  readonly refreshWater = latest(
-    async () => {
-      const {
-        mirrored,
-        flooded_area: flooded,
-        burned_area: burned,
-      } = this.link.hazards.value ?? {};
-      const before = this.water;
-      if (!mirrored || (!flooded && !burned)) this.water = undefined;
-      else if (this.app.modeId === "run") this.water = await this.fetchWater();
-      if (before !== this.water) before?.image.close();
-      this.scenery.update();
-    },
-    (error) => this.report(error),
-  );
+  readonly refreshWater = this.notice.latest(async () => {
+    const { mirrored, flooded_area: flooded, burned_area: burned } = this.link.hazards.value ?? {};
+    if (!mirrored || (!flooded && !burned)) this.water.clear();
+    else if (this.app.modeId === "run") await this.water.fetch();
+    this.scenery.update();
+  });
 
-  private readonly refreshPages = latest(
-    async () => {
-      this.pages = new Float64Array(await getBytes("api/run/pages"));
-      const terrain = this.scenery.compiled.terrain.value;
-      if (terrain && terrain.content_hash === this.link.state.value?.content_hash) {
-        cutTo(this.pages, terrain.bounds);
-      }
-      const spacings = terrain?.colours.keys() ?? [];
-      this.pageColours = spacingColours([...spacings, ...new Set(spacingsOf(this.pages))]);
-      this.scenery.update();
-    },
-    (error) => this.report(error),
-  );
+  private readonly refreshPages = this.notice.latest(async () => {
+    this.pages = new Float64Array(await getBytes("api/run/pages"));
+    const terrain = this.scenery.compiled.terrain.value;
+    if (terrain && terrain.content_hash === this.link.state.value?.content_hash) {
+      cutTo(this.pages, terrain.bounds);
+    }
+    const spacings = terrain?.colours.keys() ?? [];
+    this.pageColours = spacingColours([...spacings, ...new Set(spacingsOf(this.pages))]);
+    this.scenery.update();
+  });
 
   constructor(
     private readonly app: App,
     private readonly scenery: Scenery,
     private readonly link: RunLink,
   ) {
+    this.water = new ViewPicture(app, "api/run/hazards");
+    link.phase.watch(() => this.notice.clear());
     link.state.watch((state) => this.follow(state));
     link.hazards.watch(this.refreshWater);
     app.map.on("moveend", this.refreshWater);
@@ -83,9 +71,11 @@ export class RunPicture {
     if (!state) return;
     if (state.all_resident) pen.tiling(this.pages, this.pageColours, 0, 0.2);
     else pen.tiling(this.pages, this.pageColours, 0.22, 0.9);
-    if (this.water) pen.picture(this.water.image, this.water.bounds);
-    for (const { kind, at, radius = 0, bounds, line } of this.standing()) {
-      if (line) pen.line(placesOf(line), { stroke: BARRIER, width: 4 });
+    this.water.paint(pen);
+    for (const { kind, at, radius = 0, bounds, line, width } of this.standing()) {
+      if (line && width) pen.band(placesOf(line), Math.max(width / pen.resolution, 4), CRATER.fill);
+      if (line && width) pen.line(placesOf(line), CRATER);
+      else if (line) pen.line(placesOf(line), { stroke: BARRIER, width: 4 });
       else if (bounds) pen.box(bounds, PATCH);
       else if (at && kind === "patch") pen.disc(at, Math.max(radius / pen.resolution, 3), PATCH);
       else if (at && kind === "crater") pen.disc(at, Math.max(radius / pen.resolution, 3), CRATER);
@@ -137,21 +127,5 @@ export class RunPicture {
       this.refreshPages();
     }
     if (moved && this.app.modeId === "run") this.scenery.update();
-  }
-
-  private async fetchWater(): Promise<typeof this.water> {
-    const size = this.app.map.getSize() ?? [1, 1];
-    const bounds = this.app.map.getView().calculateExtent(size);
-    const scale = Math.min(1, MOST_PIXELS / Math.max(...size));
-    const [columns, rows] = size.map((side) => Math.max(1, Math.round(side * scale)));
-    const pixels = new Uint8ClampedArray(
-      await getBytes("api/run/hazards", { bounds, columns, rows }),
-    );
-    return { image: await createImageBitmap(new ImageData(pixels, columns, rows)), bounds };
-  }
-
-  /** A request that crossed a detachment is no failure. */
-  private report(error: unknown): void {
-    if (!String(error).includes("no server is attached")) this.app.report(error);
   }
 }

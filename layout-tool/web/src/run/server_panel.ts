@@ -1,9 +1,10 @@
 // Starting a server or attaching to one, and how it and its vehicles are doing.
 
-import { messageOf } from "../api";
 import type { App } from "../app";
-import { button, type Child, el, facts, field, fill, row, section } from "../dom";
+import { ask, button, checkbox, type Child, el, facts, field, fill, row, section } from "../dom";
 import { bytes, count } from "../format";
+import { Notice } from "../inspect/notice";
+import { remembered } from "../inspect/remembered";
 import type { RunLink, RunState, Vehicle } from "./run_link";
 
 /** What is wrong with the server, if anything is. */
@@ -29,9 +30,15 @@ export class ServerPanel {
   /** The cursor that the map keeps in its middle. */
   followed: number | undefined;
 
-  private readonly name = el("input", { value: "site", spellcheck: false });
+  private readonly choice = remembered("server", { name: "site", memory: "256M", soil: false });
+  private readonly name = el("input", {
+    value: this.choice.value.name,
+    oninput: () => this.choose({ name: this.name.value.trim() }),
+    spellcheck: false,
+  });
   private readonly memory = el("input", {
-    value: "256M",
+    value: this.choice.value.memory,
+    oninput: () => this.choose({ memory: this.memory.value.trim() }),
     title: "With less than the database needs, pages are loaded ahead of the vehicles",
   });
   private readonly start = button("Start a server", () => this.act("serve"), {
@@ -45,6 +52,9 @@ export class ServerPanel {
       el("p", { className: "muted" }, "Serve this layout's database, or watch a running server."),
       field("Name", this.name),
       field("Memory", this.memory),
+      checkbox("Soft soil, in which vehicles leave ruts", this.choice.value.soil, (soil) =>
+        this.choose({ soil }),
+      ),
       row(
         this.start,
         button("Attach", () => this.act("attach")),
@@ -62,29 +72,49 @@ export class ServerPanel {
     this.figures,
     this.vehicles,
   );
-  private readonly refusal = el("p", { className: "error", role: "alert" });
-  private readonly refusalBox = el("section", { hidden: true }, this.refusal);
+  private readonly refusal = new Notice({
+    "--memory": "Memory",
+    "--name": "Name",
+    "the request: ": "",
+  });
   private startsAtAttachment = { attachment: 0, starts: 0 };
 
   constructor(
     private readonly app: App,
     private readonly link: RunLink,
   ) {
-    this.element = el("div", {}, this.form, this.status, this.refusalBox);
+    this.element = el("div", {}, this.form, this.status, this.refusal.element);
+    this.refusal.element.classList.add("refusal");
     app.session.watch(({ compiled }) => (this.start.disabled = compiled === null));
-    link.state.watch(() => this.show());
-    link.trouble.watch(() => this.show());
+    for (const signal of [link.state, link.trouble, link.hazards]) signal.watch(() => this.show());
+    for (const signal of [link.phase, this.choice, app.session]) {
+      signal.watch(() => this.refusal.clear());
+    }
   }
 
-  private async act(action: "serve" | "attach" | "leave"): Promise<void> {
-    this.form.disabled = this.refusalBox.hidden = true;
-    try {
-      await this.link.change(action, { name: this.name.value.trim(), memory: this.memory.value });
-    } catch (error) {
-      fill(this.refusal, messageOf(error));
-      this.refusalBox.hidden = false;
-    }
+  private choose(part: Partial<typeof this.choice.value>): void {
+    this.choice.value = { ...this.choice.value, ...part };
+  }
+
+  private async act(action: "serve" | "attach" | "start-again" | "leave"): Promise<void> {
+    const name = this.link.state.value?.name ?? this.choice.value.name;
+    this.form.disabled = true;
+    await this.refusal.attempt(this.link.change(action, { ...this.choice.value, name }));
     this.form.disabled = false;
+  }
+
+  /** Asks first if there is an exercise to lose. */
+  private async stop(): Promise<void> {
+    const { name, vehicles = [], soil } = this.link.state.value ?? {};
+    const events = this.link.hazards.value?.standing;
+    const effects = [
+      events && `${count(events, "event")} will be lost.`,
+      soil?.tiles && "The ruts will be lost.",
+      vehicles.length > 0 && `${count(vehicles.length, "vehicle")} will have no server.`,
+    ].filter(Boolean);
+    const answers = ["Stop the server", "Cancel"];
+    const question = (): Promise<unknown> => ask(`Stop “${name}”?`, effects.join(" "), answers);
+    if (effects.length === 0 || (await question()) === answers[0]) await this.act("leave");
   }
 
   private show(): void {
@@ -92,16 +122,15 @@ export class ServerPanel {
     this.form.hidden = state !== null;
     this.status.hidden = state === null;
     if (!state) return;
-    this.name.value = state.name;
-    const own = state.server !== null;
-    const again =
-      state.loader === "replaced" ? "attach" : own && state.loader === "dead" && "serve";
+    // Once another has taken the place of the tool's own server, that one is only watched.
+    const own = state.server?.running || state.loader === "dead" ? state.server : null;
     refill(
       this.heading,
       el("i", { className: `lamp ${state.loader}` }),
       el("span", { className: "grow name" }, el("b", {}, state.name), ` ${state.loader}`),
-      again && button(again === "serve" ? "Start again" : "Attach again", () => this.act(again)),
-      button(own ? "Stop" : "Detach", () => this.act("leave")),
+      state.loader === "replaced" && button("Attach again", () => this.act("attach")),
+      own?.running === false && button("Start again", () => this.act("start-again")),
+      own ? button("Stop", () => this.stop()) : button("Detach", () => this.act("leave")),
     );
     const errors = [failureOf(state) || this.link.trouble.value];
     if (state.pages_bad > 0) errors.push(`${count(state.pages_bad, "page")} cannot be read.`);
@@ -118,7 +147,8 @@ export class ServerPanel {
     refill(
       this.figures,
       facts([
-        ["Resident", `${count(state.pages_resident, "page")} (${waiting}), ${bytes(state.memory)}`],
+        ["Resident", `${count(state.pages_resident, "page")} (${waiting})`],
+        ["Memory", `${bytes(state.memory)}${own ? ` of ${own.memory}` : ""}`],
         ["Late answers", el("span", { className: late > 0 ? "late" : "" }, answers)],
       ]),
     );
@@ -128,13 +158,21 @@ export class ServerPanel {
     else refill(this.vehicles, el("table", { className: "list" }, el("tr", {}, ...heads), ...rows));
   }
 
-  private warnings({ attachment, loader_starts: starts, content_hash: hash }: RunState): string[] {
+  private warnings(state: RunState): string[] {
+    const { attachment, loader_starts: starts, content_hash: hash } = state;
     if (attachment !== this.startsAtAttachment.attachment) {
       this.startsAtAttachment = { attachment, starts };
     }
     const warnings: string[] = [];
     const restarts = starts - this.startsAtAttachment.starts;
-    if (restarts > 0) warnings.push(`The server has restarted ${count(restarts, "time")}.`);
+    // The tool's own server restarts only when it is asked to, and loses nothing.
+    if (restarts > 0 && !state.server?.running) {
+      warnings.push(`The server has restarted ${count(restarts, "time")}.`);
+    }
+    const unseen = state.loader === "running" ? 0 : (this.link.hazards.value?.unseen ?? 0);
+    if (unseen > 0) {
+      warnings.push(`Vehicles feel ${count(unseen, "later event")}, which the map does not have.`);
+    }
     if (hash !== this.app.session.value.compiled?.content_hash) {
       warnings.push(
         this.link.hazards.value?.mirrored
