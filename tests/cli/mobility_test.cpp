@@ -50,6 +50,35 @@ class Mobility : public ::testing::Test {
   static inline std::unique_ptr<ScratchDir> folder_;
 };
 
+TEST_F(Mobility, drive_takes_a_vehicles_route_and_presses_ruts_as_deep_as_bekker_says) {
+  const Served server(database(), {"--soil", "16M"});
+  const auto drive = [&](const std::string& y, const Words& more) {
+    Words words{"drive",   "--attach", server.name(), "--from",    "20," + y,   "--to",
+                "40," + y, "--speed",  "10",          "--unpaced", "--progress"};
+    words.insert(words.end(), more.begin(), more.end());
+    return run_underfoot(words);
+  };
+  const uf::Terrain terrain = uf::Terrain::attach(server.name());
+  const auto rut = [&](double y) { return -terrain.cursor().query(30, y + 0.8).z; };
+  const Finished light = drive("70", {});
+  EXPECT_THAT(light.out, AllOf(HasSubstr(R"("routes":[[[20.0,70.0,0.0],)"),
+                               HasSubstr(R"("arrived":1,"stranded":0,"why":"","routes":[])")));
+  EXPECT_EQ(rut(70), 0);
+  EXPECT_THAT(drive("70", {"--vehicle", truck()}).err, HasSubstr("no route"));
+
+  ASSERT_EQ(drive("70", {"--press-ruts"}).status, 0);
+  const uf_material soil = terrain.material(UF_MATERIAL_FOREST);
+  const double n = soil.soil_n, k = soil.soil_kc / 0.29 + soil.soil_kphi;
+  const double one_pass =
+      std::pow(3 * 650 * 9.81 / (0.29 * (3 - n) * k * std::sqrt(2 * 0.42)), 2 / (2 * n + 1));
+  // The rear wheel deepens the front one's rut, and the soil springs back a little.
+  EXPECT_GT(rut(70), 0.8 * one_pass);
+  EXPECT_LT(rut(70), 2 * one_pass);
+  EXPECT_THAT(refusal_of({"drive", database(), "--from", "20,70", "--to", "40,70", "--speed", "9",
+                          "--press-ruts"}),
+              HasSubstr("--soil"));
+}
+
 TEST_F(Mobility, the_geotiff_has_the_speed_and_the_limit_in_their_places) {
   const Finished run = run_underfoot(map_of(truck(), "map.tif"));
   ASSERT_EQ(run.status, 0) << run.err;

@@ -1,16 +1,21 @@
-// What the 3D view is given: solid tiles, vehicles' heights, and the frames of an erosion.
+// What Inspect and Run are given: solid tiles, edges, levels, stages, and the frames of an erosion.
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <numbers>
 
+#include "layout-tool/server/inspect/comparison.hpp"
+#include "layout-tool/server/inspect/edges.hpp"
 #include "layout-tool/server/inspect/landscape_preview.hpp"
 #include "layout-tool/server/inspect/solid_tile.hpp"
+#include "layout-tool/server/run/river_stage.hpp"
 #include "layout-tool/server/run/vehicle_heights.hpp"
 #include "tests/support/analytic_database.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/program.hpp"
 
 namespace underfoot::tool::inspect_test {
 namespace {
@@ -56,17 +61,14 @@ TEST_F(BridgedSlope, a_tile_has_the_deck_and_all_the_ground_under_it) {
   EXPECT_NEAR(plan_area(tile, std::not_fn(on_deck)), 32 * 32, 1e-3);
   EXPECT_NEAR(plan_area(tile, [](const auto& v) { return (v.flags & SolidTile::kCovered) != 0; }),
               2 * 32, 1e-3);
-  int deck_sides = 0;
   for (const SolidTile::Vertex& vertex : tile.vertices) {
     const auto [x, y, z] = vertex.at;
     if (on_deck(vertex)) {
-      EXPECT_TRUE(x >= 16 && x <= 18 && z > 19 && z <= 20.001) << x << " " << z;
-      deck_sides += (vertex.flags & SolidTile::kWall) != 0 && z < 19.9 ? 1 : 0;
+      EXPECT_TRUE(x >= 16 && x <= 18 && std::abs(z - 20) < 0.001) << x << " " << z;
     } else if (x > 0 && x < 32 && y > 0 && y < 32) {
       EXPECT_NEAR(z, (64 + x) / 10, 1e-3);
     }
   }
-  EXPECT_GE(deck_sides, 2 * 64);
 }
 
 TEST_F(BridgedSlope, a_tile_too_coarse_for_the_deck_says_that_finer_ones_have_it) {
@@ -108,6 +110,127 @@ TEST_F(BridgedSlope, a_vehicle_stays_under_the_deck_or_on_it) {
   EXPECT_NEAR(height(0, 81, 30), 120, 1e-3);
   EXPECT_EQ(height(0, -50, 30), -1);
   EXPECT_EQ(height(0, NAN, NAN), -1);
+}
+
+/// A road at 0 m for y from 20 to 30, under a deck at 5 m for x from 22 to 34, with nothing beside
+/// them. One side of the deck has an underside at 4.5 m. The whole is turned by 20 degrees.
+class Overpass : public ::testing::Test {
+ protected:
+  static OpenTerrain open(const testing::ScratchDir& folder) {
+    const auto mesh = folder.write("overpass.obj",
+                                   "v 0 20 0\nv 60 20 0\nv 60 30 0\nv 0 30 0\nf 1 2 3 4\n"
+                                   "v 22 0 5\nv 34 0 5\nv 34 50 5\nv 22 50 5\nf 5 6 7 8\n"
+                                   "v 22 20 4.5\nv 28 20 4.5\nv 28 30 4.5\nv 22 30 4.5\n"
+                                   "f 12 11 10 9\n");
+    const testing::Finished run = testing::run_underfoot(
+        {"compile", mesh, "--up", "z", "--place", "0,0,0,20", "-o", folder / "overpass.ufdb"});
+    EXPECT_EQ(run.status, 0) << run.err;
+    return OpenTerrain(folder / "overpass.ufdb");
+  }
+
+  static Vec3 turned(const Vec3& p) {
+    const double c = std::cos(std::numbers::pi / 9), s = std::sin(std::numbers::pi / 9);
+    return {c * p.x - s * p.y, s * p.x + c * p.y, p.z};
+  }
+
+  /// The triangles of all the tiles that are `coarser` levels above the zones', in metres.
+  std::vector<std::array<Vec3, 3>> triangles(int coarser) const {
+    const TerrainDescription& description = terrain_.description();
+    const int level = description.finest_level + coarser;
+    std::vector<std::array<Vec3, 3>> all;
+    for (int n = 0; n < 36; ++n) {
+      const PageKey key{level, n % 6 - 3, n / 6 - 3};
+      const Box square = description.lattice.box(level, key.cells());
+      const SolidTile tile = build_solid_tile(terrain_, key);
+      for (size_t k = 0; k < tile.triangles.size(); ++k) {
+        const auto [x, y, z] = tile.vertices[tile.triangles[k]].at;
+        if (k % 3 == 0) all.emplace_back();
+        all.back()[k % 3] = {square.xmin + x, square.ymin + y, terrain_.database().lowest() + z};
+      }
+    }
+    return all;
+  }
+
+  /// How far a ray, given before the turn, goes until it meets a triangle.
+  static double reach(const std::vector<std::array<Vec3, 3>>& triangles, Vec3 from, Vec3 way) {
+    from = turned(from), way = turned(way);
+    double nearest = INFINITY;
+    for (const auto& [a, b, c] : triangles) {
+      const Vec3 p = cross(way, c - a), q = cross(from - a, b - a);
+      const double whole = dot(b - a, p), t = dot(c - a, q) / whole;
+      const double u = dot(from - a, p) / whole, v = dot(way, q) / whole;
+      if (u >= -1e-4 && v >= -1e-4 && u + v <= 1 + 1e-4 && t > 0) nearest = std::min(nearest, t);
+    }
+    return nearest;
+  }
+
+  testing::ScratchDir folder_;
+  OpenTerrain terrain_ = open(folder_);
+};
+
+TEST_F(Overpass, tiles_have_its_abutments_and_its_underside_where_they_are) {
+  for (const int coarser : {1, 0, -1}) {
+    const auto all = triangles(coarser);
+    for (int n = 0; n < 40; ++n) {
+      const double x = 22.01 + 11.98 * n / 39, z = 0.01 + 4.4 * (n * 7 % 40) / 39;
+      EXPECT_NEAR(reach(all, {x, 24, z}, {0, 1, 0}), 6, 1e-3) << coarser << " " << x;
+      EXPECT_NEAR(reach(all, {x, 24, z}, {0, -1, 0}), 4, 1e-3) << coarser << " " << x;
+      EXPECT_NEAR(reach(all, {x, 29.99, 1}, {0, 0, 1}), x < 28 ? 3.5 : 4, 1e-3) << x;
+      EXPECT_NEAR(reach(all, {40, 30.01 + n * 0.5, z}, {-1, 0, 0}), 6, 1e-3) << n;
+      EXPECT_EQ(reach(all, {-5, 20.01 + n * 0.255, z}, {1, 0, 0}), INFINITY) << n;
+    }
+  }
+}
+
+TEST_F(Overpass, its_edges_are_the_outlines_of_the_road_and_the_deck) {
+  const Edges edges = edges_in(terrain_, terrain_.description().bounds()).value_or(Edges{});
+  double length = 0;
+  for (const auto& [from, to] : edges.steps) length += std::hypot(to.x - from.x, to.y - from.y);
+  EXPECT_NEAR(length, 2 * (60 + 10) + 2 * (12 + 50), 0.05);
+  EXPECT_TRUE(edges.borders.empty());
+
+  const std::vector<double> shares =
+      edges_along(terrain_, turned({-20, 25, 0}).plan(), turned({80, 25, 0}).plan());
+  ASSERT_EQ(shares.size(), 4U);
+  for (size_t k = 0; k < shares.size(); ++k) {
+    EXPECT_NEAR(100 * shares[k] - 20, (std::array{0, 22, 34, 60})[k], 1e-4);
+  }
+}
+
+TEST(PairLevels, gives_each_level_one_partner_at_most) {
+  using Paired = std::vector<std::optional<double>>;
+  const Comparison lacking = pair_levels({0.1, 9}, {0, 0.3, 5, 9});
+  EXPECT_EQ(lacking.paired, (Paired{0, 9}));
+  EXPECT_EQ(lacking.missing, (std::vector{0.3, 5.0}));
+  EXPECT_EQ(pair_levels({0, 5}, {4}).paired, (Paired{{}, 4}));
+  EXPECT_EQ(pair_levels({0, 0.2}, {0, 6}).paired, (Paired{0, 6}));
+  EXPECT_EQ(pair_levels({}, {2}).missing, std::vector{2.0});
+}
+
+TEST(RiverStage, moves_the_floods_that_rise_from_the_rivers_and_no_other) {
+  const auto flood = [](const std::string& id, double stage, std::optional<Point> at = {}) {
+    Event event{EventKind::flood};
+    event.id = id, event.stage = stage, event.at = at;
+    return event;
+  };
+  const auto after = [](const std::vector<Event>& events, double stage) {
+    std::vector<const Event*> standing(events.size());
+    std::ranges::transform(events, standing.begin(), [](const Event& event) { return &event; });
+    std::string text;
+    for (const Event& event : events_for_stage(standing_floods(standing), stage)) {
+      text += event.id + (event.kind == EventKind::retreat ? " drains;" : " moves;");
+    }
+    return text;
+  };
+  // The pond keeps its point, and its name is the one that the slider would have taken.
+  const std::vector pond{flood("rivers", 1, Point{5, 5}), flood("rivers", 9)};
+  EXPECT_EQ(after(pond, 2), "rivers-2 moves;");
+  EXPECT_EQ(after(pond, 0), "");
+  const std::vector three{flood("a", 1), flood("b", 3), flood("", 2)};
+  EXPECT_EQ(after(three, 4), "b moves;");
+  EXPECT_EQ(after(three, 1.5), "b moves; moves;");
+  EXPECT_EQ(after(three, 0), "a drains;b drains; moves;");
+  EXPECT_EQ(after({flood("", 2)}, 0), " drains;");
 }
 
 TEST(LandscapePreview, ends_as_the_landscape_that_generate_makes) {

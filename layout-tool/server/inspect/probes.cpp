@@ -120,11 +120,17 @@ Json profile(const OpenTerrain& terrain, const Source* source, Point from, Point
   const bool has_all_edges = std::max(edges.size(), steps.size()) <= kMostEdges;
   if (!has_all_edges) edges.clear(), steps.clear();
 
+  // The samples next to an edge are its own two, so each lies on its side for certain.
   std::vector<double> shares;
-  for (int n = 0; n < samples; ++n) shares.push_back(n / (samples - 1.0));
-  for (const auto* list : {&edges, &steps}) {
-    for (const double share : *list) shares.insert(shares.end(), {share - beside, share + beside});
+  const auto add_unless_at_an_edge = [&](double share) {
+    const auto next = std::ranges::lower_bound(edges, share - beside);
+    if (next == edges.end() || *next > share + beside) shares.push_back(share);
+  };
+  for (int n = 0; n < samples; ++n) add_unless_at_an_edge(n / (samples - 1.0));
+  for (const double step : steps) {
+    for (const double side : {-beside, beside}) add_unless_at_an_edge(step + side);
   }
+  for (const double edge : edges) shares.insert(shares.end(), {edge - beside, edge + beside});
   std::ranges::sort(shares);
 
   uf::Cursor cursor = terrain.cursor();

@@ -193,13 +193,13 @@ class Builder {
 
   /// How far down the side of a face at `z` reaches, given the layers that were read beyond it.
   std::optional<Foot> foot_of(const Face& face, double z, double least_step) const {
-    if (face.is_lowest && layers_.count == 0) {
-      const Box all = description_.bounds();
-      return Foot{terrain_.database().lowest() - kPlinth * std::max(all.width(), all.height()),
-                  true};
-    }
     if (face.is_lowest) {
-      return Foot{std::min(lowest_, layers_[0].z) - 2 * spacing_, layers_[0].z < z - least_step};
+      const Box all = description_.bounds();
+      const double floor = std::min(lowest_, terrain_.database().lowest()) -
+                           kPlinth * std::max(all.width(), all.height());
+      if (layers_.count == 0) return Foot{floor, true};
+      return Foot{std::max(floor, std::min(lowest_, layers_[0].z) - 2 * spacing_),
+                  layers_[0].z < z - least_step};
     }
     for (size_t k = layers_.count; k-- > 0;) {
       if (layers_[k].z > z + least_step) continue;

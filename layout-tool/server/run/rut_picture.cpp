@@ -32,17 +32,23 @@ void add_ruts(const std::filesystem::path& file, const RasterGrid& grid, std::ve
   int width = 0, height = 0;
   GDALGetBlockSize(band, &width, &height);
   std::vector<float> block(static_cast<size_t>(width) * height);
+  std::vector<std::pair<int, int>> columns(width);
   const auto add_block = [&](int left, int top) {
     gdal::check(GDALReadBlock(band, left / width, top / height, block.data()), "the ruts",
                 "cannot be read");
-    for (int k = 0; k < width * height; ++k) {
-      if (block[k] == 0) continue;
-      const int column = left + k % width, row = top + k / width;
-      const auto [x0, x1] = pixels_under(west + (column + 0.5) * size, size, grid.columns);
-      const auto [y0, y1] = pixels_under(north + (row + 0.5) * size, size, grid.rows);
-      for (int y = y0; y < y1; ++y) {
-        for (int x = x0; x < x1; ++x) {
-          out[grid.index(x, y)] = std::max(out[grid.index(x, y)], block[k]);
+    for (int i = 0; i < width; ++i) {
+      columns[i] = pixels_under(west + (left + i + 0.5) * size, size, grid.columns);
+    }
+    for (int j = 0; j < height; ++j) {
+      const auto [first, end] = pixels_under(north + (top + j + 0.5) * size, size, grid.rows);
+      const float* nodes = &block[static_cast<size_t>(j) * width];
+      for (int y = first; y < end; ++y) {
+        float* pixels = &out[grid.index(0, y)];
+        for (int i = 0; i < width; ++i) {
+          if (nodes[i] == 0) continue;
+          for (int x = columns[i].first; x < columns[i].second; ++x) {
+            pixels[x] = std::max(pixels[x], nodes[i]);
+          }
         }
       }
     }

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
+import { parsePlace } from "../src/inspect/place_field";
 import { levelsOf } from "../src/inspect/profile_chart";
 import { clickMap, openTab, press, type } from "./acting";
 import { withTool } from "./harness";
@@ -25,9 +26,7 @@ test("Inspect shows the surfaces, the adjacency lists, a profile and a solid", (
     await clickMap(page, 256, 240);
     const heights = page.locator("tr.surface td:first-child");
     await heights.nth(1).waitFor();
-    const [x, y] = (await page.getByLabel("Surfaces").locator("dd").innerText())
-      .split(",")
-      .map(Number);
+    const [x, y] = parsePlace(await page.getByLabel("Surfaces").getByLabel("At").inputValue());
     const [top, bottom] = (await heights.allInnerTexts()).map(parseFloat);
     assert.equal(top, DECK);
     assertNear(bottom, valley(x, y), 0.002);
@@ -41,15 +40,16 @@ test("Inspect shows the surfaces, the adjacency lists, a profile and a solid", (
       assert.notEqual(shown.length, 0);
       assert.deepEqual(shown.map(Number), listed[side.toLowerCase()]);
     }
+    await zone.getByText(`Left (${listed.left.length})`).waitFor();
     await zone.getByLabel("Left").getByRole("button").first().click();
     await zone.getByText(new RegExp(`^${listed.left[0]}: `)).waitFor();
 
     await press(page, "Profile");
     await clickMap(page, 208, 240);
     await clickMap(page, 300, 240);
-    const readout = page.getByLabel("Profile").getByRole("status");
+    const readout = page.locator(".profile").getByRole("status");
     await readout.getByText(/up to 2 levels · largest difference [-+]?[01](\.\d)? mm/).waitFor();
-    await page.getByLabel("Profile").locator("canvas").hover();
+    await page.locator(".profile canvas").hover();
     await readout.getByText(/^At [\d.]+ m: 11\.\d+ m, 14\.500 m/).waitFor();
     await page.keyboard.press("Escape");
 
@@ -82,9 +82,19 @@ test("from nothing, a landscape erodes, and is saved as the command would write 
     );
     await page.getByRole("tab", { name: "Generate" }).click();
     const set = (name: string, value: string): Promise<void> =>
-      type(page.getByRole("spinbutton", { name }), value);
-    await set("Size", "512");
+      type(page.getByRole("textbox", { name }), value);
+    await set("Size", "0.512 km");
     await set("Lakes", "2");
+    await page.getByText("Lakes: 2 is out of range").waitFor();
+    await set("Seed", "7");
+    await set("Mountains", "2");
+    await set("Relief", "30");
+    await page.getByText("Mountains and Relief both set the height").waitFor();
+    await page.reload();
+    await page.getByRole("tab", { name: "Generate" }).click();
+    await page.getByText("Mountains and Relief both set the height").waitFor();
+    await set("Relief", "");
+    await set("Mountains", "");
     await page.getByText("Lakes: 2 is out of range").waitFor();
     // However slow the test is, the erosion must not end before it is paused.
     let release = (): void => undefined;
@@ -98,6 +108,7 @@ test("from nothing, a landscape erodes, and is saved as the command would write 
 
     const status = page.getByRole("status");
     await status.getByText(/^[1-9].* of 16,641 drops have fallen/).waitFor();
+    assert.equal(await page.getByRole("alert").count(), 0);
     await press(page, "Pause");
     release();
     const view = page.getByLabel("Landscape").locator("canvas");
@@ -112,8 +123,9 @@ test("from nothing, a landscape erodes, and is saved as the command would write 
     await press(page, "Save and open");
     await page.getByRole("tab", { name: "Edit", selected: true }).waitFor();
     await mapDrawn(page);
-    underfoot("generate", "-o", "typed", "--size", "512", "--water", "0.1");
-    for (const name of ["elevation.tif", "landcover.tif", "rivers.tif"]) {
+    underfoot("generate", "-o", "typed", "--size", "512", "--water", "0.1", "--seed", "7");
+    assert.match(readFileSync(join(folder, "landscape/layout.toml"), "utf8"), /--seed 7 --size 512/);
+    for (const name of ["elevation.tif", "landcover.tif", "rivers.tif", "layout.toml"]) {
       const read = (from: string): Buffer => readFileSync(join(folder, from, name));
       assert.ok(read("landscape").equals(read("typed")), name);
     }

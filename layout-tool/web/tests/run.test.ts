@@ -4,31 +4,11 @@ import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { test } from "node:test";
 
-import type { Page } from "playwright-core";
-
-import { clickMap, openTab, press } from "./acting";
-import { PROGRAM, type Tool, withTool } from "./harness";
+import { clickMap, press } from "./acting";
+import { PROGRAM, withTool } from "./harness";
 import { assertNear, colourShares, eventually, solidDrawn } from "./looking";
+import { answerAt, listed, NAME, openRun } from "./running";
 import { VALLEY } from "./terrains";
-
-const NAME = `page-test-${process.pid}`;
-
-/** What another process, attached to the server, finds at a point. */
-function answerAt({ underfoot }: Tool, ...place: number[]): Record<string, string> {
-  const [keys, values] = underfoot("query", "--attach", NAME, ...place.map(String))
-    .split("\n")
-    .map((line) => line.split(","));
-  return Object.fromEntries(keys.map((key, k) => [key, values[k]]));
-}
-
-function listed(page: Page, text: string | RegExp): Promise<void> {
-  return page.getByLabel("Events").getByRole("row").first().getByText(text).waitFor();
-}
-
-async function openRun(page: Page): Promise<void> {
-  await openTab(page, "Run");
-  await page.getByRole("textbox", { name: "Name" }).fill(NAME);
-}
 
 test("the panel's events reach a vehicle, the map, the 3D view and the route", async () => {
   await withTool(VALLEY, async (tool) => {
@@ -38,7 +18,7 @@ test("the panel's events reach a vehicle, the map, the 3D view and the route", a
     await press(page, "Route");
     await clickMap(page, 60, 120);
     await clickMap(page, 60, 400);
-    const route = page.getByLabel("Route").getByRole("status");
+    const route = page.getByLabel("Route", { exact: true }).getByRole("status");
     await route.getByText(/The route is 2[78]\d m long/).waitFor();
     const map = page.locator(".map");
     const dry = await colourShares(map);

@@ -7,7 +7,7 @@ import type { Compiled } from "./compiled";
 import { Notice } from "./notice";
 import { sketchLayer } from "./sketch";
 
-const [STEP, BORDER] = ["#111111", "#0b7fd6"];
+const [STEP, BORDER] = ["#111111", "#9a5b00"];
 
 export class EdgeLayer {
   readonly element: HTMLElement;
@@ -42,7 +42,7 @@ export class EdgeLayer {
     private readonly app: App,
     private readonly compiled: Compiled,
   ) {
-    const toggle = checkbox("Edges", true, (wanted) => {
+    const toggle = checkbox("Its edges", true, (wanted) => {
       this.wanted = wanted;
       this.refresh();
     });
@@ -50,7 +50,7 @@ export class EdgeLayer {
       "div",
       { className: "keys" },
       el("span", {}, swatch(STEP), "step or rim"),
-      el("span", {}, swatch(BORDER), "material"),
+      el("span", {}, swatch(BORDER), "border"),
     );
     const line = el("div", { className: "edges" }, toggle, keys);
     this.element = el("div", {}, line, this.remark, this.notice.element);

@@ -6,6 +6,7 @@ import { button, el, fill, row, section, withUnit } from "../dom";
 import { count } from "../format";
 import { JobView } from "../job";
 import { latest } from "../latest";
+import { onTyped, parseNumber } from "../typing";
 import { LandscapeView } from "./landscape_view";
 import { remembered } from "./remembered";
 import { ORBIT_HINT } from "./viewport";
@@ -50,7 +51,7 @@ export class GenerateMode implements Mode {
   readonly panel: HTMLElement;
 
   private readonly inputs = new Map<string, HTMLInputElement>();
-  private readonly typed = remembered<Record<string, string>>("generator", {});
+  private readonly options = remembered<Record<string, number | undefined>>("generator", {});
   private readonly problem = el("p", { className: "error", role: "alert", hidden: true });
   private readonly bar = el("progress", { value: 0 });
   private readonly status = el("p", { className: "muted", role: "status" });
@@ -75,9 +76,7 @@ export class GenerateMode implements Mode {
       section(title, ...options.map((option) => this.optionField(option))),
     );
     const another = button("Another seed", () => {
-      const seed = this.inputs.get("seed");
-      if (seed) seed.value = String(1 + Math.floor(Math.random() * 99999));
-      this.restart();
+      this.setOption("seed", 1 + Math.floor(Math.random() * 99999));
     });
     const run = section(
       "Landscape",
@@ -111,15 +110,22 @@ export class GenerateMode implements Mode {
   }
 
   private optionField([key, label, unit, placeholder]: string[]): HTMLElement {
-    const input = el("input", { type: "number", step: "any", placeholder });
-    input.value = this.typed.value[key] ?? "";
-    input.onchange = () => this.restart();
+    const input = el("input", { className: "number", placeholder });
+    const show = (): string => (input.value = String(this.options.value[key] ?? ""));
+    const take = (): void =>
+      this.setOption(key, input.value.trim() === "" ? undefined : parseNumber(input.value, unit));
+    onTyped(input, take, show);
+    this.options.watch(show);
     this.inputs.set(key, input);
     return withUnit(label, input, unit);
   }
 
+  private setOption(key: string, value: number | undefined): void {
+    this.options.value = { ...this.options.value, [key]: value };
+    this.restart();
+  }
+
   private restart(): void {
-    this.typed.value = Object.fromEntries([...this.inputs].map(([key, { value }]) => [key, value]));
     ++this.edits;
     this.progress = undefined;
     this.setPaused(false);
@@ -132,22 +138,13 @@ export class GenerateMode implements Mode {
     this.advance();
   }
 
-  private options(): Record<string, number> {
-    const options: Record<string, number> = {};
-    for (const [key, input] of this.inputs) {
-      if (input.validity.badInput) throw new Error(`--${key}: give a number, or leave it empty`);
-      if (input.value !== "") options[key] = input.valueAsNumber;
-    }
-    return options;
-  }
-
   private async step(): Promise<void> {
     if (this.paused || this.progress?.finished || this.app.modeId !== this.id) return;
     const { edits } = this;
     const pace = new Promise((resolve) => setTimeout(resolve, LEAST_STEP_MILLISECONDS));
     const progress = await (this.progress
       ? post<Progress>("api/generator/step", { run: this.progress.run })
-      : post<Progress>("api/generator/begin", this.options()));
+      : post<Progress>("api/generator/begin", this.options.value));
     const frame = await getBytes("api/generator/frame", { run: progress.run });
     if (edits !== this.edits) return;
     this.progress = progress;

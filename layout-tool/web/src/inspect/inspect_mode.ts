@@ -22,6 +22,7 @@ export class InspectMode implements Mode, Actor {
   private readonly summary = el("div");
   private readonly zones = sketchLayer(20, (pen) => {
     const terrain = this.scenery.compiled.terrain.value;
+    if (this.probe.zone.value) pen.context.globalAlpha = 0.45;
     if (terrain) pen.tiling(terrain.tiling, terrain.colours, 0.05, 0.85);
   });
   private readonly edges: EdgeLayer;
@@ -41,11 +42,11 @@ export class InspectMode implements Mode, Actor {
     private readonly scenery: Scenery,
   ) {
     this.probe = new Probe(app, scenery);
-    this.probe.zone.watch((zone) => this.zones.setOpacity(zone ? 0.45 : 1));
+    this.probe.zone.watch(() => this.zones.redraw());
     this.profile = new Profile(app, scenery);
     this.tools = this.toolBar.element;
     this.edges = new EdgeLayer(app, scenery.compiled);
-    const parts = [this.summary, this.probe.element, this.profile.panel, this.vehicle];
+    const parts = [this.summary, this.profile.panel, this.probe.element, this.vehicle];
     this.panel = el("div", {}, scenery.compiled.prompt(), ...parts);
     scenery.compiled.terrain.watch((terrain) => this.showTerrain(terrain));
     app.terrain.watch((terrain) => {

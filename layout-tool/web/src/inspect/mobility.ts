@@ -32,7 +32,10 @@ export class Mobility {
   private readonly keys = el("div", { className: "mobility-keys" });
   private readonly notice = new Notice();
   private readonly picture: ViewPicture;
-  private readonly layer = sketchLayer(19, (pen) => this.picture.paint(pen));
+  private readonly layer = sketchLayer(19, (pen) => {
+    pen.context.globalAlpha = 0.72;
+    this.picture.paint(pen);
+  });
   private legend: Legend | undefined;
   private open = false;
 
@@ -59,10 +62,9 @@ export class Mobility {
     private readonly onChange: () => void,
   ) {
     this.picture = new ViewPicture(app, "api/inspect/mobility");
-    this.layer.setOpacity(0.72);
-    const wanted = checkbox("Mobility map", this.wanted.value, (on) => (this.wanted.value = on));
+    const wanted = checkbox("Show its speeds on the map", this.wanted.value, (on) => (this.wanted.value = on));
     this.element = section(
-      "Vehicle",
+      "Mobility",
       field("Vehicle", this.choice),
       wanted,
       this.keys,

@@ -3,18 +3,17 @@
 import { messageOf } from "../api";
 import { el } from "../dom";
 import { latest } from "../latest";
+import { withLabels } from "../wording";
 
 export class Notice {
   readonly element = el("p", { className: "error", role: "alert", hidden: true });
 
-  /** `words` gives the page's own words for those of the command line. */
-  constructor(private readonly words: Record<string, string> = {}) {}
+  /** `labels` has the label of the field for each key or flag that a message may name. */
+  constructor(private readonly labels: Record<string, string> = {}) {}
 
   show(error: unknown): void {
-    const text = Object.entries(this.words).reduce(
-      (message, [theirs, own]) => message.replaceAll(theirs, own),
-      messageOf(error),
-    );
+    const asKey = (flag: string, key: string): string => (key in this.labels ? `\`${key}\`` : flag);
+    const text = withLabels(messageOf(error).replaceAll(/--(\w+)/g, asKey), this.labels);
     if (text !== this.element.textContent) this.element.textContent = text;
     this.element.hidden = text === "";
   }

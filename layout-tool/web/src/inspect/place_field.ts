@@ -1,47 +1,36 @@
 // A place that can be typed or pasted, and that shows the last click.
 
 import { el, field } from "../dom";
-import { Notice } from "./notice";
+import { onTyped, parseNumber } from "../typing";
 import type { Place } from "./sketch";
 
-/** Takes "x, y" and "x y", also in brackets. Undefined for anything else. */
-export function parsePlace(text: string): Place | undefined {
-  const bare = text.replace(/^\s*[([](.*)[)\]]\s*$/, "$1").replaceAll("−", "-");
+/** Takes "x, y" and "x y", also in brackets. Throws Error for anything else. */
+export function parsePlace(text: string): Place {
+  const bare = text.replace(/^\s*[([](.*)[)\]]\s*$/, "$1");
   const words = bare.trim().split(/\s*[,;]\s*|\s+/);
-  const isNumber = (word: string): boolean =>
-    /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(word) && Math.abs(Number(word)) < 1e9;
-  return words.length === 2 && words.every(isNumber) ? words.map(Number) : undefined;
-}
-
-export function placeText(place: Place): string {
-  return place.join(", ");
+  if (words.length !== 2) throw new Error("Write x and y in the map's metres, such as 120.5, -40.");
+  return words.map((word) => parseNumber(word));
 }
 
 export class PlaceField {
   readonly element: HTMLElement;
   place: Place | undefined;
   private readonly input = el("input", { placeholder: "x, y", spellcheck: false });
-  private readonly notice = new Notice();
 
-  /** `onChange` is called when one is typed, or the field is emptied or wrong. */
+  /** `onChange` is called when a place is typed, or the field is emptied. */
   constructor(label: string, onChange: () => void) {
-    this.element = el("div", {}, field(label, this.input), this.notice.element);
-    this.input.onchange = () => {
-      this.place = parsePlace(this.input.value);
-      this.mark(!this.place && this.input.value.trim() !== "");
+    this.element = field(label, this.input);
+    const take = (): void => {
+      this.show(this.input.value.trim() === "" ? undefined : parsePlace(this.input.value));
       onChange();
     };
+    onTyped(this.input, take, () => this.show(this.place));
   }
 
   show(place: Place | undefined): void {
     this.place = place;
-    this.input.value = place ? placeText(place) : "";
-    this.mark(false);
-  }
-
-  private mark(wrong: boolean): void {
-    this.input.ariaInvalid = wrong ? "true" : null;
-    this.notice.show(wrong ? "Give x and y in the map's metres, such as 120.5, -40" : "");
+    this.input.value = place?.join(", ") ?? "";
+    this.input.setCustomValidity("");
   }
 }
 

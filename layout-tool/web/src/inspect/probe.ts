@@ -58,12 +58,16 @@ interface Found {
 const INK = "#1e2629";
 const LABEL_PIXELS = 20;
 
-function surfaceRows(surface: Surface, { compared, missing, on_edge: onEdge }: Found): HTMLElement[] {
+function surfaceRows(surface: Surface, found: Found): HTMLElement[] {
+  const { surfaces, compared, missing, on_edge: onEdge } = found;
   const { z, source_z: source } = surface;
-  const level = missing.length > 0 ? "'s level here" : "";
+  // Beside a level that one of them lacks, "0 mm from the source" would read as if all were well.
+  const isWhole = missing.length === 0 && surfaces.every((each) => each.source_z !== null);
+  const agrees = !isWhole && source !== null && Math.abs(z - source) <= 0.001;
   const notes = [
     compared && source === null && "the source has no such level",
-    source !== null && `${difference(z - source)} from the source${level}`,
+    agrees && "the source has this level too",
+    !agrees && source !== null && `${difference(z - source)} from the source`,
     onEdge && "on an edge",
     surface.error > 0 && `inexact, within ${metres(surface.error)}`,
     surface.water_depth > 0 && `under ${metres(surface.water_depth)} of water`,

@@ -217,7 +217,9 @@ export class Profile {
     if (levels === 0 && lacking === 0) return "There is no terrain along this line.";
     const sizes = misfits.flatMap(({ largest }) => largest ?? []);
     const [worst] = sizes.sort((a, b) => Math.abs(b) - Math.abs(a));
-    const others = lacking + extra > 0 ? "the other levels differ by up to" : "largest difference";
+    const isWhole = lacking + extra === 0;
+    const hasDifference = sizes.length > 0 && (isWhole || Math.abs(worst) > 0.001);
+    const others = isWhole ? "largest difference" : "other levels are off by up to";
     return [
       lacking > 0 && `The database lacks a level for ${metres(lacking)}`,
       extra > 0 && `The source lacks a level for ${metres(extra)}`,
@@ -225,7 +227,7 @@ export class Profile {
       data.edges ? data.edges.length > 0 && count(data.edges.length, "edge") : "zoom in for edges",
       levels === 1 ? "1 level" : `up to ${levels} levels`,
       misfits.length === 0 && "the sources cannot be opened",
-      worst !== undefined && `${others} ${difference(worst)}`,
+      hasDifference && `${others} ${difference(worst)}`,
     ]
       .filter(Boolean)
       .join(" · ");

@@ -33,10 +33,10 @@ export class DriveStatus {
   /** Empty unless vehicles are on their way. */
   routes: Place[][] = [];
   private readonly text = el("p", { ariaLabel: "Drive", ariaLive: "polite", hidden: true });
-  private readonly failure = new Notice({ "--memory": "Memory", "--vehicles": "Vehicles" });
+  private readonly failure = new Notice({ memory: "Memory", vehicles: "Vehicles", speed: "Speed" });
 
   constructor(link: RunLink, onChange: () => void) {
-    this.element = el("div", {}, this.text, this.failure.element);
+    this.element = el("div", { className: "drive" }, this.text, this.failure.element);
     const refresh = this.failure.latest(async () => {
       const drive = link.state.value?.drive;
       const progress = drive ? await get<Progress | null>("api/run/progress") : null;

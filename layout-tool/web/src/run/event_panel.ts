@@ -1,5 +1,6 @@
 // The instructor's panel: the sliders, the settings of the tool in hand, and the list of events.
 
+import { messageOf } from "../api";
 import type { App } from "../app";
 import { button, el, facts, fill, numberInput, row, section, select, withUnit } from "../dom";
 import { area } from "../format";
@@ -25,10 +26,9 @@ const DEFAULTS = {
   bermHeight: 2,
   bermWidth: 8,
 };
-const OWN_WORDS = {
-  min_density: "Min. density",
-  "raise the level, or give the flood an id to let it start dry": "give it more depth",
-};
+const LABELS = { min_density: "Min. density" };
+/** The way out that the server gives for a dry flood, of which the panel has neither half. */
+const RAISE_THE_LEVEL = /raise the level, or give the flood an id.*/;
 
 function clock(seconds: number): string {
   return `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
@@ -51,7 +51,7 @@ export class EventPanel {
   private readonly reset = button("Reset", () => this.apply({ kind: "reset" }));
   private readonly fields = el("div");
   private readonly totals = el("div");
-  private readonly refusal = new Notice(OWN_WORDS);
+  private readonly refusal = new Notice(LABELS);
   private readonly rows = el("div", { className: "scroll" });
 
   constructor(
@@ -126,7 +126,10 @@ export class EventPanel {
   }
 
   private async apply(event: RunEvent): Promise<void> {
-    await this.refusal.attempt(this.link.apply("event", event));
+    const applied = this.link.apply("event", event).catch((error) => {
+      throw new Error(messageOf(error).replace(RAISE_THE_LEVEL, "give it more depth"));
+    });
+    await this.refusal.attempt(applied);
     this.refusal.element.scrollIntoView({ block: "nearest" });
   }
 

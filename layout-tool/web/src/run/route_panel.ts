@@ -11,6 +11,7 @@ import type { Scenery } from "../inspect/scenery";
 import type { SketchPen, Place } from "../inspect/sketch";
 import type { Mark } from "../inspect/solid_view";
 import { latest } from "../latest";
+import { withLabels } from "../wording";
 import { DriveStatus } from "./drive_status";
 import type { RunLink } from "./run_link";
 
@@ -25,16 +26,17 @@ interface Route {
 
 const COLOUR = "#d81b60";
 const DEFAULTS = { max_slope: 30, ford: 0, speed: 20, vehicles: 1 };
+const LABELS = { max_slope: "Steepest", ford: "Ford", speed: "Speed", vehicles: "Vehicles" };
 
 export class RoutePanel {
   readonly element: HTMLElement;
+  readonly status: DriveStatus;
   private readonly numbers = remembered("route's numbers", DEFAULTS);
   /** `file` is the layout that the ends lie on. */
   private readonly way = remembered<{ file?: string | null; ends?: [Place, Place] }>("route", {});
   private readonly fields = new LineFields((ends) => this.keepEnds(ends));
   private readonly result = el("p", { role: "status" });
-  private readonly refusal = new Notice({ "the request: ": "" });
-  private readonly status: DriveStatus;
+  private readonly refusal = new Notice(LABELS);
   private readonly drive = button("Drive it", () => this.startDriving(), { className: "primary" });
   private readonly stop = button("Stop driving", () => this.change("stop-driving"));
   private readonly clear = button("Clear", () => this.setEnds(undefined));
@@ -53,7 +55,7 @@ export class RoutePanel {
         `The route is ${metres(length)} long${takes}.`,
       );
     },
-    (error) => this.show([], "error", messageOf(error).replace("the request: max_slope", "Steepest")),
+    (error) => this.show([], "error", withLabels(messageOf(error), LABELS)),
   );
 
   constructor(
@@ -61,13 +63,13 @@ export class RoutePanel {
     private readonly scenery: Scenery,
     private readonly link: RunLink,
   ) {
-    const number = (label: string, key: keyof typeof DEFAULTS, unit: string): HTMLElement => {
+    const number = (key: keyof typeof DEFAULTS, unit: string): HTMLElement => {
       const set = (value: number): unknown =>
         (this.numbers.value = { ...this.numbers.value, [key]: value });
-      return withUnit(label, numberInput(this.numbers.value[key], set), unit);
+      return withUnit(LABELS[key], numberInput(this.numbers.value[key], set), unit);
     };
-    const limits = [number("Steepest", "max_slope", "°"), number("Ford", "ford", "m")];
-    const fleet = [number("Vehicles", "vehicles", ""), number("Speed", "speed", "m/s")];
+    const limits = [number("max_slope", "°"), number("ford", "m")];
+    const fleet = [number("vehicles", ""), number("speed", "m/s")];
     this.status = new DriveStatus(link, () => scenery.update());
     this.element = section(
       "Route",
@@ -75,7 +77,6 @@ export class RoutePanel {
       this.fields.element,
       el("div", { className: "pairs" }, ...limits, ...fleet),
       row(this.drive, this.stop, this.clear),
-      this.status.element,
       this.refusal.element,
     );
     this.fields.show(this.way.value.ends);
@@ -102,7 +103,7 @@ export class RoutePanel {
   /** While vehicles drive, the way from the start is not the one that they are on. */
   paint(pen: SketchPen): void {
     const dashes = this.link.state.value?.drive?.running ? [4, 5] : [];
-    pen.line(this.places, { stroke: COLOUR, width: dashes.length > 0 ? 1 : 2.5, dashes });
+    pen.line(this.places, { stroke: COLOUR, width: dashes.length > 0 ? 1.5 : 2.5, dashes });
     for (const route of this.status.routes) pen.line(route, { stroke: COLOUR, width: 2.5 });
     this.way.value.ends?.forEach((end, k) => pen.pin(end, COLOUR, "AB"[k]));
   }

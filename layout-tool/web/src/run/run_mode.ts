@@ -56,6 +56,7 @@ export class RunMode implements Mode, Actor {
     ],
     (tool) => {
       this.events.showSettings(tool === "watch" || tool === "route" ? undefined : tool);
+      if (tool === "route") this.route.element.scrollIntoView({ block: "nearest" });
       this.scenery.dropLine();
     },
   );
@@ -73,8 +74,8 @@ export class RunMode implements Mode, Actor {
     const { settings, sliders, list } = this.events;
     const { ruts, route, picture } = this;
     picture.notice.element.classList.add("refusal");
-    const parts = [settings, sliders, list, route.element, this.vehicle, ruts.element];
-    this.controls = el("fieldset", {}, picture.notice.element, ...parts);
+    const parts = [settings, sliders, route.element, list, this.vehicle, ruts.element];
+    this.controls = el("fieldset", {}, picture.notice.element, ...parts, route.status.element);
     const prompt = el("div", {}, scenery.compiled.prompt());
     this.panel = el("div", { className: "run" }, prompt, this.server.element, this.controls);
     this.tools = this.toolBar.element;

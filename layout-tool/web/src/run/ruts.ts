@@ -33,7 +33,7 @@ function colouring(bytes: ArrayBuffer, pixels: number): Uint8ClampedArray {
 export class Ruts {
   readonly element: HTMLElement;
   private readonly notice = new Notice();
-  private readonly lost = el("p", { className: "warning" });
+  private readonly warning = el("p", { className: "warning" });
   private readonly picture: ViewPicture;
 
   readonly refresh = this.notice.latest(async () => {
@@ -44,8 +44,8 @@ export class Ruts {
     if (this.app.modeId !== "run") return;
     const started = performance.now();
     await this.picture.fetch().finally(() => this.scenery.update());
-    // Each picture copies all the ruts, so the server is left alone for most of the time.
-    const rest = Math.max(LEAST_REST_MILLISECONDS, 2 * (performance.now() - started));
+    // Each picture copies all the ruts, so the server is left alone for half of the time.
+    const rest = Math.max(LEAST_REST_MILLISECONDS, performance.now() - started);
     await new Promise((resolve) => setTimeout(resolve, rest));
   });
 
@@ -62,15 +62,16 @@ export class Ruts {
     this.element = section(
       "Ruts",
       row(el("div", { className: "keys grow" }, ...keys), clear),
-      this.lost,
+      this.warning,
       this.notice.element,
     );
     let seen = "";
     link.state.watch((state) => {
       this.element.hidden = !state?.soil;
-      const lost = state?.soil?.steps_lost ?? 0;
-      this.lost.hidden = lost === 0;
-      if (lost > 0) this.lost.textContent = `${count(lost, "step")} left no rut: the pool was full.`;
+      const lost = state?.soil?.steps_lost;
+      let text = lost ? `${count(lost, "step")} left no rut, because the pool was full.` : "";
+      if (state?.loader !== "running") text = "The map gets no ruts while the server is down.";
+      Object.assign(this.warning, { textContent: text, hidden: text === "" });
       // Any vehicle may be pressing them, even one that stands.
       const vehicles = state?.vehicles.length;
       const now = JSON.stringify([link.phase.value, state?.soil, vehicles, scenery.showsMap]);

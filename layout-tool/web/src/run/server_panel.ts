@@ -72,11 +72,7 @@ export class ServerPanel {
     this.figures,
     this.vehicles,
   );
-  private readonly refusal = new Notice({
-    "--memory": "Memory",
-    "--name": "Name",
-    "the request: ": "",
-  });
+  private readonly refusal = new Notice({ memory: "Memory", name: "Name" });
   private startsAtAttachment = { attachment: 0, starts: 0 };
 
   constructor(

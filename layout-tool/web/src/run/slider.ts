@@ -37,6 +37,7 @@ export class Slider {
       deliver();
     };
     this.number = numberInput(0, change, { ariaLabel: `${label}, typed` });
+    this.number.dataset.unit = unit;
     this.range.ariaLabel = label;
     this.range.oninput = () => (this.number.value = this.range.value);
     this.range.onchange = () => change(this.range.valueAsNumber);
@@ -55,7 +56,7 @@ export class Slider {
   }
 
   private update(): void {
-    if (this.editing || this.sending !== undefined) return;
+    if (this.editing || this.sending !== undefined || !this.number.validity.valid) return;
     this.range.max = String(Math.max(this.most, this.served));
     this.range.value = this.number.value = String(Number(this.served.toFixed(3)));
   }
