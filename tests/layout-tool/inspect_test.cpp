@@ -136,7 +136,7 @@ class Overpass : public ::testing::Test {
   /// The triangles of all the tiles that are `coarser` levels above the zones', in metres.
   std::vector<std::array<Vec3, 3>> triangles(int coarser) const {
     const TerrainDescription& description = terrain_.description();
-    const int level = description.finest_level + coarser;
+    const int level = description.zones.front().level + coarser;
     std::vector<std::array<Vec3, 3>> all;
     for (int n = 0; n < 36; ++n) {
       const PageKey key{level, n % 6 - 3, n / 6 - 3};

@@ -170,8 +170,8 @@ class Builder {
         face.is_piece ? cuts_.crossings(beyond(a), beyond(b)) : std::vector<double>{0, 1};
     for (size_t k = 1; k < shares.size(); ++k) {
       const Vec3 middle = along(a, b, (shares[k - 1] + shares[k]) / 2);
-      layers_.read(cursor_, beyond(middle));
-      const std::optional<Foot> foot = foot_of(face, middle.z, kLeastStep + 2 * reach);
+      const std::optional<Foot> foot =
+          foot_of(face, beyond(middle), middle.z, kLeastStep + 2 * reach);
       if (!foot || (shares[k] - shares[k - 1]) * length < kBesideLine) continue;
       SolidTile::Vertex look = vertex_at(from, face.look);
       if (foot->is_wall) {
@@ -180,7 +180,7 @@ class Builder {
       }
       const Vec3 start = along(a, b, shares[k - 1]), end = along(a, b, shares[k]);
       const auto under = [&](const Vec3& p) {
-        return Vec3{p.x, p.y, face.is_lowest ? foot->z : p.z + foot->z - middle.z};
+        return Vec3{p.x, p.y, foot->is_level ? foot->z : p.z + foot->z - middle.z};
       };
       add_polygon({start, under(start), under(end), end}, look);
     }
@@ -188,23 +188,29 @@ class Builder {
 
   struct Foot {
     double z;
-    bool is_wall;  ///< Else it only hides a crack, and looks like the ground.
+    bool is_level;  ///< Else it slopes as the side does.
+    bool is_wall;   ///< Else it only hides a crack, and looks like the ground.
   };
 
-  /// How far down the side of a face at `z` reaches, given the layers that were read beyond it.
-  std::optional<Foot> foot_of(const Face& face, double z, double least_step) const {
+  /// How far down a face's side reaches, where it is at `z` and has the point `beyond` beside it.
+  std::optional<Foot> foot_of(const Face& face, Point beyond, double z, double least_step) {
+    layers_.read(cursor_, beyond);
     if (face.is_lowest) {
       const Box all = description_.bounds();
       const double floor = std::min(lowest_, terrain_.database().lowest()) -
                            kPlinth * std::max(all.width(), all.height());
-      if (layers_.count == 0) return Foot{floor, true};
-      return Foot{std::max(floor, std::min(lowest_, layers_[0].z) - 2 * spacing_),
-                  layers_[0].z < z - least_step};
+      if (layers_.count == 0) return Foot{floor, true, true};
+      const bool is_step = layers_[0].z < z - least_step;
+      // The pieces of one tile leave hardly a crack, and a deep side would show through a wall.
+      if (!is_step && face.is_piece && square_.contains(beyond)) {
+        return Foot{z - spacing_ / 16, false, false};
+      }
+      return Foot{std::max(floor, std::min(lowest_, layers_[0].z) - 2 * spacing_), true, is_step};
     }
     for (size_t k = layers_.count; k-- > 0;) {
       if (layers_[k].z > z + least_step) continue;
       const double step = z - layers_[k].z;
-      if (step > least_step && step <= kHighestDeckStep) return Foot{layers_[k].z, true};
+      if (step > least_step && step <= kHighestDeckStep) return Foot{layers_[k].z, false, true};
       break;
     }
     return {};

@@ -11,7 +11,7 @@ import { createInterface } from "node:readline";
 import { type Browser, type Page, chromium } from "playwright-core";
 
 export const PROGRAM = resolve(process.env.UNDERFOOT_PROGRAM ?? "build/bin/underfoot");
-export const PATIENCE_MILLISECONDS = 60_000;
+export const PATIENCE_MILLISECONDS = 25_000;
 
 /** Starts the browser that run.sh has found. */
 export function launchBrowser(): Promise<Browser> {
