@@ -6,7 +6,9 @@ import { button, el, fill, row, section, withUnit } from "../dom";
 import { count } from "../format";
 import { JobView } from "../job";
 import { latest } from "../latest";
+import { onTyped, parseNumber } from "../typing";
 import { LandscapeView } from "./landscape_view";
+import { remembered } from "./remembered";
 import { ORBIT_HINT } from "./viewport";
 
 interface Progress {
@@ -49,6 +51,7 @@ export class GenerateMode implements Mode {
   readonly panel: HTMLElement;
 
   private readonly inputs = new Map<string, HTMLInputElement>();
+  private readonly options = remembered<Record<string, number | undefined>>("generator", {});
   private readonly problem = el("p", { className: "error", role: "alert", hidden: true });
   private readonly bar = el("progress", { value: 0 });
   private readonly status = el("p", { className: "muted", role: "status" });
@@ -73,9 +76,7 @@ export class GenerateMode implements Mode {
       section(title, ...options.map((option) => this.optionField(option))),
     );
     const another = button("Another seed", () => {
-      const seed = this.inputs.get("seed");
-      if (seed) seed.value = String(1 + Math.floor(Math.random() * 99999));
-      this.restart();
+      this.setOption("seed", 1 + Math.floor(Math.random() * 99999));
     });
     const run = section(
       "Landscape",
@@ -109,10 +110,19 @@ export class GenerateMode implements Mode {
   }
 
   private optionField([key, label, unit, placeholder]: string[]): HTMLElement {
-    const input = el("input", { type: "number", step: "any", placeholder });
-    input.onchange = () => this.restart();
+    const input = el("input", { className: "number", placeholder });
+    const show = (): string => (input.value = String(this.options.value[key] ?? ""));
+    const take = (): void =>
+      this.setOption(key, input.value.trim() === "" ? undefined : parseNumber(input.value, unit));
+    onTyped(input, take, show);
+    this.options.watch(show);
     this.inputs.set(key, input);
     return withUnit(label, input, unit);
+  }
+
+  private setOption(key: string, value: number | undefined): void {
+    this.options.value = { ...this.options.value, [key]: value };
+    this.restart();
   }
 
   private restart(): void {
@@ -128,22 +138,13 @@ export class GenerateMode implements Mode {
     this.advance();
   }
 
-  private options(): Record<string, number> {
-    const options: Record<string, number> = {};
-    for (const [key, input] of this.inputs) {
-      if (input.validity.badInput) throw new Error(`--${key}: give a number, or leave it empty`);
-      if (input.value !== "") options[key] = input.valueAsNumber;
-    }
-    return options;
-  }
-
   private async step(): Promise<void> {
     if (this.paused || this.progress?.finished || this.app.modeId !== this.id) return;
     const { edits } = this;
     const pace = new Promise((resolve) => setTimeout(resolve, LEAST_STEP_MILLISECONDS));
     const progress = await (this.progress
       ? post<Progress>("api/generator/step", { run: this.progress.run })
-      : post<Progress>("api/generator/begin", this.options()));
+      : post<Progress>("api/generator/begin", this.options.value));
     const frame = await getBytes("api/generator/frame", { run: progress.run });
     if (edits !== this.edits) return;
     this.progress = progress;
@@ -167,15 +168,15 @@ export class GenerateMode implements Mode {
     fill(this.status, this.progress ? text : "Raising peaks");
   }
 
-  /** A message that begins with an option's name marks that field. */
+  /** Names the options in a message as the panel does, and marks their fields. */
   private showProblem(message: string): void {
-    const [, key = "", rest = ""] = /^(?:--|the request: )(\w+):? (.*)/.exec(message) ?? [];
-    const input = this.inputs.get(key);
-    if (input) input.ariaInvalid = "true";
-    const label = Object.values(OPTIONS)
-      .flat()
-      .find(([each]) => each === key)?.[1];
-    fill(this.problem, label ? `${label}: ${rest.replaceAll(/--(?=\w)/g, "")}` : message);
+    const named = message.replaceAll(/(?:--|the request: )(\w+)/g, (word, key) => {
+      const input = this.inputs.get(key);
+      if (input) input.ariaInvalid = "true";
+      const options = Object.values(OPTIONS).flat();
+      return options.find(([each]) => each === key)?.[1] ?? word;
+    });
+    fill(this.problem, named);
     this.problem.hidden = false;
     fill(this.status, "Stopped");
   }
