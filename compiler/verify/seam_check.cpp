@@ -58,6 +58,7 @@ class BorderWalk {
   struct Gap {
     double size = 0;
     Point at;
+    double bend = 0;  ///< How much the slopes across the border differ.
   };
 
   /// Checks one side of one cell, unless the piece beyond it does: the finer, or else the one to
@@ -111,7 +112,9 @@ class BorderWalk {
       const uf_sample& other = outside_[nearest_to(outside_, inside_[k].z)];
       if (nearest_to(inside_, other.z) != k) continue;
       const double gap = std::abs(other.z - rise(other) - inside_[k].z - rise(inside_[k]));
-      if (!(gap <= gaps[k].size)) gaps[k] = {gap, p};
+      if (!(gap <= gaps[k].size)) {
+        gaps[k] = {gap, p, std::abs(rise(other) - rise(inside_[k])) / epsilon_};
+      }
     }
   }
 
@@ -147,6 +150,14 @@ class BorderWalk {
     return false;
   }
 
+  /// An edge that runs within a millimetre of a border is drawn on the border. Where that edge is a
+  /// crease, its two slopes then just miss each other.
+  bool is_moved_crease(const Gap& gap, Point side) {
+    pages_.at(side);
+    return gap.size <= gap.bend * kLeastTolerance &&
+           !pages_.page(pages_.page_key()).cuts.nodes.empty();
+  }
+
   bool is_sheer_step(const Gap& gap, Point outward, int coarsest) {
     const auto side = [&](double by) {
       return Point{gap.at.x + outward.x * by, gap.at.y + outward.y * by};
@@ -158,6 +169,7 @@ class BorderWalk {
       constexpr double kBeside = kLeastTolerance / 4;
       const Point p = gap.at;
       return has_edge_at(side(-epsilon_)) || has_edge_at(side(epsilon_)) ||
+             is_moved_crease(gap, side(-epsilon_)) || is_moved_crease(gap, side(epsilon_)) ||
              std::ranges::any_of(outline_of(Box{p.x, p.y, p.x, p.y}.grown(kBeside)),
                                  [&](Point near) { return has_edge_at(near); });
     }
