@@ -35,12 +35,17 @@ def height_by_program(database: Path, x: float, y: float) -> float:
 
 
 def example(page: str, heading: str, folder: Path) -> str:
-    """Saves each block under a heading of the docs that begins by naming its file. Returns the
-    shell's blocks, as one script."""
+    """`save_blocks` for what stands under a heading of the docs."""
     text = (ROOT / "docs" / page).read_text()
     section = re.split(r"^## ", text.split(f"# {heading}\n")[1], flags=re.MULTILINE)[0]
+    return save_blocks(section, folder)
+
+
+def save_blocks(text: str, folder: Path) -> str:
+    """Saves each block of code that begins by naming its file. Returns the shell's blocks, as one
+    script."""
     script = ""
-    for language, code in re.findall(r"^```(\w+)\n(.*?)^```", section, re.MULTILINE | re.DOTALL):
+    for language, code in re.findall(r"^```(\w+)\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
         if language == "sh":
             script += code
         else:
