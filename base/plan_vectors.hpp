@@ -25,8 +25,12 @@ inline Point operator*(Point a, double factor) {
 inline Point left_of(Point a) {
   return {-a.y, a.x};
 }
+/// With the same bits on every machine, which std::hypot does not promise.
 inline double length_of(Point a) {
   return std::sqrt(dot(a, a));
+}
+inline double distance_between(Point a, Point b) {
+  return length_of(b - a);
 }
 /// `a` is not zero.
 inline Point unit(Point a) {

@@ -150,8 +150,8 @@ class BorderWalk {
     return false;
   }
 
-  /// An edge that runs within a millimetre of a border is drawn on the border. Where that edge is a
-  /// crease, its two slopes then just miss each other.
+  /// A crease, such as the toe of an embankment, is drawn on a border that it runs within a
+  /// millimetre of. Its two slopes then just miss each other.
   bool is_moved_crease(const Gap& gap, Point side) {
     pages_.at(side);
     return gap.size <= gap.bend * kLeastTolerance &&

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/plan_vectors.hpp"
 #include "format/lattice.hpp"
 #include "underfoot/underfoot.h"
 
@@ -24,10 +25,5 @@ struct Route {
   double time = NAN;  ///< In seconds, if it is a vehicle's.
   uint32_t generation = 0;
 };
-
-/// With the same bits on every machine, which std::hypot does not promise.
-inline double distance_between(Point a, Point b) {
-  return std::sqrt((b.x - a.x) * (b.x - a.x) + (b.y - a.y) * (b.y - a.y));
-}
 
 }  // namespace underfoot

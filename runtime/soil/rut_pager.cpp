@@ -1,5 +1,7 @@
 #include "runtime/soil/rut_pager.hpp"
 
+#include "base/plan_vectors.hpp"
+
 namespace underfoot {
 
 namespace {
@@ -16,10 +18,6 @@ constexpr size_t kMostBlocksInPath = 4096;
 constexpr double kPathRadius = 3, kLongestPath = 300;
 /// A moving cursor's path is planned this often, and at once when it has left the last one's start.
 constexpr double kPathSeconds = 0.1;
-
-double distance_between(Point a, Point b) {
-  return std::sqrt((a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y));
-}
 
 }  // namespace
 
@@ -39,7 +37,7 @@ Point RutPager::centre_of(RutKey key) const {
 }
 
 Point RutPager::path_of(const Motion& motion) const {
-  const double speed = distance_between({}, motion.velocity);
+  const double speed = length_of(motion.velocity);
   const double seconds = speed * horizon_ > kLongestPath ? kLongestPath / speed : horizon_;
   return {motion.velocity.x * seconds, motion.velocity.y * seconds};
 }
@@ -118,7 +116,7 @@ RutPager::Blocks RutPager::follow_path(const Motion& motion, size_t share, const
   };
   want_rings(motion.position, kVehicleRadius);
   const Point path = path_of(motion);
-  const double length = distance_between({}, path);
+  const double length = length_of(path);
   for (int step = 1; step * kPathRadius < length; ++step) {
     if (wanted >= share || visited.size() >= kMostBlocksInPath) break;
     const double part = step * kPathRadius / length;
