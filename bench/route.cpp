@@ -57,7 +57,7 @@ struct WalkableGrid {
   }
 };
 
-/// The rules of docs/routes.md, from the file's leaves and from queries at their corners.
+/// The rules of docs/guides/routes.md, from the file's leaves and from queries at their corners.
 WalkableGrid walkable_leaves(const Database& database, const uf::Terrain& terrain, double slope,
                              double ford) {
   const LeafGrid leaves = read_hazard_head(database).grid;

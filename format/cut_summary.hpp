@@ -1,5 +1,5 @@
 // The summary of a page that has cut cells: a quadtree, whose squares each have a few planes with
-// true error bounds. docs/format.md gives the words.
+// true error bounds. docs/internals/format.md gives the words.
 #pragma once
 
 #include <bit>

@@ -1,4 +1,4 @@
-// Reads a .ufdb file. docs/format.md gives the bytes.
+// Reads a .ufdb file. docs/internals/format.md gives the bytes.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// Writes a .ufdb file. docs/format.md gives the bytes.
+// Writes a .ufdb file. docs/internals/format.md gives the bytes.
 #pragma once
 
 #include <cstdint>

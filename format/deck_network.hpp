@@ -1,6 +1,6 @@
 // The ways over decks and through tunnels, which the leaves know nothing of: a fine grid of the
-// places where a vehicle fits, on every layer, in and around such structures. docs/format.md gives
-// the bytes.
+// places where a vehicle fits, on every layer, in and around such structures.
+// docs/internals/format.md gives the bytes.
 #pragma once
 
 #include <cstdint>

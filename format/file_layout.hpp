@@ -1,4 +1,5 @@
-// The frame of a .ufdb file: its header and its directory of parts. docs/format.md gives the bytes.
+// The frame of a .ufdb file: its header and its directory of parts. docs/internals/format.md gives
+// the bytes.
 #pragma once
 
 #include <array>

@@ -1,4 +1,5 @@
-// The optional parts of a .ufdb file that hold the hazard tree. docs/format.md gives the bytes.
+// The optional parts of a .ufdb file that hold the hazard tree. docs/internals/format.md gives the
+// bytes.
 #pragma once
 
 #include <cstdint>

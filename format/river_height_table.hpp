@@ -1,4 +1,4 @@
-// Makes the table of river heights, and stores it. docs/format.md gives the bytes.
+// Makes the table of river heights, and stores it. docs/internals/format.md gives the bytes.
 #pragma once
 
 #include <cstdint>

@@ -1,5 +1,5 @@
-// The overlay in shared memory, and the reader's half of its protocol. docs/architecture.md gives
-// the argument.
+// The overlay in shared memory, and the reader's half of its protocol.
+// docs/internals/architecture.md gives the argument.
 #pragma once
 
 #include <algorithm>

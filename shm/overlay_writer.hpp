@@ -1,4 +1,4 @@
-// The writer's half of the overlay's protocol. docs/architecture.md gives the argument.
+// The writer's half of the overlay's protocol. docs/internals/architecture.md gives the argument.
 #pragma once
 
 #include <cstdint>

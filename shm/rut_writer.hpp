@@ -1,5 +1,5 @@
 // The writers' half of the soil protocol: a client that deepens a rut, and the pager that evicts
-// a tile. docs/architecture.md gives the argument, and tests/model/soil.pml checks it.
+// a tile. docs/internals/architecture.md gives the argument, and tests/model/soil.pml checks it.
 #pragma once
 
 #include "shm/soil.hpp"

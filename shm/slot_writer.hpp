@@ -1,4 +1,4 @@
-// The loader's half of the slot protocol. docs/architecture.md gives the argument.
+// The loader's half of the slot protocol. docs/internals/architecture.md gives the argument.
 #pragma once
 
 #include <functional>

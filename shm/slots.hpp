@@ -1,4 +1,5 @@
-// Slots, and the reader's half of their protocol. docs/architecture.md gives the argument.
+// Slots, and the reader's half of their protocol. docs/internals/architecture.md gives the
+// argument.
 #pragma once
 
 #include <cstdint>

@@ -1,5 +1,6 @@
 // The soil segment, a pool of tiles of ruts, and the reader's half of its protocol. Every client
-// writes this segment, so no value in it is trusted. docs/architecture.md gives the argument.
+// writes this segment, so no value in it is trusted. docs/internals/architecture.md gives the
+// argument.
 //
 // A rut is the plastic sinkage of the soil: how far, straight down, the outdoor ground now lies
 // under where it would be without ruts. It is kept at the nodes of a square grid, is bilinear

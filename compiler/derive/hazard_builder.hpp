@@ -1,4 +1,4 @@
-// Builds the leaves of a terrain's hazard tree. docs/layout.md describes the result.
+// Builds the leaves of a terrain's hazard tree. docs/reference/layout.md describes the result.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// Builds the pages of a planned terrain from a source. docs/zones.md describes the result.
+// Builds the pages of a planned terrain from a source. docs/guides/zones.md describes the result.
 #pragma once
 
 #include <memory>

@@ -1,5 +1,5 @@
 // The container of a shard's file and of a plan: records with keys, all under checksums.
-// docs/format.md gives the bytes.
+// docs/internals/format.md gives the bytes.
 #pragma once
 
 #include <array>

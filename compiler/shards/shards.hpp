@@ -1,4 +1,4 @@
-// A compile in shards, which may run on many machines. docs/shards.md describes it.
+// A compile in shards, which may run on many machines. docs/guides/shards.md describes it.
 // Every call throws Error, and then leaves no partial file, and an existing `output` as it was.
 #pragma once
 

@@ -18,7 +18,7 @@ struct ZoneSpec {
   double spacing = 0;
 };
 
-/// What the user asked of the terrain as a whole. docs/layout.md describes the keys.
+/// What the user asked of the terrain as a whole. docs/reference/layout.md describes the keys.
 struct TerrainSettings {
   std::filesystem::path file;  ///< The layout file, or the one source that stands for it.
   std::optional<std::string> crs;

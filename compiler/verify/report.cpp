@@ -1,4 +1,4 @@
-// A verification as JSON. docs/scan-verify.md lists the members.
+// A verification as JSON. docs/guides/scan-verify.md lists the members.
 #include "compiler/verify/verify.hpp"
 
 namespace underfoot {

@@ -1,6 +1,6 @@
 // The column that the sources call for at a point, worked out from each source on its own. The
-// rules of docs/meshes.md are written out here a second time, so that a fault in the compiler's
-// cannot hide.
+// rules of docs/guides/meshes.md are written out here a second time, so that a fault in the
+// compiler's cannot hide.
 #pragma once
 
 #include <optional>

@@ -1,4 +1,4 @@
-// The part of SourceTruth that writes out the rules of docs/fitting.md a second time.
+// The part of SourceTruth that writes out the rules of docs/guides/fitting.md a second time.
 #include <fmt/core.h>
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// The recipe of an endless world: all that its file holds. docs/generate.md gives the bytes.
+// The recipe of an endless world: all that its file holds. docs/guides/generate.md gives the bytes.
 #pragma once
 
 #include <cmath>

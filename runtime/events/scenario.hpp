@@ -1,4 +1,4 @@
-// A scenario: a TOML file of timed events. docs/events.md describes it.
+// A scenario: a TOML file of timed events. docs/guides/events.md describes it.
 #pragma once
 
 #include <string>

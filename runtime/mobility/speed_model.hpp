@@ -1,4 +1,4 @@
-// The physics of mobility: a vehicle's speed on one kind of ground. docs/mobility.md has the
+// The physics of mobility: a vehicle's speed on one kind of ground. docs/guides/mobility.md has the
 // formulas.
 #pragma once
 

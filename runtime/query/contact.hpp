@@ -1,4 +1,4 @@
-// Where a wheel touches the ground. docs/tyres.md describes the models.
+// Where a wheel touches the ground. docs/guides/tyres.md describes the models.
 #pragma once
 
 #include "runtime/query/cursor.hpp"

@@ -1,4 +1,4 @@
-// The first surface along a ray. docs/tyres.md states what counts as a hit.
+// The first surface along a ray. docs/guides/tyres.md states what counts as a hit.
 #pragma once
 
 #include "runtime/query/cursor.hpp"

@@ -1,4 +1,5 @@
-// A file of ruts: a header, and then a record for each tile. docs/format.md gives the bytes.
+// A file of ruts: a header, and then a record for each tile. docs/internals/format.md gives the
+// bytes.
 #pragma once
 
 #include <filesystem>

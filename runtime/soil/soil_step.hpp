@@ -1,4 +1,4 @@
-// One step of a rigid wheel in soft soil. docs/soil.md has the model.
+// One step of a rigid wheel in soft soil. docs/guides/soil.md has the model.
 #pragma once
 
 #include "runtime/soil/soil_columns.hpp"

@@ -1,4 +1,4 @@
-// The Bullet adapter with the real Bullet, and its example as docs/bullet.md runs it.
+// The Bullet adapter with the real Bullet, and its example as docs/guides/bullet.md runs it.
 #include "underfoot/bullet.hpp"
 
 #include <gtest/gtest.h>

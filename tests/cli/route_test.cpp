@@ -152,7 +152,7 @@ TEST_F(Paths, of_real_receivers_are_read_and_a_bezier_file_is_not) {
 }
 
 TEST_F(Paths, of_the_manual_work) {
-  const std::string page = read_file(source_path("docs/paths.md"));
+  const std::string page = read_file(source_path("docs/reference/paths.md"));
   const size_t start = page.find("```sh\n") + 6;
   const std::string script = "set -e; cd \"$1\"; underfoot() { \"$0\" \"$@\"; }\n" +
                              page.substr(start, page.find("```", start) - start);

@@ -62,14 +62,14 @@ def test_a_drive_has_the_values_of_the_c_api(attached: bool, fmpy: Path, site: P
 
 
 def test_the_example_in_the_docs_runs(fmpy: Path, tmp_path: Path) -> None:
-    bash(example("fmu.md", "The FMU", tmp_path), tmp_path,
+    bash(example("guides/fmu.md", "The FMU", tmp_path), tmp_path,
          {"PATH": f"{PROGRAM.parent}:{fmpy.parent}:{os.environ['PATH']}"})
     height = underfoot.open(tmp_path / "site.ufdb").query(500, 401.6).z
     assert read_table(tmp_path / "ground.csv")["wheel[2].height"].tolist() == [height] * 3
 
 
 def test_the_example_with_soil_runs(fmpy: Path, tmp_path: Path) -> None:
-    bash(example("fmu.md", "Soft soil", tmp_path), tmp_path,
+    bash(example("guides/fmu.md", "Soft soil", tmp_path), tmp_path,
          {"PATH": f"{PROGRAM.parent}:{fmpy.parent}:{os.environ['PATH']}"})
     table = read_table(tmp_path / "forces.csv")
     cursor = underfoot.open(tmp_path / "sand.ufdb", soil="64M").cursor()

@@ -12,7 +12,7 @@ using namespace underfoot::testing;
 
 namespace {
 
-/// By the offsets in docs/format.md.
+/// By the offsets in docs/internals/format.md.
 std::string resealed(std::string bytes) {
   constexpr size_t kHeaderBytes = 48, kRowBytes = 32;
   const size_t size = bytes.size();

@@ -304,7 +304,7 @@ def test_a_terrain_with_no_crs_must_be_placed(tmp_path: Path) -> None:
 
 
 def test_the_example_in_the_docs_finds_a_crater(site: Path, tmp_path: Path) -> None:
-    start, ask = example("cigi.md", "An example", tmp_path).splitlines()
+    start, ask = example("guides/cigi.md", "An example", tmp_path).splitlines()
     latitude, longitude, _ = at(300, 200, 0, UTM)
     with served(site) as name:
         words = start.replace("site", name).replace("8004", "0").split("&")[0].split()

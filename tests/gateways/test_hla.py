@@ -350,7 +350,7 @@ def test_the_example_in_the_docs_runs_where_it_is_installed(exercise: Exercise,
         run("cmake", "--install", BUILD, "--prefix", tmp_path / "first", "--component", component)
     home = (tmp_path / "first").rename(tmp_path / "moved")
     serve, gateway, event = (line.split("&")[0].split() for line
-                             in example("hla.md", "An example", tmp_path).splitlines()
+                             in example("guides/hla.md", "An example", tmp_path).splitlines()
                              if not line.startswith("#"))
     names = [f"test-{uuid.uuid4().hex[:12]}" for _ in "ab"]
     for name in names:

@@ -51,8 +51,8 @@ def as_main_build(tmp_path: Path) -> list[str]:
 
 def test_fetch_content_builds_the_runtime_without_the_tools_libraries(
         url: str, as_main_build: list[str], tmp_path: Path) -> None:
-    example("installing.md", "Your vehicle, in C++", tmp_path)
-    example("installing.md", "Without installing", tmp_path)
+    example("guides/installing.md", "Your vehicle, in C++", tmp_path)
+    example("guides/installing.md", "Without installing", tmp_path)
     absent = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in
               ("GDAL", "TBB", "assimp", "fmt", "CLI11", "nlohmann_json", "CycloneDDS")]
     configure = ["cmake", "-G", "Ninja", "-S", tmp_path, f"-DUNDERFOOT_URL={url}", *absent,

@@ -1,4 +1,4 @@
-"""docs/installing.md, followed as it is written."""
+"""docs/guides/installing.md, followed as it is written."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from harness import BUILD, PROGRAM, ROOT, bash, example, height_by_program, run
 
-PAGE = "installing.md"
+PAGE = "guides/installing.md"
 
 
 @pytest.fixture(scope="module")

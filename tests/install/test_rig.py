@@ -37,7 +37,7 @@ def test_the_example_runs_where_gdal_and_the_other_program_are_not(site: Path,
     (tmp_path / "site.ufdb").symlink_to(site)
     name = f"test-{uuid.uuid4().hex[:12]}"
     start, *rest = re.sub(r"\bsite\b(?!\.)", name,
-                          example("installing.md", "On a rig", tmp_path)).splitlines()
+                          example("guides/installing.md", "On a rig", tmp_path)).splitlines()
     script = [f"{start.removesuffix('&')} >out &", "trap 'kill $!; wait' EXIT",
               "until grep -qs ^ready out; do kill -0 $!; sleep 0.02; done", *rest]
     lacking = [path for name, path in libraries_of(PROGRAM).items() if re.search("gdal|tbb", name)]

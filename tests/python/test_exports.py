@@ -176,6 +176,6 @@ def test_an_option_that_does_not_apply_is_refused(site: Path, tmp_path: Path, wo
 def test_the_examples_in_the_docs_run(tmp_path: Path) -> None:
     env = {"PATH": f"{PROGRAM.parent}:{os.environ['PATH']}", "PYTHONPATH": BUILD / "python"}
     for heading in "Exports", "GeoTIFF", "Meshes", "Height maps", "MuJoCo", "OpenCRG":
-        assert bash(example("exports.md", heading, tmp_path), tmp_path, env)
+        assert bash(example("guides/exports.md", heading, tmp_path), tmp_path, env)
     assert {path.suffix for path in tmp_path.iterdir()} >= {
         ".png", ".tif", ".glb", ".r16", ".json", ".xml", ".hfield", ".crg"}

@@ -108,5 +108,5 @@ def test_a_scan_follows_a_ramp_up(ramp: Path) -> None:
 def test_the_example_in_the_docs_runs(tmp_path: Path) -> None:
     (tmp_path / "python3").symlink_to("/usr/bin/python3")
     env = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "PYTHONPATH": BUILD / "python"}
-    script = example("python.md", "Terrain for learning", tmp_path)
+    script = example("guides/python.md", "Terrain for learning", tmp_path)
     assert bash(script, tmp_path, env).strip() == "(4096, 11, 17)"

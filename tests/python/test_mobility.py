@@ -61,7 +61,7 @@ def time_on(mobility: underfoot.Mobility, route: underfoot.Route) -> float:
 
 
 def closed_form(vehicle: underfoot.Vehicle, ground: underfoot.Material, degrees: float) -> float:
-    """The speed in newtons and watts, as docs/mobility.md gives it."""
+    """The speed in newtons and watts, as docs/guides/mobility.md gives it."""
     weight, angle = vehicle.mass * 9.81, math.radians(degrees)
     b, r, n = vehicle.wheel_width, vehicle.wheel_radius, ground.soil_n
     top, slip = vehicle.max_speed, 0.0
@@ -339,6 +339,6 @@ def test_bad_requests_are_refused(plain: Path) -> None:
 
 
 def test_the_example_of_the_page_runs(tmp_path: Path) -> None:
-    said = bash(example("mobility.md", "Mobility", tmp_path), tmp_path,
+    said = bash(example("guides/mobility.md", "Mobility", tmp_path), tmp_path,
                 {"PATH": f"{PROGRAM.parent}:/usr/bin:/bin"})
     assert " m in " in said and (tmp_path / "van.png").exists()

@@ -92,6 +92,6 @@ def test_the_example_in_the_docs_runs(tmp_path: Path) -> None:
     (tmp_path / "python3").symlink_to("/usr/bin/python3")
     env = {"PATH": f"{tmp_path}:{PROGRAM.parent}:{os.environ['PATH']}",
            "PYTHONPATH": BUILD / "python"}
-    output = bash(example("python.md", "An example", tmp_path), tmp_path, env)
+    output = bash(example("guides/python.md", "An example", tmp_path), tmp_path, env)
     assert "% is under water" in output
     assert float(output.splitlines()[-1].split()[0]) >= np.hypot(400, 500)

@@ -294,7 +294,7 @@ def test_mistaken_arguments_lose_nothing() -> None:
 def test_the_line_for_gnu_parallel_runs_only_a_failed_shard_again(tmp_path: Path) -> None:
     dem()
     run(PROGRAM, "compile", *layout('[[source]]\npath = "dem.bil"'), "-o", "ordinary.ufdb")
-    line = example("shards.md", "With GNU parallel", tmp_path).strip()
+    line = example("guides/shards.md", "With GNU parallel", tmp_path).strip()
     env = {"PATH": f"{BUILD / 'bin'}:{os.environ['PATH']}", "PARALLEL_HOME": tmp_path,
            "PARALLEL": "--jobs 4"}
     os.makedirs("parts/5")

@@ -1,4 +1,4 @@
-// Craters and berms as events, and what docs/earthworks.md says that they do to the ground.
+// Craters and berms as events, and what docs/guides/earthworks.md says that they do to the ground.
 #pragma once
 
 #include <cmath>

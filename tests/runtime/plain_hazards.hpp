@@ -1,4 +1,4 @@
-// The rules of docs/hazards.md on a plain grid, a leaf at a time and from nothing.
+// The rules of docs/guides/hazards.md on a plain grid, a leaf at a time and from nothing.
 #pragma once
 
 #include <algorithm>

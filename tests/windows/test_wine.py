@@ -132,8 +132,8 @@ def test_msvcs_target_takes_the_headers_and_the_import_library(windows: Windows,
 
 
 def test_cmake_finds_the_unpacked_zip(windows: Windows, sand: Path, tmp_path: Path) -> None:
-    example("windows.md", "From C or C++", tmp_path)
-    example("installing.md", "Your vehicle, in C", tmp_path)
+    example("guides/windows.md", "From C or C++", tmp_path)
+    example("guides/installing.md", "Your vehicle, in C", tmp_path)
     run("cmake", "-S", ".", "-B", "out", "-G", "Ninja", "-DCMAKE_SYSTEM_NAME=Windows",
         f"-DCMAKE_C_COMPILER={MINGW}-gcc-posix", f"-DCMAKE_PREFIX_PATH={windows.folder}",
         cwd=tmp_path)

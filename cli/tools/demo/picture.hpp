@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "base/geometry.hpp"
 #include "compiler/geo/points_file.hpp"
 #include "compiler/readback/image.hpp"
-#include "base/geometry.hpp"
 #include "underfoot/underfoot.hpp"
 
 namespace underfoot {

@@ -15,8 +15,8 @@ struct Paint {
   double highest = 0;  ///< Above its floor.
 };
 
-/// Takes the paint out of `faces`, by the rules of docs/meshes.md. Paint with a material of its own
-/// comes back as faces in the planes of its floor. `names` has one entry for each face.
+/// Takes the paint out of `faces`, by the rules of docs/guides/meshes.md. Paint with a material of
+/// its own comes back as faces in the planes of its floor. `names` has one entry for each face.
 Paint lower_paint(Faces& faces, std::span<const NamedAs> names, const StandingRules& rules);
 
 }  // namespace underfoot::mesh

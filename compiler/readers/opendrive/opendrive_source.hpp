@@ -1,4 +1,4 @@
-// OpenDRIVE 1.4 to 1.8 road networks as sources. docs/opendrive.md has the rules.
+// OpenDRIVE 1.4 to 1.8 road networks as sources. docs/guides/opendrive.md has the rules.
 #pragma once
 
 #include <filesystem>
