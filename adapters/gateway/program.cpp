@@ -78,9 +78,8 @@ std::optional<double> CommandLine::number(const std::string& option, double leas
 
 int run_program(const Usage& usage, int argc, char** argv,
                 const std::function<int(const CommandLine&)>& run) {
-  os::make_bad_writes_fail();
   program_name = usage.program;
-  const std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
+  const std::vector<std::string> words = os::begin_program(argc, argv);
   const auto has = [&](const char* word) { return std::ranges::count(words, word) > 0; };
   if (has("--help") || has("-h")) {
     print_help(usage);
