@@ -4,6 +4,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "base/text/strings.hpp"
 #include "tests/compiler/cloud_files.hpp"
 #include "tests/compiler/compiled_scene.hpp"
 

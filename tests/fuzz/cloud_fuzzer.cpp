@@ -19,7 +19,7 @@ void triangulate(const std::vector<CloudPoint>& points) {
   for (const CloudPoint& p : points) all.add(p);
   const auto store = std::make_shared<PointStore>(
       std::vector{all.box}, [&](size_t, const PointSink& sink) { sink(points); }, "points");
-  const Blocks blocks(store, {.pitch = 0.0625, .max_edge = 5}, {all.box});
+  const Blocks blocks(store, {.steps = {}, .pitch = 0.0625, .max_edge = 5}, {all.box});
   std::shared_ptr<const Block> last;
   for (const CloudPoint& p : std::span(points).first(std::min<size_t>(points.size(), 16))) {
     const Block& block = blocks.at(p.at, last);
