@@ -1,4 +1,4 @@
-// The recipe of an endless world: all that its file holds. docs/guides/generate.md gives the bytes.
+// The recipe of an endless world: all that its file holds. docs/internals/format.md has the bytes.
 #pragma once
 
 #include <cmath>

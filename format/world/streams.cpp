@@ -71,6 +71,7 @@ void trace_stream(const Recipe& recipe, Plot plot, Pond& pond) {
     length += length_of(step);
   }
   pond.end = height > recipe.lake_height ? StreamEnd::marsh : StreamEnd::lake;
+  // A stream under 10 m long is dropped, which leaves its pond with no outflow.
   if (length < kMinStreamLength) {
     pond.points = 0;
     pond.end = StreamEnd::dropped;
