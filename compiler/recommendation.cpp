@@ -18,6 +18,7 @@
 namespace underfoot {
 namespace {
 
+/// The file's size is estimated from this many built pages, and from a sample of the hazard tree.
 constexpr size_t kSampledPages = 256;
 
 /// The mean size of a page, counting its row of the index and its summary.

@@ -342,7 +342,8 @@ class RiverGraph {
   }
 
   /// A low sill is a DEM's noise or a riffle, and the water stands behind it. Cutting through it
-  /// would leave the river dry there. A coarser DEM has more noise.
+  /// would leave the river dry there. A coarser DEM has more noise, so a sill counts as low up to
+  /// a 20th of a leaf's width, within 0.1 to 1.5 m. A higher one may be taken for a culvert.
   void fill_shallow_hollows() {
     const double shallow = std::clamp(0.05 * ground_.spacing, 0.1, 1.5) / kLeafHeightUnit;
     std::vector<int32_t> pools = filled();

@@ -34,6 +34,7 @@ LeafGrid choose_grid(const Layout& layout, const TerrainDescription& plan, Repor
 double forecast_hazard_bytes(const Source& source, const Layout& layout,
                              const TerrainDescription& plan,
                              const SurfaceReader::PageSource& build_page, double mean_page_bytes) {
+  // The tree's size is estimated from this many of its tiles.
   constexpr uint32_t kSampledTiles = 128;
   // A tile that spans more pages than this is slow to measure and small in comparison with them, so
   // it gets a fixed estimate.

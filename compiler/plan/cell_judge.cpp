@@ -14,6 +14,8 @@ double allowed_error(double tolerance, double spacing) {
 CellJudge::CellJudge(BuildInput input, std::span<const Refinement> refinements)
     : input_(input), refinements_(refinements), model_(input, finest_spacing(input, refinements)) {}
 
+// A cell is refined if it is off by more than 90 % of the tolerance, or 81 % for a source that lies
+// off the lattice, less what the rounding of its posts may add.
 uint64_t CellJudge::cells_to_refine(int level, const CellBlock& block, RoughMap& rough) {
   const Box box = input_.lattice.box(level, block.rect());
   const double spacing = input_.lattice.spacing(level);

@@ -47,7 +47,8 @@ Fades fades_of(const RoadFile& road, size_t rows, const ReferenceLine& line) {
           {options.get("border_smooth_uend", 0), has_height ? line.nodes[rows - 1].z : 0}};
 }
 
-/// Takes the point that the REFPOINT_ keys choose to the place that they give.
+/// Takes the point that the REFPOINT_ keys choose to the place that they give. As in ASAM's
+/// library, the point's height is read after the road's ends have been smoothed.
 void move_by_point(const RoadFile& road, const Keys& modifiers, const Grid& grid,
                    const Sections& sections, const std::vector<double>& phi, ReferenceLine& line,
                    Reporter& reporter) {
