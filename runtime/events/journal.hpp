@@ -1,4 +1,4 @@
-// The bytes of a journal: every event of a run, in order. docs/guides/events.md gives them.
+// The bytes of a journal: every event of a run, in order. docs/internals/format.md gives them.
 #pragma once
 
 #include <cstdint>

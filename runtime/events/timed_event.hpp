@@ -1,5 +1,5 @@
-// An event's place in a run, and its bytes in journals and messages. docs/guides/events.md gives
-// them.
+// An event's place in a run, and its bytes in journals and messages. docs/internals/format.md
+// gives them.
 #pragma once
 
 #include <cstdint>
