@@ -85,8 +85,7 @@ void warn_if_replaced(size_t part, const Source& before, const Source& after, Re
   constexpr double kPoints = 1000;
   const Source &road = *before.parts()[part], &later = *after.parts().back();
   if (!road.bounds().touches(later.bounds())) return;
-  std::vector<Box> boxes;
-  for (const Detail& detail : road.details()) boxes.push_back(detail.box);
+  const std::vector<Box> boxes = boxes_of(road.details());
   double whole = 0, lost = 0;
   Columns own, was, is;
   fit::spread_points(boxes, kPoints, [&](std::span<const Point> points, double area) {

@@ -88,8 +88,7 @@ struct Burial {
 /// Where even the top of a source that is added lies under the ground.
 Burial survey_burial(const Source& source, const Source& earlier, const Joint& joint) {
   constexpr double kPoints = 2e4;
-  std::vector<Box> boxes;
-  for (const Detail& detail : source.details()) boxes.push_back(detail.box);
+  const std::vector<Box> boxes = boxes_of(source.details());
   Burial burial;
   Columns own, under;
   fit::spread_points(boxes, kPoints, [&](std::span<const Point> points, double area) {

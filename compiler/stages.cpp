@@ -22,7 +22,7 @@ constexpr size_t kRunsPerThread = 8;
 bool may_be_layered(const Page& page) {
   return page.sheets.size() > 1 ||
          std::ranges::any_of(page.cuts.surfaces, [](const CutSurface& surface) {
-           return (surface.cell & (cell::kDeck | cell::kUnderground)) != 0;
+           return (surface.cell & kOffGround) != 0;
          });
 }
 

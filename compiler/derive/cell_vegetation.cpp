@@ -19,7 +19,7 @@ void leave_out_sources_own(const Source& source, const TerrainDescription& terra
   source.sample(points, columns);
   for (size_t k = 0; k < doubtful.size(); ++k) {
     for (const Surface& surface : columns[k]) {
-      const bool is_ground = (surface.flags & (cell::kDeck | cell::kUnderground)) == 0;
+      const bool is_ground = (surface.flags & kOffGround) == 0;
       if (is_ground && surface.material != kNoMaterial) cover.densities[doubtful[k]] = -1;
     }
   }

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "compiler/derive/deck_square.hpp"
+#include "compiler/source/surface.hpp"
 #include "format/pieces.hpp"
 
 namespace underfoot {
@@ -89,9 +90,7 @@ class NetworkBuilder {
   }
 
   static bool has_structure(const Page& page, int i, int j) {
-    const auto is_structure = [](uint16_t code) {
-      return (code & (cell::kDeck | cell::kUnderground)) != 0;
-    };
+    const auto is_structure = [](uint16_t code) { return (code & kOffGround) != 0; };
     bool found = std::ranges::any_of(
         page.sheets, [&](const Sheet& sheet) { return is_structure(sheet.cell(i, j)); });
     if (const CutCell* cut = page.cut_cell(i, j)) {

@@ -168,8 +168,7 @@ class DrainageSquares {
 
   /// Dijkstra's search between the lowest leaves of two squares, where a step costs by its height.
   void mark_lowest_way(const CellRect& from, const CellRect& to, RiverMarks& marks) const {
-    Grid<int32_t> lows({std::min(from.x0, to.x0), std::min(from.y0, to.y0),
-                        std::max(from.x1, to.x1), std::max(from.y1, to.y1)});
+    Grid<int32_t> lows(rect_around(from, to));
     for_each_in(lows.rect(), [&](int32_t x, int32_t y) {
       lows(x, y) = ground_.low({uint32_t(x), uint32_t(y)});
     });

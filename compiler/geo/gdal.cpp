@@ -126,9 +126,6 @@ void refuse_other_kinds(const fs::path& path) {
   if (std::error_code ignored; fs::is_directory(path, ignored)) {
     refuse("is a folder; name its tiles by a pattern, as in \"" + (path / "*.tif").string() + "\"");
   }
-  if (name.ends_with(".las") || name.ends_with(".laz")) {
-    refuse("is a point cloud, which is not read; grid its ground points into a GeoTIFF first");
-  }
   for (const char* ending : {".7z", ".rar", ".bz2", ".xz", ".zst"}) {
     if (name.ends_with(ending))
       refuse("is an archive other than .zip, .tar or .gz; unpack it first");

@@ -15,6 +15,11 @@ inline CellRect widened(const CellRect& rect, int low, int high) {
   return {rect.x0 - low, rect.y0 - low, rect.x1 + high, rect.y1 + high};
 }
 
+/// The smallest rectangle that holds both.
+inline CellRect rect_around(const CellRect& a, const CellRect& b) {
+  return {std::min(a.x0, b.x0), std::min(a.y0, b.y0), std::max(a.x1, b.x1), std::max(a.y1, b.y1)};
+}
+
 /// The one cell or post (i, j).
 inline CellRect only(int32_t i, int32_t j) {
   return {i, j, i + 1, j + 1};

@@ -37,13 +37,16 @@ inline Point nearest_in(const Box& box, Point p) {
   return {std::clamp(p.x, box.xmin, box.xmax), std::clamp(p.y, box.ymin, box.ymax)};
 }
 
-/// The part of a range that a line spans. Empty if `low` is above `high`.
+/// A closed range of numbers, which is empty at first. It is empty if `low` is above `high`.
 struct Interval {
   double low = std::numeric_limits<double>::infinity();
   double high = -std::numeric_limits<double>::infinity();
 
   bool empty() const { return !(low <= high); }
   void widen(double value) { low = std::min(low, value), high = std::max(high, value); }
+  void widen(const Interval& other) {
+    low = std::min(low, other.low), high = std::max(high, other.high);
+  }
 
   /// Keeps the values t for which `start + t * rate` lies between `min` and `max`.
   void keep(double start, double rate, double min, double max) {

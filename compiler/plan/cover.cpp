@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include "compiler/geo/grid.hpp"
 
 namespace underfoot {
 namespace {
@@ -18,10 +19,6 @@ constexpr int64_t kZoneCost = 8;
 /// The margin around a zone is about half a block wide.
 int64_t cost_of(const CellRect& r) {
   return (int64_t{r.x1} - r.x0 + 1) * (int64_t{r.y1} - r.y0 + 1) + kZoneCost;
-}
-
-CellRect joined(const CellRect& a, const CellRect& b) {
-  return {std::min(a.x0, b.x0), std::min(a.y0, b.y0), std::max(a.x1, b.x1), std::max(a.y1, b.y1)};
 }
 
 /// The roundest number above `low` and below `high`, so that cuts fall on the borders of pages.
@@ -45,13 +42,13 @@ void join_across_cut(std::vector<CellRect>& rects, size_t first, size_t second, 
     auto partner = beside.end();
     if ((along_x ? rect.x0 : rect.y0) <= cut + kNear) {
       partner = std::find_if(beside.begin(), beside.end(), [&](size_t a) {
-        return cost_of(joined(rects[a], rect)) <= cost_of(rects[a]) + cost_of(rect);
+        return cost_of(rect_around(rects[a], rect)) <= cost_of(rects[a]) + cost_of(rect);
       });
     }
     if (partner == beside.end()) {
       rects[kept++] = rect;
     } else {
-      rects[*partner] = joined(rects[*partner], rect);
+      rects[*partner] = rect_around(rects[*partner], rect);
     }
   }
   rects.resize(kept);
@@ -60,7 +57,7 @@ void join_across_cut(std::vector<CellRect>& rects, size_t first, size_t second, 
 /// Appends the cheaper of one rectangle around the blocks, and the covers of their two halves.
 void cover(std::span<FinerBlock> blocks, std::vector<CellRect>& rects) {
   CellRect whole{INT32_MAX, INT32_MAX, INT32_MIN, INT32_MIN};
-  for (const FinerBlock& b : blocks) whole = joined(whole, {b.x, b.y, b.x + 1, b.y + 1});
+  for (const FinerBlock& b : blocks) whole = rect_around(whole, {b.x, b.y, b.x + 1, b.y + 1});
   const size_t first = rects.size();
   if (whole.area() - static_cast<int64_t>(blocks.size()) > kZoneCost) {
     const bool along_x = whole.x1 - whole.x0 >= whole.y1 - whole.y0;

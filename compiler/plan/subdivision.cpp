@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "compiler/geo/grid.hpp"
 #include "compiler/geo/snapping.hpp"
 #include "compiler/plan/cell_judge.hpp"
 #include "compiler/plan/cover.hpp"
@@ -205,7 +206,7 @@ class Subdivision {
 
   CellRect with_margin(const CellRect& r) const {
     const int margin = margin_cells(input_.settings.surface);
-    return {r.x0 - margin, r.y0 - margin, r.x1 + margin, r.y1 + margin};
+    return widened(r, margin, margin);
   }
 
   int level_of(const ZoneSpec& zone) const {

@@ -1,6 +1,7 @@
 // The edges that sources hand over.
 #pragma once
 
+#include "compiler/geo/hull.hpp"
 #include "format/convex.hpp"
 
 namespace underfoot {
@@ -10,6 +11,8 @@ namespace underfoot {
 struct BreakLine {
   Point from, to;
   bool is_rim = false;  ///< A surface ends here, and lies on the left.
+
+  Hull hull() const { return {{from, to}, 2}; }
 };
 
 /// Appends the four sides of a box, as the rim of a surface or not.

@@ -13,10 +13,6 @@ namespace {
 /// Two rims face each other if the cosine of the angle between their directions is below this.
 constexpr double kFacing = -0.5;
 
-Hull hull_of(const BreakLine& line) {
-  return {{line.from, line.to}, 2};
-}
-
 }  // namespace
 
 bool Crack::holds(Point p) const {
@@ -43,7 +39,7 @@ uint16_t Crack::flags() const {
 std::vector<Crack> find_cracks(std::span<const BreakLine> rims, std::span<const BreakLine> opposite,
                                double widest) {
   const HullIndex index(
-      opposite.size(), [&](uint32_t id) { return hull_of(opposite[id]); }, widest);
+      opposite.size(), [&](uint32_t id) { return opposite[id].hull(); }, widest);
   std::vector<Crack> cracks;
   for (uint32_t own = 0; own < rims.size(); ++own) {
     const Point start = rims[own].from, end = rims[own].to;
@@ -58,7 +54,7 @@ std::vector<Crack> find_cracks(std::span<const BreakLine> rims, std::span<const 
     const auto place = [&](double x, double y) {
       return Point{start.x + way.x * x + across.x * y, start.y + way.y * x + across.y * y};
     };
-    for (const uint32_t other : index.in(hull_of(rims[own]), 0)) {
+    for (const uint32_t other : index.in(rims[own].hull(), 0)) {
       const Point a = in_frame(opposite[other].to), b = in_frame(opposite[other].from);
       if (a.x - b.x >= kFacing * std::hypot(b.x - a.x, b.y - a.y)) continue;
       const Interval part = clip_segment(a, b, {0, 0, length, widest + kRimTolerance});

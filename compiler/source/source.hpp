@@ -73,6 +73,13 @@ inline std::vector<Detail> details_in(const std::vector<Box>& boxes, Detail::Kin
   return details;
 }
 
+inline std::vector<Box> boxes_of(const std::vector<Detail>& details) {
+  std::vector<Box> boxes;
+  boxes.reserve(details.size());
+  for (const Detail& detail : details) boxes.push_back(detail.box);
+  return boxes;
+}
+
 /// Const and thread-safe. Coordinates are the database's, in metres.
 class Source {
  public:

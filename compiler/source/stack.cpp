@@ -18,7 +18,6 @@ namespace {
 
 using Column = std::span<const Surface>;
 
-constexpr uint16_t kOffGround = cell::kDeck | cell::kUnderground;
 void insert_by_height(std::vector<Surface>& column, const Surface& surface) {
   const auto lower = [](const Surface& a, const Surface& b) { return a.z < b.z; };
   column.insert(std::upper_bound(column.begin(), column.end(), surface, lower), surface);

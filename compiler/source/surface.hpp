@@ -8,11 +8,14 @@
 
 #include "base/geometry.hpp"
 #include "compiler/source/field.hpp"
+#include "format/page.hpp"
 
 namespace underfoot {
 
 /// The source names no material here, so land cover decides.
 inline constexpr uint16_t kNoMaterial = 0xFFFF;
+/// A surface with neither of these flags is the outdoor ground.
+inline constexpr uint16_t kOffGround = cell::kDeck | cell::kUnderground;
 
 struct Plane {
   double z = 0;  ///< At x = y = 0.

@@ -28,7 +28,7 @@ class PolygonCover final : public CoverLayer {
     for (const Rings& rings : polygons) {
       for (const std::vector<Point>& ring : rings) add_ring(ring, reach);
     }
-    const auto hull_of = [&](uint32_t id) { return Hull{{borders_[id].from, borders_[id].to}, 2}; };
+    const auto hull_of = [&](uint32_t id) { return borders_[id].hull(); };
     index_ = HullIndex(borders_.size(), hull_of, 0);
   }
 

@@ -97,8 +97,7 @@ class Piece final : public CoverRaster {
   size_t borders_of_block(int column, int row) const {
     std::atomic<uint16_t>& one_more = borders_[store_->index(column, row)];
     if (one_more != 0) return one_more - 1;
-    const CellRect block{column * kBlockSide, row * kBlockSide, (column + 1) * kBlockSide,
-                         (row + 1) * kBlockSide};
+    const CellRect block = pixels_of_block(column, row);
     Grid<uint16_t> pixels(widened(block, 1, 1));
     read(pixels);
     uint16_t count = 0;

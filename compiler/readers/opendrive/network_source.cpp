@@ -20,12 +20,12 @@ class NetworkSource final : public Source {
       : pavement_(std::move(pavement)), map_(std::move(map)), lines_(std::move(lines)) {
     for (BreakLine& line : lines_) {
       line.from = outward(line.from), line.to = outward(line.to);
-      bounds_ = bounds_.joined(hull_of(line).box());
+      bounds_ = bounds_.joined(line.hull().box());
     }
     bounds_ = bounds_.grown(2 * kTouch);
     map_->cover(bounds_.grown(kPageCells * kNetworkSpacing));
     line_index_ = HullIndex(
-        lines_.size(), [&](uint32_t id) { return hull_of(lines_[id]); }, 0);
+        lines_.size(), [&](uint32_t id) { return lines_[id].hull(); }, 0);
     find_details();
   }
 
@@ -67,8 +67,6 @@ class NetworkSource final : public Source {
   }
 
  private:
-  static Hull hull_of(const BreakLine& line) { return {{line.from, line.to}, 2}; }
-
   Point outward(Point p) const {
     map_->to_database({&p, 1});
     if (!(length_of(p) < 4 * kMaxCoordinate)) {

@@ -1,19 +1,15 @@
 // What is seen of an OpenFlight database from close by, with its instances still shared.
 #pragma once
 
-#include <array>
 #include <filesystem>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "compiler/readers/mesh/model.hpp"
+#include "compiler/readers/mesh/transform3.hpp"
 
 namespace underfoot::openflight {
-
-/// The images of the x, y and z axes, then of the origin.
-using Affine = std::array<Vec3, 4>;
-inline constexpr Affine kUnmoved{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 0}}};
 
 /// Polygons that look alike.
 struct Sheaf {
@@ -25,7 +21,7 @@ struct Sheaf {
 
 struct Branch {
   std::string name;
-  Affine transform = kUnmoved;
+  mesh::Transform3 transform;
   /// If not 0, it appears untransformed, and this many times more, each transformed from the last.
   int replicas = 0;
   std::vector<Sheaf> sheaves;

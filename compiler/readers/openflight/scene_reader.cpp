@@ -47,7 +47,8 @@ BranchPtr find_branch(const BranchPtr& branch, const std::string& name,
 void read_transform(const osg::Transform& transform, Branch& branch) {
   osg::Matrix m;
   transform.computeLocalToWorldMatrix(m, nullptr);
-  for (int row = 0; row < 4; ++row) branch.transform[row] = {m(row, 0), m(row, 1), m(row, 2)};
+  const auto row = [&](int k) { return Vec3{m(k, 0), m(k, 1), m(k, 2)}; };
+  branch.transform = {row(0), row(1), row(2), row(3)};
   if (transform.asMatrixTransform() && transform.getNumChildren() == 1) {
     const osg::Node& moved = *transform.getChild(0);
     if (moved.getNumDescriptions() > 0) branch.replicas = std::stoi(moved.getDescription(0));
@@ -175,7 +176,7 @@ class SceneReader {
                                      ": its header has an unknown unit; export it again");
     }
     const double scale = loaded.units / own;
-    branch.transform = {{{scale, 0, 0}, {0, scale, 0}, {0, 0, scale}, {0, 0, 0}}};
+    branch.transform = mesh::Transform3::scale({scale, scale, scale});
   }
 
   std::vector<fs::path> chain_;  ///< The files from the first to the one in hand.

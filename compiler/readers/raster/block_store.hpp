@@ -114,6 +114,11 @@ std::unique_ptr<BlockStore> load_raster_on_demand(
     const std::shared_ptr<const Mosaic>& mosaic, const CellRect& window,
     std::function<void(int bx, int by, Block&)> amend);
 
+/// The pixels of a whole block, which may reach past the raster.
+inline CellRect pixels_of_block(int bx, int by) {
+  return {bx * kBlockSide, by * kBlockSide, (bx + 1) * kBlockSide, (by + 1) * kBlockSide};
+}
+
 /// The blocks across a number of pixels.
 inline int blocks_for(int pixels) {
   return (pixels + kBlockSide - 1) >> kBlockShift;

@@ -15,7 +15,7 @@ constexpr double kTallestCliff = 1500, kSteepestRise = 2;
 /// A resampler that makes finer pixels spreads a step over several, so steps are measured over each
 /// of these numbers of pixels.
 constexpr std::array kStepLengths{1, 4, 16};
-constexpr HeightRange kEarthsHeights{-11100, 9000};
+constexpr Interval kEarthsHeights{-11100, 9000};
 constexpr double kEarthsRadius = 6.378e6;
 
 class HeightJudge {
@@ -25,17 +25,17 @@ class HeightJudge {
 
   /// A resampler leaves a ring of heights between the ground's and the marker's around each void.
   void check_rims_of_voids() {
-    HeightRange inland, rims;
+    Interval inland, rims;
     Place lowest{}, highest{};
     for_each_block([&](int bx, int by) {
-      if (!has_voids_near(bx, by)) return inland.add(range_of(bx, by));
+      if (!has_voids_near(bx, by)) return inland.widen(range_of(bx, by));
       for_each_post(bx, by, [&](int i, int j, double z) {
         bool at_void = false;
         for_each_neighbour(i, j, [&](int x, int y) { at_void |= grid_.voids.has(x, y); });
-        if (!at_void) return inland.add({z, z});
+        if (!at_void) return inland.widen(z);
         if (z < rims.low) lowest = {i, j};
         if (z > rims.high) highest = {i, j};
-        rims.add({z, z});
+        rims.widen(z);
       });
     });
     if (inland.low > inland.high) return;
@@ -74,9 +74,9 @@ class HeightJudge {
       if (relief_near(bx, by) <= most) return;
       for_each_post(bx, by, [&](int i, int j, double z) {
         if (std::abs(z - height({i > 0 ? i - 1 : i + 1, j})) <= most) return;
-        HeightRange around;
+        Interval around;
         for_each_neighbour(i, j, [&](int x, int y) {
-          if (const double near = height({x, y}); !std::isnan(near)) around.add({near, near});
+          if (const double near = height({x, y}); !std::isnan(near)) around.widen(near);
         });
         const double gap = std::max(around.low - z, z - around.high);
         if (gap <= most || std::isinf(gap)) return;
@@ -91,7 +91,7 @@ class HeightJudge {
     if (crs.empty() ||
         std::abs(OSRGetSemiMajor(crs.handle().get(), nullptr) / kEarthsRadius - 1) > 0.01)
       return;
-    const auto is_unearthly = [](const HeightRange& range) {
+    const auto is_unearthly = [](const Interval& range) {
       return range.low < kEarthsHeights.low || range.high > kEarthsHeights.high;
     };
     for_each_block([&](int bx, int by) {
@@ -110,21 +110,18 @@ class HeightJudge {
 
   CellRect posts() const { return {0, 0, store_.columns(), store_.rows()}; }
   CellRect blocks() const { return {0, 0, store_.blocks_across(), store_.blocks_down()}; }
-  CellRect posts_of(int bx, int by) const {
-    return posts().clipped(
-        {bx * kBlockSide, by * kBlockSide, (bx + 1) * kBlockSide, (by + 1) * kBlockSide});
-  }
+  CellRect posts_of(int bx, int by) const { return posts().clipped(pixels_of_block(bx, by)); }
   double height(Place p) {
     return posts().contains(p.column, p.row) ? reader_.value(store_, p.column, p.row) : kVoid;
   }
-  const HeightRange& range_of(int bx, int by) const {
+  const Interval& range_of(int bx, int by) const {
     return grid_.block_ranges[store_.index(bx, by)];
   }
 
   double relief_near(int bx, int by) const {
-    HeightRange near;
+    Interval near;
     for_each_in(widened(only(bx, by), 1, 1).clipped(blocks()),
-                [&](int x, int y) { near.add(range_of(x, y)); });
+                [&](int x, int y) { near.widen(range_of(x, y)); });
     return near.high - near.low;
   }
 

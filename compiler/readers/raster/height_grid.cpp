@@ -10,25 +10,25 @@ namespace {
 
 struct Survey {
   BlockMask voids{};
-  HeightRange range;
+  Interval range;
   bool has_blank = false;
 };
 
 Survey survey(const Block& block, double blank) {
   Survey out;
   for (int j = 0; j < kBlockSide; ++j) {
-    HeightRange row;
+    Interval row;
     for (int i = 0; i < kBlockSide; ++i) {
       const double z = block[j * kBlockSide + i];
       if (std::islessgreater(z, blank)) {
-        row.add({z, z});
+        row.widen(z);
       } else if (z == blank) {
         out.has_blank = true;
       } else {
         out.voids[j] |= uint64_t{1} << i;
       }
     }
-    out.range.add(row);
+    out.range.widen(row);
   }
   return out;
 }
@@ -57,7 +57,7 @@ HeightGrid read_heights(const Mosaic& mosaic, double blank, Reporter& reporter) 
                   {},
                   false,
                   {},
-                  std::vector<HeightRange>(static_cast<size_t>(across) * down)};
+                  std::vector<Interval>(static_cast<size_t>(across) * down)};
   std::mutex mutex;
   const auto inspect = [&](int bx, int by, const Block& block) {
     const Survey found = survey(block, blank);
@@ -67,7 +67,7 @@ HeightGrid read_heights(const Mosaic& mosaic, double blank, Reporter& reporter) 
     grid.block_ranges[static_cast<size_t>(by) * across + bx] = found.range;
     const std::lock_guard lock(mutex);
     add_valid_posts(found.voids, bx, by, grid.valid);
-    grid.range.add(found.range);
+    grid.range.widen(found.range);
     grid.has_blank = grid.has_blank || found.has_blank;
     return posts > 0;
   };

@@ -5,32 +5,22 @@
 #include <set>
 #include <vector>
 
+#include "compiler/geo/hull.hpp"
 #include "compiler/readers/raster/block_store.hpp"
 #include "compiler/readers/raster/voids.hpp"
 
 namespace underfoot {
-
-/// The lowest and highest of some heights. Inside out if there are none.
-struct HeightRange {
-  double low = std::numeric_limits<double>::infinity();
-  double high = -std::numeric_limits<double>::infinity();
-
-  void add(const HeightRange& other) {
-    low = std::min(low, other.low);
-    high = std::max(high, other.high);
-  }
-};
 
 struct HeightGrid {
   std::unique_ptr<BlockStore> store;
   PostSet voids;                ///< After fill(), those that were filled.
   std::vector<uint16_t> posts;  ///< How many posts of each block have a height.
   CellRect valid;               ///< The smallest rectangle that holds them all.
-  HeightRange range;            ///< Of the heights other than `blank`.
+  Interval range;               ///< Of the heights other than `blank`.
   bool has_blank = false;
-  std::set<double> likely_voids;          ///< Those that occur.
-  std::vector<HeightRange> block_ranges;  ///< As `range`, of each block.
-  int64_t filled = 0;                     ///< Posts.
+  std::set<double> likely_voids;       ///< Those that occur.
+  std::vector<Interval> block_ranges;  ///< As `range`, of each block.
+  int64_t filled = 0;                  ///< Posts.
 
   /// Closes the gaps of one pixel between `tiles`, and fills the voids that reach neither the rim
   /// nor a place with no tile.

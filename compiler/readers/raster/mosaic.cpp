@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/error.hpp"
+#include "compiler/geo/grid.hpp"
 #include "compiler/readers/raster/memory_watch.hpp"
 
 namespace underfoot {
@@ -119,11 +120,7 @@ Mosaic::Mosaic(std::vector<RasterFile> files, Resampling resampling, std::string
                         [](const Tile& t) { return t.map != nullptr; });
 
   CellRect all = tiles_.front().place;
-  for (const Tile& tile : tiles_) {
-    const CellRect& p = tile.place;
-    all = {std::min(all.x0, p.x0), std::min(all.y0, p.y0), std::max(all.x1, p.x1),
-           std::max(all.y1, p.y1)};
-  }
+  for (const Tile& tile : tiles_) all = rect_around(all, tile.place);
   extent_ = {0, 0, all.x1 - all.x0, all.y1 - all.y0};
   grid_.origin = grid_({static_cast<double>(all.x0), static_cast<double>(all.y0)});
   for (CellRect& part : covered_) part = moved_by(part, -all.x0, -all.y0);
@@ -171,8 +168,7 @@ bool Mosaic::read_tiles(const CellRect& window, std::vector<double>& values, Rea
     const bool first = !std::exchange(any, true);
     if (first && part == window && !tile.map) {
       const CellRect& at = tile.place;
-      read_raster(tile.file, dataset_of(tile.file, reader),
-                  {part.x0 - at.x0, part.y0 - at.y0, part.x1 - at.x0, part.y1 - at.y0}, values,
+      read_raster(tile.file, dataset_of(tile.file, reader), moved_by(part, -at.x0, -at.y0), values,
                   reader.likely_voids);
       continue;
     }
@@ -186,9 +182,8 @@ void Mosaic::paint(const Tile& tile, const CellRect& window, std::vector<double>
                    Reader& reader) const {
   const CellRect part = tile.place.clipped(window);
   const CellRect& at = tile.place;
-  read_raster(tile.file, dataset_of(tile.file, reader),
-              {part.x0 - at.x0, part.y0 - at.y0, part.x1 - at.x0, part.y1 - at.y0}, reader.buffer,
-              reader.likely_voids);
+  read_raster(tile.file, dataset_of(tile.file, reader), moved_by(part, -at.x0, -at.y0),
+              reader.buffer, reader.likely_voids);
   const double* value = reader.buffer.data();
   for (int row = part.y0; row < part.y1; ++row) {
     double* out = &values[index_in(window, part.x0, row)];

@@ -33,7 +33,7 @@ HeightGrid read_with_voids(const SourceSpec& spec, std::vector<RasterFile>& file
                            const Mosaic& mosaic, double pixel, Reporter& reporter) {
   const double blank = mosaic.first().offset;
   std::optional<HeightGrid> grid = read_heights(mosaic, blank, reporter);
-  const HeightRange others = grid->range;
+  const Interval others = grid->range;
   const double cliff = std::max(others.low - blank, blank - others.high);
   const auto take_as_void = [&](double marker) {
     grid.reset();

@@ -8,10 +8,6 @@
 namespace underfoot {
 namespace {
 
-CellRect cells_of_block(int bx, int by) {
-  return {bx * kBlockSide, by * kBlockSide, (bx + 1) * kBlockSide, (by + 1) * kBlockSide};
-}
-
 /// Visits the places of `within` that are `radius` from (i, j), on the axis where they are further.
 template <class Visit>
 void for_each_in_ring(int i, int j, int radius, const CellRect& within, Visit&& visit) {
@@ -37,11 +33,11 @@ bool RasterOutline::has_surface(int i, int j) {
 
 /// Whether a block and those around it have no void, and the rim does not pass through it.
 bool RasterOutline::is_inland(int bx, int by) const {
-  const CellRect near = widened(cells_of_block(bx, by), 1, 2);
+  const CellRect near = widened(pixels_of_block(bx, by), 1, 2);
   bool inland = near.clipped(heights_.valid) == near;
   for_each_in(inland ? near.coarsened(kBlockShift) : CellRect{}, [&](int x, int y) {
     inland &= heights_.posts[heights_.store->index(x, y)] ==
-              cells_of_block(x, y).clipped(heights_.valid).area();
+              pixels_of_block(x, y).clipped(heights_.valid).area();
   });
   return inland;
 }
@@ -51,7 +47,7 @@ void RasterOutline::add_rim(const CellRect& cells, std::vector<Point>& ends) {
   if (wanted.empty()) return;
   for_each_in(wanted.coarsened(kBlockShift), [&](int bx, int by) {
     if (heights_.posts[heights_.store->index(bx, by)] == 0 || is_inland(bx, by)) return;
-    const CellRect part = cells_of_block(bx, by).clipped(wanted);
+    const CellRect part = pixels_of_block(bx, by).clipped(wanted);
     Grid<uint8_t> has(widened(part, 1, 1));
     for_each_in(has.rect(), [&](int i, int j) { has(i, j) = has_surface(i, j) ? 1 : 0; });
     for_each_in(part, [&](int i, int j) {
@@ -86,7 +82,7 @@ std::optional<CellRect> RasterOutline::cell_near(Point p) {
   for (int radius = 0; !nearest && radius < std::max(blocks.x1, blocks.y1); ++radius) {
     for_each_in_ring(i >> kBlockShift, j >> kBlockShift, radius, blocks, [&](int bx, int by) {
       if (heights_.posts[heights_.store->index(bx, by)] > 0)
-        for_each_in(cells_of_block(bx, by), consider);
+        for_each_in(pixels_of_block(bx, by), consider);
     });
   }
   return nearest;

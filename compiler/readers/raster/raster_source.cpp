@@ -231,8 +231,7 @@ class RasterSource final : public Source, public Field {
   }
 
   CellRect valid_part(int bx, int by) const {
-    return heights_.valid.clipped(
-        {bx * kBlockSide, by * kBlockSide, (bx + 1) * kBlockSide, (by + 1) * kBlockSide});
+    return heights_.valid.clipped(pixels_of_block(bx, by));
   }
 
   /// The posts within `margin` pixels of `box`.

@@ -19,13 +19,14 @@ class Roughness {
  public:
   void add(double before, double value) {
     steps_ += std::abs(value - before);
-    range_.add({std::min(before, value), std::max(before, value)});
+    range_.widen(before);
+    range_.widen(value);
   }
   double value() const { return steps_ == 0 ? 0 : steps_ / (range_.high - range_.low); }
 
  private:
   double steps_ = 0;
-  HeightRange range_;
+  Interval range_;
 };
 
 void settle_raw_shape(const SourceSpec& spec, uint64_t bytes, RasterFile& file) {

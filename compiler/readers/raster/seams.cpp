@@ -123,11 +123,7 @@ std::set<size_t> RasterSeams::add_seams() {
   }
   if (facing.empty() || rim_of(own).empty()) return {};
   const HullIndex index(
-      facing.size(),
-      [&](uint32_t id) {
-        return Hull{{facing[id].line.from, facing[id].line.to}, 2};
-      },
-      0);
+      facing.size(), [&](uint32_t id) { return facing[id].line.hull(); }, 0);
   const double far_pixel = std::ranges::max(facing, {}, &Edge::pixel).pixel;
   const double own_pixel = std::ranges::max(rim_of(own), {}, &Edge::pixel).pixel;
   const uint16_t material = surface_beside(*raster, rim_of(own).front().line).value().material;

@@ -20,18 +20,18 @@ constexpr double kLeastRiser = 0.2;
 constexpr size_t kBlocksForTerraces = 256;
 
 /// The range of the heights other than `extreme`, which is the lowest or the highest.
-HeightRange range_without(const HeightGrid& grid, double extreme) {
+Interval range_without(const HeightGrid& grid, double extreme) {
   const BlockStore& store = *grid.store;
   BlockStore::Reader reader;
-  HeightRange others;
+  Interval others;
   for (int by = 0; by < store.blocks_down(); ++by) {
     for (int bx = 0; bx < store.blocks_across(); ++bx) {
-      const HeightRange& range = grid.block_ranges[store.index(bx, by)];
+      const Interval& range = grid.block_ranges[store.index(bx, by)];
       if (range.low != extreme && range.high != extreme) {
-        others.add(range);
+        others.widen(range);
       } else if (range.low != range.high) {
         for (const double z : reader.block(store, bx, by)) {
-          if (std::islessgreater(z, extreme)) others.add({z, z});
+          if (std::islessgreater(z, extreme)) others.widen(z);
         }
       }
     }
@@ -48,13 +48,13 @@ double step_at(const BlockStore& store, BlockStore::Reader& reader, int column, 
     const bool inside = i >= 0 && i < store.columns() && j >= 0 && j < store.rows();
     return inside ? reader.value(store, i, j) : kVoid;
   };
-  HeightRange steps;
+  Interval steps;
   int samples = 0;
   for (int k = 0; k < length; k += std::max(1, length / kSamplesAlongBorder)) {
     const int i = column + (du == 0 ? k : 0), j = row + (dv == 0 ? k : 0);
     const double step = z(i + du, j + dv) - 2 * z(i, j) + z(i - du, j - dv);
     if (std::isnan(step)) continue;
-    steps.add({step, step});
+    steps.widen(step);
     ++samples;
   }
   return samples < kLeastSamples ? 0 : std::clamp(0.0, steps.low, steps.high);
@@ -93,10 +93,10 @@ std::vector<Outlier> find_outliers(const HeightGrid& grid, const Mosaic& mosaic,
   const RasterFile& file = mosaic.first();
   std::vector<Outlier> outliers;
   for (const double extreme : {grid.range.low, grid.range.high}) {
-    HeightRange others = range_without(grid, extreme);
+    Interval others = range_without(grid, extreme);
     if (others.low > others.high) continue;
     const bool is_flat = others.low == others.high;
-    if (grid.has_blank) others.add({file.offset, file.offset});
+    if (grid.has_blank) others.widen(file.offset);
     const double gap = std::max(others.low - extreme, extreme - others.high);
     if (gap <= widest_gap(pixel)) continue;
     // Scaling back must give a whole number where the file has one.

@@ -107,7 +107,7 @@ PostSet posts_outside(const std::vector<CellRect>& tiles, const BlockStore& stor
     if (tile.empty()) continue;
     for_each_in(tile.coarsened(kBlockShift), [&](int bx, int by) {
       const int x = bx * kBlockSide, y = by * kBlockSide;
-      const CellRect part = tile.clipped({x, y, x + kBlockSide, y + kBlockSide});
+      const CellRect part = tile.clipped(pixels_of_block(bx, by));
       BlockMask held{};
       std::fill(held.begin() + (part.y0 - y), held.begin() + (part.y1 - y),
                 ~uint64_t{0} >> (kBlockSide - (part.x1 - part.x0)) << (part.x0 - x));

@@ -26,11 +26,7 @@ class WorkedArea final : public Source {
     lines_.insert(lines_.end(), borders.begin(), borders.end());
     if (lines_.empty()) return;
     index_ = HullIndex(
-        lines_.size(),
-        [&](uint32_t id) {
-          return Hull{{lines_[id].from, lines_[id].to}, 2};
-        },
-        kRimTolerance);
+        lines_.size(), [&](uint32_t id) { return lines_[id].hull(); }, kRimTolerance);
   }
 
   bool holds(Point p, std::span<const Surface> road) const {

@@ -58,7 +58,7 @@ std::vector<Facet> facets_of_cuttings(const Fitting& fitting) {
 
 const Surface* ground_of(std::span<const Surface> column) {
   for (const Surface& surface : column) {
-    if ((surface.flags & (cell::kDeck | cell::kUnderground)) == 0) return &surface;
+    if ((surface.flags & kOffGround) == 0) return &surface;
   }
   return nullptr;
 }
@@ -227,7 +227,7 @@ void Grading::replace_ground(std::vector<Surface>& column, size_t place, const S
                     : exceeds(ground, column[k], clearance, around))) {
       if (!is_kept(column[k])) continue;
       shows = false;
-      column[k].flags &= static_cast<uint16_t>(~(cell::kDeck | cell::kUnderground));
+      column[k].flags &= static_cast<uint16_t>(~kOffGround);
     }
     below += k < place ? 1 : 0;
     column[count++] = column[k];

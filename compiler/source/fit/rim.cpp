@@ -152,7 +152,7 @@ Rim find_rim(const Source& source, double clearance, size_t most_edges) {
   const size_t count = std::min(edges.size(), most_edges);
   return gather(count, [&](size_t k, Rim& out) {
     const BreakLine& edge = edges[k * edges.size() / count];
-    const bool is_fine = fine.touches(Hull{{edge.from, edge.to}, 2}.box());
+    const bool is_fine = fine.touches(edge.hull().box());
     EdgeProbe(source, edge, clearance).add_rim(is_fine ? finest : kProbeStep, out);
   });
 }

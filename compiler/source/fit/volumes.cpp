@@ -53,8 +53,7 @@ std::optional<double> balancing_rise(const Source& earlier, const Source& road,
                                      const std::function<Volumes(double)>& volumes_at) {
   constexpr double kPoints = 2e4, kCloseEnough = 5e-4;
   constexpr int kMostTrials = 16;
-  std::vector<Box> boxes;
-  for (const Detail& detail : road.details()) boxes.push_back(detail.box);
+  const std::vector<Box> boxes = boxes_of(road.details());
   double area = 0, depth = 0;
   Columns under, own;
   spread_points(boxes, kPoints, [&](std::span<const Point> points, double each) {
