@@ -7,7 +7,6 @@
 #include "base/error.hpp"
 #include "compiler/readers/database_crs.hpp"
 #include "compiler/readers/materials.hpp"
-#include "compiler/readers/raster/colour_heights.hpp"
 #include "compiler/readers/raster/datum_shift.hpp"
 #include "compiler/readers/raster/false_heights.hpp"
 #include "compiler/readers/raster/height_rules.hpp"
@@ -161,34 +160,6 @@ Lattice lattice_of(const GridMap& map, const Affine& grid, const Box& bounds, do
   return {{std::floor(bounds.xmin), std::floor(bounds.ymin)}, spacing};
 }
 
-std::array<double, 2> read_size(const Setting& setting) {
-  const std::vector<double> v = setting.numbers(1, 2, "[width, height] in metres");
-  for (const Setting& item : setting.items()) item.positive();
-  return {v.front(), v.back()};
-}
-
-std::array<double, 2> read_z_range(const Setting& setting) {
-  const std::vector<double> v = setting.numbers(2, 2, "[height of black, height of white]");
-  return {v[0], v[1]};
-}
-
-std::array<double, 2> read_z_limits(const Setting& setting) {
-  const std::vector<double> v = setting.numbers(2, 2, "[lowest, highest] in metres");
-  if (v[0] > v[1]) setting.fail("is upside down; give the lowest height first");
-  return {v[0], v[1]};
-}
-
-std::array<int, 2> read_pixel_counts(const Setting& setting) {
-  constexpr int kLongestSide = 1 << 24;
-  setting.numbers(2, 2, "[columns, rows]");
-  const std::vector<Setting> items = setting.items();
-  return {items[0].integer_in(2, kLongestSide), items[1].integer_in(2, kLongestSide)};
-}
-
-std::string read_word(const Setting& setting, const std::vector<std::string>& words) {
-  return words[setting.choice(words)];
-}
-
 }  // namespace
 
 OpenedSource open_raster(const SourceSpec& spec, Opening& opening) {
@@ -222,29 +193,6 @@ OpenedSource open_height_files(std::vector<RasterFile> files, const SourceSpec& 
   opened.lattice = lattice_of(kept_map, mosaic.grid(), opened.source->bounds(), spacing);
   if (!mosaic.crs().empty()) warn_of_distortion(name, opened.source->bounds(), opening);
   return opened;
-}
-
-std::vector<SourceKey> raster_keys() {
-  return {
-      {"crs", [](const Setting& value, SourceSpec& spec) { spec.crs = read_crs(value); }},
-      {"units", [](const Setting& value, SourceSpec& spec) { spec.units = read_unit(value); }},
-      {"z_units", [](const Setting& value, SourceSpec& spec) { spec.z_units = read_unit(value); }},
-      {"nodata", [](const Setting& value, SourceSpec& spec) { spec.nodata = value.any_number(); }},
-      {"band", [](const Setting& value, SourceSpec& spec) { spec.band = read_band(value); }},
-      {"size", [](const Setting& value, SourceSpec& spec) { spec.size = read_size(value); }},
-      {"z_range",
-       [](const Setting& value, SourceSpec& spec) { spec.z_range = read_z_range(value); }},
-      {"z_limits",
-       [](const Setting& value, SourceSpec& spec) { spec.z_limits = read_z_limits(value); }},
-      {"pixels",
-       [](const Setting& value, SourceSpec& spec) { spec.pixels = read_pixel_counts(value); }},
-      {"byte_order",
-       [](const Setting& value, SourceSpec& spec) {
-         spec.byte_order = read_word(value, {"little", "big"});
-       }},
-      {"encoding", [](const Setting& value,
-                      SourceSpec& spec) { spec.encoding = read_word(value, kColourEncodings); }},
-  };
 }
 
 }  // namespace underfoot
