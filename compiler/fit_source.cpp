@@ -122,7 +122,7 @@ void report_open_rims(const std::string& name, const fit::Rim& rim, const fit::G
     const Plane* cut = grading.cuts().at(p.plan());
     return cut != nullptr ? p.z - cut->height_at(p.plan()) : 0;
   };
-  // Less than a kerb is what a kerb leaves at the end of a road.
+  // A wall no higher than a kerb is not reported, because any kerb leaves one at a road's end.
   const fit::Rim walls =
       fit::parts_where(fitting.filled_rim, [&](const Vec3& p) { return wall_at(p) > kKerbHeight; });
   if (!walls.empty()) {

@@ -161,7 +161,8 @@ Scene open_scene(const Layout& layout, Reporter& reporter, SceneOpener& opener) 
     }
     if (checks && !first) {
       const bool is_far = warn_if_misplaced(spec, *source, *scene.surfaces, how, reporter);
-      // Two surveys of the ground never quite agree, and neither is the other's road.
+      // A source with a lattice is a survey of the ground. Two surveys never quite agree, so a step
+      // between them gets no warning.
       if (!is_far && !opened.lattice)
         warn_of_rim_steps(name_of(spec), *source, *scene.surfaces, joint, reporter);
     }

@@ -67,7 +67,7 @@ class NetworkBuilder {
             square(box.xmax - origin.x) + 1, square(box.ymax - origin.y) + 1};
   }
 
-  /// Stops soon after there are too many.
+  /// Stops at the end of the row in which `keys` passes kMostSquares.
   void add_squares(const CellRect& wanted, Keys& keys) const {
     const CellRect squares = wanted.clipped(bounds_);
     for (int32_t j = squares.y0; j < squares.y1 && keys.size() <= kMostSquares; ++j) {

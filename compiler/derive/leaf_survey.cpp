@@ -14,7 +14,7 @@ namespace {
 
 /// Slopes are measured over at least this many metres, so that cobbles and kerbs are not cliffs.
 constexpr double kSlopeLength = 1;
-/// A tile with more is shared between threads.
+/// A tile that spans more parts of pages than this is shared between threads.
 constexpr size_t kMostPartsInAJob = 64;
 
 /// What is known of a leaf so far. Areas are shares of the leaf.

@@ -74,7 +74,8 @@ class MeshZoner {
     for (const auto& [packed, box] : pages) request(PageKey::unpack(packed), box);
   }
 
-  /// In wider cells, more of its roads could meet than a page has sheets for.
+  /// Keeps the cells over a network no wider than its own spacing. In a wider cell, more roads
+  /// could meet than a page has sheets for.
   void add_network(const std::vector<Detail>& details) {
     const int level = std::max(lattice_.level_for(details.front().spacing), finest_);
     for (const Detail& detail : details) {

@@ -117,7 +117,8 @@ class Subdivision {
     }
     if (boxes.empty()) return {};
     if (input_.settings.tolerance) {
-      // One rectangle that no zone of the layout cuts. A layout that has it needs no more scanning.
+      // The root is one rectangle, at least as coarse as each zone of the layout, so that none of
+      // them cuts it. A layout that lists the scanned zones then needs no more scanning.
       boxes = {area_};
       for (const ZoneSpec& zone : input_.settings.zones) {
         if (zone.bounds.touches(area_)) coarsest = std::max(coarsest, level_of(zone));

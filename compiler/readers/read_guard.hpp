@@ -1,4 +1,4 @@
-// A say in which files a mesh or a road may draw in.
+// Lets a caller refuse the files that a mesh or a road refers to.
 #pragma once
 
 #include <filesystem>

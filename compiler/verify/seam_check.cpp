@@ -173,7 +173,8 @@ class BorderWalk {
              std::ranges::any_of(outline_of(Box{p.x, p.y, p.x, p.y}.grown(kBeside)),
                                  [&](Point near) { return has_edge_at(near); });
     }
-    // Its zones reach some cells past a step, so none runs along a seam between plain pages.
+    // In a file that records no edges, a finer zone reaches some cells past each step. A step
+    // therefore never runs along a seam between two levels whose pages have one sheet each.
     return gap.size >= kLeastUnrecordedStep &&
            (coarsest == piece_.square.level || has_several_sheets(side(epsilon_)) ||
             terrain_.database().find_page(piece_.square)->sheets > 1);

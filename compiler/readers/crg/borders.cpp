@@ -10,7 +10,7 @@ namespace {
 /// In metres. A rim has a corner at every row, and those that stray less than this are left out.
 constexpr double kStraight = 3e-5;
 
-/// By the Douglas-Peucker algorithm.
+/// Appends a rim as few lines, by the Douglas-Peucker algorithm.
 void add_rim(std::span<const Point> corners, std::vector<BreakLine>& out) {
   const auto stray = [&](Point p) {
     return distance_to_segment(p, corners.front(), corners.back());

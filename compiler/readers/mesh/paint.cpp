@@ -13,7 +13,8 @@
 namespace underfoot::mesh {
 namespace {
 
-/// In metres. Anything wider than a line or an arrow may be a road that floats over its terrain.
+/// In metres and square metres. Anything wider than a line or an arrow may be a road that floats
+/// over its terrain.
 constexpr double kWidestLine = 1.5, kLargestDecalArea = 100;
 /// Paint may run a little over the road's rim, or over a joint.
 constexpr double kLeastShareOverFloor = 0.7;

@@ -7,7 +7,8 @@ namespace {
 
 /// In metres: about the width over which a road's weight sets in at its edge.
 constexpr double kSoftEdge = 0.3;
-/// In metres: one span hands over to the next within this, and an arm bends the blend within that.
+/// In metres. One span hands over to the next within kHandOver of their joint, and an arm bends the
+/// blend within kArmReach of itself.
 constexpr double kHandOver = 1, kArmReach = 2;
 constexpr double kMemberReach = 15;
 /// Shoulders and sidewalks count this much against a carriageway.
@@ -15,7 +16,7 @@ constexpr double kShareOfMargins = 0.02;
 /// This share of the greatest weight is taken off every weight, so that most become 0 without a
 /// jump.
 constexpr double kIgnoredShare = 1e-3;
-/// A member that is this many metres away weighs less than that.
+/// A member that is kClearOfMember metres away weighs less than kMostClearWeight.
 constexpr double kClearOfMember = 2.5, kMostClearWeight = 5e-5;
 
 /// 1 / depth well inside an edge. Outside, it grows with the distance.

@@ -89,7 +89,8 @@ class Georeference {
                                             : nullptr;
   }
 
-  /// With no other map to meet, nothing is lost.
+  /// Takes the coordinates as local. That needs a warning only if the database has a CRS, because
+  /// the roads may then miss the other sources.
   Crs local(const char* fault) const {
     const std::string message =
         fmt::format("{}: geoReference {}, so the coordinates are taken as they are; {}",

@@ -13,10 +13,12 @@ constexpr double kEdgeError = 4e-4;
 constexpr double kLongestSlab = 8, kShortestSlab = 0.005;
 /// Records that begin this close together end one run.
 constexpr double kShortestRun = 1e-3;
-/// A run ends soon after it passes these, in metres and radians, and a span soon after those.
+/// In metres and radians. A run or a span ends soon after it has grown this long, or has turned
+/// this far.
 constexpr double kLongRun = 20, kBentRun = 0.5, kLongSpan = 30, kBentSpan = 0.8;
 constexpr double kFurthestEdge = 1000;
-/// In radians. Only a curve is banked by more than the second.
+/// In radians. A bank past kMostRoll is refused, and a straight past kMostStraightRoll gets a
+/// warning.
 constexpr double kMostRoll = 1.52, kMostStraightRoll = 0.7;
 
 /// The ranges of s between a road's records, each stopping just short of the next.

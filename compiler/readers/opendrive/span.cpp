@@ -11,7 +11,8 @@ namespace {
 
 /// In metres: how far past a patch its posts may lie and still follow the road's own formulas.
 constexpr double kPostReach = 3;
-/// Slopes at a patch's borders are taken over this length, and are followed for at most that one.
+/// In metres. A slope at a patch's border is measured over kSlopeStep, and followed for at most
+/// kLongestRunOn.
 constexpr double kSlopeStep = 0.01, kLongestRunOn = 200;
 /// Keeps a place on its own side of a rib or of a lane's edge.
 constexpr double kInside = 1e-7;

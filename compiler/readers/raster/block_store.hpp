@@ -53,7 +53,7 @@ class BlockStore {
     return !written_.empty() && !written_[index(bx, by)].load(std::memory_order_acquire);
   }
 
-  /// One thread's way in. It may go on showing a block as it was before a write().
+  /// Reads blocks for one thread. It may go on showing a block as it was before a write().
   class Reader {
    public:
     /// Valid until the next call. Throws Error.
@@ -99,7 +99,7 @@ class BlockStore {
 
 struct LoadedRaster {
   std::unique_ptr<BlockStore> store;
-  std::set<double> likely_voids;  ///< Those that occur.
+  std::set<double> likely_voids;  ///< The likely voids of the files that the window has.
 };
 
 /// Reads `window` of the mosaic, on every core if its files allow. `inspect` sees each block that a

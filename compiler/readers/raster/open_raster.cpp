@@ -21,7 +21,7 @@ namespace {
 /// Zeros mark voids if every other height is further from them than this, and than a pixel is wide.
 constexpr double kCliff = 20;
 
-/// After the rules for the files' values have changed.
+/// Reads the heights once more, after the rules for the files' values have changed.
 HeightGrid read_again(const std::vector<RasterFile>& files, const Mosaic& mosaic,
                       Reporter& reporter) {
   return read_heights(Mosaic(files, Mosaic::Resampling::bilinear, mosaic.name()),
@@ -132,7 +132,7 @@ HeightGrid heights_of(const SourceSpec& spec, std::vector<RasterFile> files, con
   return grid;
 }
 
-/// The shorter side of the pixel at `at`, in the database's metres.
+/// The shorter side of the mosaic's middle pixel, in the database's metres.
 double pixel_size(const GridMap& map, const Mosaic& mosaic, const Crs& database) {
   const Affine& grid = mosaic.grid();
   const auto length = [](Point p) { return std::hypot(p.x, p.y); };

@@ -75,8 +75,8 @@ const std::vector<SeamEdge>& RasterSeams::rim_of(size_t index) {
   const std::optional<Surface> inside =
       lines.empty() ? std::nullopt : surface_beside(*known.raster, lines.front());
   if (!inside) return known.rim;
-  // Each piece of the rim is a side of a pixel, so one that lies across the first is the other
-  // side.
+  // Each piece of the rim is a side of a pixel. The first gives the length of one side, and any
+  // piece at right angles to it gives that of the other.
   const auto lies_along_first = [&](const BreakLine& line) {
     const Point own = way_of(line), first = way_of(lines.front());
     return std::abs(own.x * first.x + own.y * first.y) > 0.9;

@@ -9,8 +9,8 @@
 
 namespace underfoot {
 
-/// In metres. A slope is followed until it lies this far inside the ground, or clear above it, and
-/// no further than the second from the rim.
+/// In metres. A slope is followed until it lies kSlopeHorizon inside the ground or clear above it,
+/// and no further than kLongestSlope from the rim.
 inline constexpr double kSlopeHorizon = 5, kLongestSlope = 500;
 
 struct GradeRules {

@@ -17,7 +17,7 @@ namespace {
 using Top = Furniture::Triangle;
 
 // In metres.
-/// Faces this near in plan touch, and a surface this near in height lies on a face.
+/// Faces touch within kTouching in plan. A surface lies on a face within kOnTop in height.
 constexpr double kTouching = 0.01, kOnTop = 0.1;
 constexpr double kNarrowestRoad = 1.5, kDeepestSkirt = 2;
 constexpr double kSmallestRoad = 50;  ///< In square metres.

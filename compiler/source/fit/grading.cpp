@@ -14,8 +14,8 @@ namespace {
 using enum Structure::Kind;
 
 // In metres.
-/// A slope is compared with the ground this often, and goes on while it is within the second of
-/// showing, for the ground may have a bump or a hollow between those places.
+/// A slope is compared with the ground at least kMarchStep apart. It goes on while it is within
+/// kNearlyShows of showing, because the ground may have a bump or a hollow between those places.
 constexpr double kMarchStep = 0.5, kNearlyShows = 0.15;
 constexpr double kFirstStep = 1e-3;
 constexpr double kAreaCell = 4;

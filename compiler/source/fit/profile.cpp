@@ -10,9 +10,9 @@
 namespace underfoot::fit {
 namespace {
 
-/// In steps. Stations count by a Gaussian of this width, so two roads that are three times as far
-/// apart keep their own levels. Those that are the second further off than the nearest do not
-/// count.
+/// Both are in steps. Stations are weighted by a Gaussian of width kBlendWidth, so two roads that
+/// are three times as far apart keep their own levels. A station is left out if its squared
+/// distance passes that of the nearest by more than the square of kBlendReach.
 constexpr double kBlendWidth = 1.5, kBlendReach = 5 * kBlendWidth;
 
 uint64_t tile_key(int64_t i, int64_t j) {

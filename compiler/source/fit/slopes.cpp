@@ -9,7 +9,7 @@
 namespace underfoot::fit {
 namespace {
 
-// In metres. Outlines are grown by the first, so that no point falls between two of them.
+// In metres. Outlines are grown by kOverlap, so that no point falls between two of them.
 constexpr double kOverlap = 1e-6, kSameHeight = 1e-6, kShortestCrease = 1e-4;
 
 /// How far `p` is inside a side, times about the side's length.
