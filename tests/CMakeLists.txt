@@ -122,6 +122,9 @@ if(NOT UNDERFOOT_SANITIZE AND NOT UNDERFOOT_RUNTIME_ONLY)
     PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
        install/test_*.py python/test_*.py fmu/test_*.py gateways/test_*.py)
+  if(NOT TARGET underfoot-cigi)
+    list(REMOVE_ITEM files gateways/test_cigi.py)
+  endif()
   foreach(file ${files})
     string(REGEX REPLACE "/test_(.*)\\.py" ".\\1" name ${file})
     add_test(NAME ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}

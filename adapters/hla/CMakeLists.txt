@@ -17,6 +17,8 @@ install(DIRECTORY connector DESTINATION ${CMAKE_INSTALL_DATADIR}/underfoot/hla C
 set(RTI_HOME "$ENV{RTI_HOME}" CACHE PATH "An IEEE 1516-2010 RTI, to build the connector of underfoot-hla for")
 if(RTI_HOME)
   add_subdirectory(connector)
+endif()
+if(TARGET rti1516e_connector)
   set_target_properties(rti1516e_connector PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin/${UNDERFOOT_BIN_TO_LIB}/underfoot)
   add_dependencies(underfoot-hla rti1516e_connector)

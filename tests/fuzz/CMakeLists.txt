@@ -26,9 +26,11 @@ function(underfoot_fuzzer name library)
   add_test(NAME fuzz.${name} COMMAND ${name}_fuzzer -runs=0 ${kept} ${ARGN})
 endfunction()
 
-underfoot_fuzzer(cigi underfoot_cigi)
-target_compile_definitions(cigi_fuzzer PRIVATE
-  UNDERFOOT_FUZZ_TERRAIN="${PROJECT_SOURCE_DIR}/tests/released/linear.ufdb")
+if(TARGET underfoot_cigi)
+  underfoot_fuzzer(cigi underfoot_cigi)
+  target_compile_definitions(cigi_fuzzer PRIVATE
+    UNDERFOOT_FUZZ_TERRAIN="${PROJECT_SOURCE_DIR}/tests/released/linear.ufdb")
+endif()
 underfoot_fuzzer(hla underfoot_hla)
 underfoot_fuzzer(database underfoot_core ${seeds}/database)
 underfoot_fuzzer(journal underfoot_core)

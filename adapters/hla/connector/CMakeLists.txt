@@ -13,8 +13,15 @@ file(GLOB library_folders ${RTI_HOME}/lib ${RTI_HOME}/lib64 ${RTI_HOME}/lib/*)
 find_library(RTI_LIBRARY NAMES rti1516e64 rti1516e PATHS ${library_folders} NO_DEFAULT_PATH)
 find_library(RTI_TIME_LIBRARY NAMES fedtime1516e64 fedtime1516e PATHS ${library_folders} NO_DEFAULT_PATH)
 if(NOT RTI_INCLUDE OR NOT RTI_LIBRARY OR NOT RTI_TIME_LIBRARY)
-  message(FATAL_ERROR "${RTI_HOME} lacks RTI/RTI1516.h, librti1516e or libfedtime1516e in the usual "
-                      "places; name them with -DRTI_INCLUDE, -DRTI_LIBRARY and -DRTI_TIME_LIBRARY")
+  # RTI_HOME may be in the environment for an older kind of RTI, which must not stop Underfoot's build.
+  set(severity WARNING)
+  if(PROJECT_IS_TOP_LEVEL)
+    set(severity FATAL_ERROR)
+  endif()
+  message(${severity} "${RTI_HOME} lacks RTI/RTI1516.h, librti1516e or libfedtime1516e in the usual "
+                      "places, so no connector is built; name them with -DRTI_INCLUDE, -DRTI_LIBRARY "
+                      "and -DRTI_TIME_LIBRARY")
+  return()
 endif()
 
 add_library(rti1516e_connector MODULE rti1516e.cpp)
