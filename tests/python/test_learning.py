@@ -105,6 +105,18 @@ def test_a_scan_follows_a_ramp_up(ramp: Path) -> None:
     assert scan.z == pytest.approx(np.array([np.minimum((ahead + 1) / 4, 6), 0 * ahead]), abs=1e-3)
 
 
+def test_a_scan_does_not_climb_a_pier(tmp_path: Path) -> None:
+    # The ground has a gap from x = 9 to 11, where a pier stands, and a deck at 5 m covers it all.
+    (tmp_path / "bridge.obj").write_text("".join(
+        f"v {west} 0 {z}\nv {east} 0 {z}\nv {east} 8 {z}\nv {west} 8 {z}\nf -4 -3 -2 -1\n"
+        for west, east, z in [(0, 9, 0), (11, 20, 0), (0, 20, 5)]))
+    terrain = underfoot.open(underfoot.compile(tmp_path / "bridge.obj", tmp_path / "bridge.ufdb",
+                                               up="z"))
+    scan = terrain.height_scan((8, 4, 0.5), 0, [(0.5, 0), (2, 0), (4, 0)])
+    assert scan.z == pytest.approx([0, 5, 0], abs=1e-3)
+    assert scan.status.tolist() == [0, Status.BELOW, 0]
+
+
 def test_the_example_in_the_docs_runs(tmp_path: Path) -> None:
     (tmp_path / "python3").symlink_to("/usr/bin/python3")
     env = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "PYTHONPATH": BUILD / "python"}

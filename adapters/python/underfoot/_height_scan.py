@@ -73,5 +73,7 @@ def _follow(query: Callable[..., Samples], starts: Doubles, x: Doubles, y: Doubl
     for stride in range(1, strides):
         share = stride / strides
         ground = query(x0 + (x - x0) * share, y0 + (y - y0) * share, z_ref, fields="z")
-        z_ref = np.where(ground.status & Status.OUTSIDE, z_ref, np.maximum(z0, ground.z))
+        # Inside a wall the only surface is its top, and no ramp leads up to that.
+        is_out_of_reach = ground.status & (Status.OUTSIDE | Status.BELOW)
+        z_ref = np.where(is_out_of_reach, z_ref, np.maximum(z0, ground.z))
     return np.asarray(z_ref)
