@@ -11,7 +11,7 @@ TerrainFrame frame_of(const uf::Terrain& terrain) {
   const uf_info info = terrain.info();
   return {info.crs,
           {info.bounds[0], info.bounds[1], info.bounds[2], info.bounds[3]},
-          {info.origin[0], info.origin[1]}};
+          {info.origin[0], info.origin[1], info.origin[2]}};
 }
 
 void declare_coordinates(Syntax& syntax, PointOptions& options) {

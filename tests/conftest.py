@@ -37,6 +37,17 @@ def ramp(tmp_path_factory: pytest.TempPathFactory) -> Path:
     return mesh.with_suffix(".ufdb")
 
 
+@pytest.fixture(scope="session")
+def cleat(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """Ground at 0, 10 x 2 m. A cleat 15 mm high crosses it, from x = 5.003 to 5.022."""
+    mesh = tmp_path_factory.mktemp("cleat") / "cleat.obj"
+    profile = (0, 0), (5.003, 0), (5.004, 0.015), (5.021, 0.015), (5.022, 0), (10, 0)
+    mesh.write_text("".join(f"v {x} 2 {z}\nv {x} 0 {z}\n" for x, z in profile)
+                    + "".join(f"f {k} {k + 1} {k + 3} {k + 2}\n" for k in range(1, 10, 2)))
+    run(PROGRAM, "compile", mesh, "--up", "z", "-o", mesh.with_suffix(".ufdb"))
+    return mesh.with_suffix(".ufdb")
+
+
 @pytest.fixture
 def scenario(tmp_path: Path) -> Path:
     """Ice at 1 s around 50 m east and north on the site, and water up to 110 m at 2 s."""

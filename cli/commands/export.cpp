@@ -109,9 +109,8 @@ class Export : public Command {
     }
     refuse_to_overwrite(path_, output_);
     const TerrainFrame frame = frame_of(OpenTerrain(file_).handle());
-    // A path in the local frame is no mistake when the export is in that frame too.
-    const auto read = options_.local ? read_terrain_points : read_terrain_path;
-    for (const PointRow& point : read(path_, coordinates_, frame, reporter)) {
+    coordinates_.may_be_local = options_.local;
+    for (const PointRow& point : read_terrain_path(path_, coordinates_, frame, reporter)) {
       options_.path.push_back({point.x, point.y, point.z});
     }
     options_.path_name = path_.string();

@@ -189,12 +189,16 @@ class RoadWriter {
 
   void measure_cells(size_t segment, const std::vector<double>& near,
                      const std::vector<double>& far) {
-    const Point middle = road_.line.point(segment, 0.5, 0);
-    const Point left = road_.line.point(segment, 0.5, 1) - middle;
+    const Point from = nodes_[segment].at, to = nodes_[segment + 1].at;
+    const Point near_left = road_.line.mitre(segment, segment);
+    const Point far_left = road_.line.mitre(segment + 1, segment);
     for (size_t k = 0; k + 1 < near.size(); ++k) {
-      const double z = (near[k] + near[k + 1] + far[k] + far[k + 1]) / 4;
-      const Point p = middle + left * size_.v(static_cast<double>(k) + 0.5);
-      errors_.add(std::abs(follower_.height_at(p, z) - z), p);
+      errors_.add_cell(k, segment, [&](Point probe) {
+        const double z = between_corners({near[k], near[k + 1], far[k], far[k + 1]}, probe);
+        const double v = size_.v(static_cast<double>(k) + probe.x);
+        const Point start = from + near_left * v, p = start + (to + far_left * v - start) * probe.y;
+        return std::pair(std::abs(follower_.height_at(p, z) - z), p);
+      });
     }
   }
 
@@ -219,25 +223,20 @@ class RoadWriter {
   Box bounds_ = kNoBox;
 };
 
-/// In the database's coordinates.
-std::vector<Vec3> checked_path(const ExportJob& job) {
-  const std::string& name = job.options.path_name;
-  std::vector<Vec3> path = job.options.path;
+void check_path(std::span<const Vec3> path, const std::string& name) {
   if (path.empty()) throw Error(name + ": it has no points; give one x,y on each line");
   for (size_t k = 0; k < path.size(); ++k) {
     if (std::isfinite(path[k].x) && std::isfinite(path[k].y)) continue;
     throw Error(
         fmt::format("{}: point {}: x and y must be finite; mend or remove it", name, k + 1));
   }
-  const Vec3 from = job.origin_of_input(box_around(path), name);
-  for (Vec3& point : path) point = {point.x + from.x, point.y + from.y, point.z + from.z};
-  return path;
 }
 
 }  // namespace
 
 ExportResult export_road(const ExportJob& job) {
-  const std::vector<Vec3> path = checked_path(job);
+  const std::vector<Vec3>& path = job.options.path;
+  check_path(path, job.options.path_name);
   double length = 0;
   for (size_t k = 1; k < path.size(); ++k) length += length_of((path[k] - path[k - 1]).plan());
   const double width = job.options.width.value_or(kUsualRoadWidth);

@@ -26,7 +26,7 @@ struct ExportOptions {
   std::optional<std::array<int, 2>> pixels{};  ///< Columns and rows, which span the bounds.
   bool height_map = false;                     ///< A PNG is a height map, and not a picture.
   std::vector<std::string> bands{};            ///< Of a GeoTIFF.
-  /// What a road follows. A finite z chooses the level at its point.
+  /// What a road follows, in the database's coordinates. A finite z chooses the level at its point.
   std::vector<Vec3> path{};
   std::string path_name{};  ///< For messages. Empty if no path was given.
   std::optional<double> width{};
@@ -44,7 +44,7 @@ struct ExportResult {
   double row_spacing = 0;
   ExportFormat format = ExportFormat::geotiff;
   std::filesystem::path companion{};  ///< The second file, if the format has one.
-  /// The most that a road or a MuJoCo model is off the terrain, at the middle of a cell.
+  /// The most that a road or a MuJoCo model was found to be off the terrain, between its posts.
   std::optional<double> error{};
   uint64_t vertices = 0, triangles = 0;      ///< Of a mesh.
   double flooded_area = 0, burned_area = 0;  ///< Of the whole terrain, in square metres.

@@ -17,6 +17,30 @@ constexpr double kMaxSide = 1e6;
 /// The coarsest default spacing over a mesh.
 constexpr double kUsualCutSpacing = 0.125;
 
+/// The user's bounds are in the database's coordinates, unless more of them is on the terrain in
+/// the export's frame.
+Box in_database_frame(const ExportJob& job, const Box& given) {
+  const Vec3 origin = job.origin();
+  if (origin.x == 0 && origin.y == 0) return given;
+  const auto area_on_terrain = [&](const Box& box) {
+    const Box part = overlap_of(box, job.terrain.description().bounds());
+    return std::max(0.0, part.width()) * std::max(0.0, part.height());
+  };
+  const Box moved{given.xmin + origin.x, given.ymin + origin.y, given.xmax + origin.x,
+                  given.ymax + origin.y};
+  if (area_on_terrain(moved) > 1.001 * area_on_terrain(given)) {
+    job.reporter.note("--bounds: read in the local frame, which puts more of it on the terrain");
+    return moved;
+  }
+  if (area_on_terrain(moved) > 0) {
+    job.reporter.note(fmt::format(
+        "--bounds: read in the database's coordinates; if they count from the layout's origin, "
+        "give {:.12g},{:.12g},{:.12g},{:.12g}",
+        moved.xmin, moved.ymin, moved.xmax, moved.ymax));
+  }
+  return given;
+}
+
 }  // namespace
 
 ExportArea::ExportArea(const ExportJob& job)
@@ -81,10 +105,7 @@ Box ExportArea::choose_box() const {
     if (!description_.endless()) return all;
     job_.refuse("an endless world has no edge; give --bounds XMIN,YMIN,XMAX,YMAX");
   }
-  const Box given = *job_.options.bounds;
-  const Vec3 from = job_.origin_of_input(given, "--bounds");
-  const Box asked{given.xmin + from.x, given.ymin + from.y, given.xmax + from.x,
-                  given.ymax + from.y};
+  const Box asked = in_database_frame(job_, *job_.options.bounds);
   const Box box = overlap_of(all, asked);
   const std::string extent =
       fmt::format("{:.12g},{:.12g},{:.12g},{:.12g}", all.xmin, all.ymin, all.xmax, all.ymax);

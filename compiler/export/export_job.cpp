@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "base/error.hpp"
-#include "compiler/geo/hull.hpp"
 
 namespace underfoot {
 namespace {
@@ -27,24 +26,6 @@ Point ExportJob::in_frame(Point p) const {
 Box ExportJob::in_frame(const Box& box) const {
   const Point low = in_frame(Point{box.xmin, box.ymin}), high = in_frame(Point{box.xmax, box.ymax});
   return {low.x, low.y, high.x, high.y};
-}
-
-Vec3 ExportJob::origin_of_input(const Box& given, const std::string& name) const {
-  if (origin().x == 0 && origin().y == 0) return {};
-  // A straight path's box has no area until it is grown.
-  const auto area_within = [box = given.grown(1e-3)](const Box& all) {
-    const Box part = overlap_of(box, all.grown(1e-3));
-    return std::max(0.0, part.width()) * std::max(0.0, part.height());
-  };
-  const Box all = terrain.description().bounds();
-  const double as_local = area_within(in_frame(all));
-  if (as_local > 1.001 * area_within(all)) {
-    reporter.note(name + ": read in the local frame, which puts more of it on the terrain");
-    return origin();
-  }
-  if (as_local > 0)
-    reporter.note(name + ": read in the database's coordinates, not the local frame");
-  return {};
 }
 
 void ExportJob::warn_if_far_for_floats(const Box& box) const {

@@ -22,11 +22,6 @@ struct ExportJob {
   Point in_frame(Point p) const;
   Box in_frame(const Box& box) const;
 
-  /// What takes the bounds or the path that the user gave, which lie in `given`, to the database's
-  /// coordinates. They are those already, unless more of them is on the terrain in the export's
-  /// frame. `name` is what a note calls them.
-  Vec3 origin_of_input(const Box& given, const std::string& name) const;
-
   /// For a format whose readers work in floats. `box` is in the export's frame.
   void warn_if_far_for_floats(const Box& box) const;
 

@@ -12,6 +12,7 @@
 #include "compiler/export/file_pair.hpp"
 #include "compiler/export/formats.hpp"
 #include "compiler/export/height_grid.hpp"
+#include "compiler/export/road_levels.hpp"
 
 namespace underfoot {
 namespace {
@@ -25,31 +26,31 @@ constexpr double kVoidDepth = 1;
 /// The solid under the field's lowest point.
 constexpr double kBaseThickness = 1;
 
-/// A cell is two triangles, which are furthest from the terrain at the middle of their diagonal.
-/// This takes the worse of the two diagonals.
+/// How far a cell's two triangles are from `truth`, with the worse of the two diagonals.
+double triangles_error(const std::array<double, 4>& z, Point probe, double truth) {
+  const auto [u, v] = probe;
+  const double twist = z[0] - z[1] - z[2] + z[3], error = between_corners(z, probe) - truth;
+  return std::max(std::abs(error + twist * (std::min(u, v) - u * v)),
+                  std::abs(error + twist * (std::max(0.0, u + v - 1) - u * v)));
+}
+
 CellErrors field_errors(const ExportJob& job, const HeightGrid& posts) {
   const RasterGrid& grid = posts.grid;
-  const RasterGrid middles{
-      {grid.north_west.x + grid.spacing / 2, grid.north_west.y - grid.row_spacing() / 2},
-      grid.spacing,
-      grid.columns - 1,
-      grid.rows - 1,
-      grid.aspect};
-  std::vector<CellErrors> strips(middles.rows / kStripRows + 1, {kFieldTolerance});
-  tbb::parallel_for(0, middles.rows, kStripRows, [&](int first) {
-    const RasterGrid strip = middles.window(0, first, middles.columns, kStripRows);
-    std::vector<float> truth(strip.pixels());
-    job.terrain.read_top(strip, truth, {.datum = posts.datum});
+  std::vector<CellErrors> strips(grid.rows / kStripRows + 1, {kFieldTolerance});
+  tbb::parallel_for(0, grid.rows - 1, kStripRows, [&](int first) {
+    LevelFollower ground(job.terrain);
     CellErrors errors{kFieldTolerance};
-    for (int row = 0; row < strip.rows; ++row) {
-      const float* north = &posts.heights[grid.index(0, first + row)];
-      const float* south = north + grid.columns;
-      for (int i = 0; i < strip.columns; ++i) {
-        const double falling = (north[i] + south[i + 1]) / 2,
-                     rising = (south[i] + north[i + 1]) / 2;
-        errors.add(std::abs((falling + rising) / 2 - truth[strip.index(i, row)]) +
-                       std::abs(falling - rising) / 2,
-                   strip.centre(i, row));
+    for (int i = 0; i + 1 < grid.columns; ++i) {
+      for (int row = first; row < std::min(first + kStripRows, grid.rows - 1); ++row) {
+        const float* north = &posts.heights[grid.index(i, row)];
+        const float* south = north + grid.columns;
+        errors.add_cell(i, row, [&](Point probe) {
+          const Point p =
+              grid.centre(i, row) + Point{probe.x * grid.spacing, -probe.y * grid.row_spacing()};
+          const double truth = ground.height_at(p, INFINITY) - posts.datum;
+          return std::pair(triangles_error({north[0], north[1], south[0], south[1]}, probe, truth),
+                           p);
+        });
       }
     }
     strips[first / kStripRows] = errors;

@@ -121,6 +121,11 @@ def test_map_coordinates_draw_a_warning_where_the_reader_has_floats(
         assert exported(*options, "--frame", "local")[1] == ""
 
 
+def test_a_height_field_does_not_miss_a_cleat_in_silence(cleat: Path, tmp_path: Path) -> None:
+    result, messages = exported(cleat, tmp_path / "model.xml")
+    assert result["error"] == pytest.approx(0.015, abs=1e-3) and "at (5.0" in messages
+
+
 def test_a_json_is_never_lost_or_changed_in_silence(site: Path, tmp_path: Path) -> None:
     (tmp_path / "mine.json").write_text('{"mine": 1}')
     assert "would be lost" in refusal_of("export", site, "-o", tmp_path / "mine.r16")

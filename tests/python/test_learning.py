@@ -114,7 +114,7 @@ def test_a_scan_does_not_climb_a_pier(tmp_path: Path) -> None:
                                                up="z"))
     scan = terrain.height_scan((8, 4, 0.5), 0, [(0.5, 0), (2, 0), (4, 0)])
     assert scan.z == pytest.approx([0, 5, 0], abs=1e-3)
-    assert scan.status.tolist() == [0, Status.BELOW, 0]
+    assert not scan.status.any()
 
 
 def test_the_example_in_the_docs_runs(tmp_path: Path) -> None:

@@ -103,6 +103,25 @@ def test_the_default_spacing_is_finer_on_rougher_ground(site: Path, tmp_path: Pa
         assert abs(road.posts[0, 0] - road.posts[0, -1]) == pytest.approx(4)
 
 
+def test_a_cleat_between_the_posts_is_found(cleat: Path, tmp_path: Path) -> None:
+    road = road_along(cleat, tmp_path, [(4.5, 1), (5.5, 1)], "--width", 1)
+    assert road.z[np.abs(road.line.real - 5.01).argmin()] == pytest.approx(0.015, abs=1e-4)
+    assert "off the terrain" in road.messages
+
+
+def test_only_plain_numbers_can_be_in_the_local_frame(site: Path, tmp_path: Path) -> None:
+    # The site lies around 39.755 N, 116.995 W, and this puts its origin in the middle.
+    middle = underfoot.compile(np.zeros((3, 3)), tmp_path / "middle.ufdb", spacing=500,
+                               crs="EPSG:26911", place=(X0, Y0), origin=(X0 + 500, Y0 + 500))
+    degrees = [(39.755, -116.995), (39.756, -116.995)]
+    assert "give --latlon" in refusal(Path(middle), tmp_path, degrees, "--frame=local")
+    line = [(105, 110, 20), (115, 110, 21)]
+    assert "swapped" in refusal(site, tmp_path, on_site(line)[:, 1::-1], "--frame=local")
+    assert "misses the terrain" in refusal(site, tmp_path, line, "--frame=local", "--crs=terrain")
+    under = road_along(site, tmp_path, line, "--frame=local", "--spacing=0.5")
+    assert under.z.max() < DECK_Z - Z0 - 10
+
+
 def test_corners_are_rounded_only_where_they_must_be(site: Path, tmp_path: Path) -> None:
     road = road_along(site, tmp_path, on_site([(10, 10), (40, 10), (40, 40)]), "--width", 6)
     assert "corners are rounded" in road.messages and misfit(road) < 2e-5

@@ -153,6 +153,45 @@ Point swapped(Point p) {
   return {p.y, p.x};
 }
 
+/// The way out, if the numbers are on the terrain as degrees. Otherwise empty.
+std::string misread_degrees(std::span<const PointRow> points, const TerrainFrame& terrain) {
+  if (lands(points, {"", {-360, -360, 360, 360}, {}}, [](Point p) { return p; }) &&
+      has_latitudes(terrain)) {
+    const Transform transform = into_terrain(wgs84(), terrain, "the terrain");
+    if (lands(points, terrain, [&](Point p) { return transform(swapped(p)); })) {
+      return "the numbers fit as latitude, longitude; give --latlon, and name any columns lat and "
+             "lon";
+    }
+    if (lands(points, terrain, [&](Point p) { return transform(p); })) {
+      return "the numbers fit as longitude, latitude; give --crs EPSG:4326";
+    }
+  }
+  return "";
+}
+
+/// Adds the layout's origin to a path, if that puts more of its points on the terrain. Degrees are
+/// left to be refused, though they are small enough to pass for metres from the origin.
+void move_if_local(std::vector<PointRow>& points, const TerrainFrame& terrain,
+                   const std::string& name, Reporter& reporter) {
+  const Vec3 origin = terrain.origin;
+  const auto count_on_terrain = [&](Vec3 from) {
+    return std::ranges::count_if(points, [&](const PointRow& p) {
+      return terrain.bounds.grown(1e-3).contains({p.x + from.x, p.y + from.y});
+    });
+  };
+  const auto as_local = count_on_terrain(origin);
+  if (as_local == 0 || (origin.x == 0 && origin.y == 0)) return;
+  if (as_local <= count_on_terrain({})) {
+    reporter.note(
+        fmt::format("{}: read in the database's coordinates; if it counts from the layout's "
+                    "origin, add {}, {}, {}",
+                    name, origin.x, origin.y, origin.z));
+  } else if (misread_degrees(points, terrain).empty()) {
+    reporter.note(name + ": read in the local frame, which puts more of it on the terrain");
+    for (PointRow& point : points) point.x += origin.x, point.y += origin.y, point.z += origin.z;
+  }
+}
+
 std::string cause_of_miss(const NamedLine& source, const TerrainFrame& terrain,
                           const std::string& name) {
   if (source.crs.empty()) return likely_misreading(source.points, terrain);
@@ -179,24 +218,14 @@ std::string cause_of_miss(const NamedLine& source, const TerrainFrame& terrain,
 
 std::string likely_misreading(std::span<const PointRow> points, const TerrainFrame& terrain) {
   if (lands(points, terrain, [](Point p) { return p; })) return "";
-  if (lands(points, {"", {-360, -360, 360, 360}, {}}, [](Point p) { return p; }) &&
-      has_latitudes(terrain)) {
-    const Transform transform = into_terrain(wgs84(), terrain, "the terrain");
-    if (lands(points, terrain, [&](Point p) { return transform(swapped(p)); })) {
-      return "the numbers fit as latitude, longitude; give --latlon, and name any columns lat and "
-             "lon";
-    }
-    if (lands(points, terrain, [&](Point p) { return transform(p); })) {
-      return "the numbers fit as longitude, latitude; give --crs EPSG:4326";
-    }
-  }
+  if (std::string cause = misread_degrees(points, terrain); !cause.empty()) return cause;
   // In a local frame any numbers can fit some reading by chance.
   if (terrain.crs.empty()) return "";
   if (lands(points, terrain, swapped)) return "x and y seem to be swapped; put east first";
   if (lands(points, terrain, [](Point p) { return Point{p.x * kFoot, p.y * kFoot}; })) {
     return "the numbers seem to be feet; name their CRS with --crs";
   }
-  const Point origin = terrain.origin;
+  const Vec3 origin = terrain.origin;
   if (lands(points, terrain, [&](Point p) { return Point{p.x + origin.x, p.y + origin.y}; })) {
     return fmt::format("the numbers seem to count from the layout's origin; add {}, {}", origin.x,
                        origin.y);
@@ -219,6 +248,9 @@ std::vector<PointRow> read_terrain_path(const std::filesystem::path& path,
   const NamedLine source = read_source(path, options, terrain, reporter);
   std::vector<PointRow> points = source.points;
   convert(points, source.crs, terrain, name);
+  if (options.may_be_local && source.crs.empty() && options.crs.empty()) {
+    move_if_local(points, terrain, name, reporter);
+  }
   const auto is_finite = [](const PointRow& p) { return std::isfinite(p.x + p.y); };
   if (points.empty() || !std::ranges::all_of(source.points, is_finite)) return points;
 

@@ -17,7 +17,7 @@ namespace underfoot {
 struct TerrainFrame {
   std::string crs;  ///< Empty in a local frame.
   Box bounds;
-  Point origin;  ///< The layout's.
+  Vec3 origin;  ///< The layout's.
 };
 
 /// What the user says about the points. Messages name these as the command line's flags.
@@ -26,6 +26,9 @@ struct PointOptions {
   std::string crs;      ///< Overrides the file's; "terrain" is the terrain's. x is east.
   std::string track;    ///< Of several, by name or by number from 1.
   std::optional<bool> use_heights;  ///< By default all but those of GPX are used.
+  /// A path that names no CRS counts from the layout's origin, if more of it is then on the
+  /// terrain.
+  bool may_be_local = false;
 };
 
 /// CSV, GeoJSON, GPX or another vector format. Throws Error for what it would have to guess.
