@@ -55,7 +55,31 @@ void walk(const CPLXMLNode* root, const Visit& visit) {
   }
 }
 
+/// The file that a node names, in a VRT that lies in `folder`.
+fs::path named_file(const CPLXMLNode* node, const fs::path& folder) {
+  const fs::path name = CPLGetXMLValue(node, "", "");
+  const bool relative = std::atoi(CPLGetXMLValue(node, "relativeToVRT", "0")) != 0;
+  return (relative ? folder : fs::current_path()) / name;
+}
+
+bool names_a_file(const std::string& node_name) {
+  return node_name == "sourcefilename" || node_name == "sourcedataset";
+}
+
 }  // namespace
+
+std::vector<fs::path> tiles_of_mosaic(const fs::path& path) {
+  std::error_code missing;
+  if (!fs::is_regular_file(path, missing)) return {};
+  gdal::start();
+  const CPLXMLTreeCloser tree(CPLParseXMLFile(path.c_str()));
+  const fs::path folder = fs::canonical(path, missing).parent_path();
+  std::vector<fs::path> tiles;
+  walk(tree.get(), [&](const CPLXMLNode* node, const std::string& name) {
+    if (names_a_file(name)) tiles.push_back(named_file(node, folder));
+  });
+  return tiles;
+}
 
 void refuse_input(const fs::path& input, const std::string& cause) {
   throw Error(Fault::permission,
@@ -153,13 +177,12 @@ void DatasetCheck::check_mosaic(const fs::path& path, int depth) {
     if ((name == "subclass" && value != "VRTSourcedRasterBand") || name == "openoptions") {
       refuse("is a VRT that does more than join tiles");
     }
-    if (name != "sourcefilename" && name != "sourcedataset") return;
+    if (!names_a_file(name)) return;
     // Anything else may be a URL, a connection or a VRT of its own.
     if (value.find_first_of(":<\\") != std::string::npos || value.starts_with("/vsi")) {
       refuse_reference(input_, value);
     }
-    const bool relative = std::atoi(CPLGetXMLValue(node, "relativeToVRT", "0")) != 0;
-    check_file(relative ? folder / value : fs::absolute(value), depth + 1);
+    check_file(named_file(node, folder), depth + 1);
   });
 }
 

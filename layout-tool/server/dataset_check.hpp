@@ -17,6 +17,9 @@ namespace underfoot::tool {
 [[noreturn]] void refuse_reference(const std::filesystem::path& input,
                                    const std::filesystem::path& other);
 
+/// The files that a VRT names, none of which is opened. Empty if it cannot be read.
+std::vector<std::filesystem::path> tiles_of_mosaic(const std::filesystem::path& path);
+
 class DatasetCheck {
  public:
   explicit DatasetCheck(const Fence& fence) : fence_(fence) {}

@@ -15,11 +15,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Calls `visit` with each source, land cover and river.
+/// Calls `visit` with each source, land cover and river, and whether GDAL reads any part of it.
 template <class Visit>
 void for_each_input(const Layout& layout, const Visit& visit) {
   for (const SourceSpec& spec : layout.sources) {
-    if (!spec.course) visit(spec, kind_of(spec).name == "raster");
+    // A cloud has the sidecars of a raster.
+    const std::string& kind = kind_of(spec).name;
+    if (!spec.course) visit(spec, kind == "raster" || kind == "cloud");
   }
   for (const LandCoverSpec& spec : layout.landcover) visit(spec, true);
   for (const RiverSpec& spec : layout.rivers) visit(spec, true);

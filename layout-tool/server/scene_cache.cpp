@@ -77,7 +77,7 @@ class Recorder : public Reporter {
 class SceneCache::Opener : public FencedOpener {
  public:
   Opener(SceneCache& cache, Reporter& reporter)
-      : FencedOpener(cache.fence_), kept_(cache.kept_), recorder_(reporter) {}
+      : FencedOpener(cache.fence_), cache_(cache), recorder_(reporter) {}
 
   /// Gives the rasters of these sources from their thinned files.
   void thin(std::map<std::string, std::vector<RasterFile>> files) { thinned_ = std::move(files); }
@@ -87,7 +87,7 @@ class SceneCache::Opener : public FencedOpener {
     result_.scene = open_scene(layout, recorder_, *this);
     result_.messages = std::move(recorder_.messages);
     result_.is_sketch = !thinned_.empty();
-    std::erase_if(kept_, [this](const auto& entry) { return !used_.contains(entry.first); });
+    std::erase_if(cache_.kept_, [this](const auto& entry) { return !used_.contains(entry.first); });
     return std::move(result_);
   }
 
@@ -104,7 +104,7 @@ class SceneCache::Opener : public FencedOpener {
   }
 
   /// What opening `spec` depends on, but for the database's CRS.
-  static std::string source_key(SourceSpec spec, const Layout& layout) {
+  std::string source_key(SourceSpec spec, const Layout& layout) const {
     // Whether a raster has a level of its own decides whether its heights are converted.
     const std::string& kind = kind_of(spec).name;
     const bool own_level = spec.has_own_level() && (kind == "raster" || kind == "cloud");
@@ -121,7 +121,7 @@ class SceneCache::Opener : public FencedOpener {
     if (spec.combine != Combine::tunnel && !is_road) spec.combine.reset();
     Layout own = common_keys(layout);
     own.sources = {spec};
-    return key_of(own) + placing + stamp_of(spec.path);
+    return key_of(own) + placing + stamp_of_input(spec.path, cache_.fence_);
   }
 
  private:
@@ -150,7 +150,8 @@ class SceneCache::Opener : public FencedOpener {
       opening.crs = kept.crs;
       if (is_opendrive_file(spec.path)) opening.materials = kept.materials;
     }
-    result_.extents.push_back({opened.source->bounds(), opened.is_georeferenced});
+    result_.extents.push_back({opened.source->bounds(), opened.is_georeferenced, opened.is_cloud,
+                               opened.lattice ? opened.lattice->base_spacing : 0});
     if (stops_after_last_ && result_.extents.size() == layout_->sources.size()) throw LastIsOpen();
     return opened;
   }
@@ -163,7 +164,7 @@ class SceneCache::Opener : public FencedOpener {
     std::string key = key_of(own) + opening.crs.text();
     key += fmt::format("{} {} {} {} {}", bounds.xmin, bounds.ymin, bounds.xmax, bounds.ymax,
                        opening.bare_material);
-    for (const LandCoverSpec& spec : own.landcover) key += stamp_of(spec.path);
+    for (const LandCoverSpec& spec : own.landcover) key += stamp_of_input(spec.path, cache_.fence_);
     const auto open = [&](Kept& fresh) {
       fresh.cover = SceneOpener::open_cover(layers, bounds, opening);
     };
@@ -173,17 +174,17 @@ class SceneCache::Opener : public FencedOpener {
   template <class Open>
   const Kept& keep(const std::string& key, const Open& open) {
     used_.insert(key);
-    if (const auto found = kept_.find(key); found != kept_.end()) {
+    if (const auto found = cache_.kept_.find(key); found != cache_.kept_.end()) {
       recorder_.messages.back() = found->second.messages;
       return found->second;
     }
     Kept fresh;
     open(fresh);
     fresh.messages = recorder_.messages.back();
-    return kept_[key] = std::move(fresh);
+    return cache_.kept_[key] = std::move(fresh);
   }
 
-  std::map<std::string, Kept>& kept_;
+  SceneCache& cache_;
   std::map<std::string, std::vector<RasterFile>> thinned_;
   std::set<std::string> used_;
   Recorder recorder_;
@@ -229,19 +230,19 @@ void SceneCache::sketch(const Layout& layout, Reporter& reporter) {
   Layout wanted = bare(layout);
   wanted.landcover.clear();
   fence_.check(wanted);
+  Opener opener(*this, reporter);
   std::map<std::string, std::vector<RasterFile>> thinned;
   for (const SourceSpec& spec : wanted.sources) {
     if (kind_of(spec).name != "raster") continue;
     Reporter quiet;
     try {
       std::vector<RasterFile> files = describe_height_files(spec, quiet);
-      if (thin_to_fit(files, kSketchSeconds)) thinned[Opener::source_key(spec, wanted)] = files;
+      if (thin_to_fit(files, kSketchSeconds)) thinned[opener.source_key(spec, wanted)] = files;
     } catch (const ScatteredPoints&) {
       continue;
     }
   }
   if (thinned.empty()) return;
-  Opener opener(*this, reporter);
   opener.thin(std::move(thinned));
   try {
     show(opener.open(wanted), "", kept_era_);

@@ -19,6 +19,8 @@ struct Message {
 struct SourceExtent {
   Box own_bounds;                 ///< Before it is placed.
   bool is_georeferenced = false;  ///< It is a network whose file says where on Earth it lies.
+  bool is_cloud = false;          ///< Only its points tell whether a text file is one.
+  double own_spacing = 0;         ///< Of a raster or a cloud; 0 for any other source.
 };
 
 struct ShownScene {

@@ -135,7 +135,8 @@ Json Session::state(bool in_full) const {
   if (!draft_) return state;
   state.set("has_file", draft_->has_file());
   state.set("saved", draft_->is_saved(*revision_));
-  state.set("changed_on_disk", !is_own(draft_->file()) || draft_->change_on_disk());
+  state.set("change_on_disk",
+            is_own(draft_->file()) ? draft_->change_on_disk().value_or("") : "a link");
   state.set("error", revision_->error);
   state.set("notice", notice_);
   const std::string inputs = revision_->layout ? stamp_of(*revision_->layout, fence_) : "";

@@ -39,8 +39,9 @@ class Session {
   /// Turns to another layout or source in the folder, or reads the present one again. For a source,
   /// here and in the constructor, a layout that was saved for it is opened if there is one.
   void open(const std::filesystem::path& input);
-  /// {folder, file, revision, has_file, saved, changed_on_disk, error, notice, inputs, compiled};
-  /// and if `in_full`, {lines, kinds} too. `inputs` changes when a file of the layout does.
+  /// {folder, file, revision, has_file, saved, change_on_disk, error, notice, inputs, compiled};
+  /// and if `in_full`, {lines, kinds} too. `inputs` changes when a file of the layout does, and
+  /// `change_on_disk`, which is empty at first, whenever another program writes the layout itself.
   Json state(bool in_full) const;
   /// Null if no layout is open.
   std::shared_ptr<const Revision> revision() const;

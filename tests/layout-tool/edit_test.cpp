@@ -135,7 +135,7 @@ TEST(Editing, refuses_a_page_that_has_an_old_revision) {
   }
 }
 
-TEST(Editing, moves_a_road_without_reading_the_ground_again_but_compiles_the_files_as_they_are) {
+TEST(Editing, moves_a_road_and_compiles_it_as_the_command_does) {
   EditedSite site;
   TestRoad road;
   road.height = [](double u, double) { return 0.01 * u; };
@@ -148,17 +148,9 @@ TEST(Editing, moves_a_road_without_reading_the_ground_again_but_compiles_the_fil
   };
   place(10);
   EXPECT_NEAR(height_at(site, 10, 9), 102.8 + 0.04, 1e-6);
-
-  // Other heights, with the same size and time.
-  const fs::path dem = site.folder() / "dem.asc";
-  const fs::file_time_type written = fs::last_write_time(dem);
-  std::string text = read_file(dem);
-  site.scratch().write("site/dem.asc", text.replace(text.rfind("100.0"), 5, "150.0"));
-  fs::last_write_time(dem, written);
   place(20);
   EXPECT_NEAR(height_at(site, 10, 9), 102.8, 1e-6);
   EXPECT_NEAR(height_at(site, 20, 9), 103.8 + 0.04, 1e-6);
-  EXPECT_EQ(height_at(site, 0, 0), 100);
 
   const std::string hash = result_of(site, "api/compile").require("content_hash").content;
   site.post("api/save");
@@ -245,6 +237,40 @@ TEST(Editing, cancel_at_any_stage_leaves_the_old_database) {
   }
   EXPECT_TRUE(session.compiled().has_value());
   EXPECT_EQ(std::distance(fs::directory_iterator(site.folder()), {}), 4);
+}
+
+TEST(Editing, moving_a_mesh_reads_no_file_again) {
+  EditedSite site("[[source]]\npath = 'dem.asc'\n[[source]]\npath = 'pad.obj'\nup = 'z'\n");
+  site.scratch().write("site/pad.obj", "v 9 9 0\nv 20 9 0\nv 20 20 0\nv 9 20 0\nf 1 2 3 4\n");
+  tool::Session session(site.folder() / "site.toml");
+  Layout layout = session.layout();
+  const auto stages = [&] {
+    CancellingReporter reporter(SIZE_MAX);
+    session.scenes().open(layout, reporter);
+    return reporter.stages;
+  };
+  EXPECT_THAT(stages(), ::testing::Contains("dem.asc: reading"));
+  layout.sources[1].place = Placement{1, 2, 110};
+  EXPECT_THAT(stages(), ::testing::Each(::testing::EndsWith(": opening")));
+}
+
+TEST(SourceFiles, are_watched_with_their_sidecars_and_the_tiles_of_a_vrt) {
+  EditedSite site("[[source]]\npath = 'all.vrt'\n");
+  const auto mosaic = [&](const std::string& name, const std::string& tile) {
+    site.scratch().write("site/" + name, "<VRTDataset><SourceFilename relativeToVRT='1'>" + tile +
+                                             "</SourceFilename></VRTDataset>");
+  };
+  mosaic("all.vrt", "north/part.vrt");
+  mosaic("north/part.vrt", "../dem.asc");
+  const auto is_noticed = [&](const std::string& name) {
+    const std::string before = site.get("api/state").require("inputs").content;
+    site.scratch().write("site/" + name, "new");
+    return site.get("api/state").require("inputs").content != before;
+  };
+  for (const char* name : {"dem.asc", "dem.prj", "north/part.vrt"})
+    EXPECT_TRUE(is_noticed(name)) << name;
+  for (const char* name : {"all.ufdb", "all.vrt.ovr", "other.asc"})
+    EXPECT_FALSE(is_noticed(name)) << name;
 }
 
 TEST(Editing, a_network_that_may_not_be_turned_is_refused_on_the_map_as_by_the_compiler) {

@@ -244,6 +244,12 @@ TEST_F(Fenced, reads_nothing_beyond_the_folder_however_it_is_reached) {
   EXPECT_THAT(site_.bytes("api/files", ""), HasSubstr("in-link"));
 }
 
+TEST_F(Fenced, holds_the_sidecar_of_a_cloud_to_the_same_rule) {
+  write("site/survey.las", "");
+  fs::create_symlink("../secret/crs.prj", site_.folder() / "survey.prj");
+  EXPECT_THAT(error_with("survey.las"), HasSubstr("beyond the layout's folder"));
+}
+
 TEST_F(Fenced, refuses_what_it_cannot_follow) {
   const std::string secret = site_.scratch() / "secret/dem.asc";
   write("site/special.vrt", mosaic_of("/vsisubfile/0," + secret, 0));

@@ -13,6 +13,7 @@ void add_build_routes(Routes& routes, Session& session) {
       const CompileResult result = session.compile(revision, reporter);
       return Json::object({{"content_hash", result.content_hash},
                            {"bytes", result.bytes},
+                           {"tolerance", result.tolerance},
                            {"zones", result.zones},
                            {"pages", result.pages},
                            {"posts", result.posts}});

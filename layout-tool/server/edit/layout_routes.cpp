@@ -39,7 +39,8 @@ std::string kind_of_file(const fs::path& path) {
       {"layout", {".toml"}},
       {"raster",
        {".tif", ".tiff", ".img", ".asc", ".hgt", ".vrt", ".dem", ".dt0", ".dt1", ".dt2", ".bil",
-        ".xyz", ".grd", ".bt", ".jp2", ".png", ".bmp", ".r16", ".raw"}},
+        ".grd", ".bt", ".jp2", ".png", ".bmp", ".r16", ".raw"}},
+      {"points", {".xyz", ".csv", ".tsv"}},
       {"vector", {".shp", ".gpkg", ".geojson", ".fgb"}},
       {"archive", {".zip", ".gz", ".tar", ".tgz"}}};
   SourceSpec spec;

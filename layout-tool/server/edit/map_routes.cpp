@@ -23,7 +23,8 @@ std::shared_ptr<const ShownScene> shown_scene(Session& session) {
 }
 
 /// The range of heights, the slopes and the materials, from a sparse sample of each source.
-Json survey(const Scene& scene) {
+/// That reads all of a point cloud, which may take long.
+Json survey(const Scene& scene, Reporter& reporter) {
   double lowest = INFINITY, highest = -INFINITY, steep = 0;
   std::set<uint16_t> materials;
   const std::vector<const Source*> parts = scene.surfaces->parts();
@@ -32,7 +33,9 @@ Json survey(const Scene& scene) {
     const double spacing = std::max({box.width(), box.height(), 1e-3}) / kSurveyPixels;
     const RasterGrid grid{
         {box.xmin + spacing / 2, box.ymax - spacing / 2}, spacing, kSurveyPixels, kSurveyPixels};
-    const TopSurface top = sample_top(scene, grid);
+    const TopSurface top = sample_top(scene, grid, [&](int columns) {
+      reporter.progress(part->name() + ": sampling", columns, kSurveyPixels);
+    });
     if (part == parts.front()) steep = steep_slope(grid, top.heights);
     for (size_t k = 0; k < grid.pixels(); ++k) {
       if (std::isnan(top.heights[k])) continue;
@@ -57,11 +60,13 @@ Json messages_json(const std::vector<Message>& messages) {
 }
 
 Json extent_json(const SourceExtent& extent) {
-  return Json::object(
-      {{"own_bounds", extent.own_bounds}, {"georeferenced", extent.is_georeferenced}});
+  return Json::object({{"own_bounds", extent.own_bounds},
+                       {"georeferenced", extent.is_georeferenced},
+                       {"cloud", extent.is_cloud},
+                       {"own_spacing", extent.own_spacing}});
 }
 
-Json scene_json(const ShownScene& shown) {
+Json scene_json(const ShownScene& shown, Reporter& reporter) {
   const Scene& scene = shown.scene;
   Json sources = Json::array(), materials = Json::array();
   const std::vector<const Source*> parts = scene.surfaces->parts();
@@ -90,7 +95,7 @@ Json scene_json(const ShownScene& shown) {
                        {"crs", scene.crs},
                        {"origin", scene.lattice.origin},
                        {"spacing", scene.lattice.base_spacing},
-                       {"survey", survey(scene)},
+                       {"survey", survey(scene, reporter)},
                        {"sources", std::move(sources)},
                        {"materials", std::move(materials)},
                        {"messages", messages_json(shown.messages.back())}});
@@ -165,19 +170,19 @@ void add_map_routes(Routes& routes, Session& session) {
     return session.jobs().start("sources", [&session](Reporter& reporter) {
       session.scenes().sketch(session.layout(), reporter);
       const std::shared_ptr<const ShownScene> shown = session.scenes().shown();
-      return shown && shown->is_sketch ? scene_json(*shown) : Json();
+      return shown && shown->is_sketch ? scene_json(*shown, reporter) : Json();
     });
   });
   routes.post("api/sources", [&session](const Request&) {
     return session.jobs().start("sources", [&session](Reporter& reporter) {
-      return scene_json(*session.scenes().open(session.layout(), reporter));
+      return scene_json(*session.scenes().open(session.layout(), reporter), reporter);
     });
   });
   // These two take a layout that the user is still deciding on, and leave the revision as it is.
   routes.post("api/preview", [&session](const Request& request) {
     const Layout layout = session.layout_of(request["document"]);
     return session.jobs().start("sources", [&session, layout](Reporter& reporter) {
-      return scene_json(*session.scenes().open(layout, reporter));
+      return scene_json(*session.scenes().open(layout, reporter), reporter);
     });
   });
   routes.post("api/extent", [&session](const Request& request) {

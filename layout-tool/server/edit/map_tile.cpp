@@ -140,7 +140,8 @@ std::vector<float> graded_rises(const Scene& scene, std::span<const Point> point
   return rises;
 }
 
-TopSurface sample_top(const Scene& scene, const RasterGrid& grid) {
+TopSurface sample_top(const Scene& scene, const RasterGrid& grid,
+                      const std::function<void(int)>& on_progress) {
   const size_t count = grid.pixels();
   TopSurface top{
       std::vector<float>(count, NAN), std::vector<uint16_t>(count), NAN,
@@ -151,6 +152,7 @@ TopSurface sample_top(const Scene& scene, const RasterGrid& grid) {
   std::vector<uint16_t> cover;
   Columns columns;
   for (int left = 0; left < grid.columns; left += kStripColumns) {
+    if (on_progress) on_progress(left);
     points.clear();
     pixels.clear();
     for (int row = 0; row < grid.rows; ++row) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -31,7 +32,9 @@ struct TopSurface {
   std::vector<uint32_t> levels;  ///< How many surfaces there are in all.
   std::vector<float> rises;      ///< As graded_rises() gives them.
 };
-TopSurface sample_top(const Scene& scene, const RasterGrid& grid);
+/// `on_progress` is told now and then how many columns are done, and may throw.
+TopSurface sample_top(const Scene& scene, const RasterGrid& grid,
+                      const std::function<void(int)>& on_progress = {});
 
 /// What all tiles of a map have in common.
 struct MapStyle {

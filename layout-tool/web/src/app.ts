@@ -152,7 +152,10 @@ export class App {
 
   zoomTo(bounds: readonly number[], duration = 0): void {
     this.map.updateSize();
-    this.map.getView().fit([...bounds], { padding: [80, 40, 32, 40], duration });
+    // The list of layers would hide the east of whatever is wide.
+    const layers = this.stage.querySelector<HTMLElement>(".layers[open]")?.offsetWidth ?? 0;
+    const side = Math.max(40, layers + 20);
+    this.map.getView().fit([...bounds], { padding: [80, side, 32, side], duration });
   }
 
   private onKey(event: KeyboardEvent): void {

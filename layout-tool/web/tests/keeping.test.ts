@@ -3,7 +3,8 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync, rmSync } from "node:fs";
+import { statSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -129,6 +130,8 @@ test("Verify judges what is on disk now, as the command line does", () =>
     };
     const change = async (name: string, text: string): Promise<void> => {
       writeFileSync(join(folder, name), text);
+      // Files out of one archive have one time, and two DEMs may have one size.
+      utimesSync(join(folder, name), 1e9, 1e9);
       await verdict.waitFor({ state: "detached" });
     };
     await mapDrawn(page);
@@ -140,6 +143,7 @@ test("Verify judges what is on disk now, as the command line does", () =>
     await panel.getByText("site.ufdb, from before").waitFor();
     await agrees(false);
     await change("dem.asc", stripWith(51));
+    writeFileSync(join(folder, "site.toml"), `# Checked.\n${PLAIN}`);
     await agrees(true);
     await change("site.toml", `${PLAIN}z_offset = 2\n`);
     await agrees(false);

@@ -1,12 +1,15 @@
 // Adding sources of every kind, mending them, and seeing them in the map.
 
 import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 
 import type { Page } from "playwright-core";
 
 import { dragMap, pixelOf, press, type } from "./acting";
-import { add, sectionOf } from "./editing";
+import { lasFile, scattered } from "./clouds";
+import { add, save, sectionOf } from "./editing";
 import { withTool } from "./harness";
 import { assertNear, eventually, laidOut, mapDrawn } from "./looking";
 import { VALLEY, asciiGrid } from "./terrains";
@@ -83,8 +86,70 @@ test("a network is added and graded, and its cuttings and embankments follow the
       // Only the keys of the page appear in a message.
       await type(sources.getByLabel("Side slope"), "100");
       await sources.getByText(/^“Side slope” must be an angle/).waitFor();
+      await press(page, "Save");
+      await page.getByText(/^Not saved: “Side slope” must be an angle/).waitFor();
     },
   ));
+
+/** Level ground at 57 m, with a roof at 65 m around (112, 80). */
+function surveyTile(west: number): Buffer {
+  const isRoof = (x: number, y: number): boolean => Math.hypot(x - 112, y - 80) < 5;
+  const pointAt = (x: number, y: number): { z: number; pointClass: number } =>
+    isRoof(x, y) ? { z: 65, pointClass: 6 } : { z: 57, pointClass: 2 };
+  return lasFile(scattered(west, 64, pointAt));
+}
+
+const SURVEY = {
+  "site.toml": '[[source]]\npath = "dem.asc"\n\n[[zone]]\nbounds = [64, 64, 72, 72]\nspacing = 0.5\n',
+  "dem.asc": asciiGrid(13, 16, (_, y) => 50 + y / 10),
+  "tiles/a.las": surveyTile(64),
+  "tiles/b.las": surveyTile(96),
+  "pad.xyz": scattered(16, 112, () => ({ z: 62, pointClass: 0 }))
+    .map(({ x, y, z }) => `${x} ${y} ${z}\n`)
+    .join(""),
+};
+
+test("clouds are added as tiles and as text, and a DEM that is added later goes under them", () =>
+  withTool({ files: SURVEY, args: ["site.toml"] }, async ({ page, folder, underfoot }) => {
+    const sources = sectionOf(page, "Sources");
+    const tiles = sources.locator(".input", { hasText: "tiles/*.las" });
+    await mapDrawn(page);
+    await add(page, "Point cloud", "tiles/*.las");
+    await statusAt(page, 95.7, 80, /^z 57.000 m/);
+    await statusAt(page, 112, 80, /^z 57.000 m/);
+    await sources.getByLabel("Ground").selectOption("all");
+    await statusAt(page, 112, 80, /^z 65.000 m/);
+
+    // A tile that is still being copied is an error of its pattern, until it is whole.
+    writeFileSync(join(folder, "tiles/b.las"), SURVEY["tiles/b.las"].subarray(0, 1000));
+    await tiles.getByText(/^tiles\/b.las: is cut short/).waitFor();
+    writeFileSync(join(folder, "tiles/b.las"), SURVEY["tiles/b.las"]);
+    await tiles.getByRole("alert").waitFor({ state: "detached" });
+    await sources.getByLabel("Ground").selectOption("");
+    await type(tiles.getByLabel("CRS"), "EPSG:32632");
+
+    await add(page, "Point cloud", "pad.xyz");
+    await sources.getByText(/; set “Ground” = "all" if every point/).waitFor();
+    await sources.getByLabel("Ground").selectOption("all");
+    await statusAt(page, 32, 128, /^z 62.000 m/);
+
+    await page.getByRole("button", { name: "dem.asc" }).click();
+    await press(sources, "Remove");
+    await statusAt(page, 40, 80, /^no terrain/);
+    assert.equal(await page.getByLabel("Tolerance to scan for").inputValue(), "0.2");
+    await add(page, "DEM", "dem.asc");
+    await statusAt(page, 40, 80, /^z 5[78]\.\d+ m/);
+    await statusAt(page, 112, 80, /^z 57.000 m/);
+    await save(page);
+    // The zone is in the CRS of the tiles, whatever the new first source is in.
+    const saved = readFileSync(join(folder, "site.toml"), "utf8");
+    assert.match(saved, /^crs = "EPSG:32632"\n[^]*"dem.asc"[^]*"tiles\/\*.las"[^]*"pad.xyz"/);
+    await press(page, "Compile");
+    await page.getByText(/^Compiled .* Its tolerance is \d/).waitFor();
+    const hashOf = (...args: string[]): string =>
+      JSON.parse(underfoot(...args, "--json")).content_hash;
+    assert.equal(hashOf("info", "site.ufdb"), hashOf("compile", "site.toml", "-o", "a.ufdb"));
+  }));
 
 /** 100 x 50 m, in inches from its corner. */
 const YARD = "v 0 0 0\nv 3937 0 0\nv 3937 1968.5 0\nv 0 1968.5 0\nf 1 2 3 4\n";

@@ -15,13 +15,32 @@ export interface Addition {
 }
 
 export const ADDITIONS: Addition[] = [
-  { label: "DEM", list: "source", kinds: ["raster", "archive"] },
-  { label: "Point cloud", list: "source", kinds: ["cloud"] },
+  { label: "DEM", list: "source", kinds: ["raster", "archive", "points"] },
+  { label: "Point cloud", list: "source", kinds: ["cloud", "points"] },
   { label: "Mesh", list: "source", kinds: ["mesh"] },
   { label: "Road", list: "source", kinds: ["road", "network"] },
   { label: "Land cover", list: "landcover", kinds: ["raster", "vector", "archive"] },
   { label: "River", list: "river", kinds: ["vector", "raster", "archive"] },
 ];
+
+/**
+ * Where a DEM or a cloud goes among the sources: under the meshes, the roads and any finer ground,
+ * all of which it would otherwise replace.
+ */
+async function indexForGround(editor: Editor, sources: Sources, input: Input): Promise<number> {
+  const all = editor.layout.value.source;
+  const ground = all.filter(({ id }) => !isMovable(editor.kinds.get(id)));
+  const extent = ground.length > 0 ? await sources.extentOf([...ground, input]) : undefined;
+  const staysAbove = ({ id }: Input): boolean => {
+    if (isMovable(editor.kinds.get(id))) return true;
+    const other = sources.scene.value?.byId.get(id);
+    if (extent && other) return other.own_spacing < extent.own_spacing;
+    // One of the two lacks a key, and does not open yet. A cloud is most often the finer.
+    return editor.kinds.get(id) === "cloud" && editor.kinds.get(input.id) === "raster";
+  };
+  const index = all.findIndex(staysAbove);
+  return index < 0 ? all.length : index;
+}
 
 export async function addInput(
   app: App,
@@ -31,22 +50,24 @@ export async function addInput(
 ): Promise<void> {
   const file = await chooseFile(`Add: ${label}`, kinds);
   if (!file) return;
+  const { opened } = editor.sent.value;
   const id = editor.newId();
   let input: Input = { id, path: pathFrom(editor.state.value.file ?? "", file.name) };
-  if (list === "source") editor.kinds.set(id, file.kind === "archive" ? "raster" : file.kind);
-  if (isMovable(file.kind)) {
-    const { opened } = editor.sent.value;
+  let index = Infinity;
+  if (list === "source") {
+    editor.kinds.set(id, ["archive", "points"].includes(file.kind) ? "raster" : file.kind);
     const [x, y] = app.map.getView().getCenter()?.map(Math.round) ?? [0, 0];
-    input = await setDown(editor, sources, input, [x, y]);
+    if (isMovable(file.kind)) input = await setDown(editor, sources, input, [x, y]);
+    else index = await indexForGround(editor, sources, input);
     if (opened !== editor.sent.value.opened) return;
   }
 
-  // Ground goes under the meshes and roads, which it would otherwise replace.
   const layout = editor.layout.value;
   const items = [...layout[list]];
-  const isGround = list === "source" && !isMovable(file.kind);
-  const above = isGround ? items.findIndex((each) => isMovable(editor.kinds.get(each.id))) : -1;
-  items.splice(above < 0 ? items.length : above, 0, input);
-  editor.change({ ...layout, [list]: items });
+  items.splice(index, 0, input);
+  // A new first source would choose the CRS anew, and so move the map from under zones and places.
+  const hasCoordinates = layout.zone.length > 0 || layout.source.some(({ place }) => place);
+  const held = index === 0 && hasCoordinates ? sources.scene.value?.crs : undefined;
+  editor.change({ ...layout, crs: layout.crs ?? (held || undefined), [list]: items });
   editor.selection.value = { ...NOTHING, input: { list, id } };
 }

@@ -79,8 +79,8 @@ export class BuildPanel {
     // What the panel last said holds only for the layout, the files and the database as they were.
     for (const signal of [editor.layout, editor.sent]) signal.watch(() => this.clear());
     let basis = "";
-    editor.state.watch(({ inputs, changed_on_disk, compiled }) => {
-      const now = JSON.stringify([inputs, changed_on_disk, compiled?.content_hash]);
+    editor.state.watch(({ inputs, change_on_disk, compiled }) => {
+      const now = JSON.stringify([inputs, change_on_disk, compiled?.content_hash]);
       if (now !== basis) this.clear();
       basis = now;
     });
@@ -111,7 +111,7 @@ export class BuildPanel {
     const sent = this.editor.sent.value;
     const old = this.editor.state.value.compiled?.file.split("/").at(-1);
     this.clear();
-    const result = await this.job.run<Forecast>(source, { revision });
+    const result = await this.job.run<Forecast & { tolerance: number }>(source, { revision });
     const { status, cancelPressed } = this.job;
     await this.editor.refresh();
     if (!status) return false;
@@ -123,10 +123,11 @@ export class BuildPanel {
       "build",
       problems.filter((each) => each !== failure || each.list),
     );
+    const made = result && `Compiled ${sizeOf(result)}. Its tolerance is ${metres(result.tolerance)}.`;
     const late = `It was too late to cancel${old ? `, so ${old} has been replaced` : ""}.`;
     fill(
       this.outcome,
-      result && el("p", { className: "good" }, `Compiled ${sizeOf(result)}.`),
+      made && el("p", { className: "good" }, made),
       result && cancelPressed && problemView({ kind: "warning", text: late }),
       failure && problemView({ ...failure, text: `Failed: ${failure.text}` }),
       !result && !failure && el("p", { className: "muted" }, "Cancelled."),

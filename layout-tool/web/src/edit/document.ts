@@ -47,8 +47,9 @@ export function placeOf(input: Input | undefined): Place {
   return input?.place ?? (isGraded ? { x: 0, y: 0, yaw_deg: 0 } : UNPLACED);
 }
 
-export function nameOfInput(input: Input): string {
-  return input.path?.split(/[/\\]/).at(-1) ?? String(input.course);
+/** A pattern keeps its folders, since "*.laz" alone tells no survey from another. */
+export function nameOfInput({ path, course }: Input): string {
+  return path?.includes("*") ? path : (path?.split(/[/\\]/).at(-1) ?? String(course));
 }
 
 export function nameOfZone(zone: Zone): string {

@@ -11,7 +11,8 @@ export interface ServerState extends SessionState {
   revision: number;
   has_file?: boolean;
   saved?: boolean;
-  changed_on_disk?: boolean;
+  /** Empty until another program writes the layout, and different each time that it does. */
+  change_on_disk?: string;
   /** Why the layout is not valid. */
   error?: string;
   /** Which layout was opened for a source, and why. */

@@ -6,7 +6,8 @@ import { bytes, count } from "../format";
 
 export interface FolderFile {
   name: string;
-  kind: "layout" | "raster" | "cloud" | "mesh" | "road" | "network" | "vector" | "archive";
+  /** "points" is text, which may turn out to be a raster or a cloud. */
+  kind: "layout" | "raster" | "cloud" | "points" | "mesh" | "road" | "network" | "vector" | "archive";
   bytes: number;
   /** Of a pattern: how many files it matches. */
   tiles?: number;
@@ -14,6 +15,7 @@ export interface FolderFile {
 
 export const KIND_NAMES: Record<string, string | undefined> = {
   cloud: "point cloud",
+  points: "XYZ text",
   road: "OpenCRG",
   network: "OpenDRIVE",
 };
@@ -26,13 +28,14 @@ export const OPENABLE: FolderFile["kind"][] = [
   "road",
   "network",
   "archive",
+  "points",
 ];
 
 /** A pattern for each folder that has several rasters or clouds with one extension. */
 function patternsOf(files: readonly FolderFile[]): FolderFile[] {
   const patterns = new Map<string, Required<FolderFile>>();
   for (const { name, kind, bytes: size } of files) {
-    if (kind !== "raster" && kind !== "cloud") continue;
+    if (!["raster", "cloud", "points"].includes(kind)) continue;
     const pattern = name.replace(/[^/]*(?=\.[^./]*$)/, "*");
     const { bytes: before = 0, tiles = 0 } = patterns.get(pattern) ?? {};
     patterns.set(pattern, { name: pattern, kind, bytes: before + size, tiles: tiles + 1 });

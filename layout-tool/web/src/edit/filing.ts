@@ -7,6 +7,7 @@ import { latest } from "../latest";
 import { commitTyping } from "../typing";
 import type { Editor, ServerState } from "./editor";
 import { OPENABLE, chooseFile } from "./file_list";
+import { locate, wordsOf } from "./problems";
 
 type Saved = ServerState & { conflict: string | null };
 
@@ -41,14 +42,14 @@ export class Filing {
     this.banners = [notice, changed];
 
     const update = (): void => {
-      const { file, has_file, changed_on_disk } = editor.state.value;
+      const { file, has_file, change_on_disk } = editor.state.value;
       const wanting = editor.unsaved || !has_file;
       name.textContent = file;
       state.textContent =
         file && (editor.unsaved ? "edited" : has_file ? "saved" : "not saved yet");
       save.disabled = !file;
       save.className = file && wanting ? "primary" : "";
-      changed.hidden = !changed_on_disk;
+      changed.hidden = !change_on_disk;
       notice.textContent = editor.state.value.notice ?? "";
       notice.hidden = notice.textContent === "";
       document.title = `${editor.unsaved ? "• " : ""}${file ? `${file} – ` : ""}Underfoot`;
@@ -97,6 +98,8 @@ export class Filing {
   /** Gives whether it was saved. */
   private async save(how: object = {}): Promise<boolean> {
     const { conflict, file } = await this.editor.inStep(async (revision) => {
+      const { error } = this.editor.state.value;
+      if (error) throw new Error(`Not saved: ${wordsOf(locate(this.editor.sent.value, "error", error))}`);
       const reply = await post<Saved>("api/save", { revision, ...how });
       // Only a refresh tells of changed sources.
       this.editor.state.value = { ...reply, inputs: this.editor.state.value.inputs };

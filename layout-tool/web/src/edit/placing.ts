@@ -61,8 +61,8 @@ export async function setDown(
   const ground = sources.scene.value;
   if (!ground) return input;
   const kind = editor.kinds.get(input.id);
-  const extentOf = (source: Input): Promise<Bounds | undefined> =>
-    sources.ownBounds([...editor.layout.value.source, source]);
+  const extentOf = async (source: Input): Promise<Bounds | undefined> =>
+    (await sources.extentOf([...editor.layout.value.source, source]))?.own_bounds;
   let own = await extentOf(input);
   if (own && overlap(own, ground.bounds)) {
     if (kind === "network" || Math.hypot(...centreOf(own)) > FAR_FROM_ORIGIN) return input;
@@ -92,8 +92,8 @@ export async function reshape(
   const [earlier, source] = [all.slice(0, index), all[index]];
   const { place } = source;
   const middleOf = async (input: Input): Promise<Point | undefined> => {
-    const own = await sources.ownBounds([...earlier, input]);
-    return own && centreOf(own);
+    const extent = await sources.extentOf([...earlier, input]);
+    return extent && centreOf(extent.own_bounds);
   };
   if (place && earlier.length > 0) {
     // One that could not be opened was set down by its origin.

@@ -33,6 +33,11 @@ function tableAt({ layout, lines }: Located, line: number): Pick<Problem, "list"
   return list ? { list, id: layout[list][nearest.index]?.id } : {};
 }
 
+function beginsWithTile(text: string, pattern: string): boolean {
+  const parts = pattern.split("*").map((part) => part.replaceAll(/\W/g, "\\$&"));
+  return parts.length > 1 && new RegExp(`^${parts.join("[^/]*")}: `).test(text);
+}
+
 /** A message begins with a line of the layout or with a file, which the problem then stands for. */
 export function locate(where: Located, kind: Problem["kind"], message: string): Problem {
   const folder = where.folder.replace(/\/?$/, "/");
@@ -49,12 +54,18 @@ export function locate(where: Located, kind: Problem["kind"], message: string): 
         const rest = after(`${name}: `);
         if (rest) return { kind, text: rest, list, id: input.id };
       }
+      if (beginsWithTile(text, beside + input.path)) return { kind, text, list, id: input.id };
     }
   }
   return { kind, text };
 }
 
-export function problemView({ kind, text }: Problem): HTMLElement {
-  const role = kind === "error" ? "alert" : null;
-  return el("p", { className: kind, role }, withLabels(text, KEY_LABELS));
+/** In the words of the page's fields. */
+export function wordsOf({ text }: Problem): string {
+  return withLabels(text, KEY_LABELS);
+}
+
+export function problemView(problem: Problem): HTMLElement {
+  const role = problem.kind === "error" ? "alert" : null;
+  return el("p", { className: problem.kind, role }, wordsOf(problem));
 }

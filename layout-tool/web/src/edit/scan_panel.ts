@@ -29,6 +29,8 @@ interface Scan {
 }
 
 const MESH_TOLERANCE = 0.01;
+/** Below the noise of a survey, a scan is slow and its advice is a very large database. */
+const CLOUD_TOLERANCE = 0.2;
 
 /**
  * A spacing whose errors show why most of the posts are needed: twice theirs, or as much more as it
@@ -136,7 +138,8 @@ export class ScanPanel {
   private get tolerance(): number {
     const sources = this.sources.scene.value?.sources ?? [];
     const meshes = sources.length === 0 || sources.some(({ spacing }) => spacing === 0);
-    const usual = meshes ? MESH_TOLERANCE : roundNumber(sources[0].spacing / 20);
+    const ofGround = meshes ? MESH_TOLERANCE : roundNumber(sources[0].spacing / 20);
+    const usual = Math.max(ofGround, sources.some(({ cloud }) => cloud) ? CLOUD_TOLERANCE : 0);
     return this.typedTolerance ?? (Number(this.editor.layout.value.tolerance) || usual);
   }
 
@@ -146,13 +149,15 @@ export class ScanPanel {
     const sent = this.editor.sent.value;
     this.show(undefined);
     const scan = await this.job.run<Scan>(source, { revision, tolerance });
+    const problems = problemsOf(this.job.status, sent).map(problemView);
+    if (this.job.status?.state === "failed") fill(this.job.element, ...problems);
     if (!scan) return;
     const sameFiles = scan.version === this.sources.scene.value?.version;
     if (!sameFiles || keysOf(sent.layout) !== keysOf(this.editor.layout.value)) {
       const text = "The sources or the settings changed meanwhile. Scan again.";
       return fill(this.job.element, problemView({ kind: "warning", text }));
     }
-    fill(this.job.element, ...problemsOf(this.job.status, sent).map(problemView));
+    fill(this.job.element, ...problems);
     this.typedTolerance = scan.tolerance;
     this.form.update();
     this.show({ ...scan, zones: scan.zones.map((zone) => ({ ...zone, id: this.editor.newId() })) });

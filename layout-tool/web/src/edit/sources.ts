@@ -11,9 +11,16 @@ import { type Located, type Problem, locate } from "./problems";
 
 type Message = Pick<Problem, "kind" | "text">;
 
-interface OpenSource {
+export interface Extent {
+  /** Before it is placed. */
   own_bounds: Bounds;
+  /** Of a raster or a cloud; 0 for any other source. */
+  own_spacing: number;
   georeferenced: boolean;
+  cloud: boolean;
+}
+
+interface OpenSource extends Extent {
   /** The cubic metres that it took to fit it into the ground, if it is graded or follows. */
   fitted?: { cut: number; fill: number };
   /** 0 in a mesh. */
@@ -93,14 +100,14 @@ export class Sources {
     return this.scene.value?.lattice;
   }
 
-  /** The extent of the last of these sources in its own coordinates; undefined if it does not open. */
-  async ownBounds(source: readonly Input[]): Promise<Bounds | undefined> {
+  /** Of the last of these sources; undefined if it does not open. */
+  async extentOf(source: readonly Input[]): Promise<Extent | undefined> {
     const document = { ...this.editor.layout.value, source, zone: [] };
-    const { result } = await runJob<OpenSource>("api/extent", { document }, (running) => {
+    const { result } = await runJob<Extent>("api/extent", { document }, (running) => {
       this.progress.value = running;
     });
     this.progress.value = null;
-    return result?.own_bounds;
+    return result ?? undefined;
   }
 
   /** Shows the cuttings and embankments that a source would have at a place; or with none, stops. */

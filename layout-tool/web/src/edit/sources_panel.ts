@@ -75,7 +75,9 @@ export class SourcesPanel {
   }
 
   private kindOf(list: InputList, id: number): string {
-    return list === "source" ? (this.editor.kinds.get(id) ?? "") : list;
+    if (list !== "source") return list;
+    const kind = this.editor.kinds.get(id) ?? "";
+    return kind === "raster" && this.sources.scene.value?.byId.get(id)?.cloud ? "cloud" : kind;
   }
 
   private update(): void {
@@ -132,8 +134,8 @@ export class SourcesPanel {
       set({ path: text.trim() });
     };
     const choose = async (): Promise<void> => {
-      const kinds = ADDITIONS.flatMap((each) => (each.list === list ? each.kinds : []));
-      const file = await chooseFile(`In place of ${read()}`, kinds);
+      const kinds = new Set(ADDITIONS.flatMap((each) => (each.list === list ? each.kinds : [])));
+      const file = await chooseFile(`In place of ${read()}`, [...kinds]);
       if (file) write(pathFrom(this.editor.state.value.file ?? "", file.name));
     };
     return field(

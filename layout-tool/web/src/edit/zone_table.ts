@@ -7,6 +7,7 @@ import { commitTyping } from "../typing";
 import type { Zone } from "./document";
 import type { Editor } from "./editor";
 import { Form } from "./form";
+import { wordsOf } from "./problems";
 import type { Sources } from "./sources";
 import type { ZoneCommands } from "./zone_commands";
 import { colourOf } from "./zone_drawing";
@@ -101,7 +102,7 @@ export class ZoneTable {
       row.swatch.style.background = colourOf(zone.spacing, this.sources.lattice);
       row.element.style.top = `${(first + k) * ROW_PIXELS}px`;
       row.element.ariaSelected = String(this.editor.selection.value.zones.has(zone.id));
-      row.element.title = problem?.text ?? "";
+      row.element.title = problem ? wordsOf(problem) : "";
       row.element.dataset.problem = problem?.kind ?? "";
     });
   }
