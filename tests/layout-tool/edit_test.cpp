@@ -239,6 +239,18 @@ TEST(Editing, cancel_at_any_stage_leaves_the_old_database) {
   EXPECT_EQ(std::distance(fs::directory_iterator(site.folder()), {}), 4);
 }
 
+TEST(Editing, cancel_stops_a_verification_early_in_its_comparison) {
+  struct Impatient : Reporter {
+    void progress(std::string_view stage, uint64_t done, uint64_t total) override {
+      if (stage == "comparing" && done > 0 && done < total / 4) throw Error("cancelled");
+    }
+  } reporter;
+  EditedSite site;
+  result_of(site, "api/compile");
+  tool::Session session(site.folder() / "site.toml");
+  EXPECT_EQ(error_of([&] { session.verify(reporter); }), "cancelled");
+}
+
 TEST(Editing, moving_a_mesh_reads_no_file_again) {
   EditedSite site("[[source]]\npath = 'dem.asc'\n[[source]]\npath = 'pad.obj'\nup = 'z'\n");
   site.scratch().write("site/pad.obj", "v 9 9 0\nv 20 9 0\nv 20 20 0\nv 9 20 0\nf 1 2 3 4\n");

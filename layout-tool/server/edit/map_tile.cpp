@@ -198,9 +198,10 @@ Image draw_tile(const Scene& scene, const RasterGrid& tile, const MapStyle& styl
       if (style.materials) colour = mix(material_colour(top.materials[k]), colour, 0.15);
       // Pale enough for what is drawn over it.
       colour = mix(colour, kPaper, 0.22);
+      if (style.hillshade) colour = lit(colour, 0.8F * shades[k]);
+      // The tint goes over the shade, or a slope that faces away from the light would be black.
       if (style.grading && top.rises[k] != 0)
         colour = mix(colour, top.rises[k] < 0 ? kCutting : kEmbankment, 0.65);
-      if (style.hillshade) colour = lit(colour, 0.8F * shades[k]);
       if (style.interval > 0) {
         const double across = top.heights[k + 1] - top.heights[k - 1];
         const double down = top.heights[k + grid.columns] - top.heights[k - grid.columns];

@@ -67,11 +67,12 @@ export class JobView {
     });
     if (run !== this.runs) return undefined;
     [this.status, this.running] = [status, undefined];
+    const warnings = status.state === "cancelled" ? [] : (status.warnings ?? []);
     fill(
       this.element,
       status.state === "cancelled" && el("p", { className: "muted" }, "Cancelled."),
       status.state === "failed" && el("p", { className: "error", role: "alert" }, status.error),
-      ...(status.warnings ?? []).map((text) => el("p", { className: "warning" }, text)),
+      ...warnings.map((text) => el("p", { className: "warning" }, text)),
     );
     return status.state === "done" ? status.result : undefined;
   }

@@ -16,7 +16,8 @@ function ground(x: number, y: number): number {
   return 50 + 0.05 * x + 0.02 * y + 6 * Math.exp(-((x - 190) ** 2 + (y - 70) ** 2) / 200);
 }
 
-const DEM = asciiGrid(129, 2, ground);
+/** Verify samples a side in up to 1024 steps of a power of two, so 258 m take half as many as 256. */
+const DEM = asciiGrid(130, 2, ground);
 const LAYOUT = `# Surveyed in May.
 [[source]]
 path = "dem.asc"  # from the county
@@ -187,6 +188,8 @@ const files = { "dem.asc": DEM, "parts/slab.obj": SLAB, "cover.asc": asciiGrid(9
 
 test("from nothing, a DEM is opened and a mesh and land cover are added and placed", () =>
   withTool({ files: { ...files, "creek.geojson": CREEK } }, async ({ page, folder }) => {
+    await page.getByRole("button", { name: "dem.asc" }).waitFor();
+    assert.equal(await page.locator('.estimate[aria-busy="true"]').count(), 0);
     await page.getByRole("button", { name: "dem.asc" }).click();
     await mapDrawn(page);
     const sources = sectionOf(page, "Sources");
@@ -196,9 +199,9 @@ test("from nothing, a DEM is opened and a mesh and land cover are added and plac
       );
 
     await add(page, "Mesh", "slab.obj");
-    await valueIs("x", "108");
+    await valueIs("x", "109");
     const south = Number(await sources.getByLabel("y", { exact: true }).inputValue());
-    await dragMap(page, [128, south + 10], [88, 188]);
+    await dragMap(page, [129, south + 10], [88, 188]);
     const perMetre = ((await pixelOf(page, 100, 0))[0] - (await pixelOf(page, 0, 0))[0]) / 100;
     await dragMap(page, [88, 198 + 26 / perMetre], [10, 188]);
     await valueIs("Yaw (°)", "90");

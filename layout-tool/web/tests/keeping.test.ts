@@ -18,7 +18,7 @@ import { eventually, mapDrawn } from "./looking";
 import { asciiGrid } from "./terrains";
 
 function demWith(knoll: number): string {
-  return asciiGrid(65, 4, (x, y) => {
+  return asciiGrid(66, 4, (x, y) => {
     return 50 + 0.05 * x + knoll * Math.exp(-((x - 190) ** 2 + (y - 70) ** 2) / 400);
   });
 }

@@ -232,4 +232,9 @@ test("in a small window no panel lies over another, in any mode", () =>
     }
     await press(page, "3D");
     await eventually(check);
+
+    await page.getByRole("tab", { name: "Edit" }).click();
+    const north = page.locator(".sheet").getByLabel("North");
+    await type(north, "5400000.25");
+    assert.ok(await north.evaluate((input) => input.scrollWidth <= input.clientWidth));
   }));

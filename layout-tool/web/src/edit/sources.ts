@@ -154,7 +154,7 @@ export class Sources {
       this.scene.value = this.app.terrain.value = null;
       this.showEstimate();
     }
-    if (!sent.file) return;
+    if (!sent.file) return this.takeEstimate(sent, undefined);
     const { error, inputs } = this.editor.state.value;
     const keys = error ? "" : keysOf(sent.layout) + inputs;
     if (keys !== this.openKeys) {
