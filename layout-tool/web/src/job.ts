@@ -24,7 +24,8 @@ export async function runJob<Result>(
   onRunning?: (status: JobStatus<Result>, id: number) => void,
 ): Promise<JobStatus<Result>> {
   try {
-    const id = typeof source === "number" ? source : (await post<{ job: number }>(source, body)).job;
+    const id =
+      typeof source === "number" ? source : (await post<{ job: number }>(source, body)).job;
     for (let status: JobStatus<Result> = { state: "running" }; ; ) {
       onRunning?.(status, id);
       status = await get<JobStatus<Result>>("api/job", { id });

@@ -27,7 +27,9 @@ export class Toasts {
     clearTimeout(old?.timer);
     const toast =
       old?.toast ??
-      this.element.appendChild(el("p", { className: "error", role: "alert", onclick: remove }, text));
+      this.element.appendChild(
+        el("p", { className: "error", role: "alert", onclick: remove }, text),
+      );
     this.shown.set(text, { toast, error, timer: window.setTimeout(remove, TOAST_MILLISECONDS) });
   }
 

@@ -16,7 +16,7 @@ function ground(x: number, y: number): number {
   return 50 + 0.05 * x + 0.02 * y + 6 * Math.exp(-((x - 190) ** 2 + (y - 70) ** 2) / 200);
 }
 
-/** Verify samples a side in up to 1024 steps of a power of two, so 258 m take half as many as 256. */
+/** Verify takes up to 1024 steps of a power of two, so 258 m take half as many as 256 m do. */
 const DEM = asciiGrid(130, 2, ground);
 const LAYOUT = `# Surveyed in May.
 [[source]]

@@ -117,9 +117,10 @@ function stripWith(height: number): string {
 }
 
 const PLAIN = '[[source]]\npath = "dem.asc"\n';
+const STRIP = { ...SITE, files: { "dem.asc": stripWith(51), "site.toml": PLAIN } };
 
 test("Verify judges what is on disk now, as the command line does", () =>
-  withTool({ ...SITE, files: { "dem.asc": stripWith(51), "site.toml": PLAIN } }, async ({ page, folder, underfoot }) => {
+  withTool(STRIP, async ({ page, folder, underfoot }) => {
     const panel = sectionOf(page, "Database");
     const verdict = panel.getByText(/^(Not v|V)erified: /);
     const agrees = async (passes: boolean): Promise<void> => {

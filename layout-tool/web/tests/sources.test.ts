@@ -100,7 +100,8 @@ function surveyTile(west: number): Buffer {
 }
 
 const SURVEY = {
-  "site.toml": '[[source]]\npath = "dem.asc"\n\n[[zone]]\nbounds = [64, 64, 72, 72]\nspacing = 0.5\n',
+  "site.toml":
+    '[[source]]\npath = "dem.asc"\n\n[[zone]]\nbounds = [64, 64, 72, 72]\nspacing = 0.5\n',
   "dem.asc": asciiGrid(13, 16, (_, y) => 50 + y / 10),
   "tiles/a.las": surveyTile(64),
   "tiles/b.las": surveyTile(96),
@@ -154,7 +155,8 @@ test("clouds are added as tiles and as text, and a DEM that is added later goes 
 /** 100 x 50 m, in inches from its corner. */
 const YARD = "v 0 0 0\nv 3937 0 0\nv 3937 1968.5 0\nv 0 1968.5 0\nf 1 2 3 4\n";
 /** Two level halves, with a kerb between them that runs aslant. */
-const KERB = `v 0 0 0\nv 20 0 0\nv 20 20 0\nv 0 0 0.15\nv 20 20 0.15\nv 0 20 0.15\nf 1 2 3\nf 4 5 6\n`;
+const KERB =
+  "v 0 0 0\nv 20 0 0\nv 20 20 0\nv 0 0 0.15\nv 20 20 0.15\nv 0 20 0.15\nf 1 2 3\nf 4 5 6\n";
 
 test("a missing file is found, a mesh keeps its middle in other units, and edges are drawn", () =>
   withTool(
@@ -184,7 +186,8 @@ test("a missing file is found, a mesh keeps its middle in other units, and edges
       await eventually(async () => assertNear(await valueOf("x"), 128 - 50, 0.01));
       // Its z was the ground's height, which `follow` would add to the ground's once more.
       await sources.getByLabel("Combine").selectOption("follow");
-      await statusAt(page, 128, 128, /^z 6[23]\.\d+ m, asphalt$/);
+      const underItsMiddle = 50 + ((await valueOf("y")) + 25) / 10;
+      await statusAt(page, 128, 128, new RegExp(`^z ${underItsMiddle.toFixed(3)} m, asphalt$`));
       await press(sources, "Remove");
 
       await add(page, "Mesh", "kerb.obj");
@@ -210,18 +213,20 @@ test("in a small window no panel lies over another, in any mode", () =>
     await mapDrawn(page);
     const check = async (): Promise<void> => {
       await laidOut(page);
-      const parts = ".toolbar, .stage .card, .ol-zoom, .ol-scale-line, .dock, aside, nav, header .end";
+      const parts =
+        ".toolbar, .stage .card, .ol-zoom, .ol-scale-line, .dock, aside, nav, header .end";
       const boxes = await page.locator(parts).evaluateAll((all) =>
         all
           .filter((part) => (part as HTMLElement).offsetWidth > 0)
           // The 3D view covers the map and its controls.
-          .filter((part) => !document.querySelector(".viewport") || !part.matches(".map *, .layers"))
+          .filter((part) => !part.matches("body:has(.viewport) :is(.map *, .layers)"))
           .map((part) => ({ name: part.className, ...part.getBoundingClientRect().toJSON() })),
       );
       for (const [k, a] of boxes.entries()) {
         assert.ok(a.right <= 900 && a.bottom <= 600, `${a.name} is cut off`);
         for (const b of boxes.slice(0, k)) {
-          const apart = a.left >= b.right || b.left >= a.right || a.top >= b.bottom || b.top >= a.bottom;
+          const apart =
+            a.left >= b.right || b.left >= a.right || a.top >= b.bottom || b.top >= a.bottom;
           assert.ok(apart, `${a.name} lies over ${b.name}`);
         }
       }

@@ -44,7 +44,13 @@ export class BaseMap {
   readonly switches = el("div");
   private readonly card: HTMLElement;
 
-  private readonly shown = { hillshade: true, contours: true, materials: true, edges: true, grading: true };
+  private readonly shown = {
+    hillshade: true,
+    contours: true,
+    materials: true,
+    edges: true,
+    grading: true,
+  };
   private readonly legend = el("div", { className: "legend" });
   private readonly interval = el("span", { className: "muted" });
   private readonly position = el("span", { className: "position" });
@@ -84,7 +90,8 @@ export class BaseMap {
       checkbox("Rivers", true, (checked) => rivers.setShown(checked)),
     );
     const summary = el("summary", {}, "Layers");
-    this.card = el("details", { className: "card layers", open: innerWidth >= WIDE_PIXELS }, summary);
+    const open = innerWidth >= WIDE_PIXELS;
+    this.card = el("details", { className: "card layers", open }, summary);
     this.card.append(this.switches, this.legend);
     app.stage.append(this.card);
     const crs = el("span");
@@ -170,6 +177,7 @@ export class BaseMap {
     const levels = found && found.levels > 1 ? `, top of ${found.levels}` : "";
     const rise = found?.rise ?? 0;
     const graded = rise === 0 ? "" : `, ${metres(Math.abs(rise))} of ${rise < 0 ? "cut" : "fill"}`;
-    this.height.textContent = found ? `z ${z} m, ${found.material}${levels}${graded}` : "no terrain";
+    const text = found && `z ${z} m, ${found.material}${levels}${graded}`;
+    this.height.textContent = text ?? "no terrain";
   }
 }

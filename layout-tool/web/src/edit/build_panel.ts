@@ -54,7 +54,8 @@ export class BuildPanel {
       className: "primary",
       title: "Ctrl+Enter",
     });
-    const verify = button("Verify", () => this.alone(() => this.verify("api/verify")).catch(report), {
+    const check = (): unknown => this.alone(() => this.verify("api/verify")).catch(report);
+    const verify = button("Verify", check, {
       title: "Check the database, and measure it against the sources",
     });
     const controls = row(compile, verify, database);
@@ -123,7 +124,8 @@ export class BuildPanel {
       "build",
       problems.filter((each) => each !== failure || each.list),
     );
-    const made = result && `Compiled ${sizeOf(result)}. Its tolerance is ${metres(result.tolerance)}.`;
+    const made =
+      result && `Compiled ${sizeOf(result)}. Its tolerance is ${metres(result.tolerance)}.`;
     const late = `It was too late to cancel${old ? `, so ${old} has been replaced` : ""}.`;
     fill(
       this.outcome,
@@ -144,7 +146,7 @@ export class BuildPanel {
   }
 
   private async verify(source: JobSource): Promise<void> {
-    // The server judges the layout that it has, and a change on disk must not wipe the verdict later.
+    // The server judges the layout that it has. A change on disk must not wipe the verdict later.
     await this.editor.inStep(async () => undefined);
     await this.editor.refresh();
     this.clear();
@@ -152,7 +154,8 @@ export class BuildPanel {
     // The sources' own warnings are at the sources already.
     const problems = problemsOf(this.job.status, this.editor.sent.value);
     if (this.job.status?.state !== "cancelled") this.job.clear();
-    fill(this.outcome, ...problems.filter(({ kind, list }) => kind === "error" || !list).map(problemView));
+    const unplaced = problems.filter(({ kind, list }) => kind === "error" || !list);
+    fill(this.outcome, ...unplaced.map(problemView));
     if (!result) return;
     const { ok: passed, against } = result;
     const { tolerance, max, rms, samples } = against;
@@ -161,9 +164,12 @@ export class BuildPanel {
       .map(({ x, y, error, zone }) => ({ at: [x, y] as Point, error, zone }));
     const members = Object.entries({ ...result, ...against }) as [string, Partial<Check> | null][];
     const own = this.editor.layout.value.tolerance === undefined ? "its own tolerance of " : "";
-    const errors = `errors reach ${metres(max)}, RMS ${metres(rms)}, against ${own}${metres(tolerance)}`;
-    const over = `; ${count(against.over_tolerance)} of ${count(samples, "sample")} are too far off`;
-    const verdict = `${passed ? "Verified" : "Not verified"}: ${errors}${worst.length > 0 ? over : ""}.`;
+    const limit = `${own}${metres(tolerance)}`;
+    const errors = `errors reach ${metres(max)}, RMS ${metres(rms)}, against ${limit}`;
+    const share = `${count(against.over_tolerance)} of ${count(samples, "sample")}`;
+    const over = worst.length > 0 ? `; ${share} are too far off` : "";
+    const verdict = `${passed ? "Verified" : "Not verified"}: ${errors}${over}.`;
+    const outdated = "It may be older than the layout or its files: compile again.";
     const places = worst.map(({ at, error, zone }) => {
       const show = (): void => this.app.map.getView().animate({ center: at, duration: 250 });
       const title = `In ${against.zones[zone]?.name}`;
@@ -175,7 +181,7 @@ export class BuildPanel {
       ...this.outcome.children,
       !passed &&
         this.editor.state.value.compiled?.stale &&
-        el("p", { className: "muted" }, "It may be older than the layout or its files: compile again."),
+        el("p", { className: "muted" }, outdated),
       places.length > 0 && el("p", { className: "chips" }, "Worst:", ...places),
       ...members.map(([name, check]) => {
         if (!check?.failed) return false;

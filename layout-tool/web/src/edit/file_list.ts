@@ -7,7 +7,8 @@ import { bytes, count } from "../format";
 export interface FolderFile {
   name: string;
   /** "points" is text, which may turn out to be a raster or a cloud. */
-  kind: "layout" | "raster" | "cloud" | "points" | "mesh" | "road" | "network" | "vector" | "archive";
+  kind: "layout" | "raster" | "cloud" | "points" | "mesh" | "road" | "network" | "vector"
+    | "archive";
   bytes: number;
   /** Of a pattern: how many files it matches. */
   tiles?: number;

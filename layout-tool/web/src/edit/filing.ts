@@ -99,7 +99,8 @@ export class Filing {
   private async save(how: object = {}): Promise<boolean> {
     const { conflict, file } = await this.editor.inStep(async (revision) => {
       const { error } = this.editor.state.value;
-      if (error) throw new Error(`Not saved: ${wordsOf(locate(this.editor.sent.value, "error", error))}`);
+      const problem = error && locate(this.editor.sent.value, "error", error);
+      if (problem) throw new Error(`Not saved: ${wordsOf(problem)}`);
       const reply = await post<Saved>("api/save", { revision, ...how });
       // Only a refresh tells of changed sources.
       this.editor.state.value = { ...reply, inputs: this.editor.state.value.inputs };

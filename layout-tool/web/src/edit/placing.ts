@@ -100,7 +100,9 @@ export async function reshape(
     const target = placed((await middleOf(source)) ?? [0, 0], place);
     const middle = await middleOf({ ...source, ...keys });
     const ground = around(
-      footprintsOf(editor, sources).flatMap((each) => (earlier.includes(each.source) ? each.corners : [])),
+      footprintsOf(editor, sources)
+        .filter((each) => earlier.includes(each.source))
+        .flatMap(({ corners }) => corners),
     );
     const leaves = middle && contains(ground, target) && !contains(ground, placed(middle, place));
     if (middle && (leaves || editor.placedByEye.has(id))) {

@@ -75,7 +75,8 @@ export class ScanPanel {
       read: () => (sources.lattice ? String(this.tolerance) : ""),
       write: (text) => (this.typedTolerance = parsePositive(text, "m")),
     });
-    const run = (source: JobSource): unknown => this.run(source).catch((error) => app.report(error));
+    const run = (source: JobSource): unknown =>
+      this.run(source).catch((error) => app.report(error));
     const start = button("Scan", () => run("api/scan"));
     const first = field("Tolerance (m)", tolerance, start);
     this.element = section("Scan", first, this.result, this.choices, this.job.element);

@@ -90,7 +90,8 @@ export class Sources {
     editor.layout.watch((layout) => {
       this.showEstimate();
       // A move that is undone at once is never sent, but the map may show it.
-      if (!this.openKeys && layout === editor.sent.value.layout) void this.follow(editor.sent.value);
+      const sent = editor.sent.value;
+      if (!this.openKeys && layout === sent.layout) void this.follow(sent);
     });
     editor.sent.watch((sent) => void this.follow(sent));
     editor.filesChanged.watch(() => void this.follow(editor.sent.value));
@@ -110,7 +111,7 @@ export class Sources {
     return result ?? undefined;
   }
 
-  /** Shows the cuttings and embankments that a source would have at a place; or with none, stops. */
+  /** Shows the cuttings and embankments that a source would have at a place. With none, stops. */
   tryOut(held: { source: Input; place: Place } | undefined): void {
     const { layout, sent } = this.editor;
     if (held && this.scene.value?.byId.get(held.source.id)?.fitted) {
@@ -127,7 +128,8 @@ export class Sources {
   private async openTrial(): Promise<void> {
     const { trial } = this;
     if (!trial) return;
-    const { result } = await runJob<SceneReply>("api/preview", { document: { ...trial, zone: [] } });
+    const document = { ...trial, zone: [] };
+    const { result } = await runJob<SceneReply>("api/preview", { document });
     if (!result || !this.trial) return;
     const problems = this.takeScene(result, { ...this.editor.sent.value, layout: trial });
     this.editor.setProblems("sources", problems);
