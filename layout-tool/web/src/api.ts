@@ -19,7 +19,11 @@ export const answered = new Signal("");
 
 async function call(path: string, init: RequestInit): Promise<Response> {
   const headers = { "X-Underfoot-Page": "1", "Content-Type": "application/json" };
-  const response = await fetch(path, { ...init, headers }).catch(() => {
+  const send = (): Promise<Response> => fetch(path, { ...init, headers });
+  // The server drops a connection that stays silent for a second, as one may on a busy machine.
+  // A question is safe to ask again, and a job must not pass for failed while it runs on.
+  const sent = init.method === "POST" ? send() : send().catch(send);
+  const response = await sent.catch(() => {
     throw new RequestError("The layout tool does not answer; it may have been stopped.", "");
   });
   if (!response.ok || response.headers.has("X-Underfoot-Error")) {

@@ -145,6 +145,18 @@ test("clouds are added as tiles and as text, and a DEM that is added later goes 
     // The zone is in the CRS of the tiles, whatever the new first source is in.
     const saved = readFileSync(join(folder, "site.toml"), "utf8");
     assert.match(saved, /^crs = "EPSG:32632"\n[^]*"dem.asc"[^]*"tiles\/\*.las"[^]*"pad.xyz"/);
+
+    // One lost connection does not make a compile pass for failed.
+    await page.evaluate(() => {
+      const real = window.fetch;
+      let compiling = false;
+      window.fetch = (path, init) => {
+        compiling ||= path === "api/compile";
+        if (!compiling || !String(path).startsWith("api/job")) return real(path, init);
+        window.fetch = real;
+        return Promise.reject(new TypeError("Failed to fetch"));
+      };
+    });
     await press(page, "Compile");
     await page.getByText(/^Compiled .* Its tolerance is \d/).waitFor();
     const hashOf = (...args: string[]): string =>
