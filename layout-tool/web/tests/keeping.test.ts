@@ -264,6 +264,8 @@ test("a restart opens the saved layout, and edits touch only what they are about
 
 test("the browser is given a private file, and never the token", () =>
   withTool(SITE, async ({ page, folder }) => {
+    const browser = page.context().browser();
+    await page.close();
     const [opener, record] = [join(folder, "xdg-open"), join(folder, "arguments")];
     writeFileSync(opener, `#!/bin/sh\necho "$@" > ${record}\n`, { mode: 0o700 });
     // The tool opens a browser only from a terminal, which `script` gives it.
@@ -279,7 +281,7 @@ test("the browser is given a private file, and never the token", () =>
       const file = given().trim();
       assert.doesNotMatch(file, /http|[0-9a-f]{32}/);
       assert.equal(statSync(dirname(file)).mode & 0o077, 0);
-      const other = await page.context().browser()?.newPage();
+      const other = await browser?.newPage();
       await other?.goto(pathToFileURL(file).href, { waitUntil: "commit" });
       await mapDrawn(other as Page);
       await other?.close();
