@@ -26,11 +26,12 @@ Crs database_crs_for(const Crs& own, Point centre, double width, const std::stri
   const bool usable = true_to_scale && own.faces_east_and_north();
   if (usable && own.metric()) return own;
   Crs crs = usable ? own.in_metres() : own.utm_around(centre);
-  reporter.note(fmt::format(
-      "{}: \"{}\" {}, so the database is in \"{}\"; set crs for another{}", name, own.name(),
-      own.faces_east_and_north() ? "is not in ground metres"
-                                 : "has an axis that points west or south",
-      crs.name(), usable ? "" : ", and tolerance to bound the error of resampling"));
+  reporter.note(
+      fmt::format("{}: \"{}\" {}, so the database is in \"{}\"; set the layout's crs for another{}",
+                  name, own.name(),
+                  own.faces_east_and_north() ? "is not in ground metres"
+                                             : "has an axis that points west or south",
+                  crs.name(), usable ? "" : ", and tolerance to bound the error of resampling"));
   return crs;
 }
 
