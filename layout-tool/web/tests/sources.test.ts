@@ -137,7 +137,8 @@ test("clouds are added as tiles and as text, and a DEM that is added later goes 
     await page.getByRole("button", { name: "dem.asc" }).click();
     await press(sources, "Remove");
     await statusAt(page, 40, 80, /^no terrain/);
-    assert.equal(await page.getByLabel("Tolerance to scan for").inputValue(), "0.2");
+    const tolerance = page.getByLabel("Tolerance to scan for");
+    await eventually(async () => assert.equal(await tolerance.inputValue(), "0.2"));
     await add(page, "DEM", "dem.asc");
     await statusAt(page, 40, 80, /^z 5[78]\.\d+ m/);
     await statusAt(page, 112, 80, /^z 57.000 m/);
