@@ -140,7 +140,8 @@ std::vector<float> graded_rises(const Scene& scene, std::span<const Point> point
   return rises;
 }
 
-TopSurface sample_top(const Scene& scene, const RasterGrid& grid) {
+TopSurface sample_top(const Scene& scene, const RasterGrid& grid,
+                      const std::function<void(int)>& on_progress) {
   const size_t count = grid.pixels();
   TopSurface top{
       std::vector<float>(count, NAN), std::vector<uint16_t>(count), NAN,
@@ -151,6 +152,7 @@ TopSurface sample_top(const Scene& scene, const RasterGrid& grid) {
   std::vector<uint16_t> cover;
   Columns columns;
   for (int left = 0; left < grid.columns; left += kStripColumns) {
+    if (on_progress) on_progress(left);
     points.clear();
     pixels.clear();
     for (int row = 0; row < grid.rows; ++row) {
@@ -196,9 +198,10 @@ Image draw_tile(const Scene& scene, const RasterGrid& tile, const MapStyle& styl
       if (style.materials) colour = mix(material_colour(top.materials[k]), colour, 0.15);
       // Pale enough for what is drawn over it.
       colour = mix(colour, kPaper, 0.22);
+      if (style.hillshade) colour = lit(colour, 0.8F * shades[k]);
+      // The tint goes over the shade, or a slope that faces away from the light would be black.
       if (style.grading && top.rises[k] != 0)
         colour = mix(colour, top.rises[k] < 0 ? kCutting : kEmbankment, 0.65);
-      if (style.hillshade) colour = lit(colour, 0.8F * shades[k]);
       if (style.interval > 0) {
         const double across = top.heights[k + 1] - top.heights[k - 1];
         const double down = top.heights[k + grid.columns] - top.heights[k - grid.columns];

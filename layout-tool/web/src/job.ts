@@ -24,7 +24,8 @@ export async function runJob<Result>(
   onRunning?: (status: JobStatus<Result>, id: number) => void,
 ): Promise<JobStatus<Result>> {
   try {
-    const id = typeof source === "number" ? source : (await post<{ job: number }>(source, body)).job;
+    const id =
+      typeof source === "number" ? source : (await post<{ job: number }>(source, body)).job;
     for (let status: JobStatus<Result> = { state: "running" }; ; ) {
       onRunning?.(status, id);
       status = await get<JobStatus<Result>>("api/job", { id });
@@ -67,11 +68,12 @@ export class JobView {
     });
     if (run !== this.runs) return undefined;
     [this.status, this.running] = [status, undefined];
+    const warnings = status.state === "cancelled" ? [] : (status.warnings ?? []);
     fill(
       this.element,
       status.state === "cancelled" && el("p", { className: "muted" }, "Cancelled."),
       status.state === "failed" && el("p", { className: "error", role: "alert" }, status.error),
-      ...(status.warnings ?? []).map((text) => el("p", { className: "warning" }, text)),
+      ...warnings.map((text) => el("p", { className: "warning" }, text)),
     );
     return status.state === "done" ? status.result : undefined;
   }

@@ -3,7 +3,8 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync, rmSync } from "node:fs";
+import { statSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -17,7 +18,7 @@ import { eventually, mapDrawn } from "./looking";
 import { asciiGrid } from "./terrains";
 
 function demWith(knoll: number): string {
-  return asciiGrid(65, 4, (x, y) => {
+  return asciiGrid(66, 4, (x, y) => {
     return 50 + 0.05 * x + knoll * Math.exp(-((x - 190) ** 2 + (y - 70) ** 2) / 400);
   });
 }
@@ -116,9 +117,10 @@ function stripWith(height: number): string {
 }
 
 const PLAIN = '[[source]]\npath = "dem.asc"\n';
+const STRIP = { ...SITE, files: { "dem.asc": stripWith(51), "site.toml": PLAIN } };
 
 test("Verify judges what is on disk now, as the command line does", () =>
-  withTool({ ...SITE, files: { "dem.asc": stripWith(51), "site.toml": PLAIN } }, async ({ page, folder, underfoot }) => {
+  withTool(STRIP, async ({ page, folder, underfoot }) => {
     const panel = sectionOf(page, "Database");
     const verdict = panel.getByText(/^(Not v|V)erified: /);
     const agrees = async (passes: boolean): Promise<void> => {
@@ -129,6 +131,8 @@ test("Verify judges what is on disk now, as the command line does", () =>
     };
     const change = async (name: string, text: string): Promise<void> => {
       writeFileSync(join(folder, name), text);
+      // Files out of one archive have one time, and two DEMs may have one size.
+      utimesSync(join(folder, name), 1e9, 1e9);
       await verdict.waitFor({ state: "detached" });
     };
     await mapDrawn(page);
@@ -140,6 +144,7 @@ test("Verify judges what is on disk now, as the command line does", () =>
     await panel.getByText("site.ufdb, from before").waitFor();
     await agrees(false);
     await change("dem.asc", stripWith(51));
+    writeFileSync(join(folder, "site.toml"), `# Checked.\n${PLAIN}`);
     await agrees(true);
     await change("site.toml", `${PLAIN}z_offset = 2\n`);
     await agrees(false);
@@ -259,6 +264,8 @@ test("a restart opens the saved layout, and edits touch only what they are about
 
 test("the browser is given a private file, and never the token", () =>
   withTool(SITE, async ({ page, folder }) => {
+    const browser = page.context().browser();
+    await page.close();
     const [opener, record] = [join(folder, "xdg-open"), join(folder, "arguments")];
     writeFileSync(opener, `#!/bin/sh\necho "$@" > ${record}\n`, { mode: 0o700 });
     // The tool opens a browser only from a terminal, which `script` gives it.
@@ -274,7 +281,7 @@ test("the browser is given a private file, and never the token", () =>
       const file = given().trim();
       assert.doesNotMatch(file, /http|[0-9a-f]{32}/);
       assert.equal(statSync(dirname(file)).mode & 0o077, 0);
-      const other = await page.context().browser()?.newPage();
+      const other = await browser?.newPage();
       await other?.goto(pathToFileURL(file).href, { waitUntil: "commit" });
       await mapDrawn(other as Page);
       await other?.close();

@@ -1,12 +1,15 @@
 // Adding sources of every kind, mending them, and seeing them in the map.
 
 import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 
 import type { Page } from "playwright-core";
 
 import { dragMap, pixelOf, press, type } from "./acting";
-import { add, sectionOf } from "./editing";
+import { lasFile, scattered } from "./clouds";
+import { add, save, sectionOf } from "./editing";
 import { withTool } from "./harness";
 import { assertNear, eventually, laidOut, mapDrawn } from "./looking";
 import { VALLEY, asciiGrid } from "./terrains";
@@ -83,13 +86,90 @@ test("a network is added and graded, and its cuttings and embankments follow the
       // Only the keys of the page appear in a message.
       await type(sources.getByLabel("Side slope"), "100");
       await sources.getByText(/^“Side slope” must be an angle/).waitFor();
+      await press(page, "Save");
+      await page.getByText(/^Not saved: “Side slope” must be an angle/).waitFor();
     },
   ));
+
+/** Level ground at 57 m, with a roof at 65 m around (112, 80). */
+function surveyTile(west: number): Buffer {
+  const isRoof = (x: number, y: number): boolean => Math.hypot(x - 112, y - 80) < 5;
+  const pointAt = (x: number, y: number): { z: number; pointClass: number } =>
+    isRoof(x, y) ? { z: 65, pointClass: 6 } : { z: 57, pointClass: 2 };
+  return lasFile(scattered(west, 64, pointAt));
+}
+
+const SURVEY = {
+  "site.toml":
+    '[[source]]\npath = "dem.asc"\n\n[[zone]]\nbounds = [64, 64, 72, 72]\nspacing = 0.5\n',
+  "dem.asc": asciiGrid(13, 16, (_, y) => 50 + y / 10),
+  "tiles/a.las": surveyTile(64),
+  "tiles/b.las": surveyTile(96),
+  "pad.xyz": scattered(16, 112, () => ({ z: 62, pointClass: 0 }))
+    .map(({ x, y, z }) => `${x} ${y} ${z}\n`)
+    .join(""),
+};
+
+test("clouds are added as tiles and as text, and a DEM that is added later goes under them", () =>
+  withTool({ files: SURVEY, args: ["site.toml"] }, async ({ page, folder, underfoot }) => {
+    const sources = sectionOf(page, "Sources");
+    const tiles = sources.locator(".input", { hasText: "tiles/*.las" });
+    await mapDrawn(page);
+    await add(page, "Point cloud", "tiles/*.las");
+    await statusAt(page, 95.7, 80, /^z 57.000 m/);
+    await statusAt(page, 112, 80, /^z 57.000 m/);
+    await sources.getByLabel("Ground").selectOption("all");
+    await statusAt(page, 112, 80, /^z 65.000 m/);
+
+    // A tile that is still being copied is an error of its pattern, until it is whole.
+    writeFileSync(join(folder, "tiles/b.las"), SURVEY["tiles/b.las"].subarray(0, 1000));
+    await tiles.getByText(/^tiles\/b.las: is cut short/).waitFor();
+    writeFileSync(join(folder, "tiles/b.las"), SURVEY["tiles/b.las"]);
+    await tiles.getByRole("alert").waitFor({ state: "detached" });
+    await sources.getByLabel("Ground").selectOption("");
+    await type(tiles.getByLabel("CRS"), "EPSG:32632");
+
+    await add(page, "Point cloud", "pad.xyz");
+    await sources.getByText(/; set “Ground” = "all" if every point/).waitFor();
+    await sources.getByLabel("Ground").selectOption("all");
+    await statusAt(page, 32, 128, /^z 62.000 m/);
+
+    await page.getByRole("button", { name: "dem.asc" }).click();
+    await press(sources, "Remove");
+    await statusAt(page, 40, 80, /^no terrain/);
+    const tolerance = page.getByLabel("Tolerance to scan for");
+    await eventually(async () => assert.equal(await tolerance.inputValue(), "0.2"));
+    await add(page, "DEM", "dem.asc");
+    await statusAt(page, 40, 80, /^z 5[78]\.\d+ m/);
+    await statusAt(page, 112, 80, /^z 57.000 m/);
+    await save(page);
+    // The zone is in the CRS of the tiles, whatever the new first source is in.
+    const saved = readFileSync(join(folder, "site.toml"), "utf8");
+    assert.match(saved, /^crs = "EPSG:32632"\n[^]*"dem.asc"[^]*"tiles\/\*.las"[^]*"pad.xyz"/);
+
+    // One lost connection does not make a compile pass for failed.
+    await page.evaluate(() => {
+      const real = window.fetch;
+      let compiling = false;
+      window.fetch = (path, init) => {
+        compiling ||= path === "api/compile";
+        if (!compiling || !String(path).startsWith("api/job")) return real(path, init);
+        window.fetch = real;
+        return Promise.reject(new TypeError("Failed to fetch"));
+      };
+    });
+    await press(page, "Compile");
+    await page.getByText(/^Compiled .* Its tolerance is \d/).waitFor();
+    const hashOf = (...args: string[]): string =>
+      JSON.parse(underfoot(...args, "--json")).content_hash;
+    assert.equal(hashOf("info", "site.ufdb"), hashOf("compile", "site.toml", "-o", "a.ufdb"));
+  }));
 
 /** 100 x 50 m, in inches from its corner. */
 const YARD = "v 0 0 0\nv 3937 0 0\nv 3937 1968.5 0\nv 0 1968.5 0\nf 1 2 3 4\n";
 /** Two level halves, with a kerb between them that runs aslant. */
-const KERB = `v 0 0 0\nv 20 0 0\nv 20 20 0\nv 0 0 0.15\nv 20 20 0.15\nv 0 20 0.15\nf 1 2 3\nf 4 5 6\n`;
+const KERB =
+  "v 0 0 0\nv 20 0 0\nv 20 20 0\nv 0 0 0.15\nv 20 20 0.15\nv 0 20 0.15\nf 1 2 3\nf 4 5 6\n";
 
 test("a missing file is found, a mesh keeps its middle in other units, and edges are drawn", () =>
   withTool(
@@ -119,7 +199,8 @@ test("a missing file is found, a mesh keeps its middle in other units, and edges
       await eventually(async () => assertNear(await valueOf("x"), 128 - 50, 0.01));
       // Its z was the ground's height, which `follow` would add to the ground's once more.
       await sources.getByLabel("Combine").selectOption("follow");
-      await statusAt(page, 128, 128, /^z 6[23]\.\d+ m, asphalt$/);
+      const underItsMiddle = 50 + ((await valueOf("y")) + 25) / 10;
+      await statusAt(page, 128, 128, new RegExp(`^z ${underItsMiddle.toFixed(3)} m, asphalt$`));
       await press(sources, "Remove");
 
       await add(page, "Mesh", "kerb.obj");
@@ -145,18 +226,20 @@ test("in a small window no panel lies over another, in any mode", () =>
     await mapDrawn(page);
     const check = async (): Promise<void> => {
       await laidOut(page);
-      const parts = ".toolbar, .stage .card, .ol-zoom, .ol-scale-line, .dock, aside, nav, header .end";
+      const parts =
+        ".toolbar, .stage .card, .ol-zoom, .ol-scale-line, .dock, aside, nav, header .end";
       const boxes = await page.locator(parts).evaluateAll((all) =>
         all
           .filter((part) => (part as HTMLElement).offsetWidth > 0)
           // The 3D view covers the map and its controls.
-          .filter((part) => !document.querySelector(".viewport") || !part.matches(".map *, .layers"))
+          .filter((part) => !part.matches("body:has(.viewport) :is(.map *, .layers)"))
           .map((part) => ({ name: part.className, ...part.getBoundingClientRect().toJSON() })),
       );
       for (const [k, a] of boxes.entries()) {
         assert.ok(a.right <= 900 && a.bottom <= 600, `${a.name} is cut off`);
         for (const b of boxes.slice(0, k)) {
-          const apart = a.left >= b.right || b.left >= a.right || a.top >= b.bottom || b.top >= a.bottom;
+          const apart =
+            a.left >= b.right || b.left >= a.right || a.top >= b.bottom || b.top >= a.bottom;
           assert.ok(apart, `${a.name} lies over ${b.name}`);
         }
       }
@@ -167,4 +250,9 @@ test("in a small window no panel lies over another, in any mode", () =>
     }
     await press(page, "3D");
     await eventually(check);
+
+    await page.getByRole("tab", { name: "Edit" }).click();
+    const north = page.locator(".sheet").getByLabel("North");
+    await type(north, "5400000.25");
+    assert.ok(await north.evaluate((input) => input.scrollWidth <= input.clientWidth));
   }));

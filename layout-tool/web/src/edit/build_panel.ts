@@ -54,7 +54,8 @@ export class BuildPanel {
       className: "primary",
       title: "Ctrl+Enter",
     });
-    const verify = button("Verify", () => this.alone(() => this.verify("api/verify")).catch(report), {
+    const check = (): unknown => this.alone(() => this.verify("api/verify")).catch(report);
+    const verify = button("Verify", check, {
       title: "Check the database, and measure it against the sources",
     });
     const controls = row(compile, verify, database);
@@ -79,8 +80,8 @@ export class BuildPanel {
     // What the panel last said holds only for the layout, the files and the database as they were.
     for (const signal of [editor.layout, editor.sent]) signal.watch(() => this.clear());
     let basis = "";
-    editor.state.watch(({ inputs, changed_on_disk, compiled }) => {
-      const now = JSON.stringify([inputs, changed_on_disk, compiled?.content_hash]);
+    editor.state.watch(({ inputs, change_on_disk, compiled }) => {
+      const now = JSON.stringify([inputs, change_on_disk, compiled?.content_hash]);
       if (now !== basis) this.clear();
       basis = now;
     });
@@ -111,7 +112,7 @@ export class BuildPanel {
     const sent = this.editor.sent.value;
     const old = this.editor.state.value.compiled?.file.split("/").at(-1);
     this.clear();
-    const result = await this.job.run<Forecast>(source, { revision });
+    const result = await this.job.run<Forecast & { tolerance: number }>(source, { revision });
     const { status, cancelPressed } = this.job;
     await this.editor.refresh();
     if (!status) return false;
@@ -123,10 +124,12 @@ export class BuildPanel {
       "build",
       problems.filter((each) => each !== failure || each.list),
     );
+    const made =
+      result && `Compiled ${sizeOf(result)}. Its tolerance is ${metres(result.tolerance)}.`;
     const late = `It was too late to cancel${old ? `, so ${old} has been replaced` : ""}.`;
     fill(
       this.outcome,
-      result && el("p", { className: "good" }, `Compiled ${sizeOf(result)}.`),
+      made && el("p", { className: "good" }, made),
       result && cancelPressed && problemView({ kind: "warning", text: late }),
       failure && problemView({ ...failure, text: `Failed: ${failure.text}` }),
       !result && !failure && el("p", { className: "muted" }, "Cancelled."),
@@ -143,7 +146,7 @@ export class BuildPanel {
   }
 
   private async verify(source: JobSource): Promise<void> {
-    // The server judges the layout that it has, and a change on disk must not wipe the verdict later.
+    // The server judges the layout that it has. A change on disk must not wipe the verdict later.
     await this.editor.inStep(async () => undefined);
     await this.editor.refresh();
     this.clear();
@@ -151,7 +154,8 @@ export class BuildPanel {
     // The sources' own warnings are at the sources already.
     const problems = problemsOf(this.job.status, this.editor.sent.value);
     if (this.job.status?.state !== "cancelled") this.job.clear();
-    fill(this.outcome, ...problems.filter(({ kind, list }) => kind === "error" || !list).map(problemView));
+    const unplaced = problems.filter(({ kind, list }) => kind === "error" || !list);
+    fill(this.outcome, ...unplaced.map(problemView));
     if (!result) return;
     const { ok: passed, against } = result;
     const { tolerance, max, rms, samples } = against;
@@ -160,9 +164,12 @@ export class BuildPanel {
       .map(({ x, y, error, zone }) => ({ at: [x, y] as Point, error, zone }));
     const members = Object.entries({ ...result, ...against }) as [string, Partial<Check> | null][];
     const own = this.editor.layout.value.tolerance === undefined ? "its own tolerance of " : "";
-    const errors = `errors reach ${metres(max)}, RMS ${metres(rms)}, against ${own}${metres(tolerance)}`;
-    const over = `; ${count(against.over_tolerance)} of ${count(samples, "sample")} are too far off`;
-    const verdict = `${passed ? "Verified" : "Not verified"}: ${errors}${worst.length > 0 ? over : ""}.`;
+    const limit = `${own}${metres(tolerance)}`;
+    const errors = `errors reach ${metres(max)}, RMS ${metres(rms)}, against ${limit}`;
+    const share = `${count(against.over_tolerance)} of ${count(samples, "sample")}`;
+    const over = worst.length > 0 ? `; ${share} are too far off` : "";
+    const verdict = `${passed ? "Verified" : "Not verified"}: ${errors}${over}.`;
+    const outdated = "It may be older than the layout or its files: compile again.";
     const places = worst.map(({ at, error, zone }) => {
       const show = (): void => this.app.map.getView().animate({ center: at, duration: 250 });
       const title = `In ${against.zones[zone]?.name}`;
@@ -174,7 +181,7 @@ export class BuildPanel {
       ...this.outcome.children,
       !passed &&
         this.editor.state.value.compiled?.stale &&
-        el("p", { className: "muted" }, "It may be older than the layout or its files: compile again."),
+        el("p", { className: "muted" }, outdated),
       places.length > 0 && el("p", { className: "chips" }, "Worst:", ...places),
       ...members.map(([name, check]) => {
         if (!check?.failed) return false;

@@ -11,9 +11,16 @@ import { type Located, type Problem, locate } from "./problems";
 
 type Message = Pick<Problem, "kind" | "text">;
 
-interface OpenSource {
+export interface Extent {
+  /** Before it is placed. */
   own_bounds: Bounds;
+  /** Of a raster or a cloud; 0 for any other source. */
+  own_spacing: number;
   georeferenced: boolean;
+  cloud: boolean;
+}
+
+interface OpenSource extends Extent {
   /** The cubic metres that it took to fit it into the ground, if it is graded or follows. */
   fitted?: { cut: number; fill: number };
   /** 0 in a mesh. */
@@ -83,7 +90,8 @@ export class Sources {
     editor.layout.watch((layout) => {
       this.showEstimate();
       // A move that is undone at once is never sent, but the map may show it.
-      if (!this.openKeys && layout === editor.sent.value.layout) void this.follow(editor.sent.value);
+      const sent = editor.sent.value;
+      if (!this.openKeys && layout === sent.layout) void this.follow(sent);
     });
     editor.sent.watch((sent) => void this.follow(sent));
     editor.filesChanged.watch(() => void this.follow(editor.sent.value));
@@ -93,17 +101,17 @@ export class Sources {
     return this.scene.value?.lattice;
   }
 
-  /** The extent of the last of these sources in its own coordinates; undefined if it does not open. */
-  async ownBounds(source: readonly Input[]): Promise<Bounds | undefined> {
+  /** Of the last of these sources; undefined if it does not open. */
+  async extentOf(source: readonly Input[]): Promise<Extent | undefined> {
     const document = { ...this.editor.layout.value, source, zone: [] };
-    const { result } = await runJob<OpenSource>("api/extent", { document }, (running) => {
+    const { result } = await runJob<Extent>("api/extent", { document }, (running) => {
       this.progress.value = running;
     });
     this.progress.value = null;
-    return result?.own_bounds;
+    return result ?? undefined;
   }
 
-  /** Shows the cuttings and embankments that a source would have at a place; or with none, stops. */
+  /** Shows the cuttings and embankments that a source would have at a place. With none, stops. */
   tryOut(held: { source: Input; place: Place } | undefined): void {
     const { layout, sent } = this.editor;
     if (held && this.scene.value?.byId.get(held.source.id)?.fitted) {
@@ -120,7 +128,8 @@ export class Sources {
   private async openTrial(): Promise<void> {
     const { trial } = this;
     if (!trial) return;
-    const { result } = await runJob<SceneReply>("api/preview", { document: { ...trial, zone: [] } });
+    const document = { ...trial, zone: [] };
+    const { result } = await runJob<SceneReply>("api/preview", { document });
     if (!result || !this.trial) return;
     const problems = this.takeScene(result, { ...this.editor.sent.value, layout: trial });
     this.editor.setProblems("sources", problems);
@@ -147,7 +156,7 @@ export class Sources {
       this.scene.value = this.app.terrain.value = null;
       this.showEstimate();
     }
-    if (!sent.file) return;
+    if (!sent.file) return this.takeEstimate(sent, undefined);
     const { error, inputs } = this.editor.state.value;
     const keys = error ? "" : keysOf(sent.layout) + inputs;
     if (keys !== this.openKeys) {
