@@ -96,6 +96,23 @@ TEST_F(BridgedSlope, outlines_lie_on_the_ground_along_the_sides_of_zones) {
   EXPECT_NEAR(length, 4 * 64, 1e-3);
 }
 
+TEST_F(BridgedSlope, a_step_that_cuts_no_cell_is_an_edge_and_a_seam_is_none) {
+  const Edges edges = edges_in(terrain_, terrain_.description().bounds()).value_or(Edges{});
+  double length = 0;
+  for (const auto& [from, to] : edges.steps) {
+    EXPECT_TRUE(from.x == to.x ? from.x == 0 || from.x == 80 || from.x == 82 || from.x == 128
+                               : from.y == 0 || from.y == 64)
+        << from.x << " " << from.y;
+    length += std::hypot(to.x - from.x, to.y - from.y);
+  }
+  EXPECT_NEAR(length, 2 * 128 + 4 * 64, 1e-3);
+
+  const std::vector<double> shares = edges_along(terrain_, {10, 5}, {110, 60});
+  ASSERT_EQ(shares.size(), 2U);
+  EXPECT_NEAR(10 + 100 * shares[0], 80, 1e-6);
+  EXPECT_NEAR(10 + 100 * shares[1], 82, 1e-6);
+}
+
 TEST_F(BridgedSlope, a_vehicle_stays_under_the_deck_or_on_it) {
   VehicleHeights heights;
   uf::Cursor ground = terrain_.cursor();

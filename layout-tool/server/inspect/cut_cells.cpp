@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "compiler/geo/hull.hpp"
 #include "compiler/pages/draft.hpp"
 #include "format/pieces.hpp"
 
@@ -35,7 +34,7 @@ CutCells::CutCells(const OpenTerrain& terrain)
       reader_(terrain.description(), terrain.database().zone_index(),
               pages_of(terrain.database())) {}
 
-CutCells::Spot CutCells::spot_at(Point p) const {
+CutCells::Spot CutCells::spot_at(Point p, Stride stride) const {
   const TerrainDescription& description = terrain_.description();
   const Lattice& lattice = description.lattice;
   const Zone& zone = description.zones[terrain_.zone_at(p)];
@@ -47,34 +46,48 @@ CutCells::Spot CutCells::spot_at(Point p) const {
   const int32_t y = cell(p.y - lattice.origin.y, own.y0, own.y1);
   const PageKey key{zone.level, x >> kPageShift, y >> kPageShift};
   const bool has_cuts = terrain_.database().cuts_of(*terrain_.database().find_page(key)).bytes > 0;
-  const Box box = lattice.box(zone.level, has_cuts ? CellRect{x, y, x + 1, y + 1} : key.cells());
+  const bool is_cell = has_cuts || stride == Stride::cell;
+  const Box box = lattice.box(zone.level, is_cell ? CellRect{x, y, x + 1, y + 1} : key.cells());
   return {overlap_of(box, description.bounds(zone)), key, has_cuts, x & (kPageCells - 1),
           y & (kPageCells - 1)};
+}
+
+template <class Visit>
+void CutCells::walk(Point from, Point to, Interval inside, Stride stride, Visit visit) const {
+  const double least = std::max(kPastBorder / std::hypot(to.x - from.x, to.y - from.y), 1e-12);
+  for (double start = inside.low, end = 0; start + least < inside.high; start = end) {
+    const Spot spot = spot_at(along(from, to, start + least), stride);
+    // Grown, so that a line along its border is in it however that was rounded.
+    const Interval within = clip_segment(from, to, spot.box.grown(kPastBorder / 10));
+    end = std::clamp(within.high, start + least, inside.high);
+    visit(spot, Interval{start, end});
+  }
 }
 
 std::vector<double> CutCells::crossings(Point from, Point to) {
   std::vector<double> shares{0};
   const Interval inside = clip_segment(from, to, terrain_.description().bounds());
-  const double least = std::max(kPastBorder / std::hypot(to.x - from.x, to.y - from.y), 1e-12);
   if (!inside.empty()) shares.push_back(inside.low);
-  for (double start = inside.low, end = 0; start + least < inside.high; start = end) {
-    const Spot spot = spot_at(along(from, to, start + least));
-    // Grown, so that a line along its border is in it however that was rounded.
-    const Interval within = clip_segment(from, to, spot.box.grown(kPastBorder / 10));
-    end = std::clamp(within.high, start + least, inside.high);
-    if (!spot.has_cuts) continue;
+  walk(from, to, inside, Stride::uncut_page, [&](const Spot& spot, Interval part) {
+    if (!spot.has_cuts) return;
     const Page& page = reader_.page(spot.key);
     const CutCell* cut = page.cut_cell(spot.i, spot.j);
-    if (cut == nullptr) continue;
+    if (cut == nullptr) return;
     const PageFrame frame(terrain_.description().lattice, spot.key);
-    shares.push_back(start);
-    add_crossings(page.cuts, cut->root, frame.in_cells(from), frame.in_cells(to), {start, end},
-                  shares);
-    shares.push_back(end);
-  }
+    shares.push_back(part.low);
+    add_crossings(page.cuts, cut->root, frame.in_cells(from), frame.in_cells(to), part, shares);
+    shares.push_back(part.high);
+  });
   if (!inside.empty()) shares.push_back(inside.high);
   shares.push_back(1);
   shares.erase(std::unique(shares.begin(), shares.end()), shares.end());
+  return shares;
+}
+
+std::vector<double> CutCells::cell_borders(Point from, Point to) const {
+  std::vector<double> shares;
+  walk(from, to, clip_segment(from, to, terrain_.description().bounds()), Stride::cell,
+       [&](const Spot&, Interval part) { shares.push_back(part.high); });
   return shares;
 }
 

@@ -4,15 +4,15 @@
 
 #include "compiler/geo/hull.hpp"
 #include "compiler/pages/draft.hpp"
-#include "compiler/readback/stored_faces.hpp"
 #include "format/pieces.hpp"
 
 namespace underfoot::tool {
 namespace {
 
-/// Beyond either, the edges of a box take more than about half a second to find.
+/// Beyond either, the edges of a box take more than about a second to find.
 constexpr size_t kMostEdgePages = 1000, kMostEdgeBytes = 8 << 20;
 
+/// From the least to the greatest.
 enum class Change { none, material, step };
 
 template <class Column>
@@ -50,9 +50,48 @@ std::optional<Edge> chord_of(const Outline& outline, const CutLine& line) {
   return Edge{first, last};
 }
 
+/// Whether two cells of a page are whole and on the same sheets, so that no step lies between them.
+bool are_joined(const Page& page, int i, int j, int other_i, int other_j) {
+  if (page.cut_cell(i, j) != nullptr || page.cut_cell(other_i, other_j) != nullptr) return false;
+  return std::ranges::all_of(page.sheets, [&](const Sheet& sheet) {
+    const int differing = sheet.cell(i, j) ^ sheet.cell(other_i, other_j);
+    return (differing & (cell::kAbsent | cell::kOutside)) == 0;
+  });
+}
+
 class EdgeFinder {
  public:
-  explicit EdgeFinder(const OpenTerrain& terrain) : cuts_(terrain) {}
+  explicit EdgeFinder(const OpenTerrain& terrain) : terrain_(terrain), cuts_(terrain) {}
+
+  void add_cell(const Page& page, const PageFrame& frame, int i, int j) {
+    if (const CutCell* cut = page.cut_cell(i, j)) {
+      add_tree(page.cuts, frame, cut->root, outline_of(box_of_cell(i, j)));
+    }
+    add_sides(page, frame.in_metres(box_of_cell(i, j)), i, j);
+  }
+
+  Edges take() { return std::move(edges_); }
+
+ private:
+  /// A step that runs along the lattice cuts no cell. Each cell answers for its west and south
+  /// sides, and for the others at the terrain's rim. Land cover changes from cell to cell all over,
+  /// so a change of material does not count here.
+  void add_sides(const Page& page, const Box& cell, int i, int j) {
+    const TerrainDescription& description = terrain_.description();
+    const Point middle{(cell.xmin + cell.xmax) / 2, (cell.ymin + cell.ymax) / 2};
+    const bool west =
+        i == 0 || middle.x - cell.width() < all_.xmin || !are_joined(page, i, j, i - 1, j);
+    const bool south =
+        j == 0 || middle.y - cell.height() < all_.ymin || !are_joined(page, i, j, i, j - 1);
+    const bool east = cell.xmax + kBesideLine > all_.xmax,
+               north = cell.ymax + kBesideLine > all_.ymax;
+    if (!(west || south || east || north) || !all_.contains(middle)) return;
+    if (description.zones[terrain_.zone_at(middle)].level != page.key.level) return;
+    if (west) add_line({cell.xmin, cell.ymin}, {cell.xmin, cell.ymax}, {1, 0}, Change::step);
+    if (east) add_line({cell.xmax, cell.ymin}, {cell.xmax, cell.ymax}, {1, 0}, Change::step);
+    if (south) add_line({cell.xmin, cell.ymin}, {cell.xmax, cell.ymin}, {0, 1}, Change::step);
+    if (north) add_line({cell.xmin, cell.ymax}, {cell.xmax, cell.ymax}, {0, 1}, Change::step);
+  }
 
   /// Follows each line of a cell's tree through the part of the cell that it divides.
   void add_tree(const Cuts& cuts, const PageFrame& frame, CutLink link, const Outline& within) {
@@ -60,7 +99,8 @@ class EdgeFinder {
     const CutNode& node = cuts.nodes[link];
     const CutLine& line = cuts.lines[node.line];
     if (const std::optional<Edge> chord = chord_of(within, line)) {
-      add_line(frame.in_metres(chord->from), frame.in_metres(chord->to), {line.a, line.b});
+      add_line(frame.in_metres(chord->from), frame.in_metres(chord->to), {line.a, line.b},
+               Change::material);
     }
     if (node.ahead == node.behind) return add_tree(cuts, frame, node.ahead, within);
     add_tree(cuts, frame, node.behind,
@@ -69,11 +109,8 @@ class EdgeFinder {
              part_where(within, [&](Point p) { return line.distance_to(p); }));
   }
 
-  Edges take() { return std::move(edges_); }
-
- private:
   /// Several pieces may lie along each side, and only some of them differ from those opposite.
-  void add_line(Point from, Point to, Point normal) {
+  void add_line(Point from, Point to, Point normal, Change least) {
     const auto beside = [&](Point p, double side) {
       return Point{p.x + side * kBesideLine * normal.x, p.y + side * kBesideLine * normal.y};
     };
@@ -87,11 +124,12 @@ class EdgeFinder {
       const Edge edge{along(from, to, shares[k - 1]), along(from, to, shares[k])};
       const Point middle = along(edge.from, edge.to, 0.5);
       const Change change = change_between(cuts_, beside(middle, 1), beside(middle, -1));
-      if (change == Change::step) edges_.steps.push_back(edge);
-      if (change == Change::material) edges_.borders.push_back(edge);
+      if (change >= least) (change == Change::step ? edges_.steps : edges_.borders).push_back(edge);
     }
   }
 
+  const OpenTerrain& terrain_;
+  Box all_ = terrain_.description().bounds();
   CutCells cuts_;
   Edges edges_;
 };
@@ -102,7 +140,7 @@ bool has_too_many_edges(const Database& database, const Box& box) {
   for (const PageEntry& entry : database.pages()) {
     const PageKey key = PageKey::unpack(entry.key);
     const Box whole = database.terrain().lattice.box(key.level, key.cells());
-    if (database.cuts_of(entry).bytes == 0 || !whole.touches(box)) continue;
+    if (!whole.touches(box)) continue;
     const Box seen = overlap_of(whole, box);
     ++pages;
     bytes += database.cuts_of(entry).bytes * (seen.width() / whole.width()) *
@@ -116,16 +154,19 @@ bool has_too_many_edges(const Database& database, const Box& box) {
 std::optional<Edges> edges_in(const OpenTerrain& terrain, const Box& box) {
   if (has_too_many_edges(terrain.database(), box)) return {};
   EdgeFinder finder(terrain);
-  for_each_cut_page(terrain.database(), box, kMinLevel, [&](const Page& page) {
-    const PageFrame frame(terrain.description().lattice, page.key);
+  const Lattice& lattice = terrain.description().lattice;
+  Page page;
+  for (const PageEntry& entry : terrain.database().pages()) {
+    const PageKey key = PageKey::unpack(entry.key);
+    if (!lattice.box(key.level, key.cells()).touches(box)) continue;
+    terrain.database().read_page(entry, page);
+    const PageFrame frame(lattice, key);
     for (int j = 0; j < kPageCells; ++j) {
       for (int i = 0; i < kPageCells; ++i) {
-        const CutCell* cut = page.cut_cell(i, j);
-        if (cut == nullptr || !frame.in_metres(box_of_cell(i, j)).touches(box)) continue;
-        finder.add_tree(page.cuts, frame, cut->root, outline_of(box_of_cell(i, j)));
+        if (frame.in_metres(box_of_cell(i, j)).touches(box)) finder.add_cell(page, frame, i, j);
       }
     }
-  });
+  }
   return finder.take();
 }
 
@@ -133,12 +174,18 @@ std::vector<double> edges_along(const OpenTerrain& terrain, Point from, Point to
   const double beside = kBesideLine / std::hypot(to.x - from.x, to.y - from.y);
   CutCells cuts(terrain);
   std::vector<double> edges;
-  for (const double share : cuts.crossings(from, to)) {
-    if (share < beside || share > 1 - beside) continue;
-    if (!edges.empty() && share < edges.back() + 2 * beside) continue;
-    const Point before = along(from, to, share - beside), after = along(from, to, share + beside);
-    if (change_between(cuts, before, after) != Change::none) edges.push_back(share);
-  }
+  const auto add = [&](const std::vector<double>& shares, Change least) {
+    for (const double share : shares) {
+      if (share < beside || share > 1 - beside) continue;
+      const Point before = along(from, to, share - beside), after = along(from, to, share + beside);
+      if (change_between(cuts, before, after) >= least) edges.push_back(share);
+    }
+  };
+  add(cuts.crossings(from, to), Change::material);
+  add(cuts.cell_borders(from, to), Change::step);
+  std::ranges::sort(edges);
+  const auto are_one = [&](double first, double next) { return next < first + 2 * beside; };
+  edges.erase(std::unique(edges.begin(), edges.end(), are_one), edges.end());
   return edges;
 }
 

@@ -18,10 +18,10 @@ struct Edge {
 
 struct Edges {
   std::vector<Edge> steps;    ///< A height jumps, or a level ends.
-  std::vector<Edge> borders;  ///< Only a material changes.
+  std::vector<Edge> borders;  ///< Only a material changes, within a cut cell.
 };
 
-/// Those in the cut cells that touch `box`. Empty if they are too many to find in a moment. Throws
+/// Those in the cells that touch `box`. Empty if they are too many to find in a moment. Throws
 /// Error if a page is damaged.
 std::optional<Edges> edges_in(const OpenTerrain& terrain, const Box& box);
 

@@ -113,14 +113,22 @@ uf::Route find_route(const Run& run, const DriveChoice& way) {
   return mirror_of(run)->handle().route(request);
 }
 
-/// The water on each surface at a point, lowest first.
-Json depths_at(const OpenTerrain& terrain, Point p) {
+/// What the events have made of each surface at a point, lowest first.
+Json surfaces_at(const OpenTerrain& terrain, Point p) {
   uf::Cursor cursor = terrain.cursor();
   Layers layers;
   layers.read(cursor, p);
-  Json depths = Json::array();
-  for (size_t k = 0; k < layers.count; ++k) depths.push(layers[k].water_depth);
-  return depths;
+  Json surfaces = Json::array();
+  for (size_t k = 0; k < layers.count; ++k) {
+    const uf_sample& sample = layers[k];
+    surfaces.push(Json::object({{"z", sample.z},
+                                {"water_depth", sample.water_depth},
+                                {"friction", sample.friction},
+                                {"burned", (sample.overlay & UF_BURNED) != 0},
+                                {"patched", (sample.overlay & UF_PATCHED) != 0},
+                                {"deformed", (sample.overlay & UF_DEFORMED) != 0}}));
+  }
+  return surfaces;
 }
 
 Json describe_route(const uf_route& route) {
@@ -194,8 +202,8 @@ MirrorSource add_run_routes(Routes& routes, Session& session,
   get("api/run/progress", [](Run& run, const Request&) {
     return Response{"application/json", run.drive_progress()};
   });
-  get("api/run/depths",
-      [](Run& run, const Request& r) { return depths_at(*mirror_of(run), r["at"].point()); });
+  get("api/run/surfaces",
+      [](Run& run, const Request& r) { return surfaces_at(*mirror_of(run), r["at"].point()); });
   get("api/run/ruts", [](Run& run, const Request& r) {
     return Response{kPackedType, rut_picture(run.attached()->served, view_grid_of(r))};
   });

@@ -70,6 +70,7 @@ test("an overpass has exact edges and walls, and a level that is lacking is said
       const isLined = async (x: number, y: number): Promise<boolean> =>
         (await coloursAt(page, x, y)).some((colour) => Math.max(...colour) < 70);
       await eventually(async () => assert.ok(await isLined(28, 30)));
+      assert.ok(await isLined(10, 30), "the road's rim runs between two cells, and cuts neither");
       assert.ok(!(await isLined(28, 25)), "the diagonal of the deck's two triangles is no edge");
     });
 

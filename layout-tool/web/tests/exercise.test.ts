@@ -10,7 +10,7 @@ import { withTool } from "./harness";
 import { assertNear, eventually } from "./looking";
 import { coloursAt } from "./pixels";
 import { answerAt, listed, NAME, openRun } from "./running";
-import { VALLEY } from "./terrains";
+import { VALLEY, valley } from "./terrains";
 
 interface Listed {
   kind: string;
@@ -104,7 +104,7 @@ test("an exercise", (t) =>
       await press(page, "Flood");
       await type(fieldOf(page, "Depth there"), "-1");
       await clickMap(page, 400, 400);
-      await alert.getByText("which is not under the water; give it more depth").waitFor();
+      await alert.getByText(/^flood: .* not under the water; give it more depth$/).waitFor();
       await press(page, "Fire");
       await alert.waitFor({ state: "hidden" });
       await page.mouse.dblclick(...(await pixelOf(page, 400, 100)));
@@ -118,13 +118,33 @@ test("an exercise", (t) =>
       const kinds = events().map(({ kind }) => kind);
       assert.deepEqual(kinds.slice(before), ["fire", "crater", "berm"]);
       for (const y of [400, 450]) assert.match(answerAt(tool, 399, y).overlay, /deformed/);
+      await page.mouse.move(...(await pixelOf(page, 400, 400)));
+      const moved = page.locator(".reading").getByText(/^ground moved to [\d.]+ m$/);
+      const height = Number(/[\d.]+/.exec(await moved.innerText()));
+      assertNear(height, valley(400, 400) - 2, 0.2);
       await press(page, "Watch");
       await reset();
     });
 
-    await t.test("a vehicle that is cut off says so, and leaves ruts", async () => {
+    await t.test("a message names a field by its label, and goes once it is cured", async () => {
+      await press(page, "Fire");
+      await type(fieldOf(page, "Min. density"), "2");
+      await clickMap(page, 400, 100);
+      await alert.getByText("“Min. density”").waitFor();
+      await type(fieldOf(page, "Min. density"), "0.1");
+      await alert.waitFor({ state: "hidden" });
+      await press(page, "Watch");
+
+      const route = page.getByLabel("Route", { exact: true }).getByRole("status");
       await type(fieldOf(page, "From"), "230, 190");
       await type(fieldOf(page, "To"), "230, 330");
+      await type(fieldOf(page, "Steepest"), "-5");
+      await route.getByText(/^“Steepest”/).waitFor();
+      await type(fieldOf(page, "Steepest"), "30");
+      await route.getByText("The route is 140 m long.").waitFor();
+    });
+
+    await t.test("a vehicle that is cut off says so, and leaves ruts", async () => {
       // At this pace it cannot reach the river before the events do.
       await type(fieldOf(page, "Speed"), "0.02");
       await press(page, "Drive it");
@@ -132,7 +152,7 @@ test("an exercise", (t) =>
       underfoot("event", NAME, "flood", "--stage", "2", "--id", "storm");
       await drive.getByText("Driving. Planned again 1 time.").waitFor();
       underfoot("event", NAME, "barrier", "--line", "0,350,512,310", "--crest", "30");
-      await drive.getByText(/cut off until the next event: .*barrier/).waitFor();
+      await drive.getByText(/cut off until the next event: [^:]*barrier/).waitFor();
       await page.mouse.move(...(await pixelOf(page, 230.8, 190)));
       await page.locator(".reading").getByText(/^rut [\d.]+ [cm]m deep/).waitFor();
     });

@@ -5,10 +5,29 @@ import { test } from "node:test";
 
 import { parsePlace } from "../src/inspect/place_field";
 import { levelsOf } from "../src/inspect/profile_chart";
-import { clickMap, openTab, press, type } from "./acting";
-import { withTool } from "./harness";
-import { assertNear, colourShares, eventually, mapDrawn, solidDrawn } from "./looking";
+import { clickMap, openTab, pixelOf, press, type } from "./acting";
+import { type Setup, withTool } from "./harness";
+import { assertNear, colourShares, eventually, mapDrawn, SMALL_WINDOW, solidDrawn } from "./looking";
 import { DECK, VALLEY, valley } from "./terrains";
+
+function zoneTable(name: string, bounds: number[], spacing: number): string {
+  return `[[zone]]\nname = "${name}"\nbounds = [${bounds}]\nspacing = ${spacing}\n`;
+}
+
+/** The zone "street" has 19 plots along its top, and a piece of itself at each end of them. */
+const STREET: Setup = {
+  ...VALLEY,
+  files: {
+    ...VALLEY.files,
+    "site.toml": [
+      VALLEY.files?.["site.toml"],
+      zoneTable("street", [320, 400, 472, 416], 2),
+      ...Array.from({ length: 19 }, (_, k) =>
+        zoneTable(`plot ${k}`, [320 + 8 * k, 416, 328 + 8 * k, 424], 1),
+      ),
+    ].join("\n"),
+  },
+};
 
 test("a profile joins each level, and never a deck to the ground", () => {
   const runs = levelsOf([[5], [5], [0, 5], [0.1, 5], [5], [], [7]], [0, 1, 2, 3, 4, 5, 6]);
@@ -19,7 +38,7 @@ test("a profile joins each level, and never a deck to the ground", () => {
 });
 
 test("Inspect shows the surfaces, the adjacency lists, a profile and a solid", () =>
-  withTool(VALLEY, async ({ page, underfoot }) => {
+  withTool(STREET, async ({ page, underfoot }) => {
     await openTab(page, "Inspect");
     await page.getByLabel("Database").waitFor();
 
@@ -44,6 +63,30 @@ test("Inspect shows the surfaces, the adjacency lists, a profile and a solid", (
     await zone.getByLabel("Left").getByRole("button").first().click();
     await zone.getByText(new RegExp(`^${listed.left[0]}: `)).waitFor();
 
+    // A long list is all in sight, and the map follows a walk to a neighbour that is not.
+    await type(page.getByLabel("Surfaces").getByLabel("At"), "324, 408");
+    await zone.getByText("Top (21)").waitFor();
+    const plots = zone.getByLabel("Top").getByRole("button");
+    const covered = await plots.evaluateAll((all) =>
+      all.map((plot) => {
+        const { x, y, width, height } = plot.getBoundingClientRect();
+        return document.elementFromPoint(x + width / 2, y + height / 2) !== plot;
+      }),
+    );
+    assert.deepEqual(covered, Array(21).fill(false));
+    await plots.nth(3).click();
+    await zone.getByText(/: plot 2$/).waitFor();
+    await press(page, "Zoom to it");
+    const isInView = async (east: number, north: number): Promise<boolean> => {
+      const [left, top] = await pixelOf(page, east, north);
+      return left > 0 && left < 940 && top > 44 && top < 774;
+    };
+    await eventually(async () => assert.ok(!(await isInView(396, 402))));
+    await zone.getByLabel("Bottom").getByRole("button").click();
+    await eventually(async () => assert.ok(await isInView(396, 402)));
+    await press(page, "All");
+    await eventually(async () => assert.ok((await isInView(1, 1)) && (await isInView(511, 511))));
+
     await press(page, "Profile");
     await clickMap(page, 208, 240);
     await clickMap(page, 300, 240);
@@ -53,6 +96,7 @@ test("Inspect shows the surfaces, the adjacency lists, a profile and a solid", (
     await readout.getByText(/^At [\d.]+ m: 11\.\d+ m, 14\.500 m/).waitFor();
     await page.keyboard.press("Escape");
 
+    await page.setViewportSize(SMALL_WINDOW);
     await press(page, "3D");
     await solidDrawn(page);
     const view = page.getByLabel("3D view");
@@ -80,6 +124,7 @@ test("from nothing, a landscape erodes, and is saved as the command would write 
         ? route.continue()
         : route.continue({ postData: '{"size": 64}' }),
     );
+    await page.setViewportSize(SMALL_WINDOW);
     await page.getByRole("tab", { name: "Generate" }).click();
     const set = (name: string, value: string): Promise<void> =>
       type(page.getByRole("textbox", { name }), value);
@@ -102,6 +147,8 @@ test("from nothing, a landscape erodes, and is saved as the command would write 
     let steps = 0;
     await page.route("**/generator/step", async (route) => {
       if (++steps > 1) await paused;
+      // Drawing each of the 32 steps in software would take most of the test's time.
+      for (let k = 0; steps > 2 && k < 10; k++) await route.fetch();
       await route.continue();
     });
     await set("Lakes", "0.1");

@@ -7,6 +7,9 @@ import type { Locator, Page } from "playwright-core";
 
 import { PATIENCE_MILLISECONDS } from "./harness";
 
+/** With no graphics card, the 3D view costs less than half as much in a window of this size. */
+export const SMALL_WINDOW = { width: 900, height: 600 };
+
 /** Repeats `check` until it no longer throws. Playwright's waitForFunction would need eval. */
 export async function eventually(check: () => unknown): Promise<void> {
   for (const deadline = Date.now() + PATIENCE_MILLISECONDS; ; await pause(20)) {

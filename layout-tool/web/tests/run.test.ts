@@ -6,7 +6,7 @@ import { test } from "node:test";
 
 import { clickMap, press } from "./acting";
 import { PROGRAM, withTool } from "./harness";
-import { assertNear, colourShares, eventually, solidDrawn } from "./looking";
+import { assertNear, colourShares, eventually, SMALL_WINDOW, solidDrawn } from "./looking";
 import { answerAt, listed, NAME, openRun } from "./running";
 import { VALLEY } from "./terrains";
 
@@ -64,6 +64,7 @@ test("the panel's events reach a vehicle, the map, the 3D view and the route", a
     await listed(page, "Weather: wetness 1");
     assert.ok(Number(answerAt(tool, 400, 400).friction) < friction);
 
+    await page.setViewportSize(SMALL_WINDOW);
     await press(page, "3D");
     await solidDrawn(page);
     const view = page.getByLabel("3D view");

@@ -12,6 +12,10 @@ async function type(page: Page, name: string, value: string): Promise<void> {
   await page.evaluate(() => (document.activeElement as HTMLElement).blur());
 }
 
+async function foldLayers(page: Page): Promise<void> {
+  await page.locator(".layers").evaluate((layers) => layers.removeAttribute("open"));
+}
+
 async function zoom(page: Page, at: [number, number], notches: number): Promise<void> {
   await page.mouse.move(...at);
   for (let step = 0; step < notches; step++) {
@@ -24,13 +28,14 @@ export async function inspect(page: Page, shoot: Shoot): Promise<void> {
   await openTab(page, "Inspect");
   await page.getByRole("button", { name: /^Compile (now|again)/ }).click();
   await page.getByLabel("Database").waitFor();
+  await foldLayers(page);
   await type(page, "From", "484, 688");
   await type(page, "To", "536, 712");
   await page.getByText("largest difference").waitFor();
   await type(page, "At", "512, 698");
   await press(page, "All");
   await page.waitForTimeout(1000);
-  await zoom(page, await pixelOf(page, 512, 700), 8);
+  await zoom(page, await pixelOf(page, 512, 700), 11);
   await shoot(page, "inspect");
   await page.keyboard.press("Escape");
   await press(page, "All");
@@ -38,6 +43,7 @@ export async function inspect(page: Page, shoot: Shoot): Promise<void> {
 
 export async function run(page: Page, shoot: Shoot): Promise<void> {
   await openTab(page, "Run");
+  await foldLayers(page);
   await type(page, "Name", `demo-${process.pid}`);
   await type(page, "Memory", "6M");
   await page.getByLabel("Soft soil").check();
@@ -53,14 +59,11 @@ export async function run(page: Page, shoot: Shoot): Promise<void> {
   await clickMap(page, 260, 400);
   await press(page, "Watch");
   await type(page, "Vehicles", "3");
-  // On another terrain there may be no route.
-  await page.waitForTimeout(3000);
-  if (await page.getByRole("button", { name: "Drive it" }).isEnabled()) {
-    await press(page, "Drive it");
-    await page.getByText("20.0 m/s").first().waitFor();
-  }
+  await type(page, "Speed", "8");
+  await press(page, "Drive it");
   await zoom(page, [470, 410], 1);
-  await page.waitForTimeout(6000);
+  // Long enough for the ruts to show at this scale.
+  await page.waitForTimeout(20_000);
   await shoot(page, "run");
   await press(page, "3D");
   await solidDrawn(page);
@@ -68,6 +71,7 @@ export async function run(page: Page, shoot: Shoot): Promise<void> {
   await zoom(page, [430, 470], 4);
   await shoot(page, "3d");
   await press(page, "Map");
+  await press(page, "Stop driving");
 
   await openTab(page, "Inspect");
   await page.getByRole("combobox", { name: "Vehicle" }).selectOption("truck");

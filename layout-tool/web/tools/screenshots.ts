@@ -1,4 +1,4 @@
-// screenshots.ts LAYOUT FOLDER: takes the docs' pictures of the page. See scripts/screenshots.
+// screenshots.ts LAYOUT FOLDER [TAB...]: takes the docs' pictures. See scripts/screenshots.
 
 import assert from "node:assert/strict";
 import { basename, dirname, join } from "node:path";
@@ -10,7 +10,7 @@ import { launchBrowser, openPage, startServer } from "../tests/harness";
 import { estimated, mapDrawn } from "../tests/looking";
 import { generate, inspect, run } from "./compiled_views";
 
-const [layout, folder] = process.argv.slice(2);
+const [layout, folder, ...named] = process.argv.slice(2);
 const QUIET_MILLISECONDS = 1500;
 
 let lastTile = 0;
@@ -59,6 +59,16 @@ async function scan(page: Page): Promise<void> {
   await press(page, "Reject all");
 }
 
+const VIEWS = new Map([
+  ["edit", [edit, grade, scan]],
+  ["inspect", [inspect]],
+  ["run", [run]],
+  ["generate", [generate]],
+]);
+const views = (named.length > 0 ? named : [...VIEWS.keys()]).flatMap(
+  (tab) => VIEWS.get(tab) ?? assert.fail(`${tab}: name one of ${[...VIEWS.keys()].join(", ")}`),
+);
+
 const browser = await launchBrowser();
 const server = await startServer(dirname(layout), [basename(layout)]);
 try {
@@ -69,8 +79,7 @@ try {
     if (request.url().includes("spacing=")) lastTile = Date.now();
   });
   await mapDrawn(page);
-  for (const view of [edit, grade, scan]) await view(page);
-  for (const view of [inspect, run, generate]) await view(page, shoot);
+  for (const view of views) await view(page, shoot);
   assert.deepEqual(faults, []);
 } finally {
   await browser.close();

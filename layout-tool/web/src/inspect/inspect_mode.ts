@@ -80,8 +80,8 @@ export class InspectMode implements Mode, Actor {
   }
 
   paint(pen: SketchPen): void {
-    this.profile.paint(pen);
     this.probe.paint(pen);
+    this.profile.paint(pen);
   }
 
   marks(): Mark[] {

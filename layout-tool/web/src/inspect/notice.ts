@@ -13,7 +13,9 @@ export class Notice {
 
   show(error: unknown): void {
     const asKey = (flag: string, key: string): string => (key in this.labels ? `\`${key}\`` : flag);
-    const text = withLabels(messageOf(error).replaceAll(/--(\w+)/g, asKey), this.labels);
+    // The panel shows one server, so its name adds nothing to a refusal of an event.
+    const message = messageOf(error).replace(/^server "[^"]*": (?=\w+: )/, "");
+    const text = withLabels(message.replaceAll(/--(\w+)/g, asKey), this.labels);
     if (text !== this.element.textContent) this.element.textContent = text;
     this.element.hidden = text === "";
   }

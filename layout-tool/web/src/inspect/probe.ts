@@ -152,10 +152,10 @@ export class Probe {
     if (zone) {
       for (const { side, colour } of SIDES) {
         for (const { bounds } of zone[side]) {
-          pen.box(bounds, { fill: css(colour, 0.28), stroke: css(colour), width: 1.5 });
+          pen.box(bounds, { fill: css(colour, 0.16), stroke: css(colour), width: 1.5 });
         }
       }
-      pen.box(zone.bounds, { fill: "rgb(255 255 255 / 0.3)", stroke: INK, width: 2.5 });
+      pen.box(zone.bounds, { fill: "rgb(255 255 255 / 0.15)", stroke: INK, width: 2.5 });
       for (const { id, bounds } of SIDES.flatMap(({ side }) => zone[side])) {
         const [xmin, ymin, xmax, ymax] = bounds;
         if (Math.min(xmax - xmin, ymax - ymin) < LABEL_PIXELS * pen.resolution) continue;

@@ -25,7 +25,9 @@ function describe({ vehicles, replans, arrived, stranded, why }: Progress): stri
   const some = vehicles > 1 ? ` ${arrived} of ${vehicles} have arrived.` : "";
   if (stranded === 0) return `Driving.${some}${again}`;
   const who = vehicles === 1 ? "The vehicle is" : `${stranded} of ${vehicles} are`;
-  return `${who} cut off until the next event: ${why}.${some}`;
+  // The map shows both ends, so only the cause is worth the room.
+  const cause = why.replace(/^.*no route from \S+ to \S+: /, "");
+  return `${who} cut off until the next event: ${cause}.${some}`;
 }
 
 export class DriveStatus {

@@ -17,6 +17,15 @@ import { ServerPanel } from "./server_panel";
 
 import "./run.css";
 
+interface Surface {
+  z: number;
+  water_depth: number;
+  friction: number;
+  burned: boolean;
+  patched: boolean;
+  deformed: boolean;
+}
+
 /** What a click does, and what a second one does if the tool takes two. */
 const HINTS = {
   watch: ["Squares are resident pages, and red dots are where answers were late."],
@@ -126,14 +135,20 @@ export class RunMode implements Mode, Actor {
     return HINTS[tool][this.scenery.lineStart ? 1 : 0];
   }
 
+  /** The rest of the status bar tells of the sources, which know nothing of events. */
   async readout(at: Place): Promise<string[]> {
-    const { mirrored, floods } = this.link.hazards.value ?? {};
-    const depths = mirrored && floods ? await get<number[]>("api/run/depths", { at }) : [];
-    const [water, rut] = [Math.max(0, ...depths), this.ruts.depthAt(at)];
-    const under = depths.at(-1) === 0 ? " under the deck" : "";
+    const { mirrored, standing } = this.link.hazards.value ?? {};
+    const surfaces = mirrored && standing ? await get<Surface[]>("api/run/surfaces", { at }) : [];
+    const water = Math.max(0, ...surfaces.map(({ water_depth: depth }) => depth));
+    const [rut, top] = [this.ruts.depthAt(at), surfaces.at(-1)];
+    const moved = surfaces.find(({ deformed }) => deformed);
+    const under = top?.water_depth === 0 ? " under the deck" : "";
     return [
       water > 0 ? `water ${metres(water)} deep${under}` : "",
       rut > 0 ? `rut ${metres(rut)} deep` : "",
+      moved ? `ground moved to ${moved.z.toFixed(3)} m` : "",
+      top?.patched ? `patched, friction ${top.friction.toFixed(2)}` : "",
+      top?.burned ? "burned" : "",
     ];
   }
 
