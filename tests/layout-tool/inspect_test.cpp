@@ -246,8 +246,8 @@ TEST(RiverStage, moves_the_floods_that_rise_from_the_rivers_and_no_other) {
   const std::vector three{flood("a", 1), flood("b", 3), flood("", 2)};
   EXPECT_EQ(after(three, 4), "b moves;");
   EXPECT_EQ(after(three, 1.5), "b moves; moves;");
-  EXPECT_EQ(after(three, 0), "a drains;b drains; moves;");
-  EXPECT_EQ(after({flood("", 2)}, 0), " drains;");
+  EXPECT_EQ(after(three, 0), " drains;");
+  EXPECT_EQ(after({pond[0], flood("a", 1), flood("", 2)}, 0), "a drains; moves;");
 }
 
 TEST(LandscapePreview, ends_as_the_landscape_that_generate_makes) {

@@ -51,9 +51,12 @@ double river_stage(const std::vector<Event>& floods) {
 }
 
 std::vector<Event> events_for_stage(const std::vector<Event>& floods, double stage) {
+  // A flood with no id can be drained only with all the others.
+  if (stage == 0 && !floods.empty() && std::ranges::all_of(floods, is_river_stage)) {
+    return {Event{EventKind::retreat}};
+  }
   const auto event_for = [&](const std::string& id) {
-    // A flood with no id can be drained only with all the others.
-    const bool drains = stage == 0 && (!id.empty() || floods.size() == 1);
+    const bool drains = stage == 0 && !id.empty();
     Event event{drains ? EventKind::retreat : EventKind::flood};
     event.id = id;
     if (!drains) event.stage = stage;

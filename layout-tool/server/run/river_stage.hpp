@@ -22,7 +22,7 @@ inline bool is_river_stage(const Event& flood) {
 double river_stage(const std::vector<Event>& floods);
 
 /// Moves the highest such flood to `stage`, or starts one, and lowers all that lie above it. A
-/// stage of 0 drains them.
+/// stage of 0 drains them, but only lowers one with no id while a flood of another kind stands.
 std::vector<Event> events_for_stage(const std::vector<Event>& floods, double stage);
 
 }  // namespace underfoot::tool

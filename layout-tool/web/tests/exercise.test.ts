@@ -96,6 +96,9 @@ test("an exercise", (t) =>
       await page.unroute("**/run/stage");
       const sent = events().map((event) => event.stage ?? 0);
       assert.deepEqual(sent.slice(before), sent.slice(before).sort());
+      await type(stage, "0");
+      await listed(page, "Retreat");
+      assert.equal(await page.getByRole("button", { name: "Drain floods" }).isEnabled(), false);
       await reset();
     });
 
