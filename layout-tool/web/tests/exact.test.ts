@@ -77,7 +77,8 @@ test("an overpass has exact edges and walls, and a level that is lacking is said
     await t.test("a typed profile finds a rail of 6 mm, and names each edge", async () => {
       await type(fieldOf(page, "From"), "1, 25");
       await type(fieldOf(page, "To"), "59 25");
-      await readout.getByText("58 m · 4 edges · up to 2 levels · largest difference 0 mm").waitFor();
+      const summary = "58 m · 4 edges · up to 2 levels · largest difference 0 mm";
+      await readout.getByText(summary).waitFor();
       await type(fieldOf(page, "From"), "12, 25");
       await type(fieldOf(page, "To"), "32, 25");
       await readout.getByText("20 m · 1 edge").waitFor();
@@ -147,7 +148,8 @@ test("an overpass has exact edges and walls, and a level that is lacking is said
       await type(fieldOf(page, "To"), "40, 25");
       await surfaces.getByText("2082.220 m").waitFor();
       underfoot("compile", "road.toml", "-o", "site.ufdb");
-      await surfaces.getByText("The database lacks a level that the source has at 2082.22").waitFor();
+      const lacking = "The database lacks a level that the source has at 2082.22";
+      await surfaces.getByText(lacking).waitFor();
       await readout.getByText("The database lacks a level for 12 m").waitFor();
       assert.doesNotMatch((await surfaces.innerText()) + (await readout.innerText()), /0 mm/);
 
@@ -159,8 +161,7 @@ test("an overpass has exact edges and walls, and a level that is lacking is said
 
       rmSync(join(folder, "site.ufdb"));
       await page.getByText("This layout has no database.").waitFor();
-      for (const gone of [surfaces, readout, page.getByLabel("Database"), page.getByRole("alert")]) {
-        await gone.waitFor({ state: "hidden" });
-      }
+      const parts = [surfaces, readout, page.getByLabel("Database"), page.getByRole("alert")];
+      for (const gone of parts) await gone.waitFor({ state: "hidden" });
     });
   }));

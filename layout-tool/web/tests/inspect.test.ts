@@ -7,7 +7,14 @@ import { parsePlace } from "../src/inspect/place_field";
 import { levelsOf } from "../src/inspect/profile_chart";
 import { clickMap, openTab, pixelOf, press, type } from "./acting";
 import { type Setup, withTool } from "./harness";
-import { assertNear, colourShares, eventually, mapDrawn, SMALL_WINDOW, solidDrawn } from "./looking";
+import {
+  assertNear,
+  colourShares,
+  eventually,
+  mapDrawn,
+  SMALL_WINDOW,
+  solidDrawn,
+} from "./looking";
 import { DECK, VALLEY, valley } from "./terrains";
 
 function zoneTable(name: string, bounds: number[], spacing: number): string {
@@ -171,7 +178,8 @@ test("from nothing, a landscape erodes, and is saved as the command would write 
     await page.getByRole("tab", { name: "Edit", selected: true }).waitFor();
     await mapDrawn(page);
     underfoot("generate", "-o", "typed", "--size", "512", "--water", "0.1", "--seed", "7");
-    assert.match(readFileSync(join(folder, "landscape/layout.toml"), "utf8"), /--seed 7 --size 512/);
+    const layout = readFileSync(join(folder, "landscape/layout.toml"), "utf8");
+    assert.match(layout, /--seed 7 --size 512/);
     for (const name of ["elevation.tif", "landcover.tif", "rivers.tif", "layout.toml"]) {
       const read = (from: string): Buffer => readFileSync(join(folder, from, name));
       assert.ok(read("landscape").equals(read("typed")), name);

@@ -62,7 +62,9 @@ export class Mobility {
     private readonly onChange: () => void,
   ) {
     this.picture = new ViewPicture(app, "api/inspect/mobility");
-    const wanted = checkbox("Show its speeds on the map", this.wanted.value, (on) => (this.wanted.value = on));
+    const wanted = checkbox("Show its speeds on the map", this.wanted.value, (on) => {
+      this.wanted.value = on;
+    });
     this.element = section(
       "Mobility",
       field("Vehicle", this.choice),

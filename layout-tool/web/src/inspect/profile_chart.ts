@@ -113,7 +113,8 @@ export function drawProfile(
   const scale = `±${metres(Number(reach.toPrecision(2)))}`;
   const heights = ticks(least - pad, most + pad, height < 200 ? 3 : 5);
   const widthOf = (text: string): number => context.measureText(text).width;
-  const left = Math.ceil(14 + Math.max(widthOf(scale), ...heights.map(([, text]) => widthOf(text))));
+  const widest = Math.max(widthOf(scale), ...heights.map(([, text]) => widthOf(text)));
+  const left = Math.ceil(14 + widest);
   const right = width - RIGHT_MARGIN;
   const across = (share: number): number => left + (right - left) * share;
   const x = (sample: number): number => across(data.shares[sample]);
