@@ -115,10 +115,13 @@ std::optional<Compiled> Session::find_database() const {
   if (!draft_ || !fence_.holds(database_)) return std::nullopt;
   if (std::string stamp = stamp_of(database_); stamp != database_stamp_) {
     database_stamp_ = std::move(stamp);
+    database_hash_.clear();
+    database_fault_.clear();
     try {
       database_hash_ = Database(database_).content_hash();
-    } catch (const Error&) {
-      database_hash_.clear();
+    } catch (const Error& error) {
+      std::error_code missing;
+      if (fs::exists(database_, missing)) database_fault_ = error.what();
     }
   }
   if (database_hash_.empty()) return std::nullopt;
@@ -147,6 +150,8 @@ Json Session::state(bool in_full) const {
     state.set("compiled", Json::object({{"file", name_of(compiled->path)},
                                         {"content_hash", compiled->content_hash},
                                         {"stale", !is_current}}));
+  } else if (fence_.holds(database_) && !database_fault_.empty()) {
+    state.set("database_fault", database_fault_);
   }
   if (in_full) {
     state.set("lines", revision_->lines);

@@ -94,6 +94,7 @@ class Session {
   std::string notice_;                  ///< Which layout was opened for a source, and why.
   std::filesystem::path database_;
   mutable std::string database_stamp_, database_hash_;  ///< The hash is empty if there is none.
+  mutable std::string database_fault_;  ///< Why the file that is there cannot be opened.
   Made made_;
   Jobs jobs_;
 };

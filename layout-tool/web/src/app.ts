@@ -32,6 +32,8 @@ export interface SessionState {
   file: string | null;
   /** `stale`: the layout has changed since, or it is not known what it was compiled from. */
   compiled: { file: string; content_hash: string; stale: boolean } | null;
+  /** Why the file that stands in the database's place cannot be opened. */
+  database_fault?: string | undefined;
 }
 
 export interface TerrainState {

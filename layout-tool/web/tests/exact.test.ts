@@ -1,7 +1,7 @@
 // Inspect shows the database's exact edges, and what it has and lacks as it lies on disk now.
 
 import assert from "node:assert/strict";
-import { rmSync, writeFileSync } from "node:fs";
+import { rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -159,6 +159,8 @@ test("an overpass has exact edges and walls, and a level that is lacking is said
       await readout.getByText("The source lacks a level for 12 m").waitFor();
       assert.doesNotMatch((await surfaces.innerText()) + (await readout.innerText()), /0 mm/);
 
+      truncateSync(join(folder, "site.ufdb"), 200);
+      await page.getByLabel("Compile").getByText(/site\.ufdb: the file is truncated/).waitFor();
       rmSync(join(folder, "site.ufdb"));
       await page.getByText("This layout has no database.").waitFor();
       const parts = [surfaces, readout, page.getByLabel("Database"), page.getByRole("alert")];

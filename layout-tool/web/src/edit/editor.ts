@@ -74,8 +74,8 @@ export class Editor {
   private readonly problemsByOrigin = new Map<string, Problem[]>();
 
   constructor(private readonly app: App) {
-    this.state.watch(({ file, compiled }) => {
-      const next = { file, compiled };
+    this.state.watch(({ file, compiled, database_fault }) => {
+      const next = { file, compiled, database_fault };
       if (JSON.stringify(next) !== JSON.stringify(app.session.value)) app.session.value = next;
     });
   }

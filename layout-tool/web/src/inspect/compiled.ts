@@ -66,15 +66,15 @@ export class Compiled {
       this.app.show("edit");
       if ((await this.app.compile()) && from) this.app.show(from);
     };
-    this.app.session.watch(({ file, compiled }) => {
+    this.app.session.watch(({ file, compiled, database_fault: fault }) => {
       element.hidden = compiled !== null && !compiled.stale;
       const text = compiled
         ? `${compiled.file} may be older than the layout.`
-        : `${file ? "This layout has no database" : "No layout is open yet"}.`;
+        : (fault ?? `${file ? "This layout has no database" : "No layout is open yet"}.`);
       const label = compiled ? "Compile again" : "Compile now";
       fill(
         element,
-        el("p", { className: compiled ? "warning" : "muted" }, text),
+        el("p", { className: compiled || fault ? "warning" : "muted" }, text),
         file !== null && button(label, compile, { className: compiled ? "" : "primary" }),
       );
     });
