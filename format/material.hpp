@@ -8,6 +8,9 @@ namespace underfoot {
 
 inline constexpr uint32_t kMaxMaterials = 1024;
 
+/// The id of the built-in material `water`, which is the same in every database.
+inline constexpr uint16_t kWaterMaterial = 13;
+
 /// No soil is deeper than this many metres.
 inline constexpr float kMaxSoilDepth = 3;
 

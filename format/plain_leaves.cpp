@@ -5,14 +5,13 @@
 #include <cmath>
 
 #include "base/os/per_thread.hpp"
+#include "format/material.hpp"
 #include "format/slope_codes.hpp"
 
 namespace underfoot {
 namespace {
 
 constexpr uint32_t kCornerSide = TileCorners::kSide;
-/// The id of the material `water`, which every database has in the same place.
-constexpr uint16_t kWaterMaterial = 13;
 /// From kHeightUnit to kLeafHeightUnit.
 constexpr int kToLeafUnits = 6;
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "format/material.hpp"
 #include "format/world/ground.hpp"
 
 namespace underfoot::world {
@@ -18,7 +19,7 @@ enum Ground : uint8_t {
   kMud = 9,
   kSnow = 10,
   kRock = 12,
-  kWater = 13,
+  kWater = kWaterMaterial,
 };
 
 /// The cover noise lies strictly within this of 0.

@@ -3,6 +3,8 @@
 #include <array>
 #include <cstdio>
 
+#include "format/material.hpp"
+
 namespace underfoot {
 
 namespace {
@@ -13,7 +15,9 @@ static_assert(int(Fault::argument) == UF_ERR_ARGUMENT && int(Fault::io) == UF_ER
               int(Fault::no_cursor) == UF_ERR_NO_CURSOR && int(Fault::timeout) == UF_ERR_TIMEOUT &&
               int(Fault::loader_dead) == UF_ERR_LOADER_DEAD &&
               int(Fault::permission) == UF_ERR_PERMISSION && int(Fault::busy) == UF_ERR_BUSY &&
-              int(Fault::bad_page) == UF_ERR_BAD_PAGE && int(Fault::internal) == UF_ERR_INTERNAL);
+              int(Fault::bad_page) == UF_ERR_BAD_PAGE && int(Fault::internal) == UF_ERR_INTERNAL &&
+              int(Fault::no_route) == UF_ERR_NO_ROUTE && int(Fault::limit) == UF_ERR_LIMIT);
+static_assert(kWaterMaterial == UF_MATERIAL_WATER);
 
 /// Fixed in size, so that reporting a lack of memory needs none.
 thread_local std::array<char, 4096> last_error{};
