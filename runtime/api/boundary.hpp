@@ -59,6 +59,13 @@ Struct read_sized(const Struct& given) noexcept {
   return whole;
 }
 
+/// The same for a parameter. Throws Error if it is null, or if its struct_size is not set.
+template <class Struct>
+Struct read_required(const Struct* given, const char* call, const char* parameter) {
+  if (!is_struct_size(required(given, call, parameter).struct_size)) refuse_size(call);
+  return read_sized(*given);
+}
+
 /// Writes the members that the caller's struct has, and leaves its struct_size.
 template <class Struct>
 void write_sized(Struct value, Struct* out, const char* call) {

@@ -96,12 +96,9 @@ uf_hazards c_view_of(const HazardStatus& status) {
 uf_result uf_event_apply(uf_terrain* terrain, const uf_event* event, uf_hazards* after) {
   return guarded([&] {
     constexpr const char* kCall = "uf_event_apply";
-    if (!is_struct_size(required(event, kCall, "event").struct_size) ||
-        (after != nullptr && !is_struct_size(after->struct_size))) {
-      refuse_size(kCall);
-    }
-    const HazardStatus status =
-        ask_to_apply(asker_of(terrain, kCall), event_from(read_sized(*event)));
+    const uf_event given = read_required(event, kCall, "event");
+    if (after != nullptr && !is_struct_size(after->struct_size)) refuse_size(kCall);
+    const HazardStatus status = ask_to_apply(asker_of(terrain, kCall), event_from(given));
     if (after != nullptr) write_sized(c_view_of(status), after, kCall);
   });
 }

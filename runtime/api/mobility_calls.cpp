@@ -56,11 +56,9 @@ uf_result uf_mobility_map(uf_terrain* terrain, const uf_mobility_request* reques
   return guarded([&] {
     constexpr const char* kCall = "uf_mobility_map";
     required(out, kCall, "out") = nullptr;
-    if (!is_struct_size(required(request, kCall, "request").struct_size)) refuse_size(kCall);
-    const uf_mobility_request given = read_sized(*request);
-    if (!is_struct_size(required(given.vehicle, kCall, "vehicle").struct_size)) refuse_size(kCall);
+    const uf_mobility_request given = read_required(request, kCall, "request");
     const MobilityRequest question{
-        read_sized(*given.vehicle),
+        read_required(given.vehicle, kCall, "vehicle"),
         {given.bounds[0], given.bounds[1], given.bounds[2], given.bounds[3]},
         given.spacing};
     const Ask ask = required(terrain, kCall, "terrain").host->asker();

@@ -36,8 +36,7 @@ RouteRequest request_from(const uf_route_request& given) {
   if (given.max_slope_deg != 0 || given.ford != 0) {
     throw Error("uf_route_find: a vehicle has its own slope and fording limits; set them there");
   }
-  if (!is_struct_size(given.vehicle->struct_size)) refuse_size("uf_route_find");
-  request.vehicle = read_sized(*given.vehicle);
+  request.vehicle = read_required(given.vehicle, "uf_route_find", "vehicle");
   return request;
 }
 
@@ -47,10 +46,9 @@ uf_result uf_route_find(uf_terrain* terrain, const uf_route_request* request, uf
   return guarded([&] {
     constexpr const char* kCall = "uf_route_find";
     required(out, kCall, "out") = nullptr;
-    if (!is_struct_size(required(request, kCall, "request").struct_size)) refuse_size(kCall);
+    const uf_route_request given = read_required(request, kCall, "request");
     const Ask ask = required(terrain, kCall, "terrain").host->asker();
-    *out = std::make_unique<OwnedRoute>(ask_for_route(ask, request_from(read_sized(*request))))
-               .release();
+    *out = std::make_unique<OwnedRoute>(ask_for_route(ask, request_from(given))).release();
   });
 }
 

@@ -19,8 +19,9 @@ uf_result open_with(Opener opener, const char* call, const char* parameter, cons
   return guarded([&] {
     required(out, call, "out") = nullptr;
     required(what, call, parameter);
-    if (options != nullptr && !is_struct_size(options->struct_size)) refuse_size(call);
-    *out = new uf_terrain(opener(what, options != nullptr ? read_sized(*options) : uf_options{}));
+    const uf_options given =
+        options != nullptr ? read_required(options, call, "options") : uf_options{};
+    *out = new uf_terrain(opener(what, given));
   });
 }
 

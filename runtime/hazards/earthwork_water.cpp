@@ -38,7 +38,7 @@ bool flood_reaches(const FloodView& flood, const Earthworks& earthworks, const L
   if (least == INFINITY || least < EarthworkPart::kPoint) return false;
   const double clear = leaf.width() * (std::abs(offset.x) + std::abs(offset.y)) / least;
   const Point across = at + offset * std::max(clear - 1, 0.0);
-  const Point along = Point{-offset.y, offset.x} * (leaf.width() / std::sqrt(least));
+  const Point along = left_of(offset) * (leaf.width() / std::sqrt(least));
   return std::ranges::any_of(std::array{across, across + along, across - along}, [&](Point beside) {
     return has_wet_part_at(flood, space, beside) && !earthworks.has_berm_between(at, beside);
   });

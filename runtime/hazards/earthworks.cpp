@@ -157,7 +157,7 @@ void add_berm_leaves(const Earthwork& berm, const EarthworkTable& table, const B
       return Point{std::lerp(part.from.x, part.to.x, along),
                    std::lerp(part.from.y, part.to.y, along)};
     };
-    const double length = (span.to - span.from) * std::sqrt(dot(part.run(), part.run()));
+    const double length = (span.to - span.from) * length_of(part.run());
     const int64_t steps = cell_below(length / kCrestStep) + 1;
     std::array<Point, 2> step{Point{}, point_at(0)};
     double top = top_at(step[1]);

@@ -1,7 +1,6 @@
 #include "runtime/soil/rut_file.hpp"
 
-#include <charconv>
-
+#include "base/text/strings.hpp"
 #include "format/bytes.hpp"
 #include "format/file_layout.hpp"
 #include "format/packing.hpp"
@@ -60,11 +59,6 @@ uint32_t take_varint(std::span<const uint8_t>& bytes) {
   }
 }
 
-std::string metres_text(double metres) {
-  std::array<char, 32> text{};
-  return std::string(text.data(), std::to_chars(text.data(), text.data() + 32, metres).ptr) + " m";
-}
-
 /// Returns how many bytes were flushed.
 uint64_t check_rut_header(const Descriptor& file, const RutGround& ground) {
   RutHeader header{};
@@ -84,8 +78,9 @@ uint64_t check_rut_header(const Descriptor& file, const RutGround& ground) {
                 "; use the database that they were made on, or name another file");
   }
   if (header.spacing != ground.spacing) {
-    throw Error("its ruts have a spacing of " + metres_text(header.spacing) + ", and the soil " +
-                metres_text(ground.spacing) + "; give the soil that spacing, or name another file");
+    throw Error("its ruts have a spacing of " + exact_text(header.spacing) + " m, and the soil " +
+                exact_text(ground.spacing) +
+                " m; give the soil that spacing, or name another file");
   }
   return header.flushed;
 }

@@ -32,18 +32,11 @@ struct NodeRect {
   }
 };
 
-template <class Visit>
-void for_each_rut_tile(const RutLog& ruts, Visit&& visit) {
-  for (auto group = ruts.group_after({}); group; group = ruts.group_after(*group)) {
-    for (const RutKey key : ruts.tiles_of(*group)) visit(key);
-  }
-}
-
 NodeRect nodes_to_export(const RutLog& ruts, const RutGrid& grid,
                          const std::optional<Box>& bounds) {
   NodeRect nodes;
   if (!bounds) {
-    for_each_rut_tile(ruts, [&](RutKey key) { nodes = nodes.joined(NodeRect::of(key)); });
+    ruts.for_each_tile([&](RutKey key) { nodes = nodes.joined(NodeRect::of(key)); });
     if (nodes.is_empty())
       throw Error("there are no ruts; give bounds to get a raster all the same");
     return nodes;
@@ -177,7 +170,7 @@ void write_rut_geotiff(const RutLog& ruts, const RutGrid& grid, const std::strin
     throw Error(Fault::limit, path.string() + ": would have more than 2^40 pixels; give bounds");
   }
   std::set<int64_t> with_ruts;
-  for_each_rut_tile(ruts, [&](RutKey key) {
+  ruts.for_each_tile([&](RutKey key) {
     const NodeRect part = NodeRect::of(key).clipped(image);
     if (part.is_empty()) return;
     for (const int64_t j : {part.j0, part.j1}) {

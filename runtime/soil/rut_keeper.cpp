@@ -34,10 +34,7 @@ RutKeeper::RutKeeper(const RutKeeperSetup& setup, RutStore& store)
       pool_(setup.soil, setup.view.header->soil, store,
             std::bind_front(&RutKeeper::warn_seldom, this)),
       pager_(pool_, setup.view, setup.records, setup.horizon) {
-  const RutLog& log = store.log();
-  for (auto group = log.group_after({}); group; group = log.group_after(*group)) {
-    for (const RutKey key : log.tiles_of(*group)) pager_.bring_in_if_room(key);
-  }
+  store.log().for_each_tile([this](RutKey key) { pager_.bring_in_if_room(key); });
 }
 
 void RutKeeper::warn_seldom(const std::string& message) {

@@ -41,6 +41,13 @@ class RutLog {
   std::optional<RutKey> group_after(RutKey key) const;
   /// In order.
   std::vector<RutKey> tiles_of(RutKey group) const;
+  /// Calls visit(key) for every tile, a group at a time.
+  template <class Visit>
+  void for_each_tile(Visit&& visit) const {
+    for (auto group = group_after({}); group; group = group_after(*group)) {
+      for (const RutKey key : tiles_of(*group)) visit(key);
+    }
+  }
 
   const Descriptor& file() const { return file_; }
   uint64_t tiles() const { return tiles_; }

@@ -39,7 +39,7 @@ Point RutPager::centre_of(RutKey key) const {
 Point RutPager::path_of(const Motion& motion) const {
   const double speed = length_of(motion.velocity);
   const double seconds = speed * horizon_ > kLongestPath ? kLongestPath / speed : horizon_;
-  return {motion.velocity.x * seconds, motion.velocity.y * seconds};
+  return motion.velocity * seconds;
 }
 
 void RutPager::watch_cursors(double now) {
@@ -120,7 +120,7 @@ RutPager::Blocks RutPager::follow_path(const Motion& motion, size_t share, const
   for (int step = 1; step * kPathRadius < length; ++step) {
     if (wanted >= share || visited.size() >= kMostBlocksInPath) break;
     const double part = step * kPathRadius / length;
-    want_rings({motion.position.x + path.x * part, motion.position.y + path.y * part}, kPathRadius);
+    want_rings(motion.position + path * part, kPathRadius);
   }
   return visited;
 }
@@ -173,12 +173,9 @@ double RutPager::remoteness(RutKey key) const {
     const std::optional<Motion>& motion = seat.estimator.motion();
     if (!motion) continue;
     const Point path = path_of(*motion);
-    const Point offset{at.x - motion->position.x, at.y - motion->position.y};
-    const double part = std::clamp(
-        (offset.x * path.x + offset.y * path.y) / (path.x * path.x + path.y * path.y + 1), 0.0,
-        1.0);
-    least = std::min(
-        least, distance_between(offset, {path.x * part, path.y * part}) + part * kVehicleRadius);
+    const Point offset = at - motion->position;
+    const double part = std::clamp(dot(offset, path) / (dot(path, path) + 1), 0.0, 1.0);
+    least = std::min(least, distance_between(offset, path * part) + part * kVehicleRadius);
   }
   return least;
 }

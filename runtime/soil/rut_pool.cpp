@@ -218,12 +218,8 @@ void RutPool::mark_paged_out(RutKey key) {
 
 void RutPool::rebuild_homes() {
   std::vector<uint64_t> filters(soil_.plan.homes);
-  const RutLog& log = store_.log();
-  for (auto group = log.group_after({}); group; group = log.group_after(*group)) {
-    for (const RutKey key : log.tiles_of(*group)) {
-      filters[soil_.home_of(key)] |= RutHome::filter_bits(key.hash());
-    }
-  }
+  store_.log().for_each_tile(
+      [&](RutKey key) { filters[soil_.home_of(key)] |= RutHome::filter_bits(key.hash()); });
   filter_sum_ = std::accumulate(filters.begin(), filters.end(), uint64_t{0});
   for (uint32_t home = 0; home < soil_.plan.homes; ++home) {
     // Looking first leaves memory alone that blocking mode has never touched.
