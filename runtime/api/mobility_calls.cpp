@@ -1,4 +1,5 @@
 // The C API's calls for vehicles and their mobility maps.
+#include <cstring>
 #include <memory>
 
 #include "base/os/background.hpp"
@@ -14,26 +15,31 @@ namespace {
 
 /// What a caller's uf_mobility really is.
 struct OwnedMobility : uf_mobility {
-  explicit OwnedMobility(const MobilityMap& map)
+  explicit OwnedMobility(const MobilityAnswer& map)
       : uf_mobility{},
-        speeds(std::make_unique_for_overwrite<float[]>(map.ratings.size())),
-        limits(std::make_unique_for_overwrite<uint8_t[]>(map.ratings.size())) {
+        speeds(std::make_unique_for_overwrite<float[]>(map.pixels())),
+        limits(std::make_unique_for_overwrite<uint8_t[]>(map.pixels())) {
     const MobilityGrid& grid = map.grid;
     struct_size = sizeof(uf_mobility);
     columns = grid.columns, rows = grid.rows, spacing = grid.spacing;
     bounds[0] = grid.bounds.xmin, bounds[1] = grid.bounds.ymin;
     bounds[2] = grid.bounds.xmax, bounds[3] = grid.bounds.ymax;
     generation = grid.generation;
-    os::prefer_huge_pages(speeds.get(), map.ratings.size() * sizeof(float));
+    os::prefer_huge_pages(speeds.get(), map.pixels() * sizeof(float));
     const auto unpack = [&](size_t first, size_t count) {
-      const auto ratings = std::span(map.ratings).subspan(first, count);
-      std::ranges::transform(ratings, speeds.get() + first, speed_of);
-      std::ranges::transform(ratings, limits.get() + first, limit_of);
+      const uint8_t* ratings = map.ratings() + first * sizeof(Rating);
+      float* own_speeds = speeds.get() + first;
+      uint8_t* own_limits = limits.get() + first;
+      for (size_t at = 0; at < count; ++at) {
+        Rating rating = 0;
+        std::memcpy(&rating, ratings + at * sizeof rating, sizeof rating);
+        own_speeds[at] = speed_of(rating), own_limits[at] = limit_of(rating);
+      }
     };
     // Most of this time goes to the system's clearing of new memory, which two threads halve.
-    const size_t half = map.ratings.size() / 2;
+    const size_t half = map.pixels() / 2;
     std::future<void> other = os::in_background([&] { unpack(0, half); });
-    unpack(half, map.ratings.size() - half);
+    unpack(half, map.pixels() - half);
     other.get();
     speed = speeds.get(), limit = limits.get();
   }

@@ -102,17 +102,15 @@ Route ask_for_route(const Ask& ask, const RouteRequest& request) {
   return route;
 }
 
-MobilityMap ask_for_mobility(const Ask& ask, const MobilityRequest& request) {
+MobilityAnswer ask_for_mobility(const Ask& ask, const MobilityRequest& request) {
   ByteWriter question;
   question.put(request);
-  const Bytes answer = ask(RequestKind::mobility, question.take());
-  ByteReader in(answer);
-  MobilityMap map{in.get<MobilityGrid>(), {}};
-  const size_t pixels = size_t{map.grid.columns} * map.grid.rows;
+  MobilityAnswer map{{}, ask(RequestKind::mobility, question.take())};
+  ByteReader in(map.bytes);
+  map.grid = in.get<MobilityGrid>();
+  const size_t pixels = map.pixels();
   require(pixels > 0 && pixels <= kMaxMobilityPixels, "the server's map has no sound size");
-  map.ratings.resize(pixels);
-  std::memcpy(map.ratings.data(), in.get_bytes(pixels * sizeof(Rating)).data(),
-              pixels * sizeof(Rating));
+  in.get_bytes(pixels * sizeof(Rating));  // Throws if the answer is cut short.
   return map;
 }
 

@@ -38,7 +38,18 @@ HazardStatus ask_for_hazards(const Ask& ask);
 /// The events from this generation on: at least one, and at most `most`.
 std::vector<TimedEvent> ask_for_events(const Ask& ask, uint32_t generation, uint32_t most);
 Route ask_for_route(const Ask& ask, const RouteRequest& request);
-MobilityMap ask_for_mobility(const Ask& ask, const MobilityRequest& request);
+
+/// A MobilityMap whose ratings stay in the answer's bytes, because they may take 128 MiB.
+struct MobilityAnswer {
+  MobilityGrid grid;
+  Bytes bytes;
+
+  size_t pixels() const { return size_t{grid.columns} * grid.rows; }
+  /// The bytes of a Rating for each pixel.
+  const uint8_t* ratings() const { return bytes.data() + sizeof grid; }
+};
+
+MobilityAnswer ask_for_mobility(const Ask& ask, const MobilityRequest& request);
 
 // ---- The side that answers. ----
 
