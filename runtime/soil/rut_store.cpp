@@ -23,7 +23,12 @@ Descriptor open_and_lock_ruts(const std::filesystem::path& path) {
                                  (file ? "it is not an ordinary file" : errno_text(errno)) +
                                  "; name a file in a folder that can be written");
     }
-    if (os::try_lock(file) && os::status_of(file).has_name) return file;
+    if (os::try_lock(file)) {
+      if (os::status_of(file).has_name) return file;
+    } else if (errno != EWOULDBLOCK) {
+      throw Error(Fault::io, path.string() + ": cannot be locked: " + errno_text(errno) +
+                                 "; keep the ruts on a local disk");
+    }
     os::sleep_for(std::chrono::milliseconds(2));
   }
   throw Error(Fault::busy, path.string() +
