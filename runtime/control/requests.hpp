@@ -53,8 +53,8 @@ MobilityAnswer ask_for_mobility(const Ask& ask, const MobilityRequest& request);
 
 // ---- The side that answers. ----
 
-/// Gives the answer, and does not use the RunState. For a slow request it does the work,
-/// so call it where no event waits for it. Throws Error.
+/// Gives the answer, and does not use the RunState. For a slow request it does the work, so call it
+/// where no event waits for it. Throws Error.
 using PendingAnswer = std::function<Bytes()>;
 
 inline PendingAnswer ready_answer(Bytes answer) {

@@ -5,6 +5,7 @@
 namespace underfoot {
 namespace {
 
+/// The rule of water_at() in runtime/query/overlay_query.cpp, which reads the published overlay.
 bool has_wet_part_at(const FloodView& flood, const LeafSpace& space, Point at) {
   const LeafGrid& grid = space.grid();
   const Point place = space.in_leaves(at);
@@ -36,6 +37,7 @@ bool flood_reaches(const FloodView& flood, const Earthworks& earthworks, const L
     }
   });
   if (least == INFINITY || least < EarthworkPart::kPoint) return false;
+  // Look just beyond the leaf, away from the nearest berm, and a leaf to each side of that point.
   const double clear = leaf.width() * (std::abs(offset.x) + std::abs(offset.y)) / least;
   const Point across = at + offset * std::max(clear - 1, 0.0);
   const Point along = left_of(offset) * (leaf.width() / std::sqrt(least));

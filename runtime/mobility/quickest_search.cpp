@@ -103,7 +103,7 @@ class QuickestSearch {
     std::ranges::sort(tile.exits);
   }
 
-  /// False if it has been left already. Afterwards no way to it seems cheaper.
+  /// Marks a waypoint as settled, with a cost below that of any way to it. False if it already was.
   bool settle(Reached& known) {
     so_far_ = std::exchange(known.cost, -1);
     return so_far_ >= 0;

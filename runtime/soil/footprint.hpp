@@ -67,7 +67,8 @@ struct WheelFootprint {
 
 WheelFootprint find_footprint(Cursor& cursor, const SoilWheel& wheel) noexcept;
 
-/// Bit n: layer n at this point is the outdoor ground. A higher bit tells how many layers it has.
+/// Bit n: layer n at this point is the outdoor ground. The bits from kMaxSheets up hold the
+/// number of layers.
 uint32_t outdoor_layers_at(Cursor& cursor, Point at) noexcept;
 
 }  // namespace underfoot
