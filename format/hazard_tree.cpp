@@ -171,17 +171,12 @@ class HazardTree::Builder {
 
 HazardNode HazardNode::of(const Leaf& leaf) {
   if ((leaf.flags & Leaf::kGround) == 0) return {};
-  return {leaf.low,   leaf.vegetation, leaf.vegetation, leaf.slope,
-          leaf.slope, leaf.flags,      leaf.flags};
+  return {leaf.vegetation, leaf.vegetation, leaf.flags, leaf.flags};
 }
 
 HazardNode HazardNode::joined(const HazardNode& other) const {
-  return {std::min(low, other.low),
-          std::min(least_vegetation, other.least_vegetation),
-          std::max(most_vegetation, other.most_vegetation),
-          std::min(least_slope, other.least_slope),
-          std::max(most_slope, other.most_slope),
-          static_cast<uint8_t>(any | other.any),
+  return {std::min(least_vegetation, other.least_vegetation),
+          std::max(most_vegetation, other.most_vegetation), static_cast<uint8_t>(any | other.any),
           static_cast<uint8_t>(all & other.all)};
 }
 
@@ -252,12 +247,7 @@ HazardNode HazardTree::block_node(uint32_t x, uint32_t y) const {
   const uint64_t water = waters(tile)[block], detail = detailed(tile)[block];
   if (on_ground == 0) return {};
   const BlockValues::Range vegetation = values(LeafField::vegetation).range(tile, block);
-  const BlockValues::Range slope = values(LeafField::slope).range(tile, block);
-  return {values(LeafField::low).range(tile, block).least,
-          static_cast<uint8_t>(vegetation.least),
-          static_cast<uint8_t>(vegetation.most),
-          static_cast<uint8_t>(slope.least),
-          static_cast<uint8_t>(slope.most),
+  return {static_cast<uint8_t>(vegetation.least), static_cast<uint8_t>(vegetation.most),
           flags_of(river != 0, water != 0, detail != 0),
           ~on_ground == 0 ? flags_of(~river == 0, ~water == 0, ~detail == 0) : uint8_t{0}};
 }

@@ -10,12 +10,10 @@
 
 namespace underfoot {
 
-/// What the ground leaves of a square hold, in a Leaf's units. A square with no ground has empty
-/// ranges: each least value is above its greatest.
+/// What the ground leaves of a square hold, in a Leaf's units. In a square with no ground, the
+/// least vegetation is above the most.
 struct HazardNode {
-  int32_t low = INT32_MAX;
   uint8_t least_vegetation = 255, most_vegetation = 0;
-  uint8_t least_slope = 255, most_slope = 0;
   uint8_t any = 0;  ///< The Leaf flags that some leaf has.
   uint8_t all = 0;  ///< Those that every leaf has. Leaves beyond the grid have none.
 

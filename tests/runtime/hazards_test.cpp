@@ -292,16 +292,17 @@ TEST(HazardTree, holds_every_leaf_and_its_nodes_join_them) {
   ASSERT_EQ(tree.top_level(), 8);
   for (int level = 0; level <= tree.top_level(); ++level) {
     const LeafIndex node{uint32_t(dice.below(203)) >> level, uint32_t(dice.below(77)) >> level};
-    int32_t low = INT32_MAX, count = 0, slope = 0;
+    uint8_t least = 255, most = 0;
+    int count = 0;
     for (int at = 0; at < site.plain.size(); ++at) {
       const Leaf leaf = tree.leaf(site.index(at));
       if (LeafIndex{site.index(at).x >> level, site.index(at).y >> level} != node) continue;
       if (leaf.flags == 0) continue;
-      low = std::min(low, leaf.low), slope = std::max<int>(slope, leaf.slope), ++count;
+      least = std::min(least, leaf.vegetation), most = std::max(most, leaf.vegetation), ++count;
     }
     const HazardNode found = tree.node(level, node.x, node.y);
-    EXPECT_EQ(std::tuple(found.low, found.most_slope, found.all & Leaf::kGround),
-              std::tuple(low, slope, count == 1 << 2 * level ? 1 : 0));
+    EXPECT_EQ(std::tuple(found.least_vegetation, found.most_vegetation, found.all & Leaf::kGround),
+              std::tuple(least, most, count == 1 << 2 * level ? 1 : 0));
   }
 }
 
