@@ -7,6 +7,7 @@
 
 #include "base/text/shell_word.hpp"
 #include "cli/output.hpp"
+#include "cli/syntax.hpp"
 #include "runtime/events/event_members.hpp"
 
 namespace underfoot::cli {
@@ -68,15 +69,10 @@ Json hazards_json(const HazardStatus& status) {
                        {"state_hash", status.state_hash}});
 }
 
-std::string flag_of_member(std::string name) {
-  std::ranges::replace(name, '_', '-');
-  return "--" + name;
-}
-
 std::string event_text(const Event& event) {
   std::string text = row_of(event.kind).name;
   for_each_given(event, [&](const auto& member, const auto& value) {
-    text += " " + flag_of_member(member.name) + " " + as_typed(value);
+    text += " " + flag_for(member.name) + " " + as_typed(value);
   });
   return text;
 }

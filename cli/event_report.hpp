@@ -12,8 +12,6 @@ namespace underfoot::cli {
 std::string hazards_text(const HazardStatus& status);
 Json hazards_json(const HazardStatus& status);
 
-/// Such as "--min-density" for "min_density".
-std::string flag_of_member(std::string name);
 /// As it is typed after `underfoot event NAME`, with exact numbers.
 std::string event_text(const Event& event);
 /// With a scenario's keys.

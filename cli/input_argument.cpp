@@ -3,15 +3,6 @@
 #include <algorithm>
 
 namespace underfoot::cli {
-namespace {
-
-std::string flag_for(std::string key) {
-  std::replace(key.begin(), key.end(), '_', '-');
-  return "--" + key;
-}
-
-}  // namespace
-
 void InputArgument::declare(Syntax& syntax) {
   syntax.positional("INPUT", path_, "A layout (.toml), or one raster, point cloud, mesh or road")
       .required();

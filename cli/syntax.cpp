@@ -18,6 +18,11 @@ double number_in(const std::string& text) {
 
 }  // namespace
 
+std::string flag_for(std::string key) {
+  std::ranges::replace(key, '_', '-');
+  return "--" + key;
+}
+
 Parameter& Parameter::required() {
   is_required = true;
   return *this;

@@ -13,6 +13,9 @@
 
 namespace underfoot::cli {
 
+/// The option that stands for a file's key, such as "--min-density" for "min_density".
+std::string flag_for(std::string key);
+
 /// One positional, option or flag.
 struct Parameter {
   /// Takes the text of a value. Throws Error with the cause; the parser adds the parameter's name.

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "base/error.hpp"
+#include "cli/overwrite.hpp"
 #include "cli/syntax.hpp"
 #include "underfoot/underfoot.hpp"
 
@@ -24,8 +25,11 @@ class TerrainArgument {
   }
 
   bool attached() const { return !server_.empty(); }
-  /// The file's or the server's, for messages.
-  std::string name() const { return attached() ? server_ : file_.string(); }
+  /// Throws Error if `output` is the terrain's file or that of its events.
+  void refuse_to_overwrite(const std::filesystem::path& output) const {
+    if (!attached()) cli::refuse_to_overwrite(file_, output);
+    cli::refuse_to_overwrite(events_, output);
+  }
   /// Empty if there is none.
   const std::filesystem::path& events() const { return events_; }
 

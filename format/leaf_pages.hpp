@@ -13,6 +13,12 @@ namespace underfoot {
 struct PagePart {
   PageKey key;
   CellRect rect;
+
+  /// The cells of the page that it overlaps, counted from the page's corner.
+  CellRect cells_in_page(int finest_level) const {
+    const CellRect cells = rect.coarsened(key.level - finest_level), page = key.cells();
+    return {cells.x0 - page.x0, cells.y0 - page.y0, cells.x1 - page.x0, cells.y1 - page.y0};
+  }
 };
 
 /// The leaves of a tile that lie in the grid, as cells of its level.

@@ -22,10 +22,11 @@ struct LeafSetView {
   std::span<const uint32_t> tiles;  ///< kNone, kAll or an index of `masks`. Empty for no leaves.
   std::span<const TileMasks> masks;
 
+  uint32_t word_of(uint32_t tile) const noexcept { return tiles.empty() ? kNone : tiles[tile]; }
   bool holds(uint32_t tile, LeafIndex leaf) const noexcept {
-    const uint32_t word = tiles.empty() ? kNone : tiles[tile];
+    const uint32_t word = word_of(tile);
     if (word >= kAll) return word == kAll;
-    return (masks[word][leaf.block_in_tile()] >> leaf.bit_in_block() & 1) != 0;
+    return has_leaf(masks[word], leaf);
   }
 };
 

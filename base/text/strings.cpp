@@ -54,4 +54,8 @@ std::string exact_text(double value) {
   return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value, form).ptr};
 }
 
+std::string rounded_text(double value) {
+  return exact_text(std::round(value * 100) / 100);
+}
+
 }  // namespace underfoot

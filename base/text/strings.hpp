@@ -23,5 +23,7 @@ std::string lower_case(std::string_view text);
 std::optional<double> parse_number(std::string_view text);
 /// The fewest digits that parse_number() reads back as the same bits.
 std::string exact_text(double value);
+/// Rounded to at most two decimals, for messages.
+std::string rounded_text(double value);
 
 }  // namespace underfoot

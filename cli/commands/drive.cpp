@@ -243,8 +243,7 @@ class DriveCommand : public Command {
     if (!trace_.empty()) {
       refuse_to_overwrite(path_, trace_);
       refuse_to_overwrite(vehicle_file_, trace_);
-      if (!terrain_.attached()) refuse_to_overwrite(terrain_.name(), trace_);
-      refuse_to_overwrite(terrain_.events(), trace_);
+      terrain_.refuse_to_overwrite(trace_);
       trace.emplace(trace_, terrain);
     }
     Drive drive(terrain, path, options_);

@@ -83,7 +83,7 @@ class EventCommand : public Command {
     for_each_member([&](const auto& member) {
       if (name != member.name) return;
       syntax.action(
-          flag_of_member(name), member.placeholder, member.help,
+          flag_for(name), member.placeholder, member.help,
           [&value = event_.*member.field](const std::string& text) { parse_member(text, value); });
     });
   }

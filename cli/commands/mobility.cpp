@@ -65,8 +65,7 @@ class MobilityCommand : public Command {
     if (format != ".tif" && format != ".png") {
       throw Error(output_.string() + ": the extension chooses the format; use .tif or .png");
     }
-    if (!terrain_.attached()) refuse_to_overwrite(terrain_.name(), output_);
-    refuse_to_overwrite(terrain_.events(), output_);
+    terrain_.refuse_to_overwrite(output_);
     refuse_to_overwrite(vehicle_, output_);
     const uf_vehicle vehicle = uf::load_vehicle(vehicle_);
     const uf::Terrain terrain = terrain_.open();

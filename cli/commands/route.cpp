@@ -92,8 +92,7 @@ class RouteCommand : public Command {
   }
 
   void check_output(const std::string& extension) const {
-    if (!terrain_.attached()) refuse_to_overwrite(terrain_.name(), output_);
-    refuse_to_overwrite(terrain_.events(), output_);
+    terrain_.refuse_to_overwrite(output_);
     refuse_to_overwrite(vehicle_, output_);
     for (const char* other : {".gpx", ".kml", ".kmz", ".shp", ".gpkg"}) {
       if (extension != other) continue;

@@ -10,12 +10,6 @@ namespace {
 constexpr int kGainCountBits = 13;
 constexpr uint32_t kWordsOfMasks = sizeof(TileMasks) / sizeof(uint32_t);
 
-TileMasks blocks_of(const LeafSet& rows, uint32_t tile) {
-  TileMasks blocks;
-  swap_blocks_and_rows(rows.masks(tile).data(), blocks.data());
-  return blocks;
-}
-
 }  // namespace
 
 void BurnGain::add(const LeafSet& before, const LeafSet& fire, uint32_t tiles, LeafSet& after) {
@@ -24,7 +18,7 @@ void BurnGain::add(const LeafSet& before, const LeafSet& fire, uint32_t tiles, L
   if (is_first_) {
     std::vector<uint32_t> lit = fire.used_tiles();
     std::ranges::sort(lit);
-    for (const uint32_t tile : lit) after.put(tile, blocks_of(fire, tile));
+    for (const uint32_t tile : lit) after.put(tile, swap_blocks_and_rows(fire.masks(tile)));
     return;
   }
   for (uint32_t tile = 0; tile < tiles; ++tile) {
@@ -32,7 +26,7 @@ void BurnGain::add(const LeafSet& before, const LeafSet& fire, uint32_t tiles, L
       if (before.cover(tile) != TileCover::none) after.put(tile, before.masks(tile));
       continue;
     }
-    TileMasks gained = blocks_of(fire, tile);
+    TileMasks gained = swap_blocks_and_rows(fire.masks(tile));
     remove_leaves(before, tile, gained);
     const uint32_t count = count_leaves(gained.data());
     if (count > 0) words_.push_back(tile << kGainCountBits | count);

@@ -56,7 +56,7 @@ void for_each_leaf_under(const EarthworkPart& part, const Box& terrain, const Le
   const Point corner = space.centre({}) - Point{0.5, 0.5} * space.spacing();
   for_each_square_under(part, terrain, corner, space.spacing(), [&](int64_t i, int64_t j) {
     const LeafIndex leaf{static_cast<uint32_t>(i), static_cast<uint32_t>(j)};
-    if (space.holds(leaf)) visit(leaf);
+    if (space.grid().holds(leaf)) visit(leaf);
   });
 }
 

@@ -51,8 +51,7 @@ void FireSpread::open_to_fire(int32_t least_vegetation, const Firebreaks& breaks
   out.open = fuel_[tile];
   for (const LeafSet* set : breaks.sets) {
     if (is_clear(set)) continue;
-    TileMasks rows;
-    swap_blocks_and_rows(set->masks(tile).data(), rows.data());
+    const TileMasks rows = swap_blocks_and_rows(set->masks(tile));
     for (uint32_t y = 0; y < kLeafTileSide; ++y) out.open[y] &= ~rows[y];
   }
 }

@@ -12,12 +12,6 @@ namespace {
 /// The corners at the ends of each side of a leaf.
 constexpr std::array<std::array<uint32_t, 2>, 4> kEndsOfSide{{{1, 3}, {2, 3}, {0, 2}, {0, 1}}};
 
-TileMasks swapped(const TileMasks& from) {
-  TileMasks to;
-  swap_blocks_and_rows(from.data(), to.data());
-  return to;
-}
-
 uint64_t bit_of(LeafIndex leaf) {
   return uint64_t{1} << leaf.x % kLeafTileSide;
 }
@@ -37,11 +31,6 @@ void for_each_in_rows(LeafIndex first, const TileMasks& rows, Visit&& visit) {
       visit(LeafIndex{first.x + std::countr_zero(left), first.y + y});
     }
   }
-}
-
-/// The bits from 0 up to `count`, which may be more than a word has.
-uint64_t first_bits(uint32_t count) {
-  return count >= 64 ? UINT64_MAX : (uint64_t{1} << count) - 1;
 }
 
 }  // namespace
@@ -115,12 +104,13 @@ void FloodFill::sort_leaves(const LeafSet& held) {
         gauged[block] = doubtful & touched[block];
         springs[block] = flood_->leaf ? 0 : detailed & touched[block] & tree_.rivers(tile)[block];
       }
-      gauged_.put(tile, swapped(gauged));
-      for_each_in_rows(first_leaf_of(grid_, tile), swapped(springs), [&](LeafIndex leaf) {
-        visits_.push_back({leaf, kAtDeepest});
-      });
+      gauged_.put(tile, swap_blocks_and_rows(gauged));
+      for_each_in_rows(first_leaf_of(grid_, tile), swap_blocks_and_rows(springs),
+                       [&](LeafIndex leaf) {
+                         visits_.push_back({leaf, kAtDeepest});
+                       });
     }
-    simple_.put(tile, swapped(simple));
+    simple_.put(tile, swap_blocks_and_rows(simple));
   }
 }
 
@@ -265,7 +255,7 @@ void FloodFill::review(uint32_t tile) {
   for (uint32_t y = 0; simple_.cover(tile) != TileCover::all && y < kLeafTileSide; ++y) {
     touched[y] = (touched[y] & simple[y]) | wet_detailed_.masks(tile)[y];
   }
-  wet_->put_again(tile, swapped(touched));
+  wet_->put_again(tile, swap_blocks_and_rows(touched));
   if (any == 0) return;
   for_each_in_rows(first_leaf_of(grid_, tile), wanted,
                    [&](LeafIndex leaf) { visits_.push_back({leaf}); });

@@ -138,7 +138,7 @@ std::vector<LeafIndex> moved_leaves_near_water(const LeafSpace& space, const Act
     for (uint32_t k = 0; k < 25 && !is_near; ++k) {
       is_near = is_wet({leaf.x + k % 5 - 2, leaf.y + k / 5 - 2});
     }
-    if (is_near && moved.view().holds(grid.tile_of(leaf), leaf)) leaves.push_back(leaf);
+    if (is_near && moved.has(grid, leaf)) leaves.push_back(leaf);
   }
   std::ranges::sort(leaves, {}, leaf_order);
   leaves.erase(std::unique(leaves.begin(), leaves.end()), leaves.end());

@@ -68,8 +68,7 @@ struct Hazards::State {
     }
     const ActiveFlood made = engine().filled(std::make_shared<FloodSource>(source), next);
     if (source.leaf && made.wet->count() == 0) {
-      const bool is_barred =
-          next.barred->view().holds(tree.grid().tile_of(*source.leaf), *source.leaf);
+      const bool is_barred = next.barred->has(tree.grid(), *source.leaf);
       check_dry_flood(source, is_new, engine().depth_at_start(source, next),
                       next.earthworks != nullptr && !is_barred);
     }

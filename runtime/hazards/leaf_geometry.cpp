@@ -101,9 +101,6 @@ TileCover LeafCircle::cover(LeafIndex first) const {
 }
 
 void LeafCircle::clip(LeafIndex first, TileMasks& rows) const {
-  const auto first_bits = [](int64_t count) {
-    return count <= 0 ? 0 : count >= 64 ? UINT64_MAX : (uint64_t{1} << count) - 1;
-  };
   const int64_t from_first = x - centre_of(first.x);
   for (uint32_t row = 0; row < kLeafTileSide; ++row) {
     if (rows[row] == 0) continue;

@@ -17,7 +17,6 @@ class LeafSpace {
 
   const LeafGrid& grid() const { return grid_; }
   double spacing() const { return spacing_; }
-  bool holds(LeafIndex leaf) const { return leaf.x < grid_.columns() && leaf.y < grid_.rows(); }
   Point centre(LeafIndex leaf) const {
     return {corner_.x + (leaf.x + 0.5) * spacing_, corner_.y + (leaf.y + 0.5) * spacing_};
   }

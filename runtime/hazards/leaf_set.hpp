@@ -16,6 +16,17 @@ enum class TileCover : uint8_t { none, some, all };
 /// A tile's bits lie either in blocks, as the tree and the overlay have them, or in 64 rows from
 /// the south with the west in bit 0, as fills do. This turns each into the other.
 void swap_blocks_and_rows(const uint64_t* from, uint64_t* to);
+inline TileMasks swap_blocks_and_rows(const TileMasks& from) {
+  TileMasks to;
+  swap_blocks_and_rows(from.data(), to.data());
+  return to;
+}
+
+/// The bits from 0 up to `count`, which may be negative or more than a word has.
+inline uint64_t first_bits(int64_t count) {
+  return count <= 0 ? 0 : count >= 64 ? UINT64_MAX : (uint64_t{1} << count) - 1;
+}
+
 uint32_t count_leaves(const uint64_t* words);
 
 /// A tile that is wholly in or out is collapsed to its entry in the dictionary of tiles. The set
@@ -26,7 +37,7 @@ class LeafSet {
   void clear(uint32_t tiles);
 
   TileCover cover(uint32_t tile) const {
-    const uint32_t word = tiles_.empty() ? LeafSetView::kNone : tiles_[tile];
+    const uint32_t word = view().word_of(tile);
     if (word == LeafSetView::kNone) return TileCover::none;
     return word == LeafSetView::kAll ? TileCover::all : TileCover::some;
   }
@@ -44,7 +55,10 @@ class LeafSet {
   const std::vector<uint32_t>& used_tiles() const { return used_; }
   /// Gives the tile masks of its own, which do not collapse again.
   TileMasks& expand(uint32_t tile);
-  /// For a set in blocks.
+  /// These two are for a set in blocks.
+  bool has(const LeafGrid& grid, LeafIndex leaf) const {
+    return view().holds(grid.tile_of(leaf), leaf);
+  }
   void add(const LeafGrid& grid, LeafIndex leaf) {
     expand(grid.tile_of(leaf))[leaf.block_in_tile()] |= uint64_t{1} << leaf.bit_in_block();
   }

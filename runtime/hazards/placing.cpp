@@ -14,10 +14,6 @@ std::string text_of(Point point) {
   return "(" + exact_text(point.x) + ", " + exact_text(point.y) + ")";
 }
 
-std::string hundredths(double value) {
-  return exact_text(std::round(value * 100) / 100);
-}
-
 [[noreturn]] void refuse_outside(const TerrainDescription& terrain, const std::string& what) {
   const Box bounds = terrain.bounds();
   throw Error(what + " lies outside the terrain, which runs from " +
@@ -70,7 +66,7 @@ void check_dry_flood(const FloodSource& flood, bool is_new, double depth, bool b
   if (is_under_water) {
     throw Error("flood: " + place + " lies on a barrier; choose a point beside it");
   }
-  throw Error("flood: the ground at " + place + " reaches " + hundredths(flood.height - depth) +
+  throw Error("flood: the ground at " + place + " reaches " + rounded_text(flood.height - depth) +
               (flood.is_stage ? " m above its river" : " m") +
               ", which is not under the water; raise the " + (flood.is_stage ? "stage" : "level") +
               ", or give the flood an id to let it start dry");
@@ -104,12 +100,12 @@ void check_catches_fire(const HazardTree& tree, const Fire& fire, const Firebrea
   }
   if (leaf.vegetation < fire.least_vegetation) {
     throw Error(start + ", where the vegetation's density is " +
-                hundredths(leaf.vegetation / 255.0) + " and fire needs " +
+                rounded_text(leaf.vegetation / 255.0) + " and fire needs " +
                 exact_text(event.min_density.value_or(kDefaultMinDensity)) +
                 "; choose another point, or lower min_density");
   }
   for (const LeafSet* set : breaks.sets) {
-    if (!set->view().holds(tree.grid().tile_of(fire.leaf), fire.leaf)) continue;
+    if (!set->has(tree.grid(), fire.leaf)) continue;
     throw Error(start +
                 ", which is in a flood, on its shore or on a barrier; choose another point");
   }

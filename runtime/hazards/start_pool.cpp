@@ -43,7 +43,7 @@ void StartPool::start() {
   const LeafPlace start = gauge_.place_of_start(flood_);
   const double unmoved = gauge_.depth_at_start(flood_);
   if (unmoved <= earthworks_.table().displacement_at(flood_.start).z) return;
-  if (unmoved > 0 && !held_.view().holds(grid_.tile_of(start.leaf), start.leaf)) {
+  if (unmoved > 0 && !held_.has(grid_, start.leaf)) {
     return outlets_.push_back(start);
   }
   const auto part_at = [](uint32_t leaf, double place) {
@@ -69,13 +69,13 @@ void StartPool::start() {
 /// Null if water cannot enter it.
 StartPool::PoolLeaf* StartPool::leaf_of(Part part) {
   const LeafIndex index{part.x / kSide, part.y / kSide};
-  if (!grid_.holds(index) || barred_.view().holds(grid_.tile_of(index), index)) return nullptr;
+  if (!grid_.holds(index) || barred_.has(grid_, index)) return nullptr;
   const uint32_t number = overlay_number(grid_, index);
   if (const auto found = leaves_.find(number); found != leaves_.end()) return &found->second;
   const Leaf ground = gauge_.tree().leaf(index);
   if ((ground.flags & Leaf::kGround) == 0) return nullptr;
 
-  PoolLeaf leaf{index, held_.view().holds(grid_.tile_of(index), index)};
+  PoolLeaf leaf{index, held_.has(grid_, index)};
   const double water = flood_.water_over(ground);
   leaf.has_low_ground = ground.low * kLeafHeightUnit < water;
   leaf.is_submerged = !leaf.has_berm && !leaf.has_low_ground;
@@ -156,7 +156,7 @@ void StartPool::add_to(LeafSet& wet, FloodShore& shore) const {
   for (const uint32_t number : numbers) {
     const PoolLeaf& leaf = leaves_.at(number);
     DividedLeaf* divided = nullptr;
-    if (wet.view().holds(grid_.tile_of(leaf.index), leaf.index)) {
+    if (wet.has(grid_, leaf.index)) {
       const auto found = std::ranges::lower_bound(shore.divided, number, {}, &DividedLeaf::number);
       if (found != shore.divided.end() && found->number == number) divided = &*found;
     } else {

@@ -13,13 +13,6 @@ constexpr size_t kGaugePages = 256;
 /// A smooth cell may rise and fall between its corners, so it is sampled 2^2 times along a side.
 constexpr int kSmoothSamplesShift = 2;
 
-/// The cells of a page that a part overlaps, counted from the page's corner.
-CellRect cells_in_page(const PagePart& part, int finest_level) {
-  const CellRect cells = part.rect.coarsened(part.key.level - finest_level),
-                 page = part.key.cells();
-  return {cells.x0 - page.x0, cells.y0 - page.y0, cells.x1 - page.x0, cells.y1 - page.y0};
-}
-
 bool has_cut_cell(const Page& page, const CellRect& cells) {
   for (int32_t j = cells.y0; j < cells.y1 && !page.cuts.empty(); ++j) {
     for (int32_t i = cells.x0; i < cells.x1; ++i) {
@@ -84,7 +77,7 @@ LeafWater WaterGauge::water_in(const FloodSource& flood, LeafIndex leaf) {
     const int finer = std::max(0, pages_.grid.level - part.key.level);
     const bool has_more =
         finer > kMostShift ||
-        has_cut_cell(reader_.page(part.key), cells_in_page(part, terrain.finest_level));
+        has_cut_cell(reader_.page(part.key), part.cells_in_page(terrain.finest_level));
     const bool is_whole = part.rect.area() == int64_t{1}
                                                   << 2 * (pages_.grid.level - terrain.finest_level);
     shift = std::max({shift, has_more || (!is_whole && finer == 0) ? kMostShift : 0,
@@ -130,7 +123,7 @@ void WaterGauge::block_narrow_things(const PagePart& part, const Surface& surfac
     water.block(std::lround(place.x * water.squares()), std::lround(place.y * water.squares()));
   };
   const Box leaf{corner.x, corner.y, corner.x + 1 / per_cell, corner.y + 1 / per_cell};
-  const CellRect cells = cells_in_page(part, pages_.terrain.finest_level);
+  const CellRect cells = part.cells_in_page(pages_.terrain.finest_level);
   for (int32_t j = cells.y0; j < cells.y1; ++j) {
     for (int32_t i = cells.x0; i < cells.x1; ++i) {
       const auto check_piece = [&](const Outline& piece, std::span<const CutSurface> column) {

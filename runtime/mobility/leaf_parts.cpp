@@ -45,15 +45,13 @@ std::span<const LeafPart> LeafParts::measure(LeafIndex leaf, uint8_t leaf_slope,
 }
 
 void LeafParts::mark_walls() {
-  const TerrainDescription& terrain = pages_.terrain;
   const auto x = int32_t(leaf_.x), y = int32_t(leaf_.y);
   for (const PagePart& part : pages_.parts_in({x, y, x + 1, y + 1})) {
     const Page& page = surfaces_.page(part.key);
     if (page.cuts.empty()) continue;
-    const CellRect cells = part.rect.coarsened(part.key.level - terrain.finest_level);
-    const CellRect corner = part.key.cells();
-    for (int32_t j = cells.y0 - corner.y0; j < cells.y1 - corner.y0; ++j) {
-      for (int32_t i = cells.x0 - corner.x0; i < cells.x1 - corner.x0; ++i) {
+    const CellRect cells = part.cells_in_page(pages_.terrain.finest_level);
+    for (int32_t j = cells.y0; j < cells.y1; ++j) {
+      for (int32_t i = cells.x0; i < cells.x1; ++i) {
         if (page.cut_cell(i, j) != nullptr) mark_walls(page, i, j, 0, 0, side_);
       }
     }

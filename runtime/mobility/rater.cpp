@@ -153,7 +153,7 @@ void Rater::rate_tile(uint32_t tile, int shift, RatedTile& out) {
   std::ranges::copy_if(patches_, std::back_inserter(patches),
                        [&](const SurfacePatch& patch) { return patch.bounds.touches(box); });
   const bool is_quiet = patches.empty() && passage_.is_dry(tile);
-  const bool has_burn = !burned_.tiles.empty() && burned_.tiles[tile] != LeafSetView::kNone;
+  const bool has_burn = burned_.word_of(tile) != LeafSetView::kNone;
 
   const LeafSlopes slopes = slopes_of(tree, tile, std::max(-shift, 0), map().space().spacing());
 

@@ -54,10 +54,6 @@ bool has_way(const Footing& from, Point to, const Passage& passage, SurfaceReade
   return true;
 }
 
-std::string rounded(double value) {
-  return exact_text(std::round(value * 100) / 100);
-}
-
 Footing end_at(Point at, double z_ref, const std::string& name, const TerrainDescription& terrain,
                SurfaceReader& surfaces) {
   const std::span<const StoredSurface> column = surfaces.at(at);
@@ -128,16 +124,16 @@ std::string why_forbidden(const Footing& footing, const Passage& passage) {
   const RouteMap& map = passage.map();
   const LeafIndex leaf = map.space().leaf_at(footing.at);
   const std::string over_slope = " degrees, above the limit of " +
-                                 rounded(passage.limits().max_slope_deg) +
+                                 rounded_text(passage.limits().max_slope_deg) +
                                  "; move it, or allow more";
   Hindrance hindrance = passage.at(footing);
   const bool at_point = hindrance != Hindrance::none;
   if (!at_point && !footing.is_ground()) {
     const NodeId node = nearest_node(footing, map);
     if (node != kNoNode && map.node(node).slope * kLeafSlopeUnit > passage.limits().max_slope_deg) {
-      return "is on a slope of " + rounded(map.node(node).slope * kLeafSlopeUnit) + over_slope;
+      return "is on a slope of " + rounded_text(map.node(node).slope * kLeafSlopeUnit) + over_slope;
     }
-    return "is on a deck or in a tunnel, at height " + rounded(footing.z) +
+    return "is on a deck or in a tunnel, at height " + rounded_text(footing.z) +
            ", that has no room for a vehicle there; move it, or give the height of another surface";
   }
   if (!at_point) hindrance = passage.in_leaf(leaf);
@@ -149,15 +145,15 @@ std::string why_forbidden(const Footing& footing, const Passage& passage) {
       return at_point ? "is in a crater or on a berm; move it"
                       : "is beside a crater or a berm; move it further away";
     case Hindrance::flood:
-      return (at_point ? "is in " : "is beside ") + rounded(depth) +
-             " m of flood water, and the fording depth is " + rounded(passage.limits().ford) +
+      return (at_point ? "is in " : "is beside ") + rounded_text(depth) +
+             " m of flood water, and the fording depth is " + rounded_text(passage.limits().ford) +
              " m; move it, or ford deeper";
     case Hindrance::fire:
       return "is on burned ground; move it";
     case Hindrance::open_water:
       return "is in or beside a lake or a wide river; move it ashore";
     case Hindrance::slope:
-      return "is on a slope of " + rounded(map.tree().leaf(leaf).slope * kLeafSlopeUnit) +
+      return "is on a slope of " + rounded_text(map.tree().leaf(leaf).slope * kLeafSlopeUnit) +
              over_slope;
     default:
       return "is at a step, under a low ceiling or at the terrain's rim; move it to open ground";

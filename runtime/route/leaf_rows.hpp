@@ -12,13 +12,6 @@ namespace underfoot {
 /// Bit x of word y is the leaf (x, y) of a tile.
 using TileRows = std::array<uint64_t, kLeafTileSide>;
 
-/// From one mask for each block.
-inline TileRows rows_of(const std::array<uint64_t, kBlocksPerTile>& masks) {
-  TileRows rows;
-  swap_blocks_and_rows(masks.data(), rows.data());
-  return rows;
-}
-
 /// A step to one of the eight neighbours, or none.
 struct Heading {
   int8_t x = 0, y = 0;

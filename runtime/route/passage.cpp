@@ -8,15 +8,8 @@
 namespace underfoot {
 namespace {
 
-/// The slope of a leaf that has a sheer step or is partly outside.
-constexpr double kSheer = 90 / kLeafSlopeUnit;
-
-uint32_t word_of(const LeafSetView& set, uint32_t tile) {
-  return set.tiles.empty() ? LeafSetView::kNone : set.tiles[tile];
-}
-
 void remove(const LeafSetView& set, uint32_t tile, TileMasks& open) {
-  const uint32_t word = word_of(set, tile);
+  const uint32_t word = set.word_of(tile);
   if (word == LeafSetView::kNone) return;
   if (word == LeafSetView::kAll) return open.fill(0);
   for (uint32_t block = 0; block < kBlocksPerTile; ++block) open[block] &= ~set.masks[word][block];
@@ -36,7 +29,8 @@ Passage::Passage(const RouteMap& map, const Hazards& hazards, const Limits& limi
     : map_(map),
       hazards_(hazards),
       limits_(limits),
-      too_steep_(int32_t(std::min(std::floor(limits.max_slope_deg / kLeafSlopeUnit) + 1, kSheer))),
+      too_steep_(int32_t(
+          std::min<double>(std::floor(limits.max_slope_deg / kLeafSlopeUnit) + 1, kUprightSlope))),
       overlay_(hazards.overlay()),
       barred_(limits.through_barriers ? LeafSetView{} : hazards.barred()) {
   if (limits.through_fire) overlay_.burned = {};
@@ -45,7 +39,7 @@ Passage::Passage(const RouteMap& map, const Hazards& hazards, const Limits& limi
 }
 
 void Passage::remove_deep_water(const FloodView& flood, uint32_t tile, TileMasks& open) const {
-  const uint32_t word = word_of(flood.wet, tile);
+  const uint32_t word = flood.wet.word_of(tile);
   if (word == LeafSetView::kNone) return;
   const HazardTree& tree = map_.tree();
   const int32_t limit = leaf_height_limit(flood.height - limits_.ford);
@@ -67,7 +61,7 @@ TileRows Passage::walkable(uint32_t tile) const {
   remove(barred_, tile, open);
   remove(earthworks_.view(), tile, open);
   for (const FloodView& flood : overlay_.floods) remove_deep_water(flood, tile, open);
-  TileRows rows = rows_of(open);
+  TileRows rows = swap_blocks_and_rows(open);
   if (const RouteMap::Marks* marks = map_.marks(tile)) {
     for (uint32_t y = 0; y < kLeafTileSide; ++y) {
       rows[y] &= ~(marks->closed[y] | (limits_.through_open_water ? 0 : marks->open_water[y]));
@@ -78,7 +72,7 @@ TileRows Passage::walkable(uint32_t tile) const {
 
 bool Passage::is_dry(uint32_t tile) const {
   return std::ranges::all_of(overlay_.floods, [tile](const FloodView& flood) {
-    return word_of(flood.wet, tile) == LeafSetView::kNone;
+    return flood.wet.word_of(tile) == LeafSetView::kNone;
   });
 }
 
@@ -99,7 +93,7 @@ double Passage::water_in(LeafIndex leaf) const {
 double Passage::water_at(Point at) const {
   const LeafSpace& space = map_.space();
   const LeafIndex leaf = space.leaf_at(at);
-  if (!earthworks_.view().holds(space.grid().tile_of(leaf), leaf)) return water_in(leaf);
+  if (!earthworks_.has(space.grid(), leaf)) return water_in(leaf);
   double water = -INFINITY;
   for (const FloodView& flood : overlay_.floods) {
     if (flood_reaches(flood, *hazards_.earthworks(), space, at)) {
@@ -143,12 +137,12 @@ Hindrance Passage::at(const Footing& footing) const {
 Hindrance Passage::in_leaf(LeafIndex index) const {
   const Leaf leaf = map_.tree().leaf(index);
   if ((leaf.flags & Leaf::kGround) == 0) return Hindrance::outside;
-  if (earthworks_.view().holds(map_.space().grid().tile_of(index), index))
-    return Hindrance::earthwork;
+  if (earthworks_.has(map_.space().grid(), index)) return Hindrance::earthwork;
   const Hindrance at_lowest =
       at(index, leaf.low * kLeafHeightUnit, DeckNode::kWater, water_in(index));
   if (at_lowest != Hindrance::none) return at_lowest;
-  if (leaf.slope >= too_steep_) return leaf.slope >= kSheer ? Hindrance::step : Hindrance::slope;
+  if (leaf.slope >= too_steep_)
+    return leaf.slope >= kUprightSlope ? Hindrance::step : Hindrance::slope;
   return map_.is_marked(&RouteMap::Marks::closed, index) ? Hindrance::step : Hindrance::none;
 }
 
@@ -165,8 +159,7 @@ bool Passage::allows(NodeId id) const {
     for (uint32_t x = low.x; x <= high.x; ++x) {
       if (at({x, y}, node.z * kLeafHeightUnit, node.flags, water_in({x, y})) != Hindrance::none)
         return false;
-      if (node.is_ground() && earthworks_.view().holds(map_.space().grid().tile_of({x, y}), {x, y}))
-        return false;
+      if (node.is_ground() && earthworks_.has(map_.space().grid(), {x, y})) return false;
     }
   }
   return true;

@@ -96,7 +96,7 @@ void RouteMap::find_open_water() {
   };
   std::vector<uint64_t> bits(size_t{grid.tiles()} * kLeafTileSide);
   for (uint32_t tile = 0; tile < grid.tiles(); ++tile) {
-    const TileRows water = rows_of(tree_.waters(tile));
+    const TileRows water = swap_blocks_and_rows(tree_.waters(tile));
     for (uint32_t row = 0; row < kLeafTileSide; ++row) bits[word_of(tile, row)] = ~water[row];
   }
   bits = spread(bits, width);

@@ -28,10 +28,7 @@ class Planner {
       : map_(map),
         hazards_(hazards),
         database_(hazards.database()),
-        surfaces_(
-            database_.terrain(), database_.zone_index(),
-            [this](PageKey key, Page& out) { database_.read_page(*database_.find_page(key), out); },
-            kKeptPages),
+        surfaces_(database_.terrain(), database_.zone_index(), pages_of(database_), kKeptPages),
         limits_{request.max_slope_deg, request.ford},
         ends_(ends_of(request, database_.terrain(), surfaces_)) {}
 
@@ -122,10 +119,8 @@ class Planner {
     }
     if (has_way(none)) return "several of these are in the way: " + names + "; loosen the limits";
     return "steps or gaps in the terrain part them, or they are on levels that nothing joins; "
-           "check "
-           "the ends' heights, " +
-           exact_text(std::round(ends_.from.z * 100) / 100) + " and " +
-           exact_text(std::round(ends_.to.z * 100) / 100);
+           "check the ends' heights, " +
+           rounded_text(ends_.from.z) + " and " + rounded_text(ends_.to.z);
   }
 
   const RouteMap& map_;
