@@ -45,7 +45,7 @@ void check(const DeckNetwork& network, const Lattice& lattice, const LeafGrid& g
                 std::abs(node.z * kLeafHeightUnit) <= kMaxHeight,
             "a node lies outside the terrain");
     require(node.clearance >= kLeastClearance && node.clearance <= kMostClearance &&
-                node.flags <= kAllFlags,
+                node.slope <= kUprightSlope && node.flags <= kAllFlags,
             "a node's values are out of range");
     last = &node;
   }

@@ -137,7 +137,8 @@ std::string why_forbidden(const Footing& footing, const Passage& passage) {
            ", that has no room for a vehicle there; move it, or give the height of another surface";
   }
   if (!at_point) hindrance = passage.in_leaf(leaf);
-  const double depth = at_point ? passage.water_in(leaf) - footing.z : passage.deepest_in(leaf);
+  const double depth =
+      at_point ? passage.water_at(footing.at) - footing.z : passage.deepest_in(leaf);
   switch (hindrance) {
     case Hindrance::barrier:
       return "is on a barrier; move it to one side";
