@@ -8,7 +8,7 @@
 
 namespace underfoot::cli {
 
-/// Such as "1 flood over 2.5 km2, wetness 0.5", or "nothing".
+/// Such as "1 flood over 2.5 km2, wetness 0.5", or "nothing stands".
 std::string hazards_text(const HazardStatus& status);
 Json hazards_json(const HazardStatus& status);
 

@@ -49,6 +49,7 @@ class CutSummariser {
     for (uint32_t k = 0; k < stretches_.size(); ++k) root.stretches[k] = k;
     std::ranges::stable_sort(root.stretches, {}, [&](uint32_t k) { return stretches_[k].low; });
     add_square(std::move(root));
+    // With one layer there may be 1 + 4 + 16 squares, which is as fine as a plain summary.
     const size_t most_squares = most_layers_ == 1 ? 21 : 64 * most_layers_ * most_layers_;
     while (!worst_.empty() && squares_.size() + 4 <= most_squares) {
       const size_t square = worst_.top().second;
@@ -173,7 +174,8 @@ class CutSummariser {
     for (const std::vector<uint32_t>& layer : layers_of(square)) {
       SummaryPlane plane = fit(square, layer);
       const double error = plane.error * kHeightUnit;
-      // Layers come before the edges of layers, and those before open ground.
+      // The square with the greatest need is divided first. A large error among several layers
+      // counts 2 or more, the edge of a layer 1 to 2, and any other error less than 1.
       if (error > wanted_error_) need = std::max(need, 1 - wanted_error_ / error);
       if (layered && error > kSummaryDeckError) need = std::max(need, 2 + error);
       if (count_pieces(layer) < pieces) {

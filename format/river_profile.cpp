@@ -364,8 +364,8 @@ class RiverGraph {
     levels_ = std::move(pools);
   }
 
-  /// Under a crossing the level is so far that of its upper side. This spreads the drop at its
-  /// lower side over its length.
+  /// Until now, the level under a crossing is that of its upstream side, and drops at once at the
+  /// other side. This spreads that drop over the length of the crossing.
   void slope_under_crossings(const std::vector<int32_t>& beds) {
     std::vector<uint32_t> buried;
     for (uint32_t id = 0; id < nodes_.size(); ++id) {

@@ -86,7 +86,7 @@ class RiverSpreader {
   /// Where the ground of two rivers meets, the higher level gives way. limit_river_slopes() would
   /// do that too, but with a record for each block.
   void ease_steps() {
-    const auto most = in_height_units(kEasedSlope * kLeafBlockSide * ground_.spacing);
+    const auto most = in_leaf_units(kEasedSlope * kLeafBlockSide * ground_.spacing);
     const auto ease = [&](LeafIndex at, SpreadCorner& corner) {
       if (corner.role != SpreadCorner::kFree) return;
       int32_t level = corner.level;
@@ -161,7 +161,7 @@ class RiverSpreader {
   /// The corners of blocks are too far apart to show where a lake ends at a dam.
   void choose_dams() {
     coarse_.corners.for_each([&](LeafIndex at, const SpreadCorner& corner) {
-      if (corner.held <= corner.level + in_height_units(kLeastDam)) return;
+      if (corner.held <= corner.level + in_leaf_units(kLeastDam)) return;
       for_blocks_around(within_grid(corner_in(at, 0)), 2 * kLeafBlockSide,
                         [](uint8_t& is_near) { is_near = 1; });
     });

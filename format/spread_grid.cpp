@@ -149,7 +149,7 @@ void SpreadGrid::follow_drainage() {
       add_outlet(corner, {leaf_of(at), corner.level});
     } else if (corner.drainage == SpreadCorner::kUnseen && corner.river != UINT32_MAX &&
                is_low_on_rim(at, corner)) {
-      corner.spills = corner.level - corner.ground > in_height_units(kDeepestPlain);
+      corner.spills = corner.level - corner.ground > in_leaf_units(kDeepestPlain);
       add_outlet(corner, corner.spills ? RiverProfile::Corner{leaf_of(at), corner.ground}
                                        : rivers_[corner.river]);
     }
@@ -164,8 +164,8 @@ void SpreadGrid::follow_drainage() {
   };
   waiting.take_all(prefetch, [&](LeafIndex at) { drain(at, *corners.find(at), waiting); });
   corners.for_each([&](LeafIndex at, const SpreadCorner& corner) {
-    if (is_in_hollow(corner) && corner.level - corner.ground > in_height_units(kDeepestPlain) &&
-        corner.filled - corner.level > in_height_units(kDeepestPlain)) {
+    if (is_in_hollow(corner) && corner.level - corner.ground > in_leaf_units(kDeepestPlain) &&
+        corner.filled - corner.level > in_leaf_units(kDeepestPlain)) {
       settle_hollow(at);
     }
   });
@@ -209,10 +209,10 @@ int32_t SpreadGrid::level_of(LeafIndex at, const SpreadCorner& corner) const {
   const int32_t drained = corner.drain.level;
   if (corner.river == UINT32_MAX) return drained;
   const RiverProfile::Corner& nearest = rivers_[corner.river];
-  const int32_t most = corner.ground + in_height_units(kDeepestPlain);
+  const int32_t most = corner.ground + in_leaf_units(kDeepestPlain);
   if (nearest.level <= drained || (corner.spills && nearest.level > most)) return drained;
   const auto fall = [&](double gradient, float leaves) {
-    return in_height_units(gradient * ground_.spacing * leaves);
+    return in_leaf_units(gradient * ground_.spacing * leaves);
   };
   const float away = leaves_between(leaf_of(at), nearest.at);
   const float along = leaves_between(nearest.at, corner.drain.at);
@@ -245,7 +245,7 @@ void SpreadGrid::settle_hollow(LeafIndex first) {
   }
   if (nearest * ground_.spacing <= kFurthestBank) return;
   for (const LeafIndex at : hollow) {
-    used(at)->level = std::min(used(at)->level, floor + in_height_units(kDeepestPlain));
+    used(at)->level = std::min(used(at)->level, floor + in_leaf_units(kDeepestPlain));
   }
 }
 
@@ -267,7 +267,7 @@ void SpreadGrid::find_lakes() {
     }
   });
   if (!has_lakes_) return;
-  const int32_t fall = in_height_units(kEasedSlope * step_ * ground_.spacing);
+  const int32_t fall = in_leaf_units(kEasedSlope * step_ * ground_.spacing);
   const auto fall_away = [&](LeafIndex at, SpreadCorner& corner) {
     for (int way = 0; way < 4 && corner.role != SpreadCorner::kUnused; ++way) {
       const SpreadCorner* other = used(moved(at, way));
@@ -292,7 +292,7 @@ void SpreadGrid::smooth() {
       if (count == 0) return;
       // A high level must not spread out over the foot of a cliff.
       const int32_t most =
-          std::min(corner.ground, in_height_units(kMaxHeight)) + in_height_units(kDeepestPlain);
+          std::min(corner.ground, in_leaf_units(kMaxHeight)) + in_leaf_units(kDeepestPlain);
       corner.level = std::min(corner.level + sum / count, std::max(corner.level, most));
     });
   }

@@ -1,5 +1,5 @@
-// Corners on their way to a river height. Each finds the nearest reach and the reach that it drains
-// to. A floodplain takes the level of the first, and a hillside that of the second.
+// Gives the corners of leaves a river height. Each finds the nearest reach and the reach that it
+// drains to. A floodplain takes the level of the first, and a hillside that of the second.
 #pragma once
 
 #include <algorithm>
@@ -10,10 +10,12 @@
 
 namespace underfoot {
 
-/// Along x and y. On a diagonal it is still within the limit of limit_river_slopes().
+/// The gradient to which a step between two levels is eased, along x and along y. On a diagonal
+/// that is still within the limit of limit_river_slopes().
 inline constexpr double kEasedSlope = 0.26;
 
-constexpr int32_t in_height_units(double metres) {
+/// From metres to kLeafHeightUnit.
+constexpr int32_t in_leaf_units(double metres) {
   return static_cast<int32_t>(std::min(metres, kMaxHeight) / kLeafHeightUnit);
 }
 
@@ -54,8 +56,7 @@ class SpreadGrid {
   /// lakes and their shores, and lets it fall away gently from there.
   void find_lakes();
   void smooth();
-  /// Raises the levels to `held`. Otherwise limit_river_slopes() would
-  /// lower a lake before its dam.
+  /// Raises the levels to `held`. Otherwise limit_river_slopes() would lower a lake before its dam.
   void hold_lakes();
 
   SparseCorners<SpreadCorner> corners;

@@ -123,6 +123,7 @@ void append_record(Sheets sheets, SurfaceKind surface, int detail, size_t masked
   }
 }
 
+/// Whether a summary of this detail stays within `error` of the sheets.
 bool holds(Sheets sheets, SurfaceKind surface, int detail, double error) {
   return error_bound(sheets, surface, fit_posts(sheets, detail), detail, 0) <= error;
 }

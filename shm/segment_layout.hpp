@@ -90,7 +90,7 @@ struct MaterialRecord {
 /// What became of a cursor's request for a disc.
 enum class DiscState : uint64_t { loading, ready, too_large, damaged, left_behind };
 
-/// The loader's word to one cursor and its operator.
+/// What the loader reports about one cursor, to that cursor and to `underfoot status`.
 struct alignas(32) CursorReport {
   static constexpr int kStateBits = 3;
 
@@ -119,7 +119,7 @@ struct alignas(128) LoaderReport {
   Shared<uint32_t> memory_locked;
 };
 
-/// The word of the pager of ruts. uf_soil_info has the meanings.
+/// What the pager of ruts reports. uf_soil_info has the meanings.
 struct alignas(128) SoilReport {
   Shared<uint64_t> resident, stored, paged_out, paged_in, damaged;
   /// Where a server keeps its ruts, for the next one. It ends in NUL.

@@ -282,7 +282,7 @@ void FloodFill::reach(LeafIndex corner) {
   for (uint32_t k = 0; k < 4; ++k) visits_.push_back({corner_of({corner.x - 1, corner.y - 1}, k)});
 }
 
-/// With the corners that are reached.
+/// The water in a simple leaf, entered at each corner that the flood has reached.
 LeafWater FloodFill::water_in_simple(LeafIndex leaf) const {
   LeafWater water(corner_depths(tree_, *flood_, leaf));
   for (uint32_t k = 0; k < 4; ++k) {
@@ -351,7 +351,8 @@ void FloodFill::pass_on(LeafIndex leaf, const LeafWater& water, int side,
   }
 }
 
-/// If there is no room for them all, those that would show the deepest water where there is none.
+/// If there is no room for them all, it keeps those whose dry ground lies deepest under the water's
+/// height, because leaving those out would be the largest error.
 void FloodFill::store_divided_leaves() {
   std::vector<DividedLeaf>& divided = shore_.divided;
   const auto add = [&](uint32_t number, const LeafWater& water) {

@@ -15,7 +15,8 @@ constexpr size_t kMovedGroundPoints = 16384;
 
 double wet_share_in(const HazardTree& tree, const ActiveFlood& flood, LeafIndex leaf) {
   const FloodSource& source = *flood.source;
-  // A level that an earlier release recorded with its database keeps the area that it had then.
+  // On a database of release 0.1.0, a flood with a level counts only the leaves that are wholly
+  // under water, as that release did.
   if (tree.has_full_leaves() && !source.is_stage) {
     return tree.leaf(leaf).high < leaf_height_limit(source.height) ? 1 : 0;
   }

@@ -210,7 +210,7 @@ struct Hazards::State {
     if (made_engine) made_engine->drop_spare_sets();
   }
 
-  /// It must not fail either.
+  /// This too may run after a commit, and must not fail.
   void accept(Restoration&& restoration, uint32_t its_generation) {
     now = std::move(restoration.state);
     restored = std::move(restoration.events);

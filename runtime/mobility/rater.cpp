@@ -66,8 +66,8 @@ uint8_t mean_slope(const HazardTree& tree, LeafIndex first, uint32_t side, doubl
   return SlopeCodes::shared()(static_cast<float>(east * east + north * north));
 }
 
-/// The tree's, but within a square of 2^`window` leaves none is above the mean, except at a wall.
-/// A cobble would otherwise be a cliff.
+/// The slopes of a tile's leaves. Except at a wall, each is capped at the mean slope across its
+/// square of 2^`window` leaves. On very small leaves a cobble would otherwise count as a cliff.
 LeafSlopes slopes_of(const HazardTree& tree, uint32_t tile, int window, double spacing) {
   const LeafIndex first = first_leaf_of(tree.grid(), tile);
   LeafSlopes slopes;

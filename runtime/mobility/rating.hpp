@@ -7,7 +7,8 @@
 
 namespace underfoot {
 
-/// The speed in steps, above four bits of UF_LIMIT_*. So the lesser of two ratings is the slower.
+/// The low four bits are a UF_LIMIT_*, and the others count the speed in 50ths of a metre a second.
+/// So the lesser of two ratings is the slower.
 using Rating = uint16_t;
 
 inline constexpr int kLimitBits = 4;

@@ -152,7 +152,8 @@ bool SpeedField::is_on_square(NodeId id) {
 
 Rating SpeedField::node_rating(NodeId id) {
   if (map().node(id).is_ground()) {
-    // A node knows the shape of the ground better than a square does, and nothing else.
+    // A node on the ground takes its square's rating. Only where the square is no-go, for a cause
+    // other than vegetation or fire, may the node's finer view of the ground find a way.
     const Rating ground = square_at(map().point(id)).rating;
     const int limit = limit_of(ground);
     if (is_go(ground) || limit == UF_LIMIT_VEGETATION || limit == UF_LIMIT_FIRE) return ground;

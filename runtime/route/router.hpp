@@ -1,4 +1,4 @@
-// Routes over the walkable nodes of the hazard tree, and over decks and through tunnels.
+// Routes over the walkable leaves of the hazard tree, and over decks and through tunnels.
 #pragma once
 
 #include <functional>

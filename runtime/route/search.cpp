@@ -16,6 +16,7 @@ constexpr int64_t kStraight = 1 << 16, kDiagonal = 92682;
 /// Weighted A*: the estimate is raised by this many 128ths. A route may be that much longer than
 /// the shortest, and in return the search skips most places that could at best tie with it.
 constexpr int64_t kGreed = 6;
+/// A way out of water or fire costs this many times its length, so that it is short.
 constexpr int64_t kEscapeWeight = 10;
 /// A diagonal pauses after this many steps, so that one that leads away is not followed far.
 constexpr uint32_t kLongestDiagonal = 16;

@@ -1,5 +1,5 @@
-// The walkable nodes of the quadtree for one vehicle. A tile is worked out when it is first looked
-// at, so a route pays only for the terrain that its search sees.
+// The leaves that one vehicle may cross. A tile is worked out when it is first looked at, so a
+// route pays only for the terrain that its search sees.
 #pragma once
 
 #include <cstdint>

@@ -32,7 +32,7 @@ class Navigator {
   uint32_t stranded() const { return stranded_; }
   /// How often the vehicles were given new routes.
   uint32_t replans() const { return replans_; }
-  /// Why the first is, if any vehicle is stranded.
+  /// Why the first stranded vehicle has no route. It means nothing while stranded() is 0.
   const std::string& why_stranded() const { return why_stranded_; }
 
  private:

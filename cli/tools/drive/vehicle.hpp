@@ -13,7 +13,7 @@ struct Wheel {
   double x = 0, y = 0;
   double z_ref = uf::kTop;  ///< The hub's height, which keeps the wheel on its own level.
   uf_sample ground{};
-  double asked_z_ref = uf::kTop;       ///< That `ground` is the answer to.
+  double asked_z_ref = uf::kTop;       ///< The z_ref of the query that gave `ground`.
   double hub_z = uf::kTop, climb = 0;  ///< Only Vehicle::press() moves these.
 };
 
