@@ -56,7 +56,7 @@ void for_each_leaf_under(const EarthworkPart& part, const Box& terrain, const Le
   const Point corner = space.centre({}) - Point{0.5, 0.5} * space.spacing();
   for_each_square_under(part, terrain, corner, space.spacing(), [&](int64_t i, int64_t j) {
     const LeafIndex leaf{static_cast<uint32_t>(i), static_cast<uint32_t>(j)};
-    if (space.holds(leaf)) visit(leaf);
+    if (space.grid().holds(leaf)) visit(leaf);
   });
 }
 
@@ -157,7 +157,7 @@ void add_berm_leaves(const Earthwork& berm, const EarthworkTable& table, const B
       return Point{std::lerp(part.from.x, part.to.x, along),
                    std::lerp(part.from.y, part.to.y, along)};
     };
-    const double length = (span.to - span.from) * std::sqrt(dot(part.run(), part.run()));
+    const double length = (span.to - span.from) * length_of(part.run());
     const int64_t steps = cell_below(length / kCrestStep) + 1;
     std::array<Point, 2> step{Point{}, point_at(0)};
     double top = top_at(step[1]);

@@ -15,7 +15,8 @@ constexpr size_t kMovedGroundPoints = 16384;
 
 double wet_share_in(const HazardTree& tree, const ActiveFlood& flood, LeafIndex leaf) {
   const FloodSource& source = *flood.source;
-  // A level that an earlier release recorded with its database keeps the area that it had then.
+  // On a database of release 0.1.0, a flood with a level counts only the leaves that are wholly
+  // under water, as that release did.
   if (tree.has_full_leaves() && !source.is_stage) {
     return tree.leaf(leaf).high < leaf_height_limit(source.height) ? 1 : 0;
   }
@@ -138,7 +139,7 @@ std::vector<LeafIndex> moved_leaves_near_water(const LeafSpace& space, const Act
     for (uint32_t k = 0; k < 25 && !is_near; ++k) {
       is_near = is_wet({leaf.x + k % 5 - 2, leaf.y + k / 5 - 2});
     }
-    if (is_near && moved.view().holds(grid.tile_of(leaf), leaf)) leaves.push_back(leaf);
+    if (is_near && moved.has(grid, leaf)) leaves.push_back(leaf);
   }
   std::ranges::sort(leaves, {}, leaf_order);
   leaves.erase(std::unique(leaves.begin(), leaves.end()), leaves.end());
