@@ -331,6 +331,7 @@ TEST(DeckPart, is_read_as_written_and_refused_if_impossible) {
            [](DeckNetwork& bad) { bad.nodes[2].z = INT32_MIN; },
            [](DeckNetwork& bad) { bad.nodes[0].clearance = 41; },
            [](DeckNetwork& bad) { bad.nodes[0].flags = 32; },
+           [](DeckNetwork& bad) { bad.nodes[2].slope = 181; },
            [](DeckNetwork& bad) { bad.closed_leaves[1] = 0; },
            [](DeckNetwork& bad) { bad.closed_leaves[2] = kGrid.tiles() * kLeavesPerTile; }}) {
     DeckNetwork bad = good;
