@@ -4,11 +4,11 @@
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <chrono>
 #include <random>
 
 #include "bench/support/fractal.hpp"
 #include "bench/support/race.hpp"
+#include "bench/support/timing.hpp"
 #include "compiler/layout/layout_file.hpp"
 #include "compiler/plan/zoning.hpp"
 #include "compiler/scene.hpp"
@@ -20,12 +20,6 @@ using namespace underfoot::bench;
 using std::filesystem::path;
 
 namespace {
-
-double seconds_of(const std::function<void()>& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
 
 /// Runs gdal_translate, and returns its output's path.
 path translate(const path& input, const path& output, const char* format,
@@ -58,10 +52,9 @@ void race_cog(const testing::ScratchDir& folder, const path& dem) {
     peer.push_back(cpu_seconds_of_children() - before);
     ours.push_back(compile(dem, folder / "out.ufdb").cpu_seconds);
   }
-  std::ranges::sort(peer), std::ranges::sort(ours);
-  fmt::print("4097 x 4097: {:.2f} s of CPU; a DEFLATE COG with no overviews: {:.2f} s\n", ours[2],
-             peer[2]);
-  report_at_most("compile / gdal_translate", ours[2] / peer[2], 1.5);
+  fmt::print("4097 x 4097: {:.2f} s of CPU; a DEFLATE COG with no overviews: {:.2f} s\n",
+             median(ours), median(peer));
+  report_at_most("compile / gdal_translate", median(ours) / median(peer), 1.5);
 }
 
 /// GDAL gets the best of three layouts.
@@ -98,7 +91,7 @@ void weigh_tree(const testing::ScratchDir& folder, const std::string& name, cons
 
 void time_plan(const char* name, const Scene& scene, const std::vector<ZoneRequest>& requests) {
   TerrainDescription plan;
-  const double seconds = seconds_of([&] { plan = plan_terrain(scene, requests); });
+  const double seconds = seconds_to([&] { plan = plan_terrain(scene, requests); });
   fmt::print("Tiling {}: {} requests, {} zones, {} pages, {:.2f} s\n", name, requests.size(),
              plan.zones.size(), plan.page_keys().size(), seconds);
 }

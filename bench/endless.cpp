@@ -6,12 +6,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <cstdlib>
 #include <fstream>
 #include <numbers>
 
+#include "bench/support/timing.hpp"
 #include "cli/tools/drive/drive.hpp"
 #include "compiler/compile.hpp"
 #include "compiler/generate/generated_files.hpp"
@@ -23,13 +23,10 @@ namespace underfoot {
 namespace {
 
 namespace fs = std::filesystem;
-using Clock = std::chrono::steady_clock;
+using bench::Clock;
+using bench::seconds_since;
 
 constexpr DriveOptions kFleet{.speed = 60, .rate = 1000, .vehicles = 8};
-
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 /// A winding road so long that no vehicle reaches ground that another has crossed.
 Path winding_road(double seconds) {

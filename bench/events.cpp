@@ -8,11 +8,11 @@
 #include <sys/socket.h>
 
 #include <algorithm>
-#include <chrono>
 #include <thread>
 
 #include "base/error.hpp"
 #include "bench/support/race.hpp"
+#include "bench/support/timing.hpp"
 #include "tests/support/analytic_database.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/program.hpp"
@@ -26,16 +26,8 @@ struct Contender {
   std::function<void()> once;
   std::vector<double> microseconds = {};
 
-  void time() {
-    const auto start = std::chrono::steady_clock::now();
-    once();
-    const auto taken = std::chrono::steady_clock::now() - start;
-    microseconds.push_back(std::chrono::duration<double, std::micro>(taken).count());
-  }
-  double median() {
-    std::sort(microseconds.begin(), microseconds.end());
-    return microseconds[microseconds.size() / 2];
-  }
+  void time() { microseconds.push_back(1e6 * seconds_to(once)); }
+  double median() const { return bench::median(microseconds); }
 };
 
 /// A thread that sends back what it gets, over a socket that stays connected.

@@ -8,12 +8,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <map>
 
 #include "bench/support/race.hpp"
 #include "bench/support/scanline.hpp"
+#include "bench/support/timing.hpp"
 #include "format/database.hpp"
 #include "format/hazard_tree.hpp"
 #include "runtime/api/host.hpp"
@@ -56,10 +56,7 @@ std::filesystem::path database_of(const Landscape& land, const std::filesystem::
 }
 
 double milliseconds_of(const std::function<void()>& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
-      .count();
+  return 1000 * seconds_to(work);
 }
 
 class Contest {
@@ -119,8 +116,7 @@ class Contest {
       theirs.push_back(milliseconds_of(by_peer));
       ours.push_back(milliseconds_of([&] { publish(event); }));
     }
-    std::ranges::sort(ours), std::ranges::sort(theirs);
-    const double our_ms = ours[runs_ / 2], their_ms = theirs[runs_ / 2];
+    const double our_ms = median(ours), their_ms = median(theirs);
     const HazardTotals totals = hazards_.totals();
     fmt::print("  {:24} {:7.1f} % {:9.3f} {:9.3f} {:7.1f}\n", kind + " " + name,
                100 * (totals.flooded_leaves + static_cast<double>(totals.burned_leaves)) / leaves(),

@@ -15,6 +15,7 @@
 #include "base/error.hpp"
 #include "base/os/file.hpp"
 #include "bench/support/race.hpp"
+#include "bench/support/timing.hpp"
 #include "runtime/events/journal.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/program.hpp"
@@ -23,7 +24,6 @@ namespace underfoot::bench {
 namespace {
 
 using namespace underfoot::testing;
-using Clock = std::chrono::steady_clock;
 
 std::filesystem::path generated_database(const ScratchDir& folder) {
   for (const Words& arguments :
@@ -77,9 +77,7 @@ void time_restart(Run& run, const std::filesystem::path& database, const std::st
                   const uf::Terrain& vehicle) {
   const auto starts = vehicle.health().loader_starts;
   const Clock::time_point start = Clock::now();
-  const auto milliseconds = [&] {
-    return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
-  };
+  const auto milliseconds = [&] { return 1000 * seconds_since(start); };
   Process server(underfoot_command({"serve", database, "--name", name, "--journal", run.journal}));
   while (vehicle.health().loader_starts == starts && milliseconds() < 60'000) {
     std::this_thread::sleep_for(std::chrono::microseconds(500));
@@ -90,11 +88,6 @@ void time_restart(Run& run, const std::filesystem::path& database, const std::st
   run.answering_ms.push_back(milliseconds());
   if (std::cmp_not_equal(generation, run.events)) throw Error(run.name + ": it was not restored");
   server.stop(SIGKILL);
-}
-
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
 }
 
 std::vector<Run> runs_of(int events, Point forest) {

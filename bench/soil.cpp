@@ -8,6 +8,7 @@
 
 #include "bench/support/fleet.hpp"
 #include "bench/support/race.hpp"
+#include "bench/support/timing.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/soil_site.hpp"
@@ -86,8 +87,7 @@ void time_one_wheel(const char* name, uint16_t material, double sinkage) {
     laps.push_back((seconds_of(CLOCK_THREAD_CPUTIME_ID) - start) /
                    static_cast<double>(wheels.size()));
   }
-  std::sort(laps.begin(), laps.end());
-  report_at_most(fmt::format("one wheel on {}, microseconds a step", name), laps[4] * 1e6, 10);
+  report_at_most(fmt::format("one wheel on {}, microseconds a step", name), median(laps) * 1e6, 10);
 }
 
 /// Each rear wheel follows in its front wheel's rut.
