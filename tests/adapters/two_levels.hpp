@@ -27,9 +27,7 @@ struct TwoLevels {
     TerrainDescription description = describe(terrain);
     description.frame_origin = {kEast, kNorth, kUp};
     DatabaseWriter writer(dir / "two.ufdb", description);
-    for (const PageKey key : description.page_keys()) {
-      writer.add(encode_page(analytic_page(terrain, key), description));
-    }
+    add_analytic_pages(writer, terrain, description);
     writer.commit();
     return uf::Terrain::open(dir / "two.ufdb");
   }

@@ -29,10 +29,6 @@ std::string modifiers(const std::string& lines) {
   return "$ROAD_CRG_MODS\n" + lines + "\n$\n";
 }
 
-std::string replaced(std::string text, const std::string& from, const std::string& to) {
-  return text.replace(text.find(from), from.size(), to);
-}
-
 /// Straight, 10 x 2 m, on z = 1 + 0.1 u + 0.2 v.
 TestRoad tilted_road(const std::string& format = "KDBI") {
   TestRoad road;

@@ -11,62 +11,31 @@ namespace {
 
 using FollowerFault = FaultTest;
 
-TEST_F(FollowerFault, a_state_with_another_hash_never_reaches_its_vehicles) {
-  const uf::Terrain honest = uf::Terrain::open(write_valley(file));
-  const PeerOptions peers{{"127.0.0.1"}, "", free_udp_port(), {}};
-  const os::Wakeup never_woken;
-  DdsLink leader(peers, never_woken);
-  const auto send = [&](uint32_t generation, double level, const std::string& state_hash) {
-    ByteWriter event, state;
-    for (ByteWriter* message : {&event, &state}) {
-      message->put(uint32_t{1});
-      message->put(uint64_t{77});
-      message->put(generation);
-    }
-    put_timed_event(event, {{.kind = EventKind::flood, .level = level}});
-    state.put_text(honest.info().content_hash);
-    state.put_text(state_hash);
-    EXPECT_TRUE(leader.write(DdsTopic::events, event.take()));
-    EXPECT_TRUE(leader.write(DdsTopic::state, state.take()));
-  };
-
-  const std::string first_hash = honest.apply(flood_to(1)).state_hash;
-  send(1, 1, first_hash);
-  Served follower = serve({"--follow", "127.0.0.1", "--port", std::to_string(peers.port)});
-  const uf::Terrain terrain = attach();
-  await("the first flood", [&] { return terrain.generation() == 1; });
-  send(2, 3, first_hash);
-  await("a warning",
-        [&] { return follower.process().errors().find("its state differs") != std::string::npos; });
-  EXPECT_EQ(depth_in(terrain), 1);
-  EXPECT_THAT(refusal_from([&] { terrain.hazards(); }).message, HasSubstr("not in step"));
-}
-
-/// A leader whose run is slow to arrive: it has one event, and sends it when it is told to.
-class SlowLeader {
+/// A leader that sends only what the test tells it to.
+class ScriptedLeader {
  public:
-  explicit SlowLeader(std::string content_hash) : content_hash_(std::move(content_hash)) {}
+  explicit ScriptedLeader(std::string content_hash) : content_hash_(std::move(content_hash)) {}
 
   std::string port() const { return std::to_string(peers_.port); }
   bool has_follower() const { return link_.followers() > 0; }
-  void send_state(const std::string& state_hash) {
-    ByteWriter state = message();
+  void send_state(uint32_t generation, const std::string& state_hash) {
+    ByteWriter state = message(generation);
     state.put_text(content_hash_);
     state.put_text(state_hash);
     EXPECT_TRUE(link_.write(DdsTopic::state, state.take()));
   }
-  void send_flood(double level) {
-    ByteWriter event = message();
+  void send_flood(uint32_t generation, double level) {
+    ByteWriter event = message(generation);
     put_timed_event(event, {{.kind = EventKind::flood, .level = level}});
     EXPECT_TRUE(link_.write(DdsTopic::events, event.take()));
   }
 
  private:
-  static ByteWriter message() {
+  static ByteWriter message(uint32_t generation) {
     ByteWriter out;
     out.put(uint32_t{1});
     out.put(uint64_t{77});
-    out.put(uint32_t{1});
+    out.put(generation);
     return out;
   }
 
@@ -76,6 +45,23 @@ class SlowLeader {
   DdsLink link_{peers_, never_woken_};
 };
 
+TEST_F(FollowerFault, a_state_with_another_hash_never_reaches_its_vehicles) {
+  const uf::Terrain honest = uf::Terrain::open(write_valley(file));
+  ScriptedLeader leader(honest.info().content_hash);
+  const std::string first_hash = honest.apply(flood_to(1)).state_hash;
+  leader.send_flood(1, 1);
+  leader.send_state(1, first_hash);
+  Served follower = serve({"--follow", "127.0.0.1", "--port", leader.port()});
+  const uf::Terrain terrain = attach();
+  await("the first flood", [&] { return terrain.generation() == 1; });
+  leader.send_flood(2, 3);
+  leader.send_state(2, first_hash);
+  await("a warning",
+        [&] { return follower.process().errors().find("its state differs") != std::string::npos; });
+  EXPECT_EQ(depth_in(terrain), 1);
+  EXPECT_THAT(refusal_from([&] { terrain.hazards(); }).message, HasSubstr("not in step"));
+}
+
 TEST_F(FollowerFault,
        it_pages_for_its_vehicles_and_is_not_ready_until_a_live_leaders_run_is_there) {
   const uf::Terrain honest = uf::Terrain::open(write_valley(file, 32768));
@@ -83,8 +69,8 @@ TEST_F(FollowerFault,
   const uf::Terrain terrain = attach();
   first.process().stop(SIGKILL);
 
-  SlowLeader leader(honest.info().content_hash);
-  leader.send_state(honest.apply(flood_to(1)).state_hash);
+  ScriptedLeader leader(honest.info().content_hash);
+  leader.send_state(1, honest.apply(flood_to(1)).state_hash);
   Process follower(underfoot_command({"serve", file, "--name", name, "--memory", "8M", "--follow",
                                       "127.0.0.1", "--port", leader.port()}));
   await("the follower", [&] { return leader.has_follower() && terrain.health().loader_alive; });
@@ -93,7 +79,7 @@ TEST_F(FollowerFault,
 
   // This is longer than a follower waits for a leader that it does not hear.
   std::this_thread::sleep_for(std::chrono::milliseconds(2500));
-  leader.send_flood(1);
+  leader.send_flood(1, 1);
   follower.await_line("ready");
   EXPECT_EQ(terrain.generation(), 1);
   EXPECT_EQ(follower.stop(SIGTERM).err, "");

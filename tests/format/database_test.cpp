@@ -113,9 +113,7 @@ TEST_F(DatabaseFile, refuses_adjacency_that_does_not_match_the_zones) {
   TerrainDescription wrong = describe(terrain);
   wrong.zones[0].neighbours[kTop] = {1};
   DatabaseWriter writer(path, wrong);
-  for (const PageKey key : wrong.page_keys()) {
-    writer.add(encode_page(analytic_page(terrain, key), wrong));
-  }
+  add_analytic_pages(writer, terrain, wrong);
   writer.commit();
   EXPECT_THAT(error_of([&] { Database{path}; }), HasSubstr("adjacency"));
 }

@@ -38,9 +38,7 @@ class HazardParts : public ::testing::Test {
   Database written_with(const std::function<void(DatabaseWriter&)>& add_parts) const {
     const TerrainDescription description = describe(terrain);
     DatabaseWriter writer(path, description);
-    for (const PageKey key : description.page_keys()) {
-      writer.add(encode_page(analytic_page(terrain, key), description));
-    }
+    add_analytic_pages(writer, terrain, description);
     add_parts(writer);
     writer.commit();
     return Database(path);

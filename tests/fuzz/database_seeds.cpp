@@ -35,9 +35,7 @@ void write_seed(const std::filesystem::path& path, const AnalyticTerrain& terrai
   const ScratchDir scratch;
   const TerrainDescription description = describe(terrain);
   DatabaseWriter writer(scratch / "seed.ufdb", description);
-  for (const PageKey key : description.page_keys()) {
-    writer.add(encode_page(analytic_page(terrain, key), description));
-  }
+  add_analytic_pages(writer, terrain, description);
   if (!grid.empty())
     write_hazard_tree(writer, description, grid, forest_leaf,
                       [](uint32_t x, uint32_t y) { return int32_t(x * x + y); });

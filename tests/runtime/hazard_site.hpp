@@ -70,9 +70,7 @@ inline std::filesystem::path write_hazard_site(const std::filesystem::path& path
                                                const RiverFormula& river = {}) {
   const TerrainDescription description = describe(terrain);
   DatabaseWriter writer(path, description);
-  for (const PageKey key : description.page_keys()) {
-    writer.add(encode_page(analytic_page(terrain, key), description));
-  }
+  add_analytic_pages(writer, terrain, description);
   write_hazard_tree(writer, description, grid, leaf, river);
   writer.commit();
   return path;

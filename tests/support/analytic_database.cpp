@@ -90,12 +90,17 @@ Page analytic_page(const AnalyticTerrain& terrain, PageKey key) {
   return page;
 }
 
-WrittenDatabase write_database(const std::filesystem::path& path, const AnalyticTerrain& terrain) {
-  const TerrainDescription description = describe(terrain);
-  DatabaseWriter writer(path, description);
+void add_analytic_pages(DatabaseWriter& writer, const AnalyticTerrain& terrain,
+                        const TerrainDescription& description) {
   for (const PageKey key : description.page_keys()) {
     writer.add(encode_page(analytic_page(terrain, key), description));
   }
+}
+
+WrittenDatabase write_database(const std::filesystem::path& path, const AnalyticTerrain& terrain) {
+  const TerrainDescription description = describe(terrain);
+  DatabaseWriter writer(path, description);
+  add_analytic_pages(writer, terrain, description);
   return writer.commit();
 }
 

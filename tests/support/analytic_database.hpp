@@ -38,6 +38,9 @@ constexpr float analytic_friction(int material) {
 
 TerrainDescription describe(const AnalyticTerrain& terrain);
 Page analytic_page(const AnalyticTerrain& terrain, PageKey key);
+/// Adds every page of `description`, for a caller that changes it or has more parts to write.
+void add_analytic_pages(DatabaseWriter& writer, const AnalyticTerrain& terrain,
+                        const TerrainDescription& description);
 WrittenDatabase write_database(const std::filesystem::path& path, const AnalyticTerrain& terrain);
 
 }  // namespace underfoot::testing

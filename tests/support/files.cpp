@@ -54,4 +54,8 @@ std::string utf16(std::u16string_view text, bool big_endian) {
   return bytes;
 }
 
+std::string replaced(std::string text, const std::string& from, const std::string& to) {
+  return text.replace(text.find(from), from.size(), to);
+}
+
 }  // namespace underfoot::testing

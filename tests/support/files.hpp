@@ -35,6 +35,9 @@ std::filesystem::path real_data();
 /// The bytes of `text` in UTF-16.
 std::string utf16(std::u16string_view text, bool big_endian);
 
+/// `text` with its first `from` changed to `to`. Throws if it has none.
+std::string replaced(std::string text, const std::string& from, const std::string& to);
+
 }  // namespace underfoot::testing
 
 #define SKIP_WITHOUT_REAL_DATA()                 \

@@ -31,9 +31,7 @@ inline void write_soil_database(const std::filesystem::path& path, const Analyti
     description.materials[id].soil.layer = layer;
   }
   DatabaseWriter writer(path, description);
-  for (const PageKey key : description.page_keys()) {
-    writer.add(encode_page(analytic_page(terrain, key), description));
-  }
+  add_analytic_pages(writer, terrain, description);
   writer.commit();
 }
 
