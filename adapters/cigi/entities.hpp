@@ -23,8 +23,8 @@ class Entities {
   /// Forgets the place of each entity that an image generator would now move by itself.
   void end_frame();
 
-  /// It has its entity's attitude, or else faces north. None if a number is out of range, or the
-  /// entity's place is not known.
+  /// The pose has the attitude of the location's entity, or faces north if it has no entity. None
+  /// if a number is out of range, or the entity's place is not known.
   std::optional<Pose> pose_of(const Location& location, const Geodesy& geodesy,
                               int ancestors = 0) const;
 

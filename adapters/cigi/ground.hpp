@@ -1,4 +1,4 @@
-// Heights and lines of sight on a terrain, in geodetic terms. A flagged answer is never passed on.
+// Heights and lines of sight in geodetic terms. A degraded answer is never passed on.
 #pragma once
 
 #include <optional>

@@ -22,7 +22,7 @@ void Federate::step() {
   for (const Message& message : messages) {
     std::visit([this](const auto& kind) { take(kind); }, message);
   }
-  // Time that this host's server takes from here on is no silence of the others.
+  // The time is read now, so that waiting for this host's server is not taken for others' silence.
   const double now = gateway::seconds_now();
   if (leader_) {
     leader_->step();

@@ -9,7 +9,8 @@ namespace {
 
 /// An RTI may drop what is sent before it has passed the subscriptions round.
 constexpr double kAskAgainSeconds = 1;
-/// A long way is taken in turns, so that the gateway still hears the federation and its signals.
+/// Steering through many events pauses after this long, so that the gateway still hears the
+/// federation and its signals.
 constexpr double kSteeringSeconds = 0.5;
 /// How long steering waits on a host that raises events without a pause.
 constexpr double kHoldOffSeconds = 1;
@@ -85,8 +86,8 @@ void Follower::step() {
 }
 
 /// An event that the leader has not answered exists only on this server, so if it were taken back,
-/// a crash could lose it. Steering therefore waits until no request is open, unless that never
-/// comes.
+/// a crash could lose it. Steering therefore waits until no request is open. On a host that always
+/// has one open, it is forced after kHoldOffSeconds.
 void Follower::update_steering() {
   if (steering_ == Steering::done || steering_ == Steering::forced) return;
   if (open_.empty()) {
@@ -123,7 +124,7 @@ void Follower::finish(bool is_to_lead) {
   add_missing_events(is_to_lead ? kEmptyStack : agreed_);
 }
 
-/// With nothing lacking it asks all the same, with no id, which tells the leader that it is there.
+/// A follower that lacks nothing still asks, with an id of 0, so that the leader knows it is there.
 void Follower::ask_for_history(bool is_lacking) {
   const double now = gateway::seconds_now();
   if (now < asked_at_ + kAskAgainSeconds && (is_asking_ || !is_lacking)) return;

@@ -68,7 +68,7 @@ class Follower {
   /// The leader's history so far. A step is an event together with the stack that it met.
   uint64_t sequence_ = 0;
   Stack agreed_ = kEmptyStack;
-  /// How often it has each, by its digest.
+  /// How often that history has each step and each event, by digest.
   std::unordered_map<uint64_t, size_t> agreed_steps_, agreed_events_;
   std::unordered_set<uint64_t> agreed_requests_;
 

@@ -18,8 +18,8 @@ namespace {
 
 constexpr double kRoadTolerance = 0.001;
 constexpr double kUsualRoadWidth = 4;
-/// The default is the first of these that holds the terrain, or the last that is within
-/// kUsualRoadPosts.
+/// The default spacing is the first of these at which the road is within half of kRoadTolerance.
+/// If none is, it is the finest that needs no more than kUsualRoadPosts.
 constexpr std::array kRoadSpacings{0.05, 0.02, 0.01};
 constexpr double kUsualRoadPosts = 0x1p26, kMaxRoadPosts = 0x1p30;
 /// A wheel climbs no step that is higher than a query's allowance.
@@ -127,8 +127,7 @@ class RoadWriter {
     if (off == nodes_.end()) return;
     throw Error(
         fmt::format("{}: there is no terrain at ({:.2f}, {:.2f}), {:.2f} m along the path; keep "
-                    "the path on the "
-                    "terrain",
+                    "the path on the terrain",
                     job_.options.path_name, off->at.x, off->at.y,
                     size_.spacing * static_cast<double>(off - nodes_.begin())));
   }
@@ -171,7 +170,8 @@ class RoadWriter {
     return text + "$\n" + std::string(72, '$') + "\n";
   }
 
-  /// Goes outwards from the middle. Past a gap or a ditch, the road's own level is still in reach.
+  /// Goes outwards from the middle. Each step looks for its surface from no lower than the middle,
+  /// so that past a gap or a ditch it finds the road's own level again.
   void read_row(size_t node, std::vector<double>& row) {
     const crg::Node& middle = nodes_[node];
     const Point left = road_.line.mitre(node, std::min(node, nodes_.size() - 2));
@@ -248,12 +248,11 @@ ExportResult export_road(const ExportJob& job) {
                 ": a road's --spacing is from 0.001 to 100 m, and its --width at most 1000 m");
   }
   if (!first.fits(kMaxRoadPosts)) {
-    throw Error(
-        fmt::format("{}: {:.6g} m by {:g} m at a spacing of {:g} m is {:.6g} x {:.0f} heights, and "
-                    "the limit is "
-                    "{:.0f}, in {} rows of {}; give a larger --spacing or a shorter path",
-                    job.output.string(), length, width, first.spacing, std::floor(first.rows),
-                    first.lanes + 1, kMaxRoadPosts, crg::kMaxRows, crg::kMaxSections));
+    throw Error(fmt::format(
+        "{}: {:.6g} m by {:g} m at a spacing of {:g} m is {:.6g} x {:.0f} heights, and "
+        "the limit is {:.0f}, in {} rows of {}; give a larger --spacing or a shorter path",
+        job.output.string(), length, width, first.spacing, std::floor(first.rows), first.lanes + 1,
+        kMaxRoadPosts, crg::kMaxRows, crg::kMaxSections));
   }
   for (size_t k = 1; k < kRoadSpacings.size() && !job.options.spacing; ++k) {
     const RoadSize finer(length, width, kRoadSpacings[k]);

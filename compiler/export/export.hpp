@@ -16,7 +16,7 @@ namespace underfoot {
 /// Messages name these as the command line's flags. One that the format does not take is refused.
 struct ExportOptions {
   std::optional<Box> bounds;  ///< The whole terrain by default. An endless world needs them.
-  /// Of a picture's pixels or a road's grid. Otherwise it is rounded down to a level.
+  /// A picture and a road take it as it is. Other formats round it down to a level of the lattice.
   std::optional<double> spacing;
   /// A scenario or journal, or the name of a server, whose events are applied first.
   std::filesystem::path events{};

@@ -18,8 +18,8 @@ class ExportArea {
 
   const Box& box() const { return box_; }
 
-  /// The pixels that were asked for, from corner to corner of the box. Or else the posts of the
-  /// level that was asked for, or of one that suits the terrain and has at most `usual` of them.
+  /// With --pixels, a grid from corner to corner of the box. With --spacing, the posts of that
+  /// level. With neither, the posts of a level that suits the terrain and has at most `usual`.
   RasterGrid grid(double usual, double limit) const;
   /// The posts within the box, of the level that has this spacing.
   RasterGrid posts(double spacing) const;

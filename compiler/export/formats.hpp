@@ -1,5 +1,5 @@
-// The writers of the formats that have a file of their own. Each throws Error, and then leaves
-// earlier files as they were. docs/guides/exports.md describes what they write.
+// The writers of every format but pictures and meshes. Each throws Error, and then leaves earlier
+// files as they were. docs/guides/exports.md describes what they write.
 #pragma once
 
 #include "compiler/export/export_job.hpp"

@@ -30,7 +30,7 @@ constexpr std::array<Colour, kLimitWords.size()> kNoGoTints{{
     {255, 255, 255},  // outside
 }};
 
-/// The root gives more of the ramp to the low speeds that most ground has.
+/// The square root gives more of the ramp to the low speeds that most ground has.
 Colour speed_tint(double speed, double top_speed) {
   return ramp(kSpeedTints, std::sqrt(speed / top_speed));
 }
@@ -39,7 +39,7 @@ RasterGrid raster_of(const uf_mobility& map, double spacing, int columns, int ro
   return {{map.bounds[0] + spacing / 2, map.bounds[3] - spacing / 2}, spacing, columns, rows};
 }
 
-/// The map's rows run the other way.
+/// `row` counts from the north, as a raster's does, but the map's rows begin in the south.
 size_t index_from_north(const uf_mobility& map, size_t column, size_t row) {
   return (map.rows - 1 - row) * map.columns + column;
 }

@@ -57,7 +57,7 @@ class PathSpline {
     }
   }
 
-  /// A lap has none if it is much smaller than a step.
+  /// False for a lap so much smaller than a step that all its points were taken as one.
   bool has_length() const { return step_ > 0; }
   /// The parameter of the end.
   int steps() const { return steps_; }
