@@ -10,7 +10,7 @@
 #include "compiler/export/export_area.hpp"
 #include "compiler/export/file_pair.hpp"
 #include "compiler/export/formats.hpp"
-#include "compiler/export/height_grid.hpp"
+#include "compiler/export/top_heights.hpp"
 #include "compiler/readback/raster_files.hpp"
 
 namespace underfoot {
@@ -28,14 +28,14 @@ struct HeightScale {
 
 /// The highest post is always white, because Gazebo scales a map by its brightest pixel. If there
 /// are voids, they alone are black.
-HeightScale scale_of(const HeightGrid& posts, double frame_z) {
+HeightScale scale_of(const TopHeights& posts, double frame_z) {
   constexpr double kFlat = 1e-3, kRangeIfFlat = 1;
   const double range = posts.high - posts.low < kFlat ? kRangeIfFlat : posts.high - posts.low;
   const double step = range / (posts.voids > 0 ? kWhite - 1 : kWhite);
   return {posts.datum + posts.high - frame_z - kWhite * step, step};
 }
 
-std::vector<uint16_t> grey_pixels(const HeightGrid& posts, double step) {
+std::vector<uint16_t> grey_pixels(const TopHeights& posts, double step) {
   std::vector<uint16_t> pixels(posts.heights.size());
   std::ranges::transform(posts.heights, pixels.begin(), [&](double height) {
     return static_cast<uint16_t>(
@@ -67,7 +67,7 @@ Figures gazebo_figures(const Box& box, HeightScale scale) {
           {"pos", {(box.xmin + box.xmax) / 2, (box.ymin + box.ymax) / 2, scale.black}}};
 }
 
-Figures figures_of(const ExportJob& job, const HeightGrid& posts, HeightScale scale) {
+Figures figures_of(const ExportJob& job, const TopHeights& posts, HeightScale scale) {
   const RasterGrid& grid = posts.grid;
   const Box box = job.in_frame(grid.bounds());
   const Vec3 origin = job.origin();
@@ -133,7 +133,7 @@ ExportResult export_height_map(const ExportJob& job) {
   ReplacingFile file(job.output), figures_file(figures_path);
   const Figures old = earlier_figures(figures_path);
 
-  const HeightGrid posts(job, ExportArea(job).grid(kUsualPixels, kMaxHeightGridPosts));
+  const TopHeights posts(job, ExportArea(job).grid(kUsualPixels, kMaxTopHeights));
   const RasterGrid& grid = posts.grid;
   const HeightScale scale = scale_of(posts, job.origin().z);
   const std::vector<uint16_t> pixels = grey_pixels(posts, scale.step);

@@ -11,8 +11,8 @@
 #include "compiler/export/export_area.hpp"
 #include "compiler/export/file_pair.hpp"
 #include "compiler/export/formats.hpp"
-#include "compiler/export/height_grid.hpp"
 #include "compiler/export/road_levels.hpp"
+#include "compiler/export/top_heights.hpp"
 
 namespace underfoot {
 namespace {
@@ -34,7 +34,7 @@ double triangles_error(const std::array<double, 4>& z, Point probe, double truth
                   std::abs(error + twist * (std::max(0.0, u + v - 1) - u * v)));
 }
 
-CellErrors field_errors(const ExportJob& job, const HeightGrid& posts) {
+CellErrors field_errors(const ExportJob& job, const TopHeights& posts) {
   const RasterGrid& grid = posts.grid;
   std::vector<CellErrors> strips(grid.rows / kStripRows + 1, {kFieldTolerance});
   tbb::parallel_for(0, grid.rows - 1, kStripRows, [&](int first) {
@@ -75,7 +75,7 @@ double mean_friction(const OpenTerrain& terrain, const RasterGrid& grid) {
 }
 
 /// MuJoCo's own format: the rows and the columns, then floats from 0 to 1, from the south-west.
-void write_field(ReplacingFile& file, const HeightGrid& posts, double floor, double rise) {
+void write_field(ReplacingFile& file, const TopHeights& posts, double floor, double rise) {
   static_assert(std::endian::native == std::endian::little);
   const RasterGrid& grid = posts.grid;
   const std::array<int32_t, 2> size{grid.rows, grid.columns};
@@ -127,7 +127,7 @@ ExportResult export_mujoco_model(const ExportJob& job) {
   ReplacingFile file(job.output), field(field_path);
 
   const ExportArea area(job);
-  HeightGrid posts(job, area.grid(kUsualFieldPosts, kMaxHeightGridPosts));
+  TopHeights posts(job, area.grid(kUsualFieldPosts, kMaxTopHeights));
   CellErrors errors = field_errors(job, posts);
   // Half of the tolerance is left for the contact, which is soft.
   while (!job.options.spacing && !job.options.pixels && errors.most > kFieldTolerance / 2) {
@@ -135,7 +135,7 @@ ExportResult export_mujoco_model(const ExportJob& job) {
     if (finer.spacing < kFinestFieldSpacing ||
         static_cast<double>(finer.pixels()) > kUsualFieldPosts)
       break;
-    posts = HeightGrid(job, finer);
+    posts = TopHeights(job, finer);
     errors = field_errors(job, posts);
   }
 

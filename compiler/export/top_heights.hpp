@@ -7,11 +7,11 @@
 
 namespace underfoot {
 
-inline constexpr double kMaxHeightGridPosts = 16385.0 * 16385;
+inline constexpr double kMaxTopHeights = 16385.0 * 16385;
 
-struct HeightGrid {
+struct TopHeights {
   /// Throws Error unless there are 2 x 2 posts, and terrain at one of them.
-  HeightGrid(const ExportJob& job, const RasterGrid& posts);
+  TopHeights(const ExportJob& job, const RasterGrid& posts);
 
   RasterGrid grid;             ///< In the database's coordinates.
   double datum;                ///< The database's height that the rest count from.

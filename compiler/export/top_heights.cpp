@@ -1,4 +1,4 @@
-#include "compiler/export/height_grid.hpp"
+#include "compiler/export/top_heights.hpp"
 
 #include <tbb/parallel_for.h>
 
@@ -7,7 +7,7 @@
 
 namespace underfoot {
 
-HeightGrid::HeightGrid(const ExportJob& job, const RasterGrid& posts)
+TopHeights::TopHeights(const ExportJob& job, const RasterGrid& posts)
     : grid(posts),
       datum(job.terrain.cursor().query(posts.north_west.x, posts.north_west.y).z),
       heights(posts.pixels()) {
