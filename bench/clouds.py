@@ -2,9 +2,9 @@
 
     scripts/bench clouds [-- MILLIONS...]
 
-The first part needs lidar/ign_fields.laz under UNDERFOOT_REAL_DATA, and PDAL, which it takes from
-PATH or else installs with micromamba. The second makes 10 and 100 million points unless told
-otherwise, and needs 4 GB in the temporary folder. With 0 it is left out.
+The first part needs lidar/ign_fields.laz in the tests' folder of real data, and PDAL, which it
+takes from PATH or else installs with micromamba. The second makes 10 and 100 million points unless
+told otherwise, and needs 4 GB in the temporary folder. With 0 it is left out.
 """
 
 import json
@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Optional
 
 import numpy as np
-from harness import PROGRAM, run
+from harness import PROGRAM, ROOT, run
 
 ROUNDS = 3
 POINTS_PER_M2 = 8
@@ -50,7 +50,8 @@ def find_pdal() -> Optional[Path]:
 
 
 def race_pdal(folder: Path) -> None:
-    cloud = Path(os.environ.get("UNDERFOOT_REAL_DATA", "")) / "lidar/ign_fields.laz"
+    data = Path(os.environ.get("UNDERFOOT_REAL_DATA", ROOT / "../shared/data"))
+    cloud = data / "lidar/ign_fields.laz"
     pdal = find_pdal() if cloud.exists() else None
     if pdal is None:
         print(f"the race with PDAL is skipped: it needs {cloud}, and PDAL or micromamba")

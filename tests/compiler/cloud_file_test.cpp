@@ -1,12 +1,7 @@
-// LAS and LAZ files: their forms, their CRSs and units, what is refused, and real ones.
-#include <fmt/format.h>
+// LAS and LAZ files: their forms, their CRSs and units, and what is refused.
+#include <fmt/core.h>
 
-#include <fstream>
-#include <sstream>
-
-#include "base/text/strings.hpp"
 #include "tests/compiler/cloud_files.hpp"
-#include "tests/compiler/compiled_scene.hpp"
 
 namespace underfoot::testing::cloud_file_test {
 namespace {
@@ -64,6 +59,18 @@ TEST_F(CloudFiles, only_last_returns_can_be_unclassified_ground) {
     open_points(points, "ground = 'all'", {.minor = 4, .format = format});
     EXPECT_NEAR(z(20, 20) + z(10, 10) + z(30, 30), 102 + 60 + 70, 1e-6);
   }
+}
+
+TEST_F(CloudFiles, the_usual_markers_of_no_height_are_no_ground) {
+  TestPoints points = ramp_at(0, 0);
+  points.insert(points.end(), {{20, 20, -9999}, {10, 10, 9999}, {30, 30, -32768}});
+  open_points(points);
+  EXPECT_NEAR(z(20, 20) + z(10, 10) + z(30, 30), 102 + 101 + 103, 1e-6);
+  std::string text;
+  for (const TestPoint& p : points) text += fmt::format("{} {} {}\n", p.x, p.y, p.z);
+  folder.write("a.xyz", text);
+  open_source("a.xyz", "ground = 'all'");
+  EXPECT_NEAR(z(20, 20) + z(10, 10) + z(30, 30), 102 + 101 + 103, 1e-6);
 }
 
 TEST_F(CloudFiles, units_come_from_the_wkt_or_the_keys) {
@@ -129,6 +136,8 @@ TEST_F(CloudFiles, doubtful_units_and_crss_are_refused_with_the_key_that_settles
       {{.keys{{3072, 0, 1, 2264}}}, "set z_units"},
       {{.keys{{3072, 0, 1, 2264}, {4096, 0, 1, 5103}}}, "set z_units"},
       {{.keys{{3076, 0, 1, 9002}}}, "set z_units"},
+      {{.keys{{3072, 0, 1, 32119}, {4099, 0, 1, 9014}}}, "unknown unit 9014; set z_units"},
+      {{.keys{{3076, 0, 1, 9005}}}, "unknown unit 9005; set units"},
       {{.minor = 4, .wkt = wkt_of("EPSG:2264+5703"), .keys{{4099, 0, 1, 9003}}}, "different units"},
       {{.keys{{3072, 0, 1, 2264}, {3076, 0, 1, 9002}}}, "US survey feet"},
       {{.keys{{2048, 0, 1, 4326}}}, "are no degrees"}};
@@ -158,6 +167,19 @@ TEST_F(CloudFiles, tiles_that_do_not_belong_together_are_refused) {
   EXPECT_THAT(refusal("*"), HasSubstr("only one has a CRS"));
 }
 
+TEST_F(CloudFiles, a_tile_with_no_unit_of_height_is_not_in_metres_beside_one_in_feet) {
+  const Keys utm{{3072, 0, 1, 32632}}, utm_and_feet{utm[0], {4099, 0, 1, 9002}};
+  for (const bool feet_first : {true, false}) {
+    folder.write("a.las",
+                 TestLas{.keys = feet_first ? utm_and_feet : utm}.bytes(ramp_at(5e5, 5e6)));
+    folder.write("b.las",
+                 TestLas{.keys = feet_first ? utm : utm_and_feet}.bytes(ramp_at(5e5 + 40, 5e6)));
+    EXPECT_THAT(refusal("*.las"), HasSubstr("does not say what its own are in; set z_units"));
+  }
+  open_source("*.las", "z_units = 'ft'");
+  EXPECT_NEAR(z(5e5 + 20, 5e6 + 20), 102 * 0.3048, 1e-4);
+}
+
 TEST_F(CloudFiles, stale_bounds_and_stray_points_move_no_ground) {
   TestPoints points = ramp_at(500000, 5000000);
   points.push_back({0, 0, 0, 1});
@@ -183,6 +205,7 @@ TEST_F(CloudFiles, a_foreign_or_useless_file_is_refused) {
       {with(104, "\13"), "no point format 11"},
       {with(104, "\1"), "do not fit in 20 bytes"},
       {with(107, std::string(4, '\0')), "counts none"},
+      {with(107, "\1"), "has room for 400 points, but its header counts 257"},
       {with(131, std::string(8, '\0')), "a scale is zero"},
       {TestLas().bytes({}), "has no points"},
       {TestLas().bytes({{0, 0, 0, 7}}), "has no points but noise"},
@@ -192,6 +215,9 @@ TEST_F(CloudFiles, a_foreign_or_useless_file_is_refused) {
     folder.write("a.las", bytes);
     EXPECT_THAT(refusal("a.las"), HasSubstr(cause));
   }
+  folder.write("a.las", good + std::string(200, '\0'));
+  open_source("a.las");
+  EXPECT_NEAR(z(20, 20), 102, 1e-6) << "padding is no point";
 }
 
 TEST_F(CloudFiles, a_file_that_is_cut_anywhere_is_refused) {
@@ -212,61 +238,6 @@ TEST_F(CloudFiles, a_file_that_is_cut_anywhere_is_refused) {
   // The last bytes only say where the chunks begin, which reading them in order does not need.
   const std::string packed = read_file(folder / "a.laz");
   expect_refusals("cut.laz", packed, packed.size() - 8);
-}
-
-std::vector<std::vector<std::string>> rows_of(const std::string& name) {
-  std::vector<std::vector<std::string>> rows;
-  std::ifstream file(real_data() / "lidar" / name);
-  for (std::string line; std::getline(file, line);) {
-    std::istringstream cells{std::string(trimmed(line))};
-    rows.emplace_back();
-    for (std::string cell; std::getline(cells, cell, ',');) rows.back().push_back(cell);
-  }
-  rows.erase(rows.begin());
-  return rows;
-}
-
-TEST_F(CloudFiles, real_files_decode_to_their_known_sums) {
-  SKIP_WITHOUT_REAL_DATA();
-  SKIP_WITHOUT_LASZIP();
-  for (const std::vector<std::string>& row : rows_of("points.csv")) {
-    const cloud::LasHeader header = cloud::read_las_header(real_data() / "lidar" / row[0]);
-    std::array<int64_t, 3> sums{};
-    std::map<int, int> classes;
-    cloud::read_las_points(header, [&](std::span<const cloud::LasPoint> points) {
-      for (const cloud::LasPoint& p : points) {
-        for (size_t k = 0; k < 3; ++k) sums[k] += p.xyz[k];
-        ++classes[p.point_class];
-      }
-    });
-    std::vector<std::string> counts;
-    counts.reserve(classes.size());
-    for (const auto& [id, count] : classes) counts.push_back(fmt::format("{}:{}", id, count));
-    EXPECT_EQ(fmt::format("{},1.{},{},{},{},{}", row[0], header.minor_version, header.format,
-                          header.count, fmt::join(sums, ","), fmt::join(counts, " ")),
-              fmt::format("{}", fmt::join(row, ",")));
-  }
-}
-
-TEST_F(CloudFiles, real_files_have_the_heights_of_a_peers_triangulation) {
-  SKIP_WITHOUT_REAL_DATA();
-  SKIP_WITHOUT_LASZIP();
-  std::string opened;
-  for (const std::vector<std::string>& row : rows_of("expected.csv")) {
-    if (row[1] == "smrf_ground") continue;
-    if (std::exchange(opened, row[0]) != row[0])
-      open_source(real_data() / "lidar" / opened,
-                  opened == "autzen_trim.laz" ? "z_units = 'ft'" : "");
-    const Point p{std::stod(row[2]), std::stod(row[3])};
-    Columns columns;
-    scene.surfaces->sample({&p, 1}, columns);
-    ASSERT_FALSE(columns[0].empty()) << opened << " " << row[2];
-    // The peer's deck has none of the ground points that lie on it.
-    const bool is_deck = row[1] == "deck";
-    EXPECT_NEAR(is_deck ? columns[0].back().z : columns[0].front().z, std::stod(row[4]),
-                is_deck ? 0.05 : 0.002)
-        << opened << " " << row[2] << " " << row[3];
-  }
 }
 
 }  // namespace

@@ -311,6 +311,17 @@ TEST_F(CloudSurface, an_unclassified_cloud_is_filtered_and_says_so) {
   EXPECT_NEAR(z(1, 1), ground(1, 1) + 6, 0.002);
 }
 
+TEST_F(CloudSurface, the_land_is_filtered_where_only_the_water_is_classified) {
+  const auto island = [](double x, double y) { return std::max(0.0, 2 - std::hypot(x, y) / 10); };
+  TestPoints points = survey_of({-30, -30, 30, 30}, 7000, island, 1);
+  for (TestPoint& p : points) p.point_class = p.z == 0 ? 9 : 1;
+  open_points(points);
+  EXPECT_THAT(notes, ElementsAre(HasSubstr("SMRF")));
+  EXPECT_NEAR(z(6, 8), 1, 0.01);
+  EXPECT_EQ(material_at({6, 8}), "");
+  EXPECT_EQ(material_at({25, 0}), "water");
+}
+
 TEST_F(CloudSurface, is_placed_and_combined_like_any_source) {
   TestRaster{.columns = 120, .rows = 120}.write(folder / "dem.tif",
                                                 [](double x, double) { return 100 + x / 50; });

@@ -47,6 +47,15 @@ Vec3 coordinates_of(const LasHeader& header, const LasPoint& p) {
           p.xyz[2] * header.scale[2] + header.offset[2]};
 }
 
+/// Whether `value`, which is `metres` high, is one that grids and loggers write for no height.
+/// Should it be a true height, one point fewer does no harm.
+bool marks_a_void(double value, double metres) {
+  constexpr double kAboveAllLand = 9000;
+  constexpr std::array kMarkers{-999999, -99999, -32768, -32767, -9999, 9999, 32767, 65535, 99999};
+  return (value < -kAboveAllLand || metres > kAboveAllLand) &&
+         std::ranges::any_of(kMarkers, [&](int marker) { return std::abs(value - marker) < 1e-6; });
+}
+
 /// 0 for a point that is dropped.
 Kinds kind_of_point(const LasPoint& p) {
   constexpr uint8_t kGroundClass = 2, kLowNoise = 7, kKeyPoint = 8, kWaterClass = 9, kRoad = 11,
@@ -101,6 +110,8 @@ class FrameReader {
   }
 
  private:
+  static constexpr const char* kWayOut = R"(set z_units (--z-units) to "us-ft", "ft" or "m")";
+
   void warn_once(const CloudFile& file, const std::string& doubt) {
     if (doubts_.insert(doubt).second) reporter_.warn(file.header.path.string() + ": " + doubt);
   }
@@ -152,11 +163,26 @@ class FrameReader {
           "its coordinates look like degrees, but it has no such CRS; give the source crs = "
           "\"EPSG:4326\" (--source-crs), or units = \"m\" if they are metres");
     }
-    if (crs.empty()) file.unit = spec_.units.value_or(declared.unit != 0 ? declared.unit : 1);
+    if (!crs.empty()) return;
+    if (!spec_.units && declared.unit == 0 && declared.unknown_unit != 0) {
+      refuse_file(file, fmt::format("its GeoTIFF key 3076 gives x and y the unknown unit {}; set "
+                                    "units (--units), or crs (--source-crs)",
+                                    declared.unknown_unit));
+    }
+    file.unit = spec_.units.value_or(declared.unit != 0 ? declared.unit : 1);
   }
 
-  double height_unit(const CloudFile& file, const Crs& crs, const DeclaredCrs& declared) const {
-    constexpr const char* kWayOut = "set z_units (--z-units) to \"us-ft\", \"ft\" or \"m\"";
+  /// A tile that names no unit of height is not taken to be in metres beside one that is in feet.
+  void note_height_unit(const CloudFile& file, std::string& first_of_its_kind) {
+    if (first_of_its_kind.empty()) first_of_its_kind = file.header.path.filename().string();
+    if (not_in_metres_.empty() || without_z_unit_.empty()) return;
+    throw Error(fmt::format(
+        "{}: the heights of {} are not in metres, and {} does not say what its own are in; {} if "
+        "all the tiles are alike, or make them two sources",
+        spec_.path.string(), not_in_metres_, without_z_unit_, kWayOut));
+  }
+
+  double height_unit(const CloudFile& file, const Crs& crs, const DeclaredCrs& declared) {
     if (spec_.z_units) return *spec_.z_units;
     if (named_.vertical_unit() != 0) return named_.vertical_unit();
     if (declared.has_two_z_units) {
@@ -164,7 +190,15 @@ class FrameReader {
                                     "heights; {}",
                                     kWayOut));
     }
-    if (declared.z_unit != 0) return declared.z_unit;
+    if (declared.z_unit != 0) {
+      if (declared.z_unit != 1) note_height_unit(file, not_in_metres_);
+      return declared.z_unit;
+    }
+    if (declared.unknown_z_unit != 0) {
+      refuse_file(file,
+                  fmt::format("its GeoTIFF key 4099 gives its heights the unknown unit {}; {}",
+                              declared.unknown_z_unit, kWayOut));
+    }
     if (spec_.units) return *spec_.units;
     if (crs.empty() ? file.unit != 1 : !crs.geographic() && !crs.metric()) {
       refuse_file(file,
@@ -172,6 +206,7 @@ class FrameReader {
                               "heights are in{}; {}",
                               file.is_text ? "" : ", by key 4099 or a vertical CRS", kWayOut));
     }
+    note_height_unit(file, without_z_unit_);
     return 1;
   }
 
@@ -180,6 +215,7 @@ class FrameReader {
   Crs named_;
   std::map<ProjectionRecords, DeclaredCrs> declared_;
   std::set<std::string> doubts_;
+  std::string not_in_metres_, without_z_unit_;
 };
 
 /// Returns whether its columns are named as degrees.
@@ -343,6 +379,7 @@ SeenClasses CloudFiles::read(const CloudFile& file, const PointSink& sink) const
   SeenClasses seen;
   const auto add = [&](const Vec3& p, Kinds kind) {
     const double z = p.z * file.z_unit;
+    if (marks_a_void(p.z, z)) return;
     if (nodata_ && std::abs(p.z - *nodata_) <= 1e-9 * std::abs(p.z)) return;
     if (z_limits_ && (z < (*z_limits_)[0] || z > (*z_limits_)[1])) return;
     converter.add(p.plan(), z, kind);
@@ -350,7 +387,7 @@ SeenClasses CloudFiles::read(const CloudFile& file, const PointSink& sink) const
   if (file.is_text) {
     PointReader rows = open_rows(header.path);
     for (PointRow p; rows.next(p);) {
-      if (std::isfinite(p.z)) add({p.x, p.y, p.z}, kOther);
+      if (std::isfinite(p.z)) add({p.x, p.y, p.z}, kOther), ++seen.others;
     }
   } else {
     const double slack = kBoundsSlack / std::abs(file.z_unit);
@@ -359,7 +396,8 @@ SeenClasses CloudFiles::read(const CloudFile& file, const PointSink& sink) const
       for (const LasPoint& point : points) {
         const Kinds kind = kind_of_point(point);
         if (kind == 0) continue;
-        seen.has_ground |= (kind & (kGround | kWater)) != 0;
+        seen.has_ground |= kind == kGround;
+        seen.others += kind == kOther ? 1 : 0;
         seen.has_any |= point.point_class > kUnassigned && point.point_class != kOverlap;
         const Vec3 p = coordinates_of(header, point);
         if (header.is_compressed && (p.z < header.low.z - slack || p.z > header.high.z + slack))

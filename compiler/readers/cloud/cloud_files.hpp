@@ -29,8 +29,9 @@ struct CloudFile {
 
 /// What classes a file turned out to have.
 struct SeenClasses {
-  bool has_ground = false;  ///< Ground or water.
+  bool has_ground = false;  ///< Water does not count: a survey may have classified only that.
   bool has_any = false;     ///< Any but the unclassified and noise.
+  uint64_t others = 0;      ///< The last returns that are no ground, water or deck.
 };
 
 class CloudFiles {

@@ -198,11 +198,13 @@ DeclaredCrs read_declared_crs(const ProjectionRecords& records) {
   const double by_wkt = wkt_crs.vertical_unit();
   declared.has_two_z_units = by_keys != 0 && by_wkt != 0 && !are_alike(by_keys, by_wkt);
   if (!declared.has_two_z_units) declared.z_unit = by_wkt != 0 ? by_wkt : by_keys;
+  if (by_keys == 0 && by_wkt == 0) declared.unknown_z_unit = code_of(keys, kVerticalUnitKey);
 
   if (declared.crs.empty()) {
     const bool is_local = of_wkt && OSRIsLocal(of_wkt.get()) != 0;
     declared.unit =
         is_local ? OSRGetLinearUnits(of_wkt.get(), nullptr) : unit_of_key(keys, kUnitKey).metres;
+    if (declared.unit == 0) declared.unknown_unit = code_of(keys, kUnitKey);
     declared.is_geocentric = (of_wkt && OSRIsGeocentric(of_wkt.get()) != 0) ||
                              (of_keys && OSRIsGeocentric(of_keys.get()) != 0);
     const int code = code_of(keys, kProjectedKey);

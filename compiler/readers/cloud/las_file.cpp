@@ -145,11 +145,21 @@ class HeaderReader {
     const uint64_t whole = room / header_.record_bytes;
     if (whole < header_.count)
       refuse_as_short(fmt::format(", with {} of its {} points", whole, header_.count));
-    if (header_.count == 0 && whole > 0) {
+    if (whole > header_.count && (header_.count == 0 || ends_with_a_point(room))) {
       refuse(fmt::format(
-          "has room for {} points, but its header counts none; repair that with lasinfo -repair",
-          whole));
+          "has room for {} points, but its header counts {}; repair that with lasinfo -repair",
+          whole, header_.count == 0 ? "none" : std::to_string(header_.count)));
     }
+  }
+
+  /// Waveforms, or a writer's padding of zeros, may follow the points instead.
+  bool ends_with_a_point(uint64_t room) const {
+    constexpr uint16_t kHoldsWaveforms = 2;
+    if ((number_at<uint16_t>(bytes_, 6) & kHoldsWaveforms) != 0 || room % header_.record_bytes != 0)
+      return false;
+    const std::string last =
+        file_.read_from(header_.points_start + room - header_.record_bytes, header_.record_bytes);
+    return last.find_first_not_of('\0') != std::string::npos;
   }
 
   /// The table follows the last point, so it shows at once whether the file is whole.

@@ -20,7 +20,8 @@ namespace {
 
 /// The default `max_edge`: this many metres or pitches, whichever is more.
 constexpr double kUsualMaxEdge = 50, kMaxEdgePitches = 12;
-/// Tiles are read until one has ground, or until they have this many points and none is ground.
+/// Tiles are read until one has ground, or until they have this many points that a filter could
+/// take for ground. So a lake in the middle of a survey decides nothing.
 constexpr uint64_t kPointsToDecide = 1'000'000;
 /// In metres. Points further apart than this show no buildings or trees for the filter to find.
 constexpr double kWidestFilteredPitch = 4;
@@ -49,6 +50,7 @@ class ClassCheck {
     const SpotBox& box = file.claimed;
     const bool is_bare = !seen.has_any && std::min(box.x1 - box.x0, box.y1 - box.y0) > wide_;
     const std::lock_guard lock(mutex_);
+    others_ += seen.others;
     if (seen.has_ground) with_ground_ = file.header.path.filename().string();
     if (is_bare) without_ground_ = file.header.path.filename().string();
     has_ground_ |= seen.has_ground, needs_filter_ |= is_bare;
@@ -62,6 +64,7 @@ class ClassCheck {
 
   // These are for the thread that opens the cloud.
   bool has_ground() const { return has_ground_; }
+  uint64_t others() const { return others_; }
   void expect(bool has_ground) { (has_ground ? has_ground_ : needs_filter_) = true; }
 
  private:
@@ -70,6 +73,7 @@ class ClassCheck {
   std::mutex mutex_;
   std::string with_ground_ = "a tile near the middle", without_ground_ = with_ground_;
   bool has_ground_ = false, needs_filter_ = false;
+  uint64_t others_ = 0;
 };
 
 class CloudOpener {
@@ -141,13 +145,10 @@ class CloudOpener {
 
  private:
   bool finds_ground_class(Spot near) {
-    uint64_t points = 0;
     store_->tiles().search(
-        near, [&](const Extent&) { return !check_->has_ground() && points < kPointsToDecide; },
-        [&](size_t tile) {
-          store_->chunks_of(tile);
-          points += files_->all()[tile].header.count;
-        });
+        near,
+        [&](const Extent&) { return !check_->has_ground() && check_->others() < kPointsToDecide; },
+        [&](size_t tile) { store_->chunks_of(tile); });
     check_->expect(check_->has_ground());
     return check_->has_ground();
   }
@@ -190,7 +191,9 @@ class CloudOpener {
     if (spec_.ground) return *spec_.ground;
     const bool is_sparse = pitch > kWidestFilteredPitch;
     opening_.reporter.note(fmt::format(
-        "{}: has no ground class, {}", name_,
+        "{}: {}, {}", name_,
+        files_->all().front().is_text ? "is text, of which only x, y and z are read"
+                                      : "has no ground class",
         is_sparse ? "and its points are too far apart for the ground filter, so all are ground"
                   : "so its ground is found with a filter (SMRF); set ground = \"all\" (--ground) "
                     "if every point is on the ground"));
