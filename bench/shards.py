@@ -2,7 +2,6 @@
 
 import filecmp
 import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -16,8 +15,7 @@ SHARDS = 8
 def cost_of(*arguments: object) -> tuple[float, float]:
     """Seconds of CPU and MB of memory. Its own process would add Python's memory to the second."""
     with tempfile.NamedTemporaryFile("r") as figures:
-        subprocess.run(["time", "-f", "%U %S %M", "-o", figures.name, PROGRAM, *map(str, arguments)],
-                       check=True, capture_output=True)
+        run("time", "-f", "%U %S %M", "-o", figures.name, PROGRAM, *arguments)
         user, system, kilobytes = map(float, figures.read().split())
     return user + system, kilobytes / 1000
 
@@ -48,13 +46,14 @@ def measure(name: str, words: list[str]) -> None:
     ordinary, ordinary_memory = cost_of("compile", *words, "-o", "ordinary.ufdb")
     plan, _ = cost_of("compile", *words, "--plan-only", "-o", "plan")
     parts = [f"part{k}" for k in range(SHARDS)]
-    shards = [cost_of("compile", *words, "--plan", "plan", "--shard", f"{k}/{SHARDS}", "-o", part)[0]
-              for k, part in enumerate(parts)]
+    planned = ["compile", *words, "--plan", "plan", "--shard"]
+    shards = [cost_of(*planned, f"{k}/{SHARDS}", "-o", part)[0] for k, part in enumerate(parts)]
     merge, merge_memory = cost_of("merge", *parts, "-o", "merged.ufdb")
     assert filecmp.cmp("ordinary.ufdb", "merged.ufdb", shallow=False)
 
     serial, ratio = plan + merge, (plan + sum(shards) + merge) / ordinary
-    print(f"{name}: one compile {ordinary:.2f} s and {ordinary_memory:.0f} MB; the plan {plan:.2f} s; "
+    print(f"{name}: one compile {ordinary:.2f} s and {ordinary_memory:.0f} MB; "
+          f"the plan {plan:.2f} s; "
           f"{SHARDS} shards {sum(shards):.2f} s, from {min(shards):.2f} to {max(shards):.2f} s; "
           f"the merge {merge:.2f} s and {merge_memory:.0f} MB")
     print(f"{name}: in shards / one compile: {ratio:.2f}, target at most 1.3: "

@@ -268,7 +268,8 @@ def test_a_killed_shard_leaves_no_part_and_holds_up_no_other() -> None:
     killed = subprocess.run(["prlimit", "--core=0", "--fsize=45000", PROGRAM, "compile", *words,
                              "--shard", "0/1", "-o", "parts/part0"], capture_output=True)
     assert killed.returncode in (-signal.SIGXFSZ, 2)
-    assert [path.suffix for path in Path("parts").iterdir() if path.suffix != ".part"] == [".ufplan"]
+    left = [path.suffix for path in Path("parts").iterdir() if path.suffix != ".part"]
+    assert left == [".ufplan"]
     assert_merges_to(all_shards(words, 1))
 
 
@@ -281,7 +282,8 @@ def test_mistaken_arguments_lose_nothing() -> None:
             ("is not K/N", ["compile", *words, "-o", "x", "--shard", "/2"]),
             ("only with --shard", ["compile", *words, "-o", "x", "--plan", "plan"]),
             ("is a database", ["compile", *words, "-o", "ordinary.ufdb", "--shard", "0/2"]),
-            ("is not a plan", ["compile", *words, "-o", "x", "--shard", "0/2", "--plan", "dem.bil"]),
+            ("is not a plan", ["compile", *words, "-o", "x", "--shard", "0/2",
+                               "--plan", "dem.bil"]),
             ("is a shard", ["merge", "-o", *parts]),
             ("name of a source", ["merge", *parts, "-o", "dem.bil"]),
             ("is a whole database", ["merge", "ordinary.ufdb", "-o", "x"])]:
