@@ -71,8 +71,9 @@ void add_licences(ZipArchive& archive, const std::vector<FmuBinary>& binaries,
     add(library.substr(0, library.find('.')), notice_of(library).value_or(""), "in /usr/share/doc");
   }
   for (const FmuBinary& binary : binaries) {
-    if (binary.is_for_windows())
+    if (binary.is_for_windows()) {
       add("mingw-w64", binary.notice, "as fmu-notice.txt beside fmu.dll");
+    }
   }
 }
 
@@ -105,7 +106,11 @@ WrittenFmu write_fmu(const FmuRequest& request, const std::filesystem::path& fil
   }
   const std::string resources = "resources/";
   archive.add_text(resources + kSettingsResource, settings_text(settings));
-  if (settings.has_events) archive.add_file(resources + kEventsResource, request.events, true);
+  if (!request.scenario.empty()) {
+    archive.add_text(resources + kEventsResource, request.scenario);
+  } else if (settings.has_events) {
+    archive.add_file(resources + kEventsResource, request.events, true);
+  }
   if (!settings.attaches()) archive.add_file(resources + kTerrainResource, request.database, false);
   archive.finish();
   return written;

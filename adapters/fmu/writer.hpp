@@ -14,6 +14,8 @@ struct FmuRequest {
   std::filesystem::path events;    ///< A scenario or journal to go with it, or empty.
   std::filesystem::path program;   ///< `underfoot`, from whose place the binaries are found.
   std::vector<std::filesystem::path> binaries;  ///< For more platforms.
+  /// If `events` is a scenario, its text in UTF-8. The FMU's binary reads no other encoding.
+  std::string scenario;
   std::string server;
   uint32_t wheels = 4;
   bool contact = false, soil = false;

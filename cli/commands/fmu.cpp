@@ -3,17 +3,31 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <array>
+
 #include "adapters/fmu/settings.hpp"
 #include "adapters/fmu/writer.hpp"
 #include "base/error.hpp"
 #include "base/os/process.hpp"
 #include "base/os/replacing_file.hpp"
+#include "base/text/line_reader.hpp"
 #include "cli/command.hpp"
 #include "cli/output.hpp"
+#include "runtime/events/journal.hpp"
+#include "runtime/events/scenario.hpp"
 #include "shm/segment_file.hpp"
 
 namespace underfoot::cli {
 namespace {
+
+/// Empty for a journal.
+std::string scenario_text_of(const std::filesystem::path& events) {
+  std::array<uint8_t, kJournalHeaderBytes> start{};
+  if (const Descriptor file = os::open(events, os::Access::read)) {
+    os::read_at(file, 0, start.data(), start.size());
+  }
+  return is_journal(start) ? "" : read_text_file(events, kMaxScenarioBytes);
+}
 
 class FmuCommand : public Command {
   void declare(Syntax& syntax) override {
@@ -42,6 +56,7 @@ class FmuCommand : public Command {
   ExitStatus run() override {
     check_request();
     request_.program = os::program_path();
+    if (!request_.events.empty()) request_.scenario = scenario_text_of(request_.events);
     ReplacingFile file(request_.output);
     const fmu::WrittenFmu written = fmu::write_fmu(request_, file.path_while_open());
     file.commit();

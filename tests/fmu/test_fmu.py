@@ -147,6 +147,27 @@ def test_a_scenario_follows_simulated_time(site: Path, scenario: Path, tmp_path:
         assert unit["wheel[2].water_depth"] == 0
 
 
+@pytest.mark.parametrize("encoding, line_end, comment", [
+    ("utf-16", "\r\n", ""), ("cp1252", "\r\n", "# Gelände"), ("utf-8-sig", "\r", "")])
+def test_a_scenario_plays_however_it_was_saved(site: Path, scenario: Path, tmp_path: Path,
+                                               encoding: str, line_end: str, comment: str) -> None:
+    scenario.write_text(comment + scenario.read_text(), encoding, newline=line_end)
+    run(PROGRAM, "fmu", site, "--events", scenario, "-o", tmp_path / "a.fmu")
+    with Instance(tmp_path / "a.fmu", tmp_path / "unit") as unit:
+        unit.start(2)
+        assert unit["wheel[1].water_depth"] == 10
+
+
+def test_a_journal_plays_too(site: Path, tmp_path: Path) -> None:
+    journal = tmp_path / "run.ufj"
+    with served(site, "--journal", str(journal)) as name:
+        run(PROGRAM, "event", name, "patch", "--bounds", "0,0,1e7,1e7", "--friction", 0.25)
+    run(PROGRAM, "fmu", site, "--events", journal, "-o", tmp_path / "a.fmu")
+    with Instance(tmp_path / "a.fmu", tmp_path / "unit") as unit:
+        unit.start(3600)
+        assert unit["wheel[1].friction"] == 0.25
+
+
 def test_it_attaches_by_name_and_waits_if_asked(site: Path, small: str, tmp_path: Path) -> None:
     run(PROGRAM, "fmu", "--attach", "test-never-served", "-o", tmp_path / "a.fmu", "--wheels", 1)
     with Instance(tmp_path / "a.fmu", tmp_path / "unit") as unit:
