@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "base/error.hpp"
+#include "base/plan_vectors.hpp"
 #include "base/text/strings.hpp"
 #include "format/hazard_tree.hpp"
 
@@ -28,14 +29,14 @@ double slope_at(const Footing& footing, SurfaceReader& surfaces) {
     }
     return run > 0 ? rise / run : 0;
   };
-  return std::atan(std::hypot(gradient(1, 0), gradient(0, 1))) * 180 / std::numbers::pi;
+  return std::atan(length_of({gradient(1, 0), gradient(0, 1)})) * 180 / std::numbers::pi;
 }
 
 /// A leaf is judged by its worst place, so a point in one that is not walkable may still have a
 /// good way out. This follows the real ground along it.
 bool has_way(const Footing& from, Point to, const Passage& passage, SurfaceReader& surfaces) {
   constexpr double kMostSamples = 4096;
-  const double length = std::hypot(to.x - from.at.x, to.y - from.at.y);
+  const double length = distance_between(from.at, to);
   const int steps = int(std::clamp(std::ceil(length / kDeckSampleSpacing), 8.0, kMostSamples));
   const double most_step = kMostStep * std::max(1.0, length / steps / kDeckSampleSpacing);
   double last_z = from.z;
@@ -94,8 +95,7 @@ NodeId nearest_node(const Footing& footing, const RouteMap& map) {
   NodeId nearest = kNoNode;
   double least = INFINITY;
   for (const NodeId id : map.nodes_near(footing.at, kNodeReach)) {
-    const Point at = map.point(id);
-    const double distance = std::hypot(at.x - footing.at.x, at.y - footing.at.y);
+    const double distance = distance_between(footing.at, map.point(id));
     if (distance >= least || std::abs(map.node(id).z * kLeafHeightUnit - footing.z) > kSameLayer) {
       continue;
     }

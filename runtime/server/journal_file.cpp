@@ -75,8 +75,7 @@ void JournalFile::write_start() {
   bytes.insert(bytes.end(), record.begin(), record.end());
   write(bytes, after);
 
-  const std::filesystem::path folder = std::filesystem::weakly_canonical(path_).parent_path();
-  if (!os::flush_folder(folder)) fail(errno_text(errno));
+  if (!os::flush_folder(os::real_path(path_).parent_path())) fail(errno_text(errno));
   is_ours_to_remove_ = false;
   unwritten_start_.reset();
 }
