@@ -22,10 +22,10 @@ function(underfoot_precompile target)
   endforeach()
 endfunction()
 
-# underfoot_glue(TARGET) marks code that spends its time in other targets. With sanitizers,
-# optimising it would take far longer than it could save in the tests.
+# underfoot_glue(TARGET) marks code that spends its time in other targets. With sanitizers, and in
+# the cross build for Windows, optimising it would take far longer than it could save.
 function(underfoot_glue target)
-  if(UNDERFOOT_SANITIZE)
+  if(UNDERFOOT_SANITIZE OR WIN32)
     target_compile_options(${target} PRIVATE -O0)
   endif()
 endfunction()

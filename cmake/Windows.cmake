@@ -14,17 +14,22 @@ set(root ${CMAKE_FIND_ROOT_PATH})
 include_directories(SYSTEM ${root}/include)
 
 file(GLOB zstd_sources ${root}/zstd/lib/common/*.c ${root}/zstd/lib/decompress/*.c)
-file(GLOB zstd_packer ${root}/zstd/lib/compress/*.c)
-add_library(windows_zstd STATIC ${zstd_sources} ${zstd_packer})
-target_compile_definitions(windows_zstd PRIVATE ZSTD_DISABLE_ASM ZSTD_TRACE=0)
-target_compile_options(windows_zstd PRIVATE -w -O2)
+add_library(windows_zstd STATIC ${zstd_sources})
+target_compile_options(windows_zstd PRIVATE -w -O2 -DZSTD_DISABLE_ASM -DZSTD_TRACE=0)
 # Only the compiler packs pages. Here that code is just linked, so it is compiled the quickest way.
-set_source_files_properties(${zstd_packer} PROPERTIES COMPILE_OPTIONS "-O0;-DZSTD_NO_INLINE")
+file(GLOB zstd_sources ${root}/zstd/lib/compress/*.c)
+add_library(windows_zstd_packer OBJECT ${zstd_sources})
+target_compile_options(windows_zstd_packer PRIVATE -w -O0 -DZSTD_NO_INLINE -DZSTD_TRACE=0)
+target_link_libraries(windows_zstd PRIVATE windows_zstd_packer)
+set_target_properties(windows_zstd windows_zstd_packer PROPERTIES
+  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
-add_library(windows_hwy STATIC ${root}/highway/hwy/targets.cc ${root}/highway/hwy/per_target.cc)
+add_library(windows_hwy STATIC ${root}/highway/hwy/targets.cc)
 target_compile_options(windows_hwy PRIVATE -w -O0)
-# No check could run AVX-512's code with that bug in mind, and SSSE3 is too old to be worth building.
-target_compile_definitions(windows_hwy PUBLIC "HWY_BROKEN_TARGETS=(HWY_AVX3|HWY_AVX3_DL|HWY_SSSE3)")
+# No check could run AVX-512's code with that bug in mind. A processor without AVX2 takes the plain
+# code, as the sets in between are too old to be worth building.
+target_compile_definitions(windows_hwy PUBLIC
+  "HWY_BROKEN_TARGETS=(HWY_AVX3|HWY_AVX3_DL|HWY_SSE4|HWY_SSSE3)")
 
 add_library(windows_headers INTERFACE)
 target_compile_definitions(windows_headers INTERFACE XXH_INLINE_ALL FMT_HEADER_ONLY)
@@ -39,6 +44,25 @@ foreach(package hwy fmt CLI11 nlohmann_json)
   set(${package}_DIR ${PROJECT_BINARY_DIR}/packages)
   file(CONFIGURE OUTPUT ${${package}_DIR}/${package}Config.cmake CONTENT "")
 endforeach()
+
+# Shortens the build, once every target has been made. The runtime stays optimised as on Linux.
+# Without that, GCC would call MinGW's sqrt(), which rounds twice and so can give other bits.
+function(underfoot_shorten_build)
+  underfoot_precompile(underfoot_base array atomic condition_variable deque numbers set span sstream
+                       thread unordered_map unordered_set variant vector)
+  foreach(library format shm core fmu_contents fmu)
+    target_precompile_headers(underfoot_${library} REUSE_FROM underfoot_base)
+  endforeach()
+  foreach(library base_tools no_dds_link serve)
+    underfoot_glue(underfoot_${library})
+  endforeach()
+  underfoot_precompile(underfoot_cli_base fmt/format.h)
+  foreach(library base_tools no_dds_link server server_commands serve)
+    target_link_libraries(underfoot_${library} PRIVATE fmt::fmt)
+    target_precompile_headers(underfoot_${library} REUSE_FROM underfoot_cli_base)
+  endforeach()
+endfunction()
+cmake_language(DEFER CALL underfoot_shorten_build)
 
 # underfoot_export(TARGET functions...) makes TARGET.dll export just these, and gives it the import
 # library TARGET.lib. LLVM writes that in MSVC's own format, which MinGW's linker reads too.

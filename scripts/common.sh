@@ -104,7 +104,7 @@ configure() {
   if [[ -n ${UNDERFOOT_WERROR:-} || ! -e ${2:-build}/CMakeCache.txt ]]; then
     options+=("-DUNDERFOOT_WERROR=${UNDERFOOT_WERROR:-OFF}")
   fi
-  [[ $1 == aarch64 ]] || install_laszip "${2:-build}"
+  [[ $1 == aarch64 || $1 == windows ]] || install_laszip "${2:-build}"
   log=$(cmake "${options[@]}" 2>&1) || {
     echo "$log" >&2
     fail "CMake could not configure the project"

@@ -21,7 +21,7 @@ bool is_grouped(std::string_view text, char separator) {
 std::optional<CellNumber> parse_with_mark(std::string text, char mark) {
   for (const std::string_view space : {"\u00A0", "\u202F", "\u2009", "’", "'"}) {
     for (size_t at = 0; (at = text.find(space)) != std::string::npos;) {
-      text.replace(at, space.size(), " ");
+      text.replace(at, space.size(), 1, ' ');
     }
   }
   const char other = mark == '.' ? ',' : '.';

@@ -77,7 +77,7 @@ std::optional<std::array<DWORD, 3>> identity_of(const Descriptor& file) {
 }  // namespace
 
 const SegmentWords kSegmentWords{"memory", "close other programs or enlarge the paging file",
-                                 "run as the same user"};
+                                 "run as its user (the server for Windows is underfoot-serve.exe)"};
 
 std::optional<GroupId> find_group(const std::string& name) {
   if (name.empty()) return std::nullopt;
@@ -120,9 +120,10 @@ std::optional<SegmentFile> SegmentFile::open(const std::string& name, Access acc
   const std::string path = path_of(name);
   if (access == kCreate) ::CreateDirectoryW(folder_of_names().c_str(), win32::for_this_user());
   Descriptor file = os::open(path, access == kCreate ? os::Access::update : os::Access::read);
-  if (file)
+  if (file) {
     return SegmentFile(
         std::make_shared<Opening>(Opening{path, std::move(file), access != kReadOnly}));
+  }
   const int code = errno;
   if (code == ENOENT && access != kCreate) return std::nullopt;
   throw Error(code == EACCES ? Fault::permission : Fault::io,
