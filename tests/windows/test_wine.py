@@ -13,9 +13,10 @@ from typing import Iterator
 
 import numpy as np
 import pytest
-from harness import BUILD, PROGRAM, ROOT, X0, Y0, example, ground_at, run, write_raster
-from wine import (CROSS, ENVIRONMENT, NATIVE_ASK, Client, Windows, on_windows, output_of, started,
-                  until)
+from conda_forge import conda_package
+from harness import BUILD, PROGRAM, ROOT, X0, Y0, example, ground_at, run, served, write_raster
+from wine import (NATIVE_ASK, SHARE, Client, Windows, on_the_share, on_windows, output_of, started,
+                  until, wine_running)
 
 HERE = Path(__file__).parent
 RELEASED = ROOT / "tests/released"
@@ -33,19 +34,8 @@ def windows(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Windows]:
     run(f"{MINGW}-g++-posix", "-std=c++20", "-ffp-contract=off", "-static", "-Wall", "-Werror",
         f"-I{made.folder}/include", ROOT / "tests/ask/ask.cpp", made.folder / "lib/underfoot.lib",
         "-o", made.ask)
-
-    # Wine's own services start with the first program, and would keep its output open.
-    def quietly(*command: str) -> int:
-        return subprocess.call(command, env=ENVIRONMENT, stdin=subprocess.DEVNULL,
-                               stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-
-    (CROSS / "wine").mkdir(exist_ok=True)
-    try:
-        quietly("wineserver", "--persistent=60")
-        assert quietly("wine", "wineboot") == 0
+    with wine_running():
         yield made
-    finally:
-        quietly("wineserver", "--kill")
 
 
 @pytest.fixture(scope="module")
@@ -73,6 +63,15 @@ def stop(server: "subprocess.Popen[str]") -> None:
     """Wine turns this signal into Ctrl-C."""
     server.send_signal(signal.SIGINT)
     assert (server.communicate()[0], server.returncode) == ("", 0)
+
+
+def test_the_zip_holds_what_the_docs_list_and_nothing_for_linux(windows: Windows) -> None:
+    files = [path for path in zipfile.ZipFile(os.environ["UNDERFOOT_WINDOWS_ZIP"]).namelist()
+             if not path.endswith("/")]
+    assert {path.split("/")[1] for path in files} == {
+        "bin", "include", "lib", "python", "docs", "licenses", "LICENSE.txt"}
+    for path in files:
+        assert not (windows.folder.parent / path).read_bytes().startswith(b"\177ELF")
 
 
 def test_the_binaries_need_only_windows_and_align_no_wide_vector(windows: Windows) -> None:
@@ -113,22 +112,38 @@ def test_answers_have_the_bits_that_they_have_on_linux(windows: Windows, sand: P
     assert output_of(windows.ask, given=questions, cwd=folder).splitlines() == expected
 
 
-def test_msvcs_target_takes_the_headers_and_the_import_library(windows: Windows, site: Path,
-                                                               tmp_path: Path) -> None:
+def msvc_client(windows: Windows, language: str, folder: Path) -> Path:
     """Microsoft's C library is not here, so the client uses none. Clang lays out structs and
     passes arguments as MSVC does."""
-    (tmp_path / "kernel32.def").write_text("LIBRARY kernel32.dll\nEXPORTS\nExitProcess\n")
-    run("llvm-dlltool", "-m", "i386:x86-64", "-d", "kernel32.def", "-l", "kernel32.lib",
-        cwd=tmp_path)
-    for language in "/TC", "/TP":
-        run("clang", "--driver-mode=cl", "--target=x86_64-pc-windows-msvc", language, "/c", "/W4",
-            "/WX", "/GS-", "/clang:-ffreestanding", f"/I{windows.folder}/include", "/Foclient.obj",
-            "--", HERE / "msvc_client.c", cwd=tmp_path)
-        program = windows.folder / "bin/client.exe"
-        run("lld-link", "/nodefaultlib", "/entry:start", "/subsystem:console", "/opt:ref",
-            f"/out:{program}", "client.obj", "kernel32.lib", windows.folder / "lib/underfoot.lib",
-            cwd=tmp_path)
-        output_of(program, cwd=site.parent)
+    (folder / "kernel32.def").write_text("LIBRARY kernel32.dll\nEXPORTS\nExitProcess\nMulDiv\n")
+    run("llvm-dlltool", "-m", "i386:x86-64", "-d", "kernel32.def", "-l", "kernel32.lib", cwd=folder)
+    run("clang", "--driver-mode=cl", "--target=x86_64-pc-windows-msvc", language, "/c", "/W4",
+        "/WX", "/GS-", "/clang:-ffreestanding", f"/I{windows.folder}/include", "/Foclient.obj",
+        "--", HERE / "msvc_client.c", cwd=folder)
+    program = windows.folder / "bin/client.exe"
+    run("lld-link", "/nodefaultlib", "/entry:start", "/subsystem:console", "/opt:ref",
+        f"/out:{program}", "client.obj", "kernel32.lib", windows.folder / "lib/underfoot.lib",
+        cwd=folder)
+    return program
+
+
+def test_msvcs_target_takes_the_header_and_no_real_time_call_enters_windows(
+        windows: Windows, site: Path, small: str, tmp_path: Path) -> None:
+    with windows.server(site, "--name", "site", "--memory", small, "--soil", "1M") as (server, _):
+        output_of(windows.serve, "event", "site", "crater", "--at", f"{X0 + 30},{Y0 + 32}",
+                  "--radius", 3, "--depth", 0.5)
+        output_of(msvc_client(windows, "/TP", tmp_path), cwd=site.parent)
+        # Wine then prints each call into a DLL of Windows, after the number of its thread.
+        trace = output_of(msvc_client(windows, "/TC", tmp_path), cwd=site.parent,
+                          env={"WINEDEBUG": "-all,+relay"})
+        stop(server)
+    calls = re.findall(r"^(\w+):Call (\w+\.\w+)\(", trace, re.MULTILINE)
+    (thread,) = {number for number, call in calls if call == "KERNEL32.MulDiv"}
+    own_calls = " ".join(call for number, call in calls if number == thread)
+    stretches = own_calls.split("KERNEL32.MulDiv")
+    assert len(stretches) == 5 and "KERNEL32.MapViewOfFile" in stretches[2]
+    for real_time in stretches[1], stretches[3]:
+        assert set(real_time.split()) <= {"msvcrt.memcpy", "msvcrt.memmove", "msvcrt.memset"}
 
 
 def test_cmake_finds_the_unpacked_zip(windows: Windows, sand: Path, tmp_path: Path) -> None:
@@ -249,6 +264,24 @@ def test_ruts_reach_other_clients_and_outlast_servers(windows: Windows, sand: Pa
     assert sorted(tmp_path.iterdir()) == sorted([ruts, saved])
 
 
+def test_files_may_be_on_a_file_server_and_have_long_paths(windows: Windows, sand: Path, name: str,
+                                                           tmp_path: Path) -> None:
+    deep = tmp_path / ("d" * 240)
+    deep.mkdir()
+    for folder, spelled in (tmp_path, on_the_share), (deep, on_windows):
+        database = Path(shutil.copy(sand, folder))
+        (folder / "drill.toml").write_text(
+            '[[event]]\nkind = "crater"\nat = [8, 8]\nradius = 3\ndepth = 1\n', "utf-8-sig",
+            newline="\r\n")
+        with windows.server(spelled(database), "--name", name, "--soil", "1M",
+                            "--events", spelled(folder / "drill.toml"),
+                            "--journal", spelled(folder / "run.ufj"),
+                            "--ruts", spelled(folder / "ruts")) as (server, _):
+            stop(server)
+        replay = native_answers("open sand.ufdb\nevents run.ufj\ngeneration 1\nlayers 8 8", folder)
+        assert float(replay[-1].split()[4]) == pytest.approx(-1, abs=0.01)
+
+
 @pytest.mark.parametrize("options, message", [
     (["--group", "rig"], "leave out --group"), (["--cpus", "1000"], "cannot run on processors"),
     (["--lead", "127.0.0.1"], "DDS"), (["--journal", "missing/run.ufj"], "No such file")])
@@ -260,33 +293,45 @@ def test_what_cannot_be_had_is_refused(windows: Windows, sand: Path, name: str, 
 
 @pytest.fixture(scope="module")
 def python() -> Path:
-    if not shutil.which("micromamba"):
-        pytest.skip("Python for Windows is installed with micromamba, which is not here")
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "underfoot"
-    prefix = cache / "python-win64"
-    if not (prefix / "complete").exists():
-        shutil.rmtree(prefix, ignore_errors=True)
-        run("micromamba", "create", "--yes", "--platform", "win-64", "--prefix", prefix,
-            "--override-channels", "--channel", "conda-forge", "python=3.11", "numpy",
-            env={"CONDA_OVERRIDE_WIN": 10})
-        (prefix / "complete").touch()
+    prefix = conda_package("python-win64", "python=3.11", "numpy", "--platform", "win-64")
     return prefix / "python.exe"
+
+
+def python_paths(python: Path, *folders: Path) -> dict[str, str]:
+    return {"WINEPATH": on_windows(python.parent / "Library/bin"),
+            "PYTHONPATH": ";".join(map(on_windows, folders))}
+
+
+def test_the_example_of_a_server_runs(windows: Windows, python: Path, tmp_path: Path) -> None:
+    section = (ROOT / "docs/guides/windows.md").read_text().split("## A server, and its events")[1]
+    commands, script = re.findall(r"^```\w+\n(.*?)^```", section, re.MULTILINE | re.DOTALL)[:2]
+    start, *others = [line.split()[1:] for line in commands.splitlines() if line[:3] != "rem"]
+    write_raster(tmp_path / "dem.bil", np.full((33, 33), 10), 584, 484)
+    run(PROGRAM, "compile", tmp_path / "dem.bil", "-o", tmp_path / "site.ufdb")
+    with windows.server(*start, cwd=tmp_path) as (server, _):
+        printed = "".join(output_of(windows.serve, *words) for words in others)
+        assert "generation 1: " in printed and re.search(r"^loader +running", printed, re.MULTILINE)
+        assert output_of(python, "-B", "-c", script,
+                         env=python_paths(python, windows.folder / "python")) == "8.0\n"
+        stop(server)
 
 
 def test_python_and_the_fmu_give_what_they_give_on_linux(windows: Windows, python: Path, sand: Path,
                                                          name: str, tmp_path: Path) -> None:
     for side in "linux", "windows":
         (tmp_path / side / ODD).mkdir(parents=True)
-    fmu = tmp_path / "sand.fmu"
-    assert "win64" in run(PROGRAM, "fmu", sand, "-o", fmu, "--wheels", 1, "--contact", "--soil")
+    fmu, attaching = tmp_path / "sand.fmu", tmp_path / "attaching.fmu"
+    run(PROGRAM, "fmu", sand, "-o", fmu, "--wheels", 1, "--contact", "--soil")
+    run(PROGRAM, "fmu", "--attach", "site", "-o", attaching, "--binary",
+        os.environ["UNDERFOOT_WINDOWS_ZIP"])
+    assert [entry for entry in zipfile.ZipFile(fmu).namelist() if entry.startswith("bin")] == [
+        "binaries/linux64/sand.so", "binaries/win64/sand.dll"]
     zipfile.ZipFile(next(windows.folder.glob("python/*-win_amd64.whl"))).extractall(tmp_path / ODD)
-    paths = {"WINEPATH": on_windows(python.parent / "Library/bin"),
-             "PYTHONPATH": ";".join(map(on_windows, [tmp_path / ODD, ROOT / "tests/fmu"]))}
+    script = ["-B", HERE / "user_script.py", sand, fmu, attaching, SHARE]
     with windows.server(sand, "--name", name, "--priority", 60, "--cpus", 0) as (server, _):
-        answers = output_of(python, "-B", HERE / "user_script.py", sand, fmu,
-                            tmp_path / "windows" / ODD, name, env=paths)
-        assert "crater" in output_of(windows.serve, "event", name, "list")
+        answers = output_of(python, *script, name, tmp_path / "windows" / ODD,
+                            env=python_paths(python, tmp_path / ODD, ROOT / "tests/fmu"))
         stop(server)
-    assert answers == run("/usr/bin/python3", "-B", HERE / "user_script.py", sand, fmu,
-                          tmp_path / "linux" / ODD,
-                          env={"PYTHONPATH": f"{BUILD}/python:{ROOT}/tests/fmu"})
+    with served(sand) as native:
+        assert answers == run("/usr/bin/python3", *script, native, tmp_path / "linux" / ODD,
+                              env={"PYTHONPATH": f"{BUILD}/python:{ROOT}/tests/fmu"})

@@ -1,10 +1,12 @@
-"""user_script.py FILE.ufdb FILE.fmu FOLDER [SERVER]: uses the package and the FMU, and prints what
-they answer. It runs on Windows and on Linux, and both must print the same."""
+"""user_script.py FILE.ufdb FILE.fmu ATTACHING.fmu HOST/SHARE SERVER FOLDER: uses the package and
+the FMUs, and prints what they answer. It runs on Windows and on Linux, and both must print the
+same."""
 
 import hashlib
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from urllib.parse import quote
 
 import numpy as np
 import underfoot
@@ -28,6 +30,7 @@ def use_events(terrain: underfoot.Terrain) -> None:
         print(pool.submit(terrain.crater, (12, 12), 2, 0.5).result().state_hash)
         print(pool.submit(terrain.event, 1).result().kind)
     print(heights_of(terrain), terrain.route((2, 2), (60, 50)).length)
+    print(terrain.cursor().height_scan([(12, 12, 1), (9, 9, 1)], 0, [(0, 0), (1, 0.5)]).z.tolist())
     # This map is several times as large as the buffer of a server's pipe.
     truck = underfoot.Vehicle(mass=3000, wheels=4, power=120e3, width=2)
     print(digest(terrain.mobility(truck, spacing=0.125).speed.tobytes()))
@@ -62,10 +65,23 @@ def use_fmu(fmu: Path, folder: Path) -> None:
                    "height nx contact.z contact.penetration soil.fx soil.fz soil.my".split()])
 
 
+def use_attaching_fmu(fmu: Path, share: str, server: str, folder: Path) -> None:
+    """On Windows the share is the root of this drive. Linux ignores a host's name."""
+    host = share if sys.platform == "win32" else share.split("/")[0]
+    path = (folder / "attaching/resources").as_posix().removeprefix(folder.drive)
+    with Instance(fmu, folder / "attaching", resources=f"file://{host}{quote(path)}") as model:
+        model.set({"server": server.encode(), "wheel[1].x": 12, "wheel[1].y": 12})
+        model.start()
+        assert model["wheel[1].height"] < -0.4  # In the crater.
+        print(model["wheel[1].height"])
+
+
 def main() -> None:
-    database, fmu, folder = map(Path, sys.argv[1:4])
+    database, fmu, attaching = map(Path, sys.argv[1:4])
+    share, server, folder = sys.argv[4], sys.argv[5], Path(sys.argv[6])
     use_events(underfoot.open(database))
-    use_events(underfoot.attach(sys.argv[4]) if sys.argv[4:] else underfoot.open(database))
+    use_events(underfoot.attach(server))
+    use_attaching_fmu(attaching, share, server, folder)
     use_soil(database, folder)
     use_fmu(fmu, folder)
     try:

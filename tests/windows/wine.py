@@ -1,6 +1,7 @@
 """Running the programs of the zip for Windows under Wine."""
 
 import os
+import shutil
 import subprocess
 import time
 from contextlib import contextmanager
@@ -9,18 +10,52 @@ from typing import Callable, Iterator
 
 from harness import BUILD, ROOT
 
-CROSS = ROOT / "build-windows"
+PREFIX = ROOT / "build-windows/wine"
+WINE_DLLS = Path("/usr/lib/x86_64-linux-gnu/wine/x86_64-windows")
+# Wine takes this share of a file server for the root folder, so no network is used.
+SHARE = "fileserver/share"
 NATIVE_ASK = BUILD / "tests/ask"
 # Wine would offer to fetch .NET and a browser, write menu entries, and open a debugger on a crash.
 # NumPy needs Microsoft's own C library, which comes with conda-forge's Python.
 ENVIRONMENT = os.environ | {
-    "WINEPREFIX": str(CROSS / "wine"), "WINEDEBUG": "-all", "LC_ALL": "C.UTF-8", "DISPLAY": "",
+    "WINEPREFIX": str(PREFIX), "WINEDEBUG": "-all", "LC_ALL": "C.UTF-8", "DISPLAY": "",
     "WINEDLLOVERRIDES": "mscoree,mshtml=;winemenubuilder.exe,winedbg.exe=d;ucrtbase=n,b"}
 PATIENCE_SECONDS = 300
 
 
 def on_windows(word: object) -> str:
     return "Z:" + str(word).replace("/", "\\") if isinstance(word, Path) else str(word)
+
+
+def on_the_share(path: Path) -> str:
+    return f"//{SHARE}{path}".replace("/", "\\")
+
+
+@contextmanager
+def wine_running() -> Iterator[None]:
+    """Wine gets a new prefix, of links to its DLLs. Left to itself it would take 20 s to copy and
+    register them."""
+    # Wine's own services start with the first program, and would keep its output open.
+    def quietly(*command: str) -> int:
+        return subprocess.call(command, env=ENVIRONMENT, stdin=subprocess.DEVNULL,
+                               stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+    shutil.rmtree(PREFIX, ignore_errors=True)
+    links = {f"drive_c/windows/system32/{dll.name}": dll for dll in WINE_DLLS.iterdir()}
+    links |= {"dosdevices/c:": PREFIX / "drive_c", "dosdevices/z:": Path("/"),
+              f"dosdevices/unc/{SHARE}": Path("/")}
+    for link, target in links.items():
+        (PREFIX / link).parent.mkdir(parents=True, exist_ok=True)
+        (PREFIX / link).symlink_to(target)
+    (PREFIX / ".update-timestamp").write_text("disable\n")
+    try:
+        quietly("wineserver", "--persistent=60")
+        assert quietly("wine", "cmd", "/c", "exit") == 0
+        yield
+    finally:
+        quietly("wineserver", "--kill")
+        quietly("wineserver", "--wait")
+        shutil.rmtree(PREFIX)  # A tool that follows links would walk the whole disk.
 
 
 def until(holds: Callable[[], object]) -> None:
@@ -82,9 +117,10 @@ class Windows:
         self.serve, self.ask = folder / "bin/underfoot-serve.exe", folder / "bin/ask.exe"
 
     @contextmanager
-    def server(self, *arguments: object) -> Iterator[tuple["subprocess.Popen[str]", str]]:
+    def server(self, *arguments: object,
+               cwd: Path | None = None) -> Iterator[tuple["subprocess.Popen[str]", str]]:
         """Yields it, and all that it printed until it was ready."""
-        with started(self.serve, *arguments) as process:
+        with started(self.serve, *arguments, cwd=cwd) as process:
             assert process.stdout
             printed = ""
             for line in process.stdout:
@@ -104,4 +140,4 @@ class Windows:
     @staticmethod
     def name_files() -> list[Path]:
         """What servers and clients have left behind."""
-        return list((CROSS / "wine/drive_c/users").glob("*/AppData/Local/Underfoot/*"))
+        return list((PREFIX / "drive_c/users").glob("*/AppData/Local/Underfoot/*"))

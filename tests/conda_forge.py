@@ -9,8 +9,8 @@ import pytest
 from harness import run
 
 
-def conda_package(folder: str, package: str) -> Path:
-    """Returns the prefix that holds it."""
+def conda_package(folder: str, package: str, *more: str) -> Path:
+    """Returns the prefix that holds it. `more` are further arguments for micromamba."""
     if not shutil.which("micromamba"):
         pytest.skip(f"{package} is installed with micromamba, which is not here")
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "underfoot"
@@ -20,6 +20,6 @@ def conda_package(folder: str, package: str) -> Path:
         if not (cache / folder / "complete").exists():
             shutil.rmtree(cache / folder, ignore_errors=True)
             run("micromamba", "create", "--yes", "--prefix", cache / folder, "--override-channels",
-                "--channel", "conda-forge", package)
+                "--channel", "conda-forge", package, *more, env={"CONDA_OVERRIDE_WIN": 10})
             (cache / folder / "complete").touch()
     return cache / folder
