@@ -13,11 +13,15 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
 endif()
 
 # Highway includes a kernel's file again for each instruction set, so each is compiled alone.
-set(kernels query/batch_kernel.cpp query/point_query.cpp soil/soil_columns.cpp)
+set(kernels query/batch_kernel.cpp query/point_query.cpp query/ray_packet.cpp soil/soil_columns.cpp)
 set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Otherwise an unrelated change can move a short loop across a cache line, and cost a batch 6 %.
 set_source_files_properties(query/batch_kernel.cpp PROPERTIES
   COMPILE_OPTIONS "-falign-functions=64;-falign-loops=64")
+# Its wide vectors never leave the file, so it does not matter how a target would pass them.
+# When GCC 12 vectorises a rotation it fuses the multiply and the add, in spite of -ffp-contract.
+set_source_files_properties(query/ray_packet.cpp PROPERTIES
+  COMPILE_OPTIONS "-Wno-psabi;-fno-tree-slp-vectorize")
 if(UNDERFOOT_SANITIZE)
   # Other builds do without, so that ccache serves a project that fetches and builds the runtime.
   foreach(library base format core)

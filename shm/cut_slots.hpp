@@ -22,6 +22,7 @@ inline constexpr uint32_t kMaxCutSlots = 256;
 struct CutDirectory {
   std::array<uint32_t, Cuts::kArrays> starts;  ///< Of each array, in bytes.
   std::array<uint32_t, kMaxCutSlots> slots;
+  CellTops tops;
 };
 
 /// For cuts of so many Cuts::bytes().
@@ -29,6 +30,7 @@ constexpr uint32_t cut_slots_for(size_t bytes) {
   return bytes == 0 ? 0 : (sizeof(CutDirectory) + bytes + kCutSlotStride - 1) / kCutSlotStride;
 }
 static_assert(cut_slots_for(kMaxCutBytes) <= kMaxCutSlots);
+static_assert(sizeof(CutDirectory) + kCellsPerPage * sizeof(uint16_t) <= kCutSlotStride);
 
 /// Wait-free, and safe whatever the slots hold. What it reads counts only if the page's first slot
 /// is unchanged afterwards.
@@ -49,6 +51,8 @@ class ResidentCuts {
   uint32_t cell_number(uint32_t cell) const noexcept {
     return read_racing(reinterpret_cast<const uint16_t*>(&directory() + 1) + cell);
   }
+
+  const CellTops& tops() const noexcept { return directory().tops; }
 
   CutCell cell(uint32_t number) const noexcept { return checked(read<CutCell, 1>(number - 1)); }
   CutNode node(CutLink link) const noexcept { return read<CutNode, 2>(link); }

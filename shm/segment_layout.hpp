@@ -20,7 +20,7 @@ namespace underfoot {
 
 inline constexpr uint64_t kSegmentMagic = 0x544E454D47455346;
 /// Goes up with any change to a segment. A client of another version is refused.
-inline constexpr uint32_t kSegmentVersion = 4;
+inline constexpr uint32_t kSegmentVersion = 5;
 
 /// The same in every version, so that any two can name each other.
 struct SegmentIdentity {

@@ -32,7 +32,7 @@ SlotWriter::SlotWriter(const SlotTable& table, std::function<void()> after_store
   }
 }
 
-uint32_t SlotWriter::publish(const Page& page) {
+uint32_t SlotWriter::publish(const Page& page, const PageTops& tops) {
   const size_t sheets = page.sheets.size(), slots = slots_for(sheets, page.cuts.bytes());
   const std::vector<uint32_t> chain(free_.rbegin(), free_.rbegin() + static_cast<ptrdiff_t>(slots));
   free_.resize(free_.size() - slots);
@@ -42,7 +42,10 @@ uint32_t SlotWriter::publish(const Page& page) {
   for (size_t s = 0; s < sheets; ++s) {
     fill(chain[s], page.sheets[s], s + 1 < sheets ? chain[s + 1] : kNoSlot, sheets);
   }
-  fill_cuts(std::span(chain).subspan(sheets), page.cuts);
+  const auto pyramid = std::bit_cast<std::array<int32_t, sizeof(HeightPyramid) / 4>>(tops.pyramid);
+  copy_racing(reinterpret_cast<int32_t*>(&table_.sheets[chain.front()].pyramid), pyramid.data(),
+              pyramid.size());
+  fill_cuts(std::span(chain).subspan(sheets), page.cuts, tops.cells);
   head.cuts.set(slots > sheets ? chain[sheets] : kNoSlot);
   head.slots.set(static_cast<uint32_t>(slots));
   head.key.set(page.key.packed());
@@ -97,11 +100,12 @@ void SlotWriter::fill(uint32_t slot, const Sheet& sheet, uint32_t next, size_t s
   stored();
 }
 
-void SlotWriter::fill_cuts(std::span<const uint32_t> chain, const Cuts& cuts) {
+void SlotWriter::fill_cuts(std::span<const uint32_t> chain, const Cuts& cuts,
+                           const CellTops& tops) {
   if (chain.empty()) return;
   std::vector<uint32_t> words((chain.size() * kCutSlotStride + kCutSlotOverlap) / 4);
   auto* bytes = reinterpret_cast<std::byte*>(words.data());
-  CutDirectory directory{};
+  CutDirectory directory{{}, {}, tops};
   std::ranges::copy(chain, directory.slots.begin());
   uint32_t end = sizeof directory, *start = directory.starts.data();
   Cuts::for_each_array(cuts, [&](const auto& array) {

@@ -27,7 +27,7 @@ class SlotWriter {
 
   /// Makes a page that is not resident visible. Needs slots_for() free slots. Returns its first
   /// slot.
-  uint32_t publish(const Page& page);
+  uint32_t publish(const Page& page, const PageTops& tops);
   /// Withdraws the page whose first slot this is, and frees its slots.
   void evict(uint32_t slot);
 
@@ -35,7 +35,7 @@ class SlotWriter {
   void open(SlotHead& head);
   void close(SlotHead& head);
   void fill(uint32_t slot, const Sheet& sheet, uint32_t next, size_t sheets);
-  void fill_cuts(std::span<const uint32_t> chain, const Cuts& cuts);
+  void fill_cuts(std::span<const uint32_t> chain, const Cuts& cuts, const CellTops& tops);
   /// Of the page whose first slot this is.
   std::vector<uint32_t> slots_of(uint32_t first) const;
   void enter_in_table(uint64_t key, uint32_t slot);

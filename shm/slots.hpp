@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "format/page.hpp"
+#include "shm/height_pyramid.hpp"
 #include "shm/shared_value.hpp"
 
 namespace underfoot {
@@ -32,7 +33,9 @@ struct alignas(32) SlotHead {
 };
 static_assert(sizeof(SlotHead) == 32);
 
-struct alignas(64) SlotSheet : Sheet {};
+struct alignas(64) SlotSheet : Sheet {
+  HeightPyramid pyramid;  ///< Of the whole page, in its first slot.
+};
 
 /// A page that was resident when its slot had this sequence.
 struct FoundPage {

@@ -32,6 +32,41 @@ void add_posts(const HeightGrid& grid, RTCGeometry geometry) {
   }
 }
 
+RayHit hit_of(unsigned geometry, float distance, float x, float y, float z) {
+  if (geometry == RTC_INVALID_GEOMETRY_ID) return {NAN, 0, 0, 1};
+  const float scale = std::copysign(1 / std::sqrt(x * x + y * y + z * z), z);
+  return {distance, x * scale, y * scale, z * scale};
+}
+
+/// Calls intersect(valid, packets) for kPackets packets at a time.
+template <class Packet, size_t kPackets>
+void sweep_in(const Vertex& origin, std::span<const Vertex> directions, float length, RayHit* out,
+              auto intersect) {
+  constexpr size_t kWidth = sizeof(Packet::ray.tfar) / sizeof(float);
+  alignas(64) std::array<int, kWidth> valid;
+  valid.fill(-1);
+  std::array<Packet, kPackets> packets{};
+  for (Packet& packet : packets) {
+    std::ranges::fill(packet.ray.org_x, origin[0]);
+    std::ranges::fill(packet.ray.org_y, origin[1]);
+    std::ranges::fill(packet.ray.org_z, origin[2]);
+    std::ranges::fill(packet.ray.mask, ~0U);
+  }
+  for (const Vertex* way = directions.data(); way != directions.data() + directions.size();) {
+    for (auto& [ray, hit] : packets) {
+      for (size_t k = 0; k < kWidth; ++k, ++way) {
+        ray.dir_x[k] = (*way)[0], ray.dir_y[k] = (*way)[1], ray.dir_z[k] = (*way)[2];
+        ray.tfar[k] = length, hit.geomID[k] = RTC_INVALID_GEOMETRY_ID;
+      }
+    }
+    intersect(valid.data(), packets.data());
+    for (const auto& [ray, hit] : packets) {
+      for (size_t k = 0; k < kWidth; ++k)
+        *out++ = hit_of(hit.geomID[k], ray.tfar[k], hit.Ng_x[k], hit.Ng_y[k], hit.Ng_z[k]);
+    }
+  }
+}
+
 }  // namespace
 
 struct Embree::Scene {
@@ -110,10 +145,43 @@ RayHit Embree::cast(const Vertex& origin, const Vertex& direction, float length)
   rtcInitIntersectContext(&context);
   rtcIntersect1(scene_->scene, &context, &found);
 #endif
-  if (found.hit.geomID == RTC_INVALID_GEOMETRY_ID) return {NAN, 0, 0, 1};
-  const float x = found.hit.Ng_x, y = found.hit.Ng_y, z = found.hit.Ng_z;
-  const float scale = std::copysign(1 / std::sqrt(x * x + y * y + z * z), z);
-  return {found.ray.tfar, x * scale, y * scale, z * scale};
+  return hit_of(found.hit.geomID, found.ray.tfar, found.hit.Ng_x, found.hit.Ng_y, found.hit.Ng_z);
+}
+
+void Embree::sweep(Packets packets, const Vertex& origin, std::span<const Vertex> directions,
+                   float length, RayHit* out) const {
+  RTCScene scene = scene_->scene;
+#if RTC_VERSION_MAJOR >= 4
+  RTCIntersectArguments coherent;
+  rtcInitIntersectArguments(&coherent);
+  coherent.flags = RTC_RAY_QUERY_FLAG_COHERENT;
+  const auto by_8 = [&](int* valid, RTCRayHit8* rays) {
+    rtcIntersect8(valid, scene, rays, &coherent);
+  };
+  const auto by_16 = [&](int* valid, RTCRayHit16* rays) {
+    rtcIntersect16(valid, scene, rays, &coherent);
+  };
+  // This version has no streams.
+  const auto by_stream = [&](int* valid, RTCRayHit8* rays) {
+    for (int k = 0; k < 8; ++k) by_8(valid, rays + k);
+  };
+#else
+  RTCIntersectContext coherent;
+  rtcInitIntersectContext(&coherent);
+  coherent.flags = RTC_INTERSECT_CONTEXT_FLAG_COHERENT;
+  const auto by_8 = [&](int* valid, RTCRayHit8* rays) {
+    rtcIntersect8(valid, scene, &coherent, rays);
+  };
+  const auto by_16 = [&](int* valid, RTCRayHit16* rays) {
+    rtcIntersect16(valid, scene, &coherent, rays);
+  };
+  const auto by_stream = [&](int* /*valid*/, RTCRayHit8* rays) {
+    rtcIntersectNM(scene, &coherent, reinterpret_cast<RTCRayHitN*>(rays), 8, 8, sizeof *rays);
+  };
+#endif
+  if (packets == kOf8) sweep_in<RTCRayHit8, 1>(origin, directions, length, out, by_8);
+  if (packets == kOf16) sweep_in<RTCRayHit16, 1>(origin, directions, length, out, by_16);
+  if (packets == kStream) sweep_in<RTCRayHit8, 8>(origin, directions, length, out, by_stream);
 }
 
 void Embree::query(double x, double y, double z_ref, Ground& out) const {

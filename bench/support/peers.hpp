@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "bench/support/fractal.hpp"
@@ -39,6 +40,12 @@ class Embree {
   RayHit cast(const std::array<float, 3>& origin, const std::array<float, 3>& direction,
               float length) const;
   void query(double x, double y, double z_ref, Ground& out) const;
+
+  /// The ways in which Embree takes many rays.
+  enum Packets { kOf8, kOf16, kStream };
+  /// Rays from one origin, with the hint that they are coherent. Their number is a multiple of 64.
+  void sweep(Packets packets, const std::array<float, 3>& origin,
+             std::span<const std::array<float, 3>> directions, float length, RayHit* out) const;
 
  private:
   struct Scene;

@@ -40,7 +40,8 @@ uint32_t PageStore::load(uint64_t key, double now, const std::function<uint32_t(
     writer_.evict(victim);
     header_.loader.pages_evicted.add(1);
   }
-  const uint32_t slot = writer_.publish(page_);
+  measure_tops(page_, header_.surface, header_.lattice, tops_);
+  const uint32_t slot = writer_.publish(page_, tops_);
   header_.loader.pages_loaded.add(1);
   report();
   return slot;

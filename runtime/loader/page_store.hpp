@@ -45,6 +45,7 @@ class PageStore {
   Warn warn_;
   SlotWriter writer_;
   Page page_;
+  PageTops tops_;
   std::unordered_map<uint64_t, Failure> bad_;
   size_t warnings_ = 0;
 };

@@ -7,6 +7,7 @@
 #include "runtime/query/general_query.hpp"
 #include "runtime/query/moved_query.hpp"
 #include "runtime/query/point_query.hpp"
+#include "runtime/query/ray_packet.hpp"
 
 namespace underfoot {
 
@@ -49,6 +50,7 @@ Cursor::Cursor(const TerrainView& view, CursorRecord& record, DemandLoader* dema
   const bool is_bounded = view.recipe.empty() && surface == SurfaceKind::linear;
   lowest = (is_bounded ? header.lowest : -kMaxHeight) - kHeightMargin - deepest_soil;
   highest = (is_bounded ? header.highest : kMaxHeight) + kHeightMargin;
+  packet_kernel = packet_kernel_for(surface);
 
   const int metre_level = header.lattice.level_for(kCacheSquareMetres) - header.finest_level;
   cells.shift = kFractionBits + std::clamp(metre_level, -kMaxLevelSpan, kMaxLevelSpan);

@@ -112,6 +112,15 @@ using BatchKernel = uint32_t (*)(Cursor&, size_t n, const double* x, const doubl
 using QueryEach = uint32_t (*)(Cursor&, uint64_t which, const double* x, const double* y,
                                const double* z_ref, const uf_samples& out) noexcept;
 
+struct PacketResult {
+  uint32_t answered = 0;  ///< A bit for each ray.
+  uint32_t status = 0;    ///< Of those rays, ORed.
+};
+/// Answers some of up to 32 rays, `stride` apart, on ground that has not moved, and notes those for
+/// the loader. It leaves the others' hits in any state.
+using PacketKernel = PacketResult (*)(Cursor&, uint32_t count, size_t stride, const uf_ray* rays,
+                                      uf_ray_hit* out) noexcept;
+
 struct alignas(64) Cursor {
   /// `demand` is set in blocking mode only. Soil is on or off for the whole of a cursor's life.
   Cursor(const TerrainView& view, CursorRecord& record, DemandLoader* demand,
@@ -176,6 +185,7 @@ struct alignas(64) Cursor {
   float deepest_soil = 0;  ///< Of any material; 0 with soil off.
   /// No ray can meet anything beyond these heights, unless it is an earthwork.
   double lowest, highest;
+  PacketKernel packet_kernel;
 };
 
 }  // namespace underfoot

@@ -1,353 +1,104 @@
+// A ray takes the first of three paths that can answer it. All three give the same bits.
+//
+//   cast_packet     in a batch, among rays that lie near each other     ray_packet.cpp
+//   cast_short_ray  it ends within a few plain cells                    ray_short.hpp
+//   search_ray      every other ray                                     ray_search.cpp
 #include "runtime/query/ray.hpp"
 
-#include "runtime/query/general_query.hpp"
-#include "runtime/query/moved_query.hpp"
-#include "runtime/query/overlay_query.hpp"
-#include "runtime/query/ray_crossing.hpp"
-#include "runtime/query/ray_faces.hpp"
-#include "runtime/query/ray_moved.hpp"
-#include "runtime/query/ray_pieces.hpp"
+#include "runtime/query/ray_packet.hpp"
+#include "runtime/query/ray_search.hpp"
+#include "runtime/query/ray_short.hpp"
 
 namespace underfoot {
 
 namespace {
 
-/// A ray this near the rim is on the terrain, as a query is.
-constexpr double kRimTolerance = 1e-6;
-
-/// So many pieces and faces of a cut cell, or parts of earthworks, count as one more of a ray's
-/// `max_cells`.
-constexpr uint32_t kPartsPerCell = 4;
-
-/// Stands for MovedGroundWalk on a terrain with no earthwork and no soil.
-struct FixedGround {};
-
-/// Follows a ray from cell to cell. It fills in all of a hit but its point. kCuts: the terrain has
-/// cut cells. One that has none pays nothing for them. Likewise FixedGround pays nothing for ruts
-/// and earthworks.
-template <SurfaceKind kSurface, bool kCuts, class Ground = FixedGround>
-class RaySearch {
-  static constexpr bool kMoved = !std::is_same_v<Ground, FixedGround>;
-  using CellGaps = std::conditional_t<kMoved, MovedGaps, Gaps<kSurface>>;
-
- public:
-  /// `out` must describe a miss.
-  static void run(Cursor& cursor, const RayLine& line, Stretch stretch, uint32_t most_cells,
-                  uf_ray_hit& out, Ground&& ground) noexcept {
-    RaySearch search(cursor, line, out, ground);
-    RayWalk walk(cursor, line, stretch);
-    double resume = stretch.from;
-    // However much its cells hold, a ray passes enough of them to make headway.
-    for (uint32_t done = 0;
-         kCuts ? done < UF_RAY_LEAST_CELLS || done + search.extra_cells_ < most_cells
-               : done < most_cells;
-         ++done) {
-      const RayCell& cell = walk.cell();
-      if constexpr (kMoved) search.cells_left_ = most_cells - std::min(done, most_cells);
-      if (search.hits_in(cell)) return;
-      // Going on from inside a cell, not from its border, lets the next cast check that border.
-      if (cell.stretch.to - cell.stretch.from > kRimTolerance) {
-        resume = (cell.stretch.from + cell.stretch.to) / 2;
-      }
-      if (!walk.advance()) return;
-    }
-    out.status |= UF_UNFINISHED;
-    out.distance = resume;
-  }
-
- private:
-  RaySearch(Cursor& cursor, const RayLine& line, uf_ray_hit& out, Ground& ground) noexcept
-      : cursor_(cursor), line_(line), out_(out), ground_(ground) {}
-
-  /// True if the search ends in this cell. In blocking mode this loads the cell's page.
-  UF_INLINE bool hits_in(const RayCell& cell) noexcept {
-    const CurrentPage& page = cursor_.page;
-    const Position p = cell.corner();
-    // A look at the ground beside a face may put another zone in the place of the cell's.
-    const std::conditional_t<kMoved, RecentZone, const RecentZone&> zone = *cell.zone;
-    bool is_resident = false;
-    do {
-      if (!(page.rect.holds(p) && page.is_intact()) && !enter_page(cursor_, zone, p)) continue;
-      if (const uint32_t number = kCuts ? cut_cell_number(cursor_, page.point(p)) : 0) {
-        if (const std::optional<bool> hit = hits_in_cut_cell(cell, number)) return *hit;
-        continue;
-      }
-      read_sheet_gaps<kSurface>(cursor_, line_, cell, next());
-      is_resident = page.is_intact();
-    } while (!is_resident && load_on_demand(cursor_));
-    if (!is_resident) read_coarse_gaps<kSurface>(cursor_, line_, cell, next());
-    return crosses(cell);
-  }
-
-  /// None if the page changed meanwhile.
-  __attribute__((noinline)) std::optional<bool> hits_in_cut_cell(const RayCell& cell,
-                                                                 uint32_t number) noexcept {
-    const ResidentCuts cuts = current_cuts(cursor_);
-    if (!cuts.exist()) return {};
-    const CutCell cut = cuts.cell(number);
-    if constexpr (kMoved) ground_.enter_cut_cell(cell.stretch);
-    const auto is_gone = [&]([[maybe_unused]] double distance, [[maybe_unused]] const Vec3& front) {
-      if constexpr (kMoved) return ground_.takes_place_of_face(distance, front);
-      return false;
-    };
-    const std::optional<FaceHit> face =
-        first_face(cuts, cut, line_, cell.stretch, cursor_.finest_spacing, is_gone);
-    RayCell open = cell;
-    if (face) open.stretch.to = face->distance;
-    PieceWalk pieces(cursor_, cuts, line_, open, cut.root);
-    while (pieces.advance()) {
-      pieces.read_gaps<kSurface>(next());
-      if (!cursor_.page.is_intact()) return {};
-      note_inexact(cut.face_error);
-      if (crosses(pieces.part(), face ? face->distance - kRimTolerance : INFINITY)) return true;
-    }
-    extra_cells_ += (pieces.visited() + cut.faces) / kPartsPerCell;
-    if (face) describe_face(cell, *face);
-    return face.has_value();
-  }
-
-  CellGaps& next() noexcept { return gaps_[turn_]; }
-
-  void note_inexact(float error) noexcept {
-    if (error == 0) return;
-    out_.status |= UF_INEXACT;
-    out_.error = std::max(out_.error, error);
-  }
-
-  /// Whether the search ends in `part`, whose surfaces have been read, or at its border, before
-  /// `limit`.
-  UF_INLINE bool crosses(const RayCell& part, double limit = INFINITY) noexcept {
-    if constexpr (kMoved) {
-      if (!ground_.is_clear(part.stretch, next())) return crosses_moved(part, limit);
-    }
-    return crosses_next(part, limit);
-  }
-
-  /// A cell may have any number of stretches of moved ground, so `max_cells` can run out inside it.
-  bool crosses_moved(const RayCell& whole, double limit) noexcept {
-    ground_.enter(next());
-    for (RayCell part = whole;; part.stretch.from = part.stretch.to) {
-      part.stretch.to = ground_.move(whole.stretch, part.stretch.from, next());
-      extra_cells_ += ground_.take_parts_read() / kPartsPerCell;
-      if (crosses_next(part, limit)) return true;
-      if (part.stretch.to >= whole.stretch.to) return false;
-      part.entered_by = ground_.heading();
-      if (++extra_cells_ >= cells_left_ && ++stretches_too_many_ == UF_RAY_LEAST_CELLS) {
-        out_.status |= UF_UNFINISHED;
-        out_.distance = (part.stretch.from + part.stretch.to) / 2;
-        return true;
-      }
-    }
-  }
-
-  /// Whether the ray meets a surface of next() in `part`, or at its border, before `limit`.
-  UF_INLINE bool crosses_next(const RayCell& part, double limit) noexcept {
-    const CellGaps& gaps = next();
-    turn_ = 1 - turn_;
-    out_.status |= (gaps.coarse ? UF_COARSE : 0) | (gaps.count == 0 ? UF_OUTSIDE : 0);
-    out_.error = std::max(out_.error, gaps.error);
-    if (kCuts) note_inexact(gaps.inexact);
-    auto crossing = cross_border(next(), gaps);
-    if (!crossing) crossing = cross_inside(gaps);
-    if (!crossing) return false;
-    const double distance =
-        part.stretch.from + crossing->at * (part.stretch.to - part.stretch.from);
-    if (distance > limit) return false;
-    describe_crossing(part, gaps, *crossing, distance);
-    return true;
-  }
-
-  /// A query of the place under the ray at `distance`, with this limit on its reach.
-  uf_sample query(const RayCell& cell, double distance, double limit) noexcept {
-    const Point place = in_metres(cell.inside(line_.at(distance)));
-    const WithoutAllowance exact_limit(cursor_);
-    uf_sample sample;
-    if constexpr (kMoved) {
-      query_moved(cursor_, place.x, place.y, limit, sample, cursor_.ruts.is_on());
-    } else {
-      query_general(cursor_, place.x, place.y, limit, sample);
-    }
-    return sample;
-  }
-
-  Point in_metres(Point cells) const noexcept {
-    return {cursor_.scale.origin.x + cells.x * cursor_.finest_spacing,
-            cursor_.scale.origin.y + cells.y * cursor_.finest_spacing};
-  }
-
-  void describe_crossing(const RayCell& part, const CellGaps& gaps, const Crossing& crossing,
-                         double distance) noexcept {
-    out_.from_below = crossing.from_below ? 1 : 0;
-    out_.wall = crossing.step != 0 ? 1 : 0;
-    // Half way to the next surface up, no rounding can make the query choose another.
-    const double gap = value_at(gaps.of[crossing.surface], crossing.at);
-    double headroom = INFINITY;
-    for (uint32_t s = 0; s < gaps.count; ++s) {
-      const double above = gap - value_at(gaps.of[s], crossing.at);
-      if (above > 0) headroom = std::min(headroom, above);
-    }
-    // A wall is the side of a piece, so the query is made a little way in.
-    constexpr double kInset = 2e-5;
-    const double inset = out_.wall != 0 ? std::min(kInset, (part.stretch.to - distance) / 2) : 0;
-    const double z = line_.at(distance).z;
-    const uf_sample sample = query(part, distance + inset, z - gap + headroom / 2);
-    if (out_.wall == 0)
-      return describe_hit(distance, sample, {sample.nx, sample.ny, sample.nz},
-                          std::abs(sample.z - z));
-    const double facing = crossing.step > 0 ? -1 : 1;
-    describe_hit(distance, sample, {facing * part.entered_by.x, facing * part.entered_by.y, 0}, 0);
-  }
-
-  /// A face that is no surface of its column takes its layer from the surface under it.
-  void describe_face(const RayCell& cell, const FaceHit& hit) noexcept {
-    constexpr double kSameHeight = 2e-3;
-    const bool steep = (hit.face.flags & CutFace::kSteep) != 0;
-    const bool looks_down = !steep && hit.front.z < 0;
-    out_.from_below = hit.from_behind != looks_down ? 1 : 0;
-    out_.wall = steep ? 1 : 0;
-    const Vector point = line_.at(hit.distance);
-    uf_sample sample = query(cell, hit.distance, point.z + kSameHeight);
-    if (steep || !(std::abs(sample.z - point.z) <= kSameHeight)) {
-      const Point inside = cell.inside(point);
-      const uint32_t code = hit.face.material | (sample.layer > 0 ? cell::kDeck : 0);
-      const auto [conditions, stamp] = look_up_conditions(
-          cursor_, PositionScale::position(inside), in_metres(inside), point.z, code, sample.layer);
-      write_answer({point.z, four::Floats{}}, four::Floats{}, conditions, stamp, sample);
-    }
-    const Vector normal =
-        Vector{hit.front.x, hit.front.y, hit.front.z}.unit() * (looks_down ? -1 : 1);
-    sample.status &= ~uint32_t{UF_OUTSIDE};
-    describe_hit(hit.distance, sample, normal, 0);
-  }
-
-  /// `off` is how far the sample's height is from the hit's. The normal stays in doubles, because
-  /// GCC 12 can leave out a rounding to float and back, and then x86-64 and Arm would differ.
-  void describe_hit(double distance, const uf_sample& sample, const Vector& normal,
-                    double off) noexcept {
-    out_.hit = 1;
-    out_.distance = distance;
-    describe_surface(sample, out_);
-    if ((out_.status & ~sample.status & UF_COARSE) != 0) cursor_.record->coarse.add(1);
-    out_.status = (out_.status & (UF_COARSE | UF_INEXACT)) | (sample.status & ~uint32_t{UF_BELOW});
-    if ((out_.status & UF_COARSE) != 0)
-      out_.error = std::max(out_.error, rounded_up(sample.error + off));
-    const double cos = cursor_.frame.cos, sin = cursor_.frame.sin;
-    Vector{cos * normal.x + sin * normal.y + 0.0, cos * normal.y - sin * normal.x + 0.0,
-           normal.z + 0.0}
-        .store(out_.normal);
-  }
-
-  Cursor& cursor_;
-  const RayLine& line_;
-  uf_ray_hit& out_;
-  std::array<CellGaps, 2> gaps_;  ///< Of the last cell or piece, and of the next.
-  uint32_t turn_ = 0;
-  uint64_t extra_cells_ = 0;
-  [[no_unique_address]] std::conditional_t<kMoved, Ground&, Ground> ground_;
-  uint32_t cells_left_ = 0, stretches_too_many_ = 0;  ///< Only on moved ground.
-};
-
-auto search_for(const Cursor& cursor) noexcept {
-  using enum SurfaceKind;
-  if (cursor.view.header->has_cuts != 0)
-    return cursor.surface == linear ? RaySearch<linear, true>::run : RaySearch<smooth, true>::run;
-  return cursor.surface == linear ? RaySearch<linear, false>::run : RaySearch<smooth, false>::run;
+bool may_have_moved(const Cursor& cursor) noexcept {
+  return cursor.ruts.is_on() || cursor.overlay_stamp().has_earthworks();
 }
 
-/// Makes 0 of a component so small that dividing a distance by it could overflow.
-double as_step(double component) noexcept {
-  constexpr double kLeastStep = 1e-280;
-  return std::abs(component) < kLeastStep ? 0 : component;
+__attribute__((noinline)) uint32_t refuse_ray(Cursor& cursor, uf_ray_hit& out) noexcept {
+  write_miss(NAN, refuse_question<uf_ray_hit>(cursor).status, out);
+  return out.status;
 }
 
-Stretch over_terrain(const Cursor& cursor, const RayLine& line, Stretch stretch) noexcept {
-  const CellRect& extent = cursor.view.header->extent;
-  const double rim = kRimTolerance * cursor.scale.cells_per_metre;
-  return stretch.between(line.origin.x, line.step.x, extent.x0 - rim, extent.x1 + rim)
-      .between(line.origin.y, line.step.y, extent.y0 - rim, extent.y1 + rim);
+template <SurfaceKind kSurface>
+__attribute__((hot)) uint32_t cast_one_ray(Cursor& cursor, const uf_ray& ray,
+                                           uf_ray_hit& out) noexcept {
+  AimedRay aimed;
+  if (!aim_ray(cursor, ray, aimed)) [[unlikely]]
+    return refuse_ray(cursor, out);
+  note_rays(cursor, aimed.line, 1);
+  if (may_have_moved(cursor) || !cast_short_ray<kSurface>(cursor, ray, aimed, out))
+    search_ray(cursor, ray, aimed, out);
+  return out.status;
 }
 
-/// Calls search(stretch, most_cells) for the part of the ray that lies over the terrain and between
-/// two heights. Sets all of `out` but its point.
-UF_INLINE void search_along(const Cursor& cursor, const uf_ray& ray, const RayLine& line,
-                            double lowest, double highest, uf_ray_hit& out, auto search) noexcept {
-  out = answer_without_point<uf_ray_hit>(0);
-  out.distance = ray.length;
-  const Stretch low_enough =
-      Stretch{ray.start, ray.length}.between(line.origin.z, line.step.z, lowest, highest);
-  if (low_enough.empty()) return;
-  const Stretch stretch = over_terrain(cursor, line, low_enough);
-  if (stretch.empty() || stretch.from > low_enough.from) out.status = UF_OUTSIDE;
-  if (!stretch.empty()) {
-    search(stretch, ray.max_cells == 0 ? uint32_t{UF_RAY_DEFAULT_CELLS}
-                                       : std::max<uint32_t>(ray.max_cells, UF_RAY_LEAST_CELLS));
+constexpr size_t kMostRings = 128;
+
+/// How far apart in the array the rays are that head most nearly the same way. A lidar fires a
+/// whole column and then turns a little, so for its rays that is the number of its rings.
+size_t stride_of(const uf_ray* rays, size_t n) noexcept {
+  size_t stride = 1;
+  double least = INFINITY;
+  for (size_t at = 1; at <= std::min(kMostRings, n / kLeastPacketRays / 2); ++at) {
+    double turn = 0;
+    // Halving first keeps the largest directions from overflowing.
+    for (int axis = 0; axis < 3; ++axis)
+      turn = std::max(turn, std::abs(rays[at].direction[axis] / 2 - rays[0].direction[axis] / 2));
+    if (turn < least * 0.9) least = turn, stride = at;
   }
-  if (out.hit == 0 && stretch.to < low_enough.to && (out.status & UF_UNFINISHED) == 0) {
-    out.status |= UF_OUTSIDE;
-  }
+  return stride;
 }
 
-/// If an event spoils two searches in a row, the ray is unfinished and has got nowhere.
-__attribute__((noinline)) void search_moved_ground(Cursor& cursor, const uf_ray& ray,
-                                                   const RayLine& line, uf_ray_hit& out) noexcept {
-  using enum SurfaceKind;
-  const auto run = cursor.surface == linear ? RaySearch<linear, true, MovedGroundWalk>::run
-                                            : RaySearch<smooth, true, MovedGroundWalk>::run;
-  for (int attempt = 0; attempt < 2; ++attempt) {
-    const OverlayStamp stamp = cursor.overlay_stamp();
-    double lowest = cursor.lowest, highest = cursor.highest;
-    if (stamp.has_earthworks()) {
-      lowest -= earthworks_of(cursor, stamp).most_fall.get();
-      highest += earthworks_of(cursor, stamp).most_rise.get();
-    }
-    search_along(cursor, ray, line, lowest, highest, out, [&](Stretch stretch, uint32_t cells) {
-      run(cursor, line, stretch, cells, out, MovedGroundWalk(cursor, stamp, line, stretch.to));
-    });
-    if (is_still_published(cursor, stamp)) return;
-    if (!stamp.has_earthworks() && !cursor.overlay_stamp().has_earthworks()) return;
+template <class Struct>
+UF_INLINE void prefetch_packet(const Struct* first) noexcept {
+  constexpr size_t kLine = 64;
+  for (size_t byte = 0; byte < kPacketRays * sizeof(Struct); byte += kLine)
+    __builtin_prefetch(reinterpret_cast<const char*>(first) + byte, 0, 2);
+}
+
+uint32_t cast_packet_and_rest(Cursor& cursor, uint32_t count, size_t stride, const uf_ray* rays,
+                              uf_ray_hit* out) noexcept {
+  PacketResult result;
+  if (count >= kLeastPacketRays && !may_have_moved(cursor))
+    result = cursor.packet_kernel(cursor, count, stride, rays, out);
+  for (RaySet left = first_rays(count) & ~result.answered; left != 0; left &= left - 1) {
+    const size_t at = std::countr_zero(left) * stride;
+    result.status |= cast_ray(cursor, rays[at], out[at]);
   }
-  out = answer_without_point<uf_ray_hit>(UF_UNFINISHED);
-  out.distance = ray.start;
+  return result.status;
 }
 
 }  // namespace
 
-uf_ray_hit cast_ray(Cursor& cursor, const uf_ray& ray) noexcept {
-  const auto origin = placed_in_database(cursor.frame, Vector::of(ray.origin));
-  const auto direction = direction_of(Vector::of(ray.direction));
-  if (!origin || !direction || !(ray.length > 0 && ray.start >= 0 && ray.start <= ray.length)) {
-    auto refusal = refuse_question<uf_ray_hit>(cursor);
-    refusal.distance = NAN;
-    return refusal;
-  }
-  const Point from = cursor.scale.cells(origin->x, origin->y);
-  const Point heading = cursor.frame.turned(direction->x, direction->y);
-  const double scale = cursor.scale.cells_per_metre;
-  const RayLine line{
-      {from.x, from.y, origin->z},
-      {as_step(heading.x * scale), as_step(heading.y * scale), as_step(direction->z)}};
-  // The loader follows the vehicle, not the places that it looks at.
-  cursor.note_queries(PositionScale::position(from), 1);
+uint32_t cast_ray(Cursor& cursor, const uf_ray& ray, uf_ray_hit& out) noexcept {
+  return cursor.surface == SurfaceKind::linear
+             ? cast_one_ray<SurfaceKind::linear>(cursor, ray, out)
+             : cast_one_ray<SurfaceKind::smooth>(cursor, ray, out);
+}
 
-  uf_ray_hit out;
-  const auto has_moved = [&] { return cursor.overlay_stamp().has_earthworks(); };
-  const bool is_fixed = !cursor.ruts.is_on() && !has_moved();
-  if (is_fixed) [[likely]] {
-    search_along(cursor, ray, line, cursor.lowest, cursor.highest, out,
-                 [&](Stretch stretch, uint32_t cells) {
-                   search_for(cursor)(cursor, line, stretch, cells, out, {});
-                 });
+uint32_t cast_rays(Cursor& cursor, size_t n, const uf_ray* rays, uf_ray_hit* out) noexcept {
+  uint32_t status = 0;
+  for (size_t first = 0, stride = 1, next_look = 0; first < n; first += stride * kPacketRays) {
+    if (first >= next_look) {
+      stride = stride_of(rays + first, n - first);
+      next_look = first + kMostRings * kPacketRays;
+    }
+    for (size_t ring = first; ring < std::min(first + stride, n); ++ring) {
+      const auto count =
+          static_cast<uint32_t>(std::min<size_t>(kPacketRays, (n - ring + stride - 1) / stride));
+      // A sweep is larger than the caches, so as many rays as this packet has are fetched for
+      // later.
+      if (const size_t ahead = first + (stride + ring - first) * kPacketRays;
+          ahead + kPacketRays <= n) {
+        prefetch_packet(rays + ahead);
+        prefetch_packet(out + ahead);
+      }
+      status |= cast_packet_and_rest(cursor, count, stride, rays + ring, out + ring);
+    }
   }
-  // The first earthwork may have come during that search.
-  if (!is_fixed || has_moved()) [[unlikely]]
-    search_moved_ground(cursor, ray, line, out);
-  if (out.hit != 0) {
-    (Vector::of(ray.origin) + *direction * out.distance).store(out.point);
-    return out;
-  }
-  if ((out.status & UF_COARSE) != 0) cursor.record->coarse.add(1);
-  if ((out.status & UF_OUTSIDE) != 0) cursor.record->outside.add(1);
-  return out;
+  return status;
 }
 
 }  // namespace underfoot

@@ -9,6 +9,10 @@
 
 namespace underfoot {
 
+/// Two cells both claim a face on their border, by this many metres, so that rounding cannot lose
+/// it.
+inline constexpr double kFaceOverlap = 1e-6;
+
 struct FaceHit {
   double distance;
   Vec3 front;  ///< The face's normal, of any length.
@@ -17,12 +21,10 @@ struct FaceHit {
 };
 
 /// Passes over the faces for which is_gone(distance, front). What it finds counts only if the page
-/// is intact afterwards.
+/// is intact afterwards. ray_packet_faces.hpp repeats each operation in the same order.
 inline std::optional<FaceHit> first_face(const ResidentCuts& cuts, const CutCell& cell,
                                          const RayLine& line, Stretch stretch,
                                          double finest_spacing, auto is_gone) noexcept {
-  // Two cells both claim a face on their border, so that rounding cannot lose it.
-  constexpr double kOverlap = 1e-6;
   const Vector start = line.at(stretch.from);
   const Vec3 origin{start.x * finest_spacing, start.y * finest_spacing, start.z};
   const Vec3 way{line.step.x * finest_spacing, line.step.y * finest_spacing, line.step.z};
@@ -39,9 +41,10 @@ inline std::optional<FaceHit> first_face(const ResidentCuts& cuts, const CutCell
     const double rate = dot(way, front), to_plane = dot(a, front);
     if (!can_divide(to_plane, rate)) continue;  // The ray runs in the face's plane.
     const double distance = stretch.from + to_plane / rate;
-    if (!(distance >= stretch.from - kOverlap && distance <= stretch.to + kOverlap)) continue;
+    if (!(distance >= stretch.from - kFaceOverlap && distance <= stretch.to + kFaceOverlap))
+      continue;
     // Of a face that is drawn from both sides, the ray meets the one that looks at it.
-    if (!first || distance < first->distance + (rate < 0 ? kOverlap : -kOverlap)) {
+    if (!first || distance < first->distance + (rate < 0 ? kFaceOverlap : -kFaceOverlap)) {
       if (is_gone(distance, front)) continue;
       first = {std::clamp(distance, stretch.from, stretch.to), front, face, rate > 0};
     }

@@ -25,8 +25,15 @@ struct Gaps {
   static UF_INLINE std::optional<double> root_of(const Gap& gap) noexcept {
     return first_root(gap);
   }
+  bool is_above_all() const noexcept {
+    return std::all_of(of.begin(), of.begin() + count, [](const Gap& gap) { return gap[0] > 0; });
+  }
   bool is_on_face(uint32_t surface) const noexcept { return (on_faces >> surface & 1) != 0; }
 };
+
+/// A cell of a sheet with one of these flags has no surface that a ray can take from the posts
+/// alone.
+inline constexpr uint16_t kNotPlainGround = cell::kAbsent | cell::kOutside | cell::kCut;
 
 /// A coordinate inside a cell, from 0 to 1, as a line over the ray's stretch.
 using Fraction = Polynomial<1>;
@@ -78,10 +85,39 @@ template <SurfaceKind kSurface>
 UF_INLINE auto gap_above_sheet(const int32_t* post, const Fraction& x, const Fraction& y) noexcept {
   const int32_t base = read_racing(post);
   auto gap = surface_along<kSurface>(post, base, x, y);
+#pragma GCC unroll 7
   for (double& term : gap) term *= -kHeightUnit;
   gap[0] -= base * kHeightUnit;
   return gap;
 }
+
+/// The page's cells for each cell of the finest level, 2^-shift, without a division.
+UF_INLINE double per_size_of(const CurrentPage& page) noexcept {
+  return std::bit_cast<double>(uint64_t{1023 - page.shift} << 52);
+}
+
+/// A stretch of a ray in the cell that has this south-west `corner`.
+struct CellPassage {
+  Fraction x, y;
+  Polynomial<1> z;
+
+  UF_INLINE CellPassage(const RayLine& line, Stretch stretch, Point corner,
+                        double per_size) noexcept {
+    const Vector start = line.at(stretch.from), travel = line.step * (stretch.to - stretch.from);
+    x = {(start.x - corner.x) * per_size, travel.x * per_size};
+    y = {(start.y - corner.y) * per_size, travel.y * per_size};
+    z = {start.z, travel.z};
+  }
+
+  /// `post` is the cell's south-west corner.
+  template <SurfaceKind kSurface>
+  UF_INLINE auto gap_above(const int32_t* post) const noexcept {
+    auto gap = gap_above_sheet<kSurface>(post, x, y);
+    gap[0] += z[0];
+    gap[1] += z[1];
+    return gap;
+  }
+};
 
 /// For a cell of the current page that is not cut. It counts only if the page is intact afterwards.
 template <SurfaceKind kSurface>
@@ -90,20 +126,16 @@ UF_INLINE void read_sheet_gaps(const Cursor& cursor, const RayLine& line, const 
   const CurrentPage& page = cursor.page;
   const PagePoint at = page.point(cell.corner());
   const int32_t size = 1 << page.shift;
-  const double per_size = 1.0 / size;
-  const Vector start = line.at(cell.stretch.from);
-  const Vector travel = line.step * (cell.stretch.to - cell.stretch.from);
-  const Fraction x{(start.x - (cell.rect.x0 & -size)) * per_size, travel.x * per_size};
-  const Fraction y{(start.y - (cell.rect.y0 & -size)) * per_size, travel.y * per_size};
+  const CellPassage passage(line, cell.stretch,
+                            {1.0 * (cell.rect.x0 & -size), 1.0 * (cell.rect.y0 & -size)},
+                            per_size_of(page));
   out.clear();
   for_each_sheet(
       cursor.slots,
       page.slot, [&](const int32_t* posts, CellSource cells) __attribute__((always_inline)) {
         const uint16_t code = read_racing(cells.at(at.cell()));
         if ((code & (cell::kAbsent | cell::kOutside)) != 0) return;
-        auto& gap = out.add(code, gap_above_sheet<kSurface>(posts + at.post(), x, y));
-        gap[0] += start.z;
-        gap[1] += travel.z;
+        out.add(code, passage.gap_above<kSurface>(posts + at.post()));
       });
 }
 
@@ -115,7 +147,7 @@ void read_coarse_gaps(Cursor& cursor, const RayLine& line, const RayCell& cell,
   const double length = cell.stretch.to - cell.stretch.from;
   const Vector middle = line.at(cell.stretch.from + length / 2), travel = line.step * length;
   Column column;
-  read_coarse_column(cursor, PositionScale::position(cell.inside(middle)), column);
+  read_coarse_column(cursor, PositionScale::position(inside_of(cell.rect, middle)), column);
   cursor.record->missed_page.set(cursor.page.key);
   const double per_cell = kHeightUnit / (1 << cursor.page.shift);
   out.clear();

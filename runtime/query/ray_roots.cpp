@@ -69,18 +69,6 @@ double refine(const Polynomial<kDegree>& polynomial, const Piece& piece) noexcep
 
 }  // namespace
 
-std::optional<double> first_root(const Polynomial<2>& polynomial) noexcept {
-  const auto [c, b, a] = polynomial;
-  const double discriminant = b * b - 4 * a * c;
-  if (discriminant >= 0) {
-    // Each form adds numbers of one sign, so nothing cancels.
-    const double sum = std::abs(b) + std::sqrt(discriminant);
-    const double above = b <= 0 ? 2 * c : sum, below = b <= 0 ? sum : -2 * a;
-    if (above <= below) return above / below;
-  }
-  return value_at(polynomial, 1) <= 0 ? std::optional(1.0) : std::nullopt;
-}
-
 std::optional<double> first_root(const Polynomial<kDegree>& polynomial) noexcept {
   std::array<Piece, kDeepest + 1> pending;
   pending[0] = Piece::of(polynomial);

@@ -144,6 +144,8 @@ class ExactSurfaces : public InputTest {
     uf::Cursor cursor = uf::Terrain::open(compiled.database().path()).cursor();
     int hits = 0, walls = 0, excused = 0;
     for (const Vertex& origin : stations) {
+      std::vector<uf_ray> rays;
+      std::vector<uf_ray_hit> singles;
       for (int k = 0; k < 32 * rays_around; ++k) {
         const double yaw = kTurn * (k + 0.37) / (32 * rays_around),
                      pitch = (-25 + 40 * (k % 32) / 31.0) / 360 * kTurn;
@@ -152,7 +154,8 @@ class ExactSurfaces : public InputTest {
         auto ray = uf::sized<uf_ray>();
         std::ranges::copy(origin, ray.origin), std::ranges::copy(way, ray.direction);
         ray.length = 200, ray.max_cells = UINT32_MAX;
-        const uf_ray_hit hit = cursor.ray_cast(ray);
+        uf_ray_hit& hit = singles.emplace_back(uf::sized<uf_ray_hit>());
+        uf_ray_cast(cursor.get(), &rays.emplace_back(ray), &hit);
         const std::optional<RayOracle::Hit> wanted = embree.first_hit(origin, way, ray.length);
         hits += hit.hit, walls += hit.wall;
         const double distance = wanted ? wanted->distance : ray.length;
@@ -174,6 +177,10 @@ class ExactSurfaces : public InputTest {
             << hit.distance << " m and not " << distance << ", at " << point[0] << ", " << point[1]
             << ", " << point[2];
       }
+      std::vector<uf_ray_hit> batch(rays.size());
+      cursor.ray_cast_batch(rays.size(), rays.data(), batch.data());
+      EXPECT_TRUE(
+          std::ranges::equal(std::as_bytes(std::span(batch)), std::as_bytes(std::span(singles))));
     }
     EXPECT_GT(walls, hits / 20);
     EXPECT_GT(hits, std::ssize(stations) * rays_around * 8);

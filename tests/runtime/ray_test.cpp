@@ -252,8 +252,10 @@ TEST(RayCast, hits_nothing_where_there_is_no_terrain_and_says_so) {
 }
 
 TEST(RayCast, says_how_far_it_got_and_goes_on_to_the_same_hit) {
-  TyreSite site(
-      {{{{0, 0, 200, 200}, 0}}, {slab(0, {0, 0, 150, 200}, 1), slab(3, {150, 0, 200, 200}, 12)}});
+  // Under the roof, a ray has to read every cell.
+  TyreSite site({{{{0, 0, 200, 200}, 0}},
+                 {slab(0, {0, 0, 150, 200}, 1), slab(3, {150, 0, 200, 200}, 12),
+                  slab(9, {0, 0, 200, 200}, 2)}});
   for (uint32_t cells = 1; cells < 60; ++cells) {
     for (const Vector direction : {Vector{1, 0, 0}, Vector{1, 1, 0}, Vector{1, 0.3, -0.02}}) {
       uf_ray ray = ray_from({0, 0, 2}, direction);
@@ -270,6 +272,21 @@ TEST(RayCast, says_how_far_it_got_and_goes_on_to_the_same_hit) {
       ASSERT_EQ(part.hit, 1);
       ASSERT_NEAR(part.distance, whole.distance, 1e-9);
     }
+  }
+}
+
+TEST(RayCast, passes_over_empty_space_in_few_steps_and_still_meets_a_wall_on_a_pages_border) {
+  TyreSite site(
+      {{{{0, 0, 1100, 8}, 0}}, {slab(0, {0, 0, 1024, 8}, 1), slab(3, {1024, 0, 1100, 8}, 12)}});
+  for (uint32_t cells = 8; cells < 24; ++cells) {
+    uf_ray ray = ray_from({0.5, 4.5, 2}, {1, 0, 0});
+    ray.max_cells = cells;
+    uf_ray_hit hit = site.cursor.ray_cast(ray);
+    for (int casts = 1; hit.status == UF_UNFINISHED && casts < 3; ++casts) {
+      ray.start = hit.distance;
+      hit = site.cursor.ray_cast(ray);
+    }
+    EXPECT_EQ(std::tuple(hit.hit, hit.wall, hit.distance), std::tuple(1, 1, 1023.5)) << cells;
   }
 }
 

@@ -113,6 +113,10 @@ uint64_t page_faults() {
   }
   cursor.ray_cast({sizeof(uf_ray), {x, y, sample.z + 1}, {2, 1, -0.5}, 30, 0, 64});
   if (at % 512 != 0) return;
+  std::array<uf_ray, 8> rays;
+  std::array<uf_ray_hit, 8> hits;
+  rays.fill({sizeof(uf_ray), {x, y, sample.z + 1}, {2, 1, -0.5}, 30, 0, 0});
+  cursor.ray_cast_batch(rays.size(), rays.data(), hits.data());
   cursor.soil_step(
       {sizeof(uf_soil_wheel), {x, y, sample.z + 0.27}, {1, 2, 0.1}, {4, -2, 0}, 20, 0.3, 0.2},
       1e-3);

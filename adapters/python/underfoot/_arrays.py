@@ -48,8 +48,20 @@ def numbers(name: str, values: Any, *counts: int) -> tuple[float, ...]:
 
 def call_for_each(call: Callable[[int, int], object], question: type, answer: type,
                   vectors: dict[str, ArrayLike], scalars: dict[str, ArrayLike]) -> Records:
-    """Broadcasts the members into C structs of one class, and has `call` turn each one's address
-    into a struct of the other."""
+    """As `call_for_all`, for a `call` that takes the addresses of one question and its answer."""
+    question_size, answer_size = (ctypes.sizeof(c_layout(struct)) for struct in (question, answer))
+
+    def each(count: int, questions: int, answers: int) -> None:
+        for at in range(count):
+            call(questions + at * question_size, answers + at * answer_size)
+
+    return call_for_all(each, question, answer, vectors, scalars)
+
+
+def call_for_all(call: Callable[[int, int, int], object], question: type, answer: type,
+                 vectors: dict[str, ArrayLike], scalars: dict[str, ArrayLike]) -> Records:
+    """Broadcasts the members into an array of C structs of one class. `call` gets their number and
+    address, and fills the structs of the other class at a second address."""
     members = {name: doubles(name, values) for name, values in (vectors | scalars).items()}
     for name in vectors:
         if members[name].shape[-1:] != (3,):
@@ -59,8 +71,7 @@ def call_for_each(call: Callable[[int, int], object], question: type, answer: ty
     questions, answers = (_sized_array(struct, shape) for struct in (question, answer))
     for name, array in members.items():
         questions[name] = array
-    for given, out in zip(_addresses(questions), _addresses(answers)):
-        call(given, out)
+    call(questions.size, questions.ctypes.data, answers.ctypes.data)
 
     # A C int that is a flag becomes a bool, so that `hits[hits.hit]` is a mask and not an index.
     names = list(answer.__annotations__)
@@ -74,7 +85,3 @@ def _sized_array(struct: type, shape: tuple[int, ...]) -> NDArray[Any]:
     array = np.zeros(shape, np.dtype(c_layout(struct)))
     array["struct_size"] = ctypes.sizeof(c_layout(struct))
     return array
-
-
-def _addresses(array: NDArray[Any]) -> range:
-    return range(array.ctypes.data, array.ctypes.data + array.nbytes, array.itemsize)

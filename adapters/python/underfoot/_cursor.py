@@ -10,7 +10,8 @@ from typing import Any, Collection, Iterator, Literal, NoReturn, Sequence, TypeV
 from numpy.typing import ArrayLike, NDArray
 
 from . import _library as c
-from ._arrays import Records, broadcast_shape, call_for_each, contiguous, doubles, numbers
+from ._arrays import (Records, broadcast_shape, call_for_all, call_for_each, contiguous, doubles,
+                      numbers)
 from ._errors import ArgumentError
 from ._height_scan import height_scan
 from ._library import Handle, c_unsigned, uf_query
@@ -133,12 +134,13 @@ class Cursor:
 
     def ray_casts(self, origin: ArrayLike, direction: ArrayLike, length: ArrayLike = math.inf, *,
                   start: ArrayLike = 0, max_cells: int = _RAY_CELLS) -> Records:
-        """`ray_cast` for arrays, which are broadcast: a record array of RayHit's members."""
+        """`ray_cast` for arrays, which are broadcast: a record array of RayHit's members. It is
+        quickest when each ray is near the one before, as in a lidar's sweep."""
         cells = c_unsigned("max_cells", max_cells, 32)
         with self._borrowed() as cursor:
-            return call_for_each(lambda ray, out: c.uf_ray_cast(cursor, ray, out), Ray, RayHit,
-                                 {"origin": origin, "direction": direction},
-                                 {"length": length, "start": start, "max_cells": cells})
+            return call_for_all(lambda n, rays, out: c.uf_ray_cast_batch(cursor, n, rays, out),
+                                Ray, RayHit, {"origin": origin, "direction": direction},
+                                {"length": length, "start": start, "max_cells": cells})
 
     def wait(self, x: float, y: float, radius: float, timeout: float = 10) -> None:
         """Blocks until a disc is resident, on a terrain that is attached or real-time."""

@@ -61,6 +61,7 @@ uf_query_batch = _bind("uf_query_batch", c_uint32, _pointer, c_size_t, *[_pointe
 uf_query_all = _bind("uf_query_all", c_size_t, _pointer, c_double, c_double, _pointer, c_size_t)
 uf_wheel_contact = _bind("uf_wheel_contact", c_uint32, _pointer, _pointer, _pointer)
 uf_ray_cast = _bind("uf_ray_cast", c_uint32, _pointer, _pointer, _pointer)
+uf_ray_cast_batch = _bind("uf_ray_cast_batch", c_uint32, _pointer, c_size_t, _pointer, _pointer)
 
 uf_soil_step = _bind("uf_soil_step", c_uint32, _pointer, _pointer, c_double, _pointer)
 uf_soil_info_get = _bind("uf_soil_info_get", _check, _pointer, _pointer)

@@ -384,6 +384,11 @@ typedef struct uf_ray_hit {
  * is written.
  */
 UF_API uint32_t uf_ray_cast(uf_cursor* cursor, const uf_ray* ray, uf_ray_hit* out);
+/* RT. Casts n rays, as for a lidar's sweep, with the same bits as uf_ray_cast(). Returns the
+ * statuses ORed. It is quickest when each ray is near the one before. Every ray needs the same
+ * struct_size, or it is bad input. Of `out`, only the first needs one; if that is not set or `out`
+ * is NULL, it writes nothing and returns UF_BAD_INPUT. */
+UF_API uint32_t uf_ray_cast_batch(uf_cursor* cursor, size_t n, const uf_ray* rays, uf_ray_hit* out);
 
 /* ---- Soft soil ---- */
 

@@ -60,6 +60,11 @@ class Cursor {
     uf_ray_cast(get(), &ray, &hit);
     return hit;
   }
+  /// Sets the struct_size of each hit.
+  uint32_t ray_cast_batch(size_t n, const uf_ray* rays, uf_ray_hit* out) noexcept {
+    if (n > 0 && out != nullptr) out->struct_size = sizeof *out;
+    return uf_ray_cast_batch(get(), n, rays, out);
+  }
   uf_soil_force soil_step(const uf_soil_wheel& wheel, double dt) noexcept {
     auto force = sized<uf_soil_force>();
     uf_soil_step(get(), &wheel, dt, &force);
