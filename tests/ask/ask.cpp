@@ -97,6 +97,13 @@ Numbers contact_row(uf::Cursor& cursor, const Numbers& x, double y) {
       all.insert(all.end(), {1. * h.hit, 1. * h.from_below, 1. * h.wall, h.distance, h.normal[0],
                              h.normal[1], h.normal[2], 1. * h.status});
     }
+    std::array<uf_ray, 8> fan;
+    std::array<uf_ray_hit, 8> hits;
+    for (size_t k = 0; k < fan.size(); ++k)
+      fan[k] = {sizeof(uf_ray), {at, y, z + 1}, {0.6 + 0.01 * k, -0.7, -0.2}, 30, 0, 0};
+    cursor.ray_cast_batch(fan.size(), fan.data(), hits.data());
+    for (const uf_ray_hit& h : hits)
+      all.insert(all.end(), {h.distance, h.normal[0], h.normal[1], h.normal[2], 1. * h.status});
   }
   return all;
 }

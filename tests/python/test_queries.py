@@ -137,6 +137,17 @@ def test_rays_hit_the_first_surface(terrain: underfoot.Terrain) -> None:
     assert level.hit and 880 < level.distance <= 899
 
 
+def test_a_sweep_has_the_bits_of_single_rays(terrain: underfoot.Terrain) -> None:
+    origin = (X0 + 300.5, Y0 + 400.5, ground_at(X0 + 300.5, Y0 + 400.5) + 2)
+    yaw, climb = np.linspace(0.1, 1, 40)[:, None], np.linspace(-0.8, 0.8, 5)
+    directions = np.stack(np.broadcast_arrays(np.cos(yaw), np.sin(yaw), climb), axis=-1)
+    hits = terrain.ray_casts(origin, directions, 50)
+    assert hits.shape == (40, 5) and 0 < hits.hit.sum() < hits.size
+    singles = [terrain.ray_cast(origin, way, 50) for way in directions.reshape(-1, 3)]
+    assert_array_equal(hits.distance.ravel(), [one.distance for one in singles])
+    assert terrain.ray_casts(origin, np.zeros((0, 3))).shape == (0,)
+
+
 def test_scattered_points_in_little_memory_load_each_page_once(site: Path, small: str) -> None:
     tight = underfoot.open(site, memory=small)
     assert tight.health().slots < tight.info.pages / 2
