@@ -55,18 +55,18 @@ void report(const Race& race, const std::string& load) {
                                 time("Bullet, rayTest"), time("Bullet, shape alone")});
   const double query = time("uf_query"), batch = time("uf_query_batch");
   const bool drive = load == "DRIVE";
-  report_at_most(load + ": uf_query / raw array", query / time("raw array"), drive ? 1.4 : 1.8);
+  report_at_most(load + ": uf_query / raw array", query / time("raw array"), drive ? 1.0 : 1.4);
   fmt::print("{}: uf_query / raw array on huge pages {:.2f}\n", load,
              query / time("raw array, huge pages"));
-  report_at_least(load + ": fastest peer / uf_query_batch", peer / batch, drive ? 35 : 8);
+  report_at_least(load + ": fastest peer / uf_query_batch", peer / batch, drive ? 55 : 8);
   if (!drive) {
     fmt::print("RANDOM: fastest peer / uf_query {:.2f}\n", peer / query);
     report_at_most("RANDOM: flooded / dry, uf_query", time("uf_query, flooded") / query, 1.6);
     return;
   }
-  report_at_least("DRIVE: fastest peer / uf_query", peer / query, 12);
+  report_at_least("DRIVE: fastest peer / uf_query", peer / query, 20);
   report_at_most("DRIVE: flooded / dry, uf_query", time("uf_query, flooded") / query, 1.5);
-  report_at_most("DRIVE: smooth / linear, uf_query", time("uf_query, smooth") / query, 2.5);
+  report_at_most("DRIVE: smooth / linear, uf_query", time("uf_query, smooth") / query, 2.0);
   report_at_most("DRIVE: smooth / linear, uf_query_batch", time("uf_query_batch, smooth") / batch,
                  2.5);
 }

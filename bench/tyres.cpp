@@ -113,7 +113,7 @@ void run_real_load(const Site& site, const std::string& name, size_t ticks) {
       }
     }
   });
-  report_at_most("80 tyres at 1 kHz, % of a core: " + name, share, 10);
+  report_at_most("80 tyres at 1 kHz, % of a core: " + name, share, 8);
 }
 
 void add_calls(Race& race, const std::string& name, const Workload& hubs, uf::Cursor& cursor) {

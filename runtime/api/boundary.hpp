@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <new>
 
 #include "base/error.hpp"
 #include "base/os/thread.hpp"
@@ -72,6 +73,13 @@ template <class Question, class Answer, class Ask>
 uint32_t answer_sized(auto& cursor, const Question* question, Answer* out, Ask ask,
                       const char* call) {
   if (out == nullptr || !is_struct_size(out->struct_size)) return UF_BAD_INPUT;
+  if (question != nullptr && question->struct_size == sizeof(Question) &&
+      out->struct_size == sizeof(Answer)) [[likely]] {
+    // The answer is made in place, because copying it would cost a tenth of a short call.
+    new (out) Answer(ask(cursor, *question));
+    out->struct_size = sizeof(Answer);
+    return out->status;
+  }
   const bool readable = question != nullptr && is_struct_size(question->struct_size);
   const Answer answer = ask(cursor, readable ? read_sized(*question) : Question{});
   write_sized(answer, out, call);

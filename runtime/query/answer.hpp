@@ -2,6 +2,7 @@
 // two, and batch_kernel.cpp has their vector forms.
 #pragma once
 
+#include <bit>
 #include <cmath>
 #include <cstddef>
 #include <cstring>
@@ -51,6 +52,14 @@ struct alignas(16) SurfaceState {
     return {friction,         0,     uint16_t(cell & cell::kMaterialMask), uint8_t(layer),
             uint8_t(overlay), status};
   }
+
+  /// Its bytes, put together in registers. To load them as one vector soon after they were stored
+  /// one by one would stall the processor until every earlier instruction had finished.
+  UF_INLINE four::Words joined() const noexcept {
+    static_assert(std::endian::native == std::endian::little);
+    return four::Words{std::bit_cast<uint32_t>(friction), std::bit_cast<uint32_t>(water_depth),
+                       material | uint32_t{layer} << 16 | uint32_t{overlay} << 24, status};
+  }
 };
 
 /// The height of the water over one leaf, which is bilinear.
@@ -84,6 +93,8 @@ struct Conditions {
 };
 
 /// Writes the whole of `out`. `conditions` were read from the overlay that has this `stamp`.
+/// kCached: they lie in a CachedCell, and have not just been worked out.
+template <bool kCached = false>
 UF_INLINE void write_answer(const four::Slope& slope, four::Floats slope_scales,
                             const Conditions& conditions, OverlayStamp stamp, uf_sample& out,
                             four::Longs position = four::Longs{}) noexcept {
@@ -95,7 +106,7 @@ UF_INLINE void write_answer(const four::Slope& slope, four::Floats slope_scales,
                 sizeof(uf_sample) == 64);
   const four::Floats normal_and_error = four::normal(slope.per_cell, slope_scales);
   const four::Words generation{stamp.generation(), 0, 0, 0};
-  const auto dry = std::bit_cast<four::Longs>(conditions.dry);
+  const auto dry = kCached ? std::bit_cast<four::Words>(conditions.dry) : conditions.dry.joined();
   auto* bytes = reinterpret_cast<char*>(&out);
   out.z = slope.z;
   std::memcpy(bytes + 8, &normal_and_error, 16);

@@ -15,8 +15,15 @@ uint32_t query_batch_unframed(Cursor& cursor, size_t n, const double* x, const d
 
 /// A multiple of every vector's length.
 inline constexpr size_t kBatchStep = 16;
+/// The most points that a SheetKernel takes.
+inline constexpr size_t kSheetPoints = 64;
 
-/// The kernel for this processor. Choosing it is not real-time.
-BatchKernel batch_kernel_for(SurfaceKind surface);
+struct BatchKernels {
+  BatchKernel batch;
+  SheetKernel sheet;
+};
+
+/// The kernels for this processor. Choosing them is not real-time.
+BatchKernels batch_kernels_for(SurfaceKind surface);
 
 }  // namespace underfoot

@@ -10,12 +10,14 @@ namespace underfoot {
 /// The ground's tangent plane at one point.
 struct Tangent {
   Vector point;
-  double slope_x, slope_y;
+  /// It points up, and has any length. Dividing it into slopes would delay every step of a search.
+  Vector normal;
 
-  double height_at(double x, double y) const noexcept {
-    return point.z + slope_x * (x - point.x) + slope_y * (y - point.y);
+  /// The plane's height at a point, times normal.z.
+  double scaled_height_at(double x, double y) const noexcept {
+    return point.z * normal.z + (normal.x * (point.x - x) + normal.y * (point.y - y));
   }
-  Vector normal() const noexcept { return Vector{0.0 - slope_x, 0.0 - slope_y, 1}.unit(); }
+  double height_at(double x, double y) const noexcept { return scaled_height_at(x, y) / normal.z; }
 };
 
 /// A wheel on a terrain. It gathers the status and the error of every point that it asks for.
@@ -39,17 +41,20 @@ struct PlacedWheel {
   double rise(double slope_y) const noexcept {
     return std::max(spoke_z - slope_y * spoke_y, kLeastRise);
   }
+  /// The same, times normal.z.
+  double scaled_rise(const Vector& normal) const noexcept {
+    return std::max(spoke_z * normal.z + spoke_y * normal.y, kLeastRise * normal.z);
+  }
   Point place(double x, double y) const noexcept {
     return {hub.x + (x * forward.x - y * forward.y), hub.y + (x * forward.y + y * forward.x)};
   }
-  Tangent query(double x, double y, uf_sample& sample) noexcept {
+  UF_INLINE Tangent query(double x, double y, uf_sample& sample) noexcept {
     const Point at = place(x, y);
     status |= cursor.query_unframed(cursor, at.x, at.y, z_limit, sample);
     error = std::max(error, sample.error);
-    const double per_rise = -1.0 / sample.nz;
     return {{x, y, sample.z - hub.z},
-            (sample.nx * forward.x + sample.ny * forward.y) * per_rise,
-            (sample.ny * forward.x - sample.nx * forward.y) * per_rise};
+            {sample.nx * forward.x + sample.ny * forward.y,
+             sample.ny * forward.x - sample.nx * forward.y, sample.nz}};
   }
 };
 

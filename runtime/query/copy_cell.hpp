@@ -94,7 +94,8 @@ UF_INLINE void fill_copy(const Cursor& cursor, Position p, OverlayStamp stamp,
                          CachedCell& out) noexcept {
   if (leaf == nullptr) {
     // Without an active overlay the other conditions are never read.
-    out.conditions.dry = without_events(cursor, surface.cell, surface.layer).dry;
+    const four::Words dry = without_events(cursor, surface.cell, surface.layer).dry.joined();
+    std::memcpy(&out.conditions.dry, &dry, sizeof dry);
   } else {
     surface.square_shift = std::min(surface.square_shift, cursor.overlay.shift);
     out.conditions = conditions_in(cursor, *leaf, surface.cell, surface.layer);

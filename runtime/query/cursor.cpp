@@ -22,7 +22,8 @@ Cursor::Cursor(const TerrainView& view, CursorRecord& record, DemandLoader* dema
       slots(view.slots),
       scale(PositionScale::of(view.header->lattice, view.header->finest_level)),
       query_unframed(query),
-      batch_kernel(batch_kernel_for(view.header->surface)),
+      batch_kernel(batch_kernels_for(view.header->surface).batch),
+      sheet_kernel(batch_kernels_for(view.header->surface).sheet),
       query_each(point_queries_for(*view.header).each),
       surface(view.header->surface),
       extent(PositionRect::of(view.header->extent)),
@@ -35,6 +36,7 @@ Cursor::Cursor(const TerrainView& view, CursorRecord& record, DemandLoader* dema
   origin = four::Doubles{scale.origin.x, scale.origin.y};
   cells_per_metre = four::Doubles{scale.cells_per_metre, scale.cells_per_metre};
   bias = four::Doubles{kPositionBias, kPositionBias};
+  predicted_tracks.fill(tracks.data());
 
   const TerrainHeader& header = *view.header;
   if (ruts.is_on()) {

@@ -16,7 +16,7 @@ class DemandLoader;
 struct Cursor;
 
 inline constexpr int kRecentZones = 8;
-inline constexpr uint32_t kWheelTracks = 32;
+inline constexpr uint32_t kWheelTracks = 64;
 inline constexpr double kDefaultAllowance = 0.5;
 
 /// The cells of one sheet. If they are all alike, `mask` is 0 and one cell stands for them all.
@@ -45,6 +45,14 @@ struct CurrentPage {
             static_cast<uint32_t>((p.y - corner.y) >> shift)};
   }
   UF_INLINE bool is_intact() const noexcept { return is_unchanged(*head, sequence); }
+};
+
+/// A wheel in a page of fine terrain, which has one sheet; see wheel_tracks.hpp.
+struct alignas(64) WheelTrack {
+  CurrentPage page;
+  Position last;  ///< Of the last query there.
+
+  void forget() noexcept { page.rect.width = 0; }
 };
 
 struct RecentZone {
@@ -106,6 +114,10 @@ using QueryFunction = uint32_t (*)(Cursor&, double x, double y, double z_ref, uf
 /// Answers a whole number of kBatchStep points, in the database's coordinates.
 using BatchKernel = uint32_t (*)(Cursor&, size_t n, const double* x, const double* y,
                                  const double* z_ref, const uf_samples& out) noexcept;
+/// The heights of one sheet of the current page at up to kSheetPoints points, with no checks. It
+/// may go on to the next multiple of kBatchStep, and all those points must lie in the page.
+using SheetKernel = void (*)(const Cursor&, const int32_t* posts, size_t n, const double* x,
+                             const double* y, double* z) noexcept;
 
 /// Answers those of 64 points whose bits are set in `which`, one at a time. It does not note them
 /// for the loader.
@@ -152,14 +164,16 @@ struct alignas(64) Cursor {
   uint32_t zone_history = 0;
   uint32_t oldest_zone = 0;
 
-  /// The last query in each of several other pages, by slot; see wheel_tracks.hpp.
+  /// As CellCache::predictions. The tracks and their slots are placed by place_of_track().
+  std::array<WheelTrack*, 4> predicted_tracks;
   std::array<uint32_t, kWheelTracks> tracked_slots{};
-  std::array<Position, kWheelTracks> tracks;
+  std::array<WheelTrack, kWheelTracks> tracks;
   LeafCache overlay;
 
   PositionScale scale;
   QueryFunction query_unframed;
   BatchKernel batch_kernel;
+  SheetKernel sheet_kernel;
   QueryEach query_each;
   bool batch_in_pieces = false;  ///< The last block of a batch lay mostly in cut cells.
   SurfaceKind surface;

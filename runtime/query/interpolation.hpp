@@ -84,6 +84,23 @@ UF_INLINE Floats lane(Floats v) noexcept {
   return __builtin_shufflevector(v, v, kLane, kLane, kLane, kLane);
 }
 
+/// For this and the next, GCC would use four instructions in place of one if either is a constant.
+UF_INLINE Floats least(Floats a, Floats b) noexcept {
+#ifdef __SSE2__
+  return _mm_min_ps(a, b);
+#else
+  return a < b ? a : b;
+#endif
+}
+
+UF_INLINE Floats most(Floats a, Floats b) noexcept {
+#ifdef __SSE2__
+  return _mm_max_ps(a, b);
+#else
+  return a > b ? a : b;
+#endif
+}
+
 /// Differences of posts are taken as unsigned words, because posts that are being rewritten may
 /// hold anything, and signed overflow would be undefined.
 UF_INLINE Floats to_floats(Words v) noexcept {

@@ -69,29 +69,33 @@ UF_INLINE CellSource cells_of_slot(const SlotTable& slots, uint32_t slot) noexce
           varied ? kPageCells * kPageCells - 1U : 0U};
 }
 
-/// Makes the page of `zone` at `p` the current one. False if it is not resident; its rectangle is
-/// then empty, but it has its key, corner and level.
-UF_INLINE bool enter_page(Cursor& cursor, const RecentZone& zone, Position p) noexcept {
-  CurrentPage& page = cursor.page;
+/// Sets `page` to the page of `zone` at `p`. False if that is not resident; its rectangle is then
+/// empty, but it has its key, corner and level.
+UF_INLINE bool find_page(const SlotTable& slots, const RecentZone& zone, Position p,
+                         CurrentPage& page) noexcept {
   const uint64_t key = page_key_at(zone, p);
   const Position corner = page_corner_at(zone, p);
   page.key = key;
   page.corner = corner;
   page.shift = zone.shift;
   page.slope_scale = zone.slope_scale;
-  const FoundPage found = cursor.slots.find(key);
+  const FoundPage found = slots.find(key);
   if (!found) [[unlikely]] {
     page.rect.width = 0;
     return false;
   }
   page.rect = part_of_zone(zone, corner, zone.page_mask() + 1);
-  page.head = &cursor.slots.heads[found.slot];
+  page.head = &slots.heads[found.slot];
   page.sequence = found.sequence;
-  page.posts = cursor.slots.sheets[found.slot].posts.data();
+  page.posts = slots.sheets[found.slot].posts.data();
   page.slot = found.slot;
-  page.cells =
-      page.head->sheets.get() == 1 ? cells_of_slot(cursor.slots, found.slot) : CellSource{};
+  page.cells = page.head->sheets.get() == 1 ? cells_of_slot(slots, found.slot) : CellSource{};
   return true;
+}
+
+/// find_page() for the cursor's current page.
+UF_INLINE bool enter_page(Cursor& cursor, const RecentZone& zone, Position p) noexcept {
+  return find_page(cursor.slots, zone, p, cursor.page);
 }
 
 /// Calls visit(posts, cells) for each sheet of the page in `slot`, kMaxSheets times at most. What

@@ -80,8 +80,8 @@ __attribute__((flatten)) bool answer_on_open_ground(Cursor& cursor, Point at, do
   if (!find_open_ground<kSurface>(cursor, stamp, at, limit, with_ruts, ground)) return false;
   const auto& [cached, p, slope, has_moved] = ground;
   if (cached->stamp == stamp.bits) {
-    write_answer(slope, cached->slope_scales, cached->conditions, stamp, out,
-                 four::Longs{p.x, p.y});
+    write_answer<true>(slope, cached->slope_scales, cached->conditions, stamp, out,
+                       four::Longs{p.x, p.y});
   } else {
     write_answer(slope, cached->slope_scales,
                  look_up_conditions(cursor, p, at, slope.z, cached->ground_cell, 0).conditions,

@@ -3,6 +3,7 @@
 //   query          the cursor has a copy of the cell, and predicted which    nearly every query
 //   in_other_cell  it has a copy, but did not predict it
 //   in_new_cell    the cell is in the current page, and gets copied          a wheel moves on
+//   on_track       the page is not the current one, but was predicted        fine terrain
 //   in_other_page  the page is resident and plain                            scattered points
 //   in_any_page    the page is resident, with layers that no copy can hold
 //   in_piece       the cell is cut, and the point's piece gets copied        meshes and edges
@@ -106,7 +107,8 @@ struct PointQuery {
     const four::Slope slope = cached.slope_at<kSurface>(position);
     if (!is_in_reach(slope.z, limit)) [[unlikely]]
       return false;
-    write_answer(slope, cached.slope_scales, cached.conditions, {cached.stamp}, out, position);
+    write_answer<true>(slope, cached.slope_scales, cached.conditions, {cached.stamp}, out,
+                       position);
     return true;
   }
 
@@ -114,7 +116,12 @@ struct PointQuery {
                                              uf_sample& out, four::Longs position,
                                              CachedCell*& predicted, OverlayStamp stamp) noexcept {
     const Position p{position[0], position[1]};
-    if (!cursor.page.rect.holds(p)) return in_other_page(cursor, x, y, z_ref, out, position);
+    if (!cursor.page.rect.holds(p)) {
+      WheelTrack& track = *cursor.predicted_tracks[&predicted - cursor.cells.predictions.data()];
+      return track.page.rect.holds(p) && !stamp.active()
+                 ? on_track(cursor, x, y, z_ref, out, p.x, p.y, position, track, stamp)
+                 : in_other_page(cursor, x, y, z_ref, out, position);
+    }
     CachedCell& cached = cursor.cells.place_of(p);
     predicted = &cached;
     if (holds(cached, position, stamp) &&
@@ -145,6 +152,29 @@ struct PointQuery {
     }
     return kPlain && !kCuts ? query_general(cursor, x, y, z_ref, out)
                             : in_any_page(cursor, x, y, z_ref, out, position_x, position_y);
+  }
+
+  /// The point lies in the track's page, and no event is active. The cell is not copied, because
+  /// the wheel will have left it by the next tick.
+  static HWY_NOINLINE uint32_t on_track(Cursor& cursor, double x, double y, double z_ref,
+                                        uf_sample& out, uint64_t position_x, uint64_t position_y,
+                                        four::Longs position, WheelTrack& track,
+                                        OverlayStamp stamp) noexcept {
+    const Position p{position_x, position_y};
+    const CurrentPage& page = track.page;
+    const PagePoint at = page.point(p);
+    const uint32_t cell = read_racing(page.cells.at(at.cell()));
+    const four::Slope slope = four::interpolate<kSurface>(
+        page.posts + at.post(), four::fractions(position << (64 - kFractionBits - page.shift)));
+    if ((cell & kNeedsGeneralPath) != 0 || !is_in_reach(slope.z, z_ref + cursor.allowance) ||
+        !page.is_intact()) [[unlikely]] {
+      track.forget();
+      return in_any_page(cursor, x, y, z_ref, out, position_x, position_y);
+    }
+    write_answer(slope, four::in_plan(page.slope_scale), without_events(cursor, cell, 0), stamp,
+                 out);
+    advance<kSurface>(cursor, track, p);
+    return 0;
   }
 
   /// Guesses that the page is in a recent zone and in the first slot that the page table names, so
@@ -210,7 +240,7 @@ struct PointQuery {
         [[likely]] {
       const Conditions conditions =
           kOverlay ? conditions_in(cursor, *leaf, cell, 0) : without_events(cursor, cell, 0);
-      const bool is_wheel = was_here_lately(cursor, slot);
+      const bool is_wheel = was_here_lately(cursor, key, slot);
       const four::Slope slope =
           four::interpolate<kSurface>(post, four::fractions(position << zone.fraction_shifts));
       if (is_in_reach(slope.z, z_ref + cursor.allowance) && is_unchanged(head, sequence))
@@ -227,7 +257,7 @@ struct PointQuery {
   /// Returns the status of the answer that was just written, 0, so that it can be a tail call.
   static HWY_NOINLINE uint32_t follow(Cursor& cursor, const RecentZone& zone, uint32_t slot,
                                       uint64_t position_x, uint64_t position_y) noexcept {
-    follow_wheel(cursor, zone, slot, {position_x, position_y});
+    follow_wheel<kSurface>(cursor, zone, slot, {position_x, position_y});
     return 0;
   }
 
@@ -272,8 +302,8 @@ struct PointQuery {
       return query_general(cursor, x, y, z_ref, out);
     }
     cursor.cells.predicted(cursor.record->queries.get()) = &cached;
-    write_answer(cached.slope_at<kSurface>(four::Longs{p.x, p.y}), cached.slope_scales,
-                 cached.conditions, stamp, out, four::Longs{p.x, p.y});
+    write_answer<true>(cached.slope_at<kSurface>(four::Longs{p.x, p.y}), cached.slope_scales,
+                       cached.conditions, stamp, out, four::Longs{p.x, p.y});
     return 0;
   }
 };

@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include "runtime/api/handles.hpp"
+#include "runtime/query/sheet_bounds.hpp"
 #include "tests/runtime/tyre_site.hpp"
 
 namespace underfoot::testing::contact_test {
@@ -31,7 +33,7 @@ Vector axle_of(double heading, double camber) {
           std::sin(camber)};
 }
 
-double dot(const Vector& a, const Vector& b) {
+double inner_product(const Vector& a, const Vector& b) {
   return a.x * b.x + a.y * b.y + a.z * b.z;
 }
 
@@ -81,7 +83,7 @@ TEST(WheelContact,
       const Vector axle = axle_of(dice(-4, 4), dice(-0.3, 0.3));
       const double x = dice(-2, 2), y = dice(-2, 2), distance = dice(0.24, 0.4);
       const Vector point{x, y, plane(x, y)};
-      const Vector hub = point + (normal + axle * -dot(normal, axle)).unit() * distance;
+      const Vector hub = point + (normal + axle * -inner_product(normal, axle)).unit() * distance;
       const uf_wheel wheel = wheel_at(hub, trial % 3, axle * dice(-9, 9));
       const uf_contact contact = site.cursor.wheel_contact(wheel);
       SCOPED_TRACE(trial % 3);
@@ -120,6 +122,46 @@ TEST(WheelContact, agrees_with_brute_force_on_rolling_ground) {
                 std::max(expected, kRadius - std::min(left, right)) + 5e-4);
       ASSERT_NEAR(penetration(UF_CONTACT_FOUR_POINT), expected, 1e-2);
     }
+  }
+}
+
+// With soil on, the enveloping model reads its whole profile. Without, it leaves out what the
+// posts show to be clear of the wheel.
+TEST(WheelContact, has_the_same_bits_whether_it_reads_the_whole_profile_or_a_part) {
+  Dice dice;
+  for (const SurfaceKind surface : {SurfaceKind::linear, SurfaceKind::smooth}) {
+    // The ground grows rougher to the east. Decks rise through it to the north, and have holes.
+    const auto ground = [](double x, double y) {
+      return 0.3 * y + x * x * 2e-4 * std::sin(x * 7.1 + y * y);
+    };
+    const auto holes = [](double x, double y) -> uint16_t {
+      return std::sin(x) * std::sin(y) > 0.7 ? (x < 40 ? cell::kAbsent : cell::kFilled) : 2;
+    };
+    AnalyticTerrain terrain{{{{0, 0, 80, 40}, 0}, {{0, 40, 80, 80}, 1}},
+                            {{ground}, {[](double, double y) { return 0.5 * y - 8; }, holes}}};
+    terrain.surface = surface;
+    TyreSite site(terrain);
+    auto options = uf::sized<uf_options>();
+    options.soil_memory = 1 << 20;
+    uf::Cursor on_soil = uf::Terrain::open(site.path, options).cursor();
+    int bounded = 0;
+    for (int trial = 0; trial < 20000; ++trial) {
+      const double x = dice(0, 80), y = dice(0, 80), radius = std::exp(dice(-4, 0));
+      const double z = site.cursor.query(x, y, dice(-20, 60)).z;
+      const double above = radius * (trial % 4 == 0 ? std::exp(dice(-4, 4)) : dice(0.85, 1.1));
+      const double camber = trial % 3 == 0 ? dice(-1.6, 1.6) : dice(-0.1, 0.1);
+      const uf_wheel wheel =
+          wheel_at({x, y, z + above}, UF_CONTACT_ENVELOPING, axle_of(dice(-4, 4), camber), radius);
+      using Bytes = std::array<char, sizeof(uf_contact)>;
+      ASSERT_EQ(std::bit_cast<Bytes>(site.cursor.wheel_contact(wheel)),
+                std::bit_cast<Bytes>(on_soil.wheel_contact(wheel)))
+          << trial;
+      const double half = radius + wheel.width;
+      const Box box{x - half, y - half, x + half, y + half};
+      bounded += bound_sheet(*site.cursor.get(), box, z + above) ? 1 : 0;
+    }
+    EXPECT_GT(bounded, 5000);
+    EXPECT_FALSE(bound_sheet(*on_soil.get(), {1.5, 4.5, 1.6, 4.6}, 3));
   }
 }
 

@@ -151,6 +151,38 @@ TEST_P(SameBits, for_wheels_that_creep_over_seams_and_cut_cells_and_through_cros
   EXPECT_TRUE(same_bits(in_batches(cursor.get(), wheels, 1024), general));
 }
 
+TEST_P(SameBits, for_wheels_in_pages_of_their_own_while_those_are_evicted) {
+  const auto cobbles = [](double x, double y) {
+    return 0.02 * std::sin(30 * x) * std::cos(20 * y);
+  };
+  const auto voids = [](double x, double y) -> uint16_t {
+    return x < 3 ? 1 : std::sin(9 * x + 7 * y) > 0.9 ? cell::kFilled : 2;
+  };
+  const auto deck = [](double x, double) -> uint16_t { return x > 9.3 ? 3 : cell::kAbsent; };
+  AnalyticTerrain road{{{{0, 0, 5.25, 24}, -6}, {{5.25, 0, 12, 24}, -5}},
+                       {{cobbles, voids}, {[](double, double) { return 3.0; }, deck}}};
+  road.surface = GetParam();
+  write_database(dir / "road.ufdb", road);
+  uf::Cursor oracle = uf::Terrain::open(dir / "road.ufdb").cursor();
+  const uf::Terrain terrain =
+      uf::Terrain::open(dir / "road.ufdb", options_for(UF_MODE_BLOCKING, kLittleMemory));
+  uf::Cursor cursor = terrain.cursor(), other = terrain.cursor();
+
+  for (const int wheels : {4, 6}) {
+    for (int turn = 0; turn < 500 * wheels; ++turn) {
+      const int tick = turn / wheels, axle = turn % wheels / 2;
+      const double x = tick * 0.02 + axle * 1.4, y = 1 + tick * 0.005 + turn % 2 * 2.1;
+      const double z_ref = turn % 53 == 0 ? -1 : 0.3;
+      uf_sample expected;
+      query_general(*oracle.get(), x, y, z_ref, expected);
+      ASSERT_TRUE(same_bits(cursor.query(x, y, z_ref), expected)) << turn;
+      // Now and then another vehicle visits every page, which gives the slots to other pages.
+      for (int page = 0; turn % 601 == 0 && page < 288; ++page) other.query(page % 12, page / 12);
+    }
+  }
+  EXPECT_GT(terrain.health().pages_evicted, 100U);
+}
+
 TEST_P(SameBits, on_every_vector_target_for_any_batch_size_and_choice_of_arrays) {
   const uf::Terrain terrain = uf::Terrain::open(path);
   std::set<BatchKernel> kernels;
