@@ -24,6 +24,9 @@ RELEASED = ROOT / "tests/released"
 ODD = "Gelände 地形 ε"
 MINGW = "x86_64-w64-mingw32"
 COARSE = 1
+MEMORY_FUNCTIONS = {"msvcrt.memcmp", "msvcrt.memcpy", "msvcrt.memmove", "msvcrt.memset"}
+# The least memory in which the site has room for craters. Not all of its pages fit.
+ROOM_FOR_CRATERS = "3M"
 
 
 @pytest.fixture(scope="module")
@@ -128,8 +131,9 @@ def msvc_client(windows: Windows, language: str, folder: Path) -> Path:
 
 
 def test_msvcs_target_takes_the_header_and_no_real_time_call_enters_windows(
-        windows: Windows, site: Path, small: str, tmp_path: Path) -> None:
-    with windows.server(site, "--name", "site", "--memory", small, "--soil", "1M") as (server, _):
+        windows: Windows, site: Path, tmp_path: Path) -> None:
+    options = ("--name", "site", "--memory", ROOM_FOR_CRATERS, "--soil", "1M")
+    with windows.server(site, *options) as (server, _):
         output_of(windows.serve, "event", "site", "crater", "--at", f"{X0 + 30},{Y0 + 32}",
                   "--radius", 3, "--depth", 0.5)
         output_of(msvc_client(windows, "/TP", tmp_path), cwd=site.parent)
@@ -143,7 +147,7 @@ def test_msvcs_target_takes_the_header_and_no_real_time_call_enters_windows(
     stretches = own_calls.split("KERNEL32.MulDiv")
     assert len(stretches) == 5 and "KERNEL32.MapViewOfFile" in stretches[2]
     for real_time in stretches[1], stretches[3]:
-        assert set(real_time.split()) <= {"msvcrt.memcpy", "msvcrt.memmove", "msvcrt.memset"}
+        assert set(real_time.split()) <= MEMORY_FUNCTIONS
 
 
 def test_cmake_finds_the_unpacked_zip(windows: Windows, sand: Path, tmp_path: Path) -> None:
@@ -169,12 +173,12 @@ def test_a_thread_loads_what_does_not_fit(windows: Windows, site: Path, small: s
 
 
 def test_a_killed_server_comes_back_to_its_client_with_its_events(
-        windows: Windows, site: Path, small: str, name: str, tmp_path: Path) -> None:
+        windows: Windows, site: Path, name: str, tmp_path: Path) -> None:
     (tmp_path / ODD).mkdir()
     database = Path(shutil.copy(site, tmp_path / ODD / f"{ODD}.ufdb"))
     journal = tmp_path / ODD / f"{ODD}.ufj"
     name = f"{name} {ODD}:*"
-    options = (database, "--name", name, "--memory", small, "--journal", journal)
+    options = (database, "--name", name, "--memory", ROOM_FOR_CRATERS, "--journal", journal)
     here, far = (X0 + 300, Y0 + 300), (X0 + 900.5, Y0 + 900.25)
     with ExitStack() as stack:
         first, printed = stack.enter_context(windows.server(*options))
