@@ -9,7 +9,7 @@ import uuid
 import zipfile
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Iterator
+from typing import Any, Iterator
 
 import numpy as np
 import pytest
@@ -60,6 +60,10 @@ def name() -> str:
 
 def native_answers(questions: str, cwd: Path | None = None) -> list[str]:
     return subprocess.check_output([NATIVE_ASK], input=questions, cwd=cwd, text=True).splitlines()
+
+
+def near(height: float, tolerance: float) -> Any:
+    return pytest.approx(height, abs=tolerance)
 
 
 def stop(server: "subprocess.Popen[str]") -> None:
@@ -168,7 +172,7 @@ def test_a_thread_loads_what_does_not_fit(windows: Windows, site: Path, small: s
         client = Client(process)
         client.ask("realtime", site.name, memory)
         for x, y in np.random.default_rng(3).random((100, 2)) * 1000 + [X0, Y0]:
-            assert client.ground(x, y) == (pytest.approx(ground_at(x, y), abs=1e-4), 0)
+            assert client.ground(x, y) == (near(ground_at(x, y), 1e-4), 0)
         client.leave()
 
 
@@ -201,7 +205,7 @@ def test_a_killed_server_comes_back_to_its_client_with_its_events(
         second, printed = stack.enter_context(windows.server(*options))
         assert "with the last server's clients" in printed
         assert client.ask("health") == ["1", "2", "0"]
-        assert client.ground(*far) == (pytest.approx(ground_at(*far), abs=1e-4), 0)
+        assert client.ground(*far) == (near(ground_at(*far), 1e-4), 0)
         assert client.ground(*here) == (ground_at(*here) - 0.5, 0)
         assert client.ask("crater", *far, 2, 0.25) == ["2"]
         standing = client.ask("points", here[0] - 4, here[1] - 4, here[0] + 4, here[1] + 4, 30)
@@ -226,7 +230,7 @@ def test_clients_of_another_terrain_keep_it(windows: Windows, site: Path, sand: 
         new = stack.enter_context(windows.client(name))
         assert (old.ask("health"), new.ask("health")) == (["0", "1", "1"], ["1", "1", "0"])
         assert old.ground(X0 + 8, Y0 + 8, "layers") == (ground_at(X0 + 8, Y0 + 8), 0)
-        assert new.ground(8, 8) == (pytest.approx(0, abs=0.01), 0)
+        assert new.ground(8, 8) == (near(0, 0.01), 0)
         old.leave()
         new.leave()
         stop(second)
