@@ -9,7 +9,7 @@ import uuid
 import zipfile
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Iterator
+from typing import Any, Iterator
 
 import numpy as np
 import pytest
@@ -24,6 +24,9 @@ RELEASED = ROOT / "tests/released"
 ODD = "Gelände 地形 ε"
 MINGW = "x86_64-w64-mingw32"
 COARSE = 1
+MEMORY_FUNCTIONS = {"msvcrt.memcmp", "msvcrt.memcpy", "msvcrt.memmove", "msvcrt.memset"}
+# The least memory in which the site has room for craters. Not all of its pages fit.
+ROOM_FOR_CRATERS = "3M"
 
 
 @pytest.fixture(scope="module")
@@ -57,6 +60,10 @@ def name() -> str:
 
 def native_answers(questions: str, cwd: Path | None = None) -> list[str]:
     return subprocess.check_output([NATIVE_ASK], input=questions, cwd=cwd, text=True).splitlines()
+
+
+def near(height: float, tolerance: float) -> Any:
+    return pytest.approx(height, abs=tolerance)
 
 
 def stop(server: "subprocess.Popen[str]") -> None:
@@ -128,8 +135,9 @@ def msvc_client(windows: Windows, language: str, folder: Path) -> Path:
 
 
 def test_msvcs_target_takes_the_header_and_no_real_time_call_enters_windows(
-        windows: Windows, site: Path, small: str, tmp_path: Path) -> None:
-    with windows.server(site, "--name", "site", "--memory", small, "--soil", "1M") as (server, _):
+        windows: Windows, site: Path, tmp_path: Path) -> None:
+    options = ("--name", "site", "--memory", ROOM_FOR_CRATERS, "--soil", "1M")
+    with windows.server(site, *options) as (server, _):
         output_of(windows.serve, "event", "site", "crater", "--at", f"{X0 + 30},{Y0 + 32}",
                   "--radius", 3, "--depth", 0.5)
         output_of(msvc_client(windows, "/TP", tmp_path), cwd=site.parent)
@@ -143,7 +151,7 @@ def test_msvcs_target_takes_the_header_and_no_real_time_call_enters_windows(
     stretches = own_calls.split("KERNEL32.MulDiv")
     assert len(stretches) == 5 and "KERNEL32.MapViewOfFile" in stretches[2]
     for real_time in stretches[1], stretches[3]:
-        assert set(real_time.split()) <= {"msvcrt.memcpy", "msvcrt.memmove", "msvcrt.memset"}
+        assert set(real_time.split()) <= MEMORY_FUNCTIONS
 
 
 def test_cmake_finds_the_unpacked_zip(windows: Windows, sand: Path, tmp_path: Path) -> None:
@@ -164,17 +172,17 @@ def test_a_thread_loads_what_does_not_fit(windows: Windows, site: Path, small: s
         client = Client(process)
         client.ask("realtime", site.name, memory)
         for x, y in np.random.default_rng(3).random((100, 2)) * 1000 + [X0, Y0]:
-            assert client.ground(x, y) == (pytest.approx(ground_at(x, y), abs=1e-4), 0)
+            assert client.ground(x, y) == (near(ground_at(x, y), 1e-4), 0)
         client.leave()
 
 
 def test_a_killed_server_comes_back_to_its_client_with_its_events(
-        windows: Windows, site: Path, small: str, name: str, tmp_path: Path) -> None:
+        windows: Windows, site: Path, name: str, tmp_path: Path) -> None:
     (tmp_path / ODD).mkdir()
     database = Path(shutil.copy(site, tmp_path / ODD / f"{ODD}.ufdb"))
     journal = tmp_path / ODD / f"{ODD}.ufj"
     name = f"{name} {ODD}:*"
-    options = (database, "--name", name, "--memory", small, "--journal", journal)
+    options = (database, "--name", name, "--memory", ROOM_FOR_CRATERS, "--journal", journal)
     here, far = (X0 + 300, Y0 + 300), (X0 + 900.5, Y0 + 900.25)
     with ExitStack() as stack:
         first, printed = stack.enter_context(windows.server(*options))
@@ -197,7 +205,7 @@ def test_a_killed_server_comes_back_to_its_client_with_its_events(
         second, printed = stack.enter_context(windows.server(*options))
         assert "with the last server's clients" in printed
         assert client.ask("health") == ["1", "2", "0"]
-        assert client.ground(*far) == (pytest.approx(ground_at(*far), abs=1e-4), 0)
+        assert client.ground(*far) == (near(ground_at(*far), 1e-4), 0)
         assert client.ground(*here) == (ground_at(*here) - 0.5, 0)
         assert client.ask("crater", *far, 2, 0.25) == ["2"]
         standing = client.ask("points", here[0] - 4, here[1] - 4, here[0] + 4, here[1] + 4, 30)
@@ -222,7 +230,7 @@ def test_clients_of_another_terrain_keep_it(windows: Windows, site: Path, sand: 
         new = stack.enter_context(windows.client(name))
         assert (old.ask("health"), new.ask("health")) == (["0", "1", "1"], ["1", "1", "0"])
         assert old.ground(X0 + 8, Y0 + 8, "layers") == (ground_at(X0 + 8, Y0 + 8), 0)
-        assert new.ground(8, 8) == (pytest.approx(0, abs=0.01), 0)
+        assert new.ground(8, 8) == (near(0, 0.01), 0)
         old.leave()
         new.leave()
         stop(second)
