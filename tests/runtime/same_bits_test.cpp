@@ -266,7 +266,7 @@ TEST(Summaries, are_thinned_to_fit_the_budget_and_still_bound_the_error) {
   const AnalyticSheet hills{[](double x, double y) { return 9 * std::sin(x / 40) + y; }};
   write_database(dir / "long.ufdb", {{{{0, 0, 64 * 11000, 2}}}, {hills}});
   uf::Cursor oracle = uf::Terrain::open(dir / "long.ufdb").cursor();
-  for (const auto& [memory, thinning] : {std::pair{6 << 20, 0U}, {3 << 20, 1U}, {9 << 18, 2U}}) {
+  for (const auto& [memory, thinning] : {std::pair{6 << 20, 0U}, {3 << 20, 1U}, {37 << 16, 2U}}) {
     SteppedTerrain cold(dir / "long.ufdb", memory);
     EXPECT_EQ(cold.view().header->plan.summary_thinning, thinning);
     uf_cursor* cursor = cold.new_cursor();
