@@ -118,7 +118,7 @@ class BeamSearch {
     const Edges edges = packet_.edges_of(packet_.part);
     const double top = read_racing(&pyramid.page) * kHeightUnit;
     // A single cast takes at most this many steps in a cell.
-    const double steps = 2.0 + read_racing(&pyramid.most_parts) / kPartsPerCell;
+    const double steps = 2 + 1.0 * read_racing(&pyramid.most_parts) / kPartsPerCell;
 
     RaySet inside = 0, low = 0, ended = 0, unsure = 0;
     Doubles near = all(INFINITY), far = all(0);
