@@ -1,4 +1,4 @@
-// Wheel contact and ray casts, attached to a real server: 20 vehicles on enveloping tyres at a
+// Wheel contact, attached to a real server: 20 vehicles on enveloping tyres at a
 // paced 1 kHz, then each call beside Embree. --seconds=N sets how long each paced load runs.
 #include <fmt/format.h>
 
@@ -135,36 +135,15 @@ void race_embree(Race& race, const HeightGrid& grid, const Site& linear, const S
   add_calls(race, "linear", hubs, on_linear);
   add_calls(race, "smooth", hubs, on_smooth);
 
-  for (const auto& [label, aim] : {std::pair{"ray down", std::array{0.0F, 0.0F, -1.0F}},
-                                   std::pair{"ray slanting", std::array{0.48F, 0.64F, -0.6F}}}) {
-    const auto ours = [d = aim](uf::Cursor& cursor, double x, double y, double z) {
-      return cursor.ray_cast(
-          {sizeof(uf_ray), {x, y, z + kRayStart}, {d[0], d[1], d[2]}, kRayLength, 0, 0});
-    };
-    const auto theirs = [d = aim, &embree](double x, double y, double z) {
-      return embree.cast({float(x), float(y), float(z) + kRayStart}, d, kRayLength);
-    };
-    for (size_t at = 0; at < hubs.size(); at += 101) {
-      const double x = hubs.x[at], y = hubs.y[at], z = hubs.z_ref[at];
-      // Triangles are not bilinear cells, so the two agree only roughly.
-      if (std::abs(ours(on_linear, x, y, z).distance - theirs(x, y, z).distance) > 0.25) {
-        throw std::runtime_error("a ray disagrees with Embree's");
-      }
-    }
-    race.add_points(fmt::format("linear/{}", label), hubs,
-                    [ours, &on_linear](auto... point) { ours(on_linear, point...); });
-    race.add_points(fmt::format("smooth/{}", label), hubs,
-                    [ours, &on_smooth](auto... point) { ours(on_smooth, point...); });
-    race.add_points(fmt::format("Embree/{}", label), hubs, theirs);
-  }
+  race.add_points("Embree/ray down", hubs, [&embree](double x, double y, double z) {
+    return embree.cast({float(x), float(y), float(z) + kRayStart}, {0, 0, -1}, kRayLength);
+  });
   race.run();
 
   const auto compare = [&](const char* ours, const char* theirs, int rays) {
     fmt::print("{:<58} {:>9.2f}\n", fmt::format("{} x {} / {}", rays, theirs, ours),
                rays * race.nanoseconds(theirs) / race.nanoseconds(ours));
   };
-  compare("linear/ray down", "Embree/ray down", 1);
-  compare("linear/ray slanting", "Embree/ray slanting", 1);
   compare("linear/single point", "Embree/ray down", 2);
   compare("linear/four points", "Embree/ray down", 5);
   compare("linear/enveloping", "Embree/ray down", kEnvelopePoints);
