@@ -51,6 +51,20 @@ std::optional<Vec3> inside(const std::array<Vec3, 3>& corners) {
   return along(along(a, b, 0.45), c, 0.3);
 }
 
+/// Whether a fourth point is exactly on the triangle's circle, so that either diagonal is right.
+bool is_one_of_two_choices(const std::array<Vec3, 3>& corners, const TestPoints& points) {
+  return std::ranges::any_of(points, [&](const TestPoint& p) {
+    int64_t determinant = 0;
+    const auto x = [&](size_t k) { return std::llround((corners[k % 3].x - p.x) * 100); };
+    const auto y = [&](size_t k) { return std::llround((corners[k % 3].y - p.y) * 100); };
+    for (size_t k = 0; k < 3; ++k) {
+      if (x(k) == 0 && y(k) == 0) return false;
+      determinant += (x(k) * x(k) + y(k) * y(k)) * (x(k + 1) * y(k + 2) - y(k + 1) * x(k + 2));
+    }
+    return determinant == 0;
+  });
+}
+
 double hills(double x, double y) {
   return 100 + 3 * std::sin(x / 9) * std::cos(y / 7) + 0.1 * std::sin(31 * x + 17 * y);
 }
@@ -118,13 +132,13 @@ TEST_F(CloudSurface, is_the_delaunay_triangulation_without_its_wide_triangles) {
       const std::optional<Vec3> p = inside(triangle);
       if (!p) continue;
       const Surface found = at(p->plan());
-      wrong += !(std::abs(found.z - p->z) < 1e-4 * (1 + std::hypot(found.dzdx, found.dzdy)));
+      wrong += !(std::abs(found.z - p->z) < 1e-4 * (1 + std::hypot(found.dzdx, found.dzdy))) &&
+               !is_one_of_two_choices(triangle, points);
     }
     for (const auto& triangle : truth.voids) {
       if (const std::optional<Vec3> p = inside(triangle)) filled += !outside(p->x, p->y);
     }
-    // Qhull may take the other diagonal of four points on one circle, as the dense patch has.
-    EXPECT_LE(wrong, 4U) << max_edge;
+    EXPECT_EQ(wrong, 0U) << max_edge;
     EXPECT_EQ(filled, 0U) << max_edge;
     EXPECT_GT(truth.kept.size(), 20'000U);
     EXPECT_EQ(count_undeclared(scene.surfaces), 0U);
@@ -190,7 +204,11 @@ TEST_F(CloudSurface, a_crowded_block_is_split_without_a_trace) {
   open_points(points);
   ASSERT_EQ(scene.lattice.base_spacing, 2);
   std::erase_if(points, [](const TestPoint& p) { return p.x < 380 || p.x > 392 || p.y < 389; });
-  for (const TestPoint& p : points) ASSERT_NEAR(z(p.x, p.y), p.z, 1e-6);
+  // Of the points that have one x and y, the lowest counts.
+  std::ranges::sort(points, {}, &TestPoint::z);
+  std::map<std::pair<double, double>, double> lowest;
+  for (const TestPoint& p : points) lowest.try_emplace({p.x, p.y}, p.z);
+  for (const auto& [p, height] : lowest) ASSERT_NEAR(z(p.first, p.second), height, 1e-6);
 }
 
 TEST_F(CloudSurface, the_tolerance_covers_every_edge_of_every_triangle) {
