@@ -119,6 +119,11 @@ Dataset open_in_archive(const fs::path& archive, unsigned kinds) {
   return only;
 }
 
+bool is_las_file(const fs::path& path) {
+  const std::string extension = lower_case(path.extension().string());
+  return extension == ".las" || extension == ".laz";
+}
+
 /// Says what a file is that GDAL could not open as a raster, if it is a usual mistake.
 void refuse_other_kinds(const fs::path& path) {
   const std::string name = lower_case(path.string());
@@ -126,8 +131,10 @@ void refuse_other_kinds(const fs::path& path) {
   if (std::error_code ignored; fs::is_directory(path, ignored)) {
     refuse("is a folder; name its tiles by a pattern, as in \"" + (path / "*.tif").string() + "\"");
   }
-  if (name.ends_with(".las") || name.ends_with(".laz")) {
-    refuse("is a point cloud, which is not read; grid its ground points into a GeoTIFF first");
+  if (is_las_file(path)) refuse("is a point cloud, and no raster; list it as a source");
+  if (is_archive(path) ? std::ranges::any_of(archive_members(path), is_las_file)
+                       : name.ends_with(".gz") && is_las_file(path.stem())) {
+    refuse("holds LAS or LAZ, which is not read while it is packed; unpack it first");
   }
   for (const char* ending : {".7z", ".rar", ".bz2", ".xz", ".zst"}) {
     if (name.ends_with(ending))

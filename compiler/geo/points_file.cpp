@@ -96,7 +96,7 @@ void PointReader::find_columns() {
     split_cells(title->text, delimiter_, cells_);
     const bool like_a_row = cells_.size() == width_ ||
                             (delimiter_ != ' ' && !cells_.empty() && is_number(cells_.front()));
-    if (cells_.empty() || (found && !like_a_row)) continue;
+    if (cells_.empty() || (found && (!like_a_row || take_as_count(*title)))) continue;
     row_ = found ? *title : titles.front();
     check_decoded(row_.text, where());
     throw Error(
@@ -174,6 +174,24 @@ bool PointReader::take_as_first_point() {
     return true;
   }
   return false;
+}
+
+/// CloudCompare and the programs of scanners write the number of points on a line of its own.
+bool PointReader::take_as_count(const Row& row) {
+  if (count_ || points_ > 0 ||
+      trimmed(row.text).find_first_not_of("0123456789") != std::string_view::npos)
+    return false;
+  count_ = row;
+  return true;
+}
+
+/// A lone number that is not the count may be a point that has lost its y.
+void PointReader::check_count() const {
+  if (!count_ || parse_number(trimmed(count_->text)) == static_cast<double>(points_)) return;
+  throw Error(fmt::format(
+      "{}:{}: {} is neither a point nor the number of points, which is {}; check that the file is "
+      "whole, and correct or delete the row",
+      lines_.name(), count_->line, excerpt(trimmed(count_->text)), points_));
 }
 
 /// The decimal mark that this row or one soon after it shows beyond doubt, or 0.
@@ -259,7 +277,10 @@ double PointReader::number(int axis) {
 
 bool PointReader::next(PointRow& point) {
   do {
-    if (!read_point(point)) return false;
+    if (!read_point(point)) {
+      check_count();
+      return false;
+    }
   } while (is_row_of_totals(point));
   ++points_;
   sum_of_x_ += point.x;
@@ -270,7 +291,8 @@ bool PointReader::read_point(PointRow& point) {
   do {
     if (columns_[0] < 0 || !next_row()) return false;
     split_cells(row_.text, delimiter_, cells_);
-  } while (cells_.empty() || is_comment(row_.text) || cells_ == header_ || is_row_of_units());
+  } while (cells_.empty() || is_comment(row_.text) || cells_ == header_ || take_as_count(row_) ||
+           is_row_of_units());
   if (header_.empty() && width_ == 2 && cells_.size() == 9) {
     throw Error(
         where() +

@@ -5,6 +5,7 @@
 #include <deque>
 #include <filesystem>
 #include <limits>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,8 +22,8 @@ struct PointRow {
 
 /// Streams a file's points in constant memory. Takes commas, semicolons, tabs, bars or blanks
 /// between cells, decimal commas, quotes, title rows, empty rows, # comments, other columns, and a
-/// header in any case and order, or none. Throws Error with the line for anything it would have to
-/// guess.
+/// header in any case and order, or none. A count of the points may stand before the first. Throws
+/// Error with the line for anything it would have to guess.
 class PointReader {
  public:
   /// "-" is standard input. Reads as far as the header or the first point. Columns of latitude and
@@ -53,6 +54,8 @@ class PointReader {
   void find_columns();
   bool take_as_header();
   bool take_as_first_point();
+  bool take_as_count(const Row& row);
+  void check_count() const;
   char decimal_mark_ahead();
   bool read_point(PointRow& point);
   bool is_row_of_units() const;
@@ -63,6 +66,7 @@ class PointReader {
   LineReader lines_;
   std::deque<Row> ahead_;
   Row row_;
+  std::optional<Row> count_;  ///< The row that says how many points follow.
   std::vector<std::string> cells_, header_;
   std::array<int, 3> columns_{-1, -1, -1};
   size_t width_ = 0;

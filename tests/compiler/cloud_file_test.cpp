@@ -220,6 +220,20 @@ TEST_F(CloudFiles, a_foreign_or_useless_file_is_refused) {
   EXPECT_NEAR(z(20, 20), 102, 1e-6) << "padding is no point";
 }
 
+TEST_F(CloudFiles, a_packed_file_is_refused_with_the_advice_to_unpack_it) {
+  const std::string bytes = TestLas().bytes(ramp_at(0, 0));
+  for (const std::string name : {"a.las.gz", "b.LAZ.GZ", "one.zip/a.las", "two.zip/in/a.laz",
+                                 "two.zip/in/b.laz", "two.zip/read me.txt"}) {
+    const std::string handler = name.find(".zip") == std::string::npos ? "/vsigzip/" : "/vsizip/";
+    VSILFILE* file = VSIFOpenL((handler + (folder / name).string()).c_str(), "wb");
+    VSIFWriteL(bytes.data(), 1, bytes.size(), file);
+    VSIFCloseL(file);
+  }
+  for (const char* name : {"a.las.gz", "b.LAZ.GZ", "*.las.gz", "one.zip", "two.zip",
+                           "one.zip/a.las", "two.zip/in/*.laz"})
+    EXPECT_THAT(refusal(name), HasSubstr("unpack it first")) << name;
+}
+
 TEST_F(CloudFiles, a_file_that_is_cut_anywhere_is_refused) {
   const TestPoints points = survey_of({0, 0, 9, 9}, 20, [](double x, double) { return x; });
   const auto expect_refusals = [&](const std::string& name, const std::string& whole, size_t end) {

@@ -258,7 +258,9 @@ TEST(PointFile, is_the_same_however_it_was_saved) {
            "Wheel path\nstart,1234.5,-2,3\nend,4,5.25,", "x|y|z\r1 234,5|-2|3\rx|y|z\r4|5,25\r",
            "```csv\nx,y,z\n[m],m,-\n1234.5,-2,3\n4,5.25,\n```\n",
            "name,x,y,z\na,1234.5,-2,3\nb,4,5.25,\nTotal,1238.5,3.25,3\n",
-           "Stra\xDF 7\nx,y,z,note\n1234.5,-2,3,caf\xE9\n4,5.25,,\n",
+           "//X,Y,Z\n2\n1234.5,-2,3\n4,5.25,\n",
+           "//X Y Z Intensity\r\n2\r\n1234.5 -2 3 9\r\n4 5.25", "2\n1234.5,-2,3\n4,5.25,\n",
+           "2\n1234.5 -2 3\n4 5.25\n", "Stra\xDF 7\nx,y,z,note\n1234.5,-2,3,caf\xE9\n4,5.25,,\n",
            utf16(u"\uFEFFx\ty\tz\r\n1234,5\t-2\t3\r\n4\t5,25\t\r\n", false)}) {
     EXPECT_THAT(numbers_in(text), ElementsAre(1234.5, -2, 3, 4, 5.25, INFINITY)) << text;
   }
@@ -283,6 +285,12 @@ TEST(PointFile, refuses_what_it_would_have_to_guess) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"x,y\n1,2\n3,abc", "p.csv:3: y is 'abc'"},
       {"x,y\n1,\n", "p.csv:2: y is missing"},
+      {"x,y\n1,2\n3\n", "p.csv:3: y is missing"},
+      {"x,y\n2\n3\n1,2\n", "p.csv:3: y is missing"},
+      {"x,y\n1.5\n1,2\n", "p.csv:2: y is missing"},
+      {"//X,Y,Z\n3\n1,2,3\n4,5,6",
+       "p.csv:2: '3' is neither a point nor the number of points, which is 2"},
+      {"3\n1,2,3\n4,5,6", "p.csv:1: '3' is neither a point nor the number"},
       {"1,abc\n3,4", "p.csv:1:"},
       {"left,up\n47.1,8.2", "neither a point nor a header"},
       {"x;y\n1.020;330\n1.000;330", "decimals or thousands"},

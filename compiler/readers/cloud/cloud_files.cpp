@@ -232,6 +232,8 @@ bool describe_text(CloudFile& file) {
 /// A lone file has to be read anyway, so the bounds in its header do not matter. Those of a
 /// compressed one are kept, because nothing else shows that it was decoded wrongly.
 void describe_las(CloudFile& file, bool is_alone) {
+  if (gdal::holder_of(file.header.path) != file.header.path)
+    refuse_file(file, "is in an archive, where LAS and LAZ are not read; unpack it first");
   file.header = read_las_header(file.header.path);
   if (is_alone && !file.header.is_compressed) {
     uint64_t seen = 0;
