@@ -33,7 +33,7 @@ def cost_of(*command: object) -> tuple[float, float]:
     _, status, usage = os.wait4(child.pid, 0)
     child.returncode = os.waitstatus_to_exitcode(status)
     if child.returncode != 0:
-        sys.exit(f"{command[0]} failed")
+        sys.exit(f"{command[0]} failed with status {child.returncode}; below 0, that is a signal")
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
 
 
