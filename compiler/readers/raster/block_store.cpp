@@ -138,19 +138,25 @@ BlockStore::BlockStore(int columns, int rows, int64_t filled_pixels, std::string
       down_(blocks_for(rows)),
       name_(std::move(name)),
       forms_(static_cast<size_t>(across_) * down_, Form::absent) {
-  const int64_t bytes = (filled_pixels + int64_t{kBlockSide} * (columns + rows)) * 8;
-  if (bytes_in_memory.fetch_add(bytes) + bytes <= kRasterMemoryBytes) {
-    reserved_bytes_ = bytes;
+  if (reserve((filled_pixels + int64_t{kBlockSide} * (columns + rows)) * 8)) {
     memory_.resize(forms_.size());
     return;
   }
-  bytes_in_memory -= bytes;
   file_ = os::open_scratch_file();
   if (!file_) fail(errno);
 }
 
 BlockStore::~BlockStore() {
   bytes_in_memory -= reserved_bytes_;
+}
+
+bool BlockStore::reserve(int64_t bytes) {
+  if (bytes_in_memory.fetch_add(bytes) + bytes > kRasterMemoryBytes) {
+    bytes_in_memory -= bytes;
+    return false;
+  }
+  reserved_bytes_ += bytes;
+  return true;
 }
 
 void BlockStore::fail(int code) const {
@@ -169,6 +175,7 @@ const Block& BlockStore::void_block() {
 void BlockStore::fetch_with(std::function<void(int, int)> fetch) {
   fetch_ = std::move(fetch);
   written_ = std::vector<std::atomic<bool>>(blocks());
+  memory_.resize(blocks());
 }
 
 void BlockStore::write(int bx, int by, const Block& block) {
@@ -177,12 +184,12 @@ void BlockStore::write(int bx, int by, const Block& block) {
 }
 
 void BlockStore::put(size_t at, const Block& block) {
-  if (!file_) {
-    if (memory_[at]) {
-      *memory_[at] = block;
-    } else {
-      memory_[at] = std::make_unique<Block>(block);
-    }
+  if (!memory_.empty() && memory_[at]) {
+    *memory_[at] = block;
+    return;
+  }
+  if (!file_ || (fetch_ && reserve(sizeof block))) {
+    memory_[at] = std::make_unique<Block>(block);
     return;
   }
   FloatBlock floats;

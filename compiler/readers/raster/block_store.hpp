@@ -46,7 +46,8 @@ class BlockStore {
   void write(int bx, int by, const Block& block);
 
   /// From now on, reading a block that was never written first calls `fetch`, which must write it.
-  /// Several threads may call it at once, even for one block.
+  /// Several threads may call it at once, even for one block. Few of a large raster's blocks may
+  /// ever be fetched, so they stay in memory while there is room.
   void fetch_with(std::function<void(int bx, int by)> fetch);
 
   bool is_awaited(int bx, int by) const {
@@ -59,9 +60,10 @@ class BlockStore {
     /// Valid until the next call. Throws Error.
     const Block& block(const BlockStore& store, int bx, int by) {
       if (store.is_awaited(bx, by)) store.fetch_(bx, by);
-      if (store.file_) return cached(store, bx, by);
-      const Block* block = store.memory_[store.index(bx, by)].get();
-      return block != nullptr ? *block : void_block();
+      if (!store.memory_.empty()) {
+        if (const Block* block = store.memory_[store.index(bx, by)].get()) return *block;
+      }
+      return store.file_ ? cached(store, bx, by) : void_block();
     }
     double value(const BlockStore& store, int column, int row) {
       return block(store, column >> kBlockShift,
@@ -83,13 +85,15 @@ class BlockStore {
   enum class Form : uint8_t { absent, floats, doubles };
 
   static const Block& void_block();
+  /// Takes them from kRasterMemoryBytes, or returns false.
+  bool reserve(int64_t bytes);
   void put(size_t at, const Block& block);
   void load(size_t index, Block& block) const;
   [[noreturn]] void fail(int code) const;
 
   int columns_, rows_, across_, down_;
   std::string name_;
-  int64_t reserved_bytes_ = 0;
+  std::atomic<int64_t> reserved_bytes_ = 0;
   std::vector<Form> forms_;
   std::vector<std::unique_ptr<Block>> memory_;
   Descriptor file_;

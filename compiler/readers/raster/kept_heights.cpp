@@ -17,10 +17,12 @@ uint32_t item_of_block(size_t index) {
   return static_cast<uint32_t>(index + 1);
 }
 
-/// A void may be any NaN, so all count as one value.
-uint64_t checksum_of_heights(Block block) {
-  for (double& z : block) z = std::isnan(z) ? INFINITY : z;
-  return checksum_of(block.data(), sizeof block);
+/// A void may be any NaN, so all count as one value. `posts` is how many had a height in the plan.
+uint64_t checksum_of_heights(const Block& block, size_t posts) {
+  if (posts == block.size()) return checksum_of(block.data(), sizeof block);
+  Block alike = block;
+  for (double& z : alike) z = std::isnan(z) ? INFINITY : z;
+  return checksum_of(alike.data(), sizeof alike);
 }
 
 /// Calls visit() with the place in a Block of each post of `mask`.
@@ -32,12 +34,15 @@ void for_each_masked_post(const BlockMask& mask, const Visit& visit) {
   }
 }
 
-std::vector<uint64_t> checksums_of_blocks(const BlockStore& store) {
+std::vector<uint64_t> checksums_of_blocks(const HeightGrid& grid) {
+  const BlockStore& store = *grid.store;
   std::vector<uint64_t> checksums(store.blocks());
   tbb::parallel_for(0, store.blocks_down(), [&](int by) {
     BlockStore::Reader reader;
-    for (int bx = 0; bx < store.blocks_across(); ++bx)
-      checksums[store.index(bx, by)] = checksum_of_heights(reader.block(store, bx, by));
+    for (int bx = 0; bx < store.blocks_across(); ++bx) {
+      const size_t index = store.index(bx, by);
+      checksums[index] = checksum_of_heights(reader.block(store, bx, by), grid.posts[index]);
+    }
   });
   return checksums;
 }
@@ -52,7 +57,7 @@ void keep_heights(const HeightGrid& grid, const std::vector<double>& markers, Fi
   whole.put(grid.valid);
   whole.put(grid.filled);
   put_list(grid.posts, whole);
-  put_list(checksums_of_blocks(store), whole);
+  put_list(checksums_of_blocks(grid), whole);
   BlockStore::Reader reader;
   for_each_in({0, 0, store.blocks_across(), store.blocks_down()}, [&](int bx, int by) {
     const BlockMask* filled = grid.voids.mask(bx, by);
@@ -90,15 +95,15 @@ HeightGrid recall_heights(std::vector<RasterFile> files, const std::string& name
     if (in.get<uint8_t>() != 0) grid.voids.set(bx, by, in.get<BlockMask>());
   });
 
-  const auto fill = [=, filled = grid.voids, checksums = std::move(checksums)](int bx, int by,
-                                                                               Block& block) {
+  const auto fill = [=, filled = grid.voids, posts = grid.posts, checksums = std::move(checksums)](
+                        int bx, int by, Block& block) {
     const size_t index = static_cast<size_t>(by) * across + bx;
     if (const BlockMask* mask = filled.mask(bx, by)) {
       const std::vector<uint8_t> kept = findings->recall(topic, item_of_block(index));
       ByteReader heights(kept);
       for_each_masked_post(*mask, [&](size_t post) { block[post] = heights.get<double>(); });
     }
-    if (checksum_of_heights(block) != checksums[index]) findings->refuse_change(name);
+    if (checksum_of_heights(block, posts[index]) != checksums[index]) findings->refuse_change(name);
   };
   grid.store = load_raster_on_demand(mosaic, extent, fill);
   return grid;
