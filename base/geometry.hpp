@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 
 namespace underfoot {
 
@@ -12,8 +13,14 @@ struct Point {
 struct Vec3 {
   double x = 0, y = 0, z = 0;
 
+  static Vec3 of(const double* xyz) { return {xyz[0], xyz[1], xyz[2]}; }
+  void store(double* xyz) const { xyz[0] = x, xyz[1] = y, xyz[2] = z; }
+
   Point plan() const { return {x, y}; }
+  Vec3 unit() const { return *this * (1 / std::sqrt(x * x + y * y + z * z)); }
+  Vec3 operator+(const Vec3& v) const { return {x + v.x, y + v.y, z + v.z}; }
   Vec3 operator-(const Vec3& v) const { return {x - v.x, y - v.y, z - v.z}; }
+  Vec3 operator*(double by) const { return {x * by, y * by, z * by}; }
   bool operator==(const Vec3&) const = default;
 };
 

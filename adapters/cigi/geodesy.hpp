@@ -10,12 +10,6 @@
 
 namespace underfoot::cigi {
 
-inline Vec3 operator+(const Vec3& a, const Vec3& b) {
-  return {a.x + b.x, a.y + b.y, a.z + b.z};
-}
-inline Vec3 operator*(const Vec3& a, double factor) {
-  return {a.x * factor, a.y * factor, a.z * factor};
-}
 inline double norm(const Vec3& a) {
   return std::sqrt(dot(a, a));
 }

@@ -25,13 +25,13 @@ struct Stance {
 };
 
 /// None if the axle is zero or not finite.
-std::optional<Stance> stance_of(Vector axle) noexcept {
+std::optional<Stance> stance_of(Vec3 axle) noexcept {
   // Only an axle whose squares would leave the range of a double has to be made a unit first.
   constexpr double kOrdinary = 1e100;
   const auto is_ordinary = [](double part) { return std::abs(part) < kOrdinary; };
   if (!is_ordinary(axle.x) || !is_ordinary(axle.y) || !is_ordinary(axle.z) ||
       std::abs(axle.x) + std::abs(axle.y) < 1 / kOrdinary) [[unlikely]] {
-    const std::optional<Vector> unit = direction_of(axle);
+    const std::optional<Vec3> unit = direction_of(axle);
     if (!unit) return {};
     axle = *unit;
   }
@@ -53,7 +53,7 @@ Touch touch_by_model(PlacedWheel& wheel, int model) noexcept {
 }
 
 /// `hub` is in the database's coordinates.
-UF_INLINE uf_contact find_contact(Cursor& cursor, const uf_wheel& given, const Vector& hub,
+UF_INLINE uf_contact find_contact(Cursor& cursor, const uf_wheel& given, const Vec3& hub,
                                   const Stance& stance) noexcept {
   const Point forward = stance.forward;
   const double to_top = given.radius * stance.spoke_z;
@@ -67,12 +67,12 @@ UF_INLINE uf_contact find_contact(Cursor& cursor, const uf_wheel& given, const V
                     .half_width = std::max(given.width / 2, kLeastHalfWidth * given.radius)};
   const Touch touch = touch_by_model(wheel, given.model);
 
-  const auto to_frame = [&](const Vector& v) {
-    return Vector{v.x * forward.x - v.y * forward.y + 0.0, v.x * forward.y + v.y * forward.x + 0.0,
-                  v.z};
+  const auto to_frame = [&](const Vec3& v) {
+    return Vec3{v.x * forward.x - v.y * forward.y + 0.0, v.x * forward.y + v.y * forward.x + 0.0,
+                v.z};
   };
   uf_contact contact{};
-  (Vector::of(given.hub) + to_frame(touch.point)).store(contact.point);
+  (Vec3::of(given.hub) + to_frame(touch.point)).store(contact.point);
   to_frame(touch.normal).store(contact.normal);
   contact.penetration = given.radius - touch.distance;
   contact.error = wheel.error;
@@ -84,8 +84,8 @@ UF_INLINE uf_contact find_contact(Cursor& cursor, const uf_wheel& given, const V
 }  // namespace
 
 uf_contact wheel_contact(Cursor& cursor, const uf_wheel& given) noexcept {
-  const auto hub = placed_in_database(cursor.frame, Vector::of(given.hub));
-  const auto stance = stance_of(Vector::of(given.axle));
+  const auto hub = placed_in_database(cursor.frame, Vec3::of(given.hub));
+  const auto stance = stance_of(Vec3::of(given.axle));
   if (hub && stance && is_wheel(given)) return find_contact(cursor, given, *hub, *stance);
   auto refusal = refuse_question<uf_contact>(cursor);
   refusal.penetration = NAN;

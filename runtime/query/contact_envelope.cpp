@@ -128,7 +128,7 @@ __attribute__((noinline)) Touch touch_profile(PlacedWheel& wheel, const Profile&
   Point press = pressing_direction(profile, all, std::max(1.0F, nearest.distance + kLeastPress));
   // Far above the ground, floats cannot tell the circle from the nearest point.
   if (!(press.y > 0)) press = {0, 1};
-  const Vector spoke = Vector{press.x, press.y, 0}.unit();
+  const Vec3 spoke = Vec3{press.x, press.y, 0}.unit();
 
   Touch touch;
   touch.distance = nearest.distance * wheel.radius;
@@ -136,7 +136,7 @@ __attribute__((noinline)) Touch touch_profile(PlacedWheel& wheel, const Profile&
                     ? wheel.in_plane(-spoke.x * touch.distance, -spoke.y * touch.distance)
                     : wheel.in_plane(nearest.ahead * wheel.radius, nearest.up * wheel.radius);
   touch.normal =
-      Vector{press.x * wheel.rise(profile.slope_y), -press.y * profile.slope_y, press.y}.unit();
+      Vec3{press.x * wheel.rise(profile.slope_y), -press.y * profile.slope_y, press.y}.unit();
   wheel.query(kRim.ahead[nearest.sample] * wheel.radius,
               (profile.beside[nearest.sample] ? profile.offset : 0) +
                   kRim.up[nearest.sample] * wheel.radius * wheel.spoke_y,

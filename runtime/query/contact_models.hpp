@@ -9,9 +9,9 @@ namespace underfoot {
 
 /// The ground's tangent plane at one point.
 struct Tangent {
-  Vector point;
+  Vec3 point;
   /// It points up, and has any length. Dividing it into slopes would delay every step of a search.
-  Vector normal;
+  Vec3 normal;
 
   /// The plane's height at a point, times normal.z.
   double scaled_height_at(double x, double y) const noexcept {
@@ -26,7 +26,7 @@ struct PlacedWheel {
   static constexpr double kLeastRise = 0.1;
 
   Cursor& cursor;  ///< Without allowance.
-  Vector hub;      ///< In the database's coordinates, as the next two are.
+  Vec3 hub;        ///< In the database's coordinates, as the next two are.
   Point forward;
   double z_limit;
   double spoke_y, spoke_z;  ///< The unit spoke that points highest.
@@ -34,7 +34,7 @@ struct PlacedWheel {
   uint32_t status = 0;
   float error = 0;
 
-  Vector in_plane(double ahead, double up) const noexcept {
+  Vec3 in_plane(double ahead, double up) const noexcept {
     return {ahead, up * spoke_y, up * spoke_z};
   }
   /// How fast the spoke leaves ground that has this slope across the wheel.
@@ -42,7 +42,7 @@ struct PlacedWheel {
     return std::max(spoke_z - slope_y * spoke_y, kLeastRise);
   }
   /// The same, times normal.z.
-  double scaled_rise(const Vector& normal) const noexcept {
+  double scaled_rise(const Vec3& normal) const noexcept {
     return std::max(spoke_z * normal.z + spoke_y * normal.y, kLeastRise * normal.z);
   }
   Point place(double x, double y) const noexcept {
@@ -59,7 +59,7 @@ struct PlacedWheel {
 };
 
 struct Touch {
-  Vector point, normal;
+  Vec3 point, normal;
   double distance;  ///< From the hub; negative if that is under the ground.
   uf_sample sample;
 };

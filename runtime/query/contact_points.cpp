@@ -158,7 +158,7 @@ Touch touch_four_points(PlacedWheel& wheel) noexcept {
   }
   std::array<double, 4> z;
   for (size_t at = 0; at < ground.size(); ++at) {
-    const Vector& point = ground[at].point;
+    const Vec3& point = ground[at].point;
     z[at] = carries(point.z) ? point.z : ground[flattest].height_at(point.x, point.y);
   }
 

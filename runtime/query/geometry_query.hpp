@@ -10,31 +10,20 @@
 
 namespace underfoot {
 
-struct Vector {
-  double x = 0, y = 0, z = 0;
-
-  static Vector of(const double* xyz) noexcept { return {xyz[0], xyz[1], xyz[2]}; }
-  void store(double* xyz) const noexcept { xyz[0] = x, xyz[1] = y, xyz[2] = z; }
-
-  Vector operator+(const Vector& v) const noexcept { return {x + v.x, y + v.y, z + v.z}; }
-  Vector operator*(double by) const noexcept { return {x * by, y * by, z * by}; }
-  Vector unit() const noexcept { return *this * (1 / std::sqrt(x * x + y * y + z * z)); }
-};
-
 /// The unit vector along one of any size; none if that is zero or not finite.
-inline std::optional<Vector> direction_of(const Vector& v) noexcept {
+inline std::optional<Vec3> direction_of(const Vec3& v) noexcept {
   const double largest = std::max({std::abs(v.x), std::abs(v.y), std::abs(v.z)});
   if (!std::isfinite(v.x) || !std::isfinite(v.y) || !std::isfinite(v.z) || largest == 0) return {};
-  return Vector{v.x / largest, v.y / largest, v.z / largest}.unit();
+  return Vec3{v.x / largest, v.y / largest, v.z / largest}.unit();
 }
 
 /// Further out than this, a double no longer resolves a micrometre.
 inline constexpr double kFurthestMetres = 1e9;
 
 /// A point of the cursor's frame in the database's coordinates; none if it is too far or no number.
-inline std::optional<Vector> placed_in_database(const Frame& frame, const Vector& point) noexcept {
+inline std::optional<Vec3> placed_in_database(const Frame& frame, const Vec3& point) noexcept {
   const Point plan = frame.placed(point.x, point.y);
-  const Vector placed{plan.x, plan.y, point.z + frame.z};
+  const Vec3 placed{plan.x, plan.y, point.z + frame.z};
   const auto is_near = [](double metres) { return std::abs(metres) <= kFurthestMetres; };
   if (!is_near(placed.x) || !is_near(placed.y) || !is_near(placed.z)) return {};
   return placed;
@@ -69,7 +58,7 @@ void describe_surface(const uf_sample& sample, Answer& out) noexcept {
 template <class Answer>
 Answer answer_without_point(uint32_t status) noexcept {
   Answer answer{};
-  Vector{NAN, NAN, NAN}.store(answer.point);
+  Vec3{NAN, NAN, NAN}.store(answer.point);
   answer.normal[2] = 1;
   answer.status = status;
   return answer;

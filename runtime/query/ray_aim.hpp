@@ -7,7 +7,7 @@ namespace underfoot {
 
 struct AimedRay {
   RayLine line;
-  Vector direction;  ///< A unit vector in the cursor's frame.
+  Vec3 direction;  ///< A unit vector in the cursor's frame.
 };
 
 /// Makes 0 of a component so small that dividing a distance by it could overflow.
@@ -24,15 +24,15 @@ inline constexpr double kNearlyUnit = 0x1p-20;
 UF_INLINE bool aim_ray(const Cursor& cursor, const uf_ray& ray, AimedRay& out) noexcept {
   if (ray.struct_size != sizeof ray) [[unlikely]]
     return false;
-  const auto origin = placed_in_database(cursor.frame, Vector::of(ray.origin));
+  const auto origin = placed_in_database(cursor.frame, Vec3::of(ray.origin));
   if (!origin || !(ray.length > 0 && ray.start >= 0 && ray.start <= ray.length)) [[unlikely]]
     return false;
-  Vector way = Vector::of(ray.direction);
+  Vec3 way = Vec3::of(ray.direction);
   const bool can_square = std::max({std::abs(way.x), std::abs(way.y), std::abs(way.z)}) <= 2;
   const double excess = can_square ? way.x * way.x + way.y * way.y + way.z * way.z - 1 : 1;
   if (std::abs(excess) < kNearlyUnit) [[likely]] {
     if (excess != 0) way = way * (1 + excess * (0.375 * excess - 0.5));
-  } else if (const std::optional<Vector> unit = direction_of(way)) {
+  } else if (const std::optional<Vec3> unit = direction_of(way)) {
     way = *unit;
   } else {
     return false;

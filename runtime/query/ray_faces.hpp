@@ -25,7 +25,7 @@ struct FaceHit {
 inline std::optional<FaceHit> first_face(const ResidentCuts& cuts, const CutCell& cell,
                                          const RayLine& line, Stretch stretch,
                                          double finest_spacing, auto is_gone) noexcept {
-  const Vector start = line.at(stretch.from);
+  const Vec3 start = line.at(stretch.from);
   const Vec3 origin{start.x * finest_spacing, start.y * finest_spacing, start.z};
   const Vec3 way{line.step.x * finest_spacing, line.step.y * finest_spacing, line.step.z};
   std::optional<FaceHit> first;

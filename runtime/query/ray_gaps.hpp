@@ -103,7 +103,7 @@ struct CellPassage {
 
   UF_INLINE CellPassage(const RayLine& line, Stretch stretch, Point corner,
                         double per_size) noexcept {
-    const Vector start = line.at(stretch.from), travel = line.step * (stretch.to - stretch.from);
+    const Vec3 start = line.at(stretch.from), travel = line.step * (stretch.to - stretch.from);
     x = {(start.x - corner.x) * per_size, travel.x * per_size};
     y = {(start.y - corner.y) * per_size, travel.y * per_size};
     z = {start.z, travel.z};
@@ -145,7 +145,7 @@ template <SurfaceKind kSurface>
 void read_coarse_gaps(Cursor& cursor, const RayLine& line, const RayCell& cell,
                       auto& out) noexcept {
   const double length = cell.stretch.to - cell.stretch.from;
-  const Vector middle = line.at(cell.stretch.from + length / 2), travel = line.step * length;
+  const Vec3 middle = line.at(cell.stretch.from + length / 2), travel = line.step * length;
   Column column;
   read_coarse_column(cursor, PositionScale::position(inside_of(cell.rect, middle)), column);
   cursor.record->missed_page.set(cursor.page.key);

@@ -30,8 +30,8 @@ UF_INLINE void write_state(const SurfaceState& state, uint32_t generation,
 UF_INLINE void write_miss(double distance, uint32_t status, uf_ray_hit& out) noexcept {
   write_flags(0, 0, 0, out);
   out.distance = distance;
-  Vector{NAN, NAN, NAN}.store(out.point);
-  Vector{0, 0, 1}.store(out.normal);
+  Vec3{NAN, NAN, NAN}.store(out.point);
+  Vec3{0, 0, 1}.store(out.normal);
   write_state({0, 0, 0, 0, 0, status}, 0, out);
 }
 
@@ -42,15 +42,14 @@ UF_INLINE Point in_metres(const Cursor& cursor, Point cells) noexcept {
 
 /// The normal stays in doubles, because GCC 12 can leave out a rounding to float and back, and then
 /// x86-64 and Arm would differ.
-UF_INLINE void write_normal(const Cursor& cursor, const Vector& normal, uf_ray_hit& out) noexcept {
+UF_INLINE void write_normal(const Cursor& cursor, const Vec3& normal, uf_ray_hit& out) noexcept {
   const double cos = cursor.frame.cos, sin = cursor.frame.sin;
-  Vector{cos * normal.x + sin * normal.y + 0.0, cos * normal.y - sin * normal.x + 0.0,
-         normal.z + 0.0}
+  Vec3{cos * normal.x + sin * normal.y + 0.0, cos * normal.y - sin * normal.x + 0.0, normal.z + 0.0}
       .store(out.normal);
 }
 
-UF_INLINE void write_point(const uf_ray& ray, const Vector& direction, uf_ray_hit& out) noexcept {
-  (Vector::of(ray.origin) + direction * out.distance).store(out.point);
+UF_INLINE void write_point(const uf_ray& ray, const Vec3& direction, uf_ray_hit& out) noexcept {
+  (Vec3::of(ray.origin) + direction * out.distance).store(out.point);
 }
 
 /// How a face lies, whichever ray meets it.
@@ -60,8 +59,8 @@ struct FaceAspect {
   UF_INLINE FaceAspect(const CutFace& face, const Vec3& front) noexcept
       : is_steep((face.flags & CutFace::kSteep) != 0), looks_down(!is_steep && front.z < 0) {}
 
-  UF_INLINE Vector normal(const Vec3& front) const noexcept {
-    return Vector{front.x, front.y, front.z}.unit() * (looks_down ? -1 : 1);
+  UF_INLINE Vec3 normal(const Vec3& front) const noexcept {
+    return Vec3{front.x, front.y, front.z}.unit() * (looks_down ? -1 : 1);
   }
 };
 

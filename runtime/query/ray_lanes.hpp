@@ -96,7 +96,7 @@ UF_INLINE double most(Doubles v) noexcept {
   return std::max(v[0], v[1]);
 }
 
-/// Four points or directions. The operations are those of Vector and Vec3, in the same order.
+/// Four points or directions. The operations are those of Vec3, in the same order.
 struct Vectors {
   Doubles x, y, z;
 

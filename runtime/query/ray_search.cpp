@@ -201,7 +201,7 @@ class RaySearch {
     const FaceAspect aspect(hit.face, hit.front);
     out_.from_below = hit.from_behind != aspect.looks_down ? 1 : 0;
     out_.wall = aspect.is_steep ? 1 : 0;
-    const Vector point = line_.at(hit.distance);
+    const Vec3 point = line_.at(hit.distance);
     uf_sample sample = query(cell, hit.distance, point.z + kSameHeight);
     if (aspect.is_steep || !(std::abs(sample.z - point.z) <= kSameHeight)) {
       const Point inside = inside_of(cell.rect, point);
@@ -216,7 +216,7 @@ class RaySearch {
   }
 
   /// `off` is how far the sample's height is from the hit's.
-  void describe_hit(double distance, const uf_sample& sample, const Vector& normal,
+  void describe_hit(double distance, const uf_sample& sample, const Vec3& normal,
                     double off) noexcept {
     out_.hit = 1;
     out_.distance = distance;

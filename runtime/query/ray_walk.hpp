@@ -11,9 +11,9 @@ namespace underfoot {
 
 /// x and y are in cells of the finest level and z in metres; the step is for a metre along the ray.
 struct RayLine {
-  Vector origin, step;
+  Vec3 origin, step;
 
-  Vector at(double distance) const noexcept { return origin + step * distance; }
+  Vec3 at(double distance) const noexcept { return origin + step * distance; }
 };
 
 /// Distances along a ray.
@@ -33,7 +33,7 @@ struct Stretch {
 inline constexpr double kCellInset = 0x1p-16;
 
 /// The nearest point that a query surely finds in these cells.
-UF_INLINE Point inside_of(const CellRect& rect, const Vector& point) noexcept {
+UF_INLINE Point inside_of(const CellRect& rect, const Vec3& point) noexcept {
   return {std::min(std::max(point.x, rect.x0 + kCellInset), rect.x1 - kCellInset),
           std::min(std::max(point.y, rect.y0 + kCellInset), rect.y1 - kCellInset)};
 }
@@ -84,7 +84,7 @@ class RayWalk {
   /// `whole` is not empty, and lies over the terrain's rectangle.
   RayWalk(Cursor& cursor, const RayLine& line, Stretch whole) noexcept
       : cursor_(cursor), line_(line), extent_(cursor.view.header->extent), end_(whole.to) {
-    const Vector start = line.at(whole.from);
+    const Vec3 start = line.at(whole.from);
     enter(index(start.x, extent_.x0, extent_.x1), index(start.y, extent_.y0, extent_.y1),
           whole.from, {});
   }

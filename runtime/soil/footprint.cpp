@@ -35,7 +35,7 @@ void probe_ground(Cursor& cursor, const SoilWheel& wheel, Probes& out) noexcept 
     out.drop[k] = wheel.drop(out.ahead[k]);
     for (size_t line = 0; line < kProbeLines; ++line) {
       const double aside = wheel.width / 2 * (static_cast<int>(line) - 1);
-      const Vector point = wheel.point(out.ahead[k], aside, -out.drop[k]);
+      const Vec3 point = wheel.point(out.ahead[k], aside, -out.drop[k]);
       const Point at = wheel.place(point.x, point.y);
       const size_t probe = line * kProbesPerLine + k;
       x[probe] = at.x, y[probe] = at.y, out.left[probe] = point.y, out.up[probe] = point.z;
@@ -112,7 +112,7 @@ void for_probes_near(const Probes& probes, const WheelFootprint& footprint, Visi
 void bound_height(const Probes& probes, WheelFootprint& out) noexcept {
   constexpr double kRounding = 1e-4;
   double lowest = kFurthestMetres, highest = -kFurthestMetres;
-  const Vector normal = out.normal * (1 / out.normal.z);
+  const Vec3 normal = out.normal * (1 / out.normal.z);
   for_probes_near(probes, out, [&](size_t probe) {
     const double height =
         probes.overlap[probe] +
@@ -126,7 +126,7 @@ void measure_sinkage(Cursor& cursor, const SoilWheel& wheel, WheelFootprint& out
   // The lowest point is on an edge of the tread, unless the axle is as good as parallel to the
   // ground.
   const double edge = std::clamp(-1e4 * dot(out.normal, wheel.axle()), -1.0, 1.0);
-  const Vector lowest =
+  const Vec3 lowest =
       cross(wheel.axle(), out.along) * wheel.radius + wheel.axle() * (edge * wheel.width / 2);
   const Point at = wheel.place(lowest.x, lowest.y);
   double z = 0;
@@ -150,7 +150,7 @@ void find_soft_ground(Cursor& cursor, const SoilWheel& wheel, const Probes& prob
   });
   if (soft_layers == 0) return;
   const auto layers_at = [&](double ahead, double aside) {
-    const Vector point = wheel.point(ahead, aside, -wheel.drop(ahead));
+    const Vec3 point = wheel.point(ahead, aside, -wheel.drop(ahead));
     return outdoor_layers_at(cursor, wheel.place(point.x, point.y));
   };
   out.outdoor_layers = layers_at((out.back + out.front) / 2, 0);

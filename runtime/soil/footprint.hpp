@@ -8,31 +8,24 @@
 
 namespace underfoot {
 
-inline double dot(const Vector& a, const Vector& b) noexcept {
-  return a.x * b.x + a.y * b.y + a.z * b.z;
-}
-inline Vector cross(const Vector& a, const Vector& b) noexcept {
-  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
-
 struct SoilWheel {
-  Vector hub;  ///< In the database's coordinates, as the next two are.
+  Vec3 hub;  ///< In the database's coordinates, as the next two are.
   Point forward;
   double z_limit;
   double level, tilt;  ///< The unit axle is (0, level, tilt), and the spoke (0, -tilt, level).
   double radius, width;
 
-  Vector axle() const noexcept { return {0, level, tilt}; }
-  Vector spoke() const noexcept { return {0, -tilt, level}; }
+  Vec3 axle() const noexcept { return {0, level, tilt}; }
+  Vec3 spoke() const noexcept { return {0, -tilt, level}; }
   /// The point that is so far ahead, along the axle, and up the spoke.
-  Vector point(double ahead, double aside, double up) const noexcept {
+  Vec3 point(double ahead, double aside, double up) const noexcept {
     return {ahead, aside * level - up * tilt, aside * tilt + up * level};
   }
   Point place(double x, double y) const noexcept {
     return {hub.x + (x * forward.x - y * forward.y), hub.y + (x * forward.y + y * forward.x)};
   }
   /// A direction of the database's in the wheel's coordinates.
-  Vector own(const Vector& v) const noexcept {
+  Vec3 own(const Vec3& v) const noexcept {
     return {v.x * forward.x + v.y * forward.y, v.y * forward.x - v.x * forward.y, v.z};
   }
   /// How far the tread is under the axle, at this distance ahead of it.
@@ -49,7 +42,7 @@ struct SoilWheel {
 
 struct WheelFootprint {
   /// Unit vectors: out of the ground, along it in the wheel's plane, and across it to the left.
-  Vector normal, along, across;
+  Vec3 normal, along, across;
   double back = 0, front = 0;  ///< The tread is under the original surface only between these.
   /// The ground between those is under the plane with that normal, at this height over the hub.
   double ceiling = 0;

@@ -93,7 +93,7 @@ class Press {
         const Stroke& stroke) noexcept
       : cursor_(cursor), wheel_(wheel), footprint_(footprint), stroke_(stroke) {
     block_.z_ref.fill(wheel.z_limit);
-    const Vector& normal = footprint.normal;
+    const Vec3& normal = footprint.normal;
     const double secant = 1 / wheel.level;
     bound_ = {static_cast<float>(footprint.ceiling + wheel.radius * secant),
               static_cast<float>(-normal.x / normal.z),
@@ -177,8 +177,8 @@ void Press::press_tile(RutKey key, const Box& plan, double south, double north) 
   const double spacing = grid.spacing;
   const Point corner =
       grid.metres(key.column() * double{kRutTileCells}, key.row() * double{kRutTileCells});
-  const Vector origin = wheel_.own({corner.x - wheel_.hub.x, corner.y - wheel_.hub.y, 0});
-  const Vector east = wheel_.own({spacing, 0, 0}), up = wheel_.own({0, spacing, 0});
+  const Vec3 origin = wheel_.own({corner.x - wheel_.hub.x, corner.y - wheel_.hub.y, 0});
+  const Vec3 east = wheel_.own({spacing, 0, 0}), up = wheel_.own({0, spacing, 0});
   // A row that runs along a side of the plan is taken to cross it very slowly.
   const auto inverse = [](double step) { return 1 / (std::abs(step) > 1e-12 ? step : 1e-12); };
   const Point nodes_per{inverse(east.x), inverse(east.y)};
@@ -463,10 +463,10 @@ void Press::gather_forces(size_t first_lane) noexcept {
 }
 
 Pressed Press::result() noexcept {
-  const auto apply = [&](const ForceSums& sums, Vector direction) {
+  const auto apply = [&](const ForceSums& sums, Vec3 direction) {
     // On a tilted wheel, the tread's edge bears whatever would push it across the ground.
     direction = direction + footprint_.across * -dot(direction, footprint_.across);
-    const Vector lever =
+    const Vec3 lever =
         wheel_.point(total(sums.by_ahead), total(sums.by_aside), -total(sums.by_drop));
     out_.force = out_.force + direction * total(sums.force);
     out_.moment = out_.moment + cross(lever, direction);

@@ -27,7 +27,7 @@ struct StripStrength {
 };
 
 struct Pressed {
-  Vector force, moment;  ///< Of the pressure alone.
+  Vec3 force, moment;  ///< Of the pressure alone.
   std::array<StripStrength, kShearStrips> strips{};
   double shear_modulus = 0;    ///< The columns' mean, by their strength; 0 without any strength.
   double back = 0, front = 0;  ///< Of the columns that touch the wheel.

@@ -43,13 +43,13 @@ uf_soil_force refuse_step(Cursor& cursor) noexcept {
 /// Of the wheel that was nearest to where this one's velocity says it came from. One that is not
 /// near, or is beside that place as the twin of a dual wheel is, is another wheel. Then this is a
 /// new one, and takes the place of the wheel that has been idle for longest.
-WheelMemory& recall(SoilStepper& stepper, const SoilWheel& wheel, const Vector& move) noexcept {
+WheelMemory& recall(SoilStepper& stepper, const SoilWheel& wheel, const Vec3& move) noexcept {
   WheelMemory *nearest = nullptr, *idlest = stepper.wheels.data();
   double least = wheel.radius * wheel.radius / 4;
   for (WheelMemory& memory : stepper.wheels) {
     if (memory.turn < idlest->turn) idlest = &memory;
     if (memory.turn == 0) break;
-    const Vector miss = wheel.own(wheel.hub + memory.hub * -1) + move * -1;
+    const Vec3 miss = wheel.own(wheel.hub + memory.hub * -1) + move * -1;
     if (dot(miss, miss) < least && std::abs(dot(miss, wheel.axle())) < wheel.width / 2) {
       nearest = &memory, least = dot(miss, miss);
     }
@@ -59,7 +59,7 @@ WheelMemory& recall(SoilStepper& stepper, const SoilWheel& wheel, const Vector& 
   return *nearest;
 }
 
-Sweep sweep_of(const SoilWheel& wheel, const Vector& moved, double longest) noexcept {
+Sweep sweep_of(const SoilWheel& wheel, const Vec3& moved, double longest) noexcept {
   const double ahead = moved.x, up = dot(moved, wheel.spoke());
   if (!(std::abs(ahead) > std::abs(up) / 2) || std::abs(ahead) > longest) return {};
   // The swept tread is the line along the move that touches the wheel from below.
@@ -117,7 +117,7 @@ void add_shear(const SoilWheel& wheel, const WheelFootprint& footprint, double t
   std::array<Mobilised, kShearStrips> strips{};
   // Sums by ahead, axle and spoke. Along the track the stress follows the tread, so its lever about
   // the axle is the radius.
-  Vector along, twist, across_lever;
+  Vec3 along, twist, across_lever;
   double across = 0;
   for (int k = 0; k < kShearStrips; ++k) {
     const double ahead = first + k * length;
@@ -131,10 +131,10 @@ void add_shear(const SoilWheel& wheel, const WheelFootprint& footprint, double t
     if (pressed.strips[k].force == 0) continue;
     const auto [force, moment] = pressed.strips[k];
     const double drop = wheel.drop(ahead), sideways = strips[k].across;
-    along = along + Vector{drop, wheel.radius * wheel.radius, ahead} * (strips[k].along * force);
-    twist = twist + Vector{ahead, 0, -drop} * (strips[k].along * moment);
+    along = along + Vec3{drop, wheel.radius * wheel.radius, ahead} * (strips[k].along * force);
+    twist = twist + Vec3{ahead, 0, -drop} * (strips[k].along * moment);
     across += sideways * force;
-    across_lever = across_lever + Vector{ahead * force, moment, -drop * force} * sideways;
+    across_lever = across_lever + Vec3{ahead * force, moment, -drop * force} * sideways;
   }
   const double per_radius = 1 / wheel.radius;
   pressed.force =
@@ -150,8 +150,8 @@ void add_shear(const SoilWheel& wheel, const WheelFootprint& footprint, double t
 
 uf_soil_force step_in_soil(Cursor& cursor, SoilStepper& stepper, const uf_soil_wheel& given,
                            double dt) noexcept {
-  const auto hub = placed_in_database(cursor.frame, Vector::of(given.hub));
-  const auto axle = direction_of(Vector::of(given.axle));
+  const auto hub = placed_in_database(cursor.frame, Vec3::of(given.hub));
+  const auto axle = direction_of(Vec3::of(given.axle));
   if (!hub || !axle || !has_sound_numbers(given, dt)) return refuse_step(cursor);
   const double level = std::sqrt(axle->x * axle->x + axle->y * axle->y);
   if (level < kLeastAxleLevel) return refuse_step(cursor);
@@ -166,8 +166,8 @@ uf_soil_force step_in_soil(Cursor& cursor, SoilStepper& stepper, const uf_soil_w
                         .radius = given.radius,
                         .width = given.width};
   const double* v = given.velocity;
-  const Vector velocity{v[0] * forward.x + v[1] * forward.y, v[1] * forward.x - v[0] * forward.y,
-                        v[2]};
+  const Vec3 velocity{v[0] * forward.x + v[1] * forward.y, v[1] * forward.x - v[0] * forward.y,
+                      v[2]};
   const WithoutAllowance exact_limit(cursor);
   const WheelFootprint footprint = find_footprint(cursor, wheel);
   if (!can_press(cursor, wheel, footprint)) return refuse_step(cursor);
@@ -176,7 +176,7 @@ uf_soil_force step_in_soil(Cursor& cursor, SoilStepper& stepper, const uf_soil_w
   uf_soil_force out{0, {}, {}, footprint.sinkage, footprint.status};
   Pressed pressed;
   if (!footprint.is_empty()) {
-    const Vector moved = wheel.own(wheel.hub + memory.hub * -1);
+    const Vec3 moved = wheel.own(wheel.hub + memory.hub * -1);
     pressed = stepper.press_columns(
         cursor, wheel, footprint,
         {sweep_of(wheel, moved, kLongestSweep * cursor.ruts.soil.grid.spacing),
@@ -194,9 +194,9 @@ uf_soil_force step_in_soil(Cursor& cursor, SoilStepper& stepper, const uf_soil_w
     memory.strips = {};
   }
 
-  const auto to_frame = [&](const Vector& own) {
-    return Vector{own.x * forward.x - own.y * forward.y + 0.0,
-                  own.x * forward.y + own.y * forward.x + 0.0, own.z};
+  const auto to_frame = [&](const Vec3& own) {
+    return Vec3{own.x * forward.x - own.y * forward.y + 0.0,
+                own.x * forward.y + own.y * forward.x + 0.0, own.z};
   };
   to_frame(pressed.force).store(out.force);
   to_frame(pressed.moment).store(out.moment);

@@ -18,7 +18,7 @@ struct Mobilised {
 
 struct WheelMemory {
   uint64_t turn = 0;                             ///< When it was last stepped; 0 if never.
-  Vector hub;                                    ///< In the database's coordinates.
+  Vec3 hub;                                      ///< In the database's coordinates.
   double first_ahead = 0, strips_per_metre = 0;  ///< Where the strips were, ahead of the hub.
   std::array<Mobilised, kShearStrips> strips{};
 };

@@ -24,28 +24,28 @@ AnalyticSheet level_sheet(double z) {
   return {[z](double, double) { return z; }};
 }
 
-uf_wheel wheel_at(Vector hub, int model, Vector axle = {0, 1, 0}, double radius = kRadius) {
+uf_wheel wheel_at(Vec3 hub, int model, Vec3 axle = {0, 1, 0}, double radius = kRadius) {
   return {sizeof(uf_wheel), {hub.x, hub.y, hub.z}, {axle.x, axle.y, axle.z}, radius, 0.2, model};
 }
 
-Vector axle_of(double heading, double camber) {
+Vec3 axle_of(double heading, double camber) {
   return {-std::sin(heading) * std::cos(camber), std::cos(heading) * std::cos(camber),
           std::sin(camber)};
 }
 
-double inner_product(const Vector& a, const Vector& b) {
+double inner_product(const Vec3& a, const Vec3& b) {
   return a.x * b.x + a.y * b.y + a.z * b.z;
 }
 
 /// The nearest ground in the wheel's plane: bisects along each of 1401 spokes.
-double nearest_by_brute_force(uf::Cursor& cursor, Vector hub, Vector axle) {
-  const Vector forward = Vector{axle.y, -axle.x, 0}.unit();
-  const Vector down = (axle * axle.z + Vector{0, 0, -1}).unit();
+double nearest_by_brute_force(uf::Cursor& cursor, Vec3 hub, Vec3 axle) {
+  const Vec3 forward = Vec3{axle.y, -axle.x, 0}.unit();
+  const Vec3 down = (axle * axle.z + Vec3{0, 0, -1}).unit();
   double nearest = 2 * kRadius;
   for (int spoke = -700; spoke <= 700; ++spoke) {
-    const Vector along = forward * std::sin(spoke * 0.002) + down * std::cos(spoke * 0.002);
+    const Vec3 along = forward * std::sin(spoke * 0.002) + down * std::cos(spoke * 0.002);
     const auto is_buried = [&](double distance) {
-      const Vector point = hub + along * distance;
+      const Vec3 point = hub + along * distance;
       return point.z <= cursor.query(point.x, point.y).z;
     };
     if (!is_buried(nearest)) continue;
@@ -78,12 +78,12 @@ TEST(WheelContact,
   for (const auto& [slope_x, slope_y] : {Point{0, 0}, Point{0.25, -0.5}, Point{-0.75, 0.125}}) {
     const auto plane = [a = slope_x, b = slope_y](double x, double y) { return a * x + b * y; };
     TyreSite site(yard({{plane}}));
-    const Vector normal = Vector{-slope_x, -slope_y, 1}.unit();
+    const Vec3 normal = Vec3{-slope_x, -slope_y, 1}.unit();
     for (int trial = 0; trial < 300; ++trial) {
-      const Vector axle = axle_of(dice(-4, 4), dice(-0.3, 0.3));
+      const Vec3 axle = axle_of(dice(-4, 4), dice(-0.3, 0.3));
       const double x = dice(-2, 2), y = dice(-2, 2), distance = dice(0.24, 0.4);
-      const Vector point{x, y, plane(x, y)};
-      const Vector hub = point + (normal + axle * -inner_product(normal, axle)).unit() * distance;
+      const Vec3 point{x, y, plane(x, y)};
+      const Vec3 hub = point + (normal + axle * -inner_product(normal, axle)).unit() * distance;
       const uf_wheel wheel = wheel_at(hub, trial % 3, axle * dice(-9, 9));
       const uf_contact contact = site.cursor.wheel_contact(wheel);
       SCOPED_TRACE(trial % 3);
@@ -103,8 +103,8 @@ TEST(WheelContact, agrees_with_brute_force_on_rolling_ground) {
     Dice dice;
     for (int trial = 0; trial < 200; ++trial) {
       const double x = dice(-3, 3), y = dice(-3, 3);
-      const Vector hub{x, y, site.cursor.query(x, y).z + dice(0.27, 0.31)};
-      const Vector axle = axle_of(dice(-4, 4), dice(-0.2, 0.2));
+      const Vec3 hub{x, y, site.cursor.query(x, y).z + dice(0.27, 0.31)};
+      const Vec3 axle = axle_of(dice(-4, 4), dice(-0.2, 0.2));
       const double expected = kRadius - nearest_by_brute_force(site.cursor, hub, axle);
       const auto penetration = [&](int model) {
         return site.cursor.wheel_contact(wheel_at(hub, model, axle)).penetration;
@@ -114,7 +114,7 @@ TEST(WheelContact, agrees_with_brute_force_on_rolling_ground) {
       narrow.width = 0.1;
       ASSERT_NEAR(site.cursor.wheel_contact(narrow).penetration, expected, 5e-4);
       // A wide tread also meets what rises under a shoulder, above the slope across it.
-      const Vector shoulder = axle * 0.1;
+      const Vec3 shoulder = axle * 0.1;
       const double left = nearest_by_brute_force(site.cursor, hub + shoulder, axle),
                    right = nearest_by_brute_force(site.cursor, hub + shoulder * -1, axle);
       ASSERT_GT(penetration(UF_CONTACT_ENVELOPING), expected - 5e-4);
@@ -169,8 +169,8 @@ TEST(WheelContact, climbs_a_step_before_the_hub_reaches_it_only_if_it_envelops) 
   TyreSite site(track({[](double x, double) { return x >= 0 ? 0.125 : 0; },
                        [](double x, double) -> uint16_t { return x > -0.01 ? 2 : 1; }}));
   for (int step = 0; step < 50; ++step) {
-    const Vector hub{-0.23 + step * 0.001, 0, kRadius};
-    const Vector to_hub = hub + Vector{0, 0, -0.125};
+    const Vec3 hub{-0.23 + step * 0.001, 0, kRadius};
+    const Vec3 to_hub = hub + Vec3{0, 0, -0.125};
     const uf_contact contact = site.cursor.wheel_contact(wheel_at(hub, UF_CONTACT_ENVELOPING));
     // The corner lies between two samples, which are a fiftieth of the radius apart.
     ASSERT_NEAR(contact.penetration, kRadius - std::hypot(to_hub.x, to_hub.z), kRadius / 50);
@@ -183,7 +183,7 @@ TEST(WheelContact, climbs_a_step_before_the_hub_reaches_it_only_if_it_envelops) 
 TEST(WheelContact, rolls_over_a_half_round_at_the_sum_of_the_radii) {
   TyreSite site(track({[](double x, double) { return std::sqrt(std::max(0.0, 0.01 - x * x)); }}));
   for (int step = -70; step <= 70; ++step) {
-    const Vector spoke{std::sin(step * 0.01), 0, std::cos(step * 0.01)};
+    const Vec3 spoke{std::sin(step * 0.01), 0, std::cos(step * 0.01)};
     for (const int model : {UF_CONTACT_ENVELOPING, UF_CONTACT_SINGLE_POINT}) {
       if (model == UF_CONTACT_SINGLE_POINT && std::abs(spoke.x) * 0.395 > 0.09) continue;
       const uf_contact contact = site.cursor.wheel_contact(wheel_at(spoke * 0.395, model));

@@ -66,21 +66,21 @@ Points valid_points(const Box& box, double z_min, double z_max) {
 }
 
 /// Wheels that stand, lie, float and are buried, and rays that run along every axis and face.
-uint32_t touch_and_look(uf::Cursor& cursor, const Vector& ground, size_t turn) {
-  constexpr std::array<Vector, 9> kWays{{{1, 0, 0},
-                                         {0, -1, 0},
-                                         {0, 0, -1},
-                                         {0, 0, 1},
-                                         {1, 1, 0},
-                                         {2, 1, -0.5},
-                                         {1, 1e-320, -1e-310},
-                                         {1e-200, 1e-17, -1},
-                                         {DBL_MAX, -DBL_MAX, -1e307}}};
+uint32_t touch_and_look(uf::Cursor& cursor, const Vec3& ground, size_t turn) {
+  constexpr std::array<Vec3, 9> kWays{{{1, 0, 0},
+                                       {0, -1, 0},
+                                       {0, 0, -1},
+                                       {0, 0, 1},
+                                       {1, 1, 0},
+                                       {2, 1, -0.5},
+                                       {1, 1e-320, -1e-310},
+                                       {1e-200, 1e-17, -1},
+                                       {DBL_MAX, -DBL_MAX, -1e307}}};
   constexpr std::array kLifts{0.29, 0.0, 1.5, -0.2, 9e8, 40.0, -9e8};
   constexpr std::array kRadii{0.3, 0.3, 0.001, 1000.0};
   const double z = ground.z + kLifts[turn % kLifts.size()], radius = kRadii[turn % kRadii.size()];
   uint32_t status = 0;
-  for (const Vector& way : kWays) {
+  for (const Vec3& way : kWays) {
     for (const int model :
          {UF_CONTACT_SINGLE_POINT, UF_CONTACT_FOUR_POINT, UF_CONTACT_ENVELOPING}) {
       const double width = turn % 3 == 0 ? 0 : radius;

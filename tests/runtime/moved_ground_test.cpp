@@ -320,19 +320,19 @@ TEST_P(MovedGround, stops_a_ray_where_a_march_does) {
     aim = {std::clamp(aim.x, kCorner.x + 9, kCorner.x + 59),
            std::clamp(aim.y, kCorner.y + 4.5, kCorner.y + 43)};
     const double turn = dice_(0, 7), dip = trial % 4 == 0 ? dice_(-0.1, 0.1) : dice_(-0.3, 1.6);
-    const Vector way = trial % 50 == 1   ? Vector{0, 0, -1}
-                       : trial % 50 == 2 ? Vector{1, 0, -0.125}.unit()
-                                         : Vector{std::cos(turn) * std::cos(dip),
-                                                  std::sin(turn) * std::cos(dip), -std::sin(dip)};
-    const Vector origin =
-        Vector{aim.x, aim.y, ground(aim.x, aim.y) + dice_(0, 0.05)} + way * -dice_(0, 2);
+    const Vec3 way = trial % 50 == 1   ? Vec3{0, 0, -1}
+                     : trial % 50 == 2 ? Vec3{1, 0, -0.125}.unit()
+                                       : Vec3{std::cos(turn) * std::cos(dip),
+                                              std::sin(turn) * std::cos(dip), -std::sin(dip)};
+    const Vec3 origin =
+        Vec3{aim.x, aim.y, ground(aim.x, aim.y) + dice_(0, 0.05)} + way * -dice_(0, 2);
     auto ray = uf::sized<uf_ray>();
     origin.store(ray.origin), way.store(ray.direction), ray.length = 4;
     if (std::min(origin.y, (origin + way * 4).y) < kCorner.y + 0.1) continue;
     const uf_ray_hit hit = cast(ray);
     ASSERT_EQ(hit.status, 0U) << trial;
     const auto gap = [&](double distance) {
-      const Vector p = origin + way * distance;
+      const Vec3 p = origin + way * distance;
       return p.z - ground(p.x, p.y);
     };
     const double side = gap(0) > 0 ? 1 : -1;
@@ -367,7 +367,7 @@ TEST_P(MovedGround, raises_no_floating_point_exception_for_any_ray) {
   for (int trial = 0; trial < 3000; ++trial) {
     const auto any = [&] { return steps[size_t(dice_(0, steps.size()))]; };
     const Point p = trial % 3 == 0 ? at(4.0 * (trial % 17), 4.0 * (trial % 16)) : some_point();
-    const Vector way{any(), any(), trial % 2 == 0 ? any() : -1.0};
+    const Vec3 way{any(), any(), trial % 2 == 0 ? any() : -1.0};
     if (way.x == 0 && way.y == 0 && way.z == 0) continue;
     const uf_ray_hit hit =
         cast({sizeof(uf_ray), {p.x, p.y, dice_(98, 102)}, {way.x, way.y, way.z}, INFINITY, 0, 64});
@@ -493,12 +493,14 @@ TEST(Earthworks, give_each_answer_the_ground_of_its_generation_while_they_come_a
     }
     done = true;
   });
-  const auto check = [](double z, uint32_t generation, uint32_t status) {
+  size_t checked = 0;
+  const auto check = [&](double z, uint32_t generation, uint32_t status) {
     const double wanted = generation % 2 == 0 ? 0 : -1.0 - generation / 2 % 7;
     if (status != 0) return;
+    ++checked;
     EXPECT_NEAR(z, wanted, 1e-9) << generation;
   };
-  while (!done && !HasFailure()) {
+  do {
     const uf_sample sample = cursor.query(20, 20);
     check(sample.z, sample.generation, sample.status);
     const uf_ray_hit hit = cursor.ray_cast({sizeof(uf_ray), {20, 20, 1}, {0, 0, -1}, 99, 0, 0});
@@ -510,8 +512,9 @@ TEST(Earthworks, give_each_answer_the_ground_of_its_generation_while_they_come_a
     out.z = z.data(), out.generation = generation.data(), out.status = status.data();
     cursor.query_batch(z.size(), place.data(), place.data(), nullptr, out);
     for (size_t k = 0; k < z.size(); ++k) check(z[k], generation[k], status[k]);
-  }
+  } while (!done && !HasFailure());
   sender.join();
+  EXPECT_GT(checked, 0U);
 }
 
 }  // namespace

@@ -10,9 +10,9 @@ namespace underfoot::testing::ray_test {
 namespace {
 
 constexpr std::array kSurfaces{SurfaceKind::linear, SurfaceKind::smooth};
-constexpr Vector kDown{0, 0, -1};
+constexpr Vec3 kDown{0, 0, -1};
 
-uf_ray ray_from(Vector origin, Vector direction, double length = INFINITY) {
+uf_ray ray_from(Vec3 origin, Vec3 direction, double length = INFINITY) {
   auto ray = uf::sized<uf_ray>();
   origin.store(ray.origin), direction.store(ray.direction);
   ray.length = length;
@@ -37,7 +37,7 @@ AnalyticTerrain rough_with_deck(SurfaceKind surface) {
 }
 
 /// Solves every cell of every sheet on its own, in long double.
-long double first_hit_by_brute_force(const AnalyticTerrain& terrain, Vector o, Vector d) {
+long double first_hit_by_brute_force(const AnalyticTerrain& terrain, Vec3 o, Vec3 d) {
   using Real = long double;
   Real first = INFINITY;
   for (const AnalyticSheet& sheet : terrain.sheets) {
@@ -64,9 +64,9 @@ long double first_hit_by_brute_force(const AnalyticTerrain& terrain, Vector o, V
 }
 
 /// Marches on point queries until the ray changes sides of a surface, then bisects.
-double first_hit_by_marching(uf::Cursor& cursor, Vector o, Vector d, double length, double step) {
+double first_hit_by_marching(uf::Cursor& cursor, Vec3 o, Vec3 d, double length, double step) {
   const auto side = [&](double t) {
-    const Vector p = o + d * t;
+    const Vec3 p = o + d * t;
     std::array<uf_sample, UF_MAX_SURFACES> all;
     const size_t count = cursor.query_all(p.x, p.y, all.data(), all.size());
     if ((all[0].status & UF_OUTSIDE) != 0) return std::pair<size_t, long>{0, 0};
@@ -92,9 +92,9 @@ TEST(RayCast, equals_brute_force_over_all_bilinear_cells) {
   Dice dice;
   int hits = 0, undersides = 0;
   for (int trial = 0; trial < 3000; ++trial) {
-    const Vector origin{dice(-16, 16), dice(-16, 16), dice(-2, 8)};
-    const Vector direction =
-        Vector{trial % 5 == 0 ? 0 : dice(-1, 1), trial % 7 == 0 ? 0 : dice(-1, 1), dice(-0.6, 0.3)}
+    const Vec3 origin{dice(-16, 16), dice(-16, 16), dice(-2, 8)};
+    const Vec3 direction =
+        Vec3{trial % 5 == 0 ? 0 : dice(-1, 1), trial % 7 == 0 ? 0 : dice(-1, 1), dice(-0.6, 0.3)}
             .unit();
     const double length = dice(1, 40);
     const auto expected = static_cast<double>(first_hit_by_brute_force(terrain, origin, direction));
@@ -120,8 +120,8 @@ TEST(RayCast, equals_marching_on_a_smooth_surface) {
   Dice dice;
   int hits = 0;
   for (int trial = 0; trial < 1000; ++trial) {
-    const Vector origin{dice(-14, 14), dice(-14, 14), dice(-1, trial % 2 == 0 ? 1.5 : 7)};
-    const Vector direction = Vector{dice(-1, 1), dice(-1, 1), dice(-0.4, 0.2)}.unit();
+    const Vec3 origin{dice(-14, 14), dice(-14, 14), dice(-1, trial % 2 == 0 ? 1.5 : 7)};
+    const Vec3 direction = Vec3{dice(-1, 1), dice(-1, 1), dice(-0.4, 0.2)}.unit();
     const double expected = first_hit_by_marching(site.cursor, origin, direction, 15, 0.004);
     const uf_ray_hit hit = site.cursor.ray_cast(ray_from(origin, direction, 15));
     ASSERT_NEAR(hit.distance, std::min(expected, 15.0), 1e-4) << trial;
@@ -165,9 +165,9 @@ TEST(RayCast, crosses_zones_of_any_ratio) {
     TyreSite site(strip_through_coarse_ground(surface));
     Dice dice;
     for (int trial = 0; trial < 150; ++trial) {
-      const Vector aim{dice(0.5, 2), dice(-2, 2), 0}, away{dice(-1, 1), dice(-0.5, 0.5), 0.25};
-      const Vector origin = aim + away.unit() * 2 + Vector{0, 0, site.cursor.query(aim.x, aim.y).z};
-      const Vector direction = away.unit() * -1;
+      const Vec3 aim{dice(0.5, 2), dice(-2, 2), 0}, away{dice(-1, 1), dice(-0.5, 0.5), 0.25};
+      const Vec3 origin = aim + away.unit() * 2 + Vec3{0, 0, site.cursor.query(aim.x, aim.y).z};
+      const Vec3 direction = away.unit() * -1;
       const uf_ray_hit hit = site.cursor.ray_cast(ray_from(origin, direction, 3));
       ASSERT_EQ(hit.hit, 1);
       ASSERT_NEAR(hit.distance, first_hit_by_marching(site.cursor, origin, direction, 3, 2e-4),
@@ -186,9 +186,9 @@ TEST(RayCast, never_slips_through_the_border_of_a_cell_a_page_or_a_zone) {
     for (int trial = 0; trial < 20000; ++trial) {
       const double x = std::array{-4.0, 0.0, 1.0, 1.25, 1.5, 4.0}[trial % 6];
       const double y = trial % 5 < 2 ? std::round(dice(-3, 3)) : dice(-3, 3);
-      const Vector aim{x, y, site.cursor.query(x, y).z + (trial % 7 < 3 ? 0 : dice(-2e-5, 2e-5))};
+      const Vec3 aim{x, y, site.cursor.query(x, y).z + (trial % 7 < 3 ? 0 : dice(-2e-5, 2e-5))};
       const auto part = [&] { return trial % 11 < 4 ? std::round(dice(-1.4, 1.4)) : dice(-1, 1); };
-      const Vector away = Vector{part(), part(), trial % 13 < 3 ? -0.3 : 0.3}.unit();
+      const Vec3 away = Vec3{part(), part(), trial % 13 < 3 ? -0.3 : 0.3}.unit();
       const uf_ray_hit hit = site.cursor.ray_cast(ray_from(aim + away * 0.5, away * -1, 1));
       ASSERT_EQ(std::tuple(hit.hit, hit.wall, hit.from_below), std::tuple(1, 0, away.z < 0))
           << trial;
@@ -226,7 +226,7 @@ TEST(RayCast, stops_at_cliffs_and_kerbs_but_passes_under_a_decks_edge) {
   TyreSite site({{{{0, 0, 40, 8}, 0}},
                  {slab(0, {0, 0, 30, 8}, 1), slab(3, {30, 0, 40, 8}, 12),
                   slab(5, {10, 0, 15, 8}, 2), slab(5.25, {15, 0, 20, 8}, 3)}});
-  const auto cast = [&](Vector origin, double along) {
+  const auto cast = [&](Vec3 origin, double along) {
     const uf_ray_hit hit = site.cursor.ray_cast(ray_from(origin, {along, 0, 0}));
     return std::tuple(hit.point[0], hit.wall, hit.from_below, hit.normal[0], int{hit.material});
   };
@@ -239,7 +239,7 @@ TEST(RayCast, stops_at_cliffs_and_kerbs_but_passes_under_a_decks_edge) {
 TEST(RayCast, hits_nothing_where_there_is_no_terrain_and_says_so) {
   TyreSite site({{{{0, 0, 20, 8}, 0}},
                  {slab(0, {0, 0, 10, 8}, cell::kOutside), slab(0, {10, 0, 20, 8}, cell::kFilled)}});
-  const auto cast = [&](Vector origin, Vector direction, double length) {
+  const auto cast = [&](Vec3 origin, Vec3 direction, double length) {
     const uf_ray_hit hit = site.cursor.ray_cast(ray_from(origin, direction, length));
     return std::tuple(hit.hit, int(hit.status));
   };
@@ -257,7 +257,7 @@ TEST(RayCast, says_how_far_it_got_and_goes_on_to_the_same_hit) {
                  {slab(0, {0, 0, 150, 200}, 1), slab(3, {150, 0, 200, 200}, 12),
                   slab(9, {0, 0, 200, 200}, 2)}});
   for (uint32_t cells = 1; cells < 60; ++cells) {
-    for (const Vector direction : {Vector{1, 0, 0}, Vector{1, 1, 0}, Vector{1, 0.3, -0.02}}) {
+    for (const Vec3 direction : {Vec3{1, 0, 0}, Vec3{1, 1, 0}, Vec3{1, 0.3, -0.02}}) {
       uf_ray ray = ray_from({0, 0, 2}, direction);
       const uf_ray_hit whole = site.cursor.ray_cast(ray);
       ray.max_cells = cells;
@@ -297,7 +297,7 @@ TEST(RayCast, honours_the_cursors_frame_at_map_coordinates) {
   site.cursor.set_frame(500004, 5400004, 2000, M_PI / 2);
   const uf_ray_hit hit = site.cursor.ray_cast(ray_from({-1, 1, 1.1}, {1, 0, 0}));
   EXPECT_LT(distance_between(hit.point, {2.2, 1, 1.1}), 1e-8);
-  EXPECT_LT(distance_between(hit.normal, Vector{-0.5, 0, 1}.unit()), 1e-6);
+  EXPECT_LT(distance_between(hit.normal, Vec3{-0.5, 0, 1}.unit()), 1e-6);
 }
 
 TEST(RayCast, is_exact_or_within_its_error_while_pages_come_and_go) {

@@ -41,7 +41,7 @@ inline AnalyticTerrain wide_hills() {
           {{[](double x, double y) { return 3 * std::sin(x / 20) + 2 * std::cos(y / 15); }}}};
 }
 
-inline double distance_between(const double* a, const Vector& b) {
+inline double distance_between(const double* a, const Vec3& b) {
   return std::hypot(a[0] - b.x, a[1] - b.y, a[2] - b.z);
 }
 
