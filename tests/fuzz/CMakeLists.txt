@@ -72,7 +72,7 @@ if(UNDERFOOT_FUZZERS)
   underfoot_trace(base ${parses} settings/*.cpp text/*.cpp)
   underfoot_trace(format ${computes} hazard_parts.cpp leaf_codec.cpp river_height_table.cpp
                   page_codec.cpp summary.cpp zone_index.cpp)
-  underfoot_trace(shm ${computes} terrain_image.cpp)
+  underfoot_trace(shm ${computes} segment_plan.cpp terrain_image.cpp)
   underfoot_trace(runtime ${parses} events/journal.cpp events/scenario.cpp events/timed_event.cpp)
   underfoot_trace(runtime ${parses} soil/rut_file.cpp)
   underfoot_trace(runtime ${computes} query/*column.cpp query/locate.cpp query/general_query.cpp)
