@@ -18,14 +18,3 @@ endforeach()
 # These time the hazard engine itself and write journals, both of which libunderfoot.so hides.
 target_link_libraries(bench_hazards PRIVATE underfoot_core)
 target_link_libraries(bench_restart PRIVATE underfoot_core)
-
-# CI builds this, to learn in a fraction of the time that every benchmark still compiles.
-file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
-add_library(benchmarks_compile OBJECT ${programs} ${support})
-target_link_libraries(benchmarks_compile PRIVATE
-  underfoot_test_support underfoot_cli underfoot_core benchmark::benchmark embree)
-target_include_directories(benchmarks_compile SYSTEM PRIVATE ${BULLET_INCLUDE_DIRS})
-target_compile_options(benchmarks_compile PRIVATE -O0)
-target_precompile_headers(benchmarks_compile PRIVATE <chrono> <filesystem> <fmt/format.h> <functional>
-                                                     <map> <random> <thread>)
-set_target_properties(benchmarks_compile PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

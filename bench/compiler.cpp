@@ -6,8 +6,9 @@
 #include <algorithm>
 #include <random>
 
+#include "bench/support/compile.hpp"
 #include "bench/support/fractal.hpp"
-#include "bench/support/race.hpp"
+#include "bench/support/program.hpp"
 #include "bench/support/timing.hpp"
 #include "compiler/layout/layout_file.hpp"
 #include "compiler/plan/zoning.hpp"

@@ -11,6 +11,7 @@
 #include <fstream>
 #include <numbers>
 
+#include "bench/support/compile.hpp"
 #include "bench/support/timing.hpp"
 #include "cli/tools/drive/drive.hpp"
 #include "compiler/compile.hpp"

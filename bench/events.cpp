@@ -11,7 +11,7 @@
 #include <thread>
 
 #include "base/error.hpp"
-#include "bench/support/race.hpp"
+#include "bench/support/program.hpp"
 #include "bench/support/timing.hpp"
 #include "tests/support/analytic_database.hpp"
 #include "tests/support/files.hpp"

@@ -11,7 +11,7 @@
 #include <cmath>
 #include <map>
 
-#include "bench/support/race.hpp"
+#include "bench/support/program.hpp"
 #include "bench/support/scanline.hpp"
 #include "bench/support/timing.hpp"
 #include "format/database.hpp"

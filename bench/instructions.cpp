@@ -7,7 +7,7 @@
 #include <random>
 #include <sstream>
 
-#include "bench/support/race.hpp"
+#include "bench/support/program.hpp"
 #include "tests/support/analytic_database.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/program.hpp"

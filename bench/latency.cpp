@@ -7,9 +7,11 @@
 #include <chrono>
 #include <cmath>
 
+#include "bench/support/compile.hpp"
 #include "bench/support/fleet.hpp"
 #include "bench/support/peers.hpp"
-#include "bench/support/race.hpp"
+#include "bench/support/program.hpp"
+#include "bench/support/workload.hpp"
 #include "tests/support/files.hpp"
 
 using namespace underfoot;

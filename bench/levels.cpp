@@ -3,7 +3,9 @@
 
 #include <cmath>
 
+#include "bench/support/compile.hpp"
 #include "bench/support/peers.hpp"
+#include "bench/support/program.hpp"
 #include "bench/support/race.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/meshes.hpp"

@@ -4,6 +4,7 @@
 
 #include <list>
 
+#include "bench/support/program.hpp"
 #include "bench/support/race.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/soil_site.hpp"

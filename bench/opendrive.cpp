@@ -7,7 +7,9 @@
 #include <cmath>
 #include <deque>
 
+#include "bench/support/compile.hpp"
 #include "bench/support/fractal.hpp"
+#include "bench/support/program.hpp"
 #include "bench/support/race.hpp"
 #include "tests/support/files.hpp"
 

@@ -1,7 +1,8 @@
 // A fleet on a terrain far larger than the server's memory. --side=N and --seconds=S change it.
+#include "bench/support/compile.hpp"
 #include "bench/support/fleet.hpp"
 #include "bench/support/fractal.hpp"
-#include "bench/support/race.hpp"
+#include "bench/support/program.hpp"
 #include "tests/support/files.hpp"
 
 using namespace underfoot;

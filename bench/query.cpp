@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "bench/support/compile.hpp"
 #include "bench/support/peers.hpp"
+#include "bench/support/program.hpp"
 #include "bench/support/race.hpp"
 #include "tests/support/files.hpp"
 

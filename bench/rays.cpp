@@ -8,8 +8,10 @@
 #include <ctime>
 #include <numbers>
 
+#include "bench/support/compile.hpp"
 #include "bench/support/peers.hpp"
-#include "bench/support/race.hpp"
+#include "bench/support/program.hpp"
+#include "bench/support/workload.hpp"
 #include "tests/support/analytic_database.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/town.hpp"

@@ -14,7 +14,7 @@
 
 #include "base/error.hpp"
 #include "base/os/file.hpp"
-#include "bench/support/race.hpp"
+#include "bench/support/program.hpp"
 #include "bench/support/timing.hpp"
 #include "runtime/events/journal.hpp"
 #include "tests/support/files.hpp"

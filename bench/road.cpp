@@ -5,7 +5,9 @@
 
 #include <cmath>
 
+#include "bench/support/compile.hpp"
 #include "bench/support/fractal.hpp"
+#include "bench/support/program.hpp"
 #include "bench/support/race.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/roads.hpp"

@@ -12,7 +12,8 @@
 #include <array>
 #include <chrono>
 
-#include "bench/support/race.hpp"
+#include "bench/support/compile.hpp"
+#include "bench/support/program.hpp"
 #include "compiler/compile.hpp"
 #include "compiler/generate/generated_files.hpp"
 #include "compiler/layout/layout_file.hpp"

@@ -5,8 +5,10 @@
 #include <chrono>
 #include <cmath>
 
+#include "bench/support/compile.hpp"
 #include "bench/support/fleet.hpp"
 #include "bench/support/fractal.hpp"
+#include "bench/support/program.hpp"
 #include "bench/support/race.hpp"
 #include "tests/support/files.hpp"
 

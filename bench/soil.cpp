@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include "bench/support/fleet.hpp"
-#include "bench/support/race.hpp"
+#include "bench/support/program.hpp"
 #include "bench/support/timing.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/program.hpp"

@@ -4,8 +4,10 @@
 
 #include <cmath>
 
+#include "bench/support/compile.hpp"
 #include "bench/support/fleet.hpp"
 #include "bench/support/peers.hpp"
+#include "bench/support/program.hpp"
 #include "bench/support/race.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/town.hpp"

@@ -7,6 +7,7 @@
 
 #include "bench/support/fleet.hpp"
 #include "bench/support/peers.hpp"
+#include "bench/support/program.hpp"
 #include "bench/support/race.hpp"
 #include "tests/support/analytic_database.hpp"
 #include "tests/support/files.hpp"

@@ -12,7 +12,7 @@
 #include <random>
 #include <utility>
 
-#include "bench/support/race.hpp"
+#include "bench/support/program.hpp"
 
 namespace underfoot::bench {
 

@@ -5,8 +5,6 @@
 #include <span>
 #include <vector>
 
-#include "tests/support/program.hpp"
-
 namespace underfoot::bench {
 
 /// Row `j` from the south. A smaller terrain is the south-west corner of a larger one.
@@ -26,13 +24,5 @@ std::filesystem::path write_fractal(const std::filesystem::path& folder, int sid
 
 /// So that the next reads come from the disk.
 void drop_from_page_cache(const std::filesystem::path& path);
-
-struct CompileCost {
-  double seconds = 0, peak_bytes = 0, cpu_seconds = 0;
-};
-
-/// Runs `underfoot compile`, and throws if it fails.
-CompileCost compile(const std::filesystem::path& input, const std::filesystem::path& output,
-                    const testing::Words& options = {});
 
 }  // namespace underfoot::bench

@@ -1,9 +1,8 @@
-// Times contenders in one run with Google Benchmark, and reports ratios between them.
+// Times contenders in one run with Google Benchmark.
 #pragma once
 
 #include <functional>
 #include <map>
-#include <optional>
 #include <string>
 
 #include "bench/support/workload.hpp"
@@ -42,16 +41,5 @@ class Race {
  private:
   std::map<std::string, double> medians_;
 };
-
-/// Print a figure beside its target.
-void report_at_most(const std::string& what, double figure, double target);
-void report_at_least(const std::string& what, double figure, double target);
-
-/// Runs a benchmark's body. A failure becomes a message and exit status 1.
-int run_main(const std::function<void()>& body);
-
-/// What follows `--name=` among the arguments.
-std::optional<std::string> text_option(int argc, char** argv, const std::string& name);
-double number_option(int argc, char** argv, const std::string& name, double otherwise);
 
 }  // namespace underfoot::bench
