@@ -73,6 +73,16 @@ TEST_F(CloudFiles, the_usual_markers_of_no_height_are_no_ground) {
   EXPECT_NEAR(z(20, 20) + z(10, 10) + z(30, 30), 102 + 101 + 103, 1e-6);
 }
 
+TEST_F(CloudFiles, a_scanners_pts_file_has_a_count_and_then_intensity_and_colour) {
+  const TestPoints points = ramp_at(0, 0);
+  std::string text = fmt::format("{}\r\n", points.size());
+  for (const TestPoint& p : points)
+    text += fmt::format("{} {} {} -1204 90 120 60\r\n", p.x, p.y, p.z);
+  folder.write("a.pts", text);
+  open_source("a.pts", "ground = 'all'");
+  EXPECT_NEAR(z(20, 20), 102, 1e-6);
+}
+
 TEST_F(CloudFiles, units_come_from_the_wkt_or_the_keys) {
   struct Case {
     TestLas form;

@@ -70,7 +70,7 @@ bool is_las_name(const std::filesystem::path& path) {
 bool has_xyz_extension(const std::string& name) {
   std::filesystem::path plain = lower_case(name);
   if (plain.extension() == ".gz") plain.replace_extension();
-  constexpr std::array kExtensions{".xyz", ".csv", ".tsv", ".txt", ".asc"};
+  constexpr std::array kExtensions{".xyz", ".csv", ".tsv", ".txt", ".asc", ".pts"};
   return std::count(kExtensions.begin(), kExtensions.end(), plain.extension()) > 0;
 }
 

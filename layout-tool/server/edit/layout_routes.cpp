@@ -40,7 +40,7 @@ std::string kind_of_file(const fs::path& path) {
       {"raster",
        {".tif", ".tiff", ".img", ".asc", ".hgt", ".vrt", ".dem", ".dt0", ".dt1", ".dt2", ".bil",
         ".grd", ".bt", ".jp2", ".png", ".bmp", ".r16", ".raw"}},
-      {"points", {".xyz", ".csv", ".tsv"}},
+      {"points", {".xyz", ".csv", ".tsv", ".pts"}},
       {"vector", {".shp", ".gpkg", ".geojson", ".fgb"}},
       {"archive", {".zip", ".gz", ".tar", ".tgz"}}};
   SourceSpec spec;
