@@ -157,6 +157,8 @@ bool PointReader::take_as_first_point() {
     }
     if (numeric.size() < 2 || numeric[1] != numeric[0] + 1) continue;
     if (delimiter == ' ' && numeric.size() < cells_.size()) continue;
+    // A scanner's .pts file has no header, and by its definition begins each row with x, y and z.
+    if (numeric.size() > 3 && lower_case(lines_.name()).ends_with(".pts")) numeric.resize(3);
     if (numeric.size() > 3) {
       throw Error(fmt::format(
           "{}: the row has {} numbers and the file no header; add a first row that names the "

@@ -144,6 +144,7 @@ Json Session::state(bool in_full) const {
   state.set("notice", notice_);
   const std::string inputs = revision_->layout ? stamp_of(*revision_->layout, fence_) : "";
   state.set("inputs", inputs);
+  state.set("database_fault", Json());
   if (const std::optional<Compiled> compiled = find_database()) {
     const bool is_current =
         compiled->scene && made_.text == revision_->text && made_.inputs == inputs;

@@ -39,7 +39,7 @@ def test_the_town(tmp_path: Path) -> None:
     output = follow("town.md", tmp_path)
     assert re.findall(r"^80,0,([\d.]+),.*,(asphalt|concrete),", output, re.MULTILINE) == [
         ("0.000000", "asphalt"), ("5.600000", "concrete")]
-    assert numbers_after("height", output) == [0, 0.12, 0.1]
+    assert numbers_after("height (?=.*least friction)", output) == [0, 0.12, 0.1]
     assert (tmp_path / "wheel.png").exists()
 
 

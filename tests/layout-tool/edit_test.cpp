@@ -171,6 +171,9 @@ TEST(Editing, estimates_the_posts_that_compiling_makes) {
 
 TEST(Running, a_barrier_of_too_many_points_is_refused_before_the_ground_is_sampled) {
   EditedSite site;
+  result_of(site, "api/compile");
+  const Served server(site.folder() / "site.ufdb");
+  site.post("api/run/attach", fmt::format(R"("name": "{}")", server.name()));
   std::string members = R"("kind": "barrier", "above": 1, "line": [0, 0)";
   for (int point = 1; point <= 4096; ++point) members += ", 1, 1";
   EXPECT_THAT(error_of([&] { site.post("api/run/event", members + "]"); }),

@@ -33,7 +33,7 @@ export interface SessionState {
   /** `stale`: the layout has changed since, or it is not known what it was compiled from. */
   compiled: { file: string; content_hash: string; stale: boolean } | null;
   /** Why the file that stands in the database's place cannot be opened. */
-  database_fault?: string | undefined;
+  database_fault?: string | null | undefined;
 }
 
 export interface TerrainState {
