@@ -15,6 +15,7 @@
 #include "compiler/scene.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/roads.hpp"
+#include "underfoot/underfoot.hpp"
 
 using namespace underfoot;
 using namespace underfoot::bench;

@@ -19,6 +19,7 @@
 #include "compiler/layout/layout_file.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/program.hpp"
+#include "underfoot/underfoot.hpp"
 
 namespace underfoot {
 namespace {

@@ -16,6 +16,7 @@
 #include "tests/support/analytic_database.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/program.hpp"
+#include "underfoot/underfoot.hpp"
 
 namespace underfoot::bench {
 namespace {

@@ -20,6 +20,7 @@
 #include "shm/overlay_writer.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/program.hpp"
+#include "underfoot/underfoot.hpp"
 
 using namespace underfoot;
 using namespace underfoot::bench;

@@ -13,6 +13,7 @@
 #include "bench/support/program.hpp"
 #include "bench/support/workload.hpp"
 #include "tests/support/files.hpp"
+#include "underfoot/underfoot.hpp"
 
 using namespace underfoot;
 using namespace underfoot::bench;

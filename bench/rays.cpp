@@ -15,6 +15,7 @@
 #include "tests/support/analytic_database.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/town.hpp"
+#include "underfoot/underfoot.hpp"
 
 using namespace underfoot;
 using namespace underfoot::bench;

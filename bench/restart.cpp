@@ -19,6 +19,7 @@
 #include "runtime/events/journal.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/program.hpp"
+#include "underfoot/underfoot.hpp"
 
 namespace underfoot::bench {
 namespace {

@@ -20,6 +20,7 @@
 #include "format/database.hpp"
 #include "format/hazard_parts.hpp"
 #include "tests/support/files.hpp"
+#include "underfoot/underfoot.hpp"
 
 namespace underfoot::bench {
 namespace {

@@ -12,6 +12,7 @@
 #include "tests/support/files.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/soil_site.hpp"
+#include "underfoot/underfoot.hpp"
 
 using namespace underfoot;
 using namespace underfoot::bench;

@@ -198,10 +198,11 @@ void add_fitted_source(const SourceSpec& spec, Combine how, OpenedSource opened,
   if (report.z) {
     candidate = candidate.raised(*report.z);
     whole = place(whole, {0, 0, *report.z});
-    reporter.note(fmt::format(
-        "{}: has no height of its own here, so it was given z = {:.3f} m, which balances cut and "
-        "fill; to keep the file's heights, give z = 0 in `place`",
-        report.name, *report.z));
+    reporter.note(
+        fmt::format("{}: nothing says how high it lies here, so it was given z = {:.3f} m, which "
+                    "balances cut and "
+                    "fill; to keep the file's heights, give z = 0 in `place`",
+                    report.name, *report.z));
   }
   if (how == Combine::grade) whole = label(whole);
   if (!has_furniture) candidate.road = whole;

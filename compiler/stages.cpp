@@ -49,12 +49,15 @@ double report_misfit(const CompilePlan& plan, const Misfit& misfit, Reporter& re
   // The search may stop just short of a peak, so the figure is raised, to two significant digits.
   const double raised = 1.1 * error, scale = std::pow(10.0, 1 - std::floor(std::log10(raised)));
   const double tolerance = std::ceil(raised * scale) / scale;
+  // The scanner does not go below a raster's pixels, where a smooth surface still misses them.
+  const char* way_out = plan.surface == SurfaceKind::smooth
+                            ? "a finer [[zone]] there, or surface = \"linear\", would lower that"
+                        : plan.tolerance ? "a finer [[zone]] or min_spacing there would lower that"
+                                         : "set `tolerance` to hold a smaller one";
   const std::string text = fmt::format(
       "{}: its posts miss the sources by up to {:.4f} m, at ({:.3f}, {:.3f}), so its tolerance is "
       "{:g} m; {}",
-      file, error, at.x, at.y, tolerance,
-      plan.tolerance ? "a finer [[zone]] or min_spacing there would lower that"
-                     : "set `tolerance` to hold a smaller one");
+      file, error, at.x, at.y, tolerance, way_out);
   plan.tolerance ? reporter.warn(text) : reporter.note(text);
   return tolerance;
 }

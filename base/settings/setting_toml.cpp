@@ -103,6 +103,8 @@ std::string way_out(std::string_view line, std::string_view cause) {
   if (has_decimal_comma(value) || (value.starts_with('[') && has(value, ';'))) {
     return "write decimals with a point, as in 0.5, and lists with commas, as in [1, 2]";
   }
+  if (value.starts_with('{') && has(value, ';'))
+    return "put commas between the keys, as in { x = 1, y = 2 }";
   if (has(cause, "expected '='")) return "put a key that has spaces in quotes";
   if (value.find_first_of("0123456789.+-") == 0) {
     return "write numbers as in 0.5, with no unit, and lists as in [1, 2]";

@@ -12,6 +12,7 @@
 #include <random>
 #include <utility>
 
+#include "base/geometry.hpp"
 #include "bench/support/program.hpp"
 
 namespace underfoot::bench {

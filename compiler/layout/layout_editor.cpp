@@ -170,6 +170,7 @@ class LayoutEditor::Rewrite {
     std::erase_if(places, [&](size_t k) { return statements_[k].value.empty(); });
     if (places.empty() || places.size() != old.children.size()) return false;
     std::vector<TomlStatement> entries;
+    entries.reserve(places.size());
     for (const size_t k : places) entries.push_back(std::exchange(statements_[k], {}));
     const std::string orphans = edit_mapping(entries, old, wanted);
     for (size_t k = 0; k < entries.size(); ++k) {

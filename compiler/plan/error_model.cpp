@@ -70,7 +70,7 @@ const Grid<double>& ErrorModel::posts_of(const Field& field) {
 
 double ErrorModel::interpolated(const Grid<double>& posts, int32_t i, int32_t j,
                                 Point fraction) const {
-  const auto [u, v] = fraction;
+  const double u = fraction.x, v = fraction.y;
   if (input_.settings.surface == SurfaceKind::linear) {
     const auto along_row = [&](int32_t row) {
       return posts(i, row) + (posts(i + 1, row) - posts(i, row)) * u;

@@ -17,12 +17,12 @@ void warn_of_rough_ground(BuildInput input, const Scan& scan, Reporter& reporter
   for (const RoughPlace& place : scan.rough) area += place.area;
   reporter.warn(fmt::format(
       "{}: {:.4f} m2 stay over the tolerance of {} m at the finest spacing allowed, off by up to "
-      "{:.4f} m at ({:.3f}, {:.3f}); give a larger tolerance or a smaller min_spacing{}",
+      "{:.4f} m at ({:.3f}, {:.3f}); give a larger tolerance or {}",
       input.settings.file.string(), std::max(area, 1e-4), scan.tolerance, worst->error, worst->at.x,
       worst->at.y,
       input.settings.surface == SurfaceKind::smooth
-          ? ", or surface = \"linear\", which does not round creases"
-          : ""));
+          ? "a finer [[zone]] there, or surface = \"linear\", which does not round creases"
+          : "a smaller min_spacing"));
 }
 
 }  // namespace

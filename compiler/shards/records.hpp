@@ -24,6 +24,7 @@ struct Job {
     std::string name;  ///< Without its folder.
     ContentHash content{};
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the 0 in a defaulted <=>.
     auto operator<=>(const File&) const = default;
   };
 

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "base/error.hpp"
 #include "compiler/shards/shard_set.hpp"
 #include "compiler/shards/share.hpp"
 #include "compiler/shards/shared_plan.hpp"

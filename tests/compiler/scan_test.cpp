@@ -236,6 +236,7 @@ TEST_F(Scanner, never_goes_finer_than_a_rasters_pixels_and_finds_one_that_stands
     EXPECT_EQ(spacing_at({246, 446}), 2);
     EXPECT_EQ(reporter_.text.find("stay over the tolerance") != std::string::npos,
               surface == "smooth");
+    EXPECT_THAT(reporter_.text, ::testing::Not(HasSubstr("min_spacing")));
   }
   EXPECT_NEAR(terrain_->cursor().query(246, 446).z, 7.3, 0.001);
   EXPECT_EQ(terrain_->cursor().query(600, 0).status, 0U);

@@ -145,6 +145,7 @@ TEST(LayoutFile, names_the_line_the_cause_and_the_way_out) {
       {"crs = “EPSG:1”", "straight quotes"},
       {"crs = „EPSG:1”", "straight quotes"},
       {"[[source]]\nplace = { x = 1,5 }", "write decimals with a point"},
+      {"[[source]]\nplace = { x = 350; y = 600 }", "put commas between the keys"},
       {"origin = [1,5, 2,5]", "has 4 numbers; give [x, y, z], with points for decimals"},
       {"origin = [1]", "has 1 number"},
       {"[[zone]]\nbounds=[0,5,1,1]\nspacing=1", "enclose nothing"},

@@ -3,6 +3,7 @@
 #include <hwy/targets.h>
 
 #include <atomic>
+#include <bit>
 #include <cfenv>
 #include <cstring>
 #include <thread>
@@ -20,7 +21,8 @@ using Rays = std::vector<uf_ray>;
 using Hits = std::vector<uf_ray_hit>;
 
 bool same_bytes(const uf_ray_hit& a, const uf_ray_hit& b) {
-  return std::memcmp(static_cast<const void*>(&a), &b, sizeof a) == 0;
+  using Bytes = std::array<char, sizeof a>;
+  return std::bit_cast<Bytes>(a) == std::bit_cast<Bytes>(b);
 }
 
 /// Fans of 40 rays from places in `box`. Some start on the lattice's lines, and run along them or

@@ -177,7 +177,8 @@ TEST_P(SameBits, for_wheels_in_pages_of_their_own_while_those_are_evicted) {
       query_general(*oracle.get(), x, y, z_ref, expected);
       ASSERT_TRUE(same_bits(cursor.query(x, y, z_ref), expected)) << turn;
       // Now and then another vehicle visits every page, which gives the slots to other pages.
-      for (int page = 0; turn % 601 == 0 && page < 288; ++page) other.query(page % 12, page / 12);
+      for (int page = 0; turn % 601 == 0 && page < 288; ++page)
+        other.query(page % 12, std::floor(page / 12.0));
     }
   }
   EXPECT_GT(terrain.health().pages_evicted, 100U);

@@ -65,7 +65,7 @@ void raise_priority(int priority) {
 void reset_scheduling() {}
 
 OrdinaryPriority::OrdinaryPriority() = default;
-OrdinaryPriority::~OrdinaryPriority() = default;
+OrdinaryPriority::~OrdinaryPriority() {}
 
 void with_signals_blocked(const std::function<void()>& work) {
   work();

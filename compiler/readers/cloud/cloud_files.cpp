@@ -275,8 +275,8 @@ class Converter {
     if (file_.shift) {
       const Box box = header_box(file_);
       const Point p = nearest_in(box, own);
-      z += file_.shift->at(static_cast<int>((p.x - box.xmin) / file_.shift_pixel.x + 0.5),
-                           static_cast<int>((p.y - box.ymin) / file_.shift_pixel.y + 0.5));
+      z += file_.shift->at(static_cast<int>(std::lround((p.x - box.xmin) / file_.shift_pixel.x)),
+                           static_cast<int>(std::lround((p.y - box.ymin) / file_.shift_pixel.y)));
     }
     if (!(std::abs(z) <= kMaxHeight)) {
       if (kind == kOther && !file_.is_text) return;

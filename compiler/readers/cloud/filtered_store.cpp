@@ -35,7 +35,7 @@ int64_t filter_side(Steps steps, double pitch) {
 }
 
 std::shared_ptr<const PointStore> filtered_store(std::shared_ptr<const PointStore> store,
-                                                 Steps steps, std::vector<SpotBox> squares,
+                                                 Steps steps, const std::vector<SpotBox>& squares,
                                                  const std::string& name) {
   const auto read = [store = std::move(store), steps, squares](size_t tile, const PointSink& sink) {
     filter_square(*store, steps, squares[tile], sink);

@@ -17,6 +17,7 @@ struct ProjectionRecords {
   std::string wkt, keys, key_numbers, key_text;
   bool prefers_wkt = false;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the 0 in a defaulted <=>.
   auto operator<=>(const ProjectionRecords&) const = default;
 };
 

@@ -17,6 +17,7 @@ namespace underfoot::cloud {
 struct Spot {
   int64_t x = 0, y = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the 0 in a defaulted <=>.
   auto operator<=>(const Spot&) const = default;
 };
 
@@ -52,6 +53,7 @@ struct SpotBox {
   Spot nearest(Spot p) const {
     return {std::min(std::max(p.x, x0), x1), std::min(std::max(p.y, y0), y1)};
   }
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the 0 in a defaulted <=>.
   auto operator<=>(const SpotBox&) const = default;
 };
 
