@@ -50,7 +50,7 @@ double report_misfit(const CompilePlan& plan, const Misfit& misfit, Reporter& re
   const double raised = 1.1 * error, scale = std::pow(10.0, 1 - std::floor(std::log10(raised)));
   const double tolerance = std::ceil(raised * scale) / scale;
   // The scanner does not go below a raster's pixels, where a smooth surface still misses them.
-  const char* way_out = plan.surface == SurfaceKind::smooth
+  const char* way_out = plan.terrain.surface == SurfaceKind::smooth
                             ? "a finer [[zone]] there, or surface = \"linear\", would lower that"
                         : plan.tolerance ? "a finer [[zone]] or min_spacing there would lower that"
                                          : "set `tolerance` to hold a smaller one";
