@@ -1,7 +1,9 @@
 // The longest path through uf_query, in instructions, for each kind of query. It runs itself under
 // Valgrind's callgrind, and counts every call on its own.
 #include <fmt/format.h>
+
 #include <valgrind/callgrind.h>
+#include <map>
 
 #include <csignal>
 #include <random>

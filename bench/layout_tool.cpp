@@ -9,6 +9,7 @@
 #include "bench/support/fractal.hpp"
 #include "compiler/geo/gdal.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/program.hpp"
 
 namespace {
 

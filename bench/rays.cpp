@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 #include <ctime>
+#include <map>
 #include <numbers>
 
 #include "bench/support/compile.hpp"

@@ -11,6 +11,7 @@
 #include "bench/support/race.hpp"
 #include "tests/support/analytic_database.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/program.hpp"
 
 using namespace underfoot;
 using namespace underfoot::bench;

@@ -121,5 +121,6 @@ build_targets() {
 sanitized() {
   local fixed=(setarch --addr-no-randomize)
   "${fixed[@]}" true 2>/dev/null || fixed=()
-  UBSAN_OPTIONS=print_stacktrace=1 TSAN_OPTIONS=halt_on_error=1 "${fixed[@]}" "$@"
+  UBSAN_OPTIONS=print_stacktrace=1 TSAN_OPTIONS=halt_on_error=1 \
+    LSAN_OPTIONS="print_suppressions=0:suppressions='$PWD/tests/foreign_leaks.txt'" "${fixed[@]}" "$@"
 }

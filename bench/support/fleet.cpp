@@ -14,6 +14,7 @@
 
 #include "base/geometry.hpp"
 #include "bench/support/program.hpp"
+#include "underfoot/underfoot.hpp"
 
 namespace underfoot::bench {
 
