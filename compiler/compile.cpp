@@ -26,7 +26,7 @@ void run_with(const CompileOptions& options, const std::function<void()>& work) 
   arena.execute(work);
 }
 
-CompileResult compile(const Scene& scene, const std::filesystem::path& output,
+CompileResult compile(Scene scene, const std::filesystem::path& output,
                       const CompileOptions& options, Reporter& reporter) {
   CompileResult result;
   run_with(options, [&] {
@@ -35,7 +35,10 @@ CompileResult compile(const Scene& scene, const std::filesystem::path& output,
     build_pages(
         PageBuilder(scene, plan.terrain), plan.terrain, plan.terrain.page_keys(), nullptr,
         [&](const BuiltPage& page) { assembler.add(page); }, reporter);
-    result = assembler.finish(cover_sampler(*scene.surfaces, plan.terrain), {}, reporter);
+    const CoverSampler cover = cover_sampler(*scene.surfaces, plan.terrain);
+    // The sources' caches and the hazard tree can each take hundreds of megabytes.
+    if (!cover) scene.surfaces.reset();
+    result = assembler.finish(cover, {}, reporter);
   });
   return result;
 }

@@ -33,7 +33,8 @@ void run_with(const CompileOptions& options, const std::function<void()>& work);
 TerrainDescription plan_scene(const Scene& scene, const std::vector<ZoneRequest>& automatic);
 
 /// Throws Error, and then leaves no partial file, and an existing `output` as it was.
-CompileResult compile(const Scene& scene, const std::filesystem::path& output,
+/// A scene that is moved in gives its memory back before the hazard tree is built.
+CompileResult compile(Scene scene, const std::filesystem::path& output,
                       const CompileOptions& options, Reporter& reporter);
 
 }  // namespace underfoot

@@ -62,12 +62,12 @@ class ResidentCuts {
   CutFace listed_face(uint32_t index) const noexcept {
     return read<CutFace, 7>(read<uint32_t, 6>(index));
   }
-  /// None if the page has changed.
-  std::optional<std::array<Vec3, 3>> corners(const CutFace& face) const noexcept {
-    const std::array corners{read<Vec3, 8>(face.vertices[0]), read<Vec3, 8>(face.vertices[1]),
-                             read<Vec3, 8>(face.vertices[2])};
-    if (!is_unchanged(page_, sequence_)) return {};
-    return corners;
+  /// False if the page has changed, and then nothing may be computed with the corners.
+  bool read_corners(const CutFace& face, Vec3& a, Vec3& b, Vec3& c) const noexcept {
+    a = read<Vec3, 8>(face.vertices[0]);
+    b = read<Vec3, 8>(face.vertices[1]);
+    c = read<Vec3, 8>(face.vertices[2]);
+    return is_unchanged(page_, sequence_);
   }
 
  private:

@@ -116,7 +116,8 @@ UF_INLINE void find_in_sheets(const SlotTable& slots, const PageQuad& quad, cons
     block.pages.add(slots.heads[quad.found[page].slot], quad.found[page].sequence);
     are_alike &= quad.cells[page].mask == 0 && read_racing(quad.cells[page].cells) == first_cell;
   }
-  if (are_alike) return block.cell.fill(first_cell);
+  if (are_alike) [[likely]]
+    return block.cell.fill(first_cell);
   for (size_t point = 0; point < count; ++point) {
     block.cell[point] = read_racing(quad.cells[pages[point]].at(block.page_point(point).cell()));
   }

@@ -31,18 +31,19 @@ inline std::optional<FaceHit> first_face(const ResidentCuts& cuts, const CutCell
   std::optional<FaceHit> first;
   for (uint32_t k = 0; k < std::min(cell.faces, kMaxCellFaces); ++k) {
     const CutFace face = cuts.listed_face(cell.first_face + k);
-    const auto corners = cuts.corners(face);
-    if (!corners) break;
-    const Vec3 a = (*corners)[0] - origin, b = (*corners)[1] - origin, c = (*corners)[2] - origin;
-    // Two faces compute the same products for an edge that they share, so no ray passes between.
-    const double u = dot(way, cross(b, c)), v = dot(way, cross(c, a)), w = dot(way, cross(a, b));
-    if (std::min({u, v, w}) < 0 && std::max({u, v, w}) > 0) continue;
+    Vec3 a, b, c;
+    if (!cuts.read_corners(face, a, b, c)) break;
+    // The plane is tried before the edges, because that takes half the operations.
     const Vec3 front = cross(b - a, c - a);
-    const double rate = dot(way, front), to_plane = dot(a, front);
+    const double rate = dot(way, front), to_plane = dot(a - origin, front);
     if (!can_divide(to_plane, rate)) continue;  // The ray runs in the face's plane.
     const double distance = stretch.from + to_plane / rate;
     if (!(distance >= stretch.from - kFaceOverlap && distance <= stretch.to + kFaceOverlap))
       continue;
+    a = a - origin, b = b - origin, c = c - origin;
+    // Two faces compute the same products for an edge that they share, so no ray passes between.
+    const double u = dot(way, cross(b, c)), v = dot(way, cross(c, a)), w = dot(way, cross(a, b));
+    if (std::min({u, v, w}) < 0 && std::max({u, v, w}) > 0) continue;
     // Of a face that is drawn from both sides, the ray meets the one that looks at it.
     if (!first || distance < first->distance + (rate < 0 ? kFaceOverlap : -kFaceOverlap)) {
       if (is_gone(distance, front)) continue;

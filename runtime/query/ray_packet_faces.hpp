@@ -59,12 +59,26 @@ struct CellFaces {
   CutLink root;
   uint32_t count;
   CutFace faces[kMost];
-  double corners[kMost][9];
+  /// Each face's three corners and its normal. As Vec3 they would all be zeroed first.
+  double vectors[kMost][4][3];
 
+  /// False if the page has changed.
+  UF_INLINE bool read(const ResidentCuts& cuts, uint32_t first_face) noexcept {
+    for (uint32_t k = 0; k < count; ++k) {
+      const CutFace face = cuts.listed_face(first_face + k);
+      Vec3 a, b, c;
+      if (!cuts.read_corners(face, a, b, c)) return false;
+      faces[k] = face;
+      a.store(vectors[k][0]), b.store(vectors[k][1]), c.store(vectors[k][2]);
+      underfoot::cross(b - a, c - a).store(vectors[k][3]);
+    }
+    return true;
+  }
   UF_INLINE Vectors corner(uint32_t face, int k) const noexcept {
-    const double* xyz = &corners[face][3 * k];
+    const double* xyz = vectors[face][k];
     return {all(xyz[0]), all(xyz[1]), all(xyz[2])};
   }
+  UF_INLINE Vectors front(uint32_t face) const noexcept { return corner(face, 3); }
 };
 
 /// The surface that a query takes at each of four places of a cell that has only faces.
@@ -184,12 +198,7 @@ inline HWY_NOINLINE void search_faces(Packet& packet, const ResidentCuts& cuts, 
   if (cut.faces > CellFaces::kMost) return packet.leave(rays);
   CellFaces cell;
   cell.rect = rect, cell.root = cut.root, cell.count = cut.faces;
-  for (uint32_t k = 0; k < cut.faces; ++k) {
-    cell.faces[k] = cuts.listed_face(cut.first_face + k);
-    const auto corners = cuts.corners(cell.faces[k]);
-    if (!corners) return packet.leave(rays);
-    std::memcpy(cell.corners[k], corners->data(), sizeof cell.corners[k]);
-  }
+  if (!cell.read(cuts, cut.first_face)) return packet.leave(rays);
   const Edges edges = packet.edges_of(rect);
   const double spacing = packet.cursor.finest_spacing;
   while (rays != 0) {
@@ -202,16 +211,15 @@ inline HWY_NOINLINE void search_faces(Packet& packet, const ResidentCuts& cuts, 
     FaceHits first{to, all(0), all(1), {all(1), all(1), all(1)}};
     Mask has_hit{};
     for (uint32_t k = 0; k < cell.count; ++k) {
-      const Vectors a = cell.corner(k, 0) - origin, b = cell.corner(k, 1) - origin,
-                    c = cell.corner(k, 2) - origin;
-      const Doubles u = dot(way, cross(b, c)), v = dot(way, cross(c, a)), w = dot(way, cross(a, b));
-      Mask meets = in & ((min(min(u, v), w) >= 0) | (max(max(u, v), w) <= 0));
-      if (bits_of(meets) == 0) continue;
-      const Vectors front = cross(b - a, c - a);
+      const Vectors a = cell.corner(k, 0) - origin, front = cell.front(k);
       const Doubles rate = dot(way, front), to_plane = dot(a, front);
-      meets &= abs(to_plane) < abs(rate) * kLargestQuotient;
+      Mask meets = in & (abs(to_plane) < abs(rate) * kLargestQuotient);
       const Doubles distance = from + to_plane / choose(meets, rate, all(1));
-      meets &= (distance >= from - kFaceOverlap) & (distance <= to + kFaceOverlap) &
+      meets &= (distance >= from - kFaceOverlap) & (distance <= to + kFaceOverlap);
+      if (bits_of(meets) == 0) continue;
+      const Vectors b = cell.corner(k, 1) - origin, c = cell.corner(k, 2) - origin;
+      const Doubles u = dot(way, cross(b, c)), v = dot(way, cross(c, a)), w = dot(way, cross(a, b));
+      meets &= ((min(min(u, v), w) >= 0) | (max(max(u, v), w) <= 0)) &
                (~has_hit | (distance < first.distance + choose(rate < 0, all(kFaceOverlap),
                                                                all(-kFaceOverlap))));
       has_hit |= meets;
