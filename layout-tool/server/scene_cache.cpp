@@ -91,6 +91,12 @@ class SceneCache::Opener : public FencedOpener {
     return std::move(result_);
   }
 
+  /// Unlike open(), it keeps the files that `layout` does not name.
+  SourcePtr surfaces_of(const Layout& layout) {
+    layout_ = &layout;
+    return open_scene(layout, recorder_, *this).surfaces;
+  }
+
   /// Stops once the last source is open, and keeps whatever else has been.
   SourceExtent extent_of_last(const Layout& layout) {
     layout_ = &layout;
@@ -212,6 +218,17 @@ std::shared_ptr<const ShownScene> SceneCache::open(const Layout& layout, Reporte
   }
   fence_.check(wanted);
   return show(Opener(*this, reporter).open(wanted), std::move(key), kept_era_);
+}
+
+SourcePtr SceneCache::surfaces_of(const Layout& layout, Reporter& reporter) {
+  Layout wanted = bare(layout);
+  const std::string key = key_of(wanted) + stamp_of(wanted, fence_);
+  const auto turn = wait_for_turn(reporter);
+  if (const std::lock_guard lock(mutex_); shown_ && key == shown_key_)
+    return shown_->scene.surfaces;
+  wanted.landcover.clear();
+  fence_.check(wanted);
+  return Opener(*this, reporter).surfaces_of(wanted);
 }
 
 SourceExtent SceneCache::extent_of_last(const Layout& layout, Reporter& reporter) {

@@ -38,6 +38,8 @@ class SceneCache {
   explicit SceneCache(const Fence& fence) : fence_(fence) {}
 
   std::shared_ptr<const ShownScene> open(const Layout& layout, Reporter& reporter);
+  /// The surfaces of `layout`, which may lack its land cover. What is shown stays as it is.
+  SourcePtr surfaces_of(const Layout& layout, Reporter& reporter);
   /// Where the last source of `layout` lies. What is shown stays as it is.
   SourceExtent extent_of_last(const Layout& layout, Reporter& reporter);
   /// If nothing is shown yet and `layout` has a large raster, shows a sketch within a second.

@@ -108,23 +108,16 @@ MapStyle style_of(const Request& request) {
           request["edges"].number() != 0,     request["grading"].number() != 0};
 }
 
-/// The top surface at a point; or with `before`, that of the last source before this one.
-Json height_json(const Scene& scene, const Request& request) {
-  const std::array at{
-      Point{request["x"].number_in(-1e10, 1e10), request["y"].number_in(-1e10, 1e10)}};
+Point point_of(const Request& request) {
+  return {request["x"].number_in(-1e10, 1e10), request["y"].number_in(-1e10, 1e10)};
+}
+
+/// The top surface at a point.
+Json height_json(const Scene& scene, Point point) {
+  const std::array at{point};
   Columns columns;
-  double rise = 0;
-  if (const Setting* before = request.arguments.find("before")) {
-    const std::vector<const Source*> parts = scene.surfaces->parts();
-    columns.close_column();
-    for (int k = before->integer_in(0, static_cast<int>(parts.size())); k > 0 && columns[0].empty();
-         --k) {
-      parts[k - 1]->sample(at, columns);
-    }
-  } else {
-    scene.surfaces->sample(at, columns);
-    rise = graded_rises(scene, at, columns).front();
-  }
+  scene.surfaces->sample(at, columns);
+  const double rise = graded_rises(scene, at, columns).front();
   if (columns[0].empty()) return {};
   const Surface& top = columns[0].back();
   std::array material{top.material};
@@ -178,7 +171,7 @@ void add_map_routes(Routes& routes, Session& session) {
       return scene_json(*session.scenes().open(session.layout(), reporter), reporter);
     });
   });
-  // These two take a layout that the user is still deciding on, and leave the revision as it is.
+  // These three take a layout that the user is still deciding on, and leave the revision as it is.
   routes.post("api/preview", [&session](const Request& request) {
     const Layout layout = session.layout_of(request["document"]);
     return session.jobs().start("sources", [&session, layout](Reporter& reporter) {
@@ -191,12 +184,21 @@ void add_map_routes(Routes& routes, Session& session) {
       return extent_json(session.scenes().extent_of_last(layout, reporter));
     });
   });
+  routes.post("api/ground", [&session](const Request& request) {
+    const Layout layout = session.layout_of(request["document"]);
+    const std::array at{point_of(request)};
+    return session.jobs().start("ground", [&session, layout, at](Reporter& reporter) {
+      Columns columns;
+      session.scenes().surfaces_of(layout, reporter)->sample(at, columns);
+      return columns[0].empty() ? Json() : Json(columns[0].back().z);
+    });
+  });
   routes.get("api/map", [&session](const Request& request) {
     const Image image = draw_tile(shown_scene(session)->scene, tile_of(request), style_of(request));
     return Response::of(std::span(image.pixels));
   });
   routes.get("api/height", [&session](const Request& request) {
-    return height_json(shown_scene(session)->scene, request);
+    return height_json(shown_scene(session)->scene, point_of(request));
   });
 }
 

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { setTimeout as pause } from "node:timers/promises";
 
 import type { Page } from "playwright-core";
 
@@ -195,10 +196,14 @@ test("a missing file is found, a mesh keeps its middle in other units, and edges
 
       await add(page, "Mesh", "yard.obj");
       assertNear(await valueOf("x"), 128 - 3937 / 2, 0.01);
+      // The second edit comes while the server still works on the first, as with a large mesh.
+      await page.route("**/api/extent", (route) => pause(200).then(() => route.continue()));
       await sources.getByLabel("Units").selectOption("inch");
-      await eventually(async () => assertNear(await valueOf("x"), 128 - 50, 0.01));
       // Its z was the ground's height, which `follow` would add to the ground's once more.
       await sources.getByLabel("Combine").selectOption("follow");
+      await eventually(async () => assertNear(await valueOf("z"), 0, 0));
+      assertNear(await valueOf("x"), 128 - 50, 0.01);
+      await page.unroute("**/api/extent");
       const underItsMiddle = 50 + ((await valueOf("y")) + 25) / 10;
       await statusAt(page, 128, 128, new RegExp(`^z ${underItsMiddle.toFixed(3)} m, asphalt$`));
       await press(sources, "Remove");
@@ -217,6 +222,37 @@ test("a missing file is found, a mesh keeps its middle in other units, and edges
         }
         assert.ok(Math.min(...greens) < Math.min(greens[0], greens[6]) - 40, `${greens}`);
       });
+    },
+  ));
+
+test("a mesh is set on the sources that the layout has now, whatever the map still shows", () =>
+  withTool(
+    {
+      files: {
+        "site.toml":
+          '[[source]]\npath = "dem.asc"\n\n[[source]]\npath = "roof.obj"\nplace = { z = 90 }\n',
+        "dem.asc": HILLSIDE,
+        "roof.obj": "v 0 0 0\nv 256 0 0\nv 256 256 0\nv 0 256 0\nf 1 2 3 4\n",
+        "kerb.obj": KERB,
+      },
+      args: ["site.toml"],
+    },
+    async ({ page }) => {
+      const sources = sectionOf(page, "Sources");
+      const valueOf = async (label: string): Promise<number> =>
+        Number(await sources.getByLabel(label, { exact: true }).inputValue());
+      await mapDrawn(page);
+      // The server is never asked to open the changed layout, so the map keeps the roof.
+      await page.route("**/api/sources", () => undefined);
+      await page.getByRole("button", { name: "roof.obj" }).click();
+      await press(sources, "Remove");
+      await add(page, "Mesh", "kerb.obj");
+      assertNear(await valueOf("z"), 50 + ((await valueOf("y")) + 10) / 10, 0.001);
+
+      // Nor does the map know of the new mesh, whose middle is 10 m north of its origin.
+      await type(sources.getByLabel("y", { exact: true }), "30");
+      await press(sources, "Set on the ground");
+      await eventually(async () => assertNear(await valueOf("z"), 54, 0.001));
     },
   ));
 

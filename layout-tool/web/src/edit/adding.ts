@@ -3,7 +3,7 @@
 import type { App } from "../app";
 import type { Input, InputList } from "./document";
 import { type Editor, NOTHING } from "./editor";
-import { type FolderFile, chooseFile, pathFrom } from "./file_list";
+import { type FolderFile, pathFrom } from "./file_list";
 import { isMovable } from "./footprints";
 import { setDown } from "./placing";
 import type { Sources } from "./sources";
@@ -46,10 +46,9 @@ export async function addInput(
   app: App,
   editor: Editor,
   sources: Sources,
-  { label, list, kinds }: Addition,
+  list: InputList,
+  file: FolderFile,
 ): Promise<void> {
-  const file = await chooseFile(`Add: ${label}`, kinds);
-  if (!file) return;
   const { opened } = editor.sent.value;
   const id = editor.newId();
   let input: Input = { id, path: pathFrom(editor.state.value.file ?? "", file.name) };

@@ -11,7 +11,7 @@ import { Rivers } from "./rivers";
 import type { Scene, Sources } from "./sources";
 import { ServerTiles, tileSpacing } from "./tile_layer";
 
-export interface Height {
+interface Height {
   z: number;
   material: string;
   levels: number;

@@ -1,26 +1,42 @@
 // Finds where a mesh or a road should go when it is added, or changes its size.
 
-import { get } from "../api";
 import type { Bounds } from "../app";
-import type { Height } from "./base_map";
 import { type Input, type Place, placeOf, withKeys } from "./document";
 import type { Editor } from "./editor";
-import { type Footprint, footprintsOf } from "./footprints";
+import { footprintsOf } from "./footprints";
 import { type Point, around, centreOf, contains, overlap, placeAt, placed } from "./geometry";
 import type { Sources } from "./sources";
 
 /** In metres. A mesh whose middle is further from its origin may be in a map's coordinates. */
 const FAR_FROM_ORIGIN = 1e4;
 
-/** Of the sources before the one at `before`. */
-async function groundAt([x, y]: Point, before: number): Promise<number> {
-  const found = await get<Height | null>("api/height", { x, y, before });
-  return Number(found?.z.toFixed(3) ?? 0);
-}
-
 /** Whether its z counts from the ground under it, and not from the datum. */
 function liesOnGround(source: Input): boolean {
   return ["drape", "follow"].includes(String(source.combine ?? (source.course && "drape")));
+}
+
+/** In its own coordinates; undefined if it does not open. */
+async function middleOf(
+  sources: Sources,
+  earlier: readonly Input[],
+  source: Input,
+): Promise<Point | undefined> {
+  const extent = await sources.extentOf([...earlier, source]);
+  return extent && centreOf(extent.own_bounds);
+}
+
+/** The source with this id, and those before it. */
+function findSource(editor: Editor, id: number): { source: Input; earlier: Input[] } {
+  const all = editor.layout.value.source;
+  const index = all.findIndex((source) => source.id === id);
+  return { source: all[index], earlier: all.slice(0, index) };
+}
+
+/** The z that puts the source's own z = 0 on the ground under its middle. */
+async function groundedZ(sources: Sources, earlier: Input[], source: Input): Promise<number> {
+  if (liesOnGround(source)) return 0;
+  const middle = (await middleOf(sources, earlier, source)) ?? [0, 0];
+  return sources.heightOf(earlier, placed(middle, placeOf(source)));
 }
 
 /** Sets `combine`. If that changes what its z counts from, the source is set on the ground anew. */
@@ -30,25 +46,21 @@ export async function recombine(
   id: number,
   keys: object,
 ): Promise<void> {
-  const all = editor.layout.value.source;
-  const index = all.findIndex((source) => source.id === id);
-  const [old, next] = [all[index], { ...all[index], ...keys }];
+  const { source: old, earlier } = findSource(editor, id);
+  const next = { ...old, ...keys };
   if (old.place && liesOnGround(old) !== liesOnGround(next)) {
-    const footprint = footprintsOf(editor, sources).find(({ source }) => source.id === id);
-    // This is 0, or for `grade` none, which lets it choose.
-    let { z } = placeOf({ ...next, place: undefined });
-    if (z === 0 && !liesOnGround(next) && footprint) z = await groundAt(footprint.centre, index);
+    // With no z, `grade` chooses one.
+    const chooses = placeOf({ ...next, place: undefined }).z === undefined;
+    const z = chooses ? undefined : await groundedZ(sources, earlier, next);
     keys = { ...keys, place: { ...old.place, z } };
   }
   editor.change(withKeys(editor.layout.value, "source", id, keys));
 }
 
-/** Puts the source's own z = 0 at the height of the ground under its middle. */
-export async function setOnGround(editor: Editor, footprint: Footprint): Promise<void> {
-  const { source, place, centre } = footprint;
-  const before = editor.layout.value.source.indexOf(source);
-  const z = liesOnGround(source) ? 0 : await groundAt(centre, before);
-  editor.change(withKeys(editor.layout.value, "source", source.id, { place: { ...place, z } }));
+export async function setOnGround(editor: Editor, sources: Sources, id: number): Promise<void> {
+  const { source, earlier } = findSource(editor, id);
+  const place = { ...placeOf(source), z: await groundedZ(sources, earlier, source) };
+  editor.change(withKeys(editor.layout.value, "source", id, { place }));
 }
 
 /** `input` with its middle at `target`, unless its own coordinates lie on the map. */
@@ -69,7 +81,11 @@ export async function setDown(
   }
   const [x, y] = target;
   let place: Place = { ...placeOf(input), x, y };
-  if (kind === "mesh") place = { ...place, z: await groundAt(target, ground.sources.length) };
+  if (kind === "mesh") {
+    // A source that does not open has its error beside it, and need not keep this one out.
+    const z = await sources.heightOf(editor.layout.value.source, target).catch(() => 0);
+    place = { ...place, z };
+  }
   // A place far from the origin overrides a network's georeference, and so changes its extent.
   if (own && kind === "network") own = await extentOf({ ...input, place });
   if (own) place = placeAt(place, centreOf(own), target);
@@ -87,18 +103,12 @@ export async function reshape(
   id: number,
   keys: object,
 ): Promise<void> {
-  const all = editor.layout.value.source;
-  const index = all.findIndex((source) => source.id === id);
-  const [earlier, source] = [all.slice(0, index), all[index]];
+  const { source, earlier } = findSource(editor, id);
   const { place } = source;
-  const middleOf = async (input: Input): Promise<Point | undefined> => {
-    const extent = await sources.extentOf([...earlier, input]);
-    return extent && centreOf(extent.own_bounds);
-  };
   if (place && earlier.length > 0) {
     // One that could not be opened was set down by its origin.
-    const target = placed((await middleOf(source)) ?? [0, 0], place);
-    const middle = await middleOf({ ...source, ...keys });
+    const target = placed((await middleOf(sources, earlier, source)) ?? [0, 0], place);
+    const middle = await middleOf(sources, earlier, { ...source, ...keys });
     const ground = around(
       footprintsOf(editor, sources)
         .filter((each) => earlier.includes(each.source))

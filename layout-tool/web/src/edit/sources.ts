@@ -103,12 +103,18 @@ export class Sources {
 
   /** Of the last of these sources; undefined if it does not open. */
   async extentOf(source: readonly Input[]): Promise<Extent | undefined> {
-    const document = { ...this.editor.layout.value, source, zone: [] };
-    const { result } = await runJob<Extent>("api/extent", { document }, (running) => {
-      this.progress.value = running;
-    });
-    this.progress.value = null;
-    return result ?? undefined;
+    return (await this.askAbout<Extent>("api/extent", source)).result ?? undefined;
+  }
+
+  /**
+   * The height of these sources at a point, or 0 where they have none. The map cannot tell, since
+   * it may still show an earlier layout. Throws Error if they do not open.
+   */
+  async heightOf(source: readonly Input[], [x, y]: Point): Promise<number> {
+    if (source.length === 0) return 0;
+    const { state, result, error } = await this.askAbout<number>("api/ground", source, { x, y });
+    if (state !== "done") throw new Error(error);
+    return Number(result?.toFixed(3) ?? 0);
   }
 
   /** Shows the cuttings and embankments that a source would have at a place. With none, stops. */
@@ -122,6 +128,20 @@ export class Sources {
       // If it has been moved, sending that opens the sources.
       if (layout.value === sent.value.layout) void this.follow(sent.value);
     }
+  }
+
+  /** Runs a job on the layout as it would be with these sources. */
+  private async askAbout<Result>(
+    path: string,
+    source: readonly Input[],
+    more: object = {},
+  ): Promise<JobStatus<Result>> {
+    const document = { ...this.editor.layout.value, source, zone: [] };
+    const status = await runJob<Result>(path, { document, ...more }, (running) => {
+      this.progress.value = running;
+    });
+    this.progress.value = null;
+    return status;
   }
 
   /** Each is drawn before the next begins, so the map keeps up however long a fitting takes. */

@@ -5,7 +5,7 @@ import type { App } from "../app";
 import { button, el, field, fill, row, section } from "../dom";
 import { count, metres } from "../format";
 import { parseNumber } from "../typing";
-import { ADDITIONS, addInput } from "./adding";
+import { ADDITIONS, type Addition, addInput } from "./adding";
 import { INPUT_LISTS, type Input, type InputList, type Place } from "./document";
 import { nameOfInput, placeOf, withKeys } from "./document";
 import { type Editor, NOTHING } from "./editor";
@@ -37,6 +37,7 @@ export class SourcesPanel {
     [];
   private vocabulary: Vocabulary | undefined;
   private shown = "";
+  private placing: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly app: App,
@@ -45,7 +46,7 @@ export class SourcesPanel {
   ) {
     const report = (error: unknown): void => app.report(error);
     const adders = ADDITIONS.map((addition) =>
-      button(addition.label, () => addInput(app, editor, sources, addition).catch(report), {
+      button(addition.label, () => this.add(addition).catch(report), {
         className: "link",
         ariaLabel: `Add ${addition.label}`,
       }),
@@ -72,6 +73,22 @@ export class SourcesPanel {
     const kept = layout[input.list].filter(({ id }) => id !== input.id);
     this.editor.change({ ...layout, [input.list]: kept });
     return true;
+  }
+
+  /**
+   * An edit that places a source waits for the server, which may take seconds. The next one starts
+   * from its result, or it would put the old place back.
+   */
+  private inTurn(edit: () => unknown): void {
+    const { opened } = this.editor.sent.value;
+    this.placing = this.placing
+      .then(() => opened === this.editor.sent.value.opened && edit())
+      .catch((error) => this.app.report(error));
+  }
+
+  private async add({ label, list, kinds }: Addition): Promise<void> {
+    const file = await chooseFile(`Add: ${label}`, kinds);
+    if (file) this.inTurn(() => addInput(this.app, this.editor, this.sources, list, file));
   }
 
   private kindOf(list: InputList, id: number): string {
@@ -148,11 +165,12 @@ export class SourcesPanel {
   private details(list: InputList, id: number, kind: string): HTMLElement {
     const { editor, sources, form, app } = this;
     const input = (): Input | undefined => editor.layout.value[list].find((each) => each.id === id);
-    const report = (error: unknown): void => app.report(error);
+    // It may have been removed by the time that its turn comes.
+    const inTurn = (edit: () => unknown): void => this.inTurn(() => input() && edit());
     const set = (keys: object): void => {
       const reshapes = kind === "mesh" && ("units" in keys || "up" in keys);
-      if (reshapes) reshape(editor, sources, id, keys).catch(report);
-      else if ("combine" in keys) recombine(editor, sources, id, keys).catch(report);
+      if (reshapes) inTurn(() => reshape(editor, sources, id, keys));
+      else if ("combine" in keys) inTurn(() => recombine(editor, sources, id, keys));
       else editor.change(withKeys(editor.layout.value, list, id, keys));
     };
     const place = (): Place => placeOf(input());
@@ -170,10 +188,7 @@ export class SourcesPanel {
       const footprint = selectedFootprint(editor, sources);
       if (footprint) app.zoomTo(around(footprint.corners), 250);
     };
-    const ground = (): void => {
-      const footprint = selectedFootprint(editor, sources);
-      if (footprint) setOnGround(editor, footprint).catch(report);
-    };
+    const ground = (): void => inTurn(() => setOnGround(editor, sources, id));
     const volumes = form.output(() => {
       const fitted = list === "source" && sources.scene.value?.byId.get(id)?.fitted;
       return fitted ? `Cuts ${count(fitted.cut)} m³ and fills ${count(fitted.fill)} m³` : "";
