@@ -16,16 +16,12 @@
 #include "runtime/query/point_query.hpp"
 
 #include "runtime/query/copy_piece.hpp"
+#include "runtime/query/four_lane_targets.hpp"
 #include "runtime/query/general_query.hpp"
 #include "runtime/query/moved_query.hpp"
 #include "runtime/query/sample_arrays.hpp"
 #include "runtime/query/wheel_tracks.hpp"
 
-// Vectors here have four lanes, so wider instruction sets gain nothing. AVX2 is worth compiling
-// for its three-operand instructions and its variable shifts.
-#define HWY_DISABLED_TARGETS                                                          \
-  (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | \
-   HWY_SVE2_128 | HWY_RVV)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "runtime/query/point_query.cpp"
 #include <hwy/foreach_target.h>
@@ -327,13 +323,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace underfoot {
 
-// Highway's own dispatch needs every file to be compiled for the same instruction sets. In a build
-// without optimisation it would pick one of the batch's sets here, and call a null pointer.
 PointQueries point_queries_for(const TerrainHeader& terrain) {
-#if HWY_TARGETS & HWY_AVX2
-  if ((HWY_SUPPORTED_TARGETS & HWY_AVX2) != 0) return N_AVX2::point_queries_of_target(terrain);
-#endif
-  return HWY_STATIC_DISPATCH(point_queries_of_target)(terrain);
+  return UNDERFOOT_FOR_PROCESSOR(point_queries_of_target)(terrain);
 }
 
 }  // namespace underfoot

@@ -7,13 +7,10 @@
 // is *left* for a single cast. So a batch cannot differ from single casts.
 #include "runtime/query/ray_packet.hpp"
 
+#include "runtime/query/four_lane_targets.hpp"
 #include "runtime/query/ray_gaps.hpp"
 #include "runtime/query/ray_hit.hpp"
 
-// A vector here has four doubles, so wider instruction sets gain nothing.
-#define HWY_DISABLED_TARGETS                                                          \
-  (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | \
-   HWY_SVE2_128 | HWY_RVV)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "runtime/query/ray_packet.cpp"
 #include <hwy/foreach_target.h>
@@ -439,12 +436,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace underfoot {
 
-// point_query.cpp says why this does not use Highway's own dispatch.
 PacketKernel packet_kernel_for(SurfaceKind surface) {
-#if HWY_TARGETS & HWY_AVX2
-  if ((HWY_SUPPORTED_TARGETS & HWY_AVX2) != 0) return N_AVX2::packet_kernel_of_target(surface);
-#endif
-  return HWY_STATIC_DISPATCH(packet_kernel_of_target)(surface);
+  return UNDERFOOT_FOR_PROCESSOR(packet_kernel_of_target)(surface);
 }
 
 }  // namespace underfoot

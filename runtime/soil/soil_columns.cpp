@@ -4,13 +4,11 @@
 
 #include <numeric>
 
+#include "runtime/query/four_lane_targets.hpp"
 #include "runtime/query/unrutted_query.hpp"
 #include "runtime/soil/soil_values.hpp"
 #include "shm/rut_writer.hpp"
 
-#define HWY_DISABLED_TARGETS                                                          \
-  (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | \
-   HWY_SVE2_128 | HWY_RVV)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "runtime/soil/soil_columns.cpp"
 #include <hwy/foreach_target.h>
@@ -507,10 +505,7 @@ HWY_AFTER_NAMESPACE();
 namespace underfoot {
 
 PressColumns press_columns_for_processor() {
-#if HWY_TARGETS & HWY_AVX2
-  if ((HWY_SUPPORTED_TARGETS & HWY_AVX2) != 0) return N_AVX2::press_on_target;
-#endif
-  return HWY_STATIC_DISPATCH(press_on_target);
+  return UNDERFOOT_FOR_PROCESSOR(press_on_target);
 }
 
 }  // namespace underfoot
