@@ -3,6 +3,7 @@
 import type { Locator, Page } from "playwright-core";
 
 import { press } from "./acting";
+import { estimated } from "./looking";
 
 export function sectionOf(page: Page, name: string): Locator {
   return page.getByRole("region", { name, exact: true });
@@ -24,9 +25,15 @@ export async function save(page: Page): Promise<void> {
   await page.locator(".saving").getByText("saved", { exact: true }).waitFor();
 }
 
-/** Adds a file of the folder, and waits until the layout has it. */
-export async function add(page: Page, kind: string, name: string): Promise<void> {
+/** Adds a file of the folder, and waits until the layout has it. The map may not show it yet. */
+export async function choose(page: Page, kind: string, name: string): Promise<void> {
   await press(page, `Add ${kind}`);
   await page.getByRole("dialog").getByRole("button", { name }).click();
   await page.locator(".entry[aria-expanded=true]", { hasText: name.split("/").at(-1) }).waitFor();
+}
+
+/** Adds a file of the folder, and waits until the sources have been opened with it. */
+export async function add(page: Page, kind: string, name: string): Promise<void> {
+  await choose(page, kind, name);
+  await estimated(page);
 }

@@ -123,8 +123,10 @@ test("an exercise", (t) =>
       for (const y of [400, 450]) assert.match(answerAt(tool, 399, y).overlay, /deformed/);
       await page.mouse.move(...(await pixelOf(page, 400, 400)));
       const moved = page.locator(".reading").getByText(/^ground moved to [\d.]+ m/);
-      const height = Number(/[\d.]+/.exec(await moved.innerText()));
-      assertNear(height, valley(400, 400) - 2, 0.2);
+      // Until the server answers, the reading is that of the berm.
+      await eventually(async () => {
+        assertNear(Number(/[\d.]+/.exec(await moved.innerText())), valley(400, 400) - 2, 0.2);
+      });
       await press(page, "Watch");
       await reset();
     });

@@ -7,6 +7,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
+import { setTimeout as pause } from "node:timers/promises";
 
 import { type Browser, type Page, chromium } from "playwright-core";
 
@@ -54,6 +55,14 @@ export async function openPage(browser: Browser, url: string, faults: string[]):
     const own = [url, "blob:", "data:"].some((start) => request.url().startsWith(start));
     if (!own) faults.push(`asked for ${request.url()}`);
   });
+  const longestDelay = Number(process.env.UNDERFOOT_REQUEST_DELAY_MS);
+  if (longestDelay > 0) {
+    await page.route("**", async (route) => {
+      // Most delays are short and a few are long, so that requests overtake each other.
+      await pause(longestDelay * Math.random() ** 4);
+      await route.continue().catch(() => undefined);
+    });
+  }
   await page.goto(url);
   return page;
 }

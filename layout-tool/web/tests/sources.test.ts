@@ -10,7 +10,7 @@ import type { Page } from "playwright-core";
 
 import { dragMap, pixelOf, press, type } from "./acting";
 import { lasFile, scattered } from "./clouds";
-import { add, save, sectionOf } from "./editing";
+import { add, choose, save, sectionOf } from "./editing";
 import { withTool } from "./harness";
 import { assertNear, eventually, laidOut, mapDrawn } from "./looking";
 import { VALLEY, asciiGrid } from "./terrains";
@@ -246,7 +246,7 @@ test("a mesh is set on the sources that the layout has now, whatever the map sti
       await page.route("**/api/sources", () => undefined);
       await page.getByRole("button", { name: "roof.obj" }).click();
       await press(sources, "Remove");
-      await add(page, "Mesh", "kerb.obj");
+      await choose(page, "Mesh", "kerb.obj");
       assertNear(await valueOf("z"), 50 + ((await valueOf("y")) + 10) / 10, 0.001);
 
       // Nor does the map know of the new mesh, whose middle is 10 m north of its origin.

@@ -55,6 +55,8 @@ export class SolidView {
   private marked = "";
   /** The middle and the width of the map when the camera was last put there. */
   private framed = "";
+  /** The camera will move once more, when the height of its target is known. */
+  private aiming = false;
 
   private readonly notice = new Notice();
   private readonly load = this.notice.latest(async () => {
@@ -132,7 +134,7 @@ export class SolidView {
       tree.choose(viewport.camera, viewport.element.clientHeight, triangles, this.look);
       this.marks.scale.z = this.look.exaggeration;
       viewport.provisional = !tree.complete;
-      viewport.element.ariaBusy = String(!tree.complete || viewport.moving);
+      viewport.element.ariaBusy = String(!tree.complete || viewport.moving || this.aiming);
       if (!tree.complete) this.load();
     };
     return viewport;
@@ -172,8 +174,18 @@ export class SolidView {
         new Vector3(x, y, (z - lowest) * this.look.exaggeration),
         Math.min(width, viewport.span),
       );
-    this.compiled.heightAt([x, y]).then(look, (error) => this.notice.show(error));
+    const aim = (z: number | void): void => {
+      // The answer for an earlier place may come last.
+      if (framed !== this.framed) return;
+      this.aiming = false;
+      look(z ?? highest);
+    };
+    this.aiming = true;
     look(highest);
+    void this.compiled
+      .heightAt([x, y])
+      .catch((error) => this.notice.show(error))
+      .then(aim);
   }
 
   private showOptions(): void {
