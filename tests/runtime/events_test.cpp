@@ -221,14 +221,20 @@ TEST_F(EmbeddedEventCalls, threads_take_turns_and_a_forked_child_has_its_own) {
   const auto work = [this] {
     for (int i = 0; i < kEach; ++i) terrain_.apply(flood_to(2));
   };
-  std::thread first(work), second(work);
+  std::vector<std::jthread> workers;
+  workers.emplace_back(work);
+  workers.emplace_back(work);
+#ifdef UNDERFOOT_SANITIZED
+  // Unlike glibc's, AddressSanitizer's allocator stays locked for ever in a child if another thread
+  // was in it at the fork. So only the ordinary build forks while the threads work.
+  workers.clear();
+#endif
   const pid_t child = ::fork();
   if (child == 0) {
     terrain_.apply(flood_to(7));
     ::_exit(depth_in(terrain_) == 7 ? 0 : 1);
   }
-  first.join();
-  second.join();
+  workers.clear();
   int status = -1;
   ::waitpid(child, &status, 0);
   EXPECT_EQ(status, 0);
