@@ -32,6 +32,11 @@ std::string key_of(const Layout& layout) {
   return layout_text(layout, "/");
 }
 
+/// Equal for two layouts that open as the same scene, as long as none of their files changes.
+std::string scene_key(const Layout& layout, const Fence& fence) {
+  return key_of(layout) + stamp_of(layout, fence);
+}
+
 /// The keys that opening any file may depend on.
 Layout common_keys(const Layout& layout) {
   Layout out;
@@ -209,7 +214,7 @@ std::unique_lock<std::timed_mutex> SceneCache::wait_for_turn(Reporter& reporter)
 
 std::shared_ptr<const ShownScene> SceneCache::open(const Layout& layout, Reporter& reporter) {
   const Layout wanted = bare(layout);
-  std::string key = key_of(wanted) + stamp_of(wanted, fence_);
+  std::string key = scene_key(wanted, fence_);
   const auto turn = wait_for_turn(reporter);
   {
     const std::lock_guard lock(mutex_);
@@ -222,7 +227,7 @@ std::shared_ptr<const ShownScene> SceneCache::open(const Layout& layout, Reporte
 
 SourcePtr SceneCache::surfaces_of(const Layout& layout, Reporter& reporter) {
   Layout wanted = bare(layout);
-  const std::string key = key_of(wanted) + stamp_of(wanted, fence_);
+  const std::string key = scene_key(wanted, fence_);
   const auto turn = wait_for_turn(reporter);
   if (const std::lock_guard lock(mutex_); shown_ && key == shown_key_)
     return shown_->scene.surfaces;

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { buttonOf, clickMap, dragMap, pixelOf, press, type } from "./acting";
-import { add, rowsOf, save, sectionOf } from "./editing";
+import { add, rowsOf, save, sectionOf, sourceField, sourceNumber } from "./editing";
 import { withTool } from "./harness";
 import { estimated, eventually, mapDrawn } from "./looking";
 import { asciiGrid } from "./terrains";
@@ -194,18 +194,16 @@ test("from nothing, a DEM is opened and a mesh and land cover are added and plac
     await mapDrawn(page);
     const sources = sectionOf(page, "Sources");
     const valueIs = (label: string, value: string): Promise<void> =>
-      eventually(async () =>
-        assert.equal(await sources.getByLabel(label, { exact: true }).inputValue(), value),
-      );
+      eventually(async () => assert.equal(await sourceField(page, label).inputValue(), value));
 
     await add(page, "Mesh", "slab.obj");
     await valueIs("x", "109");
-    const south = Number(await sources.getByLabel("y", { exact: true }).inputValue());
+    const south = await sourceNumber(page, "y");
     await dragMap(page, [129, south + 10], [88, 188]);
     const perMetre = ((await pixelOf(page, 100, 0))[0] - (await pixelOf(page, 0, 0))[0]) / 100;
     await dragMap(page, [88, 198 + 26 / perMetre], [10, 188]);
     await valueIs("Yaw (°)", "90");
-    await type(sources.getByLabel("z", { exact: true }), "80");
+    await type(sourceField(page, "z"), "80");
 
     await add(page, "Land cover", "cover.asc");
     const cover = sources.locator(".input", { hasText: "cover.asc" });

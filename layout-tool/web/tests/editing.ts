@@ -9,6 +9,15 @@ export function sectionOf(page: Page, name: string): Locator {
   return page.getByRole("region", { name, exact: true });
 }
 
+/** A field of the source that is selected. */
+export function sourceField(page: Page, label: string): Locator {
+  return sectionOf(page, "Sources").getByLabel(label, { exact: true });
+}
+
+export async function sourceNumber(page: Page, label: string): Promise<number> {
+  return Number(await sourceField(page, label).inputValue());
+}
+
 /** The rows of the table, from the top: name, spacing, west, south, east, north. */
 export function rowsOf(page: Page): Promise<string[]> {
   return page

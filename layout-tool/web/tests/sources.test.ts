@@ -10,7 +10,7 @@ import type { Page } from "playwright-core";
 
 import { dragMap, pixelOf, press, type } from "./acting";
 import { lasFile, scattered } from "./clouds";
-import { add, choose, save, sectionOf } from "./editing";
+import { add, choose, save, sectionOf, sourceField, sourceNumber } from "./editing";
 import { withTool } from "./harness";
 import { assertNear, eventually, laidOut, mapDrawn } from "./looking";
 import { VALLEY, asciiGrid } from "./terrains";
@@ -59,7 +59,7 @@ test("a network is added and graded, and its cuttings and embankments follow the
       await page.getByLabel("Hillshade").uncheck();
       await add(page, "Road", "road.xodr");
       for (const [label, text] of Object.entries({ x: "80", y: "128", z: "58" })) {
-        await type(sources.getByLabel(label, { exact: true }), text);
+        await type(sourceField(page, label), text);
       }
       // The ground is 4.8 m above the middle of the road.
       await statusAt(page, 130, 128, /^z 58.000 m, asphalt$/);
@@ -185,8 +185,6 @@ test("a missing file is found, a mesh keeps its middle in other units, and edges
     },
     async ({ page }) => {
       const sources = sectionOf(page, "Sources");
-      const valueOf = async (label: string): Promise<number> =>
-        Number(await sources.getByLabel(label, { exact: true }).inputValue());
       await sources.getByRole("alert").waitFor();
       await page.getByRole("button", { name: "moved.asc" }).click();
       await press(page, "Choose…");
@@ -195,22 +193,22 @@ test("a missing file is found, a mesh keeps its middle in other units, and edges
       assert.equal(await page.getByRole("alert").count(), 0);
 
       await add(page, "Mesh", "yard.obj");
-      assertNear(await valueOf("x"), 128 - 3937 / 2, 0.01);
+      assertNear(await sourceNumber(page, "x"), 128 - 3937 / 2, 0.01);
       // The second edit comes while the server still works on the first, as with a large mesh.
       await page.route("**/api/extent", (route) => pause(200).then(() => route.continue()));
       await sources.getByLabel("Units").selectOption("inch");
       // Its z was the ground's height, which `follow` would add to the ground's once more.
       await sources.getByLabel("Combine").selectOption("follow");
-      await eventually(async () => assertNear(await valueOf("z"), 0, 0));
-      assertNear(await valueOf("x"), 128 - 50, 0.01);
+      await eventually(async () => assertNear(await sourceNumber(page, "z"), 0, 0));
+      assertNear(await sourceNumber(page, "x"), 128 - 50, 0.01);
       await page.unroute("**/api/extent");
-      const underItsMiddle = 50 + ((await valueOf("y")) + 25) / 10;
+      const underItsMiddle = 50 + ((await sourceNumber(page, "y")) + 25) / 10;
       await statusAt(page, 128, 128, new RegExp(`^z ${underItsMiddle.toFixed(3)} m, asphalt$`));
       await press(sources, "Remove");
 
       await add(page, "Mesh", "kerb.obj");
       for (const [label, text] of Object.entries({ x: "100", y: "100", z: "70" })) {
-        await type(sources.getByLabel(label, { exact: true }), text);
+        await type(sourceField(page, label), text);
       }
       await page.getByLabel("Hillshade").uncheck();
       await page.getByLabel("Contours").uncheck();
@@ -239,20 +237,19 @@ test("a mesh is set on the sources that the layout has now, whatever the map sti
     },
     async ({ page }) => {
       const sources = sectionOf(page, "Sources");
-      const valueOf = async (label: string): Promise<number> =>
-        Number(await sources.getByLabel(label, { exact: true }).inputValue());
       await mapDrawn(page);
       // The server is never asked to open the changed layout, so the map keeps the roof.
       await page.route("**/api/sources", () => undefined);
       await page.getByRole("button", { name: "roof.obj" }).click();
       await press(sources, "Remove");
       await choose(page, "Mesh", "kerb.obj");
-      assertNear(await valueOf("z"), 50 + ((await valueOf("y")) + 10) / 10, 0.001);
+      const underItsMiddle = 50 + ((await sourceNumber(page, "y")) + 10) / 10;
+      assertNear(await sourceNumber(page, "z"), underItsMiddle, 0.001);
 
       // Nor does the map know of the new mesh, whose middle is 10 m north of its origin.
-      await type(sources.getByLabel("y", { exact: true }), "30");
+      await type(sourceField(page, "y"), "30");
       await press(sources, "Set on the ground");
-      await eventually(async () => assertNear(await valueOf("z"), 54, 0.001));
+      await eventually(async () => assertNear(await sourceNumber(page, "z"), 54, 0.001));
     },
   ));
 

@@ -3,6 +3,7 @@
 import { get, post } from "../api";
 import type { App, SessionState } from "../app";
 import { Signal } from "../signal";
+import { Turns } from "../turns";
 import { EMPTY_LAYOUT, INPUT_LISTS, type InputList, type Layout, type Zone } from "./document";
 import { type Located, type Problem, locate } from "./problems";
 
@@ -69,7 +70,7 @@ export class Editor {
   private future: Layout[] = [];
   private lastGroup: string | undefined;
   private lastId = FIRST_NEW_ID;
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly turns = new Turns();
   private timer = 0;
   private readonly problemsByOrigin = new Map<string, Problem[]>();
 
@@ -124,7 +125,7 @@ export class Editor {
 
   /** Takes the server's layout, after opening the file `name` if one is given. */
   open(name?: string): Promise<void> {
-    return this.inTurn(async () => {
+    return this.turns.take(async () => {
       const reply = await (name ? post<Edited>("api/open", { name }) : get<Edited>("api/layout"));
       const layout = reply.document ?? EMPTY_LAYOUT;
       for (const list of [...INPUT_LISTS, "zone"] as const) {
@@ -143,7 +144,7 @@ export class Editor {
 
   /** Runs `work` once the server has every change. No other is sent meanwhile. */
   inStep<Result>(work: (revision: number) => Promise<Result>): Promise<Result> {
-    return this.inTurn(async () => {
+    return this.turns.take(async () => {
       const layout = this.layout.value;
       if (layout !== this.sent.value.layout) {
         const { revision } = this.state.value;
@@ -156,7 +157,7 @@ export class Editor {
 
   /** Asks after the files and the database. */
   refresh(): Promise<void> {
-    return this.inTurn(async () => {
+    return this.turns.take(async () => {
       const state = await get<ServerState>("api/state");
       const old = this.state.value;
       const differs = (key: keyof ServerState): boolean =>
@@ -203,12 +204,6 @@ export class Editor {
     if (!layout) return;
     to.push(this.layout.value);
     this.show(layout);
-  }
-
-  private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.queue.then(work);
-    this.queue = result.catch(() => undefined);
-    return result;
   }
 
   private accept(layout: Layout, reply: Edited, opened: number): void {

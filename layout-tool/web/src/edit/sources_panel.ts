@@ -4,6 +4,7 @@ import { get } from "../api";
 import type { App } from "../app";
 import { button, el, field, fill, row, section } from "../dom";
 import { count, metres } from "../format";
+import { Turns } from "../turns";
 import { parseNumber } from "../typing";
 import { ADDITIONS, type Addition, addInput } from "./adding";
 import { INPUT_LISTS, type Input, type InputList, type Place } from "./document";
@@ -37,7 +38,7 @@ export class SourcesPanel {
     [];
   private vocabulary: Vocabulary | undefined;
   private shown = "";
-  private placing: Promise<unknown> = Promise.resolve();
+  private readonly turns = new Turns();
 
   constructor(
     private readonly app: App,
@@ -81,8 +82,8 @@ export class SourcesPanel {
    */
   private inTurn(edit: () => unknown): void {
     const { opened } = this.editor.sent.value;
-    this.placing = this.placing
-      .then(() => opened === this.editor.sent.value.opened && edit())
+    this.turns
+      .take(async () => opened === this.editor.sent.value.opened && edit())
       .catch((error) => this.app.report(error));
   }
 

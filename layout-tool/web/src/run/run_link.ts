@@ -4,6 +4,7 @@ import { get, messageOf, post } from "../api";
 import type { Compiled } from "../inspect/compiled";
 import { latest } from "../latest";
 import { Signal } from "../signal";
+import { Turns } from "../turns";
 import { extentOf } from "./event_text";
 
 export interface Vehicle {
@@ -111,7 +112,7 @@ export class RunLink {
   private timer: ReturnType<typeof setTimeout> | undefined;
   /** All that the events depend on, when they were last asked for. */
   private caughtUp = "";
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly turns = new Turns();
 
   /** It never ends, because another window may start a server. */
   private readonly poll = latest(
@@ -160,13 +161,11 @@ export class RunLink {
   }
 
   private inTurn(ask: () => Promise<Hazards>): Promise<void> {
-    const turn = this.queue.then(async () => {
+    return this.turns.take(async () => {
       const attachment = this.state.value?.attachment;
       const hazards = await ask();
       if (attachment === this.state.value?.attachment) this.setHazards(hazards);
     });
-    this.queue = turn.catch(() => undefined);
-    return turn;
   }
 
   private setHazards(hazards: Hazards | null): void {
